@@ -1,0 +1,7 @@
+/** From the least to the most severe. */
+export const SEVERITIES = ['cosmetic', 'compatible', 'risky', 'breaking'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export function atLeast(severity: Severity | null, threshold: Severity): boolean {
+  return severity !== null && SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(threshold);
+}

@@ -1,0 +1,57 @@
+import ipaddr from 'ipaddr.js';
+import { InputError } from './errors.ts';
+
+export type AddressRange = [ipaddr.IPv4 | ipaddr.IPv6, number];
+
+const GLOBAL_UNICAST = ipaddr.parseCIDR('2000::/3');
+
+const KIND_NAMES: Record<string, string> = {
+  carrierGradeNat: 'CGNAT',
+  linkLocal: 'link-local',
+  uniqueLocal: 'private',
+  ipv4Mapped: 'IPv4-mapped',
+  rfc6052: 'NAT64',
+  teredo: 'Teredo',
+  '6to4': '6to4',
+  loopback: 'loopback',
+  private: 'private',
+  multicast: 'multicast',
+};
+
+/** Why the address is not on the public internet ("loopback", "private", …), or null if it is. */
+export function privateKind(address: string): string | null {
+  if (!ipaddr.isValid(address)) return 'malformed';
+  const parsed = ipaddr.parse(address);
+  const range = parsed.range();
+  if (range !== 'unicast') return KIND_NAMES[range] ?? 'reserved';
+  // ipaddr.js calls every unassigned IPv6 address unicast, `::a00:1` among them.
+  return parsed.kind() === 'ipv6' && !parsed.match(GLOBAL_UNICAST) ? 'reserved' : null;
+}
+
+export function inRanges(address: string, ranges: readonly AddressRange[]): boolean {
+  if (ranges.length === 0 || !ipaddr.isValid(address)) return false;
+  const parsed = ipaddr.parse(address);
+  return ranges.some((range) => range[0].kind() === parsed.kind() && parsed.match(range));
+}
+
+/** Reads "10.0.0.0/8, ::1": CIDR ranges or single addresses, separated by commas. */
+export function parseRanges(text: string): AddressRange[] {
+  return text
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((entry) => {
+      const isV6 = entry.includes(':');
+      const cidr = entry.includes('/') ? entry : `${entry}/${isV6 ? 128 : 32}`;
+      // Short and octal IPv4 forms are refused: "10/8" would silently mean 0.0.0.10/8.
+      if (isV6 ? ipaddr.IPv6.isValidCIDR(cidr) : ipaddr.IPv4.isValidCIDRFourPartDecimal(cidr)) {
+        return ipaddr.parseCIDR(cidr);
+      }
+      throw new InputError(`"${entry}" is not an address range such as 10.0.0.0/8`);
+    });
+}
+
+/** The address in the URL's host, or null if that is a name. `URL` has already rewritten every odd IPv4 spelling. */
+export function literalAddress({ hostname }: URL): string | null {
+  if (hostname.startsWith('[')) return hostname.slice(1, -1);
+  return /^[\d.]+$/.test(hostname) ? hostname : null;
+}

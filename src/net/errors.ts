@@ -1,0 +1,29 @@
+export type NetErrorCode =
+  'dns_error' | 'connection_error' | 'tls_error' | 'timeout' | 'redirect' | 'blocked_target' | 'limit_exceeded';
+
+/** The finer causes that have a remedy of their own. */
+export type NetErrorCause =
+  | 'tls-expired'
+  | 'tls-untrusted'
+  | 'tls-wrong-host'
+  | 'redirect-loop'
+  | 'redirect-downgrade'
+  | 'redirect-not-followed'
+  | 'connection-dropped';
+
+/** A failed exchange. Its message is ours, and safe to show. */
+export class NetError extends Error {
+  constructor(
+    readonly code: NetErrorCode,
+    message: string,
+    readonly reason: NetErrorCause | null = null,
+  ) {
+    super(message);
+  }
+}
+
+/** We were too busy to ask. It says nothing about the target, so it is never a check's result. */
+export class OverloadedError extends Error {}
+
+/** A URL or setting that cannot be used. The message names the cause. */
+export class InputError extends Error {}

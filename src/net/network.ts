@@ -1,0 +1,43 @@
+import type { Guard } from './guard.ts';
+
+export type HeaderMap = Record<string, string>;
+
+export interface HttpRequest {
+  url: URL;
+  method: string;
+  /** Names in lower case. */
+  headers: HeaderMap;
+  body?: string;
+}
+
+export interface ResponseListener {
+  /** Header names are in lower case; repeated headers are joined with commas. */
+  onHead(status: number, headers: HeaderMap): void;
+  /** A piece of the body, decompressed. */
+  onData(chunk: Uint8Array): void;
+  onEnd(): void;
+  /** Always a `NetError`. */
+  onError(error: Error): void;
+}
+
+/** What the first connection showed. A host that cannot tell leaves it null or empty. */
+export interface ConnectionFacts {
+  dnsMs: number | null;
+  connectMs: number | null;
+  tlsMs: number | null;
+  certificate: { issuer: string; expiresAt: number } | null;
+  addresses: string[];
+}
+
+/** The connections of one job. They are never shared with another, and resume no TLS session. */
+export interface Connections {
+  readonly facts: ConnectionFacts;
+  /** Sends one request and follows no redirect. Returns a function that drops it, after which the listener is silent. */
+  send(request: HttpRequest, listener: ResponseListener): () => void;
+  close(): void;
+}
+
+/** The host's way of speaking HTTP. Where it resolves names, it asks the guard about each address before dialling it. */
+export interface Network {
+  open(options: { guard: Guard; verifyTls: boolean }): Connections;
+}

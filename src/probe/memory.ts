@@ -1,0 +1,7 @@
+import type { Transport } from './vocabulary.ts';
+
+/** What worked last time. Only the probe looks inside. */
+export interface ProbeMemory {
+  negotiatedAt: number;
+  transport: Transport;
+}

@@ -1,0 +1,117 @@
+import type { JsonObject } from '../drift/json.ts';
+import type { Sha256, Tool } from '../drift/tool-list.ts';
+import type { Guard } from '../net/guard.ts';
+import type { HostGate } from '../net/host-gate.ts';
+import type { Network } from '../net/network.ts';
+import type { ProbeMemory } from './memory.ts';
+import type { CheckResult } from './result.ts';
+import type { Revision } from './vocabulary.ts';
+
+/** How to check and judge a server, whatever its transport. Plain data. */
+export interface ProbeSettings {
+  /** For the whole check; 15 s by default. */
+  timeoutMs?: number;
+  /** The revision to offer, in place of negotiating from the newest. */
+  protocolVersion?: Revision;
+  /** Any revision but `protocolVersion` is `mcp_version_mismatch`. */
+  strictProtocolVersion?: boolean;
+  /** A name that is not listed is `mcp_missing_tools`. */
+  expectedTools?: readonly string[];
+  /** No tools capability is `mcp_missing_tools`. */
+  requireTools?: boolean;
+  /** The server listed tools before, so an empty list is `degraded` and is not compared. */
+  hadTools?: boolean;
+  /** Ids of findings that shall not make the check `degraded`. */
+  ignoreFindings?: readonly string[];
+  /** Also send `server/discover`, try both eras, and read the OAuth documents of an open server. */
+  thorough?: boolean;
+  /** Check a server that is known to speak both eras in each in turn. */
+  alternateEras?: boolean;
+  /** The `memory` of this target's last observation. */
+  memory?: ProbeMemory | null;
+}
+
+export interface ProbeTarget extends ProbeSettings {
+  url: string;
+  /** Sent to the origin of `url` and nowhere else. */
+  headers?: Readonly<Record<string, string>>;
+  /** True by default. */
+  verifyTls?: boolean;
+  /** True by default. */
+  followRedirects?: boolean;
+  userAgent?: string;
+}
+
+/** What a host lends the probe. */
+export interface ProbeTools {
+  network: Network;
+  guard: Guard;
+  sha256: Sha256;
+  /** Epoch milliseconds, for `checkedAt`, certificate expiry and the age of `memory`. */
+  now: () => number;
+  /** Time spent waiting here counts toward neither the timeout nor the latency. */
+  gate?: HostGate;
+  /** Hears the exchange line by line, with credentials masked. Lines hold remote text. */
+  trace?: (line: string) => void;
+}
+
+/** A list that was read whole, and so may be compared. */
+export interface ToolList {
+  hash: string;
+  count: number;
+  /** Parses the reply, so call it only when `hash` is new to you. */
+  read(): Tool[];
+}
+
+/** `unsupported`: a clean refusal. `server-error`: a 5xx. `silent`: no answer. `invalid`: an answer that is no use. */
+export type EraOutcome = 'works' | 'unsupported' | 'server-error' | 'silent' | 'invalid';
+
+export interface OAuthDocument {
+  url: string;
+  body: JsonObject;
+}
+
+export interface OAuthEvidence {
+  /** The `WWW-Authenticate` header as it came. */
+  challenge: string | null;
+  /** Protected resource metadata, and which of the three places held it. */
+  resource: (OAuthDocument & { source: 'challenge' | 'path' | 'root' }) | null;
+  /** The first authorization server that the resource names; without such metadata, the endpoint's origin. */
+  expectedIssuer: string | null;
+  server: OAuthDocument | null;
+  /** An authorization server metadata URL that was tried before `server` answered 200 with something else than JSON. */
+  serverHtmlFirst: boolean;
+  slowestMs: number;
+}
+
+/** What the check saw beyond its result, for the rules of single clients. Holds remote text. */
+export interface Evidence {
+  /** Null for an era that was not tried. */
+  eras: { stateless: EraOutcome | null; handshake: EraOutcome | null };
+  /** What `server/discover` got, if it was sent. */
+  discover: EraOutcome | null;
+  /** The revision that `initialize` settled on, and the one that was offered then. */
+  handshake: { offered: string; answered: string } | null;
+  notificationStatus: number | null;
+  instructions: string | null;
+  /** The number of tools on each page. */
+  pages: number[];
+  redirects: { status: number; from: string; to: string }[];
+  /** Every address that the endpoint's name resolved to; empty where the host cannot tell. */
+  addresses: string[];
+  oauth: OAuthEvidence | null;
+}
+
+export interface Observation {
+  /** With `drift: null`, `firstSeen: true` and no `tools`: those are for the caller to fill. */
+  result: CheckResult;
+  /** Null when no whole list was read, or it is empty where the server had tools. */
+  list: ToolList | null;
+  /** The list came from the handshake of a server that speaks both eras: read no drift from it. */
+  olderEra: boolean;
+  evidence: Evidence;
+  /** What the server asked for in `Retry-After`. */
+  retryAfterMs: number | null;
+  /** Small, plain JSON without secrets. Hand it to the next probe of this target with the same settings. */
+  memory: ProbeMemory | null;
+}

@@ -1,0 +1,53 @@
+import * as z from 'zod';
+import { driftSchema } from '../drift/drift.ts';
+import type { Tool } from '../drift/tool-list.ts';
+import { ERROR_CODES, STATUSES, TRANSPORTS } from './vocabulary.ts';
+
+// The probe imports only types from here, so that a CLI check never loads zod.
+
+const findingSchema = z.object({
+  id: z.string(),
+  severity: z.enum(['info', 'warning', 'error']),
+  message: z.string(),
+  fix: z.string(),
+});
+
+const authSchema = z.object({
+  method: z.enum(['oauth', 'token']),
+  issuer: z.string().nullable(),
+  registration: z.array(z.enum(['cimd', 'dcr'])).describe('The ways of getting a client id that are advertised'),
+  pkce: z.boolean().describe('Whether S256 is advertised'),
+  scopes: z.array(z.string()),
+});
+
+const phaseMs = z.number().nullable();
+
+export const toolSchema = z.looseObject({ name: z.string() });
+
+export const checkResultSchema = z.object({
+  endpoint: z.string().describe('The URL given, without its query string'),
+  checkedAt: z.string(),
+  status: z.enum(STATUSES),
+  transport: z.enum(TRANSPORTS).nullable(),
+  latencyMs: z.number(),
+  timings: z
+    .object({ dnsMs: phaseMs, connectMs: phaseMs, tlsMs: phaseMs, handshakeMs: phaseMs, listMs: phaseMs })
+    .describe('A phase that did not happen, or cannot be timed, is null'),
+  protocolVersion: z.string().nullable(),
+  server: z.object({ name: z.string(), version: z.string().nullable() }).nullable(),
+  capabilities: z.record(z.string(), z.unknown()).nullable(),
+  toolCount: z.number().nullable().describe('Null when no whole list was read'),
+  toolsHash: z.string().nullable(),
+  tools: z.array(toolSchema).optional().describe('On request'),
+  auth: authSchema.nullable(),
+  tls: z.object({ issuer: z.string(), expiresAt: z.string() }).nullable(),
+  findings: z.array(findingSchema),
+  drift: driftSchema.nullable().describe('Null with nothing to compare with'),
+  firstSeen: z.boolean(),
+  error: z.object({ code: z.enum(ERROR_CODES), message: z.string() }).nullable(),
+});
+
+export type Finding = z.infer<typeof findingSchema>;
+export type Auth = z.infer<typeof authSchema>;
+export type CheckResult = Omit<z.infer<typeof checkResultSchema>, 'tools'> & { tools?: Tool[] };
+export type CheckError = NonNullable<CheckResult['error']>;

@@ -1,0 +1,36 @@
+export const STATELESS_REVISION = '2026-07-28';
+/** Newest first. */
+export const HANDSHAKE_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'] as const;
+export const REVISIONS = [STATELESS_REVISION, ...HANDSHAKE_REVISIONS] as const;
+export type Revision = (typeof REVISIONS)[number];
+
+/** 2026-07-28 made every request stand alone; the revisions before it open with `initialize`. */
+export type Era = 'stateless' | 'handshake';
+
+export const TRANSPORTS = ['streamable-http', 'sse', 'stdio'] as const;
+export type Transport = (typeof TRANSPORTS)[number];
+
+export const STATUSES = ['up', 'degraded', 'auth_required', 'inconclusive', 'down'] as const;
+export type Status = (typeof STATUSES)[number];
+
+export const ERROR_CODES = [
+  'dns_error',
+  'connection_error',
+  'tls_error',
+  'timeout',
+  'redirect',
+  'blocked_target',
+  'not_mcp_endpoint',
+  'auth_required',
+  'http_client_error',
+  'rate_limited',
+  'bot_challenge',
+  'http_server_error',
+  'limit_exceeded',
+  'mcp_protocol_error',
+  'mcp_version_mismatch',
+  'mcp_missing_tools',
+  'mcp_tools_changed',
+  'credential_expired',
+] as const;
+export type ErrorCode = (typeof ERROR_CODES)[number];
