@@ -4,3 +4,50 @@ export type JsonObject = { [key: string]: Json };
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+/** A member that the object itself holds: `constructor` and `__proto__` are names like any other. */
+export function member(value: Json | undefined, key: string): Json | undefined {
+  return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+export function setMember(target: JsonObject, key: string, value: Json): void {
+  if (key !== '__proto__') target[key] = value;
+  else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** The names in either object, each once. */
+export function keysOfBoth(a: Json | undefined, b: Json | undefined): string[] {
+  return [...new Set([a, b].flatMap((side) => (isObject(side) ? Object.keys(side) : [])))];
+}
+
+export function jsonEqual(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => jsonEqual(item, b[i]));
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(a);
+  return (
+    keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && jsonEqual(a[key], b[key]))
+  );
+}
+
+/** A copy of the object with its keys in order and each member passed through `convert`. */
+export function sortedObject(value: JsonObject, convert: (item: Json, key: string) => Json): JsonObject {
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value).sort()) setMember(copy, key, convert(value[key] as Json, key));
+  return copy;
+}
+
+export function withSortedKeys(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  return isObject(value) ? sortedObject(value, withSortedKeys) : value;
+}
+
+/** Equal for two values exactly when they are equal as JSON. */
+export function jsonKey(value: Json): string {
+  return JSON.stringify(withSortedKeys(value));
+}
+
+/** Extends a JSON Pointer by one step. */
+export function pointerTo(parent: string, step: string | number): string {
+  return `${parent}/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`;
+}

@@ -5,3 +5,7 @@ export type Severity = (typeof SEVERITIES)[number];
 export function atLeast(severity: Severity | null, threshold: Severity): boolean {
   return severity !== null && SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(threshold);
 }
+
+export function highest(severities: readonly Severity[]): Severity | null {
+  return SEVERITIES.findLast((severity) => severities.includes(severity)) ?? null;
+}

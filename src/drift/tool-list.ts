@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from './json.ts';
+import { isObject, type Json, type JsonObject, sortedObject, withSortedKeys } from './json.ts';
 
 /** A tool as its server listed it. Only the name is certain: every other field may be absent or malformed. */
 export type Tool = JsonObject & { name: string };
@@ -10,21 +10,65 @@ export function isTool(value: unknown): value is Tool {
   return isObject(value) && typeof value.name === 'string';
 }
 
-const UNORDERED_KEYWORDS = new Set(['required', 'enum', 'type']);
+function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
 
-function canonicalText(value: Json, unordered = false): string {
-  if (Array.isArray(value)) {
-    const items = value.map((item) => canonicalText(item));
-    return `[${(unordered ? items.sort() : items).join(',')}]`;
+function sortedSet(items: Json[]): Json[] {
+  if (items.every((item) => typeof item === 'string')) return items.toSorted();
+  return items
+    .map(withSortedKeys)
+    .map((item) => ({ item, text: JSON.stringify(item) }))
+    .sort((a, b) => compareText(a.text, b.text))
+    .map(({ item }) => item);
+}
+
+function canonicalKeyword(value: Json, keyword: string): Json {
+  if (typeof value !== 'object' || value === null) return value;
+  switch (keyword) {
+    case 'required':
+    case 'enum':
+    case 'type':
+      return Array.isArray(value) ? sortedSet(value) : withSortedKeys(value);
+    // These hold data, in which a member named `required` is no keyword.
+    case 'const':
+    case 'default':
+    case 'example':
+    case 'examples':
+      return withSortedKeys(value);
+    // These are keyed by names, of which one may be `default`.
+    case 'properties':
+    case 'patternProperties':
+    case '$defs':
+    case 'definitions':
+    case 'dependencies':
+    case 'dependentRequired':
+    case 'dependentSchemas':
+      return isObject(value) ? sortedObject(value, canonicalSchema) : canonicalSchema(value);
+    default:
+      return canonicalSchema(value);
   }
-  if (!isObject(value)) return JSON.stringify(value);
-  const members = Object.keys(value)
-    .sort()
-    .map((key) => `${JSON.stringify(key)}:${canonicalText(value[key] as Json, UNORDERED_KEYWORDS.has(key))}`);
-  return `{${members.join(',')}}`;
+}
+
+function canonicalSchema(schema: Json): Json {
+  if (Array.isArray(schema)) return schema.map(canonicalSchema);
+  return isObject(schema) ? sortedObject(schema, canonicalKeyword) : schema;
+}
+
+export function canonicalTool(tool: Tool): Tool {
+  return sortedObject(tool, (value, field) =>
+    field === 'inputSchema' || field === 'outputSchema' ? canonicalSchema(value) : withSortedKeys(value),
+  ) as Tool;
+}
+
+/** A copy with the tools, all keys, and each schema's `required`, `enum` and `type` in order. */
+export function canonicalTools(tools: readonly Tool[]): Tool[] {
+  return tools
+    .map(canonicalTool)
+    .sort((a, b) => compareText(a.name, b.name) || compareText(JSON.stringify(a), JSON.stringify(b)));
 }
 
 /** Unchanged by the order of tools, of keys, and of `required`, `enum` and `type`. */
 export function hashTools(tools: readonly Tool[], sha256: Sha256): string {
-  return sha256(canonicalText(tools as Tool[], true));
+  return sha256(JSON.stringify(canonicalTools(tools)));
 }

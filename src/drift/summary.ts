@@ -1,0 +1,22 @@
+import type { Drift } from './drift.ts';
+import { highest, type Severity } from './severity.ts';
+
+/** Completes a drift with its overall verdict. */
+export function summarize(parts: Omit<Drift, 'changed' | 'severity'>): Drift {
+  const severities: Severity[] = [...parts.modified, ...parts.flagged].map((tool) => tool.severity);
+  if (parts.added.length > 0) severities.push('compatible');
+  if (parts.removed.length > 0) severities.push('breaking');
+  const severity = highest(severities);
+  return { changed: severity !== null, severity, ...parts };
+}
+
+/** The part of a drift that concerns the kept tools. A rename hint stays while both of its names do. */
+export function narrowDrift(drift: Drift, keep: (toolName: string) => boolean): Drift {
+  return summarize({
+    added: drift.added.filter((name) => keep(name)),
+    removed: drift.removed.filter((name) => keep(name)),
+    renamed: drift.renamed.filter(({ from, to }) => keep(from) && keep(to)),
+    modified: drift.modified.filter(({ name }) => keep(name)),
+    flagged: drift.flagged.filter(({ name }) => keep(name)),
+  });
+}
