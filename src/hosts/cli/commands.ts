@@ -1,0 +1,11 @@
+import type { Command } from 'commander';
+
+interface CommandModule {
+  register(program: Command): void;
+}
+
+/**
+ * In the order of `--help`. A run loads only the command that it names, but `--help` loads them all, so a command
+ * imports its heavy code inside its action. An action throws `InputError` for exit status 2, or sets `process.exitCode`.
+ */
+export const COMMANDS: Record<string, () => Promise<CommandModule>> = {};
