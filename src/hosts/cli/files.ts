@@ -1,0 +1,51 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { getSystemErrorMap } from 'node:util';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import type { Json } from '../../drift/json.ts';
+import { InputError } from '../../net/errors.ts';
+
+const MAX_FILE_MIB = 128;
+const MAX_FILE_BYTES = MAX_FILE_MIB * 2 ** 20;
+
+/** Turns what the file system refused into a message for the user. */
+export function fileError(verb: string, path: string, error: unknown): InputError {
+  const { errno = 0, message } = error as NodeJS.ErrnoException;
+  return new InputError(`Cannot ${verb} ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`);
+}
+
+/** `-` is standard input. */
+export async function readText(path: string): Promise<string> {
+  const bytes = await buffer(createReadStream(path, { fd: path === '-' ? 0 : undefined, end: MAX_FILE_BYTES })).catch(
+    (error) => Promise.reject(fileError('read', path, error)),
+  );
+  if (bytes.length > MAX_FILE_BYTES) throw new InputError(`${path} is larger than ${MAX_FILE_MIB} MiB.`);
+  // Windows PowerShell's `>` writes UTF-16.
+  return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8').decode(bytes);
+}
+
+/** Allows comments and trailing commas. An error gives the place and never the text, which may hold a secret. */
+export function parseJson(text: string, path: string): Json {
+  try {
+    // Several times as fast, and the only one of the two that keeps a key named `__proto__`.
+    return JSON.parse(text);
+  } catch {
+    return parseJsonWithComments(text, path);
+  }
+}
+
+function parseJsonWithComments(text: string, path: string): Json {
+  if (text.trim() === '') throw new InputError(`${path} is empty.`);
+  const errors: ParseError[] = [];
+  let value: Json;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true });
+  } catch {
+    throw new InputError(`${path} is nested too deeply.`);
+  }
+  const [first] = errors;
+  if (!first) return value;
+  const line = text.slice(0, first.offset).split('\n').length;
+  const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+  throw new InputError(`${path}:${line}: not valid JSON: ${cause.toLowerCase()}.`);
+}
