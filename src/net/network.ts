@@ -16,7 +16,7 @@ export interface ResponseListener {
   /** A piece of the body, decompressed. */
   onData(chunk: Uint8Array): void;
   onEnd(): void;
-  /** Always a `NetError`. */
+  /** A `NetError`, or an `OverloadedError` if the fault is our own. */
   onError(error: Error): void;
 }
 

@@ -1,0 +1,178 @@
+import { Deadline, timeoutMessage } from './deadline.ts';
+import { NetError } from './errors.ts';
+import { type ByteBudget, Exchange } from './exchange.ts';
+import { assertReachable, type Guard } from './guard.ts';
+import type { HostGate, Leave } from './host-gate.ts';
+import type { ConnectionFacts, Connections, HeaderMap, Network } from './network.ts';
+
+export const MAX_REDIRECTS = 5;
+const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
+/** How long the tail of a finished reply may take, so that its connection can be used again. */
+const LINGER_MS = 50;
+
+export interface ClientOptions {
+  network: Network;
+  guard: Guard;
+  timeoutMs: number;
+  verifyTls?: boolean;
+  gate?: HostGate;
+  /** Hears each request and status line. Never given a query string or a private header's value. */
+  trace?: (line: string) => void;
+}
+
+export interface Redirect {
+  status: number;
+  from: URL;
+  to: URL;
+}
+
+export interface ClientRequest {
+  url: URL;
+  method: string;
+  /** Names in lower case. */
+  headers: HeaderMap;
+  /** Headers that go to one origin and no other. */
+  secret?: { origin: string; headers: HeaderMap };
+  body?: string;
+  budget: ByteBudget;
+  /** Decides on each redirect; one that is not followed is the reply. The method and body are always kept. */
+  follow?: (redirect: Redirect) => boolean;
+  /** `lasting`: a stream that stays open for later requests. `expendable`: dropped if a later one needs its place. */
+  occupancy?: 'lasting' | 'expendable';
+}
+
+export function withoutSecrets(url: URL): string {
+  return url.origin + url.pathname;
+}
+
+export function droppedError(): NetError {
+  return new NetError(
+    'connection_error',
+    'The connection closed before the answer was complete.',
+    'connection-dropped',
+  );
+}
+
+/** The guarded HTTP requests of one job, under one deadline. */
+export class HttpClient {
+  readonly deadline = new Deadline();
+  private readonly connections: Connections;
+  private readonly active = new Map<Exchange, ClientRequest>();
+  private readonly lingering: Exchange[] = [];
+  private expired: Error | null = null;
+
+  constructor(private readonly options: ClientOptions) {
+    this.connections = options.network.open({ guard: options.guard, verifyTls: options.verifyTls ?? true });
+    this.allow(options.timeoutMs);
+  }
+
+  get facts(): ConnectionFacts {
+    return this.connections.facts;
+  }
+
+  /** Replaces whatever time is left with a new allowance. */
+  allow(ms: number): void {
+    this.expired = null;
+    this.deadline.cancelAll();
+    this.deadline.after(ms, () => this.expire(new NetError('timeout', timeoutMessage(ms))));
+  }
+
+  /** Resolves once the status and headers are here. Read the reply, or `release` it. */
+  async send(request: ClientRequest): Promise<Exchange> {
+    let url = request.url;
+    for (let hops = 0; ; hops++) {
+      const reply = await this.sendOnce(url, request);
+      const location = REDIRECT_STATUSES.has(reply.status) ? reply.headers.location : undefined;
+      if (location === undefined || !request.follow) return reply;
+      this.release(reply);
+      if (!URL.canParse(location, url.href)) throw new NetError('redirect', 'A redirect leads to an invalid URL.');
+      const to = new URL(location, url);
+      if (!request.follow({ status: reply.status, from: url, to })) return reply;
+      if (url.protocol === 'https:' && to.protocol === 'http:') {
+        throw new NetError('redirect', 'A redirect leads from https to http.', 'redirect-downgrade');
+      }
+      if (hops === MAX_REDIRECTS) {
+        throw new NetError('redirect', `Passed the limit of ${MAX_REDIRECTS} redirects.`, 'redirect-loop');
+      }
+      url = to;
+    }
+  }
+
+  /** Says that the rest of a reply is not needed. */
+  release(reply: Exchange): void {
+    reply.ignoreRest();
+    if (!reply.isOver) this.lingering.push(reply);
+  }
+
+  /** Drops the requests in flight that `matches` picks. */
+  drop(matches: (request: ClientRequest) => boolean): void {
+    for (const [exchange, request] of this.active) if (matches(request)) exchange.abort(droppedError());
+  }
+
+  close(): void {
+    this.deadline.cancelAll();
+    this.expire(CLOSED);
+    this.connections.close();
+  }
+
+  private expire(error: Error): void {
+    this.expired = error;
+    for (const exchange of this.active.keys()) exchange.abort(error);
+  }
+
+  private async sendOnce(url: URL, request: ClientRequest): Promise<Exchange> {
+    assertReachable(this.options.guard, url);
+    if (this.lingering.length > 0) await this.settleLingering();
+    if (this.expired) throw this.expired;
+    const leave = this.options.gate && (await this.enter(this.options.gate, url, request));
+    if (this.expired) {
+      leave?.();
+      throw this.expired;
+    }
+
+    const secrets = request.secret?.origin === url.origin ? request.secret.headers : null;
+    const headers = secrets ? { ...request.headers, ...secrets } : request.headers;
+    const { trace } = this.options;
+    if (trace) {
+      trace(`> ${request.method} ${withoutSecrets(url)}`);
+      for (const name in headers) trace(`> ${name}: ${secrets && name in secrets ? '***' : headers[name]}`);
+      if (request.body) trace(`> ${request.body}`);
+    }
+
+    const exchange = new Exchange(url, request.budget);
+    this.active.set(exchange, request);
+    exchange.over.then(() => {
+      this.active.delete(exchange);
+      leave?.();
+    });
+    exchange.dropConnection = this.connections.send(
+      { url, method: request.method, headers, body: request.body },
+      exchange,
+    );
+    await exchange.head;
+    trace?.(`< ${exchange.status} ${exchange.contentType}`);
+    return exchange;
+  }
+
+  private async settleLingering(): Promise<void> {
+    const replies = this.lingering.splice(0).filter((reply) => !reply.isOver);
+    if (replies.length === 0) return;
+    const timer = setTimeout(() => {
+      for (const reply of replies) reply.abort(null);
+    }, LINGER_MS);
+    for (const reply of replies) await reply.over;
+    clearTimeout(timer);
+  }
+
+  private enter(gate: HostGate, url: URL, request: ClientRequest): Leave | Promise<Leave> {
+    const host = url.hostname.replace(/\.$/, '');
+    const lasting = request.occupancy === 'lasting';
+    const leave = gate.tryEnter(host, lasting);
+    if (leave) return leave;
+    // Jobs that each held one place and waited for a second would wait for ever.
+    this.drop((other) => other.occupancy === 'expendable');
+    return this.deadline.excuse(gate.enter(host, lasting));
+  }
+}
+
+const CLOSED = new NetError('connection_error', 'The job is over.');

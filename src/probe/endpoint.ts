@@ -1,0 +1,61 @@
+import { InputError } from '../net/errors.ts';
+import { withoutSecrets } from '../net/http-client.ts';
+import type { HeaderMap } from '../net/network.ts';
+
+export const MAX_URL_LENGTH = 2048;
+
+/** The URL as it may be shown: no credentials, query string or fragment. */
+export const displayUrl: (url: URL) => string = withoutSecrets;
+
+/** Reads a URL as a person typed it; without a scheme it is https. Errors never repeat it, as it may hold a token. */
+export function parseEndpoint(text: string): URL {
+  const typed = text.trim();
+  if (typed === '') throw new InputError('The URL is empty.');
+  if (typed.length > MAX_URL_LENGTH) throw new InputError(`The URL is longer than ${MAX_URL_LENGTH} characters.`);
+  const placeholder = /\$?\{[\w.:-]{1,64}\}/.exec(typed);
+  if (placeholder) throw new InputError(`The URL still holds the placeholder ${placeholder[0]} (url-has-placeholder).`);
+  // "localhost:3000" has a port, not a scheme.
+  const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i.test(typed);
+  const spelled = hasScheme ? typed : `https://${typed}`;
+  if (/^[./\\]|\s/.test(typed) || !URL.canParse(spelled)) throw new InputError('This is not a valid URL.');
+  const url = new URL(spelled);
+  if (url.protocol !== 'https:' && url.protocol !== 'http:') throw new InputError('The URL must be http or https.');
+  if (url.username || url.password) throw new InputError('The URL holds credentials; send them in a header instead.');
+  url.hash = '';
+  return url;
+}
+
+/** Headers that frame the request, or that the protocol sets anew for each one. */
+const RESERVED_HEADERS = new Set([
+  'accept',
+  'accept-encoding',
+  'connection',
+  'content-length',
+  'content-type',
+  'expect',
+  'host',
+  'keep-alive',
+  'mcp-method',
+  'mcp-protocol-version',
+  'mcp-session-id',
+  'te',
+  'trailer',
+  'transfer-encoding',
+  'upgrade',
+]);
+
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
+/** Checks a user's headers and lowers their names. Those that we must set ourselves are left out. */
+export function parseHeaders(headers: Readonly<Record<string, string>> = {}): HeaderMap {
+  const parsed: HeaderMap = {};
+  for (const [name, value] of Object.entries(headers)) {
+    if (!HEADER_NAME.test(name))
+      throw new InputError('A header name holds a space or another character that HTTP forbids.');
+    if (typeof value !== 'string' || /[^\t\x20-\x7e\xa0-\xff]/.test(value.trim())) {
+      throw new InputError(`The header ${name} holds a line break or another character that HTTP forbids.`);
+    }
+    if (!RESERVED_HEADERS.has(name.toLowerCase())) parsed[name.toLowerCase()] = value.trim();
+  }
+  return parsed;
+}
