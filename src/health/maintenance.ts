@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-const DAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'] as const;
+const DAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
 const DAY_NAME = /^(sun(day)?|mon(day)?|tue(sday)?|wed(nesday)?|thu(rsday)?|fri(day)?|sat(urday)?)$/i;
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):[0-5]\d$|^24:00$/;
 const INSTANT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
@@ -78,7 +78,7 @@ function covers({ start, end, days, timezone = 'UTC' }: MaintenanceWindow, at: n
       .formatToParts(at)
       .map(({ type, value }) => [type, value]),
   );
-  const today = DAYS.findIndex((day) => day === local.weekday?.toLowerCase());
+  const today = DAYS.indexOf(String(local.weekday).toLowerCase());
   const startsOn = (index: number): boolean => days.some((day) => day.slice(0, 3).toLowerCase() === DAYS.at(index));
   const minute = minuteOfDay(`${local.hour}:${local.minute}`);
   const from = minuteOfDay(start);

@@ -1,0 +1,229 @@
+import type { CheckResult } from '../probe/result.ts';
+import type { Era } from '../probe/vocabulary.ts';
+import { certificateWarning } from './certificate.ts';
+import {
+  type CertificateData,
+  INCIDENT_KINDS,
+  type IncidentKind,
+  type IncidentSummary,
+  type Resolution,
+} from './events.ts';
+import { inMaintenance } from './maintenance.ts';
+import { sendsCredential, withoutPaths } from './monitor-secrets.ts';
+import type { MonitorSettings } from './resolve-settings.ts';
+import { LONGEST_RETRY_AFTER_MS } from './schedule.ts';
+import {
+  type Attempt,
+  advanceTrack,
+  type OpenIncident,
+  type Round,
+  type TrackStep,
+  type Tracks,
+  tell,
+  withoutSuspicion,
+} from './track.ts';
+import {
+  combine,
+  describeSignIn,
+  isFault,
+  judgeLiveness,
+  majority,
+  signInCause,
+  type Vote,
+  type Votes,
+} from './verdict.ts';
+
+/** The worst first. */
+export const MONITOR_STATES = ['down', 'degraded', 'pending', 'up', 'paused'] as const;
+export type MonitorState = (typeof MONITOR_STATES)[number];
+
+/** All that a monitor's checks have established. Plain JSON without secrets. */
+export interface Health {
+  tracks: Tracks;
+  seenAlive: boolean;
+  credentialWorked: boolean;
+  /** Kept for `expect_auth`. */
+  signIn: { baseline: string; latest: string } | null;
+  certificatesWarned: string[];
+}
+
+export const NEW_HEALTH: Health = {
+  tracks: { outage: null, drift: null, blind: null },
+  seenAlive: false,
+  credentialWorked: false,
+  signIn: null,
+  certificatesWarned: [],
+};
+
+/** What one location brought back. */
+export interface Sighting {
+  location: string;
+  /** Null when the location could not be reached. */
+  result: CheckResult | null;
+  /** The check failed while this location's own network was out. */
+  offline: boolean;
+  /** The list against the baseline. */
+  tools: Vote;
+}
+
+export interface Check {
+  startedAt: number;
+  endedAt: number;
+  era: Era | null;
+  sightings: Sighting[];
+}
+
+export type IncidentChange = NonNullable<TrackStep['change']> & { kind: IncidentKind; resolution: Resolution | null };
+
+export interface Judgement {
+  health: Health;
+  changes: IncidentChange[];
+  certificate: CertificateData['certificate'] | null;
+  /** How the time from now on counts toward uptime. Null when it is no evidence. */
+  uptime: 'up' | 'degraded' | 'down' | null;
+}
+
+function attemptOf({ location, result, offline }: Sighting, at: number): Attempt {
+  return {
+    location,
+    checkedAt: result?.checkedAt ?? new Date(at).toISOString(),
+    status: offline ? 'offline' : (result?.status ?? 'unreachable'),
+    code: result?.error?.code ?? null,
+    message: result?.error ? withoutPaths(result.error.message) : null,
+    latencyMs: result?.latencyMs ?? null,
+    protocolVersion: result?.protocolVersion ?? null,
+    toolsHash: result?.toolsHash ?? null,
+  };
+}
+
+/** Null when the check does not show how a stranger would get in. */
+function signInOf(result: CheckResult, settings: MonitorSettings, health: Health): string | null {
+  if (!settings.expect_auth) return null;
+  const credential = sendsCredential(settings);
+  if (result.status === 'auth_required')
+    return credential && health.credentialWorked ? null : describeSignIn(result.auth);
+  return result.status === 'up' && !credential ? describeSignIn(null) : null;
+}
+
+export function signInVote(baseline: string, current: string): Vote {
+  return baseline === current ? 'good' : signInCause(baseline, current);
+}
+
+function votesOf(result: CheckResult, tools: Vote, settings: MonitorSettings, health: Health): Votes {
+  const signIn = signInOf(result, settings, health);
+  const matters = result.status === 'auth_required' ? [] : [tools];
+  if (signIn !== null) matters.push(signInVote(health.signIn?.baseline ?? signIn, signIn));
+  const drift = settings.drift_mode === 'off' ? null : combine(matters);
+  return { ...judgeLiveness(result, settings, health.credentialWorked), drift };
+}
+
+/** The one step of a monitor's state machine. */
+export function judgeCheck(before: Health, check: Check, settings: MonitorSettings, newId: () => string): Judgement {
+  const { startedAt, endedAt, sightings } = check;
+  const quiet =
+    settings.paused || inMaintenance(settings.maintenance, startedAt) || inMaintenance(settings.maintenance, endedAt);
+  const answered = sightings.flatMap(({ result, offline, tools }) => (result && !offline ? [{ result, tools }] : []));
+  const ballots = answered.map(({ result, tools }) => votesOf(result, tools, settings, before));
+  const round: Round = { at: startedAt, era: check.era, attempts: sightings.map((it) => attemptOf(it, startedAt)) };
+
+  const tracks = { ...before.tracks };
+  const votes = {} as Votes;
+  const changes: IncidentChange[] = [];
+  for (const kind of INCIDENT_KINDS) {
+    const vote = majority(ballots.map((ballot) => ballot[kind]));
+    votes[kind] = vote;
+    if (quiet) tracks[kind] = withoutSuspicion(tracks[kind]);
+    const { track, change } = advanceTrack(tracks[kind], round, quiet && isFault(vote) ? null : vote, {
+      kind,
+      confirmForMs: settings.confirm_for * 1000,
+      forgetAfterMs: Math.max(600_000, 5000 * settings.interval) + (kind === 'blind' ? LONGEST_RETRY_AFTER_MS : 0),
+      newId,
+    });
+    tracks[kind] = track;
+    if (change) changes.push({ ...change, kind, resolution: change.endedAt === null ? null : 'recovered' });
+  }
+
+  const results = answered.map(({ result }) => result);
+  const signIn = results.map((result) => signInOf(result, settings, before)).find((it) => it !== null);
+  const tls = results.find((result) => result.tls)?.tls ?? null;
+  const warning = quiet ? null : certificateWarning(tls, before.certificatesWarned, endedAt);
+  const health: Health = {
+    tracks,
+    seenAlive: before.seenAlive || votes.outage === 'good',
+    credentialWorked: before.credentialWorked || results.some((result) => result.status === 'up' || result.toolsHash),
+    signIn: signIn ? { baseline: before.signIn?.baseline ?? signIn, latest: signIn } : before.signIn,
+    certificatesWarned: warning?.warned ?? before.certificatesWarned,
+  };
+
+  let uptime: Judgement['uptime'] = tracks.drift?.incident || isFault(votes.blind) ? 'degraded' : 'up';
+  if (isFault(votes.outage)) uptime = 'down';
+  if (quiet || votes.outage === null) uptime = null;
+  return { health, changes, certificate: warning?.certificate ?? null, uptime };
+}
+
+export interface Amendment {
+  health: Health;
+  changes: IncidentChange[];
+}
+
+/** Ends incidents, and what was only suspected, because of something that the owner did. */
+export function closeTracks(
+  health: Health,
+  kinds: readonly IncidentKind[],
+  resolution: Resolution,
+  now: number,
+): Amendment {
+  const tracks = { ...health.tracks };
+  const changes: IncidentChange[] = [];
+  for (const kind of kinds) {
+    const incident = tracks[kind]?.incident;
+    if (incident) changes.push({ kind, incident, news: 'resolved', endedAt: now, evidence: [], resolution });
+    tracks[kind] = null;
+  }
+  return { health: { ...health, tracks }, changes };
+}
+
+/** After the owner moved the baseline or the scope: the drift that is left is no news to them. */
+export function reviseDrift(health: Health, tools: Vote, resolution: Resolution, now: number): Amendment {
+  const cause = combine([tools, health.signIn ? signInVote(health.signIn.baseline, health.signIn.latest) : 'good']);
+  if (!isFault(cause)) return closeTracks(health, ['drift'], resolution, now);
+  const track = health.tracks.drift;
+  if (!track?.incident) return { health, changes: [] };
+  const incident = { ...track.incident, cause, told: tell(track.incident, cause) };
+  return {
+    health: { ...health, tracks: { ...health.tracks, drift: { ...track, incident } } },
+    changes: [{ kind: 'drift', incident, news: null, endedAt: null, evidence: [], resolution: null }],
+  };
+}
+
+export function summarizeIncident(
+  kind: IncidentKind,
+  { id, cause, startedAt, confirmedAt }: OpenIncident,
+  settings: MonitorSettings,
+): IncidentSummary {
+  return {
+    id,
+    kind,
+    status: ({ outage: 'down', drift: settings.drift_severity, blind: 'degraded' } as const)[kind],
+    code: cause.code,
+    message: cause.message,
+    startedAt: new Date(startedAt).toISOString(),
+    confirmedAt: new Date(confirmedAt).toISOString(),
+    endedAt: null,
+    resolution: null,
+  };
+}
+
+export function openIncidents({ tracks }: Health, settings: MonitorSettings): IncidentSummary[] {
+  return INCIDENT_KINDS.flatMap((kind) => {
+    const incident = tracks[kind]?.incident;
+    return incident ? [summarizeIncident(kind, incident, settings)] : [];
+  });
+}
+
+export function stateOf(health: Health, settings: MonitorSettings): MonitorState {
+  if (settings.paused) return 'paused';
+  const open = openIncidents(health, settings);
+  if (open.length > 0) return open.some(({ status }) => status === 'down') ? 'down' : 'degraded';
+  return health.seenAlive ? 'up' : 'pending';
+}

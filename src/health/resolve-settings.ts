@@ -1,0 +1,132 @@
+import { parseDuration } from '../net/duration.ts';
+import { InputError } from '../net/errors.ts';
+import type { ProbeTarget } from '../probe/observation.ts';
+import { LOCAL, type MonitorInput } from './monitor-settings.ts';
+
+/** A setting that cannot be used. The message starts with its key. */
+export class SettingError extends InputError {
+  constructor(
+    readonly key: keyof MonitorInput,
+    readonly problem: string,
+  ) {
+    super(`${key}: ${problem}`);
+  }
+}
+
+type Optional = 'oauth' | 'channels' | 'webhook_url';
+
+/** Every key with its default filled in. `interval` and `confirm_for` are in seconds, `timeout` in milliseconds. */
+export type MonitorSettings = Required<
+  Omit<MonitorInput, Optional | 'interval' | 'timeout' | 'confirm_for' | 'expected_tools' | 'drift_tools'>
+> & { [Key in Optional]: NonNullable<MonitorInput[Key]> | null } & {
+  interval: number;
+  timeout: number;
+  confirm_for: number;
+  expected_tools: string[];
+  /** Empty for all tools. */
+  drift_tools: string[];
+};
+
+const WEEK_MS = 7 * 86_400_000;
+/** Leaves time to close the session before the next check. */
+const TIMEOUT_MARGIN_MS = 3000;
+
+function durationOf(input: MonitorInput, key: 'interval' | 'timeout' | 'confirm_for'): number | undefined {
+  const value = input[key];
+  if (value === undefined) return undefined;
+  let ms: number;
+  try {
+    ms = Math.round(parseDuration(value, key === 'timeout' ? 'ms' : 's'));
+  } catch (error) {
+    throw new SettingError(key, (error as InputError).message);
+  }
+  if (ms > WEEK_MS) throw new SettingError(key, 'must be at most 7 days');
+  return ms;
+}
+
+function timeoutOf(input: MonitorInput, intervalMs: number): number {
+  const most = Math.max(1000, intervalMs - TIMEOUT_MARGIN_MS);
+  const timeoutMs = durationOf(input, 'timeout') ?? Math.min(15_000, most);
+  if (timeoutMs < 1000 || timeoutMs > 60_000) {
+    throw new SettingError(
+      'timeout',
+      'must be from 1000 to 60000 ms (a bare number is milliseconds; write 10s for seconds)',
+    );
+  }
+  if (timeoutMs > most) throw new SettingError('timeout', `must be at most ${most} ms, the interval less 3 s`);
+  return timeoutMs;
+}
+
+function toolNamesOf(input: MonitorInput, key: 'expected_tools' | 'drift_tools'): string[] {
+  const value = input[key] ?? [];
+  const given = typeof value === 'string' ? value.split(/[,\r\n]/) : value;
+  const names = [...new Set(given.map((name) => name.trim()).filter(Boolean))];
+  if (names.length > 100) throw new SettingError(key, 'must be at most 100 names');
+  if (names.some((name) => name.length > 128)) throw new SettingError(key, 'a name must be at most 128 characters');
+  return names;
+}
+
+function urlOf(input: MonitorInput): URL {
+  const url = URL.parse(input.url);
+  if (!url || !['https:', 'http:'].includes(url.protocol)) {
+    throw new SettingError('url', 'must be a URL such as https://mcp.example.com/mcp');
+  }
+  if (url.username || url.password) throw new SettingError('url', 'must hold no credentials; put them in headers');
+  url.hash = '';
+  return url;
+}
+
+/** Fills in the defaults and applies the rules between keys. Holding `interval` to the plan is the caller's job. */
+export function resolveSettings(input: MonitorInput, fastestIntervalMs: number): MonitorSettings {
+  const url = urlOf(input);
+  const intervalMs = durationOf(input, 'interval') ?? Math.max(60_000, fastestIntervalMs);
+  if (intervalMs <= 0) throw new SettingError('interval', 'must be more than 0');
+  const protocolVersion = input.protocol_version ?? 'auto';
+  if (input.strict_protocol_version && protocolVersion === 'auto') {
+    throw new SettingError('strict_protocol_version', 'needs an explicit protocol_version');
+  }
+  return {
+    url: url.href,
+    name: input.name ?? url.host,
+    headers: input.headers ?? {},
+    interval: intervalMs / 1000,
+    timeout: timeoutOf(input, intervalMs),
+    confirm_for: (durationOf(input, 'confirm_for') ?? Math.min(30_000, intervalMs)) / 1000,
+    locations: [...new Set(input.locations ?? [LOCAL])],
+    protocol_version: protocolVersion,
+    strict_protocol_version: input.strict_protocol_version ?? false,
+    expected_tools: toolNamesOf(input, 'expected_tools'),
+    require_tools: input.require_tools ?? true,
+    drift_mode: input.drift_mode ?? 'alert_on_change',
+    drift_scope: input.drift_scope ?? 'schemas',
+    drift_tools: toolNamesOf(input, 'drift_tools'),
+    drift_severity: input.drift_severity ?? 'degraded',
+    ignore_findings: input.ignore_findings ?? [],
+    verify_tls: input.verify_tls ?? true,
+    follow_redirects: input.follow_redirects ?? false,
+    expect_auth: input.expect_auth ?? false,
+    oauth: input.oauth ?? null,
+    clients: input.clients ?? [],
+    channels: input.channels ?? null,
+    webhook_url: input.webhook_url ?? null,
+    paused: input.paused ?? false,
+    maintenance: input.maintenance ?? [],
+  };
+}
+
+/** What the probe is told about a monitor, apart from what earlier checks have learnt. */
+export function probeTargetOf(settings: MonitorSettings): ProbeTarget {
+  return {
+    url: settings.url,
+    headers: settings.headers,
+    timeoutMs: settings.timeout,
+    protocolVersion: settings.protocol_version === 'auto' ? undefined : settings.protocol_version,
+    strictProtocolVersion: settings.strict_protocol_version,
+    expectedTools: settings.expected_tools,
+    requireTools: settings.require_tools,
+    ignoreFindings: settings.ignore_findings,
+    verifyTls: settings.verify_tls,
+    followRedirects: settings.follow_redirects,
+    alternateEras: true,
+  };
+}

@@ -1,0 +1,80 @@
+import type { Auth, CheckResult } from '../probe/result.ts';
+import type { ErrorCode } from '../probe/vocabulary.ts';
+import type { IncidentKind } from './events.ts';
+import { sendsCredential, withoutPaths } from './monitor-secrets.ts';
+import type { MonitorSettings } from './resolve-settings.ts';
+
+export interface Cause {
+  /** Causes with one key are the same news. */
+  key: string;
+  code: ErrorCode;
+  message: string;
+}
+
+/** What a check says on one kind of incident. Null when it cannot tell. */
+export type Vote = Cause | 'good' | null;
+export type Votes = Record<IncidentKind, Vote>;
+
+export function isFault(vote: Vote): vote is Cause {
+  return vote !== null && vote !== 'good';
+}
+
+function causeOf(code: ErrorCode, message: string): Cause {
+  return { key: code, code, message: withoutPaths(message) };
+}
+
+export const CREDENTIAL_EXPIRED = causeOf(
+  'credential_expired',
+  'The server now refuses a credential that used to work. It is alive, but its tools cannot be read.',
+);
+
+/** Whether the server is there for its users, and whether we can see it. */
+export function judgeLiveness(
+  { status, error, findings }: CheckResult,
+  settings: MonitorSettings,
+  credentialWorked: boolean,
+): Omit<Votes, 'drift'> {
+  if (!error) return { outage: 'good', blind: 'good' };
+  const cause = causeOf(error.code, error.message);
+  if (status === 'inconclusive') return { outage: null, blind: cause };
+  if (status !== 'auth_required') return { outage: cause, blind: null };
+  if (credentialWorked && sendsCredential(settings)) return { outage: 'good', blind: CREDENTIAL_EXPIRED };
+  if (!settings.expect_auth) return { outage: cause, blind: 'good' };
+  const flaw = findings.find(({ id, severity }) => severity === 'error' && !settings.ignore_findings.includes(id));
+  return { outage: flaw ? causeOf('auth_required', `Sign-in is broken: ${flaw.message}`) : 'good', blind: 'good' };
+}
+
+/** How a stranger gets in, in words that are equal whenever the ways are. */
+export function describeSignIn(auth: Auth | null): string {
+  if (!auth) return 'none';
+  if (auth.method === 'token') return 'a token';
+  const list = (items: string[]): string => [...new Set(items)].sort().join(' ') || 'none';
+  const pkce = auth.pkce ? 'with' : 'without';
+  return `OAuth at ${auth.issuer ?? 'no issuer'} ${pkce} PKCE (registration: ${list(auth.registration)}; scopes: ${list(auth.scopes)})`;
+}
+
+export function signInCause(baseline: string, current: string): Cause {
+  const shown = (signIn: string): string => withoutPaths(signIn).slice(0, 400);
+  return {
+    key: current,
+    code: 'auth_required',
+    message: `Sign-in changed from ${shown(baseline)} to ${shown(current)}.`,
+  };
+}
+
+/** One vote from several matters, each of which may have drifted or be unknown. */
+export function combine(votes: readonly Vote[]): Vote {
+  const faults = votes.filter(isFault);
+  if (!faults[0]) return votes.includes(null) || votes.length === 0 ? null : 'good';
+  const joined = (part: 'key' | 'message'): string => faults.map((cause) => cause[part]).join(' ');
+  return { key: joined('key'), code: faults[0].code, message: joined('message') };
+}
+
+/** A fault needs more than half of the locations that can tell. Its cause is the one that most of them name. */
+export function majority(votes: readonly Vote[]): Vote {
+  const faults = votes.filter(isFault);
+  const good = votes.filter((vote) => vote === 'good').length;
+  if (faults.length <= good) return good > 0 ? 'good' : null;
+  const support = (cause: Cause): number => faults.filter(({ key }) => key === cause.key).length;
+  return faults.reduce((best, cause) => (support(cause) > support(best) ? cause : best));
+}

@@ -1,0 +1,235 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { closeTracks, judgeCheck, NEW_HEALTH, stateOf } from '../../src/health/health.ts';
+import { resolveSettings } from '../../src/health/resolve-settings.ts';
+import { nextCheckAt, nextTurn } from '../../src/health/schedule.ts';
+
+const START = Date.parse('2027-03-01T00:00:00Z');
+const seeded = { seed: 5, numRuns: 300 };
+
+const result = (status, code, more = {}) => ({
+  checkedAt: '2027-03-01T00:00:00.000Z',
+  status,
+  latencyMs: 10,
+  protocolVersion: null,
+  toolsHash: null,
+  auth: null,
+  tls: null,
+  findings: [],
+  error: code && { code, message: `It said ${code} at https://a.example/secret/mcp?key=1.` },
+  ...more,
+});
+const drifted = (key) => ({ result: result('up', null), tools: { key, code: 'mcp_tools_changed', message: key } });
+const oauth = (issuer) => ({ method: 'oauth', issuer, registration: ['dcr'], pkce: true, scopes: [] });
+
+/** One letter for what a location sees. */
+const SEES = {
+  '.': { result: result('up', null), tools: 'good' },
+  x: { result: result('down', 'timeout') },
+  e: { result: result('down', 'http_server_error') },
+  d: { result: result('degraded', 'mcp_missing_tools') },
+  t: { result: result('inconclusive', 'rate_limited') },
+  a: { result: result('auth_required', 'auth_required', { auth: oauth('https://one.example') }) },
+  o: { result: result('auth_required', 'auth_required', { auth: oauth('https://two.example') }) },
+  b: { result: result('auth_required', 'auth_required', { findings: [{ id: 'f', severity: 'error', message: 'm' }] }) },
+  B: drifted('B'),
+  C: drifted('C'),
+  '?': { result: null },
+  n: { result: result('down', 'dns_error'), offline: true },
+};
+
+/** Plays checks on the monitor's own schedule. Each is a letter, or a word with a letter for each location. */
+function play(checks, input = {}, eraOf = () => null) {
+  const settings = resolveSettings({ url: 'https://a.example/mcp', ...input }, 5000);
+  const run = { health: NEW_HEALTH, news: [], changes: [], uptime: [], times: [], warnings: [], state: 'pending' };
+  let at = START;
+  let ids = 0;
+  for (const [index, check] of [...checks].entries()) {
+    const seen = typeof check === 'string' ? [...check].map((letter) => SEES[letter]) : [check];
+    const sightings = seen.map((sight, i) => ({ location: `l${i}`, offline: false, tools: null, ...sight }));
+    const span = { startedAt: at, endedAt: at + 10 };
+    const step = judgeCheck(run.health, { ...span, era: eraOf(index), sightings }, settings, () => `i${++ids}`);
+    run.health = JSON.parse(JSON.stringify(step.health));
+    run.changes.push(...step.changes);
+    run.news.push(...step.changes.filter(({ news }) => news).map(({ kind, news }) => `${kind} ${news}`));
+    run.uptime.push(step.uptime);
+    run.times.push(at);
+    if (step.certificate) run.warnings.push(step.certificate.daysLeft);
+    run.state = stateOf(run.health, settings);
+    const status = seen[0].result?.status ?? null;
+    at = nextCheckAt('m', settings, run.health.tracks, { ...span, status, retryAfterMs: null });
+  }
+  return run;
+}
+
+const text = (letters, minLength, maxLength) => fc.string({ unit: fc.constantFrom(...letters), minLength, maxLength });
+
+describe('a monitor', () => {
+  it.each([
+    ['stays pending until it is seen alive', 'xx', {}, [], 'pending'],
+    ['opens an outage on the third failure', '.xxx', {}, ['outage opened'], 'down'],
+    ['needs two good checks to close', '.xxx.', {}, ['outage opened'], 'down'],
+    ['keeps one incident through a false recovery', 'xxx.x.x..', {}, ['outage opened', 'outage resolved'], 'up'],
+    ['counts a degraded check as an outage', 'ddd', {}, ['outage opened'], 'down'],
+    ['waits out confirm_for', 'xxxx', { confirm_for: '5m' }, [], 'pending'],
+    ['tells of another cause once', 'xxxeeexxxeee', {}, ['outage opened', 'outage updated'], 'down'],
+    ['does not tell of a passing cause', 'xxxexexexe', {}, ['outage opened'], 'down'],
+    ['is blind when throttled', '.ttt', {}, ['blind opened'], 'degraded'],
+    ['does not end an outage because it is throttled', 'xxxtt', {}, ['outage opened'], 'down'],
+    ['takes a challenge for an outage', '.aaa', {}, ['outage opened'], 'down'],
+    ['takes a credential that never worked for an outage', 'aaa', { headers: { k: 'v' } }, ['outage opened'], 'down'],
+    ['is blind when a credential expires', '.aaa', { headers: { k: 'v' } }, ['blind opened'], 'degraded'],
+    ['knows a key in the query for a credential', '.aaa', { url: 'https://a.example/?key=1' }, ['blind opened'], 'degraded'],
+    ['is up on an expected challenge', 'aaaa', { expect_auth: true }, [], 'up'],
+    ['is down on an unsound challenge', 'bbb', { expect_auth: true }, ['outage opened'], 'down'],
+    ['ignores a finding when told to', 'bbb', { expect_auth: true, ignore_findings: ['f'] }, [], 'up'],
+    ['sees another issuer as drift', 'aoooaa', { expect_auth: true }, ['drift opened', 'drift resolved'], 'up'],
+    ['sees a lost sign-in as drift', 'a...', { expect_auth: true }, ['drift opened'], 'degraded'],
+    ['takes the state of drift from drift_severity', '.BBB', { drift_severity: 'down' }, ['drift opened'], 'down'],
+    ['tells of further drift', '.BBBCCC', {}, ['drift opened', 'drift updated'], 'degraded'],
+    ['closes drift on a rollback', '.BBB..', {}, ['drift opened', 'drift resolved'], 'up'],
+    ['raises no drift with drift_mode off', '.BBB', { drift_mode: 'off' }, [], 'up'],
+    ['blames nobody while the canary fails', '.nnnnn', {}, [], 'up'],
+  ])('%s', (_, checks, input, news, state) => {
+    expect(play(checks, input)).toMatchObject({ news, state });
+  });
+
+  it('confirms within confirm_for, and dates the incident from the first failure to the first good check', () => {
+    const { times, changes } = play('.xxx..');
+    expect(times[3] - times[1]).toBe(30_000);
+    expect(changes.at(-1)).toMatchObject({ endedAt: times[4], incident: { startedAt: times[1], confirmedAt: times[3] } });
+  });
+
+  it('counts only outages as downtime', () => {
+    const { uptime } = play('.xtnaBBB', { headers: { k: 'v' }, drift_severity: 'down' });
+    expect(uptime).toEqual(['up', 'down', null, null, 'degraded', 'up', 'up', 'degraded']);
+  });
+
+  it('finds an outage of one era, though the other works in between', () => {
+    expect(play('.x.x.x', {}, (i) => (i % 2 ? 'handshake' : 'stateless')).news).toEqual(['outage opened']);
+  });
+
+  it('is silent in a maintenance window, and starts counting afresh after it', () => {
+    const maintenance = [{ start: '2027-03-01T00:00:20Z', end: '2027-03-01T00:10:00Z' }];
+    const { times, uptime, changes } = play('x'.repeat(16), { maintenance });
+    const after = times.findIndex((at) => at >= START + 600_000);
+    expect(new Set(uptime.slice(2, after))).toEqual(new Set([null]));
+    expect(changes.map(({ incident }) => incident.startedAt)).toEqual([times[after]]);
+  });
+
+  it('warns of a certificate 14, 7 and 1 days ahead', () => {
+    const tls = { issuer: 'CA', expiresAt: new Date(START + 20 * 86_400_000).toISOString() };
+    const checks = Array(24 * 22).fill({ result: result('up', null, { tls }) });
+    expect(play(checks, { interval: '1h' }).warnings).toEqual([14, 7, 1]);
+  });
+
+  it('keeps what each location saw, without paths', () => {
+    const { evidence } = play(['xx.', 'xe?', 'xxt']).changes[0];
+    expect(evidence.map(({ attempts }) => attempts.map(({ status }) => status).join())).toEqual([
+      'down,down,up',
+      'down,down,unreachable',
+      'down,down,inconclusive',
+    ]);
+    expect(JSON.stringify(evidence)).not.toMatch(/secret|key=/);
+  });
+
+  it.each([
+    ['x..', false],
+    ['xx.', true],
+    ['x.', false],
+    ['x??', true],
+    ['x.?', false],
+    ['???', false],
+  ])('with locations that see %s, an outage is %s', (word, opens) => {
+    expect(play([word, word, word]).news).toEqual(opens ? ['outage opened'] : []);
+  });
+
+  it('closes only the kinds that it is told to', () => {
+    const { health, changes } = closeTracks(play('.BBBxxx').health, ['drift'], 'accepted', START);
+    expect(changes).toMatchObject([{ kind: 'drift', news: 'resolved', resolution: 'accepted' }]);
+    expect(health.tracks.outage.incident).not.toBeNull();
+  });
+});
+
+describe('for any history', () => {
+  it('one or two failed checks alert nobody', () => {
+    const blip = fc.tuple(text('xedta', 1, 2), text('.', 1, 4)).map((parts) => parts.join(''));
+    fc.assert(
+      fc.property(fc.array(blip), (blips) => void expect(play(blips.join('')).news).toEqual([])),
+      seeded,
+    );
+  });
+
+  it('a long outage alerts once, resolves once, and stays small', () => {
+    const lull = fc.constantFrom('x', 'xx', '.x', 'tx', 'nx', '?x');
+    fc.assert(
+      fc.property(fc.array(lull, { maxLength: 300, size: 'max' }), (middle) => {
+        const { news, changes } = play(`.xxx${middle.join('')}..`);
+        expect(news).toEqual(['outage opened', 'outage resolved']);
+        expect(changes.flatMap(({ evidence }) => evidence).length).toBeLessThanOrEqual(201);
+      }),
+      { ...seeded, numRuns: 50 },
+    );
+  });
+
+  it('an outage during unaccepted drift still pages, and leaves the drift open', () => {
+    fc.assert(
+      fc.property(text('B', 3, 9), text('x', 3, 9), (drift, outage) => {
+        expect(play(`.${drift}${outage}BB`)).toMatchObject({
+          news: ['drift opened', 'outage opened', 'outage resolved'],
+          state: 'degraded',
+        });
+      }),
+      seeded,
+    );
+  });
+
+  it('alternating replicas give one incident', () => {
+    const turn = fc.tuple(text('B', 1, 4), text('.', 1, 2)).map((parts) => parts.join(''));
+    fc.assert(
+      fc.property(fc.array(turn, { minLength: 3, maxLength: 40 }), (turns) => {
+        expect(play(`.B.${turns.join('')}BBB`).news).toEqual(['drift opened']);
+        expect(play(`.B.${turns.join('')}....`).news).toEqual(['drift opened', 'drift resolved']);
+      }),
+      seeded,
+    );
+  });
+
+  it('each incident opens once, is updated only while open, and is over after enough good checks', () => {
+    fc.assert(
+      fc.property(text('..xxeBCta?n', 0, 80), (checks) => {
+        const { changes, health } = play(`${checks}${'.'.repeat(10)}`);
+        for (const id of new Set(changes.map(({ incident }) => incident.id))) {
+          const own = changes.filter(({ incident, news }) => news && incident.id === id);
+          expect(own.map(({ news }) => news).join(' ')).toMatch(/^opened( updated)* resolved$/);
+          expect(own[0].incident.confirmedAt - own[0].incident.startedAt).toBeGreaterThanOrEqual(30_000);
+        }
+        expect(health.tracks).toEqual(NEW_HEALTH.tracks);
+      }),
+      seeded,
+    );
+  });
+});
+
+describe('the schedule', () => {
+  const settings = resolveSettings({ url: 'https://a.example' }, 5000);
+  const next = (status, retryAfterMs) =>
+    nextCheckAt('m', settings, NEW_HEALTH.tracks, { startedAt: START, endedAt: START, status, retryAfterMs }) - START;
+
+  it('spreads monitors evenly over the interval', () => {
+    const seconds = Array(60).fill(0);
+    for (let i = 0; i < 12_000; i++) seconds[Math.floor((nextTurn(`mon_${i}`, 60_000, START) - START) / 1000)]++;
+    expect(Math.min(...seconds)).toBeGreaterThan(150);
+    expect(Math.max(...seconds)).toBeLessThan(250);
+  });
+
+  it('keeps to the interval', () => {
+    const { times } = play('.....');
+    expect(times[4] - times[1]).toBe(180_000);
+  });
+
+  it('honours Retry-After, but a server that is down cannot put off its alert with it', () => {
+    expect(next('inconclusive', 600_000)).toBeGreaterThanOrEqual(600_000);
+    expect(next('down', 3_600_000)).toBeLessThanOrEqual(120_000);
+  });
+});
