@@ -132,7 +132,8 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
   for (const kind of INCIDENT_KINDS) {
     const vote = majority(ballots.map((ballot) => ballot[kind]));
     votes[kind] = vote;
-    if (quiet) tracks[kind] = withoutSuspicion(tracks[kind]);
+    // A check that shows an outage was not blind.
+    if (quiet || (kind === 'blind' && isFault(votes.outage))) tracks[kind] = withoutSuspicion(tracks[kind]);
     const { track, change } = advanceTrack(tracks[kind], round, quiet && isFault(vote) ? null : vote, {
       kind,
       confirmForMs: settings.confirm_for * 1000,

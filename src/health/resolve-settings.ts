@@ -36,7 +36,7 @@ function durationOf(input: MonitorInput, key: 'interval' | 'timeout' | 'confirm_
   if (value === undefined) return undefined;
   let ms: number;
   try {
-    ms = Math.round(parseDuration(value, key === 'timeout' ? 'ms' : 's'));
+    ms = parseDuration(value, key === 'timeout' ? 'ms' : 's');
   } catch (error) {
     throw new SettingError(key, (error as InputError).message);
   }

@@ -79,7 +79,13 @@ describe('a monitor', () => {
     ['takes a challenge for an outage', '.aaa', {}, ['outage opened'], 'down'],
     ['takes a credential that never worked for an outage', 'aaa', { headers: { k: 'v' } }, ['outage opened'], 'down'],
     ['is blind when a credential expires', '.aaa', { headers: { k: 'v' } }, ['blind opened'], 'degraded'],
-    ['knows a key in the query for a credential', '.aaa', { url: 'https://a.example/?key=1' }, ['blind opened'], 'degraded'],
+    [
+      'knows a key in the query for a credential',
+      '.aaa',
+      { url: 'https://a.example/?key=1' },
+      ['blind opened'],
+      'degraded',
+    ],
     ['is up on an expected challenge', 'aaaa', { expect_auth: true }, [], 'up'],
     ['is down on an unsound challenge', 'bbb', { expect_auth: true }, ['outage opened'], 'down'],
     ['ignores a finding when told to', 'bbb', { expect_auth: true, ignore_findings: ['f'] }, [], 'up'],
@@ -97,7 +103,10 @@ describe('a monitor', () => {
   it('confirms within confirm_for, and dates the incident from the first failure to the first good check', () => {
     const { times, changes } = play('.xxx..');
     expect(times[3] - times[1]).toBe(30_000);
-    expect(changes.at(-1)).toMatchObject({ endedAt: times[4], incident: { startedAt: times[1], confirmedAt: times[3] } });
+    expect(changes.at(-1)).toMatchObject({
+      endedAt: times[4],
+      incident: { startedAt: times[1], confirmedAt: times[3] },
+    });
   });
 
   it('counts only outages as downtime', () => {

@@ -120,7 +120,9 @@ describe('drift scope', () => {
 
   it('accepting some tools leaves the drift of exactly the others', () => {
     const name = fc.constantFrom('a', 'b', 'c', 'd');
-    const list = fc.uniqueArray(fc.record({ name, title: fc.constantFrom('x', 'y') }), { selector: (tool) => tool.name });
+    const list = fc.uniqueArray(fc.record({ name, title: fc.constantFrom('x', 'y') }), {
+      selector: (tool) => tool.name,
+    });
     const names = ({ added, removed, modified }) => [...added, ...removed, ...modified.map((tool) => tool.name)];
     fc.assert(
       fc.property(list, list, fc.array(name), (baseline, current, accepted) => {
@@ -141,7 +143,10 @@ describe('latency', () => {
       tally = step.tally;
       finished.push(...step.finished);
     }
-    expect(finished.map(({ period, checks }) => `${period} ${checks}`)).toEqual([...Array(24).fill('hour 100'), 'day 2400']);
+    expect(finished.map(({ period, checks }) => `${period} ${checks}`)).toEqual([
+      ...Array(24).fill('hour 100'),
+      'day 2400',
+    ]);
     for (const { p50Ms, p95Ms, maxMs } of finished) {
       expect(Math.abs(p50Ms / 500 - 1)).toBeLessThan(0.021);
       expect(Math.abs(p95Ms / 950 - 1)).toBeLessThan(0.021);
