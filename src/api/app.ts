@@ -1,0 +1,102 @@
+import { type Context, Hono } from 'hono';
+import { authenticate } from '../service/accounts.ts';
+import type { Caller, Service } from '../service/context.ts';
+import { ERROR_STATUS, notFound, parseInput, ServiceError, toServiceError } from '../service/errors.ts';
+import { limitBody, readJson } from './body.ts';
+import { clientAddress } from './client-address.ts';
+import { RateLimiter } from './rate-limit.ts';
+import type { Route } from './route.ts';
+import { ROUTES } from './routes.ts';
+
+export interface AppOptions {
+  /** Without one, `/admin/*` does not exist. */
+  adminSecret?: string;
+  /** How many proxies in front of the service append to `X-Forwarded-For`. */
+  trustProxy?: number;
+  /** Requests a minute from one address; 0 for no limit. */
+  rateLimit?: number;
+}
+
+/** A host calls `app.fetch(request, { peer })` with the address at the other end of the connection. */
+export type AppEnv = { Bindings: { peer: string }; Variables: { address: string } };
+
+export const DEFAULT_RATE_LIMIT = 600;
+
+const JSON_HEADERS = {
+  'content-type': 'application/json',
+  'cache-control': 'no-store',
+  'x-content-type-options': 'nosniff',
+};
+
+function jsonResponse(value: unknown, status: number, headers: Record<string, string> = {}): Response {
+  return new Response(JSON.stringify(value), { status, headers: { ...JSON_HEADERS, ...headers } });
+}
+
+function errorResponse({ code, message, details }: ServiceError): Response {
+  const headers: Record<string, string> = {};
+  if (details.retryAfterMs !== undefined)
+    headers['retry-after'] = String(Math.max(1, Math.ceil(details.retryAfterMs / 1000)));
+  if (code === 'unauthorized') headers['www-authenticate'] = 'Bearer';
+  return jsonResponse({ error: { code, message, fields: details.fields } }, ERROR_STATUS[code], headers);
+}
+
+function bearerToken(c: Context): string | undefined {
+  return c.req.header('authorization')?.match(/^bearer +(.+)$/i)?.[1];
+}
+
+async function identify(service: Service, c: Context<AppEnv>, needsKey: boolean): Promise<Caller> {
+  const key = bearerToken(c);
+  if (!key && (needsKey || c.req.header('authorization'))) {
+    throw new ServiceError('unauthorized', 'Send a key as "Authorization: Bearer KEY".');
+  }
+  return { tenant: key ? await authenticate(service, key) : null, address: c.get('address') };
+}
+
+function admitAdmin({ secrets }: Service, c: Context<AppEnv>, adminSecret: string | undefined): Caller {
+  const given = bearerToken(c);
+  // Comparing keyed hashes leaks nothing through timing.
+  if (!adminSecret || !given || secrets.hash('admin', given) !== secrets.hash('admin', adminSecret))
+    throw notFound('route');
+  return { tenant: null, address: c.get('address') };
+}
+
+async function answer(service: Service, route: Route, caller: Caller, c: Context<AppEnv>): Promise<Response> {
+  const reply = await route.handle({
+    service,
+    caller,
+    tenant: caller.tenant,
+    params: c.req.param(),
+    query: route.query && parseInput(route.query, c.req.query()),
+    body: route.body && parseInput(route.body, await readJson(c)),
+    request: c.req.raw,
+  });
+  if (reply instanceof Response) return reply;
+  return route.response ? jsonResponse(reply, route.status ?? 200) : new Response(null, { status: 204 });
+}
+
+/** The HTTP interface. Routes that a host adds afterwards, such as pages, pass the same limits first. */
+export function createApp(service: Service, options: AppOptions = {}): Hono<AppEnv> {
+  const app = new Hono<AppEnv>();
+  const limiter = new RateLimiter(options.rateLimit ?? DEFAULT_RATE_LIMIT);
+
+  app.use((c, next) => {
+    const address = clientAddress(c.env.peer, c.req.header('x-forwarded-for'), options.trustProxy ?? 0);
+    limiter.admit(address, service.now());
+    c.set('address', address);
+    return limitBody(c, next);
+  });
+
+  for (const route of ROUTES) {
+    app.on(route.method, route.path, async (c) => {
+      const caller =
+        route.auth === 'admin'
+          ? admitAdmin(service, c, options.adminSecret)
+          : await identify(service, c, route.auth === 'key');
+      return answer(service, route, caller, c);
+    });
+  }
+
+  app.notFound(() => errorResponse(notFound('route')));
+  app.onError((error) => errorResponse(toServiceError(error, service.log)));
+  return app;
+}

@@ -1,0 +1,18 @@
+import * as z from 'zod';
+import { assertHealthy } from '../../service/startup.ts';
+import { route } from '../route.ts';
+
+export const systemRoutes = [
+  route({
+    method: 'get',
+    path: '/health',
+    auth: 'none',
+    id: 'getHealth',
+    summary: 'Whether the service and its database answer',
+    response: z.object({ status: z.literal('ok') }),
+    async handle({ service }) {
+      await assertHealthy(service);
+      return { status: 'ok' as const };
+    },
+  }),
+];

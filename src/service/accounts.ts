@@ -1,0 +1,98 @@
+import * as z from 'zod';
+import * as store from '../store/accounts.ts';
+import type { Service, Tenant } from './context.ts';
+import { invalidFields, notFound, parseInput, ServiceError } from './errors.ts';
+import { newId, randomHex } from './ids.ts';
+import { type Page, type PageQuery, toPage } from './paging.ts';
+
+export const tenantNameSchema = z
+  .string()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N} ._@+-]{0,99}$/u, 'must be up to 100 letters, digits, spaces and . _ @ + -');
+
+export const keyLabelSchema = z.string().regex(/^\P{C}{1,100}$/u, 'must be 1 to 100 printable characters');
+
+export const keySchema = z.object({
+  id: z.string().describe('The start of the key'),
+  tenant: z.string(),
+  plan: z.string(),
+  privateNetwork: z.boolean(),
+  label: z.string().nullable(),
+  createdAt: z.string(),
+});
+
+export type KeyView = z.infer<typeof keySchema>;
+
+const KEY_ID_LENGTH = 'lk_'.length + 12;
+
+function assertPlan(service: Service, plan: string): void {
+  const names = Object.keys(service.plans).filter((name) => name !== 'anonymous');
+  if (!names.includes(plan)) throw invalidFields({ plan: `must be one of ${names.join(', ')}` });
+}
+
+function viewKey({ id, tenant, label, createdAt }: store.KeyRecord): KeyView {
+  const { name, plan, privateNetwork } = tenant;
+  return { id, tenant: name, plan, privateNetwork, label, createdAt: new Date(createdAt).toISOString() };
+}
+
+/** The tenant of this name, made with these settings if there is none yet. */
+export async function ensureTenant(service: Service, name: string, settings: store.TenantChanges): Promise<Tenant> {
+  const { plan = 'free', privateNetwork = false } = settings;
+  parseInput(z.object({ tenant: tenantNameSchema }), { tenant: name });
+  assertPlan(service, plan);
+  await store.insertTenant(service.db, { id: newId('ten'), name, plan, privateNetwork }, service.now());
+  return getTenant(service, name);
+}
+
+/** The operator's own tenant, which owns what the config file declares. */
+export function defaultTenant(service: Service): Promise<Tenant> {
+  return ensureTenant(service, 'default', { plan: 'unlimited' });
+}
+
+export async function getTenant(service: Service, name: string): Promise<Tenant> {
+  const tenant = await store.findTenant(service.db, 'name', name);
+  if (!tenant) throw notFound('tenant');
+  return tenant;
+}
+
+export async function updateTenant(service: Service, tenant: Tenant, changes: store.TenantChanges): Promise<Tenant> {
+  if (changes.plan !== undefined) assertPlan(service, changes.plan);
+  const { plan = tenant.plan, privateNetwork = tenant.privateNetwork } = changes;
+  const updated = { ...tenant, plan, privateNetwork };
+  await store.saveTenant(service.db, updated);
+  return updated;
+}
+
+export async function listTenants(service: Service, { cursor = '', limit }: PageQuery): Promise<Page<Tenant>> {
+  return toPage(await store.selectTenants(service.db, cursor, limit + 1), limit, (last) => last.name);
+}
+
+/** The only time that the key itself is known. */
+export async function createKey(
+  service: Service,
+  tenant: Tenant,
+  label: string | null = null,
+): Promise<KeyView & { key: string }> {
+  parseInput(z.object({ label: keyLabelSchema.nullable() }), { label });
+  const key = `lk_${randomHex(30)}`;
+  const id = key.slice(0, KEY_ID_LENGTH);
+  const createdAt = service.now();
+  const hash = service.secrets.hash('key', key);
+  await store.insertKey(service.db, { id, tenant_id: tenant.id, hash, label, created_at: createdAt });
+  return { ...viewKey({ id, tenant, label, createdAt }), key };
+}
+
+/** A null tenant is the operator, who sees every key. */
+export async function listKeys(service: Service, tenant: Tenant | null): Promise<KeyView[]> {
+  return (await store.selectKeys(service.db, tenant?.id ?? null)).map(viewKey);
+}
+
+/** Takes a key's id or the key itself. A null tenant is the operator, who may revoke any. */
+export async function revokeKey(service: Service, tenant: Tenant | null, idOrKey: string): Promise<void> {
+  if (!(await store.deleteKey(service.db, tenant?.id ?? null, idOrKey.slice(0, KEY_ID_LENGTH)))) throw notFound('key');
+}
+
+export async function authenticate(service: Service, key: string): Promise<Tenant> {
+  const tenant = await store.findTenantByKey(service.db, service.secrets.hash('key', key));
+  if (!tenant) throw new ServiceError('unauthorized', 'The key is unknown or was revoked.');
+  return tenant;
+}

@@ -1,0 +1,60 @@
+import type { Sha256 } from '../drift/tool-list.ts';
+import type { AddressRange } from '../net/address.ts';
+import { type Guard, serviceGuard } from '../net/guard.ts';
+import type { HostGate } from '../net/host-gate.ts';
+import type { Network } from '../net/network.ts';
+import type { ProbeTools } from '../probe/observation.ts';
+import type { Tenant } from '../store/accounts.ts';
+import type { Database } from '../store/database.ts';
+import type { Plans } from './plans.ts';
+
+export type { Tenant };
+
+export interface Secrets {
+  /** A keyed hash, in base64url. Hashes made for different purposes never match. */
+  hash(purpose: string, text: string): string;
+  /** Encrypts text so that it opens only for the same `owner`: the id of the row that keeps it. */
+  seal(owner: string, text: string): string;
+  open(owner: string, sealed: string): string;
+}
+
+/** Give names and hosts, never a URL, a secret or a caller's address. An error goes under `err`. */
+export type Logger = Record<'debug' | 'info' | 'warn' | 'error', (fields: object, message: string) => void>;
+
+/** What a host lends the use cases. Each of them takes this first. */
+export interface Service {
+  db: Database;
+  /** Epoch milliseconds. */
+  now: () => number;
+  network: Network;
+  sha256: Sha256;
+  secrets: Secrets;
+  log: Logger;
+  gate: HostGate;
+  /** Replaced when the operator changes the table. */
+  plans: Plans;
+  /** What `--allow-private` opened. */
+  privateRanges: readonly AddressRange[];
+  /** Where people reach the service, for links. It has no trailing slash. */
+  publicUrl: string;
+}
+
+export interface Caller {
+  /** Null without a key. */
+  tenant: Tenant | null;
+  /** An IPv4 address or an IPv6 /64. It is stored only as a keyed hash, and never logged. */
+  address: string;
+}
+
+type Reach = Pick<Tenant, 'plan' | 'privateNetwork'> | null;
+
+/** The guard for every request that is made on this tenant's behalf. */
+export function guardFor(service: Service, tenant: Reach): Guard {
+  const trusted = tenant !== null && (tenant.plan === 'unlimited' || tenant.privateNetwork);
+  return serviceGuard(trusted ? service.privateRanges : []);
+}
+
+export function probeToolsFor(service: Service, tenant: Reach): ProbeTools {
+  const { network, sha256, now, gate } = service;
+  return { network, sha256, now, gate, guard: guardFor(service, tenant) };
+}

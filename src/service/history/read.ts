@@ -1,0 +1,97 @@
+import * as z from 'zod';
+import { type Drift, driftSchema } from '../../drift/drift.ts';
+import { DAY_MS, findTrouble, measureUptime, SAME_MOMENT_MS } from '../../health/uptime.ts';
+import { readDocuments } from '../../store/documents.ts';
+import { selectChanges } from '../../store/snapshots.ts';
+import { readSpans } from '../../store/spans.ts';
+import type { Service, Tenant } from '../context.ts';
+import { invalidFields, ServiceError } from '../errors.ts';
+import { type Page, type PageQuery, toPage } from '../paging.ts';
+import { planOf } from '../plans.ts';
+
+export const uptimeReportSchema = z.object({
+  days: z.number(),
+  uptimePercent: z.number().nullable().describe('Weighted by time; null without any evidence'),
+  degradedPercent: z.number().nullable(),
+  coveragePercent: z.number().describe('The share of the period that has evidence'),
+  checks: z.number(),
+  incidents: z
+    .array(
+      z.object({
+        startedAt: z.string(),
+        endedAt: z.string().nullable(),
+        status: z.enum(['down', 'degraded']),
+        code: z.string().nullable(),
+      }),
+    )
+    .describe('Newest first'),
+});
+
+export const changeRecordSchema = z.object({
+  observedAt: z.string(),
+  toolsHash: z.string(),
+  previousHash: z.string().nullable(),
+  drift: driftSchema,
+});
+
+export type UptimeReport = z.infer<typeof uptimeReportSchema>;
+export type ChangeRecord = z.infer<typeof changeRecordSchema>;
+
+export function isoTime(time: number): string;
+export function isoTime(time: number | null): string | null;
+export function isoTime(time: number | null): string | null {
+  return time === null ? null : new Date(time).toISOString();
+}
+
+export async function readUptime(service: Service, subject: string, days: number): Promise<UptimeReport> {
+  const now = service.now();
+  const from = now - days * DAY_MS;
+  const spans = (await readSpans(service.db, subject, from)).filter((span) => span.startedAt < now + SAME_MOMENT_MS);
+  const incidents = findTrouble(spans, now).map((trouble) => ({
+    ...trouble,
+    startedAt: isoTime(trouble.startedAt),
+    endedAt: isoTime(trouble.endedAt),
+  }));
+  return { days, ...measureUptime(spans, from, Math.max(now, spans.at(-1)?.startedAt ?? now)), incidents };
+}
+
+/** The earliest time whose changes this tenant's plan shows. */
+export function driftHorizon(service: Service, tenant: Tenant): number {
+  const days = planOf(service, tenant).driftHistoryDays;
+  if (days === 0) throw new ServiceError('plan_limit', 'Your plan has no drift history.');
+  return Math.max(0, service.now() - days * DAY_MS);
+}
+
+const MAX_PAGE_BYTES = 16 * 2 ** 20;
+
+/** The changes recorded since `from`, newest first. */
+export async function readChanges(
+  service: Service,
+  subject: string,
+  from: number,
+  page: PageQuery,
+): Promise<Page<ChangeRecord>> {
+  const before = page.cursor ? Number(page.cursor) : Number.MAX_SAFE_INTEGER;
+  if (!Number.isSafeInteger(before)) throw invalidFields({ cursor: 'is not a cursor of this list' });
+  const rows = await selectChanges(service.db, subject, { from, before, limit: page.limit + 1 });
+  let bytes = 0;
+  const tooMuchAt = rows.findIndex((row) => {
+    bytes += row.bytes;
+    return bytes > MAX_PAGE_BYTES;
+  });
+  const limit = tooMuchAt < 0 ? page.limit : Math.max(1, tooMuchAt);
+  const { items, nextCursor } = toPage(rows, limit, (last) => String(last.observed_at));
+  const drifts = await readDocuments<Drift>(
+    service.db,
+    items.map((row) => row.drift_hash as string),
+  );
+  return {
+    items: items.map((row) => ({
+      observedAt: isoTime(row.observed_at),
+      toolsHash: row.tools_hash,
+      previousHash: row.previous_hash,
+      drift: drifts.get(row.drift_hash as string) as Drift,
+    })),
+    nextCursor,
+  };
+}

@@ -1,0 +1,23 @@
+import * as z from 'zod';
+
+export interface Page<Item> {
+  items: Item[];
+  nextCursor: string | null;
+}
+
+export const pageQuerySchema = z.object({
+  cursor: z.string().max(1024).optional().describe('The `nextCursor` of the page before'),
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+});
+
+export type PageQuery = z.output<typeof pageQuerySchema>;
+
+export function pageSchema<Item extends z.ZodType>(item: Item): z.ZodType<Page<z.output<Item>>> {
+  return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+}
+
+/** Makes a page of rows that were read with `limit + 1`, so that the extra one shows whether more follow. */
+export function toPage<Item>(rows: Item[], limit: number, cursorOf: (last: Item) => string): Page<Item> {
+  const items = rows.slice(0, limit);
+  return { items, nextCursor: rows.length > limit ? cursorOf(items.at(-1) as Item) : null };
+}

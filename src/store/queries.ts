@@ -1,0 +1,52 @@
+import { type RawBuilder, sql } from 'kysely';
+import { compile, type Database, type Sql, type Statement } from './database.ts';
+import type { Dialect } from './driver.ts';
+
+class Slot {
+  constructor(readonly name: string) {}
+}
+
+/** Stand-ins for the values that a prepared statement is given later. */
+export type Slots<Values> = { [Name in keyof Values]-?: RawBuilder<Values[Name]> };
+
+const slots = new Proxy({}, { get: (_, name: string) => sql.val(new Slot(name)) });
+
+/**
+ * For hot paths: building a query costs more than SQLite takes to run it, so this builds it once.
+ *
+ *     const rename = prepared((db, { id, name }: Slots<{ id: string; name: string }>) =>
+ *       db.query.updateTable('tenants').set({ name }).where('id', '=', id));
+ *     await db.write(rename(db, { id, name }));
+ */
+export function prepared<Values, Row>(
+  build: (db: Database, values: Slots<Values>) => Statement<Row>,
+): (db: Database, values: Values) => Sql<Row> {
+  const templates: Partial<Record<Dialect, Sql<Row>>> = {};
+  return (db, values) => {
+    templates[db.dialect] ??= compile(build(db, slots as Slots<Values>));
+    const template = templates[db.dialect] as Sql<Row>;
+    return {
+      sql: template.sql,
+      parameters: template.parameters.map((value) =>
+        value instanceof Slot ? values[value.name as keyof Values] : value,
+      ),
+      required: template.required,
+    };
+  };
+}
+
+/** Lets nodes claim different rows at once. SQLite has one writer at a time and needs nothing. */
+export function skipLocked<Select extends { forUpdate(): { skipLocked(): unknown } }>(
+  db: Database,
+  select: Select,
+): Select {
+  return db.dialect === 'postgres' ? (select.forUpdate().skipLocked() as Select) : select;
+}
+
+/** The right side of `in`, as one parameter however long the list: D1 takes only 100 parameters a statement. */
+export function textList(db: Database, values: readonly string[]): RawBuilder<string> {
+  const json = JSON.stringify(values);
+  return db.dialect === 'postgres'
+    ? sql`(select json_array_elements_text(${json}::json))`
+    : sql`(select value from json_each(${json}))`;
+}

@@ -1,0 +1,73 @@
+import type { SpanStatus } from '../../health/uptime.ts';
+import type { Schema } from './schema.ts';
+
+export interface HistoryTables {
+  /** A run of checks with one outcome, begun anew each UTC day. */
+  spans: {
+    subject: string;
+    started_at: number;
+    ends_at: number;
+    status: SpanStatus;
+    code: string | null;
+    checks: number;
+    expires_at: number;
+  };
+  /** Tool lists and drifts as JSON, stored once by hash, in parts that fit a D1 row. */
+  documents: { hash: string; part: number; touched_at: number; body: string };
+  /** A subject's first list, then each recorded change. `account` is who pays for the bytes. */
+  snapshots: {
+    subject: string;
+    observed_at: number;
+    tools_hash: string;
+    previous_hash: string | null;
+    drift_hash: string | null;
+    account: string;
+    bytes: number;
+    expires_at: number | null;
+  };
+  /** Lists that outlive every budget, such as the latest and a baseline. */
+  pins: { subject: string; role: string; tools_hash: string };
+}
+
+export const historySchema: Schema = ({ clustered }) => [
+  `create table spans (
+    subject text not null,
+    started_at bigint not null,
+    ends_at bigint not null,
+    status text not null,
+    code text,
+    checks integer not null,
+    expires_at bigint not null,
+    primary key (subject, started_at)
+  ) ${clustered}`,
+  'create index spans_by_expiry on spans (expires_at)',
+  `create table documents (
+    hash text not null,
+    part integer not null,
+    touched_at bigint not null,
+    body text not null,
+    primary key (hash, part)
+  )`,
+  `create table snapshots (
+    subject text not null,
+    observed_at bigint not null,
+    tools_hash text not null,
+    previous_hash text,
+    drift_hash text,
+    account text not null,
+    bytes integer not null,
+    expires_at bigint,
+    primary key (subject, observed_at)
+  ) ${clustered}`,
+  'create index snapshots_by_tools on snapshots (tools_hash)',
+  'create index snapshots_by_drift on snapshots (drift_hash)',
+  'create index snapshots_by_account on snapshots (account, observed_at, bytes)',
+  'create index snapshots_by_expiry on snapshots (expires_at)',
+  `create table pins (
+    subject text not null,
+    role text not null,
+    tools_hash text not null,
+    primary key (subject, role)
+  ) ${clustered}`,
+  'create index pins_by_tools on pins (tools_hash)',
+];

@@ -1,0 +1,25 @@
+import type { Database } from './database.ts';
+
+export async function readSetting(db: Database, name: string): Promise<string | null> {
+  return (await db.first(db.query.selectFrom('settings').select('value').where('name', '=', name)))?.value ?? null;
+}
+
+export async function writeSetting(db: Database, name: string, value: string): Promise<void> {
+  await db.write(
+    db.query
+      .insertInto('settings')
+      .values({ name, value })
+      .onConflict((conflict) => conflict.column('name').doUpdateSet({ value })),
+  );
+}
+
+/** Stores the value unless there is one, and returns whichever stands. */
+export async function settleSetting(db: Database, name: string, value: string): Promise<string | null> {
+  await db.write(
+    db.query
+      .insertInto('settings')
+      .values({ name, value })
+      .onConflict((conflict) => conflict.doNothing()),
+  );
+  return readSetting(db, name);
+}

@@ -1,0 +1,64 @@
+import type { Database, Statement } from './database.ts';
+import { prepared, type Slots } from './queries.ts';
+import type { Tables } from './tables.ts';
+
+export const insertSnapshot = prepared((db, values: Slots<Tables['snapshots']>) => {
+  const { subject, observed_at, tools_hash, previous_hash, drift_hash, account, bytes, expires_at } = values;
+  return db.query
+    .insertInto('snapshots')
+    .values({ subject, observed_at, tools_hash, previous_hash, drift_hash, account, bytes, expires_at })
+    .onConflict((conflict) => conflict.doNothing());
+});
+
+export const setPin = prepared((db, { subject, role, tools_hash }: Slots<Tables['pins']>) =>
+  db.query
+    .insertInto('pins')
+    .values({ subject, role, tools_hash })
+    .onConflict((conflict) => conflict.columns(['subject', 'role']).doUpdateSet({ tools_hash })),
+);
+
+export function deletePin(db: Database, subject: string, role: string): Statement {
+  return db.query.deleteFrom('pins').where('subject', '=', subject).where('role', '=', role);
+}
+
+/** Whether this subject has held the list. A hash alone gives no right to read one. */
+export async function holdsList(db: Database, subject: string, hash: string): Promise<boolean> {
+  const within = (table: 'snapshots' | 'pins') =>
+    db.query.selectFrom(table).select('tools_hash').where('subject', '=', subject).where('tools_hash', '=', hash);
+  return (await db.first(within('snapshots').unionAll(within('pins')).limit(1))) !== undefined;
+}
+
+/** The list that stood at that time, or else the oldest that is kept. */
+export async function hashAt(db: Database, subject: string, time: number): Promise<string | null> {
+  const snapshots = db.query.selectFrom('snapshots').select('tools_hash').where('subject', '=', subject).limit(1);
+  const row =
+    (await db.first(snapshots.where('observed_at', '<=', time).orderBy('observed_at', 'desc'))) ??
+    (await db.first(snapshots.orderBy('observed_at')));
+  return row?.tools_hash ?? null;
+}
+
+/** Newest first. */
+export function selectChanges(
+  db: Database,
+  subject: string,
+  range: { from: number; before: number; limit: number },
+): Promise<Tables['snapshots'][]> {
+  return db.all(
+    db.query
+      .selectFrom('snapshots')
+      .selectAll()
+      .where('subject', '=', subject)
+      .where('observed_at', '>=', range.from)
+      .where('observed_at', '<', range.before)
+      .where('drift_hash', 'is not', null)
+      .orderBy('observed_at', 'desc')
+      .limit(range.limit),
+  );
+}
+
+/** Removes all that is known of a subject. Its documents go with the next sweep. */
+export function deleteHistory(db: Database, subject: string): Statement[] {
+  return (['spans', 'snapshots', 'pins'] as const).map((table) =>
+    db.query.deleteFrom(table).where('subject', '=', subject),
+  );
+}

@@ -1,0 +1,81 @@
+import { sql } from 'kysely';
+import { DAY_MS, type Span, type SpanStatus } from '../health/uptime.ts';
+import type { Database, Statement } from './database.ts';
+import { prepared, type Slots, textList } from './queries.ts';
+import type { Tables } from './tables.ts';
+
+type SpanEnd = { subject: string; startedAt: number; endsAt: number; addChecks: number };
+
+export const moveSpanEnd = prepared((db, values: Slots<SpanEnd>) =>
+  db.query
+    .updateTable('spans')
+    .set({ ends_at: values.endsAt, checks: sql`checks + ${values.addChecks}` })
+    .where('subject', '=', values.subject)
+    .where('started_at', '=', values.startedAt),
+);
+
+/** Replaces a span that started at the same time, which only a clock that was set back can cause. */
+export const insertSpan = prepared((db, values: Slots<Omit<Tables['spans'], 'checks'>>) => {
+  const { subject, started_at, ends_at, status, code, expires_at } = values;
+  return db.query
+    .insertInto('spans')
+    .values({ subject, started_at, ends_at, status, code, expires_at, checks: 1 })
+    .onConflict((conflict) => conflict.columns(['subject', 'started_at']).doUpdateSet({ ends_at, status, code }));
+});
+
+export function relabelSpans(
+  db: Database,
+  subject: string,
+  since: number,
+  from: SpanStatus,
+  to: SpanStatus,
+): Statement {
+  return db.query
+    .updateTable('spans')
+    .set({ status: to })
+    .where('subject', '=', subject)
+    .where('started_at', '>=', since)
+    .where('status', '=', from);
+}
+
+/** A span takes checks for a day, and its last one stands for two of the crawler's longest gaps at most. */
+const LONGEST_SPAN_MS = 16 * DAY_MS;
+
+const SPAN_COLUMNS = ['started_at as startedAt', 'ends_at as endsAt', 'status', 'code', 'checks'] as const;
+
+const spansSince = prepared(
+  (db, { subject, from, earliest }: Slots<{ subject: string; from: number; earliest: number }>) =>
+    db.query
+      .selectFrom('spans')
+      .select(SPAN_COLUMNS)
+      .where('subject', '=', subject)
+      .where('started_at', '>', earliest)
+      .where('ends_at', '>', from)
+      .orderBy('started_at'),
+);
+
+/** The spans that reach past `from`, oldest first. */
+export function readSpans(db: Database, subject: string, from: number): Promise<Span[]> {
+  return db.all(spansSince(db, { subject, from, earliest: from - LONGEST_SPAN_MS }));
+}
+
+/** As `readSpans`, for a page of subjects in one query. */
+export async function readSpansOfMany(
+  db: Database,
+  subjects: readonly string[],
+  from: number,
+): Promise<Map<string, Span[]>> {
+  const rows = await db.all(
+    db.query
+      .selectFrom('spans')
+      .select(['subject', ...SPAN_COLUMNS])
+      .where('subject', 'in', textList(db, subjects))
+      .where('started_at', '>', from - LONGEST_SPAN_MS)
+      .where('ends_at', '>', from)
+      .orderBy('subject')
+      .orderBy('started_at'),
+  );
+  const bySubject = new Map(subjects.map((subject): [string, Span[]] => [subject, []]));
+  for (const row of rows) bySubject.get(row.subject)?.push(row);
+  return bySubject;
+}

@@ -1,0 +1,8 @@
+import { type AccountTables, accountSchema } from './schema/accounts.ts';
+import { type HistoryTables, historySchema } from './schema/history.ts';
+import type { Schema } from './schema/schema.ts';
+
+export interface Tables extends AccountTables, HistoryTables {}
+
+/** In order of creation: a table comes after those it refers to. */
+export const INITIAL_SCHEMAS: Schema[] = [accountSchema, historySchema];
