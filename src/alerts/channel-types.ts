@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import { ALERT_KINDS } from './alert.ts';
+import type { ChannelType } from './channel.ts';
+import { discord } from './channels/discord.ts';
+import { email } from './channels/email.ts';
+import { ntfy } from './channels/ntfy.ts';
+import { pagerduty } from './channels/pagerduty.ts';
+import { slack } from './channels/slack.ts';
+import { teams } from './channels/teams.ts';
+import { telegram } from './channels/telegram.ts';
+import { webhook } from './channels/webhook.ts';
+
+const TYPES = { webhook, slack, discord, teams, telegram, ntfy, pagerduty, email };
+
+export type ChannelTypeName = keyof typeof TYPES;
+export const CHANNEL_TYPE_NAMES = Object.keys(TYPES) as [ChannelTypeName, ...ChannelTypeName[]];
+
+/** The keys of one type's `address`. */
+export type Address = Record<string, unknown>;
+
+export function channelType(name: ChannelTypeName): ChannelType<Address> {
+  return TYPES[name] as ChannelType<Address>;
+}
+
+const common = z.object({
+  name: z
+    .string()
+    .trim()
+    .min(1)
+    .max(200)
+    .regex(/^[^\p{Cc}]*$/u, 'must hold no control characters')
+    .optional()
+    .describe('What monitors call it in `channels`; the type by default'),
+  kinds: z
+    .array(z.enum(ALERT_KINDS))
+    .min(1)
+    .max(20)
+    .optional()
+    .describe('What it hears of; everything by default, and outage alone for PagerDuty'),
+});
+
+export type ChannelInput = z.infer<typeof common> & { type: ChannelTypeName } & Address;
+
+const variants = CHANNEL_TYPE_NAMES.map((type) =>
+  z.strictObject({ type: z.literal(type), ...common.shape, ...channelType(type).address.shape }),
+);
+
+/** A channel as its owner writes it. */
+export const channelInputSchema = z.discriminatedUnion('type', variants as [(typeof variants)[0]], {
+  error: `must be one of ${CHANNEL_TYPE_NAMES.join(', ')}`,
+}) as z.ZodType<ChannelInput>;

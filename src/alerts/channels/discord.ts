@@ -1,0 +1,29 @@
+import * as z from 'zod';
+import type { ChannelType } from '../channel.ts';
+import { compose } from '../message.ts';
+import { httpUrl, post } from '../post.ts';
+
+const address = z.strictObject({ url: httpUrl.describe('The webhook URL') });
+
+const COLORS = { critical: 0xd93025, warning: 0xf29900, good: 0x188038 };
+
+export const discord: ChannelType<z.infer<typeof address>> = {
+  address,
+  groups: true,
+  gapMs: 1000,
+  target: ({ url }) => new URL(url),
+  send(address, alerts, tools) {
+    const { title, body, link, tone } = compose(alerts, { most: 4000 });
+    const url = new URL(address.url);
+    // Without this Discord answers before it has saved the message, and reports no failure.
+    url.searchParams.set('wait', 'true');
+    const embed = {
+      // Nothing is markup inside a code block, and inert text holds no backtick to end it.
+      description: `\`\`\`\n${body}\n\`\`\``,
+      color: COLORS[tone],
+      ...(link && { title: 'Open in mcp-lookout', url: link }),
+    };
+    const message = { content: title, embeds: [embed], allowed_mentions: { parse: [] } };
+    return post({ url, body: JSON.stringify(message), waitSeconds: (reply) => reply?.retry_after }, tools);
+  },
+};

@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import type { ChannelType } from '../channel.ts';
+import { compose } from '../message.ts';
+import { httpUrl, post } from '../post.ts';
+import { byteLength } from '../text.ts';
+
+const SERVER = 'https://ntfy.sh';
+
+const address = z.strictObject({
+  topic: z.string().regex(/^[\w-]{1,64}$/, 'must be up to 64 letters, digits, - and _'),
+  token: z
+    .string()
+    .trim()
+    .regex(/^[!-~]{1,256}$/, 'must be an access token such as tk_…')
+    .optional(),
+  url: httpUrl.optional().describe(`The server, without the topic; ${SERVER} by default`),
+});
+
+const STYLES = {
+  critical: { priority: 4, tags: ['red_circle'] },
+  warning: { priority: 3, tags: ['warning'] },
+  good: { priority: 3, tags: ['green_circle'] },
+};
+
+export const ntfy: ChannelType<z.infer<typeof address>> = {
+  address,
+  groups: true,
+  gapMs: 5000,
+  target: ({ url = SERVER }) => new URL(url),
+  send({ topic, token, url = SERVER }, alerts, tools) {
+    // Counted as JSON, since the server also limits the whole request to twice the 4,096 bytes of a message.
+    const { title, body, link, tone } = compose(alerts, {
+      most: 4000,
+      size: (text) => byteLength(JSON.stringify(text)),
+    });
+    const root = new URL(url);
+    // Posted to the topic's own URL, the JSON itself would be shown as the message.
+    root.pathname = root.pathname.replace(new RegExp(`/${topic}/?$`), '/');
+    const message = { topic, title, message: body, ...STYLES[tone], ...(link && { click: link }) };
+    const headers = token ? { authorization: `Bearer ${token}` } : undefined;
+    return post({ url: root, body: JSON.stringify(message), headers }, tools);
+  },
+};

@@ -1,0 +1,29 @@
+import * as z from 'zod';
+import type { ChannelType } from '../channel.ts';
+import { compose } from '../message.ts';
+import { httpUrl, post } from '../post.ts';
+
+const address = z.strictObject({ url: httpUrl.describe('The incoming webhook') });
+
+const ICONS = { critical: '🔴', warning: '🟠', good: '🟢' };
+
+const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+const plain = (text: string): object => ({ type: 'plain_text', text: escaped(text), emoji: false });
+
+export const slack: ChannelType<z.infer<typeof address>> = {
+  address,
+  groups: true,
+  gapMs: 1000,
+  target: ({ url }) => new URL(url),
+  send({ url }, alerts, tools) {
+    const { title, body, link, tone } = compose(alerts, { most: 3000, size: (text) => escaped(text).length });
+    const markup = (text: string): object => ({ type: 'mrkdwn', text, verbatim: true });
+    const blocks = [
+      // Not a header block, whose 150 characters an escaped title may pass.
+      { type: 'section', text: markup(`${ICONS[tone]} *${escaped(title)}*`) },
+      { type: 'section', text: plain(body) },
+      ...(link ? [{ type: 'context', elements: [markup(`<${escaped(link)}|Open in mcp-lookout>`)] }] : []),
+    ];
+    return post({ url, body: JSON.stringify({ text: escaped(title), blocks, unfurl_links: false }) }, tools);
+  },
+};

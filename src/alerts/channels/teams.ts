@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import type { ChannelType } from '../channel.ts';
+import { compose } from '../message.ts';
+import { httpUrl, post } from '../post.ts';
+import { byteLength } from '../text.ts';
+
+const address = z.strictObject({ url: httpUrl.describe("The workflow's webhook URL") });
+
+const COLORS = { critical: 'attention', warning: 'warning', good: 'good' };
+
+// Teams documents no escaping, so what opens a tag, an entity or a card's own date function is swapped for a lookalike.
+const tagless = (text: string): string =>
+  text
+    .replace(/<(?=[a-z/!])/gi, '‹')
+    .replace(/&(?=#?\w+;)/g, '＆')
+    .replaceAll('{{', '{ {');
+
+/** A single line break would be dropped, so each line is a block of its own. */
+const blocks = (text: string): object[] =>
+  text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => ({ type: 'TextBlock', text: tagless(line), wrap: true, spacing: 'small' }));
+
+export const teams: ChannelType<z.infer<typeof address>> = {
+  address,
+  groups: true,
+  gapMs: 250,
+  target: ({ url }) => new URL(url),
+  send({ url }, alerts, tools) {
+    const size = (text: string): number => byteLength(JSON.stringify(blocks(text)));
+    const { title, body, link, tone } = compose(alerts, { most: 20_000, size });
+    const heading = { type: 'TextBlock', text: tagless(title), wrap: true, weight: 'bolder', color: COLORS[tone] };
+    const content = {
+      type: 'AdaptiveCard',
+      version: '1.2',
+      body: [heading, ...blocks(body)],
+      actions: link ? [{ type: 'Action.OpenUrl', title: 'Open in mcp-lookout', url: link }] : [],
+    };
+    const attachments = [{ contentType: 'application/vnd.microsoft.card.adaptive', content }];
+    return post({ url, body: JSON.stringify({ type: 'message', attachments }) }, tools);
+  },
+};

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import type { ChannelType } from '../channel.ts';
+import { bodyWithLink, compose } from '../message.ts';
+import { httpUrl, post } from '../post.ts';
+
+const API = 'https://api.telegram.org';
+
+const address = z.strictObject({
+  token: z
+    .string()
+    .trim()
+    .regex(/^[\w:-]{1,256}$/, 'must be a bot token such as 123456:ABC-DEF'),
+  chat_id: z.union([z.int(), z.string().trim().min(1).max(64)], { error: 'must be a chat id or @channelname' }),
+  url: httpUrl.optional().describe(`The Bot API server; ${API} by default`),
+});
+
+export const telegram: ChannelType<z.infer<typeof address>> = {
+  address,
+  groups: true,
+  // A group takes 20 messages a minute.
+  gapMs: 3000,
+  target: ({ url = API }) => new URL(url),
+  send({ token, chat_id, url = API }, alerts, tools) {
+    const message = compose(alerts, { most: 3900 - (alerts[0].link?.length ?? 0) });
+    const { title, body } = message;
+    const request = {
+      chat_id,
+      text: `${title}\n${bodyWithLink(message)}`,
+      // Telegram finds no link, mention or command inside code, and entities need no `parse_mode`.
+      entities: [
+        { type: 'code', offset: 0, length: title.length },
+        { type: 'pre', offset: title.length + 1, length: body.length },
+      ],
+      link_preview_options: { is_disabled: true },
+    };
+    return post(
+      {
+        url: `${url.replace(/\/+$/, '')}/bot${token}/sendMessage`,
+        body: JSON.stringify(request),
+        waitSeconds: (reply) => reply?.parameters?.retry_after,
+      },
+      tools,
+    );
+  },
+};

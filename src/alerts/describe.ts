@@ -1,0 +1,159 @@
+import type { Change, Drift } from '../drift/drift.ts';
+import { atLeast } from '../drift/severity.ts';
+import { type AlertEvent, type IncidentEvent, type Resolution, subjectOf } from '../health/events.ts';
+import { type Alert, worstFirst } from './alert.ts';
+import { inert } from './text.ts';
+
+export type Tone = 'critical' | 'warning' | 'good';
+
+/** One event in words. Every string is inert. */
+export interface Description {
+  name: string;
+  /** What follows the name, for one subject and for many: "is down", "are down". */
+  news: [one: string, many: string];
+  /** The most telling first. */
+  lines: string[];
+  tone: Tone;
+}
+
+type Details = Omit<Description, 'name'>;
+type SignIn = AlertEvent<'auth.changed'>['data']['from'];
+
+const OPENED = {
+  outage: ['is down', 'are down'],
+  drift: ['has drifted', 'have drifted'],
+  blind: ['cannot be checked', 'cannot be checked'],
+} satisfies Record<string, Details['news']>;
+
+const RECOVERED = {
+  outage: ['is up again', 'are up again'],
+  drift: ['is back at its baseline', 'are back at their baselines'],
+  blind: ['can be checked again', 'can be checked again'],
+} satisfies Record<string, Details['news']>;
+
+const CLOSED: Record<Exclude<Resolution, 'recovered'>, Details['news']> = {
+  accepted: ['had its drift accepted', 'had their drift accepted'],
+  reconfigured: ['was reconfigured', 'were reconfigured'],
+  paused: ['was paused', 'were paused'],
+  deleted: ['was deleted', 'were deleted'],
+};
+
+const time = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
+
+function span(from: string, to: string): string {
+  const seconds = Math.max(0, Math.round((Date.parse(to) - Date.parse(from)) / 1000));
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 120) return `${seconds} s`;
+  if (minutes < 120) return `${minutes} min`;
+  return minutes < 2880 ? `${Math.floor(minutes / 60)} h ${minutes % 60} min` : `${Math.round(minutes / 1440)} days`;
+}
+
+function nameList(label: string, names: string[]): string[] {
+  if (names.length === 0) return [];
+  const shown = names.slice(0, 8).map((name) => inert(name, 64));
+  return [`${label}: ${shown.join(', ')}${names.length > 8 ? ` and ${names.length - 8} more` : ''}`];
+}
+
+function changeLine({ tool, severity, message, witness, outputWitness }: Change & { tool: string }): string {
+  const example = (label: string, value: unknown): string =>
+    value === undefined ? '' : `\n  ${label}: ${inert(JSON.stringify(value), 300)}`;
+  const examples = example('Now refused', witness) + example('May now return', outputWitness);
+  return `${inert(tool, 64)} (${severity}): ${inert(message, 240)}${examples}`;
+}
+
+function driftLines(drift: Drift | null): string[] {
+  if (!drift) return [];
+  const tools = [...drift.modified, ...drift.flagged];
+  const changes = worstFirst(
+    tools.flatMap(({ name, changes }) => changes.map((change) => ({ ...change, tool: name }))),
+  );
+  const renames = drift.renamed.map(({ from, to }) => `${from} → ${to}`);
+  return [
+    ...nameList('Removed (breaking)', drift.removed),
+    ...nameList('Perhaps renamed', renames),
+    ...nameList('Added', drift.added),
+    ...changes.map(changeLine),
+  ];
+}
+
+function incidentDetails({ type, timestamp, data: { incident, drift } }: IncidentEvent): Details {
+  const { kind, resolution, startedAt } = incident;
+  if (type === 'incident.resolved') {
+    const lasted = `lasted ${span(startedAt, incident.endedAt ?? timestamp)}`;
+    return {
+      news: resolution && resolution !== 'recovered' ? CLOSED[resolution] : RECOVERED[kind],
+      lines: [`The ${kind} incident (${incident.code}) began ${time(startedAt)} and ${lasted}.`],
+      tone: 'good',
+    };
+  }
+  const [one, many] = OPENED[kind];
+  const note = [drift?.severity, type === 'incident.updated' && 'update'].filter(Boolean).join(', ');
+  return {
+    news: note ? [`${one} (${note})`, `${many} (${note})`] : [one, many],
+    lines: [`${inert(incident.message, 400)} (${incident.code})`, `Since ${time(startedAt)}`, ...driftLines(drift)],
+    tone: incident.status === 'down' || drift?.severity === 'breaking' ? 'critical' : 'warning',
+  };
+}
+
+function signIn(auth: SignIn): string {
+  if (!auth) return 'none';
+  if (auth.method === 'token') return 'a token';
+  const issuer = auth.issuer && URL.canParse(auth.issuer) ? new URL(auth.issuer).host : 'an unknown issuer';
+  const registration = `registration: ${auth.registration.join(', ') || 'none'}`;
+  const scopes = `scopes: ${auth.scopes.join(' ') || 'none'}`;
+  return inert(`OAuth at ${issuer}; ${registration}; ${auth.pkce ? 'PKCE' : 'no PKCE'}; ${scopes}`, 300);
+}
+
+function details(event: AlertEvent): Details {
+  const seen = `Seen ${time(event.timestamp)}`;
+  switch (event.type) {
+    case 'certificate.expiring': {
+      const { issuer, expiresAt, daysLeft } = event.data.certificate;
+      const when = daysLeft <= 1 ? 'within a day' : `in ${daysLeft} days`;
+      return {
+        news: [`has a certificate that expires ${when}`, `have certificates that expire ${when}`],
+        lines: [`Expires ${time(expiresAt)}`, `Issued by ${inert(issuer, 100)}`],
+        tone: 'warning',
+      };
+    }
+    case 'tools.changed': {
+      const { drift } = event.data;
+      return {
+        news: [`changed its tools (${drift.severity})`, `changed their tools (${drift.severity})`],
+        lines: [...driftLines(drift), seen],
+        tone: atLeast(drift.severity, 'breaking') ? 'critical' : 'warning',
+      };
+    }
+    case 'auth.changed':
+      return {
+        news: ['changed its sign-in', 'changed their sign-in'],
+        lines: [`Now: ${signIn(event.data.to)}`, `Before: ${signIn(event.data.from)}`, seen],
+        tone: 'warning',
+      };
+    case 'status.changed': {
+      const { from, to, code } = event.data;
+      const tones: Partial<Record<typeof to, Tone>> = { down: 'critical', up: 'good', auth_required: 'good' };
+      return {
+        news: [`is now ${to}`, `are now ${to}`],
+        lines: [`From ${from} to ${to}${code ? ` (${code})` : ''}`, seen],
+        tone: tones[to] ?? 'warning',
+      };
+    }
+    default:
+      return incidentDetails(event);
+  }
+}
+
+export function describeEvent(event: Alert['event']): Description {
+  if (event.type === 'channel.test') {
+    return {
+      name: `Test from mcp-lookout: ${inert(event.data.channel.name, 60)}`,
+      news: ['works', 'work'],
+      lines: ['Nothing is wrong. Alerts will arrive here.'],
+      tone: 'good',
+    };
+  }
+  const { name, host } = subjectOf(event);
+  const { news, lines, tone } = details(event);
+  return { name: inert(name, 80), news, lines: lines.toSpliced(2, 0, `Host: ${inert(host, 260)}`), tone };
+}
