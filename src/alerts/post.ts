@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { NetError, OverloadedError } from '../net/errors.ts';
-import { fetchText } from '../net/fetch-text.ts';
+import { byteBudget, type Exchange } from '../net/exchange.ts';
+import { HttpClient } from '../net/http-client.ts';
+import { USER_AGENT } from '../net/identity.ts';
 import type { HeaderMap } from '../net/network.ts';
 import { retryAfterMs } from '../net/retry-after.ts';
 import { type Failure, SEND_TIMEOUT_MS, type SendTools } from './channel.ts';
@@ -31,37 +33,38 @@ function usualVerdict(status: number): Failure['verdict'] {
   return status >= 400 && status < 500 && status !== 408 && status !== 429 ? 'refused' : 'retry';
 }
 
-function waitInBody({ waitSeconds }: Post, text: string): number {
+async function waitInBody({ waitSeconds }: Post, reply: Exchange): Promise<number> {
+  if (!waitSeconds || reply.status !== 429) return 0;
   try {
-    return Math.ceil(Number(waitSeconds?.(JSON.parse(text))) * 1000) || 0;
+    return Math.ceil(Number(waitSeconds(JSON.parse(await reply.text()))) * 1000) || 0;
   } catch {
     return 0;
   }
 }
 
-/** Posts JSON once, through the guard, and follows no redirect. */
+/** Posts JSON once, through the guard, and follows no redirect. The status decides, whatever becomes of the body. */
 export async function post(request: Post, { network, guard, gate, now }: SendTools): Promise<Failure | null> {
+  const client = new HttpClient({ network, guard, gate, timeoutMs: SEND_TIMEOUT_MS });
   try {
-    const { status, headers, text } = await fetchText(
-      {
-        url: new URL(request.url),
-        method: 'POST',
-        headers: { 'content-type': 'application/json', 'user-agent': 'mcp-lookout', ...request.headers },
-        body: request.body,
-        followRedirects: false,
-      },
-      { network, guard, gate, timeoutMs: SEND_TIMEOUT_MS, maxBytes: 1024 * 1024 },
-    );
+    const reply = await client.send({
+      url: new URL(request.url),
+      method: 'POST',
+      headers: { 'content-type': 'application/json', 'user-agent': USER_AGENT, ...request.headers },
+      body: request.body,
+      budget: byteBudget(64 * 1024, 'for this reply'),
+    });
+    const { status, headers } = reply;
     if (status >= 200 && status < 300) return null;
+    const hint = status >= 300 && status < 400 ? 'redirects are not followed' : HINTS[status];
     return {
       verdict: (request.verdict ?? usualVerdict)(status),
-      reason: `The receiver answered HTTP ${status}${HINTS[status] ? `: ${HINTS[status]}` : ''}.`,
-      retryAfterMs: Math.max(retryAfterMs(headers['retry-after'], now()) ?? 0, waitInBody(request, text)),
+      reason: `The receiver answered HTTP ${status}${hint ? `: ${hint}` : ''}.`,
+      retryAfterMs: Math.max(retryAfterMs(headers['retry-after'], now()) ?? 0, await waitInBody(request, reply)),
     };
   } catch (error) {
     if (!(error instanceof NetError || error instanceof OverloadedError)) throw error;
-    // The usual message names the new URL, which may hold the channel's token.
-    const redirected = error instanceof NetError && error.code === 'redirect';
-    return { verdict: 'retry', reason: redirected ? 'The receiver redirects; give its final URL.' : error.message };
+    return { verdict: 'retry', reason: error.message };
+  } finally {
+    client.close();
   }
 }

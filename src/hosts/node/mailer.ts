@@ -49,6 +49,7 @@ export function createMailer({
     const { createTransport } = await import('nodemailer');
     const guarded = guardedRelayUrl(url);
     const host = await addressOf(guarded, guard);
+    if (socket.destroyed) return;
     const secure = url.protocol === 'smtps:' || url.port === '465';
     const auth = url.username && { user: decodeURIComponent(url.username), pass: decodeURIComponent(url.password) };
     const transport = createTransport({

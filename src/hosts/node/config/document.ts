@@ -1,0 +1,92 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isObject, type JsonObject } from '../../../drift/json.ts';
+import { InputError } from '../../../net/errors.ts';
+
+export type Path = readonly PropertyKey[];
+
+/** A mistake in the file. The message never quotes a value that may be secret. */
+export interface Problem {
+  path: Path;
+  message: string;
+}
+
+const MAX_CHARACTERS = 16 * 2 ** 20;
+const MAX_PROBLEMS_SHOWN = 20;
+
+const keyOf = (path: Path): string =>
+  path
+    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`))
+    .join('')
+    .slice(1);
+
+/** A YAML file that knows the line of each of its keys. */
+export class ConfigDocument {
+  readonly value: JsonObject;
+  private readonly lines = new LineCounter();
+  private readonly yaml: Document;
+
+  constructor(
+    text: string,
+    readonly file: string,
+  ) {
+    if (text.length > MAX_CHARACTERS) throw new InputError(`${file} is larger than 16 MiB.`);
+    // Pretty errors quote the file, secrets and all.
+    this.yaml = parseDocument(text, { lineCounter: this.lines, merge: true, prettyErrors: false, logLevel: 'error' });
+    const [error] = [...this.yaml.errors, ...this.yaml.warnings];
+    if (error) {
+      const { line } = this.lines.linePos(error.pos[0]);
+      const hint = /[{[][^'"]*\$\{/.test(text.split('\n')[line - 1] ?? '') ? ' Inside { } or [ ], quote "${VAR}".' : '';
+      throw new InputError(`${file}:${line}: not valid YAML: ${error.message.replace(/: .*/s, '')}.${hint}`);
+    }
+    let value: JsonObject;
+    try {
+      value = this.yaml.toJS({ maxAliasCount: 100_000 });
+    } catch (error) {
+      throw new InputError(`${file}: not valid YAML: ${(error as Error).message}.`);
+    }
+    // An editor empties a file before it writes it, and that must never read as "delete everything".
+    if (value === null) throw new InputError(`${file} is empty. For no monitors at all, write "monitors: []".`);
+    if (!isObject(value)) throw new InputError(`${file}:1: must hold keys such as monitors and channels.`);
+    this.value = value;
+  }
+
+  /** The text of a scalar as it was written: `007` where YAML reads 7. */
+  sourceAt(path: Path): string | undefined {
+    const { node, whole } = this.find(path);
+    return whole && isScalar(node) ? node.source : undefined;
+  }
+
+  /** Names the file, line and key of each problem. */
+  error(problems: readonly Problem[]): InputError {
+    const shown = problems
+      .slice(0, MAX_PROBLEMS_SHOWN)
+      .map((problem) => ({ ...problem, line: this.lines.linePos(this.find(problem.path).offset).line }))
+      .sort((a, b) => a.line - b.line)
+      .map(({ line, path, message }) => `${this.file}:${line}: ${keyOf(path)}: ${message}`);
+    const more = problems.length > shown.length ? [`… and ${problems.length - shown.length} more`] : [];
+    return new InputError([...new Set(shown), ...more].join('\n'));
+  }
+
+  /** Follows the path as far as the file has it. */
+  private find(path: Path): { node: unknown; offset: number; whole: boolean } {
+    let node: unknown = this.yaml.contents;
+    let offset = 0;
+    for (const step of path) {
+      const entry = this.entryOf(node, step);
+      if (!entry) return { node, offset, whole: false };
+      node = entry.value;
+      offset = (isNode(entry.key) ? entry.key.range?.[0] : undefined) ?? offset;
+    }
+    return { node: isAlias(node) ? node.resolve(this.yaml) : node, offset, whole: true };
+  }
+
+  private entryOf(node: unknown, step: PropertyKey): { key: unknown; value: unknown } | undefined {
+    if (isAlias(node)) return this.entryOf(node.resolve(this.yaml), step);
+    if (isSeq(node) && typeof step === 'number') return { key: node.items[step], value: node.items[step] };
+    if (!isMap(node)) return undefined;
+    const named = (name: PropertyKey): (typeof node.items)[0] | undefined =>
+      node.items.find(({ key }) => isScalar(key) && key.source === name);
+    const merged = named('<<')?.value;
+    return named(step) ?? (isSeq(merged) ? merged.items : [merged]).map((map) => this.entryOf(map, step)).find(Boolean);
+  }
+}

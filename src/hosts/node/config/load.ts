@@ -1,0 +1,97 @@
+import type { ChannelInput } from '../../../alerts/channel-types.ts';
+import type { JsonObject } from '../../../drift/json.ts';
+import type { MonitorInput } from '../../../health/monitor-settings.ts';
+import { resolveSettings, SettingError } from '../../../health/resolve-settings.ts';
+import { ConfigDocument, type Path, type Problem } from './document.ts';
+import { type ConfigSections, configSchema } from './schema.ts';
+import { validate } from './validate.ts';
+import { type Environment, Variables } from './variables.ts';
+
+type Named<Item> = Item & { name: string };
+
+/** A sound file, with its variables and `defaults` filled in. Lists keep the file's order. */
+export interface Config extends Omit<ConfigSections, 'defaults' | 'monitors' | 'channels'> {
+  monitors: Named<MonitorInput>[];
+  channels: Named<ChannelInput>[];
+  /** The values that were taken from the environment. */
+  secrets: string[];
+  /** Locates what is found wrong later. */
+  document: ConfigDocument;
+}
+
+/** A monitor's own keys win, header by header, and one that it leaves blank returns to the built-in default. */
+function withDefaults(monitor: MonitorInput, written: JsonObject, defaults: Partial<MonitorInput>): MonitorInput {
+  const inherited = Object.fromEntries(Object.entries(defaults).filter(([key]) => written[key] !== null));
+  const merged = { ...inherited, ...monitor };
+  if (!monitor.headers || !defaults.headers) return merged;
+  const own = new Set(Object.keys(written.headers ?? {}).map((name) => name.toLowerCase()));
+  const shared = Object.entries(defaults.headers).filter(([name]) => !own.has(name.toLowerCase()));
+  return { ...merged, headers: { ...Object.fromEntries(shared), ...monitor.headers } };
+}
+
+/** Where a monitor's key was written: with the monitor, or under `defaults`. */
+export function monitorKeyPath({ value }: ConfigDocument, index: number, key: string): Path {
+  const written = (value.monitors as JsonObject[])[index] as JsonObject;
+  const inherited = !(key in written) && key in ((value.defaults ?? {}) as JsonObject);
+  return inherited ? ['defaults', key] : ['monitors', index, key];
+}
+
+function repeatedNames(section: string, items: readonly { name: string }[]): Problem[] {
+  const seen = new Set<string>();
+  return items.flatMap(({ name }, index) => {
+    const repeated = seen.has(name);
+    seen.add(name);
+    return repeated
+      ? [{ path: [section, index, 'name'], message: `two are named "${name}"; give each its own name` }]
+      : [];
+  });
+}
+
+function parseSections(document: ConfigDocument, sections: JsonObject, environment: Environment): Config {
+  const variables = new Variables(environment);
+  const expanded = variables.expand(sections, []) as JsonObject;
+  if (variables.problems.length > 0) throw document.error(variables.problems);
+  const { defaults = {}, ...given } = validate(configSchema, expanded, document);
+
+  const problems: Problem[] = [];
+  const monitors = (given.monitors ?? []).map((monitor, index) => {
+    const input = withDefaults(monitor, (expanded.monitors as JsonObject[])[index] as JsonObject, defaults);
+    try {
+      return { ...input, name: resolveSettings(input, 0).name };
+    } catch (error) {
+      if (!(error instanceof SettingError)) throw error;
+      const path = monitorKeyPath(document, index, error.key);
+      const whose = path[0] === 'defaults' && input.name ? ` (for ${input.name})` : '';
+      problems.push({ path, message: error.problem + whose });
+      return { ...input, name: input.name ?? String(index) };
+    }
+  });
+  const channels = (given.channels ?? []).map((channel) => ({ ...channel, name: channel.name ?? channel.type }));
+  problems.push(...repeatedNames('monitors', monitors), ...repeatedNames('channels', channels));
+  if (problems.length > 0) throw document.error(problems);
+  return { ...given, monitors, channels, secrets: [...variables.values], document };
+}
+
+const sectionsOf = ({ value }: ConfigDocument, wanted: (key: string) => boolean): JsonObject =>
+  Object.fromEntries(Object.entries(value).filter(([key]) => wanted(key)));
+
+// `x-` keys are a place for YAML anchors.
+const isSection = (key: string): boolean => !key.startsWith('x-') && key !== '$schema';
+
+/** Reads the text of `mcp-lookout.yaml`. Throws an `InputError` that gives the file, line and key of each mistake. */
+export function parseConfig(text: string, file: string, environment: Environment = process.env): Config {
+  const document = new ConfigDocument(text, file);
+  return parseSections(document, sectionsOf(document, isSection), environment);
+}
+
+/** As `parseConfig`, for a command that only checks the monitors, and so needs none of the other sections' secrets. */
+export function parseConfigMonitors(
+  text: string,
+  file: string,
+  environment: Environment = process.env,
+): Pick<Config, 'monitors' | 'secrets'> {
+  const document = new ConfigDocument(text, file);
+  const wanted = (key: string): boolean =>
+    key === 'defaults' || key === 'monitors' || (isSection(key) && !Object.hasOwn(configSchema.shape, key));
+  return parseSections(document, sectionsOf(document, wanted), environment);
+}

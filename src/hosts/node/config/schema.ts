@@ -1,0 +1,14 @@
+import * as z from 'zod';
+import { channelInputSchema } from '../../../alerts/channel-types.ts';
+import { monitorInputSchema } from '../../../health/monitor-settings.ts';
+
+/** `mcp-lookout.yaml`. A further section needs a key here, and a step in `applyConfig`. */
+export const configSchema = z
+  .strictObject({
+    defaults: monitorInputSchema.omit({ url: true, name: true }).describe('Settings for every monitor that gives none'),
+    monitors: z.array(monitorInputSchema).describe('The servers to watch, matched by name'),
+    channels: z.array(channelInputSchema).describe('Where alerts go, matched by name'),
+  })
+  .partial();
+
+export type ConfigSections = z.infer<typeof configSchema>;

@@ -1,0 +1,73 @@
+import type * as z from 'zod';
+import { isObject, type Json, type JsonObject } from '../../../drift/json.ts';
+import type { ConfigDocument, Path, Problem } from './document.ts';
+
+type Issue = z.core.$ZodIssue;
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  boolean: 'true or false',
+  number: 'a number',
+  int: 'a whole number',
+  array: 'a list',
+  object: 'keys and values',
+  record: 'keys and values',
+};
+
+const wording: z.core.$ZodErrorMap = (issue) => {
+  switch (issue.code) {
+    case 'invalid_type':
+      return issue.input === undefined ? 'is required' : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+    case 'invalid_value':
+      return `must be one of ${issue.values.join(', ')}`;
+    case 'too_small':
+      return issue.minimum === 1 && issue.origin !== 'number'
+        ? 'must not be empty'
+        : `must be at least ${issue.minimum}`;
+    case 'unrecognized_keys':
+      return `is not a known key; the keys here are ${Object.keys((issue.inst as z.ZodObject).shape).join(', ')}`;
+    default:
+      return undefined;
+  }
+};
+
+/** A key with nothing after it is as good as left out. */
+function withoutBlanks(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutBlanks);
+  if (!isObject(value)) return value;
+  const given = Object.entries(value).filter(([, item]) => item !== null);
+  return Object.fromEntries(given.map(([key, item]) => [key, withoutBlanks(item)]));
+}
+
+/** YAML reads `X-Version: 2` as a number and a variable is always text, so a scalar takes the type that its key needs. */
+function retyped(value: Json | undefined, expected: string, source: string | undefined): Json | undefined {
+  if (expected === 'string') return typeof value === 'number' || typeof value === 'boolean' ? source : undefined;
+  if (typeof value !== 'string') return undefined;
+  if (expected === 'boolean' && /^(true|false)$/i.test(value)) return value.toLowerCase() === 'true';
+  return expected === 'number' && /^\d+$/.test(value) ? Number(value) : undefined;
+}
+
+function retype(root: Json, issue: Issue, document: ConfigDocument): void {
+  if (issue.code !== 'invalid_type') return;
+  const key = String(issue.path.at(-1));
+  const parent = issue.path.slice(0, -1).reduce((node, step) => node[String(step)] as JsonObject, root as JsonObject);
+  const value = retyped(parent[key], issue.expected, document.sourceAt(issue.path));
+  if (value !== undefined) parent[key] = value;
+}
+
+function problemsOf(issue: Issue): Problem[] {
+  const paths: Path[] =
+    issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
+  return paths.map((path) => ({ path, message: issue.message }));
+}
+
+/** Throws the document's error unless the value fits the schema. */
+export function validate<Value>(schema: z.ZodType<Value>, value: Json, document: ConfigDocument): Value {
+  const given = withoutBlanks(value);
+  const first = schema.safeParse(given);
+  if (first.success) return first.data;
+  for (const issue of first.error.issues) retype(given, issue, document);
+  const second = schema.safeParse(given, { error: wording });
+  if (second.success) return second.data;
+  throw document.error(second.error.issues.flatMap(problemsOf));
+}

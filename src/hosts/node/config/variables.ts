@@ -1,0 +1,47 @@
+import { isObject, type Json } from '../../../drift/json.ts';
+import type { Path, Problem } from './document.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+const REFERENCE = /\$\$\{|\$\{(?:([A-Za-z_]\w*)(?::-([^}]*))?\})?/g;
+const MAX_DEPTH = 12;
+
+/** Text that reads back as itself. */
+export function escapeReferences(text: string): string {
+  return text.replaceAll('${', () => '$${');
+}
+
+/** Fills in `${VAR}` and `${VAR:-default}` after the YAML is parsed, so that no value can change the file's shape. */
+export class Variables {
+  /** What was taken from the environment. */
+  readonly values = new Set<string>();
+  readonly problems: Problem[] = [];
+
+  constructor(private readonly environment: Environment) {}
+
+  /** A copy without references. */
+  expand(value: Json, path: Path): Json {
+    if (typeof value === 'string') return this.expandText(value, path);
+    if (path.length > MAX_DEPTH || this.problems.length > 1000) return this.refuse(path, 'is nested too deeply');
+    if (Array.isArray(value)) return value.map((item, index) => this.expand(item, [...path, index]));
+    if (!isObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.expand(item, [...path, key])]));
+  }
+
+  private expandText(text: string, path: Path): string {
+    return text.replace(REFERENCE, (whole, name?: string, fallback?: string) => {
+      if (whole === '$${') return '${';
+      if (!name) return this.refuse(path, 'write a variable as ${NAME} or ${NAME:-default}, and a plain ${ as $${');
+      // A secret that was read from a file often ends in a line break.
+      const value = Object.hasOwn(this.environment, name) ? this.environment[name]?.trim() : undefined;
+      if (value) this.values.add(value);
+      const state = value === undefined ? 'not set' : 'empty';
+      return value || (fallback ?? this.refuse(path, `the environment variable ${name} is ${state}`));
+    });
+  }
+
+  private refuse(path: Path, message: string): string {
+    this.problems.push({ path, message });
+    return '';
+  }
+}
