@@ -1,6 +1,5 @@
 import type * as z from 'zod';
 import type { Guard } from '../net/guard.ts';
-import type { HostGate } from '../net/host-gate.ts';
 import type { Network } from '../net/network.ts';
 import type { Alert, AlertKind } from './alert.ts';
 import type { Mailer } from './mailer.ts';
@@ -12,7 +11,6 @@ export const SEND_TIMEOUT_MS = 15_000;
 export interface SendTools {
   network: Network;
   guard: Guard;
-  gate?: HostGate;
   /** Null where the host cannot send e-mail. */
   mailer: Mailer | null;
   /** Epoch milliseconds. */

@@ -43,8 +43,8 @@ async function waitInBody({ waitSeconds }: Post, reply: Exchange): Promise<numbe
 }
 
 /** Posts JSON once, through the guard, and follows no redirect. The status decides, whatever becomes of the body. */
-export async function post(request: Post, { network, guard, gate, now }: SendTools): Promise<Failure | null> {
-  const client = new HttpClient({ network, guard, gate, timeoutMs: SEND_TIMEOUT_MS });
+export async function post(request: Post, { network, guard, now }: SendTools): Promise<Failure | null> {
+  const client = new HttpClient({ network, guard, timeoutMs: SEND_TIMEOUT_MS });
   try {
     const reply = await client.send({
       url: new URL(request.url),

@@ -1,0 +1,83 @@
+import { ALERT_KINDS } from '../../alerts/alert.ts';
+import type { SendTools } from '../../alerts/channel.ts';
+import { type Address, type ChannelInput, channelType } from '../../alerts/channel-types.ts';
+import { newWebhookSecret } from '../../alerts/channels/webhook.ts';
+import { assertReachable } from '../../net/guard.ts';
+import { type ChannelRow, insertChannel, SHARED, updateChannel } from '../../store/channels.ts';
+import { required, type Statement } from '../../store/database.ts';
+import { reschedule } from '../../store/outbox.ts';
+import { guardFor, type Service, type Tenant } from '../context.ts';
+import { invalidFields } from '../errors.ts';
+import { newId } from '../ids.ts';
+
+export function openAddress({ secrets }: Service, row: Pick<ChannelRow, 'id' | 'address'>): Address {
+  return JSON.parse(secrets.open(row.id, row.address));
+}
+
+export function sendToolsFor(service: Service, tenant: Tenant | null): SendTools {
+  const { network, mailer = null, now } = service;
+  return { network, mailer, now, guard: guardFor(service, tenant) };
+}
+
+/** The host that the channel sends to. Throws if the tenant cannot send there. */
+export function admittedHost(service: Service, tenant: Tenant, input: ChannelInput): string {
+  const target = channelType(input.type).target(input);
+  if (input.type === 'email' && !service.mailer) throw invalidFields({ type: 'this service cannot send e-mail' });
+  if (target) {
+    assertReachable(guardFor(service, tenant), target);
+    return target.host;
+  }
+  if (service.mailer?.hasRelay) return String(input.to).replace(/.*@/, '');
+  throw invalidFields({ url: 'is required, as the operator has set no mail relay with --smtp-url' });
+}
+
+export interface ChannelWrite {
+  id: string;
+  /** For `db.attempt`, which fails if the name of a new channel is taken. */
+  statements: Statement[];
+  /** A webhook's secret, if it was made just now. */
+  newSecret: string | undefined;
+  needsConfirmation: boolean;
+}
+
+/** How to store a channel, in place of `existing` if there is one. */
+export function channelWrite(
+  service: Service,
+  tenant: Tenant,
+  input: ChannelInput,
+  { existing, managed = false, monitorId = SHARED }: { existing?: ChannelRow; managed?: boolean; monitorId?: string },
+): ChannelWrite {
+  const { db, secrets, now } = service;
+  const { type, name = type, kinds = channelType(type).kinds ?? ALERT_KINDS, ...given } = input;
+  const id = existing?.id ?? newId('chn');
+  const before = existing?.type === type ? openAddress(service, existing) : {};
+  const newSecret = type === 'webhook' && !given.secret && !before.secret ? newWebhookSecret() : undefined;
+  const address = type === 'webhook' ? { ...given, secret: given.secret ?? before.secret ?? newSecret } : given;
+  const moved = Object.keys({ ...before, ...address }).some((key) => before[key] !== (address as Address)[key]);
+  const needsConfirmation = type === 'email' && tenant.plan !== 'unlimited' && given.to !== before.to;
+  const row = {
+    name,
+    type,
+    kinds: JSON.stringify([...new Set(kinds)]),
+    host: admittedHost(service, tenant, input),
+    address: secrets.seal(id, JSON.stringify(address)),
+    managed: Number(managed),
+  };
+  const status = needsConfirmation ? 'unconfirmed' : 'active';
+
+  let statements: Statement[];
+  if (!existing) {
+    const identity = { id, tenant_id: tenant.id, monitor_id: monitorId, created_at: now() };
+    statements = [required(insertChannel(db, { ...row, ...identity, status }))];
+  } else if (moved) {
+    // A new address may be the cure for whatever held its alerts up, but it confirms no e-mail address.
+    const unproven = existing.status === 'unconfirmed' && tenant.plan !== 'unlimited';
+    statements = [
+      updateChannel(db, id, { ...row, status: unproven ? 'unconfirmed' : status }),
+      reschedule(db, id, { direction: 'sooner', dueAt: now() }),
+    ];
+  } else {
+    statements = [updateChannel(db, id, row)];
+  }
+  return { id, statements, newSecret, needsConfirmation };
+}

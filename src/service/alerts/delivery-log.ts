@@ -1,0 +1,53 @@
+import * as z from 'zod';
+import { type DeliveryFilter, selectDeliveries } from '../../store/outbox.ts';
+import type { Service, Tenant } from '../context.ts';
+import { invalidFields } from '../errors.ts';
+import { type Page, type PageQuery, toPage } from '../paging.ts';
+
+export const deliverySchema = z.object({
+  id: z.string().describe("The event's id, which a webhook gets as `webhook-id`"),
+  channel: z.object({ id: z.string(), name: z.string() }),
+  type: z.string(),
+  subject: z.object({ id: z.string(), name: z.string(), host: z.string() }).nullable().describe('The monitor or watch'),
+  incidentId: z.string().nullable(),
+  status: z.enum(['pending', 'delivered', 'failed']),
+  attempts: z.number(),
+  createdAt: z.string(),
+  lastAttemptAt: z.string().nullable(),
+  nextAttemptAt: z.string().nullable(),
+  error: z.string().nullable().describe('Why the last attempt failed'),
+});
+
+export type Delivery = z.infer<typeof deliverySchema>;
+
+export const isoOrNull = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
+
+/** The deliveries of one channel or one incident, newest first. */
+export async function listDeliveries(
+  { db }: Service,
+  tenant: Tenant,
+  filter: Omit<DeliveryFilter, 'beforeSeq'>,
+  { cursor, limit }: PageQuery,
+): Promise<Page<Delivery>> {
+  if (cursor && !/^\d{1,15}$/.test(cursor)) throw invalidFields({ cursor: 'is not a cursor of this list' });
+  const rows = await selectDeliveries(db, tenant.id, { ...filter, beforeSeq: Number(cursor) || undefined }, limit + 1);
+  const page = toPage(rows, limit, (last) => String(last.seq));
+  const items = page.items.map((row): Delivery => {
+    const { type, data } = JSON.parse(row.event);
+    const ending = row.error === null ? 'delivered' : 'failed';
+    return {
+      id: row.event_id,
+      channel: { id: row.channel_id, name: row.channel_name },
+      type,
+      subject: data.monitor ?? data.watch ?? null,
+      incidentId: row.incident_id,
+      status: row.due_at === null ? ending : 'pending',
+      attempts: row.attempts,
+      createdAt: new Date(row.created_at).toISOString(),
+      lastAttemptAt: isoOrNull(row.last_attempt_at),
+      nextAttemptAt: isoOrNull(row.due_at),
+      error: row.error,
+    };
+  });
+  return { ...page, items };
+}

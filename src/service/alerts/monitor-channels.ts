@@ -1,0 +1,34 @@
+import { httpUrl } from '../../alerts/post.ts';
+import { retireChannel, SHARED, selectChannelsOf } from '../../store/channels.ts';
+import type { Statement } from '../../store/database.ts';
+import type { Service, Tenant } from '../context.ts';
+import { invalidFields } from '../errors.ts';
+import { channelWrite } from './channel-rows.ts';
+
+/**
+ * Sets, moves or (with null) removes the channel that a monitor's `webhook_url` stands for. Events that come earlier in
+ * the same batch are still sent to a removed one. `secret` is given once, when the channel is new.
+ */
+export async function monitorWebhook(
+  service: Service,
+  tenant: Tenant,
+  monitorId: string,
+  url: string | null,
+): Promise<{ statements: Statement[]; secret?: string }> {
+  const [existing] = await selectChannelsOf(service.db, tenant.id, monitorId);
+  if (url === null) return { statements: existing ? [retireChannel(service.db, existing.id)] : [] };
+  if (!httpUrl.safeParse(url).success) throw invalidFields({ webhook_url: 'must be an http or https URL' });
+  const input = { type: 'webhook', name: `webhook_url of ${monitorId}`, url } as const;
+  const { statements, newSecret } = channelWrite(service, tenant, input, { existing, monitorId });
+  return { statements, secret: newSecret };
+}
+
+/** What a monitor or a watch may list in `channels`. */
+export async function channelNames({ db }: Service, tenant: Tenant): Promise<Set<string>> {
+  return new Set((await selectChannelsOf(db, tenant.id, SHARED)).map(({ name }) => name));
+}
+
+export function assertKnownChannels(known: ReadonlySet<string>, names: readonly string[] | null): void {
+  const unknown = names?.find((name) => !known.has(name));
+  if (unknown !== undefined) throw invalidFields({ channels: `there is no channel named "${unknown}"` });
+}

@@ -1,0 +1,21 @@
+import type { Failure } from '../../alerts/channel.ts';
+
+const HOUR_MS = 3_600_000;
+const GIVE_UP_AFTER_MS = 72 * HOUR_MS;
+/** However old an alert is, as after a long stop of the service. */
+const FEWEST_ATTEMPTS = 10;
+
+/** How long a receiver has asked to be left alone, within reason. */
+export function askedPauseMs(failure: Failure | null): number {
+  return Math.min(failure?.retryAfterMs ?? 0, 24 * HOUR_MS);
+}
+
+/**
+ * When to try again, or null to give up. `attempts` counts the one that has just failed. Each wait is a fifth longer
+ * than the last, so an alert is late by about a fifth of its receiver's outage.
+ */
+export function nextAttemptAt(failure: Failure, attempts: number, createdAt: number, now: number): number | null {
+  const expired = now - createdAt > GIVE_UP_AFTER_MS && attempts >= FEWEST_ATTEMPTS;
+  if (failure.verdict !== 'retry' || expired) return null;
+  return now + Math.max(askedPauseMs(failure), Math.round(Math.min(1000 * 1.2 ** (attempts - 1), HOUR_MS)));
+}

@@ -1,0 +1,145 @@
+import type { Alert } from '../../alerts/alert.ts';
+import type { Alerts, Failure, SendTools } from '../../alerts/channel.ts';
+import { channelType } from '../../alerts/channel-types.ts';
+import type { AlertEvent } from '../../health/events.ts';
+import { findTenant } from '../../store/accounts.ts';
+import type { ChannelRow } from '../../store/channels.ts';
+import type { Statement } from '../../store/database.ts';
+import * as outbox from '../../store/outbox.ts';
+import type { Service } from '../context.ts';
+import { randomHex } from '../ids.ts';
+import { openAddress, sendToolsFor } from './channel-rows.ts';
+import { gatherUntil } from './gather.ts';
+import { askedPauseMs, nextAttemptAt } from './retry.ts';
+
+/** Short, and renewed while a message is on its way, so that a crash delays an alert by no more than this. */
+export const LEASE_MS = 5000;
+const RENEW_EVERY_MS = 1000;
+const MOST_IN_A_MESSAGE = 1000;
+const MOST_AT_ONCE = 4;
+const PAUSE_AFTER_FAILURE_MS = 1000;
+const ROUTINE = { routine: true };
+
+const NOT_SENT: Partial<Record<ChannelRow['status'], Failure>> = {
+  disabled: { verdict: 'refused', reason: 'Not sent: the receiver answered 410 earlier. Test the channel to resume.' },
+  unconfirmed: { verdict: 'refused', reason: 'Not sent: the e-mail address is not confirmed.' },
+};
+
+/** The deliveries that one message carries, oldest first. */
+type Parcel = [outbox.DeliveryRow, ...outbox.DeliveryRow[]];
+
+interface Attempt {
+  parcel: Parcel;
+  failure: Failure | null;
+}
+
+function toAlert({ publicUrl }: Service, row: outbox.DeliveryRow): Alert {
+  const event: AlertEvent = JSON.parse(row.event);
+  const section = 'monitor' in event.data ? 'monitors' : 'watches';
+  return { id: row.event_id, event, link: `${publicUrl}/${section}/${row.subject_id}` };
+}
+
+/** What to send now; with nothing, when to look again. */
+async function nextParcels(service: Service, channel: ChannelRow): Promise<{ parcels: Parcel[]; restUntil: number }> {
+  const { groups, gapMs } = channelType(channel.type);
+  const now = service.now();
+  if (!groups) {
+    const rows = await outbox.selectDue(service.db, channel.id, now, gapMs > 0 ? 1 : MOST_AT_ONCE);
+    return { parcels: rows.map((row) => [row]), restUntil: now };
+  }
+  const rows = await outbox.selectPending(service.db, channel.id, MOST_IN_A_MESSAGE);
+  if (rows.length === 0) return { parcels: [], restUntil: now };
+  const restUntil = rows.length < MOST_IN_A_MESSAGE ? await gatherUntil(service, channel, rows) : now;
+  return { parcels: restUntil > now ? [] : [rows as Parcel], restUntil };
+}
+
+async function attempt(service: Service, channel: ChannelRow, parcel: Parcel, tools: SendTools): Promise<Attempt> {
+  const about = { channel: channel.name, host: channel.host };
+  try {
+    const alerts = parcel.map((row) => toAlert(service, row)) as Alerts;
+    const failure =
+      NOT_SENT[channel.status] ?? (await channelType(channel.type).send(openAddress(service, channel), alerts, tools));
+    if (failure && parcel[0].attempts === 0) service.log.warn({ ...about, reason: failure.reason }, 'an alert failed');
+    return { parcel, failure };
+  } catch (error) {
+    service.log.error({ ...about, err: error }, 'an alert could not be sent');
+    return { parcel, failure: { verdict: 'retry', reason: 'The service failed. Its log has the cause.' } };
+  }
+}
+
+function record({ db, log }: Service, channel: ChannelRow, { parcel, failure }: Attempt, now: number): Statement[] {
+  const [oldest] = parcel;
+  if (!failure) {
+    const delivered = outbox.recordAttempt(db, parcel, { due_at: null, last_attempt_at: now, error: null });
+    const wake = outbox.reschedule(db, channel.id, { direction: 'sooner', dueAt: now });
+    // The receiver is back, so nothing needs to sit out its wait.
+    return oldest.attempts > 0 ? [delivered, wake] : [delivered];
+  }
+  const dueOf = (row: outbox.DeliveryRow): number | null => nextAttemptAt(failure, row.attempts + 1, row.created_at, now);
+  const lost = parcel.filter((row) => dueOf(row) === null);
+  const kept = parcel.filter((row) => dueOf(row) !== null);
+  const outcome = { last_attempt_at: now, error: failure.reason };
+  const statements: Statement[] = [];
+  if (lost.length > 0) {
+    log.error({ channel: channel.name, alerts: lost.length, reason: failure.reason }, 'gave up on alerts');
+    statements.push(outbox.recordAttempt(db, lost, { ...outcome, due_at: null }));
+  }
+  if (kept.length > 0) {
+    // A grouped message is as urgent as the newest alert in it.
+    const dueAt = dueOf(kept.at(-1) as outbox.DeliveryRow) as number;
+    const subjectId = channelType(channel.type).groups ? undefined : oldest.subject_id;
+    statements.push(
+      outbox.recordAttempt(db, kept, { ...outcome, due_at: dueAt }),
+      outbox.reschedule(db, channel.id, { direction: 'later', dueAt, subjectId }),
+    );
+  }
+  return statements;
+}
+
+/** What the attempts mean for the channel. It keeps its lease only if it can go straight on. */
+function channelChanges(channel: ChannelRow, attempts: Attempt[], now: number): Partial<ChannelRow> {
+  const failures = attempts.map(({ failure }) => failure);
+  const unreachable = failures.every((failure) => failure?.verdict === 'retry');
+  const pauseMs = Math.max(
+    channelType(channel.type).gapMs,
+    unreachable ? PAUSE_AFTER_FAILURE_MS : 0,
+    ...failures.map(askedPauseMs),
+  );
+  const gone = channel.status === 'active' && failures.some((failure) => failure?.verdict === 'gone');
+  return {
+    last_attempt_at: now,
+    last_error: failures.find(Boolean)?.reason ?? null,
+    ...(gone && { status: 'disabled' }),
+    ...(pauseMs > 0 ? { lease_token: null, busy_until: now + pauseMs } : { busy_until: now + LEASE_MS }),
+  };
+}
+
+/** Sends what is due on one channel, unless another node holds it. */
+export async function serveChannel(service: Service, channelId: string, signal?: AbortSignal): Promise<void> {
+  const { db, now } = service;
+  const lease = { channelId, token: randomHex(8) };
+  let channel = await outbox.claimChannel(db, lease, now(), now() + LEASE_MS);
+  if (!channel) return;
+  const renew = (): Promise<unknown> =>
+    db.attempt([outbox.underLease(db, lease, { busy_until: now() + LEASE_MS })], ROUTINE);
+  // A renewal that fails only lets the lease run out, which the next write finds.
+  const renewal = setInterval(() => renew().catch(() => {}), RENEW_EVERY_MS);
+  try {
+    const tools = sendToolsFor(service, await findTenant(db, 'id', channel.tenant_id));
+    while (channel?.lease_token) {
+      const held: ChannelRow = channel;
+      const { parcels, restUntil } = await nextParcels(service, held);
+      if (parcels.length === 0 || signal?.aborted) {
+        await db.attempt([outbox.underLease(db, lease, { lease_token: null, busy_until: restUntil })], ROUTINE);
+        return;
+      }
+      const attempts = await Promise.all(parcels.map((parcel) => attempt(service, held, parcel, tools)));
+      const at = now();
+      const fence = outbox.underLease(db, lease, channelChanges(held, attempts, at));
+      const outcomes = await db.attempt([fence, ...attempts.flatMap((one) => record(service, held, one, at))], ROUTINE);
+      channel = outcomes?.[0].rows[0];
+    }
+  } finally {
+    clearInterval(renewal);
+  }
+}

@@ -1,0 +1,194 @@
+import { type Insertable, type Selectable, sql } from 'kysely';
+import type { AlertKind } from '../alerts/alert.ts';
+import { type ChannelRow, SHARED } from './channels.ts';
+import { type Database, required, type Statement } from './database.ts';
+import { prepared, type Slots, textList } from './queries.ts';
+import type { Tables } from './tables.ts';
+
+export type DeliveryRow = Selectable<Tables['deliveries']>;
+
+export interface Audience {
+  tenantId: string;
+  /** Names of shared channels; null for all of them. The subject's own channel always hears. */
+  channels: readonly string[] | null;
+  kind: AlertKind;
+  /** Also the channels that heard of this incident earlier, so that none is left with it open. */
+  closesIncident: boolean;
+}
+
+type Queued = Pick<DeliveryRow, 'subject_id' | 'incident_id' | 'event_id' | 'event' | 'created_at'>;
+
+/** Adds a row for each channel of the audience, as the channels are when the batch commits. */
+export function enqueue(db: Database, row: Queued, { tenantId, channels, kind, closesIncident }: Audience): Statement {
+  const values = { ...row, due_at: row.created_at };
+  const heardBefore = db.query.selectFrom('deliveries').select('channel_id').where('incident_id', '=', row.incident_id);
+  const audience = db.query
+    .selectFrom('channels')
+    .select(['id', ...Object.entries(values).map(([column, value]) => sql.val(value).as(column))])
+    .where('tenant_id', '=', tenantId)
+    .where('monitor_id', 'in', [SHARED, row.subject_id])
+    .where('status', 'in', ['active', 'disabled'])
+    .where((eb) => {
+      const named = channels && eb('name', 'in', textList(db, channels)).or('monitor_id', '!=', SHARED);
+      const listens = eb.and([eb('kinds', 'like', `%"${kind}"%`), ...(named ? [named] : [])]);
+      return closesIncident ? listens.or('id', 'in', heardBefore) : listens;
+    });
+  return db.query
+    .insertInto('deliveries')
+    .columns(['channel_id', ...(Object.keys(values) as (keyof typeof values)[])])
+    .expression(audience);
+}
+
+/** For a message that was sent outside the queue. */
+export function logDelivery(db: Database, row: Omit<Insertable<Tables['deliveries']>, 'due_at'>): Statement {
+  return db.query.insertInto('deliveries').values({ ...row, due_at: null });
+}
+
+/** A delivery waits for the earlier ones of its channel and subject. */
+const FIRST_IN_LINE = sql<boolean>`not exists (
+  select 1 from deliveries earlier
+  where earlier.channel_id = deliveries.channel_id and earlier.subject_id = deliveries.subject_id
+    and earlier.seq < deliveries.seq and earlier.due_at is not null)`;
+
+const dueChannels = prepared((db, { now }: Slots<{ now: number }>) =>
+  db.query
+    .selectFrom('channels')
+    .select(['id', 'host'])
+    .where('id', 'in', db.query.selectFrom('deliveries').select('channel_id').where('due_at', 'is not', null))
+    .where('busy_until', '<=', now)
+    .where(({ exists, selectFrom }) =>
+      exists(
+        selectFrom('deliveries')
+          .select('seq')
+          .whereRef('channel_id', '=', 'channels.id')
+          .where('due_at', '<=', now)
+          .where(FIRST_IN_LINE),
+      ),
+    )
+    .orderBy('busy_until'),
+);
+
+/** Those that have waited longest come first. */
+export function selectDueChannels(db: Database, now: number): Promise<{ id: string; host: string }[]> {
+  return db.all(dueChannels(db, { now }));
+}
+
+export interface Lease {
+  channelId: string;
+  token: string;
+}
+
+/** Gives the channel, unless someone else holds it or it is resting. */
+export async function claimChannel(
+  db: Database,
+  { channelId, token }: Lease,
+  now: number,
+  until: number,
+): Promise<ChannelRow | undefined> {
+  const claim = db.query
+    .updateTable('channels')
+    .set({ lease_token: token, busy_until: until })
+    .where('id', '=', channelId)
+    .where('busy_until', '<=', now)
+    .returningAll();
+  return (await db.write(claim, { routine: true })).rows[0];
+}
+
+/** Undoes its batch if the lease was lost. Gives the channel as it now is. */
+export function underLease(db: Database, lease: Lease, changes: Partial<ChannelRow>): Statement<ChannelRow> {
+  return required(
+    db.query
+      .updateTable('channels')
+      .set(changes)
+      .where('id', '=', lease.channelId)
+      .where('lease_token', '=', lease.token)
+      .returningAll(),
+  );
+}
+
+/** At most one for each subject. */
+export function selectDue(db: Database, channelId: string, now: number, limit: number): Promise<DeliveryRow[]> {
+  return db.all(
+    db.query
+      .selectFrom('deliveries')
+      .selectAll()
+      .where('channel_id', '=', channelId)
+      .where('due_at', '<=', now)
+      .where(FIRST_IN_LINE)
+      .orderBy('due_at')
+      .orderBy('seq')
+      .limit(limit),
+  );
+}
+
+/** Due or not, oldest first. */
+export function selectPending(db: Database, channelId: string, limit: number): Promise<DeliveryRow[]> {
+  return db.all(
+    db.query
+      .selectFrom('deliveries')
+      .selectAll()
+      .where('channel_id', '=', channelId)
+      .where('due_at', 'is not', null)
+      .orderBy('seq')
+      .limit(limit),
+  );
+}
+
+export function recordAttempt(
+  db: Database,
+  rows: readonly DeliveryRow[],
+  outcome: Pick<DeliveryRow, 'due_at' | 'last_attempt_at' | 'error'>,
+): Statement {
+  const seqs = sql.raw<number>(`(${rows.map(({ seq }) => Number(seq)).join(',')})`);
+  return db.query
+    .updateTable('deliveries')
+    .set((eb) => ({ ...outcome, attempts: eb('attempts', '+', 1) }))
+    .where('seq', 'in', seqs);
+}
+
+/** Moves whatever is pending on a channel, or for one subject of it, that is due on the other side of `dueAt`. */
+export function reschedule(
+  db: Database,
+  channelId: string,
+  move: { direction: 'sooner' | 'later'; dueAt: number; subjectId?: string },
+): Statement {
+  const update = db.query
+    .updateTable('deliveries')
+    .set({ due_at: move.dueAt })
+    .where('channel_id', '=', channelId)
+    .where('due_at', move.direction === 'sooner' ? '>' : '<', move.dueAt);
+  return move.subjectId === undefined ? update : update.where('subject_id', '=', move.subjectId);
+}
+
+export interface DeliveryFilter {
+  channelId?: string;
+  incidentId?: string;
+  beforeSeq?: number;
+}
+
+/** Newest first. */
+export function selectDeliveries(
+  db: Database,
+  tenantId: string,
+  { channelId, incidentId, beforeSeq }: DeliveryFilter,
+  limit: number,
+): Promise<(DeliveryRow & { channel_name: string })[]> {
+  let select = db.query
+    .selectFrom('deliveries')
+    .innerJoin('channels', 'channels.id', 'channel_id')
+    .selectAll('deliveries')
+    .select('name as channel_name')
+    .where('tenant_id', '=', tenantId);
+  if (channelId !== undefined) select = select.where('channel_id', '=', channelId);
+  if (incidentId !== undefined) select = select.where('incident_id', '=', incidentId);
+  if (beforeSeq !== undefined) select = select.where('seq', '<', beforeSeq);
+  return db.all(select.orderBy('seq', 'desc').limit(limit));
+}
+
+/** What is pending stays, unless its channel was deleted while it was being queued. */
+export function deleteDeliveriesBefore(db: Database, time: number): Statement {
+  return db.query
+    .deleteFrom('deliveries')
+    .where('created_at', '<', time)
+    .where((eb) => eb('due_at', 'is', null).or('channel_id', 'not in', eb.selectFrom('channels').select('id')));
+}
