@@ -1,3 +1,4 @@
+import type { Mailer } from '../alerts/mailer.ts';
 import type { Sha256 } from '../drift/tool-list.ts';
 import type { AddressRange } from '../net/address.ts';
 import { type Guard, serviceGuard } from '../net/guard.ts';
@@ -27,6 +28,8 @@ export interface Service {
   /** Epoch milliseconds. */
   now: () => number;
   network: Network;
+  /** Absent where the host cannot send e-mail. */
+  mailer?: Mailer;
   sha256: Sha256;
   secrets: Secrets;
   log: Logger;

@@ -53,7 +53,7 @@ const FIRST_IN_LINE = sql<boolean>`not exists (
 const dueChannels = prepared((db, { now }: Slots<{ now: number }>) =>
   db.query
     .selectFrom('channels')
-    .select(['id', 'host'])
+    .select(['id', 'host', 'last_error'])
     .where('id', 'in', db.query.selectFrom('deliveries').select('channel_id').where('due_at', 'is not', null))
     .where('busy_until', '<=', now)
     .where(({ exists, selectFrom }) =>
@@ -69,7 +69,10 @@ const dueChannels = prepared((db, { now }: Slots<{ now: number }>) =>
 );
 
 /** Those that have waited longest come first. */
-export function selectDueChannels(db: Database, now: number): Promise<{ id: string; host: string }[]> {
+export function selectDueChannels(
+  db: Database,
+  now: number,
+): Promise<Pick<ChannelRow, 'id' | 'host' | 'last_error'>[]> {
   return db.all(dueChannels(db, { now }));
 }
 

@@ -1,8 +1,9 @@
 import { type AccountTables, accountSchema } from './schema/accounts.ts';
+import { type AlertTables, alertSchema } from './schema/alerts.ts';
 import { type HistoryTables, historySchema } from './schema/history.ts';
 import type { Schema } from './schema/schema.ts';
 
-export interface Tables extends AccountTables, HistoryTables {}
+export interface Tables extends AccountTables, HistoryTables, AlertTables {}
 
 /** In order of creation: a table comes after those it refers to. */
-export const INITIAL_SCHEMAS: Schema[] = [accountSchema, historySchema];
+export const INITIAL_SCHEMAS: Schema[] = [accountSchema, historySchema, alertSchema];

@@ -22,9 +22,11 @@ export interface DeliverOptions {
  */
 export async function deliverDue(service: Service, { signal, lanes = new Map() }: DeliverOptions = {}): Promise<void> {
   const queues = new Map<string, string[]>();
-  for (const { id, host } of await selectDueChannels(service.db, service.now())) {
+  for (const channel of await selectDueChannels(service.db, service.now())) {
+    // Failing channels queue apart, or they could take every lane to a host that they share with sound ones.
+    const host = channel.last_error === null ? channel.host : `${channel.host} (failing)`;
     const queue = queues.get(host) ?? [];
-    if (queue.length < CHANNELS_PER_HOST) queue.push(id);
+    if (queue.length < CHANNELS_PER_HOST) queue.push(channel.id);
     queues.set(host, queue);
   }
 

@@ -75,7 +75,8 @@ function record({ db, log }: Service, channel: ChannelRow, { parcel, failure }: 
     // The receiver is back, so nothing needs to sit out its wait.
     return oldest.attempts > 0 ? [delivered, wake] : [delivered];
   }
-  const dueOf = (row: outbox.DeliveryRow): number | null => nextAttemptAt(failure, row.attempts + 1, row.created_at, now);
+  const dueOf = (row: outbox.DeliveryRow): number | null =>
+    nextAttemptAt(failure, row.attempts + 1, row.created_at, now);
   const lost = parcel.filter((row) => dueOf(row) === null);
   const kept = parcel.filter((row) => dueOf(row) !== null);
   const outcome = { last_attempt_at: now, error: failure.reason };
