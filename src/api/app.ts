@@ -1,9 +1,12 @@
 import { type Context, Hono } from 'hono';
+import { routePath } from 'hono/route';
 import { authenticate } from '../service/accounts.ts';
 import type { Caller, Service } from '../service/context.ts';
 import { ERROR_STATUS, notFound, parseInput, ServiceError, toServiceError } from '../service/errors.ts';
 import { limitBody, readJson } from './body.ts';
 import { clientAddress } from './client-address.ts';
+import { createMcpEndpoint } from './mcp/server.ts';
+import { openApiDocument } from './openapi.ts';
 import { RateLimiter } from './rate-limit.ts';
 import type { Route } from './route.ts';
 import { ROUTES } from './routes.ts';
@@ -79,11 +82,20 @@ export function createApp(service: Service, options: AppOptions = {}): Hono<AppE
   const app = new Hono<AppEnv>();
   const limiter = new RateLimiter(options.rateLimit ?? DEFAULT_RATE_LIMIT);
 
-  app.use((c, next) => {
+  app.use(async (c, next) => {
+    const startedAt = performance.now();
     const address = clientAddress(c.env.peer, c.req.header('x-forwarded-for'), options.trustProxy ?? 0);
     limiter.admit(address, service.now());
     c.set('address', address);
-    return limitBody(c, next);
+    await limitBody(c, next);
+    // The route's pattern, since a path or query can hold a token.
+    const entry = {
+      method: c.req.method,
+      route: routePath(c),
+      status: c.res.status,
+      ms: Math.round(performance.now() - startedAt),
+    };
+    service.log[entry.route === '/health' ? 'debug' : 'info'](entry, 'request');
   });
 
   for (const route of ROUTES) {
@@ -95,6 +107,19 @@ export function createApp(service: Service, options: AppOptions = {}): Hono<AppE
       return answer(service, route, caller, c);
     });
   }
+
+  const mcp = createMcpEndpoint(service);
+  app.all('/mcp', async (c) => {
+    const caller = await identify(service, c, false);
+    // The SDK words the error for a body that is not JSON.
+    return mcp(c.req.raw, await readJson(c).catch(() => undefined), caller);
+  });
+
+  let openApi: string | undefined;
+  app.get('/openapi.json', () => {
+    openApi ??= JSON.stringify(openApiDocument(ROUTES, service.publicUrl));
+    return new Response(openApi, { headers: JSON_HEADERS });
+  });
 
   app.notFound(() => errorResponse(notFound('route')));
   app.onError((error) => errorResponse(toServiceError(error, service.log)));

@@ -1,4 +1,6 @@
 import type { Route } from './route.ts';
+import { adminRoutes } from './routes/admin.ts';
+import { endpointRoutes } from './routes/endpoints.ts';
 import { systemRoutes } from './routes/system.ts';
 
-export const ROUTES: Route[] = [...systemRoutes];
+export const ROUTES: Route[] = [...endpointRoutes, ...systemRoutes, ...adminRoutes];

@@ -22,6 +22,7 @@ export const keySchema = z.object({
 
 export type KeyView = z.infer<typeof keySchema>;
 
+const DEFAULT_TENANT = 'default';
 const KEY_ID_LENGTH = 'lk_'.length + 12;
 
 function assertPlan(service: Service, plan: string): void {
@@ -34,22 +35,33 @@ function viewKey({ id, tenant, label, createdAt }: store.KeyRecord): KeyView {
   return { id, tenant: name, plan, privateNetwork, label, createdAt: new Date(createdAt).toISOString() };
 }
 
-/** The tenant of this name, made with these settings if there is none yet. */
-export async function ensureTenant(service: Service, name: string, settings: store.TenantChanges): Promise<Tenant> {
-  const { plan = 'free', privateNetwork = false } = settings;
+function newTenant(service: Service, name: string, settings: store.TenantChanges): Tenant {
+  const { plan = name === DEFAULT_TENANT ? 'unlimited' : 'free', privateNetwork = false } = settings;
   parseInput(z.object({ tenant: tenantNameSchema }), { tenant: name });
   assertPlan(service, plan);
-  await store.insertTenant(service.db, { id: newId('ten'), name, plan, privateNetwork }, service.now());
+  return { id: newId('ten'), name, plan, privateNetwork };
+}
+
+export async function createTenant(service: Service, name: string, settings: store.TenantChanges): Promise<Tenant> {
+  const tenant = newTenant(service, name, settings);
+  if (await store.insertTenant(service.db, tenant, service.now())) return tenant;
+  throw new ServiceError('conflict', 'A tenant of this name exists.');
+}
+
+/** The tenant of this name, made with these settings if there is none yet. */
+export async function ensureTenant(service: Service, name: string, settings: store.TenantChanges): Promise<Tenant> {
+  await store.insertTenant(service.db, newTenant(service, name, settings), service.now());
   return getTenant(service, name);
 }
 
 /** The operator's own tenant, which owns what the config file declares. */
 export function defaultTenant(service: Service): Promise<Tenant> {
-  return ensureTenant(service, 'default', { plan: 'unlimited' });
+  return ensureTenant(service, DEFAULT_TENANT, {});
 }
 
-export async function getTenant(service: Service, name: string): Promise<Tenant> {
-  const tenant = await store.findTenant(service.db, 'name', name);
+export async function getTenant(service: Service, nameOrId: string): Promise<Tenant> {
+  const tenant =
+    (await store.findTenant(service.db, 'name', nameOrId)) ?? (await store.findTenant(service.db, 'id', nameOrId));
   if (!tenant) throw notFound('tenant');
   return tenant;
 }
@@ -60,6 +72,11 @@ export async function updateTenant(service: Service, tenant: Tenant, changes: st
   const updated = { ...tenant, plan, privateNetwork };
   await store.saveTenant(service.db, updated);
   return updated;
+}
+
+/** Makes the tenant, or changes the one of this name. */
+export async function provisionTenant(service: Service, name: string, settings: store.TenantChanges): Promise<Tenant> {
+  return updateTenant(service, await ensureTenant(service, name, settings), settings);
 }
 
 export async function listTenants(service: Service, { cursor = '', limit }: PageQuery): Promise<Page<Tenant>> {

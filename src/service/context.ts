@@ -11,6 +11,9 @@ import type { Plans } from './plans.ts';
 
 export type { Tenant };
 
+/** The limit of the service's `HostGate`. */
+export const REQUESTS_PER_HOST = 6;
+
 export interface Secrets {
   /** A keyed hash, in base64url. Hashes made for different purposes never match. */
   hash(purpose: string, text: string): string;

@@ -1,5 +1,5 @@
 import { DAY_MS } from '../health/uptime.ts';
-import { countCheck, uncountCheck } from '../store/usage.ts';
+import { countCheck, deleteUsageBefore, uncountCheck } from '../store/usage.ts';
 import type { Caller, Service } from './context.ts';
 import { ServiceError } from './errors.ts';
 import { planOf } from './plans.ts';
@@ -29,4 +29,10 @@ export async function withQuota<Result>(
     await uncountCheck(service.db, counter);
     throw error;
   }
+}
+
+const USAGE_KEEP_DAYS = 30;
+
+export async function forgetOldUsage({ db, now }: Service): Promise<void> {
+  await db.write(deleteUsageBefore(db, Math.floor(now() / DAY_MS) - USAGE_KEEP_DAYS), { routine: true });
 }

@@ -22,15 +22,16 @@ export function toTenant(row: Omit<Tables['tenants'], 'created_at'>): Tenant {
   return { id: row.id, name: row.name, plan: row.plan, privateNetwork: row.private_network === 1 };
 }
 
-/** Does nothing if the name is taken. */
-export async function insertTenant(db: Database, tenant: Tenant, now: number): Promise<void> {
+/** False if the name is taken. */
+export async function insertTenant(db: Database, tenant: Tenant, now: number): Promise<boolean> {
   const { id, name, plan, privateNetwork } = tenant;
-  await db.write(
+  const { changes } = await db.write(
     db.query
       .insertInto('tenants')
       .values({ id, name, plan, private_network: Number(privateNetwork), created_at: now })
       .onConflict((conflict) => conflict.column('name').doNothing()),
   );
+  return changes > 0;
 }
 
 export async function saveTenant(db: Database, { id, plan, privateNetwork }: Tenant): Promise<void> {

@@ -1,6 +1,7 @@
 import { type RawBuilder, sql } from 'kysely';
 import { compile, type Database, type Sql, type Statement } from './database.ts';
 import type { Dialect } from './driver.ts';
+import type { Tables } from './tables.ts';
 
 class Slot {
   constructor(readonly name: string) {}
@@ -49,4 +50,9 @@ export function textList(db: Database, values: readonly string[]): RawBuilder<st
   return db.dialect === 'postgres'
     ? sql`(select json_array_elements_text(${json}::json))`
     : sql`(select value from json_each(${json}))`;
+}
+
+export async function countRows(db: Database, table: keyof Tables): Promise<number> {
+  const row = await db.first(db.query.selectFrom(table).select(({ fn }) => fn.countAll<number>().as('count')));
+  return row?.count ?? 0;
 }

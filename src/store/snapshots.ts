@@ -23,18 +23,31 @@ export function deletePin(db: Database, subject: string, role: string): Statemen
 
 /** Whether this subject has held the list. A hash alone gives no right to read one. */
 export async function holdsList(db: Database, subject: string, hash: string): Promise<boolean> {
-  const within = (table: 'snapshots' | 'pins') =>
-    db.query.selectFrom(table).select('tools_hash').where('subject', '=', subject).where('tools_hash', '=', hash);
-  return (await db.first(within('snapshots').unionAll(within('pins')).limit(1))) !== undefined;
+  const pinned = db.query
+    .selectFrom('pins')
+    .select('subject')
+    .where('subject', '=', subject)
+    .where('tools_hash', '=', hash);
+  const recorded = db.query
+    .selectFrom('snapshots')
+    .select('subject')
+    .where('subject', '=', subject)
+    .where((row) => row('tools_hash', '=', hash).or('previous_hash', '=', hash));
+  return (await db.first(pinned.unionAll(recorded).limit(1))) !== undefined;
 }
 
-/** The list that stood at that time, or else the oldest that is kept. */
-export async function hashAt(db: Database, subject: string, time: number): Promise<string | null> {
-  const snapshots = db.query.selectFrom('snapshots').select('tools_hash').where('subject', '=', subject).limit(1);
-  const row =
-    (await db.first(snapshots.where('observed_at', '<=', time).orderBy('observed_at', 'desc'))) ??
-    (await db.first(snapshots.orderBy('observed_at')));
-  return row?.tools_hash ?? null;
+/** The list that the first change after that time replaced, or the first list if it came later. Null if none did. */
+export async function hashReplacedAfter(db: Database, subject: string, time: number): Promise<string | null> {
+  const next = await db.first(
+    db.query
+      .selectFrom('snapshots')
+      .select(['previous_hash', 'tools_hash'])
+      .where('subject', '=', subject)
+      .where('observed_at', '>', time)
+      .orderBy('observed_at')
+      .limit(1),
+  );
+  return next ? (next.previous_hash ?? next.tools_hash) : null;
 }
 
 /** Newest first. */

@@ -1,9 +1,10 @@
 import { type AccountTables, accountSchema } from './schema/accounts.ts';
 import { type AlertTables, alertSchema } from './schema/alerts.ts';
+import { type EndpointTables, endpointSchema } from './schema/endpoints.ts';
 import { type HistoryTables, historySchema } from './schema/history.ts';
 import type { Schema } from './schema/schema.ts';
 
-export interface Tables extends AccountTables, HistoryTables, AlertTables {}
+export interface Tables extends AccountTables, HistoryTables, EndpointTables, AlertTables {}
 
 /** In order of creation: a table comes after those it refers to. */
-export const INITIAL_SCHEMAS: Schema[] = [accountSchema, historySchema, alertSchema];
+export const INITIAL_SCHEMAS: Schema[] = [accountSchema, historySchema, endpointSchema, alertSchema];

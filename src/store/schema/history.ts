@@ -60,6 +60,7 @@ export const historySchema: Schema = ({ clustered }) => [
     primary key (subject, observed_at)
   ) ${clustered}`,
   'create index snapshots_by_tools on snapshots (tools_hash)',
+  'create index snapshots_by_previous on snapshots (previous_hash)',
   'create index snapshots_by_drift on snapshots (drift_hash)',
   'create index snapshots_by_account on snapshots (account, observed_at, bytes)',
   'create index snapshots_by_expiry on snapshots (expires_at)',

@@ -1,0 +1,64 @@
+import type { StandardSchemaWithJSON, ToolAnnotations } from '@modelcontextprotocol/server';
+import * as z from 'zod';
+import type { Caller, Service } from '../../service/context.ts';
+import { agentFields } from './for-agent.ts';
+
+interface Declaration<Input, Output extends z.ZodObject> {
+  name: string;
+  title: string;
+  description: string;
+  /** Whether it contacts the endpoint, and so uses up quota. */
+  probes: boolean;
+  input: z.ZodType<Input>;
+  output: Output;
+  run(service: Service, caller: Caller, input: Input): Promise<z.output<Output> & { truncated?: boolean }>;
+}
+
+export interface McpTool {
+  name: string;
+  config: {
+    title: string;
+    description: string;
+    inputSchema: StandardSchemaWithJSON;
+    outputSchema: StandardSchemaWithJSON;
+    annotations: ToolAnnotations;
+  };
+  run(service: Service, caller: Caller, input: unknown): Promise<object>;
+}
+
+/** The SDK builds a server for each request, and would convert every schema again for each. */
+function convertedOnce(schema: z.ZodType): StandardSchemaWithJSON {
+  let converted: Record<string, unknown> | undefined;
+  function convert(): Record<string, unknown> {
+    if (!converted) {
+      // Clients that validate with draft-07 refuse a schema that names 2020-12, which is the protocol's default anyway.
+      const { $schema: _, ...rest } = z.toJSONSchema(schema, { io: 'input' });
+      converted = rest;
+    }
+    return converted;
+  }
+  const { version, vendor, validate } = schema['~standard'];
+  return { '~standard': { version, vendor, validate, jsonSchema: { input: convert, output: convert } } };
+}
+
+export function mcpTool<Input, Output extends z.ZodObject>(declaration: Declaration<Input, Output>): McpTool {
+  const { name, title, description, probes, input, output, run } = declaration;
+  return {
+    name,
+    config: {
+      title,
+      description,
+      inputSchema: convertedOnce(input),
+      outputSchema: convertedOnce(output.extend(agentFields)),
+      // A probe changes nothing at its target, but it spends quota and moves the snapshot that drift is measured from.
+      annotations: {
+        title,
+        readOnlyHint: !probes,
+        destructiveHint: false,
+        idempotentHint: !probes,
+        openWorldHint: true,
+      },
+    },
+    run: run as McpTool['run'],
+  };
+}

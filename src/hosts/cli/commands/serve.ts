@@ -1,0 +1,62 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { parseRanges } from '../../../net/address.ts';
+import type { ServeSettings } from '../../node/settings.ts';
+import { examples } from '../help.ts';
+import { dbOption, envOption, wholeNumber } from '../store-options.ts';
+
+function publicUrl(text: string): string {
+  if (!/^https?:\/\/[^?#@]+$/i.test(text) || !URL.canParse(text)) {
+    throw new InvalidArgumentError('Give a URL such as https://lookout.example.com.');
+  }
+  return new URL(text).href.replace(/\/+$/, '');
+}
+
+/** Resolves at the first SIGTERM or SIGINT. A second one ends the process at once. */
+export function stopSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    function onSignal(): void {
+      process.off('SIGTERM', onSignal).off('SIGINT', onSignal);
+      resolve();
+    }
+    process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
+  });
+}
+
+async function serve(settings: ServeSettings): Promise<void> {
+  const stopped = stopSignal();
+  const { startServer } = await import('../../node/server.ts');
+  const { service, stop } = await startServer(settings);
+  await stopped;
+  service.log.info({}, 'stopping');
+  await stop();
+  service.log.info({}, 'stopped');
+}
+
+export function register(program: Command): void {
+  const command = program.command('serve').description('Run the service: HTTP API, MCP server and monitors');
+  const options = [
+    envOption('--host <address>', 'the address to listen on').default('127.0.0.1'),
+    envOption('--port <number>', 'the port to listen on').default(8787).argParser(wholeNumber(65_535)),
+    dbOption(),
+    envOption('--config <file>', 'monitors, channels and plans in mcp-lookout.yaml'),
+    envOption('--allow-private <cidr,…>', 'private ranges that trusted tenants may reach').argParser(parseRanges),
+    envOption('--trust-proxy <hops>', 'how many proxies append to X-Forwarded-For').argParser(wholeNumber(20)),
+    envOption('--public-url <url>', 'where people and agents reach the service').argParser(publicUrl),
+    envOption('--rate-limit <number>', 'requests a minute from one address; 0 for no limit (default: 600)').argParser(
+      wholeNumber(1e9),
+    ),
+    envOption('--log-level <level>', 'the least that is logged')
+      .choices(['debug', 'info', 'warn', 'error'])
+      .default('info'),
+  ];
+  for (const option of options) command.addOption(option);
+  command
+    .addHelpText(
+      'after',
+      examples({
+        serve: 'On this machine, with a SQLite file in this folder',
+        'serve --host 0.0.0.0 --trust-proxy 1 --public-url https://lookout.example.com': 'Behind a reverse proxy',
+      }),
+    )
+    .action(serve);
+}

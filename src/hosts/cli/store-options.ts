@@ -1,0 +1,21 @@
+import { InvalidArgumentError, Option } from 'commander';
+
+/** A flag that a `LOOKOUT_…` variable can set too: `--public-url` has `LOOKOUT_PUBLIC_URL`. */
+export function envOption(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  const name = `LOOKOUT_${option.name().toUpperCase().replaceAll('-', '_')}`;
+  // Compose files and CI pass an unset variable on as empty text.
+  return process.env[name] === '' ? option : option.env(name);
+}
+
+export function dbOption(): Option {
+  return envOption('--db <file|url>', 'a SQLite file or a postgres:// URL').default('mcp-lookout.db');
+}
+
+export function wholeNumber(max: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text.trim()) || Number(text) > max)
+      throw new InvalidArgumentError(`Give a whole number from 0 to ${max}.`);
+    return Number(text);
+  };
+}

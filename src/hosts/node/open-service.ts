@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { InputError } from '../../net/errors.ts';
+import { HostGate } from '../../net/host-gate.ts';
+import { REQUESTS_PER_HOST, type Service } from '../../service/context.ts';
+import { ServiceError } from '../../service/errors.ts';
+import { DEFAULT_PLANS } from '../../service/plans.ts';
+import { assertSameSecret, hasSecret } from '../../service/startup.ts';
+import { Database } from '../../store/database.ts';
+import { type Driver, StoreError } from '../../store/driver.ts';
+import { migrate } from '../../store/migrations.ts';
+import { createLogger } from './logger.ts';
+import { createNodeNetwork } from './network.ts';
+import { secretBeside } from './secret-file.ts';
+import { createSecrets } from './secrets.ts';
+import { sha256 } from './sha256.ts';
+
+export function isPostgres(location: string): boolean {
+  return /^postgres(ql)?:\/\//i.test(location);
+}
+
+export function assertDatabaseExists(location: string): void {
+  if (!isPostgres(location) && !existsSync(location)) {
+    throw new InputError(`There is no database at ${location}. Name it with --db or LOOKOUT_DB.`);
+  }
+}
+
+async function connect(location: string): Promise<Driver> {
+  if (isPostgres(location)) return new (await import('./postgres.ts')).PostgresDriver(location);
+  if (location.includes('://')) throw new InputError('--db takes the path of a SQLite file or a postgres:// URL.');
+  mkdirSync(dirname(location), { recursive: true });
+  return new (await import('./sqlite.ts')).SqliteDriver(location);
+}
+
+async function findSecret(location: string, db: Database): Promise<string> {
+  const given = process.env.LOOKOUT_SECRET?.trim();
+  if (given) return given;
+  if (isPostgres(location)) {
+    throw new InputError('With PostgreSQL, set LOOKOUT_SECRET to the same long random text on every node.');
+  }
+  return location === ':memory:' ? randomUUID() : secretBeside(location, await hasSecret({ db }));
+}
+
+/** Opens and migrates the database at a path or `postgres://` URL. The caller closes `service.db`. */
+export async function openService(location: string, parts: Partial<Service> = {}): Promise<Service> {
+  let db: Database | undefined;
+  try {
+    db = new Database(await connect(location));
+    await migrate(db);
+    const secrets = createSecrets(await findSecret(location, db));
+    await assertSameSecret({ db, secrets });
+    return {
+      db,
+      secrets,
+      now: Date.now,
+      network: createNodeNetwork(),
+      sha256,
+      log: parts.log ?? createLogger('warn', 2),
+      gate: new HostGate(REQUESTS_PER_HOST),
+      plans: DEFAULT_PLANS,
+      privateRanges: [],
+      publicUrl: 'http://localhost',
+      ...parts,
+    };
+  } catch (error) {
+    await db?.close().catch(() => {});
+    if (error instanceof InputError) throw error;
+    // A PostgreSQL URL holds a password.
+    const { message, cause } = error as Error & { cause?: { code?: string } };
+    throw new InputError(
+      `Cannot open ${isPostgres(location) ? 'the PostgreSQL database' : location}: ${message || cause?.code}`,
+    );
+  }
+}
+
+/** For a command that does one thing with the store. */
+export async function withService<Result>(
+  location: string,
+  work: (service: Service) => Promise<Result>,
+): Promise<Result> {
+  const service = await openService(location);
+  try {
+    return await work(service);
+  } catch (error) {
+    throw error instanceof ServiceError || error instanceof StoreError ? new InputError(error.message) : error;
+  } finally {
+    await service.db.close();
+  }
+}

@@ -1,0 +1,14 @@
+import type { AddressRange } from '../../net/address.ts';
+
+/** The flags of `serve`. */
+export interface ServeSettings {
+  host: string;
+  port: number;
+  db: string;
+  config?: string;
+  allowPrivate?: AddressRange[];
+  trustProxy?: number;
+  publicUrl?: string;
+  rateLimit?: number;
+  logLevel: string;
+}

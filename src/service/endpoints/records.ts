@@ -1,0 +1,79 @@
+import { DAY_MS } from '../../health/uptime.ts';
+import type { Observation } from '../../probe/observation.ts';
+import type { CheckResult } from '../../probe/result.ts';
+import type { Statement } from '../../store/database.ts';
+import { saveEndpoint, selectEndpoint } from '../../store/endpoints.ts';
+import { deleteIdleEndpoints } from '../../store/retention.ts';
+import type { Service, Tenant } from '../context.ts';
+import type { SpanHead, ToolsHead } from '../history/record.ts';
+
+export const KEEP_DAYS = 30;
+
+/**
+ * One URL has up to three histories for a caller. What was learnt with `credentials` or from a `private` address is
+ * the tenant's alone; the `public` one is shared by all who know the URL.
+ */
+export type Audience = 'credentials' | 'private' | 'public';
+
+export interface EndpointState {
+  span: SpanHead;
+  tools: ToolsHead | null;
+  lastCheck: CheckResult;
+  memory: Observation['memory'];
+  /** The server asked to be left alone until then. */
+  quietUntil: number;
+}
+
+export interface EndpointRecord {
+  id: string;
+  /** 0, with no state, for an endpoint that was never checked. */
+  version: number;
+  state: EndpointState | null;
+}
+
+export async function readRecord({ db, secrets }: Service, id: string): Promise<EndpointRecord> {
+  const row = await db.first(selectEndpoint(db, { id }));
+  return { id, version: row?.version ?? 0, state: row ? JSON.parse(secrets.open(id, row.state)) : null };
+}
+
+export function findRecord(
+  service: Service,
+  url: URL,
+  audience: Audience,
+  tenant: Tenant | null,
+): Promise<EndpointRecord> {
+  const owner = audience === 'public' ? '' : tenant?.id;
+  return readRecord(service, service.secrets.hash('endpoint', `${audience} ${owner} ${url.href}`));
+}
+
+/** Every history of the URL that the caller may read: the tenant's own, the last checked first, then the public one. */
+export async function readableRecords(service: Service, url: URL, tenant: Tenant | null): Promise<EndpointRecord[]> {
+  const audiences: Audience[] = tenant ? ['public', 'credentials', 'private'] : ['public'];
+  const [shared, ...own] = await Promise.all(audiences.map((audience) => findRecord(service, url, audience, tenant)));
+  const checkedAt = ({ state }: EndpointRecord): number => state?.span.endsAt ?? 0;
+  return [
+    ...own.filter((record) => record.state).sort((a, b) => checkedAt(b) - checkedAt(a)),
+    shared as EndpointRecord,
+  ];
+}
+
+/** Fences its batch on the version that was read. The state is encrypted because a result repeats the URL's path. */
+export function saveRecord(
+  service: Service,
+  { id, version }: EndpointRecord,
+  url: URL,
+  state: EndpointState,
+): Statement {
+  const sealed = service.secrets.seal(id, JSON.stringify(state));
+  return saveEndpoint(service.db, {
+    id,
+    host: url.hostname,
+    version: version + 1,
+    checked_at: service.now(),
+    state: sealed,
+  });
+}
+
+export function forgetIdleEndpoints(service: Service): Promise<void> {
+  return deleteIdleEndpoints(service.db, service.now() - KEEP_DAYS * DAY_MS);
+}

@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import type { Tool } from '../../drift/tool-list.ts';
+import { displayUrl } from '../../probe/endpoint.ts';
+import { checkResultSchema, toolSchema } from '../../probe/result.ts';
+import type { Service, Tenant } from '../context.ts';
+import { ServiceError } from '../errors.ts';
+import {
+  type ChangeRecord,
+  driftHorizon,
+  isoTime,
+  readChanges,
+  readUptime,
+  uptimeReportSchema,
+} from '../history/read.ts';
+import { readTools } from '../history/record.ts';
+import type { Page, PageQuery } from '../paging.ts';
+import { type EndpointRecord, KEEP_DAYS, readableRecords } from './records.ts';
+
+export const daysSchema = z.coerce
+  .number()
+  .int()
+  .min(1)
+  .max(KEEP_DAYS)
+  .default(KEEP_DAYS)
+  .describe('How many days to look back');
+
+export const statusReportSchema = z.object({
+  endpoint: z.string(),
+  ...uptimeReportSchema.shape,
+  lastCheck: checkResultSchema.nullable().describe('Without its tools and drift'),
+});
+
+export const knownToolsSchema = z.object({
+  endpoint: z.string(),
+  tools: z.array(toolSchema),
+  toolCount: z.number(),
+  toolsHash: z.string(),
+  observedAt: z.string(),
+  lastChangedAt: z.string().nullable().describe('Null if no change was ever seen'),
+});
+
+export type StatusReport = z.infer<typeof statusReportSchema>;
+export type KnownTools = Omit<z.infer<typeof knownToolsSchema>, 'tools'> & { tools: Tool[] };
+
+export async function endpointStatus(
+  service: Service,
+  tenant: Tenant | null,
+  url: URL,
+  days: number,
+): Promise<StatusReport> {
+  const { id, state } = (await readableRecords(service, url, tenant))[0] as EndpointRecord;
+  return { endpoint: displayUrl(url), ...(await readUptime(service, id, days)), lastCheck: state?.lastCheck ?? null };
+}
+
+async function recordWithTools(service: Service, tenant: Tenant | null, url: URL): Promise<EndpointRecord | undefined> {
+  return (await readableRecords(service, url, tenant)).find((record) => record.state?.tools);
+}
+
+export async function knownTools(service: Service, tenant: Tenant | null, url: URL): Promise<KnownTools> {
+  const latest = (await recordWithTools(service, tenant, url))?.state?.tools;
+  const tools = latest && (await readTools(service, latest.hash));
+  if (!latest || !tools)
+    throw new ServiceError('not_found', 'No tool list is known for this exact URL. Check it first.');
+  return {
+    endpoint: displayUrl(url),
+    tools,
+    toolCount: latest.count,
+    toolsHash: latest.hash,
+    observedAt: isoTime(latest.observedAt),
+    lastChangedAt: isoTime(latest.changedAt),
+  };
+}
+
+export async function endpointChanges(
+  service: Service,
+  tenant: Tenant,
+  url: URL,
+  page: PageQuery,
+): Promise<Page<ChangeRecord>> {
+  const from = driftHorizon(service, tenant);
+  const record = await recordWithTools(service, tenant, url);
+  return record ? readChanges(service, record.id, from, page) : { items: [], nextCursor: null };
+}

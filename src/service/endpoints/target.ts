@@ -1,0 +1,65 @@
+import * as z from 'zod';
+import { InputError } from '../../net/errors.ts';
+import { assertReachable, type Guard } from '../../net/guard.ts';
+import { parseEndpoint, parseHeaders } from '../../probe/endpoint.ts';
+import type { Observation, ProbeTarget } from '../../probe/observation.ts';
+import { probe } from '../../probe/probe.ts';
+import { type Caller, guardFor, probeToolsFor, type Service } from '../context.ts';
+import { ServiceError } from '../errors.ts';
+import { withQuota } from '../quota.ts';
+
+/** Lets a parser that throws `InputError` serve as a schema's transform, so that its error names the field. */
+function parsedBy<Input, Output>(parse: (input: Input) => Output): (input: Input, context: z.RefinementCtx) => Output {
+  return (input, context) => {
+    try {
+      return parse(input);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      context.addIssue({ code: 'custom', message: error.message });
+      return z.NEVER;
+    }
+  };
+}
+
+export const endpointUrlSchema = z
+  .string()
+  .describe("The MCP endpoint's URL, such as https://mcp.example.com/mcp")
+  .transform(parsedBy(parseEndpoint));
+
+export const requestHeadersSchema = z
+  .record(z.string().max(256), z.string().max(8192))
+  .refine((headers) => Object.keys(headers).length <= 30, 'holds more than 30 headers')
+  .transform(parsedBy(parseHeaders));
+
+export interface CallerProbe {
+  observation: Observation;
+  /** Some hop was allowed that a stranger would have been refused. */
+  usedPrivateNetwork: boolean;
+}
+
+/** One probe that a caller asked for: guarded, counted against the quota, and stored nowhere. */
+export async function probeForCaller(service: Service, caller: Caller, target: ProbeTarget): Promise<CallerProbe> {
+  const tools = probeToolsFor(service, caller.tenant);
+  const strangersGuard = guardFor(service, null);
+  let usedPrivateNetwork = false;
+  const guard: Guard = (url, address) => {
+    const refusal = tools.guard(url, address);
+    usedPrivateNetwork ||= refusal === null && strangersGuard(url, address) !== null;
+    return refusal;
+  };
+  assertReachable(guard, parseEndpoint(target.url));
+
+  const observation = await withQuota(service, caller, async () => {
+    const observed = await probe(target, { ...tools, guard });
+    // A refusal is free only if nothing was sent before it.
+    if (observed.result.timings.connectMs === null && observed.evidence.redirects.length === 0)
+      assertNotBlocked(observed);
+    return observed;
+  });
+  assertNotBlocked(observation);
+  return { observation, usedPrivateNetwork };
+}
+
+function assertNotBlocked({ result: { error } }: Observation): void {
+  if (error?.code === 'blocked_target') throw new ServiceError('blocked_target', error.message);
+}

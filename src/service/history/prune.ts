@@ -1,0 +1,29 @@
+import { DAY_MS } from '../../health/uptime.ts';
+import * as store from '../../store/retention.ts';
+import type { Service } from '../context.ts';
+import { type Plan, planOf } from '../plans.ts';
+
+export const ANONYMOUS_ACCOUNT = 'anonymous';
+
+/** Longer than any batch takes from being built to being stored. */
+const DOCUMENT_GRACE_MS = 5 * 60_000;
+
+/** Applies the limits of age and of bytes. */
+export async function pruneHistory(service: Service): Promise<void> {
+  const { db } = service;
+  const now = service.now();
+  await store.deleteExpiredSpans(db, now);
+  await store.deleteExpiredSnapshots(db, now);
+
+  const accountsByPlan = new Map<Plan, string[]>();
+  for (const { account, bytes, plan: name } of await store.bytesByAccount(db)) {
+    if (name === null && account !== ANONYMOUS_ACCOUNT) continue;
+    const plan = planOf(service, name === null ? null : { plan: name });
+    if (bytes > plan.storedBytes) await store.freeBytes(db, account, bytes - plan.storedBytes);
+    if (!accountsByPlan.get(plan)?.push(account)) accountsByPlan.set(plan, [account]);
+  }
+  for (const [{ driftHistoryDays }, accounts] of accountsByPlan) {
+    if (driftHistoryDays < Infinity) await store.deleteSnapshotsBefore(db, accounts, now - driftHistoryDays * DAY_MS);
+  }
+  await store.sweepDocuments(db, now - DOCUMENT_GRACE_MS);
+}
