@@ -1,7 +1,7 @@
 import type { CheckResult } from '../probe/result.ts';
 import type { CertificateData } from './events.ts';
+import { DAY_MS } from './uptime.ts';
 
-const DAY_MS = 86_400_000;
 const WARNING_DAYS = [1, 7, 14];
 
 /** Replicas may hold different certificates, so several warnings are remembered. */

@@ -22,6 +22,7 @@ import {
   tell,
   withoutSuspicion,
 } from './track.ts';
+import type { Span } from './uptime.ts';
 import {
   combine,
   describeSignIn,
@@ -79,8 +80,8 @@ export interface Judgement {
   health: Health;
   changes: IncidentChange[];
   certificate: CertificateData['certificate'] | null;
-  /** How the time from now on counts toward uptime. Null when it is no evidence. */
-  uptime: 'up' | 'degraded' | 'down' | null;
+  /** How the time from now on counts toward uptime. */
+  sample: Pick<Span, 'status' | 'code'>;
 }
 
 function attemptOf({ location, result, offline }: Sighting, at: number): Attempt {
@@ -105,7 +106,7 @@ function signInOf(result: CheckResult, settings: MonitorSettings, health: Health
   return result.status === 'up' && !credential ? describeSignIn(null) : null;
 }
 
-export function signInVote(baseline: string, current: string): Vote {
+function signInVote(baseline: string, current: string): Vote {
   return baseline === current ? 'good' : signInCause(baseline, current);
 }
 
@@ -115,6 +116,13 @@ function votesOf(result: CheckResult, tools: Vote, settings: MonitorSettings, he
   if (signIn !== null) matters.push(signInVote(health.signIn?.baseline ?? signIn, signIn));
   const drift = settings.drift_mode === 'off' ? null : combine(matters);
   return { ...judgeLiveness(result, settings, health.credentialWorked), drift };
+}
+
+function sampleOf(tracks: Tracks, { outage }: Votes): Judgement['sample'] {
+  if (outage === null) return { status: 'inconclusive', code: null };
+  if (isFault(outage)) return { status: tracks.outage?.incident ? 'down' : 'unconfirmed', code: outage.code };
+  const lesser = tracks.drift?.incident ?? tracks.blind?.incident;
+  return lesser ? { status: 'degraded', code: lesser.cause.code } : { status: 'up', code: null };
 }
 
 /** The one step of a monitor's state machine. */
@@ -156,10 +164,8 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
     certificatesWarned: warning?.warned ?? before.certificatesWarned,
   };
 
-  let uptime: Judgement['uptime'] = tracks.drift?.incident || isFault(votes.blind) ? 'degraded' : 'up';
-  if (isFault(votes.outage)) uptime = 'down';
-  if (quiet || votes.outage === null) uptime = null;
-  return { health, changes, certificate: warning?.certificate ?? null, uptime };
+  const sample = quiet ? { status: 'maintenance' as const, code: null } : sampleOf(tracks, votes);
+  return { health, changes, certificate: warning?.certificate ?? null, sample };
 }
 
 export interface Amendment {

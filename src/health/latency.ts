@@ -1,5 +1,4 @@
-export const HOUR_MS = 3_600_000;
-export const DAY_MS = 24 * HOUR_MS;
+import { DAY_MS, HOUR_MS } from './uptime.ts';
 
 /** Each bucket is 4% wider than the one before, which bounds the error of a percentile at 2%. */
 const GROWTH = 1.04;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { HEADER_NAME } from '../probe/endpoint.ts';
 import { REVISIONS } from '../probe/vocabulary.ts';
 import { maintenanceWindowSchema } from './maintenance.ts';
 
@@ -9,8 +10,7 @@ export type DriftScope = (typeof DRIFT_SCOPES)[number];
 /** Stands for a secret in what a monitor's owner reads. Sent back in an update, it keeps what is stored. */
 export const MASK = '***';
 
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]{1,256}$/;
-const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
+const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;
 // These describe the connection or the body, which are the probe's own.
 const FRAMING_HEADER = /^(connection|content-length|expect|keep-alive|te|trailer|transfer-encoding|upgrade)$/i;
 
@@ -32,7 +32,7 @@ const headersSchema = z
     const seen = new Set<string>();
     for (const name of Object.keys(headers)) {
       const refuse = (message: string): void => context.addIssue({ code: 'custom', path: [name], message });
-      if (!HEADER_NAME.test(name)) refuse('is not a valid header name');
+      if (name.length > 256 || !HEADER_NAME.test(name)) refuse('is not a valid header name');
       else if (FRAMING_HEADER.test(name)) refuse('is set by the connection itself');
       else if (seen.has(name.toLowerCase())) refuse('is given twice');
       seen.add(name.toLowerCase());

@@ -1,5 +1,6 @@
 import { parseDuration } from '../net/duration.ts';
 import { InputError } from '../net/errors.ts';
+import { parseEndpoint } from '../probe/endpoint.ts';
 import type { ProbeTarget } from '../probe/observation.ts';
 import { LOCAL, type MonitorInput } from './monitor-settings.ts';
 
@@ -31,15 +32,18 @@ const WEEK_MS = 7 * 86_400_000;
 /** Leaves time to close the session before the next check. */
 const TIMEOUT_MARGIN_MS = 3000;
 
+function parsed<Value>(key: keyof MonitorInput, parse: () => Value): Value {
+  try {
+    return parse();
+  } catch (error) {
+    throw error instanceof InputError ? new SettingError(key, error.message) : error;
+  }
+}
+
 function durationOf(input: MonitorInput, key: 'interval' | 'timeout' | 'confirm_for'): number | undefined {
   const value = input[key];
   if (value === undefined) return undefined;
-  let ms: number;
-  try {
-    ms = parseDuration(value, key === 'timeout' ? 'ms' : 's');
-  } catch (error) {
-    throw new SettingError(key, (error as InputError).message);
-  }
+  const ms = parsed(key, () => parseDuration(value, key === 'timeout' ? 'ms' : 's'));
   if (ms > WEEK_MS) throw new SettingError(key, 'must be at most 7 days');
   return ms;
 }
@@ -67,17 +71,13 @@ function toolNamesOf(input: MonitorInput, key: 'expected_tools' | 'drift_tools')
 }
 
 function urlOf(input: MonitorInput): URL {
-  const url = URL.parse(input.url);
-  if (!url || !['https:', 'http:'].includes(url.protocol)) {
+  if (!/^https?:\/\//i.test(input.url))
     throw new SettingError('url', 'must be a URL such as https://mcp.example.com/mcp');
-  }
-  if (url.username || url.password) throw new SettingError('url', 'must hold no credentials; put them in headers');
-  url.hash = '';
-  return url;
+  return parsed('url', () => parseEndpoint(input.url));
 }
 
 /** Fills in the defaults and applies the rules between keys. Holding `interval` to the plan is the caller's job. */
-export function resolveSettings(input: MonitorInput, fastestIntervalMs: number): MonitorSettings {
+export function resolveSettings(input: MonitorInput, fastestIntervalMs = 0): MonitorSettings {
   const url = urlOf(input);
   const intervalMs = durationOf(input, 'interval') ?? Math.max(60_000, fastestIntervalMs);
   if (intervalMs <= 0) throw new SettingError('interval', 'must be more than 0');

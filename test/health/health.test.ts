@@ -52,7 +52,7 @@ function play(checks, input = {}, eraOf = () => null) {
     run.health = JSON.parse(JSON.stringify(step.health));
     run.changes.push(...step.changes);
     run.news.push(...step.changes.filter(({ news }) => news).map(({ kind, news }) => `${kind} ${news}`));
-    run.uptime.push(step.uptime);
+    run.uptime.push(step.sample.status);
     run.times.push(at);
     if (step.certificate) run.warnings.push(step.certificate.daysLeft);
     run.state = stateOf(run.health, settings);
@@ -110,8 +110,10 @@ describe('a monitor', () => {
   });
 
   it('counts only outages as downtime', () => {
-    const { uptime } = play('.xtnaBBB', { headers: { k: 'v' }, drift_severity: 'down' });
-    expect(uptime).toEqual(['up', 'down', null, null, 'degraded', 'up', 'up', 'degraded']);
+    const { uptime } = play('.xxxtnaaaBB', { headers: { k: 'v' } });
+    expect(uptime).toEqual(
+      'up unconfirmed unconfirmed down inconclusive inconclusive up degraded degraded degraded up'.split(' '),
+    );
   });
 
   it('finds an outage of one era, though the other works in between', () => {
@@ -122,7 +124,7 @@ describe('a monitor', () => {
     const maintenance = [{ start: '2027-03-01T00:00:20Z', end: '2027-03-01T00:10:00Z' }];
     const { times, uptime, changes } = play('x'.repeat(16), { maintenance });
     const after = times.findIndex((at) => at >= START + 600_000);
-    expect(new Set(uptime.slice(2, after))).toEqual(new Set([null]));
+    expect(new Set(uptime.slice(2, after))).toEqual(new Set(['maintenance']));
     expect(changes.map(({ incident }) => incident.startedAt)).toEqual([times[after]]);
   });
 

@@ -1,0 +1,118 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Service } from '../../service/context.ts';
+import { type Claim, claimDue, type RunOutcome, releaseClaim, runClaim } from '../../service/monitors/leases.ts';
+import { createCanary, sendHeartbeat } from '../../service/monitors/watchdog.ts';
+import { rewindSchedule } from '../../store/monitor-leases.ts';
+
+const TICK_MS = 250;
+/** A tick that comes this late shows that the process has more work than time. */
+const BUSY_MS = 100;
+const MOST_PER_TICK = 200;
+const MOST_IN_FLIGHT = 4000;
+const MINUTE_MS = 60_000;
+/** Long enough for most running checks to end and close their sessions. */
+const STOP_PATIENCE_MS = 3000;
+
+export interface SchedulerOptions {
+  canaryUrl?: URL;
+  heartbeatUrl?: URL;
+}
+
+/** Claims monitors just before they are due and starts each on time. The more it lags, the fewer it claims. */
+export class Scheduler {
+  private readonly waiting = new Map<Claim, NodeJS.Timeout>();
+  private readonly running = new Map<Claim, Promise<void>>();
+  private readonly stopping = new AbortController();
+  private readonly loop: Promise<void>;
+  private perTick = 10;
+  private lastTickAt = Infinity;
+  private failing = false;
+  private minute = { endsAt: 0, stored: 0, skipped: 0, failed: 0, late: 0 };
+
+  constructor(
+    private readonly service: Service,
+    private readonly options: SchedulerOptions = {},
+  ) {
+    if (options.canaryUrl) service.canary = createCanary(service, options.canaryUrl);
+    this.loop = this.run();
+  }
+
+  /** Gives back what it has not finished, so that the next start or another node goes on at once. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.loop;
+    for (const timer of this.waiting.values()) clearTimeout(timer);
+    await Promise.race([Promise.all(this.running.values()), sleep(STOP_PATIENCE_MS, null, { ref: false })]);
+    const unfinished = [...this.waiting.keys(), ...this.running.keys()];
+    await Promise.allSettled(unfinished.map((claim) => releaseClaim(this.service, claim)));
+  }
+
+  private async run(): Promise<void> {
+    const { signal } = this.stopping;
+    while (!signal.aborted) {
+      const nextTickAt = performance.now() + TICK_MS;
+      await this.tick();
+      const wakeAt = Math.max(nextTickAt, performance.now());
+      await sleep(wakeAt - performance.now(), null, { signal }).catch(() => {});
+      if (performance.now() - wakeAt > BUSY_MS) this.perTick = Math.ceil(this.perTick * 0.7);
+      else this.perTick = Math.min(this.perTick + 5, MOST_PER_TICK);
+    }
+  }
+
+  private async tick(): Promise<void> {
+    const { service } = this;
+    try {
+      // The first tick does this too: the clock may have been set back while the service was stopped.
+      if (service.now() < this.lastTickAt) await service.db.write(rewindSchedule(service.db, service.now()));
+      this.lastTickAt = service.now();
+      const room = Math.min(this.perTick, MOST_IN_FLIGHT - this.waiting.size - this.running.size);
+      const claims = room > 0 ? await claimDue(service, room, TICK_MS) : [];
+      // Room that goes unused is no proof that there is as much.
+      this.perTick = Math.min(this.perTick, 2 * claims.length + 20);
+      this.startOnTime(claims);
+      if (this.failing) service.log.info({}, 'the scheduler can use the database again');
+      this.failing = false;
+      if (performance.now() >= this.minute.endsAt) this.endMinute();
+    } catch (error) {
+      if (!this.failing) service.log.error({ err: error }, 'the scheduler cannot claim monitors, and keeps trying');
+      this.failing = true;
+    }
+  }
+
+  private startOnTime(claims: Claim[]): void {
+    const now = this.service.now();
+    const overdue = claims.filter((claim) => (claim.due_at ?? now) <= now).length;
+    let place = 0;
+    for (const claim of claims) {
+      const untilDue = (claim.due_at ?? now) - now;
+      if (untilDue < -MINUTE_MS) this.minute.late++;
+      // Handshakes that start together would each time the others.
+      const delay = untilDue > 0 ? Math.min(untilDue, TICK_MS) : (place++ * TICK_MS) / overdue;
+      this.waiting.set(
+        claim,
+        setTimeout(() => this.start(claim), delay),
+      );
+    }
+  }
+
+  private start(claim: Claim): void {
+    this.waiting.delete(claim);
+    const finish = (outcome: RunOutcome): void => {
+      this.running.delete(claim);
+      this.minute[outcome]++;
+    };
+    this.running.set(claim, runClaim(this.service, claim).then(finish));
+  }
+
+  private endMinute(): void {
+    const { service, options } = this;
+    const { endsAt: _, ...counts } = this.minute;
+    this.minute = { endsAt: performance.now() + MINUTE_MS, stored: 0, skipped: 0, failed: 0, late: 0 };
+    const missed = counts.skipped + counts.failed + counts.late;
+    if (missed > 0)
+      service.log.warn(counts, 'some checks of the last minute were late or skipped: that lowers coverage, not uptime');
+    if (options.heartbeatUrl && missed * 2 <= counts.stored) {
+      sendHeartbeat(service, options.heartbeatUrl).catch((err) => service.log.error({ err }, 'the heartbeat failed'));
+    }
+  }
+}

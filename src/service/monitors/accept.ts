@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import { diffTools } from '../../drift/diff.ts';
+import { hashTools, type Tool } from '../../drift/tool-list.ts';
+import { acceptSome, withinScope } from '../../health/drift-scope.ts';
+import { holdsList } from '../../store/snapshots.ts';
+import type { Service, Tenant } from '../context.ts';
+import { invalidFields, ServiceError } from '../errors.ts';
+import { pinTools, readTools } from '../history/record.ts';
+import { hashStart, readPinned } from './compare.ts';
+import { reassess, saveEdit, withMonitor } from './edit.ts';
+import type { Monitor } from './monitor.ts';
+import type { MonitorView } from './schemas.ts';
+import { getMonitor } from './views.ts';
+
+export const acceptSchema = z.strictObject({
+  tools_hash: z
+    .string()
+    .max(128)
+    .nullish()
+    .describe('The `toolsHash` that you looked at. Only a monitor that has seen no tools needs none'),
+  tools: z.array(z.string()).min(1).max(10_000).optional().describe('Accept only these'),
+});
+
+export type Acceptance = z.infer<typeof acceptSchema>;
+
+/** Nobody accepts a change that they have not seen. */
+async function assertSeen(service: Service, monitor: Monitor, hash: string, current: readonly Tool[]): Promise<void> {
+  const { latest, passedOver } = monitor.progress.lists;
+  if (hash === latest?.hash) return;
+  const known = passedOver.includes(hashStart(hash)) || (await holdsList(service.db, monitor.id, hash));
+  const seen = known ? await readTools(service, hash) : null;
+  if (!seen || withinScope(diffTools(seen, current), monitor.settings).changed) {
+    throw new ServiceError('conflict', 'The tools are no longer those of that tools_hash. Look at the monitor again.');
+  }
+}
+
+/** Null for a monitor that has no list yet. */
+async function newBaseline(
+  service: Service,
+  monitor: Monitor,
+  { tools_hash, tools: names }: Acceptance,
+): Promise<Tool[] | null> {
+  const { latest, baselineHash } = monitor.progress.lists;
+  if (!latest || !baselineHash) {
+    if (monitor.progress.health.signIn && !tools_hash && !names) return null;
+    throw new ServiceError('conflict', 'The monitor has not read a whole tool list yet.');
+  }
+  if (!tools_hash) throw invalidFields({ tools_hash: 'is required' });
+  const current = await readPinned(service, latest.hash);
+  await assertSeen(service, monitor, tools_hash, current);
+  if (!names) return current;
+
+  const baseline = await readPinned(service, baselineHash);
+  const known = new Set([...baseline, ...current].map(({ name }) => name));
+  const unknown = names.find((name) => !known.has(name));
+  if (unknown !== undefined)
+    throw invalidFields({ tools: `${unknown.slice(0, 128)} is in neither the baseline nor the current list` });
+  return acceptSome(baseline, current, names);
+}
+
+/** Moves the baseline to the current tools, or to some of them. Accepting all takes in a change of sign-in too. */
+export async function acceptDrift(
+  service: Service,
+  tenant: Tenant,
+  id: string,
+  acceptance: Acceptance,
+): Promise<MonitorView> {
+  await withMonitor(service, tenant, id, async (row, monitor) => {
+    const baseline = await newBaseline(service, monitor, acceptance);
+    const baselineHash = baseline && hashTools(baseline, service.sha256);
+    const { health, lists } = monitor.progress;
+    const signIn =
+      health.signIn && !acceptance.tools ? { ...health.signIn, baseline: health.signIn.latest } : health.signIn;
+    const progress = { ...monitor.progress, health: { ...health, signIn }, lists: { ...lists, baselineHash } };
+    const edit = await reassess(service, { ...monitor, progress }, 'accepted', baseline ?? undefined);
+    if (baseline && baselineHash) edit.statements.push(...pinTools(service, id, 'baseline', baselineHash, baseline));
+    return { statements: await saveEdit(service, row, edit), result: null };
+  });
+  return getMonitor(service, tenant, id);
+}

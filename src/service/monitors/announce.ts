@@ -1,0 +1,66 @@
+import type { Drift } from '../../drift/drift.ts';
+import type { CertificateData, MonitorEvent } from '../../health/events.ts';
+import { type IncidentChange, summarizeIncident } from '../../health/health.ts';
+import type { Statement } from '../../store/database.ts';
+import { readDocument } from '../../store/documents.ts';
+import { insertRound, saveIncident } from '../../store/incidents.ts';
+import { setPin } from '../../store/snapshots.ts';
+import { relabelSpans } from '../../store/spans.ts';
+import { outboxStatements } from '../alerts/enqueue.ts';
+import type { Service } from '../context.ts';
+import { isoTime } from '../history/read.ts';
+import { type Monitor, standingDrift } from './monitor.ts';
+
+export interface News {
+  changes: readonly IncidentChange[];
+  certificate?: CertificateData['certificate'] | null;
+  /** The standing drift, if the same batch stores it. */
+  freshDrift?: Drift | null;
+}
+
+/** The statements that store what happened to a monitor's incidents and queue its alerts, for the batch that saves it. */
+export async function announce(service: Service, monitor: Monitor, news: News): Promise<Statement[]> {
+  const { db } = service;
+  const { id, settings } = monitor;
+  const subject = { id, name: settings.name, host: new URL(settings.url).host };
+  const timestamp = isoTime(service.now());
+  const statements: Statement[] = [];
+  const events: MonitorEvent[] = [];
+
+  for (const { kind, incident, endedAt, resolution, evidence, news: what } of news.changes) {
+    const summary = { ...summarizeIncident(kind, incident, settings), endedAt: isoTime(endedAt), resolution };
+    const drifted = kind === 'drift' && endedAt === null ? standingDrift(monitor.progress) : null;
+    statements.push(
+      saveIncident(db, {
+        id: incident.id,
+        monitor_id: id,
+        kind,
+        status: summary.status,
+        code: summary.code,
+        message: summary.message,
+        started_at: incident.startedAt,
+        confirmed_at: incident.confirmedAt,
+        ended_at: endedAt,
+        resolution,
+        drift_hash: drifted?.driftHash ?? null,
+      }),
+      ...evidence.map(({ at, attempts }) =>
+        insertRound(db, { incident_id: incident.id, checked_at: at, attempts: JSON.stringify(attempts) }),
+      ),
+    );
+    if (drifted) statements.push(setPin(db, { subject: incident.id, role: 'drift', tools_hash: drifted.driftHash }));
+    if (kind === 'outage' && what === 'opened')
+      statements.push(relabelSpans(db, id, incident.startedAt, 'unconfirmed', 'down'));
+    if (!what) continue;
+    const drift = drifted && (news.freshDrift ?? (await readDocument<Drift>(db, drifted.driftHash)));
+    const data = { monitor: subject, incident: summary, drift, toolsHash: drifted?.toolsHash ?? null };
+    events.push({ type: `incident.${what}`, timestamp, data });
+  }
+  if (news.certificate) {
+    events.push({ type: 'certificate.expiring', timestamp, data: { monitor: subject, certificate: news.certificate } });
+  }
+  return [
+    ...statements,
+    ...outboxStatements(service, { tenantId: monitor.tenantId, channels: settings.channels }, events),
+  ];
+}

@@ -1,0 +1,132 @@
+import { judgeCheck, type Sighting } from '../../health/health.ts';
+import { tallyLatency } from '../../health/latency.ts';
+import { nextCheckAt } from '../../health/schedule.ts';
+import { isFault, majority } from '../../health/verdict.ts';
+import type { Observation } from '../../probe/observation.ts';
+import type { CheckResult } from '../../probe/result.ts';
+import type { Era } from '../../probe/vocabulary.ts';
+import type { Statement } from '../../store/database.ts';
+import { saveLatency } from '../../store/latencies.ts';
+import { type Claim, finishLease, setStateRank } from '../../store/monitor-leases.ts';
+import type { Service } from '../context.ts';
+import { recordStatus } from '../history/record.ts';
+import { newId } from '../ids.ts';
+import { announce } from './announce.ts';
+import { type Comparison, compareList, keepList } from './compare.ts';
+import { type Brief, type Monitor, type Progress, rankOf } from './monitor.ts';
+import { isThoroughDue, type Observed, type Owner, observe } from './observe.ts';
+
+export interface Checked {
+  /** Null when no location answered. */
+  result: CheckResult | null;
+  /** All that the check changes, fenced by its lease. */
+  statements: Statement[];
+  /** Nothing happened that the next check would not write again. */
+  routine: boolean;
+}
+
+/** The one era that the check tried. */
+function eraOf({ evidence: { eras } }: Observation): Era | null {
+  if (eras.stateless === null) return eras.handshake === null ? null : 'handshake';
+  return eras.handshake === null ? 'stateless' : null;
+}
+
+/** The observation that speaks for the check: the first that is on the side of the majority. */
+function spokesman(observed: readonly Observed[]): Observation | null {
+  const all = observed.flatMap(({ observation }) => observation ?? []);
+  const failed = all.filter(({ result }) => result.error);
+  return (failed.length * 2 > all.length ? failed[0] : all.find(({ result }) => !result.error)) ?? null;
+}
+
+/** The list that is recorded: the first that is on the side of the majority. */
+function prevailing(comparisons: readonly (Comparison | null)[]): Comparison | undefined {
+  const made = comparisons.filter((comparison) => comparison !== null);
+  const verdict = majority(made.map(({ vote }) => vote));
+  return made.find(({ vote }) => vote === verdict);
+}
+
+function briefOf({ checkedAt, status, latencyMs, toolCount, error, tls }: CheckResult): Brief {
+  return {
+    checkedAt,
+    status,
+    latencyMs,
+    toolCount,
+    code: error?.code ?? null,
+    certificateExpiresAt: tls?.expiresAt ?? null,
+  };
+}
+
+/** Probes, compares and judges one claimed monitor. Writes nothing. */
+export async function checkMonitor(service: Service, claim: Claim, owner: Owner, monitor: Monitor): Promise<Checked> {
+  const { db } = service;
+  const { id, settings, progress: before } = monitor;
+  const startedAt = service.now();
+  const thorough = isThoroughDue(monitor, startedAt);
+  const observed = await observe(service, owner, monitor, thorough);
+  const endedAt = service.now();
+  const main = spokesman(observed);
+
+  const comparisons = await Promise.all(
+    observed.map(({ observation: it }) => (it?.list && !it.olderEra ? compareList(service, monitor, it.list) : null)),
+  );
+  const sightings = observed.map(
+    ({ location, observation, offline }, index): Sighting => ({
+      location,
+      offline,
+      result: observation?.result ?? null,
+      tools: comparisons[index]?.vote ?? null,
+    }),
+  );
+  const check = { startedAt, endedAt, sightings, era: main && eraOf(main) };
+  const { health, changes, certificate, sample } = judgeCheck(before.health, check, settings, () => newId('inc'));
+
+  const comparison = prevailing(comparisons);
+  const kept = comparison
+    ? await keepList(service, monitor, comparison, startedAt)
+    : { lists: before.lists, statements: [] };
+  const subject = { id, account: monitor.tenantId, keepDays: null };
+  const span = recordStatus(service, subject, before.span, {
+    ...sample,
+    at: startedAt,
+    expectedGapMs: Math.round(settings.interval * 1000),
+  });
+  const timed = main && (sample.status === 'up' || sample.status === 'degraded');
+  const latency = timed ? tallyLatency(before.latency, startedAt, main.result.latencyMs) : null;
+
+  const memory = { ...before.memory };
+  for (const { location, observation } of observed) if (observation) memory[location] = observation.memory;
+  const progress: Progress = {
+    health,
+    lists: kept.lists,
+    span: span.head,
+    latency: latency?.tally ?? before.latency,
+    thoroughAt: thorough ? startedAt : before.thoroughAt,
+    memory,
+  };
+  const after = { ...monitor, progress };
+  const result = main && { ...main.result, firstSeen: before.lists.latest === null };
+  const last = { startedAt, endedAt, status: result?.status ?? null, retryAfterMs: main?.retryAfterMs ?? null };
+
+  const statements: Statement[] = [
+    finishLease(db, {
+      id,
+      version: claim.version,
+      now: endedAt,
+      dueAt: settings.paused ? null : nextCheckAt(id, settings, health.tracks, last),
+      progress: JSON.stringify(progress),
+      brief: result && JSON.stringify(briefOf(result)),
+      last_check: result && service.secrets.seal(id, JSON.stringify(result)),
+    }),
+    ...span.statements,
+    ...kept.statements,
+    ...(latency?.finished.flatMap((summary) => saveLatency(db, id, summary)) ?? []),
+  ];
+  const rank = rankOf(after);
+  if (rank !== claim.state_rank) statements.push(setStateRank(db, { id, state_rank: rank }));
+  const eventful = changes.length > 0 || certificate !== null;
+  if (eventful) {
+    const freshDrift = comparison && isFault(comparison.vote) ? comparison.drift : null;
+    statements.push(...(await announce(service, after, { changes, certificate, freshDrift })));
+  }
+  return { result, statements, routine: !eventful };
+}

@@ -1,0 +1,99 @@
+import { diffTools } from '../../drift/diff.ts';
+import type { Drift } from '../../drift/drift.ts';
+import type { Tool } from '../../drift/tool-list.ts';
+import { toolsCause, withinScope } from '../../health/drift-scope.ts';
+import type { Vote } from '../../health/verdict.ts';
+import type { ToolList } from '../../probe/observation.ts';
+import type { Statement } from '../../store/database.ts';
+import { putDocument } from '../../store/documents.ts';
+import { setPin } from '../../store/snapshots.ts';
+import type { Service } from '../context.ts';
+import { readTools, recordTools } from '../history/record.ts';
+import { driftSubject, type Lists, type Monitor } from './monitor.ts';
+
+/** A list against the baseline. `drift` is there only if it had to be worked out. */
+export interface Comparison {
+  list: ToolList;
+  vote: Vote;
+  drift: Drift | null;
+}
+
+/** For a list that the monitor has pinned, and that therefore cannot have been pruned. */
+export async function readPinned(service: Service, hash: string): Promise<Tool[]> {
+  const tools = await readTools(service, hash);
+  if (!tools) throw new Error('A pinned tool list is missing from the database.');
+  return tools;
+}
+
+export function compareTools(
+  service: Service,
+  { settings }: Monitor,
+  baseline: readonly Tool[],
+  list: ToolList,
+): Comparison {
+  const drift = withinScope(diffTools(baseline, list.read()), settings);
+  return { list, drift, vote: drift.changed ? toolsCause(drift, settings, service.sha256) : 'good' };
+}
+
+export async function compareList(service: Service, monitor: Monitor, list: ToolList): Promise<Comparison> {
+  const { baselineHash, harmlessHash, drifted } = monitor.progress.lists;
+  const known = (vote: Vote): Comparison => ({ list, vote, drift: null });
+  if (monitor.settings.drift_mode === 'off') return known(null);
+  if (baselineHash === null || list.hash === baselineHash || list.hash === harmlessHash) return known('good');
+  if (list.hash === drifted?.toolsHash) return known(drifted.cause);
+  return compareTools(service, monitor, await readPinned(service, baselineHash), list);
+}
+
+export interface KeptLists {
+  lists: Lists;
+  statements: Statement[];
+}
+
+/** Remembers the outcome of a comparison, so that the same list is not compared again. */
+export function keepComparison(
+  service: Service,
+  monitorId: string,
+  lists: Lists,
+  { list, vote, drift }: Comparison,
+): KeptLists {
+  if (!drift || vote === null) return { lists, statements: [] };
+  if (vote === 'good') return { lists: { ...lists, harmlessHash: list.hash }, statements: [] };
+  const text = JSON.stringify(drift);
+  const driftHash = service.sha256(text);
+  return {
+    lists: { ...lists, drifted: { toolsHash: list.hash, driftHash, cause: vote } },
+    statements: [
+      ...putDocument(service.db, driftHash, text, service.now()),
+      setPin(service.db, { subject: driftSubject(monitorId), role: 'drift', tools_hash: driftHash }),
+    ],
+  };
+}
+
+const MOST_PASSED_OVER = 30;
+export const hashStart = (hash: string): string => hash.slice(0, 16);
+
+/** Records a checked list in the monitor's history. The first one becomes the baseline. */
+export async function keepList(
+  service: Service,
+  monitor: Monitor,
+  comparison: Comparison,
+  at: number,
+): Promise<KeptLists> {
+  const { id, tenantId } = monitor;
+  const { list } = comparison;
+  const { lists, statements } = keepComparison(service, id, monitor.progress.lists, comparison);
+  const recorded = await recordTools(service, { id, account: tenantId, keepDays: null }, lists.latest, list, at);
+  statements.push(...recorded.statements);
+  if (lists.baselineHash === null)
+    statements.push(setPin(service.db, { subject: id, role: 'baseline', tools_hash: list.hash }));
+  const wordingOnly = recorded.drift && (recorded.drift.severity ?? 'cosmetic') === 'cosmetic';
+  return {
+    lists: {
+      ...lists,
+      latest: recorded.head,
+      baselineHash: lists.baselineHash ?? list.hash,
+      passedOver: wordingOnly ? [...lists.passedOver, hashStart(list.hash)].slice(-MOST_PASSED_OVER) : lists.passedOver,
+    },
+    statements,
+  };
+}

@@ -1,0 +1,31 @@
+import type { IncidentKind } from '../../health/events.ts';
+import { MONITOR_STATES, type MonitorState } from '../../health/health.ts';
+import { selectOpenIncidents } from '../../store/incidents.ts';
+import { selectBriefs } from '../../store/monitors.ts';
+import type { Service, Tenant } from '../context.ts';
+import type { Brief } from './monitor.ts';
+
+export interface MonitorFacts {
+  id: string;
+  name: string;
+  host: string;
+  state: MonitorState;
+  lastCheck: Brief | null;
+  openIncidents: IncidentKind[];
+}
+
+/** A few figures for every one of a tenant's monitors, read without decrypting anything. */
+export async function monitorFacts(service: Service, tenant: Tenant): Promise<MonitorFacts[]> {
+  const open = new Map<string, IncidentKind[]>();
+  for (const { monitor_id, kind } of await selectOpenIncidents(service.db, tenant.id)) {
+    open.set(monitor_id, [...(open.get(monitor_id) ?? []), kind]);
+  }
+  return (await selectBriefs(service.db, tenant.id)).map(({ id, name, host, state_rank, brief }) => ({
+    id,
+    name,
+    host,
+    state: MONITOR_STATES[state_rank] as MonitorState,
+    lastCheck: brief === null ? null : JSON.parse(brief),
+    openIncidents: open.get(id) ?? [],
+  }));
+}

@@ -1,0 +1,117 @@
+import { nextTurn } from '../../health/schedule.ts';
+import { OverloadedError } from '../../net/errors.ts';
+import type { CheckResult } from '../../probe/result.ts';
+import {
+  type Claim,
+  claimDueRows,
+  claimRow,
+  type Lease,
+  releaseLease,
+  renewLease,
+} from '../../store/monitor-leases.ts';
+import type { Service } from '../context.ts';
+import { planOf } from '../plans.ts';
+import { checkMonitor } from './check.ts';
+import { type Monitor, toMonitor } from './monitor.ts';
+import type { Owner } from './observe.ts';
+
+export type { Claim, Lease };
+
+/** Scheduled results share a commit with those that end within this time. */
+const LINGER_MS = 100;
+
+/** Short, so that a dead node's monitors move on within two intervals. A check that takes longer renews it. */
+export function leaseMsFor(intervalSeconds: number): number {
+  return Math.round(Math.min(Math.max(intervalSeconds, 5), 30) * 1000);
+}
+
+/** Claims up to `limit` monitors that are due now or within `aheadMs`. Each must go to `runClaim` or be released. */
+export async function claimDue(service: Service, limit: number, aheadMs = 0): Promise<Claim[]> {
+  const now = service.now();
+  return (await service.db.write(claimDueRows(service.db, { now, until: now + aheadMs, limit }), { routine: true }))
+    .rows;
+}
+
+/** Takes a monitor from whoever holds it or, given a version, from that lease alone: so a queue can carry a claim. */
+export async function claimOne(service: Service, id: string, version: number | null = null): Promise<Claim | null> {
+  return (await service.db.write(claimRow(service.db, id, version, service.now()), { routine: true })).rows[0] ?? null;
+}
+
+/** Lets another node, or the next start, take the monitor at once. */
+export async function releaseClaim(service: Service, claim: Claim, dueAt = claim.due_at): Promise<void> {
+  const { id, version } = claim;
+  await service.db.write(releaseLease(service.db, { id, version, dueAt, now: service.now() }), { routine: true });
+}
+
+/** Renews a lease until `end` is called, which says whether it held all the time. */
+function holdLease(service: Service, { id, version, lease_ms, claim_at }: Claim): { end(): boolean } {
+  let until = claim_at ?? service.now() + lease_ms;
+  const timer = setInterval(() => {
+    const now = service.now();
+    if (now > until) return;
+    service.db.write(renewLease(service.db, { id, version, now }), { routine: true, lingerMs: LINGER_MS }).then(
+      () => {
+        until = now + lease_ms;
+      },
+      // The lease then runs out, and the scheduler has logged the cause.
+      () => {},
+    );
+  }, lease_ms / 3);
+  return {
+    end() {
+      clearInterval(timer);
+      return service.now() <= until;
+    },
+  };
+}
+
+/** A tenant that moves to a smaller plan keeps its monitors, at that plan's pace. */
+function atPlansPace(service: Service, owner: Owner, monitor: Monitor): Monitor {
+  const interval = planOf(service, owner).fastestIntervalMs / 1000;
+  return interval > monitor.settings.interval ? { ...monitor, settings: { ...monitor.settings, interval } } : monitor;
+}
+
+export interface ClaimOutcome {
+  result: CheckResult | null;
+  /** False when the lease was lost or ran out, so that nothing was written. */
+  stored: boolean;
+}
+
+/** Checks a claimed monitor and stores the outcome. If it cannot be checked it waits for its next turn. */
+export async function checkClaim(service: Service, claim: Claim, lingerMs?: number): Promise<ClaimOutcome> {
+  const owner = { plan: claim.plan, privateNetwork: claim.private_network === 1 };
+  const monitor = atPlansPace(service, owner, toMonitor(service, claim));
+  const lease = holdLease(service, claim);
+  try {
+    const { result, statements, routine } = await checkMonitor(service, claim, owner, monitor);
+    // A process that stood still past its lease has measured itself, whether or not another has taken over.
+    if (!lease.end()) return { result, stored: false };
+    return { result, stored: (await service.db.attempt(statements, { routine, lingerMs })) !== null };
+  } catch (error) {
+    lease.end();
+    const { interval, paused } = monitor.settings;
+    const dueAt = paused ? null : nextTurn(claim.id, Math.round(interval * 1000), service.now() + 1000);
+    // If this fails too, the lease runs out by itself.
+    await releaseClaim(service, claim, dueAt).catch(() => {});
+    throw error;
+  }
+}
+
+/** `skipped`: we were too busy, or lost the lease. That costs coverage and says nothing about the target. */
+export type RunOutcome = 'stored' | 'skipped' | 'failed';
+
+/** One scheduled check. It never throws. */
+export async function runClaim(service: Service, claim: Claim): Promise<RunOutcome> {
+  try {
+    return (await checkClaim(service, claim, LINGER_MS)).stored ? 'stored' : 'skipped';
+  } catch (error) {
+    if (error instanceof OverloadedError) return 'skipped';
+    service.log.error({ err: error, monitor: claim.id }, 'a scheduled check could not be made or stored');
+    return 'failed';
+  }
+}
+
+/** Checks what is due now and waits for it: the whole scheduler, for a host that has a cron in place of timers. */
+export async function runDue(service: Service, limit = 100): Promise<RunOutcome[]> {
+  return Promise.all((await claimDue(service, limit)).map((claim) => runClaim(service, claim)));
+}

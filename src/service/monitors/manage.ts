@@ -1,0 +1,183 @@
+import { INCIDENT_KINDS } from '../../health/events.ts';
+import { closeTracks } from '../../health/health.ts';
+import { applyPatch } from '../../health/monitor-secrets.ts';
+import type { MonitorInput, MonitorPatch } from '../../health/monitor-settings.ts';
+import type { MonitorSettings } from '../../health/resolve-settings.ts';
+import { displayUrl } from '../../probe/endpoint.ts';
+import { deleteIncidentsOf } from '../../store/incidents.ts';
+import { deleteLatenciesOf } from '../../store/latencies.ts';
+import { assertRoom, deleteMonitorRow, insertMonitor, type MonitorRow } from '../../store/monitors.ts';
+import { deleteHistory, deletePin } from '../../store/snapshots.ts';
+import { assertKnownChannels, channelNames, monitorWebhook } from '../alerts/monitor-channels.ts';
+import type { Service, Tenant } from '../context.ts';
+import { ServiceError } from '../errors.ts';
+import { endStatus } from '../history/record.ts';
+import { newId } from '../ids.ts';
+import { planOf } from '../plans.ts';
+import { announce } from './announce.ts';
+import { columnsOf, type Edit, type Planned, reassess, saveEdit, withMonitor } from './edit.ts';
+import { driftSubject, type Monitor, NEW_PROGRESS } from './monitor.ts';
+import type { MonitorView } from './schemas.ts';
+import { assertAllowed, namingFields, resolveFor, type Validated } from './validate.ts';
+import { getMonitor } from './views.ts';
+
+/** `webhookSecret` is there only in the reply that made the `webhook_url` channel. */
+export type SavedMonitor = MonitorView & { webhookSecret?: string };
+
+function assertNotManaged(row: MonitorRow): void {
+  if (row.managed) throw new ServiceError('conflict', 'This monitor comes from the config file. Change it there.');
+}
+
+async function changeWebhook(
+  service: Service,
+  tenant: Tenant,
+  id: string,
+  from: string | null,
+  to: string | null,
+): ReturnType<typeof monitorWebhook> {
+  return from === to ? { statements: [] } : monitorWebhook(service, tenant, id, to);
+}
+
+async function assertChannels(service: Service, tenant: Tenant, names: string[] | null | undefined): Promise<void> {
+  if (names) assertKnownChannels(await channelNames(service, tenant), names);
+}
+
+export async function insert(
+  service: Service,
+  tenant: Tenant,
+  validated: Validated,
+  managed: boolean,
+): Promise<{ id: string; webhookSecret?: string }> {
+  const { db } = service;
+  const monitor: Monitor = { id: newId('mon'), tenantId: tenant.id, ...validated, progress: NEW_PROGRESS };
+  const webhook = await changeWebhook(service, tenant, monitor.id, null, validated.settings.webhook_url);
+  const limit = planOf(service, tenant).monitors;
+  const row = { id: monitor.id, tenant_id: tenant.id, managed: Number(managed), created_at: service.now(), version: 0 };
+  const inserted = await db.attempt([
+    ...(limit === Infinity ? [] : assertRoom(db, tenant.id, limit)),
+    insertMonitor(db, { ...row, ...columnsOf(service, monitor, null), brief: null, last_check: null }),
+    ...webhook.statements,
+  ]);
+  if (!inserted) throw new ServiceError('plan_limit', `Your plan allows ${limit} monitors.`);
+  return { id: monitor.id, webhookSecret: webhook.secret };
+}
+
+export async function createMonitor(service: Service, tenant: Tenant, input: MonitorInput): Promise<SavedMonitor> {
+  const validated = resolveFor(service, tenant, input);
+  await assertAllowed(service, tenant, validated.settings, null);
+  await assertChannels(service, tenant, input.channels);
+  const { id, webhookSecret } = await insert(service, tenant, validated, false);
+  return { ...(await getMonitor(service, tenant, id)), webhookSecret };
+}
+
+/** Settings that bear on who is told, and not on what a check does or finds. */
+const BESIDE_THE_CHECK = new Set(['name', 'channels', 'webhook_url', 'drift_severity', 'maintenance']);
+const DRIFT_SETTINGS = ['drift_mode', 'drift_scope', 'drift_tools', 'expect_auth', 'clients'] as const;
+
+export function changedKeys(before: MonitorSettings, after: MonitorSettings): Set<keyof MonitorSettings> {
+  const keys = Object.keys(after) as (keyof MonitorSettings)[];
+  return new Set(keys.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key])));
+}
+
+/** Closes every incident and ends the standing result. At another endpoint, the baseline goes too. */
+function interrupt(service: Service, monitor: Monitor, moved: boolean): Edit {
+  const { id, progress } = monitor;
+  const now = service.now();
+  const { health, changes } = closeTracks(progress.health, INCIDENT_KINDS, moved ? 'reconfigured' : 'paused', now);
+  const statements = endStatus(service, id, progress.span, now);
+  if (moved) statements.push(deletePin(service.db, id, 'baseline'), deletePin(service.db, driftSubject(id), 'drift'));
+  const kept = moved
+    ? { ...NEW_PROGRESS, latency: progress.latency }
+    : { ...progress, span: null, health: { ...health, seenAlive: false } };
+  return { monitor: { ...monitor, progress: kept }, changes, statements };
+}
+
+export async function planUpdate(
+  service: Service,
+  tenant: Tenant,
+  row: MonitorRow,
+  before: Monitor,
+  validated: Validated,
+): Promise<Planned<string | undefined>> {
+  const { settings } = validated;
+  const changed = changedKeys(before.settings, settings);
+  const recheck = [...changed].some((key) => !BESIDE_THE_CHECK.has(key));
+  const newCredential = changed.has('url') || changed.has('headers') || changed.has('oauth');
+  const { health, memory } = before.progress;
+  const progress = {
+    ...before.progress,
+    memory: recheck ? {} : memory,
+    health: {
+      ...health,
+      credentialWorked: health.credentialWorked && !newCredential,
+      signIn: settings.expect_auth ? health.signIn : null,
+    },
+  };
+
+  // A query that changes is a rotated token, not another server.
+  const moved = displayUrl(new URL(settings.url)) !== displayUrl(new URL(before.settings.url));
+  let edit: Edit = { monitor: { ...before, ...validated, progress }, changes: [], statements: [] };
+  if (moved || (changed.has('paused') && settings.paused)) edit = interrupt(service, edit.monitor, moved);
+  if (DRIFT_SETTINGS.some((key) => changed.has(key))) {
+    const next = await reassess(service, edit.monitor, 'reconfigured');
+    edit = {
+      monitor: next.monitor,
+      changes: [...edit.changes, ...next.changes],
+      statements: [...edit.statements, ...next.statements],
+    };
+  }
+
+  const webhook = await changeWebhook(service, tenant, row.id, before.settings.webhook_url, settings.webhook_url);
+  const more = { ...(recheck && { due_at: null }), ...(moved && { brief: null, last_check: null }) };
+  return { statements: [...(await saveEdit(service, row, edit, more)), ...webhook.statements], result: webhook.secret };
+}
+
+export async function updateMonitor(
+  service: Service,
+  tenant: Tenant,
+  id: string,
+  patch: MonitorPatch,
+): Promise<SavedMonitor> {
+  const webhookSecret = await withMonitor(service, tenant, id, async (row, monitor) => {
+    assertNotManaged(row);
+    const validated = resolveFor(
+      service,
+      tenant,
+      namingFields(() => applyPatch(monitor.input, patch)),
+    );
+    await assertAllowed(service, tenant, validated.settings, monitor.settings);
+    await assertChannels(service, tenant, patch.channels);
+    return planUpdate(service, tenant, row, monitor, validated);
+  });
+  return { ...(await getMonitor(service, tenant, id)), webhookSecret };
+}
+
+/** Open incidents are resolved first, so that nobody stays paged for a monitor that is gone. */
+export async function planDelete(
+  service: Service,
+  tenant: Tenant,
+  row: MonitorRow,
+  monitor: Monitor,
+): Promise<Planned<void>> {
+  const { db } = service;
+  const { id, settings } = monitor;
+  const { changes } = closeTracks(monitor.progress.health, INCIDENT_KINDS, 'deleted', service.now());
+  const webhook = await changeWebhook(service, tenant, id, settings.webhook_url, null);
+  const statements = [
+    deleteMonitorRow(db, row),
+    ...(await announce(service, monitor, { changes })),
+    ...webhook.statements,
+    ...deleteIncidentsOf(db, id),
+    deleteLatenciesOf(db, id),
+    deletePin(db, driftSubject(id), 'drift'),
+    ...deleteHistory(db, id),
+  ];
+  return { statements, result: undefined };
+}
+
+export function deleteMonitor(service: Service, tenant: Tenant, id: string): Promise<void> {
+  return withMonitor(service, tenant, id, (row, monitor) => {
+    assertNotManaged(row);
+    return planDelete(service, tenant, row, monitor);
+  });
+}

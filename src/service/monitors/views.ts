@@ -1,0 +1,155 @@
+import * as z from 'zod';
+import type { Drift } from '../../drift/drift.ts';
+import { summarize } from '../../drift/summary.ts';
+import { MONITOR_STATES, type MonitorState, openIncidents, stateOf } from '../../health/health.ts';
+import { maskSettings } from '../../health/monitor-secrets.ts';
+import { DAY_MS, dailyUptime, measureUptime, type Span, type Uptime } from '../../health/uptime.ts';
+import type { CheckResult } from '../../probe/result.ts';
+import { readDocuments } from '../../store/documents.ts';
+import { countMonitorsByRank, type MonitorRow, selectMonitors, selectMonitorsNamed } from '../../store/monitors.ts';
+import { readSpansOfMany } from '../../store/spans.ts';
+import type { Service, Tenant } from '../context.ts';
+import { invalidFields } from '../errors.ts';
+import { isoTime } from '../history/read.ts';
+import { type Page, pageQuerySchema, toPage } from '../paging.ts';
+import { loadMonitor, type Monitor, standingDrift, toMonitor } from './monitor.ts';
+import type { MonitorView } from './schemas.ts';
+
+const UPTIME_DAYS = 30;
+
+export const monitorQuerySchema = pageQuerySchema.extend({
+  cursor: z.string().max(8192).optional().describe('The `nextCursor` of the page before'),
+  q: z.string().trim().max(200).optional().describe('Part of a name or host'),
+  state: z.enum(MONITOR_STATES).optional(),
+  order: z.enum(['name', 'trouble']).default('name').describe('`trouble` puts the worst state first'),
+});
+
+export type MonitorQuery = z.output<typeof monitorQuerySchema>;
+
+/** A monitor for a page that shows many: with a figure for each day, oldest first. Its `drift` is not read. */
+export type MonitorTile = Omit<MonitorView, 'drift'> & { days: (Uptime & { day: number })[] };
+
+/** A monitor's checks are compared with its baseline, within its scope. */
+export function withDrift(result: CheckResult, drift: Drift | null, driftHash: string | null): CheckResult {
+  if (result.toolsHash === null || result.firstSeen) return result;
+  const unchanged = summarize({ added: [], removed: [], renamed: [], modified: [], flagged: [] });
+  return { ...result, drift: drift && result.toolsHash === driftHash ? drift : unchanged };
+}
+
+function viewOf(
+  service: Service,
+  row: MonitorRow,
+  { settings, progress }: Monitor,
+  spans: Span[],
+): Omit<MonitorView, 'drift'> {
+  const now = service.now();
+  return {
+    id: row.id,
+    name: row.name,
+    host: row.host,
+    state: stateOf(progress.health, settings),
+    managed: row.managed === 1,
+    createdAt: isoTime(row.created_at),
+    config: maskSettings(settings),
+    lastCheck: row.last_check === null ? null : JSON.parse(service.secrets.open(row.id, row.last_check)),
+    toolsHash: standingDrift(progress)?.toolsHash ?? progress.lists.latest?.hash ?? null,
+    baselineHash: progress.lists.baselineHash,
+    uptimePercent: measureUptime(spans, now - UPTIME_DAYS * DAY_MS, now).uptimePercent,
+    openIncidents: openIncidents(progress.health, settings),
+  };
+}
+
+async function withSpans(service: Service, rows: MonitorRow[], days: number): Promise<[MonitorRow, Monitor, Span[]][]> {
+  const spans = await readSpansOfMany(
+    service.db,
+    rows.map(({ id }) => id),
+    service.now() - Math.max(days, UPTIME_DAYS) * DAY_MS,
+  );
+  return rows.map((row) => [row, toMonitor(service, row), spans.get(row.id) ?? []]);
+}
+
+async function viewsOf(service: Service, rows: MonitorRow[]): Promise<MonitorView[]> {
+  const read = await withSpans(service, rows, UPTIME_DAYS);
+  const hashes = read.map(([, monitor]) => standingDrift(monitor.progress)?.driftHash ?? '');
+  const drifts = hashes.some(Boolean) ? await readDocuments<Drift>(service.db, hashes) : null;
+  return read.map((parts, index) => {
+    const view = viewOf(service, ...parts);
+    const drift = drifts?.get(hashes[index] as string) ?? null;
+    return {
+      ...view,
+      drift,
+      lastCheck: view.lastCheck && withDrift(view.lastCheck as CheckResult, drift, view.toolsHash),
+    };
+  });
+}
+
+async function tilesOf(service: Service, rows: MonitorRow[], days: number): Promise<MonitorTile[]> {
+  return (await withSpans(service, rows, days)).map((parts) => ({
+    ...viewOf(service, ...parts),
+    days: dailyUptime(parts[2], days, service.now()),
+  }));
+}
+
+export async function getMonitor(service: Service, tenant: Tenant, id: string): Promise<MonitorView> {
+  const { row } = await loadMonitor(service, tenant, id);
+  return (await viewsOf(service, [row]))[0] as MonitorView;
+}
+
+const positionSchema = z.tuple([z.int().min(0).max(MONITOR_STATES.length), z.string(), z.string()]);
+
+function cursorOf({ state_rank, sort_key, id }: MonitorRow): string {
+  const bytes = new TextEncoder().encode(JSON.stringify([state_rank, sort_key, id]));
+  return btoa(String.fromCharCode(...bytes))
+    .replaceAll('+', '-')
+    .replaceAll('/', '_')
+    .replaceAll('=', '');
+}
+
+function positionOf(cursor: string): z.infer<typeof positionSchema> {
+  try {
+    const bytes = Uint8Array.from(atob(cursor.replaceAll('-', '+').replaceAll('_', '/')), (char) => char.charCodeAt(0));
+    return positionSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
+  } catch {
+    throw invalidFields({ cursor: 'is not a cursor of this list' });
+  }
+}
+
+async function pageOfRows(service: Service, tenant: Tenant, query: MonitorQuery): Promise<Page<MonitorRow>> {
+  const rows = await selectMonitors(service.db, tenant.id, {
+    search: query.q?.toLowerCase(),
+    rank: query.state && MONITOR_STATES.indexOf(query.state),
+    troubleFirst: query.order === 'trouble',
+    after: query.cursor ? positionOf(query.cursor) : undefined,
+    limit: query.limit + 1,
+  });
+  return toPage(rows, query.limit, cursorOf);
+}
+
+export async function listMonitors(service: Service, tenant: Tenant, query: MonitorQuery): Promise<Page<MonitorView>> {
+  const { items, nextCursor } = await pageOfRows(service, tenant, query);
+  return { items: await viewsOf(service, items), nextCursor };
+}
+
+/** A page of monitors with their daily uptime, and how many of those that match `q` are in each state. */
+export async function monitorOverview(
+  service: Service,
+  tenant: Tenant,
+  query: MonitorQuery,
+): Promise<Page<MonitorTile> & { counts: Record<MonitorState, number> }> {
+  const { items, nextCursor } = await pageOfRows(service, tenant, query);
+  const counted = await countMonitorsByRank(service.db, tenant.id, query.q?.toLowerCase());
+  const counts = Object.fromEntries(
+    MONITOR_STATES.map((state, rank) => [state, counted.find((row) => row.state_rank === rank)?.count ?? 0]),
+  ) as Record<MonitorState, number>;
+  return { items: await tilesOf(service, items, UPTIME_DAYS), nextCursor, counts };
+}
+
+/** The monitors with these names, oldest first. Names need not be unique outside the config file. */
+export async function monitorsNamed(
+  service: Service,
+  tenant: Tenant,
+  names: readonly string[],
+  days = UPTIME_DAYS,
+): Promise<MonitorTile[]> {
+  return tilesOf(service, await selectMonitorsNamed(service.db, tenant.id, names), days);
+}

@@ -1,0 +1,54 @@
+import { NetError } from '../../net/errors.ts';
+import { fetchText } from '../../net/fetch-text.ts';
+import { localGuard } from '../../net/guard.ts';
+import type { Service } from '../context.ts';
+
+// The canary tells our own network's trouble from a target's; the heartbeat lets something else watch us.
+
+const TIMEOUT_MS = 5000;
+const CANARY_FRESH_MS = 500;
+
+/** The status of a GET, or null without an answer. The operator chose the URL, so it may be private. */
+async function statusOf({ network }: Service, url: URL): Promise<number | null> {
+  try {
+    return (await fetchText({ url }, { network, guard: localGuard(url), timeoutMs: TIMEOUT_MS, maxBytes: 65_536 }))
+      .status;
+  } catch (error) {
+    if (!(error instanceof NetError)) throw error;
+    // A page that is too long to read is still an answer.
+    return error.code === 'limit_exceeded' ? 200 : null;
+  }
+}
+
+/** Makes the value of `Service.canary`. Checks that fail together share one request. */
+export function createCanary(service: Service, url: URL): () => Promise<boolean> {
+  let answer: Promise<boolean> = Promise.resolve(true);
+  let freshUntil = -Infinity;
+  let wasAlive = true;
+
+  async function ask(): Promise<boolean> {
+    freshUntil = Infinity;
+    try {
+      const status = await statusOf(service, url);
+      // A 404 proves that the network works, and a mistyped path must not silence every alert.
+      const alive = status !== null && status < 500;
+      if (alive && !wasAlive) service.log.info({ host: url.host }, 'the canary answers again');
+      if (!alive && wasAlive)
+        service.log.warn({ host: url.host }, 'the canary fails: failed checks count as lost coverage');
+      wasAlive = alive;
+      return alive;
+    } finally {
+      freshUntil = performance.now() + CANARY_FRESH_MS;
+    }
+  }
+
+  return () => {
+    if (performance.now() > freshUntil) answer = ask();
+    return answer;
+  };
+}
+
+export async function sendHeartbeat(service: Service, url: URL): Promise<void> {
+  const status = await statusOf(service, url);
+  if (status === null || status >= 400) service.log.warn({ host: url.host, status }, 'the heartbeat was not accepted');
+}

@@ -1,0 +1,101 @@
+import { sql } from 'kysely';
+import { DAY_MS } from '../health/uptime.ts';
+import type { Database, Statement } from './database.ts';
+import { prepared, type Slots, textList } from './queries.ts';
+import type { Tables } from './tables.ts';
+
+export type IncidentRow = Tables['incidents'];
+
+/** A null `drift_hash` keeps the stored one. */
+export function saveIncident(db: Database, row: IncidentRow): Statement {
+  const { status, code, message, ended_at, resolution } = row;
+  const drift_hash = sql<string>`coalesce(excluded.drift_hash, incidents.drift_hash)`;
+  return db.query
+    .insertInto('incidents')
+    .values(row)
+    .onConflict((conflict) =>
+      conflict.column('id').doUpdateSet({ status, code, message, ended_at, resolution, drift_hash }),
+    );
+}
+
+export const insertRound = prepared((db, { incident_id, checked_at, attempts }: Slots<Tables['incident_rounds']>) =>
+  db.query.insertInto('incident_rounds').values({ incident_id, checked_at, attempts }),
+);
+
+export interface IncidentFilter {
+  /** Only those that were open at this time or since. */
+  since?: number;
+  before?: [startedAt: number, id: string];
+  limit: number;
+}
+
+/** Newest first. The caller has found the monitors within their tenant. */
+export function selectIncidents(
+  db: Database,
+  monitorIds: readonly string[],
+  filter: IncidentFilter,
+): Promise<IncidentRow[]> {
+  const { since, before, limit } = filter;
+  let select = db.query.selectFrom('incidents').selectAll().where('monitor_id', 'in', textList(db, monitorIds));
+  if (since !== undefined) select = select.where(sql<boolean>`(ended_at is null or ended_at >= ${since})`);
+  if (before) select = select.where(sql<boolean>`(started_at, id) < (${sql.join(before)})`);
+  return db.all(select.orderBy('started_at', 'desc').orderBy('id', 'desc').limit(limit));
+}
+
+export function findIncident(db: Database, monitorId: string, id: string): Promise<IncidentRow | undefined> {
+  return db.first(
+    db.query.selectFrom('incidents').selectAll().where('monitor_id', '=', monitorId).where('id', '=', id),
+  );
+}
+
+export function selectRounds(db: Database, incidentIds: readonly string[]): Promise<Tables['incident_rounds'][]> {
+  return db.all(
+    db.query
+      .selectFrom('incident_rounds')
+      .selectAll()
+      .where('incident_id', 'in', textList(db, incidentIds))
+      .orderBy('checked_at'),
+  );
+}
+
+function deleteWhere(
+  db: Database,
+  column: 'monitor_id' | 'ended_at',
+  operator: '=' | '<',
+  value: string | number,
+): Statement[] {
+  const ids = db.query.selectFrom('incidents').select('id').where(column, operator, value);
+  return [
+    db.query.deleteFrom('pins').where('subject', 'in', ids),
+    db.query.deleteFrom('incident_rounds').where('incident_id', 'in', ids),
+    db.query.deleteFrom('incidents').where(column, operator, value),
+  ];
+}
+
+export function deleteIncidentsOf(db: Database, monitorId: string): Statement[] {
+  return deleteWhere(db, 'monitor_id', '=', monitorId);
+}
+
+/** An incident is kept for a year after its end, and its drift, which can be large, for 30 days. */
+export function pruneIncidents(db: Database, now: number): Statement[] {
+  const stale = sql<boolean>`ended_at < ${now - 30 * DAY_MS} and drift_hash is not null`;
+  return [
+    db.query.deleteFrom('pins').where('subject', 'in', db.query.selectFrom('incidents').select('id').where(stale)),
+    db.query.updateTable('incidents').set({ drift_hash: null }).where(stale),
+    ...deleteWhere(db, 'ended_at', '<', now - 366 * DAY_MS),
+  ];
+}
+
+export function selectOpenIncidents(
+  db: Database,
+  tenantId: string,
+): Promise<Pick<IncidentRow, 'monitor_id' | 'kind'>[]> {
+  const own = db.query.selectFrom('monitors').select('id').where('tenant_id', '=', tenantId);
+  return db.all(
+    db.query
+      .selectFrom('incidents')
+      .select(['monitor_id', 'kind'])
+      .where('ended_at', 'is', null)
+      .where('monitor_id', 'in', own),
+  );
+}

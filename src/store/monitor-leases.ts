@@ -1,0 +1,122 @@
+import { sql } from 'kysely';
+import { type Database, required, type Statement } from './database.ts';
+import type { MonitorRow } from './monitors.ts';
+import { prepared, type Slots, skipLocked } from './queries.ts';
+
+// A lease is a `version` and a `claim_at` in the future. Whoever counts the version up takes the lease away.
+
+const CLAIMED = [
+  'id',
+  'tenant_id',
+  'version',
+  'due_at',
+  'claim_at',
+  'lease_ms',
+  'state_rank',
+  'input',
+  'progress',
+  sql<string>`(select plan from tenants where tenants.id = monitors.tenant_id)`.as('plan'),
+  sql<number>`(select private_network from tenants where tenants.id = monitors.tenant_id)`.as('private_network'),
+] as const;
+
+/** A monitor that this node may check and write until `claim_at`. Plain data. */
+export type Claim = Pick<MonitorRow, Extract<(typeof CLAIMED)[number], string>> & {
+  plan: string;
+  private_network: number;
+};
+
+export type Lease = Pick<Claim, 'id' | 'version'>;
+
+/** Claims the monitors that are due by `until`, the longest waiting first. */
+export const claimDueRows = prepared(
+  (db, { now, until, limit }: Slots<{ now: number; until: number; limit: number }>) =>
+    db.query
+      .with(
+        (name) => name('due').materialized(),
+        (query) =>
+          skipLocked(
+            db,
+            query
+              .selectFrom('monitors')
+              .select('id')
+              .where('claim_at', '<=', until)
+              // Looking ahead must not cut short a lease that is still running.
+              .where((eb) => eb.or([eb('claim_at', '=', eb.ref('due_at')), eb('claim_at', '<', now)]))
+              .orderBy('claim_at')
+              .limit(limit),
+          ),
+      )
+      .updateTable('monitors')
+      .set({ version: sql`version + 1`, claim_at: sql`cast(${until} as bigint) + lease_ms`, written_at: now })
+      .where('id', 'in', (eb) => eb.selectFrom('due').select('id'))
+      .returning(CLAIMED),
+);
+
+/** Takes one monitor, from whoever holds it or, given a `version`, only from that lease. A paused one stays paused. */
+export function claimRow(db: Database, id: string, version: number | null, now: number): Statement<Claim> {
+  const claim = db.query
+    .updateTable('monitors')
+    .set({
+      version: sql`version + 1`,
+      claim_at: sql`case when due_at is not null then cast(${now} as bigint) + lease_ms end`,
+      written_at: now,
+    })
+    .where('id', '=', id);
+  return (version === null ? claim : claim.where('version', '=', version)).returning(CLAIMED);
+}
+
+export const renewLease = prepared((db, { id, version, now }: Slots<Lease & { now: number }>) =>
+  db.query
+    .updateTable('monitors')
+    .set({ claim_at: sql`case when due_at is not null then cast(${now} as bigint) + lease_ms end`, written_at: now })
+    .where('id', '=', id)
+    .where('version', '=', version),
+);
+
+type Release = Lease & { dueAt: number | null; now: number };
+
+/** Gives a monitor back unchecked. */
+export const releaseLease = prepared((db, { id, version, dueAt, now }: Slots<Release>) =>
+  db.query
+    .updateTable('monitors')
+    .set({ version: sql`version + 1`, due_at: dueAt, claim_at: dueAt, written_at: now })
+    .where('id', '=', id)
+    .where('version', '=', version),
+);
+
+/** Ends a lease with its result. Undoes its batch if the lease was lost. */
+export const finishLease = prepared(
+  (db, values: Slots<Release & Pick<MonitorRow, 'progress' | 'brief' | 'last_check'>>) =>
+    required(
+      db.query
+        .updateTable('monitors')
+        .set({
+          version: sql`version + 1`,
+          due_at: values.dueAt,
+          claim_at: values.dueAt,
+          written_at: values.now,
+          progress: values.progress,
+          brief: sql`coalesce(${values.brief}, brief)`,
+          last_check: sql`coalesce(${values.last_check}, last_check)`,
+        })
+        .where('id', '=', values.id)
+        .where('version', '=', values.version),
+    ),
+);
+
+/** Apart from `finishLease`, because it rewrites an index. */
+export const setStateRank = prepared((db, { id, state_rank }: Slots<Pick<MonitorRow, 'id' | 'state_rank'>>) =>
+  db.query.updateTable('monitors').set({ state_rank }).where('id', '=', id),
+);
+
+/** More than the clocks of two nodes should differ by. */
+const CLOCK_TOLERANCE_MS = 10_000;
+
+/** After the clock was set back: moves what was scheduled by the old clock back as well. */
+export function rewindSchedule(db: Database, now: number): Statement {
+  const shifted = (column: string) => sql<number>`${sql.ref(column)} - written_at + ${now}`;
+  return db.query
+    .updateTable('monitors')
+    .set({ due_at: shifted('due_at'), claim_at: shifted('claim_at'), written_at: now })
+    .where('written_at', '>', now + CLOCK_TOLERANCE_MS);
+}

@@ -1,0 +1,96 @@
+import { sql } from 'kysely';
+import { type Database, required, type Statement } from './database.ts';
+import { textList } from './queries.ts';
+import type { Tables } from './tables.ts';
+
+export type MonitorRow = Tables['monitors'];
+
+/** Undoes its batch unless the tenant has fewer monitors than `limit`. */
+export function assertRoom(db: Database, tenantId: string, limit: number): Statement[] {
+  const touchTenant = db.query.updateTable('tenants').set({ plan: sql`plan` }).where('id', '=', tenantId);
+  // The first statement takes the tenant's row lock, so that on PostgreSQL the second counts what others have added.
+  return [
+    touchTenant,
+    required(touchTenant.where(sql`(select count(*) from monitors where tenant_id = ${tenantId})`, '<', limit)),
+  ];
+}
+
+export function insertMonitor(db: Database, row: MonitorRow): Statement {
+  return db.query.insertInto('monitors').values(row);
+}
+
+/** Undoes its batch if the monitor has changed since `row` was read. */
+export function updateMonitorRow(db: Database, row: MonitorRow, changes: Partial<MonitorRow>): Statement {
+  return required(
+    db.query
+      .updateTable('monitors')
+      .set({ ...changes, version: row.version + 1 })
+      .where('id', '=', row.id)
+      .where('version', '=', row.version),
+  );
+}
+
+/** Undoes its batch if the monitor has changed since `row` was read. */
+export function deleteMonitorRow(db: Database, row: MonitorRow): Statement {
+  return required(db.query.deleteFrom('monitors').where('id', '=', row.id).where('version', '=', row.version));
+}
+
+const ofTenant = (db: Database, tenantId: string) => db.query.selectFrom('monitors').where('tenant_id', '=', tenantId);
+
+export function findMonitor(db: Database, tenantId: string, id: string): Promise<MonitorRow | undefined> {
+  return db.first(ofTenant(db, tenantId).selectAll().where('id', '=', id));
+}
+
+export function selectMonitorsNamed(db: Database, tenantId: string, names: readonly string[]): Promise<MonitorRow[]> {
+  return db.all(ofTenant(db, tenantId).selectAll().where('name', 'in', textList(db, names)).orderBy('created_at'));
+}
+
+export interface MonitorFilter {
+  /** In lower case. */
+  search?: string;
+  rank?: number;
+  troubleFirst: boolean;
+  after?: [rank: number, sortKey: string, id: string];
+  limit: number;
+}
+
+function matching(db: Database, tenantId: string, search: string | undefined) {
+  if (!search) return ofTenant(db, tenantId);
+  const find = sql.raw(db.dialect === 'postgres' ? 'strpos' : 'instr');
+  return ofTenant(db, tenantId).where(sql`${find}(sort_key, ${search})`, '>', 0);
+}
+
+export function selectMonitors(db: Database, tenantId: string, filter: MonitorFilter): Promise<MonitorRow[]> {
+  const { search, rank, after, limit } = filter;
+  const skipped = filter.troubleFirst && rank === undefined ? 0 : 1;
+  const order = sql.raw(['state_rank', 'sort_key', 'id'].slice(skipped).join(', '));
+  let select = matching(db, tenantId, search).selectAll().orderBy(order).limit(limit);
+  if (rank !== undefined) select = select.where('state_rank', '=', rank);
+  if (after) select = select.where(sql<boolean>`(${order}) > (${sql.join(after.slice(skipped))})`);
+  return db.all(select);
+}
+
+export function countMonitorsByRank(
+  db: Database,
+  tenantId: string,
+  search?: string,
+): Promise<{ state_rank: number; count: number }[]> {
+  return db.all(
+    matching(db, tenantId, search)
+      .select(['state_rank', sql<number>`count(*)`.as('count')])
+      .groupBy('state_rank'),
+  );
+}
+
+export function selectBriefs(
+  db: Database,
+  tenantId: string,
+): Promise<Pick<MonitorRow, 'id' | 'name' | 'host' | 'state_rank' | 'brief'>[]> {
+  return db.all(
+    ofTenant(db, tenantId).select(['id', 'name', 'host', 'state_rank', 'brief']).orderBy('sort_key').orderBy('id'),
+  );
+}
+
+export function selectManaged(db: Database, tenantId: string): Promise<Pick<MonitorRow, 'id' | 'name' | 'input'>[]> {
+  return db.all(ofTenant(db, tenantId).select(['id', 'name', 'input']).where('managed', '=', 1));
+}
