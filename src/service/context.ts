@@ -43,6 +43,8 @@ export interface Service {
   privateRanges: readonly AddressRange[];
   /** Where people reach the service, for links. It has no trailing slash. */
   publicUrl: string;
+  /** Whether this machine's own network works. Absent without `--canary-url`. */
+  canary?: () => Promise<boolean>;
 }
 
 export interface Caller {
@@ -54,10 +56,13 @@ export interface Caller {
 
 type Reach = Pick<Tenant, 'plan' | 'privateNetwork'> | null;
 
+export function rangesOpenTo(service: Service, tenant: Reach): readonly AddressRange[] {
+  return tenant && (tenant.plan === 'unlimited' || tenant.privateNetwork) ? service.privateRanges : [];
+}
+
 /** The guard for every request that is made on this tenant's behalf. */
 export function guardFor(service: Service, tenant: Reach): Guard {
-  const trusted = tenant !== null && (tenant.plan === 'unlimited' || tenant.privateNetwork);
-  return serviceGuard(trusted ? service.privateRanges : []);
+  return serviceGuard(rangesOpenTo(service, tenant));
 }
 
 export function probeToolsFor(service: Service, tenant: Reach): ProbeTools {

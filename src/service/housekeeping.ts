@@ -1,12 +1,18 @@
 import type { Service } from './context.ts';
 import { forgetIdleEndpoints } from './endpoints/records.ts';
 import { pruneHistory } from './history/prune.ts';
+import { pruneIncidents } from './monitors/reports.ts';
 import { forgetOldUsage } from './quota.ts';
 
 export const HOUSEKEEPING_GAP_MS = 10 * 60_000;
 
 /** Each is safe to run on several nodes at once. */
-const CHORES: ((service: Service) => Promise<unknown>)[] = [forgetOldUsage, forgetIdleEndpoints, pruneHistory];
+const CHORES: ((service: Service) => Promise<unknown>)[] = [
+  forgetOldUsage,
+  forgetIdleEndpoints,
+  pruneIncidents,
+  pruneHistory,
+];
 
 export async function keepHouse(service: Service): Promise<void> {
   for (const chore of CHORES)

@@ -2,9 +2,10 @@ import { type AccountTables, accountSchema } from './schema/accounts.ts';
 import { type AlertTables, alertSchema } from './schema/alerts.ts';
 import { type EndpointTables, endpointSchema } from './schema/endpoints.ts';
 import { type HistoryTables, historySchema } from './schema/history.ts';
+import { type MonitorTables, monitorSchema } from './schema/monitors.ts';
 import type { Schema } from './schema/schema.ts';
 
-export interface Tables extends AccountTables, HistoryTables, EndpointTables, AlertTables {}
+export interface Tables extends AccountTables, HistoryTables, MonitorTables, EndpointTables, AlertTables {}
 
 /** In order of creation: a table comes after those it refers to. */
-export const INITIAL_SCHEMAS: Schema[] = [accountSchema, historySchema, endpointSchema, alertSchema];
+export const INITIAL_SCHEMAS: Schema[] = [accountSchema, historySchema, monitorSchema, endpointSchema, alertSchema];

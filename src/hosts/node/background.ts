@@ -1,6 +1,7 @@
 import type { Service } from '../../service/context.ts';
 import { HOUSEKEEPING_GAP_MS, keepHouse } from '../../service/housekeeping.ts';
 import { type Running, repeat } from './repeat.ts';
+import { Scheduler } from './scheduler.ts';
 import type { ServeSettings } from './settings.ts';
 
 /** Throwing `InputError` stops the start. */
@@ -9,4 +10,5 @@ export type BackgroundJob = (service: Service, settings: ServeSettings) => Runni
 /** What `serve` runs beside the HTTP server. Jobs start in this order and stop in the reverse. */
 export const BACKGROUND_JOBS: BackgroundJob[] = [
   (service) => repeat(service.log, 'housekeeping', HOUSEKEEPING_GAP_MS, () => keepHouse(service)),
+  (service, settings) => new Scheduler(service, settings),
 ];

@@ -10,5 +10,7 @@ export interface ServeSettings {
   trustProxy?: number;
   publicUrl?: string;
   rateLimit?: number;
+  canaryUrl?: URL;
+  heartbeatUrl?: URL;
   logLevel: string;
 }

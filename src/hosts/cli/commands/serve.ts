@@ -11,6 +11,14 @@ function publicUrl(text: string): string {
   return new URL(text).href.replace(/\/+$/, '');
 }
 
+function httpUrl(text: string): URL {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+    throw new InvalidArgumentError('Give an http or https URL without credentials.');
+  }
+  return url;
+}
+
 /** Resolves at the first SIGTERM or SIGINT. A second one ends the process at once. */
 export function stopSignal(): Promise<void> {
   return new Promise((resolve) => {
@@ -45,6 +53,8 @@ export function register(program: Command): void {
     envOption('--rate-limit <number>', 'requests a minute from one address; 0 for no limit (default: 600)').argParser(
       wholeNumber(1e9),
     ),
+    envOption('--canary-url <url>', 'while this fails too, a failed check is lost coverage').argParser(httpUrl),
+    envOption('--heartbeat-url <url>', 'fetched each minute that the scheduler is healthy').argParser(httpUrl),
     envOption('--log-level <level>', 'the least that is logged')
       .choices(['debug', 'info', 'warn', 'error'])
       .default('info'),
