@@ -1,5 +1,6 @@
 import type { Insertable, Selectable } from 'kysely';
 import type { Database, Statement } from './database.ts';
+import type { ChannelStatus } from './schema/alerts.ts';
 import type { Tables } from './tables.ts';
 
 export type ChannelRow = Selectable<Tables['channels']>;
@@ -55,6 +56,16 @@ export function insertChannel(db: Database, row: NewChannelRow): Statement {
 
 export function updateChannel(db: Database, id: string, changes: Partial<Omit<ChannelRow, 'id'>>): Statement {
   return db.query.updateTable('channels').set(changes).where('id', '=', id);
+}
+
+/** Unless the channel has since been given another address. */
+export function changeStatus(db: Database, row: ChannelRow, from: ChannelStatus, to: ChannelStatus): Statement {
+  return db.query
+    .updateTable('channels')
+    .set({ status: to })
+    .where('id', '=', row.id)
+    .where('address', '=', row.address)
+    .where('status', '=', from);
 }
 
 /** Frees the name and takes no further events, while those that it holds are still sent. */

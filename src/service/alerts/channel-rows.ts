@@ -54,7 +54,7 @@ export function channelWrite(
   const newSecret = type === 'webhook' && !given.secret && !before.secret ? newWebhookSecret() : undefined;
   const address = type === 'webhook' ? { ...given, secret: given.secret ?? before.secret ?? newSecret } : given;
   const moved = Object.keys({ ...before, ...address }).some((key) => before[key] !== (address as Address)[key]);
-  const needsConfirmation = type === 'email' && tenant.plan !== 'unlimited' && given.to !== before.to;
+  const needsConfirmation = type === 'email' && tenant.plan !== 'unlimited' && moved;
   const row = {
     name,
     type,
@@ -70,14 +70,13 @@ export function channelWrite(
     const identity = { id, tenant_id: tenant.id, monitor_id: monitorId, created_at: now() };
     statements = [required(insertChannel(db, { ...row, ...identity, status }))];
   } else if (moved) {
-    // A new address may be the cure for whatever held its alerts up, but it confirms no e-mail address.
-    const unproven = existing.status === 'unconfirmed' && tenant.plan !== 'unlimited';
+    // A new address may be the cure for whatever held its alerts up.
     statements = [
-      updateChannel(db, id, { ...row, status: unproven ? 'unconfirmed' : status }),
+      updateChannel(db, id, { ...row, status }),
       reschedule(db, id, { direction: 'sooner', dueAt: now() }),
     ];
   } else {
-    statements = [updateChannel(db, id, row)];
+    statements = [updateChannel(db, id, { ...row, address: existing.address })];
   }
   return { id, statements, newSecret, needsConfirmation };
 }

@@ -3,7 +3,7 @@ import type { Alerts, Failure, SendTools } from '../../alerts/channel.ts';
 import { channelType } from '../../alerts/channel-types.ts';
 import type { AlertEvent } from '../../health/events.ts';
 import { findTenant } from '../../store/accounts.ts';
-import type { ChannelRow } from '../../store/channels.ts';
+import { type ChannelRow, changeStatus } from '../../store/channels.ts';
 import type { Statement } from '../../store/database.ts';
 import * as outbox from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
@@ -80,7 +80,7 @@ function record({ db, log }: Service, channel: ChannelRow, { parcel, failure }: 
   const lost = parcel.filter((row) => dueOf(row) === null);
   const kept = parcel.filter((row) => dueOf(row) !== null);
   const outcome = { last_attempt_at: now, error: failure.reason };
-  const statements: Statement[] = [];
+  const statements = failure.verdict === 'gone' ? [changeStatus(db, channel, 'active', 'disabled')] : [];
   if (lost.length > 0) {
     log.error({ channel: channel.name, alerts: lost.length, reason: failure.reason }, 'gave up on alerts');
     statements.push(outbox.recordAttempt(db, lost, { ...outcome, due_at: null }));
@@ -106,11 +106,9 @@ function channelChanges(channel: ChannelRow, attempts: Attempt[], now: number): 
     unreachable ? PAUSE_AFTER_FAILURE_MS : 0,
     ...failures.map(askedPauseMs),
   );
-  const gone = channel.status === 'active' && failures.some((failure) => failure?.verdict === 'gone');
   return {
     last_attempt_at: now,
     last_error: failures.find(Boolean)?.reason ?? null,
-    ...(gone && { status: 'disabled' }),
     ...(pauseMs > 0 ? { lease_token: null, busy_until: now + pauseMs } : { busy_until: now + LEASE_MS }),
   };
 }
@@ -136,9 +134,11 @@ export async function serveChannel(service: Service, channelId: string, signal?:
       }
       const attempts = await Promise.all(parcels.map((parcel) => attempt(service, held, parcel, tools)));
       const at = now();
+      const records = attempts.flatMap((one) => record(service, held, one, at));
       const fence = outbox.underLease(db, lease, channelChanges(held, attempts, at));
-      const outcomes = await db.attempt([fence, ...attempts.flatMap((one) => record(service, held, one, at))], ROUTINE);
-      channel = outcomes?.[0].rows[0];
+      // The fence comes last, so that it gives the channel with whatever the records changed.
+      const outcomes = await db.attempt([...records, fence], ROUTINE);
+      channel = outcomes?.at(-1)?.rows[0] as ChannelRow | undefined;
     }
   } finally {
     clearInterval(renewal);

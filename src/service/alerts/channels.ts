@@ -1,0 +1,127 @@
+import * as z from 'zod';
+import { ALERT_KINDS } from '../../alerts/alert.ts';
+import { CHANNEL_TYPE_NAMES, type ChannelInput, channelInputSchema, channelType } from '../../alerts/channel-types.ts';
+import * as store from '../../store/channels.ts';
+import type { Service, Tenant } from '../context.ts';
+import { invalidFields, notFound, parseInput, ServiceError } from '../errors.ts';
+import { type Page, type PageQuery, toPage } from '../paging.ts';
+import { withQuota } from '../quota.ts';
+import { type ChannelWrite, channelWrite, openAddress } from './channel-rows.ts';
+import { isoOrNull } from './delivery-log.ts';
+import { sendConfirmation } from './email-confirmation.ts';
+import { channelNames } from './monitor-channels.ts';
+
+const MAX_CHANNELS = 25;
+
+export const channelSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  type: z.enum(CHANNEL_TYPE_NAMES),
+  kinds: z.array(z.enum(ALERT_KINDS)),
+  host: z.string().describe('All that is ever shown of its address'),
+  status: z.enum(['active', 'unconfirmed', 'disabled']).describe('A webhook that answers 410 is disabled'),
+  managed: z.boolean().describe('Whether the config file declares it'),
+  monitorId: z.string().nullable().describe("For the channel that a monitor's `webhook_url` stands for"),
+  createdAt: z.string(),
+  lastAttemptAt: z.string().nullable(),
+  lastError: z.string().nullable().describe('Null if the last attempt worked'),
+  secret: z.string().optional().describe("A webhook's secret, once, in the reply to the call that made it up"),
+});
+
+export type Channel = z.infer<typeof channelSchema>;
+
+/** Keys that are left out stay as they are; null removes one. */
+export const channelPatchSchema = z.record(z.string(), z.unknown());
+
+function view(row: store.ChannelRow): Channel {
+  return {
+    id: row.id,
+    name: row.name,
+    type: row.type,
+    kinds: JSON.parse(row.kinds),
+    host: row.host,
+    status: row.status as Channel['status'],
+    managed: row.managed === 1,
+    monitorId: row.monitor_id || null,
+    createdAt: new Date(row.created_at).toISOString(),
+    lastAttemptAt: isoOrNull(row.last_attempt_at),
+    lastError: row.last_error,
+  };
+}
+
+export async function channelRow({ db }: Service, tenant: Tenant, id: string): Promise<store.ChannelRow> {
+  const row = await store.findChannel(db, tenant.id, id);
+  if (!row) throw notFound('channel');
+  return row;
+}
+
+async function editableRow(service: Service, tenant: Tenant, id: string): Promise<store.ChannelRow> {
+  const row = await channelRow(service, tenant, id);
+  if (row.managed) throw new ServiceError('conflict', 'The config file declares this channel; change it there.');
+  if (row.monitor_id) throw new ServiceError('conflict', "This channel is a monitor's webhook_url; change it there.");
+  return row;
+}
+
+const nameTaken = (): ServiceError => invalidFields({ name: 'another channel has this name' });
+
+async function save(service: Service, tenant: Tenant, write: ChannelWrite): Promise<Channel> {
+  async function commit(): Promise<void> {
+    if (!(await service.db.attempt(write.statements))) throw nameTaken();
+    if (write.needsConfirmation) await sendConfirmation(service, tenant, await channelRow(service, tenant, write.id));
+  }
+  // Mail to an address that nobody has vouched for is rationed like a check.
+  await (write.needsConfirmation ? withQuota(service, { tenant, address: '' }, commit) : commit());
+  return { ...(await getChannel(service, tenant, write.id)), secret: write.newSecret };
+}
+
+export async function getChannel(service: Service, tenant: Tenant, id: string): Promise<Channel> {
+  return view(await channelRow(service, tenant, id));
+}
+
+export async function listChannels({ db }: Service, tenant: Tenant, query: PageQuery): Promise<Page<Channel>> {
+  const [, monitorId = '', name = ''] = /^(\w*):(.*)$/s.exec(query.cursor ?? '') ?? [];
+  const rows = await store.selectChannelPage(db, tenant.id, { monitorId, name }, query.limit + 1);
+  return toPage(rows.map(view), query.limit, (last) => `${last.monitorId ?? ''}:${last.name}`);
+}
+
+export async function createChannel(service: Service, tenant: Tenant, input: ChannelInput): Promise<Channel> {
+  if (tenant.plan !== 'unlimited' && (await channelNames(service, tenant)).size >= MAX_CHANNELS) {
+    throw new ServiceError('plan_limit', `This plan allows ${MAX_CHANNELS} channels.`);
+  }
+  return save(service, tenant, channelWrite(service, tenant, input, {}));
+}
+
+function patched(service: Service, row: store.ChannelRow, patch: Record<string, unknown>): ChannelInput {
+  if (patch.type !== undefined && patch.type !== row.type) throw invalidFields({ type: 'cannot be changed' });
+  const own = { type: row.type, name: row.name, kinds: JSON.parse(row.kinds) };
+  const before = openAddress(service, row);
+  const apply = (address: object): ChannelInput => {
+    const entries = Object.entries({ ...own, ...address, ...patch }).filter(([, value]) => (value ?? null) !== null);
+    return parseInput(channelInputSchema, Object.fromEntries(entries));
+  };
+  const input = apply(before);
+  const { target } = channelType(row.type);
+  // A credential goes only to the origin that it was given for.
+  const sameOrigin = target(input)?.origin === target(before)?.origin;
+  return sameOrigin ? input : apply({ ...before, token: null, routing_key: null });
+}
+
+export async function updateChannel(
+  service: Service,
+  tenant: Tenant,
+  id: string,
+  patch: Record<string, unknown>,
+): Promise<Channel> {
+  const existing = await editableRow(service, tenant, id);
+  const input = patched(service, existing, patch);
+  const name = input.name ?? input.type;
+  if (name !== existing.name) {
+    if ((await channelNames(service, tenant)).has(name)) throw nameTaken();
+  }
+  return save(service, tenant, channelWrite(service, tenant, input, { existing }));
+}
+
+export async function deleteChannel(service: Service, tenant: Tenant, id: string): Promise<void> {
+  await editableRow(service, tenant, id);
+  await service.db.batch(store.deleteChannel(service.db, id));
+}

@@ -1,0 +1,36 @@
+import { type EmailAddress, sendMail } from '../../alerts/channels/email.ts';
+import { type ChannelRow, changeStatus, findChannel } from '../../store/channels.ts';
+import type { Service, Tenant } from '../context.ts';
+import { notFound } from '../errors.ts';
+import { openAddress, sendToolsFor } from './channel-rows.ts';
+import { type Sent, sendNow } from './send-now.ts';
+
+/** It covers the relay too: whoever runs a relay can read the link, which then proves nothing about the address. */
+function tokenFor(service: Service, row: ChannelRow): string {
+  const { to, url } = openAddress(service, row);
+  return service.secrets.hash('confirm', JSON.stringify([row.id, to, url]));
+}
+
+/** The message holds nothing that the tenant wrote, since it may reach a stranger. */
+export function sendConfirmation(service: Service, tenant: Tenant, row: ChannelRow): Promise<Sent> {
+  const link = `${service.publicUrl}/v1/channels/${row.id}/confirm?token=${tokenFor(service, row)}`;
+  const text = [
+    'Someone asked for alerts about MCP servers to be sent to this address. To agree, open this link:',
+    link,
+    'If that was not you, do nothing, and no alerts will be sent.',
+  ].join('\n\n');
+  const address = openAddress(service, row) as EmailAddress;
+  return sendNow(service, row, 'channel.confirmation', (id) =>
+    sendMail(address, { id, subject: '[mcp-lookout] Confirm your address', text }, sendToolsFor(service, tenant)),
+  );
+}
+
+export async function confirmChannel(service: Service, id: string, token: string): Promise<void> {
+  const { db, secrets } = service;
+  const row = await findChannel(db, null, id);
+  // Comparing keyed hashes leaks nothing through timing.
+  if (!row || secrets.hash('compare', token) !== secrets.hash('compare', tokenFor(service, row))) {
+    throw notFound('confirmation');
+  }
+  await db.write(changeStatus(db, row, 'unconfirmed', 'active'));
+}

@@ -1,0 +1,33 @@
+import type { TestEvent } from '../../alerts/alert.ts';
+import { channelType } from '../../alerts/channel-types.ts';
+import { changeStatus } from '../../store/channels.ts';
+import { reschedule } from '../../store/outbox.ts';
+import type { Service, Tenant } from '../context.ts';
+import { withQuota } from '../quota.ts';
+import { openAddress, sendToolsFor } from './channel-rows.ts';
+import { channelRow } from './channels.ts';
+import { sendConfirmation } from './email-confirmation.ts';
+import { type Sent, sendNow } from './send-now.ts';
+
+/** Sends a test message now; to an unconfirmed e-mail address, the request to confirm. It counts as a check. */
+export async function testChannel(service: Service, tenant: Tenant, channelId: string): Promise<Sent> {
+  const { db, now, publicUrl } = service;
+  const row = await channelRow(service, tenant, channelId);
+  return withQuota(service, { tenant, address: '' }, async () => {
+    if (row.status === 'unconfirmed') return sendConfirmation(service, tenant, row);
+    const event: TestEvent = {
+      type: 'channel.test',
+      timestamp: new Date(now()).toISOString(),
+      data: { channel: { id: row.id, name: row.name } },
+    };
+    const { send } = channelType(row.type);
+    const sent = await sendNow(service, row, event.type, (id) =>
+      send(openAddress(service, row), [{ id, event, link: publicUrl }], sendToolsFor(service, tenant)),
+    );
+    if (sent.delivered) {
+      const wake = reschedule(db, row.id, { direction: 'sooner', dueAt: now() });
+      await db.batch([changeStatus(db, row, 'disabled', 'active'), wake]);
+    }
+    return sent;
+  });
+}
