@@ -1,7 +1,8 @@
 import type { Route } from './route.ts';
 import { adminRoutes } from './routes/admin.ts';
+import { channelRoutes } from './routes/channels.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { monitorRoutes } from './routes/monitors.ts';
 import { systemRoutes } from './routes/system.ts';
 
-export const ROUTES: Route[] = [...endpointRoutes, ...monitorRoutes, ...systemRoutes, ...adminRoutes];
+export const ROUTES: Route[] = [...endpointRoutes, ...monitorRoutes, ...channelRoutes, ...systemRoutes, ...adminRoutes];

@@ -71,10 +71,7 @@ export function channelWrite(
     statements = [required(insertChannel(db, { ...row, ...identity, status }))];
   } else if (moved) {
     // A new address may be the cure for whatever held its alerts up.
-    statements = [
-      updateChannel(db, id, { ...row, status }),
-      reschedule(db, id, { direction: 'sooner', dueAt: now() }),
-    ];
+    statements = [updateChannel(db, id, { ...row, status }), reschedule(db, id, { direction: 'sooner', dueAt: now() })];
   } else {
     statements = [updateChannel(db, id, { ...row, address: existing.address })];
   }
