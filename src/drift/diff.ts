@@ -1,34 +1,75 @@
+import { Budget } from './budget.ts';
 import type { Change, Drift, ToolDrift } from './drift.ts';
-import { jsonEqual, keysOfBoth, member, pointerTo } from './json.ts';
-import { highest } from './severity.ts';
+import { jsonEqual } from './json.ts';
+import { groupBy } from './memo.ts';
+import { Patterns } from './pattern/patterns.ts';
+import { guessRenames } from './renames.ts';
+import { change } from './rules.ts';
+import type { Workspace } from './schema/compare.ts';
+import { highest, SEVERITIES } from './severity.ts';
 import { summarize } from './summary.ts';
+import { newToolConcerns, toolChanges } from './tool-diff.ts';
 import { canonicalTools, type Tool } from './tool-list.ts';
 
 export { narrowDrift } from './summary.ts';
 
-function diffTool(before: Tool, after: Tool): ToolDrift[] {
-  const fields = keysOfBoth(before, after).filter((field) => !jsonEqual(member(before, field), member(after, field)));
-  const changes = fields.map(
-    (field): Change => ({
-      rule: 'undecided',
-      severity: 'risky',
-      path: pointerTo('', field),
-      message: `${field} changed`,
-    }),
-  );
-  const severity = highest(changes.map((change) => change.severity));
-  return severity ? [{ name: after.name, fields, severity, changes }] : [];
+/** Of the tools that share one name, how many are compared. More than one is already for a person to look at. */
+const MAX_NAMESAKES = 4;
+
+function fieldOf({ path }: Change): string[] {
+  const field = path.split('/', 2)[1];
+  return field === undefined ? [] : [field.replaceAll('~1', '/').replaceAll('~0', '~')];
 }
 
-/** Compares two whole tool lists. Pure and synchronous. */
+function toolDrift(name: string, changes: Change[]): ToolDrift[] {
+  const severity = highest(changes.map((found) => found.severity));
+  if (!severity) return [];
+  const worstFirst = changes.toSorted((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
+  return [{ name, fields: [...new Set(changes.flatMap(fieldOf))].sort(), severity, changes: worstFirst }];
+}
+
+function duplicateChanges(before: number, after: number): Change[] {
+  if (after > 1)
+    return [change('duplicate-name-added', '/name', `${after} tools have this name, and a client may use any`)];
+  return before > 1 ? [change('duplicate-name-removed', '/name', 'only one tool has this name now')] : [];
+}
+
+/** A client may have used any of the old tools of one name, and may now use any of the new ones. */
+function namesakeChanges(before: Tool[], after: Tool[], workspace: Workspace): Change[] {
+  if (jsonEqual(before, after)) return [];
+  const [olds, news] = [canonicalTools(before), canonicalTools(after)];
+  if (jsonEqual(olds, news)) return [];
+  const notIn = (tools: Tool[], others: Tool[]): Tool[] =>
+    tools.slice(0, MAX_NAMESAKES).filter((tool) => !others.some((other) => jsonEqual(tool, other)));
+  const [gone, come] = [notIn(olds, news), notIn(news, olds)];
+  const changes = Array.from({ length: Math.max(gone.length, come.length) }, (_, index) =>
+    toolChanges((gone[index] ?? olds[0]) as Tool, (come[index] ?? news[0]) as Tool, workspace),
+  );
+  return duplicateChanges(olds.length, news.length).concat(...changes);
+}
+
+/** Compares two whole tool lists. Pure and synchronous, and its work is bounded by the size of the lists. */
 export function diffTools(before: readonly Tool[], after: readonly Tool[]): Drift {
-  const old = new Map(canonicalTools(before).map((tool) => [tool.name, tool]));
-  const now = new Map(canonicalTools(after).map((tool) => [tool.name, tool]));
+  const budget = new Budget();
+  const workspace = { budget, patterns: new Patterns(budget) };
+  const old = groupBy(before, ({ name }) => name);
+  const now = groupBy(after, ({ name }) => name);
+  const names = [...now.keys()].sort();
+  const added = names.filter((name) => !old.has(name));
+  const removed = [...old.keys()].filter((name) => !now.has(name)).sort();
+  const named = (tools: typeof old, name: string): Tool[] => tools.get(name) ?? [];
+  const firstOf = (tools: typeof old, list: string[]): Tool[] => list.flatMap((name) => named(tools, name).slice(0, 1));
+
   return summarize({
-    added: [...now.keys()].filter((name) => !old.has(name)),
-    removed: [...old.keys()].filter((name) => !now.has(name)),
-    renamed: [],
-    modified: [...now.values()].flatMap((tool) => diffTool(old.get(tool.name) ?? tool, tool)),
-    flagged: [],
+    added,
+    removed,
+    renamed: guessRenames(firstOf(old, removed), firstOf(now, added)),
+    modified: names
+      .filter((name) => old.has(name))
+      .flatMap((name) => toolDrift(name, namesakeChanges(named(old, name), named(now, name), workspace))),
+    flagged: added.flatMap((name) => {
+      const tools = named(now, name);
+      return toolDrift(name, duplicateChanges(0, tools.length).concat(tools.flatMap(newToolConcerns)));
+    }),
   });
 }

@@ -1,0 +1,55 @@
+import type { Change } from './drift.ts';
+import { type Json, jsonEqual, keysOfBoth, member, pointerTo } from './json.ts';
+import { printable, quote } from './quote.ts';
+import { change } from './rules.ts';
+import type { Tool } from './tool-list.ts';
+import { verbFor, wordingChange } from './wording.ts';
+
+/** The specification's default for each hint is its dangerous value. */
+const HINTS = new Map([
+  ['readOnlyHint', { danger: false, worse: 'is no longer read-only', better: 'is now read-only' }],
+  ['destructiveHint', { danger: true, worse: 'may now be destructive', better: 'is no longer destructive' }],
+  ['idempotentHint', { danger: false, worse: 'is no longer safe to repeat', better: 'is now safe to repeat' }],
+  [
+    'openWorldHint',
+    { danger: true, worse: 'may now reach outside systems', better: 'no longer reaches outside systems' },
+  ],
+]);
+
+export function declaresDestructive(annotations: Json | undefined): boolean {
+  return member(annotations, 'destructiveHint') === true && member(annotations, 'readOnlyHint') !== true;
+}
+
+function annotationChange(key: string, before: Json | undefined, after: Json | undefined): Change {
+  const [was, is] = [member(before, key), member(after, key)];
+  const path = pointerTo('/annotations', key);
+  if (key === 'title') return wordingChange(path, 'title', was, is);
+  const hint = HINTS.get(key);
+  if (!hint) return change('metadata-changed', path, `annotation ${printable(key)} ${verbFor(was, is)}`);
+
+  const [wasSafe, isSafe] = [was === !hint.danger, is === !hint.danger];
+  const detail = `${key} was ${was === undefined ? 'unset' : quote(was)}, is ${is === undefined ? 'unset' : quote(is)}`;
+  // These two say nothing about a read-only tool, which is free to leave them out.
+  const isMoot = /^(destructive|idempotent)/.test(key) && member(after, 'readOnlyHint') === true && is !== true;
+  // Clients ask before running a tool that says so outright, although an unset hint is meant to say the same.
+  const nowSaysSo = key === 'destructiveHint' && declaresDestructive(after);
+  if ((wasSafe && !isSafe && !isMoot) || nowSaysSo) {
+    return change('hint-toward-danger', path, `the tool ${hint.worse} (${detail})`);
+  }
+  if (isSafe && !isMoot) return change('hint-toward-safety', path, `the tool ${hint.better} (${detail})`);
+  return change('metadata-changed', path, `${detail}, which means the same here`);
+}
+
+export function annotationChanges(before: Json | undefined, after: Json | undefined): Change[] {
+  return keysOfBoth(before, after)
+    .filter((key) => !jsonEqual(member(before, key), member(after, key)))
+    .map((key) => annotationChange(key, before, after));
+}
+
+/** A tool with `optional` task support takes both plain calls and tasks. The other two values take one each. */
+export function taskSupportChanges(before: Tool, after: Tool): Change[] {
+  const [was, is] = [before, after].map((tool) => member(tool.execution, 'taskSupport') ?? 'forbidden') as [Json, Json];
+  if (jsonEqual(was, is)) return [];
+  const rule = is === 'optional' ? 'task-support-widened' : 'task-support-narrowed';
+  return [change(rule, '/execution/taskSupport', `task support changed from ${quote(was)} to ${quote(is)}`)];
+}

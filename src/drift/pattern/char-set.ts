@@ -1,0 +1,123 @@
+import type { AST } from '@eslint-community/regexpp';
+import type { Budget } from '../budget.ts';
+import { once, remember } from '../memo.ts';
+
+/** Code points, as ranges in order that include both ends. */
+export type CharSet = readonly (readonly [number, number])[];
+
+const LAST = 0x10ffff;
+export const ANY: CharSet = [[0, LAST]];
+
+function spanning(...ranges: string[]): CharSet {
+  return ranges.map((range) => [range.charCodeAt(0), range.charCodeAt(range.length - 1)]);
+}
+
+export const WORD = spanning('0-9', 'A-Z', '_', 'a-z');
+const DIGIT = spanning('0-9');
+const LINE_END = spanning('\n', '\r', '\u2028-\u2029');
+const SPACE = spanning(
+  '\t-\r',
+  ' ',
+  '\xa0',
+  '\u1680',
+  '\u2000-\u200a',
+  '\u2028-\u2029',
+  '\u202f',
+  '\u205f',
+  '\u3000',
+  '\ufeff',
+);
+
+export function includes(set: CharSet, char: number): boolean {
+  let [low, high] = [0, set.length - 1];
+  while (low <= high) {
+    const middle = (low + high) >> 1;
+    const [first, last] = set[middle] as CharSet[number];
+    if (char < first) high = middle - 1;
+    else if (char > last) low = middle + 1;
+    else return true;
+  }
+  return false;
+}
+
+function complement(set: CharSet): CharSet {
+  const gaps: [number, number][] = [];
+  let next = 0;
+  for (const [first, last] of set.toSorted((a, b) => a[0] - b[0])) {
+    if (first > next) gaps.push([next, first - 1]);
+    next = Math.max(next, last + 1);
+  }
+  return next <= LAST ? [...gaps, [next, LAST]] : gaps;
+}
+
+const everyCharacter = once(() => {
+  const units = new Uint16Array(2 * LAST);
+  let length = 0;
+  for (let char = 0; char <= 0xffff; char++) if (char < 0xd800 || char > 0xdfff) units[length++] = char;
+  for (let offset = 0; offset <= LAST - 0x10000; offset++) {
+    units[length++] = 0xd800 + (offset >> 10);
+    units[length++] = 0xdc00 + (offset & 0x3ff);
+  }
+  return new TextDecoder('utf-16le').decode(units.subarray(0, length));
+});
+
+const PROPERTY_SCAN_STEPS = 15_000;
+
+/** The host's engine knows the Unicode tables. It is given one class of characters, on which it cannot backtrack. */
+function scanProperty(property: string): CharSet {
+  const text = everyCharacter();
+  return Array.from(text.matchAll(new RegExp(`\\p{${property}}{1,4096}`, 'gu')), ({ 0: run }) => [
+    run.codePointAt(0) as number,
+    [...run.slice(-2)].at(-1)?.codePointAt(0) as number,
+  ]);
+}
+
+export class CharSets {
+  private readonly budget: Budget;
+  private readonly properties = new Map<string, CharSet>();
+
+  constructor(budget: Budget) {
+    this.budget = budget;
+  }
+
+  of(element: AST.Character | AST.CharacterSet | AST.CharacterClass | AST.CharacterClassRange): CharSet {
+    if (element.type === 'Character') return [[element.value, element.value]];
+    if (element.type === 'CharacterClassRange') return [[element.min.value, element.max.value]];
+    if (element.type === 'CharacterSet' && element.kind === 'any') return complement(LINE_END);
+    const members =
+      element.type === 'CharacterClass'
+        ? (element as AST.ClassRangesCharacterClass).elements.flatMap((part) => this.of(part))
+        : this.named(element);
+    this.budget.spend(members.length / 4);
+    const others = complement(members);
+    return element.negate ? others : complement(others);
+  }
+
+  private named(element: AST.EscapeCharacterSet | AST.UnicodePropertyCharacterSet): CharSet {
+    if (element.kind !== 'property') return { digit: DIGIT, space: SPACE, word: WORD }[element.kind];
+    const property = element.value === null ? element.key : `${element.key}=${element.value}`;
+    return remember(this.properties, property, () => {
+      this.budget.spend(PROPERTY_SCAN_STEPS);
+      return scanProperty(property);
+    });
+  }
+}
+
+/** Ranges to draw example characters from, the most readable first. Lone surrogates are left out. */
+const BY_READABILITY: CharSet = [
+  ...spanning('a-z', '0-9', 'A-Z', '--/', '!-~', ' ', '\n', '\xa1-\ud7ff', '\0-\xa0', '\ue000-\uffff'),
+  [0x10000, LAST],
+];
+
+/** One character for each class of characters that the sets cannot tell apart. */
+export function representatives(sets: readonly CharSet[], budget: Budget): number[] {
+  const cuts = [...new Set(sets.flat().flatMap(([first, last]) => [first, last + 1]))].sort((a, b) => a - b);
+  const bySignature = new Map<string, number>();
+  for (const [first, last] of BY_READABILITY) {
+    for (const char of [first, ...cuts.filter((cut) => cut > first && cut <= last)]) {
+      budget.spend(1 + sets.length / 8);
+      remember(bySignature, sets.map((set) => Number(includes(set, char))).join(''), () => char);
+    }
+  }
+  return [...bySignature.values()];
+}

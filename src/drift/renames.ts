@@ -1,0 +1,72 @@
+import type { Drift } from './drift.ts';
+import { jsonKey, keysOfBoth, member } from './json.ts';
+import { groupBy } from './memo.ts';
+import type { Tool } from './tool-list.ts';
+
+/** Past this many pairs, only tools that kept everything but their name are paired. */
+const MAX_PAIRS = 20_000;
+const MAX_WORDS = 64;
+const THRESHOLD = 0.55;
+
+function wordsOf(text: unknown): Set<string> {
+  const spaced = typeof text === 'string' ? text.slice(0, 1000).replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2') : '';
+  return new Set(
+    spaced
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.slice(0, MAX_WORDS),
+  );
+}
+
+function overlap(a: Set<string>, b: Set<string>): number | undefined {
+  let shared = 0;
+  for (const item of a) if (b.has(item)) shared++;
+  return a.size + b.size === 0 ? undefined : (2 * shared) / (a.size + b.size);
+}
+
+function traitsOf(tool: Tool): Set<string>[] {
+  const parameters = keysOfBoth(member(tool.inputSchema, 'properties'), undefined).slice(0, MAX_WORDS);
+  return [wordsOf(tool.name), wordsOf(tool.description), new Set(parameters)];
+}
+
+/** The mean overlap of the traits that either tool has. */
+function likeness(a: Set<string>[], b: Set<string>[]): number {
+  const scores = a.flatMap((trait, index) => overlap(trait, b[index] as Set<string>) ?? []);
+  return scores.reduce((sum, score) => sum + score, 0) / scores.length;
+}
+
+/** A tool that says nothing about itself is like every other such tool. */
+function contentOf({ name, description, inputSchema }: Tool): string {
+  const hasParameters = keysOfBoth(member(inputSchema, 'properties'), undefined).length > 0;
+  return jsonKey([description ?? null, inputSchema ?? null, description || hasParameters ? null : name]);
+}
+
+/** Guesses which added tools are removed ones under another name. Each tool is in one pair at most. */
+export function guessRenames(removed: Tool[], added: Tool[]): Drift['renamed'] {
+  if (removed.length === 0 || added.length === 0) return [];
+  const renames = new Map<Tool, Tool>();
+  const heirs = groupBy(added, contentOf);
+  for (const [content, [from, twin]] of groupBy(removed, contentOf)) {
+    const [to, rival] = heirs.get(content) ?? [];
+    if (from && to && !twin && !rival) renames.set(from, to);
+  }
+
+  const taken = new Set(renames.values());
+  const [froms, tos] = [removed.filter((tool) => !renames.has(tool)), added.filter((tool) => !taken.has(tool))];
+  if (froms.length * tos.length <= MAX_PAIRS) {
+    const candidates = tos.map((to) => ({ to, traits: traitsOf(to) }));
+    const pairs = froms.flatMap((from) => {
+      const own = traitsOf(from);
+      return candidates.map(({ to, traits }) => ({ from, to, score: likeness(own, traits) }));
+    });
+    for (const { from, to } of pairs.filter(({ score }) => score >= THRESHOLD).sort((a, b) => b.score - a.score)) {
+      if (renames.has(from) || taken.has(to)) continue;
+      renames.set(from, to);
+      taken.add(to);
+    }
+  }
+  return removed.flatMap((from) => {
+    const to = renames.get(from);
+    return to ? [{ from: from.name, to: to.name }] : [];
+  });
+}

@@ -1,0 +1,181 @@
+import { printable } from '../quote.ts';
+import { ADDED, change, REMOVED, type Side } from '../rules.ts';
+import { KIND, type Terms } from '../solver/terms.ts';
+import type { Findings } from './findings.ts';
+import { labelBelow, MEMBER, subjectOf } from './label.ts';
+import { noteChanges } from './notes.ts';
+import { OTHER_NAMES, type Shape, type Step, type Variant } from './shape.ts';
+
+/** A name that only one of two corresponding objects declares. */
+export interface LoneName {
+  name: string;
+  old: Variant;
+  now: Variant;
+}
+
+export interface LoneNames {
+  added: LoneName[];
+  removed: LoneName[];
+}
+
+/** One place in the old schema, and the places in the new one that a value from there could land in. */
+interface Place {
+  label: string;
+  old: Shape;
+  /** The likeliest of `candidates`, if any is a true counterpart. */
+  now: Shape | undefined;
+  candidates: Shape[];
+  /** A default that comes or goes as the member stops or starts being required affects no earlier call. */
+  defaultIsMoot?: boolean;
+}
+
+/** Walks both schemas together for what validity cannot show: declared names, defaults, formats and wording. */
+export function align(old: Shape, now: Shape, side: Side, terms: Terms, findings: Findings): LoneNames {
+  const alignment = new Alignment(side, terms, findings);
+  alignment.enqueue({ label: '', old, now, candidates: [now] });
+  // Visiting a place adds those below it, so a shared definition is met at its shallowest use.
+  for (const place of alignment.places.values()) alignment.visit(place);
+  return alignment.lone;
+}
+
+const kindsOf = (variants: Variant[]): number => variants.reduce((mask, { term }) => mask | term.may, 0);
+const hasDefault = (shape: Shape): boolean =>
+  shape.variants.some((v) => v.nodes.some(({ notes }) => 'default' in notes));
+
+class Alignment {
+  readonly places = new Map<string, Place>();
+  readonly lone: LoneNames = { added: [], removed: [] };
+  private readonly side: Side;
+  private readonly terms: Terms;
+  private readonly findings: Findings;
+
+  constructor(side: Side, terms: Terms, findings: Findings) {
+    this.side = side;
+    this.terms = terms;
+    this.findings = findings;
+  }
+
+  enqueue(place: Place): void {
+    const key = `${place.old.id} ${place.now?.id} ${place.defaultIsMoot} ${place.candidates.map(({ id }) => id)}`;
+    if (place.old.home && !this.places.has(key)) this.places.set(key, place);
+  }
+
+  visit(place: Place): void {
+    const olds = place.old.variants;
+    const news = place.candidates.flatMap((shape) => shape.variants);
+    const shared = kindsOf(olds) & kindsOf(news);
+    // Another type altogether is one edit, and the solver reports it.
+    if (shared === 0) return;
+
+    if (place.now) {
+      const comparable = (shape: Shape): Variant[] => shape.variants.filter((variant) => variant.canBe(shared));
+      for (const finding of noteChanges(
+        comparable(place.old),
+        comparable(place.now),
+        subjectOf(place.label, this.side),
+      )) {
+        if (!(place.defaultIsMoot && finding.rule === 'default-changed')) this.findings.add(finding);
+      }
+    }
+
+    const own = new Set(place.now?.variants);
+    for (const kind of [KIND.object, KIND.array]) {
+      const [before, after] = [olds, news].map((all) => all.filter((v) => v.canBe(kind))) as [Variant[], Variant[]];
+      for (const old of before) {
+        const partners = before.length === 1 && after.length === 1 ? after : this.partners(old, after);
+        const now = partners.find((partner) => own.has(partner));
+        // An input that lost a whole branch is one edit. An output that lost one has lost its fields.
+        if (partners.length === 0 && this.side === 'input') continue;
+        const candidates = partners.length > 0 ? partners : after;
+        if (kind === KIND.array) this.visitItems(place, old, now, candidates);
+        else this.visitMembers(place, old, now, candidates);
+      }
+    }
+  }
+
+  /** The new variants that no tag sets apart from the old one, the most alike first. */
+  private partners(old: Variant, news: Variant[]): Variant[] {
+    const likeness = (now: Variant): number => {
+      this.terms.budget.spend(old.properties.size / 8);
+      const shared = [...old.properties.keys()].filter((name) => now.properties.has(name)).length;
+      const sameText = now.nodes.at(-1)?.path === old.nodes.at(-1)?.path;
+      return 2 * shared - now.properties.size + (now.term === old.term ? 2 : 0) + (sameText ? 0.5 : 0);
+    };
+    this.terms.budget.spend(news.length / 4);
+    return news
+      .filter((now) => this.terms.clashingTags(old.term, now.term).length === 0)
+      .map((now) => ({ now, score: likeness(now) }))
+      .sort((a, b) => b.score - a.score)
+      .map(({ now }) => now);
+  }
+
+  private descend(
+    label: string,
+    below: (variant: Variant) => Shape,
+    old: Variant,
+    now: Variant | undefined,
+    candidates: Variant[],
+    defaultIsMoot = false,
+  ): void {
+    this.enqueue({
+      label,
+      old: below(old),
+      now: now && below(now),
+      candidates: [...new Set(candidates.map(below))],
+      defaultIsMoot,
+    });
+  }
+
+  private visitItems(place: Place, old: Variant, now: Variant | undefined, candidates: Variant[]): void {
+    const tupleLength = Math.max(old.prefixLength, now?.prefixLength ?? 0);
+    for (let index = 0; index <= tupleLength; index++) {
+      this.descend(labelBelow(place.label, index, index < tupleLength), at(index), old, now, candidates);
+    }
+  }
+
+  private visitMembers(place: Place, old: Variant, now: Variant | undefined, candidates: Variant[]): void {
+    const added = [...(now?.properties ?? [])].filter(([name]) => !old.properties.has(name));
+    for (const [name, node] of old.properties) {
+      const label = labelBelow(place.label, name);
+      const declaring = candidates.filter((variant) => variant.properties.has(name));
+      if (declaring.length > 0) {
+        const counterpart = now?.properties.has(name) ? now : undefined;
+        const moot = counterpart && isDefaultMoot(name, old, counterpart);
+        this.descend(label, at(name), old, counterpart, declaring, moot);
+        continue;
+      }
+      const heir = now && added.find(([other]) => this.looksRenamed(old.at(name), now.at(other)))?.[0];
+      const hint = heir === undefined ? '' : ` (perhaps renamed to ${printable(heir)})`;
+      this.findings.add(change(REMOVED[this.side], node.path, `${MEMBER[this.side]} ${label} was removed${hint}`));
+      if (now) this.lone.removed.push({ name, old, now });
+    }
+
+    for (const [name, node] of added) {
+      this.lone.added.push({ name, old, now: now as Variant });
+      // Branches that were merged bring their names with them.
+      if (place.old.declaration(name) && place.old.variants.length !== place.now?.variants.length) continue;
+      const message = `${MEMBER[this.side]} ${labelBelow(place.label, name)} was added`;
+      this.findings.add(change(ADDED[this.side], node.path, message));
+    }
+
+    const label = labelBelow(place.label, OTHER_NAMES);
+    if (old.isMap) this.descend(label, at(OTHER_NAMES), old, now, candidates);
+    for (const source of old.allNodes.flatMap((node) => [...node.patternProperties.keys()])) {
+      const keeping = candidates.filter((variant) => variant.matching(source).home);
+      this.descend(label, (variant) => variant.matching(source), old, now, keeping);
+    }
+  }
+
+  private looksRenamed(old: Shape, now: Shape): boolean {
+    const [was, is] = [old, now].map(({ nodes }) => nodes[0]?.notes.description);
+    return was === is && (was !== undefined || old.term === now.term);
+  }
+}
+
+function at(step: Step): (variant: Variant) => Shape {
+  return (variant) => variant.at(step);
+}
+
+function isDefaultMoot(name: string, old: Variant, now: Variant): boolean {
+  return old.requires(name) !== now.requires(name) && !hasDefault((old.requires(name) ? old : now).at(name));
+}

@@ -1,0 +1,133 @@
+import { type Budget, Undecided } from '../budget.ts';
+import type { Change } from '../drift.ts';
+import { isObject, type Json, type JsonObject } from '../json.ts';
+import type { Patterns } from '../pattern/patterns.ts';
+import { quote } from '../quote.ts';
+import { change, type Side } from '../rules.ts';
+import { Solver } from '../solver/solver.ts';
+import { KIND, Terms } from '../solver/terms.ts';
+import { align } from './align.ts';
+import { canHurt, type Party } from './explain.ts';
+import { Findings } from './findings.ts';
+import { Inclusion } from './inclusion.ts';
+import { type Defect, parseSchema } from './parse.ts';
+import { Shapes } from './shape.ts';
+import { textOnlyChanges } from './text-only.ts';
+
+/** What the comparisons of one pair of tool lists share. */
+export interface Workspace {
+  budget: Budget;
+  patterns: Patterns;
+}
+
+type Schema = Json | undefined;
+
+/** The changes between two schemas that differ. Never empty. */
+export function compareSchemas(before: Schema, after: Schema, side: Side, workspace: Workspace): Change[] {
+  const reworded = isObject(before) && isObject(after) && textOnlyChanges(before, after, side);
+  if (reworded) return reworded;
+  const comparison = new Comparison(side, workspace);
+  const unfinished: Change[] = [];
+  try {
+    workspace.budget.run(JSON.stringify([before, after]).length, () => comparison.run(before, after));
+  } catch (error) {
+    if (!(error instanceof Undecided)) throw error;
+    const message = `the ${side} schema changed and could not be fully compared: ${error.message}`;
+    unfinished.push(change('undecided', comparison.path, message));
+  }
+  const changes = [...comparison.findings.list(), ...unfinished];
+  if (changes.length > 0) return changes;
+  return [change('schema-respelled', comparison.path, `the ${side} schema says the same in another way`)];
+}
+
+interface Reading extends Party {
+  defects: Defect[];
+}
+
+class Comparison {
+  readonly findings: Findings;
+  readonly path: string;
+  private readonly side: Side;
+  private readonly solver: Solver;
+
+  constructor(side: Side, { budget, patterns }: Workspace) {
+    this.side = side;
+    this.path = `/${side}Schema`;
+    this.solver = new Solver(new Terms(budget), patterns);
+    this.findings = new Findings(budget);
+  }
+
+  run(before: Schema, after: Schema): void {
+    if (!isObject(after)) this.schemaWent(before, after);
+    else if (!isObject(before)) this.schemaCame(this.read(after));
+    else {
+      const [old, now] = [this.read(before), this.read(after)];
+      if (this.staysUsable(old.defects, now.defects)) this.compare(old, now);
+    }
+  }
+
+  private report(rule: Parameters<typeof change>[0], message: string, path = this.path): void {
+    this.findings.add(change(rule, path, message));
+  }
+
+  private read(schema: JsonObject): Reading {
+    const { patterns, terms } = this.solver;
+    return { ...parseSchema(schema, this.path, patterns, terms.budget), shapes: new Shapes(this.solver) };
+  }
+
+  private schemaWent(before: Schema, after: Schema): void {
+    const { side } = this;
+    const isAbsent = (schema: Schema): boolean => schema === undefined || schema === null;
+    if (side === 'output' && isAbsent(after) && isObject(before)) {
+      this.report('output-schema-removed', 'the output schema was removed, so no field of the result is promised');
+    } else if (isObject(before) || (side === 'output' && isAbsent(before) && !isAbsent(after))) {
+      const problem = after === undefined ? 'it is missing' : `it is ${quote(after)}, not an object`;
+      this.report(`${side}-schema-unusable`, `the ${side} schema became unusable: ${problem}`);
+    }
+  }
+
+  private schemaCame(now: Reading): void {
+    if (this.side === 'output') {
+      if (this.staysUsable([], now.defects)) this.report('output-schema-added', 'an output schema was added');
+    } else if (now.defects.length === 0 && this.solver.holds(now.shapes.meaning.term(now.root), {})) {
+      this.report('schema-repaired', 'the input schema became usable');
+    } else throw new Undecided('the old one was unusable, and the new one does not take a call without arguments');
+  }
+
+  /** Schemas that both have defects are compared without the faulty parts, as lenient clients read them. */
+  private staysUsable(old: Defect[], now: Defect[]): boolean {
+    const { side } = this;
+    const known = new Set(old.map(({ problem }) => problem));
+    const fresh = now.find(({ problem }) => !known.has(problem));
+    if (fresh && old.length === 0) {
+      this.report(`${side}-schema-unusable`, `the ${side} schema became unusable: ${fresh.problem}`, fresh.path);
+      return false;
+    }
+    if (fresh) this.report('undecided', `the ${side} schema has a new defect: ${fresh.problem}`, fresh.path);
+    if (old[0] && now.length === 0)
+      this.report('schema-repaired', `the ${side} schema lost its defect: ${old[0].problem}`);
+    return true;
+  }
+
+  private compare(old: Party, now: Party): void {
+    const { side, findings } = this;
+    const [was, is] = [old.shapes.of([old.root]), now.shapes.of([now.root])];
+    const lone = align(was, is, side, this.solver.terms, findings);
+    if (was.term === is.term) return;
+    if (side === 'input' && was.term.may === KIND.object && is.term.may & ~KIND.object) {
+      this.report('schema-root-changed', 'the input schema no longer says type "object", which strict clients need');
+    }
+
+    const inclusion = (narrowed: boolean): Inclusion =>
+      new Inclusion({ side, narrowed, source: narrowed ? old : now, target: narrowed ? now : old }, lone, findings);
+    const hurtsIfNarrowed = canHurt({ side, narrowed: true });
+    const [harmful, harmless] = [inclusion(hurtsIfNarrowed), inclusion(!hurtsIfNarrowed)];
+    const isDecided = harmful.amongDeclaredNames();
+    const isComplete = [harmless.amongDeclaredNames(), harmful.amongAllNames(), harmless.amongAllNames()];
+    if (!isDecided) throw new Undecided('it depends on a remote reference, a pattern or a rule that is beyond proof');
+    if (isComplete.includes(false) && findings.list().every(({ severity }) => severity === 'cosmetic')) {
+      const rule = side === 'input' ? 'input-condition-widened' : 'output-condition-narrowed';
+      this.report(rule, `the ${side} schema changed in a way that every earlier call survives`);
+    }
+  }
+}

@@ -1,0 +1,56 @@
+import { remember } from '../memo.ts';
+import type { Solver } from '../solver/solver.ts';
+import { KIND, type Term } from '../solver/terms.ts';
+import { patternTerm } from './checks.ts';
+import { OTHER_NAMES, type Shape, type Variant } from './shape.ts';
+
+/**
+ * The values that use only the names that their schema declares. An object that declares none may hold any, unless it
+ * is the arguments of a tool and no map: then the tool takes no parameters.
+ */
+export function declaredOnly(root: Shape, rootIsArguments: boolean, solver: Solver): Term {
+  const { terms } = solver;
+  const nested = new Map<Shape, Term>();
+
+  const below = (shape: Shape): Term =>
+    remember(nested, shape, () => (shape.home ? terms.lazy(() => ofShape(shape, false)) : terms.TRUE));
+
+  const ofArray = (variant: Variant): Term[] => {
+    const { prefixLength } = variant;
+    const prefix = Array.from({ length: prefixLength }, (_, index) =>
+      terms.itemIfPresent(index, below(variant.at(index))),
+    );
+    return [...prefix, terms.everyItem(prefixLength, below(variant.at(prefixLength)))];
+  };
+
+  const ofObject = (variant: Variant, isArguments: boolean): Term[] => {
+    const names = [...variant.properties.keys()];
+    const patterns = variant.allNodes.flatMap((node) => [...node.patternProperties.keys()]);
+    const named = terms.among([...names, ...variant.allNodes.flatMap((node) => node.required)]);
+    const others = terms.not(terms.or([named, ...patterns.map((source) => patternTerm(source, solver))]));
+    const isFreeForm = names.length === 0 && (!isArguments || variant.isMap);
+    return [
+      ...names.map((name) => terms.memberIfPresent(name, below(variant.at(name)))),
+      ...patterns.map((source) =>
+        terms.everyMember(terms.without(patternTerm(source, solver), named), below(variant.matching(source))),
+      ),
+      terms.everyMember(others, isFreeForm ? below(variant.at(OTHER_NAMES)) : terms.FALSE),
+    ];
+  };
+
+  const ofShape = (shape: Shape, isArguments: boolean): Term => {
+    const containers = terms.kinds(KIND.array | KIND.object);
+    if (!(shape.term.may & containers.may)) return terms.TRUE;
+    const { variants } = shape;
+    const choices = variants.map((variant) =>
+      terms.and([
+        variants.length > 1 ? variant.term : terms.TRUE,
+        ...(variant.canBe(KIND.array) ? ofArray(variant) : []),
+        ...(variant.canBe(KIND.object) ? ofObject(variant, isArguments) : []),
+      ]),
+    );
+    return terms.implies(containers, terms.or(choices));
+  };
+
+  return ofShape(root, rootIsArguments);
+}

@@ -1,0 +1,97 @@
+import { Undecided } from '../budget.ts';
+import { ALL } from '../formula.ts';
+import { type Json, type JsonObject, member } from '../json.ts';
+import { isFound } from '../solver/facts.ts';
+import type { Solver } from '../solver/solver.ts';
+import { KIND, kindOf, type Term } from '../solver/terms.ts';
+import type { LoneNames } from './align.ts';
+import { Blame, type Fault } from './blame.ts';
+import { validatorAccepts } from './confirm.ts';
+import { declaredOnly } from './declared.ts';
+import { canHurt, explain, type Question } from './explain.ts';
+import type { Findings } from './findings.ts';
+import type { Meaning } from './meaning.ts';
+
+/**
+ * Lists the ways in which the source schema is not included in the target. Each round finds a value that only the
+ * source accepts, blames a check of the target, and waives that check, until no such value is left.
+ */
+export class Inclusion {
+  private readonly question: Omit<Question, 'declaredOnly'>;
+  private readonly findings: Findings;
+  private readonly lone: LoneNames;
+  private readonly solver: Solver;
+  private readonly target: Meaning;
+
+  constructor(question: Omit<Question, 'declaredOnly'>, lone: LoneNames, findings: Findings) {
+    this.question = question;
+    this.findings = findings;
+    this.lone = lone;
+    this.solver = question.source.shapes.solver;
+    this.target = question.target.shapes.meaning.loosenedCopy();
+  }
+
+  /** Looks at the values that use declared names alone. False if the search was inconclusive. */
+  amongDeclaredNames(): boolean {
+    const { source, side, narrowed } = this.question;
+    // The old schema's refusal of a name that was added is no news.
+    for (const { name, old } of narrowed ? [] : this.lone.added) {
+      if (old.isMap && old.properties.size === 0) continue;
+      for (const node of old.nodes) if (node.otherProperties) this.target.tolerate(node, name);
+    }
+    return this.exhaust(declaredOnly(source.shapes.of([source.root]), side === 'input', this.solver), true);
+  }
+
+  /** Looks at the values that are left. False if the search was inconclusive. */
+  amongAllNames(): boolean {
+    const { narrowed } = this.question;
+    for (const { name, old, now } of narrowed ? this.lone.added : this.lone.removed) {
+      for (const node of (narrowed ? now : old).nodes) this.target.waive(node, { keyword: 'properties', name });
+    }
+    return this.exhaust(this.solver.terms.TRUE, false);
+  }
+
+  private exhaust(scope: Term, declaredOnly: boolean): boolean {
+    const { terms } = this.solver;
+    const { source, target, side } = this.question;
+    const question = { ...this.question, declaredOnly };
+    const blame = new Blame(target.shapes, this.target);
+    // Arguments are always an object, whatever their schema says.
+    const whole = terms.kinds(side === 'input' ? KIND.object : ALL);
+    const accepted = terms.and([whole, source.shapes.meaning.term(source.root), scope]);
+    for (;;) {
+      const answer = this.solver.example(terms.without(accepted, this.target.term(target.root)));
+      if (!isFound(answer)) return answer === 'none';
+      const witness = answer.value;
+      const found = blame
+        .faults(target.root, { steps: [], value: witness })
+        .map((fault) => ({ fault, finding: explain(fault, witness, question) }));
+      const isProof = canHurt(question) && found.some(({ finding }) => finding.severity === 'breaking');
+      if (isProof) this.confirm(witness);
+      for (const { fault, finding } of found) {
+        const proof = finding.severity === 'breaking' && { [side === 'input' ? 'witness' : 'outputWitness']: witness };
+        this.findings.add({ ...finding, ...proof });
+        this.waive(fault, /(parameter|field)-(added|removed)$/.test(finding.rule));
+      }
+    }
+  }
+
+  private confirm(witness: Json): void {
+    const { patterns, terms } = this.solver;
+    const { source, target } = this.question;
+    const accepts = ({ root }: Question['source']): boolean => validatorAccepts(root, witness, patterns, terms.budget);
+    if (!accepts(source) || accepts(target)) throw new Undecided('a validator did not confirm the counterexample');
+  }
+
+  private waive(fault: Fault, isAboutOneName: boolean): void {
+    const { terms } = this.solver;
+    const { node, value } = fault;
+    if (fault.is === 'extra' && isAboutOneName) this.target.tolerate(node, fault.steps.at(-1) as string);
+    else if (fault.is === 'extra' || fault.is === 'check') this.target.waive(node, fault.check);
+    else if (fault.is === 'kind') this.target.admit(node, terms.kinds(ALL & ~this.target.term(node).may));
+    else if (fault.is === 'unlisted') this.target.admit(node, terms.kinds(kindOf(value)));
+    else if (fault.tag !== undefined) {
+      this.target.admit(node, terms.member(fault.tag, terms.among([member(value, fault.tag) ?? null])));
+    } else this.target.admit(node, terms.and(Object.keys(value as JsonObject).map((name) => terms.member(name))));
+  }
+}

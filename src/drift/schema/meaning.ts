@@ -1,0 +1,103 @@
+import { ALL } from '../formula.ts';
+import { remember } from '../memo.ts';
+import type { Solver } from '../solver/solver.ts';
+import type { Term } from '../solver/terms.ts';
+import { type Check, type CheckContext, checksOf, kindsOfTypes } from './checks.ts';
+import type { SchemaNode } from './node.ts';
+
+interface Compiled {
+  checks: Check[];
+  term: Term;
+}
+
+/** What one node has been let off. */
+interface Waivers {
+  checks: Set<string>;
+  names: string[];
+  admitted: Term[];
+}
+
+export type CheckName = Pick<Check, 'keyword' | 'name' | 'condition'>;
+
+function keyOf({ keyword, name, condition }: CheckName): string {
+  return JSON.stringify([keyword, name, condition && ('given' in condition ? condition.given : condition.holds)]);
+}
+
+/**
+ * The set of values that each node of one schema accepts. A loosened copy can be let off the checks that were already
+ * reported, so that the next counterexample shows another edit. It always accepts all that the exact one does.
+ */
+export class Meaning {
+  private readonly solver: Solver;
+  private readonly exact: Meaning | undefined;
+  private readonly context: CheckContext;
+  private readonly compiled = new Map<SchemaNode, Compiled>();
+  private readonly compiling = new Set<SchemaNode>();
+  private readonly waivers = new Map<SchemaNode, Waivers>();
+  /** The nodes with a waiver in or below them. The rest mean what they mean exactly. */
+  private readonly loosened = new Set<SchemaNode>();
+
+  constructor(solver: Solver, exact?: Meaning) {
+    this.solver = solver;
+    this.exact = exact;
+    this.context = {
+      terms: solver.terms,
+      patterns: solver.patterns,
+      loose: (node) => this.term(node),
+      exact: (node) => (exact ?? this).term(node),
+      tolerated: (node) => this.waivers.get(node)?.names ?? [],
+    };
+  }
+
+  loosenedCopy(): Meaning {
+    return new Meaning(this.solver, this);
+  }
+
+  term(node: SchemaNode): Term {
+    if (!this.compiling.has(node)) return this.compile(node).term;
+    const kinds = this.waivers.has(node) ? ALL : kindsOfTypes(node.types);
+    return this.solver.terms.lazy(() => this.term(node), kinds);
+  }
+
+  checks(node: SchemaNode): Check[] {
+    return this.compile(node).checks;
+  }
+
+  waive(node: SchemaNode, check: CheckName): void {
+    this.waiversOf(node).checks.add(keyOf(check));
+  }
+
+  /** Lets a member past the node's rule for undeclared members. */
+  tolerate(node: SchemaNode, name: string): void {
+    this.waiversOf(node).names.push(name);
+  }
+
+  /** Makes the node accept these values too. */
+  admit(node: SchemaNode, values: Term): void {
+    this.waiversOf(node).admitted.push(values);
+  }
+
+  private waiversOf(node: SchemaNode): Waivers {
+    const affected = new Set([node]);
+    for (const next of affected) {
+      this.solver.terms.budget.spend(0.25);
+      this.compiled.delete(next);
+      this.loosened.add(next);
+      for (const parent of next.parents) affected.add(parent);
+    }
+    return remember(this.waivers, node, () => ({ checks: new Set(), names: [], admitted: [] }));
+  }
+
+  private compile(node: SchemaNode): Compiled {
+    if (this.exact && !this.loosened.has(node)) return this.exact.compile(node);
+    return remember(this.compiled, node, () => {
+      const { terms } = this.solver;
+      const waivers = this.waivers.get(node);
+      this.compiling.add(node);
+      const checks = checksOf(node, this.context).filter((check) => !waivers?.checks.has(keyOf(check)));
+      this.compiling.delete(node);
+      terms.budget.spend(1 + checks.length);
+      return { checks, term: terms.or([terms.and(checks.map((check) => check.term)), ...(waivers?.admitted ?? [])]) };
+    });
+  }
+}

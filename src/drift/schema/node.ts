@@ -1,0 +1,81 @@
+import type { Json, JsonObject } from '../json.ts';
+import type { Limit, TypeName } from './keywords.ts';
+
+/** One subschema, with its references linked and every dialect's spelling brought to that of 2020-12. */
+export class SchemaNode {
+  readonly id: number;
+  /** JSON Pointer into the tool. */
+  readonly path: string;
+  readonly parents: SchemaNode[] = [];
+  /** The keywords that do not decide what is valid. */
+  readonly notes: JsonObject = {};
+
+  /** The schema `false`. */
+  never = false;
+  types: TypeName[] | undefined;
+  /** From `enum` and `const`. */
+  values: Json[] | undefined;
+  limits: Partial<Record<Limit, number>> = {};
+  pattern: string | undefined;
+
+  prefixItems: SchemaNode[] = [];
+  items: SchemaNode | undefined;
+  unevaluatedItems: SchemaNode | undefined;
+  contains: { node: SchemaNode; least: number; most: number | undefined } | undefined;
+  uniqueItems = false;
+
+  properties: ReadonlyMap<string, SchemaNode> = NONE;
+  patternProperties: ReadonlyMap<string, SchemaNode> = NONE;
+  additionalProperties: SchemaNode | undefined;
+  unevaluatedProperties: SchemaNode | undefined;
+  propertyNames: SchemaNode | undefined;
+  required: string[] = [];
+  dependentRequired: [string, string[]][] = [];
+  dependentSchemas: [string, SchemaNode][] = [];
+
+  /** The target of `$ref`, which is also the first of `allOf`. */
+  ref: SchemaNode | undefined;
+  /** A reference to something that is not in the document. */
+  unresolved: string | undefined;
+  allOf: SchemaNode[] = [];
+  anyOf: SchemaNode[] = [];
+  oneOf: SchemaNode[] = [];
+  not: SchemaNode | undefined;
+  if: SchemaNode | undefined;
+  ifTrue: SchemaNode | undefined;
+  ifFalse: SchemaNode | undefined;
+
+  constructor(id: number, path: string) {
+    this.id = id;
+    this.path = path;
+  }
+
+  /** The unions whose branches are different forms of the value. */
+  get unions(): SchemaNode[][] {
+    return [this.anyOf, this.oneOf].filter((branches) => !branches.every(onlyRequires));
+  }
+
+  /** The subschemas that apply to the same value under some condition, "give one of these members" among them. */
+  get consequences(): SchemaNode[] {
+    const requirements = [this.anyOf, this.oneOf].filter((branches) => branches.every(onlyRequires)).flat();
+    const dependent = this.dependentSchemas.map(([, node]) => node);
+    return [this.ifTrue, this.ifFalse, ...dependent, ...requirements].filter((node) => !!node);
+  }
+
+  /** The subschemas that may apply to the same value, other than as a test. */
+  get inPlace(): SchemaNode[] {
+    return this.allOf.concat(...this.unions, this.consequences);
+  }
+
+  /** What governs the members that `properties` and `patternProperties` leave out. */
+  get otherProperties(): SchemaNode | undefined {
+    return this.additionalProperties ?? this.unevaluatedProperties;
+  }
+}
+
+const NONE: ReadonlyMap<string, SchemaNode> = new Map();
+
+function onlyRequires(node: SchemaNode): boolean {
+  const { required, types, properties, allOf, anyOf, oneOf } = node;
+  return required.length > 0 && !types && properties.size + allOf.length + anyOf.length + oneOf.length === 0;
+}

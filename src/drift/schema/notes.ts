@@ -1,0 +1,83 @@
+import type { Change } from '../drift.ts';
+import { type Json, jsonKey, pointerTo } from '../json.ts';
+import { remember } from '../memo.ts';
+import { listOf, printable, quote } from '../quote.ts';
+import { change, type Rule } from '../rules.ts';
+import { verbFor, wordingChange } from '../wording.ts';
+import type { Finding } from './findings.ts';
+import { FORMS, WORDING } from './keywords.ts';
+import type { SchemaNode } from './node.ts';
+import type { Variant } from './shape.ts';
+
+interface Note {
+  node: SchemaNode;
+  value: Json;
+}
+
+/** Each keyword's distinct values at one place. */
+type Notes = Map<string, Map<string, Note>>;
+
+const FORMATS = new Set(['format', 'contentEncoding', 'contentMediaType', 'contentSchema']);
+
+function ruleFor(keyword: string): Rule {
+  if (keyword === 'default') return 'default-changed';
+  if (FORMATS.has(keyword)) return 'format-changed';
+  // A constraint that the dialect passes over may still be enforced, and a header changes what a client must send.
+  if (FORMS.has(keyword) || keyword === 'x-mcp-header') return 'keyword-changed';
+  return WORDING.has(keyword) ? 'wording-changed' : 'metadata-changed';
+}
+
+function notesOf(variants: Variant[]): Notes {
+  const nodes = new Set(variants.flatMap((variant) => variant.allNodes));
+  // The outermost default is the one that counts.
+  const defaults = new Set(
+    variants.flatMap((variant) => [variant.nodes.find(({ notes }) => 'default' in notes), ...variant.conditional]),
+  );
+  const notes: Notes = new Map();
+  for (const node of nodes) {
+    for (const [keyword, value] of Object.entries(node.notes)) {
+      if (keyword === 'default' && !defaults.has(node)) continue;
+      remember(notes, keyword, () => new Map()).set(jsonKey(value), { node, value });
+    }
+  }
+  return notes;
+}
+
+function onlyIn(notes: Notes, others: Notes, keyword: string): Note[] {
+  return [...(notes.get(keyword) ?? [])].filter(([key]) => !others.get(keyword)?.has(key)).map(([, note]) => note);
+}
+
+function valueMessage(subject: string, gone: Note[], come: Note[]): string {
+  const [was, is] = [gone, come].map((notes) =>
+    listOf(
+      notes.map(({ value }) => quote(value)),
+      'or',
+    ),
+  );
+  if (!was) return `${subject} is now ${is} (there was none)`;
+  return is ? `${subject} changed from ${was} to ${is}` : `${subject} was removed (it was ${was})`;
+}
+
+/** Changes to the keywords that do not decide what is valid, wherever among a place's nodes they are written. */
+export function noteChanges(before: Variant[], after: Variant[], subject: string): Finding[] {
+  const [old, now] = [notesOf(before), notesOf(after)];
+  return [...new Set([...old.keys(), ...now.keys()])].flatMap((keyword): Finding[] => {
+    const [gone, come] = [onlyIn(old, now, keyword), onlyIn(now, old, keyword)];
+    const first = come[0] ?? gone[0];
+    if (!first) return [];
+    const rule = ruleFor(keyword);
+    const what = `${printable(keyword)} of ${subject}`;
+    if (rule === 'metadata-changed') {
+      return [change(rule, pointerTo(first.node.path, keyword), `${what} ${verbFor(gone[0]?.value, come[0]?.value)}`)];
+    }
+    if (rule !== 'wording-changed') {
+      return [{ ...change(rule, first.node.path, valueMessage(what, gone, come)), detail: keyword }];
+    }
+    // Text that comes or goes with a branch is part of that edit.
+    const count = (before.length === after.length ? Math.max : Math.min)(gone.length, come.length);
+    return (come.length > gone.length ? come : gone).slice(0, count).map((note, index): Change => {
+      const path = pointerTo((come[index] ?? note).node.path, keyword);
+      return wordingChange(path, what, gone[index]?.value, come[index]?.value);
+    });
+  });
+}

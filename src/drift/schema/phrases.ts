@@ -1,0 +1,201 @@
+import { ALL } from '../formula.ts';
+import { type Json, member } from '../json.ts';
+import { listOf, printable, quote } from '../quote.ts';
+import type { Aspect, Side } from '../rules.ts';
+import type { Solver } from '../solver/solver.ts';
+import { KIND, kindOf, listedValues, type Term } from '../solver/terms.ts';
+import type { Fault } from './blame.ts';
+import type { Condition, Keyword } from './checks.ts';
+import type { Limit } from './keywords.ts';
+import type { SchemaNode } from './node.ts';
+import type { Shape, Shapes, Variant } from './shape.ts';
+
+/** A fault, with what the schema that accepts the value says at the same place. */
+export interface Scene {
+  fault: Fault;
+  side: Side;
+  /** Whether the schema that refuses the value is the new one. */
+  narrowed: boolean;
+  source: Shape;
+  sourceVariant: Variant | undefined;
+  target: Shapes;
+}
+
+/** What happened to a place, to follow its name. `holder` is the accepting schema's node for the same constraint. */
+export interface Phrase {
+  aspect: Aspect;
+  text: string;
+  holder?: SchemaNode;
+  detail?: string;
+}
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+/** Each limit's aspect, the limits that it can replace, and its words after "must". */
+const LIMITS: Record<Limit, [Aspect, Limit[], (limit: number) => string]> = {
+  minimum: ['range', ['exclusiveMinimum'], (limit) => `be at least ${limit}`],
+  exclusiveMinimum: ['range', ['minimum'], (limit) => `be above ${limit}`],
+  maximum: ['range', ['exclusiveMaximum'], (limit) => `be at most ${limit}`],
+  exclusiveMaximum: ['range', ['maximum'], (limit) => `be below ${limit}`],
+  multipleOf: ['multiple', [], (limit) => `be a multiple of ${limit}`],
+  minLength: ['length', [], (limit) => `have at least ${counted(limit, 'character')}`],
+  maxLength: ['length', [], (limit) => `have at most ${counted(limit, 'character')}`],
+  minItems: ['items', [], (limit) => `have at least ${counted(limit, 'item')}`],
+  maxItems: ['items', [], (limit) => `have at most ${counted(limit, 'item')}`],
+  minProperties: ['properties', [], (limit) => `have at least ${counted(limit, 'member')}`],
+  maxProperties: ['properties', [], (limit) => `have at most ${counted(limit, 'member')}`],
+};
+
+const KIND_NAMES = {
+  string: 'strings',
+  number: 'numbers',
+  boolean: 'booleans',
+  null: 'null',
+  array: 'arrays',
+  object: 'objects',
+};
+
+function kindNames(mask: number, conjunction: 'and' | 'or'): string {
+  const names = Object.entries(KIND).filter(([, bit]) => mask & bit);
+  return listOf(
+    names.map(([name]) => KIND_NAMES[name as keyof typeof KIND]),
+    conjunction,
+  );
+}
+
+/** Says that these values have come to be allowed, or ceased to be. */
+function moved({ side, narrowed }: Scene, values: string): string {
+  if (side === 'input') return narrowed ? `no longer accepts ${values}` : `now also accepts ${values}`;
+  return narrowed ? `no longer holds ${values}` : `may now hold ${values}`;
+}
+
+/** Says that only these values are allowed, or were. */
+function confined({ side, narrowed }: Scene, values: string): string {
+  return narrowed
+    ? `now ${side === 'input' ? 'accepts' : 'holds'} only ${values}`
+    : `is no longer limited to ${values}`;
+}
+
+/** Says that a demand, in its words after "must", was made stricter or looser. */
+function demanded({ side, narrowed }: Scene, strict: string, loose?: string): string {
+  const must = side === 'input' ? 'must' : 'will';
+  const was = (demand: string): string => ` (before: ${demand.replace(/^\S+ /, '')})`;
+  if (narrowed) return `${must} now ${strict}${loose ? was(loose) : ''}`;
+  return loose ? `now only has to ${loose}${was(strict)}` : `no longer has to ${strict}`;
+}
+
+function kindPhrase(scene: Scene): Phrase {
+  const allowed = scene.target.meaning.term(scene.fault.node).may;
+  const offered = scene.source.variants.reduce((mask, { term }) => mask | term.may, 0);
+  const say = (text: string): Phrase => ({ aspect: 'type', text });
+  if (allowed === 0) return say(scene.narrowed ? 'is no longer allowed' : 'is now allowed');
+  if (offered === ALL) return say(confined(scene, kindNames(allowed, 'and')));
+  if (offered & allowed) return say(moved(scene, kindNames(offered & ~allowed, 'or')));
+  const [was, is] = scene.narrowed ? [offered, allowed] : [allowed, offered];
+  return say(`changed from ${kindNames(was, 'or')} to ${kindNames(is, 'or')}`);
+}
+
+function listsOf(shape: Shape, kinds: number): (Json[] | undefined)[] {
+  return shape.variants
+    .filter((variant) => variant.canBe(kinds))
+    .map(({ nodes }) => nodes.find((node) => node.values)?.values);
+}
+
+function listPhrase(scene: Scene, solver: Solver): Phrase {
+  const { fault, source, target } = scene;
+  const kind = kindOf(fault.value);
+  const allowed = target.meaning.term(fault.node);
+  const lists = listsOf(source, kind);
+  const holder = scene.sourceVariant?.nodes.find((node) => node.values);
+  const say = (text: string): Phrase => ({ aspect: 'enum', text, holder: lists.length === 1 ? holder : undefined });
+  if (kind !== KIND.boolean && lists.includes(undefined)) {
+    const values = listsOf(target.of([fault.node]), ALL).flatMap((list) => list ?? []);
+    return say(confined(scene, listOf(values.map(quote), 'or')));
+  }
+  const isOnlyHere = (value: Json): boolean =>
+    !solver.holds(allowed, value) && solver.holds(source.term, value) === true;
+  const values = lists.flatMap((list) => list ?? [fault.value]).filter(isOnlyHere);
+  return say(moved(scene, listOf([...new Set(values.map(quote))], scene.narrowed ? 'or' : 'and')));
+}
+
+function limitPhrase(scene: Scene, keyword: Limit): Phrase {
+  const [aspect, alternatives] = LIMITS[keyword];
+  const words = (node: SchemaNode | undefined, name: Limit): string | undefined => {
+    const limit = node?.limits[name];
+    return limit === undefined ? undefined : LIMITS[name][2](limit);
+  };
+  const wordsOf = (node: SchemaNode | undefined): string | undefined =>
+    [keyword, ...alternatives].map((name) => words(node, name)).find(Boolean);
+  const holder = scene.sourceVariant?.nodes.find(wordsOf);
+  return {
+    aspect,
+    text: demanded(scene, wordsOf(scene.fault.node) as string, wordsOf(holder)),
+    holder,
+    detail: keyword,
+  };
+}
+
+function patternPhrase(scene: Scene): Phrase {
+  const holder = scene.sourceVariant?.nodes.find((node) => node.pattern !== undefined);
+  const [strict, loose] = [scene.fault.node, holder].map((node) => node && `match /${printable(node.pattern ?? '')}/`);
+  return { aspect: 'pattern', text: demanded(scene, strict as string, loose), holder };
+}
+
+const OTHER_DEMANDS: Partial<Record<Keyword, [Aspect, string]>> = {
+  type: ['type', 'be a whole number'],
+  uniqueItems: ['items', 'have no duplicate items'],
+};
+
+const OTHER_RULES: Partial<Record<Keyword, [Aspect, string]>> = {
+  contains: ['items', 'what it must contain'],
+  items: ['items', 'its items'],
+  propertyNames: ['properties', 'the names of its members'],
+  additionalProperties: ['properties', 'its members'],
+  anyOf: ['union', 'which members go together'],
+  oneOf: ['union', 'matching more than one alternative'],
+};
+
+export function phraseOf(scene: Scene): Phrase {
+  const { fault, target } = scene;
+  if (fault.is === 'kind') return kindPhrase(scene);
+  if (fault.is === 'unlisted') return listPhrase(scene, target.solver);
+  if (fault.is === 'extra') return { aspect: 'properties', text: moved(scene, 'undeclared names') };
+  if (fault.is === 'form') {
+    const form =
+      fault.tag === undefined
+        ? listOf(
+            Object.keys(fault.value as object).map((name) => printable(name)),
+            'and',
+          )
+        : `${printable(fault.tag)} = ${quote(member(fault.value, fault.tag) ?? null)}`;
+    return { aspect: 'union', text: moved(scene, `the form with ${form}`), detail: form };
+  }
+  const { keyword } = fault.check;
+  if (keyword === 'enum') return listPhrase(scene, target.solver);
+  if (keyword === 'pattern') return patternPhrase(scene);
+  if (keyword in LIMITS) return limitPhrase(scene, keyword as Limit);
+  const demand = OTHER_DEMANDS[keyword];
+  if (demand) return { aspect: demand[0], text: demanded(scene, demand[1]), detail: keyword };
+  const [aspect, topic] = OTHER_RULES[keyword] ?? ['condition', 'what is ruled out'];
+  const example = fault.steps.length > 0 ? `: it ${moved(scene, quote(fault.value))}` : '';
+  return {
+    aspect,
+    text: `has a ${scene.narrowed ? 'stricter' : 'looser'} rule on ${topic}${example}`,
+    detail: keyword,
+  };
+}
+
+export function conditionPhrase(condition: Condition | undefined, target: Shapes): string {
+  if (!condition) return '';
+  if ('given' in condition) return ` when ${printable(condition.given)} is given`;
+  const test: Term = target.meaning.term(condition.test);
+  const valuesOf = (values: Iterable<Json>): string => listOf(Array.from(values, quote), 'or');
+  const tags = Array.from(
+    target.solver.terms.tagsOf(test),
+    ([name, values]) => `${printable(name)} is ${valuesOf(values)}`,
+  );
+  const own = listedValues(test);
+  const given = condition.test.required.map((name) => `${printable(name)} is given`);
+  const parts = [own ? [`it is ${valuesOf(own)}`] : [], tags, given].find((list) => list.length > 0);
+  return parts ? ` ${condition.holds ? 'when' : 'unless'} ${listOf(parts, 'and')}` : ' in some cases';
+}

@@ -1,0 +1,102 @@
+import type { Budget } from '../budget.ts';
+import { type Json, type JsonObject, jsonKey, member } from '../json.ts';
+import type { Patterns } from '../pattern/patterns.ts';
+import { isMultiple } from './decimal.ts';
+import { type Atom, kindOf, type Scalar, type Term } from './terms.ts';
+
+/** Undefined where the answer depends on something opaque. */
+export type Truth = boolean | undefined;
+
+const SURROGATE_PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;
+
+function atLeast<T>(least: number, items: readonly T[], test: (item: T) => Truth): Truth {
+  let [sure, unsure] = [0, 0];
+  for (const item of items) {
+    const truth = test(item);
+    if (truth === undefined) unsure++;
+    else if (truth && ++sure >= least) return true;
+  }
+  return sure + unsure >= least ? undefined : false;
+}
+
+function opposite(truth: Truth): Truth {
+  return truth === undefined ? truth : !truth;
+}
+
+export function every<T>(items: readonly T[], test: (item: T) => Truth): Truth {
+  return opposite(atLeast(1, items, (item) => opposite(test(item))));
+}
+
+/** Says whether a value is in a term. */
+export class Evaluator {
+  private readonly budget: Budget;
+  private readonly patterns: Patterns;
+  /** Each term's last answer, so that a definition shared by many branches is evaluated once. */
+  private readonly last = new Map<Term, { value: Json; truth: Truth }>();
+
+  constructor(budget: Budget, patterns: Patterns) {
+    this.budget = budget;
+    this.patterns = patterns;
+  }
+
+  holds(term: Term, value: Json): Truth {
+    this.budget.spend(0.25);
+    const kind = kindOf(value);
+    if (term.must & kind) return true;
+    if (!(term.may & kind)) return false;
+    if (term.op === 'not') return opposite(this.holds(term.body, value));
+    if (term.op === 'lazy') return this.holds(term.body(), value);
+    if (term.op === 'atom') return this.atomHolds(term.body, value);
+    const last = this.last.get(term);
+    if (last?.value === value) return last.truth;
+    const truth = every(term.body, (part) => this.holds(part, value));
+    this.last.set(term, { value, truth });
+    return truth;
+  }
+
+  /** The value is of the atom's kind. */
+  private atomHolds(atom: Atom, value: Json): Truth {
+    switch (atom.is) {
+      case 'kind':
+        return true;
+      case 'opaque':
+        return undefined;
+      case 'among':
+        return atom.values.has(value as Scalar);
+      case 'size':
+        return this.sizeOf(value) >= atom.least;
+      case 'above':
+        return (value as number) > atom.bound;
+      case 'below':
+        return (value as number) < atom.bound;
+      case 'multiple':
+        this.budget.spend(2);
+        return isMultiple(value as number, atom.of);
+      case 'pattern':
+        return this.patterns.matches(atom.source, value as string);
+      case 'item':
+        return this.holdsIfPresent(atom.value, (value as Json[])[atom.index]);
+      case 'items':
+        return atLeast(atom.least, (value as Json[]).slice(atom.from), (item) => this.holds(atom.value, item));
+      case 'duplicates':
+        this.budget.spend((value as Json[]).length);
+        return new Set((value as Json[]).map(jsonKey)).size < (value as Json[]).length;
+      case 'member':
+        return this.holdsIfPresent(atom.value, member(value, atom.name));
+      case 'someMember':
+        return atLeast(1, Object.entries(value as JsonObject), ([name, item]) => {
+          const named = this.holds(atom.name, name);
+          return named === false ? false : this.holds(atom.value, item) && named;
+        });
+    }
+  }
+
+  private holdsIfPresent(term: Term, value: Json | undefined): Truth {
+    return value !== undefined && this.holds(term, value);
+  }
+
+  private sizeOf(value: Json): number {
+    if (typeof value === 'string') return value.length - (value.match(SURROGATE_PAIR)?.length ?? 0);
+    return Array.isArray(value) ? value.length : Object.keys(value as JsonObject).length;
+  }
+}

@@ -1,0 +1,199 @@
+import { ALL, type Formula, Formulas } from '../formula.ts';
+import { isObject, type Json } from '../json.ts';
+import { remember } from '../memo.ts';
+
+/** The kinds of JSON value as bits, in the order in which they make the plainest examples. */
+export const KIND = { string: 1, number: 2, boolean: 4, null: 8, array: 16, object: 32 } as const;
+
+export function kindOf(value: Json): number {
+  if (value === null) return KIND.null;
+  return Array.isArray(value) ? KIND.array : KIND[typeof value as keyof typeof KIND];
+}
+
+export type Scalar = null | boolean | number | string;
+
+export function isScalar(value: Json): value is Scalar {
+  return value === null || typeof value !== 'object';
+}
+
+/** Every keyword comes down to these. Each says that something exists, and is false of the other kinds of value. */
+export type Atom =
+  | { is: 'kind' }
+  | { is: 'among'; values: Set<Scalar> }
+  /** At least so many characters, items or members. */
+  | { is: 'size'; least: number }
+  | { is: 'above' | 'below'; bound: number }
+  | { is: 'multiple'; of: number }
+  | { is: 'pattern'; source: string }
+  | { is: 'item'; index: number; value: Term }
+  | { is: 'items'; from: number; least: number; value: Term }
+  | { is: 'duplicates' }
+  | { is: 'member'; name: string; value: Term }
+  | { is: 'someMember'; name: Term; value: Term }
+  /** A remote reference or an unsupported pattern: equal to itself, and otherwise unknown. */
+  | { is: 'opaque' };
+
+/** A set of JSON values. The bits of its `may` and `must` are kinds. */
+export type Term = Formula<Atom>;
+
+/** The members that a term allows only a few values for, which is how the branches of a union are told apart. */
+export type Tags = Map<string, Set<Scalar>>;
+
+export function amongOf(term: Term): Set<Scalar> | undefined {
+  return term.op === 'atom' && term.body.is === 'among' ? term.body.values : undefined;
+}
+
+function conjuncts(term: Term): Term[] {
+  return term.op === 'and' ? term.body : [term];
+}
+
+/** The values outside of which the term surely fails, where it lists them. */
+export function listedValues(term: Term): Set<Scalar> | undefined {
+  return conjuncts(term).map(amongOf).find(Boolean);
+}
+
+export class Terms extends Formulas<Atom> {
+  private readonly tags = new Map<Term, Tags>();
+
+  kinds(mask: number): Term {
+    if (mask === ALL || mask === 0) return mask === 0 ? this.FALSE : this.TRUE;
+    return this.atom(`kind ${mask}`, { is: 'kind' }, mask, mask);
+  }
+
+  /** A keyword says nothing about values of other kinds. */
+  ifKind(kind: number, term: Term): Term {
+    return this.implies(this.kinds(kind), term);
+  }
+
+  among(values: readonly Json[]): Term {
+    const scalars = new Set(values.filter(isScalar));
+    const composites = values.filter((value) => !isScalar(value)).map((value) => this.exactly(value));
+    if (scalars.size === 0) return this.or(composites);
+    this.budget.spend(scalars.size / 4);
+    const key = Array.from(scalars, (value) => JSON.stringify(value)).sort();
+    const may = [...scalars].reduce((mask: number, value) => mask | kindOf(value), 0);
+    const must = (scalars.has(null) ? KIND.null : 0) | (scalars.has(true) && scalars.has(false) ? KIND.boolean : 0);
+    return this.or([this.atom(`among ${key}`, { is: 'among', values: scalars }, may, must), ...composites]);
+  }
+
+  /** As `or`, with the branches that list values made one list. */
+  union(branches: readonly Term[]): Term {
+    const listed = branches.flatMap((branch) => [...(amongOf(branch) ?? [])]);
+    return this.or([this.among(listed), ...branches.filter((branch) => !amongOf(branch))]);
+  }
+
+  size(kind: number, least: number): Term {
+    return least <= 0 ? this.kinds(kind) : this.atom(`size ${kind} ${least}`, { is: 'size', least }, kind);
+  }
+
+  beyond(is: 'above' | 'below', bound: number): Term {
+    return this.atom(`${is} ${bound}`, { is, bound }, KIND.number);
+  }
+
+  multiple(of: number): Term {
+    return this.atom(`multiple ${of}`, { is: 'multiple', of }, KIND.number);
+  }
+
+  pattern(source: string): Term {
+    return this.atom(`pattern ${source}`, { is: 'pattern', source }, KIND.string);
+  }
+
+  opaque(identity: string, may: number): Term {
+    return this.atom(`opaque ${may} ${identity}`, { is: 'opaque' }, may);
+  }
+
+  duplicates(): Term {
+    return this.atom('duplicates', { is: 'duplicates' }, KIND.array);
+  }
+
+  item(index: number, value: Term): Term {
+    if (value === this.FALSE) return value;
+    return this.atom(`item ${index} ${value.id}`, { is: 'item', index, value }, KIND.array);
+  }
+
+  /** At least so many of the items from an index on are in `value`. */
+  items(from: number, least: number, value: Term): Term {
+    if (least <= 0) return this.kinds(KIND.array);
+    if (value === this.FALSE) return value;
+    return this.atom(`items ${from} ${least} ${value.id}`, { is: 'items', from, least, value }, KIND.array);
+  }
+
+  member(name: string, value = this.TRUE): Term {
+    if (value === this.FALSE) return value;
+    return this.atom(`member ${value.id} ${name}`, { is: 'member', name, value }, KIND.object);
+  }
+
+  someMember(name: Term, value = this.TRUE): Term {
+    if (value === this.FALSE || (name.may & KIND.string) === 0) return this.FALSE;
+    return this.atom(`some ${name.id} ${value.id}`, { is: 'someMember', name, value }, KIND.object);
+  }
+
+  itemIfPresent(index: number, value: Term): Term {
+    return this.not(this.item(index, this.not(value)));
+  }
+
+  everyItem(from: number, value: Term): Term {
+    return this.not(this.items(from, 1, this.not(value)));
+  }
+
+  memberIfPresent(name: string, value: Term): Term {
+    return this.not(this.member(name, this.not(value)));
+  }
+
+  everyMember(name: Term, value: Term): Term {
+    return this.not(this.someMember(name, this.not(value)));
+  }
+
+  tagsOf(term: Term): Tags {
+    return remember(this.tags, term, () => {
+      const tags: Tags = new Map();
+      for (const part of conjuncts(term)) {
+        const atom = part.op === 'not' && part.body.op === 'atom' ? part.body.body : undefined;
+        const values = atom?.is === 'member' && listedValues(this.not(atom.value));
+        if (values) tags.set(atom.name, values);
+      }
+      return tags;
+    });
+  }
+
+  /** The members for which the two terms have no value in common. */
+  clashingTags(a: Term, b: Term): string[] {
+    const others = this.tagsOf(b);
+    const names: string[] = [];
+    for (const [name, values] of this.tagsOf(a)) {
+      this.budget.spend(values.size / 4);
+      const other = others.get(name);
+      if (other && ![...values].some((value) => other.has(value))) names.push(name);
+    }
+    return names;
+  }
+
+  /** The values that are in more than one of the branches. */
+  overlap(branches: readonly Term[]): Term {
+    const seen = new Set<Scalar>();
+    const listed = branches.flatMap((branch) => [...(amongOf(branch) ?? [])]);
+    const repeated = listed.filter((value) => seen.has(value) || !seen.add(value));
+    // Sorted, so that the order of the branches makes no difference to the term.
+    const rest = [this.among(listed), ...branches.filter((branch) => !amongOf(branch))].sort((a, b) => a.id - b.id);
+    const pairs = rest.map((branch, index) =>
+      this.and([branch, this.or(rest.slice(index + 1).filter((other) => !this.plainlyApart(branch, other)))]),
+    );
+    return this.or([this.among(repeated), ...pairs]);
+  }
+
+  private plainlyApart(a: Term, b: Term): boolean {
+    this.budget.spend(0.25);
+    const shared = a.may & b.may;
+    if (shared !== KIND.object) return shared === 0;
+    const requires = (name: string): boolean => conjuncts(a).includes(this.ifKind(KIND.object, this.member(name)));
+    return this.clashingTags(a, b).some(requires);
+  }
+
+  private exactly(value: Json): Term {
+    if (isScalar(value)) return this.among([value]);
+    const parts = isObject(value)
+      ? Object.entries(value).map(([name, item]) => this.member(name, this.exactly(item)))
+      : value.map((item, index) => this.item(index, this.exactly(item)));
+    return this.and([this.kinds(kindOf(value)), this.not(this.size(kindOf(value), parts.length + 1)), ...parts]);
+  }
+}

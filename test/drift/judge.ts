@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Ajv from 'ajv';
+import Ajv2020 from 'ajv/dist/2020.js';
+import { diffTools } from '../../src/drift/diff.ts';
+
+const options = { strict: false, validateFormats: false, ownProperties: true, addUsedSchema: false, logger: false };
+const judges = { draft7: new Ajv(options), draft2020: new Ajv2020(options) };
+
+/** Ajv's reading of a schema: an implementation that the engine shares nothing with. */
+export function judge(schema) {
+  const ajv = schema.$schema?.includes('draft-07') ? judges.draft7 : judges.draft2020;
+  return ajv.compile(schema);
+}
+
+/** The witnesses among the changes that Ajv does not confirm. */
+export function unconfirmed(before, after, changes) {
+  const onlyFirst = (first, second, value) => judge(first)(value) && !judge(second)(value);
+  return changes.filter(
+    (change) =>
+      ('witness' in change && !onlyFirst(before.inputSchema, after.inputSchema, change.witness)) ||
+      ('outputWitness' in change && !onlyFirst(after.outputSchema, before.outputSchema, change.outputWitness)),
+  );
+}
+
+export function diffTool(before, after) {
+  const drift = diffTools([{ name: 'tool', ...before }], [{ name: 'tool', ...after }]);
+  return { severity: drift.severity, changes: drift.modified[0]?.changes ?? [] };
+}
+
+export function readPairs(corpusDir) {
+  const lines = readFileSync(join(corpusDir, 'pairs.jsonl'), 'utf8').trim().split('\n');
+  return lines.map((line) => JSON.parse(line));
+}
