@@ -1,3 +1,4 @@
+import { pruneDeliveries } from './alerts/deliver.ts';
 import type { Service } from './context.ts';
 import { forgetIdleEndpoints } from './endpoints/records.ts';
 import { pruneHistory } from './history/prune.ts';
@@ -8,6 +9,7 @@ export const HOUSEKEEPING_GAP_MS = 10 * 60_000;
 
 /** Each is safe to run on several nodes at once. */
 const CHORES: ((service: Service) => Promise<unknown>)[] = [
+  pruneDeliveries,
   forgetOldUsage,
   forgetIdleEndpoints,
   pruneIncidents,

@@ -3,7 +3,7 @@ import type { ChannelType, Failure, SendTools } from '../channel.ts';
 import { guardedRelayUrl, type Mail } from '../mailer.ts';
 import { bodyWithLink, compose } from '../message.ts';
 
-const mailbox = z.email({ pattern: z.regexes.html5Email, error: 'must be one e-mail address' }).max(254);
+export const mailbox = z.email({ pattern: z.regexes.html5Email, error: 'must be one e-mail address' }).max(254);
 
 export const smtpUrl = z
   .url({ protocol: /^smtps?$/, hostname: /^[\w.:[\]-]+$/, error: 'must be like smtp://user:password@host:587' })

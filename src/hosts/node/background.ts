@@ -1,5 +1,6 @@
 import type { Service } from '../../service/context.ts';
 import { HOUSEKEEPING_GAP_MS, keepHouse } from '../../service/housekeeping.ts';
+import { startConfig } from './config/watch.ts';
 import { startOutbox } from './outbox-loop.ts';
 import { type Running, repeat } from './repeat.ts';
 import { Scheduler } from './scheduler.ts';
@@ -10,6 +11,7 @@ export type BackgroundJob = (service: Service, settings: ServeSettings) => Runni
 
 /** What `serve` runs beside the HTTP server. Jobs start in this order and stop in the reverse. */
 export const BACKGROUND_JOBS: BackgroundJob[] = [
+  startConfig,
   startOutbox,
   (service) => repeat(service.log, 'housekeeping', HOUSEKEEPING_GAP_MS, () => keepHouse(service)),
   (service, settings) => new Scheduler(service, settings),

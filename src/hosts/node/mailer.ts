@@ -1,9 +1,11 @@
 import { lookup } from 'node:dns/promises';
 import { isIP, Socket } from 'node:net';
+import { unescape as percentDecode } from 'node:querystring';
 import { type Failure, SEND_TIMEOUT_MS } from '../../alerts/channel.ts';
+import { mailbox, smtpUrl } from '../../alerts/channels/email.ts';
 import { guardedRelayUrl, type Mail, type Mailer } from '../../alerts/mailer.ts';
 import { literalAddress, privateKind } from '../../net/address.ts';
-import { NetError } from '../../net/errors.ts';
+import { InputError, NetError } from '../../net/errors.ts';
 import { assertReachable, type Guard } from '../../net/guard.ts';
 
 export interface MailerOptions {
@@ -12,6 +14,17 @@ export interface MailerOptions {
   resolve?: (hostname: string) => Promise<{ address: string }[]>;
   /** Trusted in place of the system's certificate authorities. */
   ca?: string;
+}
+
+/** The relay that `--smtp-url` and `--mail-from` describe. */
+export function relayOf(flags: { smtpUrl?: string; mailFrom?: string }): MailerOptions['relay'] {
+  if (flags.smtpUrl === undefined) return undefined;
+  if (!smtpUrl.safeParse(flags.smtpUrl).success) {
+    throw new InputError('--smtp-url must be like smtp://user:password@host:587, with the password percent-encoded.');
+  }
+  const from = mailbox.safeParse(flags.mailFrom).data;
+  if (!from) throw new InputError('--smtp-url needs --mail-from with one address, such as lookout@example.com.');
+  return { url: new URL(flags.smtpUrl), from };
 }
 
 const REASONS: Record<string, string> = {
@@ -51,7 +64,7 @@ export function createMailer({
     const host = await addressOf(guarded, guard);
     if (socket.destroyed) return;
     const secure = url.protocol === 'smtps:' || url.port === '465';
-    const auth = url.username && { user: decodeURIComponent(url.username), pass: decodeURIComponent(url.password) };
+    const auth = url.username && { user: percentDecode(url.username), pass: percentDecode(url.password) };
     const transport = createTransport({
       host,
       port: Number(url.port) || (secure ? 465 : 587),

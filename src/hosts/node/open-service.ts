@@ -5,7 +5,7 @@ import { InputError } from '../../net/errors.ts';
 import { HostGate } from '../../net/host-gate.ts';
 import { REQUESTS_PER_HOST, type Service } from '../../service/context.ts';
 import { ServiceError } from '../../service/errors.ts';
-import { DEFAULT_PLANS } from '../../service/plans.ts';
+import { storedPlans } from '../../service/plan-table.ts';
 import { assertSameSecret, hasSecret } from '../../service/startup.ts';
 import { Database } from '../../store/database.ts';
 import { type Driver, StoreError } from '../../store/driver.ts';
@@ -58,7 +58,7 @@ export async function openService(location: string, parts: Partial<Service> = {}
       sha256,
       log: parts.log ?? createLogger('warn', 2),
       gate: new HostGate(REQUESTS_PER_HOST),
-      plans: DEFAULT_PLANS,
+      plans: await storedPlans(db),
       privateRanges: [],
       publicUrl: 'http://localhost',
       ...parts,

@@ -7,6 +7,7 @@ import { InputError } from '../../net/errors.ts';
 import type { Service } from '../../service/context.ts';
 import { BACKGROUND_JOBS } from './background.ts';
 import { createLogger } from './logger.ts';
+import { createMailer, relayOf } from './mailer.ts';
 import { openService } from './open-service.ts';
 import type { Running } from './repeat.ts';
 import type { ServeSettings } from './settings.ts';
@@ -39,7 +40,8 @@ async function drain(server: Server, handlers: Set<Promise<void>>): Promise<void
 /** Everything that `serve` runs. `url` is where it listens. */
 export async function startServer(settings: ServeSettings): Promise<Running & { service: Service; url: string }> {
   const log = createLogger(settings.logLevel, 1);
-  const service = await openService(settings.db, { log, privateRanges: settings.allowPrivate ?? [] });
+  const mailer = createMailer({ relay: relayOf(settings) });
+  const service = await openService(settings.db, { log, mailer, privateRanges: settings.allowPrivate ?? [] });
   const app = createApp(service, { ...settings, adminSecret: process.env.LOOKOUT_ADMIN_SECRET?.trim() });
   const listener = getRequestListener((request, { incoming }) =>
     app.fetch(request, { peer: incoming.socket.remoteAddress ?? '' }),

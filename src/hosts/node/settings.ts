@@ -12,5 +12,7 @@ export interface ServeSettings {
   rateLimit?: number;
   canaryUrl?: URL;
   heartbeatUrl?: URL;
+  smtpUrl?: string;
+  mailFrom?: string;
   logLevel: string;
 }

@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { parseRanges } from '../../../net/address.ts';
 import type { ServeSettings } from '../../node/settings.ts';
 import { examples } from '../help.ts';
 import { dbOption, envOption, wholeNumber } from '../store-options.ts';
+
+const CONFIG_FILE = 'mcp-lookout.yaml';
 
 function publicUrl(text: string): string {
   if (!/^https?:\/\/[^?#@]+$/i.test(text) || !URL.canParse(text)) {
@@ -33,7 +36,10 @@ export function stopSignal(): Promise<void> {
 async function serve(settings: ServeSettings): Promise<void> {
   const stopped = stopSignal();
   const { startServer } = await import('../../node/server.ts');
-  const { service, stop } = await startServer(settings);
+  const { service, stop } = await startServer({
+    config: existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined,
+    ...settings,
+  });
   await stopped;
   service.log.info({}, 'stopping');
   await stop();
@@ -46,7 +52,7 @@ export function register(program: Command): void {
     envOption('--host <address>', 'the address to listen on').default('127.0.0.1'),
     envOption('--port <number>', 'the port to listen on').default(8787).argParser(wholeNumber(65_535)),
     dbOption(),
-    envOption('--config <file>', 'monitors, channels and plans in mcp-lookout.yaml'),
+    envOption('--config <file>', `monitors, channels and plans (default: ${CONFIG_FILE}, if it is here)`),
     envOption('--allow-private <cidr,…>', 'private ranges that trusted tenants may reach').argParser(parseRanges),
     envOption('--trust-proxy <hops>', 'how many proxies append to X-Forwarded-For').argParser(wholeNumber(20)),
     envOption('--public-url <url>', 'where people and agents reach the service').argParser(publicUrl),
@@ -55,6 +61,8 @@ export function register(program: Command): void {
     ),
     envOption('--canary-url <url>', 'while this fails too, a failed check is lost coverage').argParser(httpUrl),
     envOption('--heartbeat-url <url>', 'fetched each minute that the scheduler is healthy').argParser(httpUrl),
+    envOption('--smtp-url <url>', 'the mail relay for e-mail channels: smtp://user:password@host:587'),
+    envOption('--mail-from <address>', 'the sender of what goes through that relay'),
     envOption('--log-level <level>', 'the least that is logged')
       .choices(['debug', 'info', 'warn', 'error'])
       .default('info'),

@@ -1,0 +1,59 @@
+import { NetError } from '../../../net/errors.ts';
+import { defaultTenant } from '../../../service/accounts.ts';
+import { admittedHost } from '../../../service/alerts/channel-rows.ts';
+import { planChannelSync } from '../../../service/alerts/sync-channels.ts';
+import type { Service, Tenant } from '../../../service/context.ts';
+import { ServiceError } from '../../../service/errors.ts';
+import { DeclarationError, type MonitorSync, planMonitorSync } from '../../../service/monitors/sync.ts';
+import { plansWith, storePlans } from '../../../service/plan-table.ts';
+import type { Path, Problem } from './document.ts';
+import { type Config, monitorKeyPath } from './load.ts';
+
+/** A refusal that names no field is about the address. */
+function problemsOf(error: unknown, pathOf: (key: string) => Path): Problem[] {
+  const isRefusal = error instanceof ServiceError && !['unavailable', 'internal'].includes(error.code);
+  if (!isRefusal && !(error instanceof NetError)) throw error;
+  const fields = (isRefusal && error.details.fields) || { url: error.message.replace(/^monitors\[\d+]: /, '') };
+  return Object.entries(fields).map(([key, message]) => ({ path: pathOf(key), message }));
+}
+
+function assertChannels(service: Service, tenant: Tenant, { channels, document }: Config): void {
+  const problems = channels.flatMap((channel, index) => {
+    try {
+      admittedHost(service, tenant, channel);
+      return [];
+    } catch (error) {
+      return problemsOf(error, (key) => ['channels', index, key]);
+    }
+  });
+  if (problems.length > 0) throw document.error(problems);
+}
+
+function planMonitors(service: Service, tenant: Tenant, config: Config, channels: Set<string>): Promise<MonitorSync> {
+  const { monitors, document } = config;
+  return planMonitorSync(service, tenant, monitors, channels).catch((error) => {
+    const pathOf = (key: string): Path =>
+      error instanceof DeclarationError ? monitorKeyPath(document, error.index, key) : ['monitors'];
+    throw document.error(problemsOf(error, pathOf));
+  });
+}
+
+/**
+ * Makes the tenant `default` hold what the file declares. Every section is planned before any is written, so a file
+ * that is refused, with an `InputError`, changes nothing.
+ */
+export async function applyConfig(service: Service, config: Config): Promise<Omit<MonitorSync, 'apply'>> {
+  const { db } = service;
+  const planned = { ...service, plans: plansWith(config.plans ?? {}) };
+  const tenant = await defaultTenant(service);
+  assertChannels(planned, tenant, config);
+  const channels = await planChannelSync(planned, tenant, config.channels);
+  const { apply: applyMonitors, ...counts } = await planMonitors(planned, tenant, config, channels.names);
+
+  await storePlans(db, config.plans ?? {});
+  service.plans = planned.plans;
+  await db.batch(channels.additions);
+  await applyMonitors();
+  await db.batch(channels.removals);
+  return counts;
+}

@@ -1,0 +1,107 @@
+import { stat } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { InputError } from '../../../net/errors.ts';
+import type { Service } from '../../../service/context.ts';
+import { storedPlans } from '../../../service/plan-table.ts';
+import { holdRole } from '../../../store/roles.ts';
+import { readText } from '../../cli/files.ts';
+import { type Running, repeat } from '../repeat.ts';
+import type { ServeSettings } from '../settings.ts';
+import { applyConfig } from './apply.ts';
+import { type Config, parseConfig } from './load.ts';
+
+const LOOK_EVERY_MS = 500;
+const RENEW_EVERY_MS = 2000;
+export const OWNERSHIP_MS = 10_000;
+
+/**
+ * Keeps the service in step with a file, on the one node that owns it. It looks at the path and subscribes to nothing,
+ * so that a rename over the file, a swapped symlink and a network mount all work alike.
+ */
+export class ConfigFile {
+  private owned: boolean | undefined;
+  private lastSeen: string | undefined;
+  /** The version that was applied or refused. */
+  private handled: string | undefined;
+
+  constructor(
+    private readonly service: Service,
+    private readonly path: string,
+    private readonly node: string,
+  ) {}
+
+  /** Throws `InputError` for a bad file. */
+  async start(): Promise<void> {
+    const version = await this.version();
+    const config = parseConfig(await readText(this.path), this.path);
+    await this.keepOwnership();
+    if (this.owned) await this.apply(config, version);
+  }
+
+  async keepOwnership(): Promise<void> {
+    const { db, now, log } = this.service;
+    const owned = await holdRole(db, 'config', this.node, now(), now() + OWNERSHIP_MS);
+    if (!owned && this.owned !== false) log.info({ file: this.path }, "another node's config file is in force");
+    if (!owned) this.handled = undefined;
+    this.owned = owned;
+  }
+
+  async giveUpOwnership(): Promise<void> {
+    await holdRole(this.service.db, 'config', this.node, this.service.now(), 0);
+  }
+
+  /** Applies a change once two looks in a row find the file the same, so that a half-written one is never read. */
+  async look(): Promise<void> {
+    const version = await this.version();
+    const settled = version === this.lastSeen;
+    this.lastSeen = version;
+    if (!this.owned || !settled || version === this.handled) return;
+    try {
+      const text = await readText(this.path);
+      if (version === (await this.version())) await this.apply(parseConfig(text, this.path), version);
+    } catch (error) {
+      // Any other failure is not the file's fault, and the next look tries again.
+      if (!(error instanceof InputError)) throw error;
+      this.handled = version;
+      this.service.log.error({ file: this.path }, `the config file was refused, and nothing changed: ${error.message}`);
+    }
+  }
+
+  private async apply(config: Config, version: string): Promise<void> {
+    const changes = await applyConfig(this.service, config);
+    this.handled = version;
+    const counts = { monitors: config.monitors.length, channels: config.channels.length };
+    this.service.log.info({ file: this.path, ...counts, ...changes }, 'the config file was applied');
+  }
+
+  private version(): Promise<string> {
+    return stat(this.path).then(
+      ({ ino, size, mtimeMs, ctimeMs }) => [ino, size, mtimeMs, ctimeMs].join(),
+      () => 'missing',
+    );
+  }
+}
+
+/** Follows the config file if there is one, and the plans that any node's file has set. */
+export async function startConfig(service: Service, { config, host, port }: ServeSettings): Promise<Running> {
+  const { log } = service;
+  // A node that is restarted on its address is the same node, and need not wait for its own lease to end.
+  const file = config ? new ConfigFile(service, config, `${hostname()} ${host} ${port || process.pid}`) : null;
+  await file?.start().catch(async (error) => {
+    await file.giveUpOwnership();
+    throw error;
+  });
+  const loops = [
+    repeat(log, 'reloading the config file', LOOK_EVERY_MS, async () => file?.look()),
+    repeat(log, 'reading the shared settings', RENEW_EVERY_MS, async () => {
+      await file?.keepOwnership();
+      service.plans = await storedPlans(service.db);
+    }),
+  ];
+  return {
+    async stop() {
+      for (const loop of loops) await loop.stop();
+      await file?.giveUpOwnership().catch((err) => log.error({ err }, 'handing over the config file failed'));
+    },
+  };
+}

@@ -1,0 +1,24 @@
+import { sql } from 'kysely';
+import type { Database } from './database.ts';
+
+// A role is a setting whose value is the end of its lease, a space, and its holder. Equal width makes times sort as text.
+const STAMP_WIDTH = 15;
+const stamp = (time: number): string => String(Math.round(time)).padStart(STAMP_WIDTH, '0');
+
+/** Takes or keeps a job that only one node may do, and says whether `holder` has it. An `until` of 0 gives it up. */
+export async function holdRole(
+  db: Database,
+  role: string,
+  holder: string,
+  now: number,
+  until: number,
+): Promise<boolean> {
+  const value = `${stamp(until)} ${holder}`;
+  const width = sql.lit(STAMP_WIDTH);
+  const free = sql<boolean>`(substr(settings.value, 1, ${width}) <= ${stamp(now)} or substr(settings.value, ${width} + 2) = ${holder})`;
+  const take = db.query
+    .insertInto('settings')
+    .values({ name: `role:${role}`, value })
+    .onConflict((conflict) => conflict.column('name').doUpdateSet({ value }).where(free));
+  return (await db.write(take, { routine: true })).changes > 0;
+}
