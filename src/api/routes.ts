@@ -3,6 +3,14 @@ import { adminRoutes } from './routes/admin.ts';
 import { channelRoutes } from './routes/channels.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { monitorRoutes } from './routes/monitors.ts';
+import { prometheusRoutes } from './routes/prometheus.ts';
 import { systemRoutes } from './routes/system.ts';
 
-export const ROUTES: Route[] = [...endpointRoutes, ...monitorRoutes, ...channelRoutes, ...systemRoutes, ...adminRoutes];
+export const ROUTES: Route[] = [
+  ...endpointRoutes,
+  ...monitorRoutes,
+  ...channelRoutes,
+  ...prometheusRoutes,
+  ...systemRoutes,
+  ...adminRoutes,
+];

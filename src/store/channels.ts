@@ -1,4 +1,4 @@
-import type { Insertable, Selectable } from 'kysely';
+import { type Insertable, type Selectable, sql } from 'kysely';
 import type { Database, Statement } from './database.ts';
 import type { ChannelStatus } from './schema/alerts.ts';
 import type { Tables } from './tables.ts';
@@ -43,6 +43,20 @@ export function selectChannelPage(
       .orderBy('monitor_id')
       .orderBy('name')
       .limit(limit),
+  );
+}
+
+export function selectChannelSummaries(
+  db: Database,
+  tenantId: string,
+): Promise<(Pick<ChannelRow, 'name' | 'type' | 'host' | 'status' | 'last_error'> & { pending: number })[]> {
+  const pending = sql<number>`(select count(*) from deliveries where channel_id = channels.id and due_at is not null)`;
+  return db.all(
+    db.query
+      .selectFrom('channels')
+      .select(['name', 'type', 'host', 'status', 'last_error', pending.as('pending')])
+      .where('tenant_id', '=', tenantId)
+      .where('status', '!=', 'retired'),
   );
 }
 

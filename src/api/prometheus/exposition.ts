@@ -1,0 +1,37 @@
+const EXPOSITION_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
+
+const ESCAPED = /[\\"\n]/g;
+
+/** The inside of a sample's braces. */
+export function labels(values: Record<string, string>): string {
+  const escaped = (value: string): string => value.replace(ESCAPED, (found) => (found === '\n' ? '\\n' : `\\${found}`));
+  return Object.entries(values)
+    .map(([name, value]) => `${name}="${escaped(value)}"`)
+    .join(',');
+}
+
+/** Adds a sample. One whose value is not known is left out. */
+export type Gauge = (value: number | boolean | null | undefined, labels?: string) => void;
+
+/** Prometheus's text format, in which the samples of one metric must stand together. */
+export class Exposition {
+  private readonly families: { head: string; samples: string[] }[] = [];
+
+  gauge(name: string, help: string): Gauge {
+    const samples: string[] = [];
+    this.families.push({ head: `# HELP ${name} ${help}\n# TYPE ${name} gauge\n`, samples });
+    return (value, labelText) => {
+      if (value === null || value === undefined) return;
+      samples.push(labelText ? `${name}{${labelText}} ${Number(value)}\n` : `${name} ${Number(value)}\n`);
+    };
+  }
+
+  response(): Response {
+    const text = this.families.map(({ head, samples }) => (samples.length > 0 ? head + samples.join('') : '')).join('');
+    return new Response(text, { headers: { 'content-type': EXPOSITION_TYPE, 'cache-control': 'no-store' } });
+  }
+}
+
+export const seconds = (ms: number | null | undefined): number | null => (typeof ms === 'number' ? ms / 1000 : null);
+
+export const epochSeconds = (iso: string | null | undefined): number | null => (iso ? Date.parse(iso) / 1000 : null);

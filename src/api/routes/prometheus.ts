@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { channelFacts } from '../../service/alerts/channel-facts.ts';
+import { endpointUrlSchema, probeForCaller } from '../../service/endpoints/target.ts';
+import { monitorFacts } from '../../service/monitors/facts.ts';
+import { Exposition } from '../prometheus/exposition.ts';
+import { addProbeMetrics } from '../prometheus/probe-metrics.ts';
+import { addChannelMetrics, addMonitorMetrics } from '../prometheus/tenant-metrics.ts';
+import { route } from '../route.ts';
+
+/** After a timeout, closing the session has 2 s of its own, and the reply must still reach Prometheus. */
+const SCRAPE_MARGIN_MS = 2500;
+
+function timeoutWithin(request: Request): number | undefined {
+  const scrapeMs = Number(request.headers.get('x-prometheus-scrape-timeout-seconds')) * 1000;
+  return scrapeMs > 0 ? Math.min(Math.max(scrapeMs - SCRAPE_MARGIN_MS, scrapeMs / 2), 60_000) : undefined;
+}
+
+export const prometheusRoutes = [
+  route({
+    method: 'get',
+    path: '/metrics',
+    auth: 'key',
+    id: 'getMetrics',
+    summary: "The caller's monitors and channels, for Prometheus",
+    response: 'text/plain',
+    async handle({ service, tenant }) {
+      const page = new Exposition();
+      addMonitorMetrics(page, await monitorFacts(service, tenant));
+      addChannelMetrics(page, await channelFacts(service, tenant));
+      return page.response();
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/probe',
+    auth: 'key',
+    id: 'probeTarget',
+    summary: "Check one target now, in blackbox_exporter's manner. Nothing is stored",
+    query: z.object({
+      target: endpointUrlSchema,
+      expect_auth: z.stringbool().default(false).describe('A sign-in challenge is a success'),
+      expected_tools: z.string().max(13_000).default('').describe('Names that must be listed, with commas between'),
+    }),
+    response: 'text/plain',
+    async handle({ service, caller, query, request }) {
+      const { observation } = await probeForCaller(service, caller, {
+        url: query.target.href,
+        timeoutMs: timeoutWithin(request),
+        expectedTools: query.expected_tools.split(/\s*,\s*/).filter(Boolean),
+      });
+      const page = new Exposition();
+      addProbeMetrics(page, observation.result, query.expect_auth);
+      return page.response();
+    },
+  }),
+];
