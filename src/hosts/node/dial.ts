@@ -1,0 +1,113 @@
+import { lookup } from 'node:dns/promises';
+import net from 'node:net';
+import tls from 'node:tls';
+import { literalAddress } from '../../net/address.ts';
+import { assertReachable, type Guard } from '../../net/guard.ts';
+import type { ConnectionFacts } from '../../net/network.ts';
+import { describeSocketError, type Phase } from './socket-errors.ts';
+
+export interface Dialer {
+  /** Every address of a host name. */
+  resolve(hostname: string): Promise<string[]>;
+  /** Opens TCP to one of these very addresses, all of which the guard has passed. */
+  dial(addresses: string[], port: number): net.Socket;
+}
+
+export const systemDialer: Dialer = {
+  resolve: async (hostname) => (await lookup(hostname, { all: true })).map((entry) => entry.address),
+  dial(addresses, port) {
+    if (addresses.length === 1) return net.connect({ host: addresses[0], port, noDelay: true });
+    // Node tries several addresses only for a name, so it gets one that "resolves" to the judged addresses.
+    const judged = addresses.map((address) => ({ address, family: net.isIP(address) }));
+    return net.connect({
+      host: 'judged.invalid',
+      port,
+      noDelay: true,
+      autoSelectFamily: true,
+      // The default, 250 ms, abandons good connections to distant hosts.
+      autoSelectFamilyAttemptTimeout: 1500,
+      lookup: (_name, _options, callback) => process.nextTick(callback, null, judged),
+    });
+  },
+};
+
+export interface DialOptions {
+  dialer: Dialer;
+  guard: Guard;
+  verifyTls: boolean;
+  secureContext(): tls.SecureContext;
+  /** Filled in as each phase ends. */
+  facts: Partial<ConnectionFacts>;
+  /** Takes charge of each socket as soon as it exists, and destroys it if it is no longer wanted. */
+  adopt(socket: net.Socket): void;
+}
+
+function reached(socket: net.Socket, event: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    socket
+      .once(event, resolve)
+      .on('error', reject)
+      .once('close', () => reject({ code: 'ECONNRESET' }));
+  });
+}
+
+function describeCertificate(certificate: tls.PeerCertificate): ConnectionFacts['certificate'] {
+  const expiresAt = Date.parse(certificate.valid_to);
+  if (Number.isNaN(expiresAt)) return null;
+  return { issuer: String(certificate.issuer?.O ?? certificate.issuer?.CN ?? ''), expiresAt };
+}
+
+async function secure(plain: net.Socket, host: string, options: DialOptions): Promise<net.Socket> {
+  const { facts } = options;
+  const socket = tls.connect({
+    socket: plain,
+    host,
+    servername: net.isIP(host) ? undefined : host.replace(/\.$/, ''),
+    secureContext: options.secureContext(),
+    rejectUnauthorized: options.verifyTls,
+    // Node has just decoded the certificate for this call; asking for it again would cost as much once more.
+    checkServerIdentity(name, certificate) {
+      facts.certificate = describeCertificate(certificate);
+      return tls.checkServerIdentity(name, certificate);
+    },
+  });
+  options.adopt(socket);
+  await reached(socket, 'secureConnect');
+  facts.certificate ??= describeCertificate(socket.getPeerCertificate());
+  return socket;
+}
+
+/** Resolves the name once, has the guard judge every address, and connects to those and no others. */
+export async function connectGuarded(url: URL, options: DialOptions): Promise<net.Socket> {
+  const { dialer, facts } = options;
+  const isSecure = url.protocol === 'https:';
+  const literal = literalAddress(url);
+  let phase: Phase = 'dns';
+  let phaseStart = performance.now();
+  const lap = (next: Phase): number => {
+    const took = performance.now() - phaseStart;
+    phaseStart += took;
+    phase = next;
+    return Math.round(took);
+  };
+  try {
+    const addresses = literal ? [literal] : await dialer.resolve(url.hostname);
+    if (addresses.length === 0) throw { code: 'ENOTFOUND' };
+    facts.dnsMs = lap('connect');
+    for (const address of addresses) assertReachable(options.guard, url, address);
+    facts.addresses = addresses;
+
+    const plain = dialer.dial(addresses, Number(url.port || (isSecure ? 443 : 80)));
+    const connected = reached(plain, 'connect');
+    options.adopt(plain);
+    await connected;
+    facts.connectMs = lap('tls');
+    if (!isSecure) return plain;
+
+    const socket = await secure(plain, literal ?? url.hostname, options);
+    facts.tlsMs = lap('http');
+    return socket;
+  } catch (error) {
+    throw describeSocketError(error, phase);
+  }
+}

@@ -1,0 +1,50 @@
+import { NetError, type NetErrorCause, OverloadedError } from '../../net/errors.ts';
+import { droppedError } from '../../net/http-client.ts';
+
+export type Phase = 'dns' | 'connect' | 'tls' | 'http';
+
+const UNTRUSTED: [string, NetErrorCause] = ['The certificate is not signed by a trusted authority.', 'tls-untrusted'];
+
+const CERTIFICATE_FAULTS: Record<string, [string, NetErrorCause]> = {
+  CERT_HAS_EXPIRED: ['The certificate has expired.', 'tls-expired'],
+  ERR_TLS_CERT_ALTNAME_INVALID: ['The certificate is for another host name.', 'tls-wrong-host'],
+  DEPTH_ZERO_SELF_SIGNED_CERT: UNTRUSTED,
+  SELF_SIGNED_CERT_IN_CHAIN: UNTRUSTED,
+  UNABLE_TO_GET_ISSUER_CERT: UNTRUSTED,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNTRUSTED,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: UNTRUSTED,
+};
+
+const OUT_OF_RESOURCES = new Set(['EMFILE', 'ENFILE', 'ENOBUFS', 'ENOMEM']);
+
+/** Puts a failure in our own words: Node's messages hold addresses and certificate text. */
+export function describeSocketError(error: unknown, phase: Phase): Error {
+  if (error instanceof NetError || error instanceof OverloadedError) return error;
+  const code = (error as NodeJS.ErrnoException).code ?? '';
+  if (OUT_OF_RESOURCES.has(code)) return new OverloadedError('This process has run out of sockets or memory.');
+  if (phase === 'dns') {
+    return new NetError(
+      'dns_error',
+      code === 'ENOTFOUND' ? 'The host name does not resolve.' : 'The DNS look-up failed.',
+    );
+  }
+  if (phase === 'connect') {
+    const message = code === 'ECONNREFUSED' ? 'The connection was refused.' : 'The host cannot be reached.';
+    return new NetError('connection_error', message);
+  }
+  if (phase === 'tls') {
+    const fault = CERTIFICATE_FAULTS[code];
+    if (fault) return new NetError('tls_error', ...fault);
+    if (code === 'ECONNRESET')
+      return new NetError('connection_error', 'The connection closed during the TLS handshake.');
+    const isPlain = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code);
+    return new NetError(
+      'tls_error',
+      isPlain ? 'This port does not speak TLS; try http://.' : 'The TLS handshake failed.',
+    );
+  }
+  if (code === 'HPE_HEADER_OVERFLOW')
+    return new NetError('limit_exceeded', 'The reply passed the limit of 64 KiB of headers.');
+  if (code.startsWith('HPE_')) return new NetError('connection_error', 'The reply is not valid HTTP.');
+  return droppedError();
+}

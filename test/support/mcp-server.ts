@@ -1,0 +1,161 @@
+import http from 'node:http';
+import https from 'node:https';
+
+export const tool = (name, properties = { query: { type: 'string' } }, rest = {}) => ({
+  name,
+  description: `Does ${name}.`,
+  inputSchema: { type: 'object', properties },
+  ...rest,
+});
+
+export const SAMPLE_TOOLS = [tool('search'), tool('fetch', { id: { type: 'string' } })];
+
+/**
+ * A loopback server that hands `handle` each call: `{ method, path, headers, body, rpc, response }` with helpers to
+ * answer it. `requests` is its log. `tls` is `{ key, cert }`.
+ */
+export async function startServer(handle, { host = '127.0.0.1', port = 0, tls = undefined } = {}) {
+  const requests = [];
+  let connections = 0;
+  const listener = async (request, response) => {
+    let body = '';
+    try {
+      for await (const chunk of request) body += chunk;
+    } catch {
+      return;
+    }
+    const rpc = body.startsWith('{') ? JSON.parse(body) : null;
+    const { method, url: path, headers } = request;
+    requests.push({ method, path, headers, body, rpc });
+    const send = (status, payload = '', more = {}) => {
+      const isText = typeof payload === 'string' || payload instanceof Uint8Array;
+      response.writeHead(status, { 'content-type': isText ? 'text/plain' : 'application/json', ...more });
+      response.end(isText ? payload : JSON.stringify(payload));
+      return true;
+    };
+    await handle({
+      method,
+      path,
+      headers,
+      body,
+      rpc,
+      response,
+      send,
+      origin,
+      result: (result, more) => send(200, { jsonrpc: '2.0', id: rpc.id, result }, more),
+      error: (status, code, message, data) =>
+        send(status, { jsonrpc: '2.0', id: rpc?.id ?? null, error: { code, message, data } }),
+      stream: (more = {}) => response.writeHead(200, { 'content-type': 'text/event-stream', ...more }),
+    });
+  };
+  const server = tls ? https.createServer(tls, listener) : http.createServer(listener);
+  server.on('connection', () => connections++);
+  await new Promise((resolve) => server.listen(port, host, resolve));
+  const origin = `${tls ? 'https' : 'http'}://${host}:${server.address().port}`;
+  return {
+    origin,
+    url: `${origin}/mcp`,
+    port: server.address().port,
+    requests,
+    /** Each request as its JSON-RPC method, or else its HTTP method. */
+    calls: () => requests.map((request) => request.rpc?.method ?? request.method),
+    connections: () => connections,
+    close() {
+      server.closeAllConnections();
+      return new Promise((resolve) => server.close(resolve));
+    },
+  };
+}
+
+const META = 'io.modelcontextprotocol';
+const HANDSHAKE_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
+
+export const isStateless = (call) => Boolean(call.rpc?.params?._meta?.[`${META}/protocolVersion`]);
+
+/**
+ * A well-behaved MCP server whose `settings` can be changed while it runs:
+ * `era` ('stateless', 'handshake' or 'both'), `tools`, `pageSize`, `capabilities`, `revisions`, `framing` ('json' or
+ * 'sse'), `token` (demanded as a bearer), `edit(result, call)` to change a result, and `intercept(call)`, which
+ * returns true if it has dealt with the call. `sessions` holds the open session ids.
+ */
+export async function startMcpServer({ host, port, tls, ...given } = {}) {
+  const settings = {
+    era: 'stateless',
+    tools: SAMPLE_TOOLS,
+    pageSize: Number.POSITIVE_INFINITY,
+    capabilities: { tools: {} },
+    revisions: HANDSHAKE_REVISIONS,
+    framing: 'json',
+    ...given,
+  };
+  const serverInfo = { name: 'sample', version: '1.0.0' };
+  const sessions = new Set();
+  let opened = 0;
+
+  function answer(call, plain, headers) {
+    const result = settings.edit?.(plain, call) ?? plain;
+    if (settings.framing === 'json') return call.result(result, headers);
+    const message = JSON.stringify({ jsonrpc: '2.0', id: call.rpc.id, result });
+    return call.stream(headers).end(`event: message\nid: ${Math.random()}\ndata: ${message}\n\n`);
+  }
+
+  function page(call) {
+    const start = Number(call.rpc.params?.cursor ?? 0);
+    const end = start + settings.pageSize;
+    return { tools: settings.tools.slice(start, end), ...(end < settings.tools.length && { nextCursor: String(end) }) };
+  }
+
+  function serveStateless(call) {
+    const common = {
+      resultType: 'complete',
+      ttlMs: 0,
+      cacheScope: 'public',
+      _meta: { [`${META}/serverInfo`]: serverInfo },
+    };
+    if (call.headers['mcp-method'] !== call.rpc.method) return call.error(400, -32020, 'Header mismatch');
+    if (call.rpc.method === 'server/discover') {
+      return answer(call, { ...common, supportedVersions: ['2026-07-28'], capabilities: settings.capabilities });
+    }
+    if (call.rpc.method === 'tools/list' && settings.capabilities.tools)
+      return answer(call, { ...common, ...page(call) });
+    return call.error(404, -32601, 'Method not found');
+  }
+
+  function serveHandshake(call) {
+    if (call.rpc?.method === 'initialize') {
+      const offered = call.rpc.params.protocolVersion;
+      const protocolVersion = settings.revisions.includes(offered) ? offered : settings.revisions[0];
+      const id = `session-${++opened}`;
+      sessions.add(id);
+      return answer(
+        call,
+        { protocolVersion, capabilities: settings.capabilities, serverInfo },
+        { 'mcp-session-id': id },
+      );
+    }
+    const session = call.headers['mcp-session-id'];
+    if (!session)
+      return call.send(400, { jsonrpc: '2.0', id: null, error: { code: -32000, message: 'Server not initialized' } });
+    if (!sessions.has(session)) return call.error(404, -32001, 'Session not found');
+    if (call.method === 'DELETE') return sessions.delete(session) && call.send(200);
+    if (call.rpc.id === undefined || !call.rpc.method) return call.send(202);
+    if (call.rpc.method === 'tools/list') return answer(call, page(call));
+    return call.error(200, -32601, 'Method not found');
+  }
+
+  const server = await startServer(
+    async (call) => {
+      if (await settings.intercept?.(call)) return;
+      if (call.path.startsWith('/.well-known/')) return call.send(404, 'Not found');
+      if (settings.token && call.headers.authorization !== `Bearer ${settings.token}`) {
+        return call.send(401, 'Unauthorized', { 'www-authenticate': 'Bearer realm="sample"' });
+      }
+      if (call.method === 'GET') return call.send(405, 'Method not allowed');
+      if (settings.era !== 'handshake' && isStateless(call)) return serveStateless(call);
+      if (settings.era !== 'stateless') return serveHandshake(call);
+      return call.error(400, -32022, 'Unsupported protocol version', { supported: ['2026-07-28'] });
+    },
+    { host, port, tls },
+  );
+  return { ...server, settings, sessions };
+}
