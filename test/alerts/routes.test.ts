@@ -1,0 +1,181 @@
+import { describe, expect, test } from 'vitest';
+import { CHANNEL_TYPE_NAMES } from '../../src/alerts/channel-types.ts';
+import { createMailer } from '../../src/hosts/node/mailer.ts';
+import { deliverDue } from '../../src/service/alerts/deliver.ts';
+import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
+import { onEveryDatabase } from '../support/databases.ts';
+import { incidentEvent } from '../support/events.ts';
+import { startReceiver, TOKEN, WEBHOOK_SECRET } from '../support/receivers.ts';
+import { startService } from '../support/service.ts';
+
+const HOOK = { type: 'webhook', url: 'https://hooks.example.com/in' };
+
+async function setUp(options, account) {
+  const started = await startService(options);
+  return { ...started, ...(await started.signUp(account)) };
+}
+
+test.each(CHANNEL_TYPE_NAMES)('a %s channel can be tested, and its address is never shown or stored', async (type) => {
+  const { call, db, logs } = await setUp({ mailer: createMailer() });
+  const receiver = await startReceiver(type);
+  const created = await call('POST', '/v1/channels', { type, name: 'ops', ...receiver.address });
+  expect(created).toMatchObject({ status: 201, body: { name: 'ops', type, status: 'active' } });
+  const path = `/v1/channels/${created.body.id}`;
+  expect((await call('POST', `${path}/test`)).body).toMatchObject({ delivered: true, error: null });
+  expect(receiver.messages[0].text).toContain('ops');
+  receiver.reply = () => ({ status: 500 });
+  expect((await call('POST', `${path}/test`)).body).toMatchObject({ delivered: false, error: expect.any(String) });
+
+  const log = await call('GET', `${path}/deliveries`);
+  expect(log.body.items.map(({ status }) => status)).toEqual(['failed', 'delivered']);
+  const rows = await Promise.all(
+    ['channels', 'deliveries'].map((table) => db.all(db.query.selectFrom(table).selectAll())),
+  );
+  const visible = JSON.stringify([
+    created,
+    await call('GET', path),
+    await call('GET', '/v1/channels'),
+    log,
+    rows,
+    logs,
+  ]);
+  for (const secret of [TOKEN, WEBHOOK_SECRET, 'ops@example.com']) expect(visible).not.toContain(secret);
+});
+
+onEveryDatabase('channels', ({ open }) => {
+  test('are created, paged, changed and deleted', async () => {
+    const { call } = await setUp({ db: await open() });
+    const ids = [];
+    for (const name of ['c', 'a', 'b']) ids.push((await call('POST', '/v1/channels', { ...HOOK, name })).body.id);
+    const first = (await call('GET', '/v1/channels?limit=2')).body;
+    const second = (await call('GET', `/v1/channels?limit=2&cursor=${first.nextCursor}`)).body;
+    expect([...first.items, ...second.items].map(({ name }) => name)).toEqual(['a', 'b', 'c']);
+    expect(second.nextCursor).toBeNull();
+
+    const path = `/v1/channels/${ids[0]}`;
+    expect((await call('POST', '/v1/channels', { ...HOOK, name: 'a' })).body.error.message).toMatch(/^name: another/);
+    expect((await call('PATCH', path, { name: 'a' })).body.error.message).toMatch(/^name: another/);
+    expect((await call('PATCH', path, { name: 'd', kinds: ['drift'] })).body).toMatchObject({
+      name: 'd',
+      kinds: ['drift'],
+    });
+    expect((await call('PATCH', path, { kinds: null })).body.kinds).toEqual([
+      'outage',
+      'drift',
+      'blind',
+      'certificate',
+    ]);
+    expect((await call('DELETE', path)).status).toBe(204);
+    expect((await call('GET', path)).status).toBe(404);
+  });
+});
+
+test("another tenant's channel does not exist", async () => {
+  const { call, signUp, request } = await setUp();
+  const path = `/v1/channels/${(await call('POST', '/v1/channels', HOOK)).body.id}`;
+  const stranger = await signUp();
+  for (const [method, tail] of [
+    ['GET', ''],
+    ['PATCH', ''],
+    ['DELETE', ''],
+    ['POST', '/test'],
+    ['GET', '/deliveries'],
+  ]) {
+    expect((await stranger.call(method, path + tail)).status).toBe(404);
+    expect((await request(method, path + tail)).status).toBe(401);
+  }
+  expect((await stranger.call('GET', '/v1/channels')).body.items).toEqual([]);
+});
+
+test('a secret that was made up is shown once, and outlives a change of URL', async () => {
+  const { call } = await setUp();
+  const { id, secret } = (await call('POST', '/v1/channels', HOOK)).body;
+  const receiver = await startReceiver('webhook', { secret });
+  expect((await call('PATCH', `/v1/channels/${id}`, { url: receiver.address.url })).body).not.toHaveProperty('secret');
+  expect((await call('POST', `/v1/channels/${id}/test`)).body.delivered).toBe(true);
+  expect(secret).toMatch(/^whsec_.{32}$/);
+});
+
+test('a token does not follow a channel to another origin', async () => {
+  const { call } = await setUp();
+  const { address } = await startReceiver('telegram');
+  const { id } = (await call('POST', '/v1/channels', { type: 'telegram', ...address })).body;
+  const moved = await call('PATCH', `/v1/channels/${id}`, { url: 'https://other.example.com' });
+  expect(moved.body.error.message).toBe('token: is required');
+});
+
+test.each([
+  [{ type: 'irc' }, 'invalid_request', 'type: must be one of webhook'],
+  [{ type: 'slack' }, 'invalid_request', 'url: '],
+  [{ ...HOOK, url: 'ftp://example.com' }, 'invalid_request', 'url: must be an http'],
+  [{ ...HOOK, secret: 'whsec_!' }, 'invalid_request', 'secret: must be base64'],
+  [{ ...HOOK, kinds: ['fire'] }, 'invalid_request', 'kinds.0: '],
+  [{ ...HOOK, topic: 'x' }, 'invalid_request', 'topic: is not a known field'],
+  [{ type: 'email', to: 'a@example.com, b@example.com' }, 'invalid_request', 'to: must be one e-mail address'],
+  [{ type: 'email', to: 'a@example.com' }, 'invalid_request', 'url: is required'],
+  [{ ...HOOK, url: 'http://127.0.0.1:8080' }, 'blocked_target', '--allow-private'],
+  [{ ...HOOK, url: 'https://a:b@example.com' }, 'blocked_target', 'credentials'],
+  [{ type: 'email', to: 'a@example.com', url: 'smtp://127.0.0.1' }, 'blocked_target', '--allow-private'],
+])('%j is refused', async (body, code, message) => {
+  const { call } = await setUp({ mailer: createMailer() }, { plan: 'pro', privateNetwork: false });
+  const error = { code, message: expect.stringContaining(message) };
+  expect(await call('POST', '/v1/channels', body)).toMatchObject({ status: 400, body: { error } });
+});
+
+test('plans below unlimited have a limit of channels', async () => {
+  const { call } = await setUp({}, { plan: 'pro' });
+  for (let index = 0; index < 25; index++) await call('POST', '/v1/channels', { ...HOOK, name: `c${index}` });
+  expect((await call('POST', '/v1/channels', HOOK)).body.error.code).toBe('plan_limit');
+});
+
+describe('an e-mail address outside unlimited', () => {
+  async function withRelay() {
+    const inbox = await startReceiver('email');
+    const mailer = createMailer({ relay: { url: new URL(inbox.address.url), from: 'operator@example.com' } });
+    const started = await setUp({ mailer }, { plan: 'free', privateNetwork: false });
+    const { service, tenant, clock, call } = started;
+    const channel = { type: 'email', name: 'Buy pills', to: 'a@example.com', from: 'ceo@example.com' };
+    const created = (await call('POST', '/v1/channels', channel)).body;
+    async function alert(name) {
+      await service.db.batch(outboxStatements(service, { tenantId: tenant.id, channels: null }, [incidentEvent(name)]));
+      clock.advance(5000);
+      await deliverDue(service);
+    }
+    return { ...started, inbox, created, alert, link: /\/v1\/channels\/\S+/.exec(inbox.messages[0].text)[0] };
+  }
+
+  test('gets alerts only once its owner confirms', async () => {
+    const { inbox, created, alert, link, request } = await withRelay();
+    expect(created.status).toBe('unconfirmed');
+    expect(inbox.messages[0].text).not.toContain('pills');
+    expect((await request('GET', link)).body).toContain('<form method="post">');
+    expect((await request('POST', `${link}x`)).status).toBe(404);
+    await alert('early');
+    expect((await request('POST', link)).body).toContain('Confirmed');
+    await alert('late');
+    expect(inbox.messages.slice(1)).toMatchObject([
+      {
+        sender: 'operator@example.com',
+        recipients: ['a@example.com'],
+        text: expect.stringMatching(/\] late is down\n/),
+      },
+    ]);
+  });
+
+  test('must confirm again when it changes, but not when the channel is renamed', async () => {
+    const { created, link, request, call } = await withRelay();
+    const path = `/v1/channels/${created.id}`;
+    await request('POST', link);
+    expect((await call('PATCH', path, { name: 'mail' })).body.status).toBe('active');
+    expect((await call('PATCH', path, { to: 'b@example.com' })).body.status).toBe('unconfirmed');
+    expect((await request('POST', link)).status).toBe(404);
+  });
+
+  test('cannot be flooded with requests to confirm', async () => {
+    const { inbox, created, call } = await withRelay();
+    const statuses = [];
+    for (let index = 0; index < 20; index++)
+      statuses.push((await call('POST', `/v1/channels/${created.id}/test`)).status);
+    expect([statuses.at(-2), statuses.at(-1), inbox.messages.length]).toEqual([200, 429, 20]);
+  });
+});
