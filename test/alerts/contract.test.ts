@@ -105,28 +105,30 @@ describe.each(CHANNEL_TYPE_NAMES)('%s', (type) => {
     expect(await (await setUp()).textOf(event)).toContain('the_worst');
   });
 
-  test.runIf(type !== 'webhook')('lets remote text mention nobody and link nowhere', async () => {
-    const { textOf } = await setUp();
-    for (const remote of HOSTILE) {
-      const drift = { removed: [remote], modified: [narrowedEnum(remote, { message: remote, witness: { remote } })] };
-      const text = await textOf(incidentEvent(remote, 'opened', { drift, message: remote }));
-      const foreign = text.replace('http://localhost/monitors/mon_0', '');
-      expect(foreign).not.toMatch(/@|:\/\/|\]\(|www\.|evil\.example\/|^Bcc|\u202e/m);
-      expect(foreign).not.toContain('\u001b');
-    }
-  });
+  if (type !== 'webhook')
+    test('lets remote text mention nobody and link nowhere', async () => {
+      const { textOf } = await setUp();
+      for (const remote of HOSTILE) {
+        const drift = { removed: [remote], modified: [narrowedEnum(remote, { message: remote, witness: { remote } })] };
+        const text = await textOf(incidentEvent(remote, 'opened', { drift, message: remote }));
+        const foreign = text.replace('http://localhost/monitors/mon_0', '');
+        expect(foreign).not.toMatch(/@|:\/\/|\]\(|www\.|evil\.example\/|^Bcc|\u202e/m);
+        expect(foreign).not.toContain('\u001b');
+      }
+    });
 
-  test.runIf(channel.groups)('names the monitors that fail together in one message', async () => {
-    const { textOf, receiver } = await setUp();
-    const failing = (count) => Array.from({ length: count }, (_, index) => incidentEvent(`server-${index}`));
-    for (const count of [3, 60]) {
-      const text = await textOf(failing(count));
-      expect(text).toContain(`${count} servers are down`);
-      for (let index = 0; index < count; index++) expect(text).toContain(`server-${index} is down`);
-    }
-    expect(await textOf(failing(1000))).toMatch(/1000 servers are down.*(and \d+ more|server-999)/s);
-    expect(receiver.attempts).toHaveLength(3);
-  });
+  if (channel.groups)
+    test('names the monitors that fail together in one message', async () => {
+      const { textOf, receiver } = await setUp();
+      const failing = (count) => Array.from({ length: count }, (_, index) => incidentEvent(`server-${index}`));
+      for (const count of [3, 60]) {
+        const text = await textOf(failing(count));
+        expect(text).toContain(`${count} servers are down`);
+        for (let index = 0; index < count; index++) expect(text).toContain(`server-${index} is down`);
+      }
+      expect(await textOf(failing(1000))).toMatch(/1000 servers are down.*(and \d+ more|server-999)/s);
+      expect(receiver.attempts).toHaveLength(3);
+    });
 
   test('tells a passing failure from a final one, and repeats no secret or reply', async () => {
     const { send, receiver } = await setUp();
@@ -141,21 +143,23 @@ describe.each(CHANNEL_TYPE_NAMES)('%s', (type) => {
     expect(verdicts).toEqual(['retry', 'retry', ...final]);
   });
 
-  test.runIf(type !== 'email')('learns how long to wait when throttled', async () => {
-    const { send, receiver } = await setUp();
-    receiver.reply = () => receiver.throttle(type === 'discord' ? 6.5 : 7);
-    const retryAfterMs = type === 'discord' ? 6500 : 7000;
-    expect(await send(incidentEvent('docs'))).toMatchObject({ verdict: 'retry', retryAfterMs });
-  });
+  if (type !== 'email')
+    test('learns how long to wait when throttled', async () => {
+      const { send, receiver } = await setUp();
+      receiver.reply = () => receiver.throttle(type === 'discord' ? 6.5 : 7);
+      const retryAfterMs = type === 'discord' ? 6500 : 7000;
+      expect(await send(incidentEvent('docs'))).toMatchObject({ verdict: 'retry', retryAfterMs });
+    });
 
-  test.runIf(type !== 'email')('follows no redirect, and takes a success with any body', async () => {
-    const { send, receiver } = await setUp();
-    receiver.reply = () => ({ status: 307, headers: { location: '/elsewhere' } });
-    expect(await send(incidentEvent('docs'))).toMatchObject({ verdict: 'retry' });
-    expect(receiver.attempts).toHaveLength(1);
-    receiver.reply = () => ({ status: 200, body: 'x'.repeat(2 ** 21) });
-    expect(await send(incidentEvent('docs'))).toBeNull();
-  });
+  if (type !== 'email')
+    test('follows no redirect, and takes a success with any body', async () => {
+      const { send, receiver } = await setUp();
+      receiver.reply = () => ({ status: 307, headers: { location: '/elsewhere' } });
+      expect(await send(incidentEvent('docs'))).toMatchObject({ verdict: 'retry' });
+      expect(receiver.attempts).toHaveLength(1);
+      receiver.reply = () => ({ status: 200, body: 'x'.repeat(2 ** 21) });
+      expect(await send(incidentEvent('docs'))).toBeNull();
+    });
 
   test('will retry a receiver that is not there', async () => {
     const { send, receiver } = await setUp();
