@@ -1,0 +1,103 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Scheduler } from '../../src/hosts/node/scheduler.ts';
+import { HostGate } from '../../src/net/host-gate.ts';
+import { claimDue, claimOne, runClaim, runDue } from '../../src/service/monitors/leases.ts';
+import { onEveryDatabase } from '../support/databases.ts';
+import { startServer } from '../support/mcp-server.ts';
+import { failing, startMonitor } from './harness.ts';
+
+onEveryDatabase('a lease', ({ open }) => {
+  test('goes to one of the nodes that claim at once', async () => {
+    const { service, call, target } = await startMonitor({ db: await open() });
+    for (let i = 0; i < 11; i++) await call('POST', '/v1/monitors', { url: target.url });
+    const claims = (await Promise.all([1, 2, 3, 4].map(() => claimDue(service, 5, 250)))).flat();
+    expect(claims.map(({ id }) => id).sort()).toEqual([...new Set(claims.map(({ id }) => id))].sort());
+    expect(claims).toHaveLength(12);
+    expect(await claimDue(service, 20, 60_000)).toEqual([]);
+  });
+
+  test('of a node that froze writes nothing, whether or not another took over', async () => {
+    const { service, clock, target, read } = await startMonitor({ db: await open() });
+    const [first] = await claimDue(service, 1);
+    clock.advance(31_000);
+    expect(await runClaim(service, first)).toBe('skipped');
+
+    const [frozen] = await claimDue(service, 1);
+    const ahead = { ...service, now: () => clock.now() + 31_000 };
+    expect(await runDue(ahead)).toEqual(['stored']);
+    target.settings.intercept = failing;
+    expect(await runClaim(service, frozen)).toBe('skipped');
+    clock.advance(31_000);
+    expect(await read('/status')).toMatchObject({ checks: 1, lastCheck: { status: 'up' } });
+  });
+
+  test('can be carried by a queue that delivers it twice', async () => {
+    const { service } = await startMonitor({ db: await open() });
+    const [{ id, version }] = await claimDue(service, 1);
+    const claim = await claimOne(service, id, version);
+    expect(await claimOne(service, id, version)).toBeNull();
+    expect(await runClaim(service, claim)).toBe('stored');
+  });
+
+  test("gives way to the owner's change, and the check is made again", async () => {
+    const { service, call, path, read } = await startMonitor({ db: await open() });
+    const [claim] = await claimDue(service, 1);
+    await call('PATCH', path, { name: 'new' });
+    expect(await runClaim(service, claim)).toBe('skipped');
+    expect(await runDue(service)).toEqual(['stored']);
+    expect(await read()).toMatchObject({ name: 'new', state: 'up' });
+  });
+
+  test('survives a clock that is set back', async () => {
+    const { service, clock, check, target } = await startMonitor({ db: await open() });
+    await check();
+    clock.advance(-86_400_000);
+    const seen = target.requests.length;
+    const scheduler = new Scheduler(service);
+    onTestFinished(() => scheduler.stop());
+    await vi.waitFor(
+      () => {
+        clock.advance(10_000);
+        expect(target.requests.length).toBeGreaterThan(seen);
+      },
+      { timeout: 20_000, interval: 100 },
+    );
+    await scheduler.stop();
+  });
+});
+
+test('a check that we are too busy to make is skipped, and blames nobody', async () => {
+  const gate = new HostGate(6, 10);
+  const { service, read, clock } = await startMonitor({ gate });
+  for (let i = 0; i < 6; i++) gate.tryEnter('127.0.0.1', false);
+  for (let i = 0; i < 4; i++) {
+    expect(await runDue(service)).toEqual(['skipped']);
+    clock.advance(61_000);
+  }
+  expect(await read()).toMatchObject({ state: 'pending', lastCheck: null, uptimePercent: null });
+});
+
+test('a check that outlasts its lease renews it', async () => {
+  const intercept = () => new Promise((resolve) => setTimeout(resolve, 6000, false));
+  const { service, target } = await startMonitor({ clock: { now: Date.now }, input: { timeout: '30s' }, server: { intercept } });
+  await service.db.write(service.db.query.updateTable('monitors').set({ lease_ms: 4500 }));
+  const running = runDue(service);
+  await vi.waitFor(() => expect(target.requests).not.toEqual([]), 10_000);
+  target.settings.intercept = null;
+  expect(await running).toEqual(['stored']);
+}, 30_000);
+
+test('the scheduler checks at once, sends a heartbeat, and gives back what it has not finished', async () => {
+  const { service, read, target, call } = await startMonitor({ clock: { now: Date.now } });
+  const heart = await startServer((beat) => beat.send(200));
+  onTestFinished(() => heart.close());
+  const scheduler = new Scheduler(service, { heartbeatUrl: new URL(heart.url) });
+  await vi.waitFor(async () => expect((await read()).state).toBe('up'), 10_000);
+  await vi.waitFor(() => expect(heart.requests).toHaveLength(1), 10_000);
+
+  target.settings.intercept = () => true;
+  const { body } = await call('POST', '/v1/monitors', { url: target.url });
+  await vi.waitFor(() => expect(target.requests.at(-1).path).toBe('/mcp'), 10_000);
+  await scheduler.stop();
+  expect(await claimDue(service, 5)).toMatchObject([{ id: body.id }]);
+}, 30_000);
