@@ -98,12 +98,10 @@ function attemptOf({ location, result, offline }: Sighting, at: number): Attempt
 }
 
 /** Null when the check does not show how a stranger would get in. */
-function signInOf(result: CheckResult, settings: MonitorSettings, health: Health): string | null {
+function signInOf(result: CheckResult, settings: MonitorSettings): string | null {
   if (!settings.expect_auth) return null;
-  const credential = sendsCredential(settings);
-  if (result.status === 'auth_required')
-    return credential && health.credentialWorked ? null : describeSignIn(result.auth);
-  return result.status === 'up' && !credential ? describeSignIn(null) : null;
+  if (result.error?.code === 'auth_required') return describeSignIn(result.auth);
+  return result.status === 'up' && !sendsCredential(settings) ? describeSignIn(null) : null;
 }
 
 function signInVote(baseline: string, current: string): Vote {
@@ -111,11 +109,11 @@ function signInVote(baseline: string, current: string): Vote {
 }
 
 function votesOf(result: CheckResult, tools: Vote, settings: MonitorSettings, health: Health): Votes {
-  const signIn = signInOf(result, settings, health);
+  const signIn = signInOf(result, settings);
   const matters = result.status === 'auth_required' ? [] : [tools];
   if (signIn !== null) matters.push(signInVote(health.signIn?.baseline ?? signIn, signIn));
   const drift = settings.drift_mode === 'off' ? null : combine(matters);
-  return { ...judgeLiveness(result, settings, health.credentialWorked), drift };
+  return { ...judgeLiveness(result, settings), drift };
 }
 
 function sampleOf(tracks: Tracks, { outage }: Votes): Judgement['sample'] {
@@ -153,7 +151,7 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
   }
 
   const results = answered.map(({ result }) => result);
-  const signIn = results.map((result) => signInOf(result, settings, before)).find((it) => it !== null);
+  const signIn = results.map((result) => signInOf(result, settings)).find((it) => it !== null);
   const tls = results.find((result) => result.tls)?.tls ?? null;
   const warning = quiet ? null : certificateWarning(tls, before.certificatesWarned, endedAt);
   const health: Health = {

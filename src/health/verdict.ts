@@ -23,22 +23,23 @@ function causeOf(code: ErrorCode, message: string): Cause {
   return { key: code, code, message: withoutPaths(message) };
 }
 
-export const CREDENTIAL_EXPIRED = causeOf(
-  'credential_expired',
-  'The server now refuses a credential that used to work. It is alive, but its tools cannot be read.',
-);
+/** Tells a credential that has stopped working from a server that wants one. */
+export function withExpiry(result: CheckResult, settings: MonitorSettings, credentialWorked: boolean): CheckResult {
+  if (result.error?.code !== 'auth_required' || !credentialWorked || !sendsCredential(settings)) return result;
+  const message = 'The server now refuses a credential that used to work. It is alive, but its tools cannot be read.';
+  return { ...result, error: { code: 'credential_expired', message } };
+}
 
 /** Whether the server is there for its users, and whether we can see it. */
 export function judgeLiveness(
   { status, error, findings }: CheckResult,
   settings: MonitorSettings,
-  credentialWorked: boolean,
 ): Omit<Votes, 'drift'> {
   if (!error) return { outage: 'good', blind: 'good' };
   const cause = causeOf(error.code, error.message);
   if (status === 'inconclusive') return { outage: null, blind: cause };
+  if (error.code === 'credential_expired') return { outage: 'good', blind: cause };
   if (status !== 'auth_required') return { outage: cause, blind: null };
-  if (credentialWorked && sendsCredential(settings)) return { outage: 'good', blind: CREDENTIAL_EXPIRED };
   if (!settings.expect_auth) return { outage: cause, blind: 'good' };
   const flaw = findings.find(({ id, severity }) => severity === 'error' && !settings.ignore_findings.includes(id));
   return { outage: flaw ? causeOf('auth_required', `Sign-in is broken: ${flaw.message}`) : 'good', blind: 'good' };

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { closeTracks, judgeCheck, NEW_HEALTH, stateOf } from '../../src/health/health.ts';
 import { resolveSettings } from '../../src/health/resolve-settings.ts';
 import { nextCheckAt, nextTurn } from '../../src/health/schedule.ts';
+import { withExpiry } from '../../src/health/verdict.ts';
 
 const START = Date.parse('2027-03-01T00:00:00Z');
 const seeded = { seed: 5, numRuns: 300 };
@@ -47,6 +48,7 @@ function play(checks, input = {}, eraOf = () => null) {
   for (const [index, check] of [...checks].entries()) {
     const seen = typeof check === 'string' ? [...check].map((letter) => SEES[letter]) : [check];
     const sightings = seen.map((sight, i) => ({ location: `l${i}`, offline: false, tools: null, ...sight }));
+    for (const it of sightings) it.result &&= withExpiry(it.result, settings, run.health.credentialWorked);
     const span = { startedAt: at, endedAt: at + 10 };
     const step = judgeCheck(run.health, { ...span, era: eraOf(index), sightings }, settings, () => `i${++ids}`);
     run.health = JSON.parse(JSON.stringify(step.health));

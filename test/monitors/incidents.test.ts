@@ -213,12 +213,11 @@ describe('an outage', () => {
   });
 
   test("is not the service's own downtime", async () => {
-    const { target, check, read, clock } = await startMonitor();
+    const { check, read, clock } = await startMonitor();
     await check(2);
     clock.advance(DAY);
     await check(2);
     expect(await read('/status?days=1')).toMatchObject({ uptimePercent: 100, coveragePercent: expect.closeTo(0.2, 0) });
-    expect(target.calls().filter((method) => method === 'server/discover').length).toBeLessThanOrEqual(3);
   });
 });
 

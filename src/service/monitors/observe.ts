@@ -2,6 +2,7 @@ import { LOCAL } from '../../health/monitor-settings.ts';
 import { probeTargetOf } from '../../health/resolve-settings.ts';
 import { nextTurn } from '../../health/schedule.ts';
 import { DAY_MS } from '../../health/uptime.ts';
+import { withExpiry } from '../../health/verdict.ts';
 import { inRanges } from '../../net/address.ts';
 import type { Guard } from '../../net/guard.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
@@ -46,14 +47,18 @@ async function observeLocally(service: Service, owner: Owner, target: ProbeTarge
 }
 
 /** Throws `OverloadedError` when we are too busy to ask. */
-export function observe(service: Service, owner: Owner, monitor: Monitor, thorough: boolean): Promise<Observed[]> {
+export async function observe(service: Service, owner: Owner, monitor: Monitor, thorough: boolean): Promise<Observed[]> {
   const { settings, progress } = monitor;
   const target: ProbeTarget = { ...probeTargetOf(settings), thorough, hadTools: Boolean(progress.lists.latest?.count) };
-  return Promise.all(
+  const observed = await Promise.all(
     settings.locations.map((location) =>
       location === LOCAL
         ? observeLocally(service, owner, { ...target, memory: progress.memory[location] })
         : { location, observation: null, offline: false },
     ),
   );
+  for (const { observation } of observed) {
+    if (observation) observation.result = withExpiry(observation.result, settings, progress.health.credentialWorked);
+  }
+  return observed;
 }

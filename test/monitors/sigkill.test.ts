@@ -1,0 +1,100 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { Webhook } from 'standardwebhooks';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { startServer } from '../support/mcp-server.ts';
+import { createInstall } from '../support/serve-process.ts';
+import { failing, startTarget } from './harness.ts';
+
+const KILLS = 50;
+const INTERVAL_MS = 5000;
+
+const draws = fc.sample(fc.noBias(fc.integer({ min: 0, max: 999 })), { seed: 9, numRuns: 10_000 });
+const between = (least, most) => least + ((most - least) * draws.pop()) / 1000;
+
+/** Fails and recovers at random until `signal`, and gives the times between which it failed. */
+async function flap(target, signal) {
+  const outages = [];
+  while (!signal.aborted) {
+    await sleep(between(6000, 14_000), null, { signal }).catch(() => {});
+    if (signal.aborted) break;
+    const from = Date.now();
+    target.settings.intercept = failing;
+    await sleep(between(8000, 16_000), null, { signal }).catch(() => {});
+    target.settings.intercept = null;
+    outages.push({ from, to: Date.now() });
+  }
+  return outages;
+}
+
+test(`${KILLS} kills lose no event, reorder none, and charge no target`, async () => {
+  const install = createInstall();
+  onTestFinished(install.close);
+  const received = [];
+  let refusing = false;
+  const receiver = await startServer(async ({ path, headers, body, send }) => {
+    const entry = { path, headers, body, id: headers['webhook-id'], accepted: !refusing };
+    received.push(entry);
+    // A slow answer lets a kill fall between the delivery and its record.
+    await sleep(between(0, 400));
+    send(entry.accepted ? 204 : 500);
+  });
+  onTestFinished(() => receiver.close());
+
+  let service = await install.serve();
+  const monitors = [];
+  for (let i = 0; i < 12; i++) {
+    const target = await startTarget({ host: `127.0.0.${i + 1}`, era: i % 2 ? 'handshake' : 'stateless' });
+    const input = { url: target.url, interval: INTERVAL_MS / 1000, confirm_for: 0, webhook_url: `${receiver.origin}/${i}` };
+    monitors.push({ ...(await service.call('POST', '/v1/monitors', input)), target, hook: `/${i}` });
+  }
+  const calm = new AbortController();
+  const histories = Promise.all(monitors.map(({ target }, i) => (i < 2 ? [] : flap(target, calm.signal))));
+
+  for (let kill = 1; kill <= KILLS; kill++) {
+    await sleep(between(50, 1500));
+    await service.kill();
+    if (between(0, 1) < 0.25) refusing = !refusing;
+    if (kill === KILLS / 2) await sleep(3 * INTERVAL_MS);
+    service = await install.serve();
+  }
+  calm.abort();
+  refusing = false;
+  const outagesOf = await histories;
+  const calmAt = Date.now();
+
+  const read = (monitor, below = '') => service.call('GET', `/v1/monitors/${monitor.id}${below}`);
+  let incidentCount = 0;
+  for (const [index, monitor] of monitors.entries()) {
+    const own = () => received.filter(({ path }) => path === monitor.hook);
+    const incidents = await vi.waitFor(
+      async () => {
+        const { state, lastCheck } = await read(monitor);
+        expect([state, lastCheck.status, Date.parse(lastCheck.checkedAt) > calmAt]).toEqual(['up', 'up', true]);
+        const stored = (await read(monitor, '/incidents')).items.toReversed();
+        // Repeats of one event, accepted or not, come in a row and under one id.
+        const heard = own().filter(({ id }, i, all) => id !== all[i + 1]?.id);
+        expect(heard.map(({ body }) => JSON.parse(body)).map(({ type, data }) => `${type} ${data.incident.id}`)).toEqual(
+          stored.flatMap(({ id }) => [`incident.opened ${id}`, `incident.resolved ${id}`]),
+        );
+        expect(heard.every(({ accepted }) => accepted)).toBe(true);
+        return stored;
+      },
+      { timeout: 90_000, interval: 500 },
+    );
+    incidentCount += incidents.length;
+    for (const { body, headers } of own()) new Webhook(monitor.webhookSecret).verify(body, headers);
+
+    const outages = outagesOf[index];
+    for (const { attempts } of incidents) {
+      for (const { checkedAt } of attempts.filter(({ status }) => status !== 'up')) {
+        const at = Date.parse(checkedAt);
+        expect(outages.some(({ from, to }) => at > from - INTERVAL_MS && at <= to)).toBe(true);
+      }
+    }
+    const { uptimePercent } = await read(monitor, '/status');
+    if (outages.length === 0) expect([uptimePercent, incidents]).toEqual([100, []]);
+  }
+  expect(incidentCount).toBeGreaterThan(5);
+  expect(received.length).toBeGreaterThan(new Set(received.map(({ id }) => id)).size);
+}, 600_000);
