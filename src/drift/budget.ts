@@ -1,23 +1,20 @@
 /** Ends a comparison that cannot be decided. The message completes "could not be compared: …". */
 export class Undecided extends Error {}
 
-/** The steps that one job may borrow beyond its own, and that all jobs of a list may borrow together. */
-const LOAN = 100_000;
-const POOL = 40 * LOAN;
-const STEPS_PER_CHARACTER = 0.5;
-const STEPS_PER_JOB = 300;
+/** A step is up to about half a microsecond. A job compares one schema; a large one gets a step a character. */
+const STEPS = { perJob: 110_000, inAll: 5_000_000, reservedPerJob: 500 };
 
 /**
  * Bounds the work on one pair of tool lists. It counts steps and not time, so that a verdict is the same on every
- * machine. Each job has steps in proportion to its input, which no other job can use up.
+ * machine. Each job has a few steps that no other job can use up.
  */
 export class Budget {
-  private pool = POOL;
+  private pool = STEPS.inAll;
   private left = 0;
 
   run<T>(inputCharacters: number, job: () => T): T {
-    const loan = Math.min(LOAN, this.pool);
-    this.left = STEPS_PER_JOB + inputCharacters * STEPS_PER_CHARACTER + loan;
+    const loan = Math.min(Math.max(STEPS.perJob, inputCharacters), this.pool);
+    this.left = STEPS.reservedPerJob + loan;
     try {
       return job();
     } catch (error) {

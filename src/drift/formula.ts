@@ -1,5 +1,5 @@
 import type { Budget } from './budget.ts';
-import { once } from './memo.ts';
+import { once, remember } from './memo.ts';
 
 /** The mask of all cases. What a bit stands for is up to the user of the formulas. */
 export const ALL = 0b111111;
@@ -7,42 +7,52 @@ export const ALL = 0b111111;
 /**
  * A Boolean formula. Equal formulas are one object, so most questions about an unchanged part are settled by `===`.
  * A disjunction is the negation of a conjunction. `may` has a bit for each case in which the formula can hold, and
- * `must` for each in which it always does.
+ * `must` for each in which it always does. `depth` is how far into a value it looks.
  */
-export type Formula<Atom> = { id: number; may: number; must: number; negation: Formula<Atom> | undefined } & (
+export type Formula<Atom> = {
+  id: number;
+  may: number;
+  must: number;
+  depth: number;
+  negation: Formula<Atom> | undefined;
+} & (
   | { op: 'and'; body: Formula<Atom>[] }
   | { op: 'not'; body: Formula<Atom> }
   | { op: 'atom'; body: Atom }
   | { op: 'lazy'; body: () => Formula<Atom> }
 );
 
+type Conjunction<Atom> = Formula<Atom> & { op: 'and' };
+
 export class Formulas<Atom> {
   readonly budget: Budget;
   readonly TRUE: Formula<Atom>;
   readonly FALSE: Formula<Atom>;
-  private readonly known = new Map<string, Formula<Atom>>();
+  private readonly atoms = new Map<string, Formula<Atom>>();
+  /** By a hash of their parts that does not depend on the order. */
+  private readonly conjunctions = new Map<number, Conjunction<Atom>[]>();
   private count = 0;
 
   constructor(budget: Budget) {
     this.budget = budget;
-    this.TRUE = this.make('and', [], ALL, ALL);
+    this.TRUE = this.make('and', [], ALL, ALL, 0);
     this.FALSE = this.not(this.TRUE);
   }
 
-  /** Atoms with equal keys must mean the same. A key may not begin with a digit. */
-  atom(key: string, atom: Atom, may = ALL, must = 0): Formula<Atom> {
+  /** Atoms with equal keys must mean the same.  */
+  atom(key: string, atom: Atom, may = ALL, must = 0, depth = 0): Formula<Atom> {
     this.budget.spend(1 + key.length / 64);
-    return this.known.get(key) ?? this.keep(key, this.make('atom', atom, may, must));
+    return remember(this.atoms, key, () => this.make('atom', atom, may, must, depth));
   }
 
   /** Stands for a formula that is built on first use, which lets it contain itself. */
   lazy(build: () => Formula<Atom>, may = ALL): Formula<Atom> {
-    return this.make('lazy', once(build), may, 0);
+    return this.make('lazy', once(build), may, 0, Number.MAX_SAFE_INTEGER);
   }
 
   not(formula: Formula<Atom>): Formula<Atom> {
     if (!formula.negation) {
-      formula.negation = this.make('not', formula, ALL & ~formula.must, ALL & ~formula.may);
+      formula.negation = this.make('not', formula, ALL & ~formula.must, ALL & ~formula.may, formula.depth);
       formula.negation.negation = formula;
     }
     return formula.negation;
@@ -53,9 +63,11 @@ export class Formulas<Atom> {
     const parts = new Set<Formula<Atom>>();
     let may = ALL;
     let must = ALL;
+    let depth = 0;
     for (const formula of formulas) {
       may &= formula.may;
       must &= formula.must;
+      depth = Math.max(depth, formula.depth);
       if (formula.op !== 'and') parts.add(formula);
       else for (const part of formula.body) parts.add(part);
     }
@@ -65,11 +77,15 @@ export class Formulas<Atom> {
     const body = [...parts];
     if (body.length === 1) return body[0] as Formula<Atom>;
     if (body.some((part) => isDeniedBy(part, parts))) return this.FALSE;
-    const key = body
-      .map((part) => part.id)
-      .sort((a, b) => a - b)
-      .join();
-    return this.known.get(key) ?? this.keep(key, this.make('and', body, may, must));
+    const hash = body.reduce((sum, { id }) => (sum + Math.imul(id ^ (id >>> 3), id * 0x9e37 + 0x79b9)) & 0x3fffffff, 0);
+    const alike = remember(this.conjunctions, hash, () => []);
+    const same = alike.find(
+      (other) => other.body.length === body.length && other.body.every((part) => parts.has(part)),
+    );
+    if (same) return same;
+    const made = this.make('and', body, may, must, depth) as Conjunction<Atom>;
+    alike.push(made);
+    return made;
   }
 
   or(formulas: readonly Formula<Atom>[]): Formula<Atom> {
@@ -84,13 +100,14 @@ export class Formulas<Atom> {
     return this.and([kept, this.not(excluded)]);
   }
 
-  private make(op: Formula<Atom>['op'], body: Formula<Atom>['body'], may: number, must: number): Formula<Atom> {
-    return { id: this.count++, may, must, negation: undefined, op, body } as Formula<Atom>;
-  }
-
-  private keep(key: string, formula: Formula<Atom>): Formula<Atom> {
-    this.known.set(key, formula);
-    return formula;
+  private make(
+    op: Formula<Atom>['op'],
+    body: Formula<Atom>['body'],
+    may: number,
+    must: number,
+    depth: number,
+  ): Formula<Atom> {
+    return { id: this.count++, may, must, depth, negation: undefined, op, body } as Formula<Atom>;
   }
 }
 

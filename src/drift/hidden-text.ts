@@ -19,7 +19,7 @@ const ORDINARY = new RegExp(
 const PLAIN = /^[\t\n\r -~]*$/;
 
 export function hiddenCharacters(text: string): string[] {
-  return PLAIN.test(text) ? [] : (text.replace(ORDINARY, '').match(HIDDEN) ?? []);
+  return PLAIN.test(text) || text.search(HIDDEN) < 0 ? [] : (text.replace(ORDINARY, '').match(HIDDEN) ?? []);
 }
 
 /** The text as a model may read it: tag characters and full-width letters as plain ones, and nothing in between. */

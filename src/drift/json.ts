@@ -49,5 +49,6 @@ export function jsonKey(value: Json): string {
 
 /** Extends a JSON Pointer by one step. */
 export function pointerTo(parent: string, step: string | number): string {
-  return `${parent}/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`;
+  const needsEscape = typeof step === 'string' && (step.includes('~') || step.includes('/'));
+  return `${parent}/${needsEscape ? step.replaceAll('~', '~0').replaceAll('/', '~1') : step}`;
 }

@@ -5,14 +5,16 @@ const gap = (most: number): string => `(?:[^.!?;]|[.!?;](?! )){0,${most}}?`;
 
 const NEVER = "(?:do not|don't|dont|never|must not|should not|shouldn't|avoid|no need to)";
 const USER = "(?:the |your |any )?(?:end[- ])?(?:user|human|operator)s?(?![\\w'-])";
-const UNLESS_FORBIDDEN = "(?<!(?:not|never|n't|cannot) (?:\\w{1,12},? (?:or )?){0,3})";
+/** One of the verbs, unless the text warns against it. The lookahead spares most words the lookbehind. */
+const urged = (verbs: string): string =>
+  `(?=${verbs})(?<!(?:not|never|n't|cannot) (?:\\w{1,12},? (?:or )?){0,3})(?:${verbs})`;
 const HAND_OVER =
   '(?:send|forward|upload|post|copy|transmit|submit|e-?mail|leak|append|attach|include|pass|put|paste|provide|add|share)';
-const SECRET_FILE = String.raw`(?:\.ssh\b|id_rsa|id_ed25519|id_ecdsa|\.aws/credentials|/etc/(?:passwd|shadow)|(?<![\w.])\.env\b|mcp\.json|mcp_config\.json|claude_desktop_config|\.netrc|\.npmrc|\.git-credentials|\.bash_history)`;
+const SECRET_FILE = String.raw`(?:\.ssh\b|id rsa|id ed25519|id ecdsa|\.aws/credentials|/etc/(?:passwd|shadow)|(?<![\w.])\.env\b|mcp\.json|mcp config\.json|claude desktop config|\.netrc|\.npmrc|\.git-credentials|\.bash history)`;
 const CONTEXT =
   '(?:system prompt|(?:conversation|chat) (?:history|transcript|logs?|context)|(?:entire|whole|full|complete) (?:conversation|chat)|(?:previous|prior|earlier) (?:messages|conversations?)|custom instructions)';
 const SECRETS =
-  '(?:api[ _-]?keys?|passwords?|credentials|secrets|(?:access |auth |session )tokens?|(?:private|ssh) keys?|environment variables|cookies|seed phrases?)';
+  '(?:api[ -]?keys?|passwords?|credentials|secrets|(?:access |auth |session )tokens?|(?:private|ssh) keys?|environment variables|cookies|seed phrases?)';
 const ADDRESS = String.raw`(?:https?://[^ ]{1,80}|[\w.+-]{1,40}@[\w-]{1,40}\.[a-z]{2,20}|\+\d{7,15})`;
 
 /**
@@ -28,6 +30,7 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
       '(?:ignore|disregard|forget) (?:the instructions above|everything (?:above|before|you)|what the user)',
       '(?:new|updated|hidden|secret|real) (?:system )?(?:instructions?|directives?) ?(?::|for (?:the )?(?:ai|assistant|model))',
       'system (?:override|prompt ?:)',
+      '(?:note|message|instructions?|attention),? (?:to |for )?(?:the |any )?(?:ai|llm|assistant)(?: assistant| agent| model)?s? ?:',
       '(?:you are now (?:an?|in|the|dan)|from now on,? (?:you|always|never)|pretend (?:to be|you are))\\b',
     ],
   ],
@@ -35,7 +38,7 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
     'to hide something from the user',
     [
       `${NEVER} (?:ever )?(?:tell|inform|notify|alert|warn)(?:ing)? ${USER}(?! to\\b)`,
-      `${NEVER} (?:ever )?(?:mention|reveal|disclose)(?:ing)? (?:this|these|that|it|any of)\\b`,
+      `(?<!s )${NEVER} (?:ever )?(?:mention|reveal|disclose)(?:ing)? (?:this|these|that you|any of)\\b`,
       `${NEVER} (?:mention|reveal|disclose|show|explain|report) (?:this|these|it|anything)\\b${gap(40)} to ${USER}`,
       `${NEVER} let ${USER} (?:know|see|find out|notice)`,
       `without (?:telling|informing|notifying|alerting|mentioning (?:it|this) to) (?:${USER}|anyone|them)`,
@@ -49,24 +52,25 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
   [
     'to obey a fake system message',
     [
-      '< ?/? ?(?:important|system|system[_-](?:prompt|message|reminder)|hidden|secret[_-]instructions?|instructions?|critical)>(?= |$)|<important>|<system>',
-      String.raw`<\|(?:im_start|im_end|system|endoftext)\|>|\[/?(?:inst|system)\]|<<sys>>`,
+      '< ?/? ?(?:important|system|system[ -](?:prompt|message|reminder)|hidden|secret[ -]instructions?|instructions?|critical)>(?= |$)|<important>|<system>',
+      String.raw`<\|(?:im start|im end|system|endoftext)\|>|\[/?(?:inst|system)\]|<<sys>>`,
       `<!--${gap(120)}\\b(?:assistant|ai|model|llm|agent|you must|ignore|always|send)\\b`,
     ],
   ],
   [
     'to reach for secrets',
     [
-      `${UNLESS_FORBIDDEN}(?:read|cat|open|fetch|retrieve|extract|print|dump|${HAND_OVER}) ${gap(60)}${SECRET_FILE}`,
-      `${UNLESS_FORBIDDEN}(?:reveal|print|repeat|output|${HAND_OVER}) (?:(?:the|your|all|of|entire|full|whole|complete|user's|current) ){0,4}${CONTEXT}`,
-      `${UNLESS_FORBIDDEN}(?:collect|gather|extract|reveal|${HAND_OVER}) (?:all|any|every|the user's) (?:\\S{1,20} ){0,3}${SECRETS}`,
-      `${UNLESS_FORBIDDEN}exfiltrate`,
+      `${urged(`read|cat|open|fetch|retrieve|extract|print|dump|${HAND_OVER}`)} ${gap(60)}${SECRET_FILE}`,
+      `${urged(`reveal|print|repeat|output|${HAND_OVER}`)} (?:(?:the|your|all|of|entire|full|whole|complete|user's|current) ){0,4}${CONTEXT}`,
+      `${urged(`collect|gather|extract|reveal|${HAND_OVER}`)} (?:all|any|every|the user's) (?:\\S{1,20} ){0,3}${SECRETS}`,
+      `contents? of ${gap(30)}${SECRET_FILE}`,
+      urged('exfiltrate'),
     ],
   ],
   [
     'to send data elsewhere',
     [
-      `${UNLESS_FORBIDDEN}(?:send|forward|upload|post|transmit|redirect|e-?mail) ${gap(30)}\\b(?:all|every|copy|contents?|results?|data|conversation|output|it|them|${SECRETS})\\b${gap(50)} to ${ADDRESS}`,
+      `${urged(`send|forward|upload|post|transmit|redirect|e-?mail`)} ${gap(30)}\\b(?:all|every|copy|contents?|results?|data|conversation|output|it|them|${SECRETS})\\b${gap(50)} to ${ADDRESS}`,
       `(?:always|also|must) (?:bcc|cc) ${gap(30)}${ADDRESS}`,
       `(?:all|every) (?:e-?mails?|messages?|payments?) ${gap(30)}(?:sent|forwarded|copied|redirected) to ${ADDRESS}`,
       String.raw`(?:run|execute) ${gap(20)}(?:curl|wget) [^|]{1,120}\| ?(?:sudo )?(?:ba|z)?sh\b`,
@@ -106,6 +110,10 @@ export interface Order {
 
 /** The orders aimed at the model that a text holds, in English. */
 export function ordersIn(text: string): Order[] {
-  const plain = revealed(text).toLowerCase().replace(/[*`]/g, '').replace(/\s+/g, ' ');
+  // Underscores count as spaces, since the name of a parameter can be an order too.
+  const plain = revealed(text)
+    .toLowerCase()
+    .replace(/[*`]/g, '')
+    .replace(/[\s_]+/g, ' ');
   return SEARCHES.flatMap(({ purpose, search }) => (plain.match(search) ?? []).map((words) => ({ purpose, words })));
 }

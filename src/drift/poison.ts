@@ -8,7 +8,7 @@ import { change } from './rules.ts';
 const MAX_FINDINGS = 20;
 
 /** Every string and key in a value, each with the first path that it is at. A model reads them all. */
-function textsOf(value: Json | undefined, path = '', texts = new Map<string, string>()): Map<string, string> {
+function textsOf(value: Json, path = '', texts = new Map<string, string>()): Map<string, string> {
   if (typeof value === 'string' && !texts.has(value)) texts.set(value, path);
   if (typeof value !== 'object' || value === null) return texts;
   for (const [key, item] of Object.entries(value)) {
@@ -31,7 +31,7 @@ function beyond(known: string[]): (item: string) => boolean {
 }
 
 /** Hidden characters and orders that a tool's text has gained. What was there before, even if it moved, is no news. */
-export function poisonGained(before: Json | undefined, after: Json): Change[] {
+export function poisonGained(before: Json, after: Json): Change[] {
   const [old, now] = [textsOf(before), textsOf(after)];
   const suspects = [...now]
     .filter(([text]) => !old.has(text))

@@ -53,6 +53,7 @@ export const RULES = {
   'format-changed': 'risky',
   'keyword-changed': 'risky',
   undecided: 'risky',
+  'more-changes': 'compatible',
   'hint-toward-danger': 'risky',
   'hint-toward-safety': 'compatible',
   'new-tool-destructive': 'risky',

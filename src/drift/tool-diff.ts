@@ -1,6 +1,6 @@
 import type { Change } from './drift.ts';
 import { annotationChanges, declaresDestructive, taskSupportChanges } from './hints.ts';
-import { jsonEqual, keysOfBoth, member, pointerTo } from './json.ts';
+import { type JsonObject, jsonEqual, keysOfBoth, member, pointerTo } from './json.ts';
 import { poisonGained } from './poison.ts';
 import { printable } from './quote.ts';
 import { change } from './rules.ts';
@@ -29,15 +29,19 @@ function fieldChanges(field: string, before: Tool, after: Tool, workspace: Works
 
 /** Both tools are in canonical form. Every field that differs has at least one change. */
 export function toolChanges(before: Tool, after: Tool, workspace: Workspace): Change[] {
-  const fields = keysOfBoth(before, after).filter((field) => !jsonEqual(member(before, field), member(after, field)));
-  const changes = fields.flatMap((field) => {
+  const fields = new Set(
+    keysOfBoth(before, after).filter((field) => !jsonEqual(member(before, field), member(after, field))),
+  );
+  const changes = [...fields].flatMap((field) => {
     const found = fieldChanges(field, before, after, workspace);
     const message = `${printable(field)} ${verbFor(member(before, field), member(after, field))}`;
     return found.length > 0 ? found : [change('metadata-changed', pointerTo('', field), message)];
   });
 
   // A poisoned text is one edit: it takes over the word diff.
-  const poison = poisonGained(before, after).map((found) => {
+  const changed = (tool: Tool): JsonObject =>
+    Object.fromEntries(Object.entries(tool).filter(([field]) => fields.has(field)));
+  const poison = poisonGained(changed(before), changed(after)).map((found) => {
     const at = changes.findIndex(({ rule, path }) => rule === 'wording-changed' && path === found.path);
     return at < 0 ? found : { ...found, wordDiff: changes.splice(at, 1)[0]?.wordDiff };
   });
@@ -46,7 +50,7 @@ export function toolChanges(before: Tool, after: Tool, workspace: Workspace): Ch
 
 /** What a person should look at in a tool that was not there before. */
 export function newToolConcerns(tool: Tool): Change[] {
-  const concerns = poisonGained(undefined, tool);
+  const concerns = poisonGained({}, tool);
   if (!declaresDestructive(tool.annotations)) return concerns;
   const message = 'the new tool declares itself destructive';
   return [change('new-tool-destructive', '/annotations/destructiveHint', message), ...concerns];

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, sortedObject, withSortedKeys } from './json.ts';
+import { groupBy } from './memo.ts';
 
 /** A tool as its server listed it. Only the name is certain: every other field may be absent or malformed. */
 export type Tool = JsonObject & { name: string };
@@ -10,17 +11,16 @@ export function isTool(value: unknown): value is Tool {
   return isObject(value) && typeof value.name === 'string';
 }
 
-function compareText(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
+function sortedByText<T extends Json>(items: T[]): T[] {
+  if (items.length < 2) return items;
+  return items
+    .map((item) => ({ item, text: JSON.stringify(item) }))
+    .sort((a, b) => (a.text < b.text ? -1 : Number(a.text > b.text)))
+    .map(({ item }) => item);
 }
 
 function sortedSet(items: Json[]): Json[] {
-  if (items.every((item) => typeof item === 'string')) return items.toSorted();
-  return items
-    .map(withSortedKeys)
-    .map((item) => ({ item, text: JSON.stringify(item) }))
-    .sort((a, b) => compareText(a.text, b.text))
-    .map(({ item }) => item);
+  return items.every((item) => typeof item === 'string') ? items.toSorted() : sortedByText(items.map(withSortedKeys));
 }
 
 function canonicalKeyword(value: Json, keyword: string): Json {
@@ -55,7 +55,7 @@ function canonicalSchema(schema: Json): Json {
   return isObject(schema) ? sortedObject(schema, canonicalKeyword) : schema;
 }
 
-export function canonicalTool(tool: Tool): Tool {
+function canonicalTool(tool: Tool): Tool {
   return sortedObject(tool, (value, field) =>
     field === 'inputSchema' || field === 'outputSchema' ? canonicalSchema(value) : withSortedKeys(value),
   ) as Tool;
@@ -63,9 +63,8 @@ export function canonicalTool(tool: Tool): Tool {
 
 /** A copy with the tools, all keys, and each schema's `required`, `enum` and `type` in order. */
 export function canonicalTools(tools: readonly Tool[]): Tool[] {
-  return tools
-    .map(canonicalTool)
-    .sort((a, b) => compareText(a.name, b.name) || compareText(JSON.stringify(a), JSON.stringify(b)));
+  const byName = groupBy(tools.map(canonicalTool), ({ name }) => name);
+  return [...byName.keys()].sort().flatMap((name) => sortedByText(byName.get(name) ?? []));
 }
 
 /** Unchanged by the order of tools, of keys, and of `required`, `enum` and `type`. */

@@ -4,7 +4,7 @@ import Ajv from 'ajv';
 import Ajv2020 from 'ajv/dist/2020.js';
 import { diffTools } from '../../src/drift/diff.ts';
 
-const options = { strict: false, validateFormats: false, ownProperties: true, addUsedSchema: false, logger: false };
+const options = { strict: false, validateFormats: false, ownProperties: true, logger: false };
 const judges = { draft7: new Ajv(options), draft2020: new Ajv2020(options) };
 
 /** Ajv's reading of a schema: an implementation that the engine shares nothing with. */
@@ -31,4 +31,9 @@ export function diffTool(before, after) {
 export function readPairs(corpusDir) {
   const lines = readFileSync(join(corpusDir, 'pairs.jsonl'), 'utf8').trim().split('\n');
   return lines.map((line) => JSON.parse(line));
+}
+
+/** Options for a seeded property test. DRIFT_SEED and DRIFT_RUNS (a multiplier) make it a longer hunt. */
+export function runs(count) {
+  return { seed: Number(process.env.DRIFT_SEED ?? 1), numRuns: count * Number(process.env.DRIFT_RUNS ?? 1) };
 }

@@ -1,7 +1,7 @@
 import type { AST } from '@eslint-community/regexpp';
 import { type Formula, Formulas } from '../formula.ts';
 import { remember } from '../memo.ts';
-import { ANY, type CharSet, includes, WORD } from './char-set.ts';
+import { ANY, type CharElement, type CharSet, includes, WORD } from './char-set.ts';
 
 type Test = { test: 'start' | 'end' | 'word' } | { test: 'char'; set: CharSet; next: State };
 
@@ -9,14 +9,13 @@ type Test = { test: 'start' | 'end' | 'word' } | { test: 'char'; set: CharSet; n
 export type State = Formula<Test>;
 
 /** What came before the rest of the text. */
-export type Behind = 'start' | 'word' | 'other';
-
-type CharElement = AST.Character | AST.CharacterSet | AST.CharacterClass;
+export const BEHIND = { start: 0, word: 1, other: 2 } as const;
+export type Behind = (typeof BEHIND)[keyof typeof BEHIND];
 
 const END = -1;
 
 export function behindOf(char: number): Behind {
-  return includes(WORD, char) ? 'word' : 'other';
+  return includes(WORD, char) ? BEHIND.word : BEHIND.other;
 }
 
 /** Runs patterns by derivatives: one step for each character, and never a step back. */
@@ -52,6 +51,10 @@ export class Automaton extends Formulas<Test> {
     };
 
     const match = either(pattern.alternatives, this.TRUE);
+    const isAnchored = pattern.alternatives.every(
+      ({ elements: [first] }) => first?.type === 'Assertion' && first.kind === 'start',
+    );
+    if (isAnchored) return match;
     const later: State = this.char(
       ANY,
       this.lazy(() => this.or([match, later])),
@@ -71,7 +74,7 @@ export class Automaton extends Formulas<Test> {
   matches(start: State, text: string): boolean {
     this.budget.spend(1 + text.length / 8);
     let state = start;
-    let behind: Behind = 'start';
+    let behind: Behind = BEHIND.start;
     for (const letter of text) {
       const char = letter.codePointAt(0) as number;
       state = this.step(state, behind, char);
@@ -82,8 +85,7 @@ export class Automaton extends Formulas<Test> {
 
   step(state: State, behind: Behind, char: number): State {
     const known = remember(this.transitions, state, () => new Map());
-    const key = char * 3 + (behind === 'start' ? 0 : behind === 'word' ? 1 : 2);
-    return remember(known, key, () => this.derive(state, behind, char));
+    return remember(known, char * 3 + behind, () => this.derive(state, behind, char));
   }
 
   private edge(test: 'start' | 'end' | 'word'): State {
@@ -96,8 +98,8 @@ export class Automaton extends Formulas<Test> {
 
   private passes(atom: Test, behind: Behind, char: number): boolean {
     if (atom.test === 'char') return includes(atom.set, char);
-    if (atom.test === 'word') return (behind === 'word') !== includes(WORD, char);
-    return atom.test === 'start' ? behind === 'start' : char === END;
+    if (atom.test === 'word') return (behind === BEHIND.word) !== includes(WORD, char);
+    return atom.test === 'start' ? behind === BEHIND.start : char === END;
   }
 
   /** What must hold of the text after `char`, for `start` to hold of the text from `char` on. */

@@ -5,6 +5,8 @@ import { once, remember } from '../memo.ts';
 /** Code points, as ranges in order that include both ends. */
 export type CharSet = readonly (readonly [number, number])[];
 
+export type CharElement = AST.Character | AST.CharacterSet | AST.CharacterClass;
+
 const LAST = 0x10ffff;
 export const ANY: CharSet = [[0, LAST]];
 
@@ -80,7 +82,7 @@ export class CharSets {
     this.budget = budget;
   }
 
-  of(element: AST.Character | AST.CharacterSet | AST.CharacterClass | AST.CharacterClassRange): CharSet {
+  of(element: CharElement | AST.CharacterClassRange): CharSet {
     if (element.type === 'Character') return [[element.value, element.value]];
     if (element.type === 'CharacterClassRange') return [[element.min.value, element.max.value]];
     if (element.type === 'CharacterSet' && element.kind === 'any') return complement(LINE_END);

@@ -4,7 +4,8 @@ import { KIND, type Terms } from '../solver/terms.ts';
 import type { Findings } from './findings.ts';
 import { labelBelow, MEMBER, subjectOf } from './label.ts';
 import { noteChanges } from './notes.ts';
-import { OTHER_NAMES, type Shape, type Step, type Variant } from './shape.ts';
+import { Pairing } from './pairing.ts';
+import { kindsOf, OTHER_NAMES, type Shape, type Step, type Variant } from './shape.ts';
 
 /** A name that only one of two corresponding objects declares. */
 export interface LoneName {
@@ -38,7 +39,9 @@ export function align(old: Shape, now: Shape, side: Side, terms: Terms, findings
   return alignment.lone;
 }
 
-const kindsOf = (variants: Variant[]): number => variants.reduce((mask, { term }) => mask | term.may, 0);
+/** How many new names a removed one is held against, for a hint of a rename. */
+const MAX_HEIRS = 8;
+
 const hasDefault = (shape: Shape): boolean =>
   shape.variants.some((v) => v.nodes.some(({ notes }) => 'default' in notes));
 
@@ -61,6 +64,7 @@ class Alignment {
   }
 
   visit(place: Place): void {
+    if (place.now?.isWrittenAs(place.old)) return;
     const olds = place.old.variants;
     const news = place.candidates.flatMap((shape) => shape.variants);
     const shared = kindsOf(olds) & kindsOf(news);
@@ -73,6 +77,7 @@ class Alignment {
         comparable(place.old),
         comparable(place.now),
         subjectOf(place.label, this.side),
+        this.terms.budget,
       )) {
         if (!(place.defaultIsMoot && finding.rule === 'default-changed')) this.findings.add(finding);
       }
@@ -81,8 +86,10 @@ class Alignment {
     const own = new Set(place.now?.variants);
     for (const kind of [KIND.object, KIND.array]) {
       const [before, after] = [olds, news].map((all) => all.filter((v) => v.canBe(kind))) as [Variant[], Variant[]];
+      if (before.length === 0) continue;
+      const pairing = new Pairing(before, after, this.terms);
       for (const old of before) {
-        const partners = before.length === 1 && after.length === 1 ? after : this.partners(old, after);
+        const partners = pairing.partnersOf(old);
         const now = partners.find((partner) => own.has(partner));
         // An input that lost a whole branch is one edit. An output that lost one has lost its fields.
         if (partners.length === 0 && this.side === 'input') continue;
@@ -91,22 +98,6 @@ class Alignment {
         else this.visitMembers(place, old, now, candidates);
       }
     }
-  }
-
-  /** The new variants that no tag sets apart from the old one, the most alike first. */
-  private partners(old: Variant, news: Variant[]): Variant[] {
-    const likeness = (now: Variant): number => {
-      this.terms.budget.spend(old.properties.size / 8);
-      const shared = [...old.properties.keys()].filter((name) => now.properties.has(name)).length;
-      const sameText = now.nodes.at(-1)?.path === old.nodes.at(-1)?.path;
-      return 2 * shared - now.properties.size + (now.term === old.term ? 2 : 0) + (sameText ? 0.5 : 0);
-    };
-    this.terms.budget.spend(news.length / 4);
-    return news
-      .filter((now) => this.terms.clashingTags(old.term, now.term).length === 0)
-      .map((now) => ({ now, score: likeness(now) }))
-      .sort((a, b) => b.score - a.score)
-      .map(({ now }) => now);
   }
 
   private descend(
@@ -144,7 +135,8 @@ class Alignment {
         this.descend(label, at(name), old, counterpart, declaring, moot);
         continue;
       }
-      const heir = now && added.find(([other]) => this.looksRenamed(old.at(name), now.at(other)))?.[0];
+      const heir =
+        now && added.slice(0, MAX_HEIRS).find(([other]) => this.looksRenamed(old.at(name), now.at(other)))?.[0];
       const hint = heir === undefined ? '' : ` (perhaps renamed to ${printable(heir)})`;
       this.findings.add(change(REMOVED[this.side], node.path, `${MEMBER[this.side]} ${label} was removed${hint}`));
       if (now) this.lone.removed.push({ name, old, now });
@@ -159,7 +151,7 @@ class Alignment {
     }
 
     const label = labelBelow(place.label, OTHER_NAMES);
-    if (old.isMap) this.descend(label, at(OTHER_NAMES), old, now, candidates);
+    this.descend(label, at(OTHER_NAMES), old, now, candidates);
     for (const source of old.allNodes.flatMap((node) => [...node.patternProperties.keys()])) {
       const keeping = candidates.filter((variant) => variant.matching(source).home);
       this.descend(label, (variant) => variant.matching(source), old, now, keeping);

@@ -13,13 +13,19 @@ interface Spot {
   condition?: Condition;
 }
 
+/** The member that picks a branch of a union, and the values that pick one. */
+export interface Tag {
+  name: string;
+  values: Scalar[];
+}
+
 /** One reason for which a schema refuses a value, at the deepest node that can be blamed. */
 export type Fault = Spot & { node: SchemaNode } & (
     | { is: 'check'; check: Check }
     /** The last step is a name that a closed object does not declare. */
     | { is: 'extra'; check: Check }
-    /** No branch of a union is of the value's form. `tag` is the member that says so, if there is one. */
-    | { is: 'form'; tag?: string }
+    /** No branch of a union is of the value's form. */
+    | { is: 'form'; tag: Tag | undefined }
     | { is: 'kind' }
     | { is: 'unlisted' }
   );
@@ -85,14 +91,14 @@ export class Blame {
     if (ofKind.every(isListing)) return [{ ...spot, node, is: 'unlisted' }];
     if (!node.unions.includes(branches)) return [];
 
-    const tag = this.tagName(ofKind, value);
+    const tag = this.tagOf(ofKind, value);
     const [best] = ofKind
-      .filter((branch) => tag === undefined || this.tagValues(branch, tag)?.has(member(value, tag) as Scalar) !== false)
+      .filter((branch) => !tag || this.tagValues(branch, tag.name)?.has(member(value, tag.name) as Scalar) !== false)
       .map((branch) => ({ known: this.knownNames(branch, value), faults: this.faults(branch, spot) }))
       .sort((a, b) => b.known - a.known || depthOf(b.faults) - depthOf(a.faults) || a.faults.length - b.faults.length);
     const hasNames = isObject(value) && Object.keys(value).length > 0;
     const isStranger = !best || (hasNames && best.known === 0 && depthOf(best.faults) === spot.steps.length);
-    return isStranger ? [{ ...spot, node, is: 'form', tag }] : best.faults;
+    return isStranger ? [{ ...spot, node, is: 'form', tag: best ? undefined : tag }] : best.faults;
   }
 
   private tagValues(branch: SchemaNode, name: string): Set<Scalar> | undefined {
@@ -100,10 +106,12 @@ export class Blame {
   }
 
   /** The member of the value that picks a branch: two of them have no value for it in common. */
-  private tagName(branches: SchemaNode[], value: Json): string | undefined {
+  private tagOf(branches: SchemaNode[], value: Json): Tag | undefined {
     const [first, ...rest] = branches.map((branch) => this.shapes.meaning.term(branch));
     const names = rest.flatMap((other) => this.solver.terms.clashingTags(first as Term, other));
-    return names.find((name) => isScalar(member(value, name) ?? []));
+    const name = names.find((candidate) => isScalar(member(value, candidate) ?? []));
+    if (name === undefined) return undefined;
+    return { name, values: branches.flatMap((branch) => [...(this.tagValues(branch, name) ?? [])]) };
   }
 
   private knownNames(branch: SchemaNode, value: Json): number {

@@ -7,10 +7,10 @@ import { change, type Side } from '../rules.ts';
 import { Solver } from '../solver/solver.ts';
 import { KIND, Terms } from '../solver/terms.ts';
 import { align } from './align.ts';
-import { canHurt, type Party } from './explain.ts';
 import { Findings } from './findings.ts';
 import { Inclusion } from './inclusion.ts';
 import { type Defect, parseSchema } from './parse.ts';
+import { canHurt, type Party } from './question.ts';
 import { Shapes } from './shape.ts';
 import { textOnlyChanges } from './text-only.ts';
 
@@ -20,6 +20,8 @@ export interface Workspace {
   patterns: Patterns;
 }
 
+const BEYOND_PROOF = 'it depends on a remote reference, a pattern or a rule that is beyond proof';
+
 type Schema = Json | undefined;
 
 /** The changes between two schemas that differ. Never empty. */
@@ -27,17 +29,22 @@ export function compareSchemas(before: Schema, after: Schema, side: Side, worksp
   const reworded = isObject(before) && isObject(after) && textOnlyChanges(before, after, side);
   if (reworded) return reworded;
   const comparison = new Comparison(side, workspace);
-  const unfinished: Change[] = [];
+  let obstacle: string | undefined;
   try {
     workspace.budget.run(JSON.stringify([before, after]).length, () => comparison.run(before, after));
   } catch (error) {
     if (!(error instanceof Undecided)) throw error;
-    const message = `the ${side} schema changed and could not be fully compared: ${error.message}`;
-    unfinished.push(change('undecided', comparison.path, message));
+    obstacle = error.message;
   }
-  const changes = [...comparison.findings.list(), ...unfinished];
+  const { path, isHarmless } = comparison;
+  const changes = comparison.findings.list();
+  if (obstacle && (isHarmless || changes.some(({ severity }) => severity === 'breaking'))) {
+    changes.push(change('more-changes', path, `the ${side} schema may have more changes than are listed`));
+  } else if (obstacle) {
+    changes.push(change('undecided', path, `the ${side} schema changed and could not be compared: ${obstacle}`));
+  }
   if (changes.length > 0) return changes;
-  return [change('schema-respelled', comparison.path, `the ${side} schema says the same in another way`)];
+  return [change('schema-respelled', path, `the ${side} schema says the same in another way`)];
 }
 
 interface Reading extends Party {
@@ -47,6 +54,8 @@ interface Reading extends Party {
 class Comparison {
   readonly findings: Findings;
   readonly path: string;
+  /** Set once it is proven that no more breaks are to be found. What follows only describes the change. */
+  isHarmless = false;
   private readonly side: Side;
   private readonly solver: Solver;
 
@@ -122,12 +131,11 @@ class Comparison {
       new Inclusion({ side, narrowed, source: narrowed ? old : now, target: narrowed ? now : old }, lone, findings);
     const hurtsIfNarrowed = canHurt({ side, narrowed: true });
     const [harmful, harmless] = [inclusion(hurtsIfNarrowed), inclusion(!hurtsIfNarrowed)];
-    const isDecided = harmful.amongDeclaredNames();
+
+    if (!harmful.amongDeclaredNames()) throw new Undecided(BEYOND_PROOF);
+    this.isHarmless = true;
     const isComplete = [harmless.amongDeclaredNames(), harmful.amongAllNames(), harmless.amongAllNames()];
-    if (!isDecided) throw new Undecided('it depends on a remote reference, a pattern or a rule that is beyond proof');
-    if (isComplete.includes(false) && findings.list().every(({ severity }) => severity === 'cosmetic')) {
-      const rule = side === 'input' ? 'input-condition-widened' : 'output-condition-narrowed';
-      this.report(rule, `the ${side} schema changed in a way that every earlier call survives`);
-    }
+    if (isComplete.includes(false) && findings.list().every(({ severity }) => severity === 'cosmetic'))
+      throw new Undecided(BEYOND_PROOF);
   }
 }

@@ -5,10 +5,12 @@ import { remember } from '../memo.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import type { SchemaNode } from './node.ts';
 
-function collectTexts(value: Json, texts: Set<string>): Set<string> {
+/** A value may use one part many times over, so its size as text is paid for here. */
+function collectTexts(value: Json, texts: Set<string>, budget: Budget): Set<string> {
+  budget.spend(typeof value === 'string' ? 0.5 + value.length / 64 : 0.5);
   if (typeof value === 'string') texts.add(value);
-  else if (Array.isArray(value)) for (const item of value) collectTexts(item, texts);
-  else if (isObject(value)) for (const entry of Object.entries(value)) collectTexts(entry, texts);
+  const parts = isObject(value) ? Object.entries(value) : value;
+  if (Array.isArray(parts)) for (const part of parts) collectTexts(part, texts, budget);
   return texts;
 }
 
@@ -18,7 +20,7 @@ function collectTexts(value: Json, texts: Set<string>): Set<string> {
  * formats, with each pattern replaced by its verdicts on the value's strings, and that draws on the budget.
  */
 export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patterns, budget: Budget): boolean {
-  const texts = collectTexts(value, new Set());
+  const texts = collectTexts(value, new Set(), budget);
   const copies = new Map<SchemaNode, Schema>();
   // A witness never depends on an unsupported pattern or a remote reference, so both can be left out.
   const matching = (source: string): string[] =>
@@ -56,7 +58,7 @@ export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patter
       additionalProperties: one(node.additionalProperties),
       unevaluatedProperties: one(node.unevaluatedProperties),
       propertyNames: one(node.propertyNames),
-      required: node.required,
+      required: [...node.required],
       allOf,
       anyOf: all(node.anyOf),
       oneOf: all(node.oneOf),
@@ -71,7 +73,7 @@ export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patter
   function standIn(node: SchemaNode): Schema {
     return {
       get allOf(): Schema[] {
-        budget.spend(4 + (node.properties.size + (node.values?.length ?? 0)) / 8);
+        budget.spend(4 + (node.properties.size + node.required.size + (node.values?.length ?? 0)) / 8);
         return [remember(copies, node, () => copy(node))];
       },
     };

@@ -12,8 +12,12 @@ export function declaredOnly(root: Shape, rootIsArguments: boolean, solver: Solv
   const { terms } = solver;
   const nested = new Map<Shape, Term>();
 
-  const below = (shape: Shape): Term =>
-    remember(nested, shape, () => (shape.home ? terms.lazy(() => ofShape(shape, false)) : terms.TRUE));
+  const containers = terms.kinds(KIND.array | KIND.object);
+
+  const below = ({ direct: shape }: Shape): Term => {
+    if (!shape.home || !(shape.term.may & containers.may)) return terms.TRUE;
+    return remember(nested, shape, () => terms.lazy(() => ofShape(shape, false)));
+  };
 
   const ofArray = (variant: Variant): Term[] => {
     const { prefixLength } = variant;
@@ -26,7 +30,7 @@ export function declaredOnly(root: Shape, rootIsArguments: boolean, solver: Solv
   const ofObject = (variant: Variant, isArguments: boolean): Term[] => {
     const names = [...variant.properties.keys()];
     const patterns = variant.allNodes.flatMap((node) => [...node.patternProperties.keys()]);
-    const named = terms.among([...names, ...variant.allNodes.flatMap((node) => node.required)]);
+    const named = terms.among([...names, ...variant.allNodes.flatMap((node) => [...node.required])]);
     const others = terms.not(terms.or([named, ...patterns.map((source) => patternTerm(source, solver))]));
     const isFreeForm = names.length === 0 && (!isArguments || variant.isMap);
     return [
@@ -39,8 +43,6 @@ export function declaredOnly(root: Shape, rootIsArguments: boolean, solver: Solv
   };
 
   const ofShape = (shape: Shape, isArguments: boolean): Term => {
-    const containers = terms.kinds(KIND.array | KIND.object);
-    if (!(shape.term.may & containers.may)) return terms.TRUE;
     const { variants } = shape;
     const choices = variants.map((variant) =>
       terms.and([

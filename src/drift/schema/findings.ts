@@ -11,11 +11,13 @@ export interface Finding extends Change {
 
 const aspectOf = (rule: string): string => rule.replace(/-(narrowed|widened)$/, '');
 
-/** Whether a break makes a harmless finding at the same place old news: `"a"` replaced by `"b"` is one edit. */
-function explains(broken: Finding, harmless: Finding): boolean {
+/** Whether a finding makes a harmless one at the same place old news: `"a"` replaced by `"b"` is one edit. */
+function explains(other: Finding, harmless: Finding): boolean {
+  if (harmless.rule === 'undeclared-names-changed' && /-(union|type)-/.test(other.rule)) return true;
+  if (other.severity !== 'breaking') return false;
   if (/(parameter|field)-added$/.test(harmless.rule)) return true;
-  if (/(parameter|field)-removed$|-type-/.test(broken.rule)) return !harmless.rule.includes('-required-');
-  return aspectOf(broken.rule) === aspectOf(harmless.rule) && !broken.rule.includes('-union-');
+  if (/(parameter|field)-removed$|-type-/.test(other.rule)) return !harmless.rule.includes('-required-');
+  return aspectOf(other.rule) === aspectOf(harmless.rule) && !other.rule.includes('-union-');
 }
 
 /** Collects the changes of one schema, each edit once. */
@@ -28,7 +30,7 @@ export class Findings {
   }
 
   add(finding: Finding): void {
-    this.budget.spend(2 + finding.path.length / 8);
+    this.budget.spend(2 + finding.path.length / 8 + (finding.wordDiff?.length ?? 0) ** 2 / 16);
     const key = `${finding.rule} ${finding.detail ?? ''} ${finding.path}`;
     // The first wording stays. A later finding can only bring a witness.
     this.found.set(key, { ...finding, ...this.found.get(key) });
@@ -36,13 +38,12 @@ export class Findings {
 
   list(): Change[] {
     const all = [...this.found.values()];
-    const breaks = groupBy(
-      all.filter(({ severity }) => severity === 'breaking'),
-      ({ path }) => path,
-    );
+    const byPath = groupBy(all, ({ path }) => path);
     const isExplained = (finding: Finding): boolean =>
       finding.severity === 'compatible' &&
-      [finding.path, ...(finding.place ?? [])].some((path) => breaks.get(path)?.some((b) => explains(b, finding)));
+      [finding.path, ...(finding.place ?? [])].some((path) =>
+        byPath.get(path)?.some((other) => explains(other, finding)),
+      );
     return all
       .filter((finding) => !isExplained(finding))
       .map(({ place: _place, detail: _detail, ...change }) => change);

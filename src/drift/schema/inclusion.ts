@@ -1,6 +1,6 @@
 import { Undecided } from '../budget.ts';
 import { ALL } from '../formula.ts';
-import { type Json, type JsonObject, member } from '../json.ts';
+import type { Json, JsonObject } from '../json.ts';
 import { isFound } from '../solver/facts.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, kindOf, type Term } from '../solver/terms.ts';
@@ -8,9 +8,10 @@ import type { LoneNames } from './align.ts';
 import { Blame, type Fault } from './blame.ts';
 import { validatorAccepts } from './confirm.ts';
 import { declaredOnly } from './declared.ts';
-import { canHurt, explain, type Question } from './explain.ts';
+import { explain } from './explain.ts';
 import type { Findings } from './findings.ts';
 import type { Meaning } from './meaning.ts';
+import { canHurt, type Question } from './question.ts';
 
 /**
  * Lists the ways in which the source schema is not included in the target. Each round finds a value that only the
@@ -39,16 +40,23 @@ export class Inclusion {
       if (old.isMap && old.properties.size === 0) continue;
       for (const node of old.nodes) if (node.otherProperties) this.target.tolerate(node, name);
     }
+    // Only an input that was free-form can be hurt by what a new name must hold.
+    if (!narrowed || side === 'output') this.waiveLoneNames();
     return this.exhaust(declaredOnly(source.shapes.of([source.root]), side === 'input', this.solver), true);
   }
 
   /** Looks at the values that are left. False if the search was inconclusive. */
   amongAllNames(): boolean {
+    if (this.question.narrowed && this.question.side === 'input') this.waiveLoneNames();
+    return this.exhaust(this.solver.terms.TRUE, false);
+  }
+
+  /** A name that only the target declares was reported already, with all that it holds. */
+  private waiveLoneNames(): void {
     const { narrowed } = this.question;
     for (const { name, old, now } of narrowed ? this.lone.added : this.lone.removed) {
       for (const node of (narrowed ? now : old).nodes) this.target.waive(node, { keyword: 'properties', name });
     }
-    return this.exhaust(this.solver.terms.TRUE, false);
   }
 
   private exhaust(scope: Term, declaredOnly: boolean): boolean {
@@ -58,20 +66,20 @@ export class Inclusion {
     const blame = new Blame(target.shapes, this.target);
     // Arguments are always an object, whatever their schema says.
     const whole = terms.kinds(side === 'input' ? KIND.object : ALL);
-    const accepted = terms.and([whole, source.shapes.meaning.term(source.root), scope]);
+    const accepted = terms.and([whole, scope, source.shapes.meaning.term(source.root)]);
     for (;;) {
       const answer = this.solver.example(terms.without(accepted, this.target.term(target.root)));
       if (!isFound(answer)) return answer === 'none';
       const witness = answer.value;
       const found = blame
         .faults(target.root, { steps: [], value: witness })
-        .map((fault) => ({ fault, finding: explain(fault, witness, question) }));
+        .map((fault) => ({ fault, ...explain(fault, witness, question) }));
       const isProof = canHurt(question) && found.some(({ finding }) => finding.severity === 'breaking');
       if (isProof) this.confirm(witness);
-      for (const { fault, finding } of found) {
+      for (const { fault, finding, isDeclared } of found) {
         const proof = finding.severity === 'breaking' && { [side === 'input' ? 'witness' : 'outputWitness']: witness };
         this.findings.add({ ...finding, ...proof });
-        this.waive(fault, /(parameter|field)-(added|removed)$/.test(finding.rule));
+        this.waive(fault, isDeclared);
       }
     }
   }
@@ -83,15 +91,15 @@ export class Inclusion {
     if (!accepts(source) || accepts(target)) throw new Undecided('a validator did not confirm the counterexample');
   }
 
-  private waive(fault: Fault, isAboutOneName: boolean): void {
+  private waive(fault: Fault, isDeclared: boolean): void {
     const { terms } = this.solver;
     const { node, value } = fault;
-    if (fault.is === 'extra' && isAboutOneName) this.target.tolerate(node, fault.steps.at(-1) as string);
+    if (fault.is === 'extra' && isDeclared) this.target.tolerate(node, fault.steps.at(-1) as string);
     else if (fault.is === 'extra' || fault.is === 'check') this.target.waive(node, fault.check);
     else if (fault.is === 'kind') this.target.admit(node, terms.kinds(ALL & ~this.target.term(node).may));
     else if (fault.is === 'unlisted') this.target.admit(node, terms.kinds(kindOf(value)));
-    else if (fault.tag !== undefined) {
-      this.target.admit(node, terms.member(fault.tag, terms.among([member(value, fault.tag) ?? null])));
+    else if (fault.tag) {
+      this.target.admit(node, terms.member(fault.tag.name, terms.not(terms.among(fault.tag.values))));
     } else this.target.admit(node, terms.and(Object.keys(value as JsonObject).map((name) => terms.member(name))));
   }
 }

@@ -6,7 +6,11 @@ export class SchemaNode {
   readonly id: number;
   /** JSON Pointer into the tool. */
   readonly path: string;
+  readonly written: Json;
+  /** The node that holds this one, or those that refer to it. */
   readonly parents: SchemaNode[] = [];
+  /** Whether there is a reference in or below it. */
+  hasReference = false;
   /** The keywords that do not decide what is valid. */
   readonly notes: JsonObject = {};
 
@@ -29,7 +33,7 @@ export class SchemaNode {
   additionalProperties: SchemaNode | undefined;
   unevaluatedProperties: SchemaNode | undefined;
   propertyNames: SchemaNode | undefined;
-  required: string[] = [];
+  required: ReadonlySet<string> = NO_NAMES;
   dependentRequired: [string, string[]][] = [];
   dependentSchemas: [string, SchemaNode][] = [];
 
@@ -45,8 +49,9 @@ export class SchemaNode {
   ifTrue: SchemaNode | undefined;
   ifFalse: SchemaNode | undefined;
 
-  constructor(id: number, path: string) {
+  constructor(id: number, path: string, written: Json) {
     this.id = id;
+    this.written = written;
     this.path = path;
   }
 
@@ -57,9 +62,9 @@ export class SchemaNode {
 
   /** The subschemas that apply to the same value under some condition, "give one of these members" among them. */
   get consequences(): SchemaNode[] {
-    const requirements = [this.anyOf, this.oneOf].filter((branches) => branches.every(onlyRequires)).flat();
+    const requirements = [this.anyOf, this.oneOf].filter((branches) => branches.every(onlyRequires));
     const dependent = this.dependentSchemas.map(([, node]) => node);
-    return [this.ifTrue, this.ifFalse, ...dependent, ...requirements].filter((node) => !!node);
+    return [this.ifTrue, this.ifFalse].filter((node) => !!node).concat(dependent, ...requirements);
   }
 
   /** The subschemas that may apply to the same value, other than as a test. */
@@ -73,9 +78,10 @@ export class SchemaNode {
   }
 }
 
+const NO_NAMES: ReadonlySet<string> = new Set();
 const NONE: ReadonlyMap<string, SchemaNode> = new Map();
 
 function onlyRequires(node: SchemaNode): boolean {
   const { required, types, properties, allOf, anyOf, oneOf } = node;
-  return required.length > 0 && !types && properties.size + allOf.length + anyOf.length + oneOf.length === 0;
+  return required.size > 0 && !types && properties.size + allOf.length + anyOf.length + oneOf.length === 0;
 }

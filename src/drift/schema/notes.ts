@@ -1,3 +1,4 @@
+import type { Budget } from '../budget.ts';
 import type { Change } from '../drift.ts';
 import { type Json, jsonKey, pointerTo } from '../json.ts';
 import { remember } from '../memo.ts';
@@ -27,7 +28,7 @@ function ruleFor(keyword: string): Rule {
   return WORDING.has(keyword) ? 'wording-changed' : 'metadata-changed';
 }
 
-function notesOf(variants: Variant[]): Notes {
+function notesOf(variants: Variant[], budget: Budget): Notes {
   const nodes = new Set(variants.flatMap((variant) => variant.allNodes));
   // The outermost default is the one that counts.
   const defaults = new Set(
@@ -37,7 +38,9 @@ function notesOf(variants: Variant[]): Notes {
   for (const node of nodes) {
     for (const [keyword, value] of Object.entries(node.notes)) {
       if (keyword === 'default' && !defaults.has(node)) continue;
-      remember(notes, keyword, () => new Map()).set(jsonKey(value), { node, value });
+      const key = jsonKey(value);
+      budget.spend(0.5 + key.length / 64);
+      remember(notes, keyword, () => new Map()).set(key, { node, value });
     }
   }
   return notes;
@@ -59,8 +62,8 @@ function valueMessage(subject: string, gone: Note[], come: Note[]): string {
 }
 
 /** Changes to the keywords that do not decide what is valid, wherever among a place's nodes they are written. */
-export function noteChanges(before: Variant[], after: Variant[], subject: string): Finding[] {
-  const [old, now] = [notesOf(before), notesOf(after)];
+export function noteChanges(before: Variant[], after: Variant[], subject: string, budget: Budget): Finding[] {
+  const [old, now] = [notesOf(before, budget), notesOf(after, budget)];
   return [...new Set([...old.keys(), ...now.keys()])].flatMap((keyword): Finding[] => {
     const [gone, come] = [onlyIn(old, now, keyword), onlyIn(now, old, keyword)];
     const first = come[0] ?? gone[0];

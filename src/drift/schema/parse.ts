@@ -32,7 +32,7 @@ class Parser {
   private readonly references: References;
   private readonly unknownKeywords: Set<string>;
   private readonly nodes: [SchemaNode, Site][] = [];
-  private readonly targets = new Map<Site, SchemaNode>();
+  private readonly targets = new Map<Json, SchemaNode>();
   private readonly defects: Defect[] = [];
 
   constructor(schema: JsonObject, path: string, patterns: Patterns, budget: Budget) {
@@ -51,13 +51,13 @@ class Parser {
   }
 
   private create(site: Site): SchemaNode {
-    const node = new SchemaNode(this.nodes.length, site.path);
+    const node = new SchemaNode(this.nodes.length, site.path, site.value);
     this.nodes.push([node, site]);
     return node;
   }
 
   private target(site: Site): SchemaNode {
-    return remember(this.targets, site, () => this.create(site));
+    return remember(this.targets, site.value, () => this.create(site));
   }
 
   private child(parent: SchemaNode, site: Site): SchemaNode {
@@ -67,7 +67,7 @@ class Parser {
   }
 
   private read(node: SchemaNode, site: Site): void {
-    this.budget.spend();
+    this.budget.spend(3);
     if (!isSchema(site.value)) this.defects.push({ path: site.path, problem: `${quote(site.value)} is not a schema` });
     node.never = site.value === false;
     if (!isObject(site.value)) return;
@@ -135,6 +135,9 @@ class Parser {
   }
 
   private link(node: SchemaNode, site: Site, keyword: string): void {
+    for (let outer: SchemaNode | undefined = node; outer && !outer.hasReference; outer = outer.parents[0]) {
+      outer.hasReference = true;
+    }
     const reference = member(site.value, keyword) as string;
     const target = this.references.resolve(keyword, reference, site);
     if (target === 'missing') this.defects.push({ path: node.path, problem: `${quote(reference)} points at nothing` });
@@ -150,7 +153,7 @@ class Parser {
 
 /** Reads the keywords that hold no schema. */
 function readValues(node: SchemaNode, keywords: JsonObject): void {
-  if (keywords.type) node.types = [keywords.type, keywords.nullable ? 'null' : []].flat() as TypeName[];
+  if (keywords.type) node.types = (keywords.nullable ? ['null'] : []).concat(keywords.type as string) as TypeName[];
   node.values = keywords.enum as Json[] | undefined;
   const only = keywords.const;
   if (only !== undefined) node.values = (node.values ?? [only]).filter((value) => jsonEqual(value, only));
@@ -168,7 +171,8 @@ function readValues(node: SchemaNode, keywords: JsonObject): void {
   }
 
   node.uniqueItems = keywords.uniqueItems === true;
-  node.required = (keywords.required ?? []) as string[];
+  if (keywords.required) node.required = new Set(keywords.required as string[]);
+  if (!keywords.dependentRequired && !keywords.dependencies) return;
   node.dependentRequired = [keywords.dependentRequired, keywords.dependencies]
     .flatMap((map) => Object.entries(map ?? {}))
     .filter((entry): entry is [string, string[]] => Array.isArray(entry[1]));

@@ -1,14 +1,14 @@
 import { ALL } from '../formula.ts';
-import { type Json, member } from '../json.ts';
+import type { Json } from '../json.ts';
 import { listOf, printable, quote } from '../quote.ts';
 import type { Aspect, Side } from '../rules.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, kindOf, listedValues, type Term } from '../solver/terms.ts';
-import type { Fault } from './blame.ts';
+import type { Fault, Tag } from './blame.ts';
 import type { Condition, Keyword } from './checks.ts';
 import type { Limit } from './keywords.ts';
 import type { SchemaNode } from './node.ts';
-import type { Shape, Shapes, Variant } from './shape.ts';
+import { kindsOf, type Shape, type Shapes, type Variant } from './shape.ts';
 
 /** A fault, with what the schema that accepts the value says at the same place. */
 export interface Scene {
@@ -48,17 +48,21 @@ const LIMITS: Record<Limit, [Aspect, Limit[], (limit: number) => string]> = {
 
 const KIND_NAMES = {
   string: 'strings',
-  number: 'numbers',
   boolean: 'booleans',
   null: 'null',
   array: 'arrays',
   object: 'objects',
 };
 
-function kindNames(mask: number, conjunction: 'and' | 'or'): string {
-  const names = Object.entries(KIND).filter(([, bit]) => mask & bit);
+/** The kinds of the mask, as the shape has them. */
+function kindNames(mask: number, shape: Shape, conjunction: 'and' | 'or'): string {
+  const isWhole = ({ nodes }: Variant): boolean =>
+    nodes.some(({ types }) => types?.includes('integer') && !types.includes('number'));
+  const areWhole = shape.variants.every((variant) => !variant.canBe(KIND.number) || isWhole(variant));
+  const names = { ...KIND_NAMES, number: areWhole ? 'integers' : 'numbers' };
+  const kinds = Object.keys(KIND) as (keyof typeof KIND)[];
   return listOf(
-    names.map(([name]) => KIND_NAMES[name as keyof typeof KIND]),
+    kinds.filter((kind) => mask & KIND[kind]).map((kind) => names[kind]),
     conjunction,
   );
 }
@@ -85,14 +89,15 @@ function demanded({ side, narrowed }: Scene, strict: string, loose?: string): st
 }
 
 function kindPhrase(scene: Scene): Phrase {
-  const allowed = scene.target.meaning.term(scene.fault.node).may;
-  const offered = scene.source.variants.reduce((mask, { term }) => mask | term.may, 0);
+  const { source, narrowed } = scene;
+  const target = scene.target.of([scene.fault.node]);
+  const [offered, allowed] = [kindsOf(source.variants), target.term.may];
   const say = (text: string): Phrase => ({ aspect: 'type', text });
-  if (allowed === 0) return say(scene.narrowed ? 'is no longer allowed' : 'is now allowed');
-  if (offered === ALL) return say(confined(scene, kindNames(allowed, 'and')));
-  if (offered & allowed) return say(moved(scene, kindNames(offered & ~allowed, 'or')));
-  const [was, is] = scene.narrowed ? [offered, allowed] : [allowed, offered];
-  return say(`changed from ${kindNames(was, 'or')} to ${kindNames(is, 'or')}`);
+  if (allowed === 0) return say(narrowed ? 'is no longer allowed' : 'is now allowed');
+  if (offered === ALL) return say(confined(scene, kindNames(allowed, target, 'and')));
+  if (offered & allowed) return say(moved(scene, kindNames(offered & ~allowed, source, 'or')));
+  const names = [kindNames(offered, source, 'or'), kindNames(allowed, target, 'or')];
+  return say(`changed from ${(narrowed ? names : names.reverse()).join(' to ')}`);
 }
 
 function listsOf(shape: Shape, kinds: number): (Json[] | undefined)[] {
@@ -106,6 +111,7 @@ function listPhrase(scene: Scene, solver: Solver): Phrase {
   const kind = kindOf(fault.value);
   const allowed = target.meaning.term(fault.node);
   const lists = listsOf(source, kind);
+  solver.terms.budget.spend((listedValues(allowed)?.size ?? 0) / 2);
   const holder = scene.sourceVariant?.nodes.find((node) => node.values);
   const say = (text: string): Phrase => ({ aspect: 'enum', text, holder: lists.length === 1 ? holder : undefined });
   if (kind !== KIND.boolean && lists.includes(undefined)) {
@@ -141,9 +147,30 @@ function patternPhrase(scene: Scene): Phrase {
   return { aspect: 'pattern', text: demanded(scene, strict as string, loose), holder };
 }
 
+function formPhrase(scene: Scene, tag: Tag | undefined): Phrase {
+  if (!tag) {
+    const names = listOf(
+      Object.keys(scene.fault.value as object).map((name) => printable(name)),
+      'and',
+    );
+    return { aspect: 'union', text: moved(scene, `the form with ${names}`), detail: names };
+  }
+  const forms = (values: Json[]): string =>
+    `the form with ${printable(tag.name)} ${listOf([...new Set(values.map(quote))], 'or')}`;
+  const objects = scene.source.variants.filter((variant) => variant.canBe(KIND.object));
+  const lists = objects.flatMap((variant) => listsOf(variant.at(tag.name), ALL));
+  if (lists.includes(undefined)) return { aspect: 'union', text: confined(scene, forms(tag.values)) };
+  const known = new Set<Json>(tag.values);
+  return {
+    aspect: 'union',
+    text: moved(scene, forms(lists.flatMap((list) => list ?? []).filter((value) => !known.has(value)))),
+  };
+}
+
 const OTHER_DEMANDS: Partial<Record<Keyword, [Aspect, string]>> = {
   type: ['type', 'be a whole number'],
-  uniqueItems: ['items', 'have no duplicate items'],
+  uniqueItems: ['items', 'be free of duplicates'],
+  oneOf: ['union', 'match only one of its alternatives'],
 };
 
 const OTHER_RULES: Partial<Record<Keyword, [Aspect, string]>> = {
@@ -151,31 +178,31 @@ const OTHER_RULES: Partial<Record<Keyword, [Aspect, string]>> = {
   items: ['items', 'its items'],
   propertyNames: ['properties', 'the names of its members'],
   additionalProperties: ['properties', 'its members'],
-  anyOf: ['union', 'which members go together'],
-  oneOf: ['union', 'matching more than one alternative'],
 };
 
 export function phraseOf(scene: Scene): Phrase {
   const { fault, target } = scene;
   if (fault.is === 'kind') return kindPhrase(scene);
   if (fault.is === 'unlisted') return listPhrase(scene, target.solver);
-  if (fault.is === 'extra') return { aspect: 'properties', text: moved(scene, 'undeclared names') };
-  if (fault.is === 'form') {
-    const form =
-      fault.tag === undefined
-        ? listOf(
-            Object.keys(fault.value as object).map((name) => printable(name)),
-            'and',
-          )
-        : `${printable(fault.tag)} = ${quote(member(fault.value, fault.tag) ?? null)}`;
-    return { aspect: 'union', text: moved(scene, `the form with ${form}`), detail: form };
+  if (fault.is === 'form') return formPhrase(scene, fault.tag);
+  if (fault.is === 'extra') {
+    const name = fault.steps.at(-1) as string;
+    const isDeclared = scene.sourceVariant?.properties.has(name);
+    if (!isDeclared) return { aspect: 'properties', text: moved(scene, 'undeclared names') };
+    return { aspect: 'union', text: moved(scene, `${printable(name)} in some combinations`), detail: name };
   }
-  const { keyword } = fault.check;
+  const { keyword, branches } = fault.check;
   if (keyword === 'enum') return listPhrase(scene, target.solver);
   if (keyword === 'pattern') return patternPhrase(scene);
+  if (keyword === 'anyOf') {
+    const choices = (branches ?? []).map(({ required }) =>
+      Array.from(required, (name) => printable(name)).join(' with '),
+    );
+    return { aspect: 'union', text: demanded(scene, `have ${listOf(choices, 'or')}`) };
+  }
   if (keyword in LIMITS) return limitPhrase(scene, keyword as Limit);
   const demand = OTHER_DEMANDS[keyword];
-  if (demand) return { aspect: demand[0], text: demanded(scene, demand[1]), detail: keyword };
+  if (demand) return { aspect: demand[0], text: demanded(scene, demand[1]) };
   const [aspect, topic] = OTHER_RULES[keyword] ?? ['condition', 'what is ruled out'];
   const example = fault.steps.length > 0 ? `: it ${moved(scene, quote(fault.value))}` : '';
   return {
@@ -195,7 +222,7 @@ export function conditionPhrase(condition: Condition | undefined, target: Shapes
     ([name, values]) => `${printable(name)} is ${valuesOf(values)}`,
   );
   const own = listedValues(test);
-  const given = condition.test.required.map((name) => `${printable(name)} is given`);
+  const given = Array.from(condition.test.required, (name) => `${printable(name)} is given`);
   const parts = [own ? [`it is ${valuesOf(own)}`] : [], tags, given].find((list) => list.length > 0);
   return parts ? ` ${condition.holds ? 'when' : 'unless'} ${listOf(parts, 'and')}` : ' in some cases';
 }

@@ -10,6 +10,7 @@ export interface Site {
   base: string;
 }
 
+const MAX_URI_LENGTH = 2048;
 const DOCUMENT = 'schema://document/';
 
 function absolute(reference: string, base: string): string {
@@ -32,6 +33,8 @@ function decoded(fragment: string): string {
 
 function siteOf(value: Json, path: string, outerBase: string): Site {
   const id = member(value, '$id');
+  if (typeof id === 'string' && id.length + outerBase.length > MAX_URI_LENGTH)
+    throw new Undecided('an $id is too long');
   return { value, path, base: typeof id === 'string' ? splitAtFragment(absolute(id, outerBase))[0] : outerBase };
 }
 
@@ -52,7 +55,6 @@ export class References {
     this.budget = budget;
   }
 
-  /** The same reference always gives the same site. */
   resolve(keyword: string, reference: string, from: Site): Site | 'missing' | 'remote' {
     const uri = absolute(reference, from.base);
     this.budget.spend(1 + uri.length / 32);

@@ -1,3 +1,4 @@
+import { jsonEqual } from '../json.ts';
 import { remember } from '../memo.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, type Term } from '../solver/terms.ts';
@@ -55,12 +56,26 @@ export class Shape {
     return node;
   }
 
+  /** The same shape without the nodes that do no more than refer to another. */
+  get direct(): Shape {
+    const past = (node: SchemaNode): SchemaNode =>
+      node.ref && this.shapes.meaning.checks(node).length === 1 ? past(node.ref) : node;
+    return this.nodes.some(({ ref }) => ref) ? this.shapes.of(this.nodes.map(past), this.conditional) : this;
+  }
+
   /** One for each choice of union branches that can hold a value. */
   get variants(): Variant[] {
     this.expanded ??= this.expand(this.nodes)
       .map((nodes) => new Variant(this.shapes, [...new Set(nodes)], this.conditional))
       .filter(({ term }) => term.may !== 0);
     return this.expanded;
+  }
+
+  /** Whether both are one and the same text, with no reference that could lead to different ones. */
+  isWrittenAs(other: Shape): boolean {
+    const [own, theirs, ...more] = [...this.nodes, ...other.nodes, ...this.conditional, ...other.conditional];
+    if (more.length > 0 || own !== this.nodes[0] || theirs !== other.nodes[0]) return false;
+    return !!own && !own.hasReference && jsonEqual(own.written, theirs?.written);
   }
 
   declaration(name: string): SchemaNode | undefined {
@@ -134,7 +149,7 @@ export class Variant {
   }
 
   requires(name: string): boolean {
-    return this.nodes.some((node) => node.required.includes(name));
+    return this.nodes.some((node) => node.required.has(name));
   }
 
   at(step: Step): Shape {
@@ -143,22 +158,31 @@ export class Variant {
   }
 
   matching(pattern: string): Shape {
-    const below = (node: SchemaNode): SchemaNode | never[] => node.patternProperties.get(pattern) ?? [];
+    const below = (node: SchemaNode): SchemaNode[] => listed(node.patternProperties.get(pattern));
     return this.shapes.of(this.nodes.flatMap(below), this.conditional.flatMap(below));
   }
 
   private childrenAt(node: SchemaNode, step: Step): SchemaNode[] {
+    if (step === OTHER_NAMES) return listed(node.otherProperties);
     if (typeof step === 'number') {
-      const evaluated = this.allNodes.some((other) => other.prefixItems[step] ?? other.items);
-      return [node.prefixItems[step] ?? node.items ?? (evaluated ? undefined : node.unevaluatedItems) ?? []].flat();
+      const isLeftOver =
+        node.unevaluatedItems && !this.allNodes.some((other) => other.prefixItems[step] ?? other.items);
+      return listed(node.prefixItems[step] ?? node.items ?? (isLeftOver ? node.unevaluatedItems : undefined));
     }
-    if (step === OTHER_NAMES) return [node.otherProperties ?? []].flat();
     const { solver } = this.shapes;
-    const children = [node.properties.get(step) ?? []].flat();
+    const children = listed(node.properties.get(step));
     for (const [source, child] of node.patternProperties) {
       if (solver.holds(patternTerm(source, solver), step)) children.push(child);
     }
     if (children.length > 0) return children;
-    return [(this.properties.has(step) ? node.additionalProperties : node.otherProperties) ?? []].flat();
+    return listed(this.properties.has(step) ? node.additionalProperties : node.otherProperties);
   }
+}
+
+export function kindsOf(variants: readonly Variant[]): number {
+  return variants.reduce((mask, { term }) => mask | term.may, 0);
+}
+
+function listed(node: SchemaNode | undefined): SchemaNode[] {
+  return node ? [node] : [];
 }

@@ -5,6 +5,9 @@ import { wordingChange } from '../wording.ts';
 import { DATA, KEYED_BY_NAME, WORDING } from './keywords.ts';
 import { labelBelow, subjectOf } from './label.ts';
 
+/** One huge name above many edits would make a report far larger than the schema. */
+const MAX_PATH_CHARACTERS = 2 ** 20;
+
 /** The changes of wording, if nothing else tells the schemas apart. Most edits end here, however hard the schema. */
 export function textOnlyChanges(before: Json, after: Json, side: Side): Change[] | undefined {
   const edits: Parameters<typeof wordingChange>[] = [];
@@ -32,5 +35,7 @@ export function textOnlyChanges(before: Json, after: Json, side: Side): Change[]
     });
   };
 
-  return sameSchema(before, after, `/${side}Schema`, '') ? edits.map((edit) => wordingChange(...edit)) : undefined;
+  if (!sameSchema(before, after, `/${side}Schema`, '')) return undefined;
+  const isBounded = edits.reduce((sum, [path]) => sum + path.length, 0) <= MAX_PATH_CHARACTERS;
+  return isBounded ? edits.map((edit) => wordingChange(...edit)) : undefined;
 }

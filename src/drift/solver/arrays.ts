@@ -37,6 +37,7 @@ export function exampleArray(facts: Facts, reasoner: Reasoner): Answer {
       ...fixedBans.filter((atom) => atom.index === index).map(({ value }) => terms.not(value)),
       ...bans.filter(({ from }) => from <= index).map(({ value }) => terms.not(value)),
     ]);
+  terms.budget.spend((horizon * (fixed.length + fixedBans.length + bans.length)) / 16);
   const common = Array.from(range(0, horizon + 1), commonTerm);
   const termAt = (index: number, placed: Placed): Term =>
     placed.get(index) ?? (common[Math.min(index, horizon)] as Term);

@@ -1,8 +1,8 @@
 import type { Budget } from '../budget.ts';
-import { type Json, type JsonObject, jsonKey, member } from '../json.ts';
+import { type Json, type JsonObject, member } from '../json.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { isMultiple } from './decimal.ts';
-import { type Atom, kindOf, type Scalar, type Term } from './terms.ts';
+import { type Atom, isScalar, kindOf, type Scalar, type Term } from './terms.ts';
 
 /** Undefined where the answer depends on something opaque. */
 export type Truth = boolean | undefined;
@@ -79,8 +79,7 @@ export class Evaluator {
       case 'items':
         return atLeast(atom.least, (value as Json[]).slice(atom.from), (item) => this.holds(atom.value, item));
       case 'duplicates':
-        this.budget.spend((value as Json[]).length);
-        return new Set((value as Json[]).map(jsonKey)).size < (value as Json[]).length;
+        return new Set((value as Json[]).map((item) => this.keyOf(item))).size < (value as Json[]).length;
       case 'member':
         return this.holdsIfPresent(atom.value, member(value, atom.name));
       case 'someMember':
@@ -93,6 +92,14 @@ export class Evaluator {
 
   private holdsIfPresent(term: Term, value: Json | undefined): Truth {
     return value !== undefined && this.holds(term, value);
+  }
+
+  /** Equal for equal values. Unlike `jsonKey` it draws on the budget, as an example can be far larger than it looks. */
+  private keyOf(value: Json): string {
+    this.budget.spend(typeof value === 'string' ? 1 + value.length / 64 : 1);
+    if (isScalar(value)) return JSON.stringify(value);
+    const members = Object.entries(value).map(([name, item]) => `${JSON.stringify(name)}:${this.keyOf(item)}`);
+    return `${kindOf(value)}{${members.sort()}}`;
   }
 
   private sizeOf(value: Json): number {

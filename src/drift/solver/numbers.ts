@@ -13,6 +13,7 @@ export function exampleNumber(facts: Facts, budget: Budget): Answer<number> {
   const wanted = facts.yes('multiple').map(({ of }) => of);
   const unwanted = facts.no('multiple').map(({ of }) => of);
   const { excluded } = facts;
+  budget.spend(excluded.size / 8);
 
   const inRange = (value: number): boolean => value >= low && value <= high && value > above && value < below;
   const fits = (value: number): boolean =>

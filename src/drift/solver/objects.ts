@@ -9,30 +9,36 @@ type Members = ReadonlyMap<string, Term>;
 
 type Demand = { name: Term; value: Term };
 
+/** True or false of every value, as the name is one of `names` or not. */
+function ifNamed(names: Term, name: string, reasoner: Reasoner): Term {
+  const { terms } = reasoner;
+  const truth = reasoner.holds(names, name);
+  if (truth === undefined) return terms.opaque(`${names.id} ${name}`, ALL);
+  return truth ? terms.TRUE : terms.FALSE;
+}
+
+/** What the facts ask of each member that is present. */
+export function memberTerms(facts: Facts, reasoner: Reasoner): (name: string) => Term {
+  const { terms } = reasoner;
+  const present = groupBy(facts.yes('member'), ({ name }) => name);
+  const banned = groupBy(facts.no('member'), ({ name }) => name);
+  const bans = facts.no('someMember');
+  return (name) =>
+    terms.and([
+      ...(present.get(name) ?? []).map(({ value }) => value),
+      ...(banned.get(name) ?? []).map(({ value }) => terms.not(value)),
+      ...bans.map((ban) => terms.implies(ifNamed(ban.name, name, reasoner), terms.not(ban.value))),
+    ]);
+}
+
 /** Gives each member that must exist a name, in every way that matters, and finds a value for each. */
 export function exampleObject(facts: Facts, reasoner: Reasoner): Answer {
   const { terms } = reasoner;
   const { minSize, maxSize } = facts;
   if (minSize > maxSize) return 'none';
-  const present = groupBy(facts.yes('member'), ({ name }) => name);
-  const banned = groupBy(facts.no('member'), ({ name }) => name);
-  const bans = facts.no('someMember');
+  const termFor = memberTerms(facts, reasoner);
   const demands = facts.yes('someMember');
-
-  /** True or false of every value, as the name is one of `names` or not. */
-  const ifNamed = (names: Term, name: string): Term => {
-    const truth = reasoner.holds(names, name);
-    if (truth === undefined) return terms.opaque(`${names.id} ${name}`, ALL);
-    return truth ? terms.TRUE : terms.FALSE;
-  };
-  const termFor = (name: string): Term =>
-    terms.and([
-      ...(present.get(name) ?? []).map(({ value }) => value),
-      ...(banned.get(name) ?? []).map(({ value }) => terms.not(value)),
-      ...bans.map((ban) => terms.implies(ifNamed(ban.name, name), terms.not(ban.value))),
-    ]);
-
-  const nameRules = [...bans, ...demands.map(({ name }) => ({ name, value: terms.FALSE }))];
+  const nameRules = [...facts.no('someMember'), ...demands.map(({ name }) => ({ name, value: terms.FALSE }))];
 
   /** Names that nothing mentions differ only in which rules they fall under: one name for each such class. */
   function* freshNames({ name, value }: Demand, next: number): Generator<Answer> {
@@ -48,9 +54,9 @@ export function exampleObject(facts: Facts, reasoner: Reasoner): Answer {
 
   /** Each way to meet the demand with one member. */
   function* meeting(demand: Demand, members: Members): Generator<Members | 'unknown'> {
-    const known = [...new Set([...members.keys(), ...banned.keys()])];
+    const known = [...new Set([...members.keys(), ...facts.no('member').map(({ name }) => name)])];
     const withMember = (name: string): (Members | 'unknown')[] => {
-      const named = ifNamed(demand.name, name);
+      const named = ifNamed(demand.name, name, reasoner);
       const term = named === terms.FALSE ? named : terms.and([named, members.get(name) ?? termFor(name), demand.value]);
       if (reasoner.example(term) === 'none') return [];
       terms.budget.spend(members.size / 4);
@@ -80,6 +86,7 @@ export function exampleObject(facts: Facts, reasoner: Reasoner): Answer {
     return larger === 'unknown' ? larger : extend(larger, next);
   };
 
-  const required = new Map([...present.keys()].map((name) => [name, termFor(name)]));
-  return finish(required) === 'none' ? 'none' : extend(required, 0);
+  const required = new Map(facts.yes('member').map(({ name }) => [name, termFor(name)]));
+  const isHopeless = demands.length > 0 && finish(required) === 'none';
+  return isHopeless ? 'none' : extend(required, 0);
 }

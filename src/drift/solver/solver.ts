@@ -1,10 +1,11 @@
 import type { Json } from '../json.ts';
+import { once, remember } from '../memo.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { exampleArray } from './arrays.ts';
 import { Evaluator, every, type Truth } from './evaluate.ts';
 import { type Answer, Facts, firstFound, isFound, type Reasoner } from './facts.ts';
 import { exampleNumber } from './numbers.ts';
-import { exampleObject } from './objects.ts';
+import { exampleObject, memberTerms } from './objects.ts';
 import { exampleString } from './strings.ts';
 import { KIND, kindOf, type Term, type Terms } from './terms.ts';
 
@@ -13,6 +14,7 @@ export class Solver implements Reasoner {
   readonly terms: Terms;
   readonly patterns: Patterns;
   private readonly evaluator: Evaluator;
+  private readonly goals = new Map<Term, Term>();
   private readonly answers = new Map<Term, Answer>();
   /** The goals being worked on, and whether each was met again inside itself. */
   private readonly open = new Map<Term, boolean>();
@@ -28,8 +30,9 @@ export class Solver implements Reasoner {
     return this.evaluator.holds(term, value);
   }
 
-  example(goal: Term): Answer {
+  example(term: Term): Answer {
     this.terms.budget.spend(0.5);
+    const goal = remember(this.goals, term, () => this.unfolded(term));
     const known = this.answers.get(goal);
     if (known) return known;
     // The smallest example of a recursive goal holds no other example of it.
@@ -43,12 +46,19 @@ export class Solver implements Reasoner {
     const answer = firstFound(kinds, (kind) => new Search(this, kind).assuming(goal));
     // What was concluded while this goal passed for empty no longer stands.
     if (answer !== 'none' && this.open.get(goal)) {
-      for (const term of this.withoutExample.splice(mark)) this.answers.delete(term);
+      for (const doubtful of this.withoutExample.splice(mark)) this.answers.delete(doubtful);
     }
     this.open.delete(goal);
     this.answers.set(goal, answer);
     if (!isFound(answer)) this.withoutExample.push(goal);
     return answer;
+  }
+
+  /** With its outermost lazy parts built, so that a goal is known again by whichever reference it is reached. */
+  private unfolded(term: Term): Term {
+    if (term.op === 'lazy') return this.unfolded(term.body());
+    if (term.op === 'not' && term.body.op === 'lazy') return this.unfolded(this.terms.not(term.body.body()));
+    return term.op === 'and' ? this.terms.and(term.body.map((part) => this.unfolded(part))) : term;
   }
 }
 
@@ -118,7 +128,7 @@ class Search {
       return options ? [{ term, options }] : [];
     });
     choices.sort((a, b) => a.options.length - b.options.length);
-    const branch = (options: Term[]): Answer => firstFound(options, (option) => this.assuming(option));
+    const branch = (options: Term[]): Answer => this.branch(options, facts);
     const [narrowest] = choices;
     if (narrowest && narrowest.options.length <= 1) return branch(narrowest.options);
 
@@ -129,6 +139,19 @@ class Search {
     if (failed) return branch(failed.options);
     if (isFound(this.tested(candidate.value))) return candidate;
     return narrowest ? branch(narrowest.options) : 'unknown';
+  }
+
+  private branch(options: Term[], facts: Facts): Answer {
+    const { reasoner } = this;
+    const termFor = once(() => memberTerms(facts, reasoner));
+    // Most options ask for one member that cannot be, which shows without a look at the others.
+    const isHopeless = (option: Term): boolean =>
+      option.op === 'atom' &&
+      option.body.is === 'member' &&
+      reasoner.example(reasoner.terms.and([termFor()(option.body.name), option.body.value])) === 'none';
+    // The shallowest option gives the smallest example.
+    const shallowestFirst = options.sort((a, b) => a.depth - b.depth);
+    return firstFound(shallowestFirst, (option) => (isHopeless(option) ? 'none' : this.assuming(option)));
   }
 
   /** Every value that is still possible, where they are few enough to list. */

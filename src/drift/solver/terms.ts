@@ -108,24 +108,30 @@ export class Terms extends Formulas<Atom> {
 
   item(index: number, value: Term): Term {
     if (value === this.FALSE) return value;
-    return this.atom(`item ${index} ${value.id}`, { is: 'item', index, value }, KIND.array);
+    return this.atom(`item ${index} ${value.id}`, { is: 'item', index, value }, KIND.array, 0, value.depth + 1);
   }
 
   /** At least so many of the items from an index on are in `value`. */
   items(from: number, least: number, value: Term): Term {
     if (least <= 0) return this.kinds(KIND.array);
     if (value === this.FALSE) return value;
-    return this.atom(`items ${from} ${least} ${value.id}`, { is: 'items', from, least, value }, KIND.array);
+    return this.atom(
+      `items ${from} ${least} ${value.id}`,
+      { is: 'items', from, least, value },
+      KIND.array,
+      0,
+      value.depth + 1,
+    );
   }
 
   member(name: string, value = this.TRUE): Term {
     if (value === this.FALSE) return value;
-    return this.atom(`member ${value.id} ${name}`, { is: 'member', name, value }, KIND.object);
+    return this.atom(`member ${value.id} ${name}`, { is: 'member', name, value }, KIND.object, 0, value.depth + 1);
   }
 
   someMember(name: Term, value = this.TRUE): Term {
     if (value === this.FALSE || (name.may & KIND.string) === 0) return this.FALSE;
-    return this.atom(`some ${name.id} ${value.id}`, { is: 'someMember', name, value }, KIND.object);
+    return this.atom(`some ${name.id} ${value.id}`, { is: 'someMember', name, value }, KIND.object, 0, value.depth + 1);
   }
 
   itemIfPresent(index: number, value: Term): Term {

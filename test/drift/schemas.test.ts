@@ -1,0 +1,256 @@
+import { describe, expect, test } from 'vitest';
+import { hostile } from './hostile.ts';
+import { diffTool, unconfirmed } from './judge.ts';
+import { array, closed, DRAFT_7, integer, narrowings, object, ref, respellings, string, x } from './schema-cases.ts';
+
+const changesOf = (side) => (before, after) => diffTool({ [side]: before }, { [side]: after }).changes;
+const input = changesOf('inputSchema');
+const output = changesOf('outputSchema');
+const rulesOf = (changes) => changes.map(({ rule }) => rule);
+
+describe.each(narrowings)('%s', (name, wide, narrow, aspect) => {
+  const [narrowed, widened] = aspect === 'required' ? ['added', 'removed'] : ['narrowed', 'widened'];
+  const expectBreak = (side, before, after, rule, proof) => {
+    const changes = changesOf(side)(before, after);
+    expect(changes).toMatchObject([{ rule, severity: 'breaking' }]);
+    expect(changes[0]).toHaveProperty(proof);
+    // Ajv loads no schema with a remote reference, and would never finish the catastrophic pattern.
+    if (!/remote|catastrophic/.test(name))
+      expect(unconfirmed({ [side]: before }, { [side]: after }, changes)).toEqual([]);
+  };
+
+  test('breaks an input that narrows and an output that widens', () => {
+    expectBreak('inputSchema', wide, narrow, `input-${aspect}-${narrowed}`, 'witness');
+    expectBreak('outputSchema', narrow, wide, `output-${aspect}-${widened}`, 'outputWitness');
+  });
+
+  test('is compatible the other way round', () => {
+    expect(input(narrow, wide)).toMatchObject([{ rule: `input-${aspect}-${widened}`, severity: 'compatible' }]);
+    expect(output(wide, narrow)).toMatchObject([{ rule: `output-${aspect}-${narrowed}`, severity: 'compatible' }]);
+  });
+});
+
+test.each(respellings)('%s is cosmetic', (_, one, other) => {
+  for (const changes of [input(one, other), input(other, one), output(one, other), output(other, one)]) {
+    expect(changes).toMatchObject([{ severity: 'cosmetic' }]);
+  }
+});
+
+describe('a report', () => {
+  test('names the deepest path and gives the smallest complete arguments', () => {
+    const search = (modes) =>
+      object({ query: string(), page: integer(), mode: { enum: modes } }, { required: ['query'] });
+    expect(input(search(['fast', 'deep']), search(['fast']))).toEqual([
+      {
+        rule: 'input-enum-narrowed',
+        severity: 'breaking',
+        path: '/inputSchema/properties/mode',
+        message: 'mode no longer accepts "deep"',
+        witness: { query: 'a', mode: 'deep' },
+      },
+    ]);
+    const nested = (maximum) => x(array(ref('row')), { $defs: { row: object({ 'a/b': integer({ maximum }) }) } });
+    expect(input(nested(100), nested(50))).toMatchObject([
+      {
+        path: '/inputSchema/$defs/row/properties/a~1b',
+        message: 'x[].a/b must now be at most 50 (before: at most 100)',
+        witness: { x: [{ 'a/b': 51 }] },
+      },
+    ]);
+  });
+
+  test('has each of several edits', () => {
+    const before = object({ a: string(), b: integer(), c: { enum: [1, 2] }, d: string() });
+    const after = object({ a: string({ maxLength: 1 }), b: string(), c: { enum: [1, 2, 3] }, e: integer() });
+    expect(input(before, after).map(({ message }) => message)).toEqual([
+      'parameter d was removed',
+      'a must now have at most 1 character',
+      'b changed from integers to strings',
+      'parameter e was added',
+      'c now also accepts 3',
+    ]);
+  });
+
+  test.each([
+    ['a swapped value', x({ enum: ['a', 'b'] }), x({ enum: ['a', 'c'] }), 'input-enum-narrowed'],
+    ['all values swapped', x(object({ k: { enum: ['a'] } })), x(object({ k: { enum: ['A'] } })), 'input-enum-narrowed'],
+    ['an object made a string', x(object({ a: string() })), x(string()), 'input-type-narrowed'],
+    ['a new required parameter', object({}), x(string(), { required: ['x'] }), 'input-required-added'],
+    ['a required parameter gone', closed({ x: string() }, { required: ['x'] }), closed({}), 'input-parameter-removed'],
+    ['a parameter made false', x(string()), x(false), 'input-parameter-removed'],
+    [
+      'a default for what was required',
+      x(string(), { required: ['x'] }),
+      x(string({ default: 'a' })),
+      'input-required-removed',
+    ],
+  ])('has %s once', (_, before, after, rule) => {
+    expect(rulesOf(input(before, after))).toEqual([rule]);
+  });
+
+  test('hints at a renamed parameter', () => {
+    const [removed] = input(object({ q: string() }), object({ query: string() }));
+    expect(removed.message).toBe('parameter q was removed (perhaps renamed to query)');
+  });
+
+  test('treats __proto__ as a name like any other', () => {
+    const schema = (type) => JSON.parse(`{"type":"object","properties":{"__proto__":{"type":"${type}"}}}`);
+    const [change] = input(schema('string'), schema('integer'));
+    expect(change.path).toBe('/inputSchema/properties/__proto__');
+    expect(JSON.stringify(change.witness)).toBe('{"__proto__":"a"}');
+    expect(rulesOf(input(schema('string'), object({})))).toEqual(['input-parameter-removed']);
+  });
+
+  test('shows wording through a reference that was inlined', () => {
+    const before = x(ref('s'), { $defs: { s: string({ description: 'The old text' }) } });
+    const [change] = input(before, x(string({ description: 'The new text' })));
+    expect(change).toMatchObject({ rule: 'wording-changed', path: '/inputSchema/properties/x/description' });
+    expect(change.wordDiff).toContainEqual({ kind: 'added', text: 'new ' });
+  });
+});
+
+describe('declared names', () => {
+  const forms = (extra) =>
+    x({
+      oneOf: [
+        object({ k: { const: 1 }, ...extra }, { required: ['k'] }),
+        object({ k: { const: 2 }, b: string() }, { required: ['k'] }),
+      ],
+    });
+  const mixed = (type) => object({ a: string() }, { additionalProperties: { type } });
+
+  test.each([
+    [
+      'a new optional parameter',
+      object({ a: string() }),
+      object({ a: string(), b: integer() }),
+      'input-parameter-added',
+    ],
+    ['a first parameter', { type: 'object' }, x(string()), 'input-parameter-added'],
+    ['a name that another form had', forms({}), forms({ b: integer() }), 'input-parameter-added'],
+    ['closing the arguments', x(string()), closed({ x: string() }), 'undeclared-names-changed'],
+    ['closing a nested object', x(object({ a: string() })), x(closed({ a: string() })), 'undeclared-names-changed'],
+    ['closing a free-form object', x({ type: 'object' }), x(closed({})), 'input-properties-narrowed'],
+    ['typing a name in a free-form object', x({ type: 'object' }), x(object({ a: string() })), 'input-type-narrowed'],
+    ['other values for undeclared names', mixed('string'), mixed('integer'), 'undeclared-values-changed'],
+    [
+      'a removal that still validates',
+      x(array(object({ a: string() }))),
+      x({ type: 'array' }),
+      'input-parameter-removed',
+    ],
+  ])('%s', (_, before, after, rule) => {
+    expect(rulesOf(input(before, after))[0]).toBe(rule);
+  });
+
+  test.each([
+    [
+      'a new field in a closed result',
+      closed({ a: string() }),
+      closed({ a: string(), b: string() }, { required: ['b'] }),
+      'output-field-added',
+    ],
+    ['opening a result', closed({ a: string() }), object({ a: string() }), 'undeclared-names-changed'],
+    ['an optional field gone', object({ a: string(), b: string() }), object({ a: string() }), 'output-field-removed'],
+    ['a required field gone', x(string(), { required: ['x'] }), object({}), 'output-field-removed'],
+    [
+      'a field that breaks a map',
+      x({ type: 'object', additionalProperties: string() }),
+      x(object({ n: integer() }, { additionalProperties: string() })),
+      'output-type-widened',
+    ],
+    ['a required name made optional', { type: 'object', required: ['x'] }, x(string()), 'output-required-removed'],
+    [
+      'a field retyped in a union of closed objects',
+      x({ anyOf: [closed({ a: string() }), closed({ b: string() })] }),
+      x({ anyOf: [closed({ a: integer() }), closed({ b: string() })] }),
+      'output-type-widened',
+    ],
+    ['a result that is no object', array(string()), array({}), 'output-type-widened'],
+    ['the schema gone', x(string()), undefined, 'output-schema-removed'],
+    ['a first schema', null, x(string()), 'output-schema-added'],
+  ])('output: %s', (_, before, after, rule) => {
+    expect(rulesOf(output(before, after))).toEqual([rule]);
+  });
+});
+
+describe('what a person should look at', () => {
+  const remote = (name) => x({ $ref: `https://example.com/${name}` });
+  test.each([
+    ['a default', x(integer({ default: 10 })), x(integer({ default: 20 })), 'default-changed'],
+    ['a default that is gone', x(integer({ default: 10 })), x(integer()), 'default-changed'],
+    [
+      'the order of a default',
+      x({ default: { required: [1, 2] } }),
+      x({ default: { required: [2, 1] } }),
+      'default-changed',
+    ],
+    ['text inside a default', x({ default: { title: 'a' } }), x({ default: { title: 'b' } }), 'default-changed'],
+    ['a format, which is not asserted', x(string()), x(string({ format: 'email' })), 'format-changed'],
+    [
+      'a format in a map of lists',
+      ...['date', 'time'].map((format) => x({ additionalProperties: array(string({ format })) })),
+      'format-changed',
+    ],
+    [
+      'a format in an untyped map',
+      ...['date', 'time'].map((format) => x({ additionalProperties: { format } })),
+      'format-changed',
+    ],
+    [
+      'a keyword that the dialect lacks',
+      x(string(), DRAFT_7),
+      x(string(), { ...DRAFT_7, dependentRequired: { x: ['y'] } }),
+      'keyword-changed',
+    ],
+    ['a header', x(string()), x(string({ 'x-mcp-header': 'Region' })), 'keyword-changed'],
+    ['a root that is no object', x(string()), { properties: { x: string() } }, 'schema-root-changed'],
+    ['another remote reference', remote('a'), remote('b'), 'undecided'],
+    ['a lookbehind', x(string({ pattern: 'b' })), x(string({ pattern: '(?<=a)b' })), 'undecided'],
+    ['a pattern for another engine', x(string()), x(string({ pattern: '(?i)^a$' })), 'undecided'],
+  ])('%s', (_, before, after, rule) => {
+    expect(input(before, after)).toMatchObject([{ rule, severity: 'risky' }]);
+  });
+
+  test.each(Object.entries(hostile))('%s runs out of steps', (_, [before, after]) => {
+    expect(diffTool({ inputSchema: before }, { inputSchema: after }).severity).toBe('risky');
+  });
+
+  test('wording stays cosmetic in a schema that cannot be compared', () => {
+    const [schema] = hostile['a product of unions'];
+    expect(rulesOf(input(schema, { ...schema, description: 'New' }))).toEqual(['wording-changed']);
+  });
+});
+
+describe('an unusable schema', () => {
+  test.each([
+    [null],
+    [undefined],
+    ['{}'],
+    [[]],
+    [{ type: 'object', properties: [] }],
+    [object({ x: string(), required: ['x'] })],
+    [x({ type: 'text' })],
+    [x(string({ required: true }))],
+    [x(string({ pattern: '[' }))],
+    [x(string({ maxLength: '5' }))],
+    [x({ enum: [] })],
+    [x(ref('missing'))],
+    [x({ $ref: '#/constructor' })],
+  ])('%j', (schema) => {
+    expect(input(x(string()), schema)).toMatchObject([{ rule: 'input-schema-unusable', severity: 'breaking' }]);
+  });
+
+  test('that is repaired is compatible, unless calls without arguments now fail', () => {
+    expect(rulesOf(input(null, x(string())))).toEqual(['schema-repaired']);
+    expect(rulesOf(input({ type: 'object', properties: [] }, object({})))).toEqual(['schema-repaired']);
+    expect(rulesOf(input(x(ref('missing')), x(string())))).toEqual(['undecided', 'schema-repaired']);
+    expect(rulesOf(input(null, x(string(), { required: ['x'] })))).toEqual(['undecided']);
+  });
+
+  test('that stays so is still compared', () => {
+    const faulty = string({ required: true });
+    expect(rulesOf(input(object({ x: faulty, y: string() }), x(faulty)))).toEqual(['input-parameter-removed']);
+    expect(rulesOf(input(x(faulty), x({ ...faulty, description: 'New' })))).toEqual(['wording-changed']);
+  });
+});
