@@ -1,0 +1,89 @@
+import { parseDuration } from '../../net/duration.ts';
+import { InputError } from '../../net/errors.ts';
+import type { ProbeTarget } from '../../probe/observation.ts';
+import { REVISIONS, type Revision } from '../../probe/vocabulary.ts';
+
+export interface CheckOptions {
+  /** Sent to the target's origin and nowhere else. */
+  headers?: Readonly<Record<string, string>>;
+  /** For the whole check: milliseconds, or a duration such as `15s`, which is the default. */
+  timeout?: number | string;
+  /** The revision to offer. `auto`, the default, starts from the newest. */
+  protocol_version?: Revision | 'auto';
+  /** Any other negotiated revision is `mcp_version_mismatch`. */
+  strict_protocol_version?: boolean;
+  /** A name that is not listed is `mcp_missing_tools`. */
+  expected_tools?: readonly string[];
+  /** No tools capability is `mcp_missing_tools`. False by default. */
+  require_tools?: boolean;
+  /** The server listed tools before, so an empty list is `degraded`. */
+  had_tools?: boolean;
+  /** Ids of findings that shall not make the check `degraded`. */
+  ignore_findings?: readonly string[];
+  /** True by default. */
+  verify_tls?: boolean;
+  /** True by default. */
+  follow_redirects?: boolean;
+  /** Adds `tools` to the result. */
+  include_tools?: boolean;
+  /** Also sends `server/discover`, tries both protocol eras, and reads the OAuth documents of an open server. */
+  thorough?: boolean;
+  /** Hears the exchange line by line, with credentials masked. Lines hold remote text. */
+  trace?: (line: string) => void;
+}
+
+const MAX_TIMEOUT_MS = 3_600_000;
+
+const OPTION_TYPES: Record<keyof CheckOptions, string[]> = {
+  headers: ['object'],
+  timeout: ['number', 'string'],
+  protocol_version: ['string'],
+  strict_protocol_version: ['boolean'],
+  expected_tools: ['array'],
+  require_tools: ['boolean'],
+  had_tools: ['boolean'],
+  ignore_findings: ['array'],
+  verify_tls: ['boolean'],
+  follow_redirects: ['boolean'],
+  include_tools: ['boolean'],
+  thorough: ['boolean'],
+  trace: ['function'],
+};
+
+// By hand, because loading zod would take longer than most checks.
+function assertKnown(options: CheckOptions): void {
+  for (const [name, value] of Object.entries(options)) {
+    const types = Object.hasOwn(OPTION_TYPES, name) ? OPTION_TYPES[name as keyof CheckOptions] : null;
+    if (!types)
+      throw new InputError(`Unknown option "${name}". The options are ${Object.keys(OPTION_TYPES).join(', ')}.`);
+    if (value !== undefined && !types.includes(Array.isArray(value) ? 'array' : typeof value)) {
+      throw new InputError(`The option ${name} must be of type ${types.join(' or ')}.`);
+    }
+  }
+}
+
+export function toProbeSettings(options: CheckOptions): Omit<ProbeTarget, 'url'> {
+  assertKnown(options);
+  const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout, 'ms');
+  if (timeoutMs === 0 || (timeoutMs ?? 0) > MAX_TIMEOUT_MS)
+    throw new InputError('The timeout must be between 1 ms and 1 h.');
+  const protocolVersion = options.protocol_version === 'auto' ? undefined : options.protocol_version;
+  if (protocolVersion !== undefined && !REVISIONS.includes(protocolVersion)) {
+    throw new InputError(`The protocol version must be auto or one of ${REVISIONS.join(', ')}.`);
+  }
+  if (options.strict_protocol_version && !protocolVersion)
+    throw new InputError('A strict protocol version needs an explicit version.');
+  return {
+    headers: options.headers,
+    timeoutMs,
+    protocolVersion,
+    strictProtocolVersion: options.strict_protocol_version,
+    expectedTools: options.expected_tools,
+    requireTools: options.require_tools,
+    hadTools: options.had_tools,
+    ignoreFindings: options.ignore_findings,
+    verifyTls: options.verify_tls,
+    followRedirects: options.follow_redirects,
+    thorough: options.thorough,
+  };
+}

@@ -1,0 +1,8 @@
+export { diffTools } from '../../drift/diff.ts';
+export type { Change, Drift, ToolDrift } from '../../drift/drift.ts';
+export type { Severity } from '../../drift/severity.ts';
+export type { Tool } from '../../drift/tool-list.ts';
+export { InputError } from '../../net/errors.ts';
+export type { Auth, CheckResult, Finding } from '../../probe/result.ts';
+export type { ErrorCode, Revision, Status } from '../../probe/vocabulary.ts';
+export { type Checker, type CheckOptions, type CheckTarget, check, createChecker, type StdioTarget } from './check.ts';

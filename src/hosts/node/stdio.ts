@@ -1,0 +1,138 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import { basename } from 'node:path';
+import { createInterface } from 'node:readline';
+import spawn from 'cross-spawn';
+import { Deadline, timeoutMessage } from '../../net/deadline.ts';
+import { NetError } from '../../net/errors.ts';
+import { byteBudget, spend } from '../../net/exchange.ts';
+import { converse } from '../../probe/converse.ts';
+import { MAX_TOTAL_BYTES } from '../../probe/limits.ts';
+import type { Observation, ProbeSettings } from '../../probe/observation.ts';
+import { Run, type RunTools } from '../../probe/run.ts';
+import type { Channel, Link } from '../../probe/transports/channel.ts';
+import { DuplexChannel } from '../../probe/transports/duplex-channel.ts';
+import { asFailure, conclude } from '../../probe/verdict.ts';
+
+export interface StdioTarget {
+  command: string;
+  args?: readonly string[];
+  /** Added to this process's environment. */
+  env?: Readonly<Record<string, string>>;
+  cwd?: string;
+}
+
+const EXIT_GRACE_MS = 300;
+const HAS_PROCESS_GROUPS = process.platform !== 'win32';
+const NO_CONNECTION = { dnsMs: null, connectMs: null, tlsMs: null, certificate: null, addresses: [] };
+
+/** Signals the whole group: launchers such as npx do not pass a signal on to the server. */
+function signal(child: ChildProcessWithoutNullStreams, name: NodeJS.Signals): void {
+  try {
+    if (child.pid) process.kill(HAS_PROCESS_GROUPS ? -child.pid : child.pid, name);
+  } catch {
+    // It has gone already.
+  }
+}
+
+/** Closes its input, then asks, then insists, as the specification has it. */
+async function stop(child: ChildProcessWithoutNullStreams): Promise<void> {
+  const exited = (): Promise<unknown> | null =>
+    child.pid && child.exitCode === null && child.signalCode === null
+      ? once(child, 'exit', { signal: AbortSignal.timeout(EXIT_GRACE_MS) }).catch(() => {})
+      : null;
+  child.stdin.end();
+  await exited();
+  signal(child, 'SIGTERM');
+  await exited();
+  signal(child, 'SIGKILL');
+  child.stdout.destroy();
+  child.stderr.destroy();
+}
+
+class StdioLink implements Link {
+  readonly transport = 'stdio';
+  readonly hasCredentials = false;
+  readonly children: ChildProcessWithoutNullStreams[] = [];
+  private channel: DuplexChannel | null = null;
+  private readonly budget = byteBudget(MAX_TOTAL_BYTES, 'in all');
+
+  constructor(
+    private readonly run: Run,
+    private readonly target: StdioTarget,
+  ) {}
+
+  /** Some older servers exit on a request that they do not know, so one that has gone is started once more. */
+  open(): Channel {
+    const { failure } = this.channel ?? {};
+    const hasExited = failure instanceof NetError && failure.reason === 'connection-dropped';
+    if (!this.channel || (hasExited && this.children.length < 2)) this.channel = this.start();
+    return this.channel;
+  }
+
+  fail(error: Error): void {
+    this.channel?.fail(error);
+  }
+
+  private start(): DuplexChannel {
+    const { run, target } = this;
+    const options = { cwd: target.cwd, env: { ...process.env, ...target.env }, detached: HAS_PROCESS_GROUPS };
+    const child = spawn(target.command, target.args ?? [], options) as ChildProcessWithoutNullStreams;
+    this.children.push(child);
+    const channel = new DuplexChannel(run, 'stdio', async (message) => {
+      run.trace?.(`> ${message}`);
+      child.stdin.write(`${message}\n`);
+    });
+    const abandon = (error: Error): void => {
+      channel.fail(error);
+      child.stdout.destroy();
+    };
+
+    child.on('error', (error: NodeJS.ErrnoException) => {
+      channel.fail(
+        new NetError(
+          'connection_error',
+          `The command could not be started (${error.code === 'ENOENT' ? 'not found' : error.code}).`,
+        ),
+      );
+    });
+    child.on('close', (status, signalName) => {
+      const how = signalName ? `on ${signalName}` : `with status ${status}`;
+      channel.fail(
+        new NetError('connection_error', `The command exited ${how} before it answered.`, 'connection-dropped'),
+      );
+    });
+    child.stdin.on('error', () => {});
+    child.stderr.on('data', (chunk) => run.trace?.(`! ${String(chunk).trimEnd()}`));
+    child.stdout.on('data', (chunk) => {
+      const exceeded = spend(this.budget, chunk.length);
+      if (exceeded) abandon(exceeded);
+    });
+    createInterface({ input: child.stdout }).on('line', (line) => {
+      try {
+        if (!channel.failure && line.trim() !== '' && !channel.receive(line)) run.note('stdout-noise');
+      } catch (error) {
+        abandon(error as Error);
+      }
+    });
+    return channel;
+  }
+}
+
+/** Starts a server, checks it and stops it. Its arguments may hold secrets, so the result names the command alone. */
+export async function probeStdio(target: StdioTarget, settings: ProbeSettings, tools: RunTools): Promise<Observation> {
+  const deadline = new Deadline();
+  const run = new Run(settings, tools, deadline);
+  const link = new StdioLink(run, target);
+  const killAll = (): void => link.children.forEach((child) => void signal(child, 'SIGKILL'));
+  process.once('exit', killAll);
+  deadline.after(run.timeoutMs, () => link.fail(new NetError('timeout', timeoutMessage(run.timeoutMs))));
+  try {
+    const outcome = await converse(run, link).catch(asFailure);
+    return conclude(run, `stdio:${basename(target.command)}`, outcome, NO_CONNECTION, deadline.elapsed());
+  } finally {
+    deadline.cancelAll();
+    await Promise.all(link.children.map(stop));
+    process.off('exit', killAll);
+  }
+}

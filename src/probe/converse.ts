@@ -1,0 +1,55 @@
+import { Refusal } from './failure.ts';
+import { learnGreeting, listInSession } from './handshake.ts';
+import { type Listing, readListing } from './listing.ts';
+import type { ListMemo } from './memory.ts';
+import { negotiate } from './negotiate.ts';
+import { verdictFor } from './refusals.ts';
+import type { Run } from './run.ts';
+import { learnDiscovery, type StatelessOpening } from './stateless.ts';
+import { lookFurther } from './thorough.ts';
+import type { Link } from './transports/channel.ts';
+import { STATELESS_REVISION } from './vocabulary.ts';
+
+export interface Conversation {
+  /** Null for a server without the tools capability. */
+  listing: Listing | null;
+  /** The handshake's list, where a thorough check read both. */
+  olderList: ListMemo | null;
+}
+
+async function listStateless(
+  run: Run,
+  { channel, first, discovered, askedAt }: StatelessOpening,
+): Promise<Listing | null> {
+  if (discovered) learnDiscovery(run, discovered);
+  if (!first) return null;
+  run.listStartedAt = askedAt;
+  try {
+    return await readListing(run, channel, STATELESS_REVISION, first);
+  } catch (error) {
+    throw error instanceof Refusal ? verdictFor(error, 'tools/list') : error;
+  }
+}
+
+/** The MCP part of a check, on any transport. */
+export async function converse(run: Run, link: Link): Promise<Conversation> {
+  const opening = await negotiate(run, link);
+  run.transport = opening.channel.transport;
+  run.era = opening.type;
+  run.protocolVersion = opening.type === 'stateless' ? STATELESS_REVISION : opening.revision;
+  run.evidence.eras[opening.type] = 'invalid';
+  if (run.resumed && run.memory) run.adopt(run.memory.findings);
+  if (opening.type === 'handshake') learnGreeting(run, opening);
+
+  const listing = await (opening.type === 'stateless'
+    ? listStateless(run, opening)
+    : listInSession(run, link, opening));
+  run.listEndedAt = run.deadline.elapsed();
+  run.evidence.eras[opening.type] = 'works';
+  if (listing) {
+    run.server ??= listing.memo.server;
+    run.evidence.pages = listing.memo.pages.map((page) => page.count);
+    run.adopt(listing.memo.findings);
+  }
+  return { listing, olderList: run.settings.thorough ? await lookFurther(run, link, opening) : null };
+}

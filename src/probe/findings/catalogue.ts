@@ -1,0 +1,27 @@
+import type { Finding } from '../result.ts';
+import { PROTOCOL_FINDINGS } from './protocol.ts';
+import { REACH_FINDINGS } from './reach.ts';
+import { SIGN_IN_FINDINGS } from './sign-in.ts';
+import { TOOL_FINDINGS } from './tools.ts';
+
+export const FINDING_GROUPS = {
+  'Reaching the server': REACH_FINDINGS,
+  'Speaking the protocol': PROTOCOL_FINDINGS,
+  'The tool list': TOOL_FINDINGS,
+  'Signing in': SIGN_IN_FINDINGS,
+};
+
+export const FINDINGS = { ...REACH_FINDINGS, ...PROTOCOL_FINDINGS, ...TOOL_FINDINGS, ...SIGN_IN_FINDINGS };
+export type FindingId = keyof typeof FINDINGS;
+
+/** `detail` is a further sentence that says where. */
+export function finding(id: FindingId, detail?: string): Finding {
+  const [severity, message, fix] = FINDINGS[id];
+  return { id, severity, message: detail ? `${message} ${detail}` : message, fix };
+}
+
+/** Remote text made short and printable, for a place where only a label is wanted. */
+export function label(text: string, maxLength = 200): string {
+  const printable = text.slice(0, maxLength).replace(/[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029]/gu, '\ufffd');
+  return text.length > maxLength ? `${printable}…` : printable;
+}

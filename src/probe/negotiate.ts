@@ -1,0 +1,150 @@
+import { NetError } from '../net/errors.ts';
+import { Failure, Refusal } from './failure.ts';
+import {
+  firstOffer,
+  type HandshakeOpening,
+  type HandshakeRefused,
+  openHandshake,
+  pointsToStateless,
+} from './handshake.ts';
+import { noCommonRevision, refusesRevision, supportedRevisions, verdictFor } from './refusals.ts';
+import type { Run } from './run.ts';
+import { openStateless, type StatelessDeclined, type StatelessOpening, survivable } from './stateless.ts';
+import type { Link } from './transports/channel.ts';
+import { STATELESS_REVISION } from './vocabulary.ts';
+
+export type Opening = StatelessOpening | HandshakeOpening;
+
+const SLOW_ANSWER_MS = 5000;
+
+function shakeHands(run: Run, link: Link, hinted?: readonly string[]): Promise<HandshakeOpening | HandshakeRefused> {
+  return openHandshake(run, () => link.open(), firstOffer(run, hinted));
+}
+
+export function handshakeVerdict(cause: Refusal | NetError): Error {
+  if (cause instanceof NetError) return cause;
+  const verdict = verdictFor(cause, 'initialize');
+  return refusesRevision(cause) && !verdict.more.status ? noCommonRevision() : verdict;
+}
+
+/** Tries HTTP+SSE after the POST was refused with `cause`. Null if the server has no such thing. */
+async function openLegacy(run: Run, link: Link, cause: Refusal | NetError | null): Promise<HandshakeOpening | null> {
+  if (!link.openEventStream) return null;
+  const status = cause instanceof Refusal ? cause.http?.status : undefined;
+  // Only where POST has no route is a silent GET worth the whole timeout.
+  const isLikely =
+    !cause || (cause instanceof Refusal && (cause.kind === 'endpoint-event' || status === 404 || status === 405));
+  const opening = link.openEventStream();
+  const channel = await (isLikely ? opening : run.briefly(opening)).catch((error) => {
+    if (error instanceof NetError && error.code === 'timeout' && isLikely) {
+      run.note('sse-buffered');
+      throw error;
+    }
+    // A 403 or a sign-in page for GET is how web sites and gateways treat unknown paths.
+    const isAboutGetAlone = error instanceof Failure ? error.code === 'auth_required' : error.http?.status === 403;
+    if (!isAboutGetAlone && (isLikely || !(error instanceof NetError))) survivable(error);
+    return null;
+  });
+  if (!channel) return null;
+  const opened = await openHandshake(run, () => channel, run.memory?.offer ?? firstOffer(run));
+  if (opened.type === 'refused') throw handshakeVerdict(opened.cause);
+  run.note('legacy-sse-transport');
+  return opened;
+}
+
+/** The stateless request, joined by the handshake once it has been silent for a third of the timeout. */
+async function openEitherEra(run: Run, link: Link): Promise<Opening | StatelessDeclined> {
+  const stateless = openStateless(run, link);
+  const prompt = await run.briefly(stateless);
+  if (!prompt || run.deadline.elapsed() > SLOW_ANSWER_MS) run.note('slow-first-response');
+  if (prompt) return prompt;
+
+  const handshake = shakeHands(run, link).catch((error) => {
+    if (error instanceof Failure && error.more.status === 'auth_required') throw error;
+    return null;
+  });
+  const first = await Promise.race([stateless, handshake]);
+  if (first?.type === 'stateless') return first;
+  const second = await handshake;
+  if (second?.type === 'handshake') {
+    const isSilent = first?.type !== 'declined' || first.outcome === 'silent';
+    run.evidence.eras.stateless = isSilent ? 'silent' : first.outcome;
+    if (isSilent) run.note('modern-probe-hangs');
+    return second;
+  }
+  const late = await stateless;
+  // The first request may have been dropped to make room for the handshake.
+  const wasDropped = late.type === 'declined' && late.cause instanceof NetError;
+  return wasDropped && second && pointsToStateless(second.cause) ? openStateless(run, link) : late;
+}
+
+function noteDeclined(run: Run, { outcome, advertised }: StatelessDeclined): void {
+  if (advertised) run.note('modern-list-fails');
+  else if (outcome === 'server-error') run.note('modern-probe-5xx');
+  else if (outcome === 'silent') run.note('modern-probe-hangs');
+}
+
+async function fallBack(
+  run: Run,
+  link: Link,
+  declined: StatelessDeclined,
+  known: HandshakeRefused | null,
+): Promise<Opening> {
+  run.evidence.eras.stateless = declined.outcome;
+  const refusal = declined.cause instanceof Refusal ? declined.cause : null;
+  const handshake: HandshakeOpening | HandshakeRefused =
+    refusal?.kind === 'endpoint-event'
+      ? { type: 'refused', cause: refusal }
+      : (known ?? (await shakeHands(run, link, refusal ? supportedRevisions(refusal) : [])));
+  if (handshake.type === 'handshake') {
+    noteDeclined(run, declined);
+    return handshake;
+  }
+
+  const { cause } = handshake;
+  if (declined.untyped) {
+    // A server that fails every request after its first has not chosen a revision.
+    if (cause instanceof Refusal && (cause.http?.status ?? 0) < 500) return declined.untyped;
+    run.transport = link.transport;
+  } else if (declined.advertised || pointsToStateless(cause)) {
+    run.transport = link.transport;
+    run.protocolVersion = STATELESS_REVISION;
+    run.note('modern-list-fails');
+    throw refusal ? verdictFor(refusal, 'tools/list') : (declined.cause ?? handshakeVerdict(cause));
+  }
+  const isMcpRefusal =
+    cause instanceof Refusal && cause.kind === 'rpc-error' && ![404, 405].includes(cause.http?.status ?? 0);
+  const legacy = isMcpRefusal || declined.untyped ? null : await openLegacy(run, link, cause);
+  if (legacy) return legacy;
+  throw handshakeVerdict(cause);
+}
+
+/** Starts with what worked last time, or with the revision that the user chose, where that is not the stateless one. */
+async function openPreferred(run: Run, link: Link): Promise<HandshakeOpening | HandshakeRefused | null> {
+  const { memory, settings } = run;
+  if (memory?.transport === 'sse') return openLegacy(run, link, null);
+  const isPinned = settings.protocolVersion !== undefined && settings.protocolVersion !== STATELESS_REVISION;
+  run.olderEra = memory?.eras.length === 2 && memory.turn === 'handshake' && settings.alternateEras === true;
+  if (!isPinned && !run.olderEra && memory?.eras[0] !== 'handshake') return null;
+
+  const opened = await openHandshake(run, () => link.open(), memory?.offer ?? firstOffer(run));
+  if (opened.type === 'refused' && run.olderEra) {
+    // A server may retire the handshake; short of that, its clients are failing.
+    if (!pointsToStateless(opened.cause)) throw handshakeVerdict(opened.cause);
+    run.olderEra = false;
+  }
+  return opened;
+}
+
+/** Finds a way in with the fewest requests: stateless, then the handshake, then HTTP+SSE. */
+export async function negotiate(run: Run, link: Link): Promise<Opening> {
+  const preferred = await openPreferred(run, link);
+  if (preferred?.type === 'handshake') {
+    run.resumed = run.memory !== null;
+    return preferred;
+  }
+  const first = await openEitherEra(run, link);
+  if (first.type === 'declined') return fallBack(run, link, first, run.memory ? null : preferred);
+  run.resumed = !preferred && first.type === 'stateless' && run.memory?.eras[0] === 'stateless';
+  return first;
+}

@@ -1,0 +1,180 @@
+import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
+import { NetError } from '../../net/errors.ts';
+import { byteBudget } from '../../net/exchange.ts';
+import type { HeaderMap } from '../../net/network.ts';
+import { displayUrl } from '../endpoint.ts';
+import { type FindingId, label } from '../findings/catalogue.ts';
+import { MAX_OAUTH_BYTES } from '../limits.ts';
+import type { OAuthDocument, OAuthEvidence } from '../observation.ts';
+import type { Auth } from '../result.ts';
+import type { HttpLink } from '../transports/http-link.ts';
+import { parseChallenge } from './challenge.ts';
+import { advertisesPkce, isLocal, lintResource, lintServer, urlFault, urlOf } from './metadata-lint.ts';
+
+const MAX_SCOPES = 100;
+const RESOURCE_PATH = '/.well-known/oauth-protected-resource';
+
+type Source = NonNullable<OAuthEvidence['resource']>['source'];
+
+const stringsOf = (value: Json | undefined): string[] =>
+  Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+
+/** In the order of the specification. */
+function serverMetadataUrls(issuer: URL): URL[] {
+  const path = issuer.pathname.replace(/\/$/, '');
+  const paths = [`/.well-known/oauth-authorization-server${path}`, `/.well-known/openid-configuration${path}`];
+  if (path) paths.push(`${path}/.well-known/openid-configuration`);
+  return paths.map((each) => new URL(issuer.origin + each));
+}
+
+/** Reads the OAuth documents of one endpoint, with GET alone and no credentials. */
+class Discovery {
+  readonly evidence: OAuthEvidence;
+  readonly faults = new Set<FindingId>();
+  exceeded: NetError | null = null;
+
+  constructor(
+    private readonly link: HttpLink,
+    challenge: string | null,
+  ) {
+    this.evidence = {
+      challenge,
+      resource: null,
+      expectedIssuer: null,
+      server: null,
+      serverHtmlFirst: false,
+      slowestMs: 0,
+    };
+  }
+
+  async findResource(pointer: URL | null): Promise<void> {
+    const endpoint = this.link.url;
+    const candidates: [Source, URL][] = [['root', new URL(endpoint.origin + RESOURCE_PATH)]];
+    const path = endpoint.pathname.replace(/\/$/, '');
+    if (path) candidates.unshift(['path', new URL(endpoint.origin + RESOURCE_PATH + path)]);
+    if (pointer) {
+      // A server's own listening address, leaked into its challenge, is never this machine's to ask.
+      const fault =
+        isLocal(pointer) && pointer.hostname !== endpoint.hostname
+          ? 'metadata-private-url'
+          : urlFault(pointer, endpoint);
+      if (fault) this.faults.add(fault);
+      else candidates.unshift(['challenge', pointer]);
+    }
+    for (const [source, url] of candidates) {
+      if (source !== 'challenge' && candidates[0]?.[0] === 'challenge' && url.href === pointer?.href) continue;
+      const body = await this.fetch(url);
+      if (!body || body === 'not-json') continue;
+      if (typeof body.resource !== 'string' || stringsOf(body.authorization_servers).length === 0)
+        this.faults.add('prm-invalid');
+      if (typeof body.resource !== 'string') continue;
+      this.evidence.resource = { source, url: displayUrl(url), body };
+      return;
+    }
+  }
+
+  async findServer(): Promise<void> {
+    const { evidence, link } = this;
+    // Servers of 2025-03-26 have no resource metadata and are their own authorization server.
+    evidence.expectedIssuer = stringsOf(evidence.resource?.body.authorization_servers)[0] ?? link.url.origin;
+    const issuer = urlOf(evidence.expectedIssuer);
+    const fault = issuer ? urlFault(issuer, link.url) : 'prm-invalid';
+    if (fault) this.faults.add(fault);
+    if (fault || !issuer) return;
+    for (const url of serverMetadataUrls(issuer)) {
+      const body = await this.fetch(url);
+      if (body === 'not-json') evidence.serverHtmlFirst = true;
+      else if (typeof body?.issuer === 'string') {
+        evidence.server = { url: displayUrl(url), body };
+        return;
+      }
+    }
+  }
+
+  private async fetch(url: URL): Promise<JsonObject | 'not-json' | null> {
+    if (this.exceeded) return null;
+    const { client, run } = this.link;
+    const startedAt = run.deadline.elapsed();
+    try {
+      const reply = await client.send({
+        url,
+        method: 'GET',
+        headers: { accept: 'application/json', 'user-agent': this.link.userAgent },
+        budget: byteBudget(MAX_OAUTH_BYTES, 'for an OAuth document'),
+        follow: () => true,
+      });
+      if (reply.status !== 200) {
+        client.release(reply);
+        if (reply.status === 401) this.faults.add('metadata-needs-auth');
+        if (reply.status >= 500 || reply.status === 429) this.faults.add('metadata-unreachable');
+        return null;
+      }
+      // An application's HTML page may be larger than any document, and is no reason to stop.
+      const isPage = reply.contentType === 'text/html';
+      const text = await reply
+        .text()
+        .catch((error) => (isPage && error.code === 'limit_exceeded' ? '' : Promise.reject(error)));
+      const body = run.json.parse(text);
+      if (!isObject(body)) this.faults.add('metadata-not-json');
+      else if (reply.contentType !== 'application/json') this.faults.add('metadata-content-type');
+      return isObject(body) ? body : 'not-json';
+    } catch (error) {
+      if (!(error instanceof NetError)) throw error;
+      if (error.code === 'limit_exceeded') this.exceeded = error;
+      this.faults.add(error.code === 'blocked_target' ? 'metadata-private-url' : 'metadata-unreachable');
+      return null;
+    } finally {
+      this.evidence.slowestMs = Math.max(this.evidence.slowestMs, Math.round(run.deadline.elapsed() - startedAt));
+    }
+  }
+}
+
+function describeAuth({ resource, server, expectedIssuer }: OAuthEvidence, askedScope: string | undefined): Auth {
+  const hasOAuth = server !== null || stringsOf(resource?.body.authorization_servers).length > 0;
+  if (!hasOAuth) return { method: 'token', issuer: null, registration: [], pkce: false, scopes: [] };
+  const metadata: OAuthDocument['body'] = server?.body ?? {};
+  const registration: Auth['registration'] = [];
+  if (metadata.client_id_metadata_document_supported === true) registration.push('cimd');
+  if (typeof metadata.registration_endpoint === 'string') registration.push('dcr');
+  const scopes =
+    askedScope?.split(' ').filter(Boolean) ?? stringsOf(resource?.body.scopes_supported ?? metadata.scopes_supported);
+  return {
+    method: 'oauth',
+    issuer: label(String(metadata.issuer ?? expectedIssuer), 500),
+    registration,
+    pkce: advertisesPkce(metadata),
+    scopes: scopes.slice(0, MAX_SCOPES).map((scope) => label(scope)),
+  };
+}
+
+/**
+ * Finds out how one signs in, after a refusal with these headers or, with null, for a server that listed its tools.
+ * Returns the limit that a document passed, if one did.
+ */
+export async function discoverSignIn(link: HttpLink, headers: HeaderMap | null): Promise<NetError | null> {
+  const { run } = link;
+  const renamed = Object.keys(headers ?? {}).find((name) => name.endsWith('-www-authenticate'));
+  const challenge = headers?.['www-authenticate'] ?? null;
+  if (renamed && !challenge) run.note('challenge-header-renamed');
+  const parameters = parseChallenge(challenge ?? headers?.[renamed ?? ''] ?? '');
+
+  const discovery = new Discovery(link, challenge);
+  const { evidence, faults } = discovery;
+  run.evidence.oauth = evidence;
+  await discovery.findResource(urlOf(parameters.get('resource_metadata')));
+  await discovery.findServer();
+  const auth = describeAuth(evidence, parameters.get('scope'));
+
+  if (!headers && auth.method === 'token') {
+    if (faults.has('metadata-not-json')) run.note('phantom-oauth');
+    return null;
+  }
+  run.auth = auth;
+  if (!headers && !link.hasCredentials) run.note('listing-open');
+  for (const fault of faults) run.note(fault);
+  if (evidence.resource) lintResource(run, evidence.resource.body, link.url);
+  if (evidence.server) lintServer(run, evidence.server.body, evidence.expectedIssuer as string, link.url);
+  if (evidence.server && !evidence.resource) run.note('prm-missing');
+  if (auth.method === 'oauth' && !evidence.server) run.note('authorization-server-missing');
+  return discovery.exceeded;
+}

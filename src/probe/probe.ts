@@ -1,0 +1,49 @@
+import { HttpClient } from '../net/http-client.ts';
+import { type Conversation, converse } from './converse.ts';
+import { displayUrl, parseEndpoint, parseHeaders } from './endpoint.ts';
+import { Failure } from './failure.ts';
+import { DEFAULT_TIMEOUT_MS } from './limits.ts';
+import { discoverSignIn } from './oauth/discovery.ts';
+import type { Observation, ProbeTarget, ProbeTools } from './observation.ts';
+import { Run } from './run.ts';
+import { HttpLink } from './transports/http-link.ts';
+import { asFailure, conclude } from './verdict.ts';
+
+async function withSignIn(link: HttpLink, outcome: Conversation | Failure): Promise<Conversation | Failure> {
+  if (!(outcome instanceof Failure)) {
+    if (link.run.settings.thorough) await discoverSignIn(link, null);
+    return outcome;
+  }
+  if (outcome.more.status !== 'auth_required') return outcome;
+  const http = outcome.more.refusal?.http;
+  const exceeded = await discoverSignIn(link, http?.headers ?? {});
+  if (http?.status === 401 && !Object.keys(http.headers).some((name) => name.endsWith('www-authenticate'))) {
+    link.run.note('challenge-missing');
+  }
+  if (exceeded) return new Failure(exceeded.code, exceeded.message, outcome.more);
+  return link.hasCredentials
+    ? new Failure('auth_required', 'The server refused the credentials.', outcome.more)
+    : outcome;
+}
+
+/**
+ * Checks one URL. A target's failure is an observation like any other: this throws only `InputError`, for a bad URL or
+ * header, and `OverloadedError`.
+ */
+export async function probe(target: ProbeTarget, tools: ProbeTools): Promise<Observation> {
+  const url = parseEndpoint(target.url);
+  const headers = parseHeaders(target.headers);
+  const { network, guard, gate, trace } = tools;
+  const timeoutMs = target.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const client = new HttpClient({ network, guard, gate, trace, timeoutMs, verifyTls: target.verifyTls });
+  const run = new Run(target, tools, client.deadline);
+  const link = new HttpLink(run, client, target, url, headers);
+  try {
+    const outcome = await converse(run, link).catch(asFailure);
+    const latencyMs = run.listEndedAt ?? client.deadline.elapsed();
+    return conclude(run, displayUrl(url), await withSignIn(link, outcome), client.facts, latencyMs);
+  } finally {
+    await link.closeSessions();
+    client.close();
+  }
+}

@@ -1,0 +1,126 @@
+import { isObject } from '../drift/json.ts';
+import { Failure, type Refusal, type RefusedHttp } from './failure.ts';
+
+export const METHOD_NOT_FOUND = -32601;
+export const UNSUPPORTED_VERSION = -32022;
+
+const CHALLENGE_PAGE =
+  /<title>\s*(just a moment|vercel security checkpoint|ddos-guard|checking your browser)|_cf_chl_opt|captcha-delivery\.com|px-captcha/i;
+const CAPTCHA = /captcha|verify (that )?you are (a )?human|enable javascript and cookies/i;
+const HOST_COMPLAINT = /invalid host|host header|\bhost\b[^\n]{0,60}not (allowed|permitted)/i;
+const ASKS_FOR_CREDENTIALS =
+  /unauthori[sz]ed|unauthenticated|not authenticated|auth\w* (is )?(required|failed|header|error)|api[ _-]?key|credentials|(access|bearer|auth|invalid|missing|expired)[ _-]token|(sign|log)[ -]?in (is )?required/i;
+const THROTTLED = /rate.?limit|too many requests/i;
+
+const isHtml = ({ headers, text }: RefusedHttp): boolean =>
+  /html/i.test(headers['content-type'] ?? '') || /^\s*</.test(text);
+
+function isBotChallenge(http: RefusedHttp): boolean {
+  const { headers, status, text } = http;
+  if (headers['cf-mitigated'] || headers['x-vercel-mitigated'] || headers['x-amzn-waf-action']) return true;
+  return isHtml(http) && (CHALLENGE_PAGE.test(text) || ((status === 403 || status === 503) && CAPTCHA.test(text)));
+}
+
+export function wantsCredentials(refusal: Refusal, finding?: Failure['more']['finding']): Failure {
+  return new Failure('auth_required', 'The server wants credentials.', { status: 'auth_required', finding, refusal });
+}
+
+function throttled(refusal: Refusal): Failure {
+  return new Failure('rate_limited', 'The server throttled the check.', {
+    status: 'inconclusive',
+    finding: 'rate-limited',
+    refusal,
+  });
+}
+
+/** The verdict for a refusal that no other way of asking can get around, or null. */
+export function finalVerdict(refusal: Refusal): Failure | null {
+  const { http } = refusal;
+  if (!http) return null;
+  const { status, headers } = http;
+  const isChallenge = status === 401 || (status === 403 && 'www-authenticate' in headers);
+  if (!isChallenge && isBotChallenge(http)) {
+    return new Failure('bot_challenge', 'A bot challenge stands before the server.', {
+      status: 'inconclusive',
+      finding: 'bot-challenge',
+    });
+  }
+  if (status === 429) return throttled(refusal);
+  if (status === 421 || ((status === 400 || status === 403) && HOST_COMPLAINT.test(refusal.words))) {
+    return new Failure('http_client_error', `The server refuses its Host header (HTTP ${status}).`, {
+      status: 'down',
+      finding: 'host-rejected',
+    });
+  }
+  if (isChallenge) return wantsCredentials(refusal);
+  if (status !== 403) return null;
+  if (!isHtml(http) || ASKS_FOR_CREDENTIALS.test(refusal.words)) return wantsCredentials(refusal, 'auth-status-403');
+  return new Failure('bot_challenge', 'A firewall page refused the check.', {
+    status: 'inconclusive',
+    finding: 'blocked-from-here',
+  });
+}
+
+/** The revisions that a refusal says are supported. */
+export function supportedRevisions({ rpc }: Refusal): string[] {
+  const listed = isObject(rpc?.data) ? (rpc.data.supported ?? rpc.data.supportedVersions) : null;
+  return Array.isArray(listed) ? listed.filter((item) => typeof item === 'string') : [];
+}
+
+export function refusesRevision(refusal: Refusal): boolean {
+  if (refusal.kind !== 'rpc-error' && refusal.http?.status !== 400) return false;
+  return (
+    refusal.rpc?.code === UNSUPPORTED_VERSION ||
+    supportedRevisions(refusal).length > 0 ||
+    /protocol.?version|(unsupported|incompatible|invalid)[\w ]{0,20}(version|revision)/i.test(refusal.words)
+  );
+}
+
+export function noCommonRevision(): Failure {
+  return new Failure('mcp_version_mismatch', 'The server speaks no protocol revision that we know.', {
+    status: 'degraded',
+  });
+}
+
+function httpVerdict(refusal: Refusal, status: number, request: string): Failure {
+  const message = `${request} got HTTP ${status}.`;
+  if (status >= 500) return new Failure('http_server_error', message, { refusal });
+  if (status < 400) return new Failure('redirect', `${request} got HTTP ${status} with nowhere to go.`);
+  if (request === 'initialize' && (status === 404 || status === 405 || status === 410)) {
+    const finding = ({ 404: 'not-found', 405: 'not-mcp', 410: 'endpoint-retired' } as const)[status];
+    return new Failure('not_mcp_endpoint', `There is no MCP endpoint at this URL (HTTP ${status}).`, { finding });
+  }
+  return new Failure('http_client_error', message);
+}
+
+function plainVerdict(refusal: Refusal, request: string): Failure {
+  const status = refusal.http?.status ?? 200;
+  if (status >= 300) return httpVerdict(refusal, status, request);
+  if (refusal.kind === 'rpc-error') {
+    return new Failure('mcp_protocol_error', `${request} got JSON-RPC error ${refusal.rpc?.code ?? 'without a code'}.`);
+  }
+  if (refusal.kind === 'not-mcp' && request === 'initialize') {
+    return new Failure('not_mcp_endpoint', 'The reply at this URL is not MCP.', { finding: 'not-mcp' });
+  }
+  return new Failure('mcp_protocol_error', `${request} got no valid JSON-RPC reply with its id.`);
+}
+
+/** The verdict once nothing is left to try. */
+export function verdictFor(refusal: Refusal, request: 'initialize' | 'tools/list'): Failure {
+  const final = finalVerdict(refusal);
+  if (final) return final;
+  const status = refusal.http?.status ?? 200;
+  // A server error that mentions credentials is about the server's own upstream.
+  const speaksToUs =
+    status < 500 && (refusal.kind === 'rpc-error' || (status === 400 && !isHtml(refusal.http as RefusedHttp)));
+  if (speaksToUs && THROTTLED.test(refusal.words)) return throttled(refusal);
+  if (speaksToUs && ASKS_FOR_CREDENTIALS.test(refusal.words)) return wantsCredentials(refusal, 'auth-error-in-band');
+
+  const failure = plainVerdict(refusal, request);
+  if (request !== 'initialize' || failure.more.finding) return failure;
+  if (/already initiali[sz]ed/i.test(refusal.words)) failure.more.finding = 'single-session-server';
+  else if (/(too many|maximum|max)[\w ]{0,30}sessions|session (limit|capacity)/i.test(refusal.words))
+    failure.more.finding = 'session-limit';
+  else if (status === 400 && /session/i.test(refusal.words)) failure.more.finding = 'auth-maybe';
+  return failure;
+}

@@ -1,0 +1,93 @@
+import { isObject, type Json } from '../drift/json.ts';
+import type { Sha256 } from '../drift/tool-list.ts';
+import type { Deadline } from '../net/deadline.ts';
+import { type FindingId, finding, label } from './findings/catalogue.ts';
+import { BoundedJson, DEFAULT_TIMEOUT_MS } from './limits.ts';
+import { isFresh, type Offer, type ProbeMemory } from './memory.ts';
+import type { Evidence, ProbeSettings, ProbeTools } from './observation.ts';
+import type { Auth, CheckResult, Finding } from './result.ts';
+import type { Era, Transport } from './vocabulary.ts';
+
+export type RunTools = Pick<ProbeTools, 'sha256' | 'now' | 'trace'>;
+
+/** What one check has learnt so far. It outlives a failure, so that the result can say how far things went. */
+export class Run {
+  readonly startedAt: number;
+  readonly timeoutMs: number;
+  readonly sha256: Sha256;
+  readonly trace: RunTools['trace'];
+  readonly json = new BoundedJson();
+  /** Null when there is none, it is a day old, or the check is thorough. */
+  readonly memory: ProbeMemory | null;
+  readonly findings = new Map<string, Finding>();
+  readonly evidence: Evidence = {
+    eras: { stateless: null, handshake: null },
+    discover: null,
+    handshake: null,
+    notificationStatus: null,
+    instructions: null,
+    pages: [],
+    redirects: [],
+    addresses: [],
+    oauth: null,
+  };
+
+  /** Set once the server has spoken MCP. */
+  transport: Transport | null = null;
+  era: Era | null = null;
+  /** The remembered way in still worked. */
+  resumed = false;
+  olderEra = false;
+  offer: Offer | null = null;
+  protocolVersion: string | null = null;
+  server: CheckResult['server'] = null;
+  capabilities: CheckResult['capabilities'] = null;
+  auth: Auth | null = null;
+  /** On the deadline's clock. */
+  listStartedAt: number | null = null;
+  listEndedAt: number | null = null;
+
+  constructor(
+    readonly settings: ProbeSettings,
+    tools: RunTools,
+    readonly deadline: Deadline,
+  ) {
+    this.startedAt = tools.now();
+    this.timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    this.sha256 = tools.sha256;
+    this.trace = tools.trace;
+    const { memory, thorough } = settings;
+    this.memory = memory && !thorough && isFresh(memory, this.startedAt) ? memory : null;
+  }
+
+  /** How long to wait for an answer that the check can do without. */
+  get patienceMs(): number {
+    return this.timeoutMs / 3;
+  }
+
+  note(id: FindingId, detail?: string): void {
+    if (!this.findings.has(id)) this.findings.set(id, finding(id, detail));
+  }
+
+  adopt(findings: readonly Finding[]): void {
+    for (const each of findings) this.findings.set(each.id, each);
+  }
+
+  /** Resolves to null if the work takes longer than our patience. The work goes on. */
+  async briefly<T>(work: Promise<T>, ms = this.patienceMs): Promise<T | null> {
+    let cancel = (): void => {};
+    const silence = new Promise<null>((resolve) => {
+      cancel = this.deadline.after(ms, () => resolve(null));
+    });
+    try {
+      return await Promise.race([work, silence]);
+    } finally {
+      cancel();
+    }
+  }
+}
+
+export function readServerInfo(info: Json | undefined): CheckResult['server'] {
+  if (!isObject(info) || typeof info.name !== 'string') return null;
+  return { name: label(info.name), version: typeof info.version === 'string' ? label(info.version) : null };
+}

@@ -1,0 +1,138 @@
+import { isObject, type Json, type JsonObject } from '../drift/json.ts';
+import type { Tool } from '../drift/tool-list.ts';
+import { type FindingId, finding, label } from './findings/catalogue.ts';
+import type { Finding } from './result.ts';
+import type { Era } from './vocabulary.ts';
+
+const TOOL_NAME = /^[\w.-]{1,128}$/;
+const PROPERTY_NAME = /^[\w.-]{1,64}$/;
+const NAMES_SHOWN = 3;
+const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'];
+const SCHEMA_MAPS = ['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas'];
+const SCHEMA_SLOTS = [
+  'items',
+  'prefixItems',
+  'additionalProperties',
+  'anyOf',
+  'oneOf',
+  'allOf',
+  'not',
+  'if',
+  'then',
+  'else',
+];
+
+/** `nested-schema-invalid` is `schema-invalid` where it costs one tool and not the list. */
+type Fault = FindingId | 'nested-schema-invalid';
+type Report = (fault: Fault) => void;
+
+const absentOr = (value: Json | undefined, type: 'string' | 'boolean'): boolean =>
+  value === undefined || typeof value === type;
+const isNameList = (value: Json | undefined): boolean =>
+  value === undefined || (Array.isArray(value) && value.every((name) => typeof name === 'string'));
+
+function hasValidFields({ description, title, annotations, icons, _meta }: Tool): boolean {
+  const validAnnotations =
+    annotations === undefined ||
+    (isObject(annotations) &&
+      absentOr(annotations.title, 'string') &&
+      HINTS.every((hint) => absentOr(annotations[hint], 'boolean')));
+  const validIcons =
+    icons === undefined ||
+    (Array.isArray(icons) && icons.every((icon) => isObject(icon) && typeof icon.src === 'string'));
+  return (
+    absentOr(description, 'string') &&
+    absentOr(title, 'string') &&
+    validAnnotations &&
+    validIcons &&
+    (_meta === undefined || isObject(_meta))
+  );
+}
+
+function resolves(root: JsonObject, pointer: string): boolean {
+  let node: unknown = root;
+  for (const token of pointer.split('/').slice(1)) {
+    const key = new URLSearchParams(`k=${token.replace(/[+&]/g, encodeURIComponent)}`).get('k') ?? '';
+    const name = key.replaceAll('~1', '/').replaceAll('~0', '~');
+    if (typeof node !== 'object' || node === null || !Object.hasOwn(node, name)) return false;
+    node = (node as JsonObject)[name];
+  }
+  return true;
+}
+
+function lintSubschema(schema: Json, base: JsonObject, report: Report): void {
+  if (!isObject(schema)) {
+    if (typeof schema !== 'boolean') report('nested-schema-invalid');
+    return;
+  }
+  const root = typeof schema.$id === 'string' && !schema.$id.startsWith('#') ? schema : base;
+  if (typeof schema.$ref === 'string' && schema.$ref.startsWith('#/') && !resolves(root, schema.$ref))
+    report('ref-unresolved');
+  if (!isNameList(schema.required)) report('nested-schema-invalid');
+  for (const keyword of SCHEMA_MAPS) {
+    const map = schema[keyword];
+    if (isObject(map)) for (const name in map) lintSubschema(map[name] as Json, root, report);
+    else if (map !== undefined) report('nested-schema-invalid');
+  }
+  for (const keyword of SCHEMA_SLOTS) {
+    const slot = schema[keyword];
+    if (Array.isArray(slot)) for (const item of slot) lintSubschema(item, root, report);
+    else if (slot !== undefined) lintSubschema(slot, root, report);
+  }
+}
+
+function lintSchema(schema: JsonObject, report: Report): void {
+  const { properties = {} } = schema;
+  if (!isObject(properties) || !isNameList(schema.required)) {
+    report('schema-invalid');
+    return;
+  }
+  for (const property of Object.values(properties)) {
+    if (typeof property === 'boolean') report('boolean-property-schema');
+    else if (typeof property !== 'object' || property === null) report('schema-invalid');
+  }
+  lintSubschema(schema, schema, report);
+}
+
+function lintTool(tool: Tool, era: Era, report: Report): void {
+  const { inputSchema, outputSchema } = tool;
+  if (!TOOL_NAME.test(tool.name)) report('tool-name');
+  if (!hasValidFields(tool) || (outputSchema !== undefined && !isObject(outputSchema))) report('tool-field-invalid');
+  if (!isObject(inputSchema) || inputSchema.type !== 'object') report('schema-root-not-object');
+  if (isObject(inputSchema)) {
+    lintSchema(inputSchema, report);
+    const { properties } = inputSchema;
+    if (isObject(properties) && !Object.keys(properties).every((name) => PROPERTY_NAME.test(name)))
+      report('property-name');
+  }
+  if (isObject(outputSchema)) {
+    lintSchema(outputSchema, report);
+    if (era === 'handshake' && outputSchema.type !== 'object') report('output-schema-not-object');
+    if (typeof outputSchema.$schema === 'string' && outputSchema.$schema.includes('draft-07'))
+      report('output-schema-draft-07');
+  }
+}
+
+export function nameSome(names: readonly string[]): string {
+  const shown = names.slice(0, NAMES_SHOWN).map((name) => `"${label(name, 64)}"`);
+  return names.length > NAMES_SHOWN ? `${shown.join(', ')} and ${names.length - NAMES_SHOWN} more` : shown.join(', ');
+}
+
+/** One finding for each kind of fault, naming the first tools that have it. */
+export function lintTools(tools: readonly Tool[], era: Era): Finding[] {
+  const culprits = new Map<Fault, Set<string>>();
+  const seen = new Set<string>();
+  for (const tool of tools) {
+    const report: Report = (fault) => culprits.set(fault, (culprits.get(fault) ?? new Set<string>()).add(tool.name));
+    if (seen.has(tool.name)) report('duplicate-tool-name');
+    seen.add(tool.name);
+    lintTool(tool, era, report);
+  }
+  if (culprits.has('schema-invalid')) culprits.delete('nested-schema-invalid');
+  return [...culprits].map(([fault, names]) => {
+    const where = `See ${nameSome([...names])}.`;
+    return fault === 'nested-schema-invalid'
+      ? { ...finding('schema-invalid', where), severity: 'warning' }
+      : finding(fault, where);
+  });
+}

@@ -1,0 +1,106 @@
+import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
+import { Refusal, type RpcError } from '../failure.ts';
+import type { Run } from '../run.ts';
+import type { Transport } from '../vocabulary.ts';
+
+export interface Call {
+  method: string;
+  params?: JsonObject;
+  /** For the `MCP-Protocol-Version` header. */
+  revision: string | null;
+  /** The digest of the answer that this call got last time. */
+  knownDigest?: string;
+  /** The check can do without this answer. */
+  expendable?: boolean;
+}
+
+export interface Answer {
+  digest: string;
+  length: number;
+  /** Parses the answer, if that was put off because its digest was known. */
+  result(): JsonObject;
+}
+
+/** One conversation with a server. Calls reject with a `Refusal`, a `Failure` or a `NetError`. */
+export interface Channel {
+  readonly transport: Transport;
+  readonly hasSession: boolean;
+  request(call: Call): Promise<Answer>;
+  /** Resolves to the HTTP status, where it tells something. */
+  notify(call: Call): Promise<number | null>;
+}
+
+/** The ways of reaching one server. */
+export interface Link {
+  readonly transport: Transport;
+  readonly hasCredentials: boolean;
+  open(options?: { anonymous: boolean }): Channel;
+  /** Opens the HTTP+SSE transport, where there is such a thing. */
+  openEventStream?(): Promise<Channel>;
+}
+
+export function encode(call: Call, id?: number): string {
+  return JSON.stringify({ jsonrpc: '2.0', id, method: call.method, params: call.params });
+}
+
+/** We declare no capabilities, so a server may ask us for nothing but a ping. */
+export function encodeReplyTo(request: JsonObject): string {
+  const outcome = request.method === 'ping' ? { result: {} } : { error: { code: -32601, message: 'Method not found' } };
+  return JSON.stringify({ jsonrpc: '2.0', id: request.id, ...outcome });
+}
+
+export function readRpcError(message: unknown): RpcError | null {
+  if (!isObject(message) || !isObject(message.error)) return null;
+  if (message.jsonrpc === undefined && !('id' in message)) return null;
+  const { code, message: text, data } = message.error;
+  return { code: typeof code === 'number' ? code : null, message: typeof text === 'string' ? text : '', data };
+}
+
+export type Incoming =
+  | { type: 'reply'; id: Json | undefined; outcome: Answer | Refusal }
+  | { type: 'request'; message: JsonObject }
+  | { type: 'notification' }
+  | { type: 'junk'; isJson: boolean };
+
+/** Some servers answer a single request with a batch. */
+function unbatch(value: unknown): unknown {
+  return Array.isArray(value) ? value.find((item) => isObject(item) && !('method' in item)) : value;
+}
+
+/** Reads one message. One that has the digest of a known answer to `expected` is taken for it without being parsed. */
+export function readMessage(run: Run, text: string, expected: { id: number; call: Call } | undefined): Incoming {
+  run.trace?.(`< ${text.slice(0, 2000)}`);
+  const digest = run.sha256(text);
+  const { length } = text;
+  if (expected && digest === expected.call.knownDigest) {
+    let parsed: JsonObject | undefined;
+    const result = (): JsonObject => {
+      parsed ??= (unbatch(JSON.parse(text)) as JsonObject).result as JsonObject;
+      return parsed;
+    };
+    return { type: 'reply', id: expected.id, outcome: { digest, length, result } };
+  }
+
+  const value = run.json.parse(text);
+  const message = unbatch(value);
+  if (!isObject(message)) return { type: 'junk', isJson: value !== undefined };
+  if (typeof message.method === 'string' && message.jsonrpc === '2.0') {
+    return message.id === undefined ? { type: 'notification' } : { type: 'request', message };
+  }
+  const error = readRpcError(message);
+  if (error) return { type: 'reply', id: message.id, outcome: new Refusal('rpc-error', error) };
+  if (message.jsonrpc === undefined && !('id' in message && 'result' in message)) return { type: 'junk', isJson: true };
+  const { result } = message;
+  const isValid = message.jsonrpc === '2.0' && isObject(result);
+  return {
+    type: 'reply',
+    id: message.id,
+    outcome: isValid ? { digest, length, result: () => result } : new Refusal('malformed'),
+  };
+}
+
+export function matchesId(run: Run, given: Json | undefined, id: number): boolean {
+  if (given !== String(id)) return given === id;
+  run.note('id-type-changed');
+  return true;
+}

@@ -1,0 +1,69 @@
+import { Refusal } from '../failure.ts';
+import type { Run } from '../run.ts';
+import type { Transport } from '../vocabulary.ts';
+import { type Answer, type Call, type Channel, encode, encodeReplyTo, matchesId, readMessage } from './channel.ts';
+
+const MAX_SERVER_REQUESTS = 5;
+
+interface Pending {
+  id: number;
+  call: Call;
+  resolve(answer: Answer): void;
+  reject(error: unknown): void;
+}
+
+/** A channel whose answers all arrive on one stream, apart from the requests: HTTP+SSE and stdio. */
+export class DuplexChannel implements Channel {
+  readonly hasSession = false;
+  failure: Error | null = null;
+  private lastId = 0;
+  private pending: Pending[] = [];
+  private serverRequests = 0;
+
+  constructor(
+    private readonly run: Run,
+    readonly transport: Transport,
+    private readonly write: (message: string, call: Call | null) => Promise<void>,
+  ) {}
+
+  request(call: Call): Promise<Answer> {
+    if (this.failure) return Promise.reject(this.failure);
+    const id = ++this.lastId;
+    return new Promise((resolve, reject) => {
+      this.pending.push({ id, call, resolve, reject });
+      this.write(encode(call, id), call).catch(reject);
+    });
+  }
+
+  async notify(call: Call): Promise<null> {
+    await this.write(encode(call), call);
+    return null;
+  }
+
+  /** Takes one message from the stream. Returns false if it is not JSON-RPC. */
+  receive(text: string): boolean {
+    const incoming = readMessage(this.run, text, this.pending.at(-1));
+    if (incoming.type === 'request' && ++this.serverRequests <= MAX_SERVER_REQUESTS) {
+      this.write(encodeReplyTo(incoming.message), null).catch(() => {});
+    }
+    if (incoming.type !== 'reply') return incoming.type !== 'junk';
+
+    const { outcome } = incoming;
+    const matched = this.pending.find(({ id }) => matchesId(this.run, incoming.id, id));
+    // A server that could not read a request refuses it without its id.
+    const waiter = matched ?? this.pending.at(-1);
+    const isRepeat = !matched && typeof incoming.id === 'number' && incoming.id >= 1 && incoming.id <= this.lastId;
+    if (!waiter || isRepeat) return true;
+    this.pending = this.pending.filter((other) => other !== waiter);
+    if (outcome instanceof Refusal) waiter.reject(outcome);
+    else if (matched) waiter.resolve(outcome);
+    else waiter.reject(new Refusal('malformed'));
+    return true;
+  }
+
+  /** The stream is gone: every call fails, now and later. */
+  fail(error: Error): void {
+    this.failure ??= error;
+    for (const { reject } of this.pending.splice(0)) reject(this.failure);
+  }
+}

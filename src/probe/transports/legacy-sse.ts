@@ -1,0 +1,52 @@
+import { droppedError } from '../../net/http-client.ts';
+import type { HeaderMap } from '../../net/network.ts';
+import { Failure, Refusal } from '../failure.ts';
+import type { Call, Channel } from './channel.ts';
+import { DuplexChannel } from './duplex-channel.ts';
+import { readEvents } from './event-stream.ts';
+import type { HttpLink } from './http-link.ts';
+import { readRefusal } from './http-reply.ts';
+
+function readEndpoint(data: string, stream: URL): URL {
+  const url = URL.canParse(data.trim(), stream.href) ? new URL(data.trim(), stream) : null;
+  if (url?.origin === stream.origin) return url;
+  throw new Failure('mcp_protocol_error', 'The endpoint event does not name a URL at this origin.', {
+    status: 'down',
+    finding: 'sse-endpoint-cross-origin',
+  });
+}
+
+/** Opens the HTTP+SSE transport of 2024-11-05. Its session ends when the stream is closed. */
+export async function openLegacySse(link: HttpLink): Promise<Channel> {
+  const { run } = link;
+  const stream = await link.send({ method: 'GET', headers: { accept: 'text/event-stream' }, occupancy: 'lasting' });
+  if (stream.status >= 300) throw await readRefusal(run, stream, 'http');
+  if (stream.contentType !== 'text/event-stream') throw await readRefusal(run, stream, 'not-mcp');
+
+  let endpoint: URL | undefined;
+  const post = async (body: string, call: Call | null): Promise<void> => {
+    const headers: HeaderMap = { 'content-type': 'application/json' };
+    if (call?.revision) headers['mcp-protocol-version'] = call.revision;
+    const reply = await link.send({ method: 'POST', url: endpoint, headers, body });
+    if (reply.status >= 300) throw await readRefusal(run, reply, 'http');
+    link.client.release(reply);
+  };
+  const channel = new DuplexChannel(run, 'sse', post);
+
+  return new Promise((resolve, reject) => {
+    readEvents(run, stream, (event) => {
+      if (event.event === 'endpoint' && !endpoint) {
+        endpoint = readEndpoint(event.data, stream.url);
+        resolve(channel);
+      } else if (endpoint && (event.event ?? 'message') === 'message') channel.receive(event.data);
+      return false;
+    })
+      .then(() => {
+        throw endpoint ? droppedError() : new Refusal('not-mcp');
+      })
+      .catch((error) => {
+        reject(error);
+        channel.fail(error);
+      });
+  });
+}

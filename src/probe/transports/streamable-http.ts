@@ -1,0 +1,169 @@
+import { NetError } from '../../net/errors.ts';
+import { decodeChunks, type Exchange } from '../../net/exchange.ts';
+import type { HeaderMap } from '../../net/network.ts';
+import { Refusal } from '../failure.ts';
+import { STATELESS_REVISION } from '../vocabulary.ts';
+import {
+  type Answer,
+  type Call,
+  type Channel,
+  encode,
+  encodeReplyTo,
+  type Incoming,
+  matchesId,
+  readMessage,
+} from './channel.ts';
+import { readEvents } from './event-stream.ts';
+import type { HttpLink } from './http-link.ts';
+import { readJsonBody, readRefusal } from './http-reply.ts';
+
+const MAX_RESUMPTIONS = 20;
+const RESUME_AFTER_MS = 250;
+const MAX_SERVER_REQUESTS = 5;
+const HEADER_TEXT = /^[\x20-\x7e]+$/;
+
+type Expected = { id: number; call: Call };
+
+export class StreamableChannel implements Channel {
+  readonly transport = 'streamable-http';
+  private lastId = 0;
+  private session: { id: string; url: URL } | null = null;
+  private revision: string | null = null;
+  /** An `initialize` whose status has not come yet. */
+  private opening: Promise<unknown> | null = null;
+  private serverRequests = 0;
+  /** Tells an oversized MCP reply, which is `degraded`, from an oversized anything else. */
+  private beganAsMcp = (): boolean => false;
+
+  constructor(
+    private readonly link: HttpLink,
+    private readonly anonymous: boolean,
+  ) {}
+
+  get hasSession(): boolean {
+    return this.session !== null;
+  }
+
+  get mayHaveSession(): boolean {
+    return this.hasSession || this.opening !== null;
+  }
+
+  async request(call: Call): Promise<Answer> {
+    const expected = { id: ++this.lastId, call };
+    const posted = this.post(encode(call, expected.id), call);
+    if (call.method === 'initialize') this.opening = posted;
+    const reply = await posted.finally(() => {
+      this.opening = null;
+    });
+    if (reply.status >= 300) throw await readRefusal(this.link.run, reply, 'http');
+    try {
+      const isStream = reply.contentType === 'text/event-stream';
+      return await (isStream ? this.readStream(reply, expected) : this.readJson(reply, expected));
+    } catch (error) {
+      if (error instanceof NetError && error.code === 'limit_exceeded' && this.beganAsMcp()) {
+        this.link.run.transport ??= this.transport;
+      }
+      throw error;
+    } finally {
+      this.link.client.release(reply);
+    }
+  }
+
+  async notify(call: Call): Promise<number> {
+    const reply = await this.post(encode(call), call);
+    if (reply.status >= 300) throw await readRefusal(this.link.run, reply, 'http');
+    this.link.client.release(reply);
+    return reply.status;
+  }
+
+  async closeSession(): Promise<void> {
+    await this.opening;
+    if (!this.session) return;
+    await this.link.send({
+      method: 'DELETE',
+      url: this.session.url,
+      headers: this.headers({}),
+      anonymous: this.anonymous,
+    });
+  }
+
+  private headers(headers: HeaderMap): HeaderMap {
+    if (this.revision) headers['mcp-protocol-version'] = this.revision;
+    if (this.session) headers['mcp-session-id'] = this.session.id;
+    return headers;
+  }
+
+  private async post(body: string, call: Call | null): Promise<Exchange> {
+    if (call) this.revision = call.revision;
+    const headers = this.headers({ accept: 'application/json, text/event-stream', 'content-type': 'application/json' });
+    if (call?.revision === STATELESS_REVISION) headers['mcp-method'] = call.method;
+    const occupancy = call?.expendable ? 'expendable' : undefined;
+    const reply = await this.link.send({ method: 'POST', headers, body, occupancy, anonymous: this.anonymous });
+    // Some servers open a session even for a request that they refuse.
+    const id = reply.headers['mcp-session-id'];
+    if (id) this.session ??= { id, url: reply.url };
+    return reply;
+  }
+
+  private settle(incoming: Incoming, reply: Exchange, { id }: Expected): Answer {
+    const http = { status: reply.status, headers: reply.headers, text: '' };
+    if (incoming.type === 'junk') {
+      const promisedMcp = reply.status === 202 || reply.contentType === 'application/json';
+      throw new Refusal(promisedMcp && !incoming.isJson ? 'malformed' : 'not-mcp', null, http);
+    }
+    if (incoming.type !== 'reply') throw new Refusal('malformed', null, http);
+    const { outcome } = incoming;
+    if (outcome instanceof Refusal) throw new Refusal(outcome.kind, outcome.rpc, http);
+    if (!matchesId(this.link.run, incoming.id, id)) throw new Refusal('malformed', null, http);
+    return outcome;
+  }
+
+  private async readJson(reply: Exchange, expected: Expected): Promise<Answer> {
+    const { run } = this.link;
+    const text = await readJsonBody(run, reply, (chunk) => {
+      this.beganAsMcp = () => /"(jsonrpc|result)"/.test(decodeChunks([chunk.subarray(0, 200)]));
+    });
+    const answer = this.settle(readMessage(run, text, expected), reply, expected);
+    if (reply.contentType !== 'application/json') run.note('wrong-content-type');
+    return answer;
+  }
+
+  private async readStream(reply: Exchange, expected: Expected, resumptions = 0): Promise<Answer> {
+    const { run } = this.link;
+    let found: Incoming | undefined;
+    let lastEventId: string | undefined;
+    // Only an MCP server answers a POST with an event stream.
+    this.beganAsMcp = () => true;
+    await readEvents(run, reply, (event) => {
+      lastEventId = event.id ?? lastEventId;
+      if (event.event === 'endpoint') throw new Refusal('endpoint-event');
+      if (event.data === '' || (event.event ?? 'message') !== 'message') return false;
+      const incoming = readMessage(run, event.data, expected);
+      if (incoming.type === 'request') this.answerServer(encodeReplyTo(incoming.message));
+      if (incoming.type === 'reply') found = incoming;
+      return found !== undefined;
+    });
+    if (found) return this.settle(found, reply, expected);
+
+    // From 2025-11-25 a server may end the stream early, for the client to come back for the rest.
+    const canResume = this.revision !== STATELESS_REVISION && resumptions < MAX_RESUMPTIONS;
+    if (!canResume || !lastEventId || !HEADER_TEXT.test(lastEventId)) throw new Refusal('malformed');
+    await new Promise((resolve) => setTimeout(resolve, RESUME_AFTER_MS));
+    const headers = this.headers({ accept: 'text/event-stream', 'last-event-id': lastEventId });
+    const resumed = await this.link.send({ method: 'GET', headers, anonymous: this.anonymous });
+    try {
+      if (resumed.status !== 200 || resumed.contentType !== 'text/event-stream') throw new Refusal('malformed');
+      return await this.readStream(resumed, expected, resumptions + 1);
+    } finally {
+      this.link.client.release(resumed);
+    }
+  }
+
+  private answerServer(body: string): void {
+    if (++this.serverRequests > MAX_SERVER_REQUESTS) return;
+    this.post(body, null).then(
+      (reply) => this.link.client.release(reply),
+      () => {},
+    );
+  }
+}
