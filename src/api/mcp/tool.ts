@@ -56,7 +56,7 @@ export function mcpTool<Input, Output extends z.ZodObject>(declaration: Declarat
         readOnlyHint: !probes,
         destructiveHint: false,
         idempotentHint: !probes,
-        openWorldHint: true,
+        openWorldHint: probes,
       },
     },
     run: run as McpTool['run'],

@@ -8,4 +8,8 @@ interface CommandModule {
  * In the order of `--help`. A run loads only the command that it names, but `--help` loads them all, so a command
  * imports its heavy code inside its action. An action throws `InputError` for exit status 2, or sets `process.exitCode`.
  */
-export const COMMANDS: Record<string, () => Promise<CommandModule>> = {};
+export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  serve: () => import('./commands/serve.ts'),
+  keys: () => import('./commands/keys.ts'),
+  backup: () => import('./commands/backup.ts'),
+};

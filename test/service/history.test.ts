@@ -1,0 +1,143 @@
+import { expect, test } from 'vitest';
+import { hashTools } from '../../src/drift/tool-list.ts';
+import { DAY_MS, HOUR_MS } from '../../src/health/uptime.ts';
+import { pruneHistory } from '../../src/service/history/prune.ts';
+import { readChanges, readUptime } from '../../src/service/history/read.ts';
+import { pinTools, readTools, recordStatus, recordTools } from '../../src/service/history/record.ts';
+import { DEFAULT_PLANS } from '../../src/service/plans.ts';
+import { countRows } from '../../src/store/queries.ts';
+import { deleteHistory } from '../../src/store/snapshots.ts';
+import { onEveryDatabase } from '../support/databases.ts';
+import { startService } from '../support/service.ts';
+
+const MINUTE_MS = 60_000;
+const tool = (name, description = '') => ({ name, description, inputSchema: { type: 'object' } });
+
+onEveryDatabase('history', ({ open }) => {
+  /** Plays the owner of one history, which keeps the heads. */
+  async function startHistory(plan = 'unlimited', options = {}) {
+    const { service, db, clock, signUp } = await startService({ db: await open(), ...options });
+    const subject = { id: 'subject', account: (await signUp({ plan })).tenant.id, keepDays: null };
+    const heads = { span: null, tools: null };
+    return {
+      service,
+      db,
+      clock,
+      async check(status, minutesAfter = 1) {
+        const { head, statements } = recordStatus(service, subject, heads.span, {
+          at: clock.now(),
+          status,
+          code: null,
+          expectedGapMs: MINUTE_MS,
+        });
+        await db.batch(statements);
+        heads.span = head;
+        clock.advance(minutesAfter * MINUTE_MS);
+        return statements;
+      },
+      async list(tools) {
+        const list = { hash: hashTools(tools, service.sha256), count: tools.length, read: () => tools };
+        const { head, statements, drift } = await recordTools(service, subject, heads.tools, list, clock.now());
+        await db.batch(statements);
+        heads.tools = head;
+        clock.advance(MINUTE_MS);
+        return { hash: list.hash, statements, drift };
+      },
+      changes: async () => (await readChanges(service, subject.id, 0, { limit: 50 })).items,
+      uptime: () => readUptime(service, subject.id, 30),
+    };
+  }
+
+  test('an unchanged check is one update and adds no row', async () => {
+    const { db, check, list, uptime } = await startHistory();
+    await check('up');
+    await list([tool('a')]);
+    expect((await check('up')).map(({ sql }) => sql.split(' ')[0])).toEqual(['update']);
+    expect((await list([tool('a')])).statements).toEqual([]);
+    expect(await countRows(db, 'spans')).toBe(1);
+    expect(await uptime()).toMatchObject({ checks: 2, uptimePercent: 100 });
+  });
+
+  test('a result stands for twice the gap, and silence is not charged to it', async () => {
+    const { check, uptime } = await startHistory();
+    await check('down', 600);
+    await check('down');
+    await check('up');
+    const report = await uptime();
+    expect(report.uptimePercent).toBe(25);
+    expect(report.incidents.map(({ startedAt, endedAt }) => Date.parse(endedAt) - Date.parse(startedAt))).toEqual([
+      MINUTE_MS,
+      2 * MINUTE_MS,
+    ]);
+  });
+
+  test('checks in one millisecond, and after the clock is set back, are all kept', async () => {
+    const { check, clock, uptime } = await startHistory();
+    for (const status of ['up', 'down', 'up', 'up']) await check(status, 0);
+    expect((await uptime()).checks).toBe(4);
+    clock.advance(-DAY_MS);
+    await check('down');
+    expect(await uptime()).toMatchObject({ uptimePercent: 0, incidents: [{ endedAt: null }] });
+    clock.advance(2 * DAY_MS);
+    expect((await uptime()).checks).toBe(5);
+  });
+
+  test('a list of 16 MiB comes back whole', async () => {
+    const { service, db, list } = await startHistory();
+    const tools = Array.from({ length: 16 }, (_, index) =>
+      tool(`t${index}`, index % 2 ? '😀'.repeat(262_000) : '語'.repeat(349_000)),
+    );
+    const { hash } = await list(tools);
+    expect(JSON.stringify(await readTools(service, hash)) === JSON.stringify(tools)).toBe(true);
+    const parts = await db.all(db.query.selectFrom('documents').select('body'));
+    expect(Math.max(...parts.map(({ body }) => Buffer.byteLength(body)))).toBeLessThan(2_000_000);
+  });
+
+  test('wording alone is kept hourly, a real change always, and the latest list is always current', async () => {
+    const { service, clock, list, changes } = await startHistory();
+    await list([tool('a', 'one')]);
+    await list([tool('a', 'two')]);
+    const skipped = await list([tool('a', 'three')]);
+    expect(skipped.drift.severity).toBe('cosmetic');
+    expect(await readTools(service, skipped.hash)).toEqual([tool('a', 'three')]);
+    await list([tool('a', 'three'), tool('b')]);
+    clock.advance(HOUR_MS);
+    await list([tool('a', 'four'), tool('b')]);
+    expect((await changes()).map(({ drift }) => drift.severity)).toEqual(['cosmetic', 'compatible', 'cosmetic']);
+  });
+
+  test('past the budget the oldest snapshots go, but never a baseline or the latest', async () => {
+    const plans = { ...DEFAULT_PLANS, free: { ...DEFAULT_PLANS.free, storedBytes: 25_000 } };
+    const { service, db, clock, list, changes } = await startHistory('free', { plans });
+    const lists = Array.from({ length: 6 }, (_, index) => [tool(`t${index}`, String(index).repeat(10_000))]);
+    const hashes = [];
+    for (const tools of lists) hashes.push((await list(tools)).hash);
+    await db.batch(pinTools(service, 'subject', 'baseline', hashes[0], lists[0]));
+    const kept = () => Promise.all(hashes.map(async (hash) => (await readTools(service, hash)) !== null));
+
+    clock.advance(HOUR_MS);
+    await pruneHistory(service);
+    expect((await changes()).map((change) => change.toolsHash)).toEqual([hashes[5], hashes[4]]);
+    expect(await kept()).toEqual([true, false, false, true, true, true]);
+
+    service.plans = { ...plans, free: { ...plans.free, storedBytes: 1 } };
+    await pruneHistory(service);
+    expect(await kept()).toEqual([true, false, false, false, false, true]);
+
+    await db.batch(deleteHistory(db, 'subject'));
+    await pruneHistory(service);
+    expect(await countRows(db, 'documents')).toBe(0);
+  });
+
+  test.each([
+    ['free', 0],
+    ['pro', 1],
+  ])('after eight days the plan %s keeps %i changes', async (plan, count) => {
+    const { service, clock, list, changes } = await startHistory(plan);
+    await list([tool('a')]);
+    await list([tool('b')]);
+    clock.advance(8 * DAY_MS);
+    await pruneHistory(service);
+    expect(await changes()).toHaveLength(count);
+  });
+});

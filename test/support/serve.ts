@@ -1,0 +1,71 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { projectRoot } from './needs.ts';
+
+const CLI = join(projectRoot, 'dist/cli.js');
+
+/** The built CLI in a folder of its own, where its database lies too, until the test ends. */
+export function createInstallation(baseEnv = {}) {
+  const dir = mkdtempSync(join(tmpdir(), 'lookout-serve-'));
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
+  const optionsWith = (env) => ({ cwd: dir, env: { PATH: process.env.PATH, ...baseEnv, ...env } });
+
+  function run(args, env) {
+    return new Promise((resolve) => {
+      execFile(process.execPath, [CLI, ...args], optionsWith(env), (error, stdout, stderr) =>
+        resolve({ code: error?.code ?? 0, stdout, stderr }),
+      );
+    });
+  }
+
+  /** Starts `serve` on a free port. `stop(signal)` gives its exit status. */
+  async function serve(args = [], env = {}) {
+    const child = spawn(process.execPath, [CLI, 'serve', '--port', '0', ...args], optionsWith(env));
+    const closed = once(child, 'close');
+    async function stop(signal = 'SIGTERM') {
+      child.kill(signal);
+      return (await closed)[0];
+    }
+    onTestFinished(() => stop('SIGKILL').then(() => {}));
+
+    let output = '';
+    const url = await new Promise((resolve, reject) => {
+      for (const stream of [child.stdout, child.stderr]) {
+        stream.on('data', (chunk) => {
+          output += chunk;
+          const listening = /listening on ([^"\s]+)"/.exec(output);
+          if (listening) resolve(listening[1]);
+        });
+      }
+      closed.then(() => reject(new Error(`serve ended: ${output}`)));
+    });
+
+    async function request(method, path, { key, body, headers } = {}) {
+      const authorization = key && { authorization: `Bearer ${key}` };
+      const init = {
+        method,
+        headers: { 'content-type': 'application/json', ...authorization, ...headers },
+        body: JSON.stringify(body),
+      };
+      const response = await fetch(url + path, init);
+      const isJson = response.headers.get('content-type')?.includes('json');
+      return {
+        status: response.status,
+        headers: response.headers,
+        body: await (isJson ? response.json() : response.text()),
+      };
+    }
+
+    return { url, child, request, stop, output: () => output };
+  }
+
+  async function createKey(tenant = 'default', plan = 'unlimited') {
+    return (await run(['keys', 'create', '--tenant', tenant, '--plan', plan])).stdout.trim();
+  }
+
+  return { dir, run, serve, createKey };
+}
