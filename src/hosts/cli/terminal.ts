@@ -34,13 +34,21 @@ export function safeLines(text: string): string {
 }
 
 function safeJson(json: string): string {
-  // GitHub's runner obeys `##[command]` anywhere in a line of a job's output.
-  return json.replace(UNPRINTABLE, jsonEscape).replaceAll('##[', '##\\u005b');
+  // GitHub's runner obeys `##[command]` anywhere in a line of a job's output, and `::command` at its start.
+  return json
+    .replace(UNPRINTABLE, jsonEscape)
+    .replaceAll('##[', '##\\u005b')
+    .replace(/^(\s*):(?=:)/, '$1\\u003a');
 }
 
 /** One line of JSON that parses to `value`, and is as harmless to print as `safe` text. */
 export function jsonLine(value: unknown): string {
   return safeJson(JSON.stringify(value));
+}
+
+/** As `jsonLine`, indented over many lines. */
+export function jsonText(value: unknown): string {
+  return JSON.stringify(value, null, 2).split('\n').map(safeJson).join('\n');
 }
 
 /** A line of the result, on standard output. */

@@ -1,0 +1,46 @@
+import { isObject, type Json } from '../../../drift/json.ts';
+import { isTool, type Tool } from '../../../drift/tool-list.ts';
+import { InputError } from '../../../net/errors.ts';
+import { parseJson, readText } from '../files.ts';
+
+/** As for a live server, counted from the list. */
+const MAX_DEPTH = 100;
+
+function isTooDeep(value: Json, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth > MAX_DEPTH || Object.values(value).some((item) => isTooDeep(item, depth + 1));
+}
+
+/** `place` starts the message of a refusal. */
+export function toolsIn(list: Json | undefined, place: string): Tool[] {
+  if (!Array.isArray(list)) {
+    throw new InputError(
+      `${place} holds no tool list: expected {"tools": […]}, a tools/list reply or an array of tools.`,
+    );
+  }
+  if (isTooDeep(list, 1)) throw new InputError(`${place} is nested more than ${MAX_DEPTH} deep.`);
+  if (!list.every(isTool)) {
+    throw new InputError(`${place}: tool number ${list.findIndex((tool) => !isTool(tool)) + 1} has no name.`);
+  }
+  return list;
+}
+
+export interface SavedList {
+  tools: Tool[];
+  /** It is the output of `check`, and not a list that someone wrote. */
+  observed: boolean;
+}
+
+export async function readSavedList(path: string): Promise<SavedList> {
+  const saved = parseJson(await readText(path), path);
+  if (!isObject(saved)) return { tools: toolsIn(saved, path), observed: false };
+  const observed = 'status' in saved && 'toolsHash' in saved;
+  if (observed && !saved.tools) {
+    const cause = saved.toolsHash ? 'was saved without --tools' : `read no whole list (${saved.status})`;
+    throw new InputError(`${path} is from a check that ${cause}, so there is nothing to compare.`);
+  }
+  if (saved.error && 'jsonrpc' in saved) throw new InputError(`${path} is a JSON-RPC error, and holds no tool list.`);
+  const { tools, nextCursor } = isObject(saved.result) ? saved.result : saved;
+  if (nextCursor) throw new InputError(`${path} has a nextCursor, so it is only one page of a list.`);
+  return { tools: toolsIn(tools, path), observed };
+}

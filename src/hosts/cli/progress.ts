@@ -1,0 +1,50 @@
+import { errorColors, isInteractive, safe } from './terminal.ts';
+
+const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const FRAME_MS = 80;
+const ERASE_LINE = '\r\u001b[K';
+
+/** One line on standard error that says what is being waited for. Only a terminal sees it. */
+export class Progress {
+  readonly #running = new Set<string>();
+  readonly #timer: NodeJS.Timeout | undefined;
+  #done = 0;
+  #frame = 0;
+  #drawn = false;
+
+  constructor(
+    private readonly total: number,
+    wanted: boolean,
+  ) {
+    if (wanted && isInteractive(process.stderr)) this.#timer = setInterval(() => this.#draw(), FRAME_MS);
+  }
+
+  async track<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+    this.#running.add(name);
+    const result = await work();
+    this.#running.delete(name);
+    this.#done++;
+    return result;
+  }
+
+  /** Makes way for other output. The next frame draws the line again. */
+  clear(): void {
+    if (this.#drawn) process.stderr.write(ERASE_LINE);
+    this.#drawn = false;
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+    this.clear();
+  }
+
+  #draw(): void {
+    const count = this.total > 1 ? `${this.#done}/${this.total} ` : '';
+    // Only ASCII has a certain width, and a line that wraps cannot be erased.
+    const names = safe([...this.#running].join(', ')).replace(/[^ -~]/g, '?');
+    const text = `${count}checking ${names}`.slice(0, (process.stderr.columns || 80) - 3);
+    const spinner = FRAMES[this.#frame++ % FRAMES.length];
+    process.stderr.write(`${ERASE_LINE}${errorColors.cyan(spinner)} ${errorColors.dim(text)}`);
+    this.#drawn = true;
+  }
+}

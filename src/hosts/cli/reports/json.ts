@@ -1,0 +1,14 @@
+import { EXIT } from '../exit-status.ts';
+import { exitOf } from '../gate/comparison.ts';
+import { jsonLine } from '../terminal.ts';
+import type { Report } from './items.ts';
+
+/** `diff` prints the drift itself when there is one. Otherwise a line says how each server fared. */
+export function jsonReport({ command, comparisons, failOn }: Report): string[] {
+  return comparisons.map((comparison) => {
+    const { name, status, drift, problem } = comparison;
+    const error = problem && { code: problem.code, message: problem.message };
+    if (command === 'diff' && drift) return jsonLine(error ? { ...drift, status, error } : drift);
+    return jsonLine({ name, passed: exitOf(comparison, failOn) === EXIT.fine, status, drift, error });
+  });
+}

@@ -1,0 +1,89 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { InputError } from '../../../net/errors.ts';
+import type { CheckResult } from '../../../probe/result.ts';
+import { type CheckOptions, check } from '../../node/check.ts';
+import { Progress } from '../progress.ts';
+import { mask, maskedUrl, secretsInHeaders, secretsInUrl } from '../secrets.ts';
+import { errorColors, notice, safe } from '../terminal.ts';
+import { type Candidate, isTarget, type Outcome, type Target, type Unchecked, unusable } from './target.ts';
+
+const AT_ONCE = 64;
+/** More would get us throttled, which says nothing about the server. */
+const AT_ONCE_PER_ORIGIN = 10;
+/** Starting a program takes CPU, and too many at once would time out. */
+const COMMANDS_AT_ONCE = 4;
+
+interface RunOptions extends Pick<CheckOptions, 'include_tools'> {
+  verbose?: boolean;
+  /** Hears each outcome in the order given, as soon as those before it are known. */
+  onOutcome?: (outcome: Outcome) => void;
+}
+
+/** A config's URL was not typed, so its user may not know that it holds a token; and a server may echo one. */
+function withSecretsMasked(
+  result: CheckResult,
+  { server, secrets }: Target,
+  hide: (text: string) => string,
+): CheckResult {
+  const { endpoint, error, findings } = result;
+  return {
+    ...result,
+    endpoint: server instanceof URL ? (secrets ? maskedUrl(server, secrets) : endpoint) : hide(endpoint),
+    error: error && { ...error, message: hide(error.message) },
+    findings: findings.map((finding) => ({ ...finding, message: hide(finding.message), fix: hide(finding.fix) })),
+  };
+}
+
+async function checkOne(target: Target, { verbose, include_tools }: RunOptions, alone: boolean): Promise<Outcome> {
+  const { name, server, options } = target;
+  const isRemote = server instanceof URL;
+  const secrets = [
+    ...(target.secrets ?? []),
+    ...secretsInHeaders(options.headers),
+    ...(isRemote ? secretsInUrl(server) : []),
+  ]
+    // A variable may hold the host, which messages have to name.
+    .filter((secret) => !(isRemote && server.origin.includes(secret)));
+  const hide = (text: string): string => mask(text, secrets);
+  const prefix = alone ? '' : `${name} `;
+  const trace = verbose ? (line: string): void => notice(errorColors.dim(safe(prefix + hide(line)))) : undefined;
+  try {
+    const result = await check(isRemote ? server.href : server, { ...options, include_tools, trace });
+    return { name, target, result: withSecretsMasked(result, target, hide) };
+  } catch (error) {
+    return unusable(target, error instanceof InputError ? new InputError(hide(error.message)) : error);
+  }
+}
+
+/** Checks side by side. Waiting for a turn counts toward no timeout. */
+export async function checkAll(candidates: Candidate[], options: RunOptions): Promise<Outcome[]> {
+  const overall = pLimit(AT_ONCE);
+  const lanes = new Map<string, LimitFunction>([['stdio', pLimit(COMMANDS_AT_ONCE)]]);
+  const progress = new Progress(candidates.filter(isTarget).length, !options.verbose);
+
+  const pending = candidates.map((candidate) => {
+    if (!isTarget(candidate)) return candidate;
+    const key = candidate.server instanceof URL ? candidate.server.origin : 'stdio';
+    const lane = lanes.get(key) ?? pLimit(AT_ONCE_PER_ORIGIN);
+    lanes.set(key, lane);
+    const run = (): Promise<Outcome> => checkOne(candidate, options, candidates.length === 1);
+    return lane(() => overall(() => progress.track(candidate.name, run)));
+  });
+
+  const outcomes: Outcome[] = [];
+  try {
+    for (const next of pending) {
+      const outcome = await next;
+      progress.clear();
+      options.onOutcome?.(outcome);
+      outcomes.push(outcome);
+    }
+  } finally {
+    progress.stop();
+  }
+  return outcomes;
+}
+
+export function noticeUnchecked({ name, reason, exit }: Unchecked): void {
+  notice(`${exit ? errorColors.red('not checked') : errorColors.dim('skipped')} ${safe(name)}: ${safe(reason)}`);
+}
