@@ -1,0 +1,88 @@
+import { cpSync, existsSync, lstatSync, readdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { mcpServer, runProgram, workspace } from '../support/cli.ts';
+import { projectRoot } from '../support/needs.ts';
+
+const INSTALL_TIMEOUT_MS = 900_000;
+const MAX_INSTALLED_BYTES = 60_000_000;
+
+async function succeed(cwd, command, ...args) {
+  const env = {
+    ...process.env,
+    npm_config_audit: 'false',
+    npm_config_fund: 'false',
+    npm_config_prefer_offline: 'true',
+  };
+  const { code, all, stdout } = await runProgram(command, args, { cwd, env });
+  expect(code, all).toBe(0);
+  return stdout;
+}
+
+/** Packing builds afresh, which must not happen to the `dist/` that other tests are running. */
+async function copySource(to) {
+  const listed = await succeed(projectRoot, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  const files = listed.split('\0').filter((file) => file && existsSync(join(projectRoot, file)));
+  for (const file of files) cpSync(join(projectRoot, file), join(to, file));
+}
+
+const SOURCES = {
+  async 'npm pack'(source) {
+    symlinkSync(join(projectRoot, 'node_modules'), join(source, 'node_modules'));
+    await succeed(source, 'npm', 'pack');
+    return join(
+      source,
+      readdirSync(source).find((file) => file.endsWith('.tgz')),
+    );
+  },
+  async 'a git URL'(source) {
+    await succeed(source, 'git', 'init');
+    await succeed(source, 'git', 'add', '--all');
+    await succeed(source, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-m', 'Test');
+    return `git+file://${source}`;
+  },
+};
+
+const CONSUMER = `
+import { type CheckResult, check, diff } from 'mcp-lookout';
+
+export async function use(url: string): Promise<string> {
+  const result: CheckResult = await check(url, { include_tools: true });
+  // @ts-expect-error The types are real ones, and not \`any\`.
+  const wrong: number = result.status;
+  const drift = await diff(result.tools ?? [], [{ name: 'search' }]);
+  return [wrong, drift.severity, drift.removed].join(' ');
+}
+`;
+
+test.for(Object.keys(SOURCES))('works when installed from %s', { timeout: INSTALL_TIMEOUT_MS }, async (kind) => {
+  const { dir, write } = workspace();
+  const [source, app] = [join(dir, 'source'), join(dir, 'app')];
+  await copySource(source);
+  write('app/package.json', { private: true, type: 'module' });
+  await succeed(app, 'npm', 'install', await SOURCES[kind](source));
+
+  const installed = readdirSync(join(app, 'node_modules'), { recursive: true });
+  const bytes = installed.reduce((sum, file) => sum + lstatSync(join(app, 'node_modules', file)).size, 0);
+  expect(bytes).toBeLessThan(MAX_INSTALLED_BYTES);
+  expect(
+    installed.filter((file) => file.endsWith('binding.gyp')),
+    'nothing needs a compiler',
+  ).toEqual([]);
+
+  const { url } = await mcpServer();
+  const bin = join(app, 'node_modules/.bin/mcp-lookout');
+  expect(JSON.parse(await succeed(app, bin, 'check', url, '--json')).status).toBe('up');
+  await succeed(app, bin, 'lock', url);
+  await succeed(app, bin, 'verify');
+  expect(await succeed(app, bin, 'keys', 'create', '--tenant', 'a', '--plan', 'free', '--db', 'a.db')).toMatch(
+    /^\S+\n$/,
+  );
+
+  write('app/use.ts', CONSUMER);
+  await succeed(app, join(projectRoot, 'node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', 'use.ts');
+  const script = "import('./use.js').then(({ use }) => use(process.argv[1])).then(console.log)";
+  for (const node of [process.execPath, process.env.NEWER_NODE].filter(Boolean)) {
+    expect(await succeed(app, node, '-e', script, url)).toBe('up breaking fetch\n');
+  }
+});
