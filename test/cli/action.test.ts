@@ -16,7 +16,7 @@ async function runAction({ dir, baseEnv }, given) {
     return given[name] ?? action.inputs[name].default;
   };
   const runner = { GITHUB_ACTION_PATH: projectRoot, GITHUB_OUTPUT: 'output', GITHUB_STEP_SUMMARY: 'summary.md' };
-  let result;
+  let result = null;
   for (const step of action.runs.steps) {
     const inputs = Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, inputOf(value)]));
     const env = { ...baseEnv, ...runner, ...inputs };

@@ -1,0 +1,103 @@
+// Wall time of whole CLI runs, start-up included, against TLS servers on loopback.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { cliPath, runProgram } from '../test/support/cli.ts';
+import { startMcpServer, tool } from '../test/support/mcp-server.ts';
+import { createAuthority } from '../test/support/tls.ts';
+
+const sdkScript = join(import.meta.dirname, 'support/minimal-sdk-script.js');
+const dir = mkdtempSync(join(tmpdir(), 'lookout-bench-'));
+const authority = await createAuthority();
+const tls = await authority.issue();
+const servers = [];
+
+function write(name, text) {
+  writeFileSync(join(dir, name), text);
+  return name;
+}
+
+const env = { PATH: process.env.PATH, NODE_EXTRA_CA_CERTS: join(dir, write('ca.pem', authority.cert)) };
+
+/** About 1 KB each. */
+const toolsOf = (count, modes = ['fast', 'deep']) =>
+  Array.from({ length: count }, (_, index) =>
+    tool(`tool_${index}`, {
+      query: { type: 'string', description: 'What to find. '.repeat(60) },
+      [`mode_${index}`]: { enum: modes },
+    }),
+  );
+
+async function serve(settings) {
+  const server = await startMcpServer({ tls, tools: toolsOf(30), ...settings });
+  servers.push(server);
+  return server.url;
+}
+
+/** The median milliseconds of each command. They take turns, so that a busy machine slows all alike. */
+async function race(commands, { rounds = 5, status = 0 } = {}) {
+  const times = commands.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, args] of commands.entries()) {
+      const start = performance.now();
+      const { code, all } = await runProgram(process.execPath, args, { cwd: dir, env });
+      if (code !== status) throw new Error(`${args.join(' ')} exited with ${code}:\n${all}`);
+      times[index].push(performance.now() - start);
+    }
+  }
+  return times.map((list) => Math.round(list.sort((a, b) => a - b)[Math.floor(rounds / 2)]));
+}
+
+try {
+  console.log(`One check of 30 tools, Node ${process.version} (target: at most 0.50 of the SDK script)`);
+  for (const era of ['stateless', 'handshake']) {
+    const url = await serve({ era });
+    const [ours, sdk, node] = await race(
+      [
+        [cliPath, 'check', url],
+        [sdkScript, url],
+        ['-e', ''],
+      ],
+      { rounds: 15 },
+    );
+    console.log(
+      `  ${era}: check ${ours} ms, SDK script ${sdk} ms, ratio ${(ours / sdk).toFixed(2)}; empty Node ${node} ms`,
+    );
+  }
+
+  console.log('Many targets on 20 origins, each answering after 200 ms');
+  const slow = await Promise.all(Array.from({ length: 20 }, () => serve({ intercept: () => sleep(200) })));
+  for (const count of [20, 200]) {
+    const list = write(
+      'urls.txt',
+      Array.from({ length: count }, (_, index) => `${slow[index % 20]}/${index}`).join('\n'),
+    );
+    const lock = ['--lock', `${count}.lock.json`];
+    const commands = [
+      ['check', '--from', list],
+      ['lock', '--from', list, ...lock],
+      ['verify', ...lock],
+    ];
+    const [check, locking, verify] = await race(
+      commands.map((args) => [cliPath, ...args]),
+      { rounds: 3 },
+    );
+    console.log(
+      `  ${count}: check ${check} ms, lock ${locking} ms, verify ${verify} ms; in turn, the waiting alone is ${count * 200} ms`,
+    );
+  }
+
+  console.log('diff of two files in which every tool has a break');
+  for (const count of [40, 400, 4000]) {
+    const sides = [
+      write('a.json', JSON.stringify(toolsOf(count))),
+      write('b.json', JSON.stringify(toolsOf(count, ['fast']))),
+    ];
+    const [ms] = await race([[cliPath, 'diff', ...sides]], { rounds: 3, status: 1 });
+    console.log(`  ${count} tools: ${ms} ms`);
+  }
+} finally {
+  await Promise.all(servers.map((server) => server.close()));
+  rmSync(dir, { recursive: true });
+}
