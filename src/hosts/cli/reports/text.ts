@@ -1,3 +1,4 @@
+import type { Drift } from '../../../drift/drift.ts';
 import type { Severity } from '../../../drift/severity.ts';
 import { EXIT } from '../exit-status.ts';
 import { type Comparison, exitOf } from '../gate/comparison.ts';
@@ -32,10 +33,12 @@ function itemLines(item: Item): string[] {
   return [`${label}${bold(safe(item.tool))}: ${safe(item.message)}`, ...indent(details.filter(Boolean), LABEL_WIDTH)];
 }
 
+export const driftLines = (drift: Drift | null): string[] => itemsOf(drift).flatMap(itemLines);
+
 function comparisonLines(comparison: Comparison, failOn: Severity): string[] {
   const { name, drift, problem } = comparison;
   const symbol = exitOf(comparison, failOn) ? red('✖') : problem ? yellow('!') : green('✔');
-  const body = [...(problem ? [safe(describeProblem(comparison))] : []), ...itemsOf(drift).flatMap(itemLines)];
+  const body = [...(problem ? [safe(describeProblem(comparison))] : []), ...driftLines(drift)];
   const heading = `${symbol} ${bold(safe(name))}: ${tally(drift)}`;
   return body.length > 0 ? [heading, ...indent(body), ''] : [heading];
 }

@@ -1,6 +1,6 @@
 import { InputError } from '../../../net/errors.ts';
 import type { CheckResult } from '../../../probe/result.ts';
-import type { CheckOptions, StdioCommand } from '../../node/check.ts';
+import type { CheckOptions, StdioTarget } from '../../node/check.ts';
 import { EXIT, type ExitStatus } from '../exit-status.ts';
 
 /** The file that lists a server, and its name there. */
@@ -12,7 +12,7 @@ export interface Listing {
 /** A server that is ready to be checked. */
 export interface Target {
   name: string;
-  server: URL | StdioCommand;
+  server: URL | StdioTarget;
   options: CheckOptions;
   /** Absent for a target that was typed. */
   listing?: Listing;
