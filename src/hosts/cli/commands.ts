@@ -9,6 +9,11 @@ interface CommandModule {
  * imports its heavy code inside its action. An action throws `InputError` for exit status 2, or sets `process.exitCode`.
  */
 export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  check: () => import('./commands/check.ts'),
+  diff: () => import('./commands/diff.ts'),
+  lock: () => import('./commands/lock.ts'),
+  verify: () => import('./commands/verify.ts'),
+
   serve: () => import('./commands/serve.ts'),
   keys: () => import('./commands/keys.ts'),
   backup: () => import('./commands/backup.ts'),

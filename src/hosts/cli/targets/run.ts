@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { InputError } from '../../../net/errors.ts';
 import type { CheckResult } from '../../../probe/result.ts';
@@ -55,8 +56,16 @@ async function checkOne(target: Target, { verbose, include_tools }: RunOptions, 
   }
 }
 
+/** A signal's default would skip the `exit` event, on which the stdio servers that are still running are killed. */
+function exitOnSignals(): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.once(signal, () => process.exit(128 + constants.signals[signal]));
+  }
+}
+
 /** Checks side by side. Waiting for a turn counts toward no timeout. */
 export async function checkAll(candidates: Candidate[], options: RunOptions): Promise<Outcome[]> {
+  exitOnSignals();
   const overall = pLimit(AT_ONCE);
   const lanes = new Map<string, LimitFunction>([['stdio', pLimit(COMMANDS_AT_ONCE)]]);
   const progress = new Progress(candidates.filter(isTarget).length, !options.verbose);
