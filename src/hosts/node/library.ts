@@ -1,4 +1,4 @@
-export { diffTools } from '../../drift/diff.ts';
+export { diffTools as diff } from '../../drift/diff.ts';
 export type { Change, Drift, ToolDrift } from '../../drift/drift.ts';
 export type { Severity } from '../../drift/severity.ts';
 export type { Tool } from '../../drift/tool-list.ts';
