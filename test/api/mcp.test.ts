@@ -72,7 +72,7 @@ describe.each(Object.keys(CLIENTS))('the official client %s', (kind) => {
       [200, 200, 50].map((count) => [count, 450, true]),
     );
     const { description } = pages[2].tools[49].inputSchema.properties.query;
-    expect(description).toMatch(/^😀+… \[cut]$/u);
+    expect(description).toMatch(/^😀+… \[cut\]$/u);
     expect(description.length).toBeLessThanOrEqual(1024);
 
     target.tools = [tool('other')];
