@@ -9,7 +9,7 @@ import { withQuota } from '../quota.ts';
 import { type ChannelWrite, channelWrite, openAddress } from './channel-rows.ts';
 import { isoOrNull } from './delivery-log.ts';
 import { sendConfirmation } from './email-confirmation.ts';
-import { channelNames } from './monitor-channels.ts';
+import { assertUnused, channelNames } from './monitor-channels.ts';
 
 const MAX_CHANNELS = 25;
 
@@ -117,11 +117,12 @@ export async function updateChannel(
   const name = input.name ?? input.type;
   if (name !== existing.name) {
     if ((await channelNames(service, tenant)).has(name)) throw nameTaken();
+    await assertUnused(service, tenant, [existing.name]);
   }
   return save(service, tenant, channelWrite(service, tenant, input, { existing }));
 }
 
 export async function deleteChannel(service: Service, tenant: Tenant, id: string): Promise<void> {
-  await editableRow(service, tenant, id);
+  await assertUnused(service, tenant, [(await editableRow(service, tenant, id)).name]);
   await service.db.batch(store.deleteChannel(service.db, id));
 }

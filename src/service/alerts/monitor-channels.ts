@@ -1,8 +1,10 @@
 import { httpUrl } from '../../alerts/post.ts';
+import type { MonitorInput } from '../../health/monitor-settings.ts';
+import { selectMonitorInputs } from '../../store/alerting-monitors.ts';
 import { retireChannel, SHARED, selectChannelsOf } from '../../store/channels.ts';
 import type { Statement } from '../../store/database.ts';
 import type { Service, Tenant } from '../context.ts';
-import { invalidFields } from '../errors.ts';
+import { invalidFields, ServiceError } from '../errors.ts';
 import { channelWrite } from './channel-rows.ts';
 
 /**
@@ -26,6 +28,22 @@ export async function monitorWebhook(
 /** What a monitor or a watch may list in `channels`. */
 export async function channelNames({ db }: Service, tenant: Tenant): Promise<Set<string>> {
   return new Set((await selectChannelsOf(db, tenant.id, SHARED)).map(({ name }) => name));
+}
+
+/** A monitor that named a channel which is no more would alert nobody, and nobody would notice. */
+export async function assertUnused(
+  { db, secrets }: Service,
+  tenant: Tenant,
+  names: readonly string[],
+  { exceptByFile = false } = {},
+): Promise<void> {
+  if (names.length === 0) return;
+  for (const { id, name, managed, input } of await selectMonitorInputs(db, tenant.id)) {
+    if (managed && exceptByFile) continue;
+    const { channels }: MonitorInput = JSON.parse(secrets.open(id, input));
+    const used = channels?.find((channel) => names.includes(channel));
+    if (used) throw new ServiceError('conflict', `The monitor ${name} still lists the channel ${used}.`);
+  }
 }
 
 export function assertKnownChannels(known: ReadonlySet<string>, names: readonly string[] | null): void {

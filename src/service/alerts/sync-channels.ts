@@ -3,6 +3,7 @@ import { retireChannel, SHARED, selectChannelsOf } from '../../store/channels.ts
 import type { Statement } from '../../store/database.ts';
 import type { Service, Tenant } from '../context.ts';
 import { channelWrite } from './channel-rows.ts';
+import { assertUnused } from './monitor-channels.ts';
 
 export interface ChannelSync {
   /** The channels that there will be. */
@@ -26,9 +27,16 @@ export async function planChannelSync(
     return channelWrite(service, tenant, input, { existing, managed: true }).statements;
   });
   const rest = [...others.values()];
+  const removed = rest.filter((row) => row.managed);
+  await assertUnused(
+    service,
+    tenant,
+    removed.map(({ name }) => name),
+    { exceptByFile: true },
+  );
   return {
     names: new Set([...inputs, ...rest.filter((row) => !row.managed)].map(({ name }) => name)),
     additions,
-    removals: rest.filter((row) => row.managed).map((row) => retireChannel(service.db, row.id)),
+    removals: removed.map((row) => retireChannel(service.db, row.id)),
   };
 }

@@ -47,7 +47,9 @@ export async function applyConfig(service: Service, config: Config): Promise<Omi
   const planned = { ...service, plans: plansWith(config.plans ?? {}) };
   const tenant = await defaultTenant(service);
   assertChannels(planned, tenant, config);
-  const channels = await planChannelSync(planned, tenant, config.channels);
+  const channels = await planChannelSync(planned, tenant, config.channels).catch((error) => {
+    throw config.document.error(problemsOf(error, () => ['channels']));
+  });
   const { apply: applyMonitors, ...counts } = await planMonitors(planned, tenant, config, channels.names);
 
   await storePlans(db, config.plans ?? {});

@@ -1,0 +1,33 @@
+import pLimit from 'p-limit';
+import type { MonitorInput } from '../../../health/monitor-settings.ts';
+import { InputError } from '../../../net/errors.ts';
+import { localGuard } from '../../../net/guard.ts';
+import { parseEndpoint } from '../../../probe/endpoint.ts';
+import { probe } from '../../../probe/probe.ts';
+import { createNodeNetwork } from '../../node/network.ts';
+import { sha256 } from '../../node/sha256.ts';
+
+/**
+ * A client signs in with OAuth and follows redirects without its config saying so, and a monitor that did neither would
+ * report an outage at once. So each server that needs no variable is checked once, without credentials.
+ */
+export function suggestedSettings(monitors: MonitorInput[]): Promise<MonitorInput[]> {
+  const tools = { network: createNodeNetwork(), sha256, now: Date.now };
+  return pLimit(16).map(monitors, async (monitor) => {
+    const { url, headers = {} } = monitor;
+    if ([url, ...Object.values(headers)].some((text) => text.includes('${'))) return monitor;
+    try {
+      const guard = localGuard(parseEndpoint(url));
+      const { result, evidence } = await probe({ url, headers, timeoutMs: 5000 }, { ...tools, guard });
+      return {
+        ...monitor,
+        ...(result.status === 'auth_required' && { expect_auth: true }),
+        ...(result.status !== 'down' && evidence.redirects.length > 0 && { follow_redirects: true }),
+      };
+    } catch (error) {
+      // The service will say what is wrong with the URL, and on which line.
+      if (error instanceof InputError) return monitor;
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,12 @@
+import type { Option } from 'commander';
+import { envOption } from '../store-options.ts';
+
+export interface ServiceFlags {
+  service: string;
+  key?: string;
+}
+
+export const serviceOption = (): Option =>
+  envOption('--service <url>', 'a running service').default('http://127.0.0.1:8787');
+
+export const keyOption = (): Option => envOption('--key <key>', "the service's API key");
