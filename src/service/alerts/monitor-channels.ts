@@ -1,5 +1,6 @@
 import { httpUrl } from '../../alerts/post.ts';
 import type { MonitorInput } from '../../health/monitor-settings.ts';
+import { NetError } from '../../net/errors.ts';
 import { selectMonitorInputs } from '../../store/alerting-monitors.ts';
 import { retireChannel, SHARED, selectChannelsOf } from '../../store/channels.ts';
 import type { Statement } from '../../store/database.ts';
@@ -21,8 +22,15 @@ export async function monitorWebhook(
   if (url === null) return { statements: existing ? [retireChannel(service.db, existing.id)] : [] };
   if (!httpUrl.safeParse(url).success) throw invalidFields({ webhook_url: 'must be an http or https URL' });
   const input = { type: 'webhook', name: `webhook_url of ${monitorId}`, url } as const;
-  const { statements, newSecret } = channelWrite(service, tenant, input, { existing, monitorId });
-  return { statements, secret: newSecret };
+  try {
+    const { statements, newSecret } = channelWrite(service, tenant, input, { existing, monitorId });
+    return { statements, secret: newSecret };
+  } catch (error) {
+    if (!(error instanceof NetError)) throw error;
+    throw new ServiceError('blocked_target', `webhook_url: ${error.message}`, {
+      fields: { webhook_url: error.message },
+    });
+  }
 }
 
 /** What a monitor or a watch may list in `channels`. */

@@ -1,0 +1,72 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { failingServer, mcpServer, workspace } from '../support/cli.ts';
+import { tool } from '../support/mcp-server.ts';
+import { startReceiver, WEBHOOK_SECRET } from '../support/receivers.ts';
+import { createInstall } from '../support/serve-process.ts';
+
+const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 200 });
+
+test('from a config file to an alert, a verified lock and accepted drift', { timeout: 180_000 }, async () => {
+  const [target, hook] = [await mcpServer({ token: 'the-token' }), await startReceiver('webhook')];
+  const install = createInstall();
+  onTestFinished(() => install.close());
+  const config = join(install.dir, 'mcp-lookout.yaml');
+  const text = `
+defaults: { interval: 5s, confirm_for: 1s }
+channels:
+  - { name: ops, type: webhook, url: "${hook.address.url}", secret: "\${HOOK_SECRET}" }
+monitors:
+  - { name: docs, url: "${target.url}", headers: { Authorization: "Bearer \${DOCS_TOKEN}" } }
+`;
+  writeFileSync(config, text);
+  const secrets = { DOCS_TOKEN: 'the-token', HOOK_SECRET: WEBHOOK_SECRET };
+  const service = await install.serve({ env: secrets });
+
+  const { cli } = workspace();
+  const key = (await cli(['keys', 'create', '--tenant', 'default', '--db', install.db])).stdout;
+  const run = (...args) => cli([...args, '--service', service.url], { env: { LOOKOUT_KEY: key } });
+  await eventually(async () =>
+    expect((await run('monitors')).stdout).toMatch(/^docs +up +127\.0\.0\.1:\d+ .* ms +2$/m),
+  );
+  expect((await cli(['lock', '--from', config], { env: secrets })).code).toBe(0);
+  expect((await run('verify')).code).toBe(0);
+  expect((await run('accept', 'docs')).stdout).toBe('docs has no drift to accept.\n');
+
+  target.settings.tools = [tool('search', { query: { type: 'number' } })];
+  await eventually(() => expect(hook.messages).toHaveLength(1));
+  const { incident, toolsHash, link, monitor } = hook.messages[0].body.data;
+  expect([incident.kind, link]).toEqual(['drift', `${service.url}/monitors/${monitor.id}`]);
+  expect(await run('verify')).toMatchObject({ code: 1, stdout: expect.stringContaining('fetch') });
+  expect((await run('monitors', '--state', 'degraded')).stdout).toContain('drift (breaking) since');
+
+  expect(await run('accept', 'docs')).toMatchObject({ code: 2, stderr: expect.stringContaining(toolsHash) });
+  expect((await run('accept', 'docs', '--tools-hash', 'another')).code).toBe(1);
+  expect((await run('accept', 'docs', '--tools', 'fetch', '--yes')).stdout).toContain('other changes remain');
+  expect((await run('accept', 'docs', '--tools-hash', toolsHash, '--json')).json()).toMatchObject([{ state: 'up' }]);
+  await eventually(() => expect(hook.messages.at(-1).body.data.incident.resolution).toBe('accepted'));
+
+  await cli(['lock', '--update', 'docs'], { env: secrets });
+  writeFileSync(config, text.replace('name: docs,', 'name: docs, paused: true,'));
+  await eventually(async () => expect((await run('monitors', '--json')).json()).toMatchObject([{ state: 'paused' }]));
+  expect(await run('verify')).toMatchObject({ code: 4, stdout: expect.stringContaining('paused') });
+  expect(service.log.join()).not.toMatch(/the-token|T0KEN|whsec_/);
+});
+
+test('a bad config file stops the start', async () => {
+  const { cli, write } = workspace();
+  write('mcp-lookout.yaml', 'monitors:\n  - url: https://mcp.example.com\n    timeout: 90s');
+  const { code, stderr } = await cli(['serve', '--port', '0']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('mcp-lookout.yaml:3: monitors[0].timeout: must be')]);
+});
+
+test('a service that cannot be used is named as the cause', async () => {
+  const { cli } = workspace();
+  const other = await failingServer(404);
+  const run = async (...args) => (await cli(['monitors', '--service', other.origin, ...args])).stderr;
+  expect(await run()).toContain('Set LOOKOUT_KEY');
+  expect(await run('--key', 'k')).toContain('is not an mcp-lookout service');
+  await other.close();
+  expect(await run('--key', 'k')).toContain('Cannot reach the service');
+});
