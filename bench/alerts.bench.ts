@@ -1,0 +1,103 @@
+// Times the config file, /metrics and the outbox with 100 and with 10,000 monitors, on a SQLite file.
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer, request } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { parse } from 'yaml';
+import { createApp } from '../src/api/app.ts';
+import { applyConfig } from '../src/hosts/node/config/apply.ts';
+import { parseConfig } from '../src/hosts/node/config/load.ts';
+import { openService } from '../src/hosts/node/open-service.ts';
+import { parseRanges } from '../src/net/address.ts';
+import { createKey, defaultTenant } from '../src/service/accounts.ts';
+import { deliverDue } from '../src/service/alerts/deliver.ts';
+import { outboxStatements } from '../src/service/alerts/enqueue.ts';
+import { incidentEvent } from '../test/support/events.ts';
+
+const SIZES = [100, 10_000];
+const METRICS_TARGET_MS = 250;
+
+async function timed(work, rounds = 1) {
+  const times = [];
+  for (let round = 0; round < rounds; round++) {
+    const start = performance.now();
+    await work();
+    times.push(performance.now() - start);
+  }
+  return times.sort((a, b) => a - b)[rounds >> 1];
+}
+
+const show = (what, ms, beside = '') => console.log(`  ${what.padEnd(44)}${ms.toFixed(1).padStart(9)} ms  ${beside}`);
+const against = (ms, peerMs, peer) => `${(ms / peerMs).toFixed(2)} × ${peer}`;
+
+let status = 204;
+let received = 0;
+const receiver = createServer((incoming, response) => {
+  received++;
+  incoming.resume().on('end', () => response.writeHead(status).end());
+});
+await once(receiver.listen(0, '127.0.0.1'), 'listening');
+const hookUrl = `http://127.0.0.1:${receiver.address().port}/hook`;
+
+const barePost = (event) =>
+  new Promise((resolve) => {
+    request(hookUrl, { method: 'POST', agent: false }, (reply) => resolve(reply.resume())).end(JSON.stringify(event));
+  });
+
+async function benchConfig(service, names) {
+  const monitors = names.map(
+    (name) => `  - { name: ${name}, url: "https://${name}.example.com", headers: { A: "\${T}" } }`,
+  );
+  const text = `channels: [{ type: webhook, url: "${hookUrl}" }]\nmonitors:\n${monitors.join('\n')}`;
+  const load = () => parseConfig(text, 'bench.yaml', { T: 'token' });
+  const loadMs = await timed(load, 3);
+  show('read the config file', loadMs, against(loadMs, await timed(() => parse(text), 3), 'parsing its YAML'));
+  const config = load();
+  show('apply it to an empty database', await timed(() => applyConfig(service, config)));
+  show('apply it unchanged', await timed(() => applyConfig(service, config)));
+}
+
+async function benchMetrics(service, tenant) {
+  const now = new Date().toISOString();
+  const brief = { checkedAt: now, status: 'up', latencyMs: 214, toolCount: 12, code: null, certificateExpiresAt: now };
+  await service.db.write(service.db.query.updateTable('monitors').set({ brief: JSON.stringify(brief) }));
+  const headers = { authorization: `Bearer ${(await createKey(service, tenant)).key}` };
+  const app = createApp(service, { rateLimit: 0 });
+  const scrape = async () => (await app.request('/metrics', { headers }, { peer: '127.0.0.1' })).arrayBuffer();
+  const size = `${Math.round((await scrape()).byteLength / 1024)} KiB`;
+  show('GET /metrics', await timed(scrape, 7), `target ${METRICS_TARGET_MS} ms; ${size}`);
+}
+
+async function benchOutbox(service, tenant, names) {
+  const events = names.map((name) => incidentEvent(name));
+  const queue = () => service.db.batch(outboxStatements(service, { tenantId: tenant.id, channels: null }, events));
+  show('queue an event for each', await timed(queue));
+  received = 0;
+  const sendMs = await timed(() => deliverDue(service));
+  if (received !== events.length) throw new Error(`Only ${received} events arrived.`);
+  const bareMs = await timed(() => pLimit(4).map(events, barePost));
+  show('sign, send and record them', sendMs, against(sendMs, bareMs, 'bare POSTs'));
+  show('look for due alerts, with none', await timed(() => deliverDue(service), 21));
+  status = 503;
+  await queue();
+  await deliverDue(service);
+  show('the same, with all of them on a dead channel', await timed(() => deliverDue(service), 21));
+  status = 204;
+}
+
+for (const size of SIZES) {
+  const folder = mkdtempSync(join(tmpdir(), 'lookout-bench-'));
+  const service = await openService(join(folder, 'bench.db'), { privateRanges: parseRanges('127.0.0.1') });
+  service.log.warn = () => {};
+  const names = Array.from({ length: size }, (_, index) => `server-${index}`);
+  const tenant = await defaultTenant(service);
+  console.log(`${size} monitors`);
+  await benchConfig(service, names);
+  await benchMetrics(service, tenant);
+  await benchOutbox(service, tenant, names);
+  await service.db.close();
+  rmSync(folder, { recursive: true });
+}
+receiver.close();
