@@ -19,7 +19,7 @@ export function inert(text: string, most: number): string {
     .replace(/[\p{Cc}\p{Cf}\p{Cs}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
     .replaceAll('@', '＠')
     .replaceAll('`', "'")
-    .replace(/:(?=\/\/)|(?<=\b(?:mailto|tel)):/gi, '[:]')
+    .replace(/:(?=[\\/]{2})|(?<=\b(?:mailto|tel)):/gi, '[:]')
     .replace(/(?<=\bwww)\.|(?<=[\p{L}\d])\.(?=(?:\p{L}{2,63}|\d{1,3})(?::\d+)?[/?#])/giu, '[.]')
     .replaceAll('](', '] (');
   return cut(line, most);

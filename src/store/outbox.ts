@@ -163,6 +163,18 @@ export function reschedule(
   return move.subjectId === undefined ? update : update.where('subject_id', '=', move.subjectId);
 }
 
+/** Ends every wait of a channel, for when there is reason to think that its receiver will now listen. */
+export function hasten(db: Database, channelId: string, now: number): Statement[] {
+  return [
+    db.query
+      .updateTable('channels')
+      .set({ busy_until: now })
+      .where('id', '=', channelId)
+      .where('lease_token', 'is', null),
+    reschedule(db, channelId, { direction: 'sooner', dueAt: now }),
+  ];
+}
+
 export interface DeliveryFilter {
   channelId?: string;
   incidentId?: string;

@@ -209,9 +209,9 @@ test('a webhook that is gone gets nothing more until a test works', async () => 
 test('mending an address sends what was waiting at once', async () => {
   const { addChannel, emit, run, call } = await setUp();
   const [hook, mended] = [await addChannel(), await startReceiver('webhook')];
-  hook.reply = failing;
+  hook.reply = () => hook.throttle(7200);
   await emit(incidentEvent('a'));
-  await run(40 * HOUR, HOUR);
+  await run();
   await call('PATCH', `/v1/channels/${hook.id}`, { url: mended.address.url });
   await run(1000);
   expect(told(mended.messages)).toEqual(['a opened']);

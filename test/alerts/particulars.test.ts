@@ -7,7 +7,7 @@ import { newWebhookSecret, signature } from '../../src/alerts/channels/webhook.t
 import { guardedRelayUrl } from '../../src/alerts/mailer.ts';
 import { compose } from '../../src/alerts/message.ts';
 import { inert } from '../../src/alerts/text.ts';
-import { createMailer, relayOf } from '../../src/hosts/node/mailer.ts';
+import { createMailer, relayOf, tlsPolicy } from '../../src/hosts/node/mailer.ts';
 import { createNodeNetwork } from '../../src/hosts/node/network.ts';
 import { parseRanges } from '../../src/net/address.ts';
 import { serviceGuard } from '../../src/net/guard.ts';
@@ -69,20 +69,34 @@ test("ntfy posts to the root even when given the topic's URL", async () => {
 
 describe('e-mail', () => {
   const mail = { to: 'ops@example.com', from: 'lookout@example.com', subject: 'Hello', text: 'Hello', id: 'evt_1.1' };
-  const resolve = async () => [{ address: '127.0.0.1' }];
+  const resolve = async () => ['127.0.0.1'];
 
-  test.each(['smtp', 'smtps'])('over %s dials the judged address and verifies the name', async (scheme) => {
+  test('over smtps dials the judged address and verifies the name', async () => {
     const authority = await createAuthority();
-    const keys = await authority.issue({ hosts: ['mail.test'] });
-    const receiver = await startReceiver('email', { ...keys, secure: scheme === 'smtps' });
+    const receiver = await startReceiver('email', {
+      ...(await authority.issue({ hosts: ['mail.test'] })),
+      secure: true,
+    });
     const relay = (name) => ({
-      url: new URL(receiver.address.url.replace('smtp', scheme).replace('127.0.0.1', name)),
+      url: new URL(receiver.address.url.replace('smtp', 'smtps').replace('127.0.0.1', name)),
       guard,
     });
     const mailer = createMailer({ resolve, ca: authority.cert });
     expect(await mailer.send(mail, relay('other.test'))).toMatchObject({ verdict: 'retry' });
     expect(await mailer.send(mail, relay('mail.test'))).toBeNull();
     expect(receiver.attempts).toMatchObject([{ secure: true, headers: { 'message-id': '<evt_1.1@mcp-lookout>' } }]);
+  });
+
+  test('takes STARTTLS from a private relay whose certificate is its own', async () => {
+    const receiver = await startReceiver('email', await (await createAuthority()).issue());
+    expect(await createMailer().send(mail, { url: new URL(receiver.address.url), guard })).toBeNull();
+    expect(receiver.messages).toMatchObject([{ secure: true }]);
+  });
+
+  test('sends a password to a public address over verified TLS alone', () => {
+    const policy = (url) => tlsPolicy(new URL(url), '8.8.8.8');
+    expect(policy('smtp://a:b@mail.example.com')).toEqual({ secure: false, requireTLS: true, verify: true });
+    expect(policy('smtp://a:b@mail.example.com:465')).toEqual({ secure: true, requireTLS: false, verify: true });
   });
 
   test('is refused when a public name leads to a private address', async () => {

@@ -1,5 +1,4 @@
-import { lookup } from 'node:dns/promises';
-import { isIP, Socket } from 'node:net';
+import { isIPv4, Socket } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';
 import { type Failure, SEND_TIMEOUT_MS } from '../../alerts/channel.ts';
 import { mailbox, smtpUrl } from '../../alerts/channels/email.ts';
@@ -7,11 +6,12 @@ import { guardedRelayUrl, type Mail, type Mailer } from '../../alerts/mailer.ts'
 import { literalAddress, privateKind } from '../../net/address.ts';
 import { InputError, NetError } from '../../net/errors.ts';
 import { assertReachable, type Guard } from '../../net/guard.ts';
+import { type Dialer, systemDialer } from './dial.ts';
 
 export interface MailerOptions {
   /** The operator's own relay, which the guard does not judge. */
   relay?: { url: URL; from: string };
-  resolve?: (hostname: string) => Promise<{ address: string }[]>;
+  resolve?: Dialer['resolve'];
   /** Trusted in place of the system's certificate authorities. */
   ca?: string;
 }
@@ -43,19 +43,26 @@ function failureOf(error: unknown): Failure {
   return { verdict: refused ? 'refused' : 'retry', reason: `${reason}${responseCode ? ` (${responseCode})` : ''}.` };
 }
 
+/**
+ * A password crosses the internet over verified TLS or not at all. Where plain text would do, STARTTLS is taken with
+ * any certificate, as mail servers do among themselves: a local relay's is usually self-signed.
+ */
+export function tlsPolicy(url: URL, address: string): { secure: boolean; requireTLS: boolean; verify: boolean } {
+  const secure = url.protocol === 'smtps:' || url.port === '465';
+  const requireTLS = !secure && url.username !== '' && !privateKind(address);
+  return { secure, requireTLS, verify: secure || requireTLS };
+}
+
 /** Sends with nodemailer, to the very address that the guard allowed. */
-export function createMailer({
-  relay,
-  resolve = (name) => lookup(name, { all: true }),
-  ca,
-}: MailerOptions = {}): Mailer {
+export function createMailer({ relay, resolve = systemDialer.resolve, ca }: MailerOptions = {}): Mailer {
   async function addressOf(url: URL, guard: Guard): Promise<string> {
     assertReachable(guard, url);
     const literal = literalAddress(url);
-    if (literal) return literal;
-    const addresses = (await resolve(url.hostname)).map(({ address }) => address);
-    for (const address of addresses) assertReachable(guard, url, address);
-    return addresses.find((address) => isIP(address) === 4) ?? (addresses[0] as string);
+    const addresses = literal ? [literal] : await resolve(url.hostname);
+    const allowed = addresses.filter((address) => guard(url, address) === null);
+    const address = (allowed.find((each) => isIPv4(each)) ?? allowed[0] ?? addresses[0]) as string;
+    assertReachable(guard, url, address);
+    return address;
   }
 
   async function deliver(mail: Mail, url: URL, guard: Guard, socket: Socket): Promise<void> {
@@ -63,18 +70,16 @@ export function createMailer({
     const guarded = guardedRelayUrl(url);
     const host = await addressOf(guarded, guard);
     if (socket.destroyed) return;
-    const secure = url.protocol === 'smtps:' || url.port === '465';
-    const auth = url.username && { user: percentDecode(url.username), pass: percentDecode(url.password) };
+    const { secure, requireTLS, verify } = tlsPolicy(url, host);
     const transport = createTransport({
       host,
       port: Number(url.port) || (secure ? 465 : 587),
       socket,
       secure,
+      requireTLS,
       servername: literalAddress(guarded) ? undefined : guarded.hostname,
-      // A password crosses the internet encrypted or not at all.
-      requireTLS: Boolean(auth) && !privateKind(host),
-      auth: auth || undefined,
-      tls: { ca },
+      auth: url.username ? { user: percentDecode(url.username), pass: percentDecode(url.password) } : undefined,
+      tls: { ca, rejectUnauthorized: verify },
     });
     await transport.sendMail({
       from: { name: 'mcp-lookout', address: mail.from ?? '' },

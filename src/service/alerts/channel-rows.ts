@@ -5,7 +5,7 @@ import { newWebhookSecret } from '../../alerts/channels/webhook.ts';
 import { assertReachable } from '../../net/guard.ts';
 import { type ChannelRow, insertChannel, SHARED, updateChannel } from '../../store/channels.ts';
 import { required, type Statement } from '../../store/database.ts';
-import { reschedule } from '../../store/outbox.ts';
+import { hasten } from '../../store/outbox.ts';
 import { guardFor, type Service, type Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
 import { newId } from '../ids.ts';
@@ -71,7 +71,7 @@ export function channelWrite(
     statements = [required(insertChannel(db, { ...row, ...identity, status }))];
   } else if (moved) {
     // A new address may be the cure for whatever held its alerts up.
-    statements = [updateChannel(db, id, { ...row, status }), reschedule(db, id, { direction: 'sooner', dueAt: now() })];
+    statements = [updateChannel(db, id, { ...row, status }), ...hasten(db, id, now())];
   } else {
     statements = [updateChannel(db, id, { ...row, address: existing.address })];
   }

@@ -1,7 +1,7 @@
 import type { TestEvent } from '../../alerts/alert.ts';
 import { channelType } from '../../alerts/channel-types.ts';
 import { changeStatus } from '../../store/channels.ts';
-import { reschedule } from '../../store/outbox.ts';
+import { hasten } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
 import { withQuota } from '../quota.ts';
 import { openAddress, sendToolsFor } from './channel-rows.ts';
@@ -25,8 +25,7 @@ export async function testChannel(service: Service, tenant: Tenant, channelId: s
       send(openAddress(service, row), [{ id, event, link: publicUrl }], sendToolsFor(service, tenant)),
     );
     if (sent.delivered) {
-      const wake = reschedule(db, row.id, { direction: 'sooner', dueAt: now() });
-      await db.batch([changeStatus(db, row, 'disabled', 'active'), wake]);
+      await db.batch([changeStatus(db, row, 'disabled', 'active'), ...hasten(db, row.id, now())]);
     }
     return sent;
   });
