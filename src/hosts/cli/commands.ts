@@ -14,7 +14,10 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   lock: () => import('./commands/lock.ts'),
   verify: () => import('./commands/verify.ts'),
 
+  init: () => import('./commands/init.ts'),
   serve: () => import('./commands/serve.ts'),
+  monitors: () => import('./commands/monitors.ts'),
+  accept: () => import('./commands/accept.ts'),
   keys: () => import('./commands/keys.ts'),
   backup: () => import('./commands/backup.ts'),
 };

@@ -1,5 +1,7 @@
 import type { AddressRange } from '../../net/address.ts';
 
+export const CONFIG_FILE = 'mcp-lookout.yaml';
+
 /** The flags of `serve`. */
 export interface ServeSettings {
   host: string;

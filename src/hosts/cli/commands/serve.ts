@@ -1,11 +1,9 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { parseRanges } from '../../../net/address.ts';
-import type { ServeSettings } from '../../node/settings.ts';
+import { CONFIG_FILE, type ServeSettings } from '../../node/settings.ts';
 import { examples } from '../help.ts';
 import { dbOption, envOption, wholeNumber } from '../store-options.ts';
-
-const CONFIG_FILE = 'mcp-lookout.yaml';
 
 function publicUrl(text: string): string {
   if (!/^https?:\/\/[^?#@]+$/i.test(text) || !URL.canParse(text)) {

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { InputError } from '../../../net/errors.ts';
 import type { VerifyFlags } from '../gate/run-verify.ts';
 import { examples, GATE_EXIT_HELP } from '../help.ts';
@@ -11,6 +11,9 @@ import {
   repeated,
   splitOperands,
 } from '../options.ts';
+import { keyOption } from '../remote/options.ts';
+
+const PROBING = ['url', 'header', 'protocolVersion', 'expect'];
 
 export function register(program: Command): void {
   const command = program
@@ -22,7 +25,11 @@ export function register(program: Command): void {
     .option('--url <name=url>', 'check this server at another URL, such as a preview; repeat for more', repeated)
     .option('--only <tools>', 'count only the changes of these tools: a,b', commaSeparated)
     .option('--optional <name>', "forgive this server's outage, but not its drift; repeat for more", commaSeparated)
-    .addOption(allowStdioOption());
+    .addOption(allowStdioOption())
+    .addOption(
+      new Option('--service <url>', "read a running service's latest snapshots, and probe nothing").conflicts(PROBING),
+    )
+    .addOption(keyOption());
   addProbeOptions(addReportOptions(command))
     .addHelpText(
       'after',
@@ -36,6 +43,7 @@ export function register(program: Command): void {
     .action(async (operands: string[], flags: VerifyFlags) => {
       const { urls, command: words } = splitOperands(operands);
       if (urls.length > 0) throw new InputError('verify takes its servers from the lock; see --url and --lock.');
+      if (flags.service && words.length > 0) throw new InputError('verify --service runs no command.');
       const { runVerify } = await import('../gate/run-verify.ts');
       process.exitCode = await runVerify(words, flags);
     });

@@ -3,6 +3,7 @@ import { InputError } from '../../../net/errors.ts';
 import { parseEndpoint } from '../../../probe/endpoint.ts';
 import type { ExitStatus } from '../exit-status.ts';
 import type { ProbeFlags, ReportFlags } from '../options.ts';
+import { readService } from '../remote/readings.ts';
 import { report } from '../reports/report.ts';
 import { applyFlags } from '../targets/gather.ts';
 import { type Candidate, isTarget, type Target } from '../targets/target.ts';
@@ -19,6 +20,8 @@ export interface VerifyFlags extends ProbeFlags, ReportFlags {
   only?: string[];
   optional?: string[];
   allowStdio?: boolean;
+  service?: string;
+  key?: string;
 }
 
 type Aims = Map<string, Target['server']>;
@@ -56,7 +59,6 @@ function aimed(candidate: Candidate, server: Target['server'] | undefined): Cand
   return { name, server, options };
 }
 
-/** One source of readings. Whatever else knows the servers' tools can take its place in `runVerify`. */
 async function probe(lock: Lock, command: string[], flags: VerifyFlags): Promise<Reading[]> {
   const aims = parseAims(flags.url ?? [], command, lock);
   const located = await lockedCandidates(lock, flags.lock, flags.allowStdio);
@@ -74,12 +76,12 @@ function requireKnownTools(only: string[], lock: Lock, readings: Reading[]): voi
 }
 
 export async function runVerify(command: string[], flags: VerifyFlags): Promise<ExitStatus> {
-  const { only, optional = [], failOn } = flags;
+  const { only, optional = [], failOn, service, key } = flags;
   const lock = await readLock(flags.lock);
   if (lock.size === 0) throw new InputError(`${flags.lock} holds no servers.`);
   requireLocked(lock, optional, '--optional');
 
-  const readings = await probe(lock, command, flags);
+  const readings = service ? await readService(lock, { service, key }) : await probe(lock, command, flags);
   requireKnownTools(only ?? [], lock, readings);
   const comparisons = readings.map(({ tools, ...reading }): Comparison => {
     const whole = tools && diffTools(lock.get(reading.name)?.tools ?? [], tools);
