@@ -1,0 +1,22 @@
+// Writes the files that follow from the source. With --check, only says which of them are out of date.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { configJsonSchema } from '../src/hosts/node/config/json-schema.ts';
+
+const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+const FILES: Record<string, () => string | Promise<string>> = {
+  'schemas/mcp-lookout.schema.json': () => json(configJsonSchema()),
+};
+
+for (const [path, render] of Object.entries(FILES)) {
+  const text = await render();
+  if (existsSync(path) && readFileSync(path, 'utf8') === text) continue;
+  if (process.argv.includes('--check')) {
+    console.error(`${path} is out of date: run npm run generate`);
+    process.exitCode = 1;
+  } else {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  }
+}
