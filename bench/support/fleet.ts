@@ -1,0 +1,70 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import https from 'node:https';
+import net from 'node:net';
+import { tool } from '../../test/support/mcp-server.ts';
+
+const properties = Object.fromEntries(
+  Array.from({ length: 8 }, (_, i) => [`field_${i}`, { type: 'string', description: 'What this field is for. '.repeat(3) }]),
+);
+/** About 30 KB. */
+const TOOLS = JSON.stringify(Array.from({ length: 30 }, (_, i) => tool(`tool_${i}`, properties)));
+const SERVER = '{"name":"fleet","version":"1.0.0"}';
+const STATELESS = `"resultType":"complete","ttlMs":0,"cacheScope":"public","_meta":{"io.modelcontextprotocol/serverInfo":${SERVER}}`;
+
+function reply(era, rpc, inSession) {
+  if (era === 'stateless') {
+    if (rpc?.method === 'tools/list') return `{${STATELESS},"tools":${TOOLS}}`;
+    const discovered = `{${STATELESS},"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`;
+    return rpc?.method === 'server/discover' ? discovered : 400;
+  }
+  if (rpc?.method === 'initialize') return `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":${SERVER}}`;
+  if (!inSession) return 400;
+  return rpc?.method === 'tools/list' ? `{"tools":${TOOLS}}` : 202;
+}
+
+/**
+ * Any number of cheap MCP servers on the given loopback addresses. `/stateless/N` and `/handshake/N` answer in that
+ * era, and `/hanging/N` never does. `onCheck(n, at)` hears when a connection to server N was accepted.
+ */
+export async function startFleet({ hosts, tls = undefined, onCheck = (_n, _at) => {} }) {
+  const acceptedAt = new Map();
+  const keyOf = (socket) => `${socket.localAddress} ${socket.remotePort}`;
+
+  function answer(request, response) {
+    const [, era, n] = request.url.split('/');
+    const key = keyOf(request.socket);
+    if (acceptedAt.has(key) && era !== '.well-known') onCheck(Number(n), acceptedAt.get(key));
+    acceptedAt.delete(key);
+    let body = '';
+    request.on('data', (chunk) => {
+      body += chunk;
+    });
+    request.on('end', () => {
+      if (era === 'hanging') return;
+      const rpc = body ? JSON.parse(body) : null;
+      const result = request.method === 'GET' ? 404 : reply(era, rpc, request.headers['mcp-session-id']);
+      if (typeof result === 'number') return response.writeHead(result).end();
+      response.writeHead(200, { 'content-type': 'application/json', ...(era === 'handshake' && { 'mcp-session-id': 's' }) });
+      response.end(`{"jsonrpc":"2.0","id":${JSON.stringify(rpc.id)},"result":${result}}`);
+    });
+  }
+
+  const server = tls ? https.createServer(tls, answer) : http.createServer(answer);
+  const listeners = hosts.map((host) =>
+    net
+      .createServer({ noDelay: true }, (socket) => {
+        acceptedAt.set(keyOf(socket), Date.now());
+        server.emit('connection', socket);
+      })
+      .listen(0, host),
+  );
+  await Promise.all(listeners.map((listener) => once(listener, 'listening')));
+  const origins = listeners.map((listener, i) => `${tls ? 'https' : 'http'}://${hosts[i]}:${listener.address().port}`);
+  return {
+    url: (kind, n) => `${origins[n % origins.length]}/${kind}/${n}`,
+    close() {
+      for (const listener of listeners) listener.close();
+    },
+  };
+}
