@@ -12,7 +12,7 @@ import { parseRanges } from '../src/net/address.ts';
 import { defaultTenant } from '../src/service/accounts.ts';
 import { runDue } from '../src/service/monitors/leases.ts';
 import { createMonitor } from '../src/service/monitors/manage.ts';
-import { createInstall } from '../test/support/serve-process.ts';
+import { createInstallation } from '../test/support/serve.ts';
 import { createAuthority } from '../test/support/tls.ts';
 import { startFleet } from './support/fleet.ts';
 
@@ -50,10 +50,11 @@ async function measureLoad() {
     if (turn >= turns.from && turn < turns.to && !lateness.has(key)) lateness.set(key, at - turn);
   };
   const fleet = await startFleet({ hosts, tls: await authority.issue({ hosts }), onCheck });
-  const install = createInstall();
+  const cleanups = [];
+  const install = createInstallation({}, (cleanup) => cleanups.unshift(cleanup));
   try {
     writeFileSync(join(install.dir, 'ca.pem'), authority.cert);
-    const service = await install.serve({ env: { NODE_EXTRA_CA_CERTS: join(install.dir, 'ca.pem') } });
+    const service = await install.serveForOperator({ NODE_EXTRA_CA_CERTS: join(install.dir, 'ca.pem') });
     const started = performance.now();
     let made = 0;
     const creator = async () => {
@@ -72,9 +73,9 @@ async function measureLoad() {
     await sleep(intervalMs);
 
     turns = { from: Date.now(), to: Date.now() + 2 * intervalMs };
-    const before = usageOf(service.pid);
+    const before = usageOf(service.child.pid);
     await sleep(2 * intervalMs);
-    const cpuMs = usageOf(service.pid).cpuMs - before.cpuMs;
+    const cpuMs = usageOf(service.child.pid).cpuMs - before.cpuMs;
     const listMs = [];
     for (let i = 0; i < 20; i++) {
       const asked = performance.now();
@@ -82,7 +83,7 @@ async function measureLoad() {
       listMs.push(performance.now() - asked);
       await sleep(100);
     }
-    const { peakMb } = usageOf(service.pid);
+    const { peakMb } = usageOf(service.child.pid);
 
     const wrong = { blamed: 0, missed: 0 };
     await eachPage(service, '/v1/monitors?limit=200', ({ name, state, uptimePercent, lastCheck }) => {
@@ -99,7 +100,7 @@ async function measureLoad() {
     report('CPU of the whole process for each check', `${(cpuMs / late.length).toFixed(2)} ms`);
     report('A page of 50 monitors meanwhile, median', `${percentile(listMs, 0.5).toFixed(1)} ms`, 'target 50 ms');
   } finally {
-    await install.close();
+    for (const cleanup of cleanups) await cleanup();
     fleet.close();
   }
 }
@@ -110,11 +111,15 @@ async function measureGrowth() {
   const DAYS = 2;
   const dir = mkdtempSync(join(tmpdir(), 'lookout-growth-'));
   const fleet = await startFleet({ hosts: hosts.slice(0, MONITORS) });
-  const service = await openService(join(dir, 'lookout.db'), { log: createLogger('error', 2), privateRanges: parseRanges('127.0.0.0/8') });
+  const service = await openService(join(dir, 'lookout.db'), {
+    log: createLogger('error', 2),
+    privateRanges: parseRanges('127.0.0.0/8'),
+  });
   let time = Date.now();
   service.now = () => time;
   const tenant = await defaultTenant(service);
-  for (let n = 0; n < MONITORS; n++) await createMonitor(service, tenant, { url: fleet.url('stateless', n), interval: '30m' });
+  for (let n = 0; n < MONITORS; n++)
+    await createMonitor(service, tenant, { url: fleet.url('stateless', n), interval: '30m' });
 
   async function bytesAfter(days) {
     for (const end = time + days * DAY_MS; time < end; time += DAY_MS / 48) await runDue(service, MONITORS);

@@ -5,7 +5,10 @@ import net from 'node:net';
 import { tool } from '../../test/support/mcp-server.ts';
 
 const properties = Object.fromEntries(
-  Array.from({ length: 8 }, (_, i) => [`field_${i}`, { type: 'string', description: 'What this field is for. '.repeat(3) }]),
+  Array.from({ length: 8 }, (_, i) => [
+    `field_${i}`,
+    { type: 'string', description: 'What this field is for. '.repeat(3) },
+  ]),
 );
 /** About 30 KB. */
 const TOOLS = JSON.stringify(Array.from({ length: 30 }, (_, i) => tool(`tool_${i}`, properties)));
@@ -18,7 +21,8 @@ function reply(era, rpc, inSession) {
     const discovered = `{${STATELESS},"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`;
     return rpc?.method === 'server/discover' ? discovered : 400;
   }
-  if (rpc?.method === 'initialize') return `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":${SERVER}}`;
+  if (rpc?.method === 'initialize')
+    return `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":${SERVER}}`;
   if (!inSession) return 400;
   return rpc?.method === 'tools/list' ? `{"tools":${TOOLS}}` : 202;
 }
@@ -45,7 +49,10 @@ export async function startFleet({ hosts, tls = undefined, onCheck = (_n, _at) =
       const rpc = body ? JSON.parse(body) : null;
       const result = request.method === 'GET' ? 404 : reply(era, rpc, request.headers['mcp-session-id']);
       if (typeof result === 'number') return response.writeHead(result).end();
-      response.writeHead(200, { 'content-type': 'application/json', ...(era === 'handshake' && { 'mcp-session-id': 's' }) });
+      response.writeHead(200, {
+        'content-type': 'application/json',
+        ...(era === 'handshake' && { 'mcp-session-id': 's' }),
+      });
       response.end(`{"jsonrpc":"2.0","id":${JSON.stringify(rpc.id)},"result":${result}}`);
     });
   }

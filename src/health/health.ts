@@ -1,5 +1,4 @@
 import type { CheckResult } from '../probe/result.ts';
-import type { Era } from '../probe/vocabulary.ts';
 import { certificateWarning } from './certificate.ts';
 import {
   type CertificateData,
@@ -70,7 +69,6 @@ export interface Sighting {
 export interface Check {
   startedAt: number;
   endedAt: number;
-  era: Era | null;
   sightings: Sighting[];
 }
 
@@ -130,7 +128,7 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
     settings.paused || inMaintenance(settings.maintenance, startedAt) || inMaintenance(settings.maintenance, endedAt);
   const answered = sightings.flatMap(({ result, offline, tools }) => (result && !offline ? [{ result, tools }] : []));
   const ballots = answered.map(({ result, tools }) => votesOf(result, tools, settings, before));
-  const round: Round = { at: startedAt, era: check.era, attempts: sightings.map((it) => attemptOf(it, startedAt)) };
+  const round: Round = { at: startedAt, attempts: sightings.map((it) => attemptOf(it, startedAt)) };
 
   const tracks = { ...before.tracks };
   const votes = {} as Votes;

@@ -1,4 +1,4 @@
-import type { Era, ErrorCode, Status } from '../probe/vocabulary.ts';
+import type { ErrorCode, Status } from '../probe/vocabulary.ts';
 import type { IncidentKind } from './events.ts';
 import type { Cause, Vote } from './verdict.ts';
 
@@ -21,8 +21,6 @@ export interface Attempt {
 export interface Round {
   at: number;
   attempts: Attempt[];
-  /** Null when it tried both. */
-  era: Era | null;
 }
 
 interface Suspicion {
@@ -30,7 +28,6 @@ interface Suspicion {
   lastAt: number;
   checks: number;
   key: string;
-  era: Era | null;
   evidence: Round[];
 }
 
@@ -98,12 +95,10 @@ function withRound(evidence: Round[], round: Round): Round[] {
 }
 
 /** How many good checks in a row end the track. */
-function patience({ incident, suspicion, longestLull }: Track, kind: IncidentKind, round: Round): number {
+function patience({ incident, longestLull }: Track, kind: IncidentKind): number {
   // During a deploy, replicas answer with the old list and the new by chance, so a lull proves little.
   if (kind === 'drift' && (longestLull > 0 || !incident)) return Math.min(longestLull + 3, MOST_PATIENCE);
-  if (incident) return CHECKS_TO_CLOSE;
-  // The eras are checked in turn, and one that works says nothing for the other.
-  return suspicion?.era && round.era && suspicion.era !== round.era ? CHECKS_TO_CLOSE : 1;
+  return incident ? CHECKS_TO_CLOSE : 1;
 }
 
 /** Stores the round as evidence if it shows something new, so that a long incident stays small. */
@@ -122,7 +117,7 @@ function note(track: Track, incident: OpenIncident, round: Round, vote: Cause | 
 function afterGood(before: Track, round: Round, kind: IncidentKind): TrackStep {
   const good = { since: before.good?.since ?? round.at, checks: (before.good?.checks ?? 0) + 1 };
   const { incident, suspicion } = before;
-  if (good.checks >= patience(before, kind, round)) {
+  if (good.checks >= patience(before, kind)) {
     return {
       track: null,
       change: incident && {
@@ -159,7 +154,6 @@ function afterFault(before: Track | null, round: Round, cause: Cause, rules: Tra
     lastAt: round.at,
     checks: (earlier?.checks ?? 0) + 1,
     key: cause.key,
-    era: round.era,
     evidence: incident ? [] : withRound(earlier?.evidence ?? [], round),
   };
   if (suspicion.checks < CHECKS_TO_CONFIRM || round.at - suspicion.since < rules.confirmForMs) {

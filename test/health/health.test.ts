@@ -40,17 +40,17 @@ const SEES = {
 };
 
 /** Plays checks on the monitor's own schedule. Each is a letter, or a word with a letter for each location. */
-function play(checks, input = {}, eraOf = () => null) {
+function play(checks, input = {}) {
   const settings = resolveSettings({ url: 'https://a.example/mcp', ...input }, 5000);
   const run = { health: NEW_HEALTH, news: [], changes: [], uptime: [], times: [], warnings: [], state: 'pending' };
   let at = START;
   let ids = 0;
-  for (const [index, check] of [...checks].entries()) {
+  for (const check of checks) {
     const seen = typeof check === 'string' ? [...check].map((letter) => SEES[letter]) : [check];
     const sightings = seen.map((sight, i) => ({ location: `l${i}`, offline: false, tools: null, ...sight }));
     for (const it of sightings) it.result &&= withExpiry(it.result, settings, run.health.credentialWorked);
     const span = { startedAt: at, endedAt: at + 10 };
-    const step = judgeCheck(run.health, { ...span, era: eraOf(index), sightings }, settings, () => `i${++ids}`);
+    const step = judgeCheck(run.health, { ...span, sightings }, settings, () => `i${++ids}`);
     run.health = JSON.parse(JSON.stringify(step.health));
     run.changes.push(...step.changes);
     run.news.push(...step.changes.filter(({ news }) => news).map(({ kind, news }) => `${kind} ${news}`));
@@ -116,10 +116,6 @@ describe('a monitor', () => {
     expect(uptime).toEqual(
       'up unconfirmed unconfirmed down inconclusive inconclusive up degraded degraded degraded up'.split(' '),
     );
-  });
-
-  it('finds an outage of one era, though the other works in between', () => {
-    expect(play('.x.x.x', {}, (i) => (i % 2 ? 'handshake' : 'stateless')).news).toEqual(['outage opened']);
   });
 
   it('is silent in a maintenance window, and starts counting afresh after it', () => {

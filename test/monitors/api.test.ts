@@ -24,9 +24,14 @@ onEveryDatabase('monitors', ({ open }) => {
   });
 
   test('are listed by name or trouble first, searched, filtered and paged', async () => {
-    const { service, call, tenant, check } = await startMonitor({ db: await open(), input: { name: 'Zulu' }, server: { intercept: failing } });
+    const { service, call, tenant, check } = await startMonitor({
+      db: await open(),
+      input: { name: 'Zulu' },
+      server: { intercept: failing },
+    });
     await check(3);
-    for (const name of ['beta', 'Älpha 100%', 'beta', 'alpha']) await call('POST', '/v1/monitors', { url, name, paused: true });
+    for (const name of ['beta', 'Älpha 100%', 'beta', 'alpha'])
+      await call('POST', '/v1/monitors', { url, name, paused: true });
     async function names(query) {
       const found = [];
       for (let cursor = ''; cursor !== null; ) {
@@ -49,7 +54,11 @@ onEveryDatabase('monitors', ({ open }) => {
     expect(overview.items[0].days.slice(-2)).toMatchObject([{ uptimePercent: null }, { uptimePercent: 0 }]);
     expect(await monitorsNamed(service, tenant, ['Zulu', 'nobody'])).toMatchObject([{ state: 'down' }]);
     expect(await monitorFacts(service, tenant)).toContainEqual(
-      expect.objectContaining({ name: 'Zulu', openIncidents: ['outage'], lastCheck: expect.objectContaining({ status: 'down' }) }),
+      expect.objectContaining({
+        name: 'Zulu',
+        openIncidents: ['outage'],
+        lastCheck: expect.objectContaining({ status: 'down' }),
+      }),
     );
   });
 
@@ -59,9 +68,17 @@ onEveryDatabase('monitors', ({ open }) => {
     const sync = async (inputs) => (await planMonitorSync(service, tenant, inputs, new Set())).apply();
     const list = async () => (await call('GET', '/v1/monitors')).body.items;
     await call('POST', '/v1/monitors', { url, name: 'own' });
-    await sync([{ url, name: 'a' }, { url, name: 'b' }]);
+    await sync([
+      { url, name: 'a' },
+      { url, name: 'b' },
+    ]);
     const [a] = await list();
-    await expect(sync([{ url, name: 'c' }, { url, name: 'c' }])).rejects.toMatchObject({ index: 1 });
+    await expect(
+      sync([
+        { url, name: 'c' },
+        { url, name: 'c' },
+      ]),
+    ).rejects.toMatchObject({ index: 1 });
     await expect(sync([{ url, name: 'c', channels: ['none'] }])).rejects.toThrow('channels');
     expect(await list()).toHaveLength(3);
     await sync([{ url, name: 'a', interval: '5m' }]);
@@ -71,7 +88,7 @@ onEveryDatabase('monitors', ({ open }) => {
 });
 
 describe('creating a monitor', () => {
-  const resolve = async (name) => [{ address: name === 'inside.example.com' ? '127.0.0.9' : '127.1.0.9', family: 4 }];
+  const resolve = async (name) => [name === 'inside.example.com' ? '127.0.0.9' : '127.1.0.9'];
 
   test.each([
     [{ url: 'not a url' }, 400, 'invalid_request', 'url'],
@@ -86,7 +103,10 @@ describe('creating a monitor', () => {
     [{ url: 'http://inside.example.com/mcp' }, 201],
     [{ url: 'http://container:3000/mcp' }, 201],
   ])('with %j gives %i', async (body, status, code, words) => {
-    const { signUp } = await startService({ network: createNodeNetwork({ resolve }), privateRanges: parseRanges('127.0.0.0/16') });
+    const { signUp } = await startService({
+      network: createNodeNetwork({ resolve }),
+      privateRanges: parseRanges('127.0.0.0/16'),
+    });
     const reply = await (await signUp()).call('POST', '/v1/monitors', body);
     expect(reply.status).toBe(status);
     if (code) expect(reply.body.error).toMatchObject({ code, message: expect.stringContaining(words) });
@@ -103,7 +123,10 @@ test("another tenant's monitor is not found on any route", async () => {
   await check(3);
   const { call } = await signUp();
   const incident = (await read()).openIncidents[0].id;
-  const reads = ['', '/incidents', `/incidents/${incident}`, '/drift', '/status', '/latency', '/tools'].map((below) => ['GET', below]);
+  const reads = ['', '/incidents', `/incidents/${incident}`, '/drift', '/status', '/latency', '/tools'].map((below) => [
+    'GET',
+    below,
+  ]);
   for (const [method, below] of [...reads, ['PATCH', ''], ['DELETE', ''], ['POST', '/check'], ['POST', '/accept']]) {
     expect([below, (await call(method, path + below)).status]).toEqual([below, 404]);
   }
@@ -136,7 +159,10 @@ describe('changing a monitor', () => {
       config: { ...before.config, name: 'new' },
     });
     await check();
-    expect(target.requests.at(-1)).toMatchObject({ path: '/path-secret/mcp?token=query-secret', headers: { 'x-key': 'k' } });
+    expect(target.requests.at(-1)).toMatchObject({
+      path: '/path-secret/mcp?token=query-secret',
+      headers: { 'x-key': 'k' },
+    });
     expect((await read('/status')).checks).toBe(3);
   });
 
@@ -151,7 +177,9 @@ describe('changing a monitor', () => {
   });
 
   test('to paused stops its checks and its downtime', async () => {
-    const { call, path, check, read, service, clock, target, events } = await startMonitor({ server: { intercept: failing } });
+    const { call, path, check, read, service, clock, target, events } = await startMonitor({
+      server: { intercept: failing },
+    });
     await check(3);
     expect((await call('PATCH', path, { paused: true })).body).toMatchObject({ state: 'paused', openIncidents: [] });
     expect((await events()).at(-1).data.incident.resolution).toBe('paused');

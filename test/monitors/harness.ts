@@ -36,7 +36,9 @@ export async function startMonitor({ db, server, input, plan, ...options } = {})
     /** Moves the clock to each of the next checks in turn, and runs it. */
     async check(times = 1) {
       for (let i = 0; i < times; i++) {
-        const next = await service.db.first(service.db.query.selectFrom('monitors').select('claim_at').orderBy('claim_at'));
+        const next = await service.db.first(
+          service.db.query.selectFrom('monitors').select('claim_at').orderBy('claim_at'),
+        );
         clock.advance(Math.max(0, next.claim_at - clock.now()));
         expect(await runDue(service)).toEqual(['stored']);
       }

@@ -26,7 +26,10 @@ onEveryDatabase('a monitor', ({ open }) => {
     await check();
     expect(await read()).toMatchObject({ state: 'up', openIncidents: [] });
     await check(4);
-    expect(await read()).toMatchObject({ state: 'down', openIncidents: [{ kind: 'outage', code: 'http_server_error' }] });
+    expect(await read()).toMatchObject({
+      state: 'down',
+      openIncidents: [{ kind: 'outage', code: 'http_server_error' }],
+    });
 
     target.settings.intercept = null;
     await check();
@@ -40,7 +43,9 @@ onEveryDatabase('a monitor', ({ open }) => {
       incidents: [{ startedAt: new Date(failedAt).toISOString(), endedAt: new Date(recoveredAt).toISOString() }],
     });
     const [incident] = (await read('/incidents')).items;
-    expect(incident.attempts.map((it) => `${it.location} ${it.status}`).join()).toBe('local down,local down,local down,local up,local up');
+    expect(incident.attempts.map((it) => `${it.location} ${it.status}`).join()).toBe(
+      'local down,local down,local down,local up,local up',
+    );
     expect((await read('/latency')).items).toMatchObject([{ checks: 6 }]);
   });
 
@@ -50,7 +55,10 @@ onEveryDatabase('a monitor', ({ open }) => {
     target.settings.tools = [search, tool('extra')];
     await check(3);
     const drifted = await read();
-    expect(drifted).toMatchObject({ state: 'degraded', drift: { severity: 'breaking', added: ['extra'], removed: ['fetch'] } });
+    expect(drifted).toMatchObject({
+      state: 'degraded',
+      drift: { severity: 'breaking', added: ['extra'], removed: ['fetch'] },
+    });
     expect((await events())[0].data).toMatchObject({ drift: { removed: ['fetch'] }, toolsHash: drifted.toolsHash });
 
     target.settings.intercept = failing;
@@ -64,7 +72,10 @@ onEveryDatabase('a monitor', ({ open }) => {
     const accept = (body) => call('POST', `${path}/accept`, { tools_hash: drifted.toolsHash, ...body });
     expect((await accept({ tools_hash: drifted.baselineHash })).status).toBe(409);
     expect((await accept({ tools: ['nothing'] })).status).toBe(400);
-    expect((await accept({ tools: ['extra'] })).body).toMatchObject({ state: 'degraded', drift: { added: [], removed: ['fetch'] } });
+    expect((await accept({ tools: ['extra'] })).body).toMatchObject({
+      state: 'degraded',
+      drift: { added: [], removed: ['fetch'] },
+    });
     await check(4);
     expect((await accept()).body).toMatchObject({ state: 'up', drift: null, baselineHash: drifted.toolsHash });
     await check(3);
@@ -77,11 +88,17 @@ onEveryDatabase('a monitor', ({ open }) => {
     expect((await read('/drift')).items).toMatchObject([{ drift: { removed: ['fetch'] } }]);
     const first = await read('/incidents?limit=1');
     const [older] = (await read(`/incidents?cursor=${first.nextCursor}`)).items;
-    expect(await read(`/incidents/${older.id}`)).toMatchObject({ resolution: 'accepted', drift: { removed: ['fetch'] } });
+    expect(await read(`/incidents/${older.id}`)).toMatchObject({
+      resolution: 'accepted',
+      drift: { removed: ['fetch'] },
+    });
   });
 
   test('resolves its incidents when it is deleted, and leaves nothing behind', async () => {
-    const { target, check, call, path, events, db, service, clock } = await startMonitor({ db: await open(), input: { interval: '1h' } });
+    const { target, check, call, path, events, db, service, clock } = await startMonitor({
+      db: await open(),
+      input: { interval: '1h' },
+    });
     await check(2);
     target.settings.tools = [search];
     await check(3);
@@ -89,7 +106,16 @@ onEveryDatabase('a monitor', ({ open }) => {
     expect((await events()).at(-1).data.incident).toMatchObject({ resolution: 'deleted' });
     clock.advance(DAY);
     await keepHouse(service);
-    for (const table of ['monitors', 'incidents', 'incident_rounds', 'latencies', 'spans', 'snapshots', 'pins', 'documents']) {
+    for (const table of [
+      'monitors',
+      'incidents',
+      'incident_rounds',
+      'latencies',
+      'spans',
+      'snapshots',
+      'pins',
+      'documents',
+    ]) {
       expect([table, await db.all(db.query.selectFrom(table).selectAll())]).toEqual([table, []]);
     }
   });
@@ -169,13 +195,11 @@ describe('an outage', () => {
     expect((await read()).uptimePercent).toBe(100);
   });
 
-  test.each([
-    ['handshake', (call) => !isStateless(call) && failing(call)],
-    ['stateless', (call) => isStateless(call) && failing(call)],
-  ])('of the %s era alone is found', async (_, intercept) => {
+  test.each([0, 1, 2])('of the handshake era alone is found, after %i good checks', async (good) => {
     const { target, check, events } = await startMonitor({ server: { era: 'both' } });
-    await check(2);
-    target.settings.intercept = intercept;
+    await check(good);
+    target.settings.intercept = (call) =>
+      !isStateless(call) && call.method === 'POST' && (call.rpc.method === 'tools/list' ? failing(call) : false);
     await check(12);
     expect(headlines(await events())).toEqual(['incident.opened outage']);
   });
@@ -183,7 +207,11 @@ describe('an outage', () => {
   test.each([
     [{ expected_tools: 'search, gone' }, {}, 'mcp_missing_tools'],
     [{}, { capabilities: {} }, 'mcp_missing_tools'],
-    [{ protocol_version: '2025-11-25', strict_protocol_version: true }, { era: 'handshake', revisions: ['2025-03-26'] }, 'mcp_version_mismatch'],
+    [
+      { protocol_version: '2025-11-25', strict_protocol_version: true },
+      { era: 'handshake', revisions: ['2025-03-26'] },
+      'mcp_version_mismatch',
+    ],
     [{}, { token: 't' }, 'auth_required'],
     [{}, { intercept: (call) => call.send(307, '', { location: '/path-secret/new' }) }, 'redirect'],
     [{ expect_auth: true }, { token: 't' }, null],

@@ -79,7 +79,11 @@ test('a check that we are too busy to make is skipped, and blames nobody', async
 
 test('a check that outlasts its lease renews it', async () => {
   const intercept = () => new Promise((resolve) => setTimeout(resolve, 6000, false));
-  const { service, target } = await startMonitor({ clock: { now: Date.now }, input: { timeout: '30s' }, server: { intercept } });
+  const { service, target } = await startMonitor({
+    clock: { now: Date.now },
+    input: { timeout: '30s' },
+    server: { intercept },
+  });
   await service.db.write(service.db.query.updateTable('monitors').set({ lease_ms: 4500 }));
   const running = runDue(service);
   await vi.waitFor(() => expect(target.requests).not.toEqual([]), 10_000);

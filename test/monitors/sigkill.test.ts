@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startServer } from '../support/mcp-server.ts';
-import { createInstall } from '../support/serve-process.ts';
+import { createInstallation } from '../support/serve.ts';
 import { failing, startTarget } from './harness.ts';
 
 const KILLS = 50;
@@ -28,8 +28,7 @@ async function flap(target, signal) {
 }
 
 test(`${KILLS} kills lose no event, reorder none, and charge no target`, async () => {
-  const install = createInstall();
-  onTestFinished(install.close);
+  const install = createInstallation();
   const received = [];
   let refusing = false;
   const receiver = await startServer(async ({ path, headers, body, send }) => {
@@ -41,11 +40,16 @@ test(`${KILLS} kills lose no event, reorder none, and charge no target`, async (
   });
   onTestFinished(() => receiver.close());
 
-  let service = await install.serve();
+  let service = await install.serveForOperator();
   const monitors = [];
   for (let i = 0; i < 12; i++) {
     const target = await startTarget({ host: `127.0.0.${i + 1}`, era: i % 2 ? 'handshake' : 'stateless' });
-    const input = { url: target.url, interval: INTERVAL_MS / 1000, confirm_for: 0, webhook_url: `${receiver.origin}/${i}` };
+    const input = {
+      url: target.url,
+      interval: INTERVAL_MS / 1000,
+      confirm_for: 0,
+      webhook_url: `${receiver.origin}/${i}`,
+    };
     monitors.push({ ...(await service.call('POST', '/v1/monitors', input)), target, hook: `/${i}` });
   }
   const calm = new AbortController();
@@ -53,10 +57,10 @@ test(`${KILLS} kills lose no event, reorder none, and charge no target`, async (
 
   for (let kill = 1; kill <= KILLS; kill++) {
     await sleep(between(50, 1500));
-    await service.kill();
+    await service.stop('SIGKILL');
     if (between(0, 1) < 0.25) refusing = !refusing;
     if (kill === KILLS / 2) await sleep(3 * INTERVAL_MS);
-    service = await install.serve();
+    service = await install.serveForOperator();
   }
   calm.abort();
   refusing = false;
@@ -74,9 +78,9 @@ test(`${KILLS} kills lose no event, reorder none, and charge no target`, async (
         const stored = (await read(monitor, '/incidents')).items.toReversed();
         // Repeats of one event, accepted or not, come in a row and under one id.
         const heard = own().filter(({ id }, i, all) => id !== all[i + 1]?.id);
-        expect(heard.map(({ body }) => JSON.parse(body)).map(({ type, data }) => `${type} ${data.incident.id}`)).toEqual(
-          stored.flatMap(({ id }) => [`incident.opened ${id}`, `incident.resolved ${id}`]),
-        );
+        expect(
+          heard.map(({ body }) => JSON.parse(body)).map(({ type, data }) => `${type} ${data.incident.id}`),
+        ).toEqual(stored.flatMap(({ id }) => [`incident.opened ${id}`, `incident.resolved ${id}`]));
         expect(heard.every(({ accepted }) => accepted)).toBe(true);
         return stored;
       },

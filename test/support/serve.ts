@@ -8,10 +8,10 @@ import { projectRoot } from './needs.ts';
 
 const CLI = join(projectRoot, 'dist/cli.js');
 
-/** The built CLI in a folder of its own, where its database lies too, until the test ends. */
-export function createInstallation(baseEnv = {}) {
+/** The built CLI in a folder of its own, where its database lies too, until the test ends or `atEnd` says. */
+export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
   const dir = mkdtempSync(join(tmpdir(), 'lookout-serve-'));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
+  atEnd(() => rmSync(dir, { recursive: true, force: true }));
   const optionsWith = (env) => ({ cwd: dir, env: { PATH: process.env.PATH, ...baseEnv, ...env } });
 
   function run(args, env) {
@@ -30,7 +30,7 @@ export function createInstallation(baseEnv = {}) {
       child.kill(signal);
       return (await closed)[0];
     }
-    onTestFinished(() => stop('SIGKILL').then(() => {}));
+    atEnd(() => stop('SIGKILL').then(() => {}));
 
     let output = '';
     const url = await new Promise((resolve, reject) => {
@@ -67,5 +67,18 @@ export function createInstallation(baseEnv = {}) {
     return (await run(['keys', 'create', '--tenant', tenant, '--plan', plan])).stdout.trim();
   }
 
-  return { dir, run, serve, createKey };
+  let operatorKey;
+  /** `serve` with loopback opened, and `call`, which gives the body of the operator's request or throws. */
+  async function serveForOperator(env = {}) {
+    operatorKey ??= await createKey();
+    const service = await serve(['--allow-private', '127.0.0.0/8', '--rate-limit', '0'], env);
+    async function call(method, path, body = undefined) {
+      const reply = await service.request(method, path, { key: operatorKey, body });
+      if (reply.status >= 300) throw new Error(`${method} ${path}: ${reply.status} ${JSON.stringify(reply.body)}`);
+      return reply.body;
+    }
+    return { ...service, call };
+  }
+
+  return { dir, run, serve, serveForOperator, createKey };
 }

@@ -4,7 +4,6 @@ import { nextCheckAt } from '../../health/schedule.ts';
 import { isFault, majority } from '../../health/verdict.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
-import type { Era } from '../../probe/vocabulary.ts';
 import type { Statement } from '../../store/database.ts';
 import { saveLatency } from '../../store/latencies.ts';
 import { type Claim, finishLease, setStateRank } from '../../store/monitor-leases.ts';
@@ -23,12 +22,6 @@ export interface Checked {
   statements: Statement[];
   /** Nothing happened that the next check would not write again. */
   routine: boolean;
-}
-
-/** The one era that the check tried. */
-function eraOf({ evidence: { eras } }: Observation): Era | null {
-  if (eras.stateless === null) return eras.handshake === null ? null : 'handshake';
-  return eras.handshake === null ? 'stateless' : null;
 }
 
 /** The observation that speaks for the check: the first that is on the side of the majority. */
@@ -77,7 +70,7 @@ export async function checkMonitor(service: Service, claim: Claim, owner: Owner,
       tools: comparisons[index]?.vote ?? null,
     }),
   );
-  const check = { startedAt, endedAt, sightings, era: main && eraOf(main) };
+  const check = { startedAt, endedAt, sightings };
   const { health, changes, certificate, sample } = judgeCheck(before.health, check, settings, () => newId('inc'));
 
   const comparison = prevailing(comparisons);
@@ -93,6 +86,7 @@ export async function checkMonitor(service: Service, claim: Claim, owner: Owner,
   const timed = main && (sample.status === 'up' || sample.status === 'degraded');
   const latency = timed ? tallyLatency(before.latency, startedAt, main.result.latencyMs) : null;
 
+  const wentThrough = main?.result.status === 'up' || main?.result.status === 'auth_required';
   const memory = { ...before.memory };
   for (const { location, observation } of observed) if (observation) memory[location] = observation.memory;
   const progress: Progress = {
@@ -100,7 +94,8 @@ export async function checkMonitor(service: Service, claim: Claim, owner: Owner,
     lists: kept.lists,
     span: span.head,
     latency: latency?.tally ?? before.latency,
-    thoroughAt: thorough ? startedAt : before.thoroughAt,
+    // A thorough check that failed is made again: a routine one might not see the fault.
+    thoroughAt: thorough && wentThrough ? startedAt : before.thoroughAt,
     memory,
   };
   const after = { ...monitor, progress };

@@ -103,10 +103,10 @@ export async function planUpdate(
   const changed = changedKeys(before.settings, settings);
   const recheck = [...changed].some((key) => !BESIDE_THE_CHECK.has(key));
   const newCredential = changed.has('url') || changed.has('headers') || changed.has('oauth');
-  const { health, memory } = before.progress;
+  const { health } = before.progress;
   const progress = {
     ...before.progress,
-    memory: recheck ? {} : memory,
+    ...(recheck && { memory: {}, thoroughAt: null }),
     health: {
       ...health,
       credentialWorked: health.credentialWorked && !newCredential,

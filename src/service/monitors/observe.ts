@@ -1,7 +1,7 @@
 import { LOCAL } from '../../health/monitor-settings.ts';
 import { probeTargetOf } from '../../health/resolve-settings.ts';
 import { nextTurn } from '../../health/schedule.ts';
-import { DAY_MS } from '../../health/uptime.ts';
+import { DAY_MS, HOUR_MS } from '../../health/uptime.ts';
 import { withExpiry } from '../../health/verdict.ts';
 import { inRanges } from '../../net/address.ts';
 import type { Guard } from '../../net/guard.ts';
@@ -35,7 +35,7 @@ function httpsOnly(service: Service, guard: Guard): Guard {
 
 /** The first check is thorough, and then one a day, at a time of the monitor's own. */
 export function isThoroughDue({ id, progress: { thoroughAt } }: Monitor, now: number): boolean {
-  return thoroughAt === null || now >= nextTurn(id, DAY_MS, thoroughAt + DAY_MS / 2);
+  return thoroughAt === null || now >= Math.min(thoroughAt + DAY_MS, nextTurn(id, DAY_MS, thoroughAt + HOUR_MS));
 }
 
 async function observeLocally(service: Service, owner: Owner, target: ProbeTarget): Promise<Observed> {
@@ -47,7 +47,12 @@ async function observeLocally(service: Service, owner: Owner, target: ProbeTarge
 }
 
 /** Throws `OverloadedError` when we are too busy to ask. */
-export async function observe(service: Service, owner: Owner, monitor: Monitor, thorough: boolean): Promise<Observed[]> {
+export async function observe(
+  service: Service,
+  owner: Owner,
+  monitor: Monitor,
+  thorough: boolean,
+): Promise<Observed[]> {
   const { settings, progress } = monitor;
   const target: ProbeTarget = { ...probeTargetOf(settings), thorough, hadTools: Boolean(progress.lists.latest?.count) };
   const observed = await Promise.all(
