@@ -67,7 +67,7 @@ export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
     return (await run(['keys', 'create', '--tenant', tenant, '--plan', plan])).stdout.trim();
   }
 
-  let operatorKey;
+  let operatorKey = null;
   /** `serve` with loopback opened, and `call`, which gives the body of the operator's request or throws. */
   async function serveForOperator(env = {}) {
     operatorKey ??= await createKey();
