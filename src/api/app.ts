@@ -111,8 +111,7 @@ export function createApp(service: Service, options: AppOptions = {}): Hono<AppE
   const mcp = createMcpEndpoint(service);
   app.all('/mcp', async (c) => {
     const caller = await identify(service, c, false);
-    // The SDK words the error for a body that is not JSON.
-    return mcp(c.req.raw, await readJson(c).catch(() => undefined), caller);
+    return mcp(c.req.raw, await c.req.text(), caller);
   });
 
   let openApi: string | undefined;

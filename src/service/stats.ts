@@ -7,6 +7,7 @@ import type { Service } from './context.ts';
 export const statsSchema = z.object({
   tenants: z.number(),
   keys: z.number(),
+  monitors: z.number(),
   endpoints: z.number().describe('Checked on demand in the last 30 days'),
   probes: z
     .array(z.object({ day: z.string(), checks: z.number(), callers: z.number() }))
@@ -18,6 +19,7 @@ export async function readStats({ db }: Service): Promise<z.infer<typeof statsSc
   return {
     tenants: await countRows(db, 'tenants'),
     keys: await countRows(db, 'api_keys'),
+    monitors: await countRows(db, 'monitors'),
     endpoints: await countRows(db, 'endpoints'),
     probes: usage.map((row) => ({ ...row, day: new Date(row.day * DAY_MS).toISOString().slice(0, 10) })),
   };

@@ -4,6 +4,7 @@ import {
   localhostAllowedHostnames,
   McpServer,
   originValidationResponse,
+  ProtocolErrorCode,
   validateHostHeader,
 } from '@modelcontextprotocol/server';
 import { literalAddress } from '../../net/address.ts';
@@ -55,16 +56,24 @@ function refuseForeign(service: Service, request: Request): Response | undefined
   return originValidationResponse(request, names);
 }
 
-/** Serves both protocol eras and keeps no session. `body` is the request's JSON, if it is valid. */
+/** Serves both protocol eras and keeps no session. */
 export function createMcpEndpoint(
   service: Service,
-): (request: Request, body: unknown, caller: Caller) => Promise<Response> {
+): (request: Request, body: string, caller: Caller) => Promise<Response> {
   const handler = createMcpHandler(({ authInfo }) => serverFor(service, authInfo?.extra?.caller as Caller));
-  return async (request, parsedBody, caller) => {
+  return async (request, body, caller) => {
+    const refusal = refuseForeign(service, request);
+    if (refusal) return refusal;
+    let parsedBody: unknown;
+    try {
+      if (request.method === 'POST') parsedBody = JSON.parse(body);
+    } catch {
+      const error = { code: ProtocolErrorCode.ParseError, message: 'The request body is not valid JSON.' };
+      return Response.json({ jsonrpc: '2.0', id: null, error }, { status: 400 });
+    }
     if (Array.isArray(parsedBody) && parsedBody.length > MAX_BATCH) {
       throw new ServiceError('too_large', `A batch may hold ${MAX_BATCH} messages.`);
     }
-    const authInfo = { token: '', clientId: '', scopes: [], extra: { caller } };
-    return refuseForeign(service, request) ?? handler.fetch(request, { authInfo, parsedBody });
+    return handler.fetch(request, { parsedBody, authInfo: { token: '', clientId: '', scopes: [], extra: { caller } } });
   };
 }
