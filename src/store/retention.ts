@@ -1,6 +1,7 @@
-import { sql } from 'kysely';
+import { type SelectQueryBuilder, sql } from 'kysely';
 import type { Database, Statement } from './database.ts';
 import { textList } from './queries.ts';
+import type { Tables } from './tables.ts';
 
 /** Deleting in small steps keeps each write short, so that checks and requests go on in between. */
 const STEP = 500;
@@ -18,11 +19,13 @@ export function deleteExpiredSpans(db: Database, now: number): Promise<void> {
   return deleteInSteps(db, db.query.deleteFrom('spans').where(sql<boolean>`(subject, started_at) in ${expired}`));
 }
 
-function snapshotKeys(db: Database) {
+type SnapshotKeys = SelectQueryBuilder<Tables, 'snapshots', { subject: string; observed_at: number }>;
+
+function snapshotKeys(db: Database): SnapshotKeys {
   return db.query.selectFrom('snapshots').select(['subject', 'observed_at']).limit(STEP);
 }
 
-function deleteSnapshots(db: Database, keys: ReturnType<typeof snapshotKeys>): Promise<void> {
+function deleteSnapshots(db: Database, keys: SnapshotKeys): Promise<void> {
   return deleteInSteps(db, db.query.deleteFrom('snapshots').where(sql<boolean>`(subject, observed_at) in ${keys}`));
 }
 

@@ -105,7 +105,6 @@ onEveryDatabase('on-demand checks', ({ open }) => {
     );
     expect(refused[0].headers.get('retry-after')).toBe(String(15 * 3600));
     expect(target.requests).toHaveLength(20);
-    expect(target.mostInFlight).toBeLessThanOrEqual(6);
     expect((await read('status')).body.checks).toBe(20);
 
     expect((await check({}, { peer: '203.0.113.8' })).status).toBe(200);
@@ -192,4 +191,15 @@ test('a slow check does not put its older list over a newer one', async () => {
   release();
   expect((await slow).body.drift.changed).toBe(false);
   expect((await call('GET', `/v1/tools?url=${target.url}`)).body.tools).toEqual([tool('find')]);
+});
+
+test('six requests are in flight to a host, and the rest wait', async () => {
+  const target = await startTarget();
+  const { signUp, service } = await startService();
+  const { call } = await signUp();
+  const waits = vi.spyOn(service.gate, 'enter');
+  target.hold = vi.waitUntil(() => target.mostInFlight >= 6 && waits.mock.calls.length >= 4, 30_000);
+  const replies = await Promise.all(Array.from({ length: 10 }, () => call('POST', '/v1/check', { url: target.url })));
+  expect(replies.map(({ body }) => body.status)).toEqual(Array(10).fill('up'));
+  expect(target.mostInFlight).toBe(6);
 });

@@ -7,6 +7,7 @@ import { SqliteDriver } from '../../src/hosts/node/sqlite.ts';
 import { parseRanges } from '../../src/net/address.ts';
 import { HostGate } from '../../src/net/host-gate.ts';
 import { createKey, ensureTenant } from '../../src/service/accounts.ts';
+import { REQUESTS_PER_HOST } from '../../src/service/context.ts';
 import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { Database } from '../../src/store/database.ts';
 import { migrate } from '../../src/store/migrations.ts';
@@ -50,7 +51,7 @@ export async function startService({ db, clock = createClock(), app: appOptions,
     sha256,
     secrets: createSecrets('a secret for tests, long enough to be accepted'),
     log: { debug: logAt('debug'), info: logAt('info'), warn: logAt('warn'), error: logAt('error') },
-    gate: new HostGate(6),
+    gate: new HostGate(REQUESTS_PER_HOST),
     plans: DEFAULT_PLANS,
     privateRanges: parseRanges('127.0.0.0/8'),
     publicUrl: 'http://localhost',
