@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { cliPath, failingServer, mcpServer, runProgram, stdioServerPath, workspace } from '../support/cli.ts';
 import { tool } from '../support/mcp-server.ts';
 import { findProgram, need } from '../support/needs.ts';
@@ -127,6 +128,19 @@ test('uses colour and shows progress on a terminal', async (context) => {
   const { stdout } = await runProgram(script, ['-qec', command, '/dev/null'], { env });
   expect(stdout).toMatch(/[01]\/2 checking/);
   expect(stdout).toContain('\u001b[31m✖ down');
+});
+
+test('stops its stdio server when it is interrupted', async () => {
+  // The server holds a connection open for as long as it lives.
+  const lifeline = createServer().listen(0, '127.0.0.1');
+  onTestFinished(() => void lifeline.close());
+  await once(lifeline, 'listening');
+  const server = `require('net').connect(${lifeline.address().port}, '127.0.0.1')`;
+  const child = spawn(process.execPath, [cliPath, 'check', '--timeout', '5m', '--', process.execPath, '-e', server]);
+  const [socket] = await once(lifeline, 'connection');
+  child.kill('SIGINT');
+  const [[code]] = await Promise.all([once(child, 'close'), once(socket.resume(), 'close')]);
+  expect(code).toBe(130);
 });
 
 test('ends quietly, and closes its session, when the reader goes away', async () => {

@@ -149,6 +149,27 @@ test('keeps no typed header, and takes no list read without it for drift', async
   expect([(await cli(['lock'])).code, read(LOCK)]).toEqual([4, before]);
 });
 
+test('keeps no credential that the server echoes, and sees no drift when it changes', async () => {
+  const edit = (result, { headers }) => ({
+    ...result,
+    tools: [tool('repository', {}, { description: `For ${headers.authorization}.` })],
+  });
+  const server = await mcpServer({ edit });
+  const { cli, read, write } = workspace();
+  const headers = { Authorization: 'Bearer ${TOKEN}', 'X-Toolsets': 'repository' };
+  await cli(['lock', '--from', write('.mcp.json', { mcpServers: { a: { url: server.url, headers } } })], { env });
+  expect(JSON.parse(read(LOCK)).servers.a.tools).toMatchObject([{ name: 'repository', description: 'For ***.' }]);
+  expect((await cli(['verify', '--fail-on', 'cosmetic'], { env: { TOKEN: 'a-colleagues-token' } })).code).toBe(0);
+});
+
+test("keeps no variable's value from a config on standard input", async () => {
+  const server = await mcpServer();
+  const { cli, read } = workspace();
+  const input = JSON.stringify({ mcpServers: { a: { url: `${server.origin}/\${TOKEN}` } } });
+  await cli(['lock', '--from', '-'], { env, input });
+  expect(JSON.parse(read(LOCK)).servers.a.source).toEqual({ origin: server.origin });
+});
+
 test('verifies in the revision that was locked', async () => {
   const server = await mcpServer({ era: 'both' });
   const { cli } = workspace();

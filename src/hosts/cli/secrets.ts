@@ -8,24 +8,16 @@ export function looksLikeToken(text: string): boolean {
   if (/^(sk|pk|tok|key|pat)[-_]|token|secret/i.test(text)) return true;
   const words = text.split(/[^a-z\d]+/i);
   const isRandom = (word: string): boolean =>
-    word.length >= 24 || (word.length >= 8 && /\d/.test(word)) || /([a-z]+[A-Z]+){4}|(\d+[a-z]+){2}/.test(word);
+    word.length >= 24 || (word.length >= 8 && /\d./.test(word)) || /([a-z]+[A-Z]+){4}|(\d+[a-z]+){2}/.test(word);
   return words.some(isRandom);
 }
 
-/** The parts of a URL that may be credentials: each value of the query, and path segments that look like tokens. */
-export function secretsInUrl(url: URL): string[] {
-  return [...url.searchParams.values(), ...url.pathname.split('/').filter(looksLikeToken)];
-}
-
-/** Each header's value, and its token without the scheme. */
-export function secretsInHeaders(headers: Readonly<Record<string, string>> = {}): string[] {
-  return Object.values(headers).flatMap((value) => [value, value.replace(/^\S+\s+/, '')]);
-}
+export const namesCredential = (name: string): boolean => /key|token|secret|passw|auth|credential|cookie/i.test(name);
 
 export function mask(text: string, secrets: readonly string[]): string {
   return secrets
     .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .flatMap((secret) => [secret, encodeURIComponent(secret)])
+    .flatMap((secret) => [secret, encodeURIComponent(secret.replace(/\p{Cs}/gu, ''))])
     .sort((a, b) => b.length - a.length)
     .reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
 }

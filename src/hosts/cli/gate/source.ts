@@ -5,7 +5,7 @@ import { parseEndpoint } from '../../../probe/endpoint.ts';
 import { fromHome } from '../client-config/template.ts';
 import { EXIT } from '../exit-status.ts';
 import type { ProbeFlags } from '../options.ts';
-import { looksLikeToken } from '../secrets.ts';
+import { looksLikeToken, mask, maskedUrl, namesCredential } from '../secrets.ts';
 import { fileCandidates } from '../targets/from-file.ts';
 import { type Candidate, isTarget, STDIO_NOT_ALLOWED, type Target, unusable } from '../targets/target.ts';
 import type { Lock, Source } from './lock-file.ts';
@@ -23,20 +23,20 @@ export function configPointer(file: string, lockPath: string): string {
 /** A path is no secret for having a random folder in it; an option or assignment is judged by its name too. */
 function mayHoldSecret(arg: string): boolean {
   const named = /^(-{1,2}[\w-]*|\w+(?==))/.exec(arg)?.[0] ?? '';
-  if (/key|token|secret|passw|auth|credential|header/i.test(named) || /:\/\/.*[@?]/.test(arg)) return true;
+  if (namesCredential(named) || /^(-H|--header)$/.test(named) || /:\/\/.*[@?]/.test(arg)) return true;
   return !/^[^\s:=]+\.[a-z]{2,4}$/.test(arg) && looksLikeToken(arg);
 }
 
-function placeOf({ name, server, listing }: Target, lockPath: string): Source {
+function placeOf({ name, server, listing, secrets = [] }: Target, lockPath: string): Source {
   if (listing && listing.file !== '-') {
     return { config: configPointer(listing.file, lockPath), entry: listing.name === name ? undefined : listing.name };
   }
   if (server instanceof URL) {
-    const mayHoldToken = server.search !== '' || server.pathname.split('/').some(looksLikeToken);
-    return mayHoldToken ? { origin: server.origin } : { url: server.href };
+    return maskedUrl(server, secrets) === server.href ? { url: server.href } : { origin: server.origin };
   }
   const { command, args = [] } = server;
-  return args.some(mayHoldSecret) ? { program: basename(command) } : { command: [command, ...args] };
+  const withheld = args.some((arg) => mayHoldSecret(arg) || mask(arg, secrets) !== arg);
+  return withheld ? { program: basename(command) } : { command: [command, ...args] };
 }
 
 export function sourceOf(target: Target, flags: ProbeFlags, lockPath: string): Source {
@@ -52,7 +52,8 @@ export function sourceOf(target: Target, flags: ProbeFlags, lockPath: string): S
 
 /** What the user has to add to reach a server whose source the lock withholds. */
 export function withheldHint(name: string, { origin, program }: Source): string | undefined {
-  if (origin) return `its URL may hold a token, so the lock omits it: give verify --url ${name}=URL, and lock the URL`;
+  if (origin)
+    return `its URL may hold a token, so the lock omits it: use verify --url ${name}=URL, and lock --update ${name} URL`;
   return program && `its arguments may hold a secret, so the lock omits them: add -- ${program} …`;
 }
 

@@ -1,6 +1,6 @@
 import type { Change, Drift } from '../../../drift/drift.ts';
 import { SEVERITIES, type Severity } from '../../../drift/severity.ts';
-import { overallExit } from '../exit-status.ts';
+import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
 import { type Comparison, exitOf } from '../gate/comparison.ts';
 import { plural, truncate } from '../layout.ts';
 import { jsonLine } from '../terminal.ts';
@@ -87,7 +87,7 @@ export function describeProblem({ status, problem, optional }: Comparison): stri
   return `${state}${problem.code}: ${problem.message}${optional ? ' (optional, so forgiven)' : ''}`;
 }
 
-export const exitOfReport = ({ comparisons, failOn }: Report): ReturnType<typeof exitOf> =>
+export const exitOfReport = ({ comparisons, failOn }: Report): ExitStatus =>
   overallExit(comparisons.map((comparison) => exitOf(comparison, failOn)));
 
 /** The report in one sentence, all in our own words. */
@@ -95,8 +95,9 @@ export function verdictOf(report: Report): string {
   const { comparisons, failOn } = report;
   const level = failOn === 'breaking' ? failOn : `${failOn} or worse`;
   const exit = exitOfReport(report);
-  if (exit === 0) return comparisons.some(({ drift }) => drift?.changed) ? `Passed: no change is ${level}.` : 'Passed.';
-  if (exit === 1) return `Failed: there are changes that are ${level}.`;
+  if (exit === EXIT.fine)
+    return comparisons.some(({ drift }) => drift?.changed) ? `Passed: no change is ${level}.` : 'Passed.';
+  if (exit === EXIT.gateFailed) return `Failed: there are changes that are ${level}.`;
   const count = comparisons.filter(({ problem, optional }) => problem && !optional).length;
-  return `Failed: ${plural(count, 'server')} gave no healthy answer. This is not drift.`;
+  return `Failed: ${plural(count, 'server')} unhealthy or not checked. This is not drift.`;
 }

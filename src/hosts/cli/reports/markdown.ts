@@ -12,7 +12,7 @@ const EDIT_TAGS = { same: ['', ''], removed: ['<del>', '</del>'], added: ['<ins>
 /** Remote text as prose that makes no markup, link, mention, issue reference or emoji. */
 function prose(text: string): string {
   return safe(truncate(text, MAX_PIECE))
-    .replace(/[\\`*[\]()|~$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&')
+    .replace(/[\\`*[\]|~$]|(?<=\])\(|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&')
     .replace(/[&<>]/g, (character) => ({ '&': '&amp;', '<': '&lt;' })[character] ?? '&gt;')
     .replace(/[@#:](?=\S)|www(?=\.)|\bGH(?=-\d)/gi, '$&&#8203;');
 }

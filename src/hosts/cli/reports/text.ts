@@ -1,5 +1,5 @@
 import type { Drift } from '../../../drift/drift.ts';
-import type { Severity } from '../../../drift/severity.ts';
+import { atLeast, type Severity } from '../../../drift/severity.ts';
 import { EXIT } from '../exit-status.ts';
 import { type Comparison, exitOf } from '../gate/comparison.ts';
 import { indent } from '../layout.ts';
@@ -27,7 +27,7 @@ function itemLines(item: Item): string[] {
   const details = [
     ...proofsOf(item).map(([label, json]) => `${dim(`${label}:`)} ${json}`),
     edits.join(''),
-    item.path && dim(`${item.rule} at ${safe(item.path)}`),
+    item.path && atLeast(item.severity, 'risky') ? dim(`${item.rule} at ${safe(item.path)}`) : '',
   ];
   const label = SEVERITY_COLOR[item.severity](item.severity.padEnd(LABEL_WIDTH));
   return [`${label}${bold(safe(item.tool))}: ${safe(item.message)}`, ...indent(details.filter(Boolean), LABEL_WIDTH)];

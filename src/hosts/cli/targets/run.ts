@@ -1,11 +1,10 @@
 import { constants } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { InputError } from '../../../net/errors.ts';
-import type { CheckResult } from '../../../probe/result.ts';
 import { type CheckOptions, check } from '../../node/check.ts';
 import { Progress } from '../progress.ts';
-import { mask, maskedUrl, secretsInHeaders, secretsInUrl } from '../secrets.ts';
 import { errorColors, notice, safe } from '../terminal.ts';
+import { Redactor } from './redactor.ts';
 import { type Candidate, isTarget, type Outcome, type Target, type Unchecked, unusable } from './target.ts';
 
 const AT_ONCE = 64;
@@ -20,39 +19,17 @@ interface RunOptions extends Pick<CheckOptions, 'include_tools'> {
   onOutcome?: (outcome: Outcome) => void;
 }
 
-/** A config's URL was not typed, so its user may not know that it holds a token; and a server may echo one. */
-function withSecretsMasked(
-  result: CheckResult,
-  { server, secrets }: Target,
-  hide: (text: string) => string,
-): CheckResult {
-  const { endpoint, error, findings } = result;
-  return {
-    ...result,
-    endpoint: server instanceof URL ? (secrets ? maskedUrl(server, secrets) : endpoint) : hide(endpoint),
-    error: error && { ...error, message: hide(error.message) },
-    findings: findings.map((finding) => ({ ...finding, message: hide(finding.message), fix: hide(finding.fix) })),
-  };
-}
-
 async function checkOne(target: Target, { verbose, include_tools }: RunOptions, alone: boolean): Promise<Outcome> {
   const { name, server, options } = target;
-  const isRemote = server instanceof URL;
-  const secrets = [
-    ...(target.secrets ?? []),
-    ...secretsInHeaders(options.headers),
-    ...(isRemote ? secretsInUrl(server) : []),
-  ]
-    // A variable may hold the host, which messages have to name.
-    .filter((secret) => !(isRemote && server.origin.includes(secret)));
-  const hide = (text: string): string => mask(text, secrets);
+  const redactor = new Redactor(target);
   const prefix = alone ? '' : `${name} `;
-  const trace = verbose ? (line: string): void => notice(errorColors.dim(safe(prefix + hide(line)))) : undefined;
+  const trace = verbose
+    ? (line: string): void => notice(errorColors.dim(safe(prefix + redactor.text(line))))
+    : undefined;
   try {
-    const result = await check(isRemote ? server.href : server, { ...options, include_tools, trace });
-    return { name, target, result: withSecretsMasked(result, target, hide) };
+    return { name, target, result: redactor.result(await check(server, { ...options, include_tools, trace })) };
   } catch (error) {
-    return unusable(target, error instanceof InputError ? new InputError(hide(error.message)) : error);
+    return unusable(target, error instanceof InputError ? new InputError(redactor.text(error.message)) : error);
   }
 }
 

@@ -1,0 +1,57 @@
+import type { CheckResult } from '../../../probe/result.ts';
+import { looksLikeToken, mask, maskedUrl, namesCredential } from '../secrets.ts';
+import type { Target } from './target.ts';
+
+/** A shorter value may be an ordinary word, and masking it would change what a tool means. */
+const SHORTEST_CREDENTIAL = 12;
+
+/** A value, and its token without the scheme. */
+const spellings = ([, value]: [string, string]): string[] => [value, value.replace(/^\S+\s+/, '')];
+
+/** Keeps one target's secrets out of all that is printed or locked, even where its server echoes them. */
+export class Redactor {
+  /** All that may be secret. */
+  readonly #private: string[];
+  /** What surely is. */
+  readonly #credentials: string[];
+
+  constructor(private readonly target: Target) {
+    const { server, options, secrets = [] } = target;
+    const isRemote = server instanceof URL;
+    const named = isRemote
+      ? [...Object.entries(options.headers ?? {}), ...server.searchParams]
+      : Object.entries(server.env ?? {});
+    const inPath = isRemote ? server.pathname.split('/').filter(looksLikeToken) : [];
+    // A variable may hold the host, which messages have to name.
+    const isHost = (value: string): boolean => isRemote && server.origin.includes(value);
+    this.#private = [...secrets, ...named.flatMap(spellings), ...inPath].filter((value) => !isHost(value));
+    this.#credentials = named
+      .filter(([name]) => namesCredential(name))
+      .flatMap(spellings)
+      .filter((value) => value.length >= SHORTEST_CREDENTIAL);
+  }
+
+  text(text: string): string {
+    return mask(text, this.#private);
+  }
+
+  result(checked: CheckResult): CheckResult {
+    const { server, secrets } = this.target;
+    const result = this.#withoutCredentials(checked);
+    const { endpoint, error, findings } = result;
+    return {
+      ...result,
+      // Its user did not type a config's URL, and may not know that it holds a token.
+      endpoint: server instanceof URL && secrets ? maskedUrl(server, secrets) : endpoint,
+      error: error && { ...error, message: this.text(error.message) },
+      findings: findings.map((finding) => ({ ...finding, message: this.text(finding.message) })),
+    };
+  }
+
+  #withoutCredentials(result: CheckResult): CheckResult {
+    if (this.#credentials.length === 0) return result;
+    const json = JSON.stringify(result);
+    if (mask(json, this.#credentials) === json) return result;
+    return JSON.parse(json, (_, value) => (typeof value === 'string' ? mask(value, this.#credentials) : value));
+  }
+}
