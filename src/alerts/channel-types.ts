@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { monitorInputSchema } from '../health/monitor-settings.ts';
 import { ALERT_KINDS } from './alert.ts';
 import type { ChannelType } from './channel.ts';
 import { discord } from './channels/discord.ts';
@@ -23,14 +24,7 @@ export function channelType(name: ChannelTypeName): ChannelType<Address> {
 }
 
 const common = z.object({
-  name: z
-    .string()
-    .trim()
-    .min(1)
-    .max(200)
-    .regex(/^[^\p{Cc}]*$/u, 'must hold no control characters')
-    .optional()
-    .describe('What monitors call it in `channels`; the type by default'),
+  name: monitorInputSchema.shape.name.describe('What monitors call it in `channels`; the type by default'),
   kinds: z
     .array(z.enum(ALERT_KINDS))
     .min(1)

@@ -242,6 +242,21 @@ test('a receiver that hangs holds up no other channel', async () => {
   await loop.stop();
 });
 
+test('a slow receiver keeps its lease renewed, so that no other node sends the same event', async () => {
+  const { service, clock, addChannel, emit, run } = await setUp();
+  const hook = await addChannel();
+  const leaseEnd = async () => (await service.db.first(service.db.query.selectFrom('channels').selectAll())).busy_until;
+  hook.reply = async () => {
+    hook.reply = () => {};
+    clock.advance(LEASE_MS - 1);
+    await vi.waitFor(async () => expect(await leaseEnd()).toBe(clock.now() + LEASE_MS), 10_000);
+    await run(2000);
+  };
+  await emit(incidentEvent('a'));
+  await run();
+  expect([hook.attempts.length, (await hook.log())[0].status]).toEqual([1, 'delivered']);
+});
+
 test('whatever the receiver does, every event arrives, and in order for its monitor', async () => {
   const steps = fc.array(fc.record({ monitor: fc.nat(2), wait: fc.nat(2) }), { minLength: 1, maxLength: 12 });
   const replies = fc.array(fc.constantFrom(0, 0, 500, 404, 429), { maxLength: 12 });

@@ -19,7 +19,12 @@ describe('a sound file', () => {
   test('gets its variables, defaults and names filled in', () => {
     const { monitors, channels, secrets } = parse(SAMPLE);
     expect(monitors).toEqual([
-      { name: 'docs', url: 'https://mcp.example.com/mcp', interval: '1m', headers: { Authorization: 'Bearer tok-123' } },
+      {
+        name: 'docs',
+        url: 'https://mcp.example.com/mcp',
+        interval: '1m',
+        headers: { Authorization: 'Bearer tok-123' },
+      },
     ]);
     expect(channels).toEqual([
       { name: 'ops', type: 'webhook', url: 'https://hooks.example.com/mcp', secret: ENV.HOOK_SECRET },
@@ -31,6 +36,8 @@ describe('a sound file', () => {
   test.each([
     ['a byte order mark', `\ufeff${SAMPLE}`],
     ['CRLF', SAMPLE.replaceAll('\n', '\r\n')],
+    ['no-break spaces', SAMPLE.replaceAll(' ', '\u00a0')],
+    ['CR', SAMPLE.replaceAll('\n', '\r')],
     ['comments that hold references', `# \${UNSET}\n---\n${SAMPLE}\n\n`],
   ])('reads the same with %s', (_, text) => {
     expect(parse(text).monitors).toEqual(parse(SAMPLE).monitors);
@@ -94,7 +101,10 @@ describe('a mistake', () => {
     [`${first}    interval: soon`, 'f.yaml:3: monitors[0].interval: "soon" is not a duration'],
     [`${first}    paused: yes`, 'f.yaml:3: monitors[0].paused: must be true or false'],
     [`${first}    drift_scope: most`, 'f.yaml:3: monitors[0].drift_scope: must be one of names, breaking'],
-    [`${first}    headers:\n      A: \${NOPE}`, 'f.yaml:4: monitors[0].headers.A: the environment variable NOPE is not'],
+    [
+      `${first}    headers:\n      A: \${NOPE}`,
+      'f.yaml:4: monitors[0].headers.A: the environment variable NOPE is not',
+    ],
     [`${first}    name: \${env:X}`, 'f.yaml:3: monitors[0].name: write a variable as ${NAME}'],
     [`${first}  - name: b`, 'f.yaml:3: monitors[1].url: is required'],
     [`${first}  - url: https://a.example/other`, 'f.yaml:3: monitors[1].name: two are named "a.example"'],

@@ -1,31 +1,32 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { failingServer, mcpServer, workspace } from '../support/cli.ts';
 import { tool } from '../support/mcp-server.ts';
 import { startReceiver, WEBHOOK_SECRET } from '../support/receivers.ts';
-import { createInstall } from '../support/serve-process.ts';
+import { createInstallation } from '../support/serve.ts';
 
 const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 200 });
 
 test('from a config file to an alert, a verified lock and accepted drift', { timeout: 180_000 }, async () => {
   const [target, hook] = [await mcpServer({ token: 'the-token' }), await startReceiver('webhook')];
-  const install = createInstall();
-  onTestFinished(() => install.close());
+  const inbox = await startReceiver('email');
+  const install = createInstallation({ LOOKOUT_SMTP_URL: inbox.address.url, LOOKOUT_MAIL_FROM: 'lookout@example.com' });
   const config = join(install.dir, 'mcp-lookout.yaml');
   const text = `
 defaults: { interval: 5s, confirm_for: 1s }
 channels:
   - { name: ops, type: webhook, url: "${hook.address.url}", secret: "\${HOOK_SECRET}" }
+  - { type: email, to: ops@example.com }
 monitors:
   - { name: docs, url: "${target.url}", headers: { Authorization: "Bearer \${DOCS_TOKEN}" } }
 `;
   writeFileSync(config, text);
   const secrets = { DOCS_TOKEN: 'the-token', HOOK_SECRET: WEBHOOK_SECRET };
-  const service = await install.serve({ env: secrets });
+  const service = await install.serve(['--allow-private', '127.0.0.1'], secrets);
 
   const { cli } = workspace();
-  const key = (await cli(['keys', 'create', '--tenant', 'default', '--db', install.db])).stdout;
+  const key = (await install.run(['keys', 'create', '--tenant', 'default'])).stdout;
   const run = (...args) => cli([...args, '--service', service.url], { env: { LOOKOUT_KEY: key } });
   await eventually(async () =>
     expect((await run('monitors')).stdout).toMatch(/^docs +up +127\.0\.0\.1:\d+ .* ms +2$/m),
@@ -41,17 +42,21 @@ monitors:
   expect(await run('verify')).toMatchObject({ code: 1, stdout: expect.stringContaining('fetch') });
   expect((await run('monitors', '--state', 'degraded')).stdout).toContain('drift (breaking) since');
 
+  // The lock is the gate's baseline, whatever the monitor has accepted.
+  await cli(['lock', '--update', 'docs'], { env: secrets });
+  expect((await run('verify')).code).toBe(0);
+
   expect(await run('accept', 'docs')).toMatchObject({ code: 2, stderr: expect.stringContaining(toolsHash) });
   expect((await run('accept', 'docs', '--tools-hash', 'another')).code).toBe(1);
   expect((await run('accept', 'docs', '--tools', 'fetch', '--yes')).stdout).toContain('other changes remain');
   expect((await run('accept', 'docs', '--tools-hash', toolsHash, '--json')).json()).toMatchObject([{ state: 'up' }]);
   await eventually(() => expect(hook.messages.at(-1).body.data.incident.resolution).toBe('accepted'));
 
-  await cli(['lock', '--update', 'docs'], { env: secrets });
   writeFileSync(config, text.replace('name: docs,', 'name: docs, paused: true,'));
   await eventually(async () => expect((await run('monitors', '--json')).json()).toMatchObject([{ state: 'paused' }]));
   expect(await run('verify')).toMatchObject({ code: 4, stdout: expect.stringContaining('paused') });
-  expect(service.log.join()).not.toMatch(/the-token|T0KEN|whsec_/);
+  await eventually(() => expect(inbox.messages[0].text).toContain('docs has drifted'));
+  expect(service.output()).not.toMatch(/the-token|T0KEN|whsec_/);
 });
 
 test('a bad config file stops the start', async () => {

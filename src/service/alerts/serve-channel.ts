@@ -80,7 +80,7 @@ function record({ db, log }: Service, channel: ChannelRow, { parcel, failure }: 
   const lost = parcel.filter((row) => dueOf(row) === null);
   const kept = parcel.filter((row) => dueOf(row) !== null);
   const outcome = { last_attempt_at: now, error: failure.reason };
-  const statements = failure.verdict === 'gone' ? [changeStatus(db, channel, 'active', 'disabled')] : [];
+  const statements: Statement[] = [];
   if (lost.length > 0) {
     log.error({ channel: channel.name, alerts: lost.length, reason: failure.reason }, 'gave up on alerts');
     statements.push(outbox.recordAttempt(db, lost, { ...outcome, due_at: null }));
@@ -136,9 +136,11 @@ export async function serveChannel(service: Service, channelId: string, signal?:
       const at = now();
       const records = attempts.flatMap((one) => record(service, held, one, at));
       const fence = outbox.underLease(db, lease, channelChanges(held, attempts, at));
-      // The fence comes last, so that it gives the channel with whatever the records changed.
-      const outcomes = await db.attempt([...records, fence], ROUTINE);
-      channel = outcomes?.at(-1)?.rows[0] as ChannelRow | undefined;
+      const gone = attempts.some(({ failure }) => failure?.verdict === 'gone');
+      const disable = gone ? [changeStatus(db, held, 'active', 'disabled')] : [];
+      // The channel's row is written before its deliveries, as everywhere, so that PostgreSQL meets no deadlock.
+      const outcomes = await db.attempt([...disable, fence, ...records], ROUTINE);
+      channel = outcomes?.[disable.length]?.rows[0] as ChannelRow | undefined;
     }
   } finally {
     clearInterval(renewal);

@@ -26,10 +26,12 @@ export class ConfigDocument {
   private readonly yaml: Document;
 
   constructor(
-    text: string,
+    saved: string,
     readonly file: string,
   ) {
-    if (text.length > MAX_CHARACTERS) throw new InputError(`${file} is larger than 16 MiB.`);
+    if (saved.length > MAX_CHARACTERS) throw new InputError(`${file} is larger than 16 MiB.`);
+    // Text pasted from a web page brings no-break spaces, which would pass unseen into a header.
+    const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
     // Pretty errors quote the file, secrets and all.
     this.yaml = parseDocument(text, { lineCounter: this.lines, merge: true, prettyErrors: false, logLevel: 'error' });
     const [error] = [...this.yaml.errors, ...this.yaml.warnings];
