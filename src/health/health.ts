@@ -29,6 +29,7 @@ import {
   judgeLiveness,
   majority,
   signInCause,
+  signInFlaw,
   type Vote,
   type Votes,
 } from './verdict.ts';
@@ -97,7 +98,7 @@ function attemptOf({ location, result, offline }: Sighting, at: number): Attempt
 
 /** Null when the check does not show how a stranger would get in. */
 function signInOf(result: CheckResult, settings: MonitorSettings): string | null {
-  if (!settings.expect_auth) return null;
+  if (!settings.expect_auth || signInFlaw(result, settings)) return null;
   if (result.error?.code === 'auth_required') return describeSignIn(result.auth);
   return result.status === 'up' && !sendsCredential(settings) ? describeSignIn(null) : null;
 }

@@ -1,4 +1,5 @@
-import type { Auth, CheckResult } from '../probe/result.ts';
+import type { FindingId } from '../probe/findings/catalogue.ts';
+import type { Auth, CheckResult, Finding } from '../probe/result.ts';
 import type { ErrorCode } from '../probe/vocabulary.ts';
 import type { IncidentKind } from './events.ts';
 import { sendsCredential, withoutPaths } from './monitor-secrets.ts';
@@ -30,18 +31,28 @@ export function withExpiry(result: CheckResult, settings: MonitorSettings, crede
   return { ...result, error: { code: 'credential_expired', message } };
 }
 
+/** Findings with which no client can sign in. What only some clients refuse leaves a challenge sound. */
+const SIGN_IN_FLAWS: readonly string[] = [
+  'login-redirect',
+  'authorization-server-missing',
+  'metadata-insecure-url',
+  'metadata-private-url',
+] satisfies FindingId[];
+
+export function signInFlaw({ findings }: CheckResult, settings: MonitorSettings): Finding | undefined {
+  return findings.find(({ id }) => SIGN_IN_FLAWS.includes(id) && !settings.ignore_findings.includes(id));
+}
+
 /** Whether the server is there for its users, and whether we can see it. */
-export function judgeLiveness(
-  { status, error, findings }: CheckResult,
-  settings: MonitorSettings,
-): Omit<Votes, 'drift'> {
+export function judgeLiveness(result: CheckResult, settings: MonitorSettings): Omit<Votes, 'drift'> {
+  const { status, error } = result;
   if (!error) return { outage: 'good', blind: 'good' };
   const cause = causeOf(error.code, error.message);
   if (status === 'inconclusive') return { outage: null, blind: cause };
   if (error.code === 'credential_expired') return { outage: 'good', blind: cause };
   if (status !== 'auth_required') return { outage: cause, blind: null };
   if (!settings.expect_auth) return { outage: cause, blind: 'good' };
-  const flaw = findings.find(({ id, severity }) => severity === 'error' && !settings.ignore_findings.includes(id));
+  const flaw = signInFlaw(result, settings);
   return { outage: flaw ? causeOf('auth_required', `Sign-in is broken: ${flaw.message}`) : 'good', blind: 'good' };
 }
 

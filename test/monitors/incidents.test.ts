@@ -285,3 +285,34 @@ test('a certificate near its end is announced once', async () => {
   await check(3);
   expect(await events()).toMatchObject([{ type: 'certificate.expiring', data: { certificate: { daysLeft: 10 } } }]);
 });
+
+test('behind a sign-in, a change to it is drift that can be accepted, and a dead authorization server an outage', async () => {
+  let metadata = { code_challenge_methods_supported: ['S256'] };
+  const intercept = ({ path, origin, send }) => {
+    if (path.includes('oauth-protected-resource')) {
+      return send(200, { resource: `${origin}/path-secret/mcp`, authorization_servers: [origin] });
+    }
+    const endpoints = { issuer: origin, authorization_endpoint: `${origin}/a`, token_endpoint: `${origin}/t` };
+    return metadata && path.includes('oauth-authorization-server') && send(200, { ...endpoints, ...metadata });
+  };
+  const { check, read, call, path, events } = await startMonitor({
+    input: { expect_auth: true },
+    server: { token: 't', intercept },
+  });
+  await check(2);
+  expect(await read()).toMatchObject({ state: 'up', lastCheck: { auth: { method: 'oauth', pkce: true } } });
+  metadata = {};
+  await check(3);
+  expect((await read()).openIncidents).toMatchObject([
+    { kind: 'drift', message: expect.stringContaining('without PKCE') },
+  ]);
+  expect((await call('POST', `${path}/accept`)).body.state).toBe('up');
+  await check(3);
+  metadata = null;
+  await check(4);
+  expect(headlines(await events())).toEqual([
+    'incident.opened drift',
+    'incident.resolved drift',
+    'incident.opened outage',
+  ]);
+});

@@ -22,5 +22,5 @@ export async function checkMonitorNow(
     return outcome.result;
   });
   const monitor = await getMonitor(service, caller.tenant, id);
-  return { ...withDrift(result, monitor.drift, monitor.toolsHash), monitor };
+  return { ...withDrift(result, monitor), monitor };
 }

@@ -60,6 +60,7 @@ export const monitorSchema = z.object({
   name: z.string(),
   host: z.string(),
   state: z.enum(MONITOR_STATES),
+  inMaintenance: z.boolean(),
   managed: z.boolean().describe('It comes from the config file, and is changed there'),
   createdAt: z.string(),
   config: configSchema.describe('Secrets read `***`'),

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Drift } from '../../drift/drift.ts';
 import { summarize } from '../../drift/summary.ts';
 import { MONITOR_STATES, type MonitorState, openIncidents, stateOf } from '../../health/health.ts';
+import { inMaintenance } from '../../health/maintenance.ts';
 import { maskSettings } from '../../health/monitor-secrets.ts';
 import { DAY_MS, dailyUptime, measureUptime, type Span, type Uptime } from '../../health/uptime.ts';
 import type { CheckResult } from '../../probe/result.ts';
@@ -29,11 +30,16 @@ export type MonitorQuery = z.output<typeof monitorQuerySchema>;
 /** A monitor for a page that shows many: with a figure for each day, oldest first. Its `drift` is not read. */
 export type MonitorTile = Omit<MonitorView, 'drift'> & { days: (Uptime & { day: number })[] };
 
-/** A monitor's checks are compared with its baseline, within its scope. */
-export function withDrift(result: CheckResult, drift: Drift | null, driftHash: string | null): CheckResult {
+/** A monitor's checks show the drift from its baseline. A list that differs only outside the scope shows none. */
+export function withDrift(
+  result: CheckResult,
+  monitor: Pick<MonitorView, 'drift' | 'toolsHash' | 'baselineHash'>,
+): CheckResult {
   if (result.toolsHash === null || result.firstSeen) return result;
-  const unchanged = summarize({ added: [], removed: [], renamed: [], modified: [], flagged: [] });
-  return { ...result, drift: drift && result.toolsHash === driftHash ? drift : unchanged };
+  if (result.toolsHash !== monitor.baselineHash) {
+    return { ...result, drift: result.toolsHash === monitor.toolsHash ? monitor.drift : null };
+  }
+  return { ...result, drift: summarize({ added: [], removed: [], renamed: [], modified: [], flagged: [] }) };
 }
 
 function viewOf(
@@ -48,6 +54,7 @@ function viewOf(
     name: row.name,
     host: row.host,
     state: stateOf(progress.health, settings),
+    inMaintenance: inMaintenance(settings.maintenance, now),
     managed: row.managed === 1,
     createdAt: isoTime(row.created_at),
     config: maskSettings(settings),
@@ -73,13 +80,8 @@ async function viewsOf(service: Service, rows: MonitorRow[]): Promise<MonitorVie
   const hashes = read.map(([, monitor]) => standingDrift(monitor.progress)?.driftHash ?? '');
   const drifts = hashes.some(Boolean) ? await readDocuments<Drift>(service.db, hashes) : null;
   return read.map((parts, index) => {
-    const view = viewOf(service, ...parts);
-    const drift = drifts?.get(hashes[index] as string) ?? null;
-    return {
-      ...view,
-      drift,
-      lastCheck: view.lastCheck && withDrift(view.lastCheck as CheckResult, drift, view.toolsHash),
-    };
+    const view = { ...viewOf(service, ...parts), drift: drifts?.get(hashes[index] as string) ?? null };
+    return { ...view, lastCheck: view.lastCheck && withDrift(view.lastCheck as CheckResult, view) };
   });
 }
 
