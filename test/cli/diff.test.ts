@@ -85,6 +85,11 @@ test.for(
   expect(stderr).toMatch(new RegExp(`after.json.*${cause}`));
 });
 
+test('reads a parameter named __proto__ from a file with comments', async () => {
+  const list = '[{"name":"a","inputSchema":{"type":"object","properties":{"__proto__":{"type":"string"}}}}]';
+  expect((await diffOf(list, `// saved by hand\n${list}`)('--json')).json()[0].changed).toBe(false);
+});
+
 test('takes a missing file for a file', async () => {
   const { code, stderr } = await workspace().cli(['diff', 'old.json', 'old.json']);
   expect([code, stderr]).toEqual([2, 'error: Cannot read old.json: no such file or directory.\n']);

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type { Json } from '../../drift/json.ts';
 import { InputError } from '../../net/errors.ts';
 
@@ -27,7 +27,7 @@ export async function readText(path: string): Promise<string> {
 /** Allows comments and trailing commas. An error gives the place and never the text, which may hold a secret. */
 export function parseJson(text: string, path: string): Json {
   try {
-    // Several times as fast, and the only one of the two that keeps a key named `__proto__`.
+    // Several times as fast, for the files that it can read.
     return JSON.parse(text);
   } catch {
     return parseJsonWithComments(text, path);
@@ -39,7 +39,9 @@ function parseJsonWithComments(text: string, path: string): Json {
   const errors: ParseError[] = [];
   let value: Json;
   try {
-    value = parse(text, errors, { allowTrailingComma: true });
+    // Unlike the library's `parse`, its tree keeps a key named `__proto__`.
+    const tree = parseTree(text, errors, { allowTrailingComma: true });
+    value = tree ? structuredClone(getNodeValue(tree)) : null;
   } catch {
     throw new InputError(`${path} is nested too deeply.`);
   }
