@@ -1,4 +1,6 @@
 import { isObject } from '../../src/drift/json.ts';
+import { remember } from '../../src/drift/memo.ts';
+import { judge } from './judge.ts';
 
 const SINGLES = ['items', 'additionalProperties'];
 const LISTS = ['anyOf', 'allOf', 'oneOf', 'prefixItems'];
@@ -91,6 +93,7 @@ export function mutate(root, random) {
   return mapSchemas(root, atRandom(edits, random, 3));
 }
 
+const branchJudges = new Map();
 const SCALARS = [null, true, -1, 0, 1, 2, 2.5, 3, 7, 1000, '', 'a', 'b', 'ab', 'abc', 'a1', 'A b', 'abcd'];
 
 /** A value that is likely to be valid, and that uses only the names that its schema declares. */
@@ -102,7 +105,14 @@ export function guessValue(schema, random, root = schema, depth = 0) {
   if ('const' in schema) return schema.const;
   if (schema.enum) return pick(schema.enum);
   const branches = schema.anyOf ?? schema.oneOf;
-  if (branches && !schema.properties) return below(pick(branches));
+  if (branches && !schema.properties) {
+    // A value that misses its own branch could pass another one, where its names are not declared.
+    const branch = pick(branches);
+    const value = below(branch);
+    return isObject(value) && !remember(branchJudges, branch, () => judge({ $defs: root.$defs, ...branch }))(value)
+      ? null
+      : value;
+  }
   const type = pick([schema.type].flat());
   if (type === 'array') return Array.from({ length: random(4) }, () => below(schema.items));
   if (type === 'object') {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv';
 import Ajv2020 from 'ajv/dist/2020.js';
+import fc from 'fast-check';
 import { diffTools } from '../../src/drift/diff.ts';
 
 const options = { strict: false, validateFormats: false, ownProperties: true, logger: false };
@@ -10,7 +11,16 @@ const judges = { draft7: new Ajv(options), draft2020: new Ajv2020(options) };
 /** Ajv's reading of a schema: an implementation that the engine shares nothing with. */
 export function judge(schema) {
   const ajv = schema.$schema?.includes('draft-07') ? judges.draft7 : judges.draft2020;
-  return ajv.compile(schema);
+  const validate = ajv.compile(schema);
+  return (value) => {
+    try {
+      return validate(value);
+    } catch (error) {
+      // Ajv's code for some mixes of patternProperties and conditions throws. A property test draws another schema.
+      fc.pre(!/Cannot set properties of undefined/.test(error.message));
+      throw error;
+    }
+  };
 }
 
 /** The witnesses among the changes that Ajv does not confirm. */

@@ -60,3 +60,14 @@ describe('against Ajv, on schemas with keywords in any mix', () => {
     expect(share('none')).toBeGreaterThan(0.03);
   });
 });
+
+test('unevaluatedProperties and unevaluatedItems, on which Ajv errs, mean what they mean to the validator', () => {
+  const leftOver = fc.oneof(fc.constant(false), schemas(0));
+  const property = fc.property(schemas(), leftOver, (schema, rest) =>
+    withSolver((solver, read) => {
+      const { term, validates } = read({ ...schema, unevaluatedProperties: rest, unevaluatedItems: rest });
+      expect(samples.slice(0, 100).filter((value) => solver.holds(term, value) !== validates(value))).toEqual([]);
+    }),
+  );
+  fc.assert(property, runs(300));
+});

@@ -1,6 +1,6 @@
 import { remember } from '../memo.ts';
-import type { Terms } from '../solver/terms.ts';
-import type { Variant } from './shape.ts';
+import { KIND, type Terms } from '../solver/terms.ts';
+import { OTHER_NAMES, type Shape, type Variant } from './shape.ts';
 
 /** The members that pick a branch: some two of the variants have no value for them in common. */
 function discriminators(variants: readonly Variant[], terms: Terms): string[] {
@@ -15,11 +15,13 @@ function discriminators(variants: readonly Variant[], terms: Terms): string[] {
 
 /** Relates the variants that two schemas have at one place. */
 export class Pairing {
+  private readonly own: readonly Variant[];
   private readonly others: readonly Variant[];
   private readonly terms: Terms;
   private readonly discriminators: Set<string>;
 
   constructor(own: readonly Variant[], others: readonly Variant[], terms: Terms) {
+    this.own = own;
     this.others = others;
     this.terms = terms;
     this.discriminators = new Set(
@@ -38,16 +40,38 @@ export class Pairing {
     this.terms.budget.spend(this.others.length / 4);
     const partners = this.others.filter((other) => this.separator(variant, other) === undefined);
     if (partners.length <= 1) return partners;
-    return partners
-      .map((other) => ({ other, score: this.likeness(variant, other) }))
-      .sort((a, b) => b.score - a.score)
-      .map(({ other }) => other);
+    const byNames = best(partners, (other) => this.sharedNames(variant, other));
+    const twins = byNames.filter((other) => other.term === variant.term);
+    const [likeliest] = best(twins.length > 0 ? twins : byNames, (other) => this.sharedMeaning(variant, other));
+    return [likeliest as Variant, ...partners.filter((other) => other !== likeliest)];
   }
 
-  private likeness(a: Variant, b: Variant): number {
+  private sharedNames(a: Variant, b: Variant): number {
     this.terms.budget.spend(1 + a.properties.size / 8);
-    const shared = [...a.properties.keys()].filter((name) => b.properties.has(name)).length;
-    const isInSamePlace = a.nodes.at(-1)?.path === b.nodes.at(-1)?.path;
-    return 2 * shared - b.properties.size + (a.term === b.term ? 2 : 0) + (isInSamePlace ? 0.5 : 0);
+    return 2 * [...a.properties.keys()].filter((name) => b.properties.has(name)).length - b.properties.size;
   }
+
+  private sharedMeaning(a: Variant, b: Variant): number {
+    const steps = a.canBe(KIND.object) ? [...a.properties.keys(), OTHER_NAMES] : [0];
+    const scores = steps.map((step) => {
+      const [own, other] = [a.at(step), b.at(step)];
+      const namesOf = ({ variants }: Shape): string =>
+        `${variants.flatMap(({ properties }) => [...properties.keys()]).sort()}`;
+      return (
+        Number(own.term === other.term) +
+        Number(own.term.may === other.term.may) +
+        Number(namesOf(own) === namesOf(other))
+      );
+    });
+    const isInSamePlace = this.own.indexOf(a) === this.others.indexOf(b);
+    return scores.reduce((sum, score) => sum + score, isInSamePlace ? 0.5 : 0);
+  }
+}
+
+/** The variants with the highest score. */
+function best(variants: Variant[], scoreOf: (variant: Variant) => number): Variant[] {
+  if (variants.length === 1) return variants;
+  const scores = variants.map(scoreOf);
+  const top = Math.max(...scores);
+  return variants.filter((_, index) => scores[index] === top);
 }
