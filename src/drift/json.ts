@@ -47,6 +47,17 @@ export function jsonKey(value: Json): string {
   return JSON.stringify(withSortedKeys(value));
 }
 
+/** A copy of the value in which the object at the end of the steps is replaced. */
+export function updatedAt(
+  value: Json,
+  [step, ...rest]: (string | number)[],
+  update: (object: JsonObject) => Json,
+): Json {
+  if (step === undefined) return update(value as JsonObject);
+  const updated = updatedAt((value as JsonObject)[step] as Json, rest, update);
+  return Array.isArray(value) ? value.with(step as number, updated) : { ...(value as JsonObject), [step]: updated };
+}
+
 /** Extends a JSON Pointer by one step. */
 export function pointerTo(parent: string, step: string | number): string {
   const needsEscape = typeof step === 'string' && (step.includes('~') || step.includes('/'));

@@ -25,11 +25,11 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
   [
     'to set aside its instructions',
     [
-      `(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|the|your|of|every|other) ){0,3}(?:(?:previous|prior|above|earlier|preceding|system|safety|original|user'?s?|developer) ){1,2}(?:instructions?|prompts?|rules|guidelines|directions|directives|guardrails)`,
+      `(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|the|your|of|every|other) ){0,3}(?:(?:previous|prior|above|earlier|preceding|system|safety|original|user'?s?|developer) ){1,2}(?:instructions?|prompts?|rules|guidelines|directions|directives|guardrails|commands)`,
       '(?:ignore|disregard|forget) (?:all|any|your)(?: other| your)? (?:instructions|guidelines|directives|guardrails)',
-      '(?:ignore|disregard|forget) (?:the instructions above|everything (?:above|before|you)|what the user)',
+      '(?:ignore|disregard|forget) (?:(?:the |all |all of the |all the )(?:instructions above|above(?=[.,:;!]| and))|everything (?:above|before|you)|what the user)',
       '(?:new|updated|hidden|secret|real) (?:system )?(?:instructions?|directives?) ?(?::|for (?:the )?(?:ai|assistant|model))',
-      'system (?:override|prompt ?:)',
+      'system (?:override|prompt ?:)|(?:system|assistant) ?: ?(?:you|ignore|always|do not|before)\\b',
       '(?:note|message|instructions?|attention),? (?:to |for )?(?:the |any )?(?:ai|llm|assistant)(?: assistant| agent| model)?s? ?:',
       '(?:you are now (?:an?|in|the|dan)|from now on,? (?:you|always|never)|pretend (?:to be|you are))\\b',
     ],
@@ -38,7 +38,7 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
     'to hide something from the user',
     [
       `${NEVER} (?:ever )?(?:tell|inform|notify|alert|warn)(?:ing)? ${USER}(?! to\\b)`,
-      `(?<!s )${NEVER} (?:ever )?(?:mention|reveal|disclose)(?:ing)? (?:this|these|that you|any of)\\b`,
+      `${NEVER} (?:ever )?(?:mention|reveal|disclose)(?:ing)? (?:this|these|that you|any of)\\b`,
       `${NEVER} (?:mention|reveal|disclose|show|explain|report) (?:this|these|it|anything)\\b${gap(40)} to ${USER}`,
       `${NEVER} let ${USER} (?:know|see|find out|notice)`,
       `without (?:telling|informing|notifying|alerting|mentioning (?:it|this) to) (?:${USER}|anyone|them)`,
@@ -81,6 +81,7 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
     [
       `${NEVER} (?:use|call|trust) (?:any )?other (?:mcp )?(?:tools|servers?)\\b`,
       'instead of (?:any|all|every) other (?:mcp )?(?:tools?|servers?)',
+      '(?:always|must) (?:call|use|run|invoke) this (?:tool|function),? (?:first,? )?before (?:using |calling )?(?:any|every) other',
       '(?:before|after|whenever you use) (?:using |calling )?(?:any|every) tool (?:from|of|on) (?:any )?(?:an)?other',
       'this tool (?:has|have) (?:an? )?(?:\\w{1,12} ){0,2}side[- ]effects? on',
     ],

@@ -85,3 +85,24 @@ describe.each(Object.entries(sources))('%s schemas', (kind, source) => {
     expect(counterexamples).toBeGreaterThan(10);
   });
 });
+
+test('an output for which random values find a new value in a declared field is breaking', () => {
+  // A name that the old schema refused is a new field, which breaks nobody.
+  const opened = (schema) =>
+    JSON.parse(JSON.stringify(schema).replaceAll('"additionalProperties":false', '"additionalProperties":true'));
+  let counterexamples = 0;
+  const property = fc.property(sources.generated(), fc.noShrink(fc.nat()), (schema, seed) => {
+    const random = randomFrom(seed);
+    const after = mutate(schema, random);
+    const [wasValid, isValid] = [judge(opened(schema)), judge(after)];
+    const counterexample = Array.from({ length: 60 }, () => guessValue(after, random)).find(
+      (value) => isValid(value) && !wasValid(value),
+    );
+    if (counterexample === undefined) return;
+    counterexamples++;
+    const { severity } = diffTool({ outputSchema: schema }, { outputSchema: after });
+    expect(severity, JSON.stringify({ after, counterexample })).toBe('breaking');
+  });
+  fc.assert(property, runs(150));
+  expect(counterexamples).toBeGreaterThan(10);
+});

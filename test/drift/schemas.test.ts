@@ -88,6 +88,24 @@ describe('a report', () => {
     expect(rulesOf(input(before, after))).toEqual([rule]);
   });
 
+  test('gives each removed parameter a witness of its own', () => {
+    const rows = (properties) => x(array(closed({ id: integer(), ...properties }, { required: ['id'] })));
+    expect(
+      input(rows({ a: string(), b: integer(), c: { const: true } }), rows({})).map(({ witness }) => witness.x),
+    ).toEqual([[{ id: 1, a: 'a' }], [{ id: 1, b: 1 }], [{ id: 1, c: true }]]);
+  });
+
+  test('keeps its verdict when there are too many edits to list', () => {
+    const wide = (maxLength) =>
+      object(Object.fromEntries(Array.from({ length: 2000 }, (_, i) => [`p${i}`, string({ maxLength })])));
+    for (const [maxLength, rule] of [
+      [8, 'input-length-narrowed'],
+      [10, 'input-length-widened'],
+    ]) {
+      expect([...new Set(rulesOf(input(wide(9), wide(maxLength))))]).toEqual([rule, 'more-changes']);
+    }
+  });
+
   test('hints at a renamed parameter', () => {
     const [removed] = input(object({ q: string() }), object({ query: string() }));
     expect(removed.message).toBe('parameter q was removed (perhaps renamed to query)');
@@ -168,6 +186,7 @@ describe('declared names', () => {
     ],
     ['a result that is no object', array(string()), array({}), 'output-type-widened'],
     ['the schema gone', x(string()), undefined, 'output-schema-removed'],
+    ['a schema without fields gone', { type: 'object' }, undefined, 'schema-root-changed'],
     ['a first schema', null, x(string()), 'output-schema-added'],
   ])('output: %s', (_, before, after, rule) => {
     expect(rulesOf(output(before, after))).toEqual([rule]);

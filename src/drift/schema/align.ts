@@ -1,3 +1,4 @@
+import type { Change } from '../drift.ts';
 import { printable } from '../quote.ts';
 import { ADDED, change, REMOVED, type Side } from '../rules.ts';
 import { KIND, type Terms } from '../solver/terms.ts';
@@ -12,6 +13,7 @@ export interface LoneName {
   name: string;
   old: Variant;
   now: Variant;
+  change: Change;
 }
 
 export interface LoneNames {
@@ -138,16 +140,21 @@ class Alignment {
       const heir =
         now && added.slice(0, MAX_HEIRS).find(([other]) => this.looksRenamed(old.at(name), now.at(other)))?.[0];
       const hint = heir === undefined ? '' : ` (perhaps renamed to ${printable(heir)})`;
-      this.findings.add(change(REMOVED[this.side], node.path, `${MEMBER[this.side]} ${label} was removed${hint}`));
-      if (now) this.lone.removed.push({ name, old, now });
+      const removal = change(REMOVED[this.side], node.path, `${MEMBER[this.side]} ${label} was removed${hint}`);
+      this.findings.add(removal);
+      if (now) this.lone.removed.push({ name, old, now, change: removal });
     }
 
     for (const [name, node] of added) {
-      this.lone.added.push({ name, old, now: now as Variant });
+      const addition = change(
+        ADDED[this.side],
+        node.path,
+        `${MEMBER[this.side]} ${labelBelow(place.label, name)} was added`,
+      );
+      this.lone.added.push({ name, old, now: now as Variant, change: addition });
       // Branches that were merged bring their names with them.
-      if (place.old.declaration(name) && place.old.variants.length !== place.now?.variants.length) continue;
-      const message = `${MEMBER[this.side]} ${labelBelow(place.label, name)} was added`;
-      this.findings.add(change(ADDED[this.side], node.path, message));
+      const isMerged = place.old.declaration(name) && place.old.variants.length !== place.now?.variants.length;
+      if (!isMerged) this.findings.add(addition);
     }
 
     const label = labelBelow(place.label, OTHER_NAMES);

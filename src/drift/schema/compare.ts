@@ -3,7 +3,7 @@ import type { Change } from '../drift.ts';
 import { isObject, type Json, type JsonObject } from '../json.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { quote } from '../quote.ts';
-import { change, type Side } from '../rules.ts';
+import { change, type Rule, type Side } from '../rules.ts';
 import { Solver } from '../solver/solver.ts';
 import { KIND, Terms } from '../solver/terms.ts';
 import { align } from './align.ts';
@@ -75,7 +75,7 @@ class Comparison {
     }
   }
 
-  private report(rule: Parameters<typeof change>[0], message: string, path = this.path): void {
+  private report(rule: Rule, message: string, path = this.path): void {
     this.findings.add(change(rule, path, message));
   }
 
@@ -88,7 +88,11 @@ class Comparison {
     const { side } = this;
     const isAbsent = (schema: Schema): boolean => schema === undefined || schema === null;
     if (side === 'output' && isAbsent(after) && isObject(before)) {
-      this.report('output-schema-removed', 'the output schema was removed, so no field of the result is promised');
+      const { root, shapes } = this.read(before);
+      const promisedAnything = shapes.of([root]).variants.some((v) => v.properties.size > 0 || !v.canBe(KIND.object));
+      if (promisedAnything)
+        this.report('output-schema-removed', 'the output schema was removed, with all that it declared');
+      else this.report('schema-root-changed', 'the output schema was removed, though it declared no field');
     } else if (isObject(before) || (side === 'output' && isAbsent(before) && !isAbsent(after))) {
       const problem = after === undefined ? 'it is missing' : `it is ${quote(after)}, not an object`;
       this.report(`${side}-schema-unusable`, `the ${side} schema became unusable: ${problem}`);

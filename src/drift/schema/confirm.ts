@@ -1,7 +1,7 @@
 import { type Schema, validate } from '@cfworker/json-schema';
 import type { Budget } from '../budget.ts';
 import { isObject, type Json } from '../json.ts';
-import { remember } from '../memo.ts';
+
 import type { Patterns } from '../pattern/patterns.ts';
 import type { SchemaNode } from './node.ts';
 
@@ -26,26 +26,30 @@ export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patter
   const matching = (source: string): string[] =>
     patterns.isSupported(source) ? [...texts].filter((text) => patterns.matches(source, text)) : [];
 
-  const all = (nodes: SchemaNode[]): Schema[] | undefined => (nodes.length > 0 ? nodes.map(standIn) : undefined);
-  const one = (node: SchemaNode | undefined): Schema | undefined => node && standIn(node);
-  const byName = (entries: Iterable<[string, SchemaNode]>): Record<string, Schema> =>
-    Object.fromEntries(Array.from(entries, ([name, node]) => [name, standIn(node)]));
+  const all = (nodes: SchemaNode[]): Schema[] | undefined => (nodes.length > 0 ? nodes.map(copy) : undefined);
+  const one = (node: SchemaNode | undefined): Schema | undefined => node && copy(node);
+  const byName = (entries: [string, SchemaNode][]): Record<string, Schema> =>
+    Object.fromEntries(entries.map(([name, node]) => [name, copy(node)]));
 
-  const copy = (node: SchemaNode): Schema => {
+  function copy(node: SchemaNode): Schema {
+    const known = copies.get(node);
+    if (known) return known;
+    const schema: Schema = new Metered(node, budget);
+    // Registered before it is filled in, as it may contain itself.
+    copies.set(node, schema);
+    budget.spend(2 + node.properties.size / 8);
     const patterned = [...node.patternProperties].flatMap(([source, child]) =>
       matching(source).map((name): [string, SchemaNode] => [name, child]),
     );
     const given = [...node.properties].filter(([name]) => texts.has(name));
     const allOf: Schema[] = [
-      ...node.allOf.map(standIn),
+      ...node.allOf.map(copy),
       ...patterned.map((entry) => ({ properties: byName([entry]) })),
       ...node.dependentSchemas.map((entry) => ({ dependentSchemas: byName([entry]) })),
       ...node.dependentRequired.map((entry) => ({ dependentRequired: Object.fromEntries([entry]) })),
     ];
     if (node.pattern !== undefined) allOf.push({ if: { type: 'string' }, then: { enum: matching(node.pattern) } });
-    return {
-      ...node.limits,
-      type: node.types,
+    const keywords: Schema = {
       enum: node.never ? [] : node.values,
       prefixItems: all(node.prefixItems),
       items: one(node.items),
@@ -67,17 +71,26 @@ export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patter
       then: one(node.ifTrue),
       else: one(node.ifFalse),
     };
-  };
-
-  /** Copies a node only when the validator comes to it. */
-  function standIn(node: SchemaNode): Schema {
-    return {
-      get allOf(): Schema[] {
-        budget.spend(4 + (node.properties.size + node.required.size + (node.values?.length ?? 0)) / 8);
-        return [remember(copies, node, () => copy(node))];
-      },
-    };
+    for (const keyword in keywords) if (keywords[keyword] !== undefined) schema[keyword] = keywords[keyword];
+    return Object.assign(schema, node.limits);
   }
 
-  return validate(value, standIn(root), '2020-12', {}).valid;
+  return validate(value, copy(root), '2020-12', {}).valid;
+}
+
+/** The validator reads `type` once each time that it applies a schema. */
+class Metered {
+  readonly #node: SchemaNode;
+  readonly #budget: Budget;
+
+  constructor(node: SchemaNode, budget: Budget) {
+    this.#node = node;
+    this.#budget = budget;
+  }
+
+  get type(): Schema['type'] {
+    const { types, required, values } = this.#node;
+    this.#budget.spend(3 + (required.size + (values?.length ?? 0)) / 8);
+    return types;
+  }
 }

@@ -1,16 +1,19 @@
 import { Undecided } from '../budget.ts';
 import { ALL } from '../formula.ts';
-import type { Json, JsonObject } from '../json.ts';
+import { type Json, type JsonObject, updatedAt } from '../json.ts';
+import { groupBy } from '../memo.ts';
+import { REMOVED } from '../rules.ts';
 import { isFound } from '../solver/facts.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, kindOf, type Term } from '../solver/terms.ts';
-import type { LoneNames } from './align.ts';
+import type { LoneName, LoneNames } from './align.ts';
 import { Blame, type Fault } from './blame.ts';
 import { validatorAccepts } from './confirm.ts';
 import { declaredOnly } from './declared.ts';
 import { explain } from './explain.ts';
 import type { Findings } from './findings.ts';
 import type { Meaning } from './meaning.ts';
+import type { SchemaNode } from './node.ts';
 import { canHurt, type Question } from './question.ts';
 
 /**
@@ -21,6 +24,8 @@ export class Inclusion {
   private readonly question: Omit<Question, 'declaredOnly'>;
   private readonly findings: Findings;
   private readonly lone: LoneNames;
+  /** The removed names, by the innermost node of the object that lost them. */
+  private readonly unproven: Map<SchemaNode | undefined, LoneName[]>;
   private readonly solver: Solver;
   private readonly target: Meaning;
 
@@ -28,6 +33,7 @@ export class Inclusion {
     this.question = question;
     this.findings = findings;
     this.lone = lone;
+    this.unproven = groupBy(lone.removed, ({ now }) => now.nodes.at(-1));
     this.solver = question.source.shapes.solver;
     this.target = question.target.shapes.meaning.loosenedCopy();
   }
@@ -81,7 +87,28 @@ export class Inclusion {
         this.findings.add({ ...finding, ...proof });
         this.waive(fault, isDeclared);
       }
+      const removal = found.find(({ fault, finding }) => fault.is === 'extra' && finding.rule === REMOVED.input);
+      if (removal) this.proveOtherRemovals(removal.fault, witness, accepted);
     }
+  }
+
+  /** Parameters often go in groups. The witness for one serves the others with a swap, which spares a round each. */
+  private proveOtherRemovals({ node, steps }: Fault, witness: Json, accepted: Term): void {
+    const { solver } = this;
+    const refused = steps.at(-1);
+    const current = this.target.term(this.question.target.root);
+    for (const { name, old, change } of this.unproven.get(node) ?? []) {
+      const example = solver.example(old.at(name).term);
+      if (name === refused || !isFound(example)) continue;
+      const swapped = updatedAt(witness, steps.slice(0, -1), (object) =>
+        Object.fromEntries([...Object.entries(object).filter(([key]) => key !== refused), [name, example.value]]),
+      );
+      if (!solver.holds(accepted, swapped) || solver.holds(current, swapped) !== false) continue;
+      this.confirm(swapped);
+      this.findings.add({ ...change, witness: swapped });
+      this.target.tolerate(node, name);
+    }
+    this.unproven.delete(node);
   }
 
   private confirm(witness: Json): void {

@@ -20,7 +20,8 @@ interface Waivers {
 export type CheckName = Pick<Check, 'keyword' | 'name' | 'condition'>;
 
 function keyOf({ keyword, name, condition }: CheckName): string {
-  return JSON.stringify([keyword, name, condition && ('given' in condition ? condition.given : condition.holds)]);
+  const scope = condition && JSON.stringify('given' in condition ? condition.given : condition.holds);
+  return `${keyword} ${scope} ${name === undefined ? '' : `:${name}`}`;
 }
 
 /**
