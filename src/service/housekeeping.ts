@@ -4,6 +4,7 @@ import { forgetIdleEndpoints } from './endpoints/records.ts';
 import { pruneHistory } from './history/prune.ts';
 import { pruneIncidents } from './monitors/reports.ts';
 import { forgetOldUsage } from './quota.ts';
+import { forgetExpiredSessions } from './sessions.ts';
 
 export const HOUSEKEEPING_GAP_MS = 10 * 60_000;
 
@@ -11,6 +12,7 @@ export const HOUSEKEEPING_GAP_MS = 10 * 60_000;
 const CHORES: ((service: Service) => Promise<unknown>)[] = [
   pruneDeliveries,
   forgetOldUsage,
+  forgetExpiredSessions,
   forgetIdleEndpoints,
   pruneIncidents,
   pruneHistory,

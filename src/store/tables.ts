@@ -4,8 +4,22 @@ import { type EndpointTables, endpointSchema } from './schema/endpoints.ts';
 import { type HistoryTables, historySchema } from './schema/history.ts';
 import { type MonitorTables, monitorSchema } from './schema/monitors.ts';
 import type { Schema } from './schema/schema.ts';
+import { type SessionTables, sessionSchema } from './schema/sessions.ts';
 
-export interface Tables extends AccountTables, HistoryTables, MonitorTables, EndpointTables, AlertTables {}
+export interface Tables
+  extends AccountTables,
+    HistoryTables,
+    MonitorTables,
+    EndpointTables,
+    AlertTables,
+    SessionTables {}
 
 /** In order of creation: a table comes after those it refers to. */
-export const INITIAL_SCHEMAS: Schema[] = [accountSchema, historySchema, monitorSchema, endpointSchema, alertSchema];
+export const INITIAL_SCHEMAS: Schema[] = [
+  accountSchema,
+  historySchema,
+  monitorSchema,
+  endpointSchema,
+  alertSchema,
+  sessionSchema,
+];

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { createApp } from '../../api/app.ts';
 import { InputError } from '../../net/errors.ts';
 import type { Service } from '../../service/context.ts';
+import { createSite } from '../site.ts';
 import { BACKGROUND_JOBS } from './background.ts';
 import { createLogger } from './logger.ts';
 import { createMailer, relayOf } from './mailer.ts';
@@ -42,7 +42,7 @@ export async function startServer(settings: ServeSettings): Promise<Running & { 
   const log = createLogger(settings.logLevel, 1);
   const mailer = createMailer({ relay: relayOf(settings) });
   const service = await openService(settings.db, { log, mailer, privateRanges: settings.allowPrivate ?? [] });
-  const app = createApp(service, { ...settings, adminSecret: process.env.LOOKOUT_ADMIN_SECRET?.trim() });
+  const app = createSite(service, { ...settings, adminSecret: process.env.LOOKOUT_ADMIN_SECRET?.trim() });
   const listener = getRequestListener((request, { incoming }) =>
     app.fetch(request, { peer: incoming.socket.remoteAddress ?? '' }),
   );

@@ -1,0 +1,17 @@
+import type { Hono } from 'hono';
+import { type AppEnv, type AppOptions, createApp } from '../api/app.ts';
+import { openApiDocument } from '../api/openapi.ts';
+import { ROUTES } from '../api/routes.ts';
+import type { Service } from '../service/context.ts';
+import { mountPages } from '../web/mount.ts';
+
+/** Everything that a host serves: the API and the pages, behind the same limits. */
+export function createSite(service: Service, options: AppOptions = {}): Hono<AppEnv> {
+  const app = createApp(service, options);
+  let apiDocument: object | undefined;
+  mountPages(app, service, () => {
+    apiDocument ??= openApiDocument(ROUTES, service.publicUrl);
+    return apiDocument;
+  });
+  return app;
+}

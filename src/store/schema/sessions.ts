@@ -1,0 +1,13 @@
+import type { Schema } from './schema.ts';
+
+export interface SessionTables {
+  /** A signed-in browser. It counts only while its key exists. */
+  sessions: { hash: string; key_id: string; expires_at: number };
+  sign_in_links: { hash: string; expires_at: number };
+}
+
+export const sessionSchema: Schema = () => [
+  'create table sessions (hash text primary key, key_id text not null, expires_at bigint not null)',
+  'create index sessions_by_key on sessions (key_id, expires_at)',
+  'create table sign_in_links (hash text primary key, expires_at bigint not null)',
+];

@@ -1,0 +1,12 @@
+import { BASE } from './styles/base.ts';
+import { BLOCKS } from './styles/blocks.ts';
+import { FORMS } from './styles/forms.ts';
+import { REPORTS } from './styles/reports.ts';
+
+export const STYLES = [
+  // One line for each sheet.
+  BASE,
+  BLOCKS,
+  FORMS,
+  REPORTS,
+].join('');

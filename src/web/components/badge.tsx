@@ -1,0 +1,37 @@
+import type { PropsWithChildren } from 'hono/jsx';
+import type { Severity } from '../../drift/severity.ts';
+import type { MonitorState } from '../../health/health.ts';
+import type { Finding } from '../../probe/result.ts';
+import type { Status } from '../../probe/vocabulary.ts';
+import type { Html, Tone } from './blocks.tsx';
+
+export type State = MonitorState | Status | Severity | Finding['severity'] | 'maintenance' | 'unreachable' | 'offline';
+
+export const STATES: Record<State, { tone: Tone; label: string }> = {
+  up: { tone: 'good', label: 'Up' },
+  degraded: { tone: 'warn', label: 'Degraded' },
+  down: { tone: 'bad', label: 'Down' },
+  pending: { tone: 'idle', label: 'Pending' },
+  paused: { tone: 'paused', label: 'Paused' },
+  maintenance: { tone: 'paused', label: 'Maintenance' },
+  auth_required: { tone: 'info', label: 'Needs sign-in' },
+  inconclusive: { tone: 'idle', label: 'Inconclusive' },
+  unreachable: { tone: 'idle', label: 'No vote' },
+  offline: { tone: 'idle', label: 'Canary failed' },
+  breaking: { tone: 'bad', label: 'Breaking' },
+  risky: { tone: 'warn', label: 'Risky' },
+  compatible: { tone: 'good', label: 'Compatible' },
+  cosmetic: { tone: 'idle', label: 'Cosmetic' },
+  error: { tone: 'bad', label: 'Error' },
+  warning: { tone: 'warn', label: 'Warning' },
+  info: { tone: 'info', label: 'Note' },
+};
+
+export function Badge({ tone, children }: PropsWithChildren<{ tone: Tone }>): Html {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}
+
+/** A monitor's state, a check's status, or the severity of a change or finding. */
+export function StateBadge({ state }: { state: State }): Html {
+  return <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>;
+}

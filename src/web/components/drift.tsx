@@ -1,0 +1,148 @@
+import type { Change, Drift } from '../../drift/drift.ts';
+import { SEVERITIES, type Severity } from '../../drift/severity.ts';
+import { formatNumber, plural, visible } from '../format.ts';
+import { StateBadge } from './badge.tsx';
+import { CodeBlock, type Html } from './blocks.tsx';
+
+const MAX_TOOLS = 200;
+const MAX_CHANGES = 30;
+const CONTEXT_CHARACTERS = 160;
+
+export interface ChangedTool {
+  name: string;
+  severity: Severity;
+  what: 'added' | 'removed' | 'changed';
+  note?: string;
+  changes: Change[];
+}
+
+const worstFirst = (a: { severity: Severity }, b: { severity: Severity }): number =>
+  SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity);
+
+/** Every tool that a drift touches, the most severe first. */
+export function changedTools({ added, removed, renamed, modified, flagged }: Drift): ChangedTool[] {
+  const flags = new Map(flagged.map((tool) => [tool.name, tool]));
+  const notes = new Map(
+    renamed.flatMap(({ from, to }) => [
+      [from, `Probably renamed to ${to}.`],
+      [to, `Probably the new name of ${from}.`],
+    ]) as [string, string][],
+  );
+  const tools: ChangedTool[] = [
+    ...removed.map((name): ChangedTool => {
+      return {
+        name,
+        severity: 'breaking',
+        what: 'removed',
+        note: notes.get(name) ?? 'Every call to it now fails.',
+        changes: [],
+      };
+    }),
+    ...modified.map((tool): ChangedTool => ({ ...tool, what: 'changed' })),
+    ...added.map((name): ChangedTool => {
+      return { name, severity: 'compatible', what: 'added', note: notes.get(name), changes: [], ...flags.get(name) };
+    }),
+  ];
+  return tools.sort(worstFirst);
+}
+
+/** Such as "1 removed, 2 changed". */
+export function describeDrift({ added, removed, modified }: Drift): string {
+  const counts = Object.entries({ removed, changed: modified, added }).filter(([, tools]) => tools.length > 0);
+  const parts = counts.map(
+    ([what, { length }], index) => `${index ? formatNumber(length) : plural(length, 'tool')} ${what}`,
+  );
+  return parts.join(', ') || 'No change';
+}
+
+function shortened(text: string): string {
+  if (text.length <= 3 * CONTEXT_CHARACTERS) return text;
+  return `${text.slice(0, CONTEXT_CHARACTERS)} […] ${text.slice(-CONTEXT_CHARACTERS)}`;
+}
+
+function WordDiff({ parts }: { parts: NonNullable<Change['wordDiff']> }): Html {
+  return (
+    <p class="word-diff">
+      {parts.map(({ kind, text }) => {
+        if (kind === 'same') return visible(shortened(text));
+        return kind === 'added' ? <ins>{visible(text)}</ins> : <del>{visible(text)}</del>;
+      })}
+    </p>
+  );
+}
+
+function Witness({ caption, value }: { caption: string; value: unknown }): Html | null {
+  if (value === undefined) return null;
+  const line = JSON.stringify(value);
+  return (
+    <figure>
+      <figcaption>{caption}</figcaption>
+      <CodeBlock text={visible(line.length > 80 ? JSON.stringify(value, null, 2) : line)} copy />
+    </figure>
+  );
+}
+
+function ChangeItem({ change, withBadge }: { change: Change; withBadge: boolean }): Html {
+  return (
+    <li>
+      <p>
+        {withBadge && <StateBadge state={change.severity} />} {visible(change.message)}{' '}
+        <span class="rule" title={visible(change.path, 300)}>
+          {change.rule}
+        </span>
+      </p>
+      {change.wordDiff && <WordDiff parts={change.wordDiff} />}
+      <Witness caption="This call worked before, and is now refused" value={change.witness} />
+      <Witness caption="This result is now possible, and was not before" value={change.outputWitness} />
+    </li>
+  );
+}
+
+function ToolChanges({ tool, choice }: { tool: ChangedTool; choice: string | undefined }): Html {
+  const { name, severity, what, note, changes } = tool;
+  const title = <code>{visible(name, 200)}</code>;
+  return (
+    <li class={severity}>
+      <div class="changed-tool">
+        {choice ? (
+          <label>
+            <input type="checkbox" name={choice} value={JSON.stringify(name)} checked /> {title}
+          </label>
+        ) : (
+          title
+        )}
+        <span class="muted">{what}</span>
+        <StateBadge state={severity} />
+      </div>
+      {note && <p class="muted">{visible(note)}</p>}
+      {changes.length > 0 && (
+        <ul class="changes">
+          {changes
+            .toSorted(worstFirst)
+            .slice(0, MAX_CHANGES)
+            .map((change) => (
+              <ChangeItem change={change} withBadge={change.severity !== severity} />
+            ))}
+          {changes.length > MAX_CHANGES && (
+            <li class="muted">And {plural(changes.length - MAX_CHANGES, 'more change')}.</li>
+          )}
+        </ul>
+      )}
+    </li>
+  );
+}
+
+/** With `choice`, each tool has a checkbox of that name. Its value is JSON, since a form would alter some names. */
+export function DriftView({ drift, choice }: { drift: Drift; choice?: string }): Html {
+  const tools = changedTools(drift);
+  return (
+    <ul class="drift">
+      {tools.slice(0, MAX_TOOLS).map((tool) => (
+        <ToolChanges tool={tool} choice={choice} />
+      ))}
+      {tools.length > MAX_TOOLS && (
+        <li class="muted">And {plural(tools.length - MAX_TOOLS, 'more tool')}, none more severe than these.</li>
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,174 @@
+import { type Child, createContext, type PropsWithChildren, useContext } from 'hono/jsx';
+import { CSRF_FIELD } from '../csrf.ts';
+import { capitalize } from '../format.ts';
+import type { Problem } from '../respond.ts';
+import { useVisit } from '../visit.ts';
+import { type Html, Notice } from './blocks.tsx';
+
+interface FormState {
+  values: URLSearchParams;
+  problem?: Problem;
+}
+
+const FormContext = createContext<FormState>({ values: new URLSearchParams() });
+
+interface FormProps extends Partial<FormState> {
+  action: string;
+  class?: string;
+  /** A question that the browser asks before sending. */
+  confirm?: string;
+}
+
+/** A POST form with its CSRF token. The fields inside take their values and their errors from it, by name. */
+export function Form(props: PropsWithChildren<FormProps>): Html {
+  const { action, confirm, values = new URLSearchParams(), problem, children } = props;
+  const { session } = useVisit();
+  return (
+    <form method="post" action={action} class={props.class} data-confirm={confirm}>
+      {session && <input type="hidden" name={CSRF_FIELD} value={session.csrfToken} />}
+      {problem && <Notice tone="bad">{capitalize(problem.message)}</Notice>}
+      <FormContext.Provider value={{ values, problem }}>{children}</FormContext.Provider>
+    </form>
+  );
+}
+
+/** One button that posts. `kind` is a class of the button, such as `primary`, `danger` or `small`. */
+export function ActionButton(props: PropsWithChildren<{ action: string; kind?: string; confirm?: string }>): Html {
+  return (
+    <Form action={props.action} confirm={props.confirm} class="inline">
+      <button type="submit" class={`button ${props.kind ?? ''}`}>
+        {props.children}
+      </button>
+    </Form>
+  );
+}
+
+/** What is wrong with a field, or with anything below it such as `headers.Accept`. */
+export function errorsOf(problem: Problem | undefined, name: string): string[] {
+  return Object.entries(problem?.fields ?? {})
+    .filter(([field]) => field === name || field.startsWith(`${name}.`))
+    .map(([field, text]) =>
+      /^(\.\d+)?$/.test(field.slice(name.length)) ? text : `${field.slice(name.length + 1)} ${text}`,
+    );
+}
+
+interface FieldProps {
+  name: string;
+  label: string;
+  hint?: Child;
+}
+
+interface Control {
+  id: string;
+  name: string;
+  'aria-invalid': 'true' | undefined;
+  'aria-describedby': string;
+}
+
+function useField({ name, hint }: FieldProps): { control: Control; values: string[]; notes: Html } {
+  const { values, problem } = useContext(FormContext);
+  const errors = errorsOf(problem, name);
+  const id = `field-${name}`;
+  return {
+    control: { id, name, 'aria-invalid': errors.length ? 'true' : undefined, 'aria-describedby': `${id}-notes` },
+    values: values.getAll(name),
+    notes: (
+      <div class="notes" id={`${id}-notes`}>
+        {errors.map((error) => (
+          <p class="error">{capitalize(error)}</p>
+        ))}
+        {hint && <p>{hint}</p>}
+      </div>
+    ),
+  };
+}
+
+interface TextProps extends FieldProps {
+  /** A `password` is never written into the page. */
+  type?: 'text' | 'url' | 'email' | 'password' | 'number';
+  placeholder?: string;
+  required?: boolean;
+  autofocus?: boolean;
+  autocomplete?: string;
+  /** Makes it a text area. */
+  rows?: number;
+}
+
+export function TextField(props: TextProps): Html {
+  const { label, type = 'text', placeholder, required, autofocus, autocomplete = 'off', rows } = props;
+  const { control, values, notes } = useField(props);
+  const shared = {
+    ...control,
+    placeholder,
+    required,
+    autofocus,
+    autocomplete,
+    spellcheck: false,
+    autocapitalize: 'none',
+  } as const;
+  const value = type === 'password' ? undefined : values[0];
+  return (
+    <div class="field">
+      <label for={control.id}>{label}</label>
+      {rows ? (
+        <textarea {...shared} rows={rows}>
+          {value}
+        </textarea>
+      ) : (
+        <input {...shared} type={type} value={value} step={type === 'number' ? 'any' : undefined} />
+      )}
+      {notes}
+    </div>
+  );
+}
+
+export type Options = readonly (readonly [value: string, label: string])[];
+
+export function SelectField(props: FieldProps & { options: Options }): Html {
+  const { control, values, notes } = useField(props);
+  return (
+    <div class="field">
+      <label for={control.id}>{props.label}</label>
+      <select {...control}>
+        {props.options.map(([value, label]) => (
+          <option value={value} selected={values.includes(value)}>
+            {label}
+          </option>
+        ))}
+      </select>
+      {notes}
+    </div>
+  );
+}
+
+/** Ticked when the form's values have its name. */
+export function CheckboxField(props: FieldProps): Html {
+  const { control, values, notes } = useField(props);
+  return (
+    <div class="field checkbox">
+      <input {...control} type="checkbox" checked={values.length > 0} />
+      <label for={control.id}>{props.label}</label>
+      {notes}
+    </div>
+  );
+}
+
+/** Any number of the options, which `form.getAll(name)` reads. */
+export function ChoicesField(props: FieldProps & { options: Options }): Html {
+  const { control, values, notes } = useField(props);
+  const chosen = new Set(values);
+  return (
+    <fieldset class="field" aria-describedby={control['aria-describedby']}>
+      <legend>{props.label}</legend>
+      <div class="choices">
+        {props.options.map(([value, label]) => (
+          <label>
+            <input type="checkbox" name={props.name} value={value} checked={chosen.has(value)} />
+            {label}
+          </label>
+        ))}
+      </div>
+      {notes}
+    </fieldset>
+  );
+}

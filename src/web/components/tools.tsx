@@ -1,0 +1,73 @@
+import { type Json, member } from '../../drift/json.ts';
+import type { Tool } from '../../drift/tool-list.ts';
+import { formatNumber, visible } from '../format.ts';
+import { type Html, Table } from './blocks.tsx';
+import { MAX_PARAMETERS, type Parameter, parametersOf } from './parameters.ts';
+
+export const TOOLS_PER_PAGE = 100;
+
+const HINTS = { readOnlyHint: 'read-only', destructiveHint: 'destructive' };
+
+export function ParameterTable({ parameters, noun = 'Parameter' }: { parameters: Parameter[]; noun?: string }): Html {
+  const rows = parameters.map(({ name, type, required, description, limits }) => [
+    <>
+      <code>{visible(name, 200)}</code> {required && <span class="tag">required</span>}
+    </>,
+    <span class="muted">{visible(type, 200)}</span>,
+    (description || limits.length > 0) && (
+      <>
+        {description && <p class="prose">{visible(description, 1000)}</p>}
+        {limits.length > 0 && <p class="muted small">{visible(limits.join(' · '), 600)}</p>}
+      </>
+    ),
+  ]);
+  return (
+    <div class="parameters">
+      <Table columns={[noun, 'Type', 'Meaning']} rows={rows} />
+      {parameters.length >= MAX_PARAMETERS && <p class="muted small">Only the first {MAX_PARAMETERS} are shown.</p>}
+    </div>
+  );
+}
+
+const textOf = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
+
+function ToolEntry({ tool, open }: { tool: Tool; open: boolean }): Html {
+  const description = textOf(tool.description);
+  const inputs = parametersOf(tool.inputSchema);
+  const outputs = parametersOf(tool.outputSchema);
+  return (
+    <details class="entry" open={open}>
+      <summary>
+        <code>{visible(tool.name, 200)}</code>
+        {Object.entries(HINTS).map(
+          ([hint, label]) => member(tool.annotations, hint) === true && <span class="tag">{label}</span>,
+        )}
+        <span class="gist">{visible(description.slice(0, 160))}</span>
+      </summary>
+      <div class="stack tight">
+        {description && <p class="prose">{visible(description)}</p>}
+        {inputs.length ? <ParameterTable parameters={inputs} /> : <p class="muted">It declares no parameters.</p>}
+        {outputs.length > 0 && <ParameterTable parameters={outputs} noun="Output" />}
+      </div>
+    </details>
+  );
+}
+
+/** Tools that unfold into parameter tables. Past `TOOLS_PER_PAGE`, only the names are given. */
+export function ToolList({ tools }: { tools: readonly Tool[] }): Html {
+  if (tools.length === 0) return <p class="muted">The server lists no tools.</p>;
+  const rest = tools.slice(TOOLS_PER_PAGE);
+  return (
+    <div class="entries">
+      {tools.slice(0, TOOLS_PER_PAGE).map((tool) => (
+        <ToolEntry tool={tool} open={tools.length <= 3} />
+      ))}
+      {rest.length > 0 && (
+        <details class="entry">
+          <summary>{formatNumber(rest.length)} more, by name</summary>
+          <p class="mono">{rest.map(({ name }) => visible(name, 200)).join(', ')}</p>
+        </details>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+import { formatDay, formatPercent } from '../format.ts';
+import type { Html } from './blocks.tsx';
+
+export interface UptimeDay {
+  day: number;
+  uptimePercent: number | null;
+  degradedPercent: number | null;
+}
+
+function toneOf({ uptimePercent, degradedPercent }: UptimeDay): 'none' | 'good' | 'warn' | 'bad' {
+  if (uptimePercent === null) return 'none';
+  if (uptimePercent < 99) return 'bad';
+  return uptimePercent < 100 || degradedPercent ? 'warn' : 'good';
+}
+
+function describe({ day, uptimePercent, degradedPercent }: UptimeDay): string {
+  if (uptimePercent === null) return `${formatDay(day)}: no checks`;
+  const degraded = degradedPercent ? `, ${formatPercent(degradedPercent)} degraded` : '';
+  return `${formatDay(day)}: ${formatPercent(uptimePercent)} up${degraded}`;
+}
+
+/** A mark for each UTC day, oldest first. Calm days lie low and trouble stands above them, so colour is not needed. */
+export function UptimeBar({ days, large }: { days: readonly UptimeDay[]; large?: boolean }): Html {
+  const tones = days.map(toneOf);
+  const count = (...wanted: string[]): number => tones.filter((tone) => wanted.includes(tone)).length;
+  const label = `Last ${days.length} days: ${count('good')} without trouble, ${count('warn', 'bad')} with trouble, ${count('none')} without checks`;
+  return (
+    <div class={large ? 'uptime large' : 'uptime'}>
+      <div class="days" role="img" aria-label={label}>
+        {days.map((day, index) => (
+          <i class={tones[index]} title={describe(day)} />
+        ))}
+      </div>
+      {large && (
+        <div class="axis">
+          <span>{days[0] && formatDay(days[0].day)}</span>
+          <span>Today</span>
+        </div>
+      )}
+    </div>
+  );
+}

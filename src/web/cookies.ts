@@ -1,0 +1,42 @@
+import { parse, serialize } from 'hono/utils/cookie';
+import type { Service } from '../service/context.ts';
+import { SESSION_MS } from '../service/sessions.ts';
+
+const SESSION = 'lookout_session';
+const NOTICE = 'lookout_notice';
+
+function readCookie(request: Request, name: string): string | undefined {
+  return parse(request.headers.get('cookie') ?? '', name)[name];
+}
+
+function isHttps({ publicUrl }: Service, request: Request): boolean {
+  const url = new URL(request.url);
+  return (
+    url.protocol === 'https:' ||
+    publicUrl.startsWith(`https://${url.host}`) ||
+    request.headers.get('x-forwarded-proto') === 'https' ||
+    request.headers.get('origin')?.startsWith('https:') === true
+  );
+}
+
+export function sessionTokenOf(request: Request): string | undefined {
+  return readCookie(request, SESSION);
+}
+
+/** A null token signs out. `Lax` keeps the session on a link from an alert, and on the way back from an OAuth sign-in. */
+export function sessionCookie(service: Service, request: Request, token: string | null): string {
+  const maxAge = token === null ? 0 : SESSION_MS / 1000;
+  const secure = isHttps(service, request);
+  return serialize(SESSION, token ?? '', { path: '/', httpOnly: true, sameSite: 'Lax', secure, maxAge });
+}
+
+export function noticeOf(request: Request): string | undefined {
+  return readCookie(request, NOTICE);
+}
+
+/** Carries a sentence to the next page. Null forgets it. */
+export function noticeCookie(text: string | null): string {
+  const maxAge = text === null ? 0 : 30;
+  const value = (text ?? '').slice(0, 300).replace(/\p{Cs}/gu, '');
+  return serialize(NOTICE, value, { path: '/', httpOnly: true, sameSite: 'Lax', maxAge });
+}

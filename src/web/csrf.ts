@@ -1,0 +1,31 @@
+import type { Service } from '../service/context.ts';
+import { ServiceError } from '../service/errors.ts';
+import type { Session } from '../service/sessions.ts';
+
+export const CSRF_FIELD = 'csrf';
+
+/** Browsers send `Sec-Fetch-Site` only to https and localhost. A request with neither header comes from no browser. */
+function isSameOrigin({ publicUrl }: Service, { headers, url }: Request): boolean {
+  const site = headers.get('sec-fetch-site');
+  if (site) return site === 'same-origin' || site === 'none';
+  const origin = headers.get('origin');
+  return origin === null || [url, publicUrl].some((ours) => new URL(ours).host === URL.parse(origin)?.host);
+}
+
+/** A form must come from our own pages and, with a session, carry its token. */
+export function assertOwnForm(
+  service: Service,
+  request: Request,
+  form: URLSearchParams,
+  session: Session | null,
+): void {
+  if (!isSameOrigin(service, request)) throw new ServiceError('forbidden', 'This form was sent from another site.');
+  // Comparing keyed hashes leaks nothing through timing.
+  const digest = (token: string): string => service.secrets.hash('compare', token);
+  if (session && digest(form.get(CSRF_FIELD) ?? '') !== digest(session.csrfToken)) {
+    throw new ServiceError(
+      'forbidden',
+      'This form is from an earlier sign-in. Go back, reload the page and try again.',
+    );
+  }
+}

@@ -1,0 +1,65 @@
+import { hiddenCharacters } from '../drift/hidden-text.ts';
+import { codePointName } from '../drift/quote.ts';
+
+export const NONE = '–';
+
+const GROUPED = new Intl.NumberFormat('en');
+
+export function formatNumber(value: number): string {
+  return GROUPED.format(value);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Rounded down, so that an outage never reads as 100%. */
+export function formatPercent(value: number | null): string {
+  if (value === null) return NONE;
+  return value === 100 ? '100%' : `${(Math.floor(value * 100 + 1e-6) / 100).toFixed(2)}%`;
+}
+
+export function formatMs(ms: number | null | undefined): string {
+  if (ms === null || ms === undefined) return NONE;
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${Number((ms / 1000).toFixed(2))} s`;
+}
+
+const UNITS = [
+  ['d', 86_400],
+  ['h', 3600],
+  ['min', 60],
+  ['s', 1],
+] as const;
+
+/** The largest units that apply, such as "2 h 5 min". */
+export function formatDuration(ms: number, units = 2): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  const parts = UNITS.map(([name, size], index) => ({
+    name,
+    count: Math.floor((seconds % (UNITS[index - 1]?.[1] ?? Infinity)) / size),
+  }));
+  const first = parts.findIndex(({ count }) => count > 0);
+  if (first < 0) return '0 s';
+  const shown = parts.slice(first, first + units).filter(({ count }) => count > 0);
+  return shown.map(({ name, count }) => `${count} ${name}`).join(' ');
+}
+
+const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
+
+/** A UTC day, such as "Jan 2". */
+export function formatDay(at: number): string {
+  const date = new Date(at);
+  return `${MONTHS[date.getUTCMonth()]} ${date.getUTCDate()}`;
+}
+
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** Someone else's text, with the characters that hide or reorder text spelled out. JSX does the escaping. */
+export function visible(text: string, maxLength = 4000): string {
+  const short = text.length > maxLength ? `${text.slice(0, maxLength)}… (cut)` : text;
+  const hidden = new Set(hiddenCharacters(short));
+  if (hidden.size === 0) return short;
+  return Array.from(short, (char) => (hidden.has(char) ? `<${codePointName(char)}>` : char)).join('');
+}

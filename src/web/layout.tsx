@@ -1,0 +1,84 @@
+import { PRODUCT_NAME, PRODUCT_VERSION } from '../net/identity.ts';
+import { ASSETS } from './assets/assets.ts';
+import { type Html, Notice } from './components/blocks.tsx';
+import { Form } from './components/form.tsx';
+import type { Section, View } from './page.ts';
+import { useVisit } from './visit.ts';
+
+const NAVIGATION: { section: Section; href: string; label: string; needsSession?: true }[] = [
+  { section: 'monitors', href: '/monitors', label: 'Monitors', needsSession: true },
+  { section: 'channels', href: '/channels', label: 'Channels', needsSession: true },
+  { section: 'status-pages', href: '/status-pages', label: 'Status pages', needsSession: true },
+  { section: 'check', href: '/', label: 'Check' },
+  { section: 'directory', href: '/directory', label: 'Directory' },
+  { section: 'keys', href: '/keys', label: 'Keys', needsSession: true },
+  { section: 'api', href: '/api', label: 'API' },
+];
+
+function Masthead({ current }: { current: Section | undefined }): Html {
+  const { session } = useVisit();
+  return (
+    <header class="masthead">
+      <div class="masthead-inner">
+        <a class="brand" href={session ? '/monitors' : '/'}>
+          <img src={ASSETS.icon.href} alt="" width="28" height="28" />
+          {PRODUCT_NAME}
+        </a>
+        <nav aria-label="Main">
+          {NAVIGATION.filter(({ needsSession }) => session || !needsSession).map(({ section, href, label }) => (
+            <a href={href} aria-current={section === current ? 'page' : undefined}>
+              {label}
+            </a>
+          ))}
+        </nav>
+        {session ? (
+          <Form action="/sign-out" class="account">
+            <span>{session.tenant.name}</span>
+            <button type="submit">Sign out</button>
+          </Form>
+        ) : (
+          <div class="account">
+            <a href="/sign-in">Sign in</a>
+          </div>
+        )}
+      </div>
+    </header>
+  );
+}
+
+export function Layout({ view, notice }: { view: View; notice: string | undefined }): Html {
+  return (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>{view.bare ? view.title : `${view.title} · ${PRODUCT_NAME}`}</title>
+        <link rel="icon" href={ASSETS.icon.href} />
+        <link rel="stylesheet" href={ASSETS.styles.href} />
+        <script type="module" src={ASSETS.script.href} />
+        {view.head}
+      </head>
+      <body data-refresh={view.refreshSeconds}>
+        <a class="skip" href="#main">
+          Skip to content
+        </a>
+        {!view.bare && <Masthead current={view.section} />}
+        <main id="main">
+          {view.refreshSeconds && (
+            <div id="stale" hidden>
+              <Notice tone="warn">The service is not answering, so this page may be out of date. Still trying.</Notice>
+            </div>
+          )}
+          {notice && <Notice tone="good">{notice}</Notice>}
+          {view.body}
+        </main>
+        <footer class="colophon">
+          <span>{view.bare ? `Monitored by ${PRODUCT_NAME}` : `${PRODUCT_NAME} ${PRODUCT_VERSION}`}</span>
+          <span>
+            Times are in <span id="zone">UTC</span>
+          </span>
+        </footer>
+      </body>
+    </html>
+  );
+}

@@ -1,0 +1,47 @@
+import type { Context, Hono } from 'hono';
+import type { Service } from '../service/context.ts';
+import { toServiceError } from '../service/errors.ts';
+import { readSession, type Session } from '../service/sessions.ts';
+import { ASSETS, assetResponse } from './assets/assets.ts';
+import { sessionTokenOf } from './cookies.ts';
+import { assertOwnForm } from './csrf.ts';
+import { errorPage } from './error-page.tsx';
+import type { Page } from './page.ts';
+import { PAGES } from './pages.ts';
+import { render } from './render.tsx';
+import { redirect } from './respond.ts';
+
+/** The app has already passed the request through its limits, and worked out the caller's address. */
+type Env = { Variables: { address: string } };
+
+function toSignIn({ method, url }: Request): Response {
+  const { pathname, search } = new URL(url);
+  return redirect(method === 'POST' ? '/sign-in' : `/sign-in?next=${encodeURIComponent(pathname + search)}`);
+}
+
+async function answer(service: Service, page: Page, c: Context<Env>, apiDocument: () => object): Promise<Response> {
+  const request = c.req.raw;
+  let session: Session | null = null;
+  try {
+    const token = sessionTokenOf(request);
+    session = token ? await readSession(service, token) : null;
+    if (page.access === 'session' && !session) return toSignIn(request);
+    const form = new URLSearchParams(page.method === 'post' ? await c.req.text() : '');
+    if (page.method === 'post') assertOwnForm(service, request, form, session);
+    const tenant = session?.tenant ?? null;
+    const caller = { tenant, address: c.get('address') };
+    const query = Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ''));
+    const params = c.req.param();
+    const reply = await page.handle({ service, caller, tenant, session, params, query, form, request, apiDocument });
+    return reply instanceof Response ? reply : render(service, request, session, reply);
+  } catch (error) {
+    return errorPage(service, request, session, toServiceError(error, service.log));
+  }
+}
+
+export function mountPages<AppEnv extends Env>(app: Hono<AppEnv>, service: Service, apiDocument: () => object): void {
+  for (const asset of Object.values(ASSETS)) app.get(asset.path, (c) => assetResponse(asset, c.req.query('v')));
+  for (const page of PAGES) {
+    app.on(page.method ?? 'get', page.path, (c) => answer(service, page, c as unknown as Context<Env>, apiDocument));
+  }
+}
