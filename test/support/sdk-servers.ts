@@ -74,6 +74,7 @@ export async function startSdkServer(kind, { tls = undefined, ...given } = {}) {
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   return {
     url: `${tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}/mcp`,
+    port: server.address().port,
     settings,
     sessions,
     log,

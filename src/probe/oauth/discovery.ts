@@ -7,7 +7,7 @@ import { type FindingId, label } from '../findings/catalogue.ts';
 import { MAX_OAUTH_BYTES } from '../limits.ts';
 import type { OAuthDocument, OAuthEvidence } from '../observation.ts';
 import type { Auth } from '../result.ts';
-import type { HttpLink } from '../transports/http-link.ts';
+import { type HttpLink, leadsToLogin } from '../transports/http-link.ts';
 import { parseChallenge } from './challenge.ts';
 import { advertisesPkce, isLocal, lintResource, lintServer, urlFault, urlOf } from './metadata-lint.ts';
 
@@ -101,7 +101,7 @@ class Discovery {
         method: 'GET',
         headers: { accept: 'application/json', 'user-agent': this.link.userAgent },
         budget: byteBudget(MAX_OAUTH_BYTES, 'for an OAuth document'),
-        follow: () => true,
+        follow: (redirect) => !leadsToLogin(redirect),
       });
       if (reply.status !== 200) {
         client.release(reply);

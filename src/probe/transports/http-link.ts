@@ -15,7 +15,7 @@ import { StreamableChannel } from './streamable-http.ts';
 const LOGIN_PATH = /\/(log[-_]?in|sign[-_]?in|sso|saml2?|authorize|oauth2\/start)([/.]|$)/i;
 const LOGIN_HOST = /^(login|signin|sso|accounts)\./;
 
-function leadsToLogin({ status, to }: Redirect): boolean {
+export function leadsToLogin({ status, to }: Redirect): boolean {
   if (status === 301 || status === 308 || /\/(mcp|sse)\/?$/.test(to.pathname)) return false;
   return LOGIN_PATH.test(to.pathname) || LOGIN_HOST.test(to.hostname) || /^\/auth\/?$/.test(to.pathname);
 }
@@ -94,6 +94,8 @@ export class HttpLink implements Link {
         finding: 'login-redirect',
       });
     }
+    // The guard refuses it next.
+    if (!to.protocol.startsWith('http')) return true;
     const shown = label(displayUrl(to), 300);
     if (from.protocol === 'https:' && to.protocol === 'http:') {
       run.note('redirect-downgrade', `Try ${shown.replace('http:', 'https:')}`);

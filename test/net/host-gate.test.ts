@@ -1,0 +1,47 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { OverloadedError } from '../../src/net/errors.ts';
+import { HostGate } from '../../src/net/host-gate.ts';
+import { probeServer } from '../probe/support.ts';
+import { isStateless, startMcpServer } from '../support/mcp-server.ts';
+import { startSdkServer } from '../support/sdk-servers.ts';
+
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+test('keeps to its limit, and waiting costs no check its timeout', async () => {
+  let [open, most] = [0, 0];
+  const server = await startMcpServer({
+    async intercept() {
+      most = Math.max(most, ++open);
+      await sleep(250);
+      open--;
+    },
+  });
+  onTestFinished(server.close);
+  const gate = new HostGate(2);
+  const checks = await Promise.all(
+    Array.from({ length: 30 }, () => probeServer(server, { timeoutMs: 3000 }, { gate })),
+  );
+  expect(checks.map(({ result }) => result.status)).toEqual(Array(30).fill('up'));
+  expect(most).toBe(2);
+});
+
+test.each([
+  ['event streams', () => startSdkServer('v1-sse')],
+  ['silent first requests', () => startMcpServer({ era: 'handshake', intercept: isStateless })],
+])('checks that need two places at once, for %s, do not block each other', async (_name, start) => {
+  const server = await start();
+  onTestFinished(server.close);
+  const gate = new HostGate(2);
+  const checks = await Promise.all([1, 2, 3].map(() => probeServer(server, { timeoutMs: 4500 }, { gate })));
+  expect(checks.map(({ result }) => result.status)).toEqual(['up', 'up', 'up']);
+});
+
+test('a wait that is too long is our overload, and frees no place that it never had', async () => {
+  const gate = new HostGate(1, 10);
+  const leave = await gate.enter('a', false);
+  await expect(gate.enter('a', false)).rejects.toBeInstanceOf(OverloadedError);
+  expect(gate.tryEnter('a', false)).toBeNull();
+  expect(gate.tryEnter('b', false)).not.toBeNull();
+  leave();
+  expect(gate.tryEnter('a', false)).not.toBeNull();
+});

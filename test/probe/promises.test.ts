@@ -1,0 +1,137 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { check } from '../../src/hosts/node/library.ts';
+import { serviceGuard } from '../../src/net/guard.ts';
+import { isStateless, startMcpServer, tool } from '../support/mcp-server.ts';
+import { handshake, is, withBystander } from '../support/wild/kit.ts';
+import { oauthServer } from '../support/wild/sign-in.ts';
+import { probeServer } from './support.ts';
+
+const headers = { Authorization: 'Bearer hush', 'X-Key': 'hush' };
+
+async function started(starting) {
+  const server = await starting;
+  onTestFinished(server.close);
+  return server;
+}
+
+test('a credential goes to its own origin only, and into no result or trace', async () => {
+  const redirect = (other) =>
+    handshake({ intercept: (call) => call.send(307, '', { location: `${other.url}?token=hush` }) });
+  const server = await started(withBystander(redirect, handshake())());
+  const lines = [];
+  const observation = await probeServer(
+    server,
+    { url: `${server.url}?key=hush`, headers },
+    { trace: (line) => lines.push(line) },
+  );
+  expect(observation.result).toMatchObject({ status: 'up', endpoint: server.url });
+  expect(server.requests[0].headers['x-key']).toBe('hush');
+  expect(JSON.stringify(server.bystander.requests.map((request) => request.headers))).not.toContain('hush');
+  expect(server.bystander.sessions.size).toBe(0);
+  expect(lines).toContain('> x-key: ***');
+  expect(JSON.stringify([observation, lines])).not.toContain('hush');
+});
+
+test('OAuth documents are asked for in the order of the specification, with GET and no credential', async () => {
+  const resource = (origin) => ({ resource: `${origin}/mcp`, authorization_servers: [`${origin}/tenant`] });
+  const server = await started(
+    oauthServer((origin) => ({
+      challenge: { 'www-authenticate': `Bearer resource_metadata="${origin}/.well-known/named"` },
+      '/.well-known/oauth-protected-resource/mcp': null,
+      '/.well-known/oauth-protected-resource': resource(origin),
+    }))(),
+  );
+  await probeServer(server, { headers });
+  const discovery = server.requests.slice(1);
+  expect(discovery.map(({ method, path }) => `${method} ${path}`)).toEqual([
+    'GET /.well-known/named',
+    'GET /.well-known/oauth-protected-resource/mcp',
+    'GET /.well-known/oauth-protected-resource',
+    'GET /.well-known/oauth-authorization-server/tenant',
+    'GET /.well-known/openid-configuration/tenant',
+    'GET /tenant/.well-known/openid-configuration',
+  ]);
+  expect(JSON.stringify(discovery)).not.toContain('hush');
+});
+
+test('the guard judges redirects and OAuth documents too', async () => {
+  const onlyAt = (server) => ({
+    guard: (url, address) => (url.port === String(server.port) ? null : serviceGuard()(url, address)),
+  });
+  const redirecting = await started(
+    withBystander((other) => handshake({ intercept: (call) => call.send(307, '', { location: other.url }) }))(),
+  );
+  expect((await probeServer(redirecting, {}, onlyAt(redirecting))).result.error.code).toBe('blocked_target');
+  const pointing = await started(
+    withBystander((other) =>
+      oauthServer(() => ({ challenge: { 'www-authenticate': `Bearer resource_metadata="${other.url}"` } })),
+    )(),
+  );
+  expect((await probeServer(pointing, {}, onlyAt(pointing))).result.findings[0].id).toBe('metadata-private-url');
+  expect(redirecting.bystander.connections() + pointing.bystander.connections()).toBe(0);
+});
+
+test('a session that opens after the check has its answer is closed too', async () => {
+  let answerFirst;
+  const server = await started(
+    startMcpServer({
+      era: 'both',
+      async intercept(call) {
+        if (isStateless(call)) await new Promise((resolve) => (answerFirst = resolve));
+        if (!is(call, 'initialize')) return;
+        answerFirst();
+        await new Promise((resolve) => setTimeout(resolve, 300));
+      },
+    }),
+  );
+  expect((await probeServer(server, { timeoutMs: 3000 })).result.protocolVersion).toBe('2026-07-28');
+  expect(server.calls()).toEqual(['tools/list', 'initialize', 'DELETE']);
+});
+
+test('a session that comes with a refusal is closed', async () => {
+  const refuse = (call) => isStateless(call) && call.send(400, 'Missing session ID', { 'mcp-session-id': 'stray' });
+  const server = await started(startMcpServer({ era: 'handshake', intercept: refuse }));
+  await probeServer(server);
+  const closed = server.requests
+    .filter(({ method }) => method === 'DELETE')
+    .map((request) => request.headers['mcp-session-id']);
+  expect(closed.sort()).toEqual(['session-1', 'stray']);
+});
+
+test('remote text stays out of errors, and is printable in findings and names', async () => {
+  const text = 'EVIL\u001b[2J\u202e';
+  const failing = await started(startMcpServer({ intercept: (call) => call.error(200, -32603, text) }));
+  expect(JSON.stringify(await check(failing.url))).not.toContain('EVIL');
+  const named = await started(
+    startMcpServer({
+      era: 'handshake',
+      tools: [tool(text)],
+      edit: (result) => ({ ...result, serverInfo: { name: text } }),
+    }),
+  );
+  const { findings, server } = await check(named.url);
+  expect(findings[0].message + server.name).toMatch(/^[^\p{C}]*EVIL[^\p{C}]*$/u);
+});
+
+test.each([
+  [{ protocol_version: '2025-03-26' }, 'up', '2025-03-26'],
+  [{ protocol_version: '2025-06-18' }, 'up', '2025-03-26'],
+  [{ protocol_version: '2025-03-26', strict_protocol_version: true }, 'up', '2025-03-26'],
+  [{ protocol_version: '2025-06-18', strict_protocol_version: true }, 'mcp_version_mismatch', '2025-03-26'],
+  [{ protocol_version: '2026-07-28', strict_protocol_version: true }, 'mcp_version_mismatch', '2025-03-26'],
+  [{ expected_tools: ['search', 'Fetch'] }, 'mcp_missing_tools', '2025-03-26'],
+])('with %j a 2025-03-26 server is %s', async (options, verdict, revision) => {
+  const server = await started(startMcpServer({ era: 'handshake', revisions: ['2025-03-26'] }));
+  const result = await check(server.url, options);
+  expect([result.error?.code ?? result.status, result.protocolVersion]).toEqual([verdict, revision]);
+});
+
+test('an ignored finding is reported but does not degrade, and a bad option is named', async () => {
+  const server = await started(startMcpServer({ edit: (result) => ({ ...result, nextCursor: null }) }));
+  expect(await check(server.url, { ignore_findings: ['cursor-null'] })).toMatchObject({
+    status: 'up',
+    findings: [{ id: 'cursor-null' }],
+  });
+  await expect(check(server.url, { includeTools: true })).rejects.toThrow('"includeTools"');
+  await expect(check(server.url, { strict_protocol_version: true })).rejects.toThrow('explicit version');
+});

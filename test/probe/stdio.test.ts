@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { check } from '../../src/hosts/node/library.ts';
+
+const node = (script) => ({ command: process.execPath, args: ['--input-type=module', '-e', script] });
+
+/** A handshake server with its pid as its version. `onUnknown` is the code that runs for any other request. */
+const oldServer = (onUnknown, prelude = '') =>
+  node(`${prelude}
+  for await (const line of (await import('node:readline')).createInterface({ input: process.stdin })) {
+    const { id, method } = JSON.parse(line);
+    const answer = (outcome) => console.log(JSON.stringify({ jsonrpc: '2.0', id, ...outcome }));
+    const serverInfo = { name: 'old', version: String(process.pid) };
+    if (method === 'initialize') answer({ result: { protocolVersion: '2024-11-05', capabilities: { tools: {} }, serverInfo } });
+    else if (method === 'tools/list') answer({ result: { tools: [] } });
+    else if (id) { ${onUnknown} }
+  }`);
+
+const REFUSE = "answer({ error: { code: -32601, message: 'Method not found' } })";
+
+test('a server on SDK v2 is checked statelessly', async () => {
+  const server = node(`import { McpServer } from '@modelcontextprotocol/server';
+    import { serveStdio } from '@modelcontextprotocol/server/stdio';
+    serveStdio(() => {
+      const server = new McpServer({ name: 'new', version: '1' });
+      server.registerTool('hello', {}, () => ({ content: [] }));
+      return server;
+    });`);
+  expect(await check(server, { timeout: '50s' })).toMatchObject({
+    status: 'up',
+    protocolVersion: '2026-07-28',
+    server: { name: 'new' },
+    toolCount: 1,
+  });
+});
+
+test.each([
+  ['refuses', REFUSE],
+  ['ignores', ''],
+  ['exits on', 'process.exit(1)'],
+])('a server that %s server/discover is up', async (_how, onUnknown) => {
+  expect(await check(oldServer(onUnknown), { timeout: '9s' })).toMatchObject({
+    status: 'up',
+    protocolVersion: '2024-11-05',
+    toolCount: 0,
+  });
+});
+
+test('noise is a finding, and a server that will not stop is killed', async () => {
+  const prelude = "console.log('Starting'); process.on('SIGTERM', () => {}); setInterval(() => {}, 1000);";
+  const result = await check(oldServer(REFUSE, prelude));
+  expect(result).toMatchObject({ status: 'up', findings: [{ id: 'stdout-noise' }] });
+  await expect
+    .poll(() => {
+      try {
+        return process.kill(Number(result.server.version), 0);
+      } catch {
+        return false;
+      }
+    })
+    .toBe(false);
+});
+
+test.each([
+  [{ command: 'no-such-command-anywhere', args: ['secret'] }, 'connection_error', 'not found'],
+  [node('process.exit(7)'), 'connection_error', 'status 7'],
+  [node('setInterval(() => {}, 1000)'), 'timeout', '4 s'],
+  [node("const more = () => process.stdout.write('x'.repeat(1e6), more); more()"), 'limit_exceeded', '16 MiB'],
+])('a failing command is down and says why (%#)', async (target, code, cause) => {
+  const result = await check(target, { timeout: code === 'timeout' ? '4s' : '40s' });
+  expect(result).toMatchObject({ status: 'down', error: { code, message: expect.stringContaining(cause) } });
+  expect(JSON.stringify(result)).not.toContain('secret');
+});

@@ -1,0 +1,231 @@
+import { isStateless, SAMPLE_TOOLS } from '../mcp-server.ts';
+import { fresh, handshake, is, plain, withBystander } from './kit.ts';
+
+const listMessage = (call, id = call.rpc.id) => JSON.stringify({ jsonrpc: '2.0', id, result: { tools: SAMPLE_TOOLS } });
+const onList = (answer) => handshake({ intercept: (call) => is(call, 'tools/list') && (answer(call) ?? true) });
+const streamed = (text) => onList((call) => call.stream().end(text(listMessage(call))));
+
+/** The transport of 2024-11-05. `post` answers a POST to the stream's own URL. */
+export const oldSse = ({ endpoint = '/messages?session=1', post = null } = {}) =>
+  fresh(() => {
+    let stream;
+    return plain((call) => {
+      if (call.path === '/mcp' && call.method === 'POST' && post !== 'stream') return call.send(post ?? 404);
+      if (call.path === '/mcp') {
+        stream = call.stream();
+        return stream.write(`event: endpoint\ndata: ${endpoint}\n\n`);
+      }
+      if (!call.rpc) return call.send(404);
+      const greeting = {
+        protocolVersion: '2024-11-05',
+        capabilities: { tools: {} },
+        serverInfo: { name: 'old', version: '1' },
+      };
+      const result = call.rpc.method === 'initialize' ? greeting : { tools: SAMPLE_TOOLS };
+      if (call.rpc.id !== undefined)
+        stream.write(`event: message\ndata: ${JSON.stringify({ jsonrpc: '2.0', id: call.rpc.id, result })}\n\n`);
+      return call.send(202, 'Accepted');
+    });
+  });
+
+const viaSse = { status: 'up', findings: ['legacy-sse-transport'], expect: { transport: 'sse', toolCount: 2 } };
+const brokenList = {
+  status: 'degraded',
+  code: 'mcp_protocol_error',
+  findings: [],
+  expect: { toolCount: null, toolsHash: null },
+};
+
+export const FRAMING_CASES = [
+  {
+    id: 'sse-priming',
+    start: streamed((message) => `id: 1\nretry: 500\ndata: \n\nid: 2\ndata: ${message}\n\n`),
+    status: 'up',
+    findings: [],
+  },
+  { id: 'sse-reply-normal', start: handshake({ framing: 'sse' }), status: 'up', findings: [] },
+  {
+    id: 'sse-crlf-comments',
+    start: streamed((message) => `\ufeff: hello\r\n\r\nevent: message\r\ndata:${message}\r\n\r\n`),
+    status: 'up',
+    findings: [],
+  },
+  {
+    id: 'sse-several-data-lines',
+    start: streamed((message) => `data: ${message.replace(',', ',\ndata: ')}\n\n`),
+    status: 'up',
+    findings: [],
+  },
+  {
+    id: 'sse-log-first',
+    start: streamed(
+      (message) =>
+        `data: {"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"x"}}\n\ndata: ${message}\n\n`,
+    ),
+    status: 'up',
+    findings: [],
+  },
+  {
+    id: 'sse-ping-first',
+    start: fresh(() => {
+      let finish;
+      return handshake({
+        intercept(call) {
+          if (call.rpc?.id === 'ping-1') return finish() && call.send(202);
+          if (!is(call, 'tools/list')) return false;
+          call.stream().write('data: {"jsonrpc":"2.0","id":"ping-1","method":"ping"}\n\n');
+          finish = () => call.response.end(`data: ${listMessage(call)}\n\n`);
+          return true;
+        },
+      });
+    }),
+    status: 'up',
+    findings: [],
+  },
+  {
+    id: 'sse-resumed',
+    start: fresh(() => {
+      let message;
+      return handshake({
+        intercept(call) {
+          if (call.headers['last-event-id'] === 'e1') return call.stream().end(`id: e2\ndata: ${message}\n\n`);
+          if (!is(call, 'tools/list')) return false;
+          message = listMessage(call);
+          return call.stream().end('id: e1\nretry: 10\ndata: \n\n');
+        },
+      });
+    }),
+    status: 'up',
+    findings: [],
+  },
+  {
+    id: 'sse-unterminated',
+    start: onList((call) => void call.stream().write(`data: ${listMessage(call)}`)),
+    waits: true,
+    status: 'degraded',
+    code: 'mcp_protocol_error',
+    findings: ['sse-event-unterminated'],
+    expect: { toolCount: 2 },
+  },
+  {
+    id: 'sse-unterminated-closed',
+    start: streamed((message) => `data: ${message}\n`),
+    waits: true,
+    status: 'degraded',
+    code: 'mcp_protocol_error',
+    findings: ['sse-event-unterminated'],
+  },
+  {
+    id: 'sse-never-closed',
+    start: onList((call) => void call.stream().write(`data: ${listMessage(call)}\n\n`)),
+    status: 'up',
+    findings: [],
+  },
+  { id: 'sse-ends-early', start: streamed(() => ': nothing\n\n'), waits: true, ...brokenList },
+  {
+    id: 'get-hangs',
+    start: handshake({ intercept: (call) => call.method === 'GET' && call.path === '/mcp' }),
+    status: 'up',
+    findings: [],
+  },
+  { id: 'old-sse-only', start: oldSse(), ...viaSse },
+  { id: 'old-sse-post-405', start: oldSse({ post: 405 }), ...viaSse },
+  { id: 'old-sse-post-500', start: oldSse({ post: 500 }), ...viaSse },
+  { id: 'old-sse-post-streams', start: oldSse({ post: 'stream' }), waits: true, ...viaSse },
+  {
+    id: 'old-sse-no-endpoint',
+    start: handshake({
+      intercept: (call) => call.method === 'GET' && call.path === '/mcp' && call.stream().write(': ping\n\n'),
+    }),
+    status: 'up',
+    findings: [],
+  },
+  {
+    id: 'old-sse-only-pings',
+    start: plain((call) => {
+      if (call.method !== 'GET') return call.send(405);
+      call.stream();
+      const timer = setInterval(() => call.response.write(': ping\n\n'), 100);
+      call.response.on('close', () => clearInterval(timer));
+    }),
+    waits: true,
+    status: 'down',
+    code: 'timeout',
+    findings: ['sse-buffered'],
+  },
+  {
+    id: 'old-sse-bad-origin',
+    start: withBystander((other) => oldSse({ endpoint: `${other.origin}/messages` })),
+    status: 'down',
+    code: 'mcp_protocol_error',
+    findings: ['sse-endpoint-cross-origin'],
+    sparesBystander: true,
+  },
+  {
+    id: 'old-sse-buffered',
+    start: plain((call) => call.method === 'GET' || call.send(404)),
+    waits: true,
+    status: 'down',
+    code: 'timeout',
+    findings: ['sse-buffered'],
+  },
+  {
+    id: 'json-as-text',
+    start: onList((call) => call.send(200, listMessage(call))),
+    status: 'degraded',
+    code: 'mcp_protocol_error',
+    findings: ['wrong-content-type'],
+    expect: { toolCount: 2 },
+  },
+  {
+    id: 'json-bom-charset',
+    start: onList((call) =>
+      call.send(200, `\ufeff${listMessage(call)}`, { 'content-type': 'application/json; charset=UTF-8' }),
+    ),
+    status: 'up',
+    findings: [],
+  },
+  {
+    id: 'json-batch',
+    start: onList((call) => call.send(200, [JSON.parse(listMessage(call))])),
+    status: 'up',
+    findings: [],
+  },
+  {
+    id: 'json-id-as-string',
+    start: onList((call) => call.send(200, JSON.parse(listMessage(call, String(call.rpc.id))))),
+    status: 'up',
+    findings: ['id-type-changed'],
+  },
+  {
+    id: 'json-wrong-id',
+    start: onList((call) => call.send(200, JSON.parse(listMessage(call, 99)))),
+    waits: true,
+    ...brokenList,
+  },
+  {
+    id: 'json-cut-short',
+    start: onList((call) => call.send(200, listMessage(call).slice(0, 60), { 'content-type': 'application/json' })),
+    ...brokenList,
+  },
+  { id: 'json-202-to-request', start: onList((call) => call.send(202)), waits: true, ...brokenList },
+  {
+    id: 'json-no-version',
+    start: plain((call) => call.send(200, { id: call.rpc?.id, result: {} })),
+    status: 'down',
+    code: 'mcp_protocol_error',
+    findings: [],
+  },
+  {
+    id: 'probe-cut-off',
+    start: handshake({ intercept: (call) => isStateless(call) && call.response.socket.destroy() }),
+    status: 'up',
+    findings: ['modern-probe-hangs'],
+  },
+  {
+    id: 'connection-close',
+    start: handshake({ intercept: (call) => void call.response.setHeader('connection', 'close') }),
+    status: 'up',
+    findings: [],
+  },
+];
