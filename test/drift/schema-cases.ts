@@ -250,5 +250,10 @@ export const respellings = [
     x({ $ref: 'https://example.com/s' }),
     x({ allOf: [{ $ref: 'https://example.com/s' }] }, DRAFT_7),
   ],
+  [
+    'a map as a pattern',
+    x(map(object({ a: string() }))),
+    x({ type: 'object', patternProperties: { '': object({ a: string() }) } }),
+  ],
   ['a vendor keyword', x(string({ 'x-order': 1 })), x(string({ 'x-order': 2 }))],
 ];

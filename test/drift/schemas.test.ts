@@ -106,6 +106,19 @@ describe('a report', () => {
     }
   });
 
+  test('has a free-form object that became a union once', () => {
+    const union = x({ anyOf: ['p', 'q'].map((name) => closed({ [name]: {} }, { required: [name] })) });
+    const changes = input(x({ type: 'object', minProperties: 1 }), union);
+    expect(rulesOf(changes)).toEqual(['input-union-narrowed', 'input-parameter-added']);
+  });
+
+  test('calls no name removed that a remote reference may declare', () => {
+    const before = x(array(object({ a: string() })));
+    for (const changes of [input, output].map((side) => side(before, x({ $ref: 'https://example.com/s' })))) {
+      expect(new Set(rulesOf(changes))).toEqual(new Set(['undecided']));
+    }
+  });
+
   test('hints at a renamed parameter', () => {
     const [removed] = input(object({ q: string() }), object({ query: string() }));
     expect(removed.message).toBe('parameter q was removed (perhaps renamed to query)');

@@ -1,4 +1,5 @@
 import type { Change } from '../drift.ts';
+import { jsonEqual } from '../json.ts';
 import { printable } from '../quote.ts';
 import { ADDED, change, REMOVED, type Side } from '../rules.ts';
 import { KIND, type Terms } from '../solver/terms.ts';
@@ -30,6 +31,17 @@ interface Place {
   candidates: Shape[];
   /** A default that comes or goes as the member stops or starts being required affects no earlier call. */
   defaultIsMoot?: boolean;
+  /** Whether a reference that cannot be followed may say more about the new place. */
+  isOpaque?: boolean;
+}
+
+/** One variant of an old place, and what became of it. */
+interface Match {
+  place: Place;
+  old: Variant;
+  now: Variant | undefined;
+  candidates: Variant[];
+  isOpaque: boolean;
 }
 
 /** Walks both schemas together for what validity cannot show: declared names, defaults, formats and wording. */
@@ -73,17 +85,7 @@ class Alignment {
     // Another type altogether is one edit, and the solver reports it.
     if (shared === 0) return;
 
-    if (place.now) {
-      const comparable = (shape: Shape): Variant[] => shape.variants.filter((variant) => variant.canBe(shared));
-      for (const finding of noteChanges(
-        comparable(place.old),
-        comparable(place.now),
-        subjectOf(place.label, this.side),
-        this.terms.budget,
-      )) {
-        if (!(place.defaultIsMoot && finding.rule === 'default-changed')) this.findings.add(finding);
-      }
-    }
+    if (place.now) this.visitNotes(place, place.now, shared);
 
     const own = new Set(place.now?.variants);
     for (const kind of [KIND.object, KIND.array]) {
@@ -92,83 +94,94 @@ class Alignment {
       const pairing = new Pairing(before, after, this.terms);
       for (const old of before) {
         const partners = pairing.partnersOf(old);
-        const now = partners.find((partner) => own.has(partner));
         // An input that lost a whole branch is one edit. An output that lost one has lost its fields.
         if (partners.length === 0 && this.side === 'input') continue;
         const candidates = partners.length > 0 ? partners : after;
-        if (kind === KIND.array) this.visitItems(place, old, now, candidates);
-        else this.visitMembers(place, old, now, candidates);
+        const isOpaque = place.isOpaque || candidates.some(({ nodes }) => nodes.some(({ unresolved }) => unresolved));
+        const match = { place, old, now: partners.find((partner) => own.has(partner)), candidates, isOpaque };
+        if (kind === KIND.array) this.visitItems(match);
+        else this.visitMembers(match);
       }
     }
   }
 
-  private descend(
-    label: string,
-    below: (variant: Variant) => Shape,
-    old: Variant,
-    now: Variant | undefined,
-    candidates: Variant[],
-    defaultIsMoot = false,
-  ): void {
-    this.enqueue({
-      label,
-      old: below(old),
-      now: now && below(now),
-      candidates: [...new Set(candidates.map(below))],
-      defaultIsMoot,
-    });
+  private visitNotes({ old, label, defaultIsMoot }: Place, now: Shape, kinds: number): void {
+    const comparable = (shape: Shape): Variant[] => shape.variants.filter((variant) => variant.canBe(kinds));
+    const found = noteChanges(comparable(old), comparable(now), subjectOf(label, this.side), this.terms.budget);
+    for (const finding of found) if (!(defaultIsMoot && finding.rule === 'default-changed')) this.findings.add(finding);
   }
 
-  private visitItems(place: Place, old: Variant, now: Variant | undefined, candidates: Variant[]): void {
-    const tupleLength = Math.max(old.prefixLength, now?.prefixLength ?? 0);
+  private visitItems(match: Match): void {
+    const tupleLength = Math.max(match.old.prefixLength, match.now?.prefixLength ?? 0);
     for (let index = 0; index <= tupleLength; index++) {
-      this.descend(labelBelow(place.label, index, index < tupleLength), at(index), old, now, candidates);
+      this.enqueue(placeBelow(match, labelBelow(match.place.label, index, index < tupleLength), at(index)));
     }
   }
 
-  private visitMembers(place: Place, old: Variant, now: Variant | undefined, candidates: Variant[]): void {
+  private visitMembers(match: Match): void {
+    const { place, old, now, candidates } = match;
     const added = [...(now?.properties ?? [])].filter(([name]) => !old.properties.has(name));
     for (const [name, node] of old.properties) {
-      const label = labelBelow(place.label, name);
       const declaring = candidates.filter((variant) => variant.properties.has(name));
-      if (declaring.length > 0) {
-        const counterpart = now?.properties.has(name) ? now : undefined;
-        const moot = counterpart && isDefaultMoot(name, old, counterpart);
-        this.descend(label, at(name), old, counterpart, declaring, moot);
+      if (declaring.length === 0) {
+        this.reportRemoved(
+          match,
+          name,
+          node.path,
+          added.slice(0, MAX_HEIRS).map(([other]) => other),
+        );
         continue;
       }
-      const heir =
-        now && added.slice(0, MAX_HEIRS).find(([other]) => this.looksRenamed(old.at(name), now.at(other)))?.[0];
-      const hint = heir === undefined ? '' : ` (perhaps renamed to ${printable(heir)})`;
-      const removal = change(REMOVED[this.side], node.path, `${MEMBER[this.side]} ${label} was removed${hint}`);
-      this.findings.add(removal);
-      if (now) this.lone.removed.push({ name, old, now, change: removal });
-    }
-
-    for (const [name, node] of added) {
-      const addition = change(
-        ADDED[this.side],
-        node.path,
-        `${MEMBER[this.side]} ${labelBelow(place.label, name)} was added`,
+      const counterpart = now?.properties.has(name) ? now : undefined;
+      const below = placeBelow(
+        { ...match, now: counterpart, candidates: declaring },
+        labelBelow(place.label, name),
+        at(name),
       );
-      this.lone.added.push({ name, old, now: now as Variant, change: addition });
-      // Branches that were merged bring their names with them.
-      const isMerged = place.old.declaration(name) && place.old.variants.length !== place.now?.variants.length;
-      if (!isMerged) this.findings.add(addition);
+      this.enqueue({ ...below, defaultIsMoot: counterpart && isDefaultMoot(name, old, counterpart) });
     }
+    if (now) for (const [name, node] of added) this.reportAdded(match, now, name, node.path);
 
+    // Under other patterns the same members have other homes, which only the solver can tell.
+    const alike = { ...match, candidates: candidates.filter(({ patterns }) => jsonEqual(patterns, old.patterns)) };
     const label = labelBelow(place.label, OTHER_NAMES);
-    this.descend(label, at(OTHER_NAMES), old, now, candidates);
-    for (const source of old.allNodes.flatMap((node) => [...node.patternProperties.keys()])) {
-      const keeping = candidates.filter((variant) => variant.matching(source).home);
-      this.descend(label, (variant) => variant.matching(source), old, now, keeping);
-    }
+    this.enqueue(placeBelow(alike, label, at(OTHER_NAMES)));
+    for (const source of old.patterns) this.enqueue(placeBelow(alike, label, (variant) => variant.matching(source)));
   }
 
-  private looksRenamed(old: Shape, now: Shape): boolean {
-    const [was, is] = [old, now].map(({ nodes }) => nodes[0]?.notes.description);
-    return was === is && (was !== undefined || old.term === now.term);
+  private reportRemoved({ place, old, now, isOpaque }: Match, name: string, path: string, heirs: string[]): void {
+    const subject = `${MEMBER[this.side]} ${labelBelow(place.label, name)}`;
+    if (isOpaque) {
+      this.findings.add(change('undecided', path, `${subject} was removed, unless a remote reference declares it`));
+      return;
+    }
+    const heir = now && heirs.find((other) => looksRenamed(old.at(name), now.at(other)));
+    const hint = heir === undefined ? '' : ` (perhaps renamed to ${printable(heir)})`;
+    const removal = change(REMOVED[this.side], path, `${subject} was removed${hint}`);
+    this.findings.add(removal);
+    if (now) this.lone.removed.push({ name, old, now, change: removal });
   }
+
+  private reportAdded({ place, old }: Match, now: Variant, name: string, path: string): void {
+    const addition = change(ADDED[this.side], path, `${MEMBER[this.side]} ${labelBelow(place.label, name)} was added`);
+    this.lone.added.push({ name, old, now, change: addition });
+    // Branches that were merged bring their names with them.
+    const isMerged = place.old.declaration(name) && place.old.variants.length !== place.now?.variants.length;
+    if (!isMerged) this.findings.add(addition);
+  }
+}
+
+function placeBelow(
+  { old, now, candidates, isOpaque }: Match,
+  label: string,
+  below: (variant: Variant) => Shape,
+): Place {
+  return { label, old: below(old), now: now && below(now), candidates: [...new Set(candidates.map(below))], isOpaque };
+}
+
+function looksRenamed(old: Shape, now: Shape): boolean {
+  const [was, is] = [old, now].map(({ nodes }) => nodes[0]?.notes.description);
+  return was === is && (was !== undefined || old.term === now.term);
 }
 
 function at(step: Step): (variant: Variant) => Shape {

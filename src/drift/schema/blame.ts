@@ -4,7 +4,7 @@ import { isScalar, kindOf, listedValues, type Scalar, type Term } from '../solve
 import type { Check, Condition } from './checks.ts';
 import type { Meaning } from './meaning.ts';
 import type { SchemaNode } from './node.ts';
-import type { Shapes } from './shape.ts';
+import type { Shapes, Variant } from './shape.ts';
 
 interface Spot {
   /** The way from the whole value to `value`. */
@@ -29,6 +29,12 @@ export type Fault = Spot & { node: SchemaNode } & (
     | { is: 'kind' }
     | { is: 'unlisted' }
   );
+
+/** The names that an `extra` or a `form` fault is about, as far as the variant declares them. */
+export function declaredNamesAt({ is, steps, value }: Fault, variant: Variant | undefined): string[] {
+  const names = is === 'form' ? Object.keys(value as JsonObject) : steps.slice(-1).map(String);
+  return names.filter((name) => variant?.properties.has(name));
+}
 
 export class Blame {
   private readonly solver: Solver;

@@ -29,7 +29,7 @@ export function declaredOnly(root: Shape, rootIsArguments: boolean, solver: Solv
 
   const ofObject = (variant: Variant, isArguments: boolean): Term[] => {
     const names = [...variant.properties.keys()];
-    const patterns = variant.allNodes.flatMap((node) => [...node.patternProperties.keys()]);
+    const { patterns } = variant;
     const named = terms.among([...names, ...variant.allNodes.flatMap((node) => [...node.required])]);
     const others = terms.not(terms.or([named, ...patterns.map((source) => patternTerm(source, solver))]));
     const isFreeForm = names.length === 0 && (!isArguments || variant.isMap);

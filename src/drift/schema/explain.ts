@@ -1,6 +1,6 @@
 import type { Json } from '../json.ts';
 import { ADDED, change, REMOVED } from '../rules.ts';
-import type { Fault } from './blame.ts';
+import { declaredNamesAt, type Fault } from './blame.ts';
 import type { Finding } from './findings.ts';
 import { MEMBER, subjectOf } from './label.ts';
 import { conditionPhrase, phraseOf } from './phrases.ts';
@@ -78,8 +78,8 @@ function byScope(finding: Finding, fault: Fault, stops: Stop[], question: Questi
 
 export interface Explanation {
   finding: Finding;
-  /** Whether the fault is at a member that the source declares. */
-  isDeclared: boolean;
+  /** The names at fault that the source declares. They are waived one by one, and any others all at once. */
+  declared: string[];
 }
 
 /** Puts a fault into words, under the rule that its direction gives it. */
@@ -87,16 +87,17 @@ export function explain(fault: Fault, witness: Json, question: Question): Explan
   const missing = fault.is === 'check' && fault.check.keyword === 'required' ? [fault.check.name as string] : [];
   const stops = stopsOn([...fault.steps, ...missing], witness, question);
   const last = stops.at(-1) as Stop;
-  const isDeclared = last.member?.inSource !== undefined;
+  const holder = fault.is === 'extra' ? last.member?.parent : last;
+  const declared = declaredNamesAt(fault, holder?.variant);
 
   // A form that only one schema has is one edit, however many checks it fails.
   const strange = stops.find(({ strangeForm }) => strangeForm);
   if (strange?.strangeForm) {
     const form = fault.is === 'form' && strange === last ? fault : strange.strangeForm;
-    return { finding: byScope(valueFinding(form, strange, question), form, stops, question), isDeclared };
+    return { finding: byScope(valueFinding(form, strange, question), form, stops, question), declared };
   }
   const lone = loneNameFinding(fault, stops, question);
-  if (lone) return { finding: lone, isDeclared };
+  if (lone) return { finding: lone, declared };
   const finding = missing.length > 0 ? requiredFinding(fault, last, question) : valueFinding(fault, last, question);
-  return { finding: byScope(finding, fault, stops, question), isDeclared };
+  return { finding: byScope(finding, fault, stops, question), declared };
 }

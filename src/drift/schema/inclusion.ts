@@ -1,13 +1,13 @@
 import { Undecided } from '../budget.ts';
 import { ALL } from '../formula.ts';
-import { type Json, type JsonObject, updatedAt } from '../json.ts';
+import { type Json, updatedAt } from '../json.ts';
 import { groupBy } from '../memo.ts';
 import { REMOVED } from '../rules.ts';
 import { isFound } from '../solver/facts.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, kindOf, type Term } from '../solver/terms.ts';
 import type { LoneName, LoneNames } from './align.ts';
-import { Blame, type Fault } from './blame.ts';
+import { Blame, type Fault, type Tag } from './blame.ts';
 import { validatorAccepts } from './confirm.ts';
 import { declaredOnly } from './declared.ts';
 import { explain } from './explain.ts';
@@ -82,10 +82,10 @@ export class Inclusion {
         .map((fault) => ({ fault, ...explain(fault, witness, question) }));
       const isProof = canHurt(question) && found.some(({ finding }) => finding.severity === 'breaking');
       if (isProof) this.confirm(witness);
-      for (const { fault, finding, isDeclared } of found) {
+      for (const { fault, finding, declared } of found) {
         const proof = finding.severity === 'breaking' && { [side === 'input' ? 'witness' : 'outputWitness']: witness };
         this.findings.add({ ...finding, ...proof });
-        this.waive(fault, isDeclared);
+        this.waive(fault, declared);
       }
       const removal = found.find(({ fault, finding }) => fault.is === 'extra' && finding.rule === REMOVED.input);
       if (removal) this.proveOtherRemovals(removal.fault, witness, accepted);
@@ -118,15 +118,20 @@ export class Inclusion {
     if (!accepts(source) || accepts(target)) throw new Undecided('a validator did not confirm the counterexample');
   }
 
-  private waive(fault: Fault, isDeclared: boolean): void {
+  private waive(fault: Fault, declared: string[]): void {
     const { terms } = this.solver;
     const { node, value } = fault;
-    if (fault.is === 'extra' && isDeclared) this.target.tolerate(node, fault.steps.at(-1) as string);
+    if (fault.is === 'extra' && declared[0] !== undefined) this.target.tolerate(node, declared[0]);
     else if (fault.is === 'extra' || fault.is === 'check') this.target.waive(node, fault.check);
     else if (fault.is === 'kind') this.target.admit(node, terms.kinds(ALL & ~this.target.term(node).may));
     else if (fault.is === 'unlisted') this.target.admit(node, terms.kinds(kindOf(value)));
-    else if (fault.tag) {
-      this.target.admit(node, terms.member(fault.tag.name, terms.not(terms.among(fault.tag.values))));
-    } else this.target.admit(node, terms.and(Object.keys(value as JsonObject).map((name) => terms.member(name))));
+    else this.target.admit(node, this.formOf(fault.tag, declared));
+  }
+
+  /** The objects with a tag that no branch has, or else those with the same declared names. */
+  private formOf(tag: Tag | undefined, declared: string[]): Term {
+    const { terms } = this.solver;
+    if (tag) return terms.member(tag.name, terms.not(terms.among(tag.values)));
+    return terms.and([terms.kinds(KIND.object), ...declared.map((name) => terms.member(name))]);
   }
 }

@@ -4,7 +4,7 @@ import { listOf, printable, quote } from '../quote.ts';
 import type { Aspect, Side } from '../rules.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, kindOf, listedValues, type Term } from '../solver/terms.ts';
-import type { Fault, Tag } from './blame.ts';
+import { declaredNamesAt, type Fault, type Tag } from './blame.ts';
 import type { Condition, Keyword } from './checks.ts';
 import type { Limit } from './keywords.ts';
 import type { SchemaNode } from './node.ts';
@@ -115,7 +115,7 @@ function listPhrase(scene: Scene, solver: Solver): Phrase {
   const holder = scene.sourceVariant?.nodes.find((node) => node.values);
   const say = (text: string): Phrase => ({ aspect: 'enum', text, holder: lists.length === 1 ? holder : undefined });
   if (kind !== KIND.boolean && lists.includes(undefined)) {
-    const values = listsOf(target.of([fault.node]), ALL).flatMap((list) => list ?? []);
+    const values = fault.node.values ?? listsOf(target.of([fault.node]), ALL).flatMap((list) => list ?? []);
     return say(confined(scene, listOf(values.map(quote), 'or')));
   }
   const isOnlyHere = (value: Json): boolean =>
@@ -149,11 +149,9 @@ function patternPhrase(scene: Scene): Phrase {
 
 function formPhrase(scene: Scene, tag: Tag | undefined): Phrase {
   if (!tag) {
-    const names = listOf(
-      Object.keys(scene.fault.value as object).map((name) => printable(name)),
-      'and',
-    );
-    return { aspect: 'union', text: moved(scene, `the form with ${names}`), detail: names };
+    const names = declaredNamesAt(scene.fault, scene.sourceVariant).map((name) => printable(name));
+    const form = names.length > 0 ? `the form with ${listOf(names, 'and')}` : 'free-form objects';
+    return { aspect: 'union', text: moved(scene, form), detail: form };
   }
   const forms = (values: Json[]): string =>
     `the form with ${printable(tag.name)} ${listOf([...new Set(values.map(quote))], 'or')}`;
@@ -186,9 +184,8 @@ export function phraseOf(scene: Scene): Phrase {
   if (fault.is === 'unlisted') return listPhrase(scene, target.solver);
   if (fault.is === 'form') return formPhrase(scene, fault.tag);
   if (fault.is === 'extra') {
-    const name = fault.steps.at(-1) as string;
-    const isDeclared = scene.sourceVariant?.properties.has(name);
-    if (!isDeclared) return { aspect: 'properties', text: moved(scene, 'undeclared names') };
+    const [name] = declaredNamesAt(fault, scene.sourceVariant);
+    if (name === undefined) return { aspect: 'properties', text: moved(scene, 'undeclared names') };
     return { aspect: 'union', text: moved(scene, `${printable(name)} in some combinations`), detail: name };
   }
   const { keyword, branches } = fault.check;

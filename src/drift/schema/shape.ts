@@ -132,6 +132,10 @@ export class Variant {
     return this.nodes.concat(this.conditional);
   }
 
+  get patterns(): string[] {
+    return this.allNodes.flatMap((node) => [...node.patternProperties.keys()]);
+  }
+
   get prefixLength(): number {
     return Math.max(0, ...this.allNodes.map((node) => node.prefixItems.length));
   }

@@ -39,7 +39,7 @@ export type Term = Formula<Atom>;
 /** The members that a term allows only a few values for, which is how the branches of a union are told apart. */
 export type Tags = Map<string, Set<Scalar>>;
 
-export function amongOf(term: Term): Set<Scalar> | undefined {
+function amongOf(term: Term): Set<Scalar> | undefined {
   return term.op === 'atom' && term.body.is === 'among' ? term.body.values : undefined;
 }
 
