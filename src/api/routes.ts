@@ -1,6 +1,7 @@
 import type { Route } from './route.ts';
 import { adminRoutes } from './routes/admin.ts';
 import { channelRoutes } from './routes/channels.ts';
+import { directoryRoutes } from './routes/directory.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { monitorRoutes } from './routes/monitors.ts';
 import { prometheusRoutes } from './routes/prometheus.ts';
@@ -10,6 +11,7 @@ export const ROUTES: Route[] = [
   ...endpointRoutes,
   ...monitorRoutes,
   ...channelRoutes,
+  ...directoryRoutes,
   ...prometheusRoutes,
   ...systemRoutes,
   ...adminRoutes,

@@ -1,5 +1,6 @@
 import { pruneDeliveries } from './alerts/deliver.ts';
 import type { Service } from './context.ts';
+import { forgetDelisted } from './directory/history.ts';
 import { forgetIdleEndpoints } from './endpoints/records.ts';
 import { pruneHistory } from './history/prune.ts';
 import { pruneIncidents } from './monitors/reports.ts';
@@ -14,6 +15,7 @@ const CHORES: ((service: Service) => Promise<unknown>)[] = [
   forgetOldUsage,
   forgetExpiredSessions,
   forgetIdleEndpoints,
+  forgetDelisted,
   pruneIncidents,
   pruneHistory,
 ];

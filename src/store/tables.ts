@@ -1,5 +1,6 @@
 import { type AccountTables, accountSchema } from './schema/accounts.ts';
 import { type AlertTables, alertSchema } from './schema/alerts.ts';
+import { type CrawlTables, crawlSchema } from './schema/crawl.ts';
 import { type EndpointTables, endpointSchema } from './schema/endpoints.ts';
 import { type HistoryTables, historySchema } from './schema/history.ts';
 import { type MonitorTables, monitorSchema } from './schema/monitors.ts';
@@ -12,7 +13,8 @@ export interface Tables
     MonitorTables,
     EndpointTables,
     AlertTables,
-    SessionTables {}
+    SessionTables,
+    CrawlTables {}
 
 /** In order of creation: a table comes after those it refers to. */
 export const INITIAL_SCHEMAS: Schema[] = [
@@ -22,4 +24,5 @@ export const INITIAL_SCHEMAS: Schema[] = [
   endpointSchema,
   alertSchema,
   sessionSchema,
+  crawlSchema,
 ];

@@ -2,12 +2,17 @@ import { expect, test } from 'vitest';
 import { ROUTES } from '../../src/api/routes.ts';
 import { startTarget } from '../service/target.ts';
 import { onEveryDatabase } from '../support/databases.ts';
+import { listInDirectory } from '../support/registry.ts';
 import { startService } from '../support/service.ts';
 
 /** For each collection, the body that creates one of its objects. */
 const SAMPLES = {
   '/v1/monitors': (url) => ({ url }),
   '/v1/channels': (url) => ({ name: 'ops', type: 'webhook', url }),
+  '/v1/watches': async (url, service) => {
+    await listInDirectory(service, url);
+    return { url };
+  },
 };
 
 const keyedRoutes = ROUTES.filter(({ auth }) => auth === 'key');
@@ -27,9 +32,9 @@ test('every route that needs a key refuses a caller without one', async () => {
 onEveryDatabase('tenants', ({ open }) => {
   test.each(Object.keys(SAMPLES))('every route under %s gives another tenant 404', async (collection) => {
     const target = await startTarget();
-    const { signUp } = await startService({ db: await open() });
+    const { service, signUp } = await startService({ db: await open() });
     const [owner, other] = [await signUp(), await signUp()];
-    const created = await owner.call('POST', collection, SAMPLES[collection](target.url));
+    const created = await owner.call('POST', collection, await SAMPLES[collection](target.url, service));
     expect(created.status).toBe(201);
     const { id } = created.body;
     const before = (await owner.call('GET', `${collection}/${id}`)).body;

@@ -20,4 +20,6 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   accept: () => import('./commands/accept.ts'),
   keys: () => import('./commands/keys.ts'),
   backup: () => import('./commands/backup.ts'),
+  crawl: () => import('./commands/crawl.ts'),
+  optout: () => import('./commands/optout.ts'),
 };

@@ -1,6 +1,7 @@
 import type { Service } from '../../service/context.ts';
 import { HOUSEKEEPING_GAP_MS, keepHouse } from '../../service/housekeeping.ts';
 import { startConfig } from './config/watch.ts';
+import { startCrawler } from './crawler.ts';
 import { startOutbox } from './outbox-loop.ts';
 import { type Running, repeat } from './repeat.ts';
 import { Scheduler } from './scheduler.ts';
@@ -15,4 +16,5 @@ export const BACKGROUND_JOBS: BackgroundJob[] = [
   startOutbox,
   (service) => repeat(service.log, 'housekeeping', HOUSEKEEPING_GAP_MS, () => keepHouse(service)),
   (service, settings) => new Scheduler(service, settings),
+  startCrawler,
 ];

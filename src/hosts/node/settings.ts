@@ -12,6 +12,9 @@ export interface ServeSettings {
   trustProxy?: number;
   publicUrl?: string;
   rateLimit?: number;
+  crawl?: boolean;
+  contact?: string;
+  registry?: URL;
   canaryUrl?: URL;
   heartbeatUrl?: URL;
   smtpUrl?: string;

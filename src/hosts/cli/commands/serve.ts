@@ -1,24 +1,11 @@
 import { existsSync } from 'node:fs';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { parseRanges } from '../../../net/address.ts';
 import { CONFIG_FILE, type ServeSettings } from '../../node/settings.ts';
+import { contactOption, crawlOption, registryOption } from '../crawl/options.ts';
 import { examples } from '../help.ts';
 import { dbOption, envOption, wholeNumber } from '../store-options.ts';
-
-function publicUrl(text: string): string {
-  if (!/^https?:\/\/[^?#@]+$/i.test(text) || !URL.canParse(text)) {
-    throw new InvalidArgumentError('Give a URL such as https://lookout.example.com.');
-  }
-  return new URL(text).href.replace(/\/+$/, '');
-}
-
-function httpUrl(text: string): URL {
-  const url = URL.parse(text);
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
-    throw new InvalidArgumentError('Give an http or https URL without credentials.');
-  }
-  return url;
-}
+import { httpUrl, publicUrl } from '../url-arguments.ts';
 
 /** Resolves at the first SIGTERM or SIGINT. A second one ends the process at once. */
 export function stopSignal(): Promise<void> {
@@ -57,6 +44,9 @@ export function register(program: Command): void {
     envOption('--rate-limit <number>', 'requests a minute from one address; 0 for no limit (default: 600)').argParser(
       wholeNumber(1e9),
     ),
+    crawlOption(),
+    contactOption(),
+    registryOption(),
     envOption('--canary-url <url>', 'while this fails too, a failed check is lost coverage').argParser(httpUrl),
     envOption('--heartbeat-url <url>', 'fetched each minute that the scheduler is healthy').argParser(httpUrl),
     envOption('--smtp-url <url>', 'the mail relay for e-mail channels: smtp://user:password@host:587'),

@@ -1,0 +1,31 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { envOption } from '../store-options.ts';
+import { httpUrl } from '../url-arguments.ts';
+
+const OFFICIAL_REGISTRY = 'https://registry.modelcontextprotocol.io';
+
+/** It goes into a header and a `mailto:` link as it is. */
+function emailAddress(text: string): string {
+  if (!/^[\w.+'-]{1,64}@[a-z\d][a-z\d.-]{0,252}$/i.test(text.trim()))
+    throw new InvalidArgumentError('Give an e-mail address such as crawler@example.com.');
+  return text.trim();
+}
+
+export function crawlOption(): Option {
+  const [flag, description] = ['--crawl', 'keep the directory of the registry up to date; needs --contact'];
+  // The parser would take any value of the variable as yes.
+  const isOff = /^(0|false|no|off)$/i.test(process.env.LOOKOUT_CRAWL?.trim() ?? '');
+  return isOff ? new Option(flag, description) : envOption(flag, description);
+}
+
+export function contactOption(): Option {
+  return envOption('--contact <email>', 'where owners of servers can ask the crawler to leave them alone').argParser(
+    emailAddress,
+  );
+}
+
+export function registryOption(): Option {
+  return envOption('--registry <url>', 'the registry to crawl')
+    .argParser(httpUrl)
+    .default(new URL(OFFICIAL_REGISTRY), 'the MCP Registry');
+}

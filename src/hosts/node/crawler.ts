@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../../net/errors.ts';
+import { RegistryError } from '../../registry/client.ts';
+import type { Service } from '../../service/context.ts';
+import { type CrawlSettings, publishContact } from '../../service/crawl/identity.ts';
+import { dueHosts, reconsiderSkipped, type SweepOptions, sweep } from '../../service/crawl/sweep.ts';
+import { isSyncDue, type SyncOptions, type SyncReport, syncRegistry } from '../../service/crawl/sync.ts';
+import { type Running, repeat } from './repeat.ts';
+import type { ServeSettings } from './settings.ts';
+
+const MINUTE_MS = 60_000;
+const SYNC_RETRY_MS = 10 * MINUTE_MS;
+/** A sweep starts again after this, so that one large, slow host does not hold up what falls due elsewhere. */
+const LONGEST_SWEEP_MS = 15 * MINUTE_MS;
+/** Few, since the monitors share the process. */
+const HOSTS_AT_ONCE_BESIDE_MONITORS = 16;
+const RETRY_WAITS_MS = [500, 2000];
+const LONGEST_RETRY_WAIT_MS = 30_000;
+const HELD_HOST_WAIT_MS = 500;
+
+/** Syncs, and tries again after a brief fault. Throws `RegistryError`. */
+export async function syncPatiently(
+  service: Service,
+  settings: CrawlSettings,
+  options: SyncOptions,
+): Promise<SyncReport> {
+  const waits = [...RETRY_WAITS_MS];
+  for (;;) {
+    try {
+      return await syncRegistry(service, settings, options);
+    } catch (error) {
+      if (!(error instanceof RegistryError) || !error.isTransient) throw error;
+      const waitMs = Math.max(waits.shift() ?? Infinity, error.retryAfterMs ?? 0);
+      if (waitMs > LONGEST_RETRY_WAIT_MS) throw error;
+      await sleep(waitMs, null, { signal: options.signal }).catch(() => {});
+    }
+  }
+}
+
+/** Visits all that is due now. A host that another crawler holds is waited for, since that one may have died. */
+export async function visitDue(
+  service: Service,
+  settings: CrawlSettings,
+  options: SweepOptions & { onRound?: (endpointsLeft: number) => void },
+): Promise<void> {
+  if (settings.opened.length > 0) await reconsiderSkipped(service);
+  const dueBy = service.now();
+  for (let round = 0; !options.signal?.aborted; round++) {
+    const due = await dueHosts(service, dueBy);
+    options.onRound?.(due.reduce((sum, { endpoints }) => sum + endpoints, 0));
+    if (due.length === 0) return;
+    if (round > 0) await sleep(HELD_HOST_WAIT_MS);
+    await sweep(
+      service,
+      settings,
+      due.map(({ host }) => host),
+      { ...options, dueBy },
+    );
+  }
+}
+
+/** What `serve --crawl` runs. The service's private ranges are for its tenants: this crawler stays on public https. */
+export async function startCrawler(service: Service, { crawl, contact, registry }: ServeSettings): Promise<Running> {
+  if (!crawl) return { stop: async () => {} };
+  if (!contact || !registry)
+    throw new InputError('--crawl needs --contact EMAIL, where owners can ask to be left alone.');
+  const { log } = service;
+  const settings = { registry, contact, opened: [] };
+  const stopping = new AbortController();
+  await publishContact(service, settings);
+  if (/^https?:\/\/(localhost|127\.|\[::1\])/.test(service.publicUrl))
+    log.warn({}, "set --public-url, so that owners can follow the link in the crawler's User-Agent");
+
+  let quietUntil = 0;
+  async function sync(): Promise<void> {
+    if (performance.now() < quietUntil || !(await isSyncDue(service))) return;
+    try {
+      log.info(await syncRegistry(service, settings, { signal: stopping.signal }), 'read the registry');
+    } catch (error) {
+      if (!(error instanceof RegistryError)) throw error;
+      quietUntil = performance.now() + Math.max(SYNC_RETRY_MS, error.retryAfterMs ?? 0);
+      log.warn({ host: settings.registry.host }, `cannot read the registry, and will go on later. ${error.message}`);
+    }
+  }
+
+  const loop = repeat(log, 'the crawler', MINUTE_MS, async () => {
+    await sync();
+    const outcomes: Record<string, number> = {};
+    await visitDue(service, settings, {
+      hostsAtOnce: HOSTS_AT_ONCE_BESIDE_MONITORS,
+      signal: AbortSignal.any([stopping.signal, AbortSignal.timeout(LONGEST_SWEEP_MS)]),
+      onVisit(outcome) {
+        outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+      },
+    });
+    if (Object.keys(outcomes).length > 0) log.info(outcomes, 'visited listed endpoints');
+  });
+  return {
+    stop() {
+      stopping.abort();
+      return loop.stop();
+    },
+  };
+}

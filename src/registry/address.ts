@@ -1,0 +1,36 @@
+const MAX_URL_LENGTH = 2048;
+
+/** `{name}` is the registry's own notation; publishers also write `<name>`, `[NAME]` and `YOUR_KEY`. */
+const PLACEHOLDER = /[{}<>]|%7b[\w.-]+%7d|\[[\w -]+\]|[=/]your[_-](api[_-]?)?(key|token)([_-]here)?([/?&]|$)/i;
+
+export interface ListedAddress {
+  /** One spelling for each endpoint, so that a URL listed twice is one. */
+  url: string;
+  /** Without a query string or credentials. */
+  shown: string;
+  host: string;
+  /** `template`: it holds a placeholder. `unusable`: it is no http or https URL, or it holds credentials. */
+  kind: 'url' | 'template' | 'unusable';
+}
+
+/** A name with a trailing dot is the same host. */
+export function hostName(url: URL): string {
+  return url.hostname.replace(/\.$/, '');
+}
+
+export function readAddress(listed: string): ListedAddress {
+  const text = listed.trim().replace(/#.*/s, '');
+  const url = URL.parse(text);
+  const host = url ? hostName(url) : '';
+  const isTemplate = PLACEHOLDER.test(text);
+  if (url && !isTemplate && /^https?:$/.test(url.protocol) && !url.username && !url.password) {
+    if (url.href.length <= MAX_URL_LENGTH)
+      return { url: url.href, shown: url.origin + url.pathname, host, kind: 'url' };
+  }
+  const shown = text
+    .replace(/\?.*/s, '')
+    .slice(0, MAX_URL_LENGTH)
+    .replace(/\/\/[^/]*@/, '//');
+  // Never fetched, so its query string need not be kept. The mark keeps it apart from the URL that `shown` spells.
+  return { url: `${shown}#`, shown, host: host.slice(0, 255), kind: isTemplate ? 'template' : 'unusable' };
+}

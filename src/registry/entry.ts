@@ -1,0 +1,86 @@
+import * as z from 'zod';
+
+const OFFICIAL = 'io.modelcontextprotocol.registry/official';
+const MAX_REMOTES = 20;
+/** Control characters, and half of a pair. */
+const UNSTORABLE = /[\p{Cc}\p{Cs}]+/gu;
+
+/** One version of a server. All of its text is a stranger's. */
+export interface RegistryEntry {
+  name: string;
+  version: string;
+  title: string;
+  description: string;
+  /** The server's site, or else its repository: an http or https URL. */
+  website: string | null;
+  status: 'active' | 'deprecated' | 'deleted';
+  isLatest: boolean;
+  updatedAt: number | null;
+  /** With the placeholders filled that have a public default. */
+  urls: string[];
+}
+
+const text = (max: number): z.ZodType<string> =>
+  z
+    .string()
+    .catch('')
+    .transform((value) => value.slice(0, max).replace(UNSTORABLE, ' ').trim());
+
+const link = z
+  .url({ protocol: /^https?$/ })
+  .max(2048)
+  .optional()
+  .catch(undefined);
+
+const remoteSchema = z.object({
+  url: z.string(),
+  variables: z
+    .record(z.string(), z.object({ default: z.string().optional(), isSecret: z.boolean().optional() }))
+    .catch({}),
+});
+
+// Only the name is required: one odd field must not cost an entry its listing. A private registry may have no `_meta`.
+const officialSchema = z.object({
+  status: z.enum(['active', 'deprecated', 'deleted']).catch('active'),
+  isLatest: z.boolean().catch(true),
+  updatedAt: z.string().catch(''),
+});
+
+const rowSchema = z.object({
+  server: z.object({
+    name: text(200).refine(Boolean),
+    version: text(255),
+    title: text(100),
+    description: text(300),
+    websiteUrl: link,
+    repository: z.object({ url: link }).catch({ url: undefined }),
+    remotes: z.array(remoteSchema.nullable().catch(null)).catch([]),
+  }),
+  _meta: z.object({ [OFFICIAL]: officialSchema }).catch({ [OFFICIAL]: officialSchema.parse({}) }),
+});
+
+function filled({ url, variables }: z.output<typeof remoteSchema>): string {
+  return url.replace(/\{([^{}]+)\}/g, (placeholder, name: string) => {
+    const variable = Object.hasOwn(variables, name) ? variables[name] : undefined;
+    return (!variable?.isSecret && variable?.default) || placeholder;
+  });
+}
+
+/** Null for a row without a name. */
+export function readEntry(row: unknown): RegistryEntry | null {
+  const { data } = rowSchema.safeParse(row);
+  if (!data) return null;
+  const { name, version, title, description, websiteUrl, repository, remotes } = data.server;
+  const { status, isLatest, updatedAt } = data._meta[OFFICIAL];
+  return {
+    name,
+    version,
+    title,
+    description,
+    website: websiteUrl ?? repository.url ?? null,
+    status,
+    isLatest,
+    updatedAt: Date.parse(updatedAt) || null,
+    urls: remotes.slice(0, MAX_REMOTES).flatMap((remote) => (remote ? [filled(remote)] : [])),
+  };
+}

@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import type { Guard } from '../../net/guard.ts';
+import { hostName } from '../../registry/address.ts';
+import * as store from '../../store/optouts.ts';
+import type { Service } from '../context.ts';
+import { invalidFields, notFound } from '../errors.ts';
+import { isoTime } from '../history/read.ts';
+import { type Page, type PageQuery, toPage } from '../paging.ts';
+
+export const optoutSchema = z.object({ host: z.string(), createdAt: z.string() });
+
+export type Optout = z.infer<typeof optoutSchema>;
+
+const view = ({ host, created_at }: store.OptoutRow): Optout => ({ host, createdAt: isoTime(created_at) });
+
+/** Takes a host name as an owner might send it: in any letter case, with a port, or inside a URL. */
+function readHost(text: string): string {
+  const typed = text.trim();
+  const bracketed = z.ipv6().safeParse(typed).success ? `[${typed}]` : typed;
+  const url = URL.parse(/^https?:\/\//i.test(typed) ? typed : `https://${bracketed}`);
+  const host = url && !url.username && !/^(?!https?:)\w+:\/\//i.test(typed) ? hostName(url) : '';
+  if (!/^([\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/.test(host) || host.length > 253)
+    throw invalidFields({ host: 'must be one host name, such as mcp.example.com' });
+  return host;
+}
+
+/** Opting out twice is no error. */
+export async function addOptout({ db, now }: Service, host: string): Promise<Optout> {
+  const { rows } = await db.write(store.insertOptout(db, { host: readHost(host), created_at: now() }));
+  return view(rows[0] as store.OptoutRow);
+}
+
+export async function removeOptout({ db }: Service, host: string): Promise<void> {
+  if ((await db.write(store.deleteOptout(db, readHost(host)))).changes === 0) throw notFound('opt-out');
+}
+
+export async function findOptout({ db }: Service, host: string): Promise<Optout | null> {
+  const row = await store.findOptout(db, readHost(host));
+  return row ? view(row) : null;
+}
+
+export async function listOptouts({ db }: Service, { cursor, limit }: PageQuery): Promise<Page<Optout>> {
+  return toPage((await store.selectOptouts(db, cursor ?? '', limit + 1)).map(view), limit, (last) => last.host);
+}
+
+/** Refuses the hosts that have opted out, at every hop, and leaves the rest to `guard`. */
+export async function barOptouts({ db }: Service, guard: Guard): Promise<Guard> {
+  const hosts = new Set((await db.all(store.selectOptedOutHosts(db, {}))).map((row) => row.host));
+  return (url, address) =>
+    hosts.has(hostName(url)) ? "the host's owner has opted out of checks without a key" : guard(url, address);
+}

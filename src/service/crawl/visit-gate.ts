@@ -1,0 +1,84 @@
+import { NetError, OverloadedError } from '../../net/errors.ts';
+import type { HostGate, Leave } from '../../net/host-gate.ts';
+import { findOptout } from '../../store/optouts.ts';
+import type { Service } from '../context.ts';
+import type { Hold, HostLeases } from './host-leases.ts';
+
+const RETRY_MS = 200;
+const MOST_TRIES = 150;
+
+const both =
+  (first: Leave, second: Leave): Leave =>
+  () => {
+    second();
+    first();
+  };
+
+/**
+ * Admits the requests of one visit. Each needs a lease on its host name, also where a redirect or an OAuth document
+ * leads to another; then one of the crawler's two places at that host; then one of the whole service's.
+ */
+export class VisitGate {
+  /** The visit led to a host that has opted out. */
+  metOptout = false;
+  private readonly holds = new Map<string, Hold>();
+  private readonly borrowed = new Map<string, Promise<Hold>>();
+  private isOver = false;
+
+  constructor(
+    private readonly service: Service,
+    private readonly leases: HostLeases,
+    private readonly places: HostGate,
+    home: Hold,
+  ) {
+    this.holds.set(home.host, home);
+  }
+
+  tryEnter(host: string, lasting: boolean): Leave | null {
+    const hold = this.holds.get(host);
+    const place = hold && this.leases.isSafe(hold) && this.places.tryEnter(host, lasting);
+    if (!place) return null;
+    const shared = this.service.gate.tryEnter(host, lasting);
+    if (shared) return both(place, shared);
+    place();
+    return null;
+  }
+
+  async enter(host: string, lasting: boolean): Promise<Leave> {
+    if (!this.holds.has(host) && !this.borrowed.has(host)) this.borrowed.set(host, this.borrow(host));
+    const hold = this.holds.get(host) ?? ((await this.borrowed.get(host)) as Hold);
+    let leave = await this.places.enter(host, lasting);
+    try {
+      leave = both(leave, await this.service.gate.enter(host, lasting));
+      if (!this.leases.isSafe(hold)) throw new OverloadedError('The lease on a host is running out.');
+      return leave;
+    } catch (error) {
+      leave();
+      throw error;
+    }
+  }
+
+  /** Gives back the hosts that the visit borrowed. */
+  async close(): Promise<void> {
+    this.isOver = true;
+    for (const borrowing of await Promise.allSettled(this.borrowed.values())) {
+      if (borrowing.status === 'fulfilled') await this.leases.release(borrowing.value);
+    }
+  }
+
+  private async borrow(host: string): Promise<Hold> {
+    for (let tries = 0; tries < MOST_TRIES && !this.isOver; tries++) {
+      if (await findOptout(this.service.db, host)) {
+        this.metOptout = true;
+        throw new NetError('blocked_target', 'Refused to connect: the URL leads to a host that has opted out.');
+      }
+      const hold = await this.leases.take(host);
+      if (hold) {
+        this.holds.set(host, hold);
+        return hold;
+      }
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+    throw new OverloadedError('Another crawler holds a host that this visit leads to.');
+  }
+}

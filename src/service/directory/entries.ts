@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import { STATUSES, TRANSPORTS } from '../../probe/vocabulary.ts';
+import { type DescribedRow, selectDescribed } from '../../store/directory.ts';
+import type { Service } from '../context.ts';
+import { notFound } from '../errors.ts';
+import { isoTime } from '../history/read.ts';
+
+export const DIRECTORY_STATUSES = [...STATUSES, 'pending', 'template', 'skipped'] as const;
+export const SIGN_IN_METHODS = ['none', 'oauth', 'token'] as const;
+
+export const directoryEntrySchema = z.object({
+  id: z.string(),
+  endpoint: z.string().describe('The listed URL, without its query string'),
+  host: z.string(),
+  name: z.string().describe('Of the first registry entry that lists it'),
+  title: z.string().nullable(),
+  description: z.string().nullable(),
+  deprecated: z.boolean(),
+  status: z
+    .enum(DIRECTORY_STATUSES)
+    .describe('pending: not visited yet. template: its URL holds a placeholder. skipped: not public https'),
+  authMethod: z.enum(SIGN_IN_METHODS).nullable().describe('What listing its tools takes'),
+  transport: z.enum(TRANSPORTS).nullable(),
+  protocolVersion: z.string().nullable(),
+  toolCount: z.number().nullable().describe('In the last whole list that was readable without credentials'),
+  checkedAt: z.string().nullable(),
+  lastChangedAt: z.string().nullable().describe('When its tools last changed'),
+});
+
+export type DirectoryEntry = z.infer<typeof directoryEntrySchema>;
+
+export function toEntry(row: DescribedRow): DirectoryEntry {
+  return {
+    id: row.id,
+    endpoint: row.shown_url,
+    host: row.host,
+    name: row.name,
+    title: row.title || null,
+    description: row.description || null,
+    deprecated: row.deprecated === 1,
+    status: row.status,
+    authMethod: row.auth,
+    transport: row.transport,
+    protocolVersion: row.protocol_version,
+    toolCount: row.tool_count,
+    checkedAt: isoTime(row.checked_at),
+    lastChangedAt: isoTime(row.changed_at),
+  };
+}
+
+export const isListed = (row: DescribedRow): boolean => row.delisted_at === null && row.opted_out_at === null;
+
+export async function findListed({ db }: Service, id: string): Promise<DescribedRow | null> {
+  const row = (await selectDescribed(db, [id])).get(id);
+  return row && isListed(row) ? row : null;
+}
+
+export async function getListed(service: Service, id: string): Promise<DescribedRow> {
+  const row = await findListed(service, id);
+  if (!row) throw notFound('endpoint in the directory');
+  return row;
+}

@@ -1,0 +1,27 @@
+import { DAY_MS } from '../../health/uptime.ts';
+import { readAddress } from '../../registry/address.ts';
+import { findVisit } from '../../store/directory.ts';
+import { deleteDelisted } from '../../store/visits.ts';
+import type { Service } from '../context.ts';
+import { endpointIdOf } from '../crawl/identity.ts';
+import { DIRECTORY_KEEP_DAYS, type VisitReport, type VisitState } from '../crawl/record.ts';
+
+export interface LastVisit extends VisitReport {
+  /** The subject of the endpoint's history. */
+  id: string;
+  state: VisitState;
+}
+
+/** Null unless the endpoint is in the directory and was visited. */
+export async function lastVisit({ db }: Service, id: string): Promise<LastVisit | null> {
+  const row = await findVisit(db, id);
+  return row ? { id, state: JSON.parse(row.state), ...JSON.parse(row.report) } : null;
+}
+
+export function idOfUrl(service: Service, url: URL): string {
+  return endpointIdOf(service, readAddress(url.href).url);
+}
+
+export function forgetDelisted({ db, now }: Service): Promise<void> {
+  return deleteDelisted(db, now() - DIRECTORY_KEEP_DAYS * DAY_MS);
+}

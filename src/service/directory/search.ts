@@ -1,0 +1,94 @@
+import * as z from 'zod';
+import { DAY_MS } from '../../health/uptime.ts';
+import { TRANSPORTS } from '../../probe/vocabulary.ts';
+import * as store from '../../store/directory.ts';
+import type { Service } from '../context.ts';
+import { lastSyncedAt } from '../crawl/sync.ts';
+import { invalidFields } from '../errors.ts';
+import { isoTime } from '../history/read.ts';
+import { type Page, pageQuerySchema, toPage } from '../paging.ts';
+import { DIRECTORY_STATUSES, type DirectoryEntry, SIGN_IN_METHODS, toEntry } from './entries.ts';
+
+const MAX_TERMS = 10;
+
+/** A form sends a filter that was left alone as empty text. */
+function filter<const Values extends readonly string[]>(values: Values): z.ZodType<Values[number] | undefined> {
+  return z.preprocess((value) => value || undefined, z.enum(values).optional()).optional();
+}
+
+const termsOf = (text = ''): string[] => [...new Set(text.toLowerCase().split(/\s+/).filter(Boolean))];
+
+export const directoryQuerySchema = z.object({
+  q: z
+    .string()
+    .max(300)
+    .refine((text) => termsOf(text).length <= MAX_TERMS, `has more than ${MAX_TERMS} words`)
+    .optional()
+    .describe("Words that must all occur in an entry's name, title, description or URL, or in the names of its tools"),
+  status: filter(DIRECTORY_STATUSES),
+  auth: filter(SIGN_IN_METHODS),
+  transport: filter(TRANSPORTS),
+  ...pageQuerySchema.shape,
+});
+
+export type DirectoryQuery = z.output<typeof directoryQuerySchema>;
+
+function readCursor(cursor: string): store.Place {
+  const [, rank, id, name] = /^([01]):(\w+):(.*)$/s.exec(cursor) ?? [];
+  if (!id || !name) throw invalidFields({ cursor: 'is not a cursor of this list' });
+  return { rank: Number(rank), id, name };
+}
+
+/** Endpoints whose name or host matches come first, and then it goes by name. */
+export async function searchDirectory({ db }: Service, query: DirectoryQuery): Promise<Page<DirectoryEntry>> {
+  const { q, cursor, limit, ...filters } = query;
+  const found = await store.searchPlaces(
+    db,
+    { ...filters, terms: termsOf(q) },
+    cursor ? readCursor(cursor) : null,
+    limit + 1,
+  );
+  const { items, nextCursor } = toPage(found, limit, ({ rank, id, name }) => `${rank}:${id}:${name}`);
+  const rows = await store.selectDescribed(
+    db,
+    items.map(({ id }) => id),
+  );
+  return { items: items.flatMap(({ id }) => rows.get(id) ?? []).map(toEntry), nextCursor };
+}
+
+export const directoryTotalsSchema = z.object({
+  endpoints: z.number(),
+  hosts: z.number(),
+  tools: z.number(),
+  changedThisWeek: z.number().describe('Endpoints whose tools changed in the last 7 days'),
+  byStatus: z.record(z.enum(DIRECTORY_STATUSES), z.number()),
+  byAuthMethod: z.record(z.enum(SIGN_IN_METHODS), z.number()),
+  syncedAt: z.string().nullable(),
+});
+
+export type DirectoryTotals = z.infer<typeof directoryTotalsSchema>;
+
+export async function directoryTotals(service: Service): Promise<DirectoryTotals> {
+  const tallies = await store.selectTallies(service.db, service.now() - 7 * DAY_MS);
+  const sum = (field: 'endpoints' | 'tools' | 'changed', rows = tallies): number =>
+    rows.reduce((total, row) => total + row[field], 0);
+  const countBy = <Key extends string>(field: 'status' | 'auth', keys: readonly Key[]): Record<Key, number> => {
+    const counts = keys.map((key) => [
+      key,
+      sum(
+        'endpoints',
+        tallies.filter((row) => row[field] === key),
+      ),
+    ]);
+    return Object.fromEntries(counts);
+  };
+  return {
+    endpoints: sum('endpoints'),
+    hosts: await store.countHosts(service.db),
+    tools: sum('tools'),
+    changedThisWeek: sum('changed'),
+    byStatus: countBy('status', DIRECTORY_STATUSES),
+    byAuthMethod: countBy('auth', SIGN_IN_METHODS),
+    syncedAt: isoTime(await lastSyncedAt(service)),
+  };
+}

@@ -1,0 +1,108 @@
+import { type RawBuilder, sql } from 'kysely';
+import type { Transport } from '../probe/vocabulary.ts';
+import type { Database } from './database.ts';
+import { textList } from './queries.ts';
+import type { DirectoryStatus } from './schema/crawl.ts';
+
+export interface DirectoryFilter {
+  /** In lower case. Each must occur. */
+  terms: readonly string[];
+  status?: DirectoryStatus;
+  auth?: 'none' | 'oauth' | 'token';
+  transport?: Transport;
+}
+
+/** A row's place in the order of a search. */
+export interface Place {
+  rank: number;
+  name: string;
+  id: string;
+}
+
+function visible(db: Database) {
+  return (
+    db.query
+      .selectFrom('directory')
+      // The plus keeps SQLite off the partial index, through which reading every row is slower.
+      .where(sql<boolean>`+delisted_at is null`)
+      .where('host', 'not in', db.query.selectFrom('optouts').select('host'))
+  );
+}
+
+// Not LIKE: D1 takes only short patterns, and `%` in a search would need escaping.
+function contains(db: Database, text: RawBuilder<unknown>, term: string): RawBuilder<boolean> {
+  return sql`${sql.raw(db.dialect === 'postgres' ? 'strpos' : 'instr')}(${text}, ${term}) > 0`;
+}
+
+export function searchPlaces(
+  db: Database,
+  filter: DirectoryFilter,
+  after: Place | null,
+  limit: number,
+): Promise<Place[]> {
+  const { terms, status, auth, transport } = filter;
+  // Most names start `io.github.`, so it is a match after the slash, or in the host, that puts a row first.
+  const [first] = terms;
+  const isNamed = first && sql`${contains(db, sql`lower(name)`, `/${first}`)} or ${contains(db, sql`host`, first)}`;
+  const rank = isNamed ? sql<number>`case when ${isNamed} then 0 else 1 end` : sql<number>`cast(0 as integer)`;
+  let select = visible(db).select(['name', 'id', rank.as('rank')]);
+  select = status ? select.where('status', '=', status) : select.where('status', '!=', 'skipped');
+  if (auth) select = select.where('auth', '=', auth);
+  if (transport) select = select.where('transport', '=', transport);
+  for (const term of terms)
+    select = select.where(sql<boolean>`(${contains(db, sql`words`, term)} or ${contains(db, sql`tool_words`, term)})`);
+  if (after) select = select.where(sql<boolean>`(${rank}, name, id) > (${after.rank}, ${after.name}, ${after.id})`);
+  return db.all(select.orderBy('rank').orderBy('name').orderBy('id').limit(limit));
+}
+
+function described(db: Database) {
+  return db.query
+    .selectFrom('directory')
+    .leftJoin('listings', (join) => join.onRef('endpoint_id', '=', 'id').onRef('listings.name', '=', 'directory.name'))
+    .leftJoin('optouts', 'optouts.host', 'directory.host')
+    .select(['id', 'directory.name', 'directory.host', 'shown_url', 'url', 'title', 'description', 'deprecated'])
+    .select(['status', 'auth', 'transport', 'protocol_version', 'tool_count', 'checked_at', 'changed_at', 'due_at'])
+    .select(['delisted_at', 'optouts.created_at as opted_out_at']);
+}
+
+export type DescribedRow = Awaited<ReturnType<ReturnType<typeof described>['execute']>>[number];
+
+/** Also those that are delisted or opted out. */
+export async function selectDescribed(db: Database, ids: readonly string[]): Promise<Map<string, DescribedRow>> {
+  const rows = await db.all(described(db).where('id', 'in', textList(db, ids)));
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+/** Only of an endpoint that the directory shows. */
+export function findVisit(db: Database, id: string): Promise<{ state: string; report: string } | undefined> {
+  return db.first(
+    visible(db).innerJoin('visits', 'endpoint_id', 'id').select(['state', 'report']).where('id', '=', id),
+  );
+}
+
+export interface Tally {
+  status: DirectoryStatus;
+  auth: DirectoryFilter['auth'] | null;
+  endpoints: number;
+  tools: number;
+  changed: number;
+}
+
+export function selectTallies(db: Database, changedSince: number): Promise<Tally[]> {
+  return db.all(
+    visible(db)
+      .select(['status', 'auth', sql<number>`count(*)`.as('endpoints')])
+      .select(sql<number>`coalesce(sum(tool_count), 0)`.as('tools'))
+      .select(sql<number>`count(case when changed_at >= ${changedSince} then 1 end)`.as('changed'))
+      .groupBy(['status', 'auth']),
+  );
+}
+
+export async function countHosts(db: Database): Promise<number> {
+  const hosts = db.query
+    .selectFrom('directory')
+    .select(sql<number>`count(distinct host)`.as('count'))
+    .where('delisted_at', 'is', null)
+    .where('host', 'not in', db.query.selectFrom('optouts').select('host'));
+  return (await db.first(hosts))?.count ?? 0;
+}

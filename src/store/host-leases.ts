@@ -1,0 +1,46 @@
+import { sql } from 'kysely';
+import { type Database, required } from './database.ts';
+import { prepared, type Slots, textList } from './queries.ts';
+
+export interface HostLease {
+  host: string;
+  token: string;
+}
+
+/** Changes no row if someone holds the host, or it has opted out. */
+export const takeHost = prepared((db, { host, token, now, until }: Slots<HostLease & { now: number; until: number }>) =>
+  db.query
+    .insertInto('host_leases')
+    .columns(['host', 'token', 'expires_at'])
+    .expression(sql`select ${host}, ${token}, ${until} where not exists (select 1 from optouts where host = ${host})`)
+    .onConflict((conflict) =>
+      conflict.column('host').doUpdateSet({ token, expires_at: until }).where('host_leases.expires_at', '<=', now),
+    ),
+);
+
+/** Gives the tokens that still hold. */
+export async function renewHosts(db: Database, tokens: readonly string[], until: number): Promise<Set<string>> {
+  const renew = db.query
+    .updateTable('host_leases')
+    .set({ expires_at: until })
+    .where('token', 'in', textList(db, tokens))
+    .where('host', 'not in', db.query.selectFrom('optouts').select('host'))
+    .returning('token');
+  return new Set((await db.write(renew, { routine: true })).rows.map((row) => row.token));
+}
+
+/** Undoes its batch if the lease was lost, or the host has opted out. */
+export const underHostLease = prepared((db, { host, token }: Slots<HostLease>) =>
+  required(
+    db.query
+      .updateTable('host_leases')
+      .set({ token })
+      .where('host', '=', host)
+      .where('token', '=', token)
+      .where(sql<boolean>`not exists (select 1 from optouts where host = ${host})`),
+  ),
+);
+
+export const releaseHost = prepared((db, { host, token }: Slots<HostLease>) =>
+  db.query.deleteFrom('host_leases').where('host', '=', host).where('token', '=', token),
+);

@@ -1,0 +1,89 @@
+import { type RawBuilder, type Selectable, sql } from 'kysely';
+import { type Database, required, type Statement } from './database.ts';
+import { prepared, type Slots, textList } from './queries.ts';
+import type { Tables } from './tables.ts';
+
+export type ListingRow = Selectable<Tables['listings']>;
+type NewEndpoint = Pick<Tables['directory'], 'id' | 'host' | 'status' | 'due_at' | 'name' | 'shown_url' | 'url'>;
+
+const MAX_WORDS_LENGTH = 20_000;
+
+/** Of the named entries, or with null of all. */
+export function markStale(db: Database, names: readonly string[] | null): Statement {
+  const update = db.query.updateTable('listings').set({ stale: 1 });
+  return names ? update.where('name', 'in', textList(db, names)) : update;
+}
+
+export const putListing = prepared((db, values: Slots<Omit<ListingRow, 'stale'>>) => {
+  const { name, endpoint_id, version, title, description, website, deprecated, words } = values;
+  const details = { version, title, description, website, deprecated, words, stale: 0 };
+  return db.query
+    .insertInto('listings')
+    .values({ name, endpoint_id, ...details })
+    .onConflict((conflict) => conflict.columns(['name', 'endpoint_id']).doUpdateSet(details));
+});
+
+/** An endpoint that is known keeps its schedule: listing it anew earns it no extra visit. */
+export const addEndpoint = prepared((db, { id, host, status, due_at, name, shown_url, url }: Slots<NewEndpoint>) =>
+  db.query
+    .insertInto('directory')
+    .values({ id, host, status, due_at, name, words: '', shown_url, url })
+    .onConflict((conflict) => conflict.doNothing()),
+);
+
+function copyListings(db: Database, ids: RawBuilder<string>) {
+  const own = sql`from listings where endpoint_id = directory.id and stale = 0`;
+  const join = sql.raw(db.dialect === 'postgres' ? 'string_agg' : 'group_concat');
+  return db.query
+    .updateTable('directory')
+    .set({
+      name: sql`(select min(listings.name) ${own})`,
+      words: sql`(select substr(${join}(listings.words, ' '), 1, ${sql.lit(MAX_WORDS_LENGTH)}) ${own})`,
+      delisted_at: null,
+    })
+    .where('id', 'in', ids)
+    .where(sql<boolean>`exists (select 1 ${own})`);
+}
+
+/** Copies what their listings say to these endpoints. */
+export function refreshEndpoints(db: Database, ids: readonly string[]): Statement {
+  return copyListings(db, textList(db, ids));
+}
+
+/** Ends a sync. The last statement's outcome counts the endpoints that nothing lists any more. */
+export function dropStale(db: Database, now: number): Statement[] {
+  return [
+    copyListings(db, sql`(select endpoint_id from listings where stale = 1)`),
+    db.query.deleteFrom('listings').where('stale', '=', 1),
+    db.query
+      .updateTable('directory')
+      .set({ delisted_at: now })
+      .where('delisted_at', 'is', null)
+      .where(sql<boolean>`not exists (select 1 from listings where endpoint_id = directory.id)`),
+  ];
+}
+
+export async function holdsVersion(db: Database, name: string, version: string): Promise<boolean> {
+  const listing = db.query
+    .selectFrom('listings')
+    .select('name')
+    .where('name', '=', name)
+    .where('version', '=', version);
+  return (await db.first(listing.limit(1))) !== undefined;
+}
+
+export function selectListingsOf(db: Database, endpointId: string, limit: number): Promise<ListingRow[]> {
+  return db.all(
+    db.query.selectFrom('listings').selectAll().where('endpoint_id', '=', endpointId).orderBy('name').limit(limit),
+  );
+}
+
+/** Undoes its batch unless the setting still has the value that was read; null if it had none. */
+export function swapSetting(db: Database, name: string, read: string | null, value: string): Statement {
+  return required(
+    db.query
+      .insertInto('settings')
+      .values({ name, value })
+      .onConflict((conflict) => conflict.column('name').doUpdateSet({ value }).where('settings.value', '=', read)),
+  );
+}

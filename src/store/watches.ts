@@ -1,0 +1,57 @@
+import { sql } from 'kysely';
+import { type Database, required, type Statement } from './database.ts';
+import { prepared, type Slots } from './queries.ts';
+import type { Tables } from './tables.ts';
+
+export type WatchRow = Tables['watches'];
+
+export const selectWatchesOf = prepared((db, { endpointId }: Slots<{ endpointId: string }>) =>
+  db.query.selectFrom('watches').selectAll().where('endpoint_id', '=', endpointId),
+);
+
+function owned(db: Database, tenantId: string) {
+  return db.query.selectFrom('watches').selectAll().where('tenant_id', '=', tenantId);
+}
+
+export function findWatch(
+  db: Database,
+  tenantId: string,
+  by: 'id' | 'endpoint_id',
+  value: string,
+): Promise<WatchRow | undefined> {
+  return db.first(owned(db, tenantId).where(by, '=', value));
+}
+
+export function selectWatches(db: Database, tenantId: string, afterId: string, limit: number): Promise<WatchRow[]> {
+  return db.all(owned(db, tenantId).where('id', '>', afterId).orderBy('id').limit(limit));
+}
+
+/** Undoes its batch if the tenant watches the endpoint already, or has `most` watches. */
+export function insertWatch(db: Database, row: WatchRow, most: number): Statement {
+  return required(
+    db.query
+      .insertInto('watches')
+      .columns(Object.keys(row) as (keyof WatchRow)[])
+      .expression(
+        sql`select ${sql.join(Object.values(row))}
+          where (select count(*) from watches where tenant_id = ${row.tenant_id}) < ${most}`,
+      )
+      .onConflict((conflict) => conflict.doNothing()),
+  );
+}
+
+/** Undoes its batch if the watch has changed since it was read. */
+export function updateWatch(db: Database, row: WatchRow, settings: string): Statement {
+  return required(
+    db.query
+      .updateTable('watches')
+      .set({ settings })
+      .where('tenant_id', '=', row.tenant_id)
+      .where('id', '=', row.id)
+      .where('settings', '=', row.settings),
+  );
+}
+
+export function deleteWatch(db: Database, { tenant_id, id }: WatchRow): Statement {
+  return db.query.deleteFrom('watches').where('tenant_id', '=', tenant_id).where('id', '=', id);
+}
