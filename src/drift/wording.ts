@@ -8,16 +8,20 @@ type WordDiff = NonNullable<Change['wordDiff']>;
 /** Aligning costs the square of the edits, so a text that was mostly rewritten is shown as replaced. */
 const MAX_EDITS = 200;
 
-const wordsOf = (text: string): string[] => text.match(/\S+\s*|\s+/g) ?? [];
+const tokensOf = (text: string): string[] => text.match(/\S+|\s+/g) ?? [];
+
+/** Each word with the space after it, so that two phrases are not aligned on their spaces. */
+const wordsOf = (tokens: string[]): string[] => tokens.join('').match(/\S+\s*|\s+/g) ?? [];
 
 /** Without its `added` parts the result spells `before`, and without its `removed` parts `after`. */
 export function wordDiff(before: string, after: string): WordDiff {
-  const [old, now] = [wordsOf(before), wordsOf(after)];
+  const [old, now] = [tokensOf(before), tokensOf(after)];
   const shorter = Math.min(old.length, now.length);
   let [head, tail] = [0, 0];
   while (head < shorter && old[head] === now[head]) head++;
   while (head + tail < shorter && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
-  const [removed, added] = [old.slice(head, old.length - tail), now.slice(head, now.length - tail)];
+  const removed = wordsOf(old.slice(head, old.length - tail));
+  const added = wordsOf(now.slice(head, now.length - tail));
   const maxEditLength = Math.min(MAX_EDITS, 24 + (before.length + after.length) / 32);
   const middle = diffArrays(removed, added, { maxEditLength }) ?? [
     { removed: true, added: false, value: removed },

@@ -136,7 +136,7 @@ describe('a report', () => {
     const before = x(ref('s'), { $defs: { s: string({ description: 'The old text' }) } });
     const [change] = input(before, x(string({ description: 'The new text' })));
     expect(change).toMatchObject({ rule: 'wording-changed', path: '/inputSchema/properties/x/description' });
-    expect(change.wordDiff).toContainEqual({ kind: 'added', text: 'new ' });
+    expect(change.wordDiff).toContainEqual({ kind: 'added', text: 'new' });
   });
 });
 

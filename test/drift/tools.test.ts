@@ -205,10 +205,11 @@ describe('a word diff', () => {
       diffTool({ description: 'Find a page by title' }, { description: 'Find one page by title' }).changes[0].wordDiff,
     ).toEqual([
       { kind: 'same', text: 'Find ' },
-      { kind: 'removed', text: 'a ' },
-      { kind: 'added', text: 'one ' },
-      { kind: 'same', text: 'page by title' },
+      { kind: 'removed', text: 'a' },
+      { kind: 'added', text: 'one' },
+      { kind: 'same', text: ' page by title' },
     ]);
+    expect(wordDiff('Get a user', 'Get a user by id').map(({ text }) => text)).toEqual(['Get a user', ' by id']);
   });
 
   test('spells both texts', () => {
