@@ -1,38 +1,35 @@
-const LATE_TIMER_MS = 500;
-
 /** A time allowance that does not run while the delay is our own. */
 export class Deadline {
-  private readonly startedAt = performance.now();
+  private readonly startedAt: number;
   private excusedMs = 0;
   private pausedAt = 0;
   private pauses = 0;
   private readonly alarms = new Set<() => void>();
 
+  /** `clock` counts milliseconds. A host can give one that stands still whenever its process does. */
+  constructor(private readonly clock: () => number = () => performance.now()) {
+    this.startedAt = clock();
+  }
+
   /** Milliseconds used so far. */
   elapsed(): number {
-    return (this.pauses > 0 ? this.pausedAt : performance.now()) - this.startedAt - this.excusedMs;
+    return (this.pauses > 0 ? this.pausedAt : this.clock()) - this.startedAt - this.excusedMs;
   }
 
   /** Stops the clock until the promise settles. */
   async excuse<T>(waiting: Promise<T>): Promise<T> {
-    if (this.pauses++ === 0) this.pausedAt = performance.now();
+    if (this.pauses++ === 0) this.pausedAt = this.clock();
     try {
       return await waiting;
     } finally {
-      if (--this.pauses === 0) this.excusedMs += performance.now() - this.pausedAt;
+      if (--this.pauses === 0) this.excusedMs += this.clock() - this.pausedAt;
     }
   }
 
   /** Calls back once `ms` more have been used. Returns a function that cancels it. */
   after(ms: number, callback: () => void): () => void {
-    let dueAt = this.elapsed() + ms;
-    let forgiven = false;
+    const dueAt = this.elapsed() + ms;
     const ring = (): void => {
-      // A very late timer means that this process stood still, and the answer may be waiting unread.
-      if (!forgiven && this.elapsed() - dueAt > LATE_TIMER_MS) {
-        forgiven = true;
-        dueAt = this.elapsed() + Math.min(ms, LATE_TIMER_MS * 2);
-      }
       const left = dueAt - this.elapsed();
       if (left > 1) {
         timer = setTimeout(ring, this.pauses > 0 ? Math.max(left, 50) : left);

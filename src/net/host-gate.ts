@@ -2,6 +2,8 @@ import { OverloadedError } from './errors.ts';
 
 export type Leave = () => void;
 
+export type Gate = Pick<HostGate, 'tryEnter' | 'enter'>;
+
 interface Waiter {
   lasting: boolean;
   admit(leave: Leave): void;

@@ -2,7 +2,7 @@ import { Deadline, timeoutMessage } from './deadline.ts';
 import { NetError } from './errors.ts';
 import { type ByteBudget, Exchange } from './exchange.ts';
 import { assertReachable, type Guard } from './guard.ts';
-import type { HostGate, Leave } from './host-gate.ts';
+import type { Gate, Leave } from './host-gate.ts';
 import type { ConnectionFacts, Connections, HeaderMap, Network } from './network.ts';
 
 export const MAX_REDIRECTS = 5;
@@ -15,7 +15,7 @@ export interface ClientOptions {
   guard: Guard;
   timeoutMs: number;
   verifyTls?: boolean;
-  gate?: HostGate;
+  gate?: Gate;
   /** Hears each request and status line. Never given a query string or a private header's value. */
   trace?: (line: string) => void;
 }
@@ -55,14 +55,16 @@ export function droppedError(): NetError {
 
 /** The guarded HTTP requests of one job, under one deadline. */
 export class HttpClient {
-  readonly deadline = new Deadline();
+  readonly deadline: Deadline;
   private readonly connections: Connections;
   private readonly active = new Map<Exchange, ClientRequest>();
   private readonly lingering: Exchange[] = [];
   private expired: Error | null = null;
 
   constructor(private readonly options: ClientOptions) {
-    this.connections = options.network.open({ guard: options.guard, verifyTls: options.verifyTls ?? true });
+    const { network, guard, verifyTls = true } = options;
+    this.deadline = new Deadline(network.attentiveMs);
+    this.connections = network.open({ guard, verifyTls, deadline: this.deadline });
     this.allow(options.timeoutMs);
   }
 
@@ -164,7 +166,7 @@ export class HttpClient {
     clearTimeout(timer);
   }
 
-  private enter(gate: HostGate, url: URL, request: ClientRequest): Leave | Promise<Leave> {
+  private enter(gate: Gate, url: URL, request: ClientRequest): Leave | Promise<Leave> {
     const host = url.hostname.replace(/\.$/, '');
     const lasting = request.occupancy === 'lasting';
     const leave = gate.tryEnter(host, lasting);

@@ -1,3 +1,4 @@
+import type { Deadline } from './deadline.ts';
 import type { Guard } from './guard.ts';
 
 export type HeaderMap = Record<string, string>;
@@ -39,5 +40,7 @@ export interface Connections {
 
 /** The host's way of speaking HTTP. Where it resolves names, it asks the guard about each address before dialling it. */
 export interface Network {
-  open(options: { guard: Guard; verifyTls: boolean }): Connections;
+  open(options: { guard: Guard; verifyTls: boolean; deadline: Deadline }): Connections;
+  /** The clock of deadlines: milliseconds in which the process was free to read its sockets. */
+  attentiveMs?: () => number;
 }

@@ -1,7 +1,6 @@
-import { Refusal } from './failure.ts';
+import { Failure, Refusal } from './failure.ts';
 import { learnGreeting, listInSession } from './handshake.ts';
 import { type Listing, readListing } from './listing.ts';
-import type { ListMemo } from './memory.ts';
 import { negotiate } from './negotiate.ts';
 import { verdictFor } from './refusals.ts';
 import type { Run } from './run.ts';
@@ -14,7 +13,7 @@ export interface Conversation {
   /** Null for a server without the tools capability. */
   listing: Listing | null;
   /** The handshake's list, where a thorough check read both. */
-  olderList: ListMemo | null;
+  older: Listing | null;
 }
 
 async function listStateless(
@@ -41,15 +40,17 @@ export async function converse(run: Run, link: Link): Promise<Conversation> {
   if (run.resumed && run.memory) run.adopt(run.memory.findings);
   if (opening.type === 'handshake') learnGreeting(run, opening);
 
-  const listing = await (opening.type === 'stateless'
-    ? listStateless(run, opening)
-    : listInSession(run, link, opening));
+  const reading = opening.type === 'stateless' ? listStateless(run, opening) : listInSession(run, link, opening);
+  const listing = await reading.catch(async (error) => {
+    // Clients of the other era may still be served.
+    if (run.settings.thorough && error instanceof Failure && !error.more.status) await lookFurther(run, link, opening);
+    throw error;
+  });
   run.listEndedAt = run.deadline.elapsed();
   run.evidence.eras[opening.type] = 'works';
   if (listing) {
     run.server ??= listing.memo.server;
-    run.evidence.pages = listing.memo.pages.map((page) => page.count);
     run.adopt(listing.memo.findings);
   }
-  return { listing, olderList: run.settings.thorough ? await lookFurther(run, link, opening) : null };
+  return { listing, older: run.settings.thorough ? await lookFurther(run, link, opening) : null };
 }

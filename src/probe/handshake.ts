@@ -5,6 +5,7 @@ import { CLIENT_INFO, type Listing, listCall, readListing } from './listing.ts';
 import type { Offer } from './memory.ts';
 import {
   finalVerdict,
+  METHOD_NOT_FOUND,
   noCommonRevision,
   refusesRevision,
   supportedRevisions,
@@ -53,6 +54,11 @@ export function pointsToStateless(cause: Refusal | NetError): boolean {
   return (
     supported.includes(STATELESS_REVISION) && !HANDSHAKE_REVISIONS.some((revision) => supported.includes(revision))
   );
+}
+
+/** A refusal by a server that has no handshake, as opposed to a broken one. */
+export function lacksHandshake(cause: Refusal | NetError): boolean {
+  return pointsToStateless(cause) || (cause instanceof Refusal && cause.rpc?.code === METHOD_NOT_FOUND);
 }
 
 function nextOffer(offer: Offer, refusal: Refusal): Offer | null {

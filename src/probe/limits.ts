@@ -9,8 +9,10 @@ export const MAX_TOTAL_BYTES = 16 * 2 ** 20;
 export const MAX_OAUTH_BYTES = 256 * 1024;
 /** Counted from a tool, not from the message around it. */
 export const MAX_DEPTH = 100;
-/** Parsed, 16 MiB of `{},` would take twenty times its size. Real lists of that size hold under half this many. */
-export const MAX_CONTAINERS = 1_000_000;
+/** Parsed, 16 MiB of `{},` would take twenty times its size. Real lists of that size hold a third as many. */
+export const MAX_VALUES = 1_500_000;
+/** Each line of an event is a string of its own until the event ends. */
+export const MAX_STREAM_LINES = 500_000;
 
 const ENVELOPE_DEPTH = 3;
 
@@ -29,7 +31,7 @@ function endOfString(text: string, opening: number): number {
 
 /** Parses the JSON of one check, refusing too deep or too many values before any is built. */
 export class BoundedJson {
-  private containers = 0;
+  private values = 0;
 
   /** Undefined for text that is not JSON. */
   parse(text: string): unknown {
@@ -48,9 +50,9 @@ export class BoundedJson {
       const char = text[at];
       if (char === '"') at = endOfString(text, at);
       else if (char === '}' || char === ']') depth--;
-      else if (char === '{' || char === '[') {
-        if (++depth > MAX_DEPTH + ENVELOPE_DEPTH) throw limitExceeded(`${MAX_DEPTH} levels of nesting`);
-        if (++this.containers > MAX_CONTAINERS) throw limitExceeded('1,000,000 objects and arrays');
+      else if (char === ',' || char === '{' || char === '[') {
+        if (char !== ',' && ++depth > MAX_DEPTH + ENVELOPE_DEPTH) throw limitExceeded(`${MAX_DEPTH} levels of nesting`);
+        if (++this.values > MAX_VALUES) throw limitExceeded('1,500,000 JSON values');
       }
     }
   }

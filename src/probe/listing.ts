@@ -75,9 +75,12 @@ async function readPages(run: Run, channel: Channel, revision: string, first: An
   const known = knownList(run, revision)?.pages;
   const pages: Page[] = [];
   const cursors = new Set<string>();
+  const counts: number[] = [];
+  if (run.era === eraOf(revision)) run.evidence.pages = counts;
   let total = 0;
   for (let page: Page | null = readPage(first, known?.[0]); page; ) {
     pages.push(page);
+    counts.push(page.count);
     total += page.count;
     if (total > MAX_TOOLS) throw limitExceeded('5,000 tools');
     const cursor: string | null = page.next;

@@ -4,6 +4,7 @@ import {
   firstOffer,
   type HandshakeOpening,
   type HandshakeRefused,
+  lacksHandshake,
   openHandshake,
   pointsToStateless,
 } from './handshake.ts';
@@ -67,9 +68,11 @@ async function openEitherEra(run: Run, link: Link): Promise<Opening | StatelessD
   if (first?.type === 'stateless') return first;
   const second = await handshake;
   if (second?.type === 'handshake') {
-    const isSilent = first?.type !== 'declined' || first.outcome === 'silent';
-    run.evidence.eras.stateless = isSilent ? 'silent' : first.outcome;
-    if (isSilent) run.note('modern-probe-hangs');
+    // The eras' lists may differ, so one that is to be compared must not change era over a cold start.
+    const asksAgain = first?.type !== 'declined' && (run.settings.thorough || run.memory?.eras[0] === 'stateless');
+    const last = asksAgain ? await run.briefly(openStateless(run, link)) : first;
+    if (last?.type === 'stateless') return last;
+    noteDeclined(run, last?.type === 'declined' ? last : { outcome: 'silent', advertised: false });
     return second;
   }
   const late = await stateless;
@@ -78,8 +81,11 @@ async function openEitherEra(run: Run, link: Link): Promise<Opening | StatelessD
   return wasDropped && second && pointsToStateless(second.cause) ? openStateless(run, link) : late;
 }
 
-function noteDeclined(run: Run, { outcome, advertised }: StatelessDeclined): void {
-  if (advertised) run.note('modern-list-fails');
+function noteDeclined(run: Run, { outcome, advertised }: Pick<StatelessDeclined, 'outcome' | 'advertised'>): void {
+  run.evidence.eras.stateless = outcome;
+  // A clean refusal is a rollback; anything else from a server that spoke this revision today is a fault.
+  run.olderEra = outcome !== 'unsupported' && run.memory?.eras[0] === 'stateless';
+  if (advertised || run.olderEra) run.note('modern-list-fails');
   else if (outcome === 'server-error') run.note('modern-probe-5xx');
   else if (outcome === 'silent') run.note('modern-probe-hangs');
 }
@@ -130,7 +136,7 @@ async function openPreferred(run: Run, link: Link): Promise<HandshakeOpening | H
   const opened = await openHandshake(run, () => link.open(), memory?.offer ?? firstOffer(run));
   if (opened.type === 'refused' && run.olderEra) {
     // A server may retire the handshake; short of that, its clients are failing.
-    if (!pointsToStateless(opened.cause)) throw handshakeVerdict(opened.cause);
+    if (!lacksHandshake(opened.cause)) throw handshakeVerdict(opened.cause);
     run.olderEra = false;
   }
   return opened;

@@ -1,10 +1,10 @@
 import type { JsonObject } from '../drift/json.ts';
 import type { Sha256, Tool } from '../drift/tool-list.ts';
 import type { Guard } from '../net/guard.ts';
-import type { HostGate } from '../net/host-gate.ts';
+import type { Gate } from '../net/host-gate.ts';
 import type { Network } from '../net/network.ts';
 import type { ProbeMemory } from './memory.ts';
-import type { CheckResult } from './result.ts';
+import type { CheckResult, Finding } from './result.ts';
 import type { Revision } from './vocabulary.ts';
 
 /** How to check and judge a server, whatever its transport. Plain data. */
@@ -50,7 +50,7 @@ export interface ProbeTools {
   /** Epoch milliseconds, for `checkedAt`, certificate expiry and the age of `memory`. */
   now: () => number;
   /** Time spent waiting here counts toward neither the timeout nor the latency. */
-  gate?: HostGate;
+  gate?: Gate;
   /** Hears the exchange line by line, with credentials masked. Lines hold remote text. */
   trace?: (line: string) => void;
 }
@@ -92,9 +92,11 @@ export interface Evidence {
   discover: EraOutcome | null;
   /** The revision that `initialize` settled on, and the one that was offered then. */
   handshake: { offered: string; answered: string } | null;
+  /** What a thorough check got for offering 2025-06-18 to a server that had settled on a newer handshake. */
+  olderOffer: 'accepted' | 'newer' | 'refused' | null;
   notificationStatus: number | null;
   instructions: string | null;
-  /** The number of tools on each page. */
+  /** The number of tools on each page that was read, even of a list that then failed. */
   pages: number[];
   redirects: { status: number; from: string; to: string }[];
   /** Every address that the endpoint's name resolved to; empty where the host cannot tell. */
@@ -109,6 +111,8 @@ export interface Observation {
   list: ToolList | null;
   /** The list came from the handshake of a server that speaks both eras: read no drift from it. */
   olderEra: boolean;
+  /** The handshake's own list, where a thorough check read both eras. */
+  olderList: (ToolList & { pages: number[]; findings: Finding[] }) | null;
   evidence: Evidence;
   /** What the server asked for in `Retry-After`. */
   retryAfterMs: number | null;

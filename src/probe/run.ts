@@ -24,6 +24,7 @@ export class Run {
     eras: { stateless: null, handshake: null },
     discover: null,
     handshake: null,
+    olderOffer: null,
     notificationStatus: null,
     instructions: null,
     pages: [],

@@ -1,14 +1,17 @@
 import { OverloadedError } from '../net/errors.ts';
-import { Failure } from './failure.ts';
+import { Failure, Refusal } from './failure.ts';
 import { firstOffer, initialize, listInSession, openHandshake, pointsToStateless } from './handshake.ts';
-import type { ListMemo } from './memory.ts';
+import type { Listing } from './listing.ts';
 import type { Opening } from './negotiate.ts';
 import type { EraOutcome } from './observation.ts';
+import { refusesRevision } from './refusals.ts';
 import type { Run } from './run.ts';
 import { discover, isDiscovery, learnDiscovery, offersTools, openStateless, outcomeOf } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
 
 const MADE_UP_REVISION = '2025-01-01';
+/** The newest that several clients in wide use offer. */
+const OLDER_REVISION = '2025-06-18';
 
 /** The list is already read, so what goes wrong in a further look is evidence and not the verdict. */
 function optional<T>(run: Run, work: Promise<T>): Promise<T | Error | null> {
@@ -34,22 +37,21 @@ async function tryDiscover(run: Run, link: Link, opening: Opening): Promise<void
   }
 }
 
-/** For a check that went straight to the handshake, or that a cold start drove there. */
+/** For a check that went straight to the handshake. */
 async function tryStateless(run: Run, link: Link): Promise<void> {
   const opened = await optional(run, openStateless(run, link));
   if (opened instanceof Error || opened === null)
     run.evidence.eras.stateless = opened instanceof Failure ? 'unsupported' : 'silent';
   else run.evidence.eras.stateless = opened.type === 'stateless' ? 'works' : opened.outcome;
-  if (run.evidence.eras.stateless !== 'silent') run.findings.delete('modern-probe-hangs');
 }
 
-async function listByHandshake(run: Run, link: Link): Promise<EraOutcome | ListMemo> {
+async function listByHandshake(run: Run, link: Link): Promise<EraOutcome | Listing> {
   const opened = await openHandshake(run, () => link.open(), firstOffer(run));
   if (opened.type === 'refused') return pointsToStateless(opened.cause) ? 'unsupported' : outcomeOf(opened.cause);
-  return (await listInSession(run, link, opened))?.memo ?? 'works';
+  return (await listInSession(run, link, opened)) ?? 'works';
 }
 
-async function tryHandshake(run: Run, link: Link): Promise<ListMemo | null> {
+async function tryHandshake(run: Run, link: Link): Promise<Listing | null> {
   const tried = await optional(run, listByHandshake(run, link));
   if (tried instanceof Error || tried === null || typeof tried === 'string') {
     const isInconclusive = tried instanceof Failure && tried.more.status === 'inconclusive';
@@ -61,24 +63,33 @@ async function tryHandshake(run: Run, link: Link): Promise<ListMemo | null> {
     return null;
   }
   run.evidence.eras.handshake = 'works';
-  run.adopt(tried.findings.filter(({ id }) => !run.findings.has(id)));
+  run.adopt(tried.memo.findings.filter(({ id }) => !run.findings.has(id)));
   return tried;
 }
 
-async function tryMadeUpRevision(run: Run, link: Link): Promise<void> {
-  const offer = { revision: MADE_UP_REVISION, withHeader: run.offer?.withHeader ?? false };
+/** The revision that `initialize` answers to this offer. */
+async function answerTo(run: Run, link: Link, revision: string): Promise<unknown> {
+  const offer = { revision, withHeader: run.offer?.withHeader ?? false };
   const greeting = await optional(run, initialize(link.open(), offer));
-  if (greeting instanceof Error) return;
-  if (greeting?.protocolVersion === MADE_UP_REVISION) run.note('version-echoed');
+  return greeting instanceof Error ? greeting : greeting?.protocolVersion;
 }
 
-/** What a thorough check adds: `server/discover`, and the era that the list did not come from. */
-export async function lookFurther(run: Run, link: Link, opening: Opening): Promise<ListMemo | null> {
+async function tryOtherOffers(run: Run, link: Link, settled: string): Promise<void> {
+  const toMadeUp = await answerTo(run, link, MADE_UP_REVISION);
+  if (toMadeUp === MADE_UP_REVISION) run.note('version-echoed');
+  if (settled <= OLDER_REVISION) return;
+  const answer = await answerTo(run, link, OLDER_REVISION);
+  if (typeof answer === 'string') run.evidence.olderOffer = answer > OLDER_REVISION ? 'newer' : 'accepted';
+  else if (answer instanceof Refusal && refusesRevision(answer)) run.evidence.olderOffer = 'refused';
+  if (run.evidence.olderOffer === 'newer') run.note('version-newer-than-offered');
+}
+
+/** What a thorough check adds: `server/discover`, the other era, and other offers. Returns the handshake's own list. */
+export async function lookFurther(run: Run, link: Link, opening: Opening): Promise<Listing | null> {
   if (opening.channel.transport !== 'streamable-http') return null;
-  const { stateless } = run.evidence.eras;
-  if (stateless === null || stateless === 'silent') await tryStateless(run, link);
+  if (run.evidence.eras.stateless === null) await tryStateless(run, link);
   await tryDiscover(run, link, opening);
-  if (opening.type === 'stateless') return tryHandshake(run, link);
-  await tryMadeUpRevision(run, link);
-  return null;
+  const older = opening.type === 'stateless' ? await tryHandshake(run, link) : null;
+  if (run.evidence.handshake) await tryOtherOffers(run, link, run.evidence.handshake.answered);
+  return older;
 }

@@ -52,13 +52,13 @@ function shortcoming(run: Run, { listing }: Conversation): Failure | null {
   return null;
 }
 
-function remember(run: Run, { listing, olderList }: Conversation): ProbeMemory | null {
+function remember(run: Run, { listing, older }: Conversation): ProbeMemory | null {
   const { era, transport } = run;
   if (!era || !transport) return null;
   const earlier = run.resumed ? run.memory : null;
   const eras: Era[] =
     earlier?.eras ?? (era === 'stateless' && run.evidence.eras.handshake === 'works' ? [era, 'handshake'] : [era]);
-  const lists = { ...earlier?.lists, ...(olderList && { handshake: olderList }), [era]: listing?.memo };
+  const lists = { ...earlier?.lists, ...(older && { handshake: older.memo }), [era]: listing?.memo };
   const cursorLength = listing?.memo.pages.reduce((sum, page) => sum + (page.next?.length ?? 0), 0) ?? 0;
   return {
     negotiatedAt: earlier?.negotiatedAt ?? run.startedAt,
@@ -78,7 +78,7 @@ function remember(run: Run, { listing, olderList }: Conversation): ProbeMemory |
 function rememberAfterFailure(run: Run): ProbeMemory | null {
   const memory = run.settings.memory;
   if (memory?.eras.length !== 2) return null;
-  const olderFailed = run.olderEra || run.findings.has('handshake-fails');
+  const olderFailed = (run.olderEra && !run.findings.has('modern-list-fails')) || run.findings.has('handshake-fails');
   return { ...memory, turn: olderFailed ? 'handshake' : 'stateless', offer: null, findings: [], lists: {} };
 }
 
@@ -121,6 +121,7 @@ export function conclude(
   run.evidence.addresses = facts.addresses;
 
   const list = conversation?.listing?.list ?? null;
+  const older = conversation?.older;
   return {
     result: {
       endpoint,
@@ -146,6 +147,9 @@ export function conclude(
     },
     list: isSuddenlyEmpty ? null : list,
     olderEra: run.olderEra,
+    olderList: older
+      ? { ...older.list, pages: older.memo.pages.map(({ count }) => count), findings: older.memo.findings }
+      : null,
     evidence: run.evidence,
     retryAfterMs: retryAfterMs(failure?.more.refusal?.http?.headers['retry-after'], run.startedAt),
     memory: conversation && !failure ? remember(run, conversation) : rememberAfterFailure(run),

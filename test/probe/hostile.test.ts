@@ -30,7 +30,7 @@ const CASES = {
     '16 MiB',
   ],
   'an endless event': [(call) => pour(call.stream(), 'x'.repeat(60_000)), '16 MiB'],
-  'endless data lines': [(call) => pour(call.stream(), 'data: x\n'.repeat(8000)), '16 MiB'],
+  'endless data lines': [(call) => pour(call.stream(), 'data: x\n'.repeat(8000)), '500,000 lines'],
   'endless notifications': [
     (call) => pour(call.stream(), `data: {"jsonrpc":"2.0","method":"${'x'.repeat(500)}"}\n\n`.repeat(100)),
     '16 MiB',
@@ -50,9 +50,9 @@ const CASES = {
   'a huge tool': [sendTools(() => toolWith(`"${'é'.repeat(530_000)}"`)), '1 MiB a tool'],
   'millions of empty objects': [
     sendTools(() => several(15, (name) => toolWith(`[${'{},'.repeat(340_000)}{}]`, name))),
-    'objects and arrays',
+    'JSON values',
   ],
-  'millions of numbers': [sendTools(() => toolWith(`[${'0,'.repeat(8_000_000)}0]`)), '1 MiB a tool'],
+  'millions of numbers': [sendTools(() => toolWith(`[${'0,'.repeat(8_000_000)}0]`)), 'JSON values'],
   'huge headers': [(call) => call.send(200, '', { 'x-padding': 'x'.repeat(100_000) }), '64 KiB'],
 };
 

@@ -135,3 +135,20 @@ test('an ignored finding is reported but does not degrade, and a bad option is n
   await expect(check(server.url, { includeTools: true })).rejects.toThrow('"includeTools"');
   await expect(check(server.url, { strict_protocol_version: true })).rejects.toThrow('explicit version');
 });
+
+test('time in which our own process stood still is not a timeout', async () => {
+  const stall = () => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+  const server = await started(startMcpServer({ era: 'handshake', intercept: stall }));
+  expect((await check(server.url, { timeout: 3000 })).status).toBe('up');
+});
+
+test('a cold start does not move a thorough check to the older era', async () => {
+  const server = await started(startMcpServer({ era: 'both', intercept: () => server.requests.length === 1 }));
+  const { result } = await probeServer(server, { timeoutMs: 6000, thorough: true });
+  expect(result).toMatchObject({
+    status: 'up',
+    protocolVersion: '2026-07-28',
+    findings: [{ id: 'slow-first-response' }],
+  });
+  expect(server.sessions.size).toBe(0);
+});

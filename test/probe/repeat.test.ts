@@ -104,7 +104,7 @@ test('two eras take turns; a broken one keeps its turn, and a retired one is let
   expect(await turns(2)).toEqual(['up older', 'up newer']);
 
   server.settings.intercept = (call) => isStateless(call) && call.send(500);
-  expect(await turns(3)).toEqual(['up older', 'degraded newer', 'degraded newer']);
+  expect(await turns(3)).toEqual(['up older', 'degraded older', 'degraded older']);
   server.settings.intercept = undefined;
   expect(await turns(1)).toEqual(['up newer']);
 

@@ -2,19 +2,29 @@ import { lookup } from 'node:dns/promises';
 import net from 'node:net';
 import tls from 'node:tls';
 import { literalAddress } from '../../net/address.ts';
+import { Deadline } from '../../net/deadline.ts';
 import { assertReachable, type Guard } from '../../net/guard.ts';
+import { HostGate } from '../../net/host-gate.ts';
 import type { ConnectionFacts } from '../../net/network.ts';
 import { describeSocketError, type Phase } from './socket-errors.ts';
 
 export interface Dialer {
   /** Every address of a host name. */
-  resolve(hostname: string): Promise<string[]>;
+  resolve(hostname: string, deadline?: Deadline): Promise<string[]>;
   /** Opens TCP to one of these very addresses, all of which the guard has passed. */
   dial(addresses: string[], port: number): net.Socket;
 }
 
+// The system's resolver blocks a thread for each look-up, and libuv gives such work half of its pool.
+const resolverThreads = new HostGate(Math.ceil((Number(process.env.UV_THREADPOOL_SIZE) || 4) / 2));
+
 export const systemDialer: Dialer = {
-  resolve: async (hostname) => (await lookup(hostname, { all: true })).map((entry) => entry.address),
+  async resolve(hostname, deadline = new Deadline()) {
+    // Waiting behind other names, whose servers may be dead, is not this host's delay.
+    const leave = resolverThreads.tryEnter('', false) ?? (await deadline.excuse(resolverThreads.enter('', false)));
+    const entries = await lookup(hostname, { all: true }).finally(leave);
+    return entries.map((entry) => entry.address);
+  },
   dial(addresses, port) {
     if (addresses.length === 1) return net.connect({ host: addresses[0], port, noDelay: true });
     // Node tries several addresses only for a name, so it gets one that "resolves" to the judged addresses.
@@ -35,6 +45,7 @@ export interface DialOptions {
   dialer: Dialer;
   guard: Guard;
   verifyTls: boolean;
+  deadline: Deadline;
   secureContext(): tls.SecureContext;
   /** Filled in as each phase ends. */
   facts: Partial<ConnectionFacts>;
@@ -79,19 +90,19 @@ async function secure(plain: net.Socket, host: string, options: DialOptions): Pr
 
 /** Resolves the name once, has the guard judge every address, and connects to those and no others. */
 export async function connectGuarded(url: URL, options: DialOptions): Promise<net.Socket> {
-  const { dialer, facts } = options;
+  const { dialer, facts, deadline } = options;
   const isSecure = url.protocol === 'https:';
   const literal = literalAddress(url);
   let phase: Phase = 'dns';
-  let phaseStart = performance.now();
+  let phaseStart = deadline.elapsed();
   const lap = (next: Phase): number => {
-    const took = performance.now() - phaseStart;
+    const took = deadline.elapsed() - phaseStart;
     phaseStart += took;
     phase = next;
     return Math.round(took);
   };
   try {
-    const addresses = literal ? [literal] : await dialer.resolve(url.hostname);
+    const addresses = literal ? [literal] : await dialer.resolve(url.hostname, deadline);
     if (addresses.length === 0) throw { code: 'ENOTFOUND' };
     facts.dnsMs = lap('connect');
     for (const address of addresses) assertReachable(options.guard, url, address);

@@ -3,6 +3,7 @@ import type { Socket } from 'node:net';
 import type { Transform } from 'node:stream';
 import { createSecureContext, type SecureContext } from 'node:tls';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import type { Deadline } from '../../net/deadline.ts';
 import { NetError } from '../../net/errors.ts';
 import type { Guard } from '../../net/guard.ts';
 import type {
@@ -13,6 +14,7 @@ import type {
   Network,
   ResponseListener,
 } from '../../net/network.ts';
+import { attentiveMs } from './attentive-clock.ts';
 import { connectGuarded, type Dialer, systemDialer } from './dial.ts';
 import { describeSocketError } from './socket-errors.ts';
 
@@ -33,6 +35,7 @@ interface Settings {
   secureContext(): SecureContext;
   guard: Guard;
   verifyTls: boolean;
+  deadline: Deadline;
 }
 
 /** One request, on whatever socket it has at the moment. */
@@ -151,5 +154,5 @@ export function createNodeNetwork({ ca, ...dialer }: NetworkOptions = {}): Netwo
       return context;
     },
   };
-  return { open: (options) => new NodeConnections({ ...shared, ...options }) };
+  return { attentiveMs, open: (options) => new NodeConnections({ ...shared, ...options }) };
 }

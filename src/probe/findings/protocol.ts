@@ -6,6 +6,11 @@ export const PROTOCOL_FINDINGS = {
     'A reply is labelled neither application/json nor text/event-stream, so strict clients drop it.',
     'Set the Content-Type.',
   ],
+  'reply-extra-members': [
+    'error',
+    'A reply has members beside jsonrpc, id and result, such as "error": null, so strict clients drop it.',
+    'Leave them out.',
+  ],
   'id-type-changed': ['warning', "A reply gives the request's numeric id as a string.", 'Return the id unchanged.'],
   'sse-event-unterminated': [
     'error',

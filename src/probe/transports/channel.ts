@@ -92,6 +92,7 @@ export function readMessage(run: Run, text: string, expected: { id: number; call
   if (message.jsonrpc === undefined && !('id' in message && 'result' in message)) return { type: 'junk', isJson: true };
   const { result } = message;
   const isValid = message.jsonrpc === '2.0' && isObject(result);
+  if (isValid && Object.keys(message).length > 3) run.note('reply-extra-members');
   return {
     type: 'reply',
     id: message.id,

@@ -1,5 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { Exchange } from '../../net/exchange.ts';
+import { limitExceeded, MAX_STREAM_LINES } from '../limits.ts';
 import type { Run } from '../run.ts';
 
 const MAX_QUIET_MS = 2000;
@@ -16,6 +17,7 @@ export function readEvents(run: Run, reply: Exchange, onEvent: (event: EventSour
   return new Promise((resolve, reject) => {
     const decoder = new TextDecoder();
     let done = false;
+    let lines = 0;
     /** Everything since the start of the chunk that held the last blank line. */
     let tail = '';
     let cancelQuiet = (): void => {};
@@ -52,6 +54,8 @@ export function readEvents(run: Run, reply: Exchange, onEvent: (event: EventSour
       .read((chunk) => {
         cancelQuiet();
         const text = decoder.decode(chunk, { stream: true });
+        lines += text.match(/\r\n?|\n/g)?.length ?? 0;
+        if (lines > MAX_STREAM_LINES) throw limitExceeded('500,000 lines in an event stream');
         parser.feed(text);
         if (done) return true;
         tail = /\n\r?\n/.test(text) ? text : tail + text;

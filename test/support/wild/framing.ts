@@ -198,6 +198,14 @@ export const FRAMING_CASES = [
     findings: ['id-type-changed'],
   },
   {
+    id: 'json-error-null',
+    start: onList((call) => call.send(200, { ...JSON.parse(listMessage(call)), error: null })),
+    waits: true,
+    status: 'degraded',
+    code: 'mcp_protocol_error',
+    findings: ['reply-extra-members'],
+  },
+  {
     id: 'json-wrong-id',
     start: onList((call) => call.send(200, JSON.parse(listMessage(call, 99)))),
     waits: true,

@@ -197,7 +197,7 @@ export const SESSION_CASES = [
   {
     id: 'era-list-hangs',
     start: onStateless((call) => call.rpc.method === 'tools/list', { era: 'both' }),
-    target: { thorough: true, timeoutMs: 9000 },
+    target: { thorough: true, timeoutMs: 12_000 },
     waits: true,
     status: 'degraded',
     code: 'mcp_protocol_error',
@@ -306,6 +306,13 @@ export const SESSION_CASES = [
     id: 'ver-fixed-newer',
     start: handshake({ revisions: ['2025-11-25'] }),
     target: { protocolVersion: '2025-03-26' },
+    status: 'up',
+    findings: ['version-newer-than-offered'],
+  },
+  {
+    id: 'ver-fixed-newer-thorough',
+    start: handshake({ revisions: ['2025-11-25'] }),
+    target: { thorough: true },
     status: 'up',
     findings: ['version-newer-than-offered'],
   },
