@@ -1,0 +1,73 @@
+import type { Condition } from './conditions/condition.ts';
+import type { Connection, Setup } from './setup.ts';
+import type { ClientId, Effect, Strength } from './vocabulary.ts';
+
+export interface Citation {
+  strength: Strength;
+  /** Of the source, or of its reading if it has none. */
+  date: string;
+  source: string;
+}
+
+/** `fine`: the client copes. `lifted`: it copes now, and once did not. Neither ever gives a reason. */
+export type RuleEffect = Effect | 'fine' | 'lifted';
+
+export interface Rule extends Citation {
+  id: string;
+  /** Any of them fires the rule. */
+  when: readonly Condition[];
+  effect: RuleEffect;
+  /** What the client then does, to follow its name. */
+  does: string;
+}
+
+export interface Client {
+  id: ClientId;
+  name: string;
+  version: string;
+  /** Its use of 2026-07-28. */
+  stateless: 'preferred' | 'opt-in' | 'no' | 'unknown';
+  /** It asks for one page, so it never meets what is wrong with the others. */
+  firstPageOnly?: boolean;
+  /** Null without an OAuth flow. `cimd` lists the token endpoint methods of which it needs one, if it needs any. */
+  oauth: { cimd: boolean | readonly string[] } | null;
+  /** Where its rules come from. A hazard on which it has no rule is unknown there. */
+  basis: Citation;
+  rules: readonly Rule[];
+  setup(connection: Connection): Setup;
+}
+
+const USUAL_WORDS: Record<RuleEffect, string> = {
+  server: 'loads no tools',
+  request: 'fails the whole model request, with the tools of every other server',
+  'sign-in': 'cannot sign in',
+  tool: 'drops those tools',
+  cut: 'cuts them short',
+  setup: 'needs one from you',
+  unknown: 'may or may not cope: that is not known',
+  note: 'carries on',
+  fine: 'copes',
+  lifted: 'copes now',
+};
+
+type Row = readonly [id: string, when: Condition | readonly Condition[], effect: RuleEffect, does?: string];
+
+/** The rules that one source gives. */
+export function cite(citation: Citation, ...rows: Row[]): Rule[] {
+  return rows.map(([id, when, effect, does = USUAL_WORDS[effect]]) => ({
+    id,
+    when: [when].flat(),
+    effect,
+    does,
+    ...citation,
+  }));
+}
+
+const citing =
+  (strength: Strength) =>
+  (date: string, source: string): Citation => ({ strength, date, source });
+
+export const code = citing('code');
+export const doc = citing('doc');
+export const report = citing('report');
+export const secondHand = citing('2nd');

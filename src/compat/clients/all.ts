@@ -1,0 +1,29 @@
+import type { Client } from '../client.ts';
+import type { ClientId } from '../vocabulary.ts';
+import { chatgpt } from './chatgpt.ts';
+import { claude } from './claude.ts';
+import { claudeCode } from './claude-code.ts';
+import { codex } from './codex.ts';
+import { cursor } from './cursor.ts';
+import { geminiCli } from './gemini-cli.ts';
+import { openaiApi } from './openai-api.ts';
+import { pythonSdk } from './python-sdk.ts';
+import { typescriptSdk1 } from './typescript-sdk-1.ts';
+import { typescriptSdk2 } from './typescript-sdk-2.ts';
+import { vscode } from './vscode.ts';
+import { windsurf } from './windsurf.ts';
+
+export const CLIENTS: Record<ClientId, Client> = {
+  claude,
+  'claude-code': claudeCode,
+  chatgpt,
+  'openai-api': openaiApi,
+  codex,
+  cursor,
+  vscode,
+  'gemini-cli': geminiCli,
+  windsurf,
+  'typescript-sdk-1': typescriptSdk1,
+  'typescript-sdk-2': typescriptSdk2,
+  'python-sdk': pythonSdk,
+};

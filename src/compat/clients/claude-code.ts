@@ -1,0 +1,86 @@
+import { type Client, cite, doc, report, secondHand } from '../client.ts';
+import * as protocol from '../conditions/protocol.ts';
+import * as reach from '../conditions/reach.ts';
+import * as schemas from '../conditions/schemas.ts';
+import * as signIn from '../conditions/sign-in.ts';
+import * as tools from '../conditions/tools.ts';
+import { CLIENT_ID, callbackHint, SHELL_HEADER, shellWord, tokenHint, usesOAuth, words } from '../setup.ts';
+
+const DOCS = doc('2026-08-22', 'code.claude.com/docs/en/mcp');
+const CALLBACK_PORT = 8080;
+
+export const claudeCode: Client = {
+  id: 'claude-code',
+  name: 'Claude Code',
+  version: '2.1.300',
+  stateless: 'preferred',
+  oauth: { cimd: true },
+  basis: DOCS,
+  rules: [
+    ...cite(
+      DOCS,
+      ['cc-sse', protocol.legacySse, 'fine', 'takes it with --transport sse'],
+      ['cc-token', signIn.tokenOnly, 'setup'],
+      ['cc-client-id', signIn.noRegistration, 'setup'],
+      ['cc-timeout', reach.slowerThan(30), 'server', 'gives up, unless MCP_TIMEOUT is raised'],
+      ['cc-count', tools.moreToolsThan(128), 'fine', 'loads definitions on demand'],
+      ['cc-description', [tools.longDescription, tools.longInstructions], 'cut', 'cuts the text there'],
+      ['cc-root-combinator', schemas.rootCombinator, 'cut', 'flattens the schema, or drops the tool if it cannot'],
+    ),
+    ...cite(doc('2026-08-22', 'anthropics/claude-code CHANGELOG.md'), [
+      'cc-page',
+      protocol.laterPages,
+      'lifted',
+      'read only the first before 2.1.144',
+    ]),
+    ...cite(
+      secondHand('2026-09', 'An edited copy of code.claude.com/docs/en/mcp for 2.1.300'),
+      ['cc-name', tools.namesLongerThan(128, (server) => `mcp__${server}__`), 'tool'],
+      ['cc-name-64', tools.namesLongerThan(64, (server) => `mcp__${server}__`), 'lifted', 'once failed the request'],
+      ['cc-property-key', schemas.unusualPropertyName, 'tool', 'drops those tools, or sends them without parameters'],
+      ['cc-metaschema', schemas.invalidAs2020, 'tool'],
+    ),
+    ...cite(report('2026-08', 'anthropics/claude-code#88128'), [
+      'cc-modern-fields',
+      protocol.statelessListInvalid,
+      'server',
+      'shows the server as connected, with no tools',
+    ]),
+    ...cite(report('2026-05-06', 'gensecaihq/Wazuh-MCP-Server#75'), ['cc-null-cursor', protocol.nullCursor, 'server']),
+    ...cite(secondHand('2026-09-08', 'anthropics/claude-code#92900, describing #88049'), [
+      'cc-root-type',
+      schemas.rootNotObject,
+      'server',
+    ]),
+    ...cite(report('2026-08-12', 'use-novamira/novamira#82'), ['cc-props-array', schemas.malformedRoot, 'server']),
+    ...cite(report('2026-09-08', 'anthropics/claude-code#92900'), [
+      'cc-boolean',
+      schemas.booleanProperty,
+      'unknown',
+      'was reported to load no tools in an old build; today is not known',
+    ]),
+    ...cite(report('2026-08', 'anthropics/claude-code#88882, #90245, #90549'), [
+      'cc-draft07',
+      schemas.draft07Output,
+      'tool',
+      'refuses calls to such tools, at least in the desktop app',
+    ]),
+  ],
+  setup(connection) {
+    const { name, url, route, sse } = connection;
+    return {
+      format: 'shell',
+      text: words(
+        `claude mcp add --transport ${sse ? 'sse' : 'http'} ${name} ${shellWord(url)}`,
+        route === 'token' && SHELL_HEADER,
+        route === 'client_id' && `--client-id ${CLIENT_ID} --callback-port ${CALLBACK_PORT}`,
+      ),
+      hint: words(
+        'Run it in a terminal.',
+        tokenHint(connection),
+        callbackHint(connection, `http://localhost:${CALLBACK_PORT}/callback`),
+        usesOAuth(connection) && 'Then sign in with /mcp.',
+      ),
+    };
+  },
+};

@@ -1,0 +1,106 @@
+import { type Client, cite, doc, report } from '../client.ts';
+import { onlyIf } from '../conditions/condition.ts';
+import * as protocol from '../conditions/protocol.ts';
+import * as reach from '../conditions/reach.ts';
+import * as schemas from '../conditions/schemas.ts';
+import * as signIn from '../conditions/sign-in.ts';
+import * as tools from '../conditions/tools.ts';
+import { callbackHint, lines, words } from '../setup.ts';
+
+const DOCS = 'claude.com/docs/connectors/building';
+const BUILDING = doc('2026-08', DOCS);
+
+const resourceElsewhere = signIn.resourceUnlike(
+  (resource, url) => signIn.isSameResource(resource, url) || signIn.isOriginOf(resource, url),
+);
+const resourceIsOrigin = signIn.resourceUnlike(
+  (resource, url) => signIn.isSameResource(resource, url) || !signIn.isOriginOf(resource, url),
+);
+
+export const claude: Client = {
+  id: 'claude',
+  name: 'Claude',
+  version: 'custom connectors, 2026-09',
+  stateless: 'unknown',
+  oauth: { cimd: ['none'] },
+  basis: BUILDING,
+  rules: [
+    ...cite(BUILDING, ['cl-transport', protocol.legacySse, 'note', 'still takes it, but is retiring it']),
+    ...cite(
+      doc('2026-08', `${DOCS}/troubleshooting`),
+      [
+        'cl-address',
+        [reach.privateAddress, reach.noIpv4],
+        'server',
+        "calls from Anthropic's network over IPv4, and cannot reach it",
+      ],
+      [
+        'cl-redirect',
+        onlyIf(({ route }) => route !== 'none', reach.redirectToOtherHost),
+        'sign-in',
+        'drops the Authorization header on the way',
+      ],
+    ),
+    ...cite(
+      doc('2026-08', `${DOCS}/authentication`),
+      [
+        'cl-header',
+        signIn.tokenOnly,
+        'setup',
+        'takes one only in a beta for some organisations, where an Owner enters it',
+      ],
+      ['cl-cimd', signIn.noRegistration, 'setup'],
+      ['cl-401', signIn.challengeNot401, 'sign-in', 'never starts the sign-in'],
+      ['cl-discovery', signIn.noServerMetadata, 'sign-in'],
+      ['cl-origin-issuer', signIn.noResourceMetadata, 'fine', "takes the server's origin for the authorization server"],
+      ['cl-resource', resourceElsewhere, 'sign-in'],
+      [
+        'cl-resource-origin',
+        resourceIsOrigin,
+        'unknown',
+        'asks for the whole URL; whether a bare origin passes is not known',
+      ],
+      ['cl-s256', signIn.pkceWithoutS256, 'sign-in'],
+      ['cl-slow-auth', signIn.slowDiscovery, 'sign-in'],
+      ['cl-m2m', signIn.machineGrantsOnly, 'sign-in'],
+    ),
+    ...cite(report('2026-08-10', 'anthropics/claude-ai-mcp#786'), ['cl-pkce', signIn.pkceUnstated, 'sign-in']),
+    ...cite(report('2026-07-27', 'earthobservations/wetterdienst#1772'), ['cl-phantom', signIn.phantomOAuth, 'server']),
+    ...cite(report('2026-03-09', 'anthropics/claude-ai-mcp#87'), [
+      'cl-page',
+      protocol.laterPages,
+      'tool',
+      'reads only the first',
+    ]),
+    ...cite(report('2026-07', 'anthropics/claude-ai-mcp#587'), [
+      'cl-count',
+      tools.moreToolsThan(256),
+      'tool',
+      'keeps the first 256',
+    ]),
+    ...cite(report('2026-07-13', 'anthropics/claude-code#77296, closed as invalid'), [
+      'cl-schema-size',
+      schemas.inputLargerThan(16_384),
+      'tool',
+    ]),
+    ...cite(report('2026-07-11', 'anthropics/claude-code#76775'), [
+      'cl-name',
+      [tools.longName, tools.unusualName],
+      'request',
+    ]),
+    ...cite(report('2026-09-21', 'anthropics/claude-code#86142'), [
+      'cl-draft07',
+      schemas.draft07Output,
+      'tool',
+      'Desktop lists such tools but refuses each call',
+    ]),
+  ],
+  setup: (connection) => ({
+    format: 'text',
+    text: lines(`Name: ${connection.name}`, `URL: ${connection.url}`),
+    hint: words(
+      'Add a custom connector under Customize > Connectors.',
+      callbackHint(connection, 'https://claude.ai/api/mcp/auth_callback'),
+    ),
+  }),
+};

@@ -1,0 +1,98 @@
+import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
+import * as protocol from '../conditions/protocol.ts';
+import * as reach from '../conditions/reach.ts';
+import * as schemas from '../conditions/schemas.ts';
+import * as signIn from '../conditions/sign-in.ts';
+import * as tools from '../conditions/tools.ts';
+import { CLIENT_ID, lines, literal, shellWord, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
+
+const DOCS = doc('2026-05-04', 'developers.openai.com/codex/mcp');
+const source = (path: string): ReturnType<typeof code> => code('2026-08', `openai/codex codex-rs/${path}`);
+
+export const codex: Client = {
+  id: 'codex',
+  name: 'Codex CLI',
+  version: '0.172, default mode',
+  stateless: 'no',
+  firstPageOnly: true,
+  oauth: { cimd: ['none'] },
+  basis: DOCS,
+  rules: [
+    ...cite(
+      DOCS,
+      ['cx-sse', protocol.legacySse, 'server', 'has only stdio and Streamable HTTP'],
+      ['cx-sse-hidden', protocol.maybeLegacySse, 'unknown', 'has only stdio and Streamable HTTP'],
+      ['cx-timeout', reach.slowerThan(10), 'server', 'gives up, unless startup_timeout_sec is raised'],
+      ['cx-token', signIn.tokenOnly, 'setup'],
+      ['cx-cimd', signIn.noRegistration, 'setup'],
+    ),
+    ...cite(
+      source('rmcp-client/src/protocol_mode.rs'),
+      ['cx-revision', protocol.noHandshake, 'server', 'offers 2025-06-18 in its default mode, and cannot connect'],
+      [
+        'cx-offer',
+        protocol.insistsOnOtherThan('2025-06-18'),
+        'unknown',
+        'offers that revision; what it then does is not known',
+      ],
+    ),
+    ...cite(report('2026-06-18', 'openai/codex#28858'), [
+      'cx-page',
+      [protocol.laterPages, protocol.laterPageFails, protocol.cursorLoop],
+      'tool',
+      'reads only the first page',
+    ]),
+    ...cite(
+      source('codex-mcp/src/pagination.rs'),
+      ['cx-bounds', tools.moreToolsThan(2048), 'server'],
+      ['cx-bounds-1024', tools.moreToolsThan(1024), 'lifted', 'once loaded no tools'],
+    ),
+    ...cite(report('2026-09-13', 'Leantime/leantime#3785'), ['cx-notify', protocol.notificationGets200, 'server']),
+    ...cite(report('2026-08-17', 'openai/codex#38944'), ['cx-issuer', signIn.issuerNotExact, 'sign-in']),
+    ...cite(source('codex-mcp/src/tools.rs'), ['cx-duplicate', tools.duplicateName, 'tool', 'skips the later ones']),
+    ...cite(source('tools/src/json_schema/compaction.rs'), [
+      'cx-schema-size',
+      schemas.inputLargerThan(5000),
+      'cut',
+      'strips descriptions, then structure, until it fits',
+    ]),
+    ...cite(
+      secondHand('2026-11-26', "A third party's notes on 0.172"),
+      [
+        'cx-name',
+        tools.namesLongerThan(128, (server) => `mcp__${server}__`),
+        'cut',
+        'shortens it with a hash; the tool can still be called',
+      ],
+      ['cx-name-64', tools.namesLongerThan(64, (server) => `mcp__${server}__`), 'lifted', 'once shortened it'],
+      ['cx-name-chars', tools.namesOutside(/^\w+$/, 'letters, digits and _'), 'note', 'shows them to the model as _'],
+      ['cx-constraints', schemas.valueConstraints, 'note', 'does not show those to the model'],
+    ),
+    ...cite(report('2026-05', 'dcc-mcp/dcc-mcp-blender#64, openai/codex#42283'), [
+      'cx-root-combinator',
+      schemas.rootCombinator,
+      'request',
+      'fails the request, or loses the properties beside it',
+    ]),
+  ],
+  setup(connection) {
+    const { name, url, route } = connection;
+    if (route === 'token') {
+      const text = lines(
+        `[mcp_servers.${name}]`,
+        `url = ${literal(url)}`,
+        `bearer_token_env_var = ${literal(TOKEN_VARIABLE)}`,
+      );
+      return { format: 'toml', text, hint: words('Add it to ~/.codex/config.toml.', tokenHint(connection)) };
+    }
+    const add = words(
+      `codex mcp add ${name} --url ${shellWord(url)}`,
+      route === 'client_id' && `--oauth-client-id ${CLIENT_ID}`,
+    );
+    return {
+      format: 'shell',
+      text: lines(add, usesOAuth(connection) && `codex mcp login ${name}`),
+      hint: 'Run it in a terminal.',
+    };
+  },
+};

@@ -1,0 +1,66 @@
+import { type Client, cite, doc, report, secondHand } from '../client.ts';
+import * as protocol from '../conditions/protocol.ts';
+import * as signIn from '../conditions/sign-in.ts';
+import * as tools from '../conditions/tools.ts';
+import { CLIENT_ID, callbackHint, ENV_HEADERS, jsonSetup, tokenHint } from '../setup.ts';
+
+const DOCS = doc('2026-08', 'cursor.com/docs/mcp');
+
+export const cursor: Client = {
+  id: 'cursor',
+  name: 'Cursor',
+  version: '2026-08',
+  stateless: 'unknown',
+  oauth: { cimd: false },
+  basis: DOCS,
+  rules: [
+    ...cite(
+      DOCS,
+      ['cu-transport', protocol.legacySse, 'fine'],
+      ['cu-token', signIn.tokenOnly, 'setup'],
+      ['cu-client-id', signIn.noRegistration, 'setup'],
+    ),
+    ...cite(secondHand('2026-08-22', "MCPJam/inspector's host profile"), [
+      'cu-revision',
+      [protocol.probeServerError, protocol.probeUnanswered],
+      'fine',
+      'opens with the handshake',
+    ]),
+    ...cite(report('2026-02-27', 'ComposioHQ/composio#2788'), [
+      'cu-name',
+      tools.namesLongerThan(59, (server) => server),
+      'tool',
+    ]),
+    ...cite(
+      report('2025-09', 'Snowflake-Labs/mcp#77'),
+      ['cu-count', tools.moreToolsThan(80), 'unknown', 'was reported to warn of that in 2025; today is not known'],
+      ['cu-count-40', tools.moreToolsThan(40), 'lifted', 'once warned of that'],
+    ),
+    ...cite(report('2026-07-08', 'DeusData/codebase-memory-mcp#971'), [
+      'cu-page',
+      protocol.laterPages,
+      'tool',
+      'reads only the first',
+    ]),
+    ...cite(report('2025-07', 'empires-security/mcp-oauth2-aws-cognito#9'), [
+      'cu-pkce',
+      signIn.pkceUnstated,
+      'unknown',
+      'was reported to refuse that in 2025; today is not known',
+    ]),
+  ],
+  setup(connection) {
+    const { name, url, route } = connection;
+    const entry = {
+      url,
+      ...(route === 'token' && { headers: ENV_HEADERS }),
+      ...(route === 'client_id' && { auth: { CLIENT_ID } }),
+    };
+    return jsonSetup(
+      { mcpServers: { [name]: entry } },
+      'Add it to .cursor/mcp.json.',
+      tokenHint(connection),
+      callbackHint(connection, 'http://localhost:8787/callback'),
+    );
+  },
+};

@@ -1,0 +1,116 @@
+import { type Client, cite, code, report } from '../client.ts';
+import * as protocol from '../conditions/protocol.ts';
+import * as schemas from '../conditions/schemas.ts';
+import * as signIn from '../conditions/sign-in.ts';
+import * as tools from '../conditions/tools.ts';
+import { CLIENT_ID, jsonSetup, SHELL_HEADER, shellWord, tokenHint, usesOAuth, words } from '../setup.ts';
+
+const source = (path: string): ReturnType<typeof code> =>
+  code('2026-08-21', `google-gemini/gemini-cli packages/core/src/${path}`);
+const MCP_CLIENT = source('tools/mcp-client.ts');
+
+export const geminiCli: Client = {
+  id: 'gemini-cli',
+  name: 'Gemini CLI',
+  version: '0.56',
+  stateless: 'no',
+  firstPageOnly: true,
+  oauth: { cimd: false },
+  basis: MCP_CLIENT,
+  rules: [
+    ...cite(
+      MCP_CLIENT,
+      ['ge-transport', protocol.legacySse, 'fine'],
+      ['ge-token', signIn.tokenOnly, 'setup'],
+      [
+        'ge-page',
+        [protocol.laterPages, protocol.laterPageFails, protocol.cursorLoop],
+        'tool',
+        'reads only the first page',
+      ],
+      ['ge-capability', protocol.noToolsCapability, 'server', 'never asks for tools'],
+      ['ge-output-ref', schemas.outputNotCompiling, 'lifted', 'once loaded no tools'],
+    ),
+    ...cite(
+      code('2026-08-21', '@modelcontextprotocol/sdk 1.23.0, which Gemini CLI pins'),
+      [
+        'ge-revision',
+        [protocol.noHandshake, protocol.insistsOnOtherThan('2025-06-18')],
+        'server',
+        'stops at 2025-06-18, and cannot connect',
+      ],
+      [
+        'ge-handshake',
+        [
+          protocol.demandsVersionHeader,
+          protocol.notificationRefused,
+          protocol.noServerVersion,
+          protocol.wrongContentType,
+        ],
+        'server',
+        'cannot connect',
+      ],
+      [
+        'ge-list-shape',
+        [
+          protocol.nullCursor,
+          tools.malformedField,
+          schemas.rootNotObject,
+          schemas.malformedRoot,
+          schemas.booleanProperty,
+          schemas.outputNotObject,
+        ],
+        'server',
+      ],
+    ),
+    ...cite(source('mcp/oauth-provider.ts'), ['ge-client', signIn.noRegistration, 'setup']),
+    ...cite(
+      source('mcp/oauth-utils.ts'),
+      ['ge-resource', signIn.resourceNotExact, 'sign-in'],
+      [
+        'ge-challenge',
+        signIn.unreadablePointer(/resource_metadata="/),
+        'sign-in',
+        'ignores the pointer, and cannot sign in',
+      ],
+    ),
+    ...cite(source('utils/oauth-flow.ts'), ['ge-pkce', signIn.pkceUnstated, 'fine', 'always sends S256']),
+    ...cite(
+      source('tools/mcp-tool.ts'),
+      ['ge-name', tools.namesLongerThan(63, (server) => `mcp_${server}_`), 'cut', 'keeps its first and last 30'],
+      [
+        'ge-name-chars',
+        tools.namesOutside(/^[\w.:-]+$/, 'letters, digits, _, -, . and :'),
+        'note',
+        'replaces them with _',
+      ],
+      [
+        'ge-schema',
+        [schemas.noProperties, schemas.arrayWithoutItems],
+        'fine',
+        'passes the schema on as parametersJsonSchema',
+      ],
+    ),
+    ...cite(report('2026-02-14', 'google-gemini/gemini-cli#19083'), ['ge-count', tools.moreToolsThan(512), 'request']),
+    ...cite(report('2025-11', 'google-gemini/gemini-cli#13326'), [
+      'ge-ref',
+      schemas.inputReference,
+      'unknown',
+      'was reported to fail the request in 2025; today is not known',
+    ]),
+  ],
+  setup(connection) {
+    const { name, url, route, sse } = connection;
+    const type = sse ? 'sse' : 'http';
+    const signInHint = usesOAuth(connection) && `Then sign in with /mcp auth ${name}.`;
+    if (route === 'client_id') {
+      const entry = { url, type, oauth: { enabled: true, clientId: CLIENT_ID } };
+      return jsonSetup({ mcpServers: { [name]: entry } }, 'Add it to ~/.gemini/settings.json.', signInHint);
+    }
+    return {
+      format: 'shell',
+      text: words(`gemini mcp add --transport ${type} ${name} ${shellWord(url)}`, route === 'token' && SHELL_HEADER),
+      hint: words('Run it in a terminal.', tokenHint(connection), signInHint),
+    };
+  },
+};

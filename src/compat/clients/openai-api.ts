@@ -1,0 +1,59 @@
+import { type Client, cite, doc, report, secondHand } from '../client.ts';
+import * as protocol from '../conditions/protocol.ts';
+import * as reach from '../conditions/reach.ts';
+import * as schemas from '../conditions/schemas.ts';
+import * as signIn from '../conditions/sign-in.ts';
+import { jsonSetup } from '../setup.ts';
+
+const GUIDE = doc('2026-05-04', 'developers.openai.com/api/docs/guides/tools-connectors-mcp');
+const AS_FUNCTION = 'is reported to refuse that in a function tool; whether it does in an MCP tool is not known';
+
+export const openaiApi: Client = {
+  id: 'openai-api',
+  name: 'OpenAI Responses API',
+  version: '2026-08',
+  stateless: 'unknown',
+  oauth: null,
+  basis: GUIDE,
+  rules: [
+    ...cite(
+      GUIDE,
+      ['api-transport', protocol.legacySse, 'fine'],
+      [
+        'api-address',
+        reach.privateAddress,
+        'unknown',
+        "calls from OpenAI's network, so try again with the address that it will use",
+      ],
+      [
+        'api-auth',
+        [signIn.tokenOnly, signIn.wantsOAuth],
+        'setup',
+        'has no sign-in flow, and needs the token with each request',
+      ],
+    ),
+    ...cite(report('2026-07-30', 'modelcontextprotocol/java-sdk#1072, #1085'), [
+      'api-probe-500',
+      protocol.probeServerError,
+      'request',
+      'fails the whole request with HTTP 424',
+    ]),
+    ...cite(report('2026-08', 'langchain-ai/langchainjs#9804'), [
+      'api-root',
+      schemas.rootKeyword('oneOf', 'anyOf', 'allOf', 'enum', 'not'),
+      'unknown',
+      AS_FUNCTION,
+    ]),
+    ...cite(secondHand('2026-11-24', "A third party's notes"), [
+      'api-items',
+      schemas.arrayWithoutItems,
+      'unknown',
+      AS_FUNCTION,
+    ]),
+  ],
+  setup: ({ name, url, route }) =>
+    jsonSetup(
+      { type: 'mcp', server_label: name, server_url: url, ...(route === 'token' && { authorization: 'YOUR_TOKEN' }) },
+      'Add it to the tools of a request.',
+    ),
+};

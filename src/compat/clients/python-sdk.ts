@@ -1,0 +1,115 @@
+import { type Client, cite, code, report } from '../client.ts';
+import { inHandshake } from '../conditions/condition.ts';
+import * as protocol from '../conditions/protocol.ts';
+import * as reach from '../conditions/reach.ts';
+import * as schemas from '../conditions/schemas.ts';
+import * as signIn from '../conditions/sign-in.ts';
+import * as tools from '../conditions/tools.ts';
+import { type Connection, lines, literal, type Setup, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
+
+const source = (path: string): ReturnType<typeof code> => code('2026-08-20', `modelcontextprotocol/python-sdk ${path}`);
+const CLIENT = source('client/client.py');
+
+function setup(connection: Connection): Setup {
+  const { route, sse } = connection;
+  const url = literal(connection.url);
+  const credentials =
+    route === 'token'
+      ? `headers={"Authorization": "Bearer " + os.environ["${TOKEN_VARIABLE}"]}`
+      : usesOAuth(connection) && 'auth=oauth_provider';
+  const needsHttpClient = !sse && credentials !== false;
+  let server = url;
+  if (sse) server = `sse_client(${url}${credentials ? `, ${credentials}` : ''})`;
+  else if (credentials) server = `streamable_http_client(${url}, http_client=http)`;
+  return {
+    format: 'python',
+    text: lines(
+      route === 'token' && 'import os',
+      needsHttpClient && 'import httpx2',
+      'from mcp import Client',
+      sse && 'from mcp.client.sse import sse_client',
+      needsHttpClient && 'from mcp.client.streamable_http import streamable_http_client',
+      '',
+      'async def list_tools():',
+      needsHttpClient && `    http = httpx2.AsyncClient(${credentials})`,
+      `    async with Client(${server}) as client:`,
+      '        return await client.list_tools()',
+    ),
+    hint: words(
+      'Install mcp.',
+      tokenHint(connection),
+      usesOAuth(connection) && 'oauth_provider is your OAuthClientProvider.',
+    ),
+  };
+}
+
+export const pythonSdk: Client = {
+  id: 'python-sdk',
+  name: 'Python SDK',
+  version: '2.x',
+  stateless: 'preferred',
+  oauth: { cimd: false },
+  basis: CLIENT,
+  rules: [
+    ...cite(
+      CLIENT,
+      ['py-sse', protocol.legacySse, 'fine', 'takes it with sse_client'],
+      ['py-token', signIn.tokenOnly, 'setup'],
+      ['py-page', protocol.laterPages, 'note', 'gives one page a call, so follow next_cursor'],
+      ['py-page-fails', [protocol.laterPageFails, protocol.cursorLoop], 'tool', 'gets only the pages before that'],
+      ['py-empty-cursor', protocol.emptyCursorAsEnd, 'fine', 'leaves the cursor to its caller'],
+    ),
+    ...cite(source('client/_probe.py'), ['py-probe', protocol.probeServerError, 'fine', 'falls back to the handshake']),
+    ...cite(source('client/streamable_http.py'), ['py-content-type', protocol.wrongContentType, 'server']),
+    ...cite(report('2026-09', 'modelcontextprotocol/python-sdk#3397, #3504'), [
+      'py-redirect',
+      [reach.redirectToOtherOrigin, reach.redirectDropsPost],
+      'server',
+      'does not follow it, from 2.2.0',
+    ]),
+    ...cite(
+      source('mcp_types'),
+      ['py-root-type', schemas.rootNotObject, 'server'],
+      ['py-boolean', inHandshake(schemas.booleanProperty), 'server'],
+      ['py-output-type', schemas.outputNotObject, 'server'],
+      ['py-modern-fields', [protocol.statelessListInvalid, protocol.statelessListFails], 'server'],
+      ['py-null-cursor', protocol.nullCursor, 'fine'],
+      [
+        'py-tools',
+        [tools.moreToolsThan(128), tools.longName, tools.unusualName, tools.duplicateName],
+        'fine',
+        'sets no limit',
+      ],
+      [
+        'py-input',
+        [
+          schemas.rootCombinator,
+          schemas.noProperties,
+          schemas.unusualPropertyName,
+          schemas.arrayWithoutItems,
+          schemas.tupleItems,
+          schemas.inputReference,
+        ],
+        'fine',
+        'passes the schema on',
+      ],
+    ),
+    ...cite(source('client/session.py'), ['py-header', schemas.invalidHeaderParameter, 'tool']),
+    ...cite(
+      source('client/auth/oauth2.py'),
+      ['py-resource', signIn.resourceNotPrefix, 'sign-in'],
+      ['py-pkce', signIn.pkceUnstated, 'fine', 'always sends S256'],
+    ),
+    ...cite(
+      source('client/auth/utils.py'),
+      ['py-issuer', signIn.issuerNotExact, 'sign-in'],
+      [
+        'py-client',
+        signIn.noRegistration,
+        'setup',
+        'needs one from you, or a client_metadata_url where the server takes those',
+      ],
+    ),
+  ],
+  setup,
+};

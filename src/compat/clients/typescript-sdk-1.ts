@@ -1,0 +1,39 @@
+import { type Client, cite, code } from '../client.ts';
+import * as protocol from '../conditions/protocol.ts';
+import * as schemas from '../conditions/schemas.ts';
+import * as signIn from '../conditions/sign-in.ts';
+import { lines } from '../setup.ts';
+import { sdkSetup, sharedRules } from './typescript-sdk.ts';
+
+const PACKAGE = '@modelcontextprotocol/sdk';
+const VERSION = '1.32.3';
+const SOURCE = code('2027-01-02', `${PACKAGE} ${VERSION}`);
+
+export const typescriptSdk1: Client = {
+  id: 'typescript-sdk-1',
+  name: 'TypeScript SDK 1',
+  version: VERSION,
+  stateless: 'no',
+  oauth: { cimd: false },
+  basis: SOURCE,
+  rules: [
+    ...sharedRules(SOURCE),
+    ...cite(
+      SOURCE,
+      ['ts-page', protocol.laterPages, 'note', 'gives one page a call, so follow nextCursor as the setup does'],
+      ['ts-page-fails', [protocol.laterPageFails, protocol.cursorLoop], 'tool', 'gets only the pages before that'],
+      ['ts-empty-cursor', protocol.emptyCursorAsEnd, 'fine', 'leaves the cursor to its caller'],
+      ['ts-boolean', [schemas.booleanProperty, schemas.scalarProperty], 'server'],
+      ['ts-output-compile', schemas.outputNotCompiling, 'server', 'compiles it while listing, and loads no tools'],
+      ['ts-issuer', signIn.issuerNotExact, 'fine', 'does not compare them'],
+      ['ts-token-http', signIn.plainTokenEndpoint, 'fine'],
+    ),
+  ],
+  setup: (connection) =>
+    sdkSetup(connection, PACKAGE, (transport) =>
+      lines(
+        `import { Client } from "${PACKAGE}/client/index.js";`,
+        `import { ${transport} } from "${PACKAGE}/client/${connection.sse ? 'sse' : 'streamableHttp'}.js";`,
+      ),
+    ),
+};

@@ -1,0 +1,63 @@
+import { type Client, cite, code } from '../client.ts';
+import { onlyIf } from '../conditions/condition.ts';
+import * as protocol from '../conditions/protocol.ts';
+import * as schemas from '../conditions/schemas.ts';
+import * as signIn from '../conditions/sign-in.ts';
+import { sdkSetup, sharedRules } from './typescript-sdk.ts';
+
+const PACKAGE = '@modelcontextprotocol/client';
+const VERSION = '2.6.0';
+const SOURCE = code('2027-01-02', `${PACKAGE} ${VERSION}`);
+
+export const typescriptSdk2: Client = {
+  id: 'typescript-sdk-2',
+  name: 'TypeScript SDK 2',
+  version: VERSION,
+  stateless: 'opt-in',
+  oauth: { cimd: false },
+  basis: SOURCE,
+  rules: [
+    ...sharedRules(SOURCE),
+    ...cite(
+      SOURCE,
+      ['ts-opt-in', protocol.statelessOnly, 'setup', 'needs versionNegotiation, as in the setup'],
+      [
+        'ts-probe',
+        [protocol.probeServerError, protocol.probeUnanswered],
+        'server',
+        'does not fall back to the handshake',
+      ],
+      ['ts-modern-fields', [protocol.statelessListInvalid, protocol.statelessListFails], 'server'],
+      ['ts-page', [protocol.morePagesThan(64), protocol.laterPageFails], 'server'],
+      // It stops when a page and its cursor are those of the page before; a longer cycle runs into the page limit.
+      [
+        'ts-cursor-cycle',
+        [
+          onlyIf(({ pages }) => pages.length > 2, protocol.cursorLoop),
+          onlyIf(({ pages }) => pages.length > 1, protocol.emptyCursorAsEnd),
+        ],
+        'server',
+      ],
+      [
+        'ts-cursor-stuck',
+        onlyIf(({ pages }) => pages.length <= 2, protocol.cursorLoop),
+        'tool',
+        'gets only the first page',
+      ],
+      ['ts-boolean', schemas.booleanProperty, 'fine'],
+      ['ts-dialect', schemas.dialectNotText, 'server'],
+      ['ts-output-compile', schemas.outputNotCompilingAsDeclared, 'tool', 'lists those tools but refuses to call them'],
+      ['ts-draft07', schemas.draft07Output, 'lifted', 'refused calls in its betas'],
+      ['ts-header', schemas.invalidHeaderParameter, 'tool'],
+      ['ts-issuer', signIn.issuerUnlike((issuer, named) => named === issuer || named === `${issuer}/`), 'sign-in'],
+      ['ts-token-http', signIn.plainTokenEndpoint, 'sign-in'],
+    ),
+  ],
+  setup: (connection) =>
+    // This version reads every page by itself.
+    sdkSetup(
+      { ...connection, paged: false },
+      PACKAGE,
+      (transport) => `import { Client, ${transport} } from "${PACKAGE}";`,
+    ),
+};

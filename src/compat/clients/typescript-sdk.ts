@@ -1,0 +1,100 @@
+import { type Citation, cite, type Rule } from '../client.ts';
+import { inHandshake } from '../conditions/condition.ts';
+import * as protocol from '../conditions/protocol.ts';
+import * as reach from '../conditions/reach.ts';
+import * as schemas from '../conditions/schemas.ts';
+import * as signIn from '../conditions/sign-in.ts';
+import * as tools from '../conditions/tools.ts';
+import { type Connection, lines, literal, type Setup, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
+
+/** What both versions of the TypeScript SDK do. */
+export function sharedRules(source: Citation): Rule[] {
+  return cite(
+    source,
+    ['ts-sse', protocol.legacySse, 'fine', 'takes it with SSEClientTransport'],
+    ['ts-redirect', [reach.redirectToOtherOrigin, reach.redirectDropsPost], 'server', 'does not follow it'],
+    ['ts-timeout', reach.slowerThan(60), 'server', 'gives up'],
+    ['ts-revision', [protocol.noHandshake, protocol.refusesLatestHandshake], 'server', 'cannot connect'],
+    [
+      'ts-handshake',
+      [protocol.demandsVersionHeader, protocol.notificationRefused, protocol.noServerVersion],
+      'server',
+      'cannot connect',
+    ],
+    ['ts-content-type', protocol.wrongContentType, 'server'],
+    ['ts-null-cursor', protocol.nullCursor, 'server'],
+    ['ts-fields', [tools.malformedField, inHandshake(tools.malformedExecution)], 'server'],
+    ['ts-root-type', schemas.rootNotObject, 'server'],
+    ['ts-props-array', inHandshake(schemas.malformedRoot), 'server'],
+    ['ts-output-type', schemas.outputNotObject, 'server'],
+    [
+      'ts-tools',
+      [tools.moreToolsThan(128), tools.longName, tools.unusualName, tools.duplicateName],
+      'fine',
+      'sets no limit',
+    ],
+    [
+      'ts-input',
+      [
+        schemas.rootCombinator,
+        schemas.noProperties,
+        schemas.unusualPropertyName,
+        schemas.arrayWithoutItems,
+        schemas.tupleItems,
+        schemas.inputReference,
+      ],
+      'fine',
+      'passes the schema on',
+    ],
+    ['ts-token', signIn.tokenOnly, 'setup'],
+    [
+      'ts-client',
+      signIn.noRegistration,
+      'setup',
+      'needs one from you, or a clientMetadataUrl where the server takes those',
+    ],
+    ['ts-401', signIn.challengeNot401, 'sign-in', 'never starts the sign-in'],
+    ['ts-challenge', signIn.unreadablePointer(/^bearer .*resource_metadata=/i), 'sign-in'],
+    ['ts-origin-issuer', signIn.noResourceMetadata, 'fine', "takes the server's origin for the authorization server"],
+    ['ts-resource', signIn.resourceNotPrefix, 'sign-in'],
+    ['ts-s256', signIn.pkceWithoutS256, 'sign-in'],
+    ['ts-pkce', signIn.pkceUnstated, 'lifted', 'refused that in 2025'],
+    ['ts-as-html', signIn.metadataBehindHtml, 'sign-in', 'tries no further path, and cannot sign in'],
+    ['ts-as-fields', signIn.metadataIncomplete, 'sign-in'],
+  );
+}
+
+const PAGE_LOOP = `const tools = [];
+const seen = new Set();
+for (let cursor; !seen.has(cursor); ) {
+  seen.add(cursor);
+  const page = await client.listTools({ cursor });
+  tools.push(...page.tools);
+  cursor = page.nextCursor;
+}`;
+
+/** `imports` gets the name of the transport. */
+export function sdkSetup(connection: Connection, packageName: string, imports: (transport: string) => string): Setup {
+  const { url, route, sse, stateless, paged } = connection;
+  const transport = sse ? 'SSEClientTransport' : 'StreamableHTTPClientTransport';
+  const negotiation = stateless ? ', { versionNegotiation: { mode: "auto" } }' : '';
+  const options =
+    route === 'token' ? ', { requestInit: { headers } }' : usesOAuth(connection) ? ', { authProvider }' : '';
+  return {
+    format: 'typescript',
+    text: lines(
+      imports(transport),
+      '',
+      `const url = new URL(${literal(url)});`,
+      route === 'token' && `const headers = { Authorization: \`Bearer \${process.env.${TOKEN_VARIABLE}}\` };`,
+      `const client = new Client({ name: "my-app", version: "1.0.0" }${negotiation});`,
+      `await client.connect(new ${transport}(url${options}));`,
+      paged ? PAGE_LOOP : 'const { tools } = await client.listTools();',
+    ),
+    hint: words(
+      `Install ${packageName}.`,
+      tokenHint(connection),
+      usesOAuth(connection) && 'authProvider is your OAuthClientProvider.',
+    ),
+  };
+}

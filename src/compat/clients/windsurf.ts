@@ -1,0 +1,43 @@
+import { type Client, cite, doc, secondHand } from '../client.ts';
+import * as protocol from '../conditions/protocol.ts';
+import * as signIn from '../conditions/sign-in.ts';
+import * as tools from '../conditions/tools.ts';
+import { ENV_HEADERS, jsonSetup, tokenHint } from '../setup.ts';
+
+const DOCS = doc('2026-09-27', 'docs.windsurf.com/windsurf/cascade/mcp');
+
+export const windsurf: Client = {
+  id: 'windsurf',
+  name: 'Windsurf',
+  version: 'Cascade, 2026-09',
+  stateless: 'unknown',
+  oauth: { cimd: false },
+  basis: DOCS,
+  rules: [
+    ...cite(
+      DOCS,
+      ['ws-transport', protocol.legacySse, 'fine'],
+      [
+        'ws-oauth',
+        [signIn.dynamicRegistration, signIn.noRegistration],
+        'unknown',
+        'has OAuth, but how it gets a client id is not known',
+      ],
+      ['ws-count', tools.moreToolsThan(100), 'tool', 'uses 100 across all its servers'],
+    ),
+    ...cite(secondHand('2026-09', 'docs.sevalla.com/quick-starts/coding-agents/windsurf'), [
+      'ws-token',
+      signIn.tokenOnly,
+      'setup',
+      'takes one in a header',
+    ]),
+  ],
+  setup(connection) {
+    const entry = { serverUrl: connection.url, ...(connection.route === 'token' && { headers: ENV_HEADERS }) };
+    return jsonSetup(
+      { mcpServers: { [connection.name]: entry } },
+      'Add it to ~/.codeium/windsurf/mcp_config.json.',
+      tokenHint(connection),
+    );
+  },
+};

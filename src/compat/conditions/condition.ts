@@ -1,0 +1,50 @@
+import type { Tool } from '../../drift/tool-list.ts';
+import { FINDINGS, type FindingId } from '../../probe/findings/catalogue.ts';
+import type { View } from '../view.ts';
+
+/** Where a condition holds. */
+export interface Hit {
+  tools?: readonly string[];
+  document?: string;
+  /** A further sentence. */
+  detail?: string;
+}
+
+/** Something about a server that matters to some client. */
+export interface Condition {
+  /** A client with a rule on a topic has said all that is known of it. */
+  topic: string;
+  problem: string;
+  fix: string;
+  find(view: View): Hit | boolean | null | undefined;
+}
+
+export function condition(topic: string, problem: string, fix: string, find: Condition['find']): Condition {
+  return { topic, problem, fix, find };
+}
+
+/** A finding of the check, where `applies` says that this client meets it. */
+export function found(id: FindingId, applies: Condition['find'] = () => true): Condition {
+  const [, message, fix] = FINDINGS[id];
+  return condition(id, message, fix, (view) => view.has(id) && applies(view));
+}
+
+export const naming = (tools: readonly Tool[]): Hit | null =>
+  tools.length > 0 ? { tools: tools.map(({ name }) => name) } : null;
+
+/** A fault of single tools. A list is searched once, however many clients ask. */
+export function toolsWhere(topic: string, problem: string, fix: string, isAtFault: (tool: Tool) => boolean): Condition {
+  const searched = new WeakMap<readonly Tool[], Hit | null>();
+  return condition(topic, problem, fix, ({ tools }) => {
+    if (!searched.has(tools)) searched.set(tools, naming(tools.filter(isAtFault)));
+    return searched.get(tools);
+  });
+}
+
+/** Narrows a condition, and keeps its words. */
+export function onlyIf(applies: (view: View) => boolean, base: Condition): Condition {
+  return { ...base, find: (view) => applies(view) && base.find(view) };
+}
+
+export const inHandshake = (base: Condition): Condition => onlyIf(({ era }) => era === 'handshake', base);
+export const inStateless = (base: Condition): Condition => onlyIf(({ era }) => era === 'stateless', base);

@@ -1,0 +1,87 @@
+import { isLocal } from '../../probe/oauth/metadata-lint.ts';
+import type { View } from '../view.ts';
+import { type Condition, condition, found, type Hit } from './condition.ts';
+
+/** The check's own account of why it stopped. */
+export const checkError = ({ result }: View): Hit => ({ detail: result.error?.message });
+
+/** The check stopped for a reason of its own, which says nothing of what a client meets. */
+export function isCutShort({ result: { status, error } }: View): boolean {
+  return status === 'inconclusive' || error?.code === 'blocked_target' || error?.code === 'limit_exceeded';
+}
+
+export const cutShort = condition(
+  'cut-short',
+  'The check could not see enough of the server.',
+  'See the findings of the check, and try again.',
+  (view) => isCutShort(view) && checkError(view),
+);
+
+export const down = condition(
+  'down',
+  'No MCP server answers at this URL.',
+  'See the error and the findings of the check.',
+  (view) => view.result.status === 'down' && !isCutShort(view) && checkError(view),
+);
+
+function addressesOf({ result, evidence }: View): URL[] {
+  const resolved = evidence.addresses.map((address) => (address.includes(':') ? `[${address}]` : address));
+  return [result.endpoint, ...resolved.map((host) => `http://${host}`)].flatMap((url) =>
+    URL.canParse(url) ? new URL(url) : [],
+  );
+}
+
+export const privateAddress = condition(
+  'private-address',
+  'The server is not on the public internet.',
+  'Deploy it at a public address, or put a tunnel before it.',
+  (view) => addressesOf(view).some(isLocal),
+);
+
+export const noIpv4 = condition(
+  'no-ipv4',
+  'The host has no IPv4 address.',
+  'Add an A record.',
+  ({ evidence: { addresses } }) => addresses.length > 0 && addresses.every((address) => address.includes(':')),
+);
+
+function redirects(topic: string, problem: string, leaves: (from: URL, to: URL) => boolean): Condition {
+  return condition(topic, problem, 'Give the client the final URL.', ({ evidence }) => {
+    const isMet = evidence.redirects.some(({ from, to }) => leaves(new URL(from), new URL(to)));
+    return isMet && { detail: `It leads to ${evidence.redirects.at(-1)?.to.slice(0, 300)}.` };
+  });
+}
+
+const isUpgrade = (from: URL, to: URL): boolean =>
+  to.protocol === 'https:' && from.hostname === to.hostname && !from.port && !to.port;
+
+export const redirectToOtherOrigin = redirects(
+  'redirect-origin',
+  'The URL redirects to another origin.',
+  (from, to) => from.origin !== to.origin && !isUpgrade(from, to),
+);
+
+export const redirectToOtherHost = redirects(
+  'redirect-origin',
+  'The URL redirects to another host.',
+  (from, to) => from.hostname !== to.hostname,
+);
+
+export const redirectDropsPost = found('redirect-changes-method', ({ result }) => result.transport !== 'sse');
+
+export function slowerThan(seconds: number): Condition {
+  return condition(
+    'slow',
+    `Connecting and listing took over ${seconds} s.`,
+    "Keep an instance warm, or raise the client's timeout.",
+    // A check waits for the unanswered 2026-07-28 request, which these clients need not send.
+    ({ result, has }) => result.toolCount !== null && result.latencyMs > seconds * 1000 && !has('modern-probe-hangs'),
+  );
+}
+
+export const hiddenQuery = condition(
+  'query',
+  'The URL has a query string, which may hold a token and is left out of the setup.',
+  'Put it in the place of YOUR_QUERY.',
+  ({ hasQuery }) => hasQuery,
+);

@@ -1,0 +1,214 @@
+import { isObject, type Json, type JsonObject, member } from '../../drift/json.ts';
+import type { Tool } from '../../drift/tool-list.ts';
+import { HEADER_NAME } from '../../probe/endpoint.ts';
+import { compiles } from '../schema/compiles.ts';
+import { textList } from '../schema/forms.ts';
+import { conforms, type Dialect } from '../schema/metaschema.ts';
+import { type Subschema, subschemas } from '../schema/subschemas.ts';
+import { type Condition, inHandshake, inStateless, toolsWhere } from './condition.ts';
+import { isLargerThan } from './tools.ts';
+
+const schemasOf = ({ inputSchema, outputSchema }: Tool): JsonObject[] => [inputSchema, outputSchema].filter(isObject);
+const propertiesOf = ({ properties }: JsonObject): JsonObject => (isObject(properties) ? properties : {});
+const isDefinition = ({ under }: Subschema): boolean => under.includes('$defs') || under.includes('definitions');
+
+function inputRoot(topic: string, problem: string, fix: string, isAtFault: (root: JsonObject) => boolean): Condition {
+  return toolsWhere(topic, problem, fix, ({ inputSchema }) => isObject(inputSchema) && isAtFault(inputSchema));
+}
+
+function anywhereInInput(
+  topic: string,
+  problem: string,
+  fix: string,
+  isAtFault: (part: Subschema) => boolean,
+): Condition {
+  return toolsWhere(topic, problem, fix, ({ inputSchema }) => subschemas(inputSchema).some(isAtFault));
+}
+
+function output(topic: string, problem: string, fix: string, isAtFault: (root: JsonObject) => boolean): Condition {
+  return toolsWhere(topic, problem, fix, ({ outputSchema }) => isObject(outputSchema) && isAtFault(outputSchema));
+}
+
+function propertySchema(topic: string, problem: string, fix: string, isAtFault: (value: Json) => boolean): Condition {
+  return toolsWhere(topic, problem, fix, (tool) =>
+    schemasOf(tool).some((root) => Object.values(propertiesOf(root)).some(isAtFault)),
+  );
+}
+
+export const rootNotObject = toolsWhere(
+  'root-type',
+  'An inputSchema lacks "type": "object" at its root.',
+  'Add it, beside any anyOf or oneOf.',
+  ({ inputSchema }) => member(inputSchema, 'type') !== 'object',
+);
+
+export const malformedRoot = toolsWhere(
+  'root-members',
+  "A schema's properties is not an object, or its required is not a list of names.",
+  'Write empty properties as {}, and required as a list of names.',
+  (tool) => schemasOf(tool).some(({ properties = {}, required = [] }) => !isObject(properties) || !textList(required)),
+);
+
+export const booleanProperty = propertySchema(
+  'boolean-schema',
+  'A property has true or false as its schema.',
+  'Write {} for true.',
+  (value) => typeof value === 'boolean',
+);
+
+export const scalarProperty = propertySchema(
+  'invalid-schema',
+  'A property has null, text or a number as its schema.',
+  'Give it a schema, such as { "type": "string" }.',
+  (value) => value === null || typeof value === 'string' || typeof value === 'number',
+);
+
+export const dialectNotText = inStateless(
+  toolsWhere('invalid-schema', "A schema's $schema is not a string.", 'Leave it out.', (tool) =>
+    schemasOf(tool).some(({ $schema = '' }) => typeof $schema !== 'string'),
+  ),
+);
+
+export function rootKeyword(...keywords: string[]): Condition {
+  return inputRoot(
+    'root-combinator',
+    `An inputSchema has ${keywords.slice(0, -1).join(', ')} or ${keywords.at(-1)} at its root.`,
+    'Move it inside a property, or split the tool.',
+    (root) => keywords.some((keyword) => keyword in root),
+  );
+}
+
+export const rootCombinator = rootKeyword('anyOf', 'oneOf', 'allOf');
+
+export const noProperties = inputRoot(
+  'no-properties',
+  'An inputSchema has no properties.',
+  'Add "properties": {}.',
+  ({ type, properties }) => type === 'object' && properties === undefined,
+);
+
+export const unusualPropertyName = inputRoot(
+  'property-name',
+  'A parameter name is not 1 to 64 letters, digits, dots, hyphens or underscores.',
+  'Rename it.',
+  (root) => !Object.keys(propertiesOf(root)).every((name) => /^[\w.-]{1,64}$/.test(name)),
+);
+
+export const arrayWithoutItems = anywhereInInput(
+  'array-items',
+  'An array in an inputSchema has no items.',
+  'Add "items", if only as {}.',
+  (part) => part.schema.type === 'array' && !part.schema.items && !isDefinition(part),
+);
+
+export const tupleItems = anywhereInInput(
+  'tuple',
+  'An inputSchema gives items as a list, as draft-07 does for tuples.',
+  'Use prefixItems, or one schema for all items.',
+  ({ schema }) => Array.isArray(schema.items),
+);
+
+export const inputReference = anywhereInInput(
+  'reference',
+  'An inputSchema uses $ref.',
+  'Inline the definitions.',
+  ({ schema }) => typeof schema.$ref === 'string',
+);
+
+const CONSTRAINTS = ['minimum', 'maximum', 'pattern', 'format', 'default'];
+
+export const valueConstraints = anywhereInInput(
+  'constraints',
+  'An inputSchema uses minimum, maximum, pattern, format or default.',
+  "Repeat what matters in the parameter's description.",
+  ({ schema }) => CONSTRAINTS.some((keyword) => keyword in schema),
+);
+
+export function inputLargerThan(bytes: number): Condition {
+  return inputRoot(
+    'schema-size',
+    `An inputSchema is over ${bytes.toLocaleString('en')} bytes.`,
+    'Shorten its descriptions, or split the tool.',
+    (root) => isLargerThan(bytes, JSON.stringify(root)),
+  );
+}
+
+/** Null for a dialect that neither SDK knows. */
+function declaredDialect({ $schema }: JsonObject): Dialect | null {
+  if (typeof $schema !== 'string') return '2020-12';
+  const [, draft] =
+    /^https?:\/\/json-schema\.org\/(draft-0[67]|draft\/2019-09|draft\/2020-12)\/schema#?$/.exec($schema) ?? [];
+  if (!draft) return null;
+  return draft === 'draft/2020-12' ? '2020-12' : 'draft-07';
+}
+
+const INVALID_FIX = 'Validate it against the metaschema, and mend what that finds.';
+
+export const invalidAsDraft07 = inputRoot(
+  'invalid-schema',
+  'An inputSchema is not valid draft-07 JSON Schema.',
+  INVALID_FIX,
+  (root) => !conforms(root, 'draft-07'),
+);
+
+export const invalidAs2020 = inputRoot(
+  'invalid-schema',
+  'An inputSchema is not valid 2020-12 JSON Schema.',
+  INVALID_FIX,
+  (root) => declaredDialect(root) === '2020-12' && !conforms(root, '2020-12'),
+);
+
+export const outputNotObject = inHandshake(
+  output(
+    'output-type',
+    'An outputSchema lacks "type": "object" at its root.',
+    'Wrap the output in an object.',
+    ({ type }) => type !== 'object',
+  ),
+);
+
+export const draft07Output = output(
+  'output-dialect',
+  'An outputSchema declares draft-07.',
+  'Leave $schema out, or use 2020-12.',
+  ({ $schema }) => typeof $schema === 'string' && $schema.includes('draft-07'),
+);
+
+const COMPILE_FIX =
+  'Look for a $ref to nothing, a pattern that is no Unicode regular expression, or a keyword of the wrong type.';
+
+export const outputNotCompiling = output(
+  'output-compile',
+  'An outputSchema does not compile.',
+  COMPILE_FIX,
+  (root) => !compiles(root, 'draft-07'),
+);
+
+export const outputNotCompilingAsDeclared = output(
+  'output-compile',
+  'An outputSchema does not compile in the dialect that it declares, or declares an unknown one.',
+  COMPILE_FIX,
+  (root) => {
+    const dialect = declaredDialect(root);
+    return dialect === null || !compiles(root, dialect);
+  },
+);
+
+function hasInvalidHeader({ inputSchema }: Tool): boolean {
+  const seen = new Set<string>();
+  return subschemas(inputSchema).some(({ schema: { 'x-mcp-header': header, type }, under }) => {
+    if (header === undefined) return false;
+    if (typeof header !== 'string' || !HEADER_NAME.test(header) || seen.has(header.toLowerCase())) return true;
+    seen.add(header.toLowerCase());
+    return under.join() !== 'properties' || (type !== 'string' && type !== 'integer' && type !== 'boolean');
+  });
+}
+
+export const invalidHeaderParameter = inStateless(
+  toolsWhere(
+    'header-parameter',
+    'An x-mcp-header is invalid.',
+    'Give it a header name of its own, on a string, integer or boolean property.',
+    hasInvalidHeader,
+  ),
+);

@@ -1,0 +1,249 @@
+import type { Json } from '../../drift/json.ts';
+import { label } from '../../probe/findings/catalogue.ts';
+import { urlOf } from '../../probe/oauth/metadata-lint.ts';
+import type { OAuthDocument, OAuthEvidence } from '../../probe/observation.ts';
+import type { View } from '../view.ts';
+import { type Condition, condition, found, onlyIf } from './condition.ts';
+
+/** The client will run an OAuth flow, so that the documents matter. */
+export const signsIn = ({ route }: View): boolean => route === 'cimd' || route === 'dcr' || route === 'client_id';
+
+const lacks = (list: Json | undefined, item: string): boolean => Array.isArray(list) && !list.includes(item);
+
+function inFlow(
+  topic: string,
+  problem: string,
+  fix: string,
+  find: (oauth: OAuthEvidence, view: View) => ReturnType<Condition['find']>,
+): Condition {
+  return condition(
+    topic,
+    problem,
+    fix,
+    (view) => signsIn(view) && view.evidence.oauth && find(view.evidence.oauth, view),
+  );
+}
+
+/** A fault of the authorization server's metadata. */
+function metadata(
+  topic: string,
+  problem: string,
+  fix: string,
+  isAtFault: (server: OAuthDocument, oauth: OAuthEvidence) => boolean,
+): Condition {
+  return inFlow(
+    topic,
+    problem,
+    fix,
+    (oauth) => oauth.server && isAtFault(oauth.server, oauth) && { document: oauth.server.url },
+  );
+}
+
+export const loginPage = found('login-redirect');
+export const listingOpen = found('listing-open');
+export const phantomOAuth = found('phantom-oauth');
+
+export const toolsUnseen = condition(
+  'tools-unseen',
+  'The tools are behind the sign-in, so only the way in was judged.',
+  'Check the server with credentials to see its tools.',
+  ({ result }) => result.status === 'auth_required',
+);
+
+export const tokenOnly = condition(
+  'token',
+  'The server wants a token and offers no OAuth.',
+  'Get a token from whoever runs the server, or add OAuth to it.',
+  ({ result, has }) => result.status === 'auth_required' && result.auth?.method !== 'oauth' && !has('login-redirect'),
+);
+
+export const wantsOAuth = condition(
+  'oauth',
+  'The server wants an OAuth access token.',
+  'Run the OAuth flow in your own application.',
+  ({ result }) => result.status === 'auth_required' && result.auth?.method === 'oauth',
+);
+
+export const noRegistration = inFlow(
+  'client-id',
+  'The authorization server advertises no way for this client to get a client id.',
+  'Register a client with the authorization server, or turn on dynamic registration there.',
+  ({ server }, { route }) => route === 'client_id' && server && { document: server.url },
+);
+
+export const dynamicRegistration = inFlow(
+  'dcr',
+  'Signing in takes dynamic client registration.',
+  'Try it, or use a token in a header.',
+  (_, { route }) => route === 'dcr',
+);
+
+export const challengeNot401 = inFlow(
+  'challenge-status',
+  'The server asks for credentials with something other than a 401.',
+  'Answer 401 with WWW-Authenticate.',
+  (_, { has }) => has('auth-status-403') || has('auth-error-in-band'),
+);
+
+export const noPointer = inFlow(
+  'no-pointer',
+  'The 401 does not point to the OAuth metadata.',
+  'Send WWW-Authenticate: Bearer resource_metadata="…".',
+  ({ challenge }) => !challenge?.includes('resource_metadata'),
+);
+
+/** Only the challenge says where the resource metadata is, in a form that `readable` does not match. */
+export function unreadablePointer(readable: RegExp): Condition {
+  return inFlow(
+    'pointer',
+    'The resource metadata is at no well-known path, and the challenge that points to it has an unusual form.',
+    'Send WWW-Authenticate: Bearer resource_metadata="…", with the quotes.',
+    ({ challenge, resource }, { result }) => {
+      const { origin, pathname } = new URL(result.endpoint);
+      const root = `${origin}/.well-known/oauth-protected-resource`;
+      const isFound =
+        resource?.source !== 'challenge' || [root, root + pathname.replace(/\/$/, '')].includes(resource.url);
+      return !isFound && !readable.test(challenge ?? '') && { document: resource.url };
+    },
+  );
+}
+
+export const noResourceMetadata = onlyIf(signsIn, found('prm-missing'));
+
+export const noServerMetadata = inFlow(
+  'no-metadata',
+  'The authorization server that the resource names has no metadata that can be read.',
+  'Serve /.well-known/oauth-authorization-server at a public https address.',
+  ({ server, resource }) => !server && { document: resource?.url },
+);
+
+export const privateEndpoints = onlyIf(signsIn, found('metadata-private-url'));
+export const plainEndpoints = onlyIf(signsIn, found('metadata-insecure-url'));
+
+/** The `resource` of the metadata does not pass the client's comparison with the URL. */
+export function resourceUnlike(matches: (resource: URL, endpoint: URL, isAtRoot: boolean) => boolean): Condition {
+  return inFlow(
+    'resource',
+    "The OAuth metadata's resource is not this URL.",
+    'Set resource to the URL that clients use, or use the URL as the metadata spells it.',
+    ({ resource: document }, { result }) => {
+      const resource = urlOf(document?.body.resource);
+      if (!document || (resource && matches(resource, new URL(result.endpoint), document.source === 'root')))
+        return null;
+      return {
+        document: document.url,
+        detail: resource ? `It is ${label(resource.origin + resource.pathname, 300)}.` : undefined,
+      };
+    },
+  );
+}
+
+export const isSameResource = (resource: URL, endpoint: URL): boolean =>
+  resource.origin === endpoint.origin && resource.pathname === endpoint.pathname;
+export const isOriginOf = (resource: URL, endpoint: URL): boolean => resource.href === `${endpoint.origin}/`;
+
+export const resourceNotExact = resourceUnlike(isSameResource);
+
+/** The comparison of the official SDKs. */
+export const resourceNotPrefix = resourceUnlike(({ origin, pathname }, endpoint) => {
+  const withSlash = (path: string): string => path.replace(/\/?$/, '/');
+  return (
+    origin === endpoint.origin &&
+    pathname.length <= endpoint.pathname.length &&
+    withSlash(endpoint.pathname).startsWith(withSlash(pathname))
+  );
+});
+
+/** The issuer does not pass the client's comparison with the one that the resource names. */
+export function issuerUnlike(matches: (issuer: string, named: string) => boolean): Condition {
+  return metadata(
+    'issuer',
+    "The authorization server's issuer is not the one that the resource names.",
+    'Put the exact issuer in authorization_servers.',
+    ({ body }, { expectedIssuer, resource }) => {
+      const isImplied = !resource && String(body.issuer).replace(/\/$/, '') === expectedIssuer;
+      return !isImplied && !matches(String(body.issuer), expectedIssuer ?? '');
+    },
+  );
+}
+
+export const issuerNotExact = issuerUnlike((issuer, named) => issuer === named);
+
+const PKCE_FIX = 'Add "code_challenge_methods_supported": ["S256"].';
+
+export const pkceUnstated = metadata(
+  'pkce-unstated',
+  'The authorization server does not say which PKCE methods it supports.',
+  PKCE_FIX,
+  ({ body }) => body.code_challenge_methods_supported === undefined,
+);
+
+export const pkceWithoutS256 = metadata(
+  'pkce-s256',
+  "The authorization server's PKCE methods lack S256.",
+  PKCE_FIX,
+  ({ body }) => lacks(body.code_challenge_methods_supported, 'S256'),
+);
+
+export const machineGrantsOnly = metadata(
+  'grants',
+  'The authorization server offers no authorization code grant, so no person can sign in.',
+  'Offer the authorization_code grant.',
+  ({ body }) => lacks(body.grant_types_supported, 'authorization_code'),
+);
+
+export const metadataBehindHtml = metadata(
+  'metadata-html',
+  "A discovery path that is tried before the authorization server's metadata answers 200 with something other than JSON.",
+  'Answer 404 there.',
+  (_, { serverHtmlFirst }) => serverHtmlFirst,
+);
+
+const REQUIRED_FIELDS = ['authorization_endpoint', 'token_endpoint', 'response_types_supported'];
+const OPENID_FIELDS = ['jwks_uri', 'subject_types_supported', 'id_token_signing_alg_values_supported'];
+const OPTIONAL_FIELDS = [
+  'registration_endpoint',
+  'scopes_supported',
+  'grant_types_supported',
+  'token_endpoint_auth_methods_supported',
+  'code_challenge_methods_supported',
+];
+
+export const metadataIncomplete = inFlow(
+  'metadata-fields',
+  "The authorization server's metadata lacks a field, or has one of the wrong form.",
+  'Give each field as RFC 8414 or OpenID Connect Discovery defines it, and leave out those that are null.',
+  ({ server }) => {
+    if (!server) return null;
+    const { url, body } = server;
+    const isSound = (field: string): boolean => {
+      const value = body[field];
+      if (!field.endsWith('_supported')) return typeof value === 'string' && URL.canParse(value);
+      const isList = Array.isArray(value) && value.every((item) => typeof item === 'string');
+      return isList && (field !== 'response_types_supported' || value.includes('code'));
+    };
+    const faulty = [
+      ...REQUIRED_FIELDS,
+      ...(url.includes('/.well-known/openid-configuration') ? OPENID_FIELDS : []),
+      ...OPTIONAL_FIELDS.filter((field) => body[field] !== undefined),
+    ].filter((field) => !isSound(field));
+    return faulty.length > 0 && { document: url, detail: `Look at ${faulty.join(', ')}.` };
+  },
+);
+
+export const plainTokenEndpoint = metadata(
+  'metadata-insecure-url',
+  'The token endpoint is plain http.',
+  'Serve it over https.',
+  ({ body }) => {
+    const url = urlOf(body.token_endpoint);
+    return url?.protocol === 'http:' && !/^((.+\.)?localhost|127\.0\.0\.1|\[::1])$/.test(url.hostname);
+  },
+);
+
+export const slowDiscovery = inFlow(
+  'slow-discovery',
+  'An OAuth document took over 10 s.',
+  'Serve the documents from a cache.',
+  ({ slowestMs }) => slowestMs > 10_000,
+);

@@ -1,0 +1,115 @@
+import { isObject, type Json, member } from '../../drift/json.ts';
+import { type Form, flag, formsOf, hasForms, text, textList } from '../schema/forms.ts';
+import { type Condition, condition, naming, toolsWhere } from './condition.ts';
+
+export function isLargerThan(bytes: number, text: string): boolean {
+  return text.length > bytes || (text.length * 3 > bytes && new TextEncoder().encode(text).length > bytes);
+}
+
+export function moreToolsThan(most: number): Condition {
+  return condition(
+    'count',
+    `The server has over ${most.toLocaleString('en')} tools.`,
+    'Switch off those you do not need, or split the server.',
+    ({ tools }) => naming(tools.slice(most)),
+  );
+}
+
+/** `prefix` is what the client puts before a tool's name, given the server's. */
+export function namesLongerThan(most: number, prefix: (label: string) => string = () => ''): Condition {
+  return condition(
+    'name-length',
+    `A tool name is over ${most} characters${prefix('x') ? ", counting the client's prefix for the server" : ''}.`,
+    prefix('x') ? 'Shorten it, or add the server under a shorter name.' : 'Shorten it.',
+    ({ tools, label }) => {
+      const room = most - prefix(label).length;
+      return naming(tools.filter(({ name }) => name.length > room));
+    },
+  );
+}
+
+export function namesOutside(allowed: RegExp, words: string): Condition {
+  return toolsWhere(
+    'name-characters',
+    `A tool name has characters other than ${words}.`,
+    'Rename it.',
+    ({ name }) => !allowed.test(name),
+  );
+}
+
+export const longName = namesLongerThan(64);
+export const unusualName = namesOutside(/^[\w-]+$/, 'letters, digits, _ and -');
+
+export const duplicateName = condition(
+  'duplicate',
+  'Several tools share a name.',
+  'Give each a name of its own.',
+  ({ tools }) => {
+    const seen = new Set<string>();
+    return naming(tools.filter(({ name }) => seen.has(name) || !seen.add(name)));
+  },
+);
+
+const oneOf =
+  (...allowed: Json[]): Form =>
+  (value) =>
+    allowed.includes(value);
+const shaped = (...rows: Parameters<typeof formsOf>): Form => {
+  const forms = formsOf(...rows);
+  return (value) => isObject(value) && hasForms(value, forms);
+};
+
+const icon = shaped(['mimeType', text], ['sizes', textList], ['theme', oneOf('light', 'dark')]);
+const soundTool = shaped(
+  ['title description', text],
+  ['outputSchema _meta', isObject],
+  ['annotations', shaped(['title', text], ['readOnlyHint destructiveHint idempotentHint openWorldHint', flag])],
+  [
+    'icons',
+    (icons) => Array.isArray(icons) && icons.every((each) => icon(each) && typeof member(each, 'src') === 'string'),
+  ],
+);
+const soundExecution = shaped(['execution', shaped(['taskSupport', oneOf('required', 'optional', 'forbidden')])]);
+
+const FIELD_FIX = 'Leave out fields that are null, and give the others their specified type.';
+
+export const malformedField = toolsWhere(
+  'fields',
+  'A field of a tool has the wrong type.',
+  FIELD_FIX,
+  (tool) => !soundTool(tool),
+);
+export const malformedExecution = toolsWhere(
+  'fields',
+  "A tool's execution field is malformed.",
+  FIELD_FIX,
+  (tool) => !soundExecution(tool),
+);
+
+export const noDescription = toolsWhere(
+  'no-description',
+  'A tool has no description.',
+  'Add one.',
+  ({ description }) => !description,
+);
+
+export const longDescription = toolsWhere(
+  'description-length',
+  'A tool description is over 2 KB.',
+  'Shorten it, and put what matters first.',
+  ({ description }) => typeof description === 'string' && description.length > 2048,
+);
+
+export const longInstructions = condition(
+  'instructions-length',
+  "The server's instructions are over 2 KB.",
+  'Shorten them, and put what matters first.',
+  ({ evidence }) => (evidence.instructions?.length ?? 0) > 2048,
+);
+
+export const noReadOnlyHint = toolsWhere(
+  'read-only-hint',
+  'A tool has no readOnlyHint.',
+  'Set annotations.readOnlyHint on tools that change nothing.',
+  ({ annotations }) => !isObject(annotations) || annotations.readOnlyHint === undefined,
+);

@@ -1,0 +1,92 @@
+import { type Client, cite, doc, type Rule } from './client.ts';
+import { type Condition, onlyIf } from './conditions/condition.ts';
+import * as protocol from './conditions/protocol.ts';
+import * as reach from './conditions/reach.ts';
+import * as schemas from './conditions/schemas.ts';
+import * as signIn from './conditions/sign-in.ts';
+import * as tools from './conditions/tools.ts';
+
+const SPECIFICATION = doc('2026-07-28', 'The MCP specification');
+
+/** What holds for every client. */
+export const COMMON_RULES: readonly Rule[] = cite(
+  SPECIFICATION,
+  ['down', reach.down, 'server', 'cannot connect'],
+  ['list-fails', protocol.listFails, 'server'],
+  ['login-page', signIn.loginPage, 'sign-in'],
+  ['event-unterminated', protocol.eventUnterminated, 'server', 'waits in vain'],
+  ['cut-short', reach.cutShort, 'unknown', 'could not be judged'],
+  ['handshake-untried', protocol.handshakeUntried, 'unknown', 'could not be judged'],
+  ['session-lost', protocol.sessionLost, 'unknown', 'connects only when its session survives'],
+  ['tools-unseen', signIn.toolsUnseen, 'note', ''],
+  ['listing-open', signIn.listingOpen, 'note', ''],
+  ['no-tools', protocol.noToolsCapability, 'note', ''],
+  ['query', reach.hiddenQuery, 'note', ''],
+);
+
+export const SIGN_IN_HAZARDS: readonly Condition[] = [
+  signIn.tokenOnly,
+  signIn.noRegistration,
+  signIn.challengeNot401,
+  signIn.unreadablePointer(/resource_metadata=/),
+  signIn.noResourceMetadata,
+  signIn.noServerMetadata,
+  signIn.privateEndpoints,
+  signIn.plainEndpoints,
+  signIn.resourceNotExact,
+  signIn.issuerNotExact,
+  signIn.pkceUnstated,
+  signIn.pkceWithoutS256,
+  signIn.machineGrantsOnly,
+  signIn.metadataBehindHtml,
+  signIn.metadataIncomplete,
+];
+
+/** What is known to stop some client. For a client with no rule on one of these, the answer is unknown. */
+export const HAZARDS: readonly Condition[] = [
+  reach.redirectToOtherOrigin,
+  reach.redirectDropsPost,
+  protocol.legacySse,
+  protocol.noHandshake,
+  protocol.statelessListFails,
+  protocol.statelessListInvalid,
+  protocol.probeServerError,
+  protocol.probeUnanswered,
+  protocol.refusesLatestHandshake,
+  protocol.demandsVersionHeader,
+  protocol.notificationRefused,
+  protocol.noServerVersion,
+  protocol.wrongContentType,
+  protocol.nullCursor,
+  protocol.laterPageFails,
+  protocol.cursorLoop,
+  onlyIf(({ client }) => !client.firstPageOnly, protocol.emptyCursorAsEnd),
+  protocol.laterPages,
+  ...SIGN_IN_HAZARDS,
+  tools.moreToolsThan(128),
+  tools.longName,
+  tools.unusualName,
+  tools.duplicateName,
+  tools.malformedField,
+  schemas.rootNotObject,
+  schemas.malformedRoot,
+  schemas.booleanProperty,
+  schemas.invalidAs2020,
+  schemas.rootCombinator,
+  schemas.noProperties,
+  schemas.unusualPropertyName,
+  schemas.arrayWithoutItems,
+  schemas.tupleItems,
+  schemas.inputReference,
+  schemas.outputNotObject,
+  schemas.outputNotCompiling,
+  schemas.invalidHeaderParameter,
+];
+
+/** One rule for each hazard that the client's own rules pass over. */
+export function gapsOf(client: Client): Rule[] {
+  const covered = new Set(client.rules.flatMap(({ when }) => when.map(({ topic }) => topic)));
+  return HAZARDS.filter(({ topic }) => !covered.has(topic)).flatMap((hazard) =>
+    cite(client.basis, [`unknown-${hazard.topic}`, hazard, 'unknown']),
+  );
+}

@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import { type CheckResult, checkResultSchema } from '../probe/result.ts';
+import { CLIENT_IDS, EFFECTS, SETUP_FORMATS, SIGN_IN_ROUTES, STRENGTHS, VERDICTS } from './vocabulary.ts';
+
+// The rules import only types from here, so that the CLI never loads zod.
+
+const reasonSchema = z.object({
+  rule: z.string(),
+  effect: z.enum(EFFECTS),
+  message: z.string(),
+  fix: z.string(),
+  tools: z.array(z.string()).describe('The first 20 tools at fault'),
+  document: z.string().nullable().describe('The OAuth document at fault'),
+  source: z.string(),
+  date: z.string().describe('Of the source, or of its reading'),
+  strength: z.enum(STRENGTHS).describe('Only code and doc lead to the verdict fails'),
+});
+
+const clientVerdictSchema = z.object({
+  id: z.enum(CLIENT_IDS),
+  name: z.string(),
+  version: z.string().describe('The version of the client that the rules describe'),
+  verdict: z.enum(VERDICTS),
+  reasons: z.array(reasonSchema).describe('The gravest first'),
+  signIn: z.enum(SIGN_IN_ROUTES).nullable().describe('Null when the server did not get as far as saying'),
+  setup: z.string().describe('The command or config snippet. It never holds the query string'),
+  setupFormat: z.enum(SETUP_FORMATS),
+  setupHint: z.string().describe('Where the snippet goes, and what to do next'),
+});
+
+export const connectResultSchema = checkResultSchema.extend({ clients: z.array(clientVerdictSchema) });
+
+export type Reason = z.infer<typeof reasonSchema>;
+export type ClientVerdict = z.infer<typeof clientVerdictSchema>;
+export type ConnectResult = CheckResult & { clients: ClientVerdict[] };

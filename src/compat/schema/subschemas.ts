@@ -1,0 +1,48 @@
+import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
+
+export interface Subschema {
+  schema: JsonObject;
+  /** The keywords that lead to it from the root, each once. */
+  under: readonly string[];
+}
+
+const BY_NAME = new Set(['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions']);
+const IN_PLACE = new Set([
+  'items',
+  'prefixItems',
+  'contains',
+  'additionalProperties',
+  'unevaluatedProperties',
+  'unevaluatedItems',
+  'propertyNames',
+  'oneOf',
+  'anyOf',
+  'allOf',
+  'not',
+  'if',
+  'then',
+  'else',
+]);
+
+const walked = new WeakMap<JsonObject, Subschema[]>();
+
+/** The schema and every object schema inside it, the root first. References are not followed. */
+export function subschemas(root: Json | undefined): readonly Subschema[] {
+  if (!isObject(root)) return [];
+  let all = walked.get(root);
+  if (all) return all;
+  all = [{ schema: root, under: [] }];
+  // The list grows while it is read.
+  for (const { schema, under } of all) {
+    for (const keyword in schema) {
+      const value = schema[keyword];
+      if (typeof value !== 'object' || value === null || !(BY_NAME.has(keyword) || IN_PLACE.has(keyword))) continue;
+      const inner = under.includes(keyword) ? under : [...under, keyword];
+      for (const child of BY_NAME.has(keyword) || Array.isArray(value) ? Object.values(value) : [value]) {
+        if (isObject(child)) all.push({ schema: child, under: inner });
+      }
+    }
+  }
+  walked.set(root, all);
+  return all;
+}

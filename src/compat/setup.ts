@@ -1,0 +1,65 @@
+import type { View } from './view.ts';
+import type { SetupFormat, SignInRoute } from './vocabulary.ts';
+
+/** What a setup snippet is made from. */
+export interface Connection {
+  /** Only letters, digits and inner hyphens. */
+  name: string;
+  url: string;
+  route: SignInRoute;
+  /** The older HTTP+SSE transport. */
+  sse: boolean;
+  stateless: boolean;
+  paged: boolean;
+}
+
+export interface Setup {
+  format: SetupFormat;
+  text: string;
+  /** Where the text goes, and what to do next. */
+  hint: string;
+}
+
+export const TOKEN_VARIABLE = 'MCP_TOKEN';
+export const CLIENT_ID = 'YOUR_CLIENT_ID';
+/** The header as a shell expands it. */
+export const SHELL_HEADER = `--header "Authorization: Bearer $${TOKEN_VARIABLE}"`;
+/** The headers of a config file that expands `${env:NAME}`. */
+export const ENV_HEADERS = { Authorization: `Bearer \${env:${TOKEN_VARIABLE}}` };
+
+export function connectionOf({ result, label, route, era, pages, hasQuery }: View): Connection {
+  return {
+    name: label,
+    url: result.endpoint + (hasQuery ? '?YOUR_QUERY' : ''),
+    route: route ?? 'none',
+    // A sign-in hides the transport.
+    sse: result.transport ? result.transport === 'sse' : /\/sse\/?$/.test(result.endpoint),
+    stateless: era === 'stateless',
+    paged: pages.length > 1,
+  };
+}
+
+export const usesOAuth = ({ route }: Connection): boolean => route !== 'none' && route !== 'token';
+
+/** One word for a POSIX shell. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A string in JSON, TOML, TypeScript and Python alike, for ASCII text such as a parsed URL. */
+export const literal = (text: string): string => JSON.stringify(text);
+
+type Part = string | false;
+
+const joined = (parts: Part[], separator: string): string => parts.filter((part) => part !== false).join(separator);
+export const words = (...parts: Part[]): string => joined(parts, ' ');
+export const lines = (...parts: Part[]): string => joined(parts, '\n');
+
+export function jsonSetup(value: object, ...hints: Part[]): Setup {
+  return { format: 'json', text: JSON.stringify(value, null, 2), hint: words(...hints) };
+}
+
+export const tokenHint = ({ route }: Connection): Part => route === 'token' && `Put the token in ${TOKEN_VARIABLE}.`;
+
+export const callbackHint = ({ route }: Connection, callback: string): Part =>
+  route === 'client_id' && `Register a client with the redirect URI ${callback}, and enter its id.`;

@@ -1,0 +1,70 @@
+import type { Json, JsonObject } from '../drift/json.ts';
+import type { Tool } from '../drift/tool-list.ts';
+import type { Evidence, OAuthDocument, Observation } from '../probe/observation.ts';
+import type { CheckResult } from '../probe/result.ts';
+
+/** All that the rules look at. Plain data, so that it can be stored and judged later by newer rules. */
+export interface Subject {
+  result: CheckResult;
+  evidence: Evidence;
+  /** Null when no whole list was read. */
+  tools: readonly Tool[] | null;
+  /** The URL has a query string, which `result.endpoint` does not show. */
+  hasQuery?: boolean;
+}
+
+export function subjectOf({ result, evidence, list }: Observation, url: URL): Subject {
+  return { result, evidence, tools: list?.read() ?? null, hasQuery: url.search !== '' };
+}
+
+/** Longer than any limit of a rule. */
+const MAX_TEXT = 2100;
+const MAX_ITEMS = 20;
+const JUDGED_FIELDS = [
+  'resource',
+  'authorization_servers',
+  'issuer',
+  'authorization_endpoint',
+  'token_endpoint',
+  'registration_endpoint',
+  'jwks_uri',
+  'scopes_supported',
+  'response_types_supported',
+  'grant_types_supported',
+  'subject_types_supported',
+  'id_token_signing_alg_values_supported',
+  'token_endpoint_auth_methods_supported',
+  'code_challenge_methods_supported',
+  'client_id_metadata_document_supported',
+];
+
+function bounded(value: Json): Json {
+  if (typeof value === 'string') return value.slice(0, MAX_TEXT);
+  if (!Array.isArray(value)) return typeof value === 'object' ? value && {} : value;
+  return value.slice(0, MAX_ITEMS).map((item) => (typeof item === 'string' ? item.slice(0, 300) : null));
+}
+
+function trimmed<Document extends OAuthDocument>(document: Document): Document {
+  const body: JsonObject = {};
+  for (const field of JUDGED_FIELDS) {
+    const value = document.body[field];
+    if (value !== undefined) body[field] = bounded(value);
+  }
+  return { ...document, body };
+}
+
+/** The evidence without what no rule reads, so that its size has a bound. It leads to the same verdicts. */
+export function storableEvidence(evidence: Evidence): Evidence {
+  const { instructions, oauth } = evidence;
+  return {
+    ...evidence,
+    instructions: instructions?.slice(0, MAX_TEXT) ?? null,
+    oauth: oauth && {
+      ...oauth,
+      challenge: oauth.challenge?.slice(0, MAX_TEXT) ?? null,
+      expectedIssuer: oauth.expectedIssuer?.slice(0, MAX_TEXT) ?? null,
+      resource: oauth.resource && trimmed(oauth.resource),
+      server: oauth.server && trimmed(oauth.server),
+    },
+  };
+}

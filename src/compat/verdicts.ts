@@ -1,0 +1,109 @@
+import { once } from '../drift/memo.ts';
+import { label } from '../probe/findings/catalogue.ts';
+import { nameSome } from '../probe/tool-lint.ts';
+import type { Client, Rule } from './client.ts';
+import { CLIENTS } from './clients/all.ts';
+import type { Condition, Hit } from './conditions/condition.ts';
+import { COMMON_RULES, gapsOf } from './hazards.ts';
+import type { ClientVerdict, Reason } from './result.ts';
+import { connectionOf } from './setup.ts';
+import type { Subject } from './subject.ts';
+import { eraOf, offersStateless, type View, viewer } from './view.ts';
+import { CLIENT_IDS, type ClientId, EFFECTS, type Effect, type Verdict } from './vocabulary.ts';
+
+const MAX_TOOLS_NAMED = 20;
+
+const rulesByClient = once(
+  () => new Map(CLIENT_IDS.map((id) => [id, [...COMMON_RULES, ...CLIENTS[id].rules, ...gapsOf(CLIENTS[id])]])),
+);
+
+const isFirm = ({ strength }: Pick<Reason, 'strength'>): boolean => strength === 'code' || strength === 'doc';
+export const isFatal = ({ effect }: Reason): boolean =>
+  effect === 'server' || effect === 'request' || effect === 'sign-in';
+
+/** The first row that a reason fits gives its verdict, and the reason that fits the earliest row gives the client's. */
+const RANKS: [Verdict, (reason: Reason) => boolean][] = [
+  ['fails', (reason) => isFatal(reason) && isFirm(reason)],
+  // What may stop the connection outweighs what would happen after it.
+  ['unknown', (reason) => isFatal(reason) || (reason.effect === 'unknown' && reason.tools.length === 0)],
+  ['partial', ({ effect }) => effect === 'tool' || effect === 'cut'],
+  ['needs_setup', ({ effect }) => effect === 'setup'],
+  ['unknown', ({ effect }) => effect === 'unknown'],
+  ['works', () => true],
+];
+
+const rankOf = (reason: Reason): number => RANKS.findIndex(([, fits]) => fits(reason));
+
+function reasonFor(rule: Rule, effect: Effect, { problem, fix }: Condition, hit: Hit, client: Client): Reason {
+  const { id, does, source, date, strength } = rule;
+  const tools = [...new Set(hit.tools)];
+  const document = hit.document === undefined ? null : label(hit.document, 300);
+  const isHearsay = !isFirm(rule) && effect !== 'unknown';
+  const sentences = [
+    problem,
+    hit.detail,
+    does && `${isHearsay ? 'It is reported that ' : ''}${client.name} ${does}.`,
+    tools.length > 0 && `See ${nameSome(tools)}.`,
+    document && `See ${document}`,
+  ];
+  return {
+    rule: id,
+    effect,
+    message: sentences.filter(Boolean).join(' '),
+    fix,
+    tools: tools.slice(0, MAX_TOOLS_NAMED).map((name) => label(name)),
+    document,
+    source,
+    date,
+    strength,
+  };
+}
+
+function reasonsIn(view: View): Reason[] {
+  const reasons: Reason[] = [];
+  for (const rule of rulesByClient().get(view.client.id) ?? []) {
+    if (rule.effect === 'fine' || rule.effect === 'lifted') continue;
+    for (const condition of rule.when) {
+      const hit = condition.find(view);
+      if (hit) reasons.push(reasonFor(rule, rule.effect, condition, hit === true ? {} : hit, view.client));
+    }
+  }
+  return reasons;
+}
+
+/** What would go wrong besides, were 2026-07-28 switched on in a client that does without it. */
+function optInNotes(view: View, known: readonly Reason[]): Reason[] {
+  return reasonsIn(view)
+    .filter(({ rule, effect }) => effect !== 'note' && !known.some((reason) => reason.rule === rule))
+    .map((reason) => ({ ...reason, effect: 'note', message: `Only with 2026-07-28 switched on: ${reason.message}` }));
+}
+
+/** A verdict for each client, in the order given. Pure: the same subject always gives the same verdicts. */
+export function judgeClients(subject: Subject, ids: readonly ClientId[] = CLIENT_IDS): ClientVerdict[] {
+  const viewOf = viewer(subject);
+  return [...new Set(ids)].map((id) => {
+    const client = CLIENTS[id];
+    const view = viewOf(client, eraOf(subject, client));
+    const reasons = reasonsIn(view);
+    if (client.stateless === 'opt-in' && view.era === 'handshake') {
+      const switchedOn = viewOf(
+        { ...client, stateless: 'preferred' },
+        offersStateless(subject) ? 'stateless' : 'handshake',
+      );
+      reasons.push(...optInNotes(switchedOn, reasons));
+    }
+    reasons.sort((a, b) => rankOf(a) - rankOf(b) || EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect));
+    const setup = client.setup(connectionOf(view));
+    return {
+      id,
+      name: client.name,
+      version: client.version,
+      verdict: (reasons[0] && RANKS[rankOf(reasons[0])]?.[0]) ?? 'works',
+      reasons,
+      signIn: view.route,
+      setup: setup.text,
+      setupFormat: setup.format,
+      setupHint: setup.hint,
+    };
+  });
+}

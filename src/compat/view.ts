@@ -1,0 +1,86 @@
+import type { Tool } from '../drift/tool-list.ts';
+import type { FindingId } from '../probe/findings/catalogue.ts';
+import type { Era } from '../probe/vocabulary.ts';
+import type { Client } from './client.ts';
+import type { Subject } from './subject.ts';
+import type { SignInRoute } from './vocabulary.ts';
+
+/** A server as one client meets it. */
+export interface View extends Pick<Subject, 'result' | 'evidence' | 'hasQuery'> {
+  client: Client;
+  era: Era;
+  /** What the setup snippet calls the server. Clients put it before tool names, so it counts toward their limits. */
+  label: string;
+  route: SignInRoute | null;
+  /** The whole list in this era; empty if it was not read. */
+  listed: readonly Tool[];
+  /** The part of it that the client asks for. */
+  tools: readonly Tool[];
+  /** The number of tools on each page. */
+  pages: readonly number[];
+  has(finding: FindingId): boolean;
+}
+
+const MAX_LABEL_LENGTH = 20;
+
+/** Letters, digits and inner hyphens: a name that every client takes, and that no shell or format reads as syntax. */
+function labelOf({ result }: Subject): string {
+  const host = new URL(result.endpoint).hostname.replace(/^(mcp|api|www)\.|\.\w+$/g, '');
+  const slugs = [result.server?.name ?? '', /^[a-z]/.test(host) ? host : ''].map((text) =>
+    text
+      .normalize('NFKD')
+      .toLowerCase()
+      .replace(/\p{M}/gu, '')
+      .replace(/[^a-z\d]+/g, '-')
+      .replace(/^[^a-z]+/, '')
+      .slice(0, MAX_LABEL_LENGTH)
+      .replace(/-$/, ''),
+  );
+  return slugs.find(Boolean) ?? 'server';
+}
+
+function routeOf({ result: { status, auth }, evidence }: Subject, { oauth }: Client): SignInRoute | null {
+  if (status !== 'auth_required') return status === 'up' || status === 'degraded' ? 'none' : null;
+  if (!oauth || auth?.method !== 'oauth') return 'token';
+  const methods = evidence.oauth?.server?.body.token_endpoint_auth_methods_supported;
+  const takesDocument =
+    typeof oauth.cimd === 'boolean'
+      ? oauth.cimd
+      : Array.isArray(methods) && oauth.cimd.some((method) => methods.includes(method));
+  if (takesDocument && auth.registration.includes('cimd')) return 'cimd';
+  return auth.registration.includes('dcr') ? 'dcr' : 'client_id';
+}
+
+/** Whether a client that asks with `server/discover` would go on in 2026-07-28. */
+export function offersStateless({ evidence: { discover, eras } }: Pick<Subject, 'evidence'>): boolean {
+  return discover === null ? eras.stateless === 'works' : discover === 'works';
+}
+
+/** The era that a client ends up in, set up as its snippet says. */
+export function eraOf(subject: Subject, { stateless }: Client): Era {
+  const isForced = stateless === 'opt-in' && subject.evidence.eras.handshake !== 'works';
+  return (stateless === 'preferred' || isForced) && offersStateless(subject) ? 'stateless' : 'handshake';
+}
+
+/** Makes the views of one server. They share their lists, so that what is worked out for one serves all. */
+export function viewer(subject: Subject): (client: Client, era: Era) => View {
+  const { result, evidence, hasQuery } = subject;
+  const label = labelOf(subject);
+  const findings = new Set(result.findings.map(({ id }) => id));
+  const listed = subject.tools ?? [];
+  const { pages } = evidence;
+  const firstPage = pages.length > 1 ? listed.slice(0, pages[0]) : listed;
+  return (client, era) => ({
+    result,
+    evidence,
+    hasQuery,
+    client,
+    era,
+    label,
+    route: routeOf(subject, client),
+    listed,
+    tools: client.firstPageOnly ? firstPage : listed,
+    pages,
+    has: (id) => findings.has(id),
+  });
+}

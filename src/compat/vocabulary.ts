@@ -1,0 +1,49 @@
+export const CLIENT_IDS = [
+  'claude',
+  'claude-code',
+  'chatgpt',
+  'openai-api',
+  'codex',
+  'cursor',
+  'vscode',
+  'gemini-cli',
+  'windsurf',
+  'typescript-sdk-1',
+  'typescript-sdk-2',
+  'python-sdk',
+] as const;
+export type ClientId = (typeof CLIENT_IDS)[number];
+
+export const VERDICTS = ['works', 'needs_setup', 'partial', 'fails', 'unknown'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** `code`: the client's source. `doc`: its vendor's word. `report`: an issue. `2nd`: a third party's quotation. */
+export const STRENGTHS = ['code', 'doc', 'report', '2nd'] as const;
+export type Strength = (typeof STRENGTHS)[number];
+
+/** What a rule does to a client, the gravest first. */
+export const EFFECTS = ['server', 'request', 'sign-in', 'tool', 'cut', 'setup', 'unknown', 'note'] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+/** `cimd` and `dcr` get a client id by themselves; with `client_id` the user must bring one. */
+export const SIGN_IN_ROUTES = ['none', 'token', 'cimd', 'dcr', 'client_id'] as const;
+export type SignInRoute = (typeof SIGN_IN_ROUTES)[number];
+
+export const SETUP_FORMATS = ['shell', 'json', 'toml', 'typescript', 'python', 'text'] as const;
+export type SetupFormat = (typeof SETUP_FORMATS)[number];
+
+export const VERDICT_WORDS: Record<Verdict, string> = {
+  works: 'works',
+  needs_setup: 'needs setup',
+  partial: 'partial',
+  fails: 'fails',
+  unknown: 'unknown',
+};
+
+export const ROUTE_WORDS: Record<SignInRoute, string> = {
+  none: 'none asked for',
+  token: 'a token',
+  cimd: 'OAuth, with a client ID metadata document',
+  dcr: 'OAuth, with dynamic registration',
+  client_id: 'OAuth, with a client id of your own',
+};
