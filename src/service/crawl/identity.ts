@@ -13,7 +13,7 @@ export interface CrawlSettings {
   opened: readonly AddressRange[];
 }
 
-export function crawlerUserAgent({ publicUrl }: Service, { contact }: CrawlSettings): string {
+export function crawlerUserAgent({ publicUrl }: Service, { contact }: Pick<CrawlSettings, 'contact'>): string {
   return `${USER_AGENT} (crawler; ${contact}; +${publicUrl}/bot)`;
 }
 

@@ -5,6 +5,7 @@ import type { Statement } from '../../store/database.ts';
 import { saveEndpoint, selectEndpoint } from '../../store/endpoints.ts';
 import { deleteIdleEndpoints } from '../../store/retention.ts';
 import type { Service, Tenant } from '../context.ts';
+import { idOfUrl, lastVisit } from '../directory/history.ts';
 import type { SpanHead, ToolsHead } from '../history/record.ts';
 
 export const KEEP_DAYS = 30;
@@ -46,15 +47,30 @@ export function findRecord(
   return readRecord(service, service.secrets.hash('endpoint', `${audience} ${owner} ${url.href}`));
 }
 
-/** Every history of the URL that the caller may read: the tenant's own, the last checked first, then the public one. */
-export async function readableRecords(service: Service, url: URL, tenant: Tenant | null): Promise<EndpointRecord[]> {
+export interface ReadableRecord {
+  id: string;
+  isPublic: boolean;
+  state: Pick<EndpointState, 'tools' | 'lastCheck'> | null;
+}
+
+const checkedAt = ({ state }: ReadableRecord): number => (state ? Date.parse(state.lastCheck.checkedAt) : 0);
+
+/**
+ * Every history of the URL that the caller may read: the tenant's own, then the shared one and the crawler's. Within
+ * each pair, the last checked is first.
+ */
+export async function readableRecords(service: Service, url: URL, tenant: Tenant | null): Promise<ReadableRecord[]> {
   const audiences: Audience[] = tenant ? ['public', 'credentials', 'private'] : ['public'];
-  const [shared, ...own] = await Promise.all(audiences.map((audience) => findRecord(service, url, audience, tenant)));
-  const checkedAt = ({ state }: EndpointRecord): number => state?.span.endsAt ?? 0;
-  return [
-    ...own.filter((record) => record.state).sort((a, b) => checkedAt(b) - checkedAt(a)),
-    shared as EndpointRecord,
-  ];
+  const [visit, ...found] = await Promise.all([
+    lastVisit(service, idOfUrl(service, url)),
+    ...audiences.map((audience) => findRecord(service, url, audience, tenant)),
+  ]);
+  const records: ReadableRecord[] = found.map(({ id, state }, index) => ({ id, state, isPublic: index === 0 }));
+  if (visit)
+    records.push({ id: visit.id, isPublic: true, state: { tools: visit.state.tools, lastCheck: visit.result } });
+  return records
+    .filter(({ isPublic, state }) => isPublic || state)
+    .sort((a, b) => Number(a.isPublic) - Number(b.isPublic) || checkedAt(b) - checkedAt(a));
 }
 
 /** Fences its batch on the version that was read. The state is encrypted because a result repeats the URL's path. */

@@ -14,7 +14,7 @@ import {
 } from '../history/read.ts';
 import { readTools } from '../history/record.ts';
 import type { Page, PageQuery } from '../paging.ts';
-import { type EndpointRecord, KEEP_DAYS, readableRecords } from './records.ts';
+import { KEEP_DAYS, type ReadableRecord, readableRecords } from './records.ts';
 
 export const daysSchema = z.coerce
   .number()
@@ -48,11 +48,17 @@ export async function endpointStatus(
   url: URL,
   days: number,
 ): Promise<StatusReport> {
-  const { id, state } = (await readableRecords(service, url, tenant))[0] as EndpointRecord;
-  return { endpoint: displayUrl(url), ...(await readUptime(service, id, days)), lastCheck: state?.lastCheck ?? null };
+  const records = await readableRecords(service, url, tenant);
+  const latest = records[0] as ReadableRecord;
+  // One check on demand must not hide the month that the crawler has seen.
+  const reports = await Promise.all(
+    (latest.isPublic ? records : [latest]).map(({ id }) => readUptime(service, id, days)),
+  );
+  const fullest = reports.reduce((best, report) => (report.coveragePercent > best.coveragePercent ? report : best));
+  return { endpoint: displayUrl(url), ...fullest, lastCheck: latest.state?.lastCheck ?? null };
 }
 
-async function recordWithTools(service: Service, tenant: Tenant | null, url: URL): Promise<EndpointRecord | undefined> {
+async function recordWithTools(service: Service, tenant: Tenant | null, url: URL): Promise<ReadableRecord | undefined> {
   return (await readableRecords(service, url, tenant)).find((record) => record.state?.tools);
 }
 

@@ -5,6 +5,7 @@ import { parseEndpoint, parseHeaders } from '../../probe/endpoint.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
 import { type Caller, guardFor, probeToolsFor, type Service } from '../context.ts';
+import { barOptouts } from '../crawl/optouts.ts';
 import { ServiceError } from '../errors.ts';
 import { withQuota } from '../quota.ts';
 
@@ -40,10 +41,11 @@ export interface CallerProbe {
 /** One probe that a caller asked for: guarded, counted against the quota, and stored nowhere. */
 export async function probeForCaller(service: Service, caller: Caller, target: ProbeTarget): Promise<CallerProbe> {
   const tools = probeToolsFor(service, caller.tenant);
+  const callersGuard = caller.tenant ? tools.guard : await barOptouts(service, tools.guard);
   const strangersGuard = guardFor(service, null);
   let usedPrivateNetwork = false;
   const guard: Guard = (url, address) => {
-    const refusal = tools.guard(url, address);
+    const refusal = callersGuard(url, address);
     usedPrivateNetwork ||= refusal === null && strangersGuard(url, address) !== null;
     return refusal;
   };

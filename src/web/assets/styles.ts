@@ -1,5 +1,6 @@
 import { BASE } from './styles/base.ts';
 import { BLOCKS } from './styles/blocks.ts';
+import { DIRECTORY } from './styles/directory.ts';
 import { FORMS } from './styles/forms.ts';
 import { REPORTS } from './styles/reports.ts';
 
@@ -9,4 +10,5 @@ export const STYLES = [
   BLOCKS,
   FORMS,
   REPORTS,
+  DIRECTORY,
 ].join('');

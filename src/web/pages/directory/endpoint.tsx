@@ -1,0 +1,157 @@
+import type { DirectoryEntry } from '../../../service/directory/entries.ts';
+import { type Profile, readProfile } from '../../../service/directory/profile.ts';
+import { findWatchOn, type Watch } from '../../../service/directory/watches.ts';
+import { StateBadge } from '../../components/badge.tsx';
+import { Card, Facts, Figures, type Html, Notice, PageHeading, Pager } from '../../components/blocks.tsx';
+import { DriftView, describeDrift } from '../../components/drift.tsx';
+import { ActionButton } from '../../components/form.tsx';
+import { Time } from '../../components/time.tsx';
+import { ToolList } from '../../components/tools.tsx';
+import { UptimeBar } from '../../components/uptime-bar.tsx';
+import { formatMs, formatNumber, formatPercent, NONE, plural, visible } from '../../format.ts';
+import { page } from '../../page.ts';
+import { useVisit } from '../../visit.ts';
+import { EntryBadge, pathOf } from './labels.tsx';
+import { StopWatching } from './watches.tsx';
+
+const NOT_VISITED: Partial<Record<DirectoryEntry['status'], string>> = {
+  pending: 'The crawler has not been here yet.',
+  template: 'This URL holds a placeholder that each user fills in, so the crawler does not visit it.',
+  skipped: 'This is not a public https URL, so the crawler does not visit it.',
+};
+
+function WatchButton({ entry, watch }: { entry: DirectoryEntry; watch: Watch | null }): Html {
+  if (watch) return <StopWatching watch={watch} />;
+  return useVisit().session ? (
+    <ActionButton action={`${pathOf(entry.id)}/watch`} kind="primary">
+      Watch
+    </ActionButton>
+  ) : (
+    <a class="button" href={`/sign-in?next=${pathOf(entry.id)}`}>
+      Sign in to watch
+    </a>
+  );
+}
+
+function Reliability({ profile: { entry, lastCheck, uptime, days } }: { profile: Profile }): Html {
+  return (
+    <>
+      <Figures
+        items={[
+          ['Uptime, 30 days', formatPercent(uptime.uptimePercent), `from ${plural(uptime.checks, 'visit')}`],
+          ['Latency', formatMs(lastCheck?.status === 'down' ? null : lastCheck?.latencyMs), 'at the last visit'],
+          ['Tools', entry.toolCount === null ? NONE : formatNumber(entry.toolCount)],
+          ['Tools changed', entry.lastChangedAt ? <Time at={entry.lastChangedAt} as="ago" /> : NONE],
+        ]}
+      />
+      <Card title="Uptime">
+        <UptimeBar days={days} large />
+      </Card>
+    </>
+  );
+}
+
+function Tools({ profile: { tools, entry } }: { profile: Profile }): Html | null {
+  if (!tools && entry.status !== 'auth_required') return null;
+  const seen = tools && (
+    <>
+      Read <Time at={tools.observedAt} as="ago" />
+    </>
+  );
+  return (
+    <Card title="Tools" aside={seen}>
+      {tools ? <ToolList tools={tools.list} /> : <p class="muted">It lists its tools only after sign-in.</p>}
+    </Card>
+  );
+}
+
+function Changes({ changes: { items, nextCursor } }: Pick<Profile, 'changes'>): Html {
+  return (
+    <Card title="Changes" id="changes">
+      {items.length === 0 && <p class="muted">Its tools have not been seen to change in the last 90 days.</p>}
+      <div class="entries">
+        {items.map(({ observedAt, drift }, index) => (
+          <details class="entry" open={index === 0}>
+            <summary>
+              <Time at={observedAt} /> <StateBadge state={drift.severity ?? 'cosmetic'} />
+              <span class="gist">{describeDrift(drift)}</span>
+            </summary>
+            <DriftView drift={drift} />
+          </details>
+        ))}
+      </div>
+      <Pager nextCursor={nextCursor} />
+    </Card>
+  );
+}
+
+function Listings({ profile: { entry, listings, nextVisitAt } }: { profile: Profile }): Html {
+  const website = listings.find((listing) => listing.website)?.website;
+  const isOverdue = nextVisitAt !== null && nextVisitAt <= useVisit().now;
+  return (
+    <Card title="In the registry">
+      <div class="listed">
+        <Facts
+          rows={[
+            ['Listed as', listings.map(({ name, version }) => <p>{visible(`${name} ${version}`)}</p>)],
+            [
+              'Website',
+              website && (
+                <a href={website} rel="nofollow noopener noreferrer ugc">
+                  {visible(website, 200)}
+                </a>
+              ),
+            ],
+            ['Last visit', entry.checkedAt && <Time at={entry.checkedAt} as="ago" />],
+            ['Next visit', isOverdue ? 'Due now' : nextVisitAt && <Time at={nextVisitAt} as="ago" />],
+          ]}
+        />
+      </div>
+    </Card>
+  );
+}
+
+export const endpointPages = [
+  page({
+    path: '/directory/:id',
+    access: 'public',
+    async handle({ service, tenant, params, query }) {
+      const profile = await readProfile(service, params.id, query.cursor);
+      const { entry, lastCheck, nextVisitAt } = profile;
+      const watch = tenant && (await findWatchOn(service, tenant, entry.id));
+      const title = visible(entry.title ?? entry.name);
+      const notVisited = NOT_VISITED[entry.status];
+      const lead = (
+        <span class="listed">
+          <EntryBadge entry={entry} /> <code>{visible(entry.endpoint)}</code>
+        </span>
+      );
+      const body = (
+        <div class="stack">
+          <PageHeading title={title} lead={lead} back={{ href: '/directory', label: 'Directory' }}>
+            {nextVisitAt !== null && <WatchButton entry={entry} watch={watch} />}
+          </PageHeading>
+          {entry.description && <p class="prose">{visible(entry.description)}</p>}
+          {entry.deprecated && <Notice tone="warn">Its publisher has marked it deprecated.</Notice>}
+          {notVisited && <Notice tone="info">{notVisited}</Notice>}
+          {lastCheck?.error && !notVisited && entry.status !== 'auth_required' && (
+            <Notice tone={entry.status === 'down' ? 'bad' : 'warn'}>
+              {visible(lastCheck.error.message)} <code>{lastCheck.error.code}</code>
+            </Notice>
+          )}
+          {lastCheck && <Reliability profile={profile} />}
+          <div class="columns">
+            <div class="stack">
+              <Tools profile={profile} />
+              {profile.tools && <Changes changes={profile.changes} />}
+            </div>
+            <div class="stack">
+              <Listings profile={profile} />
+            </div>
+          </div>
+        </div>
+      );
+      return { title, section: 'directory', body };
+    },
+  }),
+];

@@ -1,0 +1,33 @@
+import type { DirectoryEntry } from '../../../service/directory/entries.ts';
+import { Badge, STATES } from '../../components/badge.tsx';
+import type { Html } from '../../components/blocks.tsx';
+import { visible } from '../../format.ts';
+
+export const DIRECTORY_STATES = {
+  ...STATES,
+  pending: { tone: 'idle', label: 'Not visited yet' },
+  template: { tone: 'paused', label: 'URL template' },
+  skipped: { tone: 'paused', label: 'Not public' },
+} as const;
+
+export const SIGN_IN_LABELS = { none: 'Open listing', oauth: 'OAuth', token: 'Token' };
+export const TRANSPORT_LABELS = { 'streamable-http': 'Streamable HTTP', sse: 'HTTP+SSE' };
+
+export const pathOf = (endpointId: string): string => `/directory/${endpointId}`;
+
+export function EntryBadge({ entry }: { entry: DirectoryEntry }): Html {
+  const { tone, label } = DIRECTORY_STATES[entry.status];
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+/** The host is always shown, since a title can claim to be anyone's. */
+export function EntryName({ entry }: { entry: DirectoryEntry }): Html {
+  return (
+    <div class="listed">
+      <a href={pathOf(entry.id)}>{visible(entry.title ?? entry.name)}</a>{' '}
+      {entry.deprecated && <span class="tag">deprecated</span>}
+      <p class="muted small">{visible(entry.endpoint.replace(/^https:\/\//, ''), 300)}</p>
+      {entry.description && <p class="small">{visible(entry.description)}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,149 @@
+import { readContact } from '../../../service/crawl/identity.ts';
+import { DIRECTORY_STATUSES, type DirectoryEntry } from '../../../service/directory/entries.ts';
+import {
+  type DirectoryTotals,
+  directoryQuerySchema,
+  directoryTotals,
+  searchDirectory,
+} from '../../../service/directory/search.ts';
+import { parseInput } from '../../../service/errors.ts';
+import { Card, CodeBlock, Empty, Figures, type Html, PageHeading, Pager, Table } from '../../components/blocks.tsx';
+import { Time } from '../../components/time.tsx';
+import { formatNumber, NONE, plural } from '../../format.ts';
+import { page, type View } from '../../page.ts';
+import { DIRECTORY_STATES, EntryBadge, EntryName, SIGN_IN_LABELS, TRANSPORT_LABELS } from './labels.tsx';
+
+const STATUS_LABELS = Object.fromEntries(DIRECTORY_STATUSES.map((status) => [status, DIRECTORY_STATES[status].label]));
+
+const FILTERS: [name: string, label: string, options: Record<string, string>][] = [
+  ['status', 'status', STATUS_LABELS],
+  ['auth', 'sign-in', SIGN_IN_LABELS],
+  ['transport', 'transport', TRANSPORT_LABELS],
+];
+
+function Totals({ totals }: { totals: DirectoryTotals }): Html {
+  const { up, auth_required, degraded, down, inconclusive } = totals.byStatus;
+  const visited = up + auth_required + degraded + down + inconclusive;
+  const figure = (status: 'up' | 'auth_required' | 'down'): [string, Html, string] => [
+    DIRECTORY_STATES[status].label,
+    <a href={`/directory?status=${status}`}>{formatNumber(totals.byStatus[status])}</a>,
+    visited ? `${Math.round((100 * totals.byStatus[status]) / visited)}% of those visited` : '',
+  ];
+  return (
+    <Figures
+      items={[
+        ['Endpoints', formatNumber(totals.endpoints), `on ${plural(totals.hosts, 'host')}`],
+        figure('up'),
+        figure('auth_required'),
+        figure('down'),
+        ['Tools', formatNumber(totals.tools), `${plural(totals.changedThisWeek, 'list')} changed in 7 days`],
+      ]}
+    />
+  );
+}
+
+function SearchForm({ query }: { query: Record<string, string> }): Html {
+  return (
+    <search>
+      <form method="get" action="/directory" class="directory-search">
+        <input
+          type="search"
+          name="q"
+          value={query.q}
+          maxlength={300}
+          aria-label="Search"
+          placeholder="Name, description, host or tool"
+        />
+        {FILTERS.map(([name, label, options]) => (
+          <select name={name} aria-label={`Filter by ${label}`}>
+            <option value="">Any {label}</option>
+            {Object.entries(options).map(([value, text]) => (
+              <option value={value} selected={query[name] === value}>
+                {text}
+              </option>
+            ))}
+          </select>
+        ))}
+        <button type="submit" class="button primary">
+          Search
+        </button>
+      </form>
+    </search>
+  );
+}
+
+function Results({ items }: { items: DirectoryEntry[] }): Html {
+  if (items.length === 0) {
+    return (
+      <Empty title="No endpoint matches">
+        <p>
+          Try fewer words, or <a href="/directory">see them all</a>.
+        </p>
+      </Empty>
+    );
+  }
+  const rows = items.map((entry) => [
+    <EntryName entry={entry} />,
+    <EntryBadge entry={entry} />,
+    entry.authMethod ? SIGN_IN_LABELS[entry.authMethod] : NONE,
+    entry.toolCount === null ? NONE : formatNumber(entry.toolCount),
+    entry.checkedAt ? <Time at={entry.checkedAt} as="ago" /> : NONE,
+  ]);
+  return (
+    <Card>
+      <Table columns={['Server', 'Status', 'Sign-in', 'Tools', 'Visited']} rows={rows} />
+    </Card>
+  );
+}
+
+function neverCrawled(): View {
+  const body = (
+    <Empty title="The directory is empty" level="h1">
+      <p>It lists the remote servers of the MCP Registry once whoever runs this service turns the crawler on:</p>
+      <CodeBlock text="mcp-lookout serve --crawl --contact you@example.com" copy />
+    </Empty>
+  );
+  return { title: 'Directory', section: 'directory', body };
+}
+
+export const directoryPages = [
+  page({
+    path: '/directory',
+    access: 'public',
+    async handle({ service, session, query }) {
+      const search = parseInput(directoryQuerySchema, query);
+      const isFront = Object.keys(query).length === 0;
+      const [{ items, nextCursor }, totals] = await Promise.all([
+        searchDirectory(service, search),
+        isFront ? directoryTotals(service) : null,
+      ]);
+      if (items.length === 0 && (await readContact(service)) === null) return neverCrawled();
+      const lead = (
+        <>
+          The remote servers of the MCP Registry, as <a href="/bot">our crawler</a> finds them without credentials.
+        </>
+      );
+      const body = (
+        <div class="stack">
+          <PageHeading title="Directory" lead={lead}>
+            {session && (
+              <a class="button" href="/watches">
+                Your watches
+              </a>
+            )}
+          </PageHeading>
+          <SearchForm query={query} />
+          {totals && <Totals totals={totals} />}
+          <Results items={items} />
+          <Pager nextCursor={nextCursor} />
+          {totals?.syncedAt && (
+            <p class="muted small">
+              The registry was last read <Time at={totals.syncedAt} as="ago" />.
+            </p>
+          )}
+        </div>
+      );
+      return { title: search.q ? `${search.q} · Directory` : 'Directory', section: 'directory', body };
+    },
+  }),
+];

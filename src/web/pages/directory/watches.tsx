@@ -1,0 +1,87 @@
+import { channelNames } from '../../../service/alerts/monitor-channels.ts';
+import { createWatch, deleteWatch, listWatches, type Watch } from '../../../service/directory/watches.ts';
+import { parseInput } from '../../../service/errors.ts';
+import { pageQuerySchema } from '../../../service/paging.ts';
+import { Badge } from '../../components/badge.tsx';
+import { Card, Empty, type Html, PageHeading, Pager, Table } from '../../components/blocks.tsx';
+import { ActionButton } from '../../components/form.tsx';
+import { Time } from '../../components/time.tsx';
+import { NONE, visible } from '../../format.ts';
+import { page } from '../../page.ts';
+import { redirect } from '../../respond.ts';
+import { EntryBadge, EntryName, pathOf } from './labels.tsx';
+
+export function StopWatching({ watch, kind }: { watch: Watch; kind?: string }): Html {
+  return (
+    <ActionButton action={`/watches/${watch.id}/delete`} kind={kind}>
+      Stop watching
+    </ActionButton>
+  );
+}
+
+function WatchTable({ watches }: { watches: Watch[] }): Html {
+  const rows = watches.map((watch) => [
+    watch.listed ? <EntryName entry={watch.entry} /> : visible(watch.name),
+    watch.listed ? <EntryBadge entry={watch.entry} /> : <Badge tone="paused">No longer visited</Badge>,
+    watch.entry.lastChangedAt ? <Time at={watch.entry.lastChangedAt} as="ago" /> : NONE,
+    watch.config.channels?.join(', ') ?? 'All',
+    <StopWatching watch={watch} kind="small" />,
+  ]);
+  return (
+    <Card>
+      <Table columns={['Server', 'Status', 'Tools changed', 'Channels', '']} rows={rows} />
+    </Card>
+  );
+}
+
+export const watchPages = [
+  page({
+    path: '/watches',
+    access: 'session',
+    async handle({ service, tenant, query }) {
+      const { items, nextCursor } = await listWatches(service, tenant, parseInput(pageQuerySchema, query));
+      const body = (
+        <div class="stack">
+          <PageHeading
+            title="Watches"
+            lead="Your channels hear of confirmed changes to the tools, sign-in and status of these servers."
+            back={{ href: '/directory', label: 'Directory' }}
+          />
+          {items.length > 0 ? (
+            <WatchTable watches={items} />
+          ) : (
+            <Empty title="You watch nothing yet">
+              <p>
+                Find a server in the <a href="/directory">directory</a> and press Watch on its page.
+              </p>
+            </Empty>
+          )}
+          <Pager nextCursor={nextCursor} />
+        </div>
+      );
+      return { title: 'Watches', section: 'directory', body };
+    },
+  }),
+  page({
+    method: 'post',
+    path: '/directory/:id/watch',
+    access: 'session',
+    async handle({ service, tenant, params }) {
+      const { entry } = await createWatch(service, tenant, { endpoint_id: params.id });
+      const hasChannel = (await channelNames(service, tenant)).size > 0;
+      const notice = hasChannel
+        ? 'Your channels will hear of confirmed changes.'
+        : 'Watching. Add a channel to be told of changes.';
+      return redirect(pathOf(entry.id), { notice });
+    },
+  }),
+  page({
+    method: 'post',
+    path: '/watches/:id/delete',
+    access: 'session',
+    async handle({ service, tenant, params }) {
+      await deleteWatch(service, tenant, params.id);
+      return redirect('/watches', { notice: 'You no longer watch it.' });
+    },
+  }),
+];
