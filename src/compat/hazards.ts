@@ -57,6 +57,7 @@ export const HAZARDS: readonly Condition[] = [
   protocol.notificationRefused,
   protocol.noServerVersion,
   protocol.wrongContentType,
+  protocol.extraMembers,
   protocol.nullCursor,
   protocol.laterPageFails,
   protocol.cursorLoop,

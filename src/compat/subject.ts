@@ -9,12 +9,21 @@ export interface Subject {
   evidence: Evidence;
   /** Null when no whole list was read. */
   tools: readonly Tool[] | null;
+  /** The handshake's own list, where `tools` is that of 2026-07-28. */
+  older?: { tools: readonly Tool[]; pages: readonly number[]; findings: readonly string[] } | null;
   /** The URL has a query string, which `result.endpoint` does not show. */
   hasQuery?: boolean;
 }
 
-export function subjectOf({ result, evidence, list }: Observation, url: URL): Subject {
-  return { result, evidence, tools: list?.read() ?? null, hasQuery: url.search !== '' };
+export function subjectOf({ result, evidence, list, olderList }: Observation, url: URL): Subject {
+  // Most servers give both eras one list, which then is parsed and searched once.
+  const tools = list?.read() ?? null;
+  const older = olderList && {
+    tools: tools && olderList.hash === list?.hash ? tools : olderList.read(),
+    pages: olderList.pages,
+    findings: olderList.findings.map(({ id }) => id),
+  };
+  return { result, evidence, tools, older, hasQuery: url.search !== '' };
 }
 
 /** Longer than any limit of a rule. */

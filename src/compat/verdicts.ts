@@ -1,13 +1,14 @@
 import { once } from '../drift/memo.ts';
 import { label } from '../probe/findings/catalogue.ts';
+import type { Observation } from '../probe/observation.ts';
 import { nameSome } from '../probe/tool-lint.ts';
 import type { Client, Rule } from './client.ts';
 import { CLIENTS } from './clients/all.ts';
 import type { Condition, Hit } from './conditions/condition.ts';
 import { COMMON_RULES, gapsOf } from './hazards.ts';
-import type { ClientVerdict, Reason } from './result.ts';
+import type { ClientVerdict, ConnectResult, Reason } from './result.ts';
 import { connectionOf } from './setup.ts';
-import type { Subject } from './subject.ts';
+import { type Subject, subjectOf } from './subject.ts';
 import { eraOf, offersStateless, type View, viewer } from './view.ts';
 import { CLIENT_IDS, type ClientId, EFFECTS, type Effect, type Verdict } from './vocabulary.ts';
 
@@ -106,4 +107,15 @@ export function judgeClients(subject: Subject, ids: readonly ClientId[] = CLIENT
       setupHint: setup.hint,
     };
   });
+}
+
+/** The result of a thorough check of `url`, with the verdicts. */
+export function connectResult(
+  observation: Observation,
+  url: URL,
+  { clients, include_tools }: { clients?: readonly ClientId[]; include_tools?: boolean },
+): ConnectResult {
+  const subject = subjectOf(observation, url);
+  const tools = include_tools && subject.tools && { tools: [...subject.tools] };
+  return { ...observation.result, ...tools, clients: judgeClients(subject, clients) };
 }

@@ -62,25 +62,39 @@ export function eraOf(subject: Subject, { stateless }: Client): Era {
   return (stateless === 'preferred' || isForced) && offersStateless(subject) ? 'stateless' : 'handshake';
 }
 
+/** The findings that are about one era's list. */
+const LIST_FINDINGS: readonly FindingId[] = ['cursor-null', 'cursor-loop'];
+
+function listIn(
+  tools: Subject['tools'],
+  pages: readonly number[],
+): Pick<View, 'listed' | 'pages'> & { firstPage: readonly Tool[] } {
+  const listed = tools ?? [];
+  return { listed, pages, firstPage: pages.length > 1 ? listed.slice(0, pages[0]) : listed };
+}
+
 /** Makes the views of one server. They share their lists, so that what is worked out for one serves all. */
 export function viewer(subject: Subject): (client: Client, era: Era) => View {
-  const { result, evidence, hasQuery } = subject;
+  const { result, evidence, older, hasQuery } = subject;
   const label = labelOf(subject);
-  const findings = new Set(result.findings.map(({ id }) => id));
-  const listed = subject.tools ?? [];
-  const { pages } = evidence;
-  const firstPage = pages.length > 1 ? listed.slice(0, pages[0]) : listed;
-  return (client, era) => ({
-    result,
-    evidence,
-    hasQuery,
-    client,
-    era,
-    label,
-    route: routeOf(subject, client),
-    listed,
-    tools: client.firstPageOnly ? firstPage : listed,
-    pages,
-    has: (id) => findings.has(id),
-  });
+  const findings = result.findings.map(({ id }) => id);
+  const stateless = listIn(subject.tools, evidence.pages);
+  const lists = { stateless, handshake: older ? listIn(older.tools, older.pages) : stateless };
+  return (client, era) => {
+    const { listed, pages, firstPage } = lists[era];
+    const ofList = era === 'handshake' && older ? older.findings : findings;
+    return {
+      result,
+      evidence,
+      hasQuery,
+      client,
+      era,
+      label,
+      route: routeOf(subject, client),
+      listed,
+      tools: client.firstPageOnly ? firstPage : listed,
+      pages,
+      has: (id) => (LIST_FINDINGS.includes(id) ? ofList : findings).includes(id),
+    };
+  };
 }

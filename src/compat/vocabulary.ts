@@ -47,3 +47,10 @@ export const ROUTE_WORDS: Record<SignInRoute, string> = {
   dcr: 'OAuth, with dynamic registration',
   client_id: 'OAuth, with a client id of your own',
 };
+
+export const STRENGTH_WORDS: Record<Strength, string> = {
+  code: 'Source code',
+  doc: 'Documentation',
+  report: 'Report',
+  '2nd': 'Second hand',
+};

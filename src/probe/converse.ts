@@ -12,8 +12,6 @@ import { STATELESS_REVISION } from './vocabulary.ts';
 export interface Conversation {
   /** Null for a server without the tools capability. */
   listing: Listing | null;
-  /** The handshake's list, where a thorough check read both. */
-  older: Listing | null;
 }
 
 async function listStateless(
@@ -52,5 +50,6 @@ export async function converse(run: Run, link: Link): Promise<Conversation> {
     run.server ??= listing.memo.server;
     run.adopt(listing.memo.findings);
   }
-  return { listing, older: run.settings.thorough ? await lookFurther(run, link, opening) : null };
+  if (run.settings.thorough) await lookFurther(run, link, opening);
+  return { listing };
 }

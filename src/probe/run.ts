@@ -3,6 +3,7 @@ import type { Sha256 } from '../drift/tool-list.ts';
 import type { Deadline } from '../net/deadline.ts';
 import { type FindingId, finding, label } from './findings/catalogue.ts';
 import { BoundedJson, DEFAULT_TIMEOUT_MS } from './limits.ts';
+import type { Listing } from './listing.ts';
 import { isFresh, type Offer, type ProbeMemory } from './memory.ts';
 import type { Evidence, ProbeSettings, ProbeTools } from './observation.ts';
 import type { Auth, CheckResult, Finding } from './result.ts';
@@ -39,6 +40,8 @@ export class Run {
   /** The remembered way in still worked. */
   resumed = false;
   olderEra = false;
+  /** The handshake's own list, where a thorough check tried both eras. */
+  older: Listing | null = null;
   offer: Offer | null = null;
   protocolVersion: string | null = null;
   server: CheckResult['server'] = null;

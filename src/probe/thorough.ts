@@ -84,12 +84,11 @@ async function tryOtherOffers(run: Run, link: Link, settled: string): Promise<vo
   if (run.evidence.olderOffer === 'newer') run.note('version-newer-than-offered');
 }
 
-/** What a thorough check adds: `server/discover`, the other era, and other offers. Returns the handshake's own list. */
-export async function lookFurther(run: Run, link: Link, opening: Opening): Promise<Listing | null> {
-  if (opening.channel.transport !== 'streamable-http') return null;
+/** What a thorough check adds: `server/discover`, the other era, and other offers. */
+export async function lookFurther(run: Run, link: Link, opening: Opening): Promise<void> {
+  if (opening.channel.transport !== 'streamable-http') return;
   if (run.evidence.eras.stateless === null) await tryStateless(run, link);
   await tryDiscover(run, link, opening);
-  const older = opening.type === 'stateless' ? await tryHandshake(run, link) : null;
+  if (opening.type === 'stateless') run.older = await tryHandshake(run, link);
   if (run.evidence.handshake) await tryOtherOffers(run, link, run.evidence.handshake.answered);
-  return older;
 }

@@ -52,8 +52,8 @@ function shortcoming(run: Run, { listing }: Conversation): Failure | null {
   return null;
 }
 
-function remember(run: Run, { listing, older }: Conversation): ProbeMemory | null {
-  const { era, transport } = run;
+function remember(run: Run, { listing }: Conversation): ProbeMemory | null {
+  const { era, transport, older } = run;
   if (!era || !transport) return null;
   const earlier = run.resumed ? run.memory : null;
   const eras: Era[] =
@@ -121,7 +121,7 @@ export function conclude(
   run.evidence.addresses = facts.addresses;
 
   const list = conversation?.listing?.list ?? null;
-  const older = conversation?.older;
+  const { older } = run;
   return {
     result: {
       endpoint,

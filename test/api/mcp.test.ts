@@ -40,6 +40,7 @@ describe.each(Object.keys(CLIENTS))('the official client %s', (kind) => {
       check_schema_drift: false,
       get_uptime: true,
       get_known_tools: true,
+      connect_check: false,
     });
 
     const first = await call('check_mcp_endpoint', { url, include_tools: true });

@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { connectResultSchema } from '../../compat/result.ts';
 import { checkResultSchema } from '../../probe/result.ts';
 import { checkEndpoint, checkInputSchema } from '../../service/endpoints/check.ts';
+import { connectEndpoint, connectInputSchema } from '../../service/endpoints/connect.ts';
 import {
   daysSchema,
   endpointStatus,
@@ -75,5 +77,15 @@ export const MCP_TOOLS: McpTool[] = [
       }
       return { ...known, ...pageOfTools(known.tools, hash, Number(start)) };
     },
+  }),
+  mcpTool({
+    name: 'connect_check',
+    title: 'Will it work in my client?',
+    description:
+      'Probes a remote MCP server now, without credentials, and says for each client (or the one given) whether it works, needs_setup, is partial, fails or is unknown. Each verdict has its reasons, with a fix and a dated source, and the command or config snippet that adds the server. Counts against the daily quota.',
+    probes: true,
+    input: connectInputSchema.pick({ url: true, client: true }),
+    output: connectResultSchema,
+    run: connectEndpoint,
   }),
 ];

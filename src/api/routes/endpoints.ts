@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { connectResultSchema } from '../../compat/result.ts';
 import { checkResultSchema } from '../../probe/result.ts';
 import { checkEndpoint, checkInputSchema } from '../../service/endpoints/check.ts';
+import { connectEndpoint, connectInputSchema } from '../../service/endpoints/connect.ts';
 import {
   daysSchema,
   endpointChanges,
@@ -24,6 +26,16 @@ export const endpointRoutes = [
     body: checkInputSchema,
     response: checkResultSchema,
     handle: async ({ service, caller, body }) => (await checkEndpoint(service, caller, body)).result,
+  }),
+  route({
+    method: 'post',
+    path: '/v1/connect',
+    auth: 'none',
+    id: 'connectEndpoint',
+    summary: 'Which clients an endpoint will work in, and how to set each one up',
+    body: connectInputSchema,
+    response: connectResultSchema,
+    handle: ({ service, caller, body }) => connectEndpoint(service, caller, body),
   }),
   route({
     method: 'get',

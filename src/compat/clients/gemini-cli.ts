@@ -46,6 +46,7 @@ export const geminiCli: Client = {
           protocol.notificationRefused,
           protocol.noServerVersion,
           protocol.wrongContentType,
+          protocol.extraMembers,
         ],
         'server',
         'cannot connect',

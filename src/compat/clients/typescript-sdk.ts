@@ -22,6 +22,7 @@ export function sharedRules(source: Citation): Rule[] {
       'cannot connect',
     ],
     ['ts-content-type', protocol.wrongContentType, 'server'],
+    ['ts-envelope', protocol.extraMembers, 'server'],
     ['ts-null-cursor', protocol.nullCursor, 'server'],
     ['ts-fields', [tools.malformedField, inHandshake(tools.malformedExecution)], 'server'],
     ['ts-root-type', schemas.rootNotObject, 'server'],

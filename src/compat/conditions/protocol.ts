@@ -9,7 +9,8 @@ const isUnread = (view: View): boolean =>
   view.result.status === 'degraded' &&
   view.result.toolCount === null &&
   !isCutShort(view) &&
-  !Object.values(view.evidence.eras).includes('works');
+  outcomeOf(view) !== 'works' &&
+  view.evidence.eras.stateless !== 'works';
 
 /** The client's era was not tried, while the other one was. */
 function isUntried(view: View): boolean {
@@ -88,11 +89,12 @@ export function insistsOnOtherThan(offered: string): Condition {
       'revision',
       `initialize does not take an offer of ${offered}.`,
       'Answer with the offered revision if the server has it, and otherwise with the newest older one.',
-      ({ evidence: { handshake }, has }) =>
-        handshake !== null &&
-        (has('no-version-negotiation')
-          ? handshake.offered < offered
-          : has('version-newer-than-offered') && handshake.answered > offered),
+      ({ evidence: { handshake, olderOffer }, has }) => {
+        if (!handshake) return false;
+        // After a step down, only what was offered last is known to be taken.
+        if (has('no-version-negotiation') && handshake.offered < offered) return true;
+        return handshake.answered > offered && (olderOffer === 'newer' || olderOffer === 'refused');
+      },
     ),
   );
 }
@@ -102,6 +104,7 @@ export const demandsVersionHeader = inHandshake(found('version-header-required')
 export const notificationRefused = inHandshake(found('initialized-rejected'));
 export const sessionLost = inHandshake(found('session-lost', ({ result }) => result.toolCount !== null));
 export const wrongContentType = found('wrong-content-type');
+export const extraMembers = found('reply-extra-members');
 export const eventUnterminated = found('sse-event-unterminated');
 
 export const notificationGets200 = inHandshake(

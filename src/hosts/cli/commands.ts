@@ -13,6 +13,7 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   diff: () => import('./commands/diff.ts'),
   lock: () => import('./commands/lock.ts'),
   verify: () => import('./commands/verify.ts'),
+  connect: () => import('./commands/connect.ts'),
 
   init: () => import('./commands/init.ts'),
   serve: () => import('./commands/serve.ts'),

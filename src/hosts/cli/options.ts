@@ -44,7 +44,7 @@ function addHeader(text: string, earlier: Record<string, string> = {}): Record<s
   return { ...earlier, ...parseHeaders({ [name.trim()]: value }) };
 }
 
-function parseTimeout(text: string): number {
+export function parseTimeout(text: string): number {
   if (/^[1-9]\d?$/.test(text)) throw new InvalidArgumentError(`Add a unit, as in ${text}s.`);
   let ms: number;
   try {

@@ -1,3 +1,5 @@
+export type { ClientVerdict, ConnectResult, Reason } from '../../compat/result.ts';
+export type { ClientId, Verdict } from '../../compat/vocabulary.ts';
 export { diffTools as diff } from '../../drift/diff.ts';
 export type { Change, Drift, ToolDrift } from '../../drift/drift.ts';
 export type { Severity } from '../../drift/severity.ts';
@@ -6,3 +8,4 @@ export { InputError } from '../../net/errors.ts';
 export type { Auth, CheckResult, Finding } from '../../probe/result.ts';
 export type { ErrorCode, Revision, Status } from '../../probe/vocabulary.ts';
 export { type Checker, type CheckOptions, type CheckTarget, check, createChecker, type StdioTarget } from './check.ts';
+export { type ConnectOptions, connect } from './connect.ts';

@@ -1,5 +1,6 @@
 import { BASE } from './styles/base.ts';
 import { BLOCKS } from './styles/blocks.ts';
+import { CLIENT_MATRIX } from './styles/clients.ts';
 import { DIRECTORY } from './styles/directory.ts';
 import { FORMS } from './styles/forms.ts';
 import { REPORTS } from './styles/reports.ts';
@@ -10,5 +11,6 @@ export const STYLES = [
   BLOCKS,
   FORMS,
   REPORTS,
+  CLIENT_MATRIX,
   DIRECTORY,
 ].join('');

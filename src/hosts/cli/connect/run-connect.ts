@@ -1,0 +1,49 @@
+import type { ConnectResult } from '../../../compat/result.ts';
+import type { ClientId } from '../../../compat/vocabulary.ts';
+import { parseEndpoint } from '../../../probe/endpoint.ts';
+import { connect } from '../../node/connect.ts';
+import { summaryLines } from '../check/summary.ts';
+import { EXIT, EXIT_FOR_STATUS, type ExitStatus } from '../exit-status.ts';
+import type { ProbeFlags } from '../options.ts';
+import { Progress } from '../progress.ts';
+import { mask, secretsInUrl } from '../secrets.ts';
+import { errorColors, jsonLine, notice, print, safe } from '../terminal.ts';
+import { detailLines, matrixLines } from './matrix.ts';
+
+export interface ConnectFlags extends Pick<ProbeFlags, 'timeout' | 'insecure' | 'verbose'> {
+  client?: string[];
+  json?: boolean;
+}
+
+function exitOf({ status, clients }: ConnectResult): ExitStatus {
+  // Every client fails on a server that is down, and that is not the gate's news.
+  const gateFailed = status !== 'down' && clients.some(({ verdict }) => verdict === 'fails');
+  return gateFailed ? EXIT.gateFailed : EXIT_FOR_STATUS[status];
+}
+
+export async function runConnect(
+  typed: string,
+  { client, timeout, insecure, verbose, json }: ConnectFlags,
+): Promise<ExitStatus> {
+  const url = parseEndpoint(typed);
+  const trace = (line: string): void => notice(errorColors.dim(safe(mask(line, secretsInUrl(url)))));
+  const options = {
+    // `connect` refuses an id that it does not know.
+    clients: client?.map((id) => id.toLowerCase() as ClientId),
+    timeout,
+    verify_tls: !insecure,
+    trace: verbose ? trace : undefined,
+  };
+  const progress = new Progress(1, !verbose);
+  const result = await progress.track(url.host, () => connect(url, options)).finally(() => progress.stop());
+  if (json) print(jsonLine(result));
+  else if (result.status === 'down') print(summaryLines(result, false).join('\n'));
+  else
+    print(
+      [
+        ...summaryLines(result, false),
+        ...(client ? result.clients.flatMap(detailLines) : matrixLines(result.clients)),
+      ].join('\n'),
+    );
+  return exitOf(result);
+}

@@ -1,0 +1,22 @@
+import * as z from 'zod';
+import type { ConnectResult } from '../../compat/result.ts';
+import { connectResult } from '../../compat/verdicts.ts';
+import { CLIENT_IDS } from '../../compat/vocabulary.ts';
+import type { Caller, Service } from '../context.ts';
+import { endpointUrlSchema, probeForCaller } from './target.ts';
+
+export const connectInputSchema = z.strictObject({
+  url: endpointUrlSchema,
+  client: z.enum(CLIENT_IDS).optional().describe('Judge for this client alone'),
+  include_tools: z.boolean().optional().describe('Also return the tool definitions'),
+});
+
+/** One thorough check without credentials, judged for each client. It counts against the quota and is not stored. */
+export async function connectEndpoint(
+  service: Service,
+  caller: Caller,
+  { url, client, include_tools }: z.output<typeof connectInputSchema>,
+): Promise<ConnectResult> {
+  const { observation } = await probeForCaller(service, caller, { url: url.href, thorough: true });
+  return connectResult(observation, url, { clients: client && [client], include_tools });
+}
