@@ -22,6 +22,10 @@ export function findWatch(
   return db.first(owned(db, tenantId).where(by, '=', value));
 }
 
+export function selectAllWatches(db: Database, tenantId: string): Promise<WatchRow[]> {
+  return db.all(owned(db, tenantId));
+}
+
 export function selectWatches(db: Database, tenantId: string, afterId: string, limit: number): Promise<WatchRow[]> {
   return db.all(owned(db, tenantId).where('id', '>', afterId).orderBy('id').limit(limit));
 }

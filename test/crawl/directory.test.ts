@@ -94,6 +94,7 @@ test("an endpoint's page shows its history and tools as text, and lets a tenant 
   expect((await user.get(path)).html).toContain('Stop watching');
   expect((await user.get('/watches')).html).toContain(`href="${path}"`);
   const [{ id }] = (await user.call('GET', '/v1/watches')).body.items;
+  expect((await user.get(`/watches/${id}`)).location).toBe(path);
   expect((await (await signIn()).post(`/watches/${id}/delete`)).status).toBe(404);
   await user.post(`/watches/${id}/delete`);
   expect((await user.call('GET', '/v1/watches')).body.items).toEqual([]);

@@ -57,6 +57,8 @@ onEveryDatabase('watches', ({ open }) => {
       name: 'com.example/shop',
       config: { channels: ['ops'] },
     });
+    const [channel] = (await call('GET', '/v1/channels')).body.items;
+    expect((await call('DELETE', `/v1/channels/${channel.id}`)).status).toBe(409);
     expect((await call('DELETE', path)).status).toBe(204);
     server.settings.tools = [tool('other')];
     expect(await visits(3)).toEqual([]);

@@ -4,6 +4,9 @@ import { startServer } from './mcp-server.ts';
 
 const OFFICIAL = 'io.modelcontextprotocol.registry/official';
 
+/** The environment for a spawned crawler, in which no name resolves. */
+export const NO_DNS = { NODE_OPTIONS: `--import ${new URL('./no-dns.js', import.meta.url)}` };
+
 export const crawlSettings = (registry) => ({
   registry: new URL(registry.origin),
   contact: 'crawler@example.com',

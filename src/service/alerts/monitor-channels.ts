@@ -4,7 +4,9 @@ import { NetError } from '../../net/errors.ts';
 import { selectMonitorInputs } from '../../store/alerting-monitors.ts';
 import { retireChannel, SHARED, selectChannelsOf } from '../../store/channels.ts';
 import type { Statement } from '../../store/database.ts';
+import { selectAllWatches } from '../../store/watches.ts';
 import type { Service, Tenant } from '../context.ts';
+import type { WatchSettings } from '../directory/watch-settings.ts';
 import { invalidFields, ServiceError } from '../errors.ts';
 import { channelWrite } from './channel-rows.ts';
 
@@ -38,7 +40,7 @@ export async function channelNames({ db }: Service, tenant: Tenant): Promise<Set
   return new Set((await selectChannelsOf(db, tenant.id, SHARED)).map(({ name }) => name));
 }
 
-/** A monitor that named a channel which is no more would alert nobody, and nobody would notice. */
+/** A monitor or watch that named a channel which is no more would alert nobody, and nobody would notice. */
 export async function assertUnused(
   { db, secrets }: Service,
   tenant: Tenant,
@@ -51,6 +53,11 @@ export async function assertUnused(
     const { channels }: MonitorInput = JSON.parse(secrets.open(id, input));
     const used = channels?.find((channel) => names.includes(channel));
     if (used) throw new ServiceError('conflict', `The monitor ${name} still lists the channel ${used}.`);
+  }
+  for (const { settings } of await selectAllWatches(db, tenant.id)) {
+    const { name, channels }: WatchSettings = JSON.parse(settings);
+    const used = channels?.find((channel) => names.includes(channel));
+    if (used) throw new ServiceError('conflict', `The watch ${name} still lists the channel ${used}.`);
   }
 }
 

@@ -3,6 +3,10 @@ import { USER_AGENT } from '../../net/identity.ts';
 import { readSetting, writeSetting } from '../../store/settings.ts';
 import type { Service } from '../context.ts';
 
+export const OFFICIAL_REGISTRY = 'https://registry.modelcontextprotocol.io';
+/** A contact goes into a header and a `mailto:` link as it is. */
+export const CONTACT_ADDRESS = /^[\w.+'-]{1,64}@[a-z\d][a-z\d.-]{0,252}$/i;
+
 const CONTACT_SETTING = 'crawl_contact';
 
 export interface CrawlSettings {

@@ -1,3 +1,4 @@
+import { storableEvidence } from '../../compat/subject.ts';
 import { diffTools } from '../../drift/diff.ts';
 import { atLeast } from '../../drift/severity.ts';
 import { type Cadence, FIRST_CADENCE, LONGEST_GAP_MS, nextVisit } from '../../health/cadence.ts';
@@ -37,6 +38,7 @@ export interface VisitState {
 /** What the last visit saw. */
 export interface VisitReport {
   result: CheckResult;
+  evidence: Observation['evidence'];
 }
 
 interface RecordedList {
@@ -80,7 +82,7 @@ async function recordList(
 export async function recordVisit(
   service: Service,
   { id, host, before, opened }: { id: string; host: string; before: VisitState | null; opened: boolean },
-  { result, list, memory, retryAfterMs }: Observation,
+  { result, list, memory, evidence, retryAfterMs }: Observation,
 ): Promise<Statement[]> {
   const { db } = service;
   const at = service.now();
@@ -114,6 +116,7 @@ export async function recordVisit(
   const isOversized = JSON.stringify(result.capabilities).length > MAX_KEPT_CAPABILITIES;
   const report: VisitReport = {
     result: { ...result, firstSeen: !before, capabilities: isOversized ? null : result.capabilities },
+    evidence: storableEvidence(evidence),
   };
   return [
     markVisited(db, {

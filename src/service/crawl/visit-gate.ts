@@ -1,5 +1,5 @@
 import { NetError, OverloadedError } from '../../net/errors.ts';
-import type { HostGate, Leave } from '../../net/host-gate.ts';
+import type { Gate, HostGate, Leave } from '../../net/host-gate.ts';
 import { findOptout } from '../../store/optouts.ts';
 import type { Service } from '../context.ts';
 import type { Hold, HostLeases } from './host-leases.ts';
@@ -18,7 +18,7 @@ const both =
  * Admits the requests of one visit. Each needs a lease on its host name, also where a redirect or an OAuth document
  * leads to another; then one of the crawler's two places at that host; then one of the whole service's.
  */
-export class VisitGate {
+export class VisitGate implements Gate {
   /** The visit led to a host that has opted out. */
   metOptout = false;
   private readonly holds = new Map<string, Hold>();

@@ -62,7 +62,7 @@ async function observe(crawler: Crawler, hold: Hold, url: string, before: VisitS
     const userAgent = crawlerUserAgent(service, settings);
     const observation = await probe(
       { url, userAgent, memory: before?.memory, hadTools: Boolean(before?.tools?.count) },
-      { network, sha256, now, guard: crawlerGuard(settings.opened), gate: gate as unknown as HostGate },
+      { network, sha256, now, guard: crawlerGuard(settings.opened), gate },
     );
     if (observation.result.status === 'down' && (await service.canary?.()) === false)
       throw new OverloadedError("This machine's own network is failing.");

@@ -1,3 +1,5 @@
+import type { ClientVerdict } from '../../compat/result.ts';
+import { judgeClients } from '../../compat/verdicts.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { DAY_MS, dailyUptime } from '../../health/uptime.ts';
 import type { CheckResult } from '../../probe/result.ts';
@@ -26,6 +28,8 @@ export interface Profile {
   /** The last whole list. */
   tools: { list: Tool[]; observedAt: number } | null;
   changes: Page<ChangeRecord>;
+  /** By today's rules, from what the last visit saw. Null unless that visit met an MCP server. */
+  clients: ClientVerdict[] | null;
 }
 
 /** `cursor` pages the changes. */
@@ -50,5 +54,14 @@ export async function readProfile(service: Service, id: string, cursor?: string)
     days: dailyUptime(spans, UPTIME_DAYS, now),
     tools: head && list ? { list, observedAt: head.observedAt } : null,
     changes,
+    clients:
+      visit && !['down', 'inconclusive', 'skipped'].includes(row.status)
+        ? judgeClients({
+            result: visit.result,
+            evidence: visit.evidence,
+            tools: visit.result.toolsHash === head?.hash ? (list ?? null) : null,
+            hasQuery: row.url.includes('?'),
+          })
+        : null,
   };
 }

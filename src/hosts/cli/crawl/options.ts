@@ -1,12 +1,10 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { CONTACT_ADDRESS, OFFICIAL_REGISTRY } from '../../../service/crawl/identity.ts';
 import { envOption } from '../store-options.ts';
 import { httpUrl } from '../url-arguments.ts';
 
-const OFFICIAL_REGISTRY = 'https://registry.modelcontextprotocol.io';
-
-/** It goes into a header and a `mailto:` link as it is. */
 function emailAddress(text: string): string {
-  if (!/^[\w.+'-]{1,64}@[a-z\d][a-z\d.-]{0,252}$/i.test(text.trim()))
+  if (!CONTACT_ADDRESS.test(text.trim()))
     throw new InvalidArgumentError('Give an e-mail address such as crawler@example.com.');
   return text.trim();
 }

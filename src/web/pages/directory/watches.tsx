@@ -1,5 +1,5 @@
 import { channelNames } from '../../../service/alerts/monitor-channels.ts';
-import { createWatch, deleteWatch, listWatches, type Watch } from '../../../service/directory/watches.ts';
+import { createWatch, deleteWatch, getWatch, listWatches, type Watch } from '../../../service/directory/watches.ts';
 import { parseInput } from '../../../service/errors.ts';
 import { pageQuerySchema } from '../../../service/paging.ts';
 import { Badge } from '../../components/badge.tsx';
@@ -60,6 +60,15 @@ export const watchPages = [
         </div>
       );
       return { title: 'Watches', section: 'directory', body };
+    },
+  }),
+  page({
+    // Alerts link here.
+    path: '/watches/:id',
+    access: 'session',
+    async handle({ service, tenant, params }) {
+      const { listed, entry } = await getWatch(service, tenant, params.id);
+      return redirect(listed ? pathOf(entry.id) : '/watches');
     },
   }),
   page({
