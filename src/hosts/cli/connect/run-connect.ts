@@ -6,7 +6,7 @@ import { summaryLines } from '../check/summary.ts';
 import { EXIT, EXIT_FOR_STATUS, type ExitStatus } from '../exit-status.ts';
 import type { ProbeFlags } from '../options.ts';
 import { Progress } from '../progress.ts';
-import { mask, secretsInUrl } from '../secrets.ts';
+import { Redactor } from '../targets/redactor.ts';
 import { errorColors, jsonLine, notice, print, safe } from '../terminal.ts';
 import { detailLines, matrixLines } from './matrix.ts';
 
@@ -26,7 +26,8 @@ export async function runConnect(
   { client, timeout, insecure, verbose, json }: ConnectFlags,
 ): Promise<ExitStatus> {
   const url = parseEndpoint(typed);
-  const trace = (line: string): void => notice(errorColors.dim(safe(mask(line, secretsInUrl(url)))));
+  const redactor = new Redactor({ name: url.host, server: url, options: {} });
+  const trace = (line: string): void => notice(errorColors.dim(safe(redactor.text(line))));
   const options = {
     // `connect` refuses an id that it does not know.
     clients: client?.map((id) => id.toLowerCase() as ClientId),
@@ -35,7 +36,8 @@ export async function runConnect(
     trace: verbose ? trace : undefined,
   };
   const progress = new Progress(1, !verbose);
-  const result = await progress.track(url.host, () => connect(url, options)).finally(() => progress.stop());
+  const judged = await progress.track(url.host, () => connect(url, options)).finally(() => progress.stop());
+  const result = { ...judged, ...redactor.result(judged) };
   if (json) print(jsonLine(result));
   else if (result.status === 'down') print(summaryLines(result, false).join('\n'));
   else
