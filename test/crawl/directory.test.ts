@@ -86,7 +86,7 @@ test("an endpoint's page shows its history and tools as text, and lets a tenant 
   const { html } = await visitor().get(path);
   expect(list.html).toContain(`href="${path}"`);
   expect(list.html + html).not.toMatch(/<script>alert|javascript:/);
-  for (const text of ['100%', '2 tools removed, 1 added', '&lt;script&gt;', 'Sign in to watch'])
+  for (const text of ['100%', '2 tools removed, 1 added', '&lt;script&gt;', 'Claude Code', 'Sign in to watch'])
     expect(html).toContain(text);
 
   const user = await signIn();

@@ -3,6 +3,7 @@ import { type Profile, readProfile } from '../../../service/directory/profile.ts
 import { findWatchOn, type Watch } from '../../../service/directory/watches.ts';
 import { StateBadge } from '../../components/badge.tsx';
 import { Card, Facts, Figures, type Html, Notice, PageHeading, Pager } from '../../components/blocks.tsx';
+import { ClientMatrix } from '../../components/client-matrix.tsx';
 import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { Time } from '../../components/time.tsx';
@@ -144,6 +145,11 @@ export const endpointPages = [
             <div class="stack">
               <Tools profile={profile} />
               {profile.tools && <Changes changes={profile.changes} />}
+              {profile.clients && (
+                <Card title="Will it work in my client?">
+                  <ClientMatrix clients={profile.clients} />
+                </Card>
+              )}
             </div>
             <div class="stack">
               <Listings profile={profile} />
