@@ -45,7 +45,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        if [ ! -f dist/cli.js ]; then
+        if [ ! -f dist/mcp-lookout.cjs ]; then
           npm ci --include=dev --ignore-scripts --no-audit --no-fund
           node scripts/build.js
         fi
@@ -81,6 +81,6 @@ runs:
         if [ "$INPUT_ALLOW_STDIO" = true ]; then args+=(--allow-stdio); fi
 
         status=0
-        node "$GITHUB_ACTION_PATH/dist/cli.js" verify "${args[@]}" || status=$?
+        node "$GITHUB_ACTION_PATH/dist/mcp-lookout.cjs" verify "${args[@]}" || status=$?
         echo "exit-status=$status" >>"$GITHUB_OUTPUT"
         exit "$status"

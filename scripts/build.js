@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { copyFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
@@ -20,3 +20,5 @@ await build({
   },
   logLevel: 'warning',
 });
+
+copyFileSync('src/hosts/cli/launch.cjs', 'dist/mcp-lookout.cjs');

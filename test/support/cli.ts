@@ -6,7 +6,7 @@ import { onTestFinished } from 'vitest';
 import { startMcpServer, startServer } from './mcp-server.ts';
 import { projectRoot } from './needs.ts';
 
-export const cliPath = join(projectRoot, 'dist/cli.js');
+export const cliPath = join(projectRoot, 'dist/mcp-lookout.cjs');
 
 /** A stdio server whose tools are named in its variable TOOLS. */
 export const stdioServerPath = join(projectRoot, 'test/support/stdio-server.js');

@@ -4,9 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { projectRoot } from './needs.ts';
-
-const CLI = join(projectRoot, 'dist/cli.js');
+import { cliPath } from './cli.ts';
 
 /** The built CLI in a folder of its own, where its database lies too, until the test ends or `atEnd` says. */
 export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
@@ -16,7 +14,7 @@ export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
 
   function run(args, env) {
     return new Promise((resolve) => {
-      execFile(process.execPath, [CLI, ...args], optionsWith(env), (error, stdout, stderr) =>
+      execFile(process.execPath, [cliPath, ...args], optionsWith(env), (error, stdout, stderr) =>
         resolve({ code: error?.code ?? 0, stdout, stderr }),
       );
     });
@@ -24,7 +22,7 @@ export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
 
   /** Starts `serve` on a free port. `stop(signal)` gives its exit status. */
   async function serve(args = [], env = {}) {
-    const child = spawn(process.execPath, [CLI, 'serve', '--port', '0', ...args], optionsWith(env));
+    const child = spawn(process.execPath, [cliPath, 'serve', '--port', '0', ...args], optionsWith(env));
     const closed = once(child, 'close');
     async function stop(signal = 'SIGTERM') {
       child.kill(signal);
