@@ -2,12 +2,14 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { configJsonSchema } from '../src/hosts/node/config/json-schema.ts';
+import { d1MigrationFiles } from '../src/store/migrations.ts';
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 const FILES: Record<string, () => string | Promise<string>> = {
   'schemas/mcp-lookout.schema.json': () => json(configJsonSchema()),
 };
+for (const [name, sql] of Object.entries(d1MigrationFiles())) FILES[`migrations/${name}`] = () => sql;
 
 for (const [path, render] of Object.entries(FILES)) {
   const text = await render();

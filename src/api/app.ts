@@ -35,7 +35,7 @@ function jsonResponse(value: unknown, status: number, headers: Record<string, st
   return new Response(JSON.stringify(value), { status, headers: { ...JSON_HEADERS, ...headers } });
 }
 
-function errorResponse({ code, message, details }: ServiceError): Response {
+export function errorResponse({ code, message, details }: ServiceError): Response {
   const headers: Record<string, string> = {};
   if (details.retryAfterMs !== undefined)
     headers['retry-after'] = String(Math.max(1, Math.ceil(details.retryAfterMs / 1000)));

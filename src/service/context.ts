@@ -1,5 +1,6 @@
 import type { Mailer } from '../alerts/mailer.ts';
 import type { Sha256 } from '../drift/tool-list.ts';
+import type { MonitorSettings } from '../health/resolve-settings.ts';
 import type { AddressRange } from '../net/address.ts';
 import { type Guard, serviceGuard } from '../net/guard.ts';
 import type { HostGate } from '../net/host-gate.ts';
@@ -45,6 +46,8 @@ export interface Service {
   publicUrl: string;
   /** Whether this machine's own network works. Absent without `--canary-url`. */
   canary?: () => Promise<boolean>;
+  /** What this host cannot honour in a monitor's settings, by key. Absent where it can honour all. */
+  unsupported?: (settings: MonitorSettings) => Record<string, string>;
 }
 
 export interface Caller {

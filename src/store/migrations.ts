@@ -38,9 +38,8 @@ function ddl({ schemas }: Migration, dialect: Dialect): string[] {
   return schemas.flatMap((schema) => schema(SPELLINGS[dialect]));
 }
 
-/** Brings the schema up to date. Any number of nodes may do so at once: each step is applied by one of them, whole. */
-export async function migrate(db: Database, migrations = MIGRATIONS): Promise<void> {
-  await db.batch(BOOTSTRAP[db.dialect].map(raw));
+/** How many migrations the database has had. Refuses one that is ahead of this program. */
+export async function schemaVersion(db: Database, migrations = MIGRATIONS): Promise<number> {
   const newest = await db.first(raw<{ version: number | null }>('select max(version) as version from schema_versions'));
   const current = newest?.version ?? 0;
   if (current > migrations.length) {
@@ -48,6 +47,13 @@ export async function migrate(db: Database, migrations = MIGRATIONS): Promise<vo
       `The database was written by a newer mcp-lookout (schema ${current}; this one knows ${migrations.length}). Upgrade mcp-lookout.`,
     );
   }
+  return current;
+}
+
+/** Brings the schema up to date. Any number of nodes may do so at once: each step is applied by one of them, whole. */
+export async function migrate(db: Database, migrations = MIGRATIONS): Promise<void> {
+  await db.batch(BOOTSTRAP[db.dialect].map(raw));
+  const current = await schemaVersion(db, migrations);
   for (const [index, migration] of migrations.entries()) {
     if (index < current) continue;
     await db.attempt([required(raw(claimVersion(index + 1))), ...ddl(migration, db.dialect).map(raw)]);

@@ -76,6 +76,22 @@ export function selectDueChannels(
   return db.all(dueChannels(db, { now }));
 }
 
+/** When the channel can next send something; null if nothing waits. */
+export async function selectReadyAt(db: Database, channelId: string): Promise<number | null> {
+  const next = await db.first(
+    db.query
+      .selectFrom('deliveries')
+      .innerJoin('channels', 'channels.id', 'deliveries.channel_id')
+      .select(['due_at', 'busy_until'])
+      .where('channel_id', '=', channelId)
+      .where('due_at', 'is not', null)
+      .where(FIRST_IN_LINE)
+      .orderBy('due_at')
+      .limit(1),
+  );
+  return next ? Math.max(next.due_at ?? 0, next.busy_until) : null;
+}
+
 export interface Lease {
   channelId: string;
   token: string;

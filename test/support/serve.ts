@@ -6,6 +6,25 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { cliPath } from './cli.ts';
 
+/** Makes `request(method, path, { key, body, headers })`, which gives a JSON body parsed. */
+export function requester(url) {
+  return async (method, path, { key, body, headers } = {}) => {
+    const authorization = key && { authorization: `Bearer ${key}` };
+    const init = {
+      method,
+      headers: { 'content-type': 'application/json', ...authorization, ...headers },
+      body: JSON.stringify(body),
+    };
+    const response = await fetch(url + path, init);
+    const isJson = response.headers.get('content-type')?.includes('json');
+    return {
+      status: response.status,
+      headers: response.headers,
+      body: await (isJson ? response.json() : response.text()),
+    };
+  };
+}
+
 /** The built CLI in a folder of its own, where its database lies too, until the test ends or `atEnd` says. */
 export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
   const dir = mkdtempSync(join(tmpdir(), 'lookout-serve-'));
@@ -42,23 +61,7 @@ export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
       closed.then(() => reject(new Error(`serve ended: ${output}`)));
     });
 
-    async function request(method, path, { key, body, headers } = {}) {
-      const authorization = key && { authorization: `Bearer ${key}` };
-      const init = {
-        method,
-        headers: { 'content-type': 'application/json', ...authorization, ...headers },
-        body: JSON.stringify(body),
-      };
-      const response = await fetch(url + path, init);
-      const isJson = response.headers.get('content-type')?.includes('json');
-      return {
-        status: response.status,
-        headers: response.headers,
-        body: await (isJson ? response.json() : response.text()),
-      };
-    }
-
-    return { url, child, request, stop, output: () => output };
+    return { url, child, request: requester(url), stop, output: () => output };
   }
 
   async function createKey(tenant = 'default', plan = 'unlimited') {

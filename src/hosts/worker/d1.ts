@@ -22,9 +22,14 @@ const FENCE = 'insert into fence (held) select 0 where changes() = 0';
 export class D1Driver implements Driver {
   readonly dialect = 'sqlite';
 
-  constructor(private readonly binding: D1Binding) {}
+  constructor(
+    private readonly binding: D1Binding,
+    /** Called for each query that counts against D1's limit. A batch is one. */
+    private readonly onQuery?: () => void,
+  ) {}
 
   async read(statement: DriverStatement): Promise<unknown[]> {
+    this.onQuery?.();
     return (await this.bind(statement).all()).results;
   }
 
@@ -35,6 +40,7 @@ export class D1Driver implements Driver {
       if (statement.required) sent.push(this.binding.prepare(FENCE));
       return place;
     });
+    this.onQuery?.();
     const results = await this.binding.batch(sent).catch((error: Error) => {
       throw error.message.includes('fence_held') ? new ConflictError() : error;
     });

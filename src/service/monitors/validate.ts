@@ -63,6 +63,8 @@ export async function assertAllowed(
   settings: MonitorSettings,
   before: MonitorSettings | null,
 ): Promise<void> {
+  const unsupported = service.unsupported?.(settings) ?? {};
+  if (Object.keys(unsupported).length > 0) throw invalidFields(unsupported);
   const fastest = planOf(service, tenant).fastestIntervalMs / 1000;
   if (settings.interval < fastest && settings.interval !== before?.interval) {
     const problem = `the fastest that your plan allows is ${fastest} s`;

@@ -1,0 +1,44 @@
+import { RegistryError } from '../../registry/client.ts';
+import type { Service } from '../../service/context.ts';
+import { type CrawlSettings, publishContact } from '../../service/crawl/identity.ts';
+import { dueHosts, sweep } from '../../service/crawl/sweep.ts';
+import { isSyncDue, syncRegistry } from '../../service/crawl/sync.ts';
+import { invocation } from './invocation.ts';
+import { enqueue, inGroupsOf, type JobQueue } from './queue.ts';
+
+/** Ends before the next cron run, which queues what is left. */
+const LONGEST_JOB_MS = 40_000;
+/** Ten times what a daily round of the whole registry needs. */
+const HOSTS_A_MINUTE = 120;
+const HOSTS_IN_A_JOB = 6;
+/** Each has two requests in flight. */
+const HOSTS_AT_ONCE = 2;
+
+export async function queueVisits(service: Service, queue: JobQueue): Promise<void> {
+  const due = (await dueHosts(service)).slice(0, HOSTS_A_MINUTE).map(({ host }) => host);
+  await enqueue(
+    queue,
+    inGroupsOf(HOSTS_IN_A_JOB, due).map((hosts) => ({ body: { kind: 'visit', hosts } })),
+  );
+}
+
+export function visitHosts(service: Service, settings: CrawlSettings, hosts: readonly string[]): Promise<void> {
+  return sweep(service, settings, hosts, { hostsAtOnce: HOSTS_AT_ONCE, signal: invocation().signal(LONGEST_JOB_MS) });
+}
+
+/** Reads as much of the registry as one invocation may, and leaves the rest to a further job. */
+export async function readRegistry(service: Service, settings: CrawlSettings, queue: JobQueue): Promise<void> {
+  if (!(await isSyncDue(service))) return;
+  await publishContact(service, settings);
+  try {
+    const report = await syncRegistry(service, settings, { signal: invocation().signal(LONGEST_JOB_MS) });
+    service.log.info(report, 'read the registry');
+    if (report.outcome === 'unfinished') await enqueue(queue, [{ body: { kind: 'sync' } }]);
+  } catch (error) {
+    if (!(error instanceof RegistryError)) throw error;
+    service.log.warn(
+      { host: settings.registry.host },
+      `cannot read the registry, and will go on later. ${error.message}`,
+    );
+  }
+}

@@ -1,0 +1,51 @@
+import type { Service } from '../../service/context.ts';
+import type { CrawlSettings } from '../../service/crawl/identity.ts';
+import { HOUSEKEEPING_GAP_MS, keepHouse } from '../../service/housekeeping.ts';
+import { createCanary, sendHeartbeat } from '../../service/monitors/watchdog.ts';
+import { queueVisits, readRegistry, visitHosts } from './crawl.ts';
+import { queueDue, runChecks, sendAlerts } from './monitors.ts';
+import { enqueue, type Job } from './queue.ts';
+import { CRON_GAP_MS, type Env, type WorkerSettings } from './settings.ts';
+
+export interface Deployment {
+  env: Env;
+  settings: WorkerSettings;
+  service: Service;
+}
+
+function crawlSettings({ LOOKOUT_CRAWL, LOOKOUT_CONTACT, LOOKOUT_REGISTRY }: WorkerSettings): CrawlSettings | null {
+  return LOOKOUT_CRAWL && LOOKOUT_CONTACT ? { registry: LOOKOUT_REGISTRY, contact: LOOKOUT_CONTACT, opened: [] } : null;
+}
+
+/** The cron only queues. Slow work has a queue of its own, so that it never holds up a check or an alert. */
+export async function runCron({ env, settings, service }: Deployment, scheduledTime: number): Promise<void> {
+  await queueDue(service, env.JOBS);
+  // It takes the way that checks take, and so proves the cron, the database and the queue.
+  if (settings.LOOKOUT_HEARTBEAT_URL) await enqueue(env.JOBS, [{ body: { kind: 'heartbeat' } }]);
+  if (scheduledTime % HOUSEKEEPING_GAP_MS < CRON_GAP_MS) {
+    await enqueue(env.CHORES, [{ body: { kind: 'housekeeping' } }]);
+    if (settings.LOOKOUT_CRAWL) await enqueue(env.CHORES, [{ body: { kind: 'sync' } }]);
+  }
+  if (settings.LOOKOUT_CRAWL) await queueVisits(service, env.CHORES);
+}
+
+export async function runJob({ env, settings, service: shared }: Deployment, job: Job): Promise<void> {
+  const { LOOKOUT_CANARY_URL: canaryUrl, LOOKOUT_HEARTBEAT_URL: heartbeatUrl } = settings;
+  // Checks share the canary's request, and a request cannot be shared between invocations.
+  const service = { ...shared, canary: canaryUrl && createCanary(shared, canaryUrl) };
+  const crawl = crawlSettings(settings);
+  switch (job.kind) {
+    case 'check':
+      return runChecks(service, env.JOBS, job.leases);
+    case 'alert':
+      return sendAlerts(service, env.JOBS, job.channelId);
+    case 'heartbeat':
+      return heartbeatUrl && sendHeartbeat(service, heartbeatUrl);
+    case 'housekeeping':
+      return keepHouse(service);
+    case 'sync':
+      return crawl ? readRegistry(service, crawl, env.CHORES) : undefined;
+    case 'visit':
+      return crawl ? visitHosts(service, crawl, job.hosts) : undefined;
+  }
+}

@@ -1,0 +1,70 @@
+import { errorResponse } from '../../api/app.ts';
+import { InputError } from '../../net/errors.ts';
+import { ServiceError, toServiceError } from '../../service/errors.ts';
+import { createSite } from '../site.ts';
+import { invoke } from './invocation.ts';
+import { type Deployment, runCron, runJob } from './jobs.ts';
+import { createLogger } from './logger.ts';
+import { queueDue } from './monitors.ts';
+import { openService } from './open-service.ts';
+import type { Job } from './queue.ts';
+import { type Env, readSettings } from './settings.ts';
+
+type Opened = Deployment & { site: ReturnType<typeof createSite> };
+
+/** A write here can make a check or an alert due at once. */
+const SCHEDULING_PATH = /^(\/v1)?\/(monitors|channels)\b/;
+
+// The result is kept, not its promise: that would never settle if the request that made it were cancelled.
+const opened = new WeakMap<Env, Opened>();
+
+async function open(env: Env): Promise<Opened> {
+  const known = opened.get(env);
+  if (known) return known;
+  const settings = readSettings(env);
+  const service = await openService(env, settings);
+  const site = createSite(service, {
+    adminSecret: settings.LOOKOUT_ADMIN_SECRET,
+    rateLimit: settings.LOOKOUT_RATE_LIMIT,
+  });
+  const fresh = { env, settings, service, site };
+  opened.set(env, fresh);
+  return fresh;
+}
+
+function notStarted(error: unknown): Response {
+  const log = createLogger('error');
+  if (!(error instanceof InputError || error instanceof ServiceError)) return errorResponse(toServiceError(error, log));
+  const message = `The Worker is not set up. ${error.message}`;
+  log.error({}, message);
+  return errorResponse(new ServiceError('unavailable', message));
+}
+
+interface Context {
+  waitUntil(work: Promise<unknown>): void;
+}
+
+function serve({ env, service, site }: Opened, request: Request, context: Context): Promise<Response> {
+  const answering = Promise.resolve(site.fetch(request, { peer: request.headers.get('cf-connecting-ip') ?? '' }));
+  const mayMakeDue = request.method !== 'GET' && SCHEDULING_PATH.test(new URL(request.url).pathname);
+  // This also lets a check end, and close its session, after its caller has hung up.
+  context.waitUntil(
+    answering
+      .then((response) => (mayMakeDue && response.status < 400 ? queueDue(service, env.JOBS) : undefined))
+      .catch((err) => service.log.error({ err }, 'new work waits for the cron')),
+  );
+  return answering;
+}
+
+export default {
+  fetch: (request: Request, env: Env, context: Context): Promise<Response> =>
+    invoke(() => open(env).then((deployment) => serve(deployment, request, context), notStarted)),
+
+  scheduled: ({ scheduledTime }: { scheduledTime: number }, env: Env): Promise<void> =>
+    invoke(async () => runCron(await open(env), scheduledTime)),
+
+  queue: ({ messages }: { messages: readonly { body: Job }[] }, env: Env): Promise<void> =>
+    invoke(async () => {
+      for (const { body } of messages) await runJob(await open(env), body);
+    }),
+};

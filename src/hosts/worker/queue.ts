@@ -1,0 +1,34 @@
+import type { Lease } from '../../service/monitors/leases.ts';
+
+/** A message only points at work that the database holds, so it may be lost, late or repeated. */
+export type Job =
+  | { kind: 'check'; leases: Lease[] }
+  | { kind: 'alert'; channelId: string }
+  | { kind: 'heartbeat' }
+  | { kind: 'housekeeping' }
+  | { kind: 'sync' }
+  | { kind: 'visit'; hosts: string[] };
+
+export interface Message {
+  body: Job;
+  delaySeconds?: number;
+}
+
+/** The part of Cloudflare's `Queue` that we use. */
+export interface JobQueue {
+  sendBatch(messages: Message[]): Promise<unknown>;
+}
+
+const MOST_IN_A_BATCH = 100;
+
+export function inGroupsOf<Item>(size: number, items: readonly Item[]): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+}
+
+export function secondsUntil(time: number, now: number): number {
+  return Math.max(0, Math.ceil((time - now) / 1000));
+}
+
+export async function enqueue(queue: JobQueue, messages: readonly Message[]): Promise<void> {
+  await Promise.all(inGroupsOf(MOST_IN_A_BATCH, messages).map((batch) => queue.sendBatch(batch)));
+}

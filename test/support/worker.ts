@@ -1,0 +1,98 @@
+import { execFile } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { request as httpRequest } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { Miniflare } from 'miniflare';
+import { unstable_getMiniflareWorkerOptions as optionsFromConfig } from 'wrangler';
+import { projectRoot } from './needs.ts';
+import { requester } from './serve.ts';
+
+export const PUBLIC_URL = 'https://lookout.example.com';
+
+export const workerOptions = () => optionsFromConfig(join(projectRoot, 'wrangler.jsonc')).workerOptions;
+
+/** The URL under which the Worker knows a loopback server. */
+export function publicNameOf(local) {
+  const { port, pathname } = new URL(local);
+  return `https://port-${port}.example.com${pathname}`;
+}
+
+/** Runs wrangler with no account, telemetry or update check. */
+async function wrangler(dir, ...args) {
+  const env = {
+    PATH: process.env.PATH,
+    HOME: dir,
+    CI: 'true',
+    WRANGLER_SEND_METRICS: 'false',
+    WRANGLER_HIDE_BANNER: 'true',
+    CLOUDFLARE_CF_FETCH_ENABLED: 'false',
+  };
+  const program = join(projectRoot, 'node_modules/wrangler/bin/wrangler.js');
+  return (await promisify(execFile)(process.execPath, [program, ...args], { cwd: projectRoot, env })).stdout;
+}
+
+/** Builds the Worker as a deploy would. `migrate()` applies the committed migrations to a new local D1 database. */
+export async function buildWorker() {
+  const dir = mkdtempSync(join(tmpdir(), 'lookout-worker-'));
+  const output = await wrangler(dir, 'deploy', '--dry-run', '--outdir', dir);
+  async function migrate() {
+    const state = mkdtempSync(join(dir, 'state-'));
+    await wrangler(dir, 'd1', 'migrations', 'apply', 'DB', '--local', '--persist-to', state);
+    return join(state, 'v3/d1');
+  }
+  return { dir, output, migrate, remove: () => rmSync(dir, { recursive: true, force: true }) };
+}
+
+/**
+ * The built Worker in workerd, with the bindings of wrangler.jsonc. Its only way out leads to the loopback servers that
+ * `expose(url)` has given a public name; any other name gets Cloudflare's reply for one that does not resolve.
+ */
+export async function startWorker(build, { d1Persist = undefined, vars = {} } = {}) {
+  const ports = new Map();
+  const outbound = [];
+  const logs = [];
+
+  function relay(request, response) {
+    const { method, url: path, headers } = request;
+    outbound.push(headers.host);
+    const port = ports.get(headers.host);
+    if (!port) return response.writeHead(530).end('error code: 1016');
+    const onward = httpRequest({ host: '127.0.0.1', port, method, path, headers, agent: false }, (reply) => {
+      response.writeHead(reply.statusCode, reply.headers).flushHeaders();
+      reply.on('error', () => response.destroy()).pipe(response);
+    });
+    response.on('close', () => onward.destroy());
+    request.pipe(onward.on('error', () => response.destroy()));
+  }
+
+  const miniflare = new Miniflare({
+    ...workerOptions(),
+    modules: [{ type: 'ESModule', path: join(build.dir, 'main.js') }],
+    modulesRoot: build.dir,
+    bindings: { LOOKOUT_SECRET: 'a secret for tests', LOOKOUT_PUBLIC_URL: PUBLIC_URL, ...vars },
+    d1Persist,
+    cf: false,
+    unsafeTriggerHandlers: true,
+    outboundService: { node: relay },
+    handleStructuredLogs: ({ message }) => void logs.push(message),
+  });
+  const url = (await miniflare.ready).origin;
+  return {
+    url,
+    request: requester(url),
+    outbound,
+    output: () => logs.join('\n'),
+    database: () => miniflare.getD1Database('DB'),
+    expose(local) {
+      ports.set(new URL(publicNameOf(local)).host, Number(new URL(local).port));
+      return publicNameOf(local);
+    },
+    async cron(time = Date.now()) {
+      const outcome = await (await fetch(`${url}/cdn-cgi/handler/scheduled?time=${time}`)).text();
+      if (outcome !== 'ok') throw new Error(`The cron run ended in ${outcome}: ${logs.join('\n')}`);
+    },
+    stop: () => miniflare.dispose(),
+  };
+}
