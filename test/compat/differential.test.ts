@@ -1,0 +1,160 @@
+import { describe, test } from 'vitest';
+import { isStateless, startMcpServer, tool } from '../support/mcp-server.ts';
+import { needCorpus } from '../support/needs.ts';
+import { SDK_KINDS, startSdkServer } from '../support/sdk-servers.ts';
+import { handshake, listing } from '../support/wild/kit.ts';
+import { oauthServer } from '../support/wild/sign-in.ts';
+import { WILD_SERVERS } from '../support/wild-servers.ts';
+import { runSdk } from './sdk-clients.ts';
+import { judge, readInventories } from './support.ts';
+
+const ERAS = ['handshake', 'stateless', 'both'];
+const FATAL = /loads no tools|cannot connect|does not fall back/;
+
+/** Each run gets a server of its own, since many of them count their requests. */
+async function observed(start, kind, options) {
+  const server = await start();
+  return runSdk(kind, server, options).finally(() => server.close());
+}
+
+/** The verdict that the real client earns, when it is set up as our snippet says. */
+async function realVerdict(start, result, { id, setup, signIn }, timeout) {
+  const isAuto = setup.includes('versionNegotiation');
+  const kind = id === 'typescript-sdk-1' ? 'v1' : isAuto ? 'v2-auto' : 'v2';
+  const options = { sse: setup.includes('SSEClientTransport'), oauth: setup.includes('authProvider'), timeout };
+  const { tools, error, reachedSignIn } = await observed(start, kind, options);
+  if (reachedSignIn) return 'works';
+  if (options.oauth) {
+    return (await observed(start, kind, { ...options, clientId: 'own' })).reachedSignIn ? 'needs_setup' : `fails`;
+  }
+  if (error && signIn === 'token' && /401|403|unauthori[sz]ed|forbidden|authoriz/i.test(`${error}`)) return 'needs_setup';
+  if (error && tools.length === 0) return 'fails';
+  const loaded = new Set(tools.map(({ name }) => name));
+  const isWhole = result.tools ? result.tools.every(({ name }) => loaded.has(name)) : result.status !== 'degraded';
+  if (!isWhole) return 'partial';
+  return isAuto ? 'needs_setup' : 'works';
+}
+
+async function expectAgreement(expect, start, { waits = false, callsFail = false } = {}) {
+  const timeout = waits ? 6000 : 60_000;
+  const result = await judge(start, { timeoutMs: timeout });
+  const [one, two] = [result.by['typescript-sdk-1'], result.by['typescript-sdk-2']];
+  const real = await Promise.all([one, two].map((client) => realVerdict(start, result, client, timeout)));
+  // Listing cannot show that calls would be refused: compiles.test.ts does.
+  if (callsFail && real[1] !== 'fails') real[1] = 'partial';
+  const why = JSON.stringify([result.status, one.reasons, two.reasons].flat().map((it) => it.message ?? it));
+  expect([one.verdict, two.verdict], why).toEqual(real);
+
+  if (two.verdict === 'works' && result.status !== 'auth_required' && result.transport === 'streamable-http') {
+    const { error } = await observed(start, 'v2-auto', { timeout });
+    const warned = two.reasons.some(({ message }) => message.startsWith('Only with 2026-07-28') && FATAL.test(message));
+    expect(warned, `with 2026-07-28 switched on: ${error}`).toBe(error !== null);
+  }
+}
+
+/** Here the check itself cannot tell what a client will meet, and must say so. */
+const BEYOND_A_CHECK = [];
+
+describe.concurrent('servers from the wild', () => {
+  for (const { id, start, waits } of WILD_SERVERS) {
+    test(id, { timeout: 120_000 }, async ({ expect }) => {
+      if (!BEYOND_A_CHECK.includes(id)) return expectAgreement(expect, start, { waits });
+      const { by } = await judge(start, { timeoutMs: waits ? 6000 : 60_000 });
+      expect([by['typescript-sdk-1'].verdict, by['typescript-sdk-2'].verdict]).toEqual(['unknown', 'unknown']);
+    });
+  }
+});
+
+const withInput = (rest) => ({ name: 'odd', inputSchema: { type: 'object', ...rest } });
+const withOutput = (rest) => tool('odd', {}, { outputSchema: { type: 'object', ...rest } });
+const header = (name, type = 'string') => ({ type, 'x-mcp-header': name });
+
+const ODD_TOOLS = {
+  'no input schema': { name: 'odd' },
+  'untyped root': { name: 'odd', inputSchema: { anyOf: [{ type: 'object' }] } },
+  'properties as a list': withInput({ properties: [] }),
+  'null properties': withInput({ properties: null }),
+  'required as a flag': withInput({ required: true }),
+  'a boolean property': withInput({ properties: { a: true } }),
+  'a null property': withInput({ properties: { a: null } }),
+  'a list as a property': withInput({ properties: { required: ['a'] } }),
+  'a nested boolean': withInput({ properties: { a: { type: 'object', properties: { b: true } } } }),
+  'a numeric $schema': withInput({ $schema: 7 }),
+  'a dangling input reference': withInput({ properties: { a: { $ref: '#/$defs/gone' } } }),
+  'a long, odd name': tool(`a b/${'c'.repeat(200)}`),
+  'a null description': tool('odd', {}, { description: null }),
+  'a hint as text': tool('odd', {}, { annotations: { readOnlyHint: 'true' } }),
+  'an icon with one size': tool('odd', {}, { icons: [{ src: 'data:,', sizes: '48x48' }] }),
+  'an unknown task support': tool('odd', {}, { execution: { taskSupport: 'maybe' } }),
+  'a null output schema': tool('odd', {}, { outputSchema: null }),
+  'a list as output': withOutput({ type: 'array' }),
+  'a boolean output property': withOutput({ properties: { a: true } }),
+  'a draft-07 output': withOutput({ $schema: 'http://json-schema.org/draft-07/schema#' }),
+  'an unused dangling reference': withOutput({ $defs: { a: { $ref: '#/$defs/gone' } } }),
+  'a sound header': withInput({ properties: { a: { properties: { b: header('Region') } } } }),
+  'a header with a space': withInput({ properties: { a: header('a b') } }),
+  'a header on a number': withInput({ properties: { a: header('A', 'number') } }),
+  'a header twice': withInput({ properties: { a: header('A'), b: header('a') } }),
+  'a header in a list': withInput({ properties: { a: { type: 'array', items: header('A') } } }),
+};
+
+const UNCALLABLE_TOOLS = {
+  'a dangling output reference': withOutput({ properties: { a: { $ref: '#/$defs/gone' } } }),
+  'a pattern that is not Unicode': withOutput({ properties: { a: { type: 'string', pattern: '^[\\w\\_]+$' } } }),
+  'a draft-04 output': withOutput({ $schema: 'http://json-schema.org/draft-04/schema#' }),
+};
+
+describe.concurrent.for(ERAS)('odd tools on a %s server', (era) => {
+  for (const [name, odd] of Object.entries({ ...ODD_TOOLS, ...UNCALLABLE_TOOLS })) {
+    const start = () => startMcpServer({ era, tools: [tool('plain'), odd] });
+    test(name, ({ expect }) => expectAgreement(expect, start, { callsFail: name in UNCALLABLE_TOOLS }));
+  }
+});
+
+const many = (count) => Array.from({ length: count }, (_, index) => tool(`tool_${index}`));
+const both = (settings) => () => startMcpServer({ era: 'both', ...settings });
+const editList = (isEra, change) => (result, call) =>
+  call.rpc.method === 'tools/list' && isStateless(call) === isEra ? { ...result, ...change } : result;
+const greeting = (change) => handshake({ edit: (result) => (result.serverInfo ? { ...result, ...change } : result) });
+const metadata = (change) =>
+  oauthServer((origin) => ({
+    '/.well-known/oauth-authorization-server': {
+      issuer: origin,
+      authorization_endpoint: `${origin}/authorize`,
+      token_endpoint: `${origin}/token`,
+      registration_endpoint: `${origin}/register`,
+      response_types_supported: ['code'],
+      ...change,
+    },
+  }));
+
+const FURTHER_SERVERS = {
+  '64 pages': both({ tools: many(64), pageSize: 1 }),
+  '65 pages': both({ tools: many(65), pageSize: 1 }),
+  'a cycle of cursors': listing((cursor) => ({ tools: [tool(`after_${cursor}`)], nextCursor: cursor === 'a' ? 'b' : 'a' })),
+  'a null cursor in the handshake alone': both({ edit: editList(false, { nextCursor: null }) }),
+  'a bad tool in the handshake alone': both({ edit: editList(false, { tools: [{ name: 'odd' }] }) }),
+  'a bad tool in 2026-07-28 alone': both({ edit: editList(true, { tools: [{ name: 'search' }] }) }),
+  'no list in 2026-07-28 alone': both({ edit: editList(true, { tools: 'none' }) }),
+  'no list in either era': both({ edit: (result) => (result.tools ? { ...result, tools: 'none' } : result) }),
+  'no server version': greeting({ serverInfo: { name: 'sample' } }),
+  'null instructions': greeting({ instructions: null }),
+  'capabilities as lists': greeting({ capabilities: { tools: [] } }),
+  'a null capability': greeting({ capabilities: { tools: {}, prompts: null } }),
+  'no registration': metadata({ registration_endpoint: undefined }),
+  'a null registration endpoint': metadata({ registration_endpoint: null }),
+  'no response types': metadata({ response_types_supported: undefined }),
+  'plain PKCE only': metadata({ code_challenge_methods_supported: ['plain'] }),
+  'an output list on a version 2 server': () => startSdkServer('v2', { tools: [withOutput({ type: 'array' })] }),
+  ...Object.fromEntries(SDK_KINDS.map((kind) => [`an SDK server, ${kind}`, () => startSdkServer(kind)])),
+};
+
+describe.concurrent('further servers', () => {
+  for (const [name, start] of Object.entries(FURTHER_SERVERS)) test(name, ({ expect }) => expectAgreement(expect, start));
+});
+
+test.for(ERAS)('every corpus inventory on a %s server', { timeout: 300_000 }, async (era, context) => {
+  for (const { tools } of readInventories(needCorpus(context))) {
+    await expectAgreement(context.expect, () => startMcpServer({ era, tools }));
+  }
+});
