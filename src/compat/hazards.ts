@@ -1,5 +1,6 @@
 import { type Client, cite, doc, type Rule } from './client.ts';
 import { type Condition, onlyIf } from './conditions/condition.ts';
+import { malformedGreeting } from './conditions/greeting.ts';
 import * as protocol from './conditions/protocol.ts';
 import * as reach from './conditions/reach.ts';
 import * as schemas from './conditions/schemas.ts';
@@ -17,7 +18,7 @@ export const COMMON_RULES: readonly Rule[] = cite(
   ['event-unterminated', protocol.eventUnterminated, 'server', 'waits in vain'],
   ['cut-short', reach.cutShort, 'unknown', 'could not be judged'],
   ['handshake-untried', protocol.handshakeUntried, 'unknown', 'could not be judged'],
-  ['session-lost', protocol.sessionLost, 'unknown', 'connects only when its session survives'],
+  ['sign-in-unread', signIn.metadataUnreachable, 'unknown', 'could not be judged'],
   ['tools-unseen', signIn.toolsUnseen, 'note', ''],
   ['listing-open', signIn.listingOpen, 'note', ''],
   ['no-tools', protocol.noToolsCapability, 'note', ''],
@@ -55,7 +56,8 @@ export const HAZARDS: readonly Condition[] = [
   protocol.refusesLatestHandshake,
   protocol.demandsVersionHeader,
   protocol.notificationRefused,
-  protocol.noServerVersion,
+  malformedGreeting,
+  protocol.sessionLost,
   protocol.wrongContentType,
   protocol.extraMembers,
   protocol.nullCursor,

@@ -1,4 +1,4 @@
-import type { View } from './view.ts';
+import { usesLegacySse, type View } from './view.ts';
 import type { SetupFormat, SignInRoute } from './vocabulary.ts';
 
 /** What a setup snippet is made from. */
@@ -27,13 +27,13 @@ export const SHELL_HEADER = `--header "Authorization: Bearer $${TOKEN_VARIABLE}"
 /** The headers of a config file that expands `${env:NAME}`. */
 export const ENV_HEADERS = { Authorization: `Bearer \${env:${TOKEN_VARIABLE}}` };
 
-export function connectionOf({ result, label, route, era, pages, hasQuery }: View): Connection {
+export function connectionOf(view: View): Connection {
+  const { result, label, route, era, pages, hasQuery } = view;
   return {
     name: label,
     url: result.endpoint + (hasQuery ? '?YOUR_QUERY' : ''),
     route: route ?? 'none',
-    // A sign-in hides the transport.
-    sse: result.transport ? result.transport === 'sse' : /\/sse\/?$/.test(result.endpoint),
+    sse: usesLegacySse(view),
     stateless: era === 'stateless',
     paged: pages.length > 1,
   };

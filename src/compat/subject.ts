@@ -28,6 +28,7 @@ export function subjectOf({ result, evidence, list, olderList }: Observation, ur
 
 /** Longer than any limit of a rule. */
 const MAX_TEXT = 2100;
+const MAX_GREETING = 4096;
 const MAX_ITEMS = 20;
 const JUDGED_FIELDS = [
   'resource',
@@ -62,11 +63,14 @@ function trimmed<Document extends OAuthDocument>(document: Document): Document {
   return { ...document, body };
 }
 
-/** The evidence without what no rule reads, so that its size has a bound. It leads to the same verdicts. */
+/** The evidence without what no rule reads, so that its size has a bound. */
 export function storableEvidence(evidence: Evidence): Evidence {
   const { instructions, oauth } = evidence;
+  const greeting = evidence.greeting && { ...evidence.greeting };
+  if (typeof greeting?.instructions === 'string') greeting.instructions = '';
   return {
     ...evidence,
+    greeting: JSON.stringify(greeting).length > MAX_GREETING ? null : greeting,
     instructions: instructions?.slice(0, MAX_TEXT) ?? null,
     oauth: oauth && {
       ...oauth,

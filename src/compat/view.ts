@@ -51,6 +51,11 @@ function routeOf({ result: { status, auth }, evidence }: Subject, { oauth }: Cli
   return auth.registration.includes('dcr') ? 'dcr' : 'client_id';
 }
 
+/** A sign-in hides the transport, which then has to be guessed. */
+export function usesLegacySse({ result, evidence }: View): boolean {
+  return result.transport ? result.transport === 'sse' : evidence.eventStreamGated || /\/sse\/?$/.test(result.endpoint);
+}
+
 /** Whether a client that asks with `server/discover` would go on in 2026-07-28. */
 export function offersStateless({ evidence: { discover, eras } }: Pick<Subject, 'evidence'>): boolean {
   return discover === null ? eras.stateless === 'works' : discover === 'works';

@@ -103,6 +103,7 @@ export async function openHandshake(
     if (offer.revision !== first.revision) run.note('no-version-negotiation');
     if (revision > offer.revision) run.note('version-newer-than-offered');
     run.offer = offer;
+    run.evidence.greeting = greeting;
     run.evidence.handshake = { offered: offer.revision, answered: revision };
     return { type: 'handshake', channel, greeting, revision, offer };
   }

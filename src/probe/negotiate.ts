@@ -10,7 +10,7 @@ import {
 } from './handshake.ts';
 import { noCommonRevision, refusesRevision, supportedRevisions, verdictFor } from './refusals.ts';
 import type { Run } from './run.ts';
-import { openStateless, type StatelessDeclined, type StatelessOpening, survivable } from './stateless.ts';
+import { openStateless, outcomeOf, type StatelessDeclined, type StatelessOpening, survivable } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
 import { STATELESS_REVISION } from './vocabulary.ts';
 
@@ -43,6 +43,7 @@ async function openLegacy(run: Run, link: Link, cause: Refusal | NetError | null
     }
     // A 403 or a sign-in page for GET is how web sites and gateways treat unknown paths.
     const isAboutGetAlone = error instanceof Failure ? error.code === 'auth_required' : error.http?.status === 403;
+    run.evidence.eventStreamGated = isLikely && error instanceof Refusal && error.http?.status === 401;
     if (!isAboutGetAlone && (isLikely || !(error instanceof NetError))) survivable(error);
     return null;
   });
@@ -115,6 +116,7 @@ async function fallBack(
   } else if (declined.advertised || pointsToStateless(cause)) {
     run.transport = link.transport;
     run.protocolVersion = STATELESS_REVISION;
+    run.evidence.eras.handshake = outcomeOf(cause);
     run.note('modern-list-fails');
     throw refusal ? verdictFor(refusal, 'tools/list') : (declined.cause ?? handshakeVerdict(cause));
   }

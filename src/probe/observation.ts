@@ -94,6 +94,10 @@ export interface Evidence {
   handshake: { offered: string; answered: string } | null;
   /** What a thorough check got for offering 2025-06-18 to a server that had settled on a newer handshake. */
   olderOffer: 'accepted' | 'newer' | 'refused' | null;
+  /** The result of that `initialize`. */
+  greeting: JsonObject | null;
+  /** POST found no route, and it was the GET of HTTP+SSE that was asked for credentials. */
+  eventStreamGated: boolean;
   notificationStatus: number | null;
   instructions: string | null;
   /** The number of tools on each page that was read, even of a list that then failed. */

@@ -26,6 +26,8 @@ export class Run {
     discover: null,
     handshake: null,
     olderOffer: null,
+    greeting: null,
+    eventStreamGated: false,
     notificationStatus: null,
     instructions: null,
     pages: [],

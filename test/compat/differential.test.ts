@@ -22,15 +22,17 @@ async function realVerdict(start, result, { id, setup, signIn }, timeout) {
   const isAuto = setup.includes('versionNegotiation');
   const kind = id === 'typescript-sdk-1' ? 'v1' : isAuto ? 'v2-auto' : 'v2';
   const options = { sse: setup.includes('SSEClientTransport'), oauth: setup.includes('authProvider'), timeout };
-  const { tools, error, reachedSignIn } = await observed(start, kind, options);
-  if (reachedSignIn) return 'works';
+  const { tools, error, signedIn } = await observed(start, kind, options);
+  if (signedIn) return 'works';
   if (options.oauth) {
-    return (await observed(start, kind, { ...options, clientId: 'own' })).reachedSignIn ? 'needs_setup' : `fails`;
+    return (await observed(start, kind, { ...options, clientId: 'own' })).signedIn ? 'needs_setup' : 'fails';
   }
-  if (error && signIn === 'token' && /401|403|unauthori[sz]ed|forbidden|authoriz/i.test(`${error}`)) return 'needs_setup';
+  if (error && signIn === 'token' && /401|403|unauthori[sz]ed|forbidden|authoriz/i.test(`${error}`))
+    return 'needs_setup';
   if (error && tools.length === 0) return 'fails';
   const loaded = new Set(tools.map(({ name }) => name));
-  const isWhole = result.tools ? result.tools.every(({ name }) => loaded.has(name)) : result.status !== 'degraded';
+  const listed = result.tools ?? result.observation.olderList?.read();
+  const isWhole = listed ? listed.every(({ name }) => loaded.has(name)) : result.status !== 'degraded';
   if (!isWhole) return 'partial';
   return isAuto ? 'needs_setup' : 'works';
 }
@@ -40,7 +42,7 @@ async function expectAgreement(expect, start, { waits = false, callsFail = false
   const result = await judge(start, { timeoutMs: timeout });
   const [one, two] = [result.by['typescript-sdk-1'], result.by['typescript-sdk-2']];
   const real = await Promise.all([one, two].map((client) => realVerdict(start, result, client, timeout)));
-  // Listing cannot show that calls would be refused: compiles.test.ts does.
+  // Listing cannot show that calls would be refused: schemas.test.ts does.
   if (callsFail && real[1] !== 'fails') real[1] = 'partial';
   const why = JSON.stringify([result.status, one.reasons, two.reasons].flat().map((it) => it.message ?? it));
   expect([one.verdict, two.verdict], why).toEqual(real);
@@ -53,7 +55,14 @@ async function expectAgreement(expect, start, { waits = false, callsFail = false
 }
 
 /** Here the check itself cannot tell what a client will meet, and must say so. */
-const BEYOND_A_CHECK = [];
+const BEYOND_A_CHECK = [
+  // The check was throttled or kept out, which a client elsewhere need not be.
+  ...WILD_SERVERS.filter(({ status }) => status === 'inconclusive').map(({ id }) => id),
+  // It stopped at one of its own limits, or would not go where it was sent.
+  ...['prm-too-large', 'prm-hangs', 'prm-localhost', 'redir-to-file'],
+  // The SDKs guess the endpoints and register there, which a check never does.
+  'as-missing',
+];
 
 describe.concurrent('servers from the wild', () => {
   for (const { id, start, waits } of WILD_SERVERS) {
@@ -131,7 +140,10 @@ const metadata = (change) =>
 const FURTHER_SERVERS = {
   '64 pages': both({ tools: many(64), pageSize: 1 }),
   '65 pages': both({ tools: many(65), pageSize: 1 }),
-  'a cycle of cursors': listing((cursor) => ({ tools: [tool(`after_${cursor}`)], nextCursor: cursor === 'a' ? 'b' : 'a' })),
+  'a cycle of cursors': listing((cursor) => ({
+    tools: [tool(`after_${cursor}`)],
+    nextCursor: cursor === 'a' ? 'b' : 'a',
+  })),
   'a null cursor in the handshake alone': both({ edit: editList(false, { nextCursor: null }) }),
   'a bad tool in the handshake alone': both({ edit: editList(false, { tools: [{ name: 'odd' }] }) }),
   'a bad tool in 2026-07-28 alone': both({ edit: editList(true, { tools: [{ name: 'search' }] }) }),
@@ -140,6 +152,7 @@ const FURTHER_SERVERS = {
   'no server version': greeting({ serverInfo: { name: 'sample' } }),
   'null instructions': greeting({ instructions: null }),
   'capabilities as lists': greeting({ capabilities: { tools: [] } }),
+  'logging as a list': greeting({ capabilities: { tools: {}, logging: [] } }),
   'a null capability': greeting({ capabilities: { tools: {}, prompts: null } }),
   'no registration': metadata({ registration_endpoint: undefined }),
   'a null registration endpoint': metadata({ registration_endpoint: null }),
@@ -150,7 +163,8 @@ const FURTHER_SERVERS = {
 };
 
 describe.concurrent('further servers', () => {
-  for (const [name, start] of Object.entries(FURTHER_SERVERS)) test(name, ({ expect }) => expectAgreement(expect, start));
+  for (const [name, start] of Object.entries(FURTHER_SERVERS))
+    test(name, ({ expect }) => expectAgreement(expect, start));
 });
 
 test.for(ERAS)('every corpus inventory on a %s server', { timeout: 300_000 }, async (era, context) => {

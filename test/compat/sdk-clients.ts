@@ -8,16 +8,16 @@ const v1 = { Client, SSEClientTransport, StreamableHTTPClientTransport };
 const INFO = { name: 'differential', version: '1.0.0' };
 const REDIRECT_URL = 'http://127.0.0.1/callback';
 
-/** Reaches the test's own servers and nothing else. The mocks register no clients, so it does that for them. */
+/** Reaches the test's own servers and nothing else. The mocks grant no client ids or tokens, so it does. */
 function confinedFetch(server, dispatcher) {
   const ports = [new URL(server.url).port, String(server.bystander?.port)];
   return async (target, init = {}) => {
     const url = new URL(target);
     const isLoopback = url.hostname === '127.0.0.1' || url.hostname === 'localhost';
+    const posted = init.method === 'POST' && url.pathname.split('/').at(-1);
+    if (posted === 'register') return Response.json({ client_id: 'registered', redirect_uris: [REDIRECT_URL] });
+    if (posted === 'token') return Response.json({ access_token: 'granted', token_type: 'Bearer' });
     if (!isLoopback || !ports.includes(url.port)) throw new TypeError('not a server of this test');
-    if (init.method === 'POST' && url.pathname.endsWith('/register')) {
-      return Response.json({ client_id: 'registered', redirect_uris: [REDIRECT_URL] });
-    }
     return fetch(url, { ...init, redirect: 'manual', dispatcher });
   };
 }
@@ -33,8 +33,12 @@ function oauthProvider(outcome, clientId) {
     },
     tokens: () => undefined,
     saveCodeVerifier() {},
+    codeVerifier: () => 'verifier',
     redirectToAuthorization() {
-      outcome.reachedSignIn = true;
+      outcome.wasRedirected = true;
+    },
+    saveTokens() {
+      outcome.signedIn = true;
     },
   };
 }
@@ -51,15 +55,25 @@ async function listPages(client, tools, options) {
 }
 
 /**
- * What a real client makes of a server: `{ tools, error, reachedSignIn }`. `kind` is 'v1', 'v2', or 'v2-auto' for
+ * What a real client makes of a server: `{ tools, error, signedIn }`. `kind` is 'v1', 'v2', or 'v2-auto' for
  * version 2 with 2026-07-28 switched on.
  */
-export async function runSdk(kind, server, { sse = false, oauth = false, clientId = undefined, timeout = 60_000 } = {}) {
+export async function runSdk(
+  kind,
+  server,
+  { sse = false, oauth = false, clientId = undefined, timeout = 60_000 } = {},
+) {
   const sdk = kind === 'v1' ? v1 : v2;
-  const outcome = { tools: [], error: null, reachedSignIn: false };
+  const outcome = { tools: [], error: null, wasRedirected: false, signedIn: false };
   const dispatcher = new Agent({ connect: { ca: server.ca } });
-  const options = { fetch: confinedFetch(server, dispatcher), authProvider: oauth ? oauthProvider(outcome, clientId) : undefined };
-  const transport = new (sse ? sdk.SSEClientTransport : sdk.StreamableHTTPClientTransport)(new URL(server.url), options);
+  const options = {
+    fetch: confinedFetch(server, dispatcher),
+    authProvider: oauth ? oauthProvider(outcome, clientId) : undefined,
+  };
+  const transport = new (sse ? sdk.SSEClientTransport : sdk.StreamableHTTPClientTransport)(
+    new URL(server.url),
+    options,
+  );
   const client = new sdk.Client(INFO, kind === 'v2-auto' ? { versionNegotiation: { mode: 'auto' } } : {});
   let timer;
   async function work() {
@@ -72,9 +86,10 @@ export async function runSdk(kind, server, { sse = false, oauth = false, clientI
     timer = setTimeout(reject, timeout * 2, new Error('stuck'));
   });
   await Promise.race([work(), stuck]).catch((error) => {
-    outcome.error = String(error).slice(0, 300);
+    outcome.error = `${error.data?.status ?? error.code} ${error}`.slice(0, 300);
   });
   clearTimeout(timer);
+  if (outcome.wasRedirected) await transport.finishAuth('code').catch(() => {});
   await client.close();
   await dispatcher.destroy();
   return outcome;

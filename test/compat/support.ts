@@ -8,7 +8,10 @@ export async function judge(start, settings = {}) {
   const server = await start();
   try {
     const url = new URL(server.url);
-    const observation = await probeServer({ ...server, port: Number(url.port) }, { thorough: true, timeoutMs: 60_000, ...settings });
+    const observation = await probeServer(
+      { ...server, port: Number(url.port) },
+      { thorough: true, timeoutMs: 60_000, ...settings },
+    );
     const result = connectResult(observation, url, { include_tools: true });
     return { ...result, observation, by: Object.fromEntries(result.clients.map((client) => [client.id, client])) };
   } finally {

@@ -1,4 +1,5 @@
 import { type Client, cite, code, report } from '../client.ts';
+import { malformedGreetingBeyondLists } from '../conditions/greeting.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as signIn from '../conditions/sign-in.ts';
@@ -44,7 +45,7 @@ export const geminiCli: Client = {
         [
           protocol.demandsVersionHeader,
           protocol.notificationRefused,
-          protocol.noServerVersion,
+          malformedGreetingBeyondLists,
           protocol.wrongContentType,
           protocol.extraMembers,
         ],

@@ -1,4 +1,5 @@
 import { type Client, cite, code } from '../client.ts';
+import { malformedGreetingBeyondLists } from '../conditions/greeting.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as signIn from '../conditions/sign-in.ts';
@@ -20,6 +21,7 @@ export const typescriptSdk1: Client = {
     ...sharedRules(SOURCE),
     ...cite(
       SOURCE,
+      ['ts-greeting', malformedGreetingBeyondLists, 'server', 'cannot connect'],
       ['ts-page', protocol.laterPages, 'note', 'gives one page a call, so follow nextCursor as the setup does'],
       ['ts-page-fails', [protocol.laterPageFails, protocol.cursorLoop], 'tool', 'gets only the pages before that'],
       ['ts-empty-cursor', protocol.emptyCursorAsEnd, 'fine', 'leaves the cursor to its caller'],

@@ -1,5 +1,6 @@
 import { type Client, cite, code } from '../client.ts';
 import { onlyIf } from '../conditions/condition.ts';
+import { malformedGreeting } from '../conditions/greeting.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as signIn from '../conditions/sign-in.ts';
@@ -20,6 +21,7 @@ export const typescriptSdk2: Client = {
     ...sharedRules(SOURCE),
     ...cite(
       SOURCE,
+      ['ts-greeting', malformedGreeting, 'server', 'cannot connect'],
       ['ts-opt-in', protocol.statelessOnly, 'setup', 'needs versionNegotiation, as in the setup'],
       [
         'ts-probe',

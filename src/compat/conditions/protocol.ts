@@ -1,5 +1,5 @@
 import type { EraOutcome } from '../../probe/observation.ts';
-import { offersStateless, type View } from '../view.ts';
+import { usesLegacySse, type View } from '../view.ts';
 import { type Condition, condition, found, inHandshake, inStateless, naming } from './condition.ts';
 import { checkError, isCutShort } from './reach.ts';
 
@@ -77,9 +77,9 @@ export const legacySse = condition(
 
 export const maybeLegacySse = condition(
   'legacy-sse',
-  'The URL ends in /sse, so behind its sign-in the server may speak only the older HTTP+SSE transport.',
+  'Behind its sign-in, the server seems to speak only the older HTTP+SSE transport.',
   'Use its Streamable HTTP URL, which usually ends in /mcp.',
-  ({ result }) => result.status === 'auth_required' && /\/sse\/?$/.test(result.endpoint),
+  (view) => view.result.status === 'auth_required' && usesLegacySse(view),
 );
 
 /** The server turns away a client that offers this revision, or answers it with a newer one. */
@@ -113,16 +113,6 @@ export const notificationGets200 = inHandshake(
     'notifications/initialized gets 200 instead of 202.',
     'Answer notifications with 202 and no body.',
     ({ evidence }) => evidence.notificationStatus === 200,
-  ),
-);
-
-export const noServerVersion = inHandshake(
-  condition(
-    'server-version',
-    'The result of initialize has no serverInfo.version.',
-    'Add it, as a string.',
-    ({ result, evidence }) =>
-      evidence.handshake !== null && !offersStateless({ evidence }) && result.server?.version === null,
   ),
 );
 

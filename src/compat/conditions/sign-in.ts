@@ -40,6 +40,10 @@ function metadata(
 }
 
 export const loginPage = found('login-redirect');
+export const metadataUnreachable = found(
+  'metadata-unreachable',
+  ({ result }) => result.status === 'auth_required' && result.auth?.method !== 'oauth',
+);
 export const listingOpen = found('listing-open');
 export const phantomOAuth = found('phantom-oauth');
 
@@ -54,7 +58,11 @@ export const tokenOnly = condition(
   'token',
   'The server wants a token and offers no OAuth.',
   'Get a token from whoever runs the server, or add OAuth to it.',
-  ({ result, has }) => result.status === 'auth_required' && result.auth?.method !== 'oauth' && !has('login-redirect'),
+  ({ result, has }) =>
+    result.status === 'auth_required' &&
+    result.auth?.method !== 'oauth' &&
+    !has('login-redirect') &&
+    !has('metadata-unreachable'),
 );
 
 export const wantsOAuth = condition(

@@ -1,5 +1,5 @@
-import { isObject, type Json, member } from '../../drift/json.ts';
-import { type Form, flag, formsOf, hasForms, text, textList } from '../schema/forms.ts';
+import { isObject } from '../../drift/json.ts';
+import { flag, icons, oneOf, shaped, text } from '../schema/forms.ts';
 import { type Condition, condition, naming, toolsWhere } from './condition.ts';
 
 export function isLargerThan(bytes: number, text: string): boolean {
@@ -50,24 +50,11 @@ export const duplicateName = condition(
   },
 );
 
-const oneOf =
-  (...allowed: Json[]): Form =>
-  (value) =>
-    allowed.includes(value);
-const shaped = (...rows: Parameters<typeof formsOf>): Form => {
-  const forms = formsOf(...rows);
-  return (value) => isObject(value) && hasForms(value, forms);
-};
-
-const icon = shaped(['mimeType', text], ['sizes', textList], ['theme', oneOf('light', 'dark')]);
 const soundTool = shaped(
   ['title description', text],
   ['outputSchema _meta', isObject],
   ['annotations', shaped(['title', text], ['readOnlyHint destructiveHint idempotentHint openWorldHint', flag])],
-  [
-    'icons',
-    (icons) => Array.isArray(icons) && icons.every((each) => icon(each) && typeof member(each, 'src') === 'string'),
-  ],
+  ['icons', icons],
 );
 const soundExecution = shaped(['execution', shaped(['taskSupport', oneOf('required', 'optional', 'forbidden')])]);
 

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
+import { isObject, type Json, type JsonObject, member } from '../../drift/json.ts';
 
 /** What a member must look like, if it is there. */
 export type Form = (value: Json) => boolean;
@@ -22,3 +22,17 @@ export function hasForms(object: JsonObject, forms: Forms): boolean {
   for (const name in object) if (forms.get(name)?.(object[name] as Json) === false) return false;
   return true;
 }
+
+export function oneOf(...allowed: Json[]): Form {
+  return (value) => allowed.includes(value);
+}
+
+/** An object whose members have these forms. */
+export function shaped(...rows: Parameters<typeof formsOf>): Form {
+  const forms = formsOf(...rows);
+  return (value) => isObject(value) && hasForms(value, forms);
+}
+
+const icon = shaped(['mimeType', text], ['sizes', textList], ['theme', oneOf('light', 'dark')]);
+export const icons: Form = (value) =>
+  Array.isArray(value) && value.every((each) => icon(each) && text(member(each, 'src') ?? null));
