@@ -155,3 +155,28 @@ test("while the canary fails, nobody's endpoint is called down", async () => {
   expect(await crawl()).toEqual(['postponed']);
   expect(await directory()).toMatchObject([{ status: 'pending' }]);
 });
+
+test('a request that is dropped keeps its place until the server has seen it go', async () => {
+  const { registry, crawl } = await startCrawl();
+  let inFlight = 0;
+  let most = 0;
+  const server = await mock({
+    intercept(call) {
+      most = Math.max(most, ++inFlight);
+      call.response.once('close', () => inFlight--);
+      // Answers, and leaves the stream open.
+      const result = {
+        resultType: 'complete',
+        ttlMs: 0,
+        cacheScope: 'public',
+        tools: [],
+        ...(!call.rpc.params.cursor && { nextCursor: 'more' }),
+      };
+      call.stream().write(`data: ${JSON.stringify({ jsonrpc: '2.0', id: call.rpc.id, result })}\n\n`);
+      return true;
+    },
+  });
+  listMany(registry, server, 12);
+  expect(await crawl()).toEqual(Array(12).fill('up'));
+  expect(most).toBe(2);
+});

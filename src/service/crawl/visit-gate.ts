@@ -1,11 +1,16 @@
 import { NetError, OverloadedError } from '../../net/errors.ts';
 import type { Gate, HostGate, Leave } from '../../net/host-gate.ts';
+import type { Network } from '../../net/network.ts';
 import { findOptout } from '../../store/optouts.ts';
 import type { Service } from '../context.ts';
 import type { Hold, HostLeases } from './host-leases.ts';
 
 const RETRY_MS = 200;
 const MOST_TRIES = 150;
+/** For the server, a request that we drop is in flight until it notices. Its place is kept for that long. */
+const DROP_GRACE_MS = 50;
+
+const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 const both =
   (first: Leave, second: Leave): Leave =>
@@ -24,6 +29,7 @@ export class VisitGate implements Gate {
   private readonly holds = new Map<string, Hold>();
   private readonly borrowed = new Map<string, Promise<Hold>>();
   private isOver = false;
+  private grace: Promise<void> | null = null;
 
   constructor(
     private readonly service: Service,
@@ -34,12 +40,30 @@ export class VisitGate implements Gate {
     this.holds.set(home.host, home);
   }
 
+  /** The service's network, on which this gate sees each request that is dropped. */
+  readonly network: Network = {
+    open: (options) => {
+      const connections = this.service.network.open(options);
+      return {
+        facts: connections.facts,
+        close: () => connections.close(),
+        send: (request, listener) => {
+          const drop = connections.send(request, listener);
+          return () => {
+            drop();
+            this.grace = sleep(DROP_GRACE_MS);
+          };
+        },
+      };
+    },
+  };
+
   tryEnter(host: string, lasting: boolean): Leave | null {
     const hold = this.holds.get(host);
     const place = hold && this.leases.isSafe(hold) && this.places.tryEnter(host, lasting);
     if (!place) return null;
     const shared = this.service.gate.tryEnter(host, lasting);
-    if (shared) return both(place, shared);
+    if (shared) return this.afterGrace(both(place, shared));
     place();
     return null;
   }
@@ -51,7 +75,7 @@ export class VisitGate implements Gate {
     try {
       leave = both(leave, await this.service.gate.enter(host, lasting));
       if (!this.leases.isSafe(hold)) throw new OverloadedError('The lease on a host is running out.');
-      return leave;
+      return this.afterGrace(leave);
     } catch (error) {
       leave();
       throw error;
@@ -61,9 +85,14 @@ export class VisitGate implements Gate {
   /** Gives back the hosts that the visit borrowed. */
   async close(): Promise<void> {
     this.isOver = true;
+    await this.grace;
     for (const borrowing of await Promise.allSettled(this.borrowed.values())) {
       if (borrowing.status === 'fulfilled') await this.leases.release(borrowing.value);
     }
+  }
+
+  private afterGrace(leave: Leave): Leave {
+    return () => (this.grace ? this.grace.then(leave) : leave());
   }
 
   private async borrow(host: string): Promise<Hold> {
@@ -77,7 +106,7 @@ export class VisitGate implements Gate {
         this.holds.set(host, hold);
         return hold;
       }
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await sleep(RETRY_MS);
     }
     throw new OverloadedError('Another crawler holds a host that this visit leads to.');
   }

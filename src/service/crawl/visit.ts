@@ -56,13 +56,13 @@ function excuseOptout(observation: Observation): Observation {
 
 async function observe(crawler: Crawler, hold: Hold, url: string, before: VisitState | null): Promise<Observation> {
   const { service, settings } = crawler;
-  const { network, sha256, now } = service;
+  const { sha256, now } = service;
   const gate = new VisitGate(service, crawler.leases, crawler.places, hold);
   try {
     const userAgent = crawlerUserAgent(service, settings);
     const observation = await probe(
       { url, userAgent, memory: before?.memory, hadTools: Boolean(before?.tools?.count) },
-      { network, sha256, now, guard: crawlerGuard(settings.opened), gate },
+      { network: gate.network, sha256, now, guard: crawlerGuard(settings.opened), gate },
     );
     if (observation.result.status === 'down' && (await service.canary?.()) === false)
       throw new OverloadedError("This machine's own network is failing.");
