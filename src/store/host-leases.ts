@@ -7,6 +7,9 @@ export interface HostLease {
   token: string;
 }
 
+/** A lease that ends this much later than a new one would was written before the clock was set back. */
+const CLOCK_TOLERANCE_MS = 10 * 60_000;
+
 /** Changes no row if someone holds the host, or it has opted out. */
 export const takeHost = prepared((db, { host, token, now, until }: Slots<HostLease & { now: number; until: number }>) =>
   db.query
@@ -14,7 +17,12 @@ export const takeHost = prepared((db, { host, token, now, until }: Slots<HostLea
     .columns(['host', 'token', 'expires_at'])
     .expression(sql`select ${host}, ${token}, ${until} where not exists (select 1 from optouts where host = ${host})`)
     .onConflict((conflict) =>
-      conflict.column('host').doUpdateSet({ token, expires_at: until }).where('host_leases.expires_at', '<=', now),
+      conflict
+        .column('host')
+        .doUpdateSet({ token, expires_at: until })
+        .where(
+          sql<boolean>`(host_leases.expires_at <= ${now} or host_leases.expires_at - ${sql.lit(CLOCK_TOLERANCE_MS)} > ${until})`,
+        ),
     ),
 );
 

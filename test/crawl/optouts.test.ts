@@ -14,15 +14,16 @@ const BLOCKED = {
 /** Every name looks public, and every connection goes to the test's own server. */
 async function setUp(options = {}) {
   const server = await mock();
+  const resolved = [];
   const network = createNodeNetwork({
-    resolve: async () => [PUBLIC_ADDRESS],
+    resolve: async (name) => resolved.push(name) && [PUBLIC_ADDRESS],
     dial: () => connect(server.port, '127.0.0.1'),
   });
   const lookout = await startService({ network, ...options });
   return {
     ...lookout,
     server,
-    hostsAsked: () => [...new Set(server.requests.map(({ headers }) => headers.host))],
+    resolved,
     admin: (method, path = '', body = undefined) =>
       lookout.request(method, `/admin/optouts${path}`, { key: ADMIN_SECRET, body }),
     check: (url) => lookout.request('POST', '/v1/check', { body: { url } }),
@@ -51,13 +52,16 @@ onEveryDatabase('opt-outs', ({ open }) => {
 });
 
 test('no redirect or OAuth document leads a caller without a key there', async () => {
-  const { admin, check, server, hostsAsked } = await setUp();
+  const { admin, check, server, resolved } = await setUp();
   await admin('POST', '', { host: 'shy.example.com' });
   server.settings.intercept = (call) => call.send(307, '', { location: 'http://shy.example.com/mcp' });
   expect(await check('http://front.example.com/mcp')).toMatchObject(BLOCKED);
-  server.settings.intercept = oauthGate({ issuer: 'http://shy.example.com' });
-  expect((await check('http://front.example.com/mcp')).body.status).toBe('auth_required');
-  expect(hostsAsked()).toEqual(['front.example.com']);
+  server.settings.intercept = oauthGate({ issuer: 'https://shy.example.com' });
+  const { body } = await check('http://front.example.com/mcp');
+  expect(body.status).toBe('auth_required');
+  expect(body.findings.map(({ id }) => id)).not.toContain('metadata-private-url');
+  expect(resolved).not.toContain('shy.example.com');
+  expect(resolved).toContain('front.example.com');
 });
 
 test.each([

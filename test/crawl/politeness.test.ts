@@ -4,6 +4,7 @@ import { HostLeases, LEASE_MS } from '../../src/service/crawl/host-leases.ts';
 import { addOptout, removeOptout } from '../../src/service/crawl/optouts.ts';
 import { sweep } from '../../src/service/crawl/sweep.ts';
 import { onEveryDatabase } from '../support/databases.ts';
+import { tool } from '../support/mcp-server.ts';
 import { DAY, flightCounter, HOUR, mock, oauthGate, startCrawl } from './harness.ts';
 
 const range = (count) => Array.from({ length: count }, (_, index) => index);
@@ -80,6 +81,8 @@ onEveryDatabase('politeness', ({ open }) => {
     expect([one.isSafe(hold), await other.take('a.test')]).toEqual([true, null]);
     await one.release(hold);
     expect(await other.take('a.test')).not.toBeNull();
+    clock.advance(-DAY);
+    expect(await one.take('a.test'), 'after the clock was set back').not.toBeNull();
   });
 
   test('an opt-out stops a sweep that is under way, and holds when the host is listed anew', async () => {
@@ -179,4 +182,16 @@ test('a request that is dropped keeps its place until the server has seen it go'
   listMany(registry, server, 12);
   expect(await crawl()).toEqual(Array(12).fill('up'));
   expect(most).toBe(2);
+});
+
+test('an endpoint whose visit cannot be stored is put off, and holds up no other', async () => {
+  const { db, listed, crawl, logs } = await startCrawl();
+  await listed('com.example/a', { tools: [tool('unstorable')] });
+  await listed('com.example/b');
+  const sql =
+    "create trigger refuse before insert on documents when new.body like '%unstorable%' begin select raise(abort, 'no'); end";
+  await db.write({ sql, parameters: [] });
+  expect((await crawl()).sort()).toEqual(['postponed', 'up']);
+  expect(await crawl(6 * HOUR)).toEqual([]);
+  expect(logs.filter(({ level }) => level === 'error')).toHaveLength(1);
 });

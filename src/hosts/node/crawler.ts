@@ -86,9 +86,14 @@ export async function startCrawler(service: Service, { crawl, contact, registry 
   const loop = repeat(log, 'the crawler', MINUTE_MS, async () => {
     await sync();
     const outcomes: Record<string, number> = {};
+    const endsAt = performance.now() + LONGEST_SWEEP_MS;
     await visitDue(service, settings, {
       hostsAtOnce: HOSTS_AT_ONCE_BESIDE_MONITORS,
-      signal: AbortSignal.any([stopping.signal, AbortSignal.timeout(LONGEST_SWEEP_MS)]),
+      signal: {
+        get aborted() {
+          return stopping.signal.aborted || performance.now() > endsAt;
+        },
+      },
       onVisit(outcome) {
         outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
       },

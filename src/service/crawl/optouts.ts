@@ -1,11 +1,17 @@
 import * as z from 'zod';
-import type { Guard } from '../../net/guard.ts';
+import type { FindingId } from '../../probe/findings/catalogue.ts';
+import type { Observation } from '../../probe/observation.ts';
 import { hostName } from '../../registry/address.ts';
 import * as store from '../../store/optouts.ts';
 import type { Service } from '../context.ts';
 import { invalidFields, notFound } from '../errors.ts';
 import { isoTime } from '../history/read.ts';
 import { type Page, type PageQuery, toPage } from '../paging.ts';
+
+const UNREAD_DOCUMENT_FINDINGS: readonly string[] = [
+  'metadata-private-url',
+  'authorization-server-missing',
+] satisfies FindingId[];
 
 export const optoutSchema = z.object({ host: z.string(), createdAt: z.string() });
 
@@ -43,9 +49,16 @@ export async function listOptouts({ db }: Service, { cursor, limit }: PageQuery)
   return toPage((await store.selectOptouts(db, cursor ?? '', limit + 1)).map(view), limit, (last) => last.host);
 }
 
-/** Refuses the hosts that have opted out, at every hop, and leaves the rest to `guard`. */
-export async function barOptouts({ db }: Service, guard: Guard): Promise<Guard> {
+/** For a check that was kept from an opted-out host: what we chose not to ask is no fault of the endpoint. */
+export function excuseOptout(observation: Observation): Observation {
+  const { result } = observation;
+  const status = result.error?.code === 'blocked_target' ? 'inconclusive' : result.status;
+  const findings = result.findings.filter(({ id }) => !UNREAD_DOCUMENT_FINDINGS.includes(id));
+  return { ...observation, result: { ...result, status, findings } };
+}
+
+/** A test of whether a URL's host has opted out, for a guard to make at every hop. */
+export async function loadOptouts({ db }: Service): Promise<(url: URL) => boolean> {
   const hosts = new Set((await db.all(store.selectOptedOutHosts(db, {}))).map((row) => row.host));
-  return (url, address) =>
-    hosts.has(hostName(url)) ? "the host's owner has opted out of checks without a key" : guard(url, address);
+  return (url) => hosts.has(hostName(url));
 }

@@ -11,6 +11,7 @@ import { setPin } from '../../store/snapshots.ts';
 import { markVisited, putVisit } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
 import { type Changes, tellWatchers } from '../directory/announce.ts';
+import { DIRECTORY_ACCOUNT } from '../history/prune.ts';
 import {
   readTools,
   recordStatus,
@@ -86,7 +87,7 @@ export async function recordVisit(
 ): Promise<Statement[]> {
   const { db } = service;
   const at = service.now();
-  const subject = { id, account: 'directory', keepDays: DIRECTORY_KEEP_DAYS };
+  const subject = { id, account: DIRECTORY_ACCOUNT, keepDays: DIRECTORY_KEEP_DAYS };
   const tools = await recordList(service, subject, before, list);
   const status = sightStatus(before?.seen.status ?? null, result.status);
   const auth = sightAuth(before?.seen.auth ?? null, result);

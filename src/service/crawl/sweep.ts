@@ -17,7 +17,7 @@ export interface SweepOptions {
   dueBy?: number;
   hostsAtOnce: number;
   /** Ends the sweep once the visits in flight are stored. */
-  signal?: AbortSignal;
+  signal?: Pick<AbortSignal, 'aborted'>;
   onVisit?: (outcome: VisitOutcome) => void;
 }
 

@@ -7,12 +7,12 @@ import type { Observation } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
 import type { Status } from '../../probe/vocabulary.ts';
 import type { Statement } from '../../store/database.ts';
-import { StoreError } from '../../store/driver.ts';
 import { underHostLease } from '../../store/host-leases.ts';
 import { type DueEndpoint, reschedule } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
 import type { Hold, HostLeases } from './host-leases.ts';
 import { type CrawlSettings, crawlerUserAgent } from './identity.ts';
+import { excuseOptout } from './optouts.ts';
 import { recordVisit, type VisitState } from './record.ts';
 import { VisitGate } from './visit-gate.ts';
 
@@ -42,16 +42,6 @@ export function crawlerGuard(opened: readonly AddressRange[]): Guard {
     const mayBeOpened = address === null ? opened.length > 0 : inRanges(address, opened);
     return url.protocol === 'https:' || mayBeOpened ? guard(url, address) : 'the crawler visits only https';
   };
-}
-
-/** What we chose not to ask is no fault of the endpoint. */
-function excuseOptout(observation: Observation): Observation {
-  const { result } = observation;
-  const status = result.error?.code === 'blocked_target' ? 'inconclusive' : result.status;
-  const findings = result.findings.filter(
-    ({ id }) => !id.match(/^(metadata-private-url|authorization-server-missing)$/),
-  );
-  return { ...observation, result: { ...result, status, findings } };
 }
 
 async function observe(crawler: Crawler, hold: Hold, url: string, before: VisitState | null): Promise<Observation> {
@@ -96,14 +86,15 @@ async function attempt(crawler: Crawler, hold: Hold, endpoint: DueEndpoint): Pro
 /** One routine check of a listed endpoint, stored. Null, with nothing stored, if the host is no longer ours to visit. */
 export async function visit(crawler: Crawler, hold: Hold, endpoint: DueEndpoint): Promise<Visited | null> {
   const { db, log, now } = crawler.service;
-  const [visited, statements] = await attempt(crawler, hold, endpoint).catch((err): [Visited, Statement[]] => {
-    if (err instanceof StoreError) throw err;
+  const store = async (visited: Visited, statements: Statement[]): Promise<Visited | null> =>
+    (await db.attempt([underHostLease(db, hold), ...statements], { routine: true })) && visited;
+  try {
+    return await store(...(await attempt(crawler, hold, endpoint)));
+  } catch (err) {
+    // Left due, an endpoint whose result we cannot handle would be visited again and again.
     const isBusy = err instanceof OverloadedError;
     log[isBusy ? 'debug' : 'error']({ err, host: hold.host }, 'a visit was put off');
-    return [
-      { outcome: 'postponed' },
-      [reschedule(db, endpoint.id, { due_at: now() + (isBusy ? POSTPONEMENT_MS : DAY_MS) })],
-    ];
-  });
-  return (await db.attempt([underHostLease(db, hold), ...statements], { routine: true })) && visited;
+    const due_at = now() + (isBusy ? POSTPONEMENT_MS : DAY_MS);
+    return store({ outcome: 'postponed' }, [reschedule(db, endpoint.id, { due_at })]);
+  }
 }

@@ -5,7 +5,7 @@ import { parseEndpoint, parseHeaders } from '../../probe/endpoint.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
 import { type Caller, guardFor, probeToolsFor, type Service } from '../context.ts';
-import { barOptouts } from '../crawl/optouts.ts';
+import { excuseOptout, loadOptouts } from '../crawl/optouts.ts';
 import { ServiceError } from '../errors.ts';
 import { withQuota } from '../quota.ts';
 
@@ -41,11 +41,16 @@ export interface CallerProbe {
 /** One probe that a caller asked for: guarded, counted against the quota, and stored nowhere. */
 export async function probeForCaller(service: Service, caller: Caller, target: ProbeTarget): Promise<CallerProbe> {
   const tools = probeToolsFor(service, caller.tenant);
-  const callersGuard = caller.tenant ? tools.guard : await barOptouts(service, tools.guard);
+  const hasOptedOut = caller.tenant ? null : await loadOptouts(service);
   const strangersGuard = guardFor(service, null);
   let usedPrivateNetwork = false;
+  let metOptout = false;
   const guard: Guard = (url, address) => {
-    const refusal = callersGuard(url, address);
+    if (hasOptedOut?.(url)) {
+      metOptout = true;
+      return "the host's owner has opted out of checks without a key";
+    }
+    const refusal = tools.guard(url, address);
     usedPrivateNetwork ||= refusal === null && strangersGuard(url, address) !== null;
     return refusal;
   };
@@ -59,7 +64,7 @@ export async function probeForCaller(service: Service, caller: Caller, target: P
     return observed;
   });
   assertNotBlocked(observation);
-  return { observation, usedPrivateNetwork };
+  return { observation: metOptout ? excuseOptout(observation) : observation, usedPrivateNetwork };
 }
 
 function assertNotBlocked({ result: { error } }: Observation): void {

@@ -4,6 +4,10 @@ import type { Service } from '../context.ts';
 import { type Plan, planOf } from '../plans.ts';
 
 export const ANONYMOUS_ACCOUNT = 'anonymous';
+export const DIRECTORY_ACCOUNT = 'directory';
+
+/** Far more than the registry needs, yet a bound on what listed servers can make the crawler store. */
+const DIRECTORY_BYTES = 4 * 2 ** 30;
 
 /** Longer than any batch takes from being built to being stored. */
 const DOCUMENT_GRACE_MS = 5 * 60_000;
@@ -17,6 +21,8 @@ export async function pruneHistory(service: Service): Promise<void> {
 
   const accountsByPlan = new Map<Plan, string[]>();
   for (const { account, bytes, plan: name } of await store.bytesByAccount(db)) {
+    if (account === DIRECTORY_ACCOUNT && bytes > DIRECTORY_BYTES)
+      await store.freeBytes(db, account, bytes - DIRECTORY_BYTES);
     if (name === null && account !== ANONYMOUS_ACCOUNT) continue;
     const plan = planOf(service, name === null ? null : { plan: name });
     if (bytes > plan.storedBytes) await store.freeBytes(db, account, bytes - plan.storedBytes);

@@ -14,9 +14,9 @@ export function register(program: Command): void {
     .addOption(registryOption())
     .addOption(dbOption())
     .addOption(
-      envOption('--public-url <url>', 'where the service is reached: the User-Agent links to its /bot')
-        .argParser(publicUrl)
-        .default('http://127.0.0.1:8787'),
+      envOption('--public-url <url>', 'where the service is reached: the User-Agent links to its /bot').argParser(
+        publicUrl,
+      ),
     )
     // Not from LOOKOUT_ALLOW_PRIVATE, which opens ranges to the service's tenants and not to a registry's publishers.
     .addOption(new Option('--allow-private <cidr,…>', 'private ranges to visit, over http too').argParser(parseRanges))

@@ -16,7 +16,7 @@ export interface CrawlOptions {
   db: string;
   contact: string;
   registry: URL;
-  publicUrl: string;
+  publicUrl?: string;
   allowPrivate?: AddressRange[];
   concurrency: number;
   full?: boolean;
@@ -30,6 +30,8 @@ interface Summary {
   directory: DirectoryTotals;
   seconds: number;
 }
+
+const LOCAL_SERVICE = 'http://127.0.0.1:8787';
 
 const OUTCOMES: Record<VisitOutcome, string> = {
   up: 'up',
@@ -130,13 +132,15 @@ function describe({ sync, visited, outcomes, directory, seconds }: Summary): str
 }
 
 export async function runCrawl(options: CrawlOptions): Promise<void> {
+  if (!options.publicUrl)
+    notice(`The User-Agent links to ${LOCAL_SERVICE}/bot. Set --public-url, so that owners can open it.`);
   const stopping = new AbortController();
   stopSignal().then(() => {
     notice('\nStopping once the visits in flight are stored.');
     stopping.abort();
   });
   const summary = await withService(options.db, (service) =>
-    crawl({ ...service, publicUrl: options.publicUrl }, options, stopping.signal),
+    crawl({ ...service, publicUrl: options.publicUrl ?? LOCAL_SERVICE }, options, stopping.signal),
   );
   for (const line of options.json ? [jsonLine(summary)] : describe(summary)) print(line);
   if (summary.sync.outcome === 'failed') process.exitCode = EXIT.unhealthy;
