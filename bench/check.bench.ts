@@ -1,0 +1,138 @@
+// Whole-process CPU for one check of a 30 KB list over a new TLS connection, beside the peers. Linux only.
+// Runs on this Node, and on $NEWER_NODE too where that is set.
+import { fork, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startServer } from '../test/support/mcp-server.ts';
+import { findProgram } from '../test/support/needs.ts';
+import { createInstallation } from '../test/support/serve.ts';
+import { createAuthority } from '../test/support/tls.ts';
+import { cpuMsOf } from './support/cpu.ts';
+import { startFleet } from './support/fleet.ts';
+
+const ERAS = ['stateless', 'handshake'];
+const ROUNDS = 5;
+const CHECKS = 300;
+/** At 5 s each, the rate of 10,000 monitors at 60 s. */
+const MONITORS = 830;
+
+const hosts = Array.from({ length: 50 }, (_, i) => `127.0.1.${i + 1}`);
+const authority = await createAuthority();
+let served = 0;
+const fleet = await startFleet({ hosts, tls: await authority.issue({ hosts }), onCheck: () => served++ });
+const cleanups = [];
+const install = createInstallation({}, (cleanup) => cleanups.unshift(cleanup));
+const caFile = join(install.dir, 'ca.pem');
+writeFileSync(caFile, authority.cert);
+const env = { PATH: process.env.PATH, NODE_EXTRA_CA_CERTS: caFile };
+
+const urlsOf = (era) => Array.from({ length: CHECKS }, (_, n) => fleet.url(era, n % hosts.length));
+const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+async function startContender(name) {
+  const child = fork(join(import.meta.dirname, 'support/contender.js'), [name], { env, execArgv: [] });
+  cleanups.unshift(() => child.kill());
+  child.on('exit', (status) => status && process.exit(1));
+  await once(child, 'message');
+  return { pid: child.pid, eras: ERAS, run: (urls) => child.send({ urls }) && once(child, 'message') };
+}
+
+/** One POST and a regular expression: it cannot do the handshake. */
+async function startBlackbox(program) {
+  const config = join(install.dir, 'blackbox.json');
+  const http = {
+    method: 'POST',
+    body: '{"jsonrpc":"2.0","id":1,"method":"tools/list"}',
+    fail_if_body_not_matches_regexp: ['tool_29'],
+    tls_config: { ca_file: caFile },
+    preferred_ip_protocol: 'ip4',
+  };
+  writeFileSync(config, JSON.stringify({ modules: { mcp: { prober: 'http', http } } }));
+  const spare = await startServer(() => {});
+  await spare.close();
+  const child = spawn(program, [`--config.file=${config}`, `--web.listen-address=127.0.0.1:${spare.port}`], {
+    stdio: 'ignore',
+  });
+  cleanups.unshift(() => child.kill());
+  await sleep(1000);
+  async function run(urls) {
+    for (const url of urls) {
+      const metrics = await (
+        await fetch(`${spare.origin}/probe?module=mcp&target=${url}`, { headers: { 'accept-encoding': 'identity' } })
+      ).text();
+      if (!metrics.includes('probe_success 1')) throw new Error(`blackbox_exporter failed on ${url}`);
+    }
+  }
+  return { pid: child.pid, eras: ['stateless'], run };
+}
+
+/** They take turns, so that a busy machine slows all alike. The first two rounds warm them up. */
+async function race(contenders) {
+  const samples = {};
+  for (let round = -2; round < ROUNDS; round++) {
+    for (const [name, { pid, eras, run }] of Object.entries(contenders)) {
+      for (const era of eras) {
+        const before = cpuMsOf(pid);
+        await run(urlsOf(era));
+        samples[`${name} ${era}`] ??= [];
+        if (round >= 0) samples[`${name} ${era}`].push((cpuMsOf(pid) - before) / CHECKS);
+      }
+    }
+  }
+  return (name) => ERAS.map((era) => samples[`${name} ${era}`] && median(samples[`${name} ${era}`]));
+}
+
+/** Claim, probe, compare, judge and store, in a `serve` process on SQLite. */
+async function measureScheduled() {
+  const service = await install.serveForOperator(env);
+  for (let n = 0; n < MONITORS; n++) {
+    await service.call('POST', '/v1/monitors', { name: `m${n}`, url: fleet.url(ERAS[n % 2], n), interval: 5 });
+  }
+  await sleep(25_000);
+  const samples = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const before = { cpuMs: cpuMsOf(service.child.pid), served };
+    await sleep(5000);
+    samples.push((cpuMsOf(service.child.pid) - before.cpuMs) / (served - before.served));
+  }
+  await service.stop();
+  return median(samples);
+}
+
+try {
+  const blackbox = findProgram(['prometheus-blackbox-exporter', 'blackbox_exporter']);
+  const costOf = await race({
+    floor: await startContender('floor'),
+    sdk: await startContender('sdk'),
+    library: await startContender('library'),
+    ...(blackbox && { blackbox: await startBlackbox(blackbox) }),
+  });
+  const mixed = ([stateless, handshake]) => (stateless + handshake) / 2;
+  const cell = (value) => (value ? value.toFixed(2) : '-').padStart(11);
+  const print = (title, costs, both = mixed(costs)) => {
+    const ratios = [both / mixed(costOf('sdk')), both / mixed(costOf('floor'))];
+    console.log(title.padEnd(38) + [...costs, both, ...ratios].map(cell).join(''));
+  };
+  const heads = ['2026-07-28', 'handshake', 'mixed', 'of SDK', 'of floor'].map((head) => head.padStart(11));
+  console.log(`CPU ms for each check, Node ${process.version}`.padEnd(38) + heads.join(''));
+  print('Official SDK client, bare', costOf('sdk'));
+  print(blackbox ? 'blackbox_exporter' : 'blackbox_exporter (not installed)', costOf('blackbox'));
+  print('Floor: undici and a hash', costOf('floor'));
+  print('mcp-lookout library, repeated', costOf('library'));
+  print('mcp-lookout scheduled and stored', [null, null], await measureScheduled());
+  console.log('Targets: repeated at most 0.33 of the SDK; scheduled at most 0.40, with 0.33 as the goal.');
+} finally {
+  for (const cleanup of cleanups) await cleanup();
+  fleet.close();
+}
+
+const newer = process.env.NEWER_NODE;
+if (newer && newer !== process.execPath) {
+  const child = spawn(newer, ['--import', 'tsx', import.meta.filename], {
+    stdio: 'inherit',
+    env: { ...process.env, NEWER_NODE: '' },
+  });
+  process.exitCode = (await once(child, 'exit'))[0];
+}

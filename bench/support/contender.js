@@ -1,0 +1,79 @@
+// One way of checking a server, in a process of its own. Told `{ urls }`, it checks each and says so.
+import { hash } from 'node:crypto';
+import { createSecureContext } from 'node:tls';
+
+const JSON_POST = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+
+const CONTENDERS = {
+  /** The least that speaks to the server at all: the same requests through undici, and a hash of the list. */
+  async floor() {
+    const { Client } = await import('undici');
+    const connect = { secureContext: createSecureContext(), maxCachedSessions: 0 };
+    return async (url) => {
+      const { origin, pathname: path } = new URL(url);
+      const client = new Client(origin, { connect });
+      const send = (method, rpc, headers) =>
+        new Promise((resolve, reject) => {
+          const chunks = [];
+          client.dispatch(
+            { path, method, headers: { ...JSON_POST, ...headers }, body: rpc && JSON.stringify(rpc) },
+            {
+              onRequestStart() {},
+              onResponseStart() {},
+              onResponseData: (_, chunk) => chunks.push(chunk),
+              onResponseEnd: () => resolve(Buffer.concat(chunks)),
+              onResponseError: (_, error) => reject(error),
+            },
+          );
+        });
+      const session = path.includes('handshake') ? { 'mcp-session-id': 's' } : null;
+      if (session) await send('POST', { id: 1, method: 'initialize' });
+      if (session) await send('POST', { method: 'notifications/initialized' }, session);
+      const list = await send('POST', { id: 2, method: 'tools/list' }, session);
+      if (session) await send('DELETE', null, session);
+      await client.destroy();
+      return hash('sha256', list) && list.length > 30_000;
+    };
+  },
+
+  /** Connect, list, end the session. It is told each server's era, as our checker remembers it. */
+  async sdk() {
+    const { Client, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
+    const { Agent, fetch } = await import('undici');
+    const connect = { secureContext: createSecureContext(), maxCachedSessions: 0 };
+    return async (url) => {
+      const dispatcher = new Agent({ connect });
+      const transport = new StreamableHTTPClientTransport(new URL(url), {
+        fetch: (input, init) => fetch(input, { ...init, dispatcher }),
+      });
+      const options = url.includes('stateless') ? { versionNegotiation: { mode: 'auto' } } : {};
+      const client = new Client({ name: 'bench', version: '1.0.0' }, options);
+      await client.connect(transport);
+      const { tools } = await client.listTools();
+      await transport.terminateSession();
+      await client.close();
+      await dispatcher.destroy();
+      return tools.length === 30;
+    };
+  },
+
+  async library() {
+    const { createChecker } = await import('../../dist/library.js');
+    const checkers = new Map();
+    return async (url) => {
+      if (!checkers.has(url)) checkers.set(url, createChecker(url));
+      return (await checkers.get(url).check()).toolCount === 30;
+    };
+  },
+};
+
+const check = await CONTENDERS[process.argv[2]]();
+process.on('message', async ({ urls }) => {
+  const queue = [...urls];
+  const lane = async () => {
+    for (let url = queue.pop(); url; url = queue.pop()) if (!(await check(url))) throw new Error(`${url} failed`);
+  };
+  await Promise.all(Array.from({ length: 8 }, lane));
+  process.send('done');
+});
+process.send('ready');
