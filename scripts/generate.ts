@@ -3,10 +3,12 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { configJsonSchema } from '../src/hosts/node/config/json-schema.ts';
 import { d1MigrationFiles } from '../src/store/migrations.ts';
+import { clientsPage } from './docs/clients.ts';
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 const FILES: Record<string, () => string | Promise<string>> = {
+  'docs/clients.md': clientsPage,
   'schemas/mcp-lookout.schema.json': () => json(configJsonSchema()),
 };
 for (const [name, sql] of Object.entries(d1MigrationFiles())) FILES[`migrations/${name}`] = () => sql;

@@ -18,7 +18,7 @@ const rulesByClient = once(
   () => new Map(CLIENT_IDS.map((id) => [id, [...COMMON_RULES, ...CLIENTS[id].rules, ...gapsOf(CLIENTS[id])]])),
 );
 
-const isFirm = ({ strength }: Pick<Reason, 'strength'>): boolean => strength === 'code' || strength === 'doc';
+export const isFirm = ({ strength }: Pick<Reason, 'strength'>): boolean => strength === 'code' || strength === 'doc';
 export const isFatal = ({ effect }: Reason): boolean =>
   effect === 'server' || effect === 'request' || effect === 'sign-in';
 

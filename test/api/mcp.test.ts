@@ -58,6 +58,9 @@ describe.each(Object.keys(CLIENTS))('the official client %s', (kind) => {
     });
     expect(await call('get_uptime', { url, days: 7 })).toMatchObject({ days: 7, uptimePercent: 100, checks: 3 });
     expect(await call('get_known_tools', { url })).toMatchObject({ tools: target.tools, nextCursor: null });
+    expect(await call('connect_check', { url, client: 'claude-code' })).toMatchObject({
+      clients: [{ id: 'claude-code', verdict: 'works', setup: expect.stringContaining(url) }],
+    });
   });
 
   test('gets long lists in pages and long text cut, and is told so', async () => {

@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import { judgeClients } from '../src/compat/verdicts.ts';
+import { observe } from '../src/hosts/node/check.ts';
+import { connect } from '../src/hosts/node/connect.ts';
+import { runSdk } from '../test/compat/sdk-clients.ts';
+import { readInventories } from '../test/compat/support.ts';
+import { SAMPLE_TOOLS, startMcpServer } from '../test/support/mcp-server.ts';
+import { corpusDir } from '../test/support/needs.ts';
+
+const RUNS = 9;
+
+async function median(job, prepare = () => {}) {
+  const times = [];
+  for (let run = 0; run < RUNS; run++) {
+    const input = prepare();
+    const start = performance.now();
+    await job(input);
+    times.push(performance.now() - start);
+  }
+  return times.sort((a, b) => a - b)[RUNS >> 1];
+}
+
+async function measure(what, tools) {
+  const server = await startMcpServer({ era: 'both', tools });
+  const { result, evidence } = await observe(server.url, { thorough: true });
+  // A fresh copy each time, since the rules remember a list that they have searched.
+  const judging = await median(
+    (copy) => judgeClients({ result, evidence, tools: copy }),
+    () => structuredClone(tools),
+  );
+  const whole = await median(() => connect(server.url));
+  const peer = await median(() => runSdk('v1', server).then(() => runSdk('v2-auto', server)));
+  await server.close();
+  const ms = (value) => `${value.toFixed(1)} ms`.padStart(10);
+  console.log(
+    `${`${what}, ${tools.length} tools`.padEnd(36)} 12 verdicts ${ms(judging)}   connect ${ms(whole)}   running 2 SDK clients ${ms(peer)} (${(peer / whole).toFixed(1)}x)`,
+  );
+}
+
+await measure('a small server', SAMPLE_TOOLS);
+if (existsSync(corpusDir)) {
+  const { tools } = readInventories(corpusDir).reduce((a, b) => (b.tools.length > a.tools.length ? b : a));
+  await measure('the largest inventory', tools);
+  await measure(
+    'ten times that',
+    Array.from({ length: 10 }, (_, n) => tools.map((tool) => ({ ...tool, name: `${tool.name}_${n}` })))
+      .flat()
+      .map((tool) => structuredClone(tool)),
+  );
+} else console.log('The largest inventory is skipped: it needs the corpus in ../shared.');

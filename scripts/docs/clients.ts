@@ -1,0 +1,100 @@
+import type { Client, Rule } from '../../src/compat/client.ts';
+import { CLIENTS } from '../../src/compat/clients/all.ts';
+import { COMMON_RULES, gapsOf } from '../../src/compat/hazards.ts';
+
+const INTRODUCTION = `# Will it work in my client?
+
+<!-- Written by \`npm run generate\` from src/compat/. -->
+
+\`connect\` makes one thorough check without credentials, and judges what it saw by the rules on this page.
+
+\`\`\`sh
+mcp-lookout connect mcp.example.com/mcp                        # every client
+mcp-lookout connect mcp.example.com/mcp --client claude-code   # one, with the command that adds the server
+curl -s localhost:8787/v1/connect -d '{"url": "https://mcp.example.com/mcp", "client": "codex"}'
+\`\`\`
+
+\`\`\`js
+import { connect } from 'mcp-lookout';
+const { clients } = await connect('https://mcp.example.com/mcp', { clients: ['cursor'] });
+\`\`\`
+
+The MCP tool is \`connect_check\`. The service counts the check against the quota and stores nothing of it. The command
+exits with 1 when a client \`fails\`, unless the server is down; otherwise its status is that of [\`check\`](cli.md).
+
+## The result
+
+It is a check's result with \`clients\`, one entry for each:
+
+| Field | Meaning |
+|---|---|
+| \`id\`, \`name\`, \`version\` | The client, and the version that its rules describe |
+| \`verdict\` | See below |
+| \`reasons\` | The gravest first: \`rule\`, \`effect\`, \`message\`, \`fix\`, the \`tools\` (up to 20) or \`document\` at fault, \`source\`, \`date\`, \`strength\` |
+| \`signIn\` | \`none\`, \`token\`, \`cimd\` (client ID metadata document), \`dcr\` (dynamic registration), \`client_id\` (bring your own), or null |
+| \`setup\`, \`setupFormat\`, \`setupHint\` | The command or snippet; \`shell\`, \`json\`, \`toml\`, \`typescript\`, \`python\` or \`text\`; where it goes |
+
+| Verdict | When |
+|---|---|
+| \`works\` | No rule stands in the way. Behind OAuth this is about the way in: the tools cannot be seen, and registration is advertised, not tried |
+| \`needs_setup\` | You must bring a token or a client id, or switch on an option |
+| \`partial\` | Tools are lost (\`tool\`) or cut (\`cut\`) |
+| \`fails\` | No tools load (\`server\`), the model request fails (\`request\`), or sign-in cannot finish (\`sign-in\`) |
+| \`unknown\` | Such a failure is only reported; or the server does something that stops another client, and nothing is known for this one; or the check was cut short |
+
+Only a rule of strength \`code\` (the client's source) or \`doc\` (its vendor's word) says \`fails\`. One of strength
+\`report\` (an issue) or \`2nd\` (a third party's quotation) says "it is reported". A limit that was \`lifted\` never fires.
+The tests run both TypeScript SDKs against every test server and require the same outcome. The other clients are not run.
+
+The setup names the server after its own name, cut to 20 letters, digits and hyphens; limits on tool names count that
+name. It shows \`?YOUR_QUERY\` in place of a query string. Commands are quoted for a POSIX shell.
+
+## In a monitor
+
+\`\`\`yaml
+monitors:
+  - { name: docs, url: "https://mcp.example.com/mcp", clients: [claude-code, codex] }
+\`\`\`
+
+A \`drift\` incident opens when a listed client meets a rule that it did not meet before, and that keeps it from the server
+or from some tools: "This change stops it working in Codex CLI." \`drift_scope\` and \`drift_tools\` do not narrow this, and
+\`drift_mode: off\` turns it off. The incident closes when the server is mended, or when you accept all changes.
+
+An unchanged check costs no further request. When a check shows something new the next one is thorough, and so is each
+check while a client is affected. What only a thorough check can see is found within a day.
+`;
+
+const cell = (text: string): string => text.replace(/[|_$<>]/g, '\\$&');
+
+function ruleTable(rules: readonly Rule[]): string {
+  const rows = rules.map(({ id, when, effect, does, strength, source, date }) => {
+    const problems = [...new Set(when.map(({ problem }) => cell(problem)))].join('<br>');
+    return `| \`${id}\` | ${problems} | ${effect === 'fine' ? 'none' : effect} | ${cell(does)} | \`${strength}\` ${cell(source)} (${date}) |`;
+  });
+  return ['| Rule | When | Effect | The client… | Source |', '|---|---|---|---|---|', ...rows].join('\n');
+}
+
+const STATELESS_WORDS: Record<Client['stateless'], string> = {
+  preferred: 'It uses 2026-07-28 where that is offered.',
+  'opt-in': 'It uses 2026-07-28 only when told to; what would then go wrong is given as a note.',
+  no: 'It is judged by the `initialize` handshake.',
+  unknown: 'Whether it speaks 2026-07-28 is not known.',
+};
+
+function section(client: Client): string {
+  const gaps = gapsOf(client).map(({ id }) => id.replace('unknown-', ''));
+  return `## ${client.name}
+
+\`${client.id}\`: ${client.version}. ${STATELESS_WORDS[client.stateless]}
+
+${ruleTable(client.rules)}
+
+No rule, so \`unknown\` where it comes up: ${gaps.join(', ')}.
+`;
+}
+
+export function clientsPage(): string {
+  return [INTRODUCTION, `## Every client\n\n${ruleTable(COMMON_RULES)}\n`, ...Object.values(CLIENTS).map(section)].join(
+    '\n',
+  );
+}
