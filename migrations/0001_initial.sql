@@ -204,6 +204,19 @@ create index sessions_by_key on sessions (key_id, expires_at);
 
 create table sign_in_links (hash text primary key, expires_at bigint not null);
 
+create table status_pages (
+    id text primary key,
+    tenant_id text not null references tenants (id),
+    slug text not null unique,
+    title text not null,
+    description text not null,
+    managed integer not null,
+    created_at bigint not null,
+    monitor_ids text not null
+  );
+
+create index status_pages_by_tenant on status_pages (tenant_id, slug);
+
 create table listings (
     name text not null,
     endpoint_id text not null,

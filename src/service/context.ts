@@ -26,6 +26,14 @@ export interface Secrets {
 /** Give names and hosts, never a URL, a secret or a caller's address. An error goes under `err`. */
 export type Logger = Record<'debug' | 'info' | 'warn' | 'error', (fields: object, message: string) => void>;
 
+/** A note at the top of every page. */
+export interface Banner {
+  label: string;
+  text: string;
+  /** What has just happened to `subject`, whose page is at `href`. */
+  news?: { subject: string; text: string; href: string };
+}
+
 /** What a host lends the use cases. Each of them takes this first. */
 export interface Service {
   db: Database;
@@ -46,6 +54,8 @@ export interface Service {
   publicUrl: string;
   /** Whether this machine's own network works. Absent without `--canary-url`. */
   canary?: () => Promise<boolean>;
+  /** The demo sets it, to label its data. */
+  banner?: Banner;
   /** What this host cannot honour in a monitor's settings, by key. Absent where it can honour all. */
   unsupported?: (settings: MonitorSettings) => Record<string, string>;
 }

@@ -6,6 +6,7 @@ import { type HistoryTables, historySchema } from './schema/history.ts';
 import { type MonitorTables, monitorSchema } from './schema/monitors.ts';
 import type { Schema } from './schema/schema.ts';
 import { type SessionTables, sessionSchema } from './schema/sessions.ts';
+import { type StatusPageTables, statusPageSchema } from './schema/status-pages.ts';
 
 export interface Tables
   extends AccountTables,
@@ -14,6 +15,7 @@ export interface Tables
     EndpointTables,
     AlertTables,
     SessionTables,
+    StatusPageTables,
     CrawlTables {}
 
 /** In order of creation: a table comes after those it refers to. */
@@ -24,5 +26,6 @@ export const INITIAL_SCHEMAS: Schema[] = [
   endpointSchema,
   alertSchema,
   sessionSchema,
+  statusPageSchema,
   crawlSchema,
 ];

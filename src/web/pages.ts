@@ -5,6 +5,8 @@ import { endpointPages } from './pages/directory/endpoint.tsx';
 import { directoryPages } from './pages/directory/search.tsx';
 import { watchPages } from './pages/directory/watches.tsx';
 import { signInPages } from './pages/sign-in.tsx';
+import { statusPageAdminPages } from './pages/status/manage.tsx';
+import { publicStatusPages } from './pages/status/public.tsx';
 
 export const PAGES: Page[] = [
   // One line for each group.
@@ -14,4 +16,6 @@ export const PAGES: Page[] = [
   ...endpointPages,
   ...watchPages,
   ...botPages,
+  ...statusPageAdminPages,
+  ...publicStatusPages,
 ];

@@ -9,6 +9,7 @@ import { startService } from '../support/service.ts';
 const SAMPLES = {
   '/v1/monitors': (url) => ({ url }),
   '/v1/channels': (url) => ({ name: 'ops', type: 'webhook', url }),
+  '/v1/status-pages': () => ({ slug: 'main', monitors: [] }),
   '/v1/watches': async (url, service) => {
     await listInDirectory(service, url);
     return { url };

@@ -37,8 +37,11 @@ async function drain(server: Server, handlers: Set<Promise<void>>): Promise<void
   await Promise.allSettled(handlers);
 }
 
-/** Everything that `serve` runs. `url` is where it listens. */
-export async function startServer(settings: ServeSettings): Promise<Running & { service: Service; url: string }> {
+/** Everything that `serve` runs. `url` is where it listens. `prepare` runs before any job or request. */
+export async function startServer(
+  settings: ServeSettings,
+  prepare?: (service: Service) => Promise<void>,
+): Promise<Running & { service: Service; url: string }> {
   const log = createLogger(settings.logLevel, 1);
   const mailer = createMailer({ relay: relayOf(settings) });
   const service = await openService(settings.db, { log, mailer, privateRanges: settings.allowPrivate ?? [] });
@@ -68,6 +71,7 @@ export async function startServer(settings: ServeSettings): Promise<Running & { 
   try {
     const url = await listen(server, settings);
     service.publicUrl = settings.publicUrl ?? url;
+    await prepare?.(service);
     for (const start of BACKGROUND_JOBS) jobs.push(await start(service, settings));
     server.emit('started');
     log.info({ url }, `listening on ${url}`);

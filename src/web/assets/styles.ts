@@ -4,6 +4,7 @@ import { CLIENT_MATRIX } from './styles/clients.ts';
 import { DIRECTORY } from './styles/directory.ts';
 import { FORMS } from './styles/forms.ts';
 import { REPORTS } from './styles/reports.ts';
+import { STATUS } from './styles/status.ts';
 
 export const STYLES = [
   // One line for each sheet.
@@ -11,6 +12,7 @@ export const STYLES = [
   BLOCKS,
   FORMS,
   REPORTS,
+  STATUS,
   CLIENT_MATRIX,
   DIRECTORY,
 ].join('');

@@ -6,6 +6,7 @@ import type { Service, Tenant } from '../../../service/context.ts';
 import { ServiceError } from '../../../service/errors.ts';
 import { DeclarationError, type MonitorSync, planMonitorSync } from '../../../service/monitors/sync.ts';
 import { plansWith, storePlans } from '../../../service/plan-table.ts';
+import { assertDeclarable, syncStatusPages } from '../../../service/status-pages/sync.ts';
 import type { Path, Problem } from './document.ts';
 import { type Config, monitorKeyPath } from './load.ts';
 
@@ -27,6 +28,16 @@ function assertChannels(service: Service, tenant: Tenant, { channels, document }
     }
   });
   if (problems.length > 0) throw document.error(problems);
+}
+
+async function assertStatusPages(service: Service, tenant: Tenant, config: Config): Promise<void> {
+  const names = config.monitors.map(({ name }) => name);
+  for (const [index, page] of (config.status_pages ?? []).entries()) {
+    await assertDeclarable(service, tenant, page, names).catch((error) => {
+      const steps = (key: string): Path => key.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) : step));
+      throw config.document.error(problemsOf(error, (key) => ['status_pages', index, ...steps(key)]));
+    });
+  }
 }
 
 function planMonitors(service: Service, tenant: Tenant, config: Config, channels: Set<string>): Promise<MonitorSync> {
@@ -51,11 +62,13 @@ export async function applyConfig(service: Service, config: Config): Promise<Omi
     throw config.document.error(problemsOf(error, () => ['channels']));
   });
   const { apply: applyMonitors, ...counts } = await planMonitors(planned, tenant, config, channels.names);
+  await assertStatusPages(planned, tenant, config);
 
   await storePlans(db, config.plans ?? {});
   service.plans = planned.plans;
   await db.batch(channels.additions);
   await applyMonitors();
+  await syncStatusPages(service, tenant, config.status_pages ?? []);
   await db.batch(channels.removals);
   return counts;
 }

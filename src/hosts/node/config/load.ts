@@ -36,13 +36,17 @@ export function monitorKeyPath({ value }: ConfigDocument, index: number, key: st
   return inherited ? ['defaults', key] : ['monitors', index, key];
 }
 
-function repeatedNames(section: string, items: readonly { name: string }[]): Problem[] {
+function repeatedNames<Key extends string>(
+  section: string,
+  items: readonly Record<Key, string>[],
+  key: Key,
+): Problem[] {
   const seen = new Set<string>();
-  return items.flatMap(({ name }, index) => {
+  return items.flatMap(({ [key]: name }, index) => {
     const repeated = seen.has(name);
     seen.add(name);
     return repeated
-      ? [{ path: [section, index, 'name'], message: `two are named "${name}"; give each its own name` }]
+      ? [{ path: [section, index, key], message: `two are named "${name}"; give each its own ${key}` }]
       : [];
   });
 }
@@ -67,7 +71,11 @@ function parseSections(document: ConfigDocument, sections: JsonObject, environme
     }
   });
   const channels = (given.channels ?? []).map((channel) => ({ ...channel, name: channel.name ?? channel.type }));
-  problems.push(...repeatedNames('monitors', monitors), ...repeatedNames('channels', channels));
+  problems.push(
+    ...repeatedNames('monitors', monitors, 'name'),
+    ...repeatedNames('channels', channels, 'name'),
+    ...repeatedNames('status_pages', given.status_pages ?? [], 'slug'),
+  );
   if (problems.length > 0) throw document.error(problems);
   return { ...given, monitors, channels, secrets: [...variables.values], document };
 }

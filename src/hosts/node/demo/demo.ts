@@ -1,0 +1,115 @@
+import { json } from 'node:stream/consumers';
+import type { AlertEvent } from '../../../health/events.ts';
+import { parseRanges } from '../../../net/address.ts';
+import { createKey, defaultTenant } from '../../../service/accounts.ts';
+import { createChannel } from '../../../service/alerts/channels.ts';
+import type { Banner, Service } from '../../../service/context.ts';
+import { createSignInLink } from '../../../service/sessions.ts';
+import { createStatusPage } from '../../../service/status-pages/manage.ts';
+import type { Running } from '../repeat.ts';
+import { startServer } from '../server.ts';
+import type { ServeSettings } from '../settings.ts';
+import { HISTORY_DAYS, type MonitorIds, monitorWithHistory } from './history.ts';
+import { LOOPBACK, listenOnLoopback, type SampleServer, startSampleServer } from './sample-server.ts';
+import { SAMPLE_NAMES, type SampleName } from './samples.ts';
+import { ROUND_SECONDS, SCENES, type Scene } from './scenes.ts';
+
+export type DemoSettings = Pick<ServeSettings, 'host' | 'port' | 'publicUrl'>;
+
+export interface Audience {
+  /** A sample server has changed its ways. */
+  scene(scene: Scene): void;
+  /** The webhook receiver has been sent this. */
+  alert(event: AlertEvent): void;
+}
+
+export interface Demo extends Running {
+  signInLink: string;
+  statusPageUrl: string;
+  key: string;
+  /** Starts the scenes, which go round until the demo stops. */
+  play(audience: Audience): void;
+}
+
+const STATUS_PAGE = {
+  slug: 'demo',
+  title: 'Sample servers',
+  description: 'The MCP servers that our agents rely on.',
+  monitors: SAMPLE_NAMES,
+};
+
+function bannerOf(scene: Scene | undefined, ids: MonitorIds): Banner {
+  return {
+    label: 'Demo',
+    text: `The servers are samples, and their ${HISTORY_DAYS} days of history are sample data. What happens now is live.`,
+    news: scene && { subject: scene.server, text: scene.story, href: `/monitors/${ids[scene.server]}` },
+  };
+}
+
+function playScenes(perform: (scene: Scene) => void): Running {
+  let timers: NodeJS.Timeout[] = [];
+  function startRound(): void {
+    timers = SCENES.map((scene) => setTimeout(perform, scene.at * 1000, scene));
+    timers.push(setTimeout(startRound, ROUND_SECONDS * 1000));
+  }
+  startRound();
+  return { stop: async () => timers.forEach(clearTimeout) };
+}
+
+/** The whole service, on a database in memory, watching sample servers in this process. It writes no file. */
+export async function startDemo(settings: DemoSettings): Promise<Demo> {
+  const parts: Running[] = [];
+  async function stop(): Promise<void> {
+    for (const part of parts.toReversed()) await part.stop();
+  }
+  async function keep<Part extends Running>(starting: Promise<Part>): Promise<Part> {
+    const part = await starting;
+    parts.push(part);
+    return part;
+  }
+
+  try {
+    let audience: Audience | undefined;
+    const receiver = await keep(
+      listenOnLoopback(async (request, response) => {
+        // The channel page shows the address, so a browser may come by as well.
+        const event = request.headers['webhook-id'] ? await json(request).catch(() => null) : null;
+        if (event) audience?.alert(event as AlertEvent);
+        response.writeHead(event ? 204 : 400).end();
+      }),
+    );
+    const servers = {} as Record<SampleName, SampleServer>;
+    for (const name of SAMPLE_NAMES) servers[name] = await keep(startSampleServer(name));
+
+    let ids: MonitorIds;
+    async function populate(service: Service): Promise<void> {
+      const tenant = await defaultTenant(service);
+      await createChannel(service, tenant, { name: 'demo-terminal', type: 'webhook', url: receiver.origin });
+      ids = await monitorWithHistory(service, tenant, servers);
+      await createStatusPage(service, tenant, STATUS_PAGE);
+      service.banner = bannerOf(undefined, ids);
+    }
+    const own = { db: ':memory:', allowPrivate: parseRanges(`${LOOPBACK}/32`), logLevel: 'error' };
+    const { service } = await keep(startServer({ ...settings, ...own }, populate));
+
+    return {
+      signInLink: await createSignInLink(service),
+      statusPageUrl: `${service.publicUrl}/status/${STATUS_PAGE.slug}`,
+      key: (await createKey(service, await defaultTenant(service), 'Demo')).key,
+      stop,
+      play(watching) {
+        audience = watching;
+        parts.push(
+          playScenes((scene) => {
+            servers[scene.server].behave(scene.change);
+            service.banner = bannerOf(scene, ids);
+            watching.scene(scene);
+          }),
+        );
+      },
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

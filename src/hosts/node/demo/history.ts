@@ -1,0 +1,147 @@
+import { DAY_MS, HOUR_MS } from '../../../health/uptime.ts';
+import { deliverDue } from '../../../service/alerts/deliver.ts';
+import type { Service, Tenant } from '../../../service/context.ts';
+import { acceptDrift } from '../../../service/monitors/accept.ts';
+import { checkClaim, claimOne } from '../../../service/monitors/leases.ts';
+import { createMonitor, updateMonitor } from '../../../service/monitors/manage.ts';
+import { getMonitor } from '../../../service/monitors/views.ts';
+import type { Statement } from '../../../store/database.ts';
+import { LATENCY_KEEP_DAYS, saveLatency } from '../../../store/latencies.ts';
+import { moveSpanEnd, readSpans } from '../../../store/spans.ts';
+import type { SampleServer } from './sample-server.ts';
+import { type Behaviour, SAMPLE_NAMES, SAMPLES, type SampleName } from './samples.ts';
+import { notesTools, searchTools, weatherTools } from './tools.ts';
+
+// The past is played out by real checks of the sample servers on a clock that is wound back, so that its incidents,
+// changes and deliveries are what the service would have stored. Only latencies and counts of checks are made up.
+
+export const HISTORY_DAYS = 30;
+
+const MINUTE_MS = 60_000;
+/** A result stands for two intervals, so with a day's interval few checks cover the month. */
+const PAST_PACE = { interval: '1d', confirm_for: 30 };
+const QUIET_GAP_MS = 47 * HOUR_MS;
+const LIVE_PACE = { interval: 5, confirm_for: 2 };
+
+interface Episode {
+  server: SampleName;
+  daysAgo: number;
+  change: Partial<Behaviour>;
+  /** Until the server is back to normal, or the change is accepted. */
+  minutes: number;
+  accepted?: true;
+}
+
+const AT_FIRST: Partial<Record<SampleName, Partial<Behaviour>>> = {
+  'docs-search': { tools: searchTools({ languages: false }) },
+  weather: { tools: weatherTools({ period: 'the next days' }) },
+};
+
+const EPISODES: Episode[] = [
+  { server: 'payments', daysAgo: 26.3, change: { failure: 503 }, minutes: 7 },
+  { server: 'weather', daysAgo: 22.6, change: {}, minutes: 1, accepted: true },
+  { server: 'docs-search', daysAgo: 19.2, change: {}, minutes: 34, accepted: true },
+  { server: 'payments', daysAgo: 17.45, change: { failure: 'hang-up' }, minutes: 52 },
+  { server: 'crm', daysAgo: 13.7, change: { failure: 502 }, minutes: 4 },
+  { server: 'notes', daysAgo: 9.15, change: { tools: notesTools({ finder: 'search_notes' }) }, minutes: 95 },
+  { server: 'docs-search', daysAgo: 6.8, change: { failure: 502 }, minutes: 23 },
+  { server: 'payments', daysAgo: 4.1, change: { failure: 503 }, minutes: 11 },
+  { server: 'tickets', daysAgo: 2.4, change: { token: 'another-token' }, minutes: 41 },
+];
+
+type Servers = Record<SampleName, SampleServer>;
+export type MonitorIds = Record<SampleName, string>;
+
+interface Step {
+  at: number;
+  server: SampleName;
+  change?: Partial<Behaviour>;
+  accept?: true;
+}
+
+/** Three checks confirm a fault, and two its end. */
+function stepsOf({ server, daysAgo, change, minutes, accepted }: Episode, now: number): Step[] {
+  const start = Math.round(now - daysAgo * DAY_MS);
+  const end = start + minutes * MINUTE_MS;
+  return [
+    ...[0, 15_000, 30_000].map((later) => ({ at: start + later, server, change })),
+    { at: end, server, change: {}, accept: accepted },
+    { at: end + 15_000, server },
+  ];
+}
+
+function timeline(start: number, now: number): Step[] {
+  const times = Array.from({ length: Math.ceil((now - start) / QUIET_GAP_MS) }, (_, n) => start + n * QUIET_GAP_MS);
+  const quiet = SAMPLE_NAMES.flatMap((server) =>
+    times.map((at) => ({ at, server, change: at === start ? AT_FIRST[server] : undefined })),
+  );
+  return [...quiet, ...EPISODES.flatMap((episode) => stepsOf(episode, now))].sort((a, b) => a.at - b.at);
+}
+
+/** Slower in the working day, with a long tail now and then. */
+function madeUpLatencies({ db, now }: Service, id: string, typicalMs: number): Statement[] {
+  const periods = [
+    ['hour', HOUR_MS, LATENCY_KEEP_DAYS.hour * 24],
+    ['day', DAY_MS, HISTORY_DAYS],
+  ] as const;
+  return periods.flatMap(([period, length, count]) =>
+    Array.from({ length: count }, (_, index) => (Math.floor(now() / length) - count + index) * length).flatMap(
+      (start) => {
+        const median = typicalMs * (0.92 + 0.16 * Math.random() + 0.15 * Math.sin((2 * Math.PI * start) / DAY_MS));
+        const tail = median * (1.3 + 0.2 * Math.random() + 0.9 * Math.random() ** 12);
+        const [p50Ms, p95Ms, p99Ms, maxMs] = [median, tail, tail * 1.25, tail * 1.6].map(Math.round) as [
+          number,
+          number,
+          number,
+          number,
+        ];
+        return saveLatency(db, id, { period, start, checks: length / MINUTE_MS, p50Ms, p95Ms, p99Ms, maxMs });
+      },
+    ),
+  );
+}
+
+/** As if there had been a check each minute. */
+async function madeUpCounts({ db }: Service, subject: string): Promise<Statement[]> {
+  return (await readSpans(db, subject, 0)).map(({ startedAt, endsAt }) =>
+    moveSpanEnd(db, { subject, startedAt, endsAt, addChecks: Math.floor((endsAt - startedAt) / MINUTE_MS) }),
+  );
+}
+
+async function check(service: Service, id: string): Promise<void> {
+  const claim = await claimOne(service, id);
+  if (claim) await checkClaim(service, claim);
+}
+
+/** Makes a monitor for each sample server, with its history up to now. It must run before the scheduler does. */
+export async function monitorWithHistory(service: Service, tenant: Tenant, servers: Servers): Promise<MonitorIds> {
+  const now = service.now();
+  let time = now - HISTORY_DAYS * DAY_MS;
+  const past = { ...service, now: () => time };
+  const ids = {} as MonitorIds;
+  for (const name of SAMPLE_NAMES) {
+    const { settings, latencyMs } = SAMPLES[name];
+    ids[name] = (await createMonitor(past, tenant, { name, url: servers[name].url, ...PAST_PACE, ...settings })).id;
+    // Written first, since the summary of a period is never replaced.
+    await service.db.batch(madeUpLatencies(service, ids[name], latencyMs));
+  }
+
+  for (const { at, server, change, accept } of timeline(time, now)) {
+    time = at;
+    const id = ids[server];
+    if (change) servers[server].behave(change);
+    if (accept) await acceptDrift(past, tenant, id, { tools_hash: (await getMonitor(past, tenant, id)).toolsHash });
+    await check(past, id);
+    await deliverDue(past);
+  }
+
+  await Promise.all(
+    SAMPLE_NAMES.map(async (name) => {
+      servers[name].slowDown();
+      await updateMonitor(service, tenant, ids[name], LIVE_PACE);
+      await check(service, ids[name]);
+      await service.db.batch(await madeUpCounts(service, ids[name]));
+    }),
+  );
+  return ids;
+}

@@ -1,0 +1,93 @@
+import { selectMonitors } from '../../store/monitors.ts';
+import * as store from '../../store/status-pages.ts';
+import type { Service, Tenant } from '../context.ts';
+import { invalidFields, notFound, ServiceError } from '../errors.ts';
+import { isoTime } from '../history/read.ts';
+import { type Page, type PageQuery, toPage } from '../paging.ts';
+import { findMonitorIds, membersOf, newRow, SLUG_TAKEN, statusPageUrl } from './rows.ts';
+import type { StatusPage, StatusPageInput, StatusPagePatch } from './schemas.ts';
+
+const MAX_PAGES = 10;
+
+async function view(service: Service, row: store.StatusPageRow): Promise<StatusPage> {
+  const members = membersOf(row);
+  const names = new Map((await store.selectMemberNames(service.db, members)).map(({ id, name }) => [id, name]));
+  const monitorIds = members.ids.filter((id) => names.has(id));
+  return {
+    id: row.id,
+    slug: row.slug,
+    title: row.title,
+    description: row.description,
+    url: statusPageUrl(service, row.slug),
+    monitors: monitorIds.map((id) => names.get(id) as string),
+    monitorIds,
+    managed: row.managed === 1,
+    createdAt: isoTime(row.created_at),
+  };
+}
+
+async function ownRow({ db }: Service, tenant: Tenant, id: string): Promise<store.StatusPageRow> {
+  const row = await store.findStatusPage(db, tenant.id, id);
+  if (!row) throw notFound('status page');
+  return row;
+}
+
+async function editableRow(service: Service, tenant: Tenant, id: string): Promise<store.StatusPageRow> {
+  const row = await ownRow(service, tenant, id);
+  if (row.managed) throw new ServiceError('conflict', 'The config file declares this status page; change it there.');
+  return row;
+}
+
+export async function getStatusPage(service: Service, tenant: Tenant, id: string): Promise<StatusPage> {
+  return view(service, await ownRow(service, tenant, id));
+}
+
+export async function listStatusPages(service: Service, tenant: Tenant, query: PageQuery): Promise<Page<StatusPage>> {
+  const rows = await store.selectStatusPages(service.db, tenant.id, query.cursor ?? '', query.limit + 1);
+  const { items, nextCursor } = toPage(rows, query.limit, (last) => last.slug);
+  return { items: await Promise.all(items.map((row) => view(service, row))), nextCursor };
+}
+
+/** The tenant's monitors by name, or null if there are more than `most`. */
+export async function monitorChoices(
+  { db }: Service,
+  tenant: Tenant,
+  most: number,
+): Promise<{ id: string; name: string }[] | null> {
+  const rows = await selectMonitors(db, tenant.id, { troubleFirst: false, limit: most + 1 });
+  return rows.length > most ? null : rows.map(({ id, name }) => ({ id, name }));
+}
+
+export async function createStatusPage(service: Service, tenant: Tenant, input: StatusPageInput): Promise<StatusPage> {
+  const { db } = service;
+  const row = newRow(service, tenant, input, await findMonitorIds(service, tenant, input.monitors));
+  const most = tenant.plan === 'unlimited' ? Infinity : MAX_PAGES;
+  if (await db.attempt([store.insertStatusPage(db, row, most)])) return view(service, row);
+  if (await store.findBySlug(db, row.slug)) throw invalidFields({ slug: SLUG_TAKEN });
+  throw new ServiceError('plan_limit', `This plan allows ${MAX_PAGES} status pages.`);
+}
+
+export async function updateStatusPage(
+  service: Service,
+  tenant: Tenant,
+  id: string,
+  { slug, title, description, monitors }: StatusPagePatch,
+): Promise<StatusPage> {
+  const row = await editableRow(service, tenant, id);
+  const shown = new Set(membersOf(row).ids);
+  const ids = monitors && (await findMonitorIds(service, tenant, monitors, (monitor) => shown.has(monitor.id)));
+  const changes = {
+    slug,
+    title: title === null ? (slug ?? row.slug) : title,
+    description: description === null ? '' : description,
+    monitor_ids: ids && JSON.stringify(ids),
+  };
+  const updated = await service.db.attempt([store.updateStatusPage(service.db, row, changes)]);
+  const page = await getStatusPage(service, tenant, id);
+  if (!updated) throw invalidFields({ slug: SLUG_TAKEN });
+  return page;
+}
+
+export async function deleteStatusPage(service: Service, tenant: Tenant, id: string): Promise<void> {
+  await service.db.write(store.deleteStatusPage(service.db, await editableRow(service, tenant, id)));
+}

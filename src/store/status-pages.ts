@@ -1,0 +1,147 @@
+import { sql } from 'kysely';
+import { type Database, required, type Statement } from './database.ts';
+import type { IncidentRow } from './incidents.ts';
+import type { MonitorRow } from './monitors.ts';
+import { textList } from './queries.ts';
+import type { Tables } from './tables.ts';
+
+export type StatusPageRow = Tables['status_pages'];
+
+const pages = (db: Database) => db.query.selectFrom('status_pages').selectAll();
+
+export function findStatusPage(db: Database, tenantId: string, id: string): Promise<StatusPageRow | undefined> {
+  return db.first(pages(db).where('tenant_id', '=', tenantId).where('id', '=', id));
+}
+
+/** Of any tenant. */
+export function findBySlug(db: Database, slug: string): Promise<StatusPageRow | undefined> {
+  return db.first(pages(db).where('slug', '=', slug));
+}
+
+export function selectStatusPages(
+  db: Database,
+  tenantId: string,
+  afterSlug: string,
+  limit: number,
+): Promise<StatusPageRow[]> {
+  return db.all(pages(db).where('tenant_id', '=', tenantId).where('slug', '>', afterSlug).orderBy('slug').limit(limit));
+}
+
+/** Undoes its batch if the slug is taken, or the tenant has `most` pages. */
+export function insertStatusPage(db: Database, row: StatusPageRow, most: number): Statement {
+  const count = sql`(select count(*) from status_pages where tenant_id = ${row.tenant_id})`;
+  return required(
+    db.query
+      .insertInto('status_pages')
+      .columns(Object.keys(row) as (keyof StatusPageRow)[])
+      .expression(
+        sql`select ${sql.join(Object.values(row))} where ${most === Infinity ? sql`true` : sql`${count} < ${most}`}`,
+      )
+      .onConflict((conflict) => conflict.doNothing()),
+  );
+}
+
+/** Undoes its batch if another page has the new slug. */
+export function updateStatusPage(db: Database, row: StatusPageRow, changes: Partial<StatusPageRow>): Statement {
+  const { slug = row.slug } = changes;
+  return required(
+    db.query
+      .updateTable('status_pages')
+      .set({ tenant_id: row.tenant_id, ...changes })
+      .where('tenant_id', '=', row.tenant_id)
+      .where('id', '=', row.id)
+      .where(sql<boolean>`not exists (select 1 from status_pages where slug = ${slug} and id <> ${row.id})`),
+  );
+}
+
+export function deleteStatusPage(db: Database, { tenant_id, id }: StatusPageRow): Statement {
+  return db.query.deleteFrom('status_pages').where('tenant_id', '=', tenant_id).where('id', '=', id);
+}
+
+export function deleteManagedExcept(db: Database, tenantId: string, slugs: readonly string[]): Statement {
+  return db.query
+    .deleteFrom('status_pages')
+    .where('tenant_id', '=', tenantId)
+    .where('managed', '=', 1)
+    .where('slug', 'not in', textList(db, slugs));
+}
+
+export type MonitorName = Pick<MonitorRow, 'id' | 'name' | 'managed'>;
+
+/** The monitors that have one of these as their name or id. */
+export function selectReferenced(
+  db: Database,
+  tenantId: string,
+  references: readonly string[],
+): Promise<MonitorName[]> {
+  const list = textList(db, references);
+  return db.all(
+    db.query
+      .selectFrom('monitors')
+      .select(['id', 'name', 'managed'])
+      .where('tenant_id', '=', tenantId)
+      .where(({ or, eb }) => or([eb('name', 'in', list), eb('id', 'in', list)])),
+  );
+}
+
+/** Some monitors of one tenant. An id whose monitor was deleted matches nothing. */
+export interface Members {
+  tenantId: string;
+  ids: readonly string[];
+}
+
+function members(db: Database, { tenantId, ids }: Members) {
+  // Without the `||`, SQLite would walk all of the tenant's monitors by an index rather than look these up.
+  return db.query
+    .selectFrom('monitors')
+    .where('monitors.id', 'in', textList(db, ids))
+    .where(sql`tenant_id || ''`, '=', tenantId);
+}
+
+export function selectMemberNames(db: Database, of: Members): Promise<Pick<MonitorRow, 'id' | 'name'>[]> {
+  return db.all(members(db, of).select(['id', 'name']));
+}
+
+export type MemberRow = Pick<MonitorRow, 'id' | 'tenant_id' | 'input' | 'progress'>;
+
+export function selectMembers(db: Database, of: Members, name?: string): Promise<MemberRow[]> {
+  const select = members(db, of).select(['id', 'tenant_id', 'input', 'progress']);
+  return db.all(name === undefined ? select : select.where('name', '=', name));
+}
+
+export function countMembersByRank(db: Database, of: Members): Promise<{ state_rank: number; count: number }[]> {
+  return db.all(
+    members(db, of)
+      .select(['state_rank', sql<number>`count(*)`.as('count')])
+      .groupBy('state_rank'),
+  );
+}
+
+export type MemberIncident = Pick<IncidentRow, 'id' | 'status' | 'started_at' | 'confirmed_at' | 'ended_at'> & {
+  name: string;
+};
+
+/** Those that were open at `since` or later: the open ones first, then the newest. */
+export async function selectMemberIncidents(
+  db: Database,
+  of: Members,
+  since: number,
+  limit: number,
+): Promise<MemberIncident[]> {
+  const order = sql`case when ended_at is null then 0 else 1 end, started_at desc`;
+  const latest = db.query
+    .selectFrom('incidents')
+    .selectAll()
+    .where('monitor_id', 'in', textList(db, of.ids))
+    .where(sql<boolean>`coalesce(ended_at, ${since}) >= ${since}`)
+    .orderBy(order)
+    .limit(limit);
+  return db.all(
+    db.query
+      .selectFrom(latest.as('latest'))
+      .innerJoin('monitors', 'monitors.id', 'latest.monitor_id')
+      .select(['latest.id', 'name', 'status', 'started_at', 'confirmed_at', 'ended_at'])
+      .where(sql`tenant_id || ''`, '=', of.tenantId)
+      .orderBy(order),
+  );
+}

@@ -1,0 +1,23 @@
+import type { Banner as BannerData } from '../../service/context.ts';
+import { type Html, Live } from './blocks.tsx';
+
+/** The news is left out of a bare page, which is for the public. */
+export function Banner({ banner, bare }: { banner: BannerData | undefined; bare?: boolean }): Html | null {
+  if (!banner) return null;
+  const news = bare ? undefined : banner.news;
+  return (
+    <Live id="banner">
+      <div class="banner">
+        <strong class="banner-label">{banner.label}</strong>
+        <div>
+          {news && (
+            <p>
+              <a href={news.href}>{news.subject}</a> {news.text}
+            </p>
+          )}
+          <p class="muted small">{banner.text}</p>
+        </div>
+      </div>
+    </Live>
+  );
+}

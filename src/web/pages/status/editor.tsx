@@ -1,0 +1,73 @@
+import type { Service, Tenant } from '../../../service/context.ts';
+import { parseInput } from '../../../service/errors.ts';
+import { monitorChoices } from '../../../service/status-pages/manage.ts';
+import { type StatusPage, type StatusPageInput, statusPageInputSchema } from '../../../service/status-pages/schemas.ts';
+import { Card, type Html } from '../../components/blocks.tsx';
+import { ChoicesField, Form, type Options, TextField } from '../../components/form.tsx';
+import { visible } from '../../format.ts';
+import type { Problem } from '../../respond.ts';
+
+/** With more monitors than this, names are typed rather than ticked. */
+const MOST_CHOICES = 200;
+
+export function inputOf(form: URLSearchParams): StatusPageInput {
+  const lines = form.getAll('monitors').flatMap((value) => value.split('\n'));
+  return parseInput(statusPageInputSchema, {
+    slug: form.get('slug') ?? '',
+    title: form.get('title')?.trim() || undefined,
+    description: form.get('description')?.replaceAll('\r\n', '\n') ?? '',
+    monitors: lines.filter((line) => line.trim()),
+  });
+}
+
+function savedValues({ slug, title, description, monitors, monitorIds }: StatusPage, ticked: boolean): URLSearchParams {
+  const chosen = ticked ? monitorIds : [monitors.join('\n')];
+  const pairs = [...Object.entries({ slug, title, description }), ...chosen.map((value) => ['monitors', value])];
+  return new URLSearchParams(pairs);
+}
+
+/** Those on the page come first and in its order, so that saving keeps the order. */
+function optionsOf(choices: { id: string; name: string }[], { monitorIds = [] }: Partial<StatusPage> = {}): Options {
+  const place = (id: string): number => (monitorIds.includes(id) ? monitorIds.indexOf(id) : monitorIds.length);
+  return choices.toSorted((a, b) => place(a.id) - place(b.id)).map(({ id, name }) => [id, visible(name)]);
+}
+
+const PUBLISHED = 'Anyone can see their names, states, uptime and incident times; never a URL or a tool.';
+
+function MonitorsField({ options }: { options: Options | null }): Html {
+  if (!options) return <TextField name="monitors" label="Monitors" rows={8} hint={`One name a line. ${PUBLISHED}`} />;
+  const hint = options.length > 0 ? PUBLISHED : 'You have no monitors yet. You can add them to this page later.';
+  return <ChoicesField name="monitors" label="Monitors" options={options} hint={hint} />;
+}
+
+export interface Draft {
+  saved?: StatusPage;
+  /** What was sent and refused. */
+  form?: URLSearchParams;
+  problem?: Problem;
+}
+
+export async function editor(service: Service, tenant: Tenant, { saved, form, problem }: Draft): Promise<Html> {
+  const choices = await monitorChoices(service, tenant, MOST_CHOICES);
+  const values = form ?? (saved && savedValues(saved, choices !== null));
+  return (
+    <Card>
+      <Form action={`/status-pages/${saved?.id ?? 'new'}`} class="stack" values={values} problem={problem}>
+        <div class="fields">
+          <TextField name="title" label="Title" placeholder="Our servers" autofocus={!saved && !problem} />
+          <TextField name="slug" label="Slug" placeholder="main" required hint={`${service.publicUrl}/status/SLUG`} />
+        </div>
+        <TextField name="description" label="Description" hint="Optional. Shown below the title." rows={2} />
+        <MonitorsField options={choices && optionsOf(choices, saved)} />
+        <div class="actions">
+          <button type="submit" class="button primary">
+            {saved ? 'Save' : 'Publish'}
+          </button>
+          <a class="button" href="/status-pages">
+            Cancel
+          </a>
+        </div>
+      </Form>
+    </Card>
+  );
+}

@@ -1,0 +1,160 @@
+import type { Service, Tenant } from '../../../service/context.ts';
+import type { Page } from '../../../service/paging.ts';
+import * as pages from '../../../service/status-pages/manage.ts';
+import type { StatusPage } from '../../../service/status-pages/schemas.ts';
+import { Card, CodeBlock, Empty, type Html, Notice, PageHeading, Pager, Table } from '../../components/blocks.tsx';
+import { ActionButton } from '../../components/form.tsx';
+import { plural, visible } from '../../format.ts';
+import { page, type View } from '../../page.ts';
+import { attempt, redirect } from '../../respond.ts';
+import { type Draft, editor, inputOf } from './editor.tsx';
+
+const section = 'status-pages';
+const back = { href: '/status-pages', label: 'Status pages' };
+const PAGES_AT_ONCE = 50;
+const BADGES_SHOWN = 10;
+
+function listView({ items, nextCursor }: Page<StatusPage>): View {
+  const add = (
+    <a class="button primary" href="/status-pages/new">
+      New status page
+    </a>
+  );
+  const rows = items.map(({ id, slug, title, monitors, managed }) => [
+    <>
+      <a href={`/status-pages/${id}`}>{visible(title)}</a> {managed && <span class="tag">config file</span>}
+    </>,
+    <a href={`/status/${slug}`}>/status/{slug}</a>,
+    plural(monitors.length, 'monitor'),
+  ]);
+  const body =
+    items.length === 0 ? (
+      <Empty title="No status pages yet" level="h1">
+        <p>Show the people who rely on your servers whether they are up, with a feed and badges for your README.</p>
+        {add}
+      </Empty>
+    ) : (
+      <>
+        <PageHeading title="Status pages" lead="Public pages, each with a feed and badges.">
+          {add}
+        </PageHeading>
+        <Card>
+          <Table columns={['Title', 'Public address', 'Shows']} rows={rows} />
+        </Card>
+        <Pager nextCursor={nextCursor} />
+      </>
+    );
+  return { title: 'Status pages', section, body };
+}
+
+function Badges({ slug, url, monitors }: StatusPage): Html {
+  return (
+    <Card title="Badges">
+      <p class="muted">
+        Markdown for a README. Add <code>?show=uptime</code> to the image's address for the uptime.
+        {monitors.length > BADGES_SHOWN && ' Every monitor on the page has one like these.'}
+      </p>
+      {monitors.slice(0, BADGES_SHOWN).map((name) => {
+        // A bracket would end the Markdown link.
+        const file = `${encodeURIComponent(name).replaceAll('(', '%28').replaceAll(')', '%29')}.svg`;
+        return (
+          <div class="stack tight">
+            <div class="actions">
+              <img src={`/status/${slug}/${file}`} alt={`State of ${visible(name)}`} height="20" />
+              <img src={`/status/${slug}/${file}?show=uptime`} alt={`Uptime of ${visible(name)}`} height="20" />
+            </div>
+            <CodeBlock text={`[![Status](${url}/${file})](${url})`} copy />
+          </div>
+        );
+      })}
+    </Card>
+  );
+}
+
+async function newView(service: Service, tenant: Tenant, draft: Draft): Promise<View> {
+  const title = 'New status page';
+  const body = (
+    <div class="medium stack">
+      <PageHeading title={title} back={back} />
+      {await editor(service, tenant, draft)}
+    </div>
+  );
+  return { title, section, status: draft.problem?.status, body };
+}
+
+async function savedView(service: Service, tenant: Tenant, id: string, draft: Draft): Promise<View> {
+  const saved = await pages.getStatusPage(service, tenant, id);
+  const title = visible(saved.title);
+  const body = (
+    <div class="medium stack">
+      <PageHeading title={title} lead={saved.url} back={back}>
+        <a class="button" href={`/status/${saved.slug}`}>
+          View the page
+        </a>
+        {!saved.managed && (
+          <ActionButton
+            action={`/status-pages/${id}/delete`}
+            kind="danger"
+            confirm="Delete this status page? Its feed and badges stop working. The monitors stay."
+          >
+            Delete
+          </ActionButton>
+        )}
+      </PageHeading>
+      {saved.managed ? (
+        <Notice tone="info">The config file declares this page. Change it there.</Notice>
+      ) : (
+        await editor(service, tenant, { ...draft, saved })
+      )}
+      {saved.monitors.length > 0 && <Badges {...saved} />}
+    </div>
+  );
+  return { title, section, status: draft.problem?.status, body };
+}
+
+export const statusPageAdminPages = [
+  page({
+    path: '/status-pages',
+    access: 'session',
+    handle: async ({ service, tenant, query }) =>
+      listView(await pages.listStatusPages(service, tenant, { cursor: query.cursor, limit: PAGES_AT_ONCE })),
+  }),
+  page({ path: '/status-pages/new', access: 'session', handle: ({ service, tenant }) => newView(service, tenant, {}) }),
+  page({
+    method: 'post',
+    path: '/status-pages/new',
+    access: 'session',
+    async handle({ service, tenant, form }) {
+      const { value, problem } = await attempt(service, () => pages.createStatusPage(service, tenant, inputOf(form)));
+      if (problem) return newView(service, tenant, { form, problem });
+      return redirect(`/status-pages/${value.id}`, { notice: 'The status page is public now.' });
+    },
+  }),
+  page({
+    path: '/status-pages/:id',
+    access: 'session',
+    handle: ({ service, tenant, params }) => savedView(service, tenant, params.id, {}),
+  }),
+  page({
+    method: 'post',
+    path: '/status-pages/:id',
+    access: 'session',
+    async handle({ service, tenant, params: { id }, form }) {
+      const { problem } = await attempt(service, () => {
+        const { title = null, ...rest } = inputOf(form);
+        return pages.updateStatusPage(service, tenant, id, { title, ...rest });
+      });
+      if (problem) return savedView(service, tenant, id, { form, problem });
+      return redirect(`/status-pages/${id}`, { notice: 'Saved.' });
+    },
+  }),
+  page({
+    method: 'post',
+    path: '/status-pages/:id/delete',
+    access: 'session',
+    async handle({ service, tenant, params }) {
+      await pages.deleteStatusPage(service, tenant, params.id);
+      return redirect('/status-pages', { notice: 'The status page was deleted.' });
+    },
+  }),
+];
