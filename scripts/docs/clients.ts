@@ -1,6 +1,7 @@
 import type { Client, Rule } from '../../src/compat/client.ts';
 import { CLIENTS } from '../../src/compat/clients/all.ts';
 import { COMMON_RULES, gapsOf } from '../../src/compat/hazards.ts';
+import { GAP_PREFIX } from '../../src/compat/vocabulary.ts';
 
 const INTRODUCTION = `# Will it work in my client?
 
@@ -82,7 +83,7 @@ const STATELESS_WORDS: Record<Client['stateless'], string> = {
 };
 
 function section(client: Client): string {
-  const gaps = gapsOf(client).map(({ id }) => id.replace('unknown-', ''));
+  const gaps = gapsOf(client).map(({ id }) => id.slice(GAP_PREFIX.length));
   return `## ${client.name}
 
 \`${client.id}\`: ${client.version}. ${STATELESS_WORDS[client.stateless]}

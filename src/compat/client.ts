@@ -1,6 +1,6 @@
 import type { Condition } from './conditions/condition.ts';
 import type { Connection, Setup } from './setup.ts';
-import type { ClientId, Effect, Strength } from './vocabulary.ts';
+import { type ClientId, type Effect, GAP_WORDS, type Strength } from './vocabulary.ts';
 
 export interface Citation {
   strength: Strength;
@@ -44,7 +44,7 @@ const USUAL_WORDS: Record<RuleEffect, string> = {
   tool: 'drops those tools',
   cut: 'cuts them short',
   setup: 'needs one from you',
-  unknown: 'may or may not cope: that is not known',
+  unknown: GAP_WORDS,
   note: 'carries on',
   fine: 'copes',
   lifted: 'copes now',
@@ -71,3 +71,6 @@ export const code = citing('code');
 export const doc = citing('doc');
 export const report = citing('report');
 export const secondHand = citing('2nd');
+
+/** For what is unknown: where the answer was looked for. */
+export const notIn = (citation: Citation): Citation => ({ ...citation, source: `Not covered by ${citation.source}` });

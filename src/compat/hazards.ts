@@ -1,4 +1,4 @@
-import { type Client, cite, doc, type Rule } from './client.ts';
+import { type Client, cite, doc, notIn, type Rule } from './client.ts';
 import { type Condition, onlyIf } from './conditions/condition.ts';
 import { malformedGreeting } from './conditions/greeting.ts';
 import * as protocol from './conditions/protocol.ts';
@@ -7,7 +7,9 @@ import * as schemas from './conditions/schemas.ts';
 import * as signIn from './conditions/sign-in.ts';
 import * as tools from './conditions/tools.ts';
 
-const SPECIFICATION = doc('2026-07-28', 'The MCP specification');
+import { GAP_PREFIX } from './vocabulary.ts';
+
+const SPECIFICATION = doc('2026-07-28', 'The check, read by the MCP specification');
 
 /** What holds for every client. */
 export const COMMON_RULES: readonly Rule[] = cite(
@@ -90,6 +92,6 @@ export const HAZARDS: readonly Condition[] = [
 export function gapsOf(client: Client): Rule[] {
   const covered = new Set(client.rules.flatMap(({ when }) => when.map(({ topic }) => topic)));
   return HAZARDS.filter(({ topic }) => !covered.has(topic)).flatMap((hazard) =>
-    cite(client.basis, [`unknown-${hazard.topic}`, hazard, 'unknown']),
+    cite(notIn(client.basis), [GAP_PREFIX + hazard.topic, hazard, 'unknown']),
   );
 }

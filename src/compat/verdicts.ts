@@ -23,17 +23,25 @@ export const isFatal = ({ effect }: Reason): boolean =>
   effect === 'server' || effect === 'request' || effect === 'sign-in';
 
 /** The first row that a reason fits gives its verdict, and the reason that fits the earliest row gives the client's. */
-const RANKS: [Verdict, (reason: Reason) => boolean][] = [
+const RANKS: [Verdict, (reason: Reason, condition: Condition) => boolean][] = [
   ['fails', (reason) => isFatal(reason) && isFirm(reason)],
   // What may stop the connection outweighs what would happen after it.
-  ['unknown', (reason) => isFatal(reason) || (reason.effect === 'unknown' && reason.tools.length === 0)],
+  [
+    'unknown',
+    (reason, { incidental }) =>
+      isFatal(reason) || (reason.effect === 'unknown' && reason.tools.length === 0 && !incidental),
+  ],
   ['partial', ({ effect }) => effect === 'tool' || effect === 'cut'],
   ['needs_setup', ({ effect }) => effect === 'setup'],
   ['unknown', ({ effect }) => effect === 'unknown'],
   ['works', () => true],
 ];
 
-const rankOf = (reason: Reason): number => RANKS.findIndex(([, fits]) => fits(reason));
+interface Ranked {
+  reason: Reason;
+  /** A row of `RANKS`. */
+  rank: number;
+}
 
 function reasonFor(rule: Rule, effect: Effect, { problem, fix }: Condition, hit: Hit, client: Client): Reason {
   const { id, does, source, date, strength } = rule;
@@ -60,21 +68,25 @@ function reasonFor(rule: Rule, effect: Effect, { problem, fix }: Condition, hit:
   };
 }
 
-function reasonsIn(view: View): Reason[] {
-  const reasons: Reason[] = [];
+/** The gravest first. */
+function reasonsIn(view: View): Ranked[] {
+  const ranked: Ranked[] = [];
   for (const rule of rulesByClient().get(view.client.id) ?? []) {
     if (rule.effect === 'fine' || rule.effect === 'lifted') continue;
     for (const condition of rule.when) {
       const hit = condition.find(view);
-      if (hit) reasons.push(reasonFor(rule, rule.effect, condition, hit === true ? {} : hit, view.client));
+      if (!hit) continue;
+      const reason = reasonFor(rule, rule.effect, condition, hit === true ? {} : hit, view.client);
+      ranked.push({ reason, rank: RANKS.findIndex(([, fits]) => fits(reason, condition)) });
     }
   }
-  return reasons;
+  return ranked.sort((a, b) => a.rank - b.rank || EFFECTS.indexOf(a.reason.effect) - EFFECTS.indexOf(b.reason.effect));
 }
 
 /** What would go wrong besides, were 2026-07-28 switched on in a client that does without it. */
 function optInNotes(view: View, known: readonly Reason[]): Reason[] {
   return reasonsIn(view)
+    .map(({ reason }) => reason)
     .filter(({ rule, effect }) => effect !== 'note' && !known.some((reason) => reason.rule === rule))
     .map((reason) => ({ ...reason, effect: 'note', message: `Only with 2026-07-28 switched on: ${reason.message}` }));
 }
@@ -85,7 +97,8 @@ export function judgeClients(subject: Subject, ids: readonly ClientId[] = CLIENT
   return [...new Set(ids)].map((id) => {
     const client = CLIENTS[id];
     const view = viewOf(client, eraOf(subject, client));
-    const reasons = reasonsIn(view);
+    const ranked = reasonsIn(view);
+    const reasons = ranked.map(({ reason }) => reason);
     if (client.stateless === 'opt-in' && view.era === 'handshake') {
       const switchedOn = viewOf(
         { ...client, stateless: 'preferred' },
@@ -93,13 +106,12 @@ export function judgeClients(subject: Subject, ids: readonly ClientId[] = CLIENT
       );
       reasons.push(...optInNotes(switchedOn, reasons));
     }
-    reasons.sort((a, b) => rankOf(a) - rankOf(b) || EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect));
     const setup = client.setup(connectionOf(view));
     return {
       id,
       name: client.name,
       version: client.version,
-      verdict: (reasons[0] && RANKS[rankOf(reasons[0])]?.[0]) ?? 'works',
+      verdict: (ranked[0] && RANKS[ranked[0].rank]?.[0]) ?? 'works',
       reasons,
       signIn: view.route,
       setup: setup.text,

@@ -54,3 +54,7 @@ export const STRENGTH_WORDS: Record<Strength, string> = {
   report: 'Report',
   '2nd': 'Second hand',
 };
+
+/** Starts the id of a rule that stands in for one that a client lacks. */
+export const GAP_PREFIX = 'unknown-';
+export const GAP_WORDS = 'may or may not cope: that is not known';

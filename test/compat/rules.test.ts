@@ -163,7 +163,7 @@ const CASES = [
   [
     'a boolean schema',
     wild('schema-boolean'),
-    { 'gemini-cli': 'fails ge-list-shape', 'python-sdk': 'fails py-boolean', 'claude-code': 'unknown cc-boolean' },
+    { 'gemini-cli': 'fails ge-list-shape', 'python-sdk': 'works', 'claude-code': 'unknown cc-boolean' },
   ],
   ['one in both eras', withTool('a', { b: true }), { 'gemini-cli': 'fails ge-list-shape', 'python-sdk': 'works' }],
   ['a draft-07 output', wild('schema-draft07-output'), { claude: 'partial cl-draft07', 'typescript-sdk-2': 'works' }],

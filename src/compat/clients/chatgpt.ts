@@ -1,4 +1,4 @@
-import { type Client, cite, doc, report, secondHand } from '../client.ts';
+import { type Client, cite, doc, notIn, report, secondHand } from '../client.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
@@ -17,15 +17,15 @@ export const chatgpt: Client = {
   oauth: { cimd: ['none', 'private_key_jwt'] },
   basis: GUIDE,
   rules: [
+    ...cite(notIn(GUIDE), [
+      'gpt-address',
+      reach.privateAddress,
+      'unknown',
+      "calls from OpenAI's network, so try again with the address that it will use",
+    ]),
     ...cite(
       GUIDE,
       ['gpt-transport', protocol.legacySse, 'fine'],
-      [
-        'gpt-address',
-        reach.privateAddress,
-        'unknown',
-        "calls from OpenAI's network, so try again with the address that it will use",
-      ],
       ['gpt-readonly', tools.noReadOnlyHint, 'note', 'treats it as a write action'],
     ),
     ...cite(

@@ -31,7 +31,7 @@ export const claudeCode: Client = {
       'cc-page',
       protocol.laterPages,
       'lifted',
-      'read only the first before 2.1.144',
+      'read only the first page before 2.1.144',
     ]),
     ...cite(
       secondHand('2026-09', 'An edited copy of code.claude.com/docs/en/mcp for 2.1.300'),

@@ -70,7 +70,7 @@ export const claude: Client = {
       'cl-page',
       protocol.laterPages,
       'tool',
-      'reads only the first',
+      'reads only the first page',
     ]),
     ...cite(report('2026-07', 'anthropics/claude-ai-mcp#587'), [
       'cl-count',

@@ -40,7 +40,7 @@ export const cursor: Client = {
       'cu-page',
       protocol.laterPages,
       'tool',
-      'reads only the first',
+      'reads only the first page',
     ]),
     ...cite(report('2025-07', 'empires-security/mcp-oauth2-aws-cognito#9'), [
       'cu-pkce',

@@ -1,4 +1,4 @@
-import { type Client, cite, doc, report, secondHand } from '../client.ts';
+import { type Client, cite, doc, notIn, report, secondHand } from '../client.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
@@ -16,15 +16,15 @@ export const openaiApi: Client = {
   oauth: null,
   basis: GUIDE,
   rules: [
+    ...cite(notIn(GUIDE), [
+      'api-address',
+      reach.privateAddress,
+      'unknown',
+      "calls from OpenAI's network, so try again with the address that it will use",
+    ]),
     ...cite(
       GUIDE,
       ['api-transport', protocol.legacySse, 'fine'],
-      [
-        'api-address',
-        reach.privateAddress,
-        'unknown',
-        "calls from OpenAI's network, so try again with the address that it will use",
-      ],
       [
         'api-auth',
         [signIn.tokenOnly, signIn.wantsOAuth],

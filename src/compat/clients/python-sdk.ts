@@ -1,4 +1,4 @@
-import { type Client, cite, code, report } from '../client.ts';
+import { type Client, cite, code } from '../client.ts';
 import { inHandshake } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
@@ -46,11 +46,25 @@ function setup(connection: Connection): Setup {
 export const pythonSdk: Client = {
   id: 'python-sdk',
   name: 'Python SDK',
-  version: '2.x',
+  version: '2.3',
   stateless: 'preferred',
   oauth: { cimd: false },
   basis: CLIENT,
   rules: [
+    ...cite(
+      code('2027-01-02', 'mcp 2.3.0'),
+      ['py-handshake', [protocol.refusesLatestHandshake, protocol.demandsVersionHeader], 'server', 'cannot connect'],
+      [
+        'py-redirect',
+        [reach.redirectToOtherOrigin, reach.redirectDropsPost],
+        'server',
+        'does not follow it, from 2.2.0',
+      ],
+      ['py-session', protocol.sessionLost, 'server', 'opens no new one, and fails whenever that happens'],
+      ['py-notification', protocol.notificationRefused, 'fine'],
+      ['py-props-array', inHandshake(schemas.malformedRoot), 'server'],
+      ['py-boolean', schemas.booleanProperty, 'lifted', 'loaded no tools in 2.0'],
+    ),
     ...cite(
       CLIENT,
       ['py-sse', protocol.legacySse, 'fine', 'takes it with sse_client'],
@@ -61,16 +75,9 @@ export const pythonSdk: Client = {
     ),
     ...cite(source('client/_probe.py'), ['py-probe', protocol.probeServerError, 'fine', 'falls back to the handshake']),
     ...cite(source('client/streamable_http.py'), ['py-content-type', protocol.wrongContentType, 'server']),
-    ...cite(report('2026-09', 'modelcontextprotocol/python-sdk#3397, #3504'), [
-      'py-redirect',
-      [reach.redirectToOtherOrigin, reach.redirectDropsPost],
-      'server',
-      'does not follow it, from 2.2.0',
-    ]),
     ...cite(
       source('mcp_types'),
       ['py-root-type', schemas.rootNotObject, 'server'],
-      ['py-boolean', inHandshake(schemas.booleanProperty), 'server'],
       ['py-output-type', schemas.outputNotObject, 'server'],
       ['py-modern-fields', [protocol.statelessListInvalid, protocol.statelessListFails], 'server'],
       ['py-null-cursor', protocol.nullCursor, 'fine'],

@@ -31,12 +31,13 @@ function addressesOf({ result, evidence }: View): URL[] {
   );
 }
 
-export const privateAddress = condition(
-  'private-address',
-  'The server is not on the public internet.',
-  'Deploy it at a public address, or put a tunnel before it.',
-  (view) => addressesOf(view).some(isLocal),
-);
+export const privateAddress: Condition = {
+  topic: 'private-address',
+  problem: 'The server is not on the public internet.',
+  fix: 'Deploy it at a public address, or put a tunnel before it.',
+  incidental: true,
+  find: (view) => addressesOf(view).some(isLocal),
+};
 
 export const noIpv4 = condition(
   'no-ipv4',

@@ -42,7 +42,7 @@ function metadata(
 export const loginPage = found('login-redirect');
 export const metadataUnreachable = found(
   'metadata-unreachable',
-  ({ result }) => result.status === 'auth_required' && result.auth?.method !== 'oauth',
+  ({ result, evidence }) => result.status === 'auth_required' && !evidence.oauth?.server,
 );
 export const listingOpen = found('listing-open');
 export const phantomOAuth = found('phantom-oauth');
@@ -122,7 +122,7 @@ export const noServerMetadata = inFlow(
   'no-metadata',
   'The authorization server that the resource names has no metadata that can be read.',
   'Serve /.well-known/oauth-authorization-server at a public https address.',
-  ({ server, resource }) => !server && { document: resource?.url },
+  ({ server, resource }, { has }) => !server && !has('metadata-unreachable') && { document: resource?.url },
 );
 
 export const privateEndpoints = onlyIf(signsIn, found('metadata-private-url'));

@@ -1,3 +1,4 @@
+import { RegExpValidator } from '@eslint-community/regexpp';
 import { Budget, Undecided } from '../../drift/budget.ts';
 import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
 import { childSite, References, type Site } from '../../drift/schema/references.ts';
@@ -7,10 +8,14 @@ import type { Dialect } from './metaschema.ts';
 // Both TypeScript SDKs compile output schemas with Ajv, which cannot run where eval is barred and is slow on large
 // lists. This predicts whether it would throw, with `strict` and `validateSchema` off as they have them.
 
+// The engine's own parser expands each Unicode property, which a hostile pattern can make very costly.
+const patterns = new RegExpValidator({ ecmaVersion: 2024 });
+
 function isRegExp(pattern: Json): boolean {
+  if (typeof pattern !== 'string') return false;
   try {
-    // Only parsed, never run.
-    return typeof pattern === 'string' && Boolean(new RegExp(pattern, 'u'));
+    patterns.validatePattern(pattern, 0, pattern.length, { unicode: true });
+    return true;
   } catch {
     return false;
   }

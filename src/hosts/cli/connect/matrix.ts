@@ -1,5 +1,13 @@
 import type { ClientVerdict, Reason } from '../../../compat/result.ts';
-import { ROUTE_WORDS, STRENGTH_WORDS, VERDICT_WORDS, type Verdict } from '../../../compat/vocabulary.ts';
+import {
+  GAP_PREFIX,
+  GAP_WORDS,
+  ROUTE_WORDS,
+  STRENGTH_WORDS,
+  VERDICT_WORDS,
+  type Verdict,
+} from '../../../compat/vocabulary.ts';
+import { groupBy } from '../../../drift/memo.ts';
 import { indent, table } from '../layout.ts';
 import { colors, safe, safeLines } from '../terminal.ts';
 
@@ -41,6 +49,20 @@ export function detailLines({ name, version, verdict, reasons, signIn, setup, se
   ];
 }
 
+const isGap = ({ rule }: Reason): boolean => rule.startsWith(GAP_PREFIX);
+
+/** What is unknown for several clients is said once. */
+function gapLines(clients: readonly ClientVerdict[]): string[] {
+  const gaps = clients.flatMap(({ name, reasons }) => reasons.filter(isGap).map((reason) => ({ name, ...reason })));
+  return [...groupBy(gaps, ({ name, message }) => message.replace(` ${name} ${GAP_WORDS}.`, ''))].flatMap(
+    ([message, alike]) => [
+      '',
+      bold(`Not known for ${alike.map(({ name }) => name).join(', ')}`),
+      ...indent([safe(message), `  ${dim('Fix:')} ${alike[0]?.fix}`]),
+    ],
+  );
+}
+
 /** A line for each client, then what stands in the way of those that do not simply work. */
 export function matrixLines(clients: readonly ClientVerdict[]): string[] {
   const rows = clients.map(({ id, name, verdict, signIn }) => [
@@ -50,9 +72,9 @@ export function matrixLines(clients: readonly ClientVerdict[]): string[] {
     signIn && signIn !== 'none' ? ROUTE_WORDS[signIn] : '',
   ]);
   const obstacles = clients.flatMap(({ name, reasons }) => {
-    const lines = reasons.filter(({ effect }) => effect !== 'note').flatMap(reasonLines);
+    const lines = reasons.filter((reason) => reason.effect !== 'note' && !isGap(reason)).flatMap(reasonLines);
     return lines.length > 0 ? ['', bold(name), ...indent(lines)] : [];
   });
   const advice = dim('Add --client ID for its notes, and the command or config that adds this server.');
-  return ['', ...indent(table(rows)), ...obstacles, '', advice];
+  return ['', ...indent(table(rows)), ...obstacles, ...gapLines(clients), '', advice];
 }
