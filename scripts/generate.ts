@@ -1,6 +1,7 @@
 // Writes the files that follow from the source. With --check, only says which of them are out of date.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { actorDatasetSchema, actorInputSchema } from '../src/hosts/actor/schemas.ts';
 import { configJsonSchema } from '../src/hosts/node/config/json-schema.ts';
 import { d1MigrationFiles } from '../src/store/migrations.ts';
 import { clientsPage } from './docs/clients.ts';
@@ -9,6 +10,8 @@ const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 const FILES: Record<string, () => string | Promise<string>> = {
   'docs/clients.md': clientsPage,
+  '.actor/input.schema.json': () => json(actorInputSchema()),
+  '.actor/dataset.schema.json': () => json(actorDatasetSchema()),
   'schemas/mcp-lookout.schema.json': () => json(configJsonSchema()),
 };
 for (const [name, sql] of Object.entries(d1MigrationFiles())) FILES[`migrations/${name}`] = () => sql;

@@ -77,19 +77,22 @@ export function selectDueChannels(
 }
 
 /** When the channel can next send something; null if nothing waits. */
-export async function selectReadyAt(db: Database, channelId: string): Promise<number | null> {
+export async function selectNextSend(
+  db: Database,
+  channelId: string,
+): Promise<{ at: number; isFailing: boolean } | null> {
   const next = await db.first(
     db.query
       .selectFrom('deliveries')
       .innerJoin('channels', 'channels.id', 'deliveries.channel_id')
-      .select(['due_at', 'busy_until'])
+      .select(['due_at', 'busy_until', 'last_error'])
       .where('channel_id', '=', channelId)
       .where('due_at', 'is not', null)
       .where(FIRST_IN_LINE)
       .orderBy('due_at')
       .limit(1),
   );
-  return next ? Math.max(next.due_at ?? 0, next.busy_until) : null;
+  return next ? { at: Math.max(next.due_at ?? 0, next.busy_until), isFailing: next.last_error !== null } : null;
 }
 
 export interface Lease {

@@ -156,6 +156,7 @@ describe('its network', () => {
     const { id } = (await call('POST', '/v1/monitors', { url: silent.url, timeout: 2000, paused: true })).body;
     expect((await call('POST', `/v1/monitors/${id}/check`)).body.error.code).toBe('timeout');
     expect(silent.sessions.size).toBe(0);
+    await call('DELETE', `/v1/monitors/${id}`);
   });
 
   test('leaves one of the six connections of an invocation free', async () => {

@@ -17,9 +17,9 @@ function crawlSettings({ LOOKOUT_CRAWL, LOOKOUT_CONTACT, LOOKOUT_REGISTRY }: Wor
   return LOOKOUT_CRAWL && LOOKOUT_CONTACT ? { registry: LOOKOUT_REGISTRY, contact: LOOKOUT_CONTACT, opened: [] } : null;
 }
 
-/** The cron only queues. Slow work has a queue of its own, so that it never holds up a check or an alert. */
+/** The cron only queues: its one invocation has too few connections and queries to do the work. */
 export async function runCron({ env, settings, service }: Deployment, scheduledTime: number): Promise<void> {
-  await queueDue(service, env.JOBS);
+  await queueDue(service, env);
   // It takes the way that checks take, and so proves the cron, the database and the queue.
   if (settings.LOOKOUT_HEARTBEAT_URL) await enqueue(env.JOBS, [{ body: { kind: 'heartbeat' } }]);
   if (scheduledTime % HOUSEKEEPING_GAP_MS < CRON_GAP_MS) {
@@ -36,9 +36,9 @@ export async function runJob({ env, settings, service: shared }: Deployment, job
   const crawl = crawlSettings(settings);
   switch (job.kind) {
     case 'check':
-      return runChecks(service, env.JOBS, job.leases);
+      return runChecks(service, env, job.leases);
     case 'alert':
-      return sendAlerts(service, env.JOBS, job.channelId);
+      return sendAlerts(service, env, job.channelId);
     case 'heartbeat':
       return heartbeatUrl && sendHeartbeat(service, heartbeatUrl);
     case 'housekeeping':

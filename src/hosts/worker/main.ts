@@ -50,7 +50,7 @@ function serve({ env, service, site }: Opened, request: Request, context: Contex
   // This also lets a check end, and close its session, after its caller has hung up.
   context.waitUntil(
     answering
-      .then((response) => (mayMakeDue && response.status < 400 ? queueDue(service, env.JOBS) : undefined))
+      .then((response) => (mayMakeDue && response.status < 400 ? queueDue(service, env) : undefined))
       .catch((err) => service.log.error({ err }, 'new work waits for the cron')),
   );
   return answering;

@@ -2,9 +2,9 @@ import { groupBy } from '../../drift/memo.ts';
 import { serveChannel } from '../../service/alerts/serve-channel.ts';
 import type { Service } from '../../service/context.ts';
 import { type Claim, claimDue, claimOne, type Lease, runClaim } from '../../service/monitors/leases.ts';
-import { selectDueChannels, selectReadyAt } from '../../store/outbox.ts';
+import { selectDueChannels, selectNextSend } from '../../store/outbox.ts';
 import { invocation } from './invocation.ts';
-import { enqueue, inGroupsOf, type JobQueue, type Message, secondsUntil } from './queue.ts';
+import { enqueue, inGroupsOf, type JobQueue, type Message, type Queues, secondsUntil } from './queue.ts';
 import { CRON_GAP_MS } from './settings.ts';
 
 /** They run at once, within one invocation's connections. */
@@ -34,21 +34,29 @@ async function queueChecks(service: Service, queue: JobQueue): Promise<void> {
   }
 }
 
-/** A job for each channel, so that a receiver that hangs takes no other's connections. */
-async function queueAlerts({ db, now }: Service, queue: JobQueue): Promise<void> {
-  const channels = await selectDueChannels(db, now());
-  await enqueue(
-    queue,
-    channels.map(({ id }) => ({ body: { kind: 'alert', channelId: id } })),
-  );
+interface AlertJob {
+  channelId: string;
+  isFailing: boolean;
+  delaySeconds?: number;
+}
+
+/** A job for each channel. Those that fail, and may hang, take the slow queue and so hold up no other. */
+async function queueAlerts({ JOBS, CHORES }: Queues, jobs: readonly AlertJob[]): Promise<void> {
+  const messages = (failing: boolean): Message[] =>
+    jobs
+      .filter(({ isFailing }) => isFailing === failing)
+      .map(({ channelId, delaySeconds }) => ({ body: { kind: 'alert', channelId }, delaySeconds }));
+  await Promise.all([enqueue(JOBS, messages(false)), enqueue(CHORES, messages(true))]);
 }
 
 /** Queues the alerts that are due, and the checks that fall due before the next cron run, each for its own time. */
-export async function queueDue(service: Service, queue: JobQueue): Promise<void> {
-  await Promise.all([queueAlerts(service, queue), queueChecks(service, queue)]);
+export async function queueDue(service: Service, queues: Queues): Promise<void> {
+  const channels = await selectDueChannels(service.db, service.now());
+  const alerts = channels.map(({ id, last_error }) => ({ channelId: id, isFailing: last_error !== null }));
+  await Promise.all([queueAlerts(queues, alerts), queueChecks(service, queues.JOBS)]);
 }
 
-export async function runChecks(service: Service, queue: JobQueue, leases: readonly Lease[]): Promise<void> {
+export async function runChecks(service: Service, queues: Queues, leases: readonly Lease[]): Promise<void> {
   await Promise.all(
     leases.map(async ({ id, version }) => {
       const claim = await claimOne(service, id, version);
@@ -56,14 +64,17 @@ export async function runChecks(service: Service, queue: JobQueue, leases: reado
     }),
   );
   // Neither an alert nor the check that confirms a failure should wait for the cron.
-  await queueDue(service, queue);
+  await queueDue(service, queues);
 }
 
-export async function sendAlerts(service: Service, queue: JobQueue, channelId: string): Promise<void> {
+export async function sendAlerts(service: Service, queues: Queues, channelId: string): Promise<void> {
   const { db, now } = service;
+  const due = await selectNextSend(db, channelId);
   // A channel that is not ready has been served by another job, which also comes back to it.
-  if (((await selectReadyAt(db, channelId)) ?? Infinity) > now()) return;
+  if (!due || due.at > now()) return;
   await serveChannel(service, channelId, invocation().signal(CRON_GAP_MS));
-  const delaySeconds = secondsUntil((await selectReadyAt(db, channelId)) ?? Infinity, now());
-  if (delaySeconds * 1000 < CRON_GAP_MS) await enqueue(queue, [{ body: { kind: 'alert', channelId }, delaySeconds }]);
+  const next = await selectNextSend(db, channelId);
+  if (next && next.at < now() + CRON_GAP_MS) {
+    await queueAlerts(queues, [{ channelId, isFailing: next.isFailing, delaySeconds: secondsUntil(next.at, now()) }]);
+  }
 }

@@ -19,6 +19,12 @@ export interface JobQueue {
   sendBatch(messages: Message[]): Promise<unknown>;
 }
 
+export interface Queues {
+  JOBS: JobQueue;
+  /** For slow work, so that it never holds up a check or an alert. */
+  CHORES: JobQueue;
+}
+
 const MOST_IN_A_BATCH = 100;
 
 export function inGroupsOf<Item>(size: number, items: readonly Item[]): Item[][] {

@@ -8,13 +8,11 @@ import { planTableSchema } from '../../service/plan-table.ts';
 import type { D1Binding } from './d1.ts';
 import { LOG_LEVELS } from './logger.ts';
 import { NO_ADDRESSES } from './network.ts';
-import type { JobQueue } from './queue.ts';
+import type { Queues } from './queue.ts';
 
 /** The bindings of wrangler.jsonc, beside the variables and secrets. */
-export interface Env extends Record<string, unknown> {
+export interface Env extends Queues, Record<string, unknown> {
   DB: D1Binding;
-  JOBS: JobQueue;
-  CHORES: JobQueue;
 }
 
 export const CRON_GAP_MS = 60_000;

@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import { connectResultSchema } from '../../compat/result.ts';
+import { ERROR_CODES } from '../../probe/vocabulary.ts';
+import type { Unusable } from './input.ts';
+
+export const rowSchema = connectResultSchema.partial({ clients: true }).extend({
+  index: z.number().describe("The URL's place in the input, from 0"),
+  error: z.object({ code: z.enum([...ERROR_CODES, 'invalid_request']), message: z.string() }).nullable(),
+  wholeRow: z.string().optional().describe("For a row that had to be cut: its key in the run's key-value store"),
+});
+
+export type Row = z.infer<typeof rowSchema>;
+
+export function isRefused({ error }: Pick<Row, 'error'>): boolean {
+  return error?.code === 'invalid_request' || error?.code === 'blocked_target';
+}
+
+/** It does not repeat the text, which may hold a token. */
+export function unusableRow({ index, problem }: Unusable): Row {
+  return {
+    index,
+    endpoint: '',
+    checkedAt: new Date().toISOString(),
+    status: 'down',
+    transport: null,
+    latencyMs: 0,
+    timings: { dnsMs: null, connectMs: null, tlsMs: null, handshakeMs: null, listMs: null },
+    protocolVersion: null,
+    server: null,
+    capabilities: null,
+    toolCount: null,
+    toolsHash: null,
+    auth: null,
+    tls: null,
+    findings: [],
+    drift: null,
+    firstSeen: true,
+    error: { code: 'invalid_request', message: problem },
+  };
+}
+
+/** Apify refuses a dataset item of 9 MiB. */
+const MOST_BYTES = 9_000_000;
+
+export function isTooLarge(row: Row): boolean {
+  return Buffer.byteLength(JSON.stringify(row)) > MOST_BYTES;
+}
+
+export function cutRow({ tools: _, drift, ...row }: Row, wholeRow: string): Row {
+  return { ...row, capabilities: null, drift: drift && { ...drift, modified: [] }, wholeRow };
+}
