@@ -82,6 +82,9 @@ async function secure(plain: net.Socket, host: string, options: DialOptions): Pr
       return tls.checkServerIdentity(name, certificate);
     },
   });
+  // To match the host name Node asks for the whole chain, which OpenSSL has verified already and copies slowly.
+  // The match needs the leaf alone.
+  socket.getPeerCertificate = socket.getPeerCertificate.bind(socket, false) as typeof socket.getPeerCertificate;
   options.adopt(socket);
   await reached(socket, 'secureConnect');
   facts.certificate ??= describeCertificate(socket.getPeerCertificate());
