@@ -5,11 +5,13 @@ import { actorDatasetSchema, actorInputSchema } from '../src/hosts/actor/schemas
 import { configJsonSchema } from '../src/hosts/node/config/json-schema.ts';
 import { d1MigrationFiles } from '../src/store/migrations.ts';
 import { clientsPage } from './docs/clients.ts';
+import { findingsPage } from './docs/findings.ts';
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 const FILES: Record<string, () => string | Promise<string>> = {
   'docs/clients.md': clientsPage,
+  'docs/findings.md': findingsPage,
   '.actor/input.schema.json': () => json(actorInputSchema()),
   '.actor/dataset.schema.json': () => json(actorDatasetSchema()),
   'schemas/mcp-lookout.schema.json': () => json(configJsonSchema()),
