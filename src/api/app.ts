@@ -18,6 +18,8 @@ export interface AppOptions {
   trustProxy?: number;
   /** Requests a minute from one address; 0 for no limit. */
   rateLimit?: number;
+  /** Lets a host that serves pages answer a browser's failed request with one. */
+  errorPage?: (error: ServiceError, request: Request) => Response | null;
 }
 
 /** A host calls `app.fetch(request, { peer })` with the address at the other end of the connection. */
@@ -120,7 +122,9 @@ export function createApp(service: Service, options: AppOptions = {}): Hono<AppE
     return new Response(openApi, { headers: JSON_HEADERS });
   });
 
-  app.notFound(() => errorResponse(notFound('route')));
-  app.onError((error) => errorResponse(toServiceError(error, service.log)));
+  const refuse = (error: ServiceError, c: Context): Response =>
+    options.errorPage?.(error, c.req.raw) ?? errorResponse(error);
+  app.notFound((c) => refuse(notFound('route'), c));
+  app.onError((error, c) => refuse(toServiceError(error, service.log), c));
   return app;
 }

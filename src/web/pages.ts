@@ -1,16 +1,26 @@
 import type { Page } from './page.ts';
 import { apiReferencePages } from './pages/api-reference.tsx';
+import { channelPages } from './pages/channels/pages.tsx';
+import { checkPages } from './pages/check.tsx';
 import { botPages } from './pages/directory/bot.tsx';
 import { endpointPages } from './pages/directory/endpoint.tsx';
 import { directoryPages } from './pages/directory/search.tsx';
 import { watchPages } from './pages/directory/watches.tsx';
+import { keyPages } from './pages/keys.tsx';
+import { monitorPages } from './pages/monitors/pages.ts';
 import { signInPages } from './pages/sign-in.tsx';
 import { statusPageAdminPages } from './pages/status/manage.tsx';
 import { publicStatusPages } from './pages/status/public.tsx';
+import { welcomePages } from './pages/welcome.tsx';
 
 export const PAGES: Page[] = [
   // One line for each group.
+  ...checkPages,
   ...signInPages,
+  ...welcomePages,
+  ...monitorPages,
+  ...channelPages,
+  ...keyPages,
   ...apiReferencePages,
   ...directoryPages,
   ...endpointPages,

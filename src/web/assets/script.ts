@@ -14,7 +14,7 @@ const formats = Object.fromEntries(
 function localize(root) {
   for (const time of root.querySelectorAll('time[data-as]')) {
     const date = new Date(time.dateTime);
-    time.title = formats.exact.format(date);
+    if (!time.closest('svg')) time.title = formats.exact.format(date);
     if (formats[time.dataset.as]) time.textContent = formats[time.dataset.as].format(date);
   }
 }
@@ -27,9 +27,8 @@ function replace(region, fresh) {
   if (!selection.isCollapsed && region.contains(selection.anchorNode)) return;
   if (region.querySelector('[aria-busy]')) return;
   localize(fresh);
-  for (const details of fresh.querySelectorAll('details[id]')) {
-    details.open = document.getElementById(details.id)?.open ?? details.open;
-  }
+  const unfolded = new Map([...region.querySelectorAll('summary')].map((it) => [identify(it), it.parentNode.open]));
+  for (const it of fresh.querySelectorAll('summary')) it.parentNode.open = unfolded.get(identify(it)) ?? it.parentNode.open;
   if (region.isEqualNode(fresh)) return;
   const focused = region.contains(document.activeElement) && identify(document.activeElement);
   region.replaceWith(fresh);

@@ -50,11 +50,23 @@ export function Card({
   );
 }
 
-export function Notice({ tone, children }: PropsWithChildren<{ tone: Tone }>): Html {
+/** `quiet` is for one that refreshes, and would be read aloud each time. */
+export function Notice({ tone, quiet, children }: PropsWithChildren<{ tone: Tone; quiet?: boolean }>): Html {
+  const role = tone === 'bad' ? 'alert' : 'status';
   return (
-    <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
+    <div class={`notice ${tone}`} role={quiet ? undefined : role}>
       <div>{children}</div>
     </div>
+  );
+}
+
+export function Lighthouse(): Html {
+  return (
+    <svg class="lighthouse" viewBox="0 0 240 84" width="240" height="84" aria-hidden="true">
+      <path class="beam" d="M120 22 8 4v30zM120 22 232 4v30z" />
+      <path class="tower" d="M109 72l5-42h12l5 42zM111 30h18M115 30V17h10v13M113 17l7-7 7 7zM112 46h16M111 59h18" />
+      <path class="sea" d="M40 72h160M70 80h34M122 80h52" />
+    </svg>
   );
 }
 
@@ -67,11 +79,7 @@ interface EmptyProps {
 export function Empty({ title, eyebrow, level: Heading = 'h2', children }: PropsWithChildren<EmptyProps>): Html {
   return (
     <div class="empty">
-      <svg viewBox="0 0 240 84" width="240" height="84" aria-hidden="true">
-        <path class="beam" d="M120 22 8 4v30zM120 22 232 4v30z" />
-        <path class="tower" d="M109 72l5-42h12l5 42zM111 30h18M115 30V17h10v13M113 17l7-7 7 7zM112 46h16M111 59h18" />
-        <path class="sea" d="M40 72h160M70 80h34M122 80h52" />
-      </svg>
+      <Lighthouse />
       {eyebrow && <p class="eyebrow">{eyebrow}</p>}
       <Heading>{title}</Heading>
       {children}

@@ -1,5 +1,6 @@
 import type { Change, Drift } from '../../drift/drift.ts';
 import { SEVERITIES, type Severity } from '../../drift/severity.ts';
+import { invalidFields } from '../../service/errors.ts';
 import { formatNumber, plural, visible } from '../format.ts';
 import { StateBadge } from './badge.tsx';
 import { CodeBlock, type Html } from './blocks.tsx';
@@ -7,6 +8,8 @@ import { CodeBlock, type Html } from './blocks.tsx';
 const MAX_TOOLS = 200;
 const MAX_CHANGES = 30;
 const CONTEXT_CHARACTERS = 160;
+const CHOSEN = 'tools';
+const OFFERED = 'offered';
 
 export interface ChangedTool {
   name: string;
@@ -98,15 +101,16 @@ function ChangeItem({ change, withBadge }: { change: Change; withBadge: boolean 
   );
 }
 
-function ToolChanges({ tool, choice }: { tool: ChangedTool; choice: string | undefined }): Html {
+function ToolChanges({ tool, choosable }: { tool: ChangedTool; choosable: boolean }): Html {
   const { name, severity, what, note, changes } = tool;
   const title = <code>{visible(name, 200)}</code>;
   return (
     <li class={severity}>
       <div class="changed-tool">
-        {choice ? (
+        {choosable ? (
           <label>
-            <input type="checkbox" name={choice} value={JSON.stringify(name)} checked /> {title}
+            <input type="checkbox" name={CHOSEN} value={JSON.stringify(name)} checked /> {title}
+            <input type="hidden" name={OFFERED} />
           </label>
         ) : (
           title
@@ -132,17 +136,28 @@ function ToolChanges({ tool, choice }: { tool: ChangedTool; choice: string | und
   );
 }
 
-/** With `choice`, each tool has a checkbox of that name. Its value is JSON, since a form would alter some names. */
-export function DriftView({ drift, choice }: { drift: Drift; choice?: string }): Html {
+/** With `choosable`, each tool has a checkbox, which `toolsChosen` reads. */
+export function DriftView({ drift, choosable = false }: { drift: Drift; choosable?: boolean }): Html {
   const tools = changedTools(drift);
   return (
     <ul class="drift">
       {tools.slice(0, MAX_TOOLS).map((tool) => (
-        <ToolChanges tool={tool} choice={choice} />
+        <ToolChanges tool={tool} choosable={choosable} />
       ))}
       {tools.length > MAX_TOOLS && (
         <li class="muted">And {plural(tools.length - MAX_TOOLS, 'more tool')}, none more severe than these.</li>
       )}
     </ul>
   );
+}
+
+/** Undefined when no tool was unticked. Names travel as JSON, since a form would alter their line breaks. */
+export function toolsChosen(form: URLSearchParams): unknown[] | undefined {
+  const chosen = form.getAll(CHOSEN);
+  if (chosen.length === form.getAll(OFFERED).length) return undefined;
+  try {
+    return chosen.map((name) => JSON.parse(name));
+  } catch {
+    throw invalidFields({ [CHOSEN]: 'holds a name that this page did not offer' });
+  }
 }

@@ -19,6 +19,15 @@ interface FormProps extends Partial<FormState> {
   confirm?: string;
 }
 
+function ProblemNotice({ problem: { message, fields } }: { problem: Problem }): Html {
+  const lines = Object.entries(fields).map(([name, text]) => (
+    <p>
+      <code>{name}</code>: {text}
+    </p>
+  ));
+  return <Notice tone="bad">{lines.length > 0 ? lines : message}</Notice>;
+}
+
 /** A POST form with its CSRF token. The fields inside take their values and their errors from it, by name. */
 export function Form(props: PropsWithChildren<FormProps>): Html {
   const { action, confirm, values = new URLSearchParams(), problem, children } = props;
@@ -26,7 +35,7 @@ export function Form(props: PropsWithChildren<FormProps>): Html {
   return (
     <form method="post" action={action} class={props.class} data-confirm={confirm}>
       {session && <input type="hidden" name={CSRF_FIELD} value={session.csrfToken} />}
-      {problem && <Notice tone="bad">{capitalize(problem.message)}</Notice>}
+      {problem && <ProblemNotice problem={problem} />}
       <FormContext.Provider value={{ values, problem }}>{children}</FormContext.Provider>
     </form>
   );
@@ -84,8 +93,9 @@ function useField({ name, hint }: FieldProps): { control: Control; values: strin
 }
 
 interface TextProps extends FieldProps {
-  /** A `password` is never written into the page. */
-  type?: 'text' | 'url' | 'email' | 'password' | 'number';
+  /** A `password` is never written into the page. A `secret` is veiled, but survives a form that comes back. */
+  type?: 'text' | 'url' | 'email' | 'password' | 'secret' | 'datetime-local';
+  inputmode?: 'url';
   placeholder?: string;
   required?: boolean;
   autofocus?: boolean;
@@ -115,7 +125,12 @@ export function TextField(props: TextProps): Html {
           {value}
         </textarea>
       ) : (
-        <input {...shared} type={type} value={value} step={type === 'number' ? 'any' : undefined} />
+        <input
+          {...shared}
+          {...(type === 'secret' ? { type: 'text', class: type } : { type })}
+          inputmode={props.inputmode}
+          value={value}
+        />
       )}
       {notes}
     </div>

@@ -5,6 +5,7 @@ import { CONFIG_FILE, type ServeSettings } from '../../node/settings.ts';
 import { contactOption, crawlOption, registryOption } from '../crawl/options.ts';
 import { examples } from '../help.ts';
 import { dbOption, envOption, wholeNumber } from '../store-options.ts';
+import { notice } from '../terminal.ts';
 import { httpUrl, publicUrl } from '../url-arguments.ts';
 
 /** Resolves at the first SIGTERM or SIGINT. A second one ends the process at once. */
@@ -25,6 +26,9 @@ async function serve(settings: ServeSettings): Promise<void> {
     config: existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined,
     ...settings,
   });
+  const { firstSignInLink } = await import('../../../service/sessions.ts');
+  const link = await firstSignInLink(service);
+  if (link) notice(`\nOpen this link to sign in. It works once, within an hour:\n\n  ${link}\n`);
   await stopped;
   service.log.info({}, 'stopping');
   await stop();

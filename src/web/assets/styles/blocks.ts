@@ -26,9 +26,9 @@ h1 .badge { margin-left: .375rem; font-size: .875rem; letter-spacing: 0; vertica
 .empty { display: flex; flex-direction: column; align-items: center; gap: .75rem; padding: clamp(1.5rem, 7vh, 4rem) 0; text-align: center; }
 .empty h2 { font-size: 1.25rem; }
 .empty > p { max-width: 52ch; color: var(--muted); }
-.empty .beam { fill: var(--lamp); opacity: .45; }
-.empty .tower { fill: var(--surface); stroke: var(--ink); stroke-width: 1.6; stroke-linejoin: round; }
-.empty .sea { stroke: var(--edge); stroke-width: 1.6; stroke-linecap: round; }
+.lighthouse .beam { fill: var(--lamp); opacity: .45; }
+.lighthouse .tower { fill: var(--surface); stroke: var(--ink); stroke-width: 1.6; stroke-linejoin: round; }
+.lighthouse .sea { stroke: var(--edge); stroke-width: 1.6; stroke-linecap: round; }
 
 .facts { display: grid; grid-template-columns: minmax(6.5rem, max-content) minmax(0, 1fr); gap: .5rem 1rem; font-size: .875rem; }
 .facts > div { display: contents; }

@@ -18,6 +18,7 @@ form.inline { display: contents; }
 input:not([type=checkbox]), select, textarea { width: 100%; min-height: 2.375rem; padding: .4rem .7rem; border: 1px solid var(--edge);
   border-radius: 7px; background: var(--surface); color: inherit; font: inherit; }
 textarea { display: block; font-family: var(--mono); font-size: .8125rem; resize: vertical; }
+input.secret:not(:focus, :placeholder-shown) { -webkit-text-security: disc; }
 ::placeholder { color: var(--muted); opacity: .8; }
 :is(input:not([type=checkbox]), select, textarea):focus-visible { outline-offset: -1px; }
 input[type=checkbox] { flex: none; width: 1rem; height: 1rem; margin: 0; accent-color: var(--action); }

@@ -1,0 +1,55 @@
+import type { Tool } from '../../drift/tool-list.ts';
+import type { IncidentSummary } from '../../health/events.ts';
+import { DAY_MS, dailyUptime, measureUptime, type Uptime } from '../../health/uptime.ts';
+import { readSpans } from '../../store/spans.ts';
+import type { Service, Tenant } from '../context.ts';
+import type { ChangeRecord } from '../history/read.ts';
+import type { Page } from '../paging.ts';
+import { planOf } from '../plans.ts';
+import { readPinned } from './compare.ts';
+import { loadMonitor } from './monitor.ts';
+import { monitorChanges, monitorLatency, recentIncidents } from './reports.ts';
+import type { LatencyReport, MonitorView } from './schemas.ts';
+import { getMonitor } from './views.ts';
+
+const DAYS = 30;
+
+export interface MonitorDetail {
+  monitor: MonitorView;
+  /** By the number of days. */
+  uptime: Record<1 | 7 | 30, Uptime>;
+  days: (Uptime & { day: number })[];
+  latency: LatencyReport;
+  incidents: IncidentSummary[];
+  /** Null on a plan without drift history. */
+  changes: Page<ChangeRecord> | null;
+  /** Of the latest whole list. */
+  toolCount: number | null;
+  /** Null when there are more than were wanted. */
+  tools: Tool[] | null;
+}
+
+/** All that a monitor's page shows. */
+export async function monitorDetail(
+  service: Service,
+  tenant: Tenant,
+  id: string,
+  wanted: { latencyDays: number; changes: number; mostTools: number },
+): Promise<MonitorDetail> {
+  const { latest } = (await loadMonitor(service, tenant, id)).monitor.progress.lists;
+  const now = service.now();
+  const [monitor, spans, latency, incidents, changes, tools] = await Promise.all([
+    getMonitor(service, tenant, id),
+    readSpans(service.db, id, now - DAYS * DAY_MS),
+    monitorLatency(service, tenant, id, wanted.latencyDays),
+    recentIncidents(service, [{ id }], DAYS),
+    planOf(service, tenant).driftHistoryDays > 0
+      ? monitorChanges(service, tenant, id, { limit: wanted.changes })
+      : null,
+    latest && latest.count <= wanted.mostTools ? readPinned(service, latest.hash) : null,
+  ]);
+  const over = (days: number): Uptime => measureUptime(spans, now - days * DAY_MS, now);
+  const uptime = { 1: over(1), 7: over(7), 30: over(DAYS) };
+  const days = dailyUptime(spans, DAYS, now);
+  return { monitor, uptime, days, latency, incidents, changes, toolCount: latest?.count ?? null, tools };
+}

@@ -1,0 +1,132 @@
+import type { Child } from 'hono/jsx';
+import { DAY_MS } from '../../health/uptime.ts';
+import type { Auth, CheckResult, Finding } from '../../probe/result.ts';
+import { formatMs, formatNumber, plural, visible } from '../format.ts';
+import { useVisit } from '../visit.ts';
+import { Badge, STATES, StateBadge } from './badge.tsx';
+import { Facts, type Html, Notice } from './blocks.tsx';
+import { Time } from './time.tsx';
+
+/** A check, whether it was just made or read from the store. */
+export type Check = Omit<CheckResult, 'tools'>;
+
+const TRANSPORTS = { 'streamable-http': 'Streamable HTTP', sse: 'HTTP+SSE', stdio: 'stdio' };
+const REGISTRATIONS = { cimd: 'Client ID metadata document', dcr: 'Dynamic registration' };
+const PHASES = { dnsMs: 'DNS', connectMs: 'Connect', tlsMs: 'TLS', handshakeMs: 'Handshake', listMs: 'Tool list' };
+const CERTIFICATE_WARNING_DAYS = 14;
+const MAX_CAPABILITIES = 20;
+
+export function CheckError({ check: { status, error } }: { check: Check }): Html | null {
+  return (
+    error && (
+      <Notice tone={STATES[status].tone}>
+        {visible(error.message)} <span class="rule">{error.code}</span>
+      </Notice>
+    )
+  );
+}
+
+export function Findings({ findings }: { findings: readonly Finding[] }): Html {
+  if (findings.length === 0) return <p class="muted">Nothing to mend.</p>;
+  return (
+    <ul class="findings">
+      {findings.map(({ id, severity, message, fix }) => (
+        <li>
+          <StateBadge state={severity} />
+          <div>
+            <p>
+              {visible(message)} <span class="rule">{id}</span>
+            </p>
+            <p class="muted">
+              <strong>Fix:</strong> {visible(fix)}
+            </p>
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function signInMethod({ auth, status }: Check): string | null {
+  if (auth) return auth.method === 'oauth' ? 'OAuth' : 'Token';
+  return status === 'up' || status === 'degraded' ? 'None' : null;
+}
+
+function oauthRows(auth: Auth): [string, Child][] {
+  return [
+    ['Issuer', visible(auth.issuer ?? '', 300)],
+    ['Client id', auth.registration.map((way) => REGISTRATIONS[way]).join(', ') || 'Must be arranged by hand'],
+    ['PKCE', auth.pkce ? 'S256' : 'Not advertised'],
+    ['Scopes', visible(auth.scopes.join(', '), 600)],
+  ];
+}
+
+function Certificate({ issuer, expiresAt }: NonNullable<Check['tls']>): Html {
+  const days = Math.floor((Date.parse(expiresAt) - useVisit().now) / DAY_MS);
+  return (
+    <>
+      Until <Time at={expiresAt} as="date" />{' '}
+      {days < CERTIFICATE_WARNING_DAYS && (
+        <Badge tone={days < 0 ? 'bad' : 'warn'}>{days < 0 ? 'Expired' : `${plural(days, 'day')} left`}</Badge>
+      )}
+      <div class="muted">{visible(issuer, 200)}</div>
+    </>
+  );
+}
+
+/** What a check learnt of the server. */
+export function ServerFacts({ check }: { check: Check }): Html {
+  const { server, protocolVersion, transport, capabilities, toolCount, auth, tls } = check;
+  if (!protocolVersion && !auth && !tls) return <p class="muted">The check learnt nothing about the server.</p>;
+  const rows: [string, Child][] = [
+    ['Name', visible(server?.name ?? '', 200)],
+    ['Version', visible(server?.version ?? '', 100)],
+    ['Revision', visible(protocolVersion ?? '', 100)],
+    ['Transport', transport && TRANSPORTS[transport]],
+    [
+      'Capabilities',
+      visible(
+        Object.keys(capabilities ?? {})
+          .slice(0, MAX_CAPABILITIES)
+          .join(', '),
+        400,
+      ),
+    ],
+    ['Tools', toolCount === null ? null : formatNumber(toolCount)],
+    ['Sign-in', auth && signInMethod(check)],
+    ...(auth?.method === 'oauth' ? oauthRows(auth) : []),
+    ['Certificate', tls && <Certificate {...tls} />],
+  ];
+  return <Facts rows={rows} />;
+}
+
+/** The phases of a check as a waterfall. */
+export function Timings({ check: { timings } }: { check: Check }): Html {
+  const phases = Object.entries(PHASES).flatMap(([key, label]) => {
+    const ms = timings[key as keyof typeof PHASES];
+    return ms === null ? [] : [{ label, ms }];
+  });
+  if (phases.length === 0) return <p class="muted">No phase was timed.</p>;
+  const before = (index: number): number => phases.slice(0, index).reduce((sum, { ms }) => sum + ms, 0);
+  const share = (ms: number): number => (ms / Math.max(1, before(phases.length))) * 98;
+  return (
+    <dl class="waterfall">
+      {phases.map(({ label, ms }, index) => (
+        <div>
+          <dt>{label}</dt>
+          <dd>
+            <svg aria-hidden="true">
+              <rect
+                x={`${share(before(index)).toFixed(1)}%`}
+                width={`${(share(ms) + 2).toFixed(1)}%`}
+                height="100%"
+                rx="2"
+              />
+            </svg>
+            <span class="number">{formatMs(ms)}</span>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

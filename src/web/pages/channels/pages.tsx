@@ -1,0 +1,178 @@
+import { type Channel, deleteChannel, getChannel, listChannels } from '../../../service/alerts/channels.ts';
+import { listDeliveries } from '../../../service/alerts/delivery-log.ts';
+import { testChannel } from '../../../service/alerts/test-channel.ts';
+import { parseInput } from '../../../service/errors.ts';
+import { pageQuerySchema } from '../../../service/paging.ts';
+import { Badge } from '../../components/badge.tsx';
+import { Card, Empty, type Html, Live, Notice, PageHeading, Pager, Table } from '../../components/blocks.tsx';
+import { DeliveryTable } from '../../components/deliveries.tsx';
+import { ActionButton } from '../../components/form.tsx';
+import { Time } from '../../components/time.tsx';
+import { visible } from '../../format.ts';
+import { page } from '../../page.ts';
+import { redirect } from '../../respond.ts';
+import { channelFormPages } from './form.tsx';
+import { KIND_WORDING, TYPE_WORDING } from './types.ts';
+
+function ChannelState({ channel: { status, lastError, lastAttemptAt } }: { channel: Channel }): Html {
+  if (status === 'unconfirmed') return <Badge tone="warn">Unconfirmed</Badge>;
+  if (status === 'disabled') return <Badge tone="bad">Disabled</Badge>;
+  if (lastError) return <Badge tone="bad">Failing</Badge>;
+  return lastAttemptAt ? <Badge tone="good">Working</Badge> : <Badge tone="idle">Untested</Badge>;
+}
+
+const nameOf = ({ name, monitorId }: Channel): string => (monitorId ? "A monitor's own webhook" : visible(name));
+
+function kindsOf({ kinds }: Channel): string {
+  return kinds.length === Object.keys(KIND_WORDING).length
+    ? 'Everything'
+    : kinds.map((kind) => KIND_WORDING[kind]).join(', ');
+}
+
+function ChannelTable({ channels }: { channels: Channel[] }): Html {
+  const rows = channels.map((channel) => [
+    <a href={`/channels/${channel.id}`}>
+      <strong>{nameOf(channel)}</strong>
+    </a>,
+    <>
+      {TYPE_WORDING[channel.type].label} <span class="muted">{channel.host}</span>
+    </>,
+    kindsOf(channel),
+    <ChannelState channel={channel} />,
+    channel.lastAttemptAt && <Time at={channel.lastAttemptAt} as="ago" />,
+  ]);
+  return <Table columns={['Channel', 'Sends to', 'Told of', 'State', 'Last used']} rows={rows} />;
+}
+
+function ChannelHeading({ channel }: { channel: Channel }): Html {
+  const { id, type, host, status, managed, monitorId, lastError } = channel;
+  const lead = [
+    TYPE_WORDING[type].label,
+    host,
+    `told of ${kindsOf(channel).toLowerCase()}`,
+    ...(managed ? ['set in the config file'] : []),
+  ];
+  return (
+    <>
+      <PageHeading
+        title={[nameOf(channel), ' ', <ChannelState channel={channel} />]}
+        lead={lead.join(' · ')}
+        back={{ href: '/channels', label: 'Channels' }}
+      >
+        <ActionButton action={`/channels/${id}/test`} kind="primary">
+          {status === 'unconfirmed' ? 'Ask again to confirm' : 'Send a test'}
+        </ActionButton>
+        {monitorId && (
+          <a class="button" href={`/monitors/${monitorId}`}>
+            Its monitor
+          </a>
+        )}
+        {!managed && !monitorId && (
+          <>
+            <a class="button" href={`/channels/${id}/edit`}>
+              Edit
+            </a>
+            <ActionButton
+              action={`/channels/${id}/delete`}
+              kind="danger"
+              confirm={`Delete ${nameOf(channel)}, with its log and whatever it has not yet sent?`}
+            >
+              Delete
+            </ActionButton>
+          </>
+        )}
+      </PageHeading>
+      {status === 'unconfirmed' && (
+        <Notice tone="warn" quiet>
+          No alerts are sent until the link in the confirmation e-mail is opened.
+        </Notice>
+      )}
+      {status === 'disabled' && (
+        <Notice tone="bad" quiet>
+          The receiver asked for no more. A test that gets through turns the channel back on.
+        </Notice>
+      )}
+      {lastError && (
+        <Notice tone="bad" quiet>
+          The last attempt failed: {lastError}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+export const channelPages = [
+  ...channelFormPages,
+  page({
+    path: '/channels',
+    access: 'session',
+    async handle({ service, tenant, query }) {
+      const { items, nextCursor } = await listChannels(service, tenant, parseInput(pageQuerySchema, query));
+      const body = (
+        <>
+          <PageHeading title="Channels" lead="Where alerts go. A monitor uses all of them, unless it names some." />
+          <Card>
+            {items.length > 0 ? (
+              <ChannelTable channels={items} />
+            ) : (
+              <Empty title="Nobody is being told">
+                <p>Incidents show here in the dashboard, but no alert is sent until you add a channel.</p>
+              </Empty>
+            )}
+          </Card>
+          <Pager nextCursor={nextCursor} />
+          <h2>Add a channel</h2>
+          <div class="tiles">
+            {Object.entries(TYPE_WORDING).map(([type, { label, gist }]) => (
+              <a href={`/channels/new/${type}`}>
+                <strong>{label}</strong> <span class="muted small">{gist}</span>
+              </a>
+            ))}
+          </div>
+        </>
+      );
+      return { title: 'Channels', section: 'channels', body };
+    },
+  }),
+  page({
+    path: '/channels/:id',
+    access: 'session',
+    async handle({ service, tenant, params, query }) {
+      const channel = await getChannel(service, tenant, params.id);
+      const log = await listDeliveries(service, tenant, { channelId: channel.id }, parseInput(pageQuerySchema, query));
+      const body = (
+        <Live id="channel">
+          <ChannelHeading channel={channel} />
+          <Card title="Delivery log">
+            {log.items.length > 0 ? (
+              <DeliveryTable deliveries={log.items} of="channel" />
+            ) : (
+              <p class="muted">Nothing has been sent yet.</p>
+            )}
+          </Card>
+          <Pager nextCursor={log.nextCursor} />
+        </Live>
+      );
+      return { title: nameOf(channel), section: 'channels', refreshSeconds: 5, body };
+    },
+  }),
+  page({
+    method: 'post',
+    path: '/channels/:id/test',
+    access: 'session',
+    async handle({ service, tenant, params }) {
+      const { delivered } = await testChannel(service, tenant, params.id);
+      // The channel's page shows a failure by itself.
+      return redirect(`/channels/${params.id}`, { notice: delivered ? 'The message was delivered.' : undefined });
+    },
+  }),
+  page({
+    method: 'post',
+    path: '/channels/:id/delete',
+    access: 'session',
+    async handle({ service, tenant, params }) {
+      await deleteChannel(service, tenant, params.id);
+      return redirect('/channels', { notice: 'The channel is deleted.' });
+    },
+  }),
+];

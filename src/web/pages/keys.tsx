@@ -1,0 +1,104 @@
+import { createKey, listKeys, revokeKey } from '../../service/accounts.ts';
+import type { Plan } from '../../service/plans.ts';
+import { planOf } from '../../service/plans.ts';
+import { Card, Facts, type Html, PageHeading, Table } from '../components/blocks.tsx';
+import { ActionButton, Form, TextField } from '../components/form.tsx';
+import { ShownOnce } from '../components/secret.tsx';
+import { Time } from '../components/time.tsx';
+import { formatDuration, formatNumber, plural } from '../format.ts';
+import { type PageInput, page, type View } from '../page.ts';
+import { attempt, type Problem, redirect } from '../respond.ts';
+
+function PlanFacts({ name, plan }: { name: string; plan: Plan }): Html {
+  const amount = (limit: number): string => (limit === Infinity ? 'No limit' : formatNumber(limit));
+  return (
+    <Facts
+      rows={[
+        ['Plan', name],
+        ['Monitors', amount(plan.monitors)],
+        ['Checks a day', amount(plan.checksPerDay)],
+        ['Fastest interval', formatDuration(plan.fastestIntervalMs)],
+        ['Drift history', plan.driftHistoryDays === Infinity ? 'All' : plural(plan.driftHistoryDays, 'day')],
+      ]}
+    />
+  );
+}
+
+async function keysView(input: PageInput<string, 'session'>, newKey?: string, problem?: Problem): Promise<View> {
+  const { service, tenant, session, form } = input;
+  const rows = (await listKeys(service, tenant)).map(({ id, label, createdAt }) => {
+    const inUse = id === session.keyId;
+    const consequence = inUse
+      ? 'You are signed in with it, and will be signed out.'
+      : 'Whatever uses it stops working.';
+    return [
+      <>
+        <code>{id}…</code> {inUse && <span class="tag">this browser</span>}
+      </>,
+      label,
+      <Time at={createdAt} as="date" />,
+      <div class="actions">
+        <ActionButton
+          action={`/keys/${id}/revoke`}
+          kind="small danger"
+          confirm={`Revoke ${label ?? id}? ${consequence}`}
+        >
+          Revoke<span class="unseen"> {id}</span>
+        </ActionButton>
+      </div>,
+    ];
+  });
+  const body = (
+    <>
+      <PageHeading
+        title="Keys"
+        lead="A key opens the API and signs in here. Revoking it signs out every browser that used it."
+      />
+      {newKey && <ShownOnce secret={newKey}>This is your new key.</ShownOnce>}
+      <div class="columns">
+        <Card title="Your keys">
+          <Table columns={['Key', 'Label', 'Made', '']} rows={rows} />
+        </Card>
+        <div class="stack">
+          <Card title="New key">
+            <Form action="/keys" class="stack tight" values={problem && form} problem={problem}>
+              <TextField name="label" label="Label" placeholder="What will use it" />
+              <button type="submit" class="button primary">
+                Create key
+              </button>
+            </Form>
+          </Card>
+          <Card title="Your limits">
+            <PlanFacts name={tenant.plan} plan={planOf(service, tenant)} />
+          </Card>
+        </div>
+      </div>
+    </>
+  );
+  return { title: 'Keys', section: 'keys', status: problem?.status, body };
+}
+
+export const keyPages = [
+  page({ path: '/keys', access: 'session', handle: (input) => keysView(input) }),
+  page({
+    method: 'post',
+    path: '/keys',
+    access: 'session',
+    async handle(input) {
+      const { service, tenant, form } = input;
+      const { value, problem } = await attempt(service, () =>
+        createKey(service, tenant, form.get('label')?.trim() || null),
+      );
+      return keysView(input, value?.key, problem);
+    },
+  }),
+  page({
+    method: 'post',
+    path: '/keys/:id/revoke',
+    access: 'session',
+    async handle({ service, tenant, session, params }) {
+      await revokeKey(service, tenant, params.id);
+      return redirect(params.id === session.keyId ? '/sign-in' : '/keys', { notice: 'The key is revoked.' });
+    },
+  }),
+];

@@ -1,0 +1,169 @@
+import { CLIENTS } from '../../../compat/clients/all.ts';
+import { LOCAL } from '../../../health/monitor-settings.ts';
+import type { CheckResult } from '../../../probe/result.ts';
+import { channelNames } from '../../../service/alerts/monitor-channels.ts';
+import { createMonitor, type SavedMonitor, updateMonitor } from '../../../service/monitors/manage.ts';
+import type { MonitorView } from '../../../service/monitors/schemas.ts';
+import { tryMonitor, tryPatch } from '../../../service/monitors/trial.ts';
+import { getMonitor } from '../../../service/monitors/views.ts';
+import { planOf } from '../../../service/plans.ts';
+import { StateBadge } from '../../components/badge.tsx';
+import { Card, type Html, PageHeading } from '../../components/blocks.tsx';
+import { CheckError, ServerFacts } from '../../components/check-report.tsx';
+import { ChoicesField, Form } from '../../components/form.tsx';
+import { webhookSecretView } from '../../components/secret.tsx';
+import { formatMs, visible } from '../../format.ts';
+import { type PageInput, page, type View } from '../../page.ts';
+import { attempt, type Problem, redirect } from '../../respond.ts';
+import { backTo } from '../monitors/history.tsx';
+import { MonitorFields, type Offer } from './fields.tsx';
+import { echo, FOUND_TOOLS, inFormTerms, newValues, readInput, readPatch, valuesOf } from './values.ts';
+
+type Input = PageInput<string, 'session'>;
+
+const MOST_EXPECTED_TOOLS = 100;
+
+interface Draft {
+  /** Absent for a new one. */
+  monitor?: MonitorView;
+  values: URLSearchParams;
+  problem?: Problem;
+  trial?: CheckResult;
+}
+
+async function offerFor({ service, tenant }: Input): Promise<Offer> {
+  const fastestInterval = planOf(service, tenant).fastestIntervalMs / 1000;
+  return {
+    channels: [...(await channelNames(service, tenant))],
+    locations: [LOCAL],
+    clients: Object.values(CLIENTS).map(({ id, name }) => [id, name]),
+    fastestInterval,
+    defaultInterval: Math.max(60, fastestInterval),
+  };
+}
+
+function Trial({ trial, values }: { trial: CheckResult; values: URLSearchParams }): Html {
+  const expected = values.get('expected_tools')?.split('\n') ?? [];
+  // A name that a form would alter could never be matched.
+  const names = new Set(trial.tools?.map(({ name }) => name).filter((name) => /^[^\s,\p{C}]{1,128}$/u.test(name)));
+  const offered = [...names].filter((name) => !expected.includes(name)).slice(0, MOST_EXPECTED_TOOLS);
+  return (
+    <>
+      <p>
+        <StateBadge state={trial.status} /> <span class="muted">in {formatMs(trial.latencyMs)}</span>
+      </p>
+      <CheckError check={trial} />
+      {trial.status === 'auth_required' && (
+        <p class="muted small">
+          Under Sign-in, add a header or expect the challenge. OAuth starts once the monitor is saved.
+        </p>
+      )}
+      <ServerFacts check={trial} />
+      {offered.length > 0 && (
+        <ChoicesField
+          name={FOUND_TOOLS}
+          label="Expect these tools"
+          options={offered.map((name) => [name, visible(name)])}
+          hint="If a ticked tool goes missing, that is an outage."
+        />
+      )}
+    </>
+  );
+}
+
+async function formView(input: Input, { monitor, values, problem: given, trial }: Draft): Promise<View> {
+  const title = monitor ? 'Edit monitor' : 'New monitor';
+  const action = monitor ? `/monitors/${monitor.id}/edit` : '/monitors/new';
+  const back = monitor ? backTo(monitor) : { href: '/monitors', label: 'Monitors' };
+  const problem = given && inFormTerms(given);
+  const body = (
+    <>
+      <PageHeading title={title} back={back} />
+      <Form action={action} class="stack" values={values} problem={problem}>
+        <div class="columns">
+          <div class="stack">
+            <MonitorFields values={values} problem={problem} offer={await offerFor(input)} editing={Boolean(monitor)} />
+          </div>
+          <div class="stack beside">
+            <Card title={trial ? 'Test result' : 'Ready?'} id="trial">
+              {trial ? (
+                <Trial trial={trial} values={values} />
+              ) : (
+                <p class="muted">
+                  A test makes one check with these settings, saves nothing, and offers the tools it finds as expected
+                  tools.
+                </p>
+              )}
+              <div class="actions">
+                <button type="submit" class="button primary">
+                  {monitor ? 'Save changes' : 'Create monitor'}
+                </button>
+                <button type="submit" class="button" name="intent" value="test" formaction={`${action}#trial`}>
+                  {trial ? 'Test again' : 'Test'}
+                </button>
+              </div>
+            </Card>
+          </div>
+        </div>
+      </Form>
+    </>
+  );
+  return { title, section: 'monitors', status: problem?.status, body };
+}
+
+async function submit(
+  input: Input,
+  monitor: MonitorView | undefined,
+  actions: { test(): Promise<CheckResult>; save(): Promise<SavedMonitor> },
+): Promise<View | Response> {
+  const { service, form } = input;
+  if (form.get('intent') === 'test') {
+    const { value: trial, problem } = await attempt(service, actions.test);
+    return formView(input, { monitor, values: echo(form), problem, trial });
+  }
+  const { value: saved, problem } = await attempt(service, actions.save);
+  if (problem) return formView(input, { monitor, values: echo(form), problem });
+  const path = `/monitors/${saved.id}`;
+  if (saved.webhookSecret) return webhookSecretView('The monitor is saved', saved.webhookSecret, path);
+  return redirect(path, { notice: monitor && 'The changes are saved.' });
+}
+
+export const monitorFormPages = [
+  page({ path: '/monitors/new', access: 'session', handle: (input) => formView(input, { values: newValues('') }) }),
+  page({
+    method: 'post',
+    path: '/monitors/new',
+    access: 'session',
+    handle(input) {
+      const { service, caller, tenant, form } = input;
+      if (form.get('intent') === 'fill') return formView(input, { values: newValues(form.get('url') ?? '') });
+      return submit(input, undefined, {
+        test: () => tryMonitor(service, { ...caller, tenant }, readInput(form)),
+        save: () => createMonitor(service, tenant, readInput(form)),
+      });
+    },
+  }),
+  page({
+    path: '/monitors/:id/edit',
+    access: 'session',
+    async handle(input) {
+      const monitor = await getMonitor(input.service, input.tenant, input.params.id);
+      if (monitor.managed)
+        return redirect(`/monitors/${monitor.id}`, { notice: 'This monitor is changed in the config file.' });
+      return formView(input, { monitor, values: valuesOf(monitor.config) });
+    },
+  }),
+  page({
+    method: 'post',
+    path: '/monitors/:id/edit',
+    access: 'session',
+    async handle(input) {
+      const { service, caller, tenant, form, params } = input;
+      const monitor = await getMonitor(service, tenant, params.id);
+      return submit(input, monitor, {
+        test: () => tryPatch(service, { ...caller, tenant }, monitor.id, readPatch(form, monitor.config)),
+        save: () => updateMonitor(service, tenant, monitor.id, readPatch(form, monitor.config)),
+      });
+    },
+  }),
+];

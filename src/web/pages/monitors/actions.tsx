@@ -1,0 +1,133 @@
+import { parseInput, ServiceError } from '../../../service/errors.ts';
+import { acceptDrift, acceptSchema } from '../../../service/monitors/accept.ts';
+import { checkMonitorNow } from '../../../service/monitors/check-now.ts';
+import { deleteMonitor, updateMonitor } from '../../../service/monitors/manage.ts';
+import type { MonitorView } from '../../../service/monitors/schemas.ts';
+import { getMonitor } from '../../../service/monitors/views.ts';
+import { STATES } from '../../components/badge.tsx';
+import { Card, PageHeading } from '../../components/blocks.tsx';
+import { DriftView, describeDrift, toolsChosen } from '../../components/drift.tsx';
+import { Form } from '../../components/form.tsx';
+import { formatMs, plural, visible } from '../../format.ts';
+import { type Page, page, type View } from '../../page.ts';
+import { attempt, type Problem, redirect } from '../../respond.ts';
+import { backTo } from './history.tsx';
+
+function acceptView(monitor: MonitorView, problem?: Problem): View | Response {
+  const { id, drift, toolsHash, openIncidents } = monitor;
+  const incident = openIncidents.find(({ kind }) => kind === 'drift');
+  if (!drift && !incident) return redirect(`/monitors/${id}`, { notice: 'There is no drift to accept.' });
+  const title = drift ? 'Accept current tools?' : 'Accept the change?';
+  const lead = drift
+    ? 'What you accept becomes the baseline, and raises no more alerts. Untick a tool to keep its drift open.'
+    : 'The server as it is now becomes the baseline.';
+  const body = (
+    <div class="medium stack">
+      <PageHeading title={title} lead={lead} back={backTo(monitor)} />
+      <Form action={`/monitors/${id}/accept`} class="stack" problem={problem}>
+        <input type="hidden" name="tools_hash" value={toolsHash ?? ''} />
+        <Card title={drift ? describeDrift(drift) : 'What changed'}>
+          {drift ? <DriftView drift={drift} choosable /> : <p>{visible(incident?.message ?? '')}</p>}
+        </Card>
+        <div class="actions">
+          <button type="submit" class="button primary">
+            Accept
+          </button>
+          <a class="button" href={`/monitors/${id}`}>
+            Cancel
+          </a>
+        </div>
+      </Form>
+    </div>
+  );
+  return { title, section: 'monitors', status: problem?.status, body };
+}
+
+function pausePage(verb: 'pause' | 'resume', notice: string): Page {
+  return page({
+    method: 'post',
+    path: `/monitors/:id/${verb}`,
+    access: 'session',
+    async handle({ service, tenant, params }) {
+      const { id } = await updateMonitor(service, tenant, params.id, { paused: verb === 'pause' });
+      return redirect(`/monitors/${id}`, { notice });
+    },
+  });
+}
+
+export const actionPages = [
+  pausePage('pause', 'Paused. Nothing is checked until you resume.'),
+  pausePage('resume', 'Resumed.'),
+  page({
+    method: 'post',
+    path: '/monitors/:id/check',
+    access: 'session',
+    async handle({ service, caller, tenant, params }) {
+      const { status, latencyMs, monitor } = await checkMonitorNow(service, { ...caller, tenant }, params.id);
+      const notice = `Checked in ${formatMs(latencyMs)}: ${STATES[status].label.toLowerCase()}.`;
+      return redirect(`/monitors/${monitor.id}`, { notice });
+    },
+  }),
+  page({
+    path: '/monitors/:id/accept',
+    access: 'session',
+    handle: async ({ service, tenant, params }) => acceptView(await getMonitor(service, tenant, params.id)),
+  }),
+  page({
+    method: 'post',
+    path: '/monitors/:id/accept',
+    access: 'session',
+    async handle({ service, tenant, params, form }) {
+      const { value: notice, problem } = await attempt(service, async () => {
+        const tools = toolsChosen(form);
+        if (tools?.length === 0) throw new ServiceError('invalid_request', 'Tick at least one tool to accept.');
+        await acceptDrift(
+          service,
+          tenant,
+          params.id,
+          parseInput(acceptSchema, { tools_hash: form.get('tools_hash') || null, tools }),
+        );
+        return tools ? `Accepted ${plural(tools.length, 'tool')}.` : 'Accepted. This is the baseline from now on.';
+      });
+      if (!problem) return redirect(`/monitors/${params.id}`, { notice });
+      const message =
+        problem.status === 409
+          ? 'The tools changed again while you were looking. This is how they are now.'
+          : problem.message;
+      return acceptView(await getMonitor(service, tenant, params.id), { ...problem, message });
+    },
+  }),
+  page({
+    path: '/monitors/:id/delete',
+    access: 'session',
+    async handle({ service, tenant, params }) {
+      const { id, name } = await getMonitor(service, tenant, params.id);
+      const body = (
+        <Form action={`/monitors/${id}/delete`} class="narrow stack">
+          <h1>Delete {visible(name)}?</h1>
+          <p class="muted">
+            Its uptime, incidents and tool history go with it, for good. To keep them, pause it instead.
+          </p>
+          <div class="actions">
+            <button type="submit" class="button danger">
+              Delete monitor
+            </button>
+            <a class="button" href={`/monitors/${id}`}>
+              Cancel
+            </a>
+          </div>
+        </Form>
+      );
+      return { title: 'Delete a monitor', section: 'monitors', body };
+    },
+  }),
+  page({
+    method: 'post',
+    path: '/monitors/:id/delete',
+    access: 'session',
+    async handle({ service, tenant, params }) {
+      await deleteMonitor(service, tenant, params.id);
+      return redirect('/monitors', { notice: 'The monitor is deleted.' });
+    },
+  }),
+];

@@ -1,0 +1,119 @@
+import type { IncidentKind, IncidentSummary, Resolution } from '../../../health/events.ts';
+import { parseInput } from '../../../service/errors.ts';
+import type { ChangeRecord } from '../../../service/history/read.ts';
+import { listIncidents, monitorChanges, monitorTools } from '../../../service/monitors/reports.ts';
+import type { MonitorView } from '../../../service/monitors/schemas.ts';
+import { getMonitor } from '../../../service/monitors/views.ts';
+import { pageQuerySchema } from '../../../service/paging.ts';
+import { Badge, STATES, StateBadge } from '../../components/badge.tsx';
+import { Card, type Html, PageHeading, Pager, Table } from '../../components/blocks.tsx';
+import { DriftView, describeDrift } from '../../components/drift.tsx';
+import { Time } from '../../components/time.tsx';
+import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
+import { formatDuration, plural, visible } from '../../format.ts';
+import { type Page, type PageInput, page } from '../../page.ts';
+import { useVisit } from '../../visit.ts';
+
+export const KIND_NAMES: Record<IncidentKind, string> = { outage: 'Outage', drift: 'Drift', blind: 'Blind spot' };
+
+export const RESOLUTION_NAMES: Record<Resolution, string> = {
+  recovered: 'Recovered',
+  accepted: 'Accepted',
+  reconfigured: 'Settings changed',
+  paused: 'Monitor paused',
+  deleted: 'Monitor deleted',
+};
+
+export function backTo({ id, name }: MonitorView): { href: string; label: string } {
+  return { href: `/monitors/${id}`, label: visible(name) };
+}
+
+export function lengthOf({ startedAt, endedAt }: IncidentSummary, now: number): string {
+  return formatDuration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt));
+}
+
+export function IncidentState({ incident: { resolution, status } }: { incident: IncidentSummary }): Html {
+  if (!resolution) return <Badge tone={STATES[status].tone}>Open</Badge>;
+  return <Badge tone={resolution === 'recovered' ? 'good' : 'idle'}>{RESOLUTION_NAMES[resolution]}</Badge>;
+}
+
+export function IncidentTable({ monitorId, incidents }: { monitorId: string; incidents: IncidentSummary[] }): Html {
+  const { now } = useVisit();
+  if (incidents.length === 0) return <p class="muted">No incidents.</p>;
+  const rows = incidents.map((incident) => [
+    <>
+      <a href={`/monitors/${monitorId}/incidents/${incident.id}`}>{KIND_NAMES[incident.kind]}</a>{' '}
+      <span class="muted">{visible(incident.message)}</span>
+    </>,
+    <Time at={incident.startedAt} />,
+    <span class="number">{lengthOf(incident, now)}</span>,
+    <IncidentState incident={incident} />,
+  ]);
+  return <Table columns={['Incident', 'Began', 'Lasted', 'State']} rows={rows} />;
+}
+
+export function Timeline({ changes, open }: { changes: ChangeRecord[]; open?: boolean }): Html {
+  if (changes.length === 0) return <p class="muted">No change of tools has been recorded.</p>;
+  return (
+    <div class="entries">
+      {changes.map(({ observedAt, drift }) => (
+        <details class="entry" open={open}>
+          <summary>
+            <Time at={observedAt} />
+            <span class="gist">{describeDrift(drift)}</span>
+            {drift.severity && <StateBadge state={drift.severity} />}
+          </summary>
+          <DriftView drift={drift} />
+        </details>
+      ))}
+    </div>
+  );
+}
+
+/** A whole list, of which the monitor's page shows only the start. */
+function listPage(
+  path: string,
+  title: string,
+  read: (input: PageInput<'/:id', 'session'>) => Promise<{ list: Html; lead: string; nextCursor: string | null }>,
+): Page {
+  return page({
+    path: `/monitors/:id/${path}` as '/:id',
+    access: 'session',
+    async handle(input) {
+      const monitor = await getMonitor(input.service, input.tenant, input.params.id);
+      const { list, lead, nextCursor } = await read(input);
+      const body = (
+        <>
+          <PageHeading title={title} lead={lead} back={backTo(monitor)} />
+          <Card>{list}</Card>
+          <Pager nextCursor={nextCursor} />
+        </>
+      );
+      return { title: `${title} · ${visible(monitor.name)}`, section: 'monitors', body };
+    },
+  });
+}
+
+export const historyPages = [
+  listPage('incidents', 'Incidents', async ({ service, tenant, params, query }) => {
+    const { items, nextCursor } = await listIncidents(service, tenant, params.id, parseInput(pageQuerySchema, query));
+    return { list: <IncidentTable monitorId={params.id} incidents={items} />, lead: 'Newest first.', nextCursor };
+  }),
+  listPage('changes', 'Changes of tools', async ({ service, tenant, params, query }) => {
+    const wanted = parseInput(pageQuerySchema, { cursor: query.cursor, limit: 10 });
+    const { items, nextCursor } = await monitorChanges(service, tenant, params.id, wanted);
+    const lead = 'Each list beside the one before it, whether or not it raised an alert.';
+    return { list: <Timeline changes={items} open />, lead, nextCursor };
+  }),
+  listPage('tools', 'Tools', async ({ service, tenant, params, query }) => {
+    const { tools } = await monitorTools(service, tenant, params.id);
+    const start = Math.max(0, Number.parseInt(query.cursor ?? '', 10) || 0);
+    const end = start + TOOLS_PER_PAGE;
+    const lead = `The latest whole list has ${plural(tools.length, 'tool')}.`;
+    return {
+      list: <ToolList tools={tools.slice(start, end)} />,
+      lead,
+      nextCursor: end < tools.length ? String(end) : null,
+    };
+  }),
+];

@@ -1,0 +1,115 @@
+import type { Child } from 'hono/jsx';
+import type { IncidentKind } from '../../../health/events.ts';
+import { listDeliveries } from '../../../service/alerts/delivery-log.ts';
+import { parseInput } from '../../../service/errors.ts';
+import { getIncident } from '../../../service/monitors/reports.ts';
+import type { IncidentDetail } from '../../../service/monitors/schemas.ts';
+import { getMonitor } from '../../../service/monitors/views.ts';
+import { pageQuerySchema } from '../../../service/paging.ts';
+import { StateBadge } from '../../components/badge.tsx';
+import { Card, Figures, type Html, Live, PageHeading, Pager, Table } from '../../components/blocks.tsx';
+import { DeliveryTable } from '../../components/deliveries.tsx';
+import { DriftView, describeDrift } from '../../components/drift.tsx';
+import { Time } from '../../components/time.tsx';
+import { formatDuration, formatMs, NONE, plural, visible } from '../../format.ts';
+import { page } from '../../page.ts';
+import { backTo, IncidentState, KIND_NAMES, lengthOf } from './history.tsx';
+
+type Attempt = IncidentDetail['attempts'][number];
+
+const MEANINGS: Record<IncidentKind, string> = {
+  outage: 'It counts as downtime from the first failed check, and closes after two good ones.',
+  drift: 'It is not downtime. It closes when you accept the change, or when the server goes back.',
+  blind: 'The checks cannot see the server, so it is not downtime. It closes after two good checks.',
+};
+
+const ABSENCES: Partial<Record<Attempt['status'], string>> = {
+  unreachable: 'The location did not answer.',
+  offline: "The location's own network was out.",
+};
+
+function reasoning({ kind, attempts, startedAt, confirmedAt }: IncidentDetail): string {
+  const confirming = attempts.filter(({ checkedAt }) => checkedAt <= confirmedAt);
+  const checks = new Set(confirming.map(({ round }) => round)).size;
+  const locations = new Set(confirming.map(({ location }) => location)).size;
+  const span = formatDuration(Date.parse(confirmedAt) - Date.parse(startedAt));
+  const from = locations > 1 ? ` from ${locations} locations` : '';
+  return `It opened after ${plural(checks, 'check')}${from} had shown it over ${span}. ${MEANINGS[kind]}`;
+}
+
+function whatWasSeen({ status, code, message, toolsHash, protocolVersion }: Attempt): Child {
+  const said = message ?? ABSENCES[status];
+  if (said) return [visible(said), ' ', code && <span class="rule">{code}</span>];
+  return [
+    toolsHash && ['Tool list ', <code>{toolsHash.slice(0, 8)}</code>],
+    protocolVersion && <span class="muted"> over {visible(protocolVersion, 40)}</span>,
+  ];
+}
+
+function Attempts({ attempts }: { attempts: Attempt[] }): Html {
+  const rows = attempts.map((attempt) => [
+    <Time at={attempt.checkedAt} as="seconds" />,
+    attempt.location,
+    <StateBadge state={attempt.status} />,
+    whatWasSeen(attempt),
+    <span class="number">{formatMs(attempt.latencyMs)}</span>,
+  ]);
+  return <Table columns={['When', 'Location', 'Result', 'What it saw', 'Took']} rows={rows} />;
+}
+
+function moment(label: string, at: string | null): [string, Child, Child] {
+  return at ? [label, <Time at={at} as="seconds" />, <Time at={at} as="date" />] : [label, NONE, 'Still open'];
+}
+
+export const incidentPage = page({
+  path: '/monitors/:id/incidents/:incident',
+  access: 'session',
+  async handle({ service, tenant, params, query }) {
+    const incident = await getIncident(service, tenant, params.id, params.incident);
+    const [monitor, deliveries] = await Promise.all([
+      getMonitor(service, tenant, params.id),
+      listDeliveries(service, tenant, { incidentId: incident.id }, parseInput(pageQuerySchema, query)),
+    ]);
+    const { kind, message, drift, endedAt } = incident;
+    const heading = [KIND_NAMES[kind], ' ', <IncidentState incident={incident} />];
+    const body = (
+      <Live id="incident">
+        <PageHeading title={heading} lead={visible(message)} back={backTo(monitor)}>
+          {kind === 'drift' && !endedAt && (
+            <a class="button primary" href={`/monitors/${monitor.id}/accept`}>
+              {drift ? 'Accept current tools' : 'Accept the change'}
+            </a>
+          )}
+        </PageHeading>
+        <Figures
+          items={[
+            moment('Began', incident.startedAt),
+            moment('Confirmed', incident.confirmedAt),
+            moment('Ended', endedAt),
+            [endedAt ? 'Lasted' : 'So far', lengthOf(incident, service.now())],
+          ]}
+        />
+        {drift && (
+          <Card title="What changed" aside={describeDrift(drift)}>
+            <DriftView drift={drift} />
+          </Card>
+        )}
+        <Card title="Why this alert">
+          <p class="muted">{reasoning(incident)}</p>
+          <Attempts attempts={incident.attempts} />
+        </Card>
+        <Card title="Who was told">
+          {deliveries.items.length > 0 ? (
+            <DeliveryTable deliveries={deliveries.items} of="incident" />
+          ) : (
+            <p class="muted">
+              The delivery log holds nothing of this incident. <a href="/channels">See where alerts go</a>.
+            </p>
+          )}
+        </Card>
+        <Pager nextCursor={deliveries.nextCursor} />
+      </Live>
+    );
+    return { title: `${KIND_NAMES[kind]} · ${visible(monitor.name)}`, section: 'monitors', refreshSeconds: 5, body };
+  },
+});

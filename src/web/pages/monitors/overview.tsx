@@ -1,0 +1,182 @@
+import type { MonitorState } from '../../../health/health.ts';
+import { inMaintenance } from '../../../health/maintenance.ts';
+import { parseInput } from '../../../service/errors.ts';
+import { type MonitorTile, monitorOverview, monitorQuerySchema } from '../../../service/monitors/views.ts';
+import { STATES, StateBadge } from '../../components/badge.tsx';
+import { Card, Empty, type Html, Live, PageHeading, Pager, useLinkWith } from '../../components/blocks.tsx';
+import { Time } from '../../components/time.tsx';
+import { UptimeBar } from '../../components/uptime-bar.tsx';
+import { formatMs, formatNumber, formatPercent, NONE, plural, visible } from '../../format.ts';
+import { page } from '../../page.ts';
+import { useVisit } from '../../visit.ts';
+import { unconfirmedFailure } from './trouble.ts';
+
+type Counts = Record<MonitorState, number>;
+
+const totalOf = (counts: Counts): number => Object.values(counts).reduce((sum, count) => sum + count);
+
+function troubleOf(counts: Counts): string {
+  const states = (['down', 'degraded'] as const).filter((state) => counts[state] > 0);
+  return states.map((state) => `${formatNumber(counts[state])} ${state}`).join(', ');
+}
+
+function headline(counts: Counts): string {
+  if (troubleOf(counts)) return `${troubleOf(counts)}, of ${plural(totalOf(counts), 'monitor')}.`;
+  if (counts.pending > 0) return `Waiting for ${plural(counts.pending, 'monitor')} to be judged.`;
+  return counts.up > 0 ? 'All clear: every running monitor is up.' : 'Every monitor is paused.';
+}
+
+export function FirstMonitor(): Html {
+  return (
+    <Card>
+      <Empty title="Nothing is being watched yet">
+        <p>
+          Give it the URL of an MCP server, and hear when the server goes down or its tools change in a way that breaks
+          callers.
+        </p>
+        <a class="button primary" href="/monitors/new">
+          Add your first monitor
+        </a>
+      </Empty>
+    </Card>
+  );
+}
+
+function Remark({ monitor }: { monitor: MonitorTile }): Html | null {
+  const [incident] = monitor.openIncidents;
+  if (incident) return <p class={`remark ${STATES[incident.status].tone}`}>{visible(incident.message)}</p>;
+  if (inMaintenance(monitor.config.maintenance, useVisit().now)) return <p class="remark idle">In maintenance</p>;
+  const failure = unconfirmedFailure(monitor);
+  return failure ? <p class="remark idle">Not yet confirmed: {visible(failure)}</p> : null;
+}
+
+function Row({ monitor }: { monitor: MonitorTile }): Html {
+  const { id, name, host, state, days, uptimePercent, lastCheck } = monitor;
+  return (
+    <li>
+      <div class="state">
+        <StateBadge state={state} />
+      </div>
+      <div class="identity">
+        <p>
+          <a href={`/monitors/${id}`}>{visible(name)}</a> {name !== host && <span class="muted small">{host}</span>}
+        </p>
+        <Remark monitor={monitor} />
+      </div>
+      <UptimeBar days={days} />
+      <div class="number">
+        <span class="unseen">Uptime </span>
+        {formatPercent(uptimePercent)}
+      </div>
+      <div class="number">
+        <span class="unseen">Latency </span>
+        {lastCheck && lastCheck.status !== 'down' ? formatMs(lastCheck.latencyMs) : NONE}
+      </div>
+      <div class="number muted checked">
+        <span class="unseen">Checked </span>
+        {lastCheck ? <Time at={lastCheck.checkedAt} as="ago" /> : NONE}
+      </div>
+    </li>
+  );
+}
+
+function StateFilter({ counts, current }: { counts: Counts; current: MonitorState | undefined }): Html {
+  const linkWith = useLinkWith();
+  const states = (Object.keys(counts) as MonitorState[]).filter((state) => counts[state] > 0 || state === current);
+  return (
+    <nav class="tabs" aria-label="Filter by state">
+      <a href={linkWith({ state: null, cursor: null })} aria-current={current ? undefined : 'true'}>
+        All <strong>{formatNumber(totalOf(counts))}</strong>
+      </a>
+      {states.map((state) => (
+        <a
+          href={linkWith({ state, cursor: null })}
+          class={`mark ${STATES[state].tone}`}
+          aria-current={state === current ? 'true' : undefined}
+        >
+          {STATES[state].label} <strong>{formatNumber(counts[state])}</strong>
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+function MonitorList({ monitors }: { monitors: MonitorTile[] }): Html {
+  if (monitors.length === 0) {
+    return (
+      <Card>
+        <Empty title="No monitor matches">
+          <a href="/monitors">Show all monitors</a>
+        </Empty>
+      </Card>
+    );
+  }
+  return (
+    <ul class="monitors">
+      <li class="captions" aria-hidden="true">
+        {['State', 'Monitor', 'Last 30 days', 'Uptime', 'Latency', 'Checked'].map((caption) => (
+          <div>{caption}</div>
+        ))}
+      </li>
+      {monitors.map((monitor) => (
+        <Row monitor={monitor} />
+      ))}
+    </ul>
+  );
+}
+
+export const overviewPage = page({
+  path: '/monitors',
+  access: 'session',
+  async handle({ service, tenant, query }) {
+    const wanted = parseInput(monitorQuerySchema, { order: 'trouble', ...query });
+    const { items, counts, nextCursor } = await monitorOverview(service, tenant, wanted);
+    const view = { section: 'monitors', refreshSeconds: counts.pending > 0 ? 2 : 5 } as const;
+    if (totalOf(counts) === 0 && !wanted.q) {
+      const body = (
+        <Live id="no-monitors">
+          <PageHeading title="Monitors" />
+          <FirstMonitor />
+        </Live>
+      );
+      return { ...view, title: 'Monitors', body };
+    }
+    const body = (
+      <>
+        <Live id="headline">
+          <PageHeading
+            title="Monitors"
+            lead={wanted.q ? `${plural(totalOf(counts), 'monitor')} found.` : headline(counts)}
+          >
+            <a class="button primary" href="/monitors/new">
+              New monitor
+            </a>
+          </PageHeading>
+        </Live>
+        <div class="toolbar">
+          <Live id="states">
+            <StateFilter counts={counts} current={wanted.state} />
+          </Live>
+          <search>
+            <form action="/monitors" data-filter>
+              {wanted.state && <input type="hidden" name="state" value={wanted.state} />}
+              <input
+                type="search"
+                name="q"
+                value={wanted.q}
+                maxlength={200}
+                placeholder="Search names and hosts"
+                aria-label="Search monitors"
+              />
+            </form>
+          </search>
+        </div>
+        <Live id="list">
+          <MonitorList monitors={items} />
+          <Pager nextCursor={nextCursor} />
+        </Live>
+      </>
+    );
+    return { ...view, title: troubleOf(counts) ? `(${troubleOf(counts)}) Monitors` : 'Monitors', body };
+  },
+});

@@ -1,0 +1,16 @@
+import { monitorFormPages } from '../monitor-form/pages.tsx';
+import { actionPages } from './actions.tsx';
+import { monitorPage } from './detail.tsx';
+import { historyPages } from './history.tsx';
+import { incidentPage } from './incident.tsx';
+import { overviewPage } from './overview.tsx';
+
+// `/monitors/new` comes before `/monitors/:id`, which would match it.
+export const monitorPages = [
+  overviewPage,
+  ...monitorFormPages,
+  monitorPage,
+  ...actionPages,
+  ...historyPages,
+  incidentPage,
+];
