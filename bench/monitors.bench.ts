@@ -19,7 +19,7 @@ import { startFleet } from './support/fleet.ts';
 const count = Number(process.argv[2] ?? 10_000);
 const intervalMs = Number(process.argv[3] ?? 60) * 1000;
 /** Many, because the service keeps six requests in flight to a host; a prime, so that the hanging ones spread. */
-const hosts = Array.from({ length: 251 }, (_, i) => `127.0.1.${i + 1}`);
+const hosts = Array.from({ length: 1009 }, (_, i) => `127.1.${i >> 7}.${(i & 127) + 1}`);
 const kindOf = (n) => (n % 20 === 0 ? 'hanging' : ['stateless', 'handshake'][n % 2]);
 
 const report = (what, figure, target = '') => console.log(`${what.padEnd(44)}${figure.padStart(12)}   ${target}`);
@@ -49,7 +49,7 @@ async function measureLoad() {
     const key = `${n} ${turn}`;
     if (turn >= turns.from && turn < turns.to && !lateness.has(key)) lateness.set(key, at - turn);
   };
-  const fleet = await startFleet({ hosts, tls: await authority.issue({ hosts }), onCheck });
+  const fleet = await startFleet({ hosts, authority, onCheck });
   const cleanups = [];
   const install = createInstallation({}, (cleanup) => cleanups.unshift(cleanup));
   try {
@@ -85,17 +85,19 @@ async function measureLoad() {
     }
     const { peakMb } = usageOf(service.child.pid);
 
-    const wrong = { blamed: 0, missed: 0 };
+    const blamed = [];
+    let missed = 0;
     await eachPage(service, '/v1/monitors?limit=200', ({ name, state, uptimePercent, lastCheck }) => {
-      if (name.startsWith('hanging')) wrong.missed += Number(state !== 'down');
-      else wrong.blamed += Number(state !== 'up' || uptimePercent < 100 || lastCheck.status !== 'up');
+      if (name.startsWith('hanging')) missed += Number(state !== 'down');
+      else if (state !== 'up' || uptimePercent < 100 || lastCheck.error)
+        blamed.push(lastCheck?.error?.message ?? state);
     });
     const late = [...lateness.values()];
     const onTime = (100 * late.filter((ms) => ms <= 1000).length) / (2 * count);
     report('Checks that start within 1 s of due', `${onTime.toFixed(2)}%`, 'target 99%');
     report('Start after due, median and 99th percentile', `${percentile(late, 0.5)}, ${percentile(late, 0.99)} ms`);
-    report('Healthy targets reported failing', String(wrong.blamed), 'target 0');
-    report('Hanging targets not reported down', String(wrong.missed), 'target 0');
+    report('Healthy targets reported failing', String(blamed.length), ['target 0', ...new Set(blamed)].join('; '));
+    report('Hanging targets not reported down', String(missed), 'target 0');
     report('Peak memory', `${peakMb.toFixed(0)} MB`, 'target 400 MB; Uptime Kuma holds that at 50 monitors');
     report('CPU of the whole process for each check', `${(cpuMs / late.length).toFixed(2)} ms`);
     report('A page of 50 monitors meanwhile, median', `${percentile(listMs, 0.5).toFixed(1)} ms`, 'target 50 ms');

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
-import net from 'node:net';
 import { tool } from '../../test/support/mcp-server.ts';
 
 const properties = Object.fromEntries(
@@ -28,10 +27,11 @@ function reply(era, rpc, inSession) {
 }
 
 /**
- * Any number of cheap MCP servers on the given loopback addresses. `/stateless/N` and `/handshake/N` answer in that
+ * Any number of cheap MCP servers on the given loopback addresses, over TLS if there is an `authority`.
+ * `/stateless/N` and `/handshake/N` answer in that
  * era, and `/hanging/N` never does. `onCheck(n, at)` hears when a connection to server N was accepted.
  */
-export async function startFleet({ hosts, tls = undefined, onCheck = (_n, _at) => {} }) {
+export async function startFleet({ hosts, authority = undefined, onCheck = (_n, _at) => {} }) {
   const acceptedAt = new Map();
   const keyOf = (socket) => `${socket.localAddress} ${socket.remotePort}`;
 
@@ -57,21 +57,21 @@ export async function startFleet({ hosts, tls = undefined, onCheck = (_n, _at) =
     });
   }
 
-  const server = tls ? https.createServer(tls, answer) : http.createServer(answer);
-  const listeners = hosts.map((host) =>
-    net
-      .createServer({ noDelay: true }, (socket) => {
-        acceptedAt.set(keyOf(socket), Date.now());
-        server.emit('connection', socket);
-      })
-      .listen(0, host),
+  const servers = await Promise.all(
+    hosts.map(async (host) => {
+      const server = authority
+        ? https.createServer(await authority.issue({ hosts: [host] }), answer)
+        : http.createServer(answer);
+      server.prependListener('connection', (socket) => acceptedAt.set(keyOf(socket), Date.now()));
+      await once(server.listen(0, host), 'listening');
+      return server;
+    }),
   );
-  await Promise.all(listeners.map((listener) => once(listener, 'listening')));
-  const origins = listeners.map((listener, i) => `${tls ? 'https' : 'http'}://${hosts[i]}:${listener.address().port}`);
+  const origins = servers.map((server, i) => `${authority ? 'https' : 'http'}://${hosts[i]}:${server.address().port}`);
   return {
     url: (kind, n) => `${origins[n % origins.length]}/${kind}/${n}`,
     close() {
-      for (const listener of listeners) listener.close();
+      for (const server of servers) server.close();
     },
   };
 }

@@ -77,6 +77,14 @@ test('a check that we are too busy to make is skipped, and blames nobody', async
   expect(await read()).toMatchObject({ state: 'pending', lastCheck: null, uptimePercent: null });
 });
 
+test('a timeout while the process was congested is skipped, and any other is kept', async () => {
+  const { service, read, clock } = await startMonitor({ input: { timeout: 1000 }, server: { intercept: () => true } });
+  expect(await runClaim(service, (await claimDue(service, 1))[0], () => 600)).toBe('skipped');
+  clock.advance(61_000);
+  expect(await runClaim(service, (await claimDue(service, 1))[0], () => 100)).toBe('stored');
+  expect(await read('/status')).toMatchObject({ checks: 1, lastCheck: { error: { code: 'timeout' } } });
+});
+
 test('a check that outlasts its lease renews it', async () => {
   const intercept = () => new Promise((resolve) => setTimeout(resolve, 6000, false));
   const { service, target } = await startMonitor({

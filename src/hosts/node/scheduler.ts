@@ -1,3 +1,4 @@
+import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../../service/context.ts';
 import { type Claim, claimDue, type RunOutcome, releaseClaim, runClaim } from '../../service/monitors/leases.ts';
@@ -5,8 +6,12 @@ import { createCanary, sendHeartbeat } from '../../service/monitors/watchdog.ts'
 import { rewindSchedule } from '../../store/monitor-leases.ts';
 
 const TICK_MS = 250;
-/** A tick that comes this late shows that the process has more work than time. */
+/** An event loop that lags this much shows that the process has more work than time. */
 const BUSY_MS = 100;
+const LOOP_SAMPLE_MS = 50;
+/** Connecting, the TLS handshake and each request wait for a turn of the event loop. */
+const WAITS_IN_A_CHECK = 10;
+const LEAST_PER_TICK = 10;
 const MOST_PER_TICK = 200;
 const MOST_IN_FLIGHT = 4000;
 const MINUTE_MS = 60_000;
@@ -23,8 +28,10 @@ export class Scheduler {
   private readonly waiting = new Map<Claim, NodeJS.Timeout>();
   private readonly running = new Map<Claim, Promise<void>>();
   private readonly stopping = new AbortController();
+  private readonly loopDelay = monitorEventLoopDelay({ resolution: LOOP_SAMPLE_MS });
   private readonly loop: Promise<void>;
-  private perTick = 10;
+  private perTick = LEAST_PER_TICK;
+  private lag = { ticks: 0, totalMs: 0 };
   private lastTickAt = Infinity;
   private failing = false;
   private minute = { endsAt: 0, stored: 0, skipped: 0, failed: 0, late: 0 };
@@ -34,6 +41,7 @@ export class Scheduler {
     private readonly options: SchedulerOptions = {},
   ) {
     if (options.canaryUrl) service.canary = createCanary(service, options.canaryUrl);
+    this.loopDelay.enable();
     this.loop = this.run();
   }
 
@@ -41,6 +49,7 @@ export class Scheduler {
   async stop(): Promise<void> {
     this.stopping.abort();
     await this.loop;
+    this.loopDelay.disable();
     for (const timer of this.waiting.values()) clearTimeout(timer);
     await Promise.race([Promise.all(this.running.values()), sleep(STOP_PATIENCE_MS, null, { ref: false })]);
     const unfinished = [...this.waiting.keys(), ...this.running.keys()];
@@ -52,10 +61,13 @@ export class Scheduler {
     while (!signal.aborted) {
       const nextTickAt = performance.now() + TICK_MS;
       await this.tick();
-      const wakeAt = Math.max(nextTickAt, performance.now());
-      await sleep(wakeAt - performance.now(), null, { signal }).catch(() => {});
-      if (performance.now() - wakeAt > BUSY_MS) this.perTick = Math.ceil(this.perTick * 0.7);
-      else this.perTick = Math.min(this.perTick + 5, MOST_PER_TICK);
+      await sleep(Math.max(0, nextTickAt - performance.now()), null, { signal }).catch(() => {});
+      const lagMs = Math.max(this.loopDelay.max / 1e6 - LOOP_SAMPLE_MS, performance.now() - nextTickAt);
+      this.loopDelay.reset();
+      this.lag = { ticks: this.lag.ticks + 1, totalMs: this.lag.totalMs + lagMs };
+      if (lagMs > BUSY_MS)
+        this.perTick = Math.max(LEAST_PER_TICK, Math.ceil(this.perTick * Math.max(0.5, BUSY_MS / lagMs)));
+      else this.perTick = Math.min(this.perTick + 10, MOST_PER_TICK);
     }
   }
 
@@ -101,7 +113,10 @@ export class Scheduler {
       this.running.delete(claim);
       this.minute[outcome]++;
     };
-    this.running.set(claim, runClaim(this.service, claim).then(finish));
+    const before = this.lag;
+    const ownDelayMs = (): number =>
+      (WAITS_IN_A_CHECK * (this.lag.totalMs - before.totalMs)) / Math.max(1, this.lag.ticks - before.ticks);
+    this.running.set(claim, runClaim(this.service, claim, ownDelayMs).then(finish));
   }
 
   private endMinute(): void {

@@ -77,13 +77,26 @@ export interface ClaimOutcome {
   stored: boolean;
 }
 
+interface CheckOptions {
+  lingerMs?: number;
+  /** About how much of the check's time went by because this process was too busy to read its answers. */
+  ownDelayMs?: () => number;
+}
+
 /** Checks a claimed monitor and stores the outcome. If it cannot be checked it waits for its next turn. */
-export async function checkClaim(service: Service, claim: Claim, lingerMs?: number): Promise<ClaimOutcome> {
+export async function checkClaim(
+  service: Service,
+  claim: Claim,
+  { lingerMs, ownDelayMs }: CheckOptions = {},
+): Promise<ClaimOutcome> {
   const owner = { plan: claim.plan, privateNetwork: claim.private_network === 1 };
   const monitor = atPlansPace(service, owner, toMonitor(service, claim));
   const lease = holdLease(service, claim);
   try {
     const { result, statements, routine } = await checkMonitor(service, claim, owner, monitor);
+    if (result?.error?.code === 'timeout' && (ownDelayMs?.() ?? 0) > monitor.settings.timeout / 2) {
+      throw new OverloadedError('The timeout may be our own delay.');
+    }
     // A process that stood still past its lease has measured itself, whether or not another has taken over.
     if (!lease.end()) return { result, stored: false };
     return { result, stored: (await service.db.attempt(statements, { routine, lingerMs })) !== null };
@@ -101,9 +114,9 @@ export async function checkClaim(service: Service, claim: Claim, lingerMs?: numb
 export type RunOutcome = 'stored' | 'skipped' | 'failed';
 
 /** One scheduled check. It never throws. */
-export async function runClaim(service: Service, claim: Claim): Promise<RunOutcome> {
+export async function runClaim(service: Service, claim: Claim, ownDelayMs?: () => number): Promise<RunOutcome> {
   try {
-    return (await checkClaim(service, claim, LINGER_MS)).stored ? 'stored' : 'skipped';
+    return (await checkClaim(service, claim, { lingerMs: LINGER_MS, ownDelayMs })).stored ? 'stored' : 'skipped';
   } catch (error) {
     if (error instanceof OverloadedError) return 'skipped';
     service.log.error({ err: error, monitor: claim.id }, 'a scheduled check could not be made or stored');
