@@ -1,5 +1,7 @@
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../net/identity.ts';
+import type { Service } from '../service/context.ts';
 import { ASSETS } from './assets/assets.ts';
+import { Banner } from './components/banner.tsx';
 import { type Html, Notice } from './components/blocks.tsx';
 import { Form } from './components/form.tsx';
 import type { Section, View } from './page.ts';
@@ -46,7 +48,13 @@ function Masthead({ current }: { current: Section | undefined }): Html {
   );
 }
 
-export function Layout({ view, notice }: { view: View; notice: string | undefined }): Html {
+interface LayoutProps {
+  view: View;
+  notice: string | undefined;
+  banner: Service['banner'];
+}
+
+export function Layout({ view, notice, banner }: LayoutProps): Html {
   return (
     <html lang="en">
       <head>
@@ -64,6 +72,7 @@ export function Layout({ view, notice }: { view: View; notice: string | undefine
         </a>
         {!view.bare && <Masthead current={view.section} />}
         <main id="main">
+          <Banner banner={banner} bare={view.bare} />
           {view.refreshSeconds && (
             <div id="stale" hidden>
               <Notice tone="warn">The service is not answering, so this page may be out of date. Still trying.</Notice>

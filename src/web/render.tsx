@@ -29,7 +29,7 @@ export function render(service: Service, request: Request, session: Session | nu
   const notice = request.headers.has('x-refresh') ? undefined : noticeOf(request);
   const document = (
     <VisitContext.Provider value={{ session, now: service.now(), url: new URL(request.url) }}>
-      <Layout view={view} notice={notice} />
+      <Layout view={view} notice={notice} banner={service.banner} />
     </VisitContext.Provider>
   );
   const headers = new Headers(HEADERS);
