@@ -33,7 +33,7 @@ const JSON_HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
-function jsonResponse(value: unknown, status: number, headers: Record<string, string> = {}): Response {
+export function jsonResponse(value: unknown, status: number, headers: Record<string, string> = {}): Response {
   return new Response(JSON.stringify(value), { status, headers: { ...JSON_HEADERS, ...headers } });
 }
 
@@ -45,7 +45,7 @@ export function errorResponse({ code, message, details }: ServiceError): Respons
   return jsonResponse({ error: { code, message, fields: details.fields } }, ERROR_STATUS[code], headers);
 }
 
-function bearerToken(c: Context): string | undefined {
+export function bearerToken(c: Context): string | undefined {
   return c.req.header('authorization')?.match(/^bearer +(.+)$/i)?.[1];
 }
 

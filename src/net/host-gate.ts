@@ -1,5 +1,7 @@
 import { OverloadedError } from './errors.ts';
 
+export const LONGEST_GATE_WAIT_MS = 30_000;
+
 export type Leave = () => void;
 
 export type Gate = Pick<HostGate, 'tryEnter' | 'enter'>;
@@ -24,7 +26,7 @@ export class HostGate {
 
   constructor(
     private readonly limit: number,
-    private readonly maxWaitMs = 30_000,
+    private readonly maxWaitMs = LONGEST_GATE_WAIT_MS,
   ) {}
 
   /** Takes a place if one is free now. */

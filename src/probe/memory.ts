@@ -45,3 +45,8 @@ export interface ProbeMemory {
 export function isFresh(memory: ProbeMemory, now: number): boolean {
   return Math.abs(now - memory.negotiatedAt) < MEMORY_LIFE_MS;
 }
+
+/** Probers of one server take its eras in the same turn, or they would not be judging the same thing. */
+export function inStepWith(memory: ProbeMemory | null, leader: ProbeMemory | null | undefined): ProbeMemory | null {
+  return memory?.eras.length === 2 && leader?.eras.length === 2 ? { ...memory, turn: leader.turn } : memory;
+}

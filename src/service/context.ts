@@ -8,6 +8,7 @@ import type { Network } from '../net/network.ts';
 import type { ProbeTools } from '../probe/observation.ts';
 import type { Tenant } from '../store/accounts.ts';
 import type { Database } from '../store/database.ts';
+import type { Location } from './locations/table.ts';
 import type { Plans } from './plans.ts';
 
 export type { Tenant };
@@ -48,6 +49,8 @@ export interface Service {
   gate: HostGate;
   /** Replaced when the operator changes the table. */
   plans: Plans;
+  /** The other places that monitors can be checked from. Replaced when the operator changes them. */
+  locations?: readonly Location[];
   /** What `--allow-private` opened. */
   privateRanges: readonly AddressRange[];
   /** Where people reach the service, for links. It has no trailing slash. */
@@ -69,8 +72,13 @@ export interface Caller {
 
 type Reach = Pick<Tenant, 'plan' | 'privateNetwork'> | null;
 
+/** Whether the tenant may enter the ranges that the operator opened. */
+export function isTrusted(tenant: Reach): boolean {
+  return tenant !== null && (tenant.plan === 'unlimited' || tenant.privateNetwork);
+}
+
 export function rangesOpenTo(service: Service, tenant: Reach): readonly AddressRange[] {
-  return tenant && (tenant.plan === 'unlimited' || tenant.privateNetwork) ? service.privateRanges : [];
+  return isTrusted(tenant) ? service.privateRanges : [];
 }
 
 /** The guard for every request that is made on this tenant's behalf. */

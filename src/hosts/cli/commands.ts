@@ -18,6 +18,7 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   init: () => import('./commands/init.ts'),
   serve: () => import('./commands/serve.ts'),
   demo: () => import('./commands/demo.ts'),
+  location: () => import('./commands/location.ts'),
   monitors: () => import('./commands/monitors.ts'),
   accept: () => import('./commands/accept.ts'),
   keys: () => import('./commands/keys.ts'),

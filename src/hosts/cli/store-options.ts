@@ -12,6 +12,12 @@ export function dbOption(): Option {
   return envOption('--db <file|url>', 'a SQLite file or a postgres:// URL').default('mcp-lookout.db');
 }
 
+export function logLevelOption(): Option {
+  return envOption('--log-level <level>', 'the least that is logged')
+    .choices(['debug', 'info', 'warn', 'error'])
+    .default('info');
+}
+
 export function wholeNumber(max: number): (text: string) => number {
   return (text) => {
     if (!/^\d+$/.test(text.trim()) || Number(text) > max)

@@ -5,6 +5,7 @@ import { InputError } from '../../net/errors.ts';
 import { HostGate } from '../../net/host-gate.ts';
 import { REQUESTS_PER_HOST, type Service } from '../../service/context.ts';
 import { ServiceError } from '../../service/errors.ts';
+import { storedLocations } from '../../service/locations/table.ts';
 import { storedPlans } from '../../service/plan-table.ts';
 import { assertSameSecret, hasSecret } from '../../service/startup.ts';
 import { Database } from '../../store/database.ts';
@@ -59,6 +60,7 @@ export async function openService(location: string, parts: Partial<Service> = {}
       log: parts.log ?? createLogger('warn', 2),
       gate: new HostGate(REQUESTS_PER_HOST),
       plans: await storedPlans(db),
+      locations: await storedLocations({ db, secrets }),
       privateRanges: [],
       publicUrl: 'http://localhost',
       ...parts,

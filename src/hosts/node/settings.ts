@@ -21,3 +21,6 @@ export interface ServeSettings {
   mailFrom?: string;
   logLevel: string;
 }
+
+/** The flags of `location`. */
+export type LocationSettings = Pick<ServeSettings, 'host' | 'port' | 'allowPrivate' | 'canaryUrl' | 'logLevel'>;

@@ -2,6 +2,7 @@ import { judgeCheck, type Sighting } from '../../health/health.ts';
 import { tallyLatency } from '../../health/latency.ts';
 import { nextCheckAt } from '../../health/schedule.ts';
 import { isFault, majority } from '../../health/verdict.ts';
+import { inStepWith } from '../../probe/memory.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import type { Statement } from '../../store/database.ts';
@@ -26,7 +27,8 @@ export interface Checked {
 
 /** The observation that speaks for the check: the first that is on the side of the majority. */
 function spokesman(observed: readonly Observed[]): Observation | null {
-  const all = observed.flatMap(({ observation }) => observation ?? []);
+  const online = observed.filter(({ observation, offline }) => observation && !offline);
+  const all = (online.length > 0 ? online : observed).flatMap(({ observation }) => observation ?? []);
   const failed = all.filter(({ result }) => result.error);
   return (failed.length * 2 > all.length ? failed[0] : all.find(({ result }) => !result.error)) ?? null;
 }
@@ -88,7 +90,9 @@ export async function checkMonitor(service: Service, claim: Claim, owner: Owner,
 
   const wentThrough = main?.result.status === 'up' || main?.result.status === 'auth_required';
   const memory = { ...before.memory };
-  for (const { location, observation } of observed) if (observation) memory[location] = observation.memory;
+  for (const { location, observation } of observed) {
+    if (observation) memory[location] = inStepWith(observation.memory, main?.memory);
+  }
   const progress: Progress = {
     health,
     lists: kept.lists,

@@ -35,13 +35,19 @@ export function compareTools(
   return { list, drift, vote: drift.changed ? toolsCause(drift, settings, service.sha256) : 'good' };
 }
 
+/** Undefined for a list that has to be read to be judged. */
+export function knownVote({ settings, progress }: Monitor, hash: string): Vote | undefined {
+  const { baselineHash, harmlessHash, drifted } = progress.lists;
+  if (settings.drift_mode === 'off') return null;
+  if (baselineHash === null || hash === baselineHash || hash === harmlessHash) return 'good';
+  return hash === drifted?.toolsHash ? drifted.cause : undefined;
+}
+
 export async function compareList(service: Service, monitor: Monitor, list: ToolList): Promise<Comparison> {
-  const { baselineHash, harmlessHash, drifted } = monitor.progress.lists;
-  const known = (vote: Vote): Comparison => ({ list, vote, drift: null });
-  if (monitor.settings.drift_mode === 'off') return known(null);
-  if (baselineHash === null || list.hash === baselineHash || list.hash === harmlessHash) return known('good');
-  if (list.hash === drifted?.toolsHash) return known(drifted.cause);
-  return compareTools(service, monitor, await readPinned(service, baselineHash), list);
+  const vote = knownVote(monitor, list.hash);
+  if (vote !== undefined) return { list, vote, drift: null };
+  const baseline = await readPinned(service, monitor.progress.lists.baselineHash as string);
+  return compareTools(service, monitor, baseline, list);
 }
 
 export interface KeptLists {

@@ -3,11 +3,11 @@ import { probeTargetOf } from '../../health/resolve-settings.ts';
 import { nextTurn } from '../../health/schedule.ts';
 import { DAY_MS, HOUR_MS } from '../../health/uptime.ts';
 import { withExpiry } from '../../health/verdict.ts';
-import { inRanges } from '../../net/address.ts';
-import type { Guard } from '../../net/guard.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
-import { probe } from '../../probe/probe.ts';
-import { probeToolsFor, type Service, type Tenant } from '../context.ts';
+import { isTrusted, type Service, type Tenant } from '../context.ts';
+import { probeHere } from '../locations/probe-here.ts';
+import { probeThere } from '../locations/probe-there.ts';
+import { knownVote, readPinned } from './compare.ts';
 import type { Monitor } from './monitor.ts';
 
 // The one place where a monitor's probes are made.
@@ -22,28 +22,29 @@ export interface Observed {
 
 export type Owner = Pick<Tenant, 'plan' | 'privateNetwork'>;
 
-export const PLAIN_HTTP_REFUSAL = 'a monitor may use http only inside a range opened with --allow-private';
-
-/** A name that was private when the monitor was made must not carry its headers over the internet in the clear. */
-function httpsOnly(service: Service, guard: Guard): Guard {
-  return (url, address) =>
-    guard(url, address) ??
-    (url.protocol === 'http:' && address !== null && !inRanges(address, service.privateRanges)
-      ? PLAIN_HTTP_REFUSAL
-      : null);
-}
-
 /** The first check is thorough, and then one a day, at a time of the monitor's own. */
 export function isThoroughDue({ id, progress: { thoroughAt } }: Monitor, now: number): boolean {
   return thoroughAt === null || now >= Math.min(thoroughAt + DAY_MS, nextTurn(id, DAY_MS, thoroughAt + HOUR_MS));
 }
 
-async function observeLocally(service: Service, owner: Owner, target: ProbeTarget): Promise<Observed> {
-  const tools = probeToolsFor(service, owner);
-  const observation = await probe(target, { ...tools, guard: httpsOnly(service, tools.guard) });
-  const { status } = observation.result;
-  const offline = (status === 'down' || status === 'degraded') && (await service.canary?.()) === false;
-  return { location: LOCAL, observation, offline };
+async function observeFrom(
+  service: Service,
+  owner: Owner,
+  monitor: Monitor,
+  location: string,
+  common: ProbeTarget,
+): Promise<Observed> {
+  const { settings, progress } = monitor;
+  const target = { ...common, timeoutMs: settings.timeout, memory: progress.memory[location] };
+  const trusted = isTrusted(owner);
+  if (location === LOCAL) return { location, ...(await probeHere(service, target, trusted)) };
+
+  const knownHash = progress.lists.latest?.hash ?? null;
+  const judgesClients = settings.clients.length > 0;
+  const needsTools = knownHash !== null && (judgesClients || knownVote(monitor, knownHash) === undefined);
+  const readKnown = needsTools ? () => readPinned(service, knownHash) : null;
+  const errand = { target, trusted, knownHash, readKnown, withOlderList: judgesClients };
+  return { location, observation: null, offline: false, ...(await probeThere(service, location, errand)) };
 }
 
 /** Throws `OverloadedError` when we are too busy to ask. */
@@ -56,11 +57,7 @@ export async function observe(
   const { settings, progress } = monitor;
   const target: ProbeTarget = { ...probeTargetOf(settings), thorough, hadTools: Boolean(progress.lists.latest?.count) };
   const observed = await Promise.all(
-    settings.locations.map((location) =>
-      location === LOCAL
-        ? observeLocally(service, owner, { ...target, memory: progress.memory[location] })
-        : { location, observation: null, offline: false },
-    ),
+    settings.locations.map((location) => observeFrom(service, owner, monitor, location, target)),
   );
   for (const { observation } of observed) {
     if (observation) observation.result = withExpiry(observation.result, settings, progress.health.credentialWorked);

@@ -4,6 +4,7 @@ import { selectManaged } from '../../store/monitors.ts';
 import { assertKnownChannels, monitorWebhook } from '../alerts/monitor-channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, ServiceError, toServiceError } from '../errors.ts';
+import { assertKnownLocations } from '../locations/table.ts';
 import { planOf } from '../plans.ts';
 import { withMonitor } from './edit.ts';
 import { changedKeys, insert, planDelete, planUpdate } from './manage.ts';
@@ -55,6 +56,7 @@ export async function planMonitorSync(
     if (names.has(settings.name)) throw invalidFields({ name: `another monitor is named ${settings.name}` });
     names.add(settings.name);
     assertKnownChannels(channelNames, settings.channels);
+    assertKnownLocations(service, settings.locations);
     const before = stored.get(settings.name);
     if (before && changedKeys(before.settings, settings).size === 0) return;
     await assertAllowed(service, tenant, settings, before?.settings ?? null);

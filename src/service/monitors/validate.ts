@@ -1,12 +1,13 @@
-import { LOCAL, type MonitorInput } from '../../health/monitor-settings.ts';
+import type { MonitorInput } from '../../health/monitor-settings.ts';
 import { type MonitorSettings, resolveSettings, SettingError } from '../../health/resolve-settings.ts';
 import { inRanges, literalAddress } from '../../net/address.ts';
 import { fetchText } from '../../net/fetch-text.ts';
 import { assertReachable, type Guard, serviceGuard } from '../../net/guard.ts';
 import { guardFor, rangesOpenTo, type Service, type Tenant } from '../context.ts';
 import { invalidFields, ServiceError } from '../errors.ts';
+import { PLAIN_HTTP_REFUSAL } from '../locations/probe-here.ts';
+import { assertKnownLocations } from '../locations/table.ts';
 import { planOf } from '../plans.ts';
-import { PLAIN_HTTP_REFUSAL } from './observe.ts';
 
 /** Reports a bad setting as a fault in its field. */
 export function namingFields<Value>(work: () => Value): Value {
@@ -70,7 +71,9 @@ export async function assertAllowed(
     const problem = `the fastest that your plan allows is ${fastest} s`;
     throw new ServiceError('plan_limit', `interval: ${problem}`, { fields: { interval: problem } });
   }
-  const unknown = settings.locations.find((location) => location !== LOCAL);
-  if (unknown) throw invalidFields({ locations: `there is no location named ${unknown}` });
+  assertKnownLocations(
+    service,
+    settings.locations.filter((name) => !before?.locations.includes(name)),
+  );
   if (settings.url !== before?.url) await assertTarget(service, tenant, new URL(settings.url));
 }

@@ -9,7 +9,7 @@ const TIMEOUT_MS = 5000;
 const CANARY_FRESH_MS = 500;
 
 /** The status of a GET, or null without an answer. The operator chose the URL, so it may be private. */
-async function statusOf({ network }: Service, url: URL): Promise<number | null> {
+async function statusOf({ network }: Pick<Service, 'network'>, url: URL): Promise<number | null> {
   try {
     return (await fetchText({ url }, { network, guard: localGuard(url), timeoutMs: TIMEOUT_MS, maxBytes: 65_536 }))
       .status;
@@ -21,7 +21,7 @@ async function statusOf({ network }: Service, url: URL): Promise<number | null> 
 }
 
 /** Makes the value of `Service.canary`. Checks that fail together share one request. */
-export function createCanary(service: Service, url: URL): () => Promise<boolean> {
+export function createCanary(service: Pick<Service, 'network' | 'log'>, url: URL): () => Promise<boolean> {
   let answer: Promise<boolean> = Promise.resolve(true);
   let freshUntil = -Infinity;
   let wasAlive = true;

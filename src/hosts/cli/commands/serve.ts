@@ -4,7 +4,7 @@ import { parseRanges } from '../../../net/address.ts';
 import { CONFIG_FILE, type ServeSettings } from '../../node/settings.ts';
 import { contactOption, crawlOption, registryOption } from '../crawl/options.ts';
 import { examples } from '../help.ts';
-import { dbOption, envOption, wholeNumber } from '../store-options.ts';
+import { dbOption, envOption, logLevelOption, wholeNumber } from '../store-options.ts';
 import { notice } from '../terminal.ts';
 import { httpUrl, publicUrl } from '../url-arguments.ts';
 
@@ -55,9 +55,7 @@ export function register(program: Command): void {
     envOption('--heartbeat-url <url>', 'fetched each minute that the scheduler is healthy').argParser(httpUrl),
     envOption('--smtp-url <url>', 'the mail relay for e-mail channels: smtp://user:password@host:587'),
     envOption('--mail-from <address>', 'the sender of what goes through that relay'),
-    envOption('--log-level <level>', 'the least that is logged')
-      .choices(['debug', 'info', 'warn', 'error'])
-      .default('info'),
+    logLevelOption(),
   ];
   for (const option of options) command.addOption(option);
   command

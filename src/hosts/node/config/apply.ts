@@ -1,9 +1,11 @@
+import { literalAddress } from '../../../net/address.ts';
 import { NetError } from '../../../net/errors.ts';
 import { defaultTenant } from '../../../service/accounts.ts';
 import { admittedHost } from '../../../service/alerts/channel-rows.ts';
 import { planChannelSync } from '../../../service/alerts/sync-channels.ts';
 import type { Service, Tenant } from '../../../service/context.ts';
 import { ServiceError } from '../../../service/errors.ts';
+import { locationGuard, storeLocations } from '../../../service/locations/table.ts';
 import { DeclarationError, type MonitorSync, planMonitorSync } from '../../../service/monitors/sync.ts';
 import { plansWith, storePlans } from '../../../service/plan-table.ts';
 import { assertDeclarable, syncStatusPages } from '../../../service/status-pages/sync.ts';
@@ -40,6 +42,16 @@ async function assertStatusPages(service: Service, tenant: Tenant, config: Confi
   }
 }
 
+/** A host name is judged by its address, at each call. */
+function assertLocations(service: Service, { locations = [], document }: Config): void {
+  const problems = locations.flatMap((location, index) => {
+    const url = new URL(location.url);
+    const message = locationGuard(service)(url, literalAddress(url));
+    return message ? [{ path: ['locations', index, 'url'], message }] : [];
+  });
+  if (problems.length > 0) throw document.error(problems);
+}
+
 function planMonitors(service: Service, tenant: Tenant, config: Config, channels: Set<string>): Promise<MonitorSync> {
   const { monitors, document } = config;
   return planMonitorSync(service, tenant, monitors, channels).catch((error) => {
@@ -55,8 +67,9 @@ function planMonitors(service: Service, tenant: Tenant, config: Config, channels
  */
 export async function applyConfig(service: Service, config: Config): Promise<Omit<MonitorSync, 'apply'>> {
   const { db } = service;
-  const planned = { ...service, plans: plansWith(config.plans ?? {}) };
+  const planned = { ...service, plans: plansWith(config.plans ?? {}), locations: config.locations ?? [] };
   const tenant = await defaultTenant(service);
+  assertLocations(planned, config);
   assertChannels(planned, tenant, config);
   const channels = await planChannelSync(planned, tenant, config.channels).catch((error) => {
     throw config.document.error(problemsOf(error, () => ['channels']));
@@ -66,6 +79,8 @@ export async function applyConfig(service: Service, config: Config): Promise<Omi
 
   await storePlans(db, config.plans ?? {});
   service.plans = planned.plans;
+  await storeLocations(service, planned.locations);
+  service.locations = planned.locations;
   await db.batch(channels.additions);
   await applyMonitors();
   await syncStatusPages(service, tenant, config.status_pages ?? []);

@@ -74,6 +74,7 @@ function parseSections(document: ConfigDocument, sections: JsonObject, environme
   problems.push(
     ...repeatedNames('monitors', monitors, 'name'),
     ...repeatedNames('channels', channels, 'name'),
+    ...repeatedNames('locations', given.locations ?? [], 'name'),
     ...repeatedNames('status_pages', given.status_pages ?? [], 'slug'),
   );
   if (problems.length > 0) throw document.error(problems);

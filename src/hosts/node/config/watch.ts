@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { InputError } from '../../../net/errors.ts';
 import type { Service } from '../../../service/context.ts';
+import { storedLocations } from '../../../service/locations/table.ts';
 import { storedPlans } from '../../../service/plan-table.ts';
 import { holdRole } from '../../../store/roles.ts';
 import { readText } from '../../cli/files.ts';
@@ -82,7 +83,7 @@ export class ConfigFile {
   }
 }
 
-/** Follows the config file if there is one, and the plans that any node's file has set. */
+/** Follows the config file if there is one, and the plans and locations that any node's file has set. */
 export async function startConfig(service: Service, { config, host, port }: ServeSettings): Promise<Running> {
   const { log } = service;
   // A node that is restarted on its address is the same node, and need not wait for its own lease to end.
@@ -96,6 +97,7 @@ export async function startConfig(service: Service, { config, host, port }: Serv
     repeat(log, 'reading the shared settings', RENEW_EVERY_MS, async () => {
       await file?.keepOwnership();
       service.plans = await storedPlans(service.db);
+      service.locations = await storedLocations(service);
     }),
   ];
   return {

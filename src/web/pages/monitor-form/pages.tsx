@@ -1,7 +1,7 @@
 import { CLIENTS } from '../../../compat/clients/all.ts';
-import { LOCAL } from '../../../health/monitor-settings.ts';
 import type { CheckResult } from '../../../probe/result.ts';
 import { channelNames } from '../../../service/alerts/monitor-channels.ts';
+import { locationNames } from '../../../service/locations/table.ts';
 import { createMonitor, type SavedMonitor, updateMonitor } from '../../../service/monitors/manage.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { tryMonitor, tryPatch } from '../../../service/monitors/trial.ts';
@@ -35,7 +35,7 @@ async function offerFor({ service, tenant }: Input): Promise<Offer> {
   const fastestInterval = planOf(service, tenant).fastestIntervalMs / 1000;
   return {
     channels: [...(await channelNames(service, tenant))],
-    locations: [LOCAL],
+    locations: locationNames(service),
     clients: Object.values(CLIENTS).map(({ id, name }) => [id, name]),
     fastestInterval,
     defaultInterval: Math.max(60, fastestInterval),

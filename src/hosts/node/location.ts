@@ -1,0 +1,33 @@
+import { getRequestListener } from '@hono/node-server';
+import { createLocationApp } from '../../api/location.ts';
+import { InputError } from '../../net/errors.ts';
+import { HostGate } from '../../net/host-gate.ts';
+import { REQUESTS_PER_HOST } from '../../service/context.ts';
+import type { Prober } from '../../service/locations/probe-here.ts';
+import { locationSecretSchema } from '../../service/locations/protocol.ts';
+import { createCanary } from '../../service/monitors/watchdog.ts';
+import { HttpServer } from './http-server.ts';
+import { createLogger } from './logger.ts';
+import { createNodeNetwork } from './network.ts';
+import type { Running } from './repeat.ts';
+import type { LocationSettings } from './settings.ts';
+import { sha256 } from './sha256.ts';
+
+/** Everything that `location` runs. */
+export async function startLocation(settings: LocationSettings, givenSecret = ''): Promise<Running> {
+  const { data: secret, error } = locationSecretSchema.safeParse(givenSecret);
+  if (error) throw new InputError(`The variable LOOKOUT_LOCATION_SECRET ${error.issues[0]?.message}.`);
+  const prober: Prober = {
+    network: createNodeNetwork(),
+    sha256,
+    now: Date.now,
+    gate: new HostGate(REQUESTS_PER_HOST),
+    log: createLogger(settings.logLevel, 1),
+    privateRanges: settings.allowPrivate ?? [],
+  };
+  if (settings.canaryUrl) prober.canary = createCanary(prober, settings.canaryUrl);
+  const server = new HttpServer(getRequestListener(createLocationApp(prober, { secret }).fetch));
+  const url = await server.listen(settings);
+  prober.log.info({ url }, `listening on ${url}`);
+  return { stop: () => server.drain() };
+}

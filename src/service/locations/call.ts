@@ -1,0 +1,82 @@
+import { NetError } from '../../net/errors.ts';
+import { byteBudget } from '../../net/exchange.ts';
+import { fetchText } from '../../net/fetch-text.ts';
+import { LONGEST_GATE_WAIT_MS } from '../../net/host-gate.ts';
+import { HttpClient } from '../../net/http-client.ts';
+import { USER_AGENT } from '../../net/identity.ts';
+import { BoundedJson, CLEAN_UP_MS, MAX_TOTAL_BYTES } from '../../probe/limits.ts';
+import type { Service } from '../context.ts';
+import { type Answer, answerSchema, LOCATION_PATH, type Question } from './protocol.ts';
+import { type Location, locationGuard } from './table.ts';
+
+/** A location gave no answer that can be used. The message is ours, and says why. */
+export class LocationError extends Error {}
+
+const FIRST_KNOCK_AFTER_MS = 1000;
+const KNOCK_GAP_MS = 5000;
+const KNOCK_TIMEOUT_MS = 3000;
+/** Text that a server sent unescaped can grow when it is written again. */
+const MAX_ANSWER_BYTES = 2 * MAX_TOTAL_BYTES;
+
+const REFUSALS: Record<number, string> = {
+  401: 'It refused the secret.',
+  404: 'Its URL does not lead to a location of this version.',
+  409: 'It cannot honour a setting of the monitor, such as verify_tls: false on a Worker.',
+  503: 'It is too busy.',
+};
+
+function knock(service: Service, url: URL): Promise<boolean> {
+  const options = { network: service.network, guard: locationGuard(service), timeoutMs: KNOCK_TIMEOUT_MS };
+  return fetchText({ url }, { ...options, maxBytes: 65_536 }).then(
+    () => true,
+    () => false,
+  );
+}
+
+/**
+ * A slow target and a dead location are alike silent. The first must be waited out and the second must not hold up the
+ * check, so a location that keeps us waiting has to show that it is alive.
+ */
+async function post(service: Service, { url: base, secret }: Location, question: Question): Promise<string> {
+  const url = new URL(base.replace(/\/+$/, '') + LOCATION_PATH);
+  const timeoutMs = question.target.timeoutMs + CLEAN_UP_MS + LONGEST_GATE_WAIT_MS;
+  const client = new HttpClient({ network: service.network, guard: locationGuard(service), timeoutMs });
+  let waiting = true;
+  let dead = false;
+
+  async function checkAlive(): Promise<void> {
+    dead = !(await knock(service, url));
+    if (dead) client.drop(() => true);
+    else if (waiting) client.deadline.after(KNOCK_GAP_MS, checkAlive);
+  }
+
+  client.deadline.after(FIRST_KNOCK_AFTER_MS, checkAlive);
+  try {
+    const reply = await client.send({
+      url,
+      method: 'POST',
+      headers: { 'user-agent': USER_AGENT, 'content-type': 'application/json' },
+      secret: { origin: url.origin, headers: { authorization: `Bearer ${secret}` } },
+      body: JSON.stringify(question),
+      budget: byteBudget(MAX_ANSWER_BYTES, "for a location's answer"),
+    });
+    if (reply.status !== 200) throw new LocationError(REFUSALS[reply.status] ?? `It answered HTTP ${reply.status}.`);
+    return await reply.text();
+  } catch (error) {
+    throw dead ? new LocationError('It does not answer.') : error;
+  } finally {
+    waiting = false;
+    client.close();
+  }
+}
+
+/** Throws `LocationError` unless the location gives a well-formed answer. */
+export async function callLocation(service: Service, location: Location, question: Question): Promise<Answer> {
+  try {
+    const answer = answerSchema.safeParse(new BoundedJson().parse(await post(service, location, question)));
+    if (!answer.success) throw new LocationError('Its answer is malformed. Does it run this version?');
+    return answer.data;
+  } catch (error) {
+    throw error instanceof NetError ? new LocationError(error.message) : error;
+  }
+}

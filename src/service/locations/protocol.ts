@@ -1,0 +1,127 @@
+import * as z from 'zod';
+import { isObject, type JsonObject } from '../../drift/json.ts';
+import { isTool, type Tool } from '../../drift/tool-list.ts';
+import { MAX_PAGES, MAX_TOOLS } from '../../probe/limits.ts';
+import type { ProbeMemory } from '../../probe/memory.ts';
+import type { Evidence } from '../../probe/observation.ts';
+import { checkResultSchema } from '../../probe/result.ts';
+import { REVISIONS, TRANSPORTS } from '../../probe/vocabulary.ts';
+
+// What the service and a location say to each other. Each side validates what it is sent.
+
+export const LOCATION_PATH = '/location/v1/check';
+
+export const locationSecretSchema = z
+  .string()
+  .trim()
+  .regex(/^[\x21-\x7e]{16,512}$/, 'must be 16 to 512 characters without spaces, such as openssl rand -hex 32 prints');
+
+const DAY_MS = 86_400_000;
+const hash = z.string().regex(/^[\da-f]{64}$/);
+const era = z.enum(['stateless', 'handshake']);
+const count = z.int().min(0).max(MAX_TOOLS);
+const pages = z.array(z.int().min(0)).max(MAX_PAGES);
+const jsonObject = z.custom<JsonObject>(isObject);
+const { findings, server } = checkResultSchema.shape;
+
+const listMemo = z.object({
+  key: z.string(),
+  pages: z.array(z.object({ digest: z.string(), next: z.string().nullable(), count })).max(MAX_PAGES),
+  hash,
+  findings,
+  missing: z.array(z.string()),
+  server,
+});
+
+const memory: z.ZodType<ProbeMemory> = z.object({
+  negotiatedAt: z.number(),
+  transport: z.enum(TRANSPORTS),
+  eras: z.array(era).min(1).max(2),
+  turn: era,
+  offer: z.object({ revision: z.string(), withHeader: z.boolean() }).nullable(),
+  findings,
+  lists: z.object({ stateless: listMemo.optional(), handshake: listMemo.optional() }),
+});
+
+export const questionSchema = z.object({
+  target: z.object({
+    url: z.string(),
+    headers: z.record(z.string(), z.string()).optional(),
+    timeoutMs: z.number().positive().max(60_000),
+    protocolVersion: z.enum(REVISIONS).optional(),
+    strictProtocolVersion: z.boolean().optional(),
+    expectedTools: z.array(z.string()).readonly().optional(),
+    requireTools: z.boolean().optional(),
+    hadTools: z.boolean().optional(),
+    ignoreFindings: z.array(z.string()).readonly().optional(),
+    verifyTls: z.boolean().optional(),
+    followRedirects: z.boolean().optional(),
+    thorough: z.boolean().optional(),
+    alternateEras: z.boolean().optional(),
+    memory: memory.nullish(),
+  }),
+  /** Whether the monitor's tenant may reach the ranges that the location's operator opened. */
+  trusted: z.boolean(),
+  /** A list that the service has, and that therefore stays where it is. */
+  knownHash: hash.nullable(),
+  /** Whether the service will read the handshake's list of a server that speaks both eras. */
+  withOlderList: z.boolean(),
+});
+
+const outcome = z.enum(['works', 'unsupported', 'server-error', 'silent', 'invalid']).nullable();
+const oauthDocument = z.object({ url: z.string(), body: jsonObject });
+
+const evidence: z.ZodType<Evidence> = z.object({
+  eras: z.object({ stateless: outcome, handshake: outcome }),
+  discover: outcome,
+  handshake: z.object({ offered: z.string(), answered: z.string() }).nullable(),
+  olderOffer: z.enum(['accepted', 'newer', 'refused']).nullable(),
+  greeting: jsonObject.nullable(),
+  eventStreamGated: z.boolean(),
+  notificationStatus: z.number().nullable(),
+  instructions: z.string().nullable(),
+  pages,
+  redirects: z.array(z.object({ status: z.number(), from: z.string(), to: z.string() })),
+  addresses: z.array(z.string()),
+  oauth: z
+    .object({
+      challenge: z.string().nullable(),
+      resource: oauthDocument.extend({ source: z.enum(['challenge', 'path', 'root']) }).nullable(),
+      expectedIssuer: z.string().nullable(),
+      server: oauthDocument.nullable(),
+      serverHtmlFirst: z.boolean(),
+      slowestMs: z.number(),
+    })
+    .nullable(),
+});
+
+const list = z.object({ hash, count, tools: z.array(z.custom<Tool>(isTool)).max(MAX_TOOLS).nullable() });
+
+const result = checkResultSchema
+  .omit({ endpoint: true, checkedAt: true, tools: true, drift: true, firstSeen: true })
+  .extend({
+    latencyMs: z.int().min(0).max(DAY_MS),
+    protocolVersion: z.string().max(1000).nullable(),
+    toolCount: count.nullable(),
+    toolsHash: hash.nullable(),
+    tls: z.object({ issuer: z.string().max(1000), expiresAt: z.iso.datetime() }).nullable(),
+  })
+  .refine(({ status, error }) => (status === 'up') === (error === null) && (error?.message.length ?? 0) < 10_000);
+
+/** An observation, without what the service knows better: the URL and the time. */
+export const answerSchema = z
+  .object({
+    result,
+    list: list.nullable(),
+    olderEra: z.boolean(),
+    olderList: list.extend({ pages, findings }).nullable(),
+    evidence,
+    retryAfterMs: z.number().min(0).nullable(),
+    memory: memory.nullable(),
+    offline: z.boolean(),
+  })
+  .refine((answer) => !answer.list || answer.list.hash === answer.result.toolsHash);
+
+export type Question = z.infer<typeof questionSchema>;
+export type Answer = z.infer<typeof answerSchema>;
+export type SentList = z.infer<typeof list>;
