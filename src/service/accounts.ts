@@ -98,6 +98,20 @@ export async function createKey(
   return { ...viewKey({ id, tenant, label, createdAt }), key };
 }
 
+const MAX_OWN_KEYS = 100;
+
+/** As `createKey`, when the tenant asks and not the operator. */
+export async function createOwnKey(
+  service: Service,
+  tenant: Tenant,
+  label: string | null,
+): ReturnType<typeof createKey> {
+  if ((await listKeys(service, tenant)).length >= MAX_OWN_KEYS) {
+    throw new ServiceError('plan_limit', `You have ${MAX_OWN_KEYS} keys. Revoke one first.`);
+  }
+  return createKey(service, tenant, label);
+}
+
 /** A null tenant is the operator, who sees every key. */
 export async function listKeys(service: Service, tenant: Tenant | null): Promise<KeyView[]> {
   return (await store.selectKeys(service.db, tenant?.id ?? null)).map(viewKey);

@@ -78,7 +78,7 @@ export function Layout({ view, notice, banner }: LayoutProps): Html {
               <Notice tone="warn">The service is not answering, so this page may be out of date. Still trying.</Notice>
             </div>
           )}
-          {notice && <Notice tone="good">{notice}</Notice>}
+          {notice && <Notice tone="info">{notice}</Notice>}
           {view.body}
         </main>
         <footer class="colophon">

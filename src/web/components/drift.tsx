@@ -95,7 +95,7 @@ function ChangeItem({ change, withBadge }: { change: Change; withBadge: boolean 
         </span>
       </p>
       {change.wordDiff && <WordDiff parts={change.wordDiff} />}
-      <Witness caption="This call worked before, and is now refused" value={change.witness} />
+      <Witness caption="This call was valid, and is now refused" value={change.witness} />
       <Witness caption="This result is now possible, and was not before" value={change.outputWitness} />
     </li>
   );

@@ -8,7 +8,16 @@ export const TOOLS_PER_PAGE = 100;
 
 const HINTS = { readOnlyHint: 'read-only', destructiveHint: 'destructive' };
 
-export function ParameterTable({ parameters, noun = 'Parameter' }: { parameters: Parameter[]; noun?: string }): Html {
+/** Descriptions are mostly Markdown. Only `code` is honoured, since it can neither link nor hide anything. */
+function Prose({ text }: { text: string }): Html {
+  return (
+    <p class="prose">
+      {text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}
+    </p>
+  );
+}
+
+export function ParameterTable({ parameters, title }: { parameters: Parameter[]; title?: string }): Html {
   const rows = parameters.map(({ name, type, required, description, limits }) => [
     <>
       <code>{visible(name, 200)}</code> {required && <span class="tag">required</span>}
@@ -16,14 +25,15 @@ export function ParameterTable({ parameters, noun = 'Parameter' }: { parameters:
     <span class="muted">{visible(type, 200)}</span>,
     (description || limits.length > 0) && (
       <>
-        {description && <p class="prose">{visible(description, 1000)}</p>}
+        {description && <Prose text={visible(description, 1000)} />}
         {limits.length > 0 && <p class="muted small">{visible(limits.join(' · '), 600)}</p>}
       </>
     ),
   ]);
   return (
     <div class="parameters">
-      <Table columns={[noun, 'Type', 'Meaning']} rows={rows} />
+      {title && <h3>{title}</h3>}
+      <Table columns={[title ? 'Field' : 'Parameter', 'Type', 'Meaning']} rows={rows} />
       {parameters.length >= MAX_PARAMETERS && <p class="muted small">Only the first {MAX_PARAMETERS} are shown.</p>}
     </div>
   );
@@ -45,9 +55,9 @@ function ToolEntry({ tool, open }: { tool: Tool; open: boolean }): Html {
         <span class="gist">{visible(description.slice(0, 160))}</span>
       </summary>
       <div class="stack tight">
-        {description && <p class="prose">{visible(description)}</p>}
+        {description && <Prose text={visible(description)} />}
         {inputs.length ? <ParameterTable parameters={inputs} /> : <p class="muted">It declares no parameters.</p>}
-        {outputs.length > 0 && <ParameterTable parameters={outputs} noun="Output" />}
+        {outputs.length > 0 && <ParameterTable parameters={outputs} title="Result" />}
       </div>
     </details>
   );

@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from '../../drift/json.ts';
+import { type Json, type JsonObject, member } from '../../drift/json.ts';
 import { Card, CodeBlock, type Html, PageHeading } from '../components/blocks.tsx';
-import { parametersOf } from '../components/parameters.ts';
+import { type Parameter, parametersOf } from '../components/parameters.ts';
 import { ParameterTable } from '../components/tools.tsx';
 import { capitalize } from '../format.ts';
 import { page } from '../page.ts';
@@ -48,11 +48,14 @@ function groupsOf(document: object): Map<string, Entry[]> {
 
 const anchorOf = (group: string): string => group.toLowerCase().replaceAll(' ', '-');
 
-function Fields({ noun, schema }: { noun: string; schema: Json | undefined }): Html | null {
-  // The nested fields of replies are left to the OpenAPI document: a monitor alone has over a hundred.
-  const parameters = parametersOf(schema, noun === 'Reply' ? 2 : undefined);
-  const shown = noun === 'Reply' ? parameters.map((parameter) => ({ ...parameter, required: false })) : parameters;
-  return shown.length ? <ParameterTable noun={noun} parameters={shown} /> : null;
+function Fields({ title, parameters }: { title: string; parameters: Parameter[] }): Html | null {
+  return parameters.length > 0 ? <ParameterTable title={title} parameters={parameters} /> : null;
+}
+
+/** Nested fields are left to the OpenAPI document, except those of a list's items. */
+function replyFields(schema: Json | undefined): Parameter[] {
+  const isList = member(member(schema, 'properties'), 'items') !== undefined;
+  return parametersOf(schema, isList ? 2 : 0).map((field) => ({ ...field, required: false }));
 }
 
 function OperationEntry({ entry }: { entry: Entry }): Html {
@@ -79,9 +82,9 @@ function OperationEntry({ entry }: { entry: Entry }): Html {
             Replies {status} with {Object.keys(content)[0] ?? 'no body'}.
           </span>
         </p>
-        <Fields noun="Query" schema={query} />
-        <Fields noun="Body" schema={requestBody?.content[JSON_TYPE]?.schema} />
-        <Fields noun="Reply" schema={content[JSON_TYPE]?.schema} />
+        <Fields title="Query" parameters={parametersOf(query)} />
+        <Fields title="Body" parameters={parametersOf(requestBody?.content[JSON_TYPE]?.schema)} />
+        <Fields title="Reply" parameters={replyFields(content[JSON_TYPE]?.schema)} />
       </div>
     </details>
   );
@@ -92,7 +95,7 @@ function Reference({ document, base }: { document: object; base: string }): Html
   const example = `curl ${base}/v1/check \\\n  -H 'Content-Type: application/json' \\\n  -d '{"url": "https://mcp.example.com/mcp"}'`;
   return (
     <>
-      <PageHeading title="API reference" lead="Everything that the dashboard does, over HTTP.">
+      <PageHeading title="API reference" lead="Checks, monitors and alerts over HTTP, in JSON.">
         <a class="button" href="/openapi.json">
           OpenAPI document
         </a>

@@ -124,14 +124,14 @@ function Report({ result, form, url }: { result: ConnectResult; form: URLSearchP
               <Findings findings={findings} />
             </Card>
           )}
+          <Card title="Tools" aside={tools && plural(tools.length, 'tool')}>
+            {tools ? <ToolList tools={tools} /> : <p class="muted">No whole list of tools was read.</p>}
+          </Card>
           {status !== 'down' && (
             <Card title="Will it work in your client?">
               <ClientMatrix clients={clients} />
             </Card>
           )}
-          <Card title="Tools" aside={tools && plural(tools.length, 'tool')}>
-            {tools ? <ToolList tools={tools} /> : <p class="muted">No whole list of tools was read.</p>}
-          </Card>
         </div>
         <div class="stack">
           <Card title="Server">

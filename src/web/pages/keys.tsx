@@ -1,6 +1,5 @@
-import { createKey, listKeys, revokeKey } from '../../service/accounts.ts';
-import type { Plan } from '../../service/plans.ts';
-import { planOf } from '../../service/plans.ts';
+import { createOwnKey, listKeys, revokeKey } from '../../service/accounts.ts';
+import { type Plan, planOf } from '../../service/plans.ts';
 import { Card, Facts, type Html, PageHeading, Table } from '../components/blocks.tsx';
 import { ActionButton, Form, TextField } from '../components/form.tsx';
 import { ShownOnce } from '../components/secret.tsx';
@@ -87,7 +86,7 @@ export const keyPages = [
     async handle(input) {
       const { service, tenant, form } = input;
       const { value, problem } = await attempt(service, () =>
-        createKey(service, tenant, form.get('label')?.trim() || null),
+        createOwnKey(service, tenant, form.get('label')?.trim() || null),
       );
       return keysView(input, value?.key, problem);
     },

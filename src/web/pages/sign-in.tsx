@@ -33,7 +33,10 @@ export function signInView(next: string, problem?: Problem): View {
       </Card>
       <div class="stack tight">
         <p class="muted">No key? Whoever runs this service makes one with:</p>
-        <CodeBlock text="mcp-lookout keys create --tenant default --plan unlimited" copy />
+        <CodeBlock text="mcp-lookout keys create --tenant NAME --plan PLAN" />
+        <p class="muted small">
+          The operator's own monitors belong to the tenant <code>default</code>, whose plan is <code>unlimited</code>.
+        </p>
       </div>
     </div>
   );

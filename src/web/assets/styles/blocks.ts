@@ -2,7 +2,8 @@
 export const BLOCKS = `
 .page-heading { display: flex; flex-wrap: wrap; align-items: end; justify-content: space-between; gap: .875rem 1.5rem; }
 .page-heading > :first-child { flex: 1 1 20rem; min-width: 0; }
-h1 .badge { margin-left: .375rem; font-size: .875rem; letter-spacing: 0; vertical-align: .3em; }
+h1:has(.badge) { display: flex; flex-wrap: wrap; align-items: center; gap: .375rem .75rem; }
+h1 .badge { font-size: .875rem; letter-spacing: 0; }
 .lead { margin-top: .375rem; color: var(--muted); overflow-wrap: anywhere; }
 .back { display: inline-block; margin-bottom: .375rem; color: var(--muted); font-size: .875rem; text-decoration: none; overflow-wrap: anywhere; }
 .back::before { content: "← " / ""; }
@@ -10,7 +11,7 @@ h1 .badge { margin-left: .375rem; font-size: .875rem; letter-spacing: 0; vertica
 
 .card, .figures { border: 1px solid var(--line); border-radius: 10px; background: var(--surface); }
 .card { display: flex; flex-direction: column; gap: .875rem; min-width: 0; padding: var(--pad); }
-.card-heading { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: .375rem 1rem; }
+.card-heading { display: flex; flex-wrap: wrap; align-items: baseline; justify-content: space-between; gap: .375rem 1rem; }
 .card-heading .aside { display: flex; flex-wrap: wrap; align-items: center; gap: .5rem .75rem; color: var(--muted); font-size: .875rem; }
 
 .badge { display: inline-flex; align-items: center; gap: .45em; padding: .125em .65em .125em .55em; border-radius: 5px;
@@ -22,11 +23,12 @@ h1 .badge { margin-left: .375rem; font-size: .875rem; letter-spacing: 0; vertica
 .notice { display: flex; align-items: baseline; gap: .75rem; padding: .75rem 1rem; border-radius: 8px; background: var(--wash); }
 .notice > div { flex: 1; min-width: 0; overflow-wrap: anywhere; }
 .notice .code, .notice .actions { margin-top: .5rem; }
+.notice .code { background: var(--surface); }
 
 .empty { display: flex; flex-direction: column; align-items: center; gap: .75rem; padding: clamp(1.5rem, 7vh, 4rem) 0; text-align: center; }
 .empty h2 { font-size: 1.25rem; }
 .empty > p { max-width: 52ch; color: var(--muted); }
-.lighthouse .beam { fill: var(--lamp); opacity: .45; }
+.lighthouse .beam { fill: var(--lamp); opacity: .8; mask-image: linear-gradient(90deg, transparent, #000 45% 55%, transparent); }
 .lighthouse .tower { fill: var(--surface); stroke: var(--ink); stroke-width: 1.6; stroke-linejoin: round; }
 .lighthouse .sea { stroke: var(--edge); stroke-width: 1.6; stroke-linecap: round; }
 
@@ -58,8 +60,11 @@ h1 .badge { margin-left: .375rem; font-size: .875rem; letter-spacing: 0; vertica
 .entry > summary::-webkit-details-marker { display: none; }
 .entry > summary::before { content: ""; flex: none; width: .5rem; height: .6rem; background: var(--edge); clip-path: polygon(0 0, 100% 50%, 0 100%); }
 .entry[open] > summary::before { rotate: 90deg; }
+.entry > summary time { font-size: .875rem; font-weight: 560; }
 .entry > summary code { font-weight: 600; }
 .entry > :not(summary) { margin: 0 0 1rem 1.125rem; }
+.card > .entries:first-child > .entry:first-child { border-top: 0; }
+.card > .entries:first-child > .entry:first-child > summary { padding-top: 0; }
 .entries > .entry:last-child:not([open]) > summary { padding-bottom: 0; }
 .gist { flex: 1; min-width: 0; overflow: hidden; color: var(--muted); font-size: .875rem; text-overflow: ellipsis; white-space: nowrap; }
 .entry[open] > summary > .gist { visibility: hidden; }
@@ -69,6 +74,7 @@ h1 .badge { margin-left: .375rem; font-size: .875rem; letter-spacing: 0; vertica
   .table :is(tbody, tr) { display: block; }
   .table, .table td { display: block; }
   .table tbody tr { padding-block: .625rem; }
+  .card > .table:first-child tbody tr:first-child { padding-top: 0; border-top: 0; }
   .table tbody tr td { display: flex; align-items: baseline; gap: .75rem; padding: .125rem 0; }
   .table tbody tr td:empty { display: none; }
   .table td > div { flex: 1; min-width: 0; }

@@ -73,8 +73,7 @@ export const DASHBOARD = `
 
 .beside { position: sticky; top: 1rem; }
 #trial { scroll-margin-top: 50vh; }
-.folds > .entry > summary { padding-block: .8rem; }
-.folds > .entry > :not(summary) { margin-bottom: 1.5rem; }
+#trial .choices { max-height: 15rem; overflow-y: auto; }
 .all-or-some:has([name=all_channels]:checked) fieldset { display: none; }
 .window { display: grid; gap: .75rem; min-width: 0; margin: 0; padding: .75rem 1rem 1rem; border: 1px solid var(--line); border-radius: 8px; }
 .window > legend { padding-inline: .375rem; color: var(--muted); font-size: .8125rem; }

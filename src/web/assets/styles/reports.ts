@@ -9,10 +9,13 @@ export const REPORTS = `
 .uptime.large .days { gap: clamp(1px, .3vw, 4px); height: 2.75rem; }
 .axis { display: flex; justify-content: space-between; margin-top: .375rem; color: var(--muted); font-size: .75rem; }
 
+.parameters h3 { margin: .25rem 0 .375rem; font-size: .875rem; }
 .parameters td:first-child { width: 30%; }
 .parameters td:nth-child(2) { width: 17%; }
 @media (max-width: 44rem) {
+  .parameters .table tbody tr { display: flex; flex-wrap: wrap; column-gap: .75rem; align-items: baseline; }
   .parameters .table tbody td { width: auto; }
+  .parameters .table tbody td:last-child { width: 100%; }
   .parameters .table td[data-label]::before { display: none; }
 }
 
@@ -23,9 +26,12 @@ export const REPORTS = `
 .changed-tool { flex-wrap: wrap; }
 .changed-tool code { font-size: .875rem; font-weight: 650; }
 .changes > li { display: flex; flex-direction: column; gap: .375rem; }
-.rule { margin-left: .25rem; color: var(--muted); font: .75rem var(--mono); white-space: nowrap; }
+.changes .badge { margin-right: .25rem; }
+.rule { color: var(--muted); font: .75rem var(--mono); white-space: nowrap; }
 figcaption { margin-bottom: .25rem; color: var(--muted); font-size: .8125rem; }
 .word-diff { padding: .5rem .75rem; border-radius: 7px; background: var(--sunken); white-space: pre-wrap; }
-ins { background: var(--good-wash); color: var(--good); text-underline-offset: .2em; }
+ins, del { border-radius: 3px; }
+ins { background: var(--good-wash); color: var(--good); font-weight: 620; text-decoration: none; }
+del + ins { margin-left: .25em; }
 del { background: var(--bad-wash); color: var(--bad); }
 `;

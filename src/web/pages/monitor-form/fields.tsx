@@ -97,7 +97,7 @@ function Tools(state: FieldsProps): Html {
         name="expected_tools"
         label="Expected tools"
         rows={3}
-        hint="A missing one is an outage. Part names with commas or new lines, or test to pick them."
+        hint="A missing one is an outage. Separate names with commas or new lines, or test to pick them."
       />
       <CheckboxField name="require_tools" label="A server without tools is an outage" />
       <div class="fields">
@@ -237,7 +237,7 @@ export function MonitorFields(state: FieldsProps): Html {
         </div>
       </Card>
       <Card>
-        <div class="entries folds">
+        <div class="entries">
           <SignIn {...state} />
           <Tools {...state} />
           <Alerts {...state} />

@@ -85,7 +85,7 @@ async function formView(input: Input, { monitor, values, problem: given, trial }
             <MonitorFields values={values} problem={problem} offer={await offerFor(input)} editing={Boolean(monitor)} />
           </div>
           <div class="stack beside">
-            <Card title={trial ? 'Test result' : 'Ready?'} id="trial">
+            <Card title={trial ? 'Test result' : 'Test and save'} id="trial">
               {trial ? (
                 <Trial trial={trial} values={values} />
               ) : (

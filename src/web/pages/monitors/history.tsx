@@ -42,8 +42,10 @@ export function IncidentTable({ monitorId, incidents }: { monitorId: string; inc
   if (incidents.length === 0) return <p class="muted">No incidents.</p>;
   const rows = incidents.map((incident) => [
     <>
-      <a href={`/monitors/${monitorId}/incidents/${incident.id}`}>{KIND_NAMES[incident.kind]}</a>{' '}
-      <span class="muted">{visible(incident.message)}</span>
+      <a href={`/monitors/${monitorId}/incidents/${incident.id}`}>
+        <strong>{KIND_NAMES[incident.kind]}</strong>
+      </a>
+      <p class="muted small prose">{visible(incident.message)}</p>
     </>,
     <Time at={incident.startedAt} />,
     <span class="number">{lengthOf(incident, now)}</span>,

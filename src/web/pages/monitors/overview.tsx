@@ -44,7 +44,12 @@ export function FirstMonitor(): Html {
 
 function Remark({ monitor }: { monitor: MonitorTile }): Html | null {
   const [incident] = monitor.openIncidents;
-  if (incident) return <p class={`remark ${STATES[incident.status].tone}`}>{visible(incident.message)}</p>;
+  if (incident)
+    return (
+      <p class={`remark ${STATES[incident.status].tone}`} title={visible(incident.message)}>
+        {visible(incident.message)}
+      </p>
+    );
   if (inMaintenance(monitor.config.maintenance, useVisit().now)) return <p class="remark idle">In maintenance</p>;
   const failure = unconfirmedFailure(monitor);
   return failure ? <p class="remark idle">Not yet confirmed: {visible(failure)}</p> : null;
