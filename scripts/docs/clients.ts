@@ -38,7 +38,7 @@ It is a check's result with \`clients\`, one entry for each:
 | Verdict | When |
 |---|---|
 | \`works\` | No rule stands in the way. Behind OAuth this is about the way in: the tools cannot be seen, and registration is advertised, not tried |
-| \`needs_setup\` | You must bring a token or a client id, or switch on an option |
+| \`needs_setup\` | You must bring a token or a client id, switch on an option, or give a hosted client a public URL in place of a local one |
 | \`partial\` | Tools are lost (\`tool\`) or cut (\`cut\`) |
 | \`fails\` | No tools load (\`server\`), the model request fails (\`request\`), or sign-in cannot finish (\`sign-in\`) |
 | \`unknown\` | Such a failure is only reported; or the server does something that stops another client, and nothing is known for this one; or the check was cut short |

@@ -32,8 +32,9 @@ const RANKS: [Verdict, (reason: Reason, condition: Condition) => boolean][] = [
       isFatal(reason) || (reason.effect === 'unknown' && reason.tools.length === 0 && !incidental),
   ],
   ['partial', ({ effect }) => effect === 'tool' || effect === 'cut'],
-  ['needs_setup', ({ effect }) => effect === 'setup'],
+  ['needs_setup', ({ effect }, { incidental }) => effect === 'setup' && !incidental],
   ['unknown', ({ effect }) => effect === 'unknown'],
+  ['needs_setup', ({ effect }) => effect === 'setup'],
   ['works', () => true],
 ];
 

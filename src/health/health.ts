@@ -1,5 +1,6 @@
 import type { CheckResult } from '../probe/result.ts';
 import { certificateWarning } from './certificate.ts';
+import { type ClientWatch, clientsVote } from './clients.ts';
 import {
   type CertificateData,
   INCIDENT_KINDS,
@@ -45,6 +46,8 @@ export interface Health {
   credentialWorked: boolean;
   /** Kept for `expect_auth`. */
   signIn: { baseline: string; latest: string } | null;
+  /** Kept for `clients`. */
+  clients: ClientWatch | null;
   certificatesWarned: string[];
 }
 
@@ -53,6 +56,7 @@ export const NEW_HEALTH: Health = {
   seenAlive: false,
   credentialWorked: false,
   signIn: null,
+  clients: null,
   certificatesWarned: [],
 };
 
@@ -65,12 +69,16 @@ export interface Sighting {
   offline: boolean;
   /** The list against the baseline. */
   tools: Vote;
+  /** The listed clients against the baseline. Absent if none are listed. */
+  clients?: Vote;
 }
 
 export interface Check {
   startedAt: number;
   endedAt: number;
   sightings: Sighting[];
+  /** What is now known of the listed clients. */
+  clients?: ClientWatch | null;
 }
 
 export type IncidentChange = NonNullable<TrackStep['change']> & { kind: IncidentKind; resolution: Resolution | null };
@@ -107,10 +115,11 @@ function signInVote(baseline: string, current: string): Vote {
   return baseline === current ? 'good' : signInCause(baseline, current);
 }
 
-function votesOf(result: CheckResult, tools: Vote, settings: MonitorSettings, health: Health): Votes {
+function votesOf(result: CheckResult, { tools, clients }: Sighting, settings: MonitorSettings, health: Health): Votes {
   const signIn = signInOf(result, settings);
   const matters = result.status === 'auth_required' ? [] : [tools];
   if (signIn !== null) matters.push(signInVote(health.signIn?.baseline ?? signIn, signIn));
+  if (clients !== undefined) matters.unshift(clients);
   const drift = settings.drift_mode === 'off' ? null : combine(matters);
   return { ...judgeLiveness(result, settings), drift };
 }
@@ -127,8 +136,10 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
   const { startedAt, endedAt, sightings } = check;
   const quiet =
     settings.paused || inMaintenance(settings.maintenance, startedAt) || inMaintenance(settings.maintenance, endedAt);
-  const answered = sightings.flatMap(({ result, offline, tools }) => (result && !offline ? [{ result, tools }] : []));
-  const ballots = answered.map(({ result, tools }) => votesOf(result, tools, settings, before));
+  const answered = sightings.flatMap((sighting) =>
+    sighting.result && !sighting.offline ? [{ result: sighting.result, sighting }] : [],
+  );
+  const ballots = answered.map(({ result, sighting }) => votesOf(result, sighting, settings, before));
   const round: Round = { at: startedAt, attempts: sightings.map((it) => attemptOf(it, startedAt)) };
 
   const tracks = { ...before.tracks };
@@ -158,6 +169,7 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
     seenAlive: before.seenAlive || votes.outage === 'good',
     credentialWorked: before.credentialWorked || results.some((result) => result.status === 'up' || result.toolsHash),
     signIn: signIn ? { baseline: before.signIn?.baseline ?? signIn, latest: signIn } : before.signIn,
+    clients: check.clients ?? null,
     certificatesWarned: warning?.warned ?? before.certificatesWarned,
   };
 
@@ -189,7 +201,11 @@ export function closeTracks(
 
 /** After the owner moved the baseline or the scope: the drift that is left is no news to them. */
 export function reviseDrift(health: Health, tools: Vote, resolution: Resolution, now: number): Amendment {
-  const cause = combine([tools, health.signIn ? signInVote(health.signIn.baseline, health.signIn.latest) : 'good']);
+  const cause = combine([
+    clientsVote(health.clients),
+    tools,
+    health.signIn ? signInVote(health.signIn.baseline, health.signIn.latest) : 'good',
+  ]);
   if (!isFault(cause)) return closeTracks(health, ['drift'], resolution, now);
   const track = health.tracks.drift;
   if (!track?.incident) return { health, changes: [] };

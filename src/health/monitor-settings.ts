@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { CLIENT_IDS } from '../compat/vocabulary.ts';
 import { HEADER_NAME } from '../probe/endpoint.ts';
 import { REVISIONS } from '../probe/vocabulary.ts';
 import { maintenanceWindowSchema } from './maintenance.ts';
@@ -77,7 +78,7 @@ export const monitorInputSchema = z
         scope: z.string().max(2048).optional(),
       })
       .describe('The client that the monitor signs in as'),
-    clients: names(50).describe('Client ids: alert when a change stops one from working'),
+    clients: z.array(z.enum(CLIENT_IDS)).max(50).describe('Client ids: alert when a change stops one from working'),
     channels: names(100).describe("Names of the channels to alert; all the tenant's by default"),
     webhook_url: z.string().trim().min(1).max(2048).describe('A webhook channel for this monitor alone'),
     paused: z.boolean(),

@@ -38,6 +38,11 @@ const gist = ({ verdict, reasons }) => (verdict === 'works' ? verdict : `${verdi
 const all = (expected) => Object.fromEntries(CLIENT_IDS.map((id) => [id, expected]));
 
 const CASES = [
+  [
+    'a resource with a slash too many',
+    wild('prm-resource-slash'),
+    { claude: 'fails cl-resource', vscode: 'unknown vs-resource', 'python-sdk': 'works' },
+  ],
   ['a plain server', both(), all('works')],
   ['a server that is down', wild('net-refused'), all('fails down')],
   ['a throttled check', wild('edge-429'), all('unknown cut-short')],
@@ -224,10 +229,19 @@ describe.concurrent('verdicts', () => {
   }
 });
 
-test('hosted clients are not said to reach a private address, or Claude one without IPv4', async () => {
+test('hosted clients need a public URL for a local server, which hides none of its faults', async () => {
   const { by } = await judge(both());
-  expect([by.claude, by.chatgpt, by.cursor].map(gist)).toEqual(['fails cl-address', 'unknown gpt-address', 'works']);
-  expect(gist((await judgeInPublic(both(), { addresses: ['2606:2800:220:1::1'] })).claude)).toBe('fails cl-address');
+  expect([by.claude, by.chatgpt, by.cursor].map(gist)).toEqual([
+    'needs_setup cl-local',
+    'needs_setup gpt-local',
+    'works',
+  ]);
+  const faulty = (await judge(withTool('a', { ids: { type: 'array' } }))).by;
+  expect(gist(faulty.claude)).toBe('unknown unknown-array-items');
+});
+
+test.for(['2606:2800:220:1::1', '10.0.0.1'])('Claude cannot reach a public name at %s', async (address) => {
+  expect(gist((await judgeInPublic(both(), { addresses: [address] })).claude)).toBe('fails cl-address');
 });
 
 test('a routine check claims nothing of an era that it did not try', async () => {

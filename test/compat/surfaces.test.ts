@@ -25,6 +25,11 @@ describe('the command', () => {
     ]);
   });
 
+  test('passes a sound server on this machine', async () => {
+    const { url } = await mcpServer({ era: 'both' });
+    expect((await workspace().cli(['connect', url])).code).toBe(0);
+  });
+
   test('exits as check does where no client is to blame', async () => {
     const { cli } = workspace();
     const exitFor = async (status) =>

@@ -17,12 +17,16 @@ export const chatgpt: Client = {
   oauth: { cimd: ['none', 'private_key_jwt'] },
   basis: GUIDE,
   rules: [
-    ...cite(notIn(GUIDE), [
-      'gpt-address',
-      reach.privateAddress,
-      'unknown',
-      "calls from OpenAI's network, so try again with the address that it will use",
-    ]),
+    ...cite(
+      notIn(GUIDE),
+      ['gpt-local', reach.localUrl, 'setup', "calls from OpenAI's network, and needs a public one"],
+      [
+        'gpt-address',
+        reach.privateAddress,
+        'unknown',
+        "calls from OpenAI's network, so try again with the address that it will use",
+      ],
+    ),
     ...cite(
       GUIDE,
       ['gpt-transport', protocol.legacySse, 'fine'],

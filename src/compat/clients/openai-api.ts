@@ -16,12 +16,16 @@ export const openaiApi: Client = {
   oauth: null,
   basis: GUIDE,
   rules: [
-    ...cite(notIn(GUIDE), [
-      'api-address',
-      reach.privateAddress,
-      'unknown',
-      "calls from OpenAI's network, so try again with the address that it will use",
-    ]),
+    ...cite(
+      notIn(GUIDE),
+      ['api-local', reach.localUrl, 'setup', "calls from OpenAI's network, and needs a public one"],
+      [
+        'api-address',
+        reach.privateAddress,
+        'unknown',
+        "calls from OpenAI's network, so try again with the address that it will use",
+      ],
+    ),
     ...cite(
       GUIDE,
       ['api-transport', protocol.legacySse, 'fine'],

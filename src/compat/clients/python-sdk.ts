@@ -60,6 +60,7 @@ export const pythonSdk: Client = {
         'server',
         'does not follow it, from 2.2.0',
       ],
+      ['py-resource', signIn.resourceUnlike(signIn.isPrefixOf), 'sign-in'],
       ['py-session', protocol.sessionLost, 'server', 'opens no new one, and fails whenever that happens'],
       ['py-notification', protocol.notificationRefused, 'fine'],
       ['py-props-array', inHandshake(schemas.malformedRoot), 'server'],
@@ -102,11 +103,7 @@ export const pythonSdk: Client = {
       ],
     ),
     ...cite(source('client/session.py'), ['py-header', schemas.invalidHeaderParameter, 'tool']),
-    ...cite(
-      source('client/auth/oauth2.py'),
-      ['py-resource', signIn.resourceNotPrefix, 'sign-in'],
-      ['py-pkce', signIn.pkceUnstated, 'fine', 'always sends S256'],
-    ),
+    ...cite(source('client/auth/oauth2.py'), ['py-pkce', signIn.pkceUnstated, 'fine', 'always sends S256']),
     ...cite(
       source('client/auth/utils.py'),
       ['py-issuer', signIn.issuerNotExact, 'sign-in'],

@@ -53,7 +53,13 @@ export function sharedRules(source: Citation): Rule[] {
     ['ts-401', signIn.challengeNot401, 'sign-in', 'never starts the sign-in'],
     ['ts-challenge', signIn.unreadablePointer(/^bearer .*resource_metadata=/i), 'sign-in'],
     ['ts-origin-issuer', signIn.noResourceMetadata, 'fine', "takes the server's origin for the authorization server"],
-    ['ts-resource', signIn.resourceNotPrefix, 'sign-in'],
+    [
+      'ts-resource',
+      signIn.resourceUnlike(
+        (resource, url) => signIn.isPrefixOf(resource, url) && resource.pathname.length <= url.pathname.length,
+      ),
+      'sign-in',
+    ],
     ['ts-s256', signIn.pkceWithoutS256, 'sign-in'],
     ['ts-pkce', signIn.pkceUnstated, 'lifted', 'refused that in 2025'],
     ['ts-as-html', signIn.metadataBehindHtml, 'sign-in', 'tries no further path, and cannot sign in'],

@@ -16,7 +16,7 @@ export interface Condition {
   topic: string;
   problem: string;
   fix: string;
-  /** It is about where the server stands today, so doubt over it yields to what is known of the server itself. */
+  /** It is about where the server stands today, so short of a failure it yields to all that is about the server itself. */
   incidental?: boolean;
   find(view: View): Hit | boolean | null | undefined;
 }

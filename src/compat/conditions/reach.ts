@@ -24,26 +24,38 @@ export const down = condition(
   (view) => view.result.status === 'down' && !isCutShort(view) && checkError(view),
 );
 
-function addressesOf({ result, evidence }: View): URL[] {
-  const resolved = evidence.addresses.map((address) => (address.includes(':') ? `[${address}]` : address));
-  return [result.endpoint, ...resolved.map((host) => `http://${host}`)].flatMap((url) =>
-    URL.canParse(url) ? new URL(url) : [],
-  );
+const isLocalUrl = ({ result }: View): boolean => isLocal(new URL(result.endpoint));
+
+function isLocalAddress(address: string): boolean {
+  const url = `http://${address.includes(':') ? `[${address}]` : address}`;
+  return URL.canParse(url) && isLocal(new URL(url));
 }
+
+/** Whoever typed such a URL knows that it is not public, and is most likely trying the server before deploying it. */
+export const localUrl: Condition = {
+  topic: 'local-url',
+  problem: 'The URL is a local or private one.',
+  fix: 'Deploy the server at a public address, or put a tunnel before it.',
+  incidental: true,
+  find: isLocalUrl,
+};
 
 export const privateAddress: Condition = {
   topic: 'private-address',
-  problem: 'The server is not on the public internet.',
-  fix: 'Deploy it at a public address, or put a tunnel before it.',
+  problem: 'The host name resolves to an address that is not public.',
+  fix: 'Give it public addresses only.',
   incidental: true,
-  find: (view) => addressesOf(view).some(isLocal),
+  find: (view) => !isLocalUrl(view) && view.evidence.addresses.some(isLocalAddress),
 };
 
 export const noIpv4 = condition(
   'no-ipv4',
   'The host has no IPv4 address.',
   'Add an A record.',
-  ({ evidence: { addresses } }) => addresses.length > 0 && addresses.every((address) => address.includes(':')),
+  (view) =>
+    !isLocalUrl(view) &&
+    view.evidence.addresses.length > 0 &&
+    view.evidence.addresses.every((address) => address.includes(':')),
 );
 
 function redirects(topic: string, problem: string, leaves: (from: URL, to: URL) => boolean): Condition {

@@ -152,15 +152,10 @@ export const isOriginOf = (resource: URL, endpoint: URL): boolean => resource.hr
 
 export const resourceNotExact = resourceUnlike(isSameResource);
 
-/** The comparison of the official SDKs. */
-export const resourceNotPrefix = resourceUnlike(({ origin, pathname }, endpoint) => {
-  const withSlash = (path: string): string => path.replace(/\/?$/, '/');
-  return (
-    origin === endpoint.origin &&
-    pathname.length <= endpoint.pathname.length &&
-    withSlash(endpoint.pathname).startsWith(withSlash(pathname))
-  );
-});
+export function isPrefixOf(resource: URL, endpoint: URL): boolean {
+  const directory = ({ origin, pathname }: URL): string => origin + pathname.replace(/\/?$/, '/');
+  return directory(endpoint).startsWith(directory(resource));
+}
 
 /** The issuer does not pass the client's comparison with the one that the resource names. */
 export function issuerUnlike(matches: (issuer: string, named: string) => boolean): Condition {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { diffTools } from '../../drift/diff.ts';
 import { hashTools, type Tool } from '../../drift/tool-list.ts';
+import { acceptHarms } from '../../health/clients.ts';
 import { acceptSome, withinScope } from '../../health/drift-scope.ts';
 import { holdsList } from '../../store/snapshots.ts';
 import type { Service, Tenant } from '../context.ts';
@@ -58,7 +59,7 @@ async function newBaseline(
   return acceptSome(baseline, current, names);
 }
 
-/** Moves the baseline to the current tools, or to some of them. Accepting all takes in a change of sign-in too. */
+/** Moves the baseline to the current tools, or to some of them. Accepting all takes in a change of sign-in, and what it does to clients. */
 export async function acceptDrift(
   service: Service,
   tenant: Tenant,
@@ -71,7 +72,8 @@ export async function acceptDrift(
     const { health, lists } = monitor.progress;
     const signIn =
       health.signIn && !acceptance.tools ? { ...health.signIn, baseline: health.signIn.latest } : health.signIn;
-    const progress = { ...monitor.progress, health: { ...health, signIn }, lists: { ...lists, baselineHash } };
+    const clients = health.clients && !acceptance.tools ? acceptHarms(health.clients) : health.clients;
+    const progress = { ...monitor.progress, health: { ...health, signIn, clients }, lists: { ...lists, baselineHash } };
     const edit = await reassess(service, { ...monitor, progress }, 'accepted', baseline ?? undefined);
     if (baseline && baselineHash) edit.statements.push(...pinTools(service, id, 'baseline', baselineHash, baseline));
     return { statements: await saveEdit(service, row, edit), result: null };

@@ -1,3 +1,4 @@
+import { watchClients } from '../../health/clients.ts';
 import { judgeCheck, type Sighting } from '../../health/health.ts';
 import { tallyLatency } from '../../health/latency.ts';
 import { nextCheckAt } from '../../health/schedule.ts';
@@ -64,15 +65,21 @@ export async function checkMonitor(service: Service, claim: Claim, owner: Owner,
   const comparisons = await Promise.all(
     observed.map(({ observation: it }) => (it?.list && !it.olderEra ? compareList(service, monitor, it.list) : null)),
   );
+  const watching = { settings, thorough, sha256: service.sha256 };
+  const watched = observed.map(({ observation }) => watchClients(before.health.clients, observation, watching));
   const sightings = observed.map(
     ({ location, observation, offline }, index): Sighting => ({
       location,
       offline,
       result: observation?.result ?? null,
       tools: comparisons[index]?.vote ?? null,
+      clients: watched[index]?.vote,
     }),
   );
-  const check = { startedAt, endedAt, sightings };
+  // While one location sees something new, it speaks for all, so that the closer look is not called off.
+  const clients =
+    watched.find(({ lookCloser }) => lookCloser) ?? watched[observed.findIndex((it) => it.observation === main)];
+  const check = { startedAt, endedAt, sightings, clients: clients?.watch };
   const { health, changes, certificate, sample } = judgeCheck(before.health, check, settings, () => newId('inc'));
 
   const comparison = prevailing(comparisons);
@@ -89,6 +96,8 @@ export async function checkMonitor(service: Service, claim: Claim, owner: Owner,
   const latency = timed ? tallyLatency(before.latency, startedAt, main.result.latencyMs) : null;
 
   const wentThrough = main?.result.status === 'up' || main?.result.status === 'auth_required';
+  // A thorough check that failed is made again: a routine one might not see the fault.
+  const thoroughAt = thorough && wentThrough ? startedAt : before.thoroughAt;
   const memory = { ...before.memory };
   for (const { location, observation } of observed) {
     if (observation) memory[location] = inStepWith(observation.memory, main?.memory);
@@ -98,8 +107,7 @@ export async function checkMonitor(service: Service, claim: Claim, owner: Owner,
     lists: kept.lists,
     span: span.head,
     latency: latency?.tally ?? before.latency,
-    // A thorough check that failed is made again: a routine one might not see the fault.
-    thoroughAt: thorough && wentThrough ? startedAt : before.thoroughAt,
+    thoroughAt: clients?.lookCloser ? null : thoroughAt,
     memory,
   };
   const after = { ...monitor, progress };

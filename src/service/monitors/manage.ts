@@ -1,3 +1,4 @@
+import { narrowWatch } from '../../health/clients.ts';
 import { INCIDENT_KINDS } from '../../health/events.ts';
 import { closeTracks } from '../../health/health.ts';
 import { applyPatch } from '../../health/monitor-secrets.ts';
@@ -111,6 +112,7 @@ export async function planUpdate(
       ...health,
       credentialWorked: health.credentialWorked && !newCredential,
       signIn: settings.expect_auth ? health.signIn : null,
+      clients: health.clients && narrowWatch(health.clients, settings),
     },
   };
 
