@@ -100,7 +100,11 @@ create table monitors (
     brief text,
     input text not null,
     progress text not null,
-    last_check text
+    last_check text,
+    oauth_grant text,
+    oauth_pending text,
+    oauth_lock text,
+    oauth_locked_until bigint
   );
 
 create index monitors_by_claim on monitors (claim_at);

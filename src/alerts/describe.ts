@@ -76,7 +76,7 @@ function driftLines(drift: Drift | null): string[] {
   ];
 }
 
-function incidentDetails({ type, timestamp, data: { incident, drift } }: IncidentEvent): Details {
+function incidentDetails({ type, timestamp, data: { incident, drift, signInUrl } }: IncidentEvent): Details {
   const { kind, resolution, startedAt } = incident;
   if (type === 'incident.resolved') {
     const lasted = `lasted ${span(startedAt, incident.endedAt ?? timestamp)}`;
@@ -90,7 +90,12 @@ function incidentDetails({ type, timestamp, data: { incident, drift } }: Inciden
   const note = [drift?.severity, type === 'incident.updated' && 'update'].filter(Boolean).join(', ');
   return {
     news: note ? [`${one} (${note})`, `${many} (${note})`] : [one, many],
-    lines: [`${inert(incident.message, 400)} (${incident.code})`, `Since ${time(startedAt)}`, ...driftLines(drift)],
+    lines: [
+      `${inert(incident.message, 400)} (${incident.code})`,
+      `Since ${time(startedAt)}`,
+      ...(signInUrl ? [`Sign in again: ${signInUrl}`] : []),
+      ...driftLines(drift),
+    ],
     tone: incident.status === 'down' || drift?.severity === 'breaking' ? 'critical' : 'warning',
   };
 }

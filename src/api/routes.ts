@@ -5,12 +5,14 @@ import { directoryRoutes } from './routes/directory.ts';
 import { endpointRoutes } from './routes/endpoints.ts';
 import { monitorRoutes } from './routes/monitors.ts';
 import { prometheusRoutes } from './routes/prometheus.ts';
+import { signInRoutes } from './routes/sign-in.ts';
 import { statusPageRoutes } from './routes/status-pages.ts';
 import { systemRoutes } from './routes/system.ts';
 
 export const ROUTES: Route[] = [
   ...endpointRoutes,
   ...monitorRoutes,
+  ...signInRoutes,
   ...channelRoutes,
   ...statusPageRoutes,
   ...directoryRoutes,

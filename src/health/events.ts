@@ -39,6 +39,8 @@ export interface IncidentData {
   drift: Drift | null;
   /** The list that `drift` leads to: what `accept` takes. */
   toolsHash: string | null;
+  /** Where the owner signs in again, while an OAuth credential is refused. */
+  signInUrl?: string;
 }
 
 export interface CertificateData {

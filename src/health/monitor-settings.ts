@@ -75,7 +75,12 @@ export const monitorInputSchema = z
       .strictObject({
         client_id: z.string().min(1).max(2048),
         client_secret: z.string().min(1).max(8192).optional(),
-        scope: z.string().max(2048).optional(),
+        scope: z.string().max(2048).optional().describe('Separated by spaces; what the server asks for by default'),
+        issuer: z
+          .url({ protocol: /^https?$/ })
+          .max(2048)
+          .optional()
+          .describe('The only authorization server that may get the secret; by default, the first that accepts it'),
       })
       .describe('The client that the monitor signs in as'),
     clients: z.array(z.enum(CLIENT_IDS)).max(50).describe('Client ids: alert when a change stops one from working'),

@@ -27,6 +27,8 @@ export interface ProbeSettings {
   thorough?: boolean;
   /** Check a server that is known to speak both eras in each in turn. */
   alternateEras?: boolean;
+  /** Of several authorization servers that the resource names, read this one's metadata and not the first's. */
+  preferredIssuer?: string | null;
   /** The `memory` of this target's last observation. */
   memory?: ProbeMemory | null;
 }

@@ -70,7 +70,7 @@ export interface Caller {
   address: string;
 }
 
-type Reach = Pick<Tenant, 'plan' | 'privateNetwork'> | null;
+export type Reach = Pick<Tenant, 'plan' | 'privateNetwork'> | null;
 
 /** Whether the tenant may enter the ranges that the operator opened. */
 export function isTrusted(tenant: Reach): boolean {

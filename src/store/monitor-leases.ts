@@ -15,6 +15,7 @@ const CLAIMED = [
   'state_rank',
   'input',
   'progress',
+  'oauth_grant',
   sql<string>`(select plan from tenants where tenants.id = monitors.tenant_id)`.as('plan'),
   sql<number>`(select private_network from tenants where tenants.id = monitors.tenant_id)`.as('private_network'),
 ] as const;

@@ -1,4 +1,4 @@
-import { sql } from 'kysely';
+import { type Insertable, sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
 import { textList } from './queries.ts';
 import type { Tables } from './tables.ts';
@@ -15,7 +15,7 @@ export function assertRoom(db: Database, tenantId: string, limit: number): State
   ];
 }
 
-export function insertMonitor(db: Database, row: MonitorRow): Statement {
+export function insertMonitor(db: Database, row: Insertable<MonitorRow>): Statement {
   return db.query.insertInto('monitors').values(row);
 }
 

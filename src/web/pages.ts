@@ -7,6 +7,7 @@ import { endpointPages } from './pages/directory/endpoint.tsx';
 import { directoryPages } from './pages/directory/search.tsx';
 import { watchPages } from './pages/directory/watches.tsx';
 import { keyPages } from './pages/keys.tsx';
+import { monitorSignInPages } from './pages/monitor-sign-in.tsx';
 import { monitorPages } from './pages/monitors/pages.ts';
 import { signInPages } from './pages/sign-in.tsx';
 import { statusPageAdminPages } from './pages/status/manage.tsx';
@@ -17,6 +18,7 @@ export const PAGES: Page[] = [
   // One line for each group.
   ...checkPages,
   ...signInPages,
+  ...monitorSignInPages,
   ...welcomePages,
   ...monitorPages,
   ...channelPages,

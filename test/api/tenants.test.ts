@@ -16,6 +16,9 @@ const SAMPLES = {
   },
 };
 
+/** For a route that refuses an empty body before it looks for the object. */
+const BODIES = { finishSignIn: { callback_url: 'http://localhost/oauth/callback' } };
+
 const keyedRoutes = ROUTES.filter(({ auth }) => auth === 'key');
 const collectionOf = (route) => route.path.split('/:')[0];
 
@@ -41,7 +44,11 @@ onEveryDatabase('tenants', ({ open }) => {
     const before = (await owner.call('GET', `${collection}/${id}`)).body;
 
     for (const route of keyedRoutes.filter(({ path }) => path.startsWith(`${collection}/:`))) {
-      const { status } = await other.call(route.method.toUpperCase(), route.path.replace(/:\w+/, id), route.body && {});
+      const { status } = await other.call(
+        route.method.toUpperCase(),
+        route.path.replace(/:\w+/, id),
+        route.body && (BODIES[route.id] ?? {}),
+      );
       expect(status, route.id).toBe(404);
     }
     expect((await other.call('GET', collection)).body.items).toEqual([]);

@@ -13,6 +13,8 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   diff: () => import('./commands/diff.ts'),
   lock: () => import('./commands/lock.ts'),
   verify: () => import('./commands/verify.ts'),
+  login: () => import('./commands/login.ts'),
+  logout: () => import('./commands/logout.ts'),
   connect: () => import('./commands/connect.ts'),
 
   init: () => import('./commands/init.ts'),

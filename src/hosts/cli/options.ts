@@ -56,14 +56,19 @@ export function parseTimeout(text: string): number {
   return ms;
 }
 
+export const headerOption = (): Option =>
+  new Option('-H, --header <header>', "send 'Name: value'; repeat for more").argParser(addHeader);
+
+export const insecureOption = (): Option => new Option('--insecure', 'do not verify TLS certificates (unsafe)');
+
 export function addProbeOptions(command: Command): Command {
   return command
-    .option('-H, --header <header>', "send 'Name: value'; repeat for more", addHeader)
+    .addOption(headerOption())
     .option('--timeout <duration>', 'time for each whole check (default: 15s)', parseTimeout)
     .addOption(new Option('--protocol-version <revision>', 'offer this revision').choices(REVISIONS))
     .option('--strict-protocol-version', 'fail if the server settles on another revision')
     .option('--expect <tools>', 'fail unless these tools are listed: a,b', commaSeparated)
-    .option('--insecure', 'do not verify TLS certificates (unsafe)')
+    .addOption(insecureOption())
     .option('-v, --verbose', 'show the exchange on standard error, secrets masked')
     .hook('preAction', () => {
       const flags = command.opts<ProbeFlags>();

@@ -1,5 +1,6 @@
 import { getRequestListener } from '@hono/node-server';
 import type { Service } from '../../service/context.ts';
+import { renewalsFinished } from '../../service/oauth/keeper.ts';
 import { createSite } from '../site.ts';
 import { BACKGROUND_JOBS } from './background.ts';
 import { HttpServer } from './http-server.ts';
@@ -35,6 +36,7 @@ export async function startServer(
 
   async function stop(): Promise<void> {
     await Promise.all([server.drain(), stopJobs()]);
+    await renewalsFinished();
     await service.db.close();
   }
 

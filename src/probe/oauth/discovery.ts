@@ -9,14 +9,14 @@ import type { OAuthDocument, OAuthEvidence } from '../observation.ts';
 import type { Auth } from '../result.ts';
 import { type HttpLink, leadsToLogin } from '../transports/http-link.ts';
 import { parseChallenge } from './challenge.ts';
-import { advertisesPkce, isLocal, lintResource, lintServer, urlFault, urlOf } from './metadata-lint.ts';
+import { advertisesPkce, isLocal, lintResource, lintServer, sameIssuer, urlFault, urlOf } from './metadata-lint.ts';
 
 const MAX_SCOPES = 100;
 const RESOURCE_PATH = '/.well-known/oauth-protected-resource';
 
 type Source = NonNullable<OAuthEvidence['resource']>['source'];
 
-const stringsOf = (value: Json | undefined): string[] =>
+export const stringsOf = (value: Json | undefined): string[] =>
   Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
 
 /** In the order of the specification. */
@@ -75,8 +75,10 @@ class Discovery {
 
   async findServer(): Promise<void> {
     const { evidence, link } = this;
+    const named = stringsOf(evidence.resource?.body.authorization_servers);
+    const preferred = named.find((issuer) => sameIssuer(issuer, link.run.settings.preferredIssuer ?? ''));
     // Servers of 2025-03-26 have no resource metadata and are their own authorization server.
-    evidence.expectedIssuer = stringsOf(evidence.resource?.body.authorization_servers)[0] ?? link.url.origin;
+    evidence.expectedIssuer = preferred ?? named[0] ?? link.url.origin;
     const issuer = urlOf(evidence.expectedIssuer);
     const fault = issuer ? urlFault(issuer, link.url) : 'prm-invalid';
     if (fault) this.faults.add(fault);

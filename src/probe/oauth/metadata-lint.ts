@@ -4,7 +4,12 @@ import { displayUrl } from '../endpoint.ts';
 import { type FindingId, label } from '../findings/catalogue.ts';
 import type { Run } from '../run.ts';
 
-const withoutSlash = (text: string): string => text.replace(/\/$/, '');
+export const withoutSlash = (text: string): string => text.replace(/\/$/, '');
+
+/** Both spellings lead to the same well-known URL, and so to the same document. */
+export function sameIssuer(one: string, other: string): boolean {
+  return withoutSlash(one) === withoutSlash(other);
+}
 
 export function urlOf(value: Json | undefined): URL | null {
   const url = typeof value === 'string' && URL.canParse(value) ? new URL(value) : null;
@@ -44,8 +49,7 @@ export function advertisesPkce({ code_challenge_methods_supported: methods }: Js
 
 export function lintServer(run: Run, document: JsonObject, expectedIssuer: string, endpoint: URL): void {
   const issuer = String(document.issuer);
-  if (issuer !== expectedIssuer)
-    run.note(withoutSlash(issuer) === withoutSlash(expectedIssuer) ? 'issuer-slash' : 'issuer-mismatch');
+  if (issuer !== expectedIssuer) run.note(sameIssuer(issuer, expectedIssuer) ? 'issuer-slash' : 'issuer-mismatch');
   if (!advertisesPkce(document)) run.note('pkce-not-advertised');
   for (const field of ['issuer', 'authorization_endpoint', 'token_endpoint', 'registration_endpoint']) {
     const url = urlOf(document[field]);

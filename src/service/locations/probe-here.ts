@@ -16,7 +16,7 @@ export interface Probed {
 export const PLAIN_HTTP_REFUSAL = 'a monitor may use http only inside a range opened with --allow-private';
 
 /** A name that was private when the monitor was made must not carry its headers over the internet in the clear. */
-function monitorGuard(opened: readonly AddressRange[]): Guard {
+export function monitorGuard(opened: readonly AddressRange[]): Guard {
   const guard = serviceGuard(opened);
   return (url, address) =>
     guard(url, address) ??

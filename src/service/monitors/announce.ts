@@ -9,6 +9,7 @@ import { relabelSpans } from '../../store/spans.ts';
 import { outboxStatements } from '../alerts/enqueue.ts';
 import type { Service } from '../context.ts';
 import { isoTime } from '../history/read.ts';
+import { signInUrl } from '../oauth/schemas.ts';
 import { type Monitor, standingDrift } from './monitor.ts';
 
 export interface News {
@@ -54,7 +55,12 @@ export async function announce(service: Service, monitor: Monitor, news: News): 
     if (!what) continue;
     const drift = drifted && (news.freshDrift ?? (await readDocument<Drift>(db, drifted.driftHash)));
     const data = { monitor: subject, incident: summary, drift, toolsHash: drifted?.toolsHash ?? null };
-    events.push({ type: `incident.${what}`, timestamp, data });
+    const needsSignIn = monitor.grant !== null && summary.code === 'credential_expired' && endedAt === null;
+    events.push({
+      type: `incident.${what}`,
+      timestamp,
+      data: needsSignIn ? { ...data, signInUrl: signInUrl(service, id) } : data,
+    });
   }
   if (news.certificate) {
     events.push({ type: 'certificate.expiring', timestamp, data: { monitor: subject, certificate: news.certificate } });

@@ -80,7 +80,9 @@ export async function checkMonitor(service: Service, claim: Claim, owner: Owner,
   const clients =
     watched.find(({ lookCloser }) => lookCloser) ?? watched[observed.findIndex((it) => it.observation === main)];
   const check = { startedAt, endedAt, sightings, clients: clients?.watch };
-  const { health, changes, certificate, sample } = judgeCheck(before.health, check, settings, () => newId('inc'));
+  // A sign-in is a credential too, though the settings do not show it.
+  const asChecked = monitor.grant ? { ...settings, oauth: { client_id: monitor.grant.client.id } } : settings;
+  const { health, changes, certificate, sample } = judgeCheck(before.health, check, asChecked, () => newId('inc'));
 
   const comparison = prevailing(comparisons);
   const kept = comparison

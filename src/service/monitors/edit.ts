@@ -40,7 +40,10 @@ export async function withMonitor<Result>(
   throw new ServiceError('conflict', 'The monitor keeps changing. Try again.');
 }
 
-type Columns = Omit<MonitorRow, 'id' | 'tenant_id' | 'managed' | 'created_at' | 'version' | 'brief' | 'last_check'>;
+type Columns = Omit<
+  MonitorRow,
+  'id' | 'tenant_id' | 'managed' | 'created_at' | 'version' | 'brief' | 'last_check' | `oauth_${string}`
+>;
 
 /** The columns that follow from a monitor's settings and progress. */
 export function columnsOf(service: Service, monitor: Monitor, dueAt: number | null): Columns {

@@ -4,6 +4,7 @@ import { closeTracks } from '../../health/health.ts';
 import { applyPatch } from '../../health/monitor-secrets.ts';
 import type { MonitorInput, MonitorPatch } from '../../health/monitor-settings.ts';
 import type { MonitorSettings } from '../../health/resolve-settings.ts';
+import { grantInForce } from '../../oauth/grant.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import { deleteIncidentsOf } from '../../store/incidents.ts';
 import { deleteLatenciesOf } from '../../store/latencies.ts';
@@ -50,7 +51,7 @@ export async function insert(
   managed: boolean,
 ): Promise<{ id: string; webhookSecret?: string }> {
   const { db } = service;
-  const monitor: Monitor = { id: newId('mon'), tenantId: tenant.id, ...validated, progress: NEW_PROGRESS };
+  const monitor: Monitor = { id: newId('mon'), tenantId: tenant.id, ...validated, progress: NEW_PROGRESS, grant: null };
   const webhook = await changeWebhook(service, tenant, monitor.id, null, validated.settings.webhook_url);
   const limit = planOf(service, tenant).monitors;
   const row = { id: monitor.id, tenant_id: tenant.id, managed: Number(managed), created_at: service.now(), version: 0 };
@@ -93,6 +94,12 @@ function interrupt(service: Service, monitor: Monitor, moved: boolean): Edit {
   return { monitor: { ...monitor, progress: kept }, changes, statements };
 }
 
+/** Tokens do not follow a monitor to another origin, nor outlive the client that they were given to. */
+function endsGrant({ grant, settings: before }: Monitor, { url, oauth }: MonitorSettings): boolean {
+  if (new URL(url).origin !== new URL(before.url).origin || (before.oauth && !oauth)) return true;
+  return grant !== null && grantInForce(grant, url, oauth) === null;
+}
+
 export async function planUpdate(
   service: Service,
   tenant: Tenant,
@@ -130,7 +137,14 @@ export async function planUpdate(
   }
 
   const webhook = await changeWebhook(service, tenant, row.id, before.settings.webhook_url, settings.webhook_url);
-  const more = { ...(recheck && { due_at: null }), ...(moved && { brief: null, last_check: null }) };
+  const more = {
+    ...(recheck && { due_at: null }),
+    ...(moved && { brief: null, last_check: null }),
+    ...(endsGrant(before, settings) && {
+      oauth_grant: null,
+      oauth_pending: null,
+    }),
+  };
   return { statements: [...(await saveEdit(service, row, edit, more)), ...webhook.statements], result: webhook.secret };
 }
 

@@ -3,6 +3,7 @@ import type { LatencyTally } from '../../health/latency.ts';
 import type { MonitorInput } from '../../health/monitor-settings.ts';
 import { type MonitorSettings, resolveSettings } from '../../health/resolve-settings.ts';
 import type { Cause } from '../../health/verdict.ts';
+import { type Grant, grantInForce } from '../../oauth/grant.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { findMonitor, type MonitorRow } from '../../store/monitors.ts';
@@ -54,6 +55,7 @@ export interface Monitor {
   input: MonitorInput;
   settings: MonitorSettings;
   progress: Progress;
+  grant: Grant | null;
 }
 
 /** The figures of the last check that can be read for thousands of monitors at once. */
@@ -62,14 +64,28 @@ export interface Brief extends Pick<CheckResult, 'checkedAt' | 'status' | 'laten
   certificateExpiresAt: string | null;
 }
 
-export function toMonitor(service: Service, row: Pick<MonitorRow, 'id' | 'tenant_id' | 'input' | 'progress'>): Monitor {
+export function openGrant(
+  service: Service,
+  id: string,
+  sealed: string | null,
+  { url, oauth }: MonitorSettings,
+): Grant | null {
+  return grantInForce(sealed === null ? null : JSON.parse(service.secrets.open(id, sealed)), url, oauth);
+}
+
+export function toMonitor(
+  service: Service,
+  row: Pick<MonitorRow, 'id' | 'tenant_id' | 'input' | 'progress' | 'oauth_grant'>,
+): Monitor {
   const input: MonitorInput = JSON.parse(service.secrets.open(row.id, row.input));
+  const settings = resolveSettings(input);
   return {
     id: row.id,
     tenantId: row.tenant_id,
     input,
-    settings: resolveSettings(input),
+    settings,
     progress: JSON.parse(row.progress),
+    grant: openGrant(service, row.id, row.oauth_grant, settings),
   };
 }
 

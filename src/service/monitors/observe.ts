@@ -7,6 +7,7 @@ import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import { isTrusted, type Service, type Tenant } from '../context.ts';
 import { probeHere } from '../locations/probe-here.ts';
 import { probeThere } from '../locations/probe-there.ts';
+import { observeSignedIn } from '../oauth/signed-in.ts';
 import { knownVote, readPinned } from './compare.ts';
 import type { Monitor } from './monitor.ts';
 
@@ -54,11 +55,13 @@ export async function observe(
   monitor: Monitor,
   thorough: boolean,
 ): Promise<Observed[]> {
-  const { settings, progress } = monitor;
+  const { settings, progress, grant } = monitor;
   const target: ProbeTarget = { ...probeTargetOf(settings), thorough, hadTools: Boolean(progress.lists.latest?.count) };
-  const observed = await Promise.all(
-    settings.locations.map((location) => observeFrom(service, owner, monitor, location, target)),
-  );
+  const look = (headers: ProbeTarget['headers']): Promise<Observed[]> =>
+    Promise.all(
+      settings.locations.map((location) => observeFrom(service, owner, monitor, location, { ...target, headers })),
+    );
+  const observed = await (grant ? observeSignedIn(service, owner, { ...monitor, grant }, look) : look(target.headers));
   for (const { observation } of observed) {
     if (observation) observation.result = withExpiry(observation.result, settings, progress.health.credentialWorked);
   }

@@ -5,6 +5,7 @@ import { MONITOR_STATES } from '../../health/health.ts';
 import { monitorInputSchema } from '../../health/monitor-settings.ts';
 import { checkResultSchema } from '../../probe/result.ts';
 import { ERROR_CODES, STATUSES } from '../../probe/vocabulary.ts';
+import { grantSchema } from '../oauth/schemas.ts';
 
 // What the owner of a monitor reads.
 
@@ -64,6 +65,7 @@ export const monitorSchema = z.object({
   managed: z.boolean().describe('It comes from the config file, and is changed there'),
   createdAt: z.string(),
   config: configSchema.describe('Secrets read `***`'),
+  grant: grantSchema.nullable().describe('Its way in through OAuth, without the tokens'),
   lastCheck: checkResultSchema.nullable(),
   drift: driftSchema.nullable().describe('From the baseline, within scope; null when there is none'),
   toolsHash: z.string().nullable().describe('The list that `drift` leads to, or else the latest: what accept takes'),

@@ -12,6 +12,7 @@ import { readSpansOfMany } from '../../store/spans.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
 import { isoTime } from '../history/read.ts';
+import { describeGrant } from '../oauth/schemas.ts';
 import { type Page, pageQuerySchema, toPage } from '../paging.ts';
 import { loadMonitor, type Monitor, standingDrift, toMonitor } from './monitor.ts';
 import type { MonitorView } from './schemas.ts';
@@ -45,7 +46,7 @@ export function withDrift(
 function viewOf(
   service: Service,
   row: MonitorRow,
-  { settings, progress }: Monitor,
+  { settings, progress, grant }: Monitor,
   spans: Span[],
 ): Omit<MonitorView, 'drift'> {
   const now = service.now();
@@ -58,6 +59,7 @@ function viewOf(
     managed: row.managed === 1,
     createdAt: isoTime(row.created_at),
     config: maskSettings(settings),
+    grant: grant && describeGrant(grant),
     lastCheck: row.last_check === null ? null : JSON.parse(service.secrets.open(row.id, row.last_check)),
     toolsHash: standingDrift(progress)?.toolsHash ?? progress.lists.latest?.hash ?? null,
     baselineHash: progress.lists.baselineHash,

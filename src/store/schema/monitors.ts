@@ -32,6 +32,13 @@ export interface MonitorTables {
     progress: string;
     /** Sealed JSON, because messages quote URLs. */
     last_check: string | null;
+    /** Sealed JSON: the OAuth client, its pinned issuer and its tokens. */
+    oauth_grant: string | null;
+    /** Sealed JSON: a sign-in that waits for its callback. */
+    oauth_pending: string | null;
+    /** Who is renewing the tokens. */
+    oauth_lock: string | null;
+    oauth_locked_until: number | null;
   };
   incidents: {
     id: string;
@@ -79,7 +86,11 @@ export const monitorSchema: Schema = ({ clustered }) => [
     brief text,
     input text not null,
     progress text not null,
-    last_check text
+    last_check text,
+    oauth_grant text,
+    oauth_pending text,
+    oauth_lock text,
+    oauth_locked_until bigint
   )`,
   'create index monitors_by_claim on monitors (claim_at)',
   'create index monitors_by_name on monitors (tenant_id, sort_key, id)',

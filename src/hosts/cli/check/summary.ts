@@ -43,13 +43,14 @@ function describeCertificate({ tls, checkedAt }: CheckResult): string {
   return `${tls.issuer}, ${days < 0 ? `expired ${date}` : `expires ${date} (in ${plural(days, 'day')})`}`;
 }
 
-function authFacts(auth: Auth): [string, string][] {
+function authFacts(auth: Auth, { status, endpoint }: CheckResult): [string, string][] {
   if (auth.method === 'token') return [['Sign-in', "a token: send it with -H 'Authorization: Bearer …'"]];
   const ways = auth.registration.map((way) => REGISTRATION_NAMES[way]);
   return [
     ['Sign-in', `OAuth${auth.issuer ? ` at ${auth.issuer}` : ''}${auth.pkce ? ', with PKCE' : ''}`],
     ['Client id', ways.join(' or ') || 'must be registered beforehand'],
     ['Scopes', auth.scopes.join(' ')],
+    ['Next', status === 'auth_required' ? `mcp-lookout login ${endpoint}` : ''],
   ];
 }
 
@@ -60,7 +61,7 @@ function factLines(result: CheckResult): string[] {
     ['Server', serverLabel(result)],
     ['Protocol', [protocolVersion, transport && TRANSPORT_NAMES[transport]].filter(Boolean).join(' over ')],
     ['Tools', toolCount === null ? '' : `${toolCount}${names ? `: ${truncate(names, 80)}` : ''}`],
-    ...(auth ? authFacts(auth) : []),
+    ...(auth ? authFacts(auth, result) : []),
     ['Certificate', describeCertificate(result)],
     ['Time', describeTime(result)],
   ];

@@ -1,10 +1,10 @@
-import { createInterface } from 'node:readline/promises';
 import { narrowDrift } from '../../../drift/summary.ts';
 import { InputError } from '../../../net/errors.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { EXIT } from '../exit-status.ts';
+import { canAsk, confirm } from '../prompt.ts';
 import { driftLines } from '../reports/text.ts';
-import { isInteractive, jsonLine, notice, print, safe } from '../terminal.ts';
+import { jsonLine, notice, print, safe } from '../terminal.ts';
 import { Refusal, ServiceClient } from './client.ts';
 import type { ServiceFlags } from './options.ts';
 
@@ -22,13 +22,10 @@ function changeLines({ drift, openIncidents }: MonitorView, tools: string[] | un
 }
 
 async function agrees({ toolsHash }: MonitorView): Promise<boolean> {
-  if (!process.stdin.isTTY || !isInteractive(process.stderr)) {
+  if (!canAsk()) {
     throw new InputError(`Nothing was accepted. Add --yes${toolsHash ? `, or --tools-hash ${toolsHash}` : ''}.`);
   }
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question('Accept? [y/N] ').catch(() => '');
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
+  return confirm('Accept?');
 }
 
 export async function runAccept(name: string, flags: AcceptFlags): Promise<number> {

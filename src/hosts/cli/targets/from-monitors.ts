@@ -17,6 +17,7 @@ export function monitorCandidates(file: string, text: string): Candidate[] {
       server: new URL(settings.url),
       secrets,
       expectAuth: settings.expect_auth,
+      oauth: settings.oauth,
       options: {
         headers: parseHeaders(settings.headers),
         protocol_version: probeTargetOf(settings).protocolVersion,

@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { InputError } from '../../../net/errors.ts';
+import type { CheckResult } from '../../../probe/result.ts';
 import { type CheckOptions, check } from '../../node/check.ts';
+import { grantPath } from '../oauth/paths.ts';
 import { Progress } from '../progress.ts';
 import { errorColors, notice, safe } from '../terminal.ts';
 import { Redactor } from './redactor.ts';
@@ -19,17 +22,35 @@ interface RunOptions extends Pick<CheckOptions, 'include_tools'> {
   onOutcome?: (outcome: Outcome) => void;
 }
 
-async function checkOne(target: Target, { verbose, include_tools }: RunOptions, alone: boolean): Promise<Outcome> {
+async function checkRedacted(
+  target: Target,
+  { verbose, include_tools }: RunOptions,
+  alone: boolean,
+): Promise<CheckResult> {
   const { name, server, options } = target;
   const redactor = new Redactor(target);
   const prefix = alone ? '' : `${name} `;
   const trace = verbose
     ? (line: string): void => notice(errorColors.dim(safe(prefix + redactor.text(line))))
     : undefined;
+  return redactor.result(await check(server, { ...options, include_tools, trace }));
+}
+
+async function checkOne(target: Target, runOptions: RunOptions, alone: boolean): Promise<Outcome> {
+  const { name, server, options, oauth } = target;
+  const checkAs = (signedIn: Target): Promise<CheckResult> => checkRedacted(signedIn, runOptions, alone);
+  const usesGrant =
+    server instanceof URL && !options.headers?.authorization && (oauth || existsSync(grantPath(server)));
   try {
-    return { name, target, result: redactor.result(await check(server, { ...options, include_tools, trace })) };
+    const result = usesGrant
+      ? await (await import('../oauth/signed-in.ts')).checkSignedIn(target, server, checkAs)
+      : await checkAs(target);
+    return { name, target, result };
   } catch (error) {
-    return unusable(target, error instanceof InputError ? new InputError(redactor.text(error.message)) : error);
+    return unusable(
+      target,
+      error instanceof InputError ? new InputError(new Redactor(target).text(error.message)) : error,
+    );
   }
 }
 

@@ -1,4 +1,5 @@
 import { InputError } from '../../../net/errors.ts';
+import type { OAuthSettings } from '../../../oauth/grant.ts';
 import type { CheckResult } from '../../../probe/result.ts';
 import type { CheckOptions, StdioTarget } from '../../node/check.ts';
 import { EXIT, type ExitStatus } from '../exit-status.ts';
@@ -22,6 +23,8 @@ export interface Target {
   lacking?: string;
   /** A sign-in challenge is this server's healthy answer. */
   expectAuth?: boolean;
+  /** The client that its config says to sign in as. */
+  oauth?: OAuthSettings | null;
 }
 
 /** A server that is not checked, and the exit status that this earns. */

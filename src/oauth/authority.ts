@@ -1,0 +1,101 @@
+import { label } from '../probe/findings/catalogue.ts';
+import { parseChallenge } from '../probe/oauth/challenge.ts';
+import { stringsOf } from '../probe/oauth/discovery.ts';
+import { advertisesPkce, sameIssuer, urlFault, urlOf, withoutSlash } from '../probe/oauth/metadata-lint.ts';
+import type { OAuthEvidence, Observation } from '../probe/observation.ts';
+import { OAuthError, refused, unavailable } from './problem.ts';
+
+const ENDPOINTS = ['authorization_endpoint', 'token_endpoint', 'registration_endpoint', 'revocation_endpoint'] as const;
+
+/** What is kept of an authorization server's metadata, once it has been validated. */
+export type ServerMetadata = Partial<Record<(typeof ENDPOINTS)[number], string>> & {
+  issuer: string;
+  token_endpoint_auth_methods_supported?: string[];
+  authorization_response_iss_parameter_supported: boolean;
+};
+
+/** Where the tokens for one MCP server come from. */
+export interface Authority {
+  metadata: ServerMetadata;
+  /** The audience to ask for (RFC 8707). */
+  resource: string;
+  /** What the MCP server asks for. */
+  scopes: string[];
+}
+
+/** An authority, with what matters only for getting a new grant. */
+export interface Offer extends Authority {
+  /** Null when the authorization server does not say. */
+  supportedScopes: string[] | null;
+  pkce: boolean;
+  takesMetadataDocument: boolean;
+}
+
+export function splitScope(scope: string | null | undefined): string[] {
+  return scope?.split(/\s+/).filter(Boolean) ?? [];
+}
+
+/** A server that could name any audience would be handed tokens that are good at another. */
+function resourceOf({ resource }: OAuthEvidence, endpoint: URL): string {
+  if (!resource) return endpoint.origin + (endpoint.pathname === '/' ? '' : endpoint.pathname);
+  const named = urlOf(resource.body.resource);
+  if (named?.origin !== endpoint.origin || !`${endpoint.pathname}/`.startsWith(`${withoutSlash(named.pathname)}/`)) {
+    throw refused("The server's OAuth metadata describes another resource than this URL (resource-mismatch).");
+  }
+  return resource.body.resource as string;
+}
+
+function whyNoOffer({ result, evidence }: Observation): OAuthError {
+  if (!evidence.oauth && result.error) return unavailable(result.error.code, result.error.message);
+  const found = (id: string): boolean => result.findings.some((finding) => finding.id === id);
+  if (found('metadata-unreachable')) return unavailable('connection_error', 'The OAuth metadata cannot be reached.');
+  const fault = ['metadata-private-url', 'metadata-insecure-url', 'authorization-server-missing'].find(found);
+  return refused(fault ? `The server's OAuth metadata cannot be used (${fault}).` : 'The server does not offer OAuth.');
+}
+
+/** Validates what a thorough check without a token found. Throws `OAuthError`. */
+export function readOffer(observation: Observation, endpoint: URL): Offer {
+  const { oauth } = observation.evidence;
+  if (!oauth?.server) throw whyNoOffer(observation);
+  const { body } = oauth.server;
+  const issuer = String(body.issuer);
+  if (!sameIssuer(issuer, oauth.expectedIssuer ?? '')) {
+    throw refused("The authorization server's metadata claims to be another issuer's (issuer-mismatch).");
+  }
+  const listed = (field: string): string[] | undefined => (field in body ? stringsOf(body[field]) : undefined);
+  const metadata: ServerMetadata = {
+    issuer,
+    token_endpoint_auth_methods_supported: listed('token_endpoint_auth_methods_supported'),
+    authorization_response_iss_parameter_supported: body.authorization_response_iss_parameter_supported === true,
+  };
+  for (const field of ENDPOINTS) {
+    const url = urlOf(body[field]);
+    const fault = url && urlFault(url, endpoint);
+    if (fault) throw refused(`The authorization server's ${field} cannot be used (${fault}).`);
+    metadata[field] = url?.href;
+  }
+  if (!metadata.token_endpoint) throw refused("The authorization server's metadata has no token_endpoint.");
+  const challenged = splitScope(parseChallenge(oauth.challenge ?? '').get('scope'));
+  return {
+    metadata,
+    resource: resourceOf(oauth, endpoint),
+    scopes: challenged.length > 0 ? challenged : stringsOf(oauth.resource?.body.scopes_supported),
+    supportedScopes: listed('scopes_supported') ?? null,
+    pkce: advertisesPkce(body),
+    takesMetadataDocument: body.client_id_metadata_document_supported === true,
+  };
+}
+
+export function issuerChanged(pinned: string, named: string): OAuthError {
+  const shown = (issuer: string): string => label(urlOf(issuer)?.href.replace(/\/$/, '') ?? 'an invalid URL', 200);
+  const message = `The server's issuer changed from ${shown(pinned)} to ${shown(named)} (nothing was sent to it).`;
+  return new OAuthError({ kind: 'moved', message });
+}
+
+/** Throws unless the pinned issuer is among those that the server names. A server that names none has not moved. */
+export function assertStillNamed(pinned: string, { evidence: { oauth } }: Observation): void {
+  const named = stringsOf(
+    oauth?.resource ? oauth.resource.body.authorization_servers : [oauth?.server?.body.issuer ?? null],
+  );
+  if (named[0] && !named.some((issuer) => sameIssuer(issuer, pinned))) throw issuerChanged(pinned, named[0]);
+}

@@ -1,0 +1,74 @@
+import * as oauth from 'oauth4webapi';
+import { isLocal } from '../probe/oauth/metadata-lint.ts';
+import type { Offer } from './authority.ts';
+import type { Client } from './grant.ts';
+import { refused } from './problem.ts';
+import { secretMethods } from './tokens.ts';
+import { type OAuthTools, post, validated } from './transport.ts';
+
+/** Who we are to an authorization server. */
+export interface Identity {
+  redirectUri: string;
+  /** A client that was registered beforehand. */
+  registered: Client | null;
+  /** Where our Client ID Metadata Document can be fetched, if anywhere. */
+  documentUrl: string | null;
+}
+
+export type Registration = 'pre-registered' | 'cimd' | 'dcr';
+
+/** What a Client ID Metadata Document and a registration request both say. */
+export function clientMetadata(redirectUri: string): Record<string, string | string[]> {
+  return {
+    client_name: 'mcp-lookout',
+    application_type: isLocal(new URL(redirectUri)) ? 'native' : 'web',
+    redirect_uris: [redirectUri],
+    grant_types: ['authorization_code', 'refresh_token'],
+    response_types: ['code'],
+    token_endpoint_auth_method: 'none',
+  };
+}
+
+/** In the specification's order of preference. */
+export function chooseRegistration(offer: Offer, { registered, documentUrl, redirectUri }: Identity): Registration {
+  if (registered) return 'pre-registered';
+  if (documentUrl && offer.takesMetadataDocument) return 'cimd';
+  if (offer.metadata.registration_endpoint) return 'dcr';
+  throw refused(
+    `The authorization server needs a client that was registered beforehand. Register one with the redirect URI ${redirectUri} and give its client id.`,
+  );
+}
+
+async function register(offer: Offer, redirectUri: string, scopes: string[], tools: OAuthTools): Promise<Client> {
+  const { metadata, supportedScopes } = offer;
+  const mayBePublic = metadata.token_endpoint_auth_methods_supported?.includes('none') ?? true;
+  // Some servers grant only the scopes that a client registered; others refuse to register one that they do not list.
+  const scope = scopes.filter((name) => supportedScopes?.includes(name) ?? true).join(' ') || undefined;
+  const wish = {
+    ...clientMetadata(redirectUri),
+    token_endpoint_auth_method: mayBePublic ? 'none' : secretMethods(metadata)[0],
+    scope,
+  };
+  const fields = await post('to register a client', tools, (options) =>
+    oauth.dynamicClientRegistrationRequest(metadata, wish, options),
+  );
+  // Many servers answer 200, or give a secret without its expiry.
+  const reply = Response.json({ ...fields, client_secret_expires_at: 0 }, { status: 201 });
+  const client = await validated(oauth.processDynamicClientRegistrationResponse(reply));
+  const methods = ['none', 'client_secret_basic', 'client_secret_post'] as const;
+  return {
+    id: client.client_id,
+    secret: client.client_secret as string | undefined,
+    method: methods.find((method) => method === client.token_endpoint_auth_method),
+  };
+}
+
+export async function obtainClient(
+  offer: Offer,
+  identity: Identity,
+  scopes: string[],
+  tools: OAuthTools,
+): Promise<Client> {
+  if (chooseRegistration(offer, identity) === 'dcr') return register(offer, identity.redirectUri, scopes, tools);
+  return identity.registered ?? { id: identity.documentUrl as string };
+}

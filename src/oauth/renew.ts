@@ -1,0 +1,60 @@
+import { sameIssuer } from '../probe/oauth/metadata-lint.ts';
+import type { Observation } from '../probe/observation.ts';
+import { type Authority, assertStillNamed, issuerChanged, readOffer } from './authority.ts';
+import type { Grant } from './grant.ts';
+import { OAuthError } from './problem.ts';
+import { requestTokens, type TokenRequest } from './tokens.ts';
+import type { OAuthTools } from './transport.ts';
+
+export interface RenewalTools extends OAuthTools {
+  endpoint: URL;
+  /** A thorough check of the endpoint without a token. */
+  discover(preferredIssuer: string | null): Promise<Observation>;
+}
+
+/**
+ * Asks the server anew, to notice a changed issuer or a moved endpoint. Where that gives nothing usable, the pinned
+ * issuer is asked where it last answered: a refresh token must be kept alive through the server's outage.
+ */
+async function locate(grant: Grant, tools: RenewalTools): Promise<Authority> {
+  const observation = await tools.discover(grant.issuer);
+  if (grant.issuer) assertStillNamed(grant.issuer, observation);
+  try {
+    const offer = readOffer(observation, tools.endpoint);
+    const { issuer } = offer.metadata;
+    if (grant.issuer && !sameIssuer(issuer, grant.issuer)) throw issuerChanged(grant.issuer, issuer);
+    return offer;
+  } catch (error) {
+    if (error instanceof OAuthError && grant.authority) return grant.authority;
+    throw error;
+  }
+}
+
+function requestFor({ type, tokens, scopes }: Grant, askedScopes: string[]): TokenRequest {
+  if (type === 'authorization_code') {
+    const parameters = { refresh_token: tokens?.refresh as string };
+    return { what: 'the refresh token', grantType: 'refresh_token', parameters };
+  }
+  const scope = (scopes.length > 0 ? scopes : askedScopes).join(' ');
+  return { what: 'the client credentials', grantType: type, parameters: scope ? { scope } : {} };
+}
+
+export function canRenew({ type, tokens, problem }: Grant, now: number): boolean {
+  if (problem?.kind === 'unavailable' && now < (problem.retryAt ?? 0)) return false;
+  return type === 'client_credentials' || Boolean(tokens?.refresh);
+}
+
+/** The grant with new tokens, or with the problem that was met. Only a refresh token that is declared dead is dropped. */
+export async function renew(grant: Grant, tools: RenewalTools): Promise<Grant> {
+  try {
+    const { metadata, resource, scopes } = await locate(grant, tools);
+    // A refresh token is good only for the audience that the person agreed to.
+    const agreed = grant.type === 'authorization_code' ? grant.authority?.resource : null;
+    const authority = { metadata, resource: agreed ?? resource, scopes };
+    const issued = await requestTokens(authority, grant.client, requestFor(grant, scopes), tools);
+    return { ...grant, ...issued, authority, issuer: metadata.issuer, problem: null };
+  } catch (error) {
+    if (!(error instanceof OAuthError)) throw error;
+    return { ...grant, problem: error.problem, tokens: error.reason === 'invalid_grant' ? null : grant.tokens };
+  }
+}

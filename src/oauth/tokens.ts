@@ -1,0 +1,94 @@
+import * as oauth from 'oauth4webapi';
+import type { Authority, ServerMetadata } from './authority.ts';
+import type { Client, ClientAuthMethod, Grant, Tokens } from './grant.ts';
+import { OAuthError, unavailable } from './problem.ts';
+import { type OAuthTools, post, validated } from './transport.ts';
+
+/** The last third of a token's life is left for an authorization server that fails to recover in. */
+const RENEW_AFTER = 2 / 3;
+/** For a token that does not say how long it lasts. Renewing also keeps the refresh token from going idle. */
+const ASSUMED_LIFE_MS = 3_600_000;
+const LONGEST_LIFE_MS = 10 * 365 * 86_400_000;
+
+/** The ways of presenting a secret that a server takes, the default of RFC 8414 first. */
+export function secretMethods({ token_endpoint_auth_methods_supported: listed }: ServerMetadata): ClientAuthMethod[] {
+  const methods = (['client_secret_basic', 'client_secret_post'] as const).filter((method) => listed?.includes(method));
+  return methods.length > 0 ? methods : ['client_secret_basic', 'client_secret_post'];
+}
+
+function authentication({ id, secret, method }: Client): oauth.ClientAuth {
+  if (!secret || method === 'none') return oauth.None();
+  if (method === 'client_secret_post') return oauth.ClientSecretPost(secret);
+  // The library also escapes `-`, `_` and `.`, which the many servers that do not decode this header then refuse.
+  const pair = `${encodeURIComponent(id)}:${encodeURIComponent(secret)}`;
+  return (_server, _client, _body, headers) => headers.set('authorization', `Basic ${btoa(pair)}`);
+}
+
+export interface TokenRequest {
+  /** Names the credential in a refusal. */
+  what: string;
+  grantType: 'authorization_code' | 'refresh_token' | 'client_credentials';
+  parameters: Record<string, string>;
+}
+
+async function ask(
+  { metadata, resource }: Authority,
+  client: Client,
+  request: TokenRequest,
+  tools: OAuthTools,
+): Promise<Tokens> {
+  const self = { client_id: client.id };
+  const parameters = { ...request.parameters, resource };
+  const askedAt = tools.now();
+  const { access_token, refresh_token, expires_in } = await post(request.what, tools, (options) =>
+    oauth.genericTokenEndpointRequest(metadata, self, authentication(client), request.grantType, parameters, options),
+  );
+  // A fault in a field that we have no use for, such as an ID token, must not cost us a rotated refresh token.
+  const used = Response.json({ access_token, refresh_token, token_type: 'bearer' });
+  const reply = await validated(oauth.processGenericTokenEndpointResponse(metadata, self, used));
+  if (/[^!-~]/.test(reply.access_token)) {
+    throw unavailable('http_server_error', 'The authorization server gave a token that no HTTP header can carry.');
+  }
+  const lifeMs = Number(expires_in) > 0 ? Math.min(Math.round(Number(expires_in) * 1000), LONGEST_LIFE_MS) : null;
+  return {
+    access: reply.access_token,
+    refresh: reply.refresh_token ?? request.parameters.refresh_token ?? null,
+    expiresAt: lifeMs && askedAt + lifeMs,
+    renewAt: askedAt + Math.round((lifeMs ?? ASSUMED_LIFE_MS) * RENEW_AFTER),
+  };
+}
+
+/** Also gives the client with the way of presenting its secret that worked, which metadata cannot tell. */
+export async function requestTokens(
+  authority: Authority,
+  client: Client,
+  request: TokenRequest,
+  tools: OAuthTools,
+): Promise<Pick<Grant, 'client' | 'tokens'>> {
+  const askBy = async (method: ClientAuthMethod | undefined): ReturnType<typeof requestTokens> => ({
+    tokens: await ask(authority, { ...client, method }, request, tools),
+    client: { ...client, method },
+  });
+  const [first, second] = client.secret && !client.method ? secretMethods(authority.metadata) : [client.method];
+  try {
+    return await askBy(first);
+  } catch (error) {
+    if (second && error instanceof OAuthError && error.reason === 'invalid_client') return askBy(second);
+    throw error;
+  }
+}
+
+/** Asks the authorization server to forget a grant, and tells whether it did. */
+export async function revoke({ authority, client, tokens }: Grant, tools: OAuthTools): Promise<boolean> {
+  if (!authority?.metadata.revocation_endpoint || !tokens) return false;
+  const token = tokens.refresh ?? tokens.access;
+  try {
+    await post('the revocation', tools, (options) =>
+      oauth.revocationRequest(authority.metadata, { client_id: client.id }, authentication(client), token, options),
+    );
+    return true;
+  } catch (error) {
+    if (error instanceof OAuthError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,81 @@
+import * as oauth from 'oauth4webapi';
+import { NetError } from '../net/errors.ts';
+import { fetchText, type TextReply } from '../net/fetch-text.ts';
+import type { ClientOptions } from '../net/http-client.ts';
+import { retryAfterMs } from '../net/retry-after.ts';
+import { MAX_OAUTH_BYTES } from '../probe/limits.ts';
+import { refused, refusedByServer, unavailable } from './problem.ts';
+
+/** What a host lends for requests to an authorization server. They are never traced: their bodies hold secrets. */
+export interface OAuthTools extends Pick<ClientOptions, 'network' | 'guard' | 'gate' | 'verifyTls'> {
+  now: () => number;
+}
+
+/** Generous, because giving up on a refresh may lose the token that replaces ours. */
+const TIMEOUT_MS = 20_000;
+const LONGEST_WAIT_MS = 3_600_000;
+const PASSING_REASONS = ['server_error', 'temporarily_unavailable', 'slow_down'];
+
+type Fields = Record<string, unknown>;
+
+/** Servers write `null` or an empty string for a field that they mean to leave out. */
+function fieldsOf({ text }: TextReply): Fields {
+  try {
+    return Object.fromEntries(Object.entries(JSON.parse(text)).filter(([, value]) => value !== null && value !== ''));
+  } catch {
+    return {};
+  }
+}
+
+function assertSuccess(what: string, { status, headers }: TextReply, { error }: Fields, now: number): void {
+  const reason = typeof error === 'string' ? error : status === 401 ? 'invalid_client' : null;
+  if (status < 300 && reason === null) return;
+  const throttled = status === 429;
+  const isPassing = reason === null || PASSING_REASONS.includes(reason) || throttled || status === 408 || status >= 500;
+  if (!isPassing) throw refusedByServer(what, reason);
+  const waitMs = retryAfterMs(headers['retry-after'], now);
+  throw unavailable(
+    throttled ? 'rate_limited' : status >= 500 ? 'http_server_error' : 'http_client_error',
+    `The authorization server failed with HTTP ${status}.`,
+    waitMs ? now + Math.min(waitMs, LONGEST_WAIT_MS) : null,
+  );
+}
+
+export type RequestOptions = oauth.HttpRequestOptions<'POST', URLSearchParams | string>;
+
+/**
+ * Makes the request that oauth4webapi builds, through the guarded client and with no redirect, and gives the fields of
+ * a successful reply. `what` names the request in a refusal. Throws `OAuthError` or `OverloadedError`.
+ */
+export async function post(
+  what: string,
+  tools: OAuthTools,
+  request: (options: RequestOptions) => Promise<Response>,
+): Promise<Fields> {
+  const { network, guard, gate, verifyTls } = tools;
+  const limits = { network, guard, gate, verifyTls, timeoutMs: TIMEOUT_MS, maxBytes: MAX_OAUTH_BYTES };
+  try {
+    const response = await request({
+      // Where http may be used is for `readOffer` and the guard to say.
+      [oauth.allowInsecureRequests]: true,
+      async [oauth.customFetch](url, { method, headers, body }) {
+        const reply = await fetchText({ url: new URL(url), method, headers, body: String(body) }, limits);
+        const fields = fieldsOf(reply);
+        assertSuccess(what, reply, fields, tools.now());
+        return Response.json(fields);
+      },
+    });
+    return (await response.json()) as Fields;
+  } catch (error) {
+    if (!(error instanceof NetError)) throw error;
+    const message = `The authorization server cannot be reached. ${error.message}`;
+    throw error.code === 'blocked_target' ? refused(message) : unavailable(error.code, message);
+  }
+}
+
+/** Has oauth4webapi validate the fields of a reply. Its own errors carry those fields, and must never be logged. */
+export function validated<Value>(parsing: Promise<Value>): Promise<Value> {
+  return parsing.catch(() => {
+    throw unavailable('http_server_error', "The authorization server's reply is not valid OAuth.");
+  });
+}

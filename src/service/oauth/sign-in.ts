@@ -1,0 +1,168 @@
+import { issuerChanged, type Offer, readOffer } from '../../oauth/authority.ts';
+import { clientMetadata, type Identity } from '../../oauth/client.ts';
+import { type Grant, grantInForce } from '../../oauth/grant.ts';
+import { OAuthError } from '../../oauth/problem.ts';
+import { beginSignIn, type PendingSignIn, propose, readCallback, redeemCode } from '../../oauth/sign-in.ts';
+import { revoke } from '../../oauth/tokens.ts';
+import { isLocal, sameIssuer } from '../../probe/oauth/metadata-lint.ts';
+import { setPendingSignIn, takePendingSignIn } from '../../store/grants.ts';
+import type { Caller, Service, Tenant } from '../context.ts';
+import { ServiceError } from '../errors.ts';
+import { isoTime } from '../history/read.ts';
+import { randomHex } from '../ids.ts';
+import { saveEdit, withMonitor } from '../monitors/edit.ts';
+import { loadMonitor, type Monitor } from '../monitors/monitor.ts';
+import { withQuota } from '../quota.ts';
+import {
+  CALLBACK_PATH,
+  CLIENT_DOCUMENT_PATH,
+  type SignInProposal,
+  type SignInRequest,
+  type StartedSignIn,
+} from './schemas.ts';
+import { renewalTools } from './signed-in.ts';
+
+// The only use cases that register a client or start an authorization flow. Each needs the monitor's owner.
+
+type Owner = Caller & { tenant: Tenant };
+
+/** The service's Client ID Metadata Document. */
+export function clientDocument({ publicUrl }: Service): { client_id: string; client_uri: string } {
+  const client_id = publicUrl + CLIENT_DOCUMENT_PATH;
+  return { client_id, client_uri: publicUrl, ...clientMetadata(publicUrl + CALLBACK_PATH) };
+}
+
+function identityOf({ publicUrl }: Service, { settings: { oauth } }: Monitor): Identity {
+  const url = new URL(publicUrl);
+  const isHttps = url.protocol === 'https:';
+  return {
+    redirectUri: publicUrl + CALLBACK_PATH,
+    registered: oauth && { id: oauth.client_id, secret: oauth.client_secret },
+    documentUrl: isHttps && !isLocal(url) ? publicUrl + CLIENT_DOCUMENT_PATH : null,
+  };
+}
+
+async function explained<Value>(work: () => Value | Promise<Value>): Promise<Value> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof OAuthError)) throw error;
+    const code = ({ refused: 'invalid_request', moved: 'conflict', unavailable: 'unavailable' } as const)[
+      error.problem.kind
+    ];
+    throw new ServiceError(code, error.message);
+  }
+}
+
+async function prepare(
+  service: Service,
+  owner: Owner,
+  id: string,
+  scope: string | undefined,
+): Promise<{ monitor: Monitor; offer: Offer; proposal: SignInProposal }> {
+  const { monitor } = await loadMonitor(service, owner.tenant, id);
+  const { grant, settings } = monitor;
+  const tools = renewalTools(service, owner.tenant, monitor);
+  const named = settings.oauth?.issuer;
+  const observation = await withQuota(service, owner, () => tools.discover(named ?? grant?.issuer ?? null));
+  const offer = readOffer(observation, tools.endpoint);
+  const { issuer } = offer.metadata;
+  if (named && !sameIssuer(named, issuer)) {
+    throw new ServiceError('conflict', `${issuerChanged(named, issuer).message} To agree, set oauth.issuer to it.`);
+  }
+  const pinnedIssuer = grant?.issuer && !sameIssuer(grant.issuer, issuer) ? grant.issuer : null;
+  // Signing in again keeps the scopes of the last time.
+  const earlier = grant && !pinnedIssuer ? grant.scopes : [];
+  const identity = identityOf(service, monitor);
+  const proposed = propose(
+    { ...offer, scopes: [...earlier, ...offer.scopes] },
+    identity,
+    scope || settings.oauth?.scope,
+  );
+  return { monitor, offer, proposal: { ...proposed, pinnedIssuer, redirectUri: identity.redirectUri } };
+}
+
+/** What signing in would mean. It checks the server without a token, and sends the authorization server nothing else. */
+export function proposeSignIn(service: Service, owner: Owner, id: string): Promise<SignInProposal> {
+  return explained(async () => (await prepare(service, owner, id, undefined)).proposal);
+}
+
+/** A monitor has one sign-in under way at most: this replaces any earlier one. */
+export function startSignIn(
+  service: Service,
+  owner: Owner,
+  id: string,
+  request: SignInRequest,
+): Promise<StartedSignIn> {
+  return explained(async () => {
+    const { monitor, offer, proposal } = await prepare(service, owner, id, request.scope);
+    const agreed = request.issuer ?? proposal.pinnedIssuer;
+    if (agreed && !sameIssuer(agreed, proposal.issuer)) {
+      const { message } = issuerChanged(agreed, proposal.issuer);
+      throw new ServiceError('conflict', `${message} To agree, start again with it as the issuer.`);
+    }
+    const { url, pending } = await beginSignIn(
+      { offer, identity: identityOf(service, monitor), scopes: proposal.scopes, state: `${id}.${randomHex(32)}` },
+      renewalTools(service, owner.tenant, monitor),
+    );
+    await service.db.write(setPendingSignIn(service.db, id, service.secrets.seal(id, JSON.stringify(pending))));
+    return { ...proposal, authorizationUrl: url, expiresAt: isoTime(pending.expiresAt) };
+  });
+}
+
+/** The monitor that a callback claims to be for. Only `finishSignIn` finds out whether that is true. */
+export function monitorOfCallback(query: URLSearchParams): string {
+  const id = /^(mon_\w{1,40})\./.exec(query.get('state') ?? '')?.[1];
+  if (!id) throw new ServiceError('invalid_request', 'The callback has a wrong state, so it answers no sign-in.');
+  return id;
+}
+
+/** Stores another grant, or none, and has the monitor checked at once. */
+function replaceGrant(
+  service: Service,
+  tenant: Tenant,
+  id: string,
+  grantOf: (monitor: Monitor) => Grant | null,
+): Promise<void> {
+  return withMonitor(service, tenant, id, async (row, monitor) => {
+    const grant = grantOf(monitor);
+    const health = { ...monitor.progress.health, credentialWorked: false };
+    const progress = { ...monitor.progress, health, memory: {}, thoroughAt: null };
+    const edit = { monitor: { ...monitor, grant, progress }, changes: [], statements: [] };
+    const oauth_grant = grant && service.secrets.seal(id, JSON.stringify(grant));
+    return { statements: await saveEdit(service, row, edit, { oauth_grant, due_at: null }), result: undefined };
+  });
+}
+
+/** The tenant must be the one that started it, or a link could sign a stranger's account in to this monitor. */
+export function finishSignIn(service: Service, tenant: Tenant, id: string, query: URLSearchParams): Promise<void> {
+  return explained(async () => {
+    const { db } = service;
+    const { row, monitor } = await loadMonitor(service, tenant, id);
+    const sealed = row.oauth_pending;
+    const over = new ServiceError(
+      'invalid_request',
+      'This sign-in has expired or is already finished. Start it again.',
+    );
+    const pending: PendingSignIn | null = sealed && JSON.parse(service.secrets.open(id, sealed));
+    if (!sealed || !pending || pending.expiresAt <= service.now()) throw over;
+    const code = readCallback(pending, query);
+    if (!(await db.attempt([takePendingSignIn(db, id, sealed)]))) throw over;
+    const grant = await redeemCode(pending, code, renewalTools(service, tenant, monitor));
+    await replaceGrant(service, tenant, id, ({ settings }) => {
+      if (grantInForce(grant, settings.url, settings.oauth)?.type === grant.type) return grant;
+      throw new ServiceError('conflict', "The monitor's URL or client changed during the sign-in. Start it again.");
+    });
+  });
+}
+
+/** Forgets an interactive sign-in, and asks the authorization server to do the same. */
+export async function signOut(service: Service, tenant: Tenant, id: string): Promise<void> {
+  const { monitor } = await loadMonitor(service, tenant, id);
+  const { grant } = monitor;
+  if (grant?.type !== 'authorization_code') throw new ServiceError('conflict', 'Nobody has signed this monitor in.');
+  // A client secret in the settings stays pinned to its issuer.
+  const left: Grant = { ...grant, type: 'client_credentials', tokens: null, problem: null };
+  await replaceGrant(service, tenant, id, ({ settings }) => grantInForce(left, settings.url, settings.oauth));
+  await revoke(grant, renewalTools(service, tenant, monitor));
+}

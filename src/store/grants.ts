@@ -1,0 +1,54 @@
+import { sql } from 'kysely';
+import { type Database, required, type Statement } from './database.ts';
+import type { MonitorRow } from './monitors.ts';
+
+// A grant lies in its monitor's row, so that a check reads it for free, but is written apart from the row's version: a
+// rotated token has to be stored even by a check that has lost its lease.
+
+export interface GrantLock {
+  monitorId: string;
+  holder: string;
+}
+
+const updateMonitor = (db: Database, id: string) => db.query.updateTable('monitors').where('id', '=', id);
+const updateLocked = (db: Database, { monitorId, holder }: GrantLock) =>
+  updateMonitor(db, monitorId).where('oauth_lock', '=', holder);
+
+/** Gives no row while someone else holds the lock. One that ends too far ahead was taken before the clock was set back. */
+export function lockGrant(
+  db: Database,
+  { monitorId, holder }: GrantLock,
+  now: number,
+  ms: number,
+): Statement<Pick<MonitorRow, 'input' | 'oauth_grant'>> {
+  return updateMonitor(db, monitorId)
+    .set({ oauth_lock: holder, oauth_locked_until: now + ms })
+    .where(sql<boolean>`coalesce(oauth_locked_until, 0) not between ${now} and ${now + 10 * ms}`)
+    .returning(['input', 'oauth_grant']);
+}
+
+export function extendGrantLock(db: Database, lock: GrantLock, until: number): Statement {
+  return updateLocked(db, lock).set({ oauth_locked_until: until });
+}
+
+export function unlockGrant(db: Database, lock: GrantLock): Statement {
+  return updateLocked(db, lock).set({ oauth_lock: null, oauth_locked_until: null });
+}
+
+/** Undoes its batch if a third value has been stored meanwhile. It may be repeated. */
+export function swapGrant(db: Database, monitorId: string, from: string | null, to: string): Statement {
+  return required(
+    updateMonitor(db, monitorId)
+      .set({ oauth_grant: to })
+      .where(sql`coalesce(oauth_grant, '')`, 'in', [from ?? '', to]),
+  );
+}
+
+export function setPendingSignIn(db: Database, monitorId: string, sealed: string): Statement {
+  return updateMonitor(db, monitorId).set({ oauth_pending: sealed });
+}
+
+/** Succeeds for one caller alone. */
+export function takePendingSignIn(db: Database, monitorId: string, sealed: string): Statement {
+  return required(updateMonitor(db, monitorId).set({ oauth_pending: null }).where('oauth_pending', '=', sealed));
+}

@@ -1,0 +1,156 @@
+import type { Child } from 'hono/jsx';
+import type { Service } from '../../service/context.ts';
+import { parseInput } from '../../service/errors.ts';
+import { getMonitor } from '../../service/monitors/views.ts';
+import { CALLBACK_PATH, type SignInProposal, signInRequestSchema } from '../../service/oauth/schemas.ts';
+import { finishSignIn, monitorOfCallback, proposeSignIn, signOut, startSignIn } from '../../service/oauth/sign-in.ts';
+import { Card, CodeBlock, Facts, type Html, Notice, PageHeading } from '../components/blocks.tsx';
+import { Form, TextField } from '../components/form.tsx';
+import { visible } from '../format.ts';
+import { page, type View } from '../page.ts';
+import { attempt, type Problem, redirect } from '../respond.ts';
+
+const CLIENTS: Record<SignInProposal['registration'], string> = {
+  'pre-registered': "The one in the monitor's settings",
+  cimd: "This service's Client ID Metadata Document",
+  dcr: 'A new one, registered when you continue',
+};
+
+function step(id: string, title: string, content: Child, more: Partial<View> = {}): View {
+  const body = (
+    <div class="narrow stack">
+      <PageHeading title={title} back={{ href: `/monitors/${id}`, label: 'Monitor' }} />
+      {content}
+    </div>
+  );
+  return { title, section: 'monitors', body, ...more };
+}
+
+function failure(id: string, { message, status }: Problem): View {
+  const content = (
+    <>
+      <Notice tone="bad">{message}</Notice>
+      <div class="actions">
+        <a class="button" href={`/monitors/${id}/sign-in`}>
+          Try again
+        </a>
+      </div>
+    </>
+  );
+  return step(id, 'The monitor was not signed in', content, { status });
+}
+
+function Consent({ id, host, proposal }: { id: string; host: string; proposal: SignInProposal }): Html {
+  const { issuer, pinnedIssuer, scopes, registration, redirectUri } = proposal;
+  return (
+    <Card>
+      <Form action={`/monitors/${id}/sign-in`} class="stack" values={new URLSearchParams({ scope: scopes.join(' ') })}>
+        {pinnedIssuer && (
+          <Notice tone="warn">
+            The issuer has changed: it was {visible(pinnedIssuer, 500)}. Go on only if you trust the new one, which will
+            also get the monitor's client secret if it has one.
+          </Notice>
+        )}
+        <Facts
+          rows={[
+            ['Server', host],
+            ['Issuer', visible(issuer, 500)],
+            ['Scopes', visible(scopes.join(' ')) || "The issuer's default"],
+            ['Client', CLIENTS[registration]],
+            ['Returns to', redirectUri],
+          ]}
+        />
+        <input type="hidden" name="issuer" value={issuer} />
+        <details>
+          <summary>Ask for other scopes</summary>
+          <TextField name="scope" label="Scopes to ask for" hint="Separated by spaces." />
+        </details>
+        <p class="muted">The monitor uses its token to list tools, and never calls one.</p>
+        <button type="submit" class="button primary">
+          Continue to {new URL(issuer).host}
+        </button>
+      </Form>
+    </Card>
+  );
+}
+
+/** The content security policy lets no form redirect to another site, so a page does it. */
+function onward(id: string, url: string): View {
+  const link = (
+    <a class="button primary" href={url}>
+      Continue to {new URL(url).host}
+    </a>
+  );
+  return step(id, 'On to the sign-in', link, { head: <meta http-equiv="refresh" content={`0; url=${url}`} /> });
+}
+
+/** Whoever holds this browser may be a stranger who was sent the link, so a key has to finish it. */
+function needsKey({ publicUrl }: Service, id: string, query: URLSearchParams): View {
+  const callback = `${CALLBACK_PATH}?${query}`;
+  const command = [
+    `curl ${publicUrl}/v1/monitors/${id}/sign-in/finish`,
+    `-H "Authorization: Bearer $LOOKOUT_KEY" -H 'Content-Type: application/json'`,
+    `-d '${JSON.stringify({ callback_url: publicUrl + callback })}'`,
+  ].join(' \\\n  ');
+  const body = (
+    <div class="narrow stack">
+      <h1>One more step</h1>
+      <p>
+        Only the monitor's owner can finish this sign-in. If you did not start it, close this page and show it to
+        nobody.
+      </p>
+      <a class="button primary" href={`/sign-in?next=${encodeURIComponent(callback)}`}>
+        Finish with your key
+      </a>
+      <p class="muted">Or through the API:</p>
+      <CodeBlock text={command} copy />
+    </div>
+  );
+  return { title: 'One more step', status: 401, body };
+}
+
+export const monitorSignInPages = [
+  page({
+    path: '/monitors/:id/sign-in',
+    access: 'session',
+    async handle({ service, caller, tenant, params: { id } }) {
+      const { name, host } = await getMonitor(service, tenant, id);
+      const { value, problem } = await attempt(service, () => proposeSignIn(service, { ...caller, tenant }, id));
+      return problem
+        ? failure(id, problem)
+        : step(id, `Sign in to ${name}`, <Consent id={id} host={host} proposal={value} />);
+    },
+  }),
+  page({
+    method: 'post',
+    path: '/monitors/:id/sign-in',
+    access: 'session',
+    async handle({ service, caller, tenant, params: { id }, form }) {
+      const given = { issuer: form.get('issuer') ?? undefined, scope: form.get('scope') ?? undefined };
+      const { value, problem } = await attempt(service, async () =>
+        startSignIn(service, { ...caller, tenant }, id, parseInput(signInRequestSchema, given)),
+      );
+      return problem ? failure(id, problem) : onward(id, value.authorizationUrl);
+    },
+  }),
+  page({
+    path: CALLBACK_PATH,
+    access: 'public',
+    async handle({ service, tenant, request }) {
+      const query = new URL(request.url).searchParams;
+      const id = monitorOfCallback(query);
+      if (!tenant) return needsKey(service, id, query);
+      const { problem } = await attempt(service, () => finishSignIn(service, tenant, id, query));
+      return problem ? failure(id, problem) : redirect(`/monitors/${id}`, { notice: 'The monitor is signed in.' });
+    },
+  }),
+  page({
+    method: 'post',
+    path: '/monitors/:id/sign-out',
+    access: 'session',
+    async handle({ service, tenant, params: { id } }) {
+      await signOut(service, tenant, id);
+      return redirect(`/monitors/${id}`, { notice: "The monitor's tokens are forgotten." });
+    },
+  }),
+];
