@@ -75,7 +75,7 @@ export function openGrant(
 
 export function toMonitor(
   service: Service,
-  row: Pick<MonitorRow, 'id' | 'tenant_id' | 'input' | 'progress' | 'oauth_grant'>,
+  row: Pick<MonitorRow, 'id' | 'tenant_id' | 'input' | 'progress'> & { oauth_grant?: string | null },
 ): Monitor {
   const input: MonitorInput = JSON.parse(service.secrets.open(row.id, row.input));
   const settings = resolveSettings(input);
@@ -85,7 +85,7 @@ export function toMonitor(
     input,
     settings,
     progress: JSON.parse(row.progress),
-    grant: openGrant(service, row.id, row.oauth_grant, settings),
+    grant: openGrant(service, row.id, row.oauth_grant ?? null, settings),
   };
 }
 
