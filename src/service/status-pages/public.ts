@@ -13,7 +13,7 @@ import { membersOf, statusPageUrl } from './rows.ts';
 
 export const STATUS_DAYS = 30;
 const MONITORS_AT_ONCE = 100;
-const MOST_INCIDENTS = 50;
+export const MOST_INCIDENTS = 50;
 
 export interface PublicMonitor {
   name: string;

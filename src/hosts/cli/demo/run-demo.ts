@@ -3,7 +3,7 @@ import type { AlertEvent } from '../../../health/events.ts';
 import { type DemoSettings, startDemo } from '../../node/demo/demo.ts';
 import { HISTORY_DAYS } from '../../node/demo/history.ts';
 import { SAMPLE_NAMES } from '../../node/demo/samples.ts';
-import type { Scene } from '../../node/demo/scenes.ts';
+import { playScenes, type Scene } from '../../node/demo/scenes.ts';
 import { stopSignal } from '../commands/serve.ts';
 import { indent, table } from '../layout.ts';
 import { colors, print, safe } from '../terminal.ts';
@@ -26,7 +26,7 @@ function printAlert(event: AlertEvent): void {
 export async function runDemo(settings: DemoSettings): Promise<void> {
   const stopped = stopSignal();
   print(`Starting ${SAMPLE_NAMES.length} sample MCP servers, with ${HISTORY_DAYS} days of sample data…`);
-  const demo = await startDemo(settings);
+  const demo = await startDemo(settings, { scene: printScene, alert: printAlert });
   const links = table([
     ['Dashboard', `${colors.bold(colors.cyan(demo.signInLink))}  ${colors.dim('(signs you in, once)')}`],
     ['Status page', demo.statusPageUrl],
@@ -36,7 +36,8 @@ export async function runDemo(settings: DemoSettings): Promise<void> {
   print(
     'Open the dashboard and watch. Alerts go to a webhook that prints them here. Ctrl+C stops it; nothing is kept.',
   );
-  demo.play({ scene: printScene, alert: printAlert });
+  const endScenes = playScenes(demo.perform);
   await stopped;
+  endScenes();
   await demo.stop();
 }

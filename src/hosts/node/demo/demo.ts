@@ -12,14 +12,14 @@ import type { ServeSettings } from '../settings.ts';
 import { HISTORY_DAYS, type MonitorIds, monitorWithHistory } from './history.ts';
 import { LOOPBACK, listenOnLoopback, type SampleServer, startSampleServer } from './sample-server.ts';
 import { SAMPLE_NAMES, type SampleName } from './samples.ts';
-import { ROUND_SECONDS, SCENES, type Scene } from './scenes.ts';
+import type { Scene } from './scenes.ts';
 
 export type DemoSettings = Pick<ServeSettings, 'host' | 'port' | 'publicUrl'>;
 
 export interface Audience {
   /** A sample server has changed its ways. */
   scene(scene: Scene): void;
-  /** The webhook receiver has been sent this. */
+  /** The webhook receiver has been sent this, and not as part of the history. */
   alert(event: AlertEvent): void;
 }
 
@@ -27,8 +27,7 @@ export interface Demo extends Running {
   signInLink: string;
   statusPageUrl: string;
   key: string;
-  /** Starts the scenes, which go round until the demo stops. */
-  play(audience: Audience): void;
+  perform(scene: Scene): void;
 }
 
 const STATUS_PAGE = {
@@ -46,18 +45,8 @@ function bannerOf(scene: Scene | undefined, ids: MonitorIds): Banner {
   };
 }
 
-function playScenes(perform: (scene: Scene) => void): Running {
-  let timers: NodeJS.Timeout[] = [];
-  function startRound(): void {
-    timers = SCENES.map((scene) => setTimeout(perform, scene.at * 1000, scene));
-    timers.push(setTimeout(startRound, ROUND_SECONDS * 1000));
-  }
-  startRound();
-  return { stop: async () => timers.forEach(clearTimeout) };
-}
-
 /** The whole service, on a database in memory, watching sample servers in this process. It writes no file. */
-export async function startDemo(settings: DemoSettings): Promise<Demo> {
+export async function startDemo(settings: DemoSettings, audience: Audience): Promise<Demo> {
   const parts: Running[] = [];
   async function stop(): Promise<void> {
     for (const part of parts.toReversed()) await part.stop();
@@ -69,12 +58,12 @@ export async function startDemo(settings: DemoSettings): Promise<Demo> {
   }
 
   try {
-    let audience: Audience | undefined;
+    let isLive = false;
     const receiver = await keep(
       listenOnLoopback(async (request, response) => {
         // The channel page shows the address, so a browser may come by as well.
         const event = request.headers['webhook-id'] ? await json(request).catch(() => null) : null;
-        if (event) audience?.alert(event as AlertEvent);
+        if (event && isLive) audience.alert(event as AlertEvent);
         response.writeHead(event ? 204 : 400).end();
       }),
     );
@@ -86,6 +75,7 @@ export async function startDemo(settings: DemoSettings): Promise<Demo> {
       const tenant = await defaultTenant(service);
       await createChannel(service, tenant, { name: 'demo-terminal', type: 'webhook', url: receiver.origin });
       ids = await monitorWithHistory(service, tenant, servers);
+      isLive = true;
       await createStatusPage(service, tenant, STATUS_PAGE);
       service.banner = bannerOf(undefined, ids);
     }
@@ -97,15 +87,10 @@ export async function startDemo(settings: DemoSettings): Promise<Demo> {
       statusPageUrl: `${service.publicUrl}/status/${STATUS_PAGE.slug}`,
       key: (await createKey(service, await defaultTenant(service), 'Demo')).key,
       stop,
-      play(watching) {
-        audience = watching;
-        parts.push(
-          playScenes((scene) => {
-            servers[scene.server].behave(scene.change);
-            service.banner = bannerOf(scene, ids);
-            watching.scene(scene);
-          }),
-        );
+      perform(scene) {
+        servers[scene.server].behave(scene.change);
+        service.banner = bannerOf(scene, ids);
+        audience.scene(scene);
       },
     };
   } catch (error) {

@@ -7,6 +7,7 @@ export const STATUS = `
 .verdict { display: flex; align-items: center; gap: 1rem; padding: var(--pad); border-radius: 10px; background: var(--wash); }
 .verdict::before { content: ""; flex: none; width: 1.375rem; height: 1.375rem; background: var(--mark); clip-path: var(--shape); forced-color-adjust: none; }
 .verdict h2 { color: var(--tone); font-size: 1.25rem; }
+.badges img { max-width: 100%; }
 .status-list { padding: 0; list-style: none; }
 .status-list > li { padding-block: .875rem; border-top: 1px solid var(--line); }
 .status-list > li:last-child { padding-bottom: 0; }

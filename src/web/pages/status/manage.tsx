@@ -59,7 +59,7 @@ function Badges({ slug, url, monitors }: StatusPage): Html {
         const file = `${encodeURIComponent(name).replaceAll('(', '%28').replaceAll(')', '%29')}.svg`;
         return (
           <div class="stack tight">
-            <div class="actions">
+            <div class="actions badges">
               <img src={`/status/${slug}/${file}`} alt={`State of ${visible(name)}`} height="20" />
               <img src={`/status/${slug}/${file}?show=uptime`} alt={`Uptime of ${visible(name)}`} height="20" />
             </div>

@@ -1,4 +1,5 @@
 import {
+  MOST_INCIDENTS,
   type PublicIncident,
   type PublicMonitor,
   type PublicPage,
@@ -136,6 +137,9 @@ function statusView(status: PublicPage): View {
               <p class="muted">None in the last {STATUS_DAYS} days.</p>
             )}
           </Card>
+        )}
+        {incidents.length === MOST_INCIDENTS && (
+          <p class="muted small">At most {MOST_INCIDENTS} incidents are listed.</p>
         )}
       </Live>
     </div>
