@@ -61,6 +61,10 @@ test('the demo has a month of history, and every scene ends as it says', { timeo
   }
   const { incidents, uptimePercent } = await call('GET', `/${monitors.payments.id}/status`);
   expect([incidents.length, uptimePercent.toFixed(2)]).toEqual([3, '99.84']);
+  for (const [name, resolution] of Object.entries({ notes: 'recovered', 'docs-search': 'accepted' })) {
+    const past = (await call('GET', `/${monitors[name].id}/incidents`)).items;
+    expect(past).toContainEqual(expect.objectContaining({ kind: 'drift', resolution }));
+  }
 
   const outcomes = {};
   await Promise.all(

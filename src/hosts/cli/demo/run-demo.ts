@@ -30,7 +30,7 @@ export async function runDemo(settings: DemoSettings): Promise<void> {
   const links = table([
     ['Dashboard', `${colors.bold(colors.cyan(demo.signInLink))}  ${colors.dim('(signs you in, once)')}`],
     ['Status page', demo.statusPageUrl],
-    ['Key', demo.key],
+    ['API key', demo.key],
   ]);
   print(['', ...indent(links), ''].join('\n'));
   print(

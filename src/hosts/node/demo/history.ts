@@ -39,7 +39,7 @@ const AT_FIRST: Partial<Record<SampleName, Partial<Behaviour>>> = {
 
 const EPISODES: Episode[] = [
   { server: 'payments', daysAgo: 26.3, change: { failure: 503 }, minutes: 7 },
-  { server: 'weather', daysAgo: 22.6, change: {}, minutes: 1, accepted: true },
+  { server: 'weather', daysAgo: 22.6, change: {}, minutes: 5, accepted: true },
   { server: 'docs-search', daysAgo: 19.2, change: {}, minutes: 34, accepted: true },
   { server: 'payments', daysAgo: 17.45, change: { failure: 'hang-up' }, minutes: 52 },
   { server: 'crm', daysAgo: 13.7, change: { failure: 502 }, minutes: 4 },
@@ -59,14 +59,15 @@ interface Step {
   accept?: true;
 }
 
-/** Three checks confirm a fault, and two its end. */
+/** Three checks confirm a fault, and two its end. Drift takes twice as many, since only the newer era counts for it. */
 function stepsOf({ server, daysAgo, change, minutes, accepted }: Episode, now: number): Step[] {
   const start = Math.round(now - daysAgo * DAY_MS);
   const end = start + minutes * MINUTE_MS;
+  const checks = (from: number, count: number): Step[] =>
+    Array.from({ length: accepted || change.tools ? 2 * count : count }, (_, n) => ({ at: from + n * 15_000, server }));
   return [
-    ...[0, 15_000, 30_000].map((later) => ({ at: start + later, server, change })),
-    { at: end, server, change: {}, accept: accepted },
-    { at: end + 15_000, server },
+    ...checks(start, 3).with(0, { at: start, server, change }),
+    ...checks(end, 2).with(0, { at: end, server, change: {}, accept: accepted }),
   ];
 }
 

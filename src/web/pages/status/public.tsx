@@ -8,7 +8,7 @@ import {
   publicPage,
   STATUS_DAYS,
 } from '../../../service/status-pages/public.ts';
-import { StateBadge } from '../../components/badge.tsx';
+import { STATES, StateBadge } from '../../components/badge.tsx';
 import { Card, type Html, Live, PageHeading, Pager, type Tone } from '../../components/blocks.tsx';
 import { Time } from '../../components/time.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
@@ -32,7 +32,7 @@ function Verdict({ counts, monitors }: PublicPage): Html {
   const [tone, text] = verdictOf(counts);
   const underway = tone === 'good' && monitors.items.some(({ state }) => state === 'maintenance');
   return (
-    <div class={`verdict ${underway ? 'paused' : tone}`}>
+    <div class={`overall ${underway ? 'paused' : tone}`}>
       <h2>{underway ? 'Maintenance is under way' : text}</h2>
     </div>
   );
@@ -54,25 +54,13 @@ function MonitorRow({ name, state, uptimePercent, days }: PublicMonitor): Html {
 function IncidentRow({ id, name, status, startedAt, endedAt }: PublicIncident): Html {
   const length = formatDuration((endedAt ?? useVisit().now) - startedAt);
   return (
-    <li id={id} class="status-line">
-      <strong>{visible(name)}</strong>
-      {endedAt === null ? (
-        <>
-          <span class="muted small">
-            since <Time at={startedAt} /> · {length}
-          </span>
-          <StateBadge state={status} />
-        </>
-      ) : (
-        <>
-          <span>
-            was {status} for {length}
-          </span>
-          <span class="muted small">
-            <Time at={startedAt} />
-          </span>
-        </>
-      )}
+    <li id={id} class={`status-line ${endedAt === null ? STATES[status].tone : 'idle'}`}>
+      <p class="mark">
+        <strong>{visible(name)}</strong> {endedAt === null ? 'has been' : 'was'} {status} for {length}
+      </p>
+      <span class="muted small">
+        <Time at={startedAt} />
+      </span>
     </li>
   );
 }
@@ -106,7 +94,7 @@ function statusView(status: PublicPage): View {
   const open = incidents.filter(({ endedAt }) => endedAt === null);
   const past = incidents.filter(({ endedAt }) => endedAt !== null);
   const body = (
-    <div class="medium stack status-page">
+    <div class="stack status-page">
       <PageHeading title={title} lead={status.description && <span class="prose">{visible(status.description)}</span>}>
         <a class="button" href={feed}>
           Atom feed
