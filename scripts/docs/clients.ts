@@ -45,7 +45,8 @@ It is a check's result with \`clients\`, one entry for each:
 
 Only a rule of strength \`code\` (the client's source) or \`doc\` (its vendor's word) says \`fails\`. One of strength
 \`report\` (an issue) or \`2nd\` (a third party's quotation) says "it is reported". A limit that was \`lifted\` never fires.
-The tests run both TypeScript SDKs against every test server and require the same outcome. The other clients are not run.
+The tests run both TypeScript SDKs against every test server and require the same outcome, or \`unknown\` where a
+check cannot see it. The tests run no other client.
 
 The setup names the server after its own name, cut to 20 letters, digits and hyphens; limits on tool names count that
 name. It shows \`?YOUR_QUERY\` in place of a query string. Commands are quoted for a POSIX shell.

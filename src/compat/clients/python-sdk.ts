@@ -4,7 +4,7 @@ import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as signIn from '../conditions/sign-in.ts';
-import * as tools from '../conditions/tools.ts';
+import { MODEL_LIMITS } from '../hazards.ts';
 import { type Connection, lines, literal, type Setup, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
 
 const source = (path: string): ReturnType<typeof code> => code('2026-08-20', `modelcontextprotocol/python-sdk ${path}`);
@@ -82,25 +82,7 @@ export const pythonSdk: Client = {
       ['py-output-type', schemas.outputNotObject, 'server'],
       ['py-modern-fields', [protocol.statelessListInvalid, protocol.statelessListFails], 'server'],
       ['py-null-cursor', protocol.nullCursor, 'fine'],
-      [
-        'py-tools',
-        [tools.moreToolsThan(128), tools.longName, tools.unusualName, tools.duplicateName],
-        'fine',
-        'sets no limit',
-      ],
-      [
-        'py-input',
-        [
-          schemas.rootCombinator,
-          schemas.noProperties,
-          schemas.unusualPropertyName,
-          schemas.arrayWithoutItems,
-          schemas.tupleItems,
-          schemas.inputReference,
-        ],
-        'fine',
-        'passes the schema on',
-      ],
+      ['py-tools', MODEL_LIMITS, 'fine', 'passes them on'],
     ),
     ...cite(source('client/session.py'), ['py-header', schemas.invalidHeaderParameter, 'tool']),
     ...cite(source('client/auth/oauth2.py'), ['py-pkce', signIn.pkceUnstated, 'fine', 'always sends S256']),

@@ -5,6 +5,7 @@ import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as signIn from '../conditions/sign-in.ts';
 import * as tools from '../conditions/tools.ts';
+import { MODEL_LIMITS } from '../hazards.ts';
 import { type Connection, lines, literal, type Setup, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
 
 /** What both versions of the TypeScript SDK do. */
@@ -24,25 +25,7 @@ export function sharedRules(source: Citation): Rule[] {
     ['ts-root-type', schemas.rootNotObject, 'server'],
     ['ts-props-array', inHandshake(schemas.malformedRoot), 'server'],
     ['ts-output-type', schemas.outputNotObject, 'server'],
-    [
-      'ts-tools',
-      [tools.moreToolsThan(128), tools.longName, tools.unusualName, tools.duplicateName],
-      'fine',
-      'sets no limit',
-    ],
-    [
-      'ts-input',
-      [
-        schemas.rootCombinator,
-        schemas.noProperties,
-        schemas.unusualPropertyName,
-        schemas.arrayWithoutItems,
-        schemas.tupleItems,
-        schemas.inputReference,
-      ],
-      'fine',
-      'passes the schema on',
-    ],
+    ['ts-tools', MODEL_LIMITS, 'fine', 'passes them on'],
     ['ts-token', signIn.tokenOnly, 'setup'],
     [
       'ts-client',

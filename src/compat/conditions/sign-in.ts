@@ -6,7 +6,7 @@ import type { View } from '../view.ts';
 import { type Condition, condition, found, onlyIf } from './condition.ts';
 
 /** The client will run an OAuth flow, so that the documents matter. */
-export const signsIn = ({ route }: View): boolean => route === 'cimd' || route === 'dcr' || route === 'client_id';
+const signsIn = ({ route }: View): boolean => route === 'cimd' || route === 'dcr' || route === 'client_id';
 
 const lacks = (list: Json | undefined, item: string): boolean => Array.isArray(list) && !list.includes(item);
 

@@ -4,6 +4,7 @@ import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
 import { childSite, References, type Site } from '../../drift/schema/references.ts';
 import { flag, formsOf, hasForms, schema as isSchema, number, text, typeName } from './forms.ts';
 import type { Dialect } from './metaschema.ts';
+import { isEmpty } from './subschemas.ts';
 
 // Both TypeScript SDKs compile output schemas with Ajv, which cannot run where eval is barred and is slow on large
 // lists. This predicts whether it would throw, with `strict` and `validateSchema` off as they have them.
@@ -37,9 +38,9 @@ const FORMS = formsOf(
   ['id', () => false],
 );
 
-const LISTS = ['properties', 'patternProperties', 'allOf', 'anyOf', 'oneOf'];
-const SINGLES = ['additionalProperties', 'propertyNames', 'contains', 'not'];
-const CONDITIONAL = ['if', 'then', 'else'];
+const LISTS = new Set(['properties', 'patternProperties', 'allOf', 'anyOf', 'oneOf']);
+const SINGLES = new Set(['additionalProperties', 'propertyNames', 'contains', 'not', 'items']);
+const CONDITIONAL = new Set(['if', 'then', 'else']);
 const KNOWN_METASCHEMA = /^https?:\/\/json-schema\.org\//;
 
 function hasSoundKeywords(schema: JsonObject, dialect: Dialect): boolean {
@@ -51,35 +52,39 @@ function hasSoundKeywords(schema: JsonObject, dialect: Dialect): boolean {
 }
 
 /** Definitions are left out: only those that a reference reaches are compiled. */
-function compiledChildren(site: Site, schema: JsonObject, dialect: Dialect): Site[] {
-  const isConditional = 'if' in schema && ('then' in schema || 'else' in schema);
-  const lists = [...LISTS, ...(dialect === '2020-12' ? ['prefixItems'] : [])];
-  const singles = [...SINGLES, ...(isConditional ? CONDITIONAL : [])];
-  (Array.isArray(schema.items) ? lists : singles).push('items');
-  const children = singles.filter((keyword) => keyword in schema).map((keyword) => childSite(site, keyword));
-  for (const keyword of lists) {
-    if (!schema[keyword]) continue;
-    const list = childSite(site, keyword);
-    for (const key of Object.keys(list.value as object)) children.push(childSite(list, key));
+function forEachChild(site: Site, schema: JsonObject, dialect: Dialect, visit: (child: Site) => void): void {
+  for (const keyword in schema) {
+    const value = schema[keyword];
+    const isTuple = Array.isArray(value) && keyword === (dialect === '2020-12' ? 'prefixItems' : 'items');
+    if (isTuple || LISTS.has(keyword)) {
+      const list = childSite(site, keyword);
+      for (const key of Array.isArray(value) ? value.keys() : Object.keys(value as object)) visit(childSite(list, key));
+    } else if (
+      SINGLES.has(keyword) ||
+      (CONDITIONAL.has(keyword) && 'if' in schema && ('then' in schema || 'else' in schema))
+    ) {
+      visit(childSite(site, keyword));
+    }
   }
-  return children;
 }
 
 function visitAll(root: JsonObject, dialect: Dialect, budget: Budget): boolean {
   const references = new References(root, '', budget);
   const pending = [references.root];
-  const seen = new Set<Json>();
-  for (const site of pending) {
+  const add = (site: Site): number => pending.push(site);
+  const visited = new Set<Json>();
+  for (let site = pending.pop(); site; site = pending.pop()) {
     const schema = site.value;
     if (schema === null) return false;
-    if (!isObject(schema) || seen.has(schema)) continue;
-    seen.add(schema);
+    if (!isObject(schema) || isEmpty(schema) || visited.has(schema)) continue;
     if (!hasSoundKeywords(schema, dialect)) return false;
-    for (const child of compiledChildren(site, schema, dialect)) pending.push(child);
-    if (typeof schema.$ref !== 'string' || KNOWN_METASCHEMA.test(schema.$ref)) continue;
-    const target = references.resolve('$ref', schema.$ref === '#/' ? '#' : schema.$ref, site);
-    if (typeof target === 'string') return false;
-    pending.push(target);
+    visited.add(schema);
+    forEachChild(site, schema, dialect, add);
+    if (typeof schema.$ref === 'string' && !KNOWN_METASCHEMA.test(schema.$ref)) {
+      const target = references.resolve('$ref', schema.$ref === '#/' ? '#' : schema.$ref, site);
+      if (typeof target === 'string') return false;
+      add(target);
+    }
   }
   return true;
 }

@@ -24,9 +24,14 @@ const IN_PLACE = new Set([
   'else',
 ]);
 
+export function isEmpty(schema: JsonObject): boolean {
+  for (const _ in schema) return false;
+  return true;
+}
+
 const walked = new WeakMap<JsonObject, Subschema[]>();
 
-/** The schema and every object schema inside it, the root first. References are not followed. */
+/** The schema and every schema inside it that has a keyword, the root first. References are not followed. */
 export function subschemas(root: Json | undefined): readonly Subschema[] {
   if (!isObject(root)) return [];
   let all = walked.get(root);
@@ -39,7 +44,7 @@ export function subschemas(root: Json | undefined): readonly Subschema[] {
       if (typeof value !== 'object' || value === null || !(BY_NAME.has(keyword) || IN_PLACE.has(keyword))) continue;
       const inner = under.includes(keyword) ? under : [...under, keyword];
       for (const child of BY_NAME.has(keyword) || Array.isArray(value) ? Object.values(value) : [value]) {
-        if (isObject(child)) all.push({ schema: child, under: inner });
+        if (isObject(child) && !isEmpty(child)) all.push({ schema: child, under: inner });
       }
     }
   }

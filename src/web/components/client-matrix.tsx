@@ -33,7 +33,7 @@ function ClientEntry({ client }: { client: ClientVerdict }): Html {
     <details class="entry client" data-client={id} data-verdict={verdict}>
       <summary>
         <strong>{name}</strong>
-        <span class="verdict">
+        <span class="outcome">
           <Badge tone={TONES[verdict]}>{capitalize(VERDICT_WORDS[verdict])}</Badge>
         </span>
         <span class="gist">{verdict === 'works' ? signIn !== 'none' && route : reasons[0]?.message}</span>
