@@ -1,6 +1,5 @@
 import { type Insertable, sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
-import { textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 export type MonitorRow = Tables['monitors'];
@@ -39,10 +38,6 @@ const ofTenant = (db: Database, tenantId: string) => db.query.selectFrom('monito
 
 export function findMonitor(db: Database, tenantId: string, id: string): Promise<MonitorRow | undefined> {
   return db.first(ofTenant(db, tenantId).selectAll().where('id', '=', id));
-}
-
-export function selectMonitorsNamed(db: Database, tenantId: string, names: readonly string[]): Promise<MonitorRow[]> {
-  return db.all(ofTenant(db, tenantId).selectAll().where('name', 'in', textList(db, names)).orderBy('created_at'));
 }
 
 export interface MonitorFilter {

@@ -5,7 +5,7 @@ import { monitorFacts } from '../../src/service/monitors/facts.ts';
 import { runDue } from '../../src/service/monitors/leases.ts';
 import { monitorSchema } from '../../src/service/monitors/schemas.ts';
 import { planMonitorSync } from '../../src/service/monitors/sync.ts';
-import { monitorOverview, monitorsNamed } from '../../src/service/monitors/views.ts';
+import { monitorOverview } from '../../src/service/monitors/views.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { tool } from '../support/mcp-server.ts';
 import { startService } from '../support/service.ts';
@@ -52,7 +52,6 @@ onEveryDatabase('monitors', ({ open }) => {
     const overview = await monitorOverview(service, tenant, { order: 'trouble', limit: 1 });
     expect(overview.counts).toEqual({ down: 1, degraded: 0, pending: 0, up: 0, paused: 4 });
     expect(overview.items[0].days.slice(-2)).toMatchObject([{ uptimePercent: null }, { uptimePercent: 0 }]);
-    expect(await monitorsNamed(service, tenant, ['Zulu', 'nobody'])).toMatchObject([{ state: 'down' }]);
     expect(await monitorFacts(service, tenant)).toContainEqual(
       expect.objectContaining({
         name: 'Zulu',

@@ -7,7 +7,7 @@ import { maskSettings } from '../../health/monitor-secrets.ts';
 import { DAY_MS, dailyUptime, measureUptime, type Span, type Uptime } from '../../health/uptime.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { readDocuments } from '../../store/documents.ts';
-import { countMonitorsByRank, type MonitorRow, selectMonitors, selectMonitorsNamed } from '../../store/monitors.ts';
+import { countMonitorsByRank, type MonitorRow, selectMonitors } from '../../store/monitors.ts';
 import { readSpansOfMany } from '../../store/spans.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
@@ -146,14 +146,4 @@ export async function monitorOverview(
     MONITOR_STATES.map((state, rank) => [state, counted.find((row) => row.state_rank === rank)?.count ?? 0]),
   ) as Record<MonitorState, number>;
   return { items: await tilesOf(service, items, UPTIME_DAYS), nextCursor, counts };
-}
-
-/** The monitors with these names, oldest first. Names need not be unique outside the config file. */
-export async function monitorsNamed(
-  service: Service,
-  tenant: Tenant,
-  names: readonly string[],
-  days = UPTIME_DAYS,
-): Promise<MonitorTile[]> {
-  return tilesOf(service, await selectMonitorsNamed(service.db, tenant.id, names), days);
 }
