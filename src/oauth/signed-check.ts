@@ -51,7 +51,8 @@ export async function checkWithGrant<Seen>(job: SignedCheck<Seen>): Promise<{ se
     if (grant.problem) return { seen, problem: grant.problem };
     if (!canRenew(grant, now())) return { seen, problem: NO_REFRESH_TOKEN };
     if (isRenewed) {
-      const keepUntil = now() + KEEP_REFUSED_MS;
+      // Once may be chance, so the wait begins with the second new token in a row.
+      const keepUntil = now() + (job.grant.tokens?.keepUntil ? KEEP_REFUSED_MS : 0);
       await replace(grant, (current) => ({ ...current, tokens: current.tokens && { ...current.tokens, keepUntil } }));
     } else if (now() >= (grant.tokens?.keepUntil ?? 0)) {
       return attempt(await renewed(grant), true);

@@ -2,6 +2,7 @@ import * as oauth from 'oauth4webapi';
 import { NetError } from '../net/errors.ts';
 import { fetchText, type TextReply } from '../net/fetch-text.ts';
 import type { ClientOptions } from '../net/http-client.ts';
+import { USER_AGENT } from '../net/identity.ts';
 import { retryAfterMs } from '../net/retry-after.ts';
 import { MAX_OAUTH_BYTES } from '../probe/limits.ts';
 import { refused, refusedByServer, unavailable } from './problem.ts';
@@ -59,7 +60,10 @@ export async function post(
       // Where http may be used is for `readOffer` and the guard to say.
       [oauth.allowInsecureRequests]: true,
       async [oauth.customFetch](url, { method, headers, body }) {
-        const reply = await fetchText({ url: new URL(url), method, headers, body: String(body) }, limits);
+        const reply = await fetchText(
+          { url: new URL(url), method, headers: { ...headers, 'user-agent': USER_AGENT }, body: String(body) },
+          limits,
+        );
         const fields = fieldsOf(reply);
         assertSuccess(what, reply, fields, tools.now());
         return Response.json(fields);

@@ -39,8 +39,8 @@ test('a server that refuses every token blinds the monitor, and does not cost a 
   const { check, provider, server } = await start();
   await check();
   server.gate.refuseAll = true;
-  expect((await check(3)).openIncidents).toMatchObject([{ kind: 'blind', code: 'credential_expired' }]);
-  expect(provider.exchanges).toHaveLength(2);
+  expect((await check(5)).openIncidents).toMatchObject([{ kind: 'blind', code: 'credential_expired' }]);
+  expect(provider.exchanges).toHaveLength(3);
   server.gate.refuseAll = false;
   expect((await check(2)).state).toBe('up');
 });

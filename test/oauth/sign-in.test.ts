@@ -142,6 +142,11 @@ test.each([
   expect(postsTo(provider)).toEqual([]);
 });
 
+test('a sign-in never comes back over plain http across a network', async () => {
+  const { call, path } = await startOAuthMonitor({ publicUrl: 'http://lookout.example.com' });
+  expect((await call('POST', `${path}/sign-in`)).body.error.message).toContain('--public-url');
+});
+
 test('registration, token and revocation requests go through the address guard', async () => {
   const closed = await startServer((call) => call.send(500), { host: '127.0.0.2' });
   onTestFinished(() => closed.close());

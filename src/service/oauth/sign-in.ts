@@ -35,6 +35,12 @@ export function clientDocument({ publicUrl }: Service): { client_id: string; cli
 function identityOf({ publicUrl }: Service, { settings: { oauth } }: Monitor): Identity {
   const url = new URL(publicUrl);
   const isHttps = url.protocol === 'https:';
+  if (!isHttps && !isLocal(url)) {
+    throw new ServiceError(
+      'invalid_request',
+      'A sign-in can come back only to https or a local address. The operator sets it with --public-url.',
+    );
+  }
   return {
     redirectUri: publicUrl + CALLBACK_PATH,
     registered: oauth && { id: oauth.client_id, secret: oauth.client_secret },

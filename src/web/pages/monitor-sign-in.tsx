@@ -1,6 +1,7 @@
 import type { Child } from 'hono/jsx';
 import type { Service } from '../../service/context.ts';
 import { parseInput } from '../../service/errors.ts';
+import type { MonitorView } from '../../service/monitors/schemas.ts';
 import { getMonitor } from '../../service/monitors/views.ts';
 import { CALLBACK_PATH, type SignInProposal, signInRequestSchema } from '../../service/oauth/schemas.ts';
 import { finishSignIn, monitorOfCallback, proposeSignIn, signOut, startSignIn } from '../../service/oauth/sign-in.ts';
@@ -26,10 +27,10 @@ function step(id: string, title: string, content: Child, more: Partial<View> = {
   return { title, section: 'monitors', body, ...more };
 }
 
-function failure(id: string, { message, status }: Problem): View {
-  const content = (
+function Failure({ id, problem }: { id: string; problem: Problem }): Html {
+  return (
     <>
-      <Notice tone="bad">{message}</Notice>
+      <Notice tone="bad">{problem.message}</Notice>
       <div class="actions">
         <a class="button" href={`/monitors/${id}/sign-in`}>
           Try again
@@ -37,7 +38,19 @@ function failure(id: string, { message, status }: Problem): View {
       </div>
     </>
   );
-  return step(id, 'The monitor was not signed in', content, { status });
+}
+
+function failure(id: string, problem: Problem): View {
+  return step(id, 'The monitor was not signed in', <Failure id={id} problem={problem} />, { status: problem.status });
+}
+
+function SettingsFirst({ monitor: { id, managed } }: { monitor: MonitorView }): Html {
+  return (
+    <Notice tone="info">
+      This monitor uses client credentials. To go on with those, correct the secret or the issuer in{' '}
+      {managed ? 'the config file' : <a href={`/monitors/${id}/edit`}>its settings</a>}.
+    </Notice>
+  );
 }
 
 function Consent({ id, host, proposal }: { id: string; host: string; proposal: SignInProposal }): Html {
@@ -114,11 +127,15 @@ export const monitorSignInPages = [
     path: '/monitors/:id/sign-in',
     access: 'session',
     async handle({ service, caller, tenant, params: { id } }) {
-      const { name, host } = await getMonitor(service, tenant, id);
+      const monitor = await getMonitor(service, tenant, id);
       const { value, problem } = await attempt(service, () => proposeSignIn(service, { ...caller, tenant }, id));
-      return problem
-        ? failure(id, problem)
-        : step(id, `Sign in to ${name}`, <Consent id={id} host={host} proposal={value} />);
+      const content = (
+        <>
+          {monitor.grant?.type === 'client_credentials' && <SettingsFirst monitor={monitor} />}
+          {problem ? <Failure id={id} problem={problem} /> : <Consent id={id} host={monitor.host} proposal={value} />}
+        </>
+      );
+      return step(id, `Sign in to ${visible(monitor.name)}`, content, { status: problem?.status });
     },
   }),
   page({
