@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { addOptout, listOptouts, optoutSchema, removeOptout } from '../../service/crawl/optouts.ts';
 import { directoryEntrySchema, getListed, toEntry } from '../../service/directory/entries.ts';
+import { checkResultSchema } from '../../probe/result.ts';
+import { lastVisit } from '../../service/directory/history.ts';
 import * as search from '../../service/directory/search.ts';
 import { watchSettingsSchema } from '../../service/directory/watch-settings.ts';
 import * as watches from '../../service/directory/watches.ts';
@@ -32,9 +34,12 @@ export const directoryRoutes = [
     path: '/v1/directory/:id',
     auth: 'none',
     id: 'getDirectoryEntry',
-    summary: 'One endpoint of the directory',
-    response: directoryEntrySchema,
-    handle: async ({ service, params }) => toEntry(await getListed(service, params.id)),
+    summary: 'One endpoint of the directory, with what the last visit saw',
+    response: directoryEntrySchema.extend({ lastCheck: checkResultSchema.nullable() }),
+    handle: async ({ service, params: { id } }) => ({
+      ...toEntry(await getListed(service, id)),
+      lastCheck: (await lastVisit(service, id))?.result ?? null,
+    }),
   }),
   route({
     method: 'get',
