@@ -95,9 +95,11 @@ try {
   writeFileSync(join(install.dir, 'ca.pem'), authority.cert);
   const endpoints = planEndpoints(scale);
   const population = await startPopulation(endpoints, { authority, latencyMs });
-  const registry = await startRegistry();
+  let publishedAgoMs = 3_600_000;
+  const registry = await startRegistry({ now: () => Date.now() - publishedAgoMs });
   cleanups.push(population.close, registry.close);
   fill(registry, endpoints, population);
+  publishedAgoMs = 0;
 
   const { summary, tookMs, peakMb, cpuMs } = await crawl(install.dir, registry);
   if (summary.visited !== endpoints.length)

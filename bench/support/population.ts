@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer as createHttpsServer } from 'node:https';
 import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 const LARGEST_HOSTS = [2365, 1712, 1115];
 const HOSTS_PER_CERTIFICATE = 50;
@@ -127,10 +128,18 @@ export async function startPopulation(endpoints, { authority, latencyMs }) {
     const isStream = request.method === 'GET' && endpoints[request.url.slice('/mcp/'.length)]?.kind === 'sse';
     host.busyMs += latencyMs * (isStream ? 4 : 1);
     host.mostInFlight = Math.max(host.mostInFlight, ++host.inFlight);
-    response.once('close', () => host.inFlight--);
+    // A response's own events come some turns of the loop after its client has read it, or has hung up.
+    let inFlight = true;
+    const land = () => {
+      if (inFlight) host.inFlight--;
+      inFlight = false;
+    };
+    if (isStream || host.kind === 'hanging') request.socket.once('end', land).once('error', land);
     if (host.kind === 'hanging') return;
     const body = await text(request);
-    setTimeout(() => answer(host, request, response, body ? JSON.parse(body) : null), latencyMs);
+    await sleep(latencyMs);
+    if (!isStream) land();
+    answer(host, request, response, body ? JSON.parse(body) : null);
   }
 
   const listeners = [];

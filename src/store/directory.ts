@@ -52,7 +52,8 @@ export function searchPlaces(
   for (const term of terms)
     select = select.where(sql<boolean>`(${contains(db, sql`words`, term)} or ${contains(db, sql`tool_words`, term)})`);
   if (after) select = select.where(sql<boolean>`(${rank}, name, id) > (${after.rank}, ${after.name}, ${after.id})`);
-  return db.all(select.orderBy('rank').orderBy('name').orderBy('id').limit(limit));
+  // Without a word to rank by, the index gives the order and the reading ends with the page.
+  return db.all((isNamed ? select.orderBy('rank') : select).orderBy('name').orderBy('id').limit(limit));
 }
 
 function described(db: Database) {

@@ -26,6 +26,11 @@ onEveryDatabase('the directory', ({ open }) => {
     expect(await directory('auth=oauth')).toMatchObject([{ status: 'auth_required', toolCount: null }]);
     expect(await directory('transport=streamable-http&auth=none')).toMatchObject([{ status: 'up', toolCount: 1 }]);
 
+    const [gone] = await directory('status=down');
+    expect((await request('GET', `/v1/directory/${gone.id}`)).body.lastCheck).toMatchObject({
+      findings: [{ id: 'dns-failure' }],
+    });
+
     const paged = [];
     for (let cursor = ''; cursor !== null; ) {
       const { body } = await request('GET', `/v1/directory?q=github&limit=1&cursor=${encodeURIComponent(cursor)}`);
@@ -86,7 +91,15 @@ test("an endpoint's page shows its history and tools as text, and lets a tenant 
   const { html } = await visitor().get(path);
   expect(list.html).toContain(`href="${path}"`);
   expect(list.html + html).not.toMatch(/<script>alert|javascript:/);
-  for (const text of ['100%', '2 tools removed, 1 added', '&lt;script&gt;', 'Claude Code', 'Sign in to watch'])
+  for (const text of [
+    '100%',
+    '2 tools removed, 1 added',
+    '&lt;script&gt;',
+    'Claude Code',
+    'Findings',
+    '2026-07-28',
+    'Sign in to watch',
+  ])
     expect(html).toContain(text);
 
   const user = await signIn();

@@ -3,6 +3,7 @@ import { type Profile, readProfile } from '../../../service/directory/profile.ts
 import { findWatchOn, type Watch } from '../../../service/directory/watches.ts';
 import { StateBadge } from '../../components/badge.tsx';
 import { Card, Facts, Figures, type Html, Notice, PageHeading, Pager } from '../../components/blocks.tsx';
+import { CheckError, Findings, ServerFacts } from '../../components/check-report.tsx';
 import { ClientMatrix } from '../../components/client-matrix.tsx';
 import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { ActionButton } from '../../components/form.tsx';
@@ -55,9 +56,9 @@ function Reliability({ profile: { entry, lastCheck, uptime, days } }: { profile:
 function Tools({ profile: { tools, entry } }: { profile: Profile }): Html | null {
   if (!tools && entry.status !== 'auth_required') return null;
   const seen = tools && (
-    <>
+    <span>
       Read <Time at={tools.observedAt} as="ago" />
-    </>
+    </span>
   );
   return (
     <Card title="Tools" aside={seen}>
@@ -135,23 +136,32 @@ export const endpointPages = [
           {entry.description && <p class="prose">{visible(entry.description)}</p>}
           {entry.deprecated && <Notice tone="warn">Its publisher has marked it deprecated.</Notice>}
           {notVisited && <Notice tone="info">{notVisited}</Notice>}
-          {lastCheck?.error && !notVisited && entry.status !== 'auth_required' && (
-            <Notice tone={entry.status === 'down' ? 'bad' : 'warn'}>
-              {visible(lastCheck.error.message)} <code>{lastCheck.error.code}</code>
-            </Notice>
-          )}
+          {lastCheck && !notVisited && <CheckError check={lastCheck} />}
           {lastCheck && <Reliability profile={profile} />}
           <div class="columns">
             <div class="stack">
               <Tools profile={profile} />
               {profile.tools && <Changes changes={profile.changes} />}
+              {lastCheck && (
+                <Card title="Findings">
+                  <Findings findings={lastCheck.findings} />
+                </Card>
+              )}
               {profile.clients && (
                 <Card title="Will it work in my client?">
                   <ClientMatrix clients={profile.clients} />
+                  <p class="muted small">
+                    From one routine visit. For a thorough check, run <code>mcp-lookout connect</code> on this URL.
+                  </p>
                 </Card>
               )}
             </div>
             <div class="stack">
+              {lastCheck && (
+                <Card title="Server">
+                  <ServerFacts check={lastCheck} />
+                </Card>
+              )}
               <Listings profile={profile} />
             </div>
           </div>
