@@ -258,6 +258,8 @@ create table directory (
 
 create index directory_due on directory (host, due_at) where delisted_at is null;
 
+create index directory_by_name on directory (name, id);
+
 create table visits (endpoint_id text primary key, state text not null, report text not null);
 
 create table host_leases (host text primary key, token text not null, expires_at bigint not null) without rowid;
