@@ -168,6 +168,8 @@ export function CheckboxField(props: FieldProps): Html {
   );
 }
 
+export const TICK_ONE = 'tick at least one';
+
 /** Any number of the options, which `form.getAll(name)` reads. */
 export function ChoicesField(props: FieldProps & { options: Options }): Html {
   const { control, values, notes } = useField(props);

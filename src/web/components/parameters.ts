@@ -12,10 +12,10 @@ export interface Parameter {
 }
 
 const MAX_VARIANTS = 12;
+const MAX_VALUES = 200;
 export const MAX_PARAMETERS = 100;
 
 const LIMITS = {
-  const: 'always',
   default: 'default',
   format: 'format',
   pattern: 'matches',
@@ -29,6 +29,9 @@ const LIMITS = {
   maxItems: 'items at most',
 };
 
+/** zod writes these bounds on every integer. */
+const NO_LIMIT: unknown[] = [undefined, Number.MAX_SAFE_INTEGER, Number.MIN_SAFE_INTEGER];
+
 const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 
 function target(root: Json, reference: Json | undefined): Json | undefined {
@@ -40,9 +43,11 @@ function target(root: Json, reference: Json | undefined): Json | undefined {
   );
 }
 
-/** The schema, and those that it refers to or combines. A set is visited as it grows, and takes each schema once. */
-function variantsOf(root: Json, schema: Json | undefined, keywords = ['allOf', 'anyOf', 'oneOf']): JsonObject[] {
-  const found = new Set(isObject(schema) ? [schema] : []);
+const UNIONS = ['anyOf', 'oneOf'];
+
+/** The schemas, and those that they refer to or combine. A set is visited as it grows, and takes each schema once. */
+function variantsOf(root: Json, schemas: (Json | undefined)[], keywords = ['allOf', ...UNIONS]): JsonObject[] {
+  const found = new Set(schemas.filter(isObject));
   for (const variant of found) {
     const parts = keywords.flatMap((keyword) => listOf(variant[keyword]).slice(0, MAX_VARIANTS));
     for (const part of [target(root, variant.$ref), ...parts]) {
@@ -52,59 +57,71 @@ function variantsOf(root: Json, schema: Json | undefined, keywords = ['allOf', '
   return [...found];
 }
 
-function typeOf(root: Json, schema: Json | undefined, nested = false): string {
-  const names = variantsOf(root, schema).flatMap((variant) =>
-    [variant.type]
-      .flat()
-      .slice(0, MAX_VARIANTS)
-      .filter((type) => typeof type === 'string')
-      .map((type) =>
-        type === 'array' && variant.items && !nested ? `array of ${typeOf(root, variant.items, true)}` : type,
+/** Outright, or in every branch of a union. */
+function isRequired(root: Json, schema: Json | undefined, key: string, throughUnions = true): boolean {
+  const inEvery = (branches: Json[]): boolean =>
+    branches.length > 0 &&
+    branches.length < MAX_VARIANTS &&
+    branches.every((branch) => isRequired(root, branch, key, false));
+  return variantsOf(root, [schema], ['allOf']).some(
+    (variant) =>
+      listOf(variant.required).slice(0, MAX_VALUES).includes(key) ||
+      (throughUnions && UNIONS.some((union) => inEvery(listOf(variant[union])))),
+  );
+}
+
+function typeOf(root: Json, variants: JsonObject[], nested = false): string {
+  const names = variants.flatMap(({ type, items }) =>
+    [...new Set(Array.isArray(type) ? type.slice(0, MAX_VARIANTS) : [type])]
+      .filter((name) => typeof name === 'string')
+      .map((name) =>
+        name === 'array' && items && !nested ? `array of ${typeOf(root, variantsOf(root, [items]), true)}` : name,
       ),
   );
   return [...new Set(names)].join(' or ') || 'any';
 }
 
-function limitsOf(variant: JsonObject): string[] {
-  const limits = Object.entries(LIMITS)
-    .filter(
-      ([keyword]) => variant[keyword] !== undefined && Math.abs(Number(variant[keyword])) !== Number.MAX_SAFE_INTEGER,
-    )
-    .map(([keyword, words]) => `${words} ${JSON.stringify(variant[keyword])}`);
-  const values = listOf(variant.enum).map((value) => JSON.stringify(value));
-  return values.length ? [`one of ${values.join(', ')}`, ...limits] : limits;
+const spelled = (value: Json | undefined): string => JSON.stringify(value);
+
+function limitsOf(variants: JsonObject[]): string[] {
+  const values = variants.flatMap((it) => (it.const === undefined ? listOf(it.enum).slice(0, MAX_VALUES) : [it.const]));
+  const limits = variants.flatMap((variant) =>
+    Object.entries(LIMITS)
+      .filter(([keyword]) => !NO_LIMIT.includes(variant[keyword]))
+      .map(([keyword, words]) => `${words} ${spelled(variant[keyword])}`),
+  );
+  const choice = `${values.length > 1 ? 'one of' : 'only'} ${[...new Set(values.map(spelled))].join(', ')}`;
+  return [...new Set(values.length > 0 ? [choice, ...limits] : limits)];
 }
 
 /** The declared parameters, each followed by those inside it. It is a reading aid: the schema itself is the truth. */
-export function parametersOf(root: Json | undefined, maxDepth = 4): Parameter[] {
-  const rows = new Map<string, Parameter>();
-  let steps = 10 * MAX_PARAMETERS;
+export function parametersOf(root: Json = null, maxDepth = 4): Parameter[] {
+  const rows: Parameter[] = [];
 
-  function visit(whole: Json, schema: Json | undefined, prefix: string, above: JsonObject[], depth: number): void {
+  function visit(schemas: Json[], prefix: string, above: JsonObject[], depth: number): void {
     if (depth > maxDepth) return;
-    const variants = variantsOf(whole, schema).filter((variant) => !above.includes(variant));
-    const required = new Set(variantsOf(whole, schema, ['allOf']).flatMap((variant) => listOf(variant.required)));
+    const variants = variantsOf(root, schemas).filter((variant) => !above.includes(variant));
     const path = [...above, ...variants];
-    for (const { properties, items } of variants) {
-      if (steps-- <= 0) return;
-      if (items) visit(whole, items, `${prefix}[]`, path, depth + 1);
-      for (const [key, property] of Object.entries(isObject(properties) ? properties : {})) {
-        const name = prefix ? `${prefix}.${key}` : key;
-        if (rows.size >= MAX_PARAMETERS || steps-- <= 0) return;
-        if (rows.has(name)) continue;
-        const own = variantsOf(whole, property);
-        rows.set(name, {
-          name,
-          type: typeOf(whole, property),
-          required: required.has(key),
-          description: own.map(({ description }) => description).find((text) => typeof text === 'string') ?? '',
-          limits: [...new Set(own.flatMap(limitsOf))],
-        });
-        visit(whole, property, name, path, depth + 1);
-      }
+    const items = variants.flatMap((variant) => variant.items ?? []);
+    if (items.length > 0) visit(items.slice(0, MAX_VARIANTS), `${prefix}[]`, path, depth + 1);
+    for (const key of new Set(
+      variants.flatMap(({ properties }) => (isObject(properties) ? Object.keys(properties) : [])),
+    )) {
+      if (rows.length >= MAX_PARAMETERS) return;
+      const name = prefix ? `${prefix}.${key}` : key;
+      const declarations = variants.map(({ properties }) => member(properties, key) ?? null);
+      const own = variantsOf(root, declarations);
+      rows.push({
+        name,
+        type: typeOf(root, own),
+        required: schemas.filter(isObject).every((schema) => isRequired(root, schema, key)),
+        description: own.map(({ description }) => description).find((text) => typeof text === 'string') ?? '',
+        limits: limitsOf(own),
+      });
+      visit(declarations, name, path, depth + 1);
     }
   }
 
-  if (root !== undefined) visit(root, root, '', [], 0);
-  return [...rows.values()];
+  visit([root], '', [], 0);
+  return rows;
 }

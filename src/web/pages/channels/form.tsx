@@ -9,7 +9,7 @@ import {
 import { type Channel, createChannel, getChannel, updateChannel } from '../../../service/alerts/channels.ts';
 import { invalidFields, notFound, parseInput } from '../../../service/errors.ts';
 import { Card, PageHeading } from '../../components/blocks.tsx';
-import { ChoicesField, Form, TextField } from '../../components/form.tsx';
+import { ChoicesField, Form, TextField, TICK_ONE } from '../../components/form.tsx';
 import { webhookSecretView } from '../../components/secret.tsx';
 import { visible } from '../../format.ts';
 import { page, type View } from '../../page.ts';
@@ -32,7 +32,7 @@ function valuesOf(name: string, kinds: readonly string[]): URLSearchParams {
 
 /** Blank fields are left out, so that in an update they keep what is stored. */
 function readChannel(type: ChannelTypeName, form: URLSearchParams): Record<string, unknown> {
-  if (!form.has('kinds')) throw invalidFields({ kinds: 'tick at least one' });
+  if (!form.has('kinds')) throw invalidFields({ kinds: TICK_ONE });
   const keys = ['name', ...addressOf(type).map(([key]) => key)];
   const given = keys.map((key) => [key, form.get(key)?.trim()]).filter(([, value]) => value);
   return { type, kinds: form.getAll('kinds'), ...Object.fromEntries(given) };

@@ -7,6 +7,7 @@ import {
 import { resolveSettings } from '../../../health/resolve-settings.ts';
 import { invalidFields, parseInput } from '../../../service/errors.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
+import { TICK_ONE } from '../../components/form.tsx';
 import type { Problem } from '../../respond.ts';
 import { readWindows, withWindows } from './windows.tsx';
 
@@ -94,8 +95,12 @@ function readNames(text: string | null, stored: readonly string[] = []): string[
 /** Null stands for a default. */
 function readSettings(form: URLSearchParams, stored?: Config): Record<string, unknown> {
   const text = (name: string): string | null => form.get(name)?.trim() || null;
+  if (!form.has('locations')) throw invalidFields({ locations: TICK_ONE });
   const url = text('url') ?? '';
   const timeout = text('timeout');
+  const maintenance = readWindows(form);
+  const dayless = maintenance.findIndex(({ days }) => days?.length === 0);
+  if (dayless >= 0) throw invalidFields({ [`maintenance.${dayless}.days`]: TICK_ONE });
   const oauth = OAUTH_KEYS.map((key) => [key, text(`oauth.${key}`)]).filter(([, value]) => value);
   return {
     ...Object.fromEntries([
@@ -109,7 +114,7 @@ function readSettings(form: URLSearchParams, stored?: Config): Record<string, un
     timeout: timeout && /^[\d.]+$/.test(timeout) ? `${timeout}s` : timeout,
     expected_tools: [...readNames(form.get('expected_tools'), stored?.expected_tools), ...form.getAll(FOUND_TOOLS)],
     oauth: oauth.length > 0 ? Object.fromEntries(oauth) : null,
-    maintenance: readWindows(form),
+    maintenance,
     ...(form.has('all_channels') && { channels: null }),
   };
 }

@@ -17,6 +17,8 @@ function rowsIn(form: URLSearchParams): { index: number; weekly: boolean }[] {
     .map((kind, index) => ({ index, weekly: kind === 'weekly' }));
 }
 
+const instant = (local: string): string => local.replace(/T\d\d:\d\d$/, '$&:00').concat('Z');
+
 /** Rows without times are left out, which is how a window is removed. */
 export function readWindows(form: URLSearchParams): MaintenanceWindow[] {
   return rowsIn(form).flatMap(({ index, weekly }): MaintenanceWindow[] => {
@@ -27,7 +29,7 @@ export function readWindows(form: URLSearchParams): MaintenanceWindow[] {
     return [
       weekly
         ? { start, end, timezone, days: form.getAll(field(index, 'days')) }
-        : { start: `${start}Z`, end: `${end}Z` },
+        : { start: instant(start), end: instant(end) },
     ];
   });
 }

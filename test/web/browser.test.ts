@@ -1,0 +1,159 @@
+import { once } from 'node:events';
+import { serve } from '@hono/node-server';
+import { expect, onTestFinished, test } from 'vitest';
+import { accessibilityFaults, openBrowser, overflow } from '../support/browser.ts';
+import { tool } from '../support/mcp-server.ts';
+import { startSite } from '../support/site.ts';
+import { failing, runChecks, startReceiver, startTarget } from './harness.ts';
+
+const MARKUP = '"><img src=x onerror="window.ran=1"><script>window.ran=1</script>';
+const HOSTILE = tool(
+  MARKUP,
+  { [MARKUP]: { description: MARKUP } },
+  { description: `${MARKUP}\u202e${'w'.repeat(300)}` },
+);
+const search = (modes, description) => tool('search', { mode: { enum: modes } }, { description });
+
+async function start(context) {
+  const { page, errors } = await openBrowser(context, { timezoneId: 'Asia/Tokyo', locale: 'en-GB' });
+  const site = await startSite();
+  const server = serve({
+    fetch: (request) => site.site.fetch(request, { peer: '127.0.0.1' }),
+    hostname: '127.0.0.1',
+    port: 0,
+  });
+  await once(server, 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const base = `http://127.0.0.1:${server.address().port}`;
+  const owner = await site.signUp();
+  page.on('request', (request) => request.url().startsWith(base) || errors.push(`left the site: ${request.url()}`));
+
+  const follow = (role, name) =>
+    Promise.all([page.waitForEvent('load'), page.getByRole(role, { name, exact: true }).click()]);
+  const sees = (text) => page.locator('main').getByText(text).filter({ visible: true }).first().waitFor();
+
+  /** Light and wide, then dark and as narrow as a small phone. */
+  async function audit() {
+    for (const [colorScheme, width] of [
+      ['dark', 340],
+      ['light', 1280],
+    ]) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 800 });
+      const found = { faults: await accessibilityFaults(page), overflow: await overflow(page) };
+      expect(found, `${page.url()} ${colorScheme}`).toEqual({ faults: [], overflow: 0 });
+    }
+    expect(await page.evaluate('window.ran ?? document.querySelector("main img, main script")')).toBeNull();
+    expect(errors).toEqual([]);
+  }
+
+  async function signIn() {
+    await page.goto(`${base}/monitors`);
+    await page.getByLabel('Key').fill(owner.key);
+    await follow('button', 'Sign in');
+  }
+
+  return { page, errors, site, base, owner, follow, sees, audit, signIn };
+}
+
+const SLOW = { timeout: 300_000 };
+
+test('sign in, create a monitor, see it go down, read why, see drift and accept it', SLOW, async (context) => {
+  const { page, site, owner, follow, sees, audit, signIn } = await start(context);
+  const target = await startTarget({ tools: [search(['fast', 'deep'], 'Finds ten pages.'), tool('fetch')] });
+  await owner.call('POST', '/v1/channels', { type: 'webhook', name: 'ops', url: (await startReceiver()).url });
+  await signIn();
+  await audit();
+
+  await follow('link', 'Add your first monitor');
+  await page.getByLabel('Server URL').fill(target.url);
+  await page.getByLabel('Name', { exact: true }).fill('Docs');
+  await follow('button', 'Test');
+  await page.getByLabel('search', { exact: true }).check();
+  await audit();
+  await follow('button', 'Create monitor');
+  await sees('The first check is on its way');
+  await runChecks(site, 1);
+  await page.getByRole('heading', { name: 'Docs Up' }).waitFor();
+
+  await follow('link', 'mcp-lookout');
+  target.settings.intercept = failing;
+  await runChecks(site, 3);
+  await sees('1 down, of 1 monitor');
+  await audit();
+  await follow('link', 'Docs');
+  await follow('link', 'Why this alert');
+  expect(await page.getByRole('row', { name: /local.*Down.*503/ }).count()).toBe(3);
+  expect(await page.getByRole('row', { name: /Incident opened.*ops.*Delivered/ }).count()).toBe(1);
+  await sees('18:02:00');
+  await audit();
+
+  Object.assign(target.settings, { intercept: null, tools: [search(['fast'], 'Finds five pages.'), HOSTILE] });
+  await runChecks(site, 3);
+  await follow('link', 'Docs');
+  await sees('{"mode":"deep"}');
+  await sees(MARKUP);
+  const words = page.locator('.word-diff').first().locator('del, ins');
+  expect(await words.allTextContents()).toEqual(['ten ', 'five ']);
+  await audit();
+  await sees('<U+202E>');
+
+  await follow('link', 'Accept current tools');
+  await audit();
+  await page.getByLabel('search', { exact: true }).uncheck();
+  await follow('button', 'Accept');
+  await sees('Accepted 2 tools');
+  await follow('link', 'Accept current tools');
+  expect(await page.getByRole('checkbox').count()).toBe(1);
+  await follow('button', 'Accept');
+  await page.getByRole('heading', { name: 'Docs Up' }).waitFor();
+  const [monitor] = (await owner.call('GET', '/v1/monitors')).body.items;
+  expect(monitor).toMatchObject({ drift: null, openIncidents: [], config: { expected_tools: ['search'] } });
+});
+
+test('the other pages pass axe, and a hostile server stays text', SLOW, async (context) => {
+  const { page, base, follow, sees, audit, signIn } = await start(context);
+  const target = await startTarget({ tools: [HOSTILE] });
+  for (const path of ['/', '/sign-in']) await page.goto(base + path).then(audit);
+  await signIn();
+  for (const path of ['/keys', '/channels', '/channels/new/slack']) await page.goto(base + path).then(audit);
+  await page.getByLabel('Webhook URL').fill((await startReceiver()).url);
+  await page.getByLabel('Name').fill(MARKUP);
+  await follow('button', 'Add channel');
+  await follow('button', 'Send a test');
+  await sees('The message was delivered');
+  await audit();
+
+  await follow('link', 'Check');
+  await page.getByLabel('Server URL').fill(target.url);
+  await follow('button', 'Check');
+  await sees(MARKUP);
+  await audit();
+  await follow('button', 'Monitor this server');
+  expect(await page.getByLabel('Server URL').inputValue()).toBe(target.url);
+  await page.goto(`${base}/api`).then(audit);
+});
+
+test('a page that updates itself keeps the place of its reader, and says when it cannot', SLOW, async (context) => {
+  const { page, site, base, owner, follow, sees, signIn } = await start(context);
+  const { url } = await startTarget({ tools: ['a', 'b', 'c', 'd'].map((name) => tool(name)) });
+  for (const name of ['Billing', 'Docs']) await owner.call('POST', '/v1/monitors', { url, name });
+  await runChecks(site, 1);
+  await signIn();
+  await page.getByLabel('Search monitors').pressSequentially('doc');
+  await sees('1 monitor found');
+  expect(page.url()).toBe(`${base}/monitors?q=doc`);
+
+  await follow('link', 'Docs');
+  await page.locator('summary', { hasText: 'Does b.' }).press('Enter');
+  await runChecks(site, 1);
+  const history = await page.locator('#history').elementHandle();
+  await page.waitForFunction((region) => !region.isConnected, history);
+  expect(await page.locator('details[open] > summary:focus code').allTextContents()).toEqual(['b']);
+
+  await page.context().setOffline(true);
+  await sees('The service is not answering');
+  await page.context().setOffline(false);
+  await page.context().clearCookies();
+  await page.getByRole('heading', { name: 'Sign in' }).waitFor();
+});
