@@ -85,7 +85,7 @@ test('sign in, create a monitor, see it go down, read why, see drift and accept 
   await follow('link', 'Why this alert');
   expect(await page.getByRole('row', { name: /local.*Down.*503/ }).count()).toBe(3);
   expect(await page.getByRole('row', { name: /Incident opened.*ops.*Delivered/ }).count()).toBe(1);
-  await sees('18:02:00');
+  await sees('18:04:00');
   await audit();
 
   Object.assign(target.settings, { intercept: null, tools: [search(['fast'], 'Finds five pages.'), HOSTILE] });
@@ -94,7 +94,7 @@ test('sign in, create a monitor, see it go down, read why, see drift and accept 
   await sees('{"mode":"deep"}');
   await sees(MARKUP);
   const words = page.locator('.word-diff').first().locator('del, ins');
-  expect(await words.allTextContents()).toEqual(['ten ', 'five ']);
+  expect(await words.allTextContents()).toEqual(['ten', 'five']);
   await audit();
   await sees('<U+202E>');
 

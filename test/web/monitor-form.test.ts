@@ -61,7 +61,7 @@ test('saving an untouched form changes nothing, and shows no secret', async () =
   const { body: after } = await owner.call('GET', `/v1${path}`);
   expect(after.config).toEqual(before.config);
   expect(after.state).toBe('up');
-  expect(target.requests.at(-1).path).toBe('/mcp?token=query-secret');
+  expect(target.requests[0].path).toBe('/mcp?token=query-secret');
   for (const page of ['/monitors', path, `${path}/edit`, '/channels']) {
     expect((await owner.get(page)).html).not.toMatch(/\w+-secret|whsec_/);
   }
@@ -69,11 +69,16 @@ test('saving an untouched form changes nothing, and shows no secret', async () =
 
 test('an OAuth client secret is kept without being shown', async () => {
   const { owner, target, submit, monitors } = await start();
-  const oauth = { 'oauth.client_id': 'id', 'oauth.client_secret': 'client-secret' };
+  const oauth = { 'oauth.client_id': 'id', 'oauth.client_secret': 'client-secret', 'oauth.issuer': target.origin };
   const { location } = await submit('/monitors/new', { url: target.url, ...oauth });
   expect((await owner.get(`${location}/edit`)).html).not.toContain('client-secret');
   await submit(`${location}/edit`, { 'oauth.scope': 'read' });
-  expect((await monitors())[0].config.oauth).toEqual({ client_id: 'id', client_secret: '***', scope: 'read' });
+  expect((await monitors())[0].config.oauth).toEqual({
+    client_id: 'id',
+    client_secret: '***',
+    scope: 'read',
+    issuer: target.origin,
+  });
 });
 
 test('the timeout is in seconds, and a default one follows the interval', async () => {

@@ -13,6 +13,7 @@ export interface Parameter {
 
 const MAX_VARIANTS = 12;
 const MAX_VALUES = 200;
+const MAX_TEXT = 600;
 export const MAX_PARAMETERS = 100;
 
 const LIMITS = {
@@ -35,7 +36,7 @@ const NO_LIMIT: unknown[] = [undefined, Number.MAX_SAFE_INTEGER, Number.MIN_SAFE
 const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 
 function target(root: Json, reference: Json | undefined): Json | undefined {
-  if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
+  if (typeof reference !== 'string' || reference.length > MAX_TEXT || !/^#(\/|$)/.test(reference)) return undefined;
   const steps = reference.split('/').slice(1);
   return steps.reduce<Json | undefined>(
     (at, step) => member(at, step.replaceAll('~1', '/').replaceAll('~0', '~')),
@@ -43,6 +44,7 @@ function target(root: Json, reference: Json | undefined): Json | undefined {
   );
 }
 
+const TYPES: unknown[] = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 const UNIONS = ['anyOf', 'oneOf'];
 
 /** The schemas, and those that they refer to or combine. A set is visited as it grows, and takes each schema once. */
@@ -73,7 +75,7 @@ function isRequired(root: Json, schema: Json | undefined, key: string, throughUn
 function typeOf(root: Json, variants: JsonObject[], nested = false): string {
   const names = variants.flatMap(({ type, items }) =>
     [...new Set(Array.isArray(type) ? type.slice(0, MAX_VARIANTS) : [type])]
-      .filter((name) => typeof name === 'string')
+      .filter((name) => TYPES.includes(name))
       .map((name) =>
         name === 'array' && items && !nested ? `array of ${typeOf(root, variantsOf(root, [items]), true)}` : name,
       ),
@@ -81,7 +83,15 @@ function typeOf(root: Json, variants: JsonObject[], nested = false): string {
   return [...new Set(names)].join(' or ') || 'any';
 }
 
-const spelled = (value: Json | undefined): string => JSON.stringify(value);
+/** Many parameters can refer to one large value, which is spelled only once. */
+const spellings = new WeakMap<object, string>();
+
+function spelled(value: Json | undefined): string {
+  if (typeof value !== 'object' || value === null)
+    return JSON.stringify(typeof value === 'string' ? value.slice(0, MAX_TEXT) : value);
+  if (!spellings.has(value)) spellings.set(value, JSON.stringify(value).slice(0, MAX_TEXT));
+  return spellings.get(value) as string;
+}
 
 function limitsOf(variants: JsonObject[]): string[] {
   const values = variants.flatMap((it) => (it.const === undefined ? listOf(it.enum).slice(0, MAX_VALUES) : [it.const]));
@@ -90,7 +100,7 @@ function limitsOf(variants: JsonObject[]): string[] {
       .filter(([keyword]) => !NO_LIMIT.includes(variant[keyword]))
       .map(([keyword, words]) => `${words} ${spelled(variant[keyword])}`),
   );
-  const choice = `${values.length > 1 ? 'one of' : 'only'} ${[...new Set(values.map(spelled))].join(', ')}`;
+  const choice = `${values.length > 1 ? 'one of' : 'only'} ${[...new Set(values.slice(0, MAX_VALUES).map(spelled))].join(', ')}`;
   return [...new Set(values.length > 0 ? [choice, ...limits] : limits)];
 }
 
@@ -102,8 +112,8 @@ export function parametersOf(root: Json = null, maxDepth = 4): Parameter[] {
     if (depth > maxDepth) return;
     const variants = variantsOf(root, schemas).filter((variant) => !above.includes(variant));
     const path = [...above, ...variants];
-    const items = variants.flatMap((variant) => variant.items ?? []);
-    if (items.length > 0) visit(items.slice(0, MAX_VARIANTS), `${prefix}[]`, path, depth + 1);
+    const items = variants.map((variant) => variant.items).filter(isObject);
+    if (items.length > 0) visit(items, `${prefix}[]`, path, depth + 1);
     for (const key of new Set(
       variants.flatMap(({ properties }) => (isObject(properties) ? Object.keys(properties) : [])),
     )) {

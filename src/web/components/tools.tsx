@@ -5,6 +5,8 @@ import { type Html, Table } from './blocks.tsx';
 import { MAX_PARAMETERS, type Parameter, parametersOf } from './parameters.ts';
 
 export const TOOLS_PER_PAGE = 100;
+/** References let a small list unfold into a huge page. */
+const ROWS_PER_PAGE = 3000;
 
 const HINTS = { readOnlyHint: 'read-only', destructiveHint: 'destructive' };
 
@@ -41,10 +43,22 @@ export function ParameterTable({ parameters, title }: { parameters: Parameter[];
 
 const textOf = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
 
-function ToolEntry({ tool, open }: { tool: Tool; open: boolean }): Html {
+/** Null once the page is full. */
+type Tables = { inputs: Parameter[]; outputs: Parameter[] } | null;
+
+function ToolTables({ tables }: { tables: Tables }): Html {
+  if (!tables) return <p class="muted">This page has no room left for its parameters. The API gives them.</p>;
+  const { inputs, outputs } = tables;
+  return (
+    <>
+      {inputs.length ? <ParameterTable parameters={inputs} /> : <p class="muted">It declares no parameters.</p>}
+      {outputs.length > 0 && <ParameterTable parameters={outputs} title="Result" />}
+    </>
+  );
+}
+
+function ToolEntry({ tool, tables, open }: { tool: Tool; tables: Tables; open: boolean }): Html {
   const description = textOf(tool.description);
-  const inputs = parametersOf(tool.inputSchema);
-  const outputs = parametersOf(tool.outputSchema);
   return (
     <details class="entry" open={open}>
       <summary>
@@ -56,8 +70,7 @@ function ToolEntry({ tool, open }: { tool: Tool; open: boolean }): Html {
       </summary>
       <div class="stack tight">
         {description && <Prose text={visible(description)} />}
-        {inputs.length ? <ParameterTable parameters={inputs} /> : <p class="muted">It declares no parameters.</p>}
-        {outputs.length > 0 && <ParameterTable parameters={outputs} title="Result" />}
+        <ToolTables tables={tables} />
       </div>
     </details>
   );
@@ -67,10 +80,17 @@ function ToolEntry({ tool, open }: { tool: Tool; open: boolean }): Html {
 export function ToolList({ tools }: { tools: readonly Tool[] }): Html {
   if (tools.length === 0) return <p class="muted">The server lists no tools.</p>;
   const rest = tools.slice(TOOLS_PER_PAGE);
+  let rows = 0;
+  function tablesOf({ inputSchema, outputSchema }: Tool): Tables {
+    if (rows >= ROWS_PER_PAGE) return null;
+    const tables = { inputs: parametersOf(inputSchema), outputs: parametersOf(outputSchema) };
+    rows += tables.inputs.length + tables.outputs.length;
+    return tables;
+  }
   return (
     <div class="entries">
       {tools.slice(0, TOOLS_PER_PAGE).map((tool) => (
-        <ToolEntry tool={tool} open={tools.length <= 3} />
+        <ToolEntry tool={tool} tables={tablesOf(tool)} open={tools.length <= 3} />
       ))}
       {rest.length > 0 && (
         <details class="entry">

@@ -1,4 +1,5 @@
 import { type Json, type JsonObject, member } from '../../drift/json.ts';
+import { groupBy } from '../../drift/memo.ts';
 import { Card, CodeBlock, type Html, PageHeading } from '../components/blocks.tsx';
 import { type Parameter, parametersOf } from '../components/parameters.ts';
 import { ParameterTable } from '../components/tools.tsx';
@@ -33,17 +34,11 @@ function groupOf({ path }: Entry): string {
     : capitalize(second.replace('-', ' '));
 }
 
-function groupsOf(document: object): Map<string, Entry[]> {
-  const groups = new Map<string, Entry[]>();
-  for (const [path, methods] of Object.entries(
-    (document as { paths: Record<string, Record<string, Operation>> }).paths,
-  )) {
-    for (const [method, operation] of Object.entries(methods)) {
-      const entry = { ...operation, path, method: method.toUpperCase() };
-      groups.set(groupOf(entry), [...(groups.get(groupOf(entry)) ?? []), entry]);
-    }
-  }
-  return groups;
+function entriesOf(document: object): Entry[] {
+  const { paths } = document as { paths: Record<string, Record<string, Operation>> };
+  return Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method: method.toUpperCase() })),
+  );
 }
 
 const anchorOf = (group: string): string => group.toLowerCase().replaceAll(' ', '-');
@@ -91,7 +86,7 @@ function OperationEntry({ entry }: { entry: Entry }): Html {
 }
 
 function Reference({ document, base }: { document: object; base: string }): Html {
-  const groups = [...groupsOf(document)];
+  const groups = [...groupBy(entriesOf(document), groupOf)];
   const example = `curl ${base}/v1/check \\\n  -H 'Content-Type: application/json' \\\n  -d '{"url": "https://mcp.example.com/mcp"}'`;
   return (
     <>

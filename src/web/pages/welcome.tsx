@@ -20,6 +20,8 @@ export const welcomePages = [
       if (problem) return earlier ? redirect('/monitors') : signInView('/monitors', problem);
       const token = await startSession(service, key);
       const cookie = sessionCookie(service, request, token);
+      // The demo has printed a key already.
+      if (service.banner) return redirect('/monitors', { cookie });
       const session = (await readSession(service, token)) as Session;
       const { items } = await monitorOverview(service, session.tenant, { limit: 1, order: 'name' });
       const body = (

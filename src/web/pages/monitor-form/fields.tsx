@@ -54,7 +54,15 @@ function Fold(props: PropsWithChildren<{ title: string; gist: string; names: str
 
 function SignIn(state: FieldsProps): Html {
   const kept = state.editing ? ` ${MASK} keeps a stored value; moving to another origin drops it.` : '';
-  const names = ['headers', 'oauth.client_id', 'oauth.client_secret', 'oauth.scope', 'oauth', 'expect_auth'];
+  const names = [
+    'headers',
+    'oauth.client_id',
+    'oauth.client_secret',
+    'oauth.scope',
+    'oauth.issuer',
+    'oauth',
+    'expect_auth',
+  ];
   return (
     <Fold title="Sign-in" gist="Headers and OAuth" names={names} state={state}>
       <TextField
@@ -67,7 +75,15 @@ function SignIn(state: FieldsProps): Html {
       <div class="fields">
         <TextField name="oauth.client_id" label="OAuth client id" />
         <TextField name="oauth.client_secret" label="OAuth client secret" type="secret" />
+      </div>
+      <div class="fields">
         <TextField name="oauth.scope" label="OAuth scope" />
+        <TextField
+          name="oauth.issuer"
+          label="OAuth issuer"
+          placeholder="The first that accepts the client"
+          hint="The only authorization server that may get the secret."
+        />
       </div>
       <p class="muted small">
         For the client-credentials grant. To sign in as yourself, save the monitor and use Sign in on its page.

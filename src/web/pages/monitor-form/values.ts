@@ -35,7 +35,7 @@ const TEXTS = [
 ] as const;
 const NAME_LISTS = ['expected_tools', 'drift_tools', 'ignore_findings'] as const;
 const CHOICES = ['locations', 'clients', 'channels'] as const;
-const OAUTH_KEYS = ['client_id', 'client_secret', 'scope'] as const;
+const OAUTH_KEYS = ['client_id', 'client_secret', 'scope', 'issuer'] as const;
 
 /** The checkboxes of the tools that a test found. */
 export const FOUND_TOOLS = 'found_tools';

@@ -8,6 +8,7 @@ import { Findings, ServerFacts, Timings } from '../../components/check-report.ts
 import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { LatencyChart } from '../../components/latency-chart.tsx';
+import { MonitorSignIn } from '../../components/monitor-sign-in.tsx';
 import { Time } from '../../components/time.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
@@ -62,6 +63,8 @@ function Situation({ monitor }: { monitor: MonitorView }): Html {
             {KIND_NAMES[incident.kind]} for {lengthOf(incident, now)}.
           </strong>{' '}
           {visible(incident.message)} <a href={`/monitors/${id}/incidents/${incident.id}`}>Why this alert</a>
+          {incident.code === 'credential_expired' &&
+            monitor.grant && [' · ', <a href={`/monitors/${id}/sign-in`}>Sign in again</a>]}
         </Notice>
       ))}
       {doubt && (
@@ -195,6 +198,7 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
           {toolCount !== null && <Tools id={id} count={toolCount} tools={tools} />}
         </Live>
         <Live id="server">
+          <MonitorSignIn monitor={monitor} />
           <Card title="Server">
             {lastCheck ? <ServerFacts check={lastCheck} /> : <p class="muted">Not checked yet.</p>}
           </Card>
