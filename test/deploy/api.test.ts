@@ -149,6 +149,12 @@ describe.each(Object.keys(DEPLOYMENTS))('%s', (name) => {
     expect(reply.structuredContent).toMatchObject({ status: 'up', toolCount: SAMPLE_TOOLS.length });
   });
 
+  test('judges a server for each client', async () => {
+    const { url } = await target({ era: 'both' });
+    const { clients } = (await (await signUp())('POST', '/v1/connect', { url })).body;
+    expect(clients.find(({ id }) => id === 'typescript-sdk-2')).toMatchObject({ verdict: 'works' });
+  });
+
   async function monitored() {
     const call = await signUp();
     const [server, receiver] = await Promise.all([target(), startReceiver('webhook')]);
@@ -176,6 +182,25 @@ describe.each(Object.keys(DEPLOYMENTS))('%s', (name) => {
     await call('POST', `${path}/check`);
     await eventually(() => expect(events()).toEqual(['incident.opened outage', 'incident.resolved outage']));
     expect((await call('DELETE', path)).status).toBe(204);
+  });
+
+  test('serves the dashboard and a status page', async () => {
+    const { call, path } = await monitored();
+    const form = { method: 'POST', body: new URLSearchParams({ key: call.key }), redirect: 'manual' };
+    const [cookie] = (await fetch(`${service.url}/sign-in`, form)).headers.getSetCookie()[0].split(';');
+    const page = (address) => service.request('GET', address, { headers: { cookie } });
+    const slug = `page-${tenants}`;
+    await call('POST', '/v1/status-pages', { slug, title: 'Ours', monitors: ['docs'] });
+    for (const address of ['/monitors', path.replace('/v1', ''), `/status/${slug}`]) {
+      expect((await page(address)).body, address).toMatch(/<html.*>docs</s);
+    }
+    const { body: home, headers } = await page('/');
+    expect(headers.get('content-security-policy')).toContain("default-src 'none'");
+    const assets = [...home.matchAll(/(?:href|src)="(\/assets\/[^"]+)"/g)].map(([, address]) => address);
+    expect(assets).not.toEqual([]);
+    for (const address of [...assets, '/monitors/new', '/channels', '/keys', '/directory', '/api']) {
+      expect((await page(address)).status, address).toBe(200);
+    }
   });
 
   test('raises drift until it is accepted', async () => {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { PRODUCT_VERSION } from '../../src/net/identity.ts';
+import { LOCATION_PATH } from '../../src/service/locations/protocol.ts';
 import { SAMPLE_TOOLS, startMcpServer } from '../support/mcp-server.ts';
 import { projectRoot } from '../support/needs.ts';
 import { startReceiver } from '../support/receivers.ts';
@@ -70,8 +71,8 @@ describe('what is deployed', () => {
     expect(gzipSync(readFileSync(join(build.dir, 'main.js'))).length).toBeLessThan(3 * 2 ** 20);
   });
 
-  test('reaches only the public internet', () => {
-    expect(workerOptions().compatibilityFlags).toContain('global_fetch_strictly_public');
+  test.for(['wrangler.jsonc', 'wrangler.location.jsonc'])('reaches only the public internet under %s', (config) => {
+    expect(workerOptions(config).compatibilityFlags).toContain('global_fetch_strictly_public');
   });
 
   test('has a server.json for this version, within the limit of the registry', () => {
@@ -91,7 +92,7 @@ describe('a Worker that is not set up says why', () => {
   test('with missing and impossible settings', async () => {
     const vars = { LOOKOUT_SECRET: '', LOOKOUT_PUBLIC_URL: '', LOOKOUT_SMTP_URL: 'smtp://me:hunter2@mail.example.com' };
     const message = await refusal({ vars: { ...vars, LOOKOUT_ALLOW_PRIVATE: '127.0.0.0/8' } });
-    expect(message).toMatch(/SECRET: is required.*PUBLIC_URL: is required.*PRIVATE: cannot be.*SMTP_URL: cannot be/);
+    expect(message).toMatch(/PRIVATE: cannot be.*SECRET: is required.*PUBLIC_URL: is required.*SMTP_URL: cannot be/);
     expect(message).not.toContain('hunter2');
   });
 
@@ -199,6 +200,30 @@ test("counts anonymous callers by Cloudflare's address, under the operator's pla
   expect(statuses).toEqual([200, 200, 429, 200]);
   await eventually(() => expect(worker.output()).toContain('429'));
   expect(worker.output()).not.toMatch(/hunter2|192\.0\.2/);
+});
+
+test('is a location without a database, for a Worker that asks it', async () => {
+  const secret = 'a secret for a location, long enough';
+  const location = await startOther({ config: 'wrangler.location.jsonc', vars: { LOOKOUT_LOCATION_SECRET: secret } });
+  const LOOKOUT_LOCATIONS = JSON.stringify([{ name: 'edge', url: publicNameOf(location.url), secret }]);
+  const vars = { LOOKOUT_ADMIN_SECRET: ADMIN, LOOKOUT_LOCATIONS };
+  const service = await startOther({ d1Persist: await build.migrate(), vars });
+  service.expose(location.url);
+  const tenant = { name: 'default', plan: 'unlimited' };
+  const { key } = (await service.request('POST', '/admin/tenants', { key: ADMIN, body: tenant })).body;
+  // Only the location can reach it.
+  const server = await target();
+  const url = location.expose(server.localUrl);
+  async function checkFromEdge(settings) {
+    const body = { url, locations: ['edge'], paused: true, ...settings };
+    const { id } = (await service.request('POST', '/v1/monitors', { key, body })).body;
+    return service.request('POST', `/v1/monitors/${id}/check`, { key });
+  }
+
+  expect((await checkFromEdge({ name: 'lax', verify_tls: false })).status).toBe(503);
+  expect((await location.request('POST', LOCATION_PATH, { key: 'wrong', body: {} })).status).toBe(401);
+  expect(server.requests).toEqual([]);
+  expect((await checkFromEdge({ name: 'strict' })).body).toMatchObject({ status: 'up', toolCount: 2 });
 });
 
 describe('the cron', () => {

@@ -9,9 +9,9 @@ import { unstable_getMiniflareWorkerOptions as optionsFromConfig } from 'wrangle
 import { projectRoot } from './needs.ts';
 import { requester } from './serve.ts';
 
-export const PUBLIC_URL = 'https://lookout.example.com';
+export const PUBLIC_URL = 'http://localhost:8787';
 
-export const workerOptions = () => optionsFromConfig(join(projectRoot, 'wrangler.jsonc')).workerOptions;
+export const workerOptions = (config) => optionsFromConfig(join(projectRoot, config)).workerOptions;
 
 /** The URL under which the Worker knows a loopback server. */
 export function publicNameOf(local) {
@@ -46,10 +46,10 @@ export async function buildWorker() {
 }
 
 /**
- * The built Worker in workerd, with the bindings of wrangler.jsonc. Its only way out leads to the loopback servers that
+ * The built Worker in workerd, with the bindings of its config. Its only way out leads to the loopback servers that
  * `expose(url)` has given a public name; any other name gets Cloudflare's reply for one that does not resolve.
  */
-export async function startWorker(build, { d1Persist = undefined, vars = {} } = {}) {
+export async function startWorker(build, { config = 'wrangler.jsonc', d1Persist = undefined, vars = {} } = {}) {
   const ports = new Map();
   const outbound = [];
   const logs = [];
@@ -68,7 +68,7 @@ export async function startWorker(build, { d1Persist = undefined, vars = {} } = 
   }
 
   const miniflare = new Miniflare({
-    ...workerOptions(),
+    ...workerOptions(config),
     modules: [{ type: 'ESModule', path: join(build.dir, 'main.js') }],
     modulesRoot: build.dir,
     bindings: { LOOKOUT_SECRET: 'a secret for tests', LOOKOUT_PUBLIC_URL: PUBLIC_URL, ...vars },

@@ -38,7 +38,7 @@ export async function runJob({ env, settings, service: shared }: Deployment, job
     case 'check':
       return runChecks(service, env, job.leases);
     case 'alert':
-      return sendAlerts(service, env, job.channelId);
+      return sendAlerts(service, env, job);
     case 'heartbeat':
       return heartbeatUrl && sendHeartbeat(service, heartbeatUrl);
     case 'housekeeping':

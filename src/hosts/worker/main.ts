@@ -4,6 +4,7 @@ import { ServiceError, toServiceError } from '../../service/errors.ts';
 import { createSite } from '../site.ts';
 import { invoke } from './invocation.ts';
 import { type Deployment, runCron, runJob } from './jobs.ts';
+import { isForLocation, serveAsLocation } from './location.ts';
 import { createLogger } from './logger.ts';
 import { queueDue } from './monitors.ts';
 import { openService } from './open-service.ts';
@@ -44,21 +45,23 @@ interface Context {
   waitUntil(work: Promise<unknown>): void;
 }
 
-function serve({ env, service, site }: Opened, request: Request, context: Context): Promise<Response> {
-  const answering = Promise.resolve(site.fetch(request, { peer: request.headers.get('cf-connecting-ip') ?? '' }));
-  const mayMakeDue = request.method !== 'GET' && SCHEDULING_PATH.test(new URL(request.url).pathname);
-  // This also lets a check end, and close its session, after its caller has hung up.
-  context.waitUntil(
-    answering
-      .then((response) => (mayMakeDue && response.status < 400 ? queueDue(service, env) : undefined))
-      .catch((err) => service.log.error({ err }, 'new work waits for the cron')),
-  );
-  return answering;
+async function serve(request: Request, env: Env, context: Context): Promise<Response> {
+  if (isForLocation(request, env)) return serveAsLocation(request, env);
+  const { service, site } = await open(env);
+  const response = await site.fetch(request, { peer: request.headers.get('cf-connecting-ip') ?? '' });
+  if (request.method !== 'GET' && response.status < 400 && SCHEDULING_PATH.test(new URL(request.url).pathname)) {
+    context.waitUntil(queueDue(service, env).catch((err) => service.log.error({ err }, 'new work waits for the cron')));
+  }
+  return response;
 }
 
 export default {
-  fetch: (request: Request, env: Env, context: Context): Promise<Response> =>
-    invoke(() => open(env).then((deployment) => serve(deployment, request, context), notStarted)),
+  fetch(request: Request, env: Env, context: Context): Promise<Response> {
+    const answering = invoke(() => serve(request, env, context)).catch(notStarted);
+    // Lets a check end, and close its session, after its caller has hung up.
+    context.waitUntil(answering);
+    return answering;
+  },
 
   scheduled: ({ scheduledTime }: { scheduledTime: number }, env: Env): Promise<void> =>
     invoke(async () => runCron(await open(env), scheduledTime)),

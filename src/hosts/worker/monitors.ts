@@ -4,7 +4,7 @@ import type { Service } from '../../service/context.ts';
 import { type Claim, claimDue, claimOne, type Lease, runClaim } from '../../service/monitors/leases.ts';
 import { selectDueChannels, selectNextSend } from '../../store/outbox.ts';
 import { invocation } from './invocation.ts';
-import { enqueue, inGroupsOf, type JobQueue, type Message, type Queues, secondsUntil } from './queue.ts';
+import { type AlertJob, enqueue, inGroupsOf, type JobQueue, type Message, type Queues, secondsUntil } from './queue.ts';
 import { CRON_GAP_MS } from './settings.ts';
 
 /** They run at once, within one invocation's connections. */
@@ -14,11 +14,14 @@ const SLOT_MS = 5000;
 const CLAIMS_AT_ONCE = 500;
 const MOST_CLAIMS = 20_000;
 
-function checkMessages(claims: readonly Claim[], now: number): Message[] {
+function checkMessages(service: Service, claims: readonly Claim[]): Message[] {
+  const now = service.now();
+  // A call to a location takes connections too, and does not wait at the gate.
+  const size = service.locations?.length ? 1 : CHECKS_IN_A_JOB;
   const dueAt = (claim: Claim): number => Math.max(claim.due_at ?? now, now);
   const slots = groupBy(claims, (claim) => Math.ceil((dueAt(claim) - now) / SLOT_MS));
   return [...slots.values()]
-    .flatMap((slot) => inGroupsOf(CHECKS_IN_A_JOB, slot))
+    .flatMap((slot) => inGroupsOf(size, slot))
     .map((group) => ({
       body: { kind: 'check', leases: group.map(({ id, version }) => ({ id, version })) },
       delaySeconds: secondsUntil(Math.max(...group.map(dueAt)), now),
@@ -29,23 +32,17 @@ async function queueChecks(service: Service, queue: JobQueue): Promise<void> {
   for (let claimed = 0; claimed < MOST_CLAIMS; claimed += CLAIMS_AT_ONCE) {
     const untilNextCron = CRON_GAP_MS - (service.now() % CRON_GAP_MS);
     const claims = await claimDue(service, CLAIMS_AT_ONCE, untilNextCron);
-    await enqueue(queue, checkMessages(claims, service.now()));
+    await enqueue(queue, checkMessages(service, claims));
     if (claims.length < CLAIMS_AT_ONCE) return;
   }
 }
 
-interface AlertJob {
-  channelId: string;
-  isFailing: boolean;
-  delaySeconds?: number;
-}
-
 /** A job for each channel. Those that fail, and may hang, take the slow queue and so hold up no other. */
-async function queueAlerts({ JOBS, CHORES }: Queues, jobs: readonly AlertJob[]): Promise<void> {
+async function queueAlerts({ JOBS, CHORES }: Queues, jobs: readonly AlertJob[], delaySeconds = 0): Promise<void> {
   const messages = (failing: boolean): Message[] =>
     jobs
       .filter(({ isFailing }) => isFailing === failing)
-      .map(({ channelId, delaySeconds }) => ({ body: { kind: 'alert', channelId }, delaySeconds }));
+      .map((job) => ({ body: { kind: 'alert', ...job }, delaySeconds }));
   await Promise.all([enqueue(JOBS, messages(false)), enqueue(CHORES, messages(true))]);
 }
 
@@ -67,14 +64,14 @@ export async function runChecks(service: Service, queues: Queues, leases: readon
   await queueDue(service, queues);
 }
 
-export async function sendAlerts(service: Service, queues: Queues, channelId: string): Promise<void> {
+export async function sendAlerts(service: Service, queues: Queues, { channelId, isFailing }: AlertJob): Promise<void> {
   const { db, now } = service;
   const due = await selectNextSend(db, channelId);
-  // A channel that is not ready has been served by another job, which also comes back to it.
-  if (!due || due.at > now()) return;
+  // Another job has then served the channel meanwhile, and that one comes back to it.
+  if (!due || due.at > now() || (due.isFailing && !isFailing)) return;
   await serveChannel(service, channelId, invocation().signal(CRON_GAP_MS));
   const next = await selectNextSend(db, channelId);
   if (next && next.at < now() + CRON_GAP_MS) {
-    await queueAlerts(queues, [{ channelId, isFailing: next.isFailing, delaySeconds: secondsUntil(next.at, now()) }]);
+    await queueAlerts(queues, [{ channelId, isFailing: next.isFailing }], secondsUntil(next.at, now()));
   }
 }

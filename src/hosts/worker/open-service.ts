@@ -39,6 +39,7 @@ export async function openService(env: Env, settings: WorkerSettings): Promise<S
       return invocation().gate;
     },
     plans: plansWith(settings.LOOKOUT_PLANS),
+    locations: settings.LOOKOUT_LOCATIONS,
     privateRanges: [],
     publicUrl: settings.LOOKOUT_PUBLIC_URL,
     unsupported: unsupportedOnWorker,

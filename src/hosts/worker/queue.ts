@@ -1,9 +1,14 @@
 import type { Lease } from '../../service/monitors/leases.ts';
 
+export interface AlertJob {
+  channelId: string;
+  isFailing: boolean;
+}
+
 /** A message only points at work that the database holds, so it may be lost, late or repeated. */
 export type Job =
   | { kind: 'check'; leases: Lease[] }
-  | { kind: 'alert'; channelId: string }
+  | ({ kind: 'alert' } & AlertJob)
   | { kind: 'heartbeat' }
   | { kind: 'housekeeping' }
   | { kind: 'sync' }

@@ -4,6 +4,8 @@ import type { MonitorSettings } from '../../health/resolve-settings.ts';
 import { literalAddress } from '../../net/address.ts';
 import { CONTACT_ADDRESS, OFFICIAL_REGISTRY } from '../../service/crawl/identity.ts';
 import { parseInput } from '../../service/errors.ts';
+import { locationSecretSchema } from '../../service/locations/protocol.ts';
+import { locationSchema } from '../../service/locations/table.ts';
 import { planTableSchema } from '../../service/plan-table.ts';
 import type { D1Binding } from './d1.ts';
 import { LOG_LEVELS } from './logger.ts';
@@ -25,23 +27,38 @@ const optionalUrl = httpUrl.transform((text) => new URL(text)).optional();
 const binding = z.custom((value) => typeof value === 'object', 'must be bound in wrangler.jsonc');
 const refused = (why: string): z.ZodType => z.never({ error: `cannot be honoured: ${why}` }).optional();
 
-const settingsSchema = z
-  .object({
+/** A variable may hold JSON, but a secret is always text. */
+function fromJson(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+const proberSchema = z.object({
+  LOOKOUT_CANARY_URL: optionalUrl,
+  LOOKOUT_LOG_LEVEL: z.enum(LOG_LEVELS).default('info'),
+  LOOKOUT_ALLOW_PRIVATE: refused('a Worker reaches only the public internet'),
+});
+
+const locationSettingsSchema = proberSchema.extend({ LOOKOUT_LOCATION_SECRET: locationSecretSchema });
+
+const settingsSchema = proberSchema
+  .extend({
     DB: binding,
     JOBS: binding,
     CHORES: binding,
-    LOOKOUT_SECRET: z.string().trim(),
+    LOOKOUT_SECRET: z.string().trim().min(1),
     LOOKOUT_ADMIN_SECRET: z.string().trim().optional(),
     LOOKOUT_PUBLIC_URL: httpUrl.transform((text) => new URL(text).origin),
     LOOKOUT_RATE_LIMIT: z.coerce.number().int().min(0).optional(),
-    LOOKOUT_PLANS: planTableSchema.default({}),
-    LOOKOUT_CANARY_URL: optionalUrl,
+    LOOKOUT_PLANS: z.preprocess(fromJson, planTableSchema).default({}),
+    LOOKOUT_LOCATIONS: z.preprocess(fromJson, z.array(locationSchema)).default([]),
     LOOKOUT_HEARTBEAT_URL: optionalUrl,
     LOOKOUT_CRAWL: z.coerce.string().pipe(z.stringbool()).default(false),
     LOOKOUT_CONTACT: z.string().trim().regex(CONTACT_ADDRESS, 'must be an e-mail address').optional(),
     LOOKOUT_REGISTRY: optionalUrl.default(new URL(OFFICIAL_REGISTRY)),
-    LOOKOUT_LOG_LEVEL: z.enum(LOG_LEVELS).default('info'),
-    LOOKOUT_ALLOW_PRIVATE: refused('a Worker reaches only the public internet'),
     LOOKOUT_CONFIG: refused('a Worker reads no file. Make monitors in the dashboard or through the API'),
     LOOKOUT_DB: refused('a Worker uses the D1 database that is bound as DB'),
     LOOKOUT_SMTP_URL: refused('a Worker sends no e-mail'),
@@ -54,16 +71,24 @@ const settingsSchema = z
 
 export type WorkerSettings = z.output<typeof settingsSchema>;
 
-/** Throws an error that names each variable at fault, and never its value. An empty one counts as unset. */
+const withoutEmpty = (env: Env): object => Object.fromEntries(Object.entries(env).filter(([, value]) => value !== ''));
+
+/** Throws an error that names each variable at fault, and never its value. */
 export function readSettings(env: Env): WorkerSettings {
-  return parseInput(settingsSchema, Object.fromEntries(Object.entries(env).filter(([, value]) => value !== '')));
+  return parseInput(settingsSchema, withoutEmpty(env));
 }
+
+export function readLocationSettings(env: Env): z.output<typeof locationSettingsSchema> {
+  return parseInput(locationSettingsSchema, withoutEmpty(env));
+}
+
+export const ALWAYS_VERIFIES = 'a Cloudflare Worker always verifies certificates';
 
 export function unsupportedOnWorker({ interval, verify_tls, url, locations }: MonitorSettings): Record<string, string> {
   const probesHere = locations.includes(LOCAL);
   return {
     ...(interval * 1000 < CRON_GAP_MS && { interval: 'must be at least 60 s on a Cloudflare Worker' }),
-    ...(probesHere && !verify_tls && { verify_tls: 'must be true: a Cloudflare Worker always verifies certificates' }),
+    ...(probesHere && !verify_tls && { verify_tls: `must be true: ${ALWAYS_VERIFIES}` }),
     ...(probesHere && literalAddress(new URL(url)) && { url: NO_ADDRESSES }),
   };
 }

@@ -1,0 +1,35 @@
+import { createLocationApp } from '../../api/location.ts';
+import { literalAddress } from '../../net/address.ts';
+import type { Prober } from '../../service/locations/probe-here.ts';
+import { LOCATION_PATH } from '../../service/locations/protocol.ts';
+import { createCanary } from '../../service/monitors/watchdog.ts';
+import { sha256 } from '../node/sha256.ts';
+import { invocation } from './invocation.ts';
+import { createLogger } from './logger.ts';
+import { fetchNetwork, NO_ADDRESSES } from './network.ts';
+import { ALWAYS_VERIFIES, type Env, readLocationSettings } from './settings.ts';
+
+/** With a location's secret the Worker is a location: beside being the service or, without a database, alone. */
+export function isForLocation(request: Request, env: Env): boolean {
+  return Boolean(env.LOOKOUT_LOCATION_SECRET) && (!env.DB || new URL(request.url).pathname === LOCATION_PATH);
+}
+
+export async function serveAsLocation(request: Request, env: Env): Promise<Response> {
+  const settings = readLocationSettings(env);
+  const prober: Prober = {
+    network: fetchNetwork,
+    sha256,
+    now: Date.now,
+    gate: invocation().gate,
+    log: createLogger(settings.LOOKOUT_LOG_LEVEL),
+    privateRanges: [],
+  };
+  prober.canary = settings.LOOKOUT_CANARY_URL && createCanary(prober, settings.LOOKOUT_CANARY_URL);
+  return createLocationApp(prober, {
+    secret: settings.LOOKOUT_LOCATION_SECRET,
+    declines({ url, verifyTls }) {
+      if (verifyTls === false) return ALWAYS_VERIFIES;
+      return URL.canParse(url) && literalAddress(new URL(url)) ? NO_ADDRESSES : null;
+    },
+  }).fetch(request);
+}
