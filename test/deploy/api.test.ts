@@ -192,7 +192,7 @@ describe.each(Object.keys(DEPLOYMENTS))('%s', (name) => {
     const slug = `page-${tenants}`;
     await call('POST', '/v1/status-pages', { slug, title: 'Ours', monitors: ['docs'] });
     for (const address of ['/monitors', path.replace('/v1', ''), `/status/${slug}`]) {
-      expect((await page(address)).body, address).toMatch(/<html.*>docs</s);
+      expect((await page(address)).body, address).toMatch(/<main.*>\s*docs\b/s);
     }
     const { body: home, headers } = await page('/');
     expect(headers.get('content-security-policy')).toContain("default-src 'none'");

@@ -203,7 +203,7 @@ test("counts anonymous callers by Cloudflare's address, under the operator's pla
 });
 
 test('is a location without a database, for a Worker that asks it', async () => {
-  const secret = 'a secret for a location, long enough';
+  const secret = 'the-secret-of-this-location';
   const location = await startOther({ config: 'wrangler.location.jsonc', vars: { LOOKOUT_LOCATION_SECRET: secret } });
   const LOOKOUT_LOCATIONS = JSON.stringify([{ name: 'edge', url: publicNameOf(location.url), secret }]);
   const vars = { LOOKOUT_ADMIN_SECRET: ADMIN, LOOKOUT_LOCATIONS };
@@ -226,7 +226,9 @@ test('is a location without a database, for a Worker that asks it', async () => 
   expect((await checkFromEdge({ name: 'strict' })).body).toMatchObject({ status: 'up', toolCount: 2 });
 });
 
-describe('the cron', () => {
+describe('the cron', { timeout: 120_000 }, () => {
+  const underCron = (assertion) => vi.waitFor(() => worker.cron().then(assertion), { timeout: 100_000, interval: 1000 });
+
   test('takes monitors to incidents, with a webhook each and one chat message, past a channel that hangs', async () => {
     const [hook, chat, dead] = await Promise.all(['webhook', 'slack', 'webhook'].map((type) => startReceiver(type)));
     dead.reply = () => new Promise(() => {});
@@ -251,10 +253,7 @@ describe('the cron', () => {
     server.settings.intercept = ({ send }) => send(500, 'broken');
     const db = await worker.database();
     await db.exec('update monitors set due_at = 1, claim_at = 1, version = version + 1 where due_at is not null');
-    await eventually(async () => {
-      await worker.cron();
-      expect([hook.messages.length, chat.messages.length > 0]).toEqual([9, true]);
-    });
+    await underCron(() => expect([hook.messages.length, chat.messages.length > 0]).toEqual([9, true]));
     expect(hook.messages.map(({ body }) => body.data.monitor.name).sort()).toEqual(names);
     expect(chat.messages.map(({ text }) => text)).toEqual([expect.stringContaining(PUBLIC_URL)]);
     expect(await states()).toEqual(names.map(() => 'down'));
@@ -269,10 +268,7 @@ describe('the cron', () => {
     const db = await worker.database();
     await db.prepare('update monitors set due_at = ?1, claim_at = ?1 where id = ?2').bind(dueAt, id).run();
     server.requests.length = 0;
-    await eventually(async () => {
-      await worker.cron();
-      expect(await lastCheck()).not.toBe(first);
-    });
+    await underCron(async () => expect(await lastCheck()).not.toBe(first));
     expect(Date.parse(await lastCheck())).toBeGreaterThanOrEqual(dueAt);
     expect(server.calls()).toEqual(['tools/list']);
   });
@@ -285,8 +281,7 @@ describe('the cron', () => {
     await db.exec('update usage set day = day - 100');
 
     await worker.cron(Date.now() - (Date.now() % TEN_MINUTES_MS));
-    await eventually(async () => {
-      await worker.cron();
+    await underCron(async () => {
       const { items } = (await call('GET', '/v1/directory')).body;
       expect(items.map(({ status }) => status).sort()).toEqual(['auth_required', 'up', 'up']);
     });

@@ -55,7 +55,9 @@ export async function startWorker(build, { config = 'wrangler.jsonc', d1Persist 
   const logs = [];
 
   function relay(request, response) {
-    const { method, url: path, headers } = request;
+    const { method, url: path } = request;
+    // Miniflare's own headers would misdirect a request to another Worker.
+    const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !name.startsWith('mf-')));
     outbound.push(headers.host);
     const port = ports.get(headers.host);
     if (!port) return response.writeHead(530).end('error code: 1016');
