@@ -41,6 +41,18 @@ async function setUp(db) {
   return { service, clock, logs, tenant, call, signUp, statements, emit, addChannel, run };
 }
 
+test('sends a gathered message although the clock moves during each query', async () => {
+  const { service, clock, addChannel, emit, run } = await setUp();
+  const chat = await addChannel('slack');
+  await emit(incidentEvent('docs'));
+  service.now = () => {
+    clock.advance(1);
+    return clock.now();
+  };
+  await run(5000);
+  expect(chat.messages).toHaveLength(1);
+});
+
 onEveryDatabase('the outbox', ({ open }) => {
   test('keeps an event only with the batch that holds it', async () => {
     const { service, statements, addChannel, emit, run } = await setUp(await open());

@@ -155,6 +155,28 @@ describe.each(Object.keys(DEPLOYMENTS))('%s', (name) => {
     expect(clients.find(({ id }) => id === 'typescript-sdk-2')).toMatchObject({ verdict: 'works' });
   });
 
+  test('signs a monitor in with client credentials', async () => {
+    const call = await signUp();
+    const server = await target({
+      token: 'granted',
+      intercept({ path, send, origin }) {
+        const issuer = new URL(service.expose(origin)).origin;
+        if (path === '/token') return send(200, { access_token: 'granted', token_type: 'Bearer', expires_in: 3600 });
+        if (path.startsWith('/.well-known/oauth-protected-resource'))
+          return send(200, { resource: `${issuer}/mcp`, authorization_servers: [issuer] });
+        if (path === '/.well-known/oauth-authorization-server')
+          return send(200, {
+            issuer,
+            token_endpoint: `${issuer}/token`,
+            grant_types_supported: ['client_credentials'],
+          });
+      },
+    });
+    const oauth = { client_id: 'lookout', client_secret: 's3cret' };
+    const { id } = (await call('POST', '/v1/monitors', { url: server.url, oauth, paused: true })).body;
+    expect((await call('POST', `/v1/monitors/${id}/check`)).body).toMatchObject({ status: 'up', toolCount: 2 });
+  });
+
   async function monitored() {
     const call = await signUp();
     const [server, receiver] = await Promise.all([target(), startReceiver('webhook')]);

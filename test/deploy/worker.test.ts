@@ -227,7 +227,8 @@ test('is a location without a database, for a Worker that asks it', async () => 
 });
 
 describe('the cron', { timeout: 120_000 }, () => {
-  const underCron = (assertion) => vi.waitFor(() => worker.cron().then(assertion), { timeout: 100_000, interval: 1000 });
+  const underCron = (assertion) =>
+    vi.waitFor(() => worker.cron().then(assertion), { timeout: 100_000, interval: 1000 });
 
   test('takes monitors to incidents, with a webhook each and one chat message, past a channel that hangs', async () => {
     const [hook, chat, dead] = await Promise.all(['webhook', 'slack', 'webhook'].map((type) => startReceiver(type)));

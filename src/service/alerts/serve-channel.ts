@@ -50,7 +50,7 @@ async function nextParcels(service: Service, channel: ChannelRow): Promise<{ par
   const rows = await outbox.selectPending(service.db, channel.id, MOST_IN_A_MESSAGE);
   if (rows.length === 0) return { parcels: [], restUntil: now };
   const restUntil = rows.length < MOST_IN_A_MESSAGE ? await gatherUntil(service, channel, rows) : now;
-  return { parcels: restUntil > now ? [] : [rows as Parcel], restUntil };
+  return { parcels: restUntil > service.now() ? [] : [rows as Parcel], restUntil };
 }
 
 async function attempt(service: Service, channel: ChannelRow, parcel: Parcel, tools: SendTools): Promise<Attempt> {
