@@ -111,6 +111,8 @@ create index monitors_by_claim on monitors (claim_at);
 
 create index monitors_by_name on monitors (tenant_id, sort_key, id);
 
+create unique index monitors_declared on monitors (tenant_id, name) where managed = 1;
+
 create index monitors_by_state on monitors (tenant_id, state_rank, sort_key, id);
 
 create table incidents (

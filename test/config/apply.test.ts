@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { ConfigFile, OWNERSHIP_MS } from '../../src/hosts/node/config/watch.ts';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
+import { storedLocations } from '../../src/service/locations/table.ts';
 import { storedPlans } from '../../src/service/plan-table.ts';
 import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { onEveryDatabase } from '../support/databases.ts';
@@ -63,6 +64,29 @@ onEveryDatabase('the config file', ({ open }) => {
     expect((await list('monitors'))[0]).toMatchObject({ id: a.id, managed: true, config: { interval: 300 } });
     await save(FIRST);
     expect(await names('channels')).toEqual(['ops', 'own']);
+  });
+
+  test('declares locations, and keeps one that a monitor names', async () => {
+    const oslo = (url) => `locations:\n  - { name: oslo, url: "${url}", secret: a-location-secret-for-tests }\n`;
+    const monitors = `monitors:\n${monitor('a', ', locations: [local, oslo]')}`;
+    const { service, save, errors } = await setUp(monitors + oslo('https://oslo.example.com'), await open());
+    await save(monitors);
+    await save(monitors + oslo('http://203.0.113.9'));
+    expect(errors()).toEqual([
+      expect.stringMatching(/locations.*there is no location named oslo/),
+      expect.stringMatching(/url.*may use http only on loopback/),
+    ]);
+    expect(await storedLocations(service)).toMatchObject([{ name: 'oslo', url: 'https://oslo.example.com' }]);
+  });
+
+  test('is applied again by an owner that stood still while another came and went', async () => {
+    const first = await setUp(FIRST, await open());
+    first.clock.advance(OWNERSHIP_MS);
+    const second = await first.startNode('two', `monitors:\n${monitor('x')}`);
+    expect(await first.names()).toEqual(['x']);
+    await second.file.giveUpOwnership();
+    await first.file.keepOwnership().then(first.settle);
+    expect(await first.names()).toEqual(['a', 'b']);
   });
 
   test('has one owner among nodes, until that one stops or dies', async () => {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { failing, headlines } from '../monitors/harness.ts';
 import { isStateless, SAMPLE_TOOLS, tool } from '../support/mcp-server.ts';
+import { startSite } from '../support/site.ts';
 import { startFrom } from './harness.ts';
 
 const THREE = ['oslo', 'lima', 'pune'];
@@ -43,6 +44,17 @@ test('a dead location neither opens an incident nor holds one back', async () =>
   const [{ attempts }] = (await read('/incidents')).items;
   expect(seen(attempts).slice(0, 3)).toEqual(['oslo unreachable', 'lima down', 'pune down']);
   expect(headlines(await events())).toEqual(['incident.opened outage']);
+});
+
+test('"Why this alert" shows what each location saw', async () => {
+  const { locations, target, check, read, service, created, key } = await startFrom(THREE);
+  await locations[0].close();
+  target.settings.intercept = failing;
+  await check(3);
+  const browser = (await startSite({ db: service.db, now: service.now })).visitor();
+  await browser.post('/sign-in', { key });
+  const { html } = await browser.get(`/monitors/${created.id}/incidents/${(await read('/incidents')).items[0].id}`);
+  expect(html.replace(/<[^>]+>/g, ' ')).toMatch(/from 2 locations.*oslo.*did not answer.*lima.*503.*pune.*503/s);
 });
 
 test('with every location dead, coverage is lost and uptime is not', async () => {

@@ -19,7 +19,7 @@ export async function startMonitor({ db, server, input, plan, ...options } = {})
   const target = await startTarget(server);
   const receiver = await startServer((call) => call.send(204));
   onTestFinished(() => receiver.close());
-  const { call, tenant } = await harness.signUp({ plan });
+  const { call, tenant, key } = await harness.signUp({ plan });
   const url = `${target.origin}/path-secret/mcp?token=query-secret`;
   const created = await call('POST', '/v1/monitors', { url, webhook_url: `${receiver.origin}/hook-secret`, ...input });
   expect(created).toMatchObject({ status: 201 });
@@ -29,6 +29,7 @@ export async function startMonitor({ db, server, input, plan, ...options } = {})
     ...harness,
     call,
     tenant,
+    key,
     target,
     path,
     created: created.body,

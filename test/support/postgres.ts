@@ -57,9 +57,10 @@ export async function startPostgres() {
     }
   }
 
-  async function stop() {
+  /** SIGQUIT is a crash: the next start recovers from the log. */
+  async function stop(signal = 'SIGINT') {
     if (server.exitCode !== null) return;
-    server.kill('SIGINT');
+    server.kill(signal);
     await once(server, 'exit');
   }
 

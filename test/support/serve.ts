@@ -39,9 +39,9 @@ export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
     });
   }
 
-  /** Starts `serve` on a free port. `stop(signal)` gives its exit status. */
-  async function serve(args = [], env = {}) {
-    const child = spawn(process.execPath, [cliPath, 'serve', '--port', '0', ...args], optionsWith(env));
+  /** Starts `serve` or `location` on a free port. `stop(signal)` gives its exit status. */
+  async function listen(command, args = [], env = {}) {
+    const child = spawn(process.execPath, [cliPath, command, '--port', '0', ...args], optionsWith(env));
     const closed = once(child, 'close');
     async function stop(signal = 'SIGTERM') {
       child.kill(signal);
@@ -58,11 +58,13 @@ export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
           if (listening) resolve(listening[1]);
         });
       }
-      closed.then(() => reject(new Error(`serve ended: ${output}`)));
+      closed.then(() => reject(new Error(`${command} ended: ${output}`)));
     });
 
     return { url, child, request: requester(url), stop, output: () => output };
   }
+
+  const serve = (args, env) => listen('serve', args, env);
 
   async function createKey(tenant = 'default', plan = 'unlimited') {
     return (await run(['keys', 'create', '--tenant', tenant, '--plan', plan])).stdout.trim();
@@ -81,5 +83,5 @@ export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
     return { ...service, call };
   }
 
-  return { dir, run, serve, serveForOperator, createKey };
+  return { dir, run, listen, serve, serveForOperator, createKey };
 }

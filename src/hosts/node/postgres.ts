@@ -2,13 +2,27 @@ import pg from 'pg';
 import { ConflictError, type Driver, type DriverStatement, type Outcome } from '../../store/driver.ts';
 
 const DEADLOCK = '40P01';
+const NEGATIVE_LIMIT = '2201W';
 const MAX_TRIES = 4;
+/** How long a node that has stopped sending or reading may keep its row locks. */
+const FROZEN_MS = 10_000;
 const { INT8, NUMERIC } = pg.types.builtins;
 
+const RETURNS_ROWS = /\breturning\b/i;
+
+/** Makes a write fail unless it changes a row, so that the server can undo the batch without asking us. */
+function fenced(sql: string): string {
+  const write = RETURNS_ROWS.test(sql) ? sql : `${sql} returning 1`;
+  return `with changed as (${write}) select * from changed limit (select coalesce(nullif(count(*), 0), -1) from changed)`;
+}
+
 async function run(client: pg.Pool | pg.PoolClient, { sql, parameters, required }: DriverStatement): Promise<Outcome> {
-  const { rows, rowCount } = await client.query(sql, parameters);
-  if (required && !rowCount) throw new ConflictError();
-  return { rows, changes: rowCount ?? 0 };
+  try {
+    const { rows, rowCount } = await client.query(required ? fenced(sql) : sql, parameters);
+    return { rows: required && !RETURNS_ROWS.test(sql) ? [] : rows, changes: rowCount ?? 0 };
+  } catch (error) {
+    throw required && (error as pg.DatabaseError).code === NEGATIVE_LIMIT ? new ConflictError() : error;
+  }
 }
 
 export class PostgresDriver implements Driver {
@@ -21,8 +35,8 @@ export class PostgresDriver implements Driver {
       application_name: 'mcp-lookout',
       connectionTimeoutMillis: 10_000,
       query_timeout: 60_000,
-      // A node that freezes in the middle of a batch must not keep its row locks.
-      idle_in_transaction_session_timeout: 10_000,
+      pipeline: true,
+      idle_in_transaction_session_timeout: FROZEN_MS,
       keepAlive: true,
       types: {
         getTypeParser: (type: number) => (type === INT8 || type === NUMERIC ? Number : pg.types.getTypeParser(type)),
@@ -30,7 +44,11 @@ export class PostgresDriver implements Driver {
     });
     // A lost connection also fails the query that uses it, and the pool then opens another.
     this.pool.on('error', () => {});
-    this.pool.on('connect', (client) => client.on('error', () => {}));
+    this.pool.on('connect', (client) => {
+      client.on('error', () => {});
+      // A server that waits to send rows is not idle, so it takes this to end the wait.
+      client.query(`set tcp_user_timeout = ${FROZEN_MS}`).catch(() => {});
+    });
   }
 
   async read(statement: DriverStatement): Promise<unknown[]> {
@@ -52,22 +70,20 @@ export class PostgresDriver implements Driver {
     if (!this.pool.ending) await this.pool.end();
   }
 
+  /** The whole batch goes out in one write. Locks are then held for the server's own time, whatever becomes of us. */
   private async transact(statements: DriverStatement[]): Promise<Outcome[]> {
     const client = await this.pool.connect();
-    let broken: Error | undefined;
-    try {
-      await client.query('begin');
-      const outcomes: Outcome[] = [];
-      for (const statement of statements) outcomes.push(await run(client, statement));
-      await client.query('commit');
-      return outcomes;
-    } catch (error) {
-      await client.query('rollback').catch((failure: Error) => {
-        broken = failure;
-      });
-      throw error;
-    } finally {
-      client.release(broken);
-    }
+    const { stream } = (client as unknown as pg.Client).connection;
+    stream.cork();
+    const begin = client.query('begin');
+    const outcomes = statements.map((statement) => run(client, statement));
+    // After a failure, this is a rollback.
+    const commit = client.query('commit');
+    stream.uncork();
+    const steps = await Promise.allSettled([begin, ...outcomes, commit]);
+    client.release(steps.at(-1)?.status === 'rejected');
+    const failure = steps.find((step) => step.status === 'rejected');
+    if (failure) throw failure.reason;
+    return Promise.all(outcomes);
   }
 }

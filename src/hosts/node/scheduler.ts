@@ -59,7 +59,8 @@ export class Scheduler {
   private async run(): Promise<void> {
     const { signal } = this.stopping;
     while (!signal.aborted) {
-      const nextTickAt = performance.now() + TICK_MS;
+      // With equal ticks, a node that always came just after another would find little left to claim.
+      const nextTickAt = performance.now() + TICK_MS * (1 - Math.random() / 4);
       await this.tick();
       await sleep(Math.max(0, nextTickAt - performance.now()), null, { signal }).catch(() => {});
       const lagMs = Math.max(this.loopDelay.max / 1e6 - LOOP_SAMPLE_MS, performance.now() - nextTickAt);

@@ -115,6 +115,8 @@ export type RunOutcome = 'stored' | 'skipped' | 'failed';
 
 /** One scheduled check. It never throws. */
 export async function runClaim(service: Service, claim: Claim, ownDelayMs?: () => number): Promise<RunOutcome> {
+  // After standing still past the lease: another node may be making this very check.
+  if (claim.claim_at !== null && service.now() > claim.claim_at) return 'skipped';
   try {
     return (await checkClaim(service, claim, { lingerMs: LINGER_MS, ownDelayMs })).stored ? 'stored' : 'skipped';
   } catch (error) {

@@ -21,6 +21,7 @@ export const OWNERSHIP_MS = 10_000;
  */
 export class ConfigFile {
   private owned: boolean | undefined;
+  private ownedUntil = 0;
   private lastSeen: string | undefined;
   /** The version that was applied or refused. */
   private handled: string | undefined;
@@ -41,10 +42,13 @@ export class ConfigFile {
 
   async keepOwnership(): Promise<void> {
     const { db, now, log } = this.service;
-    const owned = await holdRole(db, 'config', this.node, now(), now() + OWNERSHIP_MS);
+    const until = now() + OWNERSHIP_MS;
+    const owned = await holdRole(db, 'config', this.node, now(), until);
     if (!owned && this.owned !== false) log.info({ file: this.path }, "another node's config file is in force");
-    if (!owned) this.handled = undefined;
+    // During a lapse, another node may have applied its file and gone again.
+    if (!owned || now() >= this.ownedUntil) this.handled = undefined;
     this.owned = owned;
+    this.ownedUntil = owned ? until : 0;
   }
 
   async giveUpOwnership(): Promise<void> {
@@ -59,7 +63,11 @@ export class ConfigFile {
     if (!this.owned || !settled || version === this.handled) return;
     try {
       const text = await readText(this.path);
-      if (version === (await this.version())) await this.apply(parseConfig(text, this.path), version);
+      if (version !== (await this.version())) return;
+      const config = parseConfig(text, this.path);
+      // This node may have stood still since it last asked.
+      await this.keepOwnership();
+      if (this.owned) await this.apply(config, version);
     } catch (error) {
       // Any other failure is not the file's fault, and the next look tries again.
       if (!(error instanceof InputError)) throw error;
@@ -88,22 +96,23 @@ export async function startConfig(service: Service, { config, host, port }: Serv
   const { log } = service;
   // A node that is restarted on its address is the same node, and need not wait for its own lease to end.
   const file = config ? new ConfigFile(service, config, `${hostname()} ${host} ${port || process.pid}`) : null;
-  await file?.start().catch(async (error) => {
-    await file.giveUpOwnership();
-    throw error;
-  });
+  // Renewal starts first, since applying a large file can outlast the lease.
   const loops = [
-    repeat(log, 'reloading the config file', LOOK_EVERY_MS, async () => file?.look()),
     repeat(log, 'reading the shared settings', RENEW_EVERY_MS, async () => {
       await file?.keepOwnership();
       service.plans = await storedPlans(service.db);
       service.locations = await storedLocations(service);
     }),
   ];
-  return {
-    async stop() {
-      for (const loop of loops) await loop.stop();
-      await file?.giveUpOwnership().catch((err) => log.error({ err }, 'handing over the config file failed'));
-    },
-  };
+  async function stop(): Promise<void> {
+    for (const loop of loops.toReversed()) await loop.stop();
+    await file?.giveUpOwnership().catch((err) => log.error({ err }, 'handing over the config file failed'));
+  }
+
+  await file?.start().catch(async (error) => {
+    await stop();
+    throw error;
+  });
+  loops.push(repeat(log, 'reloading the config file', LOOK_EVERY_MS, async () => file?.look()));
+  return { stop };
 }
