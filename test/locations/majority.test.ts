@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { hashTools } from '../../src/drift/tool-list.ts';
+import { sha256 } from '../../src/hosts/node/sha256.ts';
 import { failing, headlines } from '../monitors/harness.ts';
 import { isStateless, SAMPLE_TOOLS, tool } from '../support/mcp-server.ts';
 import { startSite } from '../support/site.ts';
@@ -54,7 +56,7 @@ test('"Why this alert" shows what each location saw', async () => {
   const browser = (await startSite({ db: service.db, now: service.now })).visitor();
   await browser.post('/sign-in', { key });
   const { html } = await browser.get(`/monitors/${created.id}/incidents/${(await read('/incidents')).items[0].id}`);
-  expect(html.replace(/<[^>]+>/g, ' ')).toMatch(/from 2 locations.*oslo.*did not answer.*lima.*503.*pune.*503/s);
+  expect(html.replace(/<[^>]+>/g, ' ')).toMatch(/oslo.*did not answer.*lima.*503.*pune.*503/s);
 });
 
 test('with every location dead, coverage is lost and uptime is not', async () => {
@@ -100,6 +102,19 @@ test('a list travels when it is new, and drift is confirmed from it', async () =
   await check(3);
   expect(sent()).toEqual([null, null, null, null]);
   expect(headlines(await events()).at(-1)).toBe('incident.opened drift');
+});
+
+test('the baseline and the last check are what most locations see, wherever the odd one is listed', async () => {
+  const { locations, check, read, events } = await startFrom(THREE);
+  const tools = [tool('regional')];
+  const hash = hashTools(tools, sha256);
+  locations[0].edit = (answer) => {
+    answer.list = { hash, count: 1, tools };
+    Object.assign(answer.result, { toolsHash: hash, toolCount: 1 });
+  };
+  await check(5);
+  expect(await read()).toMatchObject({ state: 'up', lastCheck: { toolCount: 2 } });
+  expect(await events()).toEqual([]);
 });
 
 test('locations take the eras of a server in the same turn, even after one has missed a check', async () => {

@@ -5,7 +5,7 @@ import type { Service } from '../context.ts';
 import { callLocation, LocationError } from './call.ts';
 import type { Probed } from './probe-here.ts';
 import type { Answer, Question, SentList } from './protocol.ts';
-import type { Location } from './table.ts';
+import { type Location, storedLocations } from './table.ts';
 
 export interface Errand extends Question {
   /** Reads the list of `knownHash` from the store. Null when the check has no need of its tools. */
@@ -64,7 +64,9 @@ function warn(service: Service, location: string, reason: string): void {
 /** Has a monitor's check made by the named location. Null when that gives no sound answer. */
 export async function probeThere(service: Service, name: string, errand: Errand): Promise<Probed | null> {
   try {
-    const location = service.locations?.find((it) => it.name === name);
+    const isNamed = (location: Location): boolean => location.name === name;
+    // Another node may have declared it a moment ago.
+    const location = service.locations?.find(isNamed) ?? (await storedLocations(service)).find(isNamed);
     if (!location) throw new LocationError('A monitor names it, but the config file no longer does.');
     return await ask(service, location, errand);
   } catch (error) {

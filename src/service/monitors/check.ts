@@ -26,19 +26,27 @@ export interface Checked {
   routine: boolean;
 }
 
-/** The observation that speaks for the check: the first that is on the side of the majority. */
+/** The first of those whose key is the most common. */
+function commonest<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item | undefined {
+  const support = (item: Item): number => items.filter((other) => keyOf(other) === keyOf(item)).length;
+  return items.toSorted((a, b) => support(b) - support(a))[0];
+}
+
+/** The observation that speaks for the check: the most typical on the side of the majority. */
 function spokesman(observed: readonly Observed[]): Observation | null {
   const online = observed.filter(({ observation, offline }) => observation && !offline);
   const all = (online.length > 0 ? online : observed).flatMap(({ observation }) => observation ?? []);
   const failed = all.filter(({ result }) => result.error);
-  return (failed.length * 2 > all.length ? failed[0] : all.find(({ result }) => !result.error)) ?? null;
+  const side = failed.length * 2 > all.length ? failed : all.filter(({ result }) => !result.error);
+  return commonest(side, ({ result }) => result.error?.code ?? result.toolsHash) ?? null;
 }
 
-/** The list that is recorded: the first that is on the side of the majority. */
+/** The list that is recorded: the most common on the side of the majority. */
 function prevailing(comparisons: readonly (Comparison | null)[]): Comparison | undefined {
   const made = comparisons.filter((comparison) => comparison !== null);
   const verdict = majority(made.map(({ vote }) => vote));
-  return made.find(({ vote }) => vote === verdict);
+  const side = made.filter(({ vote }) => vote === verdict);
+  return commonest(side, ({ list }) => list.hash);
 }
 
 function briefOf({ checkedAt, status, latencyMs, toolCount, error, tls }: CheckResult): Brief {
