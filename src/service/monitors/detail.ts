@@ -2,6 +2,7 @@ import type { Tool } from '../../drift/tool-list.ts';
 import type { IncidentSummary } from '../../health/events.ts';
 import { DAY_MS, dailyUptime, measureUptime, type Uptime } from '../../health/uptime.ts';
 import { readSpans } from '../../store/spans.ts';
+import { channelNames } from '../alerts/monitor-channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import type { ChangeRecord } from '../history/read.ts';
 import type { Page } from '../paging.ts';
@@ -27,6 +28,8 @@ export interface MonitorDetail {
   toolCount: number | null;
   /** Null when there are more than were wanted. */
   tools: Tool[] | null;
+  /** The names of the shared channels that it alerts. */
+  channels: string[];
 }
 
 /** All that a monitor's page shows. */
@@ -38,7 +41,7 @@ export async function monitorDetail(
 ): Promise<MonitorDetail> {
   const { latest } = (await loadMonitor(service, tenant, id)).monitor.progress.lists;
   const now = service.now();
-  const [monitor, spans, latency, incidents, changes, tools] = await Promise.all([
+  const [monitor, spans, latency, incidents, changes, tools, allChannels] = await Promise.all([
     getMonitor(service, tenant, id),
     readSpans(service.db, id, now - DAYS * DAY_MS),
     monitorLatency(service, tenant, id, wanted.latencyDays),
@@ -47,9 +50,11 @@ export async function monitorDetail(
       ? monitorChanges(service, tenant, id, { limit: wanted.changes })
       : null,
     latest && latest.count <= wanted.mostTools ? readPinned(service, latest.hash) : null,
+    channelNames(service, tenant),
   ]);
   const over = (days: number): Uptime => measureUptime(spans, now - days * DAY_MS, now);
   const uptime = { 1: over(1), 7: over(7), 30: over(DAYS) };
   const days = dailyUptime(spans, DAYS, now);
-  return { monitor, uptime, days, latency, incidents, changes, toolCount: latest?.count ?? null, tools };
+  const channels = monitor.config.channels ?? [...allChannels];
+  return { monitor, channels, uptime, days, latency, incidents, changes, toolCount: latest?.count ?? null, tools };
 }

@@ -116,9 +116,16 @@ function Ranges({ current }: { current: number }): Html {
   );
 }
 
-function Settings({ monitor: { config } }: { monitor: MonitorView }): Html {
-  const { channels, webhook_url, drift_mode, drift_scope, maintenance } = config;
-  const alerts = [...(channels ?? ['All channels']), ...(webhook_url ? ['its own webhook'] : [])];
+function Settings({
+  detail: {
+    monitor: { config },
+    channels,
+  },
+}: {
+  detail: MonitorDetail;
+}): Html {
+  const { webhook_url, drift_mode, drift_scope, maintenance } = config;
+  const alerts = [...channels, ...(webhook_url ? ['its own webhook'] : [])];
   return (
     <Facts
       rows={[
@@ -129,7 +136,7 @@ function Settings({ monitor: { config } }: { monitor: MonitorView }): Html {
         ['Expects', visible(config.expected_tools.join(', '), 400)],
         ['Clients', config.clients.join(', ')],
         ['Headers', Object.keys(config.headers).join(', ')],
-        ['Alerts go to', visible(alerts.join(', ')) || 'Nobody'],
+        ['Alerts go to', visible(alerts.join(', '), 400) || <a href="/channels">Nobody yet</a>],
         ['Maintenance', maintenance.length > 0 && plural(maintenance.length, 'window')],
       ]}
     />
@@ -208,7 +215,7 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
             </Card>
           )}
           <Card title="Settings">
-            <Settings monitor={monitor} />
+            <Settings detail={detail} />
           </Card>
         </Live>
       </div>
