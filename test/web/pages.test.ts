@@ -111,6 +111,26 @@ test('a monitor is checked, paused, resumed and deleted', async () => {
   expect((await owner.get(path)).status).toBe(404);
 });
 
+test('the server card keeps what routine and failed checks do not learn', async () => {
+  const { site, owner, target, path, read } = await startMonitored({ capabilities: { tools: {}, prompts: {} } });
+  await runChecks(site, 1);
+  expect((await read()).lastCheck.capabilities).toBeNull();
+  target.settings.intercept = failing;
+  await runChecks(site, 1);
+  expect(textOf(await owner.get(path))).toMatch(/As last seen Name sample .* Capabilities tools, prompts Tools 2/);
+});
+
+test('references cannot unfold a small list into a huge page', async () => {
+  const references = Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`p${i}`, { $ref: '#/$defs/big' }]));
+  const inputSchema = { type: 'object', properties: references, $defs: { big: { default: Array(2000).fill('text') } } };
+  const { owner, path } = await startMonitored({
+    tools: Array.from({ length: 40 }, (_, i) => ({ name: `t${i}`, inputSchema })),
+  });
+  const { html } = await owner.get(path);
+  expect(html.split('<code>p').length - 1).toBe(3000);
+  expect(html).toContain('no room left');
+});
+
 test('a long list of tools is paged, and malformed tools break no page', async () => {
   const odd = {
     name: 'odd',

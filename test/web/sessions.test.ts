@@ -3,6 +3,7 @@ import { DAY_MS, HOUR_MS } from '../../src/health/uptime.ts';
 import { createSignInLink, firstSignInLink, forgetExpiredSessions } from '../../src/service/sessions.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { PAGES } from '../../src/web/pages.ts';
+import { onEveryDatabase } from '../support/databases.ts';
 import { createInstallation } from '../support/serve.ts';
 import { startSite } from '../support/site.ts';
 import { textOf } from './harness.ts';
@@ -42,40 +43,6 @@ test.for(['//example.com', '/\\example.com', '/\t/example.com', 'https://example
   },
 );
 
-test('signing out ends the session itself, and so do 30 days', async () => {
-  const { signIn, clock, service, db } = await startSite();
-  const [leaver, stayer] = [await signIn(), await signIn()];
-  const token = leaver.cookies.get('lookout_session');
-  await leaver.post('/sign-out');
-  leaver.cookies.set('lookout_session', token);
-  expect(await isSignedIn(leaver)).toBe(false);
-
-  clock.advance(30 * DAY_MS - 1);
-  expect(await isSignedIn(stayer)).toBe(true);
-  clock.advance(1);
-  expect(await isSignedIn(stayer)).toBe(false);
-  await forgetExpiredSessions(service);
-  expect(await countRows(db, 'sessions')).toBe(0);
-});
-
-test('a new key is shown once, and revoking it ends its sessions alone', async () => {
-  const { signIn, visitor, request } = await startSite();
-  const [owner, stranger] = [await signIn(), await signIn()];
-  const key = keyIn(await owner.post('/keys', { label: 'Laptop' }));
-  const list = await owner.get('/keys');
-  expect(textOf(list)).toContain('Laptop');
-  expect(list.html).not.toContain(key);
-  const laptop = visitor();
-  await laptop.post('/sign-in', { key });
-
-  const revoke = `/keys/${key.slice(0, 15)}/revoke`;
-  expect((await stranger.post(revoke)).status).toBe(404);
-  expect(await isSignedIn(laptop)).toBe(true);
-  await owner.post(revoke);
-  expect([await isSignedIn(laptop), await isSignedIn(owner)]).toEqual([false, true]);
-  expect((await request('GET', '/v1/monitors', { key })).status).toBe(401);
-});
-
 test('neither keys nor sessions pile up without bound', async () => {
   const { signIn, visitor, db, clock } = await startSite();
   const owner = await signIn();
@@ -107,18 +74,54 @@ test('every form refuses a missing token, the token of another session, and anot
   expect(planted.status).toBe(403);
 });
 
-test('a sign-in link works for one of many who race for it, and not after an hour', async () => {
-  const { service, visitor, site, clock } = await startSite();
-  const [link, spare] = [await firstSignInLink(service), await firstSignInLink(service)];
-  await site.request(link, { method: 'HEAD' }, { peer: '' });
-  const replies = await Promise.all([1, 2, 3].map(() => visitor().get(link)));
-  expect(replies.map(({ status }) => status).sort()).toEqual([200, 401, 401]);
-  expect((await visitor().get(spare)).status).toBe(401);
-  expect(await firstSignInLink(service)).toBeNull();
+onEveryDatabase('sessions', ({ open }) => {
+  test('signing out ends the session itself, and so do 30 days', async () => {
+    const { signIn, clock, service, db } = await startSite({ db: await open() });
+    const [leaver, stayer] = [await signIn(), await signIn()];
+    const token = leaver.cookies.get('lookout_session');
+    await leaver.post('/sign-out');
+    leaver.cookies.set('lookout_session', token);
+    expect(await isSignedIn(leaver)).toBe(false);
 
-  const late = await createSignInLink(service);
-  clock.advance(HOUR_MS);
-  expect(textOf(await visitor().get(late))).toContain('already used, or has expired');
+    clock.advance(30 * DAY_MS - 1);
+    expect(await isSignedIn(stayer)).toBe(true);
+    clock.advance(1);
+    expect(await isSignedIn(stayer)).toBe(false);
+    await forgetExpiredSessions(service);
+    expect(await countRows(db, 'sessions')).toBe(0);
+  });
+
+  test('a new key is shown once, and revoking it ends its sessions alone', async () => {
+    const { signIn, visitor, request } = await startSite({ db: await open() });
+    const [owner, stranger] = [await signIn(), await signIn()];
+    const key = keyIn(await owner.post('/keys', { label: 'Laptop' }));
+    const list = await owner.get('/keys');
+    expect(textOf(list)).toContain('Laptop');
+    expect(list.html).not.toContain(key);
+    const laptop = visitor();
+    await laptop.post('/sign-in', { key });
+
+    const revoke = `/keys/${key.slice(0, 15)}/revoke`;
+    expect((await stranger.post(revoke)).status).toBe(404);
+    expect(await isSignedIn(laptop)).toBe(true);
+    await owner.post(revoke);
+    expect([await isSignedIn(laptop), await isSignedIn(owner)]).toEqual([false, true]);
+    expect((await request('GET', '/v1/monitors', { key })).status).toBe(401);
+  });
+
+  test('a sign-in link works for one of many who race for it, and not after an hour', async () => {
+    const { service, visitor, site, clock } = await startSite({ db: await open() });
+    const [link, spare] = [await firstSignInLink(service), await firstSignInLink(service)];
+    await site.request(link, { method: 'HEAD' }, { peer: '' });
+    const replies = await Promise.all([1, 2, 3].map(() => visitor().get(link)));
+    expect(replies.map(({ status }) => status).sort()).toEqual([200, 401, 401]);
+    expect((await visitor().get(spare)).status).toBe(401);
+    expect(await firstSignInLink(service)).toBeNull();
+
+    const late = await createSignInLink(service);
+    clock.advance(HOUR_MS);
+    expect(textOf(await visitor().get(late))).toContain('already used, or has expired');
+  });
 });
 
 test('serve prints a link that signs the operator in, until there is a key', async () => {

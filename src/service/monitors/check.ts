@@ -14,6 +14,7 @@ import { recordStatus } from '../history/record.ts';
 import { newId } from '../ids.ts';
 import { announce } from './announce.ts';
 import { type Comparison, compareList, keepList } from './compare.ts';
+import { learnServer } from './known-server.ts';
 import { type Brief, type Monitor, type Progress, rankOf } from './monitor.ts';
 import { isThoroughDue, type Observed, type Owner, observe } from './observe.ts';
 
@@ -118,6 +119,7 @@ export async function checkMonitor(service: Service, claim: Claim, owner: Owner,
     span: span.head,
     latency: latency?.tally ?? before.latency,
     thoroughAt: clients?.lookCloser ? null : thoroughAt,
+    server: learnServer(before.server, main?.result),
     memory,
   };
   const after = { ...monitor, progress };

@@ -8,6 +8,7 @@ import type { ChangeRecord } from '../history/read.ts';
 import type { Page } from '../paging.ts';
 import { planOf } from '../plans.ts';
 import { readPinned } from './compare.ts';
+import type { KnownServer } from './known-server.ts';
 import { loadMonitor } from './monitor.ts';
 import { monitorChanges, monitorLatency, recentIncidents } from './reports.ts';
 import type { LatencyReport, MonitorView } from './schemas.ts';
@@ -17,6 +18,7 @@ const DAYS = 30;
 
 export interface MonitorDetail {
   monitor: MonitorView;
+  server: KnownServer | null;
   /** By the number of days. */
   uptime: Record<1 | 7 | 30, Uptime>;
   days: (Uptime & { day: number })[];
@@ -39,7 +41,10 @@ export async function monitorDetail(
   id: string,
   wanted: { latencyDays: number; changes: number; mostTools: number },
 ): Promise<MonitorDetail> {
-  const { latest } = (await loadMonitor(service, tenant, id)).monitor.progress.lists;
+  const {
+    server,
+    lists: { latest },
+  } = (await loadMonitor(service, tenant, id)).monitor.progress;
   const now = service.now();
   const [monitor, spans, latency, incidents, changes, tools, allChannels] = await Promise.all([
     getMonitor(service, tenant, id),
@@ -56,5 +61,16 @@ export async function monitorDetail(
   const uptime = { 1: over(1), 7: over(7), 30: over(DAYS) };
   const days = dailyUptime(spans, DAYS, now);
   const channels = monitor.config.channels ?? [...allChannels];
-  return { monitor, channels, uptime, days, latency, incidents, changes, toolCount: latest?.count ?? null, tools };
+  return {
+    monitor,
+    server,
+    channels,
+    uptime,
+    days,
+    latency,
+    incidents,
+    changes,
+    toolCount: latest?.count ?? null,
+    tools,
+  };
 }

@@ -10,6 +10,7 @@ import { findMonitor, type MonitorRow } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
 import type { SpanHead, ToolsHead } from '../history/record.ts';
+import type { KnownServer } from './known-server.ts';
 
 /** A list that differs from the baseline within scope. `driftHash` names the document that says how. */
 export interface Drifted {
@@ -36,6 +37,7 @@ export interface Progress {
   span: SpanHead | null;
   latency: LatencyTally | null;
   thoroughAt: number | null;
+  server: KnownServer | null;
   /** By location. */
   memory: Record<string, ProbeMemory | null>;
 }
@@ -46,6 +48,7 @@ export const NEW_PROGRESS: Progress = {
   span: null,
   latency: null,
   thoroughAt: null,
+  server: null,
   memory: {},
 };
 

@@ -152,7 +152,7 @@ function Tools({ id, count, tools }: { id: string; count: number; tools: Tool[] 
 }
 
 function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }): Html {
-  const { monitor, uptime, latency, incidents, changes, tools, toolCount } = detail;
+  const { monitor, server, uptime, latency, incidents, changes, tools, toolCount } = detail;
   const { id, lastCheck } = monitor;
   const uptimeOver = (period: keyof typeof RANGES): [string, string, string] => [
     `Uptime, ${RANGES[period]}`,
@@ -206,8 +206,12 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
         </Live>
         <Live id="server">
           <MonitorSignIn monitor={monitor} />
-          <Card title="Server">
-            {lastCheck ? <ServerFacts check={lastCheck} /> : <p class="muted">Not checked yet.</p>}
+          <Card title="Server" aside={server && !lastCheck?.protocolVersion && 'As last seen'}>
+            {lastCheck ? (
+              <ServerFacts check={{ ...lastCheck, ...server, toolCount }} />
+            ) : (
+              <p class="muted">Not checked yet.</p>
+            )}
           </Card>
           {lastCheck && (
             <Card title="Timings">

@@ -33,8 +33,8 @@ function reasoning({ kind, attempts, startedAt, confirmedAt }: IncidentDetail): 
   const checks = new Set(confirming.map(({ round }) => round)).size;
   const locations = new Set(confirming.map(({ location }) => location)).size;
   const span = formatDuration(Date.parse(confirmedAt) - Date.parse(startedAt));
-  const from = locations > 1 ? ` from ${locations} locations` : '';
-  return `It opened after ${plural(checks, 'check')}${from} had shown it over ${span}. ${MEANINGS[kind]}`;
+  const agreed = locations > 1 ? ', to a majority of the locations that answered' : '';
+  return `It opened after ${plural(checks, 'check')} had shown it over ${span}${agreed}. ${MEANINGS[kind]}`;
 }
 
 function whatWasSeen({ status, code, message, toolsHash, protocolVersion }: Attempt): Child {
