@@ -164,3 +164,16 @@ test('a check, connect and a monitor without a grant register nothing and send n
   expect(new Set(server.bearers)).toEqual(new Set([null]));
   expect(postsTo(provider)).toEqual(['POST /token']);
 });
+
+test('the form gives a monitor client credentials, and never shows the secret', async () => {
+  const { owner, call, provider, server } = await startOAuthMonitor();
+  const fields = Object.entries({ ...MACHINE, issuer: provider.issuer }).map(([key, value]) => [`oauth.${key}`, value]);
+  const { location } = await owner.post('/monitors/new', { url: server.url, ...Object.fromEntries(fields) });
+  expect(await call('POST', `/v1${location}/check`)).toMatchObject({
+    body: { status: 'up', monitor: { config: { oauth: { client_secret: '***', issuer: provider.issuer } } } },
+  });
+  for (const path of [location, `${location}/edit`, `${location}/sign-in`]) {
+    const { status, html } = await owner.get(path);
+    expect([status, html.includes(MACHINE.client_secret)]).toEqual([200, false]);
+  }
+});
