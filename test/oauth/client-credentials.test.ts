@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { newValues } from '../../src/web/pages/monitor-form/values.ts';
 import { SDK_KINDS } from '../support/sdk-servers.ts';
 import { startOAuthMonitor } from './harness.ts';
 import { MACHINE, postsTo, SCOPE, sendJson, startGuardedServer, startProvider, TOKEN_MS } from './provider.ts';
@@ -168,7 +169,7 @@ test('a check, connect and a monitor without a grant register nothing and send n
 test('the form gives a monitor client credentials, and never shows the secret', async () => {
   const { owner, call, provider, server } = await startOAuthMonitor();
   const fields = Object.entries({ ...MACHINE, issuer: provider.issuer }).map(([key, value]) => [`oauth.${key}`, value]);
-  const { location } = await owner.post('/monitors/new', { url: server.url, ...Object.fromEntries(fields) });
+  const { location } = await owner.post('/monitors/new', Object.fromEntries([...newValues(server.url), ...fields]));
   expect(await call('POST', `/v1${location}/check`)).toMatchObject({
     body: { status: 'up', monitor: { config: { oauth: { client_secret: '***', issuer: provider.issuer } } } },
   });

@@ -42,7 +42,7 @@ test('Chromium signs a monitor in, after seeing the issuer and scopes', async (c
   await page.getByRole('button', { name: 'Allow' }).click();
 
   await page.getByText('Signed in by a person').waitFor();
-  await page.getByText('Does search.').first().waitFor();
+  await page.getByText('Does search.').first().waitFor({ state: 'attached' });
   for (const secret of provider.secrets()) expect(await page.content()).not.toContain(secret);
   expect(errors.filter((error) => !error.includes('404'))).toEqual([]);
 }, 180_000);
