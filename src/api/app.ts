@@ -19,7 +19,7 @@ export interface AppOptions {
   /** Requests a minute from one address; 0 for no limit. */
   rateLimit?: number;
   /** Lets a host that serves pages answer a browser's failed request with one. */
-  errorPage?: (error: ServiceError, request: Request) => Response | null;
+  errorPage?: (error: ServiceError, request: Request) => Promise<Response | null>;
 }
 
 /** A host calls `app.fetch(request, { peer })` with the address at the other end of the connection. */
@@ -122,8 +122,8 @@ export function createApp(service: Service, options: AppOptions = {}): Hono<AppE
     return new Response(openApi, { headers: JSON_HEADERS });
   });
 
-  const refuse = (error: ServiceError, c: Context): Response =>
-    options.errorPage?.(error, c.req.raw) ?? errorResponse(error);
+  const refuse = async (error: ServiceError, c: Context): Promise<Response> =>
+    (await options.errorPage?.(error, c.req.raw)) ?? errorResponse(error);
   app.notFound((c) => refuse(notFound('route'), c));
   app.onError((error, c) => refuse(toServiceError(error, service.log), c));
   return app;

@@ -1,6 +1,6 @@
 import { parse, serialize } from 'hono/utils/cookie';
 import type { Service } from '../service/context.ts';
-import { SESSION_MS } from '../service/sessions.ts';
+import { readSession, SESSION_MS, type Session } from '../service/sessions.ts';
 
 const SESSION = 'lookout_session';
 const NOTICE = 'lookout_notice';
@@ -21,6 +21,11 @@ function isHttps({ publicUrl }: Service, request: Request): boolean {
 
 export function sessionTokenOf(request: Request): string | undefined {
   return readCookie(request, SESSION);
+}
+
+export async function sessionOf(service: Service, request: Request): Promise<Session | null> {
+  const token = sessionTokenOf(request);
+  return token ? readSession(service, token) : null;
 }
 
 /** A null token signs out. `Lax` keeps the session on a link from an alert, and on the way back from an OAuth sign-in. */

@@ -1,7 +1,8 @@
 import type { Service } from '../service/context.ts';
-import { ERROR_STATUS, type ServiceError, type ServiceErrorCode } from '../service/errors.ts';
+import { ERROR_STATUS, notFound, type ServiceError, type ServiceErrorCode } from '../service/errors.ts';
 import type { Session } from '../service/sessions.ts';
 import { Empty } from './components/blocks.tsx';
+import { sessionOf } from './cookies.ts';
 import { render } from './render.tsx';
 
 const TITLES: Record<ServiceErrorCode, string> = {
@@ -39,8 +40,11 @@ export function errorPage(service: Service, request: Request, session: Session |
 const API_PATH = /^\/(v1|admin|mcp|metrics|probe|health|openapi\.json)(\/|$)/;
 
 /** For a refusal that came before any page, such as the limiter's. Null unless a browser asked for a page. */
-export function refusalPage(service: Service, request: Request, error: ServiceError): Response | null {
+export async function refusalPage(service: Service, request: Request, error: ServiceError): Promise<Response | null> {
   const wantsPage =
     request.headers.get('accept')?.includes('text/html') && !API_PATH.test(new URL(request.url).pathname);
-  return wantsPage ? errorPage(service, request, null, error) : null;
+  if (!wantsPage) return null;
+  // A request that the limits refused must cause no database work.
+  if (error.code !== 'not_found') return errorPage(service, request, null, error);
+  return errorPage(service, request, await sessionOf(service, request), notFound('page'));
 }

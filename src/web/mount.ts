@@ -1,9 +1,9 @@
 import type { Context, Hono } from 'hono';
 import type { Service } from '../service/context.ts';
 import { toServiceError } from '../service/errors.ts';
-import { readSession, type Session } from '../service/sessions.ts';
+import type { Session } from '../service/sessions.ts';
 import { ASSETS, assetResponse } from './assets/assets.ts';
-import { sessionTokenOf } from './cookies.ts';
+import { sessionOf } from './cookies.ts';
 import { assertOwnForm } from './csrf.ts';
 import { errorPage } from './error-page.tsx';
 import type { Page } from './page.ts';
@@ -23,8 +23,7 @@ async function answer(service: Service, page: Page, c: Context<Env>, apiDocument
   const request = c.req.raw;
   let session: Session | null = null;
   try {
-    const token = sessionTokenOf(request);
-    session = token ? await readSession(service, token) : null;
+    session = await sessionOf(service, request);
     if (page.access === 'session' && !session) return toSignIn(request);
     const form = new URLSearchParams(page.method === 'post' ? await c.req.text() : '');
     if (page.method === 'post') assertOwnForm(service, request, form, session);

@@ -31,7 +31,7 @@ test('the front page check is guarded, and shares the quota of the API', async (
 
 test('a browser gets refusals as pages, and a program as JSON', async () => {
   const browser = (await startSite({ app: { rateLimit: 4 } })).visitor();
-  expect(textOf(await browser.get('/nowhere'))).toContain('Error 404');
+  expect(textOf(await browser.get('/nowhere'))).toMatch(/Error 404 .* No such page/);
   expect(JSON.parse((await browser.get('/v1/nowhere')).html).error.code).toBe('not_found');
   expect(JSON.parse((await browser.get('/nowhere', { accept: '*/*' })).html).error.code).toBe('not_found');
   expect(textOf(await browser.post('/check', { url: 'a'.repeat(2 ** 20) }))).toContain('Error 413');

@@ -24,6 +24,7 @@ test('a key is traded for an HttpOnly cookie, and neither is stored', async () =
   expect(location).toBe('/monitors?q=a');
   expect(headers.get('set-cookie')).toMatch(/^lookout_session=[\da-f]{64};.* HttpOnly; SameSite=Lax$/);
   expect(await isSignedIn(browser)).toBe(true);
+  expect(textOf(await browser.get('/nowhere'))).toContain('Sign out');
   const stored = JSON.stringify(await db.all(db.query.selectFrom('sessions').selectAll()));
   expect(stored).not.toContain(browser.cookies.get('lookout_session'));
   expect((await browser.get('/v1/monitors')).status).toBe(401);

@@ -11,7 +11,7 @@ const CONTEXT_CHARACTERS = 160;
 const CHOSEN = 'tools';
 const OFFERED = 'offered';
 
-export interface ChangedTool {
+interface ChangedTool {
   name: string;
   severity: Severity;
   what: 'added' | 'removed' | 'changed';
@@ -23,7 +23,7 @@ const worstFirst = (a: { severity: Severity }, b: { severity: Severity }): numbe
   SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity);
 
 /** Every tool that a drift touches, the most severe first. */
-export function changedTools({ added, removed, renamed, modified, flagged }: Drift): ChangedTool[] {
+function changedTools({ added, removed, renamed, modified, flagged }: Drift): ChangedTool[] {
   const flags = new Map(flagged.map((tool) => [tool.name, tool]));
   const notes = new Map(
     renamed.flatMap(({ from, to }) => [

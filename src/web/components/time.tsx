@@ -3,7 +3,7 @@ import { useVisit } from '../visit.ts';
 import type { Html } from './blocks.tsx';
 
 /** `ago` is "5 min ago". The others are written in UTC, and the script moves them to the viewer's zone. */
-export type TimeStyle = 'full' | 'ago' | 'date' | 'clock' | 'seconds';
+type TimeStyle = 'full' | 'ago' | 'date' | 'clock' | 'seconds';
 
 function relative(ms: number): string {
   if (Math.abs(ms) < 1500) return 'just now';

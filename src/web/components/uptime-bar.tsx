@@ -1,7 +1,7 @@
 import { formatDay, formatPercent } from '../format.ts';
 import type { Html } from './blocks.tsx';
 
-export interface UptimeDay {
+interface UptimeDay {
   day: number;
   uptimePercent: number | null;
   degradedPercent: number | null;

@@ -36,8 +36,6 @@ input[type=checkbox] { flex: none; width: 1rem; height: 1rem; margin: 0; accent-
 .choices { display: flex; flex-wrap: wrap; gap: .375rem; }
 .choices label { display: flex; align-items: center; gap: .45rem; padding: .3rem .6rem; border: 1px solid var(--line); border-radius: 6px; font-size: .875rem; overflow-wrap: anywhere; cursor: pointer; }
 .choices label:has(:checked) { border-color: var(--edge); background: var(--sunken); }
-.search { display: flex; gap: .5rem; }
-.search input { flex: 1; min-width: 0; }
 
 .tabs { display: flex; flex-wrap: wrap; gap: .25rem; }
 .tabs a { display: flex; align-items: center; gap: .45rem; padding: .3rem .7rem; border: 1px solid transparent; border-radius: 7px; color: var(--muted); font-size: .875rem; font-weight: 520; text-decoration: none; }

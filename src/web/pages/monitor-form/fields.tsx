@@ -1,10 +1,9 @@
-import type { PropsWithChildren } from 'hono/jsx';
 import { type DriftScope, MASK } from '../../../health/monitor-settings.ts';
 import { REVISIONS } from '../../../probe/vocabulary.ts';
 import { Card, type Html } from '../../components/blocks.tsx';
-import { CheckboxField, ChoicesField, errorsOf, type Options, SelectField, TextField } from '../../components/form.tsx';
+import { CheckboxField, ChoicesField, type Options, SelectField, TextField } from '../../components/form.tsx';
 import type { Problem } from '../../respond.ts';
-import { newValues } from './values.ts';
+import { Fold } from './fold.tsx';
 import { WindowFields } from './windows.tsx';
 
 export const SCOPE_NAMES: Record<DriftScope, string> = {
@@ -31,26 +30,6 @@ interface FieldsProps {
 }
 
 const named = (names: readonly string[]): Options => [...new Set(names)].map((name) => [name, name]);
-
-const DEFAULTS = newValues('');
-
-/** Folded away, unless one of its settings is in use or at fault. */
-function Fold(props: PropsWithChildren<{ title: string; gist: string; names: string[]; state: FieldsProps }>): Html {
-  const { values, problem } = props.state;
-  const given = (from: URLSearchParams, name: string): string => from.getAll(name).join();
-  const open = props.names.some(
-    (name) => given(values, name) !== given(DEFAULTS, name) || errorsOf(problem, name).length > 0,
-  );
-  return (
-    <details class="entry" open={open}>
-      <summary>
-        <strong>{props.title}</strong>
-        <span class="gist">{props.gist}</span>
-      </summary>
-      <div class="stack">{props.children}</div>
-    </details>
-  );
-}
 
 function SignIn(state: FieldsProps): Html {
   const kept = state.editing ? ` ${MASK} keeps a stored value; moving to another origin drops it.` : '';

@@ -16,7 +16,7 @@ import { useVisit } from '../../visit.ts';
 
 export const KIND_NAMES: Record<IncidentKind, string> = { outage: 'Outage', drift: 'Drift', blind: 'Blind spot' };
 
-export const RESOLUTION_NAMES: Record<Resolution, string> = {
+const RESOLUTION_NAMES: Record<Resolution, string> = {
   recovered: 'Recovered',
   accepted: 'Accepted',
   reconfigured: 'Settings changed',
