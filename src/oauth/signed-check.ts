@@ -24,10 +24,11 @@ const NO_REFRESH_TOKEN: Problem = {
   message: 'The token has run out, and the authorization server gave no refresh token.',
 };
 
-function usableToken({ tokens, problem }: Grant, now: number): string | null {
-  if (!tokens) return null;
-  const outlastsProblem = problem?.kind === 'unavailable' && now < (tokens.expiresAt ?? Infinity);
-  return !problem || outlastsProblem ? tokens.access : null;
+/** A server that also lets strangers in might answer an expired token with their tools, so none is sent. */
+function usableToken({ tokens, problem }: Grant, isRenewed: boolean, now: number): string | null {
+  if (!tokens || (problem && problem.kind !== 'unavailable')) return null;
+  const isNew = isRenewed && !problem;
+  return isNew || now < (tokens.expiresAt ?? Infinity) ? tokens.access : null;
 }
 
 /**
@@ -44,9 +45,9 @@ export async function checkWithGrant<Seen>(job: SignedCheck<Seen>): Promise<{ se
     replace(held, (current) => (canRenew(current, now()) ? renew(current, tools) : current));
 
   async function attempt(grant: Grant, isRenewed: boolean): Promise<{ seen: Seen; problem: Problem | null }> {
-    const token = usableToken(grant, now());
+    const token = usableToken(grant, isRenewed, now());
     const seen = await check(token);
-    if (!token) return { seen, problem: grant.problem };
+    if (!token) return { seen, problem: grant.problem ?? NO_REFRESH_TOKEN };
     if (!isRefused(seen)) return { seen, problem: null };
     if (grant.problem) return { seen, problem: grant.problem };
     if (!canRenew(grant, now())) return { seen, problem: NO_REFRESH_TOKEN };

@@ -67,6 +67,9 @@ test('after login, check, lock, verify and diff are signed in, until logout', as
   expect((await cli(['logout', server.url])).stdout).toContain('revoked');
   expect(files()).toEqual([]);
   expect((await cli(['check', server.url])).code).toBe(4);
+  // A stranger may be shown fewer tools, which is no drift.
+  server.gate.open = true;
+  expect(await cli(['verify'])).toMatchObject({ code: 4, all: expect.stringContaining('locked after a login') });
 });
 
 test('login shows issuer and scopes, outlasts a wrong state, and stops at a wrong iss', async () => {

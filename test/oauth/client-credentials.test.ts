@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { tryMonitor, tryPatch } from '../../src/service/monitors/trial.ts';
 import { newValues } from '../../src/web/pages/monitor-form/values.ts';
 import { SDK_KINDS } from '../support/sdk-servers.ts';
 import { startOAuthMonitor } from './harness.ts';
@@ -177,4 +178,16 @@ test('the form gives a monitor client credentials, and never shows the secret', 
     const { status, html } = await owner.get(path);
     expect([status, html.includes(MACHINE.client_secret)]).toEqual([200, false]);
   }
+});
+
+test("the form's test uses the credentials, and keeps to the pinned issuer", async () => {
+  const { service, owner, id, check, server, clock } = await start();
+  await check();
+  const caller = { tenant: owner.tenant, address: '203.0.113.7' };
+  expect((await tryMonitor(service, caller, { url: server.url, oauth: MACHINE })).toolCount).toBe(2);
+  const other = await startProvider({ now: clock.now });
+  server.moveTo(other);
+  const { error } = await tryPatch(service, caller, id, { oauth: { ...MACHINE, client_secret: 'a new secret' } });
+  expect(error.message).toContain('issuer changed');
+  expect(postsTo(other)).toEqual([]);
 });

@@ -2,6 +2,7 @@ import { text } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
 import { compose } from '../../src/alerts/message.ts';
 import { runDue } from '../../src/service/monitors/leases.ts';
+import { tryPatch } from '../../src/service/monitors/trial.ts';
 import { lockGrant } from '../../src/store/grants.ts';
 import { migrate } from '../../src/store/migrations.ts';
 import { onEveryDatabase } from '../support/databases.ts';
@@ -191,4 +192,32 @@ test("the authorization server's own words are never repeated", async () => {
   const monitor = await check();
   expect(monitor.lastCheck.error.code).toBe('credential_expired');
   expect(JSON.stringify([monitor, logs])).not.toContain('ECHOED');
+});
+
+test("a token that the form's test rotates is kept", async () => {
+  const { clock, service, owner, id, provider, check } = await startSignedIn();
+  clock.advance(TOKEN_MS);
+  expect((await tryPatch(service, { tenant: owner.tenant, address: '203.0.113.7' }, id, {})).status).toBe('up');
+  expect((await check()).lastCheck.status).toBe('up');
+  expect(refreshesOf(provider)).toMatchObject([{ status: 200 }]);
+});
+
+test('a sign-in without a refresh token lasts as long as its token, which is not sent afterwards', async () => {
+  const client = {
+    client_id: 'brief',
+    token_endpoint_auth_method: 'none',
+    redirect_uris: ['http://localhost/oauth/callback'],
+  };
+  const { clock, server, check } = await startSignedIn({
+    input: { oauth: { client_id: 'brief' } },
+    provider: { clients: [client] },
+  });
+  clock.advance(TOKEN_MS * 0.8);
+  expect(await check()).toMatchObject({ lastCheck: { status: 'up' }, grant: { renewable: false } });
+  clock.advance(TOKEN_MS);
+  expect((await check()).lastCheck.error).toMatchObject({
+    code: 'credential_expired',
+    message: expect.stringContaining('no refresh token'),
+  });
+  expect(server.turnedAway).toEqual([]);
 });

@@ -7,6 +7,7 @@ import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import { isTrusted, type Service, type Tenant } from '../context.ts';
 import { probeHere } from '../locations/probe-here.ts';
 import { probeThere } from '../locations/probe-there.ts';
+import { grantUpdater } from '../oauth/keeper.ts';
 import { observeSignedIn } from '../oauth/signed-in.ts';
 import { knownVote, readPinned } from './compare.ts';
 import type { Monitor } from './monitor.ts';
@@ -61,7 +62,9 @@ export async function observe(
     Promise.all(
       settings.locations.map((location) => observeFrom(service, owner, monitor, location, { ...target, headers })),
     );
-  const observed = await (grant ? observeSignedIn(service, owner, { ...monitor, grant }, look) : look(target.headers));
+  const observed = await (grant
+    ? observeSignedIn(service, owner, { ...monitor, grant }, grantUpdater(service, monitor), look)
+    : look(target.headers));
   for (const { observation } of observed) {
     if (observation) observation.result = withExpiry(observation.result, settings, progress.health.credentialWorked);
   }

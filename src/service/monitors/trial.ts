@@ -1,19 +1,58 @@
 import { applyPatch } from '../../health/monitor-secrets.ts';
 import type { MonitorInput, MonitorPatch } from '../../health/monitor-settings.ts';
-import { probeTargetOf } from '../../health/resolve-settings.ts';
+import { type MonitorSettings, probeTargetOf } from '../../health/resolve-settings.ts';
+import { type Grant, grantInForce } from '../../oauth/grant.ts';
+import type { UpdateGrant } from '../../oauth/signed-check.ts';
+import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
-import type { Caller, Service, Tenant } from '../context.ts';
+import { type Caller, isTrusted, type Service, type Tenant } from '../context.ts';
 import { probeForCaller } from '../endpoints/target.ts';
-import { loadMonitor } from './monitor.ts';
+import { type Probed, probeHere } from '../locations/probe-here.ts';
+import { grantUpdater } from '../oauth/keeper.ts';
+import { observeSignedIn } from '../oauth/signed-in.ts';
+import { withQuota } from '../quota.ts';
+import { loadMonitor, type Monitor, NEW_PROGRESS } from './monitor.ts';
 import { assertAllowed, namingFields, resolveFor } from './validate.ts';
 
 type Owner = Caller & { tenant: Tenant };
 
+/** A token of client credentials is thrown away afterwards. A sign-in is the monitor's own, whose rotation must be kept. */
+async function trySignedIn(
+  service: Service,
+  tenant: Tenant,
+  settings: MonitorSettings,
+  grant: Grant,
+  stored?: Monitor,
+): Promise<Observation> {
+  let held = grant;
+  const inMemory: UpdateGrant = async (change) => {
+    held = await change(held);
+    return held;
+  };
+  const update = stored && grant.type === 'authorization_code' ? grantUpdater(service, stored) : inMemory;
+  const [probed] = await observeSignedIn(
+    service,
+    tenant,
+    { settings, grant, progress: NEW_PROGRESS },
+    update,
+    async (headers) => [await probeHere(service, { ...probeTargetOf(settings), headers }, isTrusted(tenant))],
+  );
+  return (probed as Probed).observation;
+}
+
 /** One check with settings that are not saved. It counts against the day's quota, and nothing of it is stored. */
-export async function tryMonitor(service: Service, owner: Owner, input: MonitorInput): Promise<CheckResult> {
+export async function tryMonitor(
+  service: Service,
+  owner: Owner,
+  input: MonitorInput,
+  stored?: Monitor,
+): Promise<CheckResult> {
   const { settings } = resolveFor(service, owner.tenant, input);
   await assertAllowed(service, owner.tenant, settings, null);
-  const { result, list } = (await probeForCaller(service, owner, probeTargetOf(settings))).observation;
+  const grant = grantInForce(stored?.grant ?? null, settings.url, settings.oauth);
+  const { result, list } = grant
+    ? await withQuota(service, owner, () => trySignedIn(service, owner.tenant, settings, grant, stored))
+    : (await probeForCaller(service, owner, probeTargetOf(settings))).observation;
   return { ...result, tools: list?.read() };
 }
 
@@ -21,5 +60,5 @@ export async function tryMonitor(service: Service, owner: Owner, input: MonitorI
 export async function tryPatch(service: Service, owner: Owner, id: string, patch: MonitorPatch): Promise<CheckResult> {
   const { monitor } = await loadMonitor(service, owner.tenant, id);
   const input = namingFields(() => applyPatch(monitor.input, patch));
-  return tryMonitor(service, owner, input);
+  return tryMonitor(service, owner, input, monitor);
 }

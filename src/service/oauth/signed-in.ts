@@ -1,16 +1,15 @@
 import { probeTargetOf } from '../../health/resolve-settings.ts';
 import type { Grant } from '../../oauth/grant.ts';
 import type { RenewalTools } from '../../oauth/renew.ts';
-import { blinded, checkWithGrant, settingsAdvice, withToken } from '../../oauth/signed-check.ts';
+import { blinded, checkWithGrant, settingsAdvice, type UpdateGrant, withToken } from '../../oauth/signed-check.ts';
 import type { Observation } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
 import { probeToolsFor, type Reach, rangesOpenTo, type Service } from '../context.ts';
 import { monitorGuard } from '../locations/probe-here.ts';
 import type { Monitor } from '../monitors/monitor.ts';
-import { grantUpdater } from './keeper.ts';
 
 /** An authorization server is reached from this node alone, under the guard of the monitor's own checks. */
-export function renewalTools(service: Service, owner: Reach, { settings }: Monitor): RenewalTools {
+export function renewalTools(service: Service, owner: Reach, { settings }: Pick<Monitor, 'settings'>): RenewalTools {
   const tools = { ...probeToolsFor(service, owner), guard: monitorGuard(rangesOpenTo(service, owner)) };
   const { url, timeoutMs, verifyTls, followRedirects, protocolVersion } = probeTargetOf(settings);
   const headers = withToken(settings.headers, null);
@@ -30,13 +29,14 @@ export function renewalTools(service: Service, owner: Reach, { settings }: Monit
 export async function observeSignedIn<Seen extends { observation: Observation | null }>(
   service: Service,
   owner: Reach,
-  monitor: Monitor & { grant: Grant },
+  monitor: Pick<Monitor, 'settings' | 'progress'> & { grant: Grant },
+  update: UpdateGrant,
   look: (headers: Record<string, string>) => Promise<Seen[]>,
 ): Promise<Seen[]> {
   const { grant, settings, progress } = monitor;
   const { seen, problem } = await checkWithGrant({
     grant,
-    update: grantUpdater(service, monitor),
+    update,
     tools: renewalTools(service, owner, monitor),
     check: (token) => look(withToken(settings.headers, token)),
     isRefused(all) {

@@ -24,6 +24,8 @@ export interface Source {
   program?: string;
   /** The names of the headers that were typed. */
   headers?: string[];
+  /** The tools were read with an OAuth grant. */
+  signedIn?: true;
   protocolVersion?: Revision;
 }
 
@@ -38,6 +40,7 @@ function isSource(value: Json | undefined): boolean {
   if (!isObject(value)) return false;
   const isText = (item: Json): boolean => typeof item === 'string';
   return Object.entries(value).every(([key, item]) => {
+    if (key === 'signedIn') return item === true;
     if (key === 'protocolVersion') return REVISIONS.includes(item as Revision);
     return key === 'command' || key === 'headers' ? Array.isArray(item) && item.every(isText) : isText(item);
   });

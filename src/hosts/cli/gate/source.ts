@@ -4,6 +4,7 @@ import { InputError } from '../../../net/errors.ts';
 import { parseEndpoint } from '../../../probe/endpoint.ts';
 import { fromHome } from '../client-config/template.ts';
 import { EXIT } from '../exit-status.ts';
+import { usesGrant } from '../oauth/paths.ts';
 import type { ProbeFlags } from '../options.ts';
 import { looksLikeToken, mask, maskedUrl, namesCredential } from '../secrets.ts';
 import { fileCandidates } from '../targets/from-file.ts';
@@ -46,6 +47,7 @@ export function sourceOf(target: Target, flags: ProbeFlags, lockPath: string): S
   return {
     ...placeOf(target, lockPath),
     headers: headers.length > 0 ? headers.sort() : undefined,
+    signedIn: usesGrant(target) || undefined,
     protocolVersion: flags.protocolVersion,
   };
 }
@@ -92,6 +94,15 @@ export function lockedCandidates(lock: Lock, lockPath: string, allowStdio = fals
   );
 }
 
+function lackingSince({ headers = [], signedIn }: Source, target: Target): string | undefined {
+  const sent = target.options.headers ?? {};
+  const absent = headers.filter((header) => sent[header] === undefined);
+  if (absent.length > 0) return `it was locked with -H ${absent.join(' and ')}, which is missing now`;
+  return signedIn && !sent.authorization && !usesGrant(target)
+    ? 'it was locked after a login, which is missing now'
+    : undefined;
+}
+
 /**
  * Asks a server as it was asked when it was locked. With another revision or fewer headers it may list other tools,
  * and that is no drift.
@@ -101,10 +112,9 @@ export function askedAsLocked(candidate: Candidate, lock: Lock): Candidate {
   if (candidate.lacking) return unusable(candidate, new InputError(candidate.lacking));
   const { source, tools } = lock.get(candidate.name) ?? { source: {}, tools: [] };
   const protocol_version = candidate.options.protocol_version ?? source.protocolVersion;
-  const absent = source.headers?.filter((header) => candidate.options.headers?.[header] === undefined) ?? [];
   return {
     ...candidate,
     options: { ...candidate.options, protocol_version, had_tools: tools.length > 0 },
-    lacking: absent.length > 0 ? `it was locked with -H ${absent.join(' and ')}, which is missing now` : undefined,
+    lacking: lackingSince(source, candidate),
   };
 }

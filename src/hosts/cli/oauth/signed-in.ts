@@ -14,11 +14,10 @@ function withConfigSecret(grant: Grant, secret: string | undefined): Grant {
 
 /** Checks a target with the grant of `login` or, without one, with the client credentials of its config. */
 export async function checkSignedIn(
-  target: Target,
-  server: URL,
+  target: Target & { server: URL },
   check: (target: Target) => Promise<CheckResult>,
 ): Promise<CheckResult> {
-  const { options, oauth = null } = target;
+  const { server, options, oauth = null } = target;
   function read(path: string): { grant: Grant | null; isPublic: boolean } {
     const saved = readGrantFile(path);
     const stored = saved && withConfigSecret(saved.grant, oauth?.client_secret);

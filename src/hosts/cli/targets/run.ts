@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { InputError } from '../../../net/errors.ts';
 import type { CheckResult } from '../../../probe/result.ts';
 import { type CheckOptions, check } from '../../node/check.ts';
-import { grantPath } from '../oauth/paths.ts';
+import { usesGrant } from '../oauth/paths.ts';
 import { Progress } from '../progress.ts';
 import { errorColors, notice, safe } from '../terminal.ts';
 import { Redactor } from './redactor.ts';
@@ -37,15 +36,12 @@ async function checkRedacted(
 }
 
 async function checkOne(target: Target, runOptions: RunOptions, alone: boolean): Promise<Outcome> {
-  const { name, server, options, oauth } = target;
   const checkAs = (signedIn: Target): Promise<CheckResult> => checkRedacted(signedIn, runOptions, alone);
-  const usesGrant =
-    server instanceof URL && !options.headers?.authorization && (oauth || existsSync(grantPath(server)));
   try {
-    const result = usesGrant
-      ? await (await import('../oauth/signed-in.ts')).checkSignedIn(target, server, checkAs)
+    const result = usesGrant(target)
+      ? await (await import('../oauth/signed-in.ts')).checkSignedIn(target, checkAs)
       : await checkAs(target);
-    return { name, target, result };
+    return { name: target.name, target, result };
   } catch (error) {
     return unusable(
       target,
