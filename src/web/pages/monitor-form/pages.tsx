@@ -55,7 +55,7 @@ function Trial({ trial, values }: { trial: CheckResult; values: URLSearchParams 
       <CheckError check={trial} />
       {trial.status === 'auth_required' && (
         <p class="muted small">
-          Under Sign-in, add a header or expect the challenge. OAuth starts once the monitor is saved.
+          Under Sign-in, add a header or client credentials, or expect the challenge. To sign in yourself, save first.
         </p>
       )}
       <ServerFacts check={trial} />
