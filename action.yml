@@ -13,22 +13,22 @@ inputs:
     default: risky
   url:
     description: NAME=URL, one a line. Checks that server at another URL, such as a preview.
-    default: ''
+    default: ""
   headers:
     description: "Name: value, one a line. Sent to the servers given in url, or else to those locked with -H."
-    default: ''
+    default: ""
   only:
     description: Tool names, separated by commas or lines. Changes to other tools do not count.
-    default: ''
+    default: ""
   optional:
     description: Server names, separated by commas or lines. Their outage is forgiven, their drift is not.
-    default: ''
+    default: ""
   timeout:
     description: Time for each whole check, such as 30s.
-    default: ''
+    default: ""
   allow-stdio:
     description: true runs the commands of stdio servers. A pull request can change those commands.
-    default: 'false'
+    default: "false"
   working-directory:
     description: Where to run.
     default: .
