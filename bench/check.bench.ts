@@ -1,10 +1,14 @@
 // Whole-process CPU for one check of a 30 KB list over a new TLS connection, beside the peers. Linux only.
 // Runs on this Node, and on $NEWER_NODE too where that is set.
+// The service runs at the rate of 10,000 monitors, with idle gaps that cool its caches. The others run flat out, which
+// favours them, but the SDK would be flat out at that rate anyway. The floor and the SDK of the ratios are given our
+// key exchange, so that all do the same TLS work; the SDK with Node's own is shown apart where the two differ.
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { keyExchangeGroups } from '../src/hosts/node/key-exchange.ts';
 import { startServer } from '../test/support/mcp-server.ts';
 import { findProgram } from '../test/support/needs.ts';
 import { createInstallation } from '../test/support/serve.ts';
@@ -21,7 +25,7 @@ const MONITORS = 830;
 const hosts = Array.from({ length: 50 }, (_, i) => `127.0.1.${i + 1}`);
 const authority = await createAuthority();
 let served = 0;
-const fleet = await startFleet({ hosts, tls: await authority.issue({ hosts }), onCheck: () => served++ });
+const fleet = await startFleet({ hosts, authority, onCheck: () => served++ });
 const cleanups = [];
 const install = createInstallation({}, (cleanup) => cleanups.unshift(cleanup));
 const caFile = join(install.dir, 'ca.pem');
@@ -31,8 +35,8 @@ const env = { PATH: process.env.PATH, NODE_EXTRA_CA_CERTS: caFile };
 const urlsOf = (era) => Array.from({ length: CHECKS }, (_, n) => fleet.url(era, n % hosts.length));
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-async function startContender(name) {
-  const child = fork(join(import.meta.dirname, 'support/contender.js'), [name], { env, execArgv: [] });
+async function startContender(name, groups = keyExchangeGroups()) {
+  const child = fork(join(import.meta.dirname, 'support/contender.js'), [name, groups], { env, execArgv: [] });
   cleanups.unshift(() => child.kill());
   child.on('exit', (status) => status && process.exit(1));
   await once(child, 'message');
@@ -97,15 +101,21 @@ async function measureScheduled() {
     await sleep(5000);
     samples.push((cpuMsOf(service.child.pid) - before.cpuMs) / (served - before.served));
   }
+  const {
+    items: [worst],
+  } = await service.call('GET', '/v1/monitors?order=trouble&limit=1');
+  if (worst.state !== 'up') throw new Error(`A monitor is ${worst.state}.`);
   await service.stop();
   return median(samples);
 }
 
 try {
   const blackbox = findProgram(['prometheus-blackbox-exporter', 'blackbox_exporter']);
+  const groupsDiffer = keyExchangeGroups() !== 'auto';
   const costOf = await race({
     floor: await startContender('floor'),
     sdk: await startContender('sdk'),
+    ...(groupsDiffer && { stock: await startContender('sdk', 'auto') }),
     library: await startContender('library'),
     ...(blackbox && { blackbox: await startBlackbox(blackbox) }),
   });
@@ -118,6 +128,7 @@ try {
   const heads = ['2026-07-28', 'handshake', 'mixed', 'of SDK', 'of floor'].map((head) => head.padStart(11));
   console.log(`CPU ms for each check, Node ${process.version}`.padEnd(38) + heads.join(''));
   print('Official SDK client, bare', costOf('sdk'));
+  if (groupsDiffer) print("The same with Node's key exchange", costOf('stock'));
   print(blackbox ? 'blackbox_exporter' : 'blackbox_exporter (not installed)', costOf('blackbox'));
   print('Floor: undici and a hash', costOf('floor'));
   print('mcp-lookout library, repeated', costOf('library'));

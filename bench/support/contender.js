@@ -2,13 +2,14 @@
 import { hash } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
 
+const [name, ecdhCurve] = process.argv.slice(2);
+const connect = { secureContext: createSecureContext({ ecdhCurve }), maxCachedSessions: 0 };
 const JSON_POST = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 
 const CONTENDERS = {
   /** The least that speaks to the server at all: the same requests through undici, and a hash of the list. */
   async floor() {
     const { Client } = await import('undici');
-    const connect = { secureContext: createSecureContext(), maxCachedSessions: 0 };
     return async (url) => {
       const { origin, pathname: path } = new URL(url);
       const client = new Client(origin, { connect });
@@ -40,7 +41,6 @@ const CONTENDERS = {
   async sdk() {
     const { Client, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
     const { Agent, fetch } = await import('undici');
-    const connect = { secureContext: createSecureContext(), maxCachedSessions: 0 };
     return async (url) => {
       const dispatcher = new Agent({ connect });
       const transport = new StreamableHTTPClientTransport(new URL(url), {
@@ -67,7 +67,7 @@ const CONTENDERS = {
   },
 };
 
-const check = await CONTENDERS[process.argv[2]]();
+const check = await CONTENDERS[name]();
 process.on('message', async ({ urls }) => {
   const queue = [...urls];
   const lane = async () => {

@@ -16,6 +16,7 @@ import type {
 } from '../../net/network.ts';
 import { attentiveMs } from './attentive-clock.ts';
 import { connectGuarded, type Dialer, systemDialer } from './dial.ts';
+import { keyExchangeGroups } from './key-exchange.ts';
 import { describeSocketError } from './socket-errors.ts';
 
 const DECOMPRESSORS = new Map<string | undefined, () => Transform>([
@@ -150,7 +151,7 @@ export function createNodeNetwork({ ca, ...dialer }: NetworkOptions = {}): Netwo
     dialer: { resolve: dialer.resolve ?? systemDialer.resolve, dial: dialer.dial ?? systemDialer.dial },
     // Built once, and only if needed: loading the authorities costs more than several handshakes.
     secureContext: (): SecureContext => {
-      context ??= createSecureContext({ ca });
+      context ??= createSecureContext({ ca, ecdhCurve: keyExchangeGroups() });
       return context;
     },
   };
