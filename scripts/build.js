@@ -1,5 +1,6 @@
-import { copyFileSync, rmSync } from 'node:fs';
+import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { licenceNotices } from './notices.js';
 
 const FOR_NODE = {
   bundle: true,
@@ -15,8 +16,9 @@ const FOR_NODE = {
 
 rmSync('dist', { recursive: true, force: true });
 
-await build({
+const { metafile } = await build({
   ...FOR_NODE,
+  metafile: true,
   entryPoints: { cli: 'src/hosts/cli/main.ts', library: 'src/hosts/node/library.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
@@ -26,6 +28,7 @@ await build({
 });
 
 copyFileSync('src/hosts/cli/launch.cjs', 'dist/mcp-lookout.cjs');
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(metafile));
 
 // Outside dist/, since the package does not carry the Actor.
 await build({ ...FOR_NODE, entryPoints: ['src/hosts/actor/main.ts'], outdir: '.actor/dist', external: ['apify'] });
