@@ -1,4 +1,5 @@
 import { once } from '../drift/memo.ts';
+import { atOnce, inTurns, mapping, type Steps } from '../drift/steps.ts';
 import { label } from '../probe/findings/catalogue.ts';
 import type { Observation } from '../probe/observation.ts';
 import { nameSome } from '../probe/tool-lint.ts';
@@ -7,6 +8,7 @@ import { CLIENTS } from './clients/all.ts';
 import type { Condition, Hit } from './conditions/condition.ts';
 import { COMMON_RULES, gapsOf } from './hazards.ts';
 import type { ClientVerdict, ConnectResult, Reason } from './result.ts';
+import { subschemas } from './schema/subschemas.ts';
 import { connectionOf } from './setup.ts';
 import { type Subject, subjectOf } from './subject.ts';
 import { eraOf, offersStateless, type View, viewer } from './view.ts';
@@ -70,12 +72,13 @@ function reasonFor(rule: Rule, effect: Effect, { problem, fix }: Condition, hit:
 }
 
 /** The gravest first. */
-function reasonsIn(view: View): Ranked[] {
+function* reasonsIn(view: View): Steps<Ranked[]> {
   const ranked: Ranked[] = [];
   for (const rule of rulesByClient().get(view.client.id) ?? []) {
     if (rule.effect === 'fine' || rule.effect === 'lifted') continue;
     for (const condition of rule.when) {
       const hit = condition.find(view);
+      yield;
       if (!hit) continue;
       const reason = reasonFor(rule, rule.effect, condition, hit === true ? {} : hit, view.client);
       ranked.push({ reason, rank: RANKS.findIndex(([, fits]) => fits(reason, condition)) });
@@ -85,30 +88,34 @@ function reasonsIn(view: View): Ranked[] {
 }
 
 /** What would go wrong besides, were 2026-07-28 switched on in a client that does without it. */
-function optInNotes(view: View, known: readonly Reason[]): Reason[] {
-  return reasonsIn(view)
+function* optInNotes(view: View, known: readonly Reason[]): Steps<Reason[]> {
+  return (yield* reasonsIn(view))
     .map(({ reason }) => reason)
     .filter(({ rule, effect }) => effect !== 'note' && !known.some((reason) => reason.rule === rule))
     .map((reason) => ({ ...reason, effect: 'note', message: `Only with 2026-07-28 switched on: ${reason.message}` }));
 }
 
-/** A verdict for each client, in the order given. Pure: the same subject always gives the same verdicts. */
-export function judgeClients(subject: Subject, ids: readonly ClientId[] = CLIENT_IDS): ClientVerdict[] {
+/** `judgeClients`, with a step for each condition. */
+export function* judgingClients(subject: Subject, ids: readonly ClientId[] = CLIENT_IDS): Steps<ClientVerdict[]> {
+  // These walks are remembered. Left to the first condition that needs them, they would all be one step.
+  for (const tools of [subject.tools, subject.older?.tools])
+    yield* mapping(tools ?? [], ({ inputSchema }) => subschemas(inputSchema));
   const viewOf = viewer(subject);
-  return [...new Set(ids)].map((id) => {
+  const verdicts: ClientVerdict[] = [];
+  for (const id of new Set(ids)) {
     const client = CLIENTS[id];
     const view = viewOf(client, eraOf(subject, client));
-    const ranked = reasonsIn(view);
+    const ranked = yield* reasonsIn(view);
     const reasons = ranked.map(({ reason }) => reason);
     if (client.stateless === 'opt-in' && view.era === 'handshake') {
       const switchedOn = viewOf(
         { ...client, stateless: 'preferred' },
         offersStateless(subject) ? 'stateless' : 'handshake',
       );
-      reasons.push(...optInNotes(switchedOn, reasons));
+      reasons.push(...(yield* optInNotes(switchedOn, reasons)));
     }
     const setup = client.setup(connectionOf(view));
-    return {
+    verdicts.push({
       id,
       name: client.name,
       version: client.version,
@@ -118,17 +125,23 @@ export function judgeClients(subject: Subject, ids: readonly ClientId[] = CLIENT
       setup: setup.text,
       setupFormat: setup.format,
       setupHint: setup.hint,
-    };
-  });
+    });
+  }
+  return verdicts;
+}
+
+/** A verdict for each client, in the order given. Pure: the same subject always gives the same verdicts. */
+export function judgeClients(subject: Subject, ids?: readonly ClientId[]): ClientVerdict[] {
+  return atOnce(judgingClients(subject, ids));
 }
 
 /** The result of a thorough check of `url`, with the verdicts. */
-export function connectResult(
+export async function connectResult(
   observation: Observation,
   url: URL,
   { clients, include_tools }: { clients?: readonly ClientId[]; include_tools?: boolean },
-): ConnectResult {
+): Promise<ConnectResult> {
   const subject = subjectOf(observation, url);
   const tools = include_tools && subject.tools && { tools: [...subject.tools] };
-  return { ...observation.result, ...tools, clients: judgeClients(subject, clients) };
+  return { ...observation.result, ...tools, clients: await inTurns(judgingClients(subject, clients)) };
 }

@@ -3,10 +3,11 @@ import type { Change, Drift, ToolDrift } from './drift.ts';
 import { jsonEqual } from './json.ts';
 import { groupBy } from './memo.ts';
 import { Patterns } from './pattern/patterns.ts';
-import { guessRenames } from './renames.ts';
+import { guessingRenames } from './renames.ts';
 import { change } from './rules.ts';
 import type { Workspace } from './schema/compare.ts';
 import { highest, SEVERITIES } from './severity.ts';
+import { atOnce, mapping, type Steps } from './steps.ts';
 import { summarize } from './summary.ts';
 import { newToolConcerns, toolChanges } from './tool-diff.ts';
 import { canonicalTools, type Tool } from './tool-list.ts';
@@ -48,8 +49,8 @@ function namesakeChanges(before: Tool[], after: Tool[], workspace: Workspace): C
   return duplicateChanges(olds.length, news.length).concat(...changes);
 }
 
-/** Compares two whole tool lists. Pure and synchronous, and its work is bounded by the size of the lists. */
-export function diffTools(before: readonly Tool[], after: readonly Tool[]): Drift {
+/** `diffTools`, with a step for each tool. */
+export function* diffingTools(before: readonly Tool[], after: readonly Tool[]): Steps<Drift> {
   const budget = new Budget();
   const workspace = { budget, patterns: new Patterns(budget) };
   const old = groupBy(before, ({ name }) => name);
@@ -60,16 +61,19 @@ export function diffTools(before: readonly Tool[], after: readonly Tool[]): Drif
   const named = (tools: typeof old, name: string): Tool[] => tools.get(name) ?? [];
   const firstOf = (tools: typeof old, list: string[]): Tool[] => list.flatMap((name) => named(tools, name).slice(0, 1));
 
-  return summarize({
-    added,
-    removed,
-    renamed: guessRenames(firstOf(old, removed), firstOf(now, added)),
-    modified: names
-      .filter((name) => old.has(name))
-      .flatMap((name) => toolDrift(name, namesakeChanges(named(old, name), named(now, name), workspace))),
-    flagged: added.flatMap((name) => {
-      const tools = named(now, name);
-      return toolDrift(name, duplicateChanges(0, tools.length).concat(tools.flatMap(newToolConcerns)));
-    }),
+  const renamed = yield* guessingRenames(firstOf(old, removed), firstOf(now, added));
+  const modified = yield* mapping(
+    names.filter((name) => old.has(name)),
+    (name) => toolDrift(name, namesakeChanges(named(old, name), named(now, name), workspace)),
+  );
+  const flagged = yield* mapping(added, (name) => {
+    const tools = named(now, name);
+    return toolDrift(name, duplicateChanges(0, tools.length).concat(tools.flatMap(newToolConcerns)));
   });
+  return summarize({ added, removed, renamed, modified: modified.flat(), flagged: flagged.flat() });
+}
+
+/** Compares two whole tool lists. Pure and synchronous, and its work is bounded by the size of the lists. */
+export function diffTools(before: readonly Tool[], after: readonly Tool[]): Drift {
+  return atOnce(diffingTools(before, after));
 }

@@ -1,6 +1,7 @@
 import type { Drift } from './drift.ts';
 import { jsonKey, keysOfBoth, member } from './json.ts';
 import { groupBy } from './memo.ts';
+import { mapping, type Steps } from './steps.ts';
 import type { Tool } from './tool-list.ts';
 
 /** Past this many pairs, only tools that kept everything but their name are paired. */
@@ -42,11 +43,13 @@ function contentOf({ name, description, inputSchema }: Tool): string {
 }
 
 /** Guesses which added tools are removed ones under another name. Each tool is in one pair at most. */
-export function guessRenames(removed: Tool[], added: Tool[]): Drift['renamed'] {
+export function* guessingRenames(removed: Tool[], added: Tool[]): Steps<Drift['renamed']> {
   if (removed.length === 0 || added.length === 0) return [];
   const renames = new Map<Tool, Tool>();
-  const heirs = groupBy(added, contentOf);
-  for (const [content, [from, twin]] of groupBy(removed, contentOf)) {
+  const contents = new Map(yield* mapping([...removed, ...added], (tool) => [tool, contentOf(tool)] as const));
+  const byContent = (tools: Tool[]): Map<unknown, Tool[]> => groupBy(tools, (tool) => contents.get(tool));
+  const heirs = byContent(added);
+  for (const [content, [from, twin]] of byContent(removed)) {
     const [to, rival] = heirs.get(content) ?? [];
     if (from && to && !twin && !rival) renames.set(from, to);
   }

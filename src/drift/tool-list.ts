@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject, sortedObject, withSortedKeys } from './json.ts';
 import { groupBy } from './memo.ts';
+import { atOnce, mapping, type Steps } from './steps.ts';
 
 /** A tool as its server listed it. Only the name is certain: every other field may be absent or malformed. */
 export type Tool = JsonObject & { name: string };
@@ -61,13 +62,22 @@ function canonicalTool(tool: Tool): Tool {
   ) as Tool;
 }
 
+function* inCanonicalOrder(tools: readonly Tool[]): Generator<Tool> {
+  const byName = groupBy(tools, ({ name }) => name);
+  for (const name of [...byName.keys()].sort()) yield* sortedByText((byName.get(name) ?? []).map(canonicalTool));
+}
+
 /** A copy with the tools, all keys, and each schema's `required`, `enum` and `type` in order. */
 export function canonicalTools(tools: readonly Tool[]): Tool[] {
-  const byName = groupBy(tools.map(canonicalTool), ({ name }) => name);
-  return [...byName.keys()].sort().flatMap((name) => sortedByText(byName.get(name) ?? []));
+  return [...inCanonicalOrder(tools)];
+}
+
+export function* hashingTools(tools: readonly Tool[], sha256: Sha256): Steps<string> {
+  const texts = yield* mapping(inCanonicalOrder(tools), JSON.stringify);
+  return sha256(`[${texts.join()}]`);
 }
 
 /** Unchanged by the order of tools, of keys, and of `required`, `enum` and `type`. */
 export function hashTools(tools: readonly Tool[], sha256: Sha256): string {
-  return sha256(JSON.stringify(canonicalTools(tools)));
+  return atOnce(hashingTools(tools, sha256));
 }

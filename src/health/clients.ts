@@ -1,10 +1,11 @@
 import type { Reason } from '../compat/result.ts';
 import { subjectOf } from '../compat/subject.ts';
-import { isFatal, isFirm, judgeClients } from '../compat/verdicts.ts';
+import { isFatal, isFirm, judgingClients } from '../compat/verdicts.ts';
 import type { ClientId } from '../compat/vocabulary.ts';
 import { jsonEqual } from '../drift/json.ts';
 import { groupBy } from '../drift/memo.ts';
 import { listOf } from '../drift/quote.ts';
+import { inTurns } from '../drift/steps.ts';
 import type { Sha256 } from '../drift/tool-list.ts';
 import type { Observation } from '../probe/observation.ts';
 import { withoutPaths } from './monitor-secrets.ts';
@@ -76,9 +77,14 @@ function traitsOf({ result: { status, toolsHash, findings }, olderList }: Observ
   ];
 }
 
-function judge(before: ClientWatch | null, observation: Observation, { url, clients }: MonitorSettings): ClientWatch {
+async function judge(
+  before: ClientWatch | null,
+  observation: Observation,
+  { url, clients }: MonitorSettings,
+): Promise<ClientWatch> {
+  const verdicts = await inTurns(judgingClients(subjectOf(observation, new URL(url)), clients));
   const watch: ClientWatch = { accepted: {}, harms: [], familiar: [], stranger: null };
-  for (const { id, name, reasons } of judgeClients(subjectOf(observation, new URL(url)), clients)) {
+  for (const { id, name, reasons } of verdicts) {
     const known = before?.accepted[id];
     // What was mended leaves the baseline, so that it is news if it comes back.
     const accepted: string[] = [];
@@ -116,17 +122,17 @@ function digestOf({ result, evidence, memory }: Observation, sha256: Sha256): st
 }
 
 /** What one check says of the clients that a monitor lists. */
-export function watchClients(
+export async function watchClients(
   before: ClientWatch | null,
   observation: Observation | null,
   { settings, thorough, sha256 }: { settings: MonitorSettings; thorough: boolean; sha256: Sha256 },
-): ClientSighting {
+): Promise<ClientSighting> {
   if (settings.clients.length === 0 || settings.drift_mode === 'off') return { watch: null, lookCloser: false };
   const status = observation?.result.status;
   const isTelling = status === 'up' || observation?.list || (status === 'auth_required' && settings.expect_auth);
   if (!observation || !isTelling) return { watch: before, vote: null, lookCloser: false };
   if (thorough) {
-    const watch = judge(before, observation, settings);
+    const watch = await judge(before, observation, settings);
     // A harm is confirmed, and later seen to be mended, by fresh evidence alone.
     return { watch, vote: clientsVote(watch), lookCloser: watch.harms.length > 0 };
   }

@@ -75,3 +75,43 @@ export class HostGate {
     if (host.inFlight === 0) this.hosts.delete(name);
   }
 }
+
+/** One job's way through a gate. While `keeps()` is true, a place that it leaves stays its own for its next request. */
+export class KeptPlace implements Gate {
+  private kept: { name: string; leave: Leave } | null = null;
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly keeps: () => boolean,
+  ) {}
+
+  tryEnter(name: string, lasting: boolean): Leave | null {
+    const { kept } = this;
+    if (kept?.name === name && !lasting) {
+      this.kept = null;
+      return this.keeping(name, kept.leave);
+    }
+    this.giveUp();
+    const leave = this.gate.tryEnter(name, lasting);
+    return leave && !lasting ? this.keeping(name, leave) : leave;
+  }
+
+  async enter(name: string, lasting: boolean): Promise<Leave> {
+    const free = this.tryEnter(name, lasting);
+    if (free) return free;
+    const leave = await this.gate.enter(name, lasting);
+    return lasting ? leave : this.keeping(name, leave);
+  }
+
+  giveUp(): void {
+    this.kept?.leave();
+    this.kept = null;
+  }
+
+  private keeping(name: string, leave: Leave): Leave {
+    return () => {
+      if (this.kept || !this.keeps()) leave();
+      else this.kept = { name, leave };
+    };
+  }
+}

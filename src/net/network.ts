@@ -14,8 +14,8 @@ export interface HttpRequest {
 export interface ResponseListener {
   /** Header names are in lower case; repeated headers are joined with commas. */
   onHead(status: number, headers: HeaderMap): void;
-  /** A piece of the body, decompressed. */
-  onData(chunk: Uint8Array): void;
+  /** A piece of the body, decompressed. Given a promise, the host reads no more until that has resolved. */
+  onData(chunk: Uint8Array): unknown;
   onEnd(): void;
   /** A `NetError`, or an `OverloadedError` if the fault is our own. */
   onError(error: Error): void;

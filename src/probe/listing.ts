@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from '../drift/json.ts';
-import { hashTools, isTool, type Tool } from '../drift/tool-list.ts';
+import { inTurns, mapping, type Steps } from '../drift/steps.ts';
+import { hashingTools, isTool, type Tool } from '../drift/tool-list.ts';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../net/identity.ts';
 import { Failure, Refusal } from './failure.ts';
 import { finding } from './findings/catalogue.ts';
@@ -9,7 +10,7 @@ import type { ToolList } from './observation.ts';
 import { finalVerdict } from './refusals.ts';
 import type { Finding } from './result.ts';
 import { type Run, readServerInfo } from './run.ts';
-import { lintTools } from './tool-lint.ts';
+import { lintingTools } from './tool-lint.ts';
 import type { Answer, Call, Channel } from './transports/channel.ts';
 import { type Era, STATELESS_REVISION } from './vocabulary.ts';
 
@@ -53,14 +54,16 @@ function isOversized(tool: Tool): boolean {
   return text.length * 3 > MAX_TOOL_BYTES && new TextEncoder().encode(text).length > MAX_TOOL_BYTES;
 }
 
-function readPage(answer: Answer, known: PageMemo | undefined): Page {
+async function readPage(run: Run, answer: Answer, known: PageMemo | undefined): Promise<Page> {
   if (known?.digest === answer.digest) return { ...known, answer };
   const { tools, nextCursor = null } = answer.result();
   if (!Array.isArray(tools) || !tools.every(isTool) || (nextCursor !== null && typeof nextCursor !== 'string')) {
     throw new Failure('mcp_protocol_error', 'The tool list is malformed.');
   }
-  if (answer.length * 3 > MAX_TOOL_BYTES && tools.length <= MAX_TOOLS && tools.some(isOversized))
-    throw limitExceeded('1 MiB a tool');
+  if (answer.length * 3 > MAX_TOOL_BYTES && tools.length <= MAX_TOOLS) {
+    const oversized = await run.deadline.excuse(inTurns(mapping(tools, isOversized)));
+    if (oversized.includes(true)) throw limitExceeded('1 MiB a tool');
+  }
   return { digest: answer.digest, next: nextCursor, count: tools.length, answer };
 }
 
@@ -78,7 +81,7 @@ async function readPages(run: Run, channel: Channel, revision: string, first: An
   const counts: number[] = [];
   if (run.era === eraOf(revision)) run.evidence.pages = counts;
   let total = 0;
-  for (let page: Page | null = readPage(first, known?.[0]); page; ) {
+  for (let page: Page | null = await readPage(run, first, known?.[0]); page; ) {
     pages.push(page);
     counts.push(page.count);
     total += page.count;
@@ -92,7 +95,8 @@ async function readPages(run: Run, channel: Channel, revision: string, first: An
     if (pages.length === MAX_PAGES) throw limitExceeded(`${MAX_PAGES} pages`);
     cursors.add(cursor);
     try {
-      page = readPage(await channel.request(listCall(run, revision, pages.length, cursor)), known?.[pages.length]);
+      const answer = await channel.request(listCall(run, revision, pages.length, cursor));
+      page = await readPage(run, answer, known?.[pages.length]);
       if (cursor === '' && startsOver(pages, page)) page = null;
     } catch (error) {
       const rejectsCursor = error instanceof Refusal && error.rpc?.code === -32602 && !finalVerdict(error);
@@ -118,7 +122,7 @@ function envelopeFindings(results: JsonObject[], era: Era): Finding[] {
   return findings;
 }
 
-function analyse(run: Run, pages: Page[], era: Era): ListMemo {
+function* analysing(run: Run, pages: Page[], era: Era): Steps<ListMemo> {
   const results = pages.map((page) => page.answer.result());
   const tools = pages.flatMap(toolsOf);
   const names = new Set(tools.map((tool) => tool.name));
@@ -126,8 +130,8 @@ function analyse(run: Run, pages: Page[], era: Era): ListMemo {
   return {
     key: memoKey(run),
     pages: pages.map(({ digest, next, count }) => ({ digest, next, count })),
-    hash: hashTools(tools, run.sha256),
-    findings: [...envelopeFindings(results, era), ...lintTools(tools, era)],
+    hash: yield* hashingTools(tools, run.sha256),
+    findings: [...envelopeFindings(results, era), ...(yield* lintingTools(tools, era))],
     missing: (run.settings.expectedTools ?? []).filter((name) => !names.has(name)),
     server: readServerInfo(isObject(meta) ? meta[SERVER_INFO_KEY] : undefined),
   };
@@ -141,7 +145,7 @@ export async function readListing(run: Run, channel: Channel, revision: string, 
     known?.key === memoKey(run) &&
     known.pages.length === pages.length &&
     pages.every((page, index) => page.digest === known.pages[index]?.digest);
-  const memo = isUnchanged ? known : analyse(run, pages, eraOf(revision));
+  const memo = isUnchanged ? known : await run.deadline.excuse(inTurns(analysing(run, pages, eraOf(revision))));
   const count = pages.reduce((sum, page) => sum + page.count, 0);
   return { memo, list: { hash: memo.hash, count, read: () => pages.flatMap(toolsOf) } };
 }

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../drift/json.ts';
+import type { Steps } from '../drift/steps.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import { type FindingId, finding, label } from './findings/catalogue.ts';
 import type { Finding } from './result.ts';
@@ -119,7 +120,7 @@ export function nameSome(names: readonly string[]): string {
 }
 
 /** One finding for each kind of fault, naming the first tools that have it. */
-export function lintTools(tools: readonly Tool[], era: Era): Finding[] {
+export function* lintingTools(tools: readonly Tool[], era: Era): Steps<Finding[]> {
   const culprits = new Map<Fault, Set<string>>();
   const seen = new Set<string>();
   for (const tool of tools) {
@@ -127,6 +128,7 @@ export function lintTools(tools: readonly Tool[], era: Era): Finding[] {
     if (seen.has(tool.name)) report('duplicate-tool-name');
     seen.add(tool.name);
     lintTool(tool, era, report);
+    yield;
   }
   if (culprits.has('schema-invalid')) culprits.delete('nested-schema-invalid');
   return [...culprits].map(([fault, names]) => {

@@ -2,8 +2,9 @@ import type { Mailer } from '../alerts/mailer.ts';
 import type { Sha256 } from '../drift/tool-list.ts';
 import type { MonitorSettings } from '../health/resolve-settings.ts';
 import type { AddressRange } from '../net/address.ts';
+import type { BytePool } from '../net/byte-pool.ts';
 import { type Guard, serviceGuard } from '../net/guard.ts';
-import type { HostGate } from '../net/host-gate.ts';
+import type { Gate } from '../net/host-gate.ts';
 import type { Network } from '../net/network.ts';
 import type { ProbeTools } from '../probe/observation.ts';
 import type { Tenant } from '../store/accounts.ts';
@@ -15,6 +16,9 @@ export type { Tenant };
 
 /** The limit of the service's `HostGate`. */
 export const REQUESTS_PER_HOST = 6;
+
+/** The limit of the service's `BytePool`. Parsed and compared, a reply takes about ten times its size. */
+export const POOL_BYTES = 16 * 2 ** 20;
 
 export interface Secrets {
   /** A keyed hash, in base64url. Hashes made for different purposes never match. */
@@ -46,7 +50,9 @@ export interface Service {
   sha256: Sha256;
   secrets: Secrets;
   log: Logger;
-  gate: HostGate;
+  gate: Gate;
+  /** Absent where the platform bounds the memory of each request. */
+  pool?: BytePool;
   /** Replaced when the operator changes the table. */
   plans: Plans;
   /** The other places that monitors can be checked from. Replaced when the operator changes them. */
@@ -89,4 +95,12 @@ export function guardFor(service: Service, tenant: Reach): Guard {
 export function probeToolsFor(service: Service, tenant: Reach): ProbeTools {
   const { network, sha256, now, gate } = service;
   return { network, sha256, now, gate, guard: guardFor(service, tenant) };
+}
+
+/** For a use case that probes: what it reads counts against the pool until it has been compared and stored. */
+export function withRoom<Host extends Pick<Service, 'network' | 'gate' | 'pool'>, Result>(
+  host: Host,
+  work: (host: Host) => Promise<Result>,
+): Promise<Result> {
+  return host.pool ? host.pool.hold(host, (means) => work({ ...host, ...means })) : work(host);
 }

@@ -36,9 +36,13 @@ const partsOf = prepared((db, { hash }: Slots<{ hash: string }>) =>
   db.query.selectFrom('documents').select('body').where('hash', '=', hash).orderBy('part'),
 );
 
-export async function readDocument<Value>(db: Database, hash: string): Promise<Value | null> {
+export async function readDocumentText(db: Database, hash: string): Promise<string | null> {
   const parts = await db.all(partsOf(db, { hash }));
-  return parts.length ? JSON.parse(parts.map((part) => part.body).join('')) : null;
+  return parts.length ? parts.map((part) => part.body).join('') : null;
+}
+
+export async function readDocument<Value>(db: Database, hash: string): Promise<Value | null> {
+  return JSON.parse((await readDocumentText(db, hash)) ?? 'null');
 }
 
 export async function readDocuments<Value>(db: Database, hashes: readonly string[]): Promise<Map<string, Value>> {

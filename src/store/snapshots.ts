@@ -50,6 +50,18 @@ export async function hashReplacedAfter(db: Database, subject: string, time: num
   return next ? (next.previous_hash ?? next.tools_hash) : null;
 }
 
+/** The hash of the drift that any history recorded for this very change, no earlier than `from`. */
+export const selectDriftOf = prepared(
+  (db, { before, after, from }: Slots<{ before: string; after: string; from: number }>) =>
+    db.query
+      .selectFrom('snapshots')
+      .select('drift_hash')
+      .where('previous_hash', '=', before)
+      .where('tools_hash', '=', after)
+      .where('observed_at', '>=', from)
+      .limit(1),
+);
+
 /** Newest first. */
 export function selectChanges(
   db: Database,

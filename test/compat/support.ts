@@ -12,7 +12,7 @@ export async function judge(start, settings = {}) {
       { ...server, port: Number(url.port) },
       { thorough: true, timeoutMs: 60_000, ...settings },
     );
-    const result = connectResult(observation, url, { include_tools: true });
+    const result = await connectResult(observation, url, { include_tools: true });
     return { ...result, observation, by: Object.fromEntries(result.clients.map((client) => [client.id, client])) };
   } finally {
     await server.close();

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { hashTools } from '../../src/drift/tool-list.ts';
 import { DAY_MS, HOUR_MS } from '../../src/health/uptime.ts';
+import { readTools } from '../../src/service/history/lists.ts';
 import { pruneHistory } from '../../src/service/history/prune.ts';
 import { readChanges, readUptime } from '../../src/service/history/read.ts';
-import { pinTools, readTools, recordStatus, recordTools } from '../../src/service/history/record.ts';
+import { pinTools, recordStatus, recordTools } from '../../src/service/history/record.ts';
 import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { deleteHistory } from '../../src/store/snapshots.ts';
@@ -112,7 +113,7 @@ onEveryDatabase('history', ({ open }) => {
     const lists = Array.from({ length: 6 }, (_, index) => [tool(`t${index}`, String(index).repeat(10_000))]);
     const hashes = [];
     for (const tools of lists) hashes.push((await list(tools)).hash);
-    await db.batch(pinTools(service, 'subject', 'baseline', hashes[0], lists[0]));
+    await db.batch(await pinTools(service, 'subject', 'baseline', hashes[0], lists[0]));
     const kept = () => Promise.all(hashes.map(async (hash) => (await readTools(service, hash)) !== null));
 
     clock.advance(HOUR_MS);

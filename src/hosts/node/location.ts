@@ -1,8 +1,9 @@
 import { getRequestListener } from '@hono/node-server';
 import { createLocationApp } from '../../api/location.ts';
+import { BytePool } from '../../net/byte-pool.ts';
 import { InputError } from '../../net/errors.ts';
 import { HostGate } from '../../net/host-gate.ts';
-import { REQUESTS_PER_HOST } from '../../service/context.ts';
+import { POOL_BYTES, REQUESTS_PER_HOST } from '../../service/context.ts';
 import type { Prober } from '../../service/locations/probe-here.ts';
 import { locationSecretSchema } from '../../service/locations/protocol.ts';
 import { createCanary } from '../../service/monitors/watchdog.ts';
@@ -22,6 +23,7 @@ export async function startLocation(settings: LocationSettings, givenSecret = ''
     sha256,
     now: Date.now,
     gate: new HostGate(REQUESTS_PER_HOST),
+    pool: new BytePool(POOL_BYTES),
     log: createLogger(settings.logLevel, 1),
     privateRanges: settings.allowPrivate ?? [],
   };

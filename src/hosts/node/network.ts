@@ -59,7 +59,14 @@ function deliver(response: IncomingMessage, flight: Flight): void {
     listener.onError(new NetError('connection_error', 'The compressed reply is corrupt.'));
   });
   listener.onHead(response.statusCode ?? 0, headers as HeaderMap);
-  (flight.decompressor ?? response).on('data', (chunk) => listener.onData(chunk)).on('end', () => listener.onEnd());
+  const body = flight.decompressor ?? response;
+  body.on('end', () => listener.onEnd());
+  body.on('data', (chunk) => {
+    const room = listener.onData(chunk);
+    if (!(room instanceof Promise)) return;
+    body.pause();
+    room.then(() => flight.dropped || body.resume());
+  });
 }
 
 class NodeConnections implements Connections {

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { BytePool } from '../../net/byte-pool.ts';
 import { InputError } from '../../net/errors.ts';
 import { HostGate } from '../../net/host-gate.ts';
-import { REQUESTS_PER_HOST, type Service } from '../../service/context.ts';
+import { POOL_BYTES, REQUESTS_PER_HOST, type Service } from '../../service/context.ts';
 import { ServiceError } from '../../service/errors.ts';
 import { storedLocations } from '../../service/locations/table.ts';
 import { storedPlans } from '../../service/plan-table.ts';
@@ -59,6 +60,7 @@ export async function openService(location: string, parts: Partial<Service> = {}
       sha256,
       log: parts.log ?? createLogger('warn', 2),
       gate: new HostGate(REQUESTS_PER_HOST),
+      pool: new BytePool(POOL_BYTES),
       plans: await storedPlans(db),
       locations: await storedLocations({ db, secrets }),
       privateRanges: [],

@@ -1,13 +1,12 @@
 import * as z from 'zod';
-import { diffTools } from '../../drift/diff.ts';
-import type { Drift } from '../../drift/drift.ts';
 import { HOUR_MS } from '../../health/uptime.ts';
-import type { Observation, ToolList } from '../../probe/observation.ts';
+import { comparableList, type Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
-import type { Caller, Service } from '../context.ts';
+import { type Caller, type Service, withRoom } from '../context.ts';
 import { ServiceError } from '../errors.ts';
+import { driftSince } from '../history/lists.ts';
 import { ANONYMOUS_ACCOUNT } from '../history/prune.ts';
-import { readTools, recordStatus, recordTools, type ToolsHead } from '../history/record.ts';
+import { recordStatus, recordTools, type ToolsHead } from '../history/record.ts';
 import { type EndpointRecord, findRecord, KEEP_DAYS, readRecord, saveRecord } from './records.ts';
 import { resolveSince, sinceSchema } from './since.ts';
 import { endpointUrlSchema, probeForCaller, requestHeadersSchema } from './target.ts';
@@ -33,8 +32,6 @@ const MAX_SAVE_TRIES = 100;
 
 interface Saved {
   tools: ToolsHead | null;
-  /** What this check recorded, and the list that it was measured from. */
-  change: { from: string; drift: Drift } | null;
 }
 
 /** Null if another check of the endpoint was stored since `record` was read. */
@@ -45,7 +42,8 @@ async function trySave(
   record: EndpointRecord,
   observation: Observation,
 ): Promise<Saved | null> {
-  const { result, list, memory, retryAfterMs } = observation;
+  const { result, memory, retryAfterMs } = observation;
+  const list = comparableList(observation);
   const subject = { id: record.id, account, keepDays: KEEP_DAYS };
   const now = service.now();
   const startedAt = Date.parse(result.checkedAt);
@@ -67,7 +65,7 @@ async function trySave(
   const stored = await service.db.attempt([save, ...status.statements, ...(recorded?.statements ?? [])], {
     routine: true,
   });
-  return stored && { tools, change: latest && recorded?.drift ? { from: latest.hash, drift: recorded.drift } : null };
+  return stored && { tools };
 }
 
 async function save(
@@ -93,19 +91,6 @@ async function save(
   });
 }
 
-async function driftFrom(
-  service: Service,
-  hash: string | null,
-  list: ToolList | null,
-  { change }: Saved,
-): Promise<Drift | null> {
-  if (hash === null || list === null) return null;
-  if (hash === list.hash) return diffTools([], []);
-  if (hash === change?.from) return change.drift;
-  const before = await readTools(service, hash);
-  return before && diffTools(before, list.read());
-}
-
 /** The history that a check will most likely join. Only the probe can tell whether the address is private today. */
 async function expectedRecord(
   service: Service,
@@ -119,8 +104,7 @@ async function expectedRecord(
   return { record: await findRecord(service, url, 'public', tenant), isPrivate: false };
 }
 
-/** Probes an endpoint, adds the outcome to its history, and says how its tools changed. */
-export async function checkEndpoint(service: Service, caller: Caller, input: CheckInput): Promise<EndpointCheck> {
+async function probeAndRecord(service: Service, caller: Caller, input: CheckInput): Promise<EndpointCheck> {
   const { url, since, headers = {} } = input;
   const withCredentials = Object.keys(headers).length > 0;
   if (withCredentials && !caller.tenant)
@@ -144,13 +128,20 @@ export async function checkEndpoint(service: Service, caller: Caller, input: Che
       : await findRecord(service, url, isPrivate ? 'private' : 'public', caller.tenant);
 
   const saved = await save(service, caller, url, record, observation);
+  const comparable = comparableList(observation);
+  const from = sinceHash ?? record.state?.tools?.hash;
   return {
     result: {
       ...result,
       ...(input.include_tools && list && { tools: list.read() }),
-      drift: await driftFrom(service, sinceHash ?? record.state?.tools?.hash ?? null, list, saved),
-      firstSeen: list ? !record.state?.tools : !record.state,
+      drift: comparable && from ? await driftSince(service, from, comparable) : null,
+      firstSeen: comparable ? !record.state?.tools : !record.state,
     },
     lastChangedAt: saved.tools?.changedAt ?? null,
   };
+}
+
+/** Probes an endpoint, adds the outcome to its history, and says how its tools changed. */
+export function checkEndpoint(service: Service, caller: Caller, input: CheckInput): Promise<EndpointCheck> {
+  return withRoom(service, (metered) => probeAndRecord(metered, caller, input));
 }

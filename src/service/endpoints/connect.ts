@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ConnectResult } from '../../compat/result.ts';
 import { connectResult } from '../../compat/verdicts.ts';
 import { CLIENT_IDS } from '../../compat/vocabulary.ts';
-import type { Caller, Service } from '../context.ts';
+import { type Caller, type Service, withRoom } from '../context.ts';
 import { endpointUrlSchema, probeForCaller } from './target.ts';
 
 export const connectInputSchema = z.strictObject({
@@ -12,11 +12,13 @@ export const connectInputSchema = z.strictObject({
 });
 
 /** One thorough check without credentials, judged for each client. It counts against the quota and is not stored. */
-export async function connectEndpoint(
+export function connectEndpoint(
   service: Service,
   caller: Caller,
   { url, client, include_tools }: z.output<typeof connectInputSchema>,
 ): Promise<ConnectResult> {
-  const { observation } = await probeForCaller(service, caller, { url: url.href, thorough: true });
-  return connectResult(observation, url, { clients: client && [client], include_tools });
+  return withRoom(service, async (metered) => {
+    const { observation } = await probeForCaller(metered, caller, { url: url.href, thorough: true });
+    return connectResult(observation, url, { clients: client && [client], include_tools });
+  });
 }

@@ -4,6 +4,7 @@ import { displayUrl } from '../../probe/endpoint.ts';
 import { checkResultSchema, toolSchema } from '../../probe/result.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
+import { readTools } from '../history/lists.ts';
 import {
   type ChangeRecord,
   driftHorizon,
@@ -12,7 +13,6 @@ import {
   readUptime,
   uptimeReportSchema,
 } from '../history/read.ts';
-import { readTools } from '../history/record.ts';
 import type { Page, PageQuery } from '../paging.ts';
 import { KEEP_DAYS, type ReadableRecord, readableRecords } from './records.ts';
 

@@ -1,13 +1,15 @@
-import { diffTools } from '../../drift/diff.ts';
 import type { Drift } from '../../drift/drift.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { DAY_MS, HOUR_MS, SAME_MOMENT_MS, type SpanStatus } from '../../health/uptime.ts';
 import type { ToolList } from '../../probe/observation.ts';
 import type { Statement } from '../../store/database.ts';
-import { putDocument, readDocument } from '../../store/documents.ts';
+import { putDocument } from '../../store/documents.ts';
 import { insertSnapshot, setPin } from '../../store/snapshots.ts';
 import { insertSpan, moveSpanEnd } from '../../store/spans.ts';
 import type { Service } from '../context.ts';
+import { driftSince, toolsText } from './lists.ts';
+
+export { readTools } from './lists.ts';
 
 // Recording reads no state and writes nothing by itself. The owner of a history (an endpoint, a monitor, a directory
 // listing) keeps the two small heads in its own row, and puts the statements in the batch that saves that row.
@@ -85,22 +87,17 @@ export function endStatus({ db }: Service, subject: string, open: SpanHead | nul
   ];
 }
 
-/** Only for a hash that the caller's own history holds. */
-export function readTools({ db }: Service, hash: string): Promise<Tool[] | null> {
-  return readDocument<Tool[]>(db, hash);
-}
-
 /** Stores a list and keeps it, whatever the budget, until the subject pins another in the same role. */
-export function pinTools(
+export async function pinTools(
   service: Service,
   subject: string,
   role: string,
   hash: string,
   tools: readonly Tool[],
-): Statement[] {
+): Promise<Statement[]> {
   const { db } = service;
   return [
-    ...putDocument(db, hash, JSON.stringify(tools), service.now()),
+    ...putDocument(db, hash, await toolsText(tools), service.now()),
     setPin(db, { subject, role, tools_hash: hash }),
   ];
 }
@@ -117,14 +114,12 @@ export async function recordTools(
   if (latest?.hash === hash) return { head: { ...latest, observedAt }, statements: [], drift: null };
 
   const { db } = service;
-  const tools = list.read();
-  const before = latest && (await readTools(service, latest.hash));
-  const drift = before && diffTools(before, tools);
+  const drift = latest && (await driftSince(service, latest.hash, list));
   const at = Math.max(observedAt, latest ? (latest.changedAt ?? latest.observedAt) + 1 : 0);
   const head = { hash, count, observedAt, changedAt: latest ? at : null, wordingKeptAt: latest?.wordingKeptAt ?? null };
-  const toolsText = JSON.stringify(tools);
+  const text = await toolsText(list.read());
   const statements = [
-    ...putDocument(db, hash, toolsText, service.now()),
+    ...putDocument(db, hash, text, service.now()),
     setPin(db, { subject: subject.id, role: 'latest', tools_hash: hash }),
   ];
 
@@ -143,7 +138,7 @@ export async function recordTools(
       previous_hash: latest?.hash ?? null,
       drift_hash: driftHash,
       account: subject.account,
-      bytes: new TextEncoder().encode(toolsText + driftText).length,
+      bytes: new TextEncoder().encode(text + driftText).length,
       expires_at: subject.keepDays === null ? null : at + subject.keepDays * DAY_MS,
     }),
   );

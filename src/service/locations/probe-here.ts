@@ -5,7 +5,7 @@ import { probe } from '../../probe/probe.ts';
 import type { Service } from '../context.ts';
 
 /** What it takes to be a location. The service is one itself. */
-export type Prober = Pick<Service, 'network' | 'sha256' | 'now' | 'gate' | 'log' | 'privateRanges' | 'canary'>;
+export type Prober = Pick<Service, 'network' | 'sha256' | 'now' | 'gate' | 'pool' | 'log' | 'privateRanges' | 'canary'>;
 
 export interface Probed {
   observation: Observation;

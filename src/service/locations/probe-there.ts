@@ -1,7 +1,8 @@
-import { hashTools, type Tool } from '../../drift/tool-list.ts';
+import { inTurns } from '../../drift/steps.ts';
+import { hashingTools, type Tool } from '../../drift/tool-list.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import type { ToolList } from '../../probe/observation.ts';
-import type { Service } from '../context.ts';
+import type { Logger, Service } from '../context.ts';
 import { callLocation, LocationError } from './call.ts';
 import type { Probed } from './probe-here.ts';
 import type { Answer, Question, SentList } from './protocol.ts';
@@ -20,7 +21,7 @@ async function receiveList(service: Service, errand: Errand, sent: SentList, isO
   const isKnown = hash === errand.knownHash;
   // Lists are stored by hash for all tenants, so a hash is never taken on trust.
   const sound = sent.tools
-    ? sent.tools.length === count && hashTools(sent.tools, service.sha256) === hash
+    ? sent.tools.length === count && (await inTurns(hashingTools(sent.tools, service.sha256))) === hash
     : isKnown || (isOlder && !errand.withOlderList);
   if (!sound) throw new LocationError('Its tool list does not match its hash.');
   const tools = sent.tools ?? (isKnown ? await errand.readKnown?.() : null);
@@ -50,12 +51,12 @@ async function ask(service: Service, location: Location, errand: Errand): Promis
 }
 
 const WARN_EVERY_MS = 60_000;
-const lastWarnings = new WeakMap<Service, Map<string, number>>();
+const lastWarnings = new WeakMap<Logger, Map<string, number>>();
 
 /** Thousands of checks may fail for one reason. */
 function warn(service: Service, location: string, reason: string): void {
-  const warnings = lastWarnings.get(service) ?? new Map<string, number>();
-  lastWarnings.set(service, warnings);
+  const warnings = lastWarnings.get(service.log) ?? new Map<string, number>();
+  lastWarnings.set(service.log, warnings);
   if (Math.abs(service.now() - (warnings.get(location) ?? -Infinity)) < WARN_EVERY_MS) return;
   warnings.set(location, service.now());
   service.log.warn({ location, reason }, 'a location gave no answer, and has no vote');

@@ -1,12 +1,14 @@
 import * as z from 'zod';
-import { diffTools } from '../../drift/diff.ts';
-import { hashTools, type Tool } from '../../drift/tool-list.ts';
+import { diffingTools } from '../../drift/diff.ts';
+import { inTurns } from '../../drift/steps.ts';
+import { hashingTools, type Tool } from '../../drift/tool-list.ts';
 import { acceptHarms } from '../../health/clients.ts';
 import { acceptSome, withinScope } from '../../health/drift-scope.ts';
 import { holdsList } from '../../store/snapshots.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, ServiceError } from '../errors.ts';
-import { pinTools, readTools } from '../history/record.ts';
+import { readTools } from '../history/lists.ts';
+import { pinTools } from '../history/record.ts';
 import { hashStart, readPinned } from './compare.ts';
 import { reassess, saveEdit, withMonitor } from './edit.ts';
 import type { Monitor } from './monitor.ts';
@@ -30,7 +32,7 @@ async function assertSeen(service: Service, monitor: Monitor, hash: string, curr
   if (hash === latest?.hash) return;
   const known = passedOver.includes(hashStart(hash)) || (await holdsList(service.db, monitor.id, hash));
   const seen = known ? await readTools(service, hash) : null;
-  if (!seen || withinScope(diffTools(seen, current), monitor.settings).changed) {
+  if (!seen || withinScope(await inTurns(diffingTools(seen, current)), monitor.settings).changed) {
     throw new ServiceError('conflict', 'The tools are no longer those of that tools_hash. Look at the monitor again.');
   }
 }
@@ -68,14 +70,15 @@ export async function acceptDrift(
 ): Promise<MonitorView> {
   await withMonitor(service, tenant, id, async (row, monitor) => {
     const baseline = await newBaseline(service, monitor, acceptance);
-    const baselineHash = baseline && hashTools(baseline, service.sha256);
+    const baselineHash = baseline && (await inTurns(hashingTools(baseline, service.sha256)));
     const { health, lists } = monitor.progress;
     const signIn =
       health.signIn && !acceptance.tools ? { ...health.signIn, baseline: health.signIn.latest } : health.signIn;
     const clients = health.clients && !acceptance.tools ? acceptHarms(health.clients) : health.clients;
     const progress = { ...monitor.progress, health: { ...health, signIn, clients }, lists: { ...lists, baselineHash } };
     const edit = await reassess(service, { ...monitor, progress }, 'accepted', baseline ?? undefined);
-    if (baseline && baselineHash) edit.statements.push(...pinTools(service, id, 'baseline', baselineHash, baseline));
+    if (baseline && baselineHash)
+      edit.statements.push(...(await pinTools(service, id, 'baseline', baselineHash, baseline)));
     return { statements: await saveEdit(service, row, edit), result: null };
   });
   return getMonitor(service, tenant, id);

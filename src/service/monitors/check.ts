@@ -1,10 +1,11 @@
+import { remember } from '../../drift/memo.ts';
 import { watchClients } from '../../health/clients.ts';
 import { judgeCheck, type Sighting } from '../../health/health.ts';
 import { tallyLatency } from '../../health/latency.ts';
 import { nextCheckAt } from '../../health/schedule.ts';
 import { isFault, majority } from '../../health/verdict.ts';
 import { inStepWith } from '../../probe/memory.ts';
-import type { Observation } from '../../probe/observation.ts';
+import { comparableList, type Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import type { Statement } from '../../store/database.ts';
 import { saveLatency } from '../../store/latencies.ts';
@@ -71,11 +72,17 @@ export async function checkMonitor(service: Service, claim: Claim, owner: Owner,
   const endedAt = service.now();
   const main = spokesman(observed);
 
+  const byHash = new Map<string, Promise<Comparison>>();
   const comparisons = await Promise.all(
-    observed.map(({ observation: it }) => (it?.list && !it.olderEra ? compareList(service, monitor, it.list) : null)),
+    observed.map(({ observation }) => {
+      const list = observation && comparableList(observation);
+      return list && remember(byHash, list.hash, () => compareList(service, monitor, list));
+    }),
   );
   const watching = { settings, thorough, sha256: service.sha256 };
-  const watched = observed.map(({ observation }) => watchClients(before.health.clients, observation, watching));
+  const watched = await Promise.all(
+    observed.map(({ observation }) => watchClients(before.health.clients, observation, watching)),
+  );
   const sightings = observed.map(
     ({ location, observation, offline }, index): Sighting => ({
       location,

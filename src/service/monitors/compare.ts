@@ -1,4 +1,3 @@
-import { diffTools } from '../../drift/diff.ts';
 import type { Drift } from '../../drift/drift.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { toolsCause, withinScope } from '../../health/drift-scope.ts';
@@ -8,7 +7,8 @@ import type { Statement } from '../../store/database.ts';
 import { putDocument } from '../../store/documents.ts';
 import { setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
-import { readTools, recordTools } from '../history/record.ts';
+import { driftSince, readTools } from '../history/lists.ts';
+import { recordTools } from '../history/record.ts';
 import { driftSubject, type Lists, type Monitor } from './monitor.ts';
 
 /** A list against the baseline. `drift` is there only if it had to be worked out. */
@@ -18,20 +18,17 @@ export interface Comparison {
   drift: Drift | null;
 }
 
-/** For a list that the monitor has pinned, and that therefore cannot have been pruned. */
-export async function readPinned(service: Service, hash: string): Promise<Tool[]> {
-  const tools = await readTools(service, hash);
-  if (!tools) throw new Error('A pinned tool list is missing from the database.');
-  return tools;
+function missingPin(): never {
+  throw new Error('A pinned tool list is missing from the database.');
 }
 
-export function compareTools(
-  service: Service,
-  { settings }: Monitor,
-  baseline: readonly Tool[],
-  list: ToolList,
-): Comparison {
-  const drift = withinScope(diffTools(baseline, list.read()), settings);
+/** For a list that the monitor has pinned, and that therefore cannot have been pruned. */
+export async function readPinned(service: Service, hash: string): Promise<Tool[]> {
+  return (await readTools(service, hash)) ?? missingPin();
+}
+
+export function judgeDrift(service: Service, { settings }: Monitor, list: ToolList, whole: Drift): Comparison {
+  const drift = withinScope(whole, settings);
   return { list, drift, vote: drift.changed ? toolsCause(drift, settings, service.sha256) : 'good' };
 }
 
@@ -46,8 +43,8 @@ export function knownVote({ settings, progress }: Monitor, hash: string): Vote |
 export async function compareList(service: Service, monitor: Monitor, list: ToolList): Promise<Comparison> {
   const vote = knownVote(monitor, list.hash);
   if (vote !== undefined) return { list, vote, drift: null };
-  const baseline = await readPinned(service, monitor.progress.lists.baselineHash as string);
-  return compareTools(service, monitor, baseline, list);
+  const drift = await driftSince(service, monitor.progress.lists.baselineHash as string, list);
+  return judgeDrift(service, monitor, list, drift ?? missingPin());
 }
 
 export interface KeptLists {

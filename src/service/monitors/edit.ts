@@ -1,3 +1,5 @@
+import { diffingTools } from '../../drift/diff.ts';
+import { inTurns } from '../../drift/steps.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import type { Resolution } from '../../health/events.ts';
 import { reviseDrift } from '../../health/health.ts';
@@ -6,7 +8,7 @@ import { type MonitorRow, updateMonitorRow } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { announce, type News } from './announce.ts';
-import { compareTools, keepComparison, readPinned } from './compare.ts';
+import { compareList, judgeDrift, keepComparison, readPinned } from './compare.ts';
 import { leaseMsFor } from './leases.ts';
 import { loadMonitor, type Monitor, rankOf } from './monitor.ts';
 
@@ -92,7 +94,10 @@ export async function reassess(
   if (latest && baselineHash && latest.hash !== baselineHash && monitor.settings.drift_mode !== 'off') {
     const tools = await readPinned(service, latest.hash);
     const list = { ...latest, read: () => tools };
-    comparison = compareTools(service, monitor, baseline ?? (await readPinned(service, baselineHash)), list);
+    // A new baseline is not stored yet.
+    comparison = baseline
+      ? judgeDrift(service, monitor, list, await inTurns(diffingTools(baseline, tools)))
+      : await compareList(service, { ...monitor, progress: { ...monitor.progress, lists: forgotten } }, list);
   }
   const { lists, statements } = comparison
     ? keepComparison(service, monitor.id, forgotten, comparison)

@@ -5,7 +5,7 @@ import { type Grant, grantInForce } from '../../oauth/grant.ts';
 import type { UpdateGrant } from '../../oauth/signed-check.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
-import { type Caller, isTrusted, type Service, type Tenant } from '../context.ts';
+import { type Caller, isTrusted, type Service, type Tenant, withRoom } from '../context.ts';
 import { probeForCaller } from '../endpoints/target.ts';
 import { type Probed, probeHere } from '../locations/probe-here.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
@@ -50,9 +50,11 @@ export async function tryMonitor(
   const { settings } = resolveFor(service, owner.tenant, input);
   await assertAllowed(service, owner.tenant, settings, null);
   const grant = grantInForce(stored?.grant ?? null, settings.url, settings.oauth);
-  const { result, list } = grant
-    ? await withQuota(service, owner, () => trySignedIn(service, owner.tenant, settings, grant, stored))
-    : (await probeForCaller(service, owner, probeTargetOf(settings))).observation;
+  const { result, list } = await withRoom(service, async (metered) =>
+    grant
+      ? withQuota(metered, owner, () => trySignedIn(metered, owner.tenant, settings, grant, stored))
+      : (await probeForCaller(metered, owner, probeTargetOf(settings))).observation,
+  );
   return { ...result, tools: list?.read() };
 }
 
