@@ -109,15 +109,3 @@ export const finishLease = prepared(
 export const setStateRank = prepared((db, { id, state_rank }: Slots<Pick<MonitorRow, 'id' | 'state_rank'>>) =>
   db.query.updateTable('monitors').set({ state_rank }).where('id', '=', id),
 );
-
-/** More than the clocks of two nodes should differ by. */
-const CLOCK_TOLERANCE_MS = 10_000;
-
-/** After the clock was set back: moves what was scheduled by the old clock back as well. */
-export function rewindSchedule(db: Database, now: number): Statement {
-  const shifted = (column: string) => sql<number>`${sql.ref(column)} - written_at + ${now}`;
-  return db.query
-    .updateTable('monitors')
-    .set({ due_at: shifted('due_at'), claim_at: shifted('claim_at'), written_at: now })
-    .where('written_at', '>', now + CLOCK_TOLERANCE_MS);
-}

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { Database } from './database.ts';
+import { CLOCK_TOLERANCE_MS } from './rewind.ts';
 
 // A role is a setting whose value is the end of its lease, a space, and its holder. Equal width makes times sort as text.
 const STAMP_WIDTH = 15;
@@ -15,7 +16,9 @@ export async function holdRole(
 ): Promise<boolean> {
   const value = `${stamp(until)} ${holder}`;
   const width = sql.lit(STAMP_WIDTH);
-  const free = sql<boolean>`(substr(settings.value, 1, ${width}) <= ${stamp(now)} or substr(settings.value, ${width} + 2) = ${holder})`;
+  // A lease that ends far later than a new one would was taken before the clock was set back.
+  const latest = stamp(Math.max(now, until) + CLOCK_TOLERANCE_MS);
+  const free = sql<boolean>`(substr(settings.value, 1, ${width}) not between ${stamp(now + 1)} and ${latest} or substr(settings.value, ${width} + 2) = ${holder})`;
   const take = db.query
     .insertInto('settings')
     .values({ name: `role:${role}`, value })

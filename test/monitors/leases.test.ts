@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { watchClock } from '../../src/hosts/node/clock-watch.ts';
 import { Scheduler } from '../../src/hosts/node/scheduler.ts';
 import { HostGate } from '../../src/net/host-gate.ts';
 import { claimDue, claimOne, runClaim, runDue } from '../../src/service/monitors/leases.ts';
@@ -53,6 +54,7 @@ onEveryDatabase('a lease', ({ open }) => {
     await check();
     clock.advance(-86_400_000);
     const seen = target.requests.length;
+    await watchClock(service).stop();
     const scheduler = new Scheduler(service);
     onTestFinished(() => scheduler.stop());
     await vi.waitFor(

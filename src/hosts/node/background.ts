@@ -1,5 +1,6 @@
 import type { Service } from '../../service/context.ts';
 import { HOUSEKEEPING_GAP_MS, keepHouse } from '../../service/housekeeping.ts';
+import { cautiousClock, watchClock } from './clock-watch.ts';
 import { startConfig } from './config/watch.ts';
 import { startCrawler } from './crawler.ts';
 import { startOutbox } from './outbox-loop.ts';
@@ -10,11 +11,17 @@ import type { ServeSettings } from './settings.ts';
 /** Throwing `InputError` stops the start. */
 export type BackgroundJob = (service: Service, settings: ServeSettings) => Running | Promise<Running>;
 
+function startHousekeeping(service: Service): Running {
+  const now = cautiousClock(service.now);
+  return repeat(service.log, 'housekeeping', HOUSEKEEPING_GAP_MS, () => keepHouse({ ...service, now }));
+}
+
 /** What `serve` runs beside the HTTP server. Jobs start in this order and stop in the reverse. */
 export const BACKGROUND_JOBS: BackgroundJob[] = [
+  watchClock,
   startConfig,
   startOutbox,
-  (service) => repeat(service.log, 'housekeeping', HOUSEKEEPING_GAP_MS, () => keepHouse(service)),
+  startHousekeeping,
   (service, settings) => new Scheduler(service, settings),
   startCrawler,
 ];

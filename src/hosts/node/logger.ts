@@ -1,11 +1,34 @@
 import pino from 'pino';
 import type { Logger } from '../../service/context.ts';
 
+const WINDOW_MS = 60_000;
+const MOST_ALIKE = 3;
+
+/** A full disk fails thousands of checks a minute. Past a few lines that say the same, one line gives their number. */
+export function withoutFloods(write: Logger['error']): Logger['error'] {
+  const counts = new Map<string, number>();
+  return (fields, message) => {
+    const { err, channel } = fields as { err?: Error; channel?: string };
+    const key = `${message} ${err?.message} ${channel}`;
+    const count = (counts.get(key) ?? 0) + 1;
+    counts.set(key, count);
+    if (count <= MOST_ALIKE) write(fields, message);
+    if (count > 1) return;
+    setTimeout(() => {
+      const repeats = (counts.get(key) ?? 0) - MOST_ALIKE;
+      counts.delete(key);
+      if (repeats > 0) write({ ...fields, repeats }, message);
+    }, WINDOW_MS).unref();
+  };
+}
+
 /** One JSON object a line, on standard output (1) or standard error (2). */
 export function createLogger(level: string, descriptor: 1 | 2): Logger {
-  // When the log cannot be written, lines are dropped and the service goes on.
+  // When the log cannot be written, lines wait and then are dropped, and the service goes on.
   const destination = pino.destination({ dest: descriptor, sync: true, maxLength: 2 ** 20 }).on('error', () => {});
-  return pino(
+  // Only a write that fits in the buffer makes it try again.
+  destination.on('drop', (line: string) => line === '' || destination.write(''));
+  const log = pino(
     {
       level,
       base: null,
@@ -16,4 +39,10 @@ export function createLogger(level: string, descriptor: 1 | 2): Logger {
     },
     destination,
   );
+  return {
+    debug: log.debug.bind(log),
+    info: log.info.bind(log),
+    warn: withoutFloods(log.warn.bind(log)),
+    error: withoutFloods(log.error.bind(log)),
+  };
 }

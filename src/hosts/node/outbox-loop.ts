@@ -11,10 +11,10 @@ export function startOutbox(service: Service): Running {
   const rounds = new Set<Promise<void>>();
   let quietUntil = 0;
   const polling = repeat(service.log, 'the outbox', POLL_MS, async () => {
-    if (service.now() < quietUntil) return;
+    if (performance.now() < quietUntil) return;
     const round = deliverDue(service, options)
       .catch((err) => {
-        quietUntil = service.now() + 2000;
+        quietUntil = performance.now() + 2000;
         service.log.error({ err }, 'the outbox failed');
       })
       .finally(() => rounds.delete(round));

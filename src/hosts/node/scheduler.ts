@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../../service/context.ts';
 import { type Claim, claimDue, type RunOutcome, releaseClaim, runClaim } from '../../service/monitors/leases.ts';
 import { createCanary, sendHeartbeat } from '../../service/monitors/watchdog.ts';
-import { rewindSchedule } from '../../store/monitor-leases.ts';
 
 const TICK_MS = 250;
 /** An event loop that lags this much shows that the process has more work than time. */
@@ -32,7 +31,6 @@ export class Scheduler {
   private readonly loop: Promise<void>;
   private perTick = LEAST_PER_TICK;
   private lag = { ticks: 0, totalMs: 0 };
-  private lastTickAt = Infinity;
   private failing = false;
   private minute = { endsAt: 0, stored: 0, skipped: 0, failed: 0, late: 0 };
 
@@ -75,9 +73,6 @@ export class Scheduler {
   private async tick(): Promise<void> {
     const { service } = this;
     try {
-      // The first tick does this too: the clock may have been set back while the service was stopped.
-      if (service.now() < this.lastTickAt) await service.db.write(rewindSchedule(service.db, service.now()));
-      this.lastTickAt = service.now();
       const room = Math.min(this.perTick, MOST_IN_FLIGHT - this.waiting.size - this.running.size);
       const claims = room > 0 ? await claimDue(service, room, TICK_MS) : [];
       // Room that goes unused is no proof that there is as much.

@@ -9,7 +9,8 @@ import {
   releaseLease,
   renewLease,
 } from '../../store/monitor-leases.ts';
-import type { Service } from '../context.ts';
+import { CLOCK_TOLERANCE_MS } from '../../store/rewind.ts';
+import { type Service, withRoom } from '../context.ts';
 import { planOf } from '../plans.ts';
 import { checkMonitor } from './check.ts';
 import { type Monitor, toMonitor } from './monitor.ts';
@@ -60,7 +61,8 @@ function holdLease(service: Service, { id, version, lease_ms, claim_at }: Claim)
   return {
     end() {
       clearInterval(timer);
-      return service.now() <= until;
+      // After the clock was set back, the check's times are of two clocks.
+      return service.now() <= until && service.now() >= until - lease_ms - CLOCK_TOLERANCE_MS;
     },
   };
 }
@@ -93,7 +95,9 @@ export async function checkClaim(
   const monitor = atPlansPace(service, owner, toMonitor(service, claim));
   const lease = holdLease(service, claim);
   try {
-    const { result, statements, routine } = await checkMonitor(service, claim, owner, monitor);
+    const { result, statements, routine } = await withRoom(service, (metered) =>
+      checkMonitor(metered, claim, owner, monitor),
+    );
     if (result?.error?.code === 'timeout' && (ownDelayMs?.() ?? 0) > monitor.settings.timeout / 2) {
       throw new OverloadedError('The timeout may be our own delay.');
     }

@@ -1,0 +1,69 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { DAY_MS, HOUR_MS } from '../../src/health/uptime.ts';
+import { cautiousClock } from '../../src/hosts/node/clock-watch.ts';
+import { withoutFloods } from '../../src/hosts/node/logger.ts';
+import { keepHouse } from '../../src/service/housekeeping.ts';
+import { rewindSchedules } from '../../src/store/rewind.ts';
+import { holdRole } from '../../src/store/roles.ts';
+import { failing, startMonitor } from '../monitors/harness.ts';
+import { onEveryDatabase } from '../support/databases.ts';
+import { startService } from '../support/service.ts';
+
+test('lines that say the same are counted, and others still appear', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const lines = [];
+  const log = withoutFloods(({ err, repeats }) => lines.push(repeats ?? err.message));
+  for (let n = 0; n < 1000; n++) log({ err: new Error('full'), monitor: n }, 'a check failed');
+  log({ err: new Error('locked') }, 'a check failed');
+  vi.advanceTimersByTime(60_000);
+  log({ err: new Error('full') }, 'a check failed');
+  expect(lines).toEqual(['full', 'full', 'full', 'locked', 997, 'full']);
+});
+
+test('a date that is years ahead for an hour deletes no history, and one that stays is followed', async () => {
+  const { service, clock, check, read } = await startMonitor();
+  await check(2);
+  let elapsedMs = 0;
+  const now = cautiousClock(clock.now, () => elapsedMs);
+  clock.advance(1000 * DAY_MS);
+  elapsedMs += HOUR_MS;
+  await keepHouse({ ...service, now });
+  clock.advance(-1000 * DAY_MS);
+  expect((await read('/status')).checks).toBe(2);
+
+  clock.advance(DAY_MS);
+  elapsedMs += 3 * HOUR_MS;
+  expect(now()).toBe(clock.now());
+});
+
+test("a day's quota stays used when the clock leaves the day and comes back", async () => {
+  const { service, clock, signUp, target } = await startMonitor();
+  service.plans = { ...service.plans, free: { ...service.plans.free, checksPerDay: 1 } };
+  const { call } = await signUp({ plan: 'free' });
+  const statuses = [];
+  for (const days of [0, 3, -3]) {
+    clock.advance(days * DAY_MS);
+    statuses.push((await call('POST', '/v1/check', { url: target.url })).status);
+  }
+  expect(statuses).toEqual([200, 200, 429]);
+});
+
+onEveryDatabase('after the clock was set back', ({ open }) => {
+  test("a dead node's role is free", async () => {
+    const { db, clock } = await startService({ db: await open() });
+    const hold = (node) => holdRole(db, 'config', node, clock.now(), clock.now() + 10_000);
+    expect([await hold('a'), await hold('b')]).toEqual([true, false]);
+    clock.advance(-DAY_MS);
+    expect([await hold('b'), await hold('a')]).toEqual([true, false]);
+  });
+
+  test('an alert that was queued before is sent', async () => {
+    const { db, clock, target, check, events } = await startMonitor({ db: await open() });
+    target.settings.intercept = failing;
+    await check(3);
+    clock.advance(-DAY_MS);
+    await db.batch(rewindSchedules(db, clock.now()));
+    expect(await events()).toMatchObject([{ type: 'incident.opened' }]);
+  });
+});
