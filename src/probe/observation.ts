@@ -125,8 +125,3 @@ export interface Observation {
   /** Small, plain JSON without secrets. Hand it to the next probe of this target with the same settings. */
   memory: ProbeMemory | null;
 }
-
-/** The list that drift may be read from. */
-export function comparableList({ list, olderEra }: Observation): ToolList | null {
-  return olderEra ? null : list;
-}

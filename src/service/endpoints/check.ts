@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { HOUR_MS } from '../../health/uptime.ts';
-import { comparableList, type Observation } from '../../probe/observation.ts';
+import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { type Caller, type Service, withRoom } from '../context.ts';
 import { ServiceError } from '../errors.ts';
-import { driftSince } from '../history/lists.ts';
+import { comparableList, driftSince } from '../history/lists.ts';
 import { ANONYMOUS_ACCOUNT } from '../history/prune.ts';
 import { recordStatus, recordTools, type ToolsHead } from '../history/record.ts';
 import { type EndpointRecord, findRecord, KEEP_DAYS, readRecord, saveRecord } from './records.ts';

@@ -4,7 +4,7 @@ import { remember } from '../../drift/memo.ts';
 import { inTurns, mapping } from '../../drift/steps.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { DAY_MS } from '../../health/uptime.ts';
-import type { ToolList } from '../../probe/observation.ts';
+import type { Observation, ToolList } from '../../probe/observation.ts';
 import { readDocument, readDocumentText } from '../../store/documents.ts';
 import { selectDriftOf } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
@@ -25,6 +25,11 @@ export async function readTools({ db }: Service, hash: string): Promise<Tool[] |
   if (text === null) return null;
   const lines = text.slice(1, -1).split(BETWEEN_TOOLS);
   return (await inTurns(mapping(lines, (line): Tool[] => JSON.parse(`[${line}]`)))).flat();
+}
+
+/** The list that drift may be read from. */
+export function comparableList({ list, olderEra }: Observation): ToolList | null {
+  return olderEra ? null : list;
 }
 
 async function findDrift(service: Service, hash: string, list: ToolList): Promise<Drift | null> {
