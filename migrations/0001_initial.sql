@@ -115,6 +115,13 @@ create unique index monitors_declared on monitors (tenant_id, name) where manage
 
 create index monitors_by_state on monitors (tenant_id, state_rank, sort_key, id);
 
+create table removed_monitors (
+    id text primary key,
+    tenant_id text not null references tenants (id),
+    removed_at bigint not null,
+    monitor text not null
+  );
+
 create table incidents (
     id text primary key,
     monitor_id text not null,

@@ -3,6 +3,7 @@ import type { Service } from './context.ts';
 import { forgetDelisted } from './directory/history.ts';
 import { forgetIdleEndpoints } from './endpoints/records.ts';
 import { pruneHistory } from './history/prune.ts';
+import { forgetRemovedMonitors } from './monitors/removed.ts';
 import { pruneIncidents } from './monitors/reports.ts';
 import { forgetOldUsage } from './quota.ts';
 import { forgetExpiredSessions } from './sessions.ts';
@@ -16,6 +17,7 @@ const CHORES: ((service: Service) => Promise<unknown>)[] = [
   forgetExpiredSessions,
   forgetIdleEndpoints,
   forgetDelisted,
+  forgetRemovedMonitors,
   pruneIncidents,
   pruneHistory,
 ];

@@ -2,14 +2,19 @@ import { mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { DAY_MS } from '../../src/health/uptime.ts';
 import { ConfigFile, OWNERSHIP_MS } from '../../src/hosts/node/config/watch.ts';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
+import { keepHouse } from '../../src/service/housekeeping.ts';
 import { storedLocations } from '../../src/service/locations/table.ts';
+import { runDue } from '../../src/service/monitors/leases.ts';
 import { storedPlans } from '../../src/service/plan-table.ts';
 import { DEFAULT_PLANS } from '../../src/service/plans.ts';
+import { startTarget } from '../monitors/harness.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { incidentEvent } from '../support/events.ts';
+import { tool } from '../support/mcp-server.ts';
 import { startReceiver } from '../support/receivers.ts';
 import { startService } from '../support/service.ts';
 
@@ -64,6 +69,56 @@ onEveryDatabase('the config file', ({ open }) => {
     expect((await list('monitors'))[0]).toMatchObject({ id: a.id, managed: true, config: { interval: 300 } });
     await save(FIRST);
     expect(await names('channels')).toEqual(['ops', 'own']);
+  });
+
+  /** One monitor of the file, whose server has drifted from its baseline. */
+  async function setUpDrifted() {
+    const target = await startTarget();
+    const file = (name) =>
+      `monitors:\n  - { name: ${name}, url: "${target.url}", confirm_for: 0, webhook_url: "${target.origin}" }`;
+    const started = await setUp(file('docs'), await open());
+    const [{ id }] = await started.list('monitors');
+    const check = async () => (await started.call('POST', `/v1/monitors/${id}/check`)).body.monitor;
+    await check();
+    target.settings.tools = [tool('search')];
+    for (let i = 0; i < 3; i++) {
+      started.clock.advance(1000);
+      await check();
+    }
+    return { ...started, id, file, check };
+  }
+
+  test('keeps the baseline and the open incident of a monitor that is renamed', async () => {
+    const { id, file, save, list } = await setUpDrifted();
+    await save(file('manual'));
+    expect(await list('monitors')).toMatchObject([{ id, name: 'manual', openIncidents: [{ kind: 'drift' }] }]);
+  });
+
+  test.each(['docs', 'manual'])('gives a monitor that returns as %s its baseline and history', async (name) => {
+    const { id, file, save, list, check, call, clock, service, errors } = await setUpDrifted();
+    await save('monitors: []');
+    expect([await list('monitors'), await list('channels'), await runDue(service)]).toEqual([[], [], []]);
+    clock.advance(6 * DAY_MS);
+    await keepHouse(service);
+    await save(file(name));
+    expect([errors(), await list('channels'), await runDue(service)]).toMatchObject([
+      [],
+      [{ monitorId: id }],
+      ['stored'],
+    ]);
+    expect(await check()).toMatchObject({ id, name, managed: true, drift: { removed: ['fetch'] } });
+    expect((await call('GET', `/v1/monitors/${id}/incidents`)).body.items).toMatchObject([{ resolution: 'deleted' }]);
+  });
+
+  test('forgets a monitor a week after it left', async () => {
+    const { id, file, save, list, clock, service } = await setUpDrifted();
+    await save('monitors: []');
+    clock.advance(7 * DAY_MS + 1);
+    await keepHouse(service);
+    for (const table of ['removed_monitors', 'incidents', 'pins', 'spans', 'snapshots'])
+      expect(await service.db.all(service.db.query.selectFrom(table).selectAll())).toEqual([]);
+    await save(file('docs'));
+    expect((await list('monitors'))[0].id).not.toBe(id);
   });
 
   test('declares locations, and keeps one that a monitor names', async () => {

@@ -1,11 +1,12 @@
 import { narrowWatch } from '../../health/clients.ts';
-import { INCIDENT_KINDS } from '../../health/events.ts';
+import { INCIDENT_KINDS, type Resolution } from '../../health/events.ts';
 import { closeTracks } from '../../health/health.ts';
 import { applyPatch } from '../../health/monitor-secrets.ts';
 import type { MonitorInput, MonitorPatch } from '../../health/monitor-settings.ts';
 import type { MonitorSettings } from '../../health/resolve-settings.ts';
 import { grantInForce } from '../../oauth/grant.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
+import type { Database, Statement } from '../../store/database.ts';
 import { deleteIncidentsOf } from '../../store/incidents.ts';
 import { deleteLatenciesOf } from '../../store/latencies.ts';
 import { assertRoom, deleteMonitorRow, insertMonitor, type MonitorRow } from '../../store/monitors.ts';
@@ -82,10 +83,11 @@ export function changedKeys(before: MonitorSettings, after: MonitorSettings): Se
 }
 
 /** Closes every incident and ends the standing result. At another endpoint, the baseline goes too. */
-function interrupt(service: Service, monitor: Monitor, moved: boolean): Edit {
+export function interrupt(service: Service, monitor: Monitor, resolution: Resolution): Edit {
+  const moved = resolution === 'reconfigured';
   const { id, progress } = monitor;
   const now = service.now();
-  const { health, changes } = closeTracks(progress.health, INCIDENT_KINDS, moved ? 'reconfigured' : 'paused', now);
+  const { health, changes } = closeTracks(progress.health, INCIDENT_KINDS, resolution, now);
   const statements = endStatus(service, id, progress.span, now);
   if (moved) statements.push(deletePin(service.db, id, 'baseline'), deletePin(service.db, driftSubject(id), 'drift'));
   const kept = moved
@@ -126,7 +128,8 @@ export async function planUpdate(
   // A query that changes is a rotated token, not another server.
   const moved = displayUrl(new URL(settings.url)) !== displayUrl(new URL(before.settings.url));
   let edit: Edit = { monitor: { ...before, ...validated, progress }, changes: [], statements: [] };
-  if (moved || (changed.has('paused') && settings.paused)) edit = interrupt(service, edit.monitor, moved);
+  if (moved || (changed.has('paused') && settings.paused))
+    edit = interrupt(service, edit.monitor, moved ? 'reconfigured' : 'paused');
   if (DRIFT_SETTINGS.some((key) => changed.has(key))) {
     const next = await reassess(service, edit.monitor, 'reconfigured');
     edit = {
@@ -169,31 +172,29 @@ export async function updateMonitor(
 }
 
 /** Open incidents are resolved first, so that nobody stays paged for a monitor that is gone. */
-export async function planDelete(
-  service: Service,
-  tenant: Tenant,
-  row: MonitorRow,
-  monitor: Monitor,
-): Promise<Planned<void>> {
-  const { db } = service;
-  const { id, settings } = monitor;
-  const { changes } = closeTracks(monitor.progress.health, INCIDENT_KINDS, 'deleted', service.now());
-  const webhook = await changeWebhook(service, tenant, id, settings.webhook_url, null);
-  const statements = [
-    deleteMonitorRow(db, row),
-    ...(await announce(service, monitor, { changes })),
+export async function planRemoval(service: Service, tenant: Tenant, row: MonitorRow, edit: Edit): Promise<Statement[]> {
+  const webhook = await changeWebhook(service, tenant, row.id, edit.monitor.settings.webhook_url, null);
+  return [
+    deleteMonitorRow(service.db, row),
+    ...edit.statements,
+    ...(await announce(service, edit.monitor, edit)),
     ...webhook.statements,
+  ];
+}
+
+export function eraseHistory(db: Database, id: string): Statement[] {
+  return [
     ...deleteIncidentsOf(db, id),
     deleteLatenciesOf(db, id),
     deletePin(db, driftSubject(id), 'drift'),
     ...deleteHistory(db, id),
   ];
-  return { statements, result: undefined };
 }
 
 export function deleteMonitor(service: Service, tenant: Tenant, id: string): Promise<void> {
-  return withMonitor(service, tenant, id, (row, monitor) => {
+  return withMonitor(service, tenant, id, async (row, monitor) => {
     assertNotManaged(row);
-    return planDelete(service, tenant, row, monitor);
+    const removal = await planRemoval(service, tenant, row, interrupt(service, monitor, 'deleted'));
+    return { statements: [...removal, ...eraseHistory(service.db, id)], result: undefined };
   });
 }

@@ -1,13 +1,15 @@
 import type { MonitorInput } from '../../health/monitor-settings.ts';
 import { type MonitorSettings, resolveSettings } from '../../health/resolve-settings.ts';
-import { selectManaged } from '../../store/monitors.ts';
+import { type MonitorRow, selectManaged } from '../../store/monitors.ts';
+import { selectRemoved } from '../../store/removed-monitors.ts';
 import { assertKnownChannels, monitorWebhook } from '../alerts/monitor-channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, ServiceError, toServiceError } from '../errors.ts';
 import { assertKnownLocations } from '../locations/table.ts';
 import { planOf } from '../plans.ts';
 import { withMonitor } from './edit.ts';
-import { changedKeys, insert, planDelete, planUpdate } from './manage.ts';
+import { changedKeys, insert, planUpdate } from './manage.ts';
+import { restore, setAside } from './removed.ts';
 import { assertAllowed, resolveFor, type Validated } from './validate.ts';
 
 /** A declared monitor that cannot be used. */
@@ -31,9 +33,38 @@ export interface MonitorSync {
 
 const WRITES_AT_ONCE = 100;
 
+interface Stored {
+  id: string;
+  settings: MonitorSettings;
+  /** The row of one that has left the file. */
+  removed?: MonitorRow;
+}
+
+type KeyOf = (settings: MonitorSettings) => string;
+const byName: KeyOf = ({ name }) => name;
+const byTarget: KeyOf = ({ url, headers }) => JSON.stringify([url, headers]);
+
+/** Which stored monitor each declared one continues: that of its name or, after a rename, that of its target. */
+function match(declared: readonly Validated[], ...pools: Stored[][]): Map<Validated, Stored> {
+  const matches = new Map<Validated, Stored>();
+  for (const pool of pools) {
+    for (const keyOf of [byName, byTarget]) {
+      const taken = new Set(matches.values());
+      const free = new Map(pool.filter((it) => !taken.has(it)).map((it) => [keyOf(it.settings), it]));
+      for (const validated of declared.filter((it) => !matches.has(it))) {
+        const key = keyOf(validated.settings);
+        const stored = free.get(key);
+        if (stored) matches.set(validated, stored);
+        free.delete(key);
+      }
+    }
+  }
+  return matches;
+}
+
 /**
- * Works out how to make the tenant's config-file monitors equal to `inputs`, matched by name. It throws a
- * `DeclarationError` before anything is written. `channelNames` are channels that will exist by the time of `apply`.
+ * Works out how to make the tenant's config-file monitors equal to `inputs`. It throws a `DeclarationError` before
+ * anything is written. `channelNames` are channels that will exist by the time of `apply`.
  */
 export async function planMonitorSync(
   service: Service,
@@ -41,12 +72,25 @@ export async function planMonitorSync(
   inputs: readonly MonitorInput[],
   channelNames: ReadonlySet<string>,
 ): Promise<MonitorSync> {
-  const stored = new Map<string, { id: string; settings: MonitorSettings }>();
-  for (const { id, name, input } of await selectManaged(service.db, tenant.id)) {
-    stored.set(name, { id, settings: resolveSettings(JSON.parse(service.secrets.open(id, input))) });
-  }
   const limit = planOf(service, tenant).monitors;
   if (inputs.length > limit) throw new ServiceError('plan_limit', `The plan allows ${limit} monitors.`);
+  const blaming = async <Result>(index: number, step: () => Result | Promise<Result>): Promise<Result> => {
+    try {
+      return await step();
+    } catch (error) {
+      throw new DeclarationError(index, toServiceError(error, service.log));
+    }
+  };
+  const open = ({ id, input }: Pick<MonitorRow, 'id' | 'input'>): Stored => ({
+    id,
+    settings: resolveSettings(JSON.parse(service.secrets.open(id, input))),
+  });
+  const running = (await selectManaged(service.db, tenant.id)).map(open);
+  const removed = (await selectRemoved(service.db, tenant.id)).map((row) => ({ ...open(row), removed: row }));
+  const declared = await Promise.all(
+    inputs.map((input, index) => blaming(index, () => resolveFor(service, tenant, input))),
+  );
+  const matches = match(declared, running, removed);
 
   const names = new Set<string>();
   const creations: Write[] = [];
@@ -57,31 +101,29 @@ export async function planMonitorSync(
     names.add(settings.name);
     assertKnownChannels(channelNames, settings.channels);
     assertKnownLocations(service, settings.locations);
-    const before = stored.get(settings.name);
+    const stored = matches.get(validated);
+    const kept = stored?.removed;
+    const before = kept ? undefined : stored;
     if (before && changedKeys(before.settings, settings).size === 0) return;
     await assertAllowed(service, tenant, settings, before?.settings ?? null);
     // Planning the channel is what validates its address.
     if (settings.webhook_url) await monitorWebhook(service, tenant, 'unsaved', settings.webhook_url);
-    if (!before) creations.push(() => insert(service, tenant, validated, true));
+    if (kept) creations.push(() => restore(service, tenant, kept, validated));
+    else if (!before) creations.push(() => insert(service, tenant, validated, true));
     else
       updates.push(() =>
         withMonitor(service, tenant, before.id, (row, it) => planUpdate(service, tenant, row, it, validated)),
       );
   }
-  for (const [index, input] of inputs.entries()) {
-    try {
-      await declare(resolveFor(service, tenant, input));
-    } catch (error) {
-      throw new DeclarationError(index, toServiceError(error, service.log));
-    }
-  }
+  for (const [index, validated] of declared.entries()) await blaming(index, () => declare(validated));
 
-  const deletions = [...stored]
-    .filter(([name]) => !names.has(name))
+  const continued = new Set(matches.values());
+  const deletions = running
+    .filter((it) => !continued.has(it))
     .map(
-      ([, { id }]): Write =>
+      ({ id }): Write =>
         () =>
-          withMonitor(service, tenant, id, (row, it) => planDelete(service, tenant, row, it)),
+          setAside(service, tenant, id),
     );
   return {
     created: creations.length,

@@ -40,6 +40,8 @@ export interface MonitorTables {
     oauth_lock: string | null;
     oauth_locked_until: number | null;
   };
+  /** Monitors that have left the config file. `monitor` is the row as JSON, its sealed columns still sealed. */
+  removed_monitors: { id: string; tenant_id: string; removed_at: number; monitor: string };
   incidents: {
     id: string;
     monitor_id: string;
@@ -97,6 +99,12 @@ export const monitorSchema: Schema = ({ clustered }) => [
   // Two nodes that both believe they own the config file must not both create its monitors.
   'create unique index monitors_declared on monitors (tenant_id, name) where managed = 1',
   'create index monitors_by_state on monitors (tenant_id, state_rank, sort_key, id)',
+  `create table removed_monitors (
+    id text primary key,
+    tenant_id text not null references tenants (id),
+    removed_at bigint not null,
+    monitor text not null
+  )`,
   `create table incidents (
     id text primary key,
     monitor_id text not null,

@@ -1,0 +1,40 @@
+import { DAY_MS } from '../../health/uptime.ts';
+import { insertMonitor, type MonitorRow } from '../../store/monitors.ts';
+import { deleteRemoved, insertRemoved, selectRemovedBefore } from '../../store/removed-monitors.ts';
+import type { Service, Tenant } from '../context.ts';
+import { columnsOf, withMonitor } from './edit.ts';
+import { eraseHistory, interrupt, planRemoval, planUpdate } from './manage.ts';
+import { toMonitor } from './monitor.ts';
+import type { Validated } from './validate.ts';
+
+// A monitor may leave the config file by a slip, so its baseline, history and sign-in wait a while for its return.
+
+const KEPT_MS = 7 * DAY_MS;
+
+export function setAside(service: Service, tenant: Tenant, id: string): Promise<void> {
+  return withMonitor(service, tenant, id, async (row, monitor) => {
+    const edit = interrupt(service, monitor, 'deleted');
+    // Its own webhook goes with it, and is made anew if it returns with one.
+    const stopped = { ...edit.monitor, input: { ...monitor.input, webhook_url: undefined } };
+    const kept = { ...row, ...columnsOf(service, stopped, null), oauth_lock: null, oauth_locked_until: null };
+    const statements = [
+      ...(await planRemoval(service, tenant, row, edit)),
+      insertRemoved(service.db, kept, service.now()),
+    ];
+    return { statements, result: undefined };
+  });
+}
+
+export async function restore(service: Service, tenant: Tenant, kept: MonitorRow, validated: Validated): Promise<void> {
+  const { db } = service;
+  const row = { ...kept, name: validated.settings.name, due_at: null };
+  const { statements } = await planUpdate(service, tenant, row, toMonitor(service, row), validated);
+  await db.batch([deleteRemoved(db, row.id), insertMonitor(db, row), ...statements]);
+}
+
+export async function forgetRemovedMonitors(service: Service): Promise<void> {
+  const { db } = service;
+  for (const { id } of await selectRemovedBefore(db, service.now() - KEPT_MS)) {
+    await db.attempt([deleteRemoved(db, id), ...eraseHistory(db, id)], { routine: true });
+  }
+}
