@@ -127,6 +127,5 @@ export function probeTargetOf(settings: MonitorSettings): ProbeTarget {
     ignoreFindings: settings.ignore_findings,
     verifyTls: settings.verify_tls,
     followRedirects: settings.follow_redirects,
-    alternateEras: true,
   };
 }

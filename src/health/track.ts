@@ -187,6 +187,12 @@ export function advanceTrack(track: Track | null, round: Round, vote: Vote, rule
   return track ? afterGood(track, round, rules.kind) : { track, change: null };
 }
 
+/** Whether the next few votes will open or close an incident. */
+export function isUndecided(track: Track | null): boolean {
+  if (!track) return false;
+  return track.incident ? track.good !== null : (track.suspicion?.checks ?? 0) < CHECKS_TO_CONFIRM;
+}
+
 /** For when what was seen so far no longer bears on the present. An open incident stays. */
 export function withoutSuspicion(track: Track | null): Track | null {
   return track?.incident ? { ...track, suspicion: null } : null;

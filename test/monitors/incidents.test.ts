@@ -173,6 +173,29 @@ describe('drift', () => {
     expect(await read()).toMatchObject({ drift: null, openIncidents: [{ kind: 'outage' }] });
   });
 
+  test.each([1, 2])('takes no more checks on a server of both eras, after %i good ones', async (good) => {
+    const { target, check, read } = await startMonitor({ server: { era: 'both' } });
+    await check(good);
+    target.settings.tools = [search];
+    await check();
+    expect(await read()).toMatchObject({ state: 'up', drift: { removed: ['fetch'] } });
+    await check(2);
+    expect((await read()).state).toBe('degraded');
+    target.settings.tools = SAMPLE_TOOLS;
+    await check(2);
+    expect((await read()).state).toBe('up');
+  });
+
+  test('that never settles does not hide an outage of the older era', async () => {
+    let serial = 0;
+    const { target, check, read } = await startMonitor({ server: { era: 'both' } });
+    await check();
+    target.settings.edit = (result) => (result.tools ? { ...result, tools: [tool(`t${serial++}`)] } : result);
+    target.settings.intercept = (call) => call.rpc?.method === 'initialize' && serial > 3 && failing(call);
+    await check(12);
+    expect((await read()).openIncidents.map(({ kind }) => kind)).toEqual(['outage', 'drift']);
+  });
+
   test('is not read from the older era', async () => {
     const edit = (result, call) => (result.tools && !isStateless(call) ? { ...result, tools: [search] } : result);
     const { check, read, target } = await startMonitor({ server: { era: 'both', edit } });

@@ -1,8 +1,10 @@
 import { LOCAL } from '../../health/monitor-settings.ts';
 import { probeTargetOf } from '../../health/resolve-settings.ts';
 import { nextTurn } from '../../health/schedule.ts';
+import { isUndecided } from '../../health/track.ts';
 import { DAY_MS, HOUR_MS } from '../../health/uptime.ts';
 import { withExpiry } from '../../health/verdict.ts';
+import type { ProbeMemory } from '../../probe/memory.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import { isTrusted, type Service, type Tenant } from '../context.ts';
 import { probeHere } from '../locations/probe-here.ts';
@@ -10,7 +12,7 @@ import { probeThere } from '../locations/probe-there.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
 import { observeSignedIn } from '../oauth/signed-in.ts';
 import { knownVote, readPinned } from './compare.ts';
-import type { Monitor } from './monitor.ts';
+import type { Monitor, Progress } from './monitor.ts';
 
 // The one place where a monitor's probes are made.
 
@@ -29,15 +31,14 @@ export function isThoroughDue({ id, progress: { thoroughAt } }: Monitor, now: nu
   return thoroughAt === null || now >= Math.min(thoroughAt + DAY_MS, nextTurn(id, DAY_MS, thoroughAt + HOUR_MS));
 }
 
-async function observeFrom(
+async function probeFrom(
   service: Service,
   owner: Owner,
   monitor: Monitor,
   location: string,
-  common: ProbeTarget,
+  target: ProbeTarget & { timeoutMs: number },
 ): Promise<Observed> {
   const { settings, progress } = monitor;
-  const target = { ...common, timeoutMs: settings.timeout, memory: progress.memory[location] };
   const trusted = isTrusted(owner);
   if (location === LOCAL) return { location, ...(await probeHere(service, target, trusted)) };
 
@@ -49,6 +50,29 @@ async function observeFrom(
   return { location, observation: null, offline: false, ...(await probeThere(service, location, errand)) };
 }
 
+/** Whether the older era's list has changed, or is back at the baseline during drift. */
+function hintsAtChange({ lists, health }: Progress, memory: ProbeMemory, hash: string | null): boolean {
+  const known = memory.lists.handshake?.hash;
+  return (known !== undefined && known !== hash) || (health.tracks.drift !== null && hash === lists.baselineHash);
+}
+
+/** Drift is read from the newer era, so a change that shows in the older one is followed up there at once. */
+async function observeFrom(
+  service: Service,
+  owner: Owner,
+  monitor: Monitor,
+  location: string,
+  common: ProbeTarget,
+): Promise<Observed> {
+  const memory = monitor.progress.memory[location];
+  const target = { ...common, timeoutMs: monitor.settings.timeout, memory };
+  const first = await probeFrom(service, owner, monitor, location, target);
+  const { observation: it } = first;
+  const wasOldersTurn = target.alternateEras && memory?.turn === 'handshake' && it?.olderEra;
+  if (!wasOldersTurn || it.result.error || !hintsAtChange(monitor.progress, memory, it.result.toolsHash)) return first;
+  return probeFrom(service, owner, monitor, location, { ...target, memory: it.memory, alternateEras: false });
+}
+
 /** Throws `OverloadedError` when we are too busy to ask. */
 export async function observe(
   service: Service,
@@ -57,7 +81,14 @@ export async function observe(
   thorough: boolean,
 ): Promise<Observed[]> {
   const { settings, progress, grant } = monitor;
-  const target: ProbeTarget = { ...probeTargetOf(settings), thorough, hadTools: Boolean(progress.lists.latest?.count) };
+  const { tracks } = progress.health;
+  const target: ProbeTarget = {
+    ...probeTargetOf(settings),
+    thorough,
+    hadTools: Boolean(progress.lists.latest?.count),
+    // The older era has no say on drift. It waits while that is being settled, unless it may be the one that fails.
+    alternateEras: Boolean(tracks.outage || tracks.blind) || !isUndecided(tracks.drift),
+  };
   const look = (headers: ProbeTarget['headers']): Promise<Observed[]> =>
     Promise.all(
       settings.locations.map((location) => observeFrom(service, owner, monitor, location, { ...target, headers })),
