@@ -33,6 +33,8 @@ export type Alerts = [Alert, ...Alert[]];
 export interface ChannelType<Address> {
   /** The keys that say where to send. All of them are kept secret. */
   address: z.ZodObject & z.ZodType<Address>;
+  /** What is wrong between the keys, by the key to mend. */
+  fault?(address: Address): Record<string, string> | null;
   /** Whether people read it, so that alerts which fall due together are better sent as one message. */
   groups: boolean;
   /** The pause that the service wants between messages. With none, several are sent at once. */

@@ -15,6 +15,15 @@ async function setUp(options, account) {
   return { ...started, ...(await started.signUp(account)) };
 }
 
+test("an ntfy channel takes its topic from the topic's own URL", async () => {
+  const { call } = await setUp();
+  const { address, messages } = await startReceiver('ntfy');
+  const create = (url) => call('POST', '/v1/channels', { type: 'ntfy', token: TOKEN, url });
+  expect((await create(address.url)).body.error.message).toBe('topic: is required, unless url ends in it');
+  await call('POST', `/v1/channels/${(await create(`${address.url}/ops`)).body.id}/test`);
+  expect(messages).toMatchObject([{ body: { topic: 'ops' } }]);
+});
+
 test.each(CHANNEL_TYPE_NAMES)('a %s channel can be tested, and its address is never shown or stored', async (type) => {
   const { call, db, logs } = await setUp({ mailer: createMailer() });
   const receiver = await startReceiver(type);

@@ -6,15 +6,21 @@ import { byteLength } from '../text.ts';
 
 const SERVER = 'https://ntfy.sh';
 
-const address = z.strictObject({
-  topic: z.string().regex(/^[\w-]{1,64}$/, 'must be up to 64 letters, digits, - and _'),
+const TOPIC = /^[\w-]{1,64}$/;
+
+const keys = z.strictObject({
+  topic: z.string().regex(TOPIC, 'must be up to 64 letters, digits, - and _').optional(),
   token: z
     .string()
     .trim()
     .regex(/^[!-~]{1,256}$/, 'must be an access token such as tk_…')
     .optional(),
-  url: httpUrl.optional().describe(`The server, without the topic; ${SERVER} by default`),
+  url: httpUrl.optional().describe(`The server, ${SERVER} by default, or the topic's own URL`),
 });
+
+function topicOf({ topic, url = SERVER }: z.infer<typeof keys>): string {
+  return topic ?? /([^/]*)\/?$/.exec(new URL(url).pathname)?.[1] ?? '';
+}
 
 const STYLES = {
   critical: { priority: 4, tags: ['red_circle'] },
@@ -22,12 +28,15 @@ const STYLES = {
   good: { priority: 3, tags: ['green_circle'] },
 };
 
-export const ntfy: ChannelType<z.infer<typeof address>> = {
-  address,
+export const ntfy: ChannelType<z.infer<typeof keys>> = {
+  address: keys,
+  fault: (address) => (TOPIC.test(topicOf(address)) ? null : { topic: 'is required, unless url ends in it' }),
   groups: true,
   gapMs: 5000,
   target: ({ url = SERVER }) => new URL(url),
-  send({ topic, token, url = SERVER }, alerts, tools) {
+  send(address, alerts, tools) {
+    const { token, url = SERVER } = address;
+    const topic = topicOf(address);
     // Counted as JSON, since the server also limits the whole request to twice the 4,096 bytes of a message.
     const { title, body, link, tone } = compose(alerts, {
       most: 4000,

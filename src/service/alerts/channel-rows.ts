@@ -21,6 +21,8 @@ export function sendToolsFor(service: Service, tenant: Tenant | null): SendTools
 
 /** The host that the channel sends to. Throws if the tenant cannot send there. */
 export function admittedHost(service: Service, tenant: Tenant, input: ChannelInput): string {
+  const fault = channelType(input.type).fault?.(input);
+  if (fault) throw invalidFields(fault);
   const target = channelType(input.type).target(input);
   if (input.type === 'email' && !service.mailer) throw invalidFields({ type: 'this service cannot send e-mail' });
   if (target) {

@@ -62,7 +62,8 @@ async function editableRow(service: Service, tenant: Tenant, id: string): Promis
   return row;
 }
 
-const nameTaken = (): ServiceError => invalidFields({ name: 'another channel has this name' });
+const nameTaken = (): ServiceError =>
+  invalidFields({ name: 'another channel has this name (which is its type, if none was given)' });
 
 async function save(service: Service, tenant: Tenant, write: ChannelWrite): Promise<Channel> {
   async function commit(): Promise<void> {
