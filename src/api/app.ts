@@ -3,7 +3,7 @@ import { routePath } from 'hono/route';
 import { authenticate } from '../service/accounts.ts';
 import type { Caller, Service } from '../service/context.ts';
 import { ERROR_STATUS, notFound, parseInput, ServiceError, toServiceError } from '../service/errors.ts';
-import { limitBody, readJson } from './body.ts';
+import { limitBody, readFields } from './body.ts';
 import { clientAddress } from './client-address.ts';
 import { createMcpEndpoint } from './mcp/server.ts';
 import { openApiDocument } from './openapi.ts';
@@ -41,6 +41,7 @@ export function errorResponse({ code, message, details }: ServiceError): Respons
   const headers: Record<string, string> = {};
   if (details.retryAfterMs !== undefined)
     headers['retry-after'] = String(Math.max(1, Math.ceil(details.retryAfterMs / 1000)));
+  if (details.endsConnection) headers.connection = 'close';
   if (code === 'unauthorized') headers['www-authenticate'] = 'Bearer';
   return jsonResponse({ error: { code, message, fields: details.fields } }, ERROR_STATUS[code], headers);
 }
@@ -72,7 +73,7 @@ async function answer(service: Service, route: Route, caller: Caller, c: Context
     tenant: caller.tenant,
     params: c.req.param(),
     query: route.query && parseInput(route.query, c.req.query()),
-    body: route.body && parseInput(route.body, await readJson(c)),
+    body: route.body && parseInput(route.body, await readFields(c)),
     request: c.req.raw,
   });
   if (reply instanceof Response) return reply;

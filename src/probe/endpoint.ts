@@ -20,6 +20,8 @@ export function parseEndpoint(text: string): URL {
   if (/^[./\\]|\s/.test(typed) || !URL.canParse(spelled)) throw new InputError('This is not a valid URL.');
   const url = new URL(spelled);
   if (url.protocol !== 'https:' && url.protocol !== 'http:') throw new InputError('The URL must be http or https.');
+  const isBareWord = !hasScheme && /^(?!localhost\b)[\w-]+(?:[/?#]|$)/i.test(typed);
+  if (isBareWord) throw new InputError('This is not a valid URL. Give one such as https://mcp.example.com/mcp.');
   if (url.username || url.password) throw new InputError('The URL holds credentials; send them in a header instead.');
   url.hash = '';
   return url;

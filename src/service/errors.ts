@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { InputError, NetError, OverloadedError } from '../net/errors.ts';
 import { StoreError } from '../store/driver.ts';
 import type { Logger } from './context.ts';
+import { wording } from './wording.ts';
 
 export const ERROR_STATUS = {
   invalid_request: 400,
@@ -26,7 +27,7 @@ export class ServiceError extends Error {
     readonly code: ServiceErrorCode,
     message: string,
     /** `fields` gives what is wrong with each field, for a form to show beside it. */
-    readonly details: { retryAfterMs?: number; fields?: Record<string, string> } = {},
+    readonly details: { retryAfterMs?: number; fields?: Record<string, string>; endsConnection?: boolean } = {},
   ) {
     super(message);
   }
@@ -45,9 +46,7 @@ const MAX_PROBLEMS = 10;
 
 /** Validates what a caller sent. Throws `invalid_request`, naming each field at fault. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(input, {
-    error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined),
-  });
+  const parsed = schema.safeParse(input, { error: wording });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.flatMap((issue) =>
     issue.code === 'unrecognized_keys'

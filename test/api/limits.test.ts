@@ -60,7 +60,8 @@ test.each(['/v1/check', '/mcp'])('%s stops reading a body at 1 MiB', async (path
 
 test.each([
   [{}, 'url: is required'],
-  [{ url: 5 }, 'url: '],
+  [{ url: 5 }, 'url: must be text'],
+  [{ url: null }, 'url: is required'],
   [{ url: 'ftp://example.com' }, 'url: The URL must be http or https'],
   [{ url: 'https://a.example', includeTools: true }, 'includeTools: is not a known field'],
   [{ url: 'https://a.example', since: 'yesterday' }, 'since: '],
@@ -72,6 +73,15 @@ test.each([
   expect(await request('POST', '/v1/check', { body })).toMatchObject({
     status: 400,
     body: { error: { code: 'invalid_request', message: expect.stringContaining(message) } },
+  });
+});
+
+test('null in a new object is a field left out', async () => {
+  const { call } = await (await startService()).signUp();
+  const input = { url: 'https://a.example.com', paused: true, name: null, headers: null, interval: null };
+  expect((await call('POST', '/v1/monitors', input)).body.config).toMatchObject({
+    name: 'a.example.com',
+    interval: 60,
   });
 });
 

@@ -15,6 +15,7 @@ test.each([
   ['ftp://example.com', 'http or https'],
   ['https://me:secret@example.com', 'credentials'],
   ['not a url', 'not a valid URL'],
+  ['not-a-url', 'not a valid URL'],
   ['./servers.txt', 'not a valid URL'],
   [`https://example.com/${'x'.repeat(2048)}`, '2048'],
 ])('%j is refused', (typed, cause) => {

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { Agent, request } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { need } from '../support/needs.ts';
@@ -7,6 +9,20 @@ import { createInstallation } from '../support/serve.ts';
 import { startTarget } from './target.ts';
 
 const LOOPBACK = ['--allow-private', '127.0.0.0/8'];
+
+test('a large body that is refused does not cost the caller its next request', async () => {
+  const { url } = await createInstallation().serve();
+  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+  onTestFinished(() => agent.destroy());
+  async function post(path, bytes) {
+    const [response] = await once(request(url + path, { method: 'POST', agent }).end('x'.repeat(bytes)), 'response');
+    await once(response.resume(), 'end');
+    return response.statusCode;
+  }
+  expect([await post('/v1/check', 1.5e6), await post('/v1/monitors', 1e6), await post('/v1/check', 1)]).toEqual([
+    413, 401, 400,
+  ]);
+});
 
 test('no key, caller address, credential or URL token is in the files or the log', async () => {
   const target = await startTarget();

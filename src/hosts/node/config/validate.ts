@@ -1,35 +1,9 @@
 import type * as z from 'zod';
 import { isObject, type Json, type JsonObject } from '../../../drift/json.ts';
+import { wording } from '../../../service/wording.ts';
 import type { ConfigDocument, Path, Problem } from './document.ts';
 
 type Issue = z.core.$ZodIssue;
-
-const TYPE_NAMES: Record<string, string> = {
-  string: 'text',
-  boolean: 'true or false',
-  number: 'a number',
-  int: 'a whole number',
-  array: 'a list',
-  object: 'keys and values',
-  record: 'keys and values',
-};
-
-const wording: z.core.$ZodErrorMap = (issue) => {
-  switch (issue.code) {
-    case 'invalid_type':
-      return issue.input === undefined ? 'is required' : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
-    case 'invalid_value':
-      return `must be one of ${issue.values.join(', ')}`;
-    case 'too_small':
-      return issue.minimum === 1 && issue.origin !== 'number'
-        ? 'must not be empty'
-        : `must be at least ${issue.minimum}`;
-    case 'unrecognized_keys':
-      return `is not a known key; the keys here are ${Object.keys((issue.inst as z.ZodObject).shape).join(', ')}`;
-    default:
-      return undefined;
-  }
-};
 
 /** A key with nothing after it is as good as left out. */
 function withoutBlanks(value: Json): Json {
