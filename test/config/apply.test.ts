@@ -216,10 +216,20 @@ test('a channel that leaves the file still sends what it holds', async () => {
   const slack = await startReceiver('slack');
   const { service, tenant, clock, save } = await setUp(`channels:\n${channel('ops', slack.address.url)}`);
   await service.db.batch(outboxStatements(service, { tenantId: tenant.id, channels: null }, [incidentEvent('docs')]));
-  await save(`channels:\n${channel('renamed', slack.address.url)}`);
+  await save(`channels:\n${channel('other', `${slack.address.url}/other`)}`);
   clock.advance(5000);
   await deliverDue(service);
   expect(slack.messages.map(({ body }) => body.text)).toEqual(['docs is down']);
+});
+
+test('a channel that is renamed stays the same channel', async () => {
+  const { save, list } = await setUp(`channels:\n${channel('ops')}`);
+  const [{ id }] = await list('channels');
+  await save(`channels:\n${channel('elsewhere', 'https://hooks.example.com/else')}${channel('team')}`);
+  expect((await list('channels')).map((it) => [it.name, it.id === id])).toEqual([
+    ['elsewhere', false],
+    ['team', true],
+  ]);
 });
 
 test('a channel that a monitor of the API names cannot leave the file', async () => {

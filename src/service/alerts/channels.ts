@@ -9,7 +9,7 @@ import { withQuota } from '../quota.ts';
 import { type ChannelWrite, channelWrite, openAddress } from './channel-rows.ts';
 import { isoOrNull } from './delivery-log.ts';
 import { sendConfirmation } from './email-confirmation.ts';
-import { assertUnused, channelNames } from './monitor-channels.ts';
+import { assertUnused, channelNames, mentionsOf } from './monitor-channels.ts';
 
 const MAX_CHANNELS = 25;
 
@@ -118,12 +118,13 @@ export async function updateChannel(
   const name = input.name ?? input.type;
   if (name !== existing.name) {
     if ((await channelNames(service, tenant)).has(name)) throw nameTaken();
-    await assertUnused(service, tenant, [existing.name]);
+    assertUnused(await mentionsOf(service, tenant, [existing.name]));
   }
   return save(service, tenant, channelWrite(service, tenant, input, { existing }));
 }
 
 export async function deleteChannel(service: Service, tenant: Tenant, id: string): Promise<void> {
-  await assertUnused(service, tenant, [(await editableRow(service, tenant, id)).name]);
+  const { name } = await editableRow(service, tenant, id);
+  assertUnused(await mentionsOf(service, tenant, [name]));
   await service.db.batch(store.deleteChannel(service.db, id));
 }

@@ -40,25 +40,36 @@ export async function channelNames({ db }: Service, tenant: Tenant): Promise<Set
   return new Set((await selectChannelsOf(db, tenant.id, SHARED)).map(({ name }) => name));
 }
 
-/** A monitor or watch that named a channel which is no more would alert nobody, and nobody would notice. */
-export async function assertUnused(
+interface Mention {
+  channel: string;
+  /** Such as "monitor docs". */
+  by: string;
+  inFile: boolean;
+}
+
+/** Where monitors and watches list these channels. */
+export async function mentionsOf(
   { db, secrets }: Service,
   tenant: Tenant,
   names: readonly string[],
-  { exceptByFile = false } = {},
-): Promise<void> {
-  if (names.length === 0) return;
-  for (const { id, name, managed, input } of await selectMonitorInputs(db, tenant.id)) {
-    if (managed && exceptByFile) continue;
+): Promise<Mention[]> {
+  if (names.length === 0) return [];
+  const among = (channels: string[] | null | undefined, by: string, inFile: boolean): Mention[] =>
+    (channels ?? []).filter((channel) => names.includes(channel)).map((channel) => ({ channel, by, inFile }));
+  const byMonitors = (await selectMonitorInputs(db, tenant.id)).flatMap(({ id, name, managed, input }) => {
     const { channels }: MonitorInput = JSON.parse(secrets.open(id, input));
-    const used = channels?.find((channel) => names.includes(channel));
-    if (used) throw new ServiceError('conflict', `The monitor ${name} still lists the channel ${used}.`);
-  }
-  for (const { settings } of await selectAllWatches(db, tenant.id)) {
+    return among(channels, `monitor ${name}`, managed === 1);
+  });
+  const byWatches = (await selectAllWatches(db, tenant.id)).flatMap(({ settings }) => {
     const { name, channels }: WatchSettings = JSON.parse(settings);
-    const used = channels?.find((channel) => names.includes(channel));
-    if (used) throw new ServiceError('conflict', `The watch ${name} still lists the channel ${used}.`);
-  }
+    return among(channels, `watch ${name}`, false);
+  });
+  return [...byMonitors, ...byWatches];
+}
+
+/** A monitor or watch that named a channel which is no more would alert nobody, and nobody would notice. */
+export function assertUnused([first]: readonly Mention[]): void {
+  if (first) throw new ServiceError('conflict', `The ${first.by} still lists the channel ${first.channel}.`);
 }
 
 export function assertKnownChannels(known: ReadonlySet<string>, names: readonly string[] | null): void {

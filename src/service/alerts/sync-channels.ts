@@ -1,9 +1,9 @@
 import type { ChannelInput } from '../../alerts/channel-types.ts';
-import { retireChannel, SHARED, selectChannelsOf } from '../../store/channels.ts';
+import { type ChannelRow, retireChannel, SHARED, selectChannelsOf } from '../../store/channels.ts';
 import type { Statement } from '../../store/database.ts';
 import type { Service, Tenant } from '../context.ts';
-import { channelWrite } from './channel-rows.ts';
-import { assertUnused } from './monitor-channels.ts';
+import { channelWrite, openAddress } from './channel-rows.ts';
+import { assertUnused, mentionsOf } from './monitor-channels.ts';
 
 export interface ChannelSync {
   /** The channels that there will be. */
@@ -14,6 +14,11 @@ export interface ChannelSync {
   removals: Statement[];
 }
 
+function sendsAlike(service: Service, row: ChannelRow, { name, kinds, type, ...address }: ChannelInput): boolean {
+  const stored = openAddress(service, row);
+  return row.type === type && Object.entries(address).every(([key, value]) => stored[key] === value);
+}
+
 /** How to make the config file's channels exactly these. One that was made through the API under a name is taken over. */
 export async function planChannelSync(
   service: Service,
@@ -21,22 +26,26 @@ export async function planChannelSync(
   inputs: readonly (ChannelInput & { name: string })[],
 ): Promise<ChannelSync> {
   const others = new Map((await selectChannelsOf(service.db, tenant.id, SHARED)).map((row) => [row.name, row]));
-  const additions = inputs.flatMap((input) => {
-    const existing = others.get(input.name);
-    others.delete(input.name);
-    return channelWrite(service, tenant, input, { existing, managed: true }).statements;
-  });
-  const rest = [...others.values()];
-  const removed = rest.filter((row) => row.managed);
-  await assertUnused(
+  const declared = new Set(inputs.map(({ name }) => name));
+  const rest = [...others.values()].filter(({ name }) => !declared.has(name));
+  const removed = new Set(rest.filter((row) => row.managed));
+  const mentions = await mentionsOf(
     service,
     tenant,
-    removed.map(({ name }) => name),
-    { exceptByFile: true },
+    [...removed].map(({ name }) => name),
   );
+  assertUnused(mentions.filter(({ inFile }) => !inFile));
+  // A name that monitors list has to stay until they are updated, or an alert in between would reach nobody.
+  const listed = new Set(mentions.map(({ channel }) => channel));
+  const additions = inputs.flatMap((input) => {
+    const existing =
+      others.get(input.name) ?? [...removed].find((row) => !listed.has(row.name) && sendsAlike(service, row, input));
+    if (existing) removed.delete(existing);
+    return channelWrite(service, tenant, input, { existing, managed: true }).statements;
+  });
   return {
     names: new Set([...inputs, ...rest.filter((row) => !row.managed)].map(({ name }) => name)),
     additions,
-    removals: removed.map((row) => retireChannel(service.db, row.id)),
+    removals: [...removed].map((row) => retireChannel(service.db, row.id)),
   };
 }
