@@ -103,11 +103,24 @@ export interface Operands {
   urls: string[];
   /** What followed `--`. */
   command: string[];
+  /** For each `--from`, the number of URLs typed before it. */
+  filePlaces: number[];
 }
 
-/** Commander hands over both kinds as one list. */
+function placesOfFiles(urls: string[]): number[] {
+  const places: number[] = [];
+  let typed = 0;
+  for (const word of process.argv) {
+    if (word === '--from' || word.startsWith('--from=')) places.push(typed);
+    else if (word === urls[typed]) typed++;
+  }
+  return places;
+}
+
+/** Commander hands over both kinds as one list, and does not say where the options stood. */
 export function splitOperands(operands: string[]): Operands {
   const dashes = process.argv.indexOf('--');
   const command = dashes < 0 ? [] : process.argv.slice(dashes + 1);
-  return { urls: operands.slice(0, operands.length - command.length), command };
+  const urls = operands.slice(0, operands.length - command.length);
+  return { urls, command, filePlaces: placesOfFiles(urls) };
 }

@@ -43,13 +43,14 @@ export function applyFlags(
   });
 }
 
-/** The servers that a command line names, in the order given: URLs, files, then the command. */
-export async function gather({ urls, command }: Operands, flags: TargetFlags): Promise<Candidate[]> {
+/** The servers that a command line names, in the order given. */
+export async function gather({ urls, command, filePlaces }: Operands, flags: TargetFlags): Promise<Candidate[]> {
   const file = urls.find((url) => /^[^/]*\.(jsonc?|ya?ml|toml|txt)$|^\.{0,2}\//i.test(url));
   if (file) throw new InputError(`${file} looks like a file: pass it as --from ${file}`);
-  const groups: Candidate[][] = [urls.map(urlTarget)];
-  for (const path of flags.from ?? []) {
-    groups.push(await (await import('./from-file.ts')).fileCandidates(path, flags.allowStdio));
+  const groups: Candidate[][] = urls.map((url) => [urlTarget(url)]);
+  for (const [index, path] of (flags.from ?? []).entries()) {
+    const listed = await (await import('./from-file.ts')).fileCandidates(path, flags.allowStdio);
+    groups.splice((filePlaces[index] ?? urls.length) + index, 0, listed);
   }
   if (command.length > 0) groups.push([commandTarget(command)]);
   return applyFlags(withUniqueNames(groups.flat()), flags);
