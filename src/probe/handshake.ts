@@ -120,7 +120,7 @@ function suggestsLostSession(refusal: Refusal, channel: Channel, link: Link): bo
   if (!channel.hasSession || status === 429 || status === 403) return false;
   const namesSession = /session|not initiali[sz]ed/i.test(refusal.words);
   return (
-    status === 404 ||
+    (status === 404 && refusal.rpc?.code !== METHOD_NOT_FOUND) ||
     namesSession ||
     (status === 401 ? link.hasCredentials : status === 503 && refusal.rpc?.code === -32001)
   );

@@ -8,7 +8,7 @@ import {
   openHandshake,
   pointsToStateless,
 } from './handshake.ts';
-import { noCommonRevision, refusesRevision, supportedRevisions, verdictFor } from './refusals.ts';
+import { asksForCredentials, noCommonRevision, refusesRevision, supportedRevisions, verdictFor } from './refusals.ts';
 import type { Run } from './run.ts';
 import { openStateless, outcomeOf, type StatelessDeclined, type StatelessOpening, survivable } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
@@ -41,9 +41,12 @@ async function openLegacy(run: Run, link: Link, cause: Refusal | NetError | null
       run.note('sse-buffered');
       throw error;
     }
-    // A 403 or a sign-in page for GET is how web sites and gateways treat unknown paths.
-    const isAboutGetAlone = error instanceof Failure ? error.code === 'auth_required' : error.http?.status === 403;
-    run.evidence.eventStreamGated = isLikely && error instanceof Refusal && error.http?.status === 401;
+    const isForbidden = error instanceof Refusal && error.http?.status === 403;
+    const isGated = error instanceof Refusal && (isForbidden ? asksForCredentials(error) : error.http?.status === 401);
+    run.evidence.eventStreamGated = isLikely && isGated;
+    // A bare 403 or a sign-in page for GET is how web sites and gateways treat unknown paths.
+    const isAboutGetAlone =
+      error instanceof Failure ? error.code === 'auth_required' : isForbidden && !run.evidence.eventStreamGated;
     if (!isAboutGetAlone && (isLikely || !(error instanceof NetError))) survivable(error);
     return null;
   });
@@ -63,7 +66,7 @@ async function openEitherEra(run: Run, link: Link): Promise<Opening | StatelessD
 
   const handshake = shakeHands(run, link).catch((error) => {
     if (error instanceof Failure && error.more.status === 'auth_required') throw error;
-    return null;
+    return error instanceof Failure ? { type: 'failed' as const, failure: error } : null;
   });
   const first = await Promise.race([stateless, handshake]);
   if (first?.type === 'stateless') return first;
@@ -76,10 +79,16 @@ async function openEitherEra(run: Run, link: Link): Promise<Opening | StatelessD
     noteDeclined(run, last?.type === 'declined' ? last : { outcome: 'silent', advertised: false });
     return second;
   }
-  const late = await stateless;
+  const isStatelessOnly = second?.type === 'refused' && pointsToStateless(second.cause);
+  const late = await stateless.catch((error) => {
+    if (!(error instanceof NetError) || error.code !== 'timeout') throw error;
+    // What the handshake was told says more than this silence.
+    if (isStatelessOnly) noteStatelessListFails(run, link, second.cause);
+    throw second?.type === 'failed' ? second.failure : error;
+  });
   // The first request may have been dropped to make room for the handshake.
   const wasDropped = late.type === 'declined' && late.cause instanceof NetError;
-  return wasDropped && second && pointsToStateless(second.cause) ? openStateless(run, link) : late;
+  return wasDropped && isStatelessOnly ? openStateless(run, link) : late;
 }
 
 function noteDeclined(run: Run, { outcome, advertised }: Pick<StatelessDeclined, 'outcome' | 'advertised'>): void {
@@ -89,6 +98,22 @@ function noteDeclined(run: Run, { outcome, advertised }: Pick<StatelessDeclined,
   if (advertised || run.olderEra) run.note('modern-list-fails');
   else if (outcome === 'server-error') run.note('modern-probe-5xx');
   else if (outcome === 'silent') run.note('modern-probe-hangs');
+}
+
+/** For a server that showed that it speaks 2026-07-28, gave no list in it, and refused the handshake with `cause`. */
+function noteStatelessListFails(run: Run, link: Link, cause: Refusal | NetError): void {
+  run.transport = link.transport;
+  run.protocolVersion = STATELESS_REVISION;
+  run.evidence.eras.stateless ??= 'silent';
+  run.evidence.eras.handshake = outcomeOf(cause);
+  run.note('modern-list-fails');
+}
+
+/** Whether `initialize` reached a server that understood it. An HTTP+SSE server misses its session parameter. */
+function wasUnderstood(cause: Refusal | NetError): boolean {
+  if (!(cause instanceof Refusal) || cause.kind !== 'rpc-error') return false;
+  const status = cause.http?.status;
+  return status === 400 ? refusesRevision(cause) : status !== 404 && status !== 405;
 }
 
 async function fallBack(
@@ -114,15 +139,10 @@ async function fallBack(
     if (cause instanceof Refusal && (cause.http?.status ?? 0) < 500) return declined.untyped;
     run.transport = link.transport;
   } else if (declined.advertised || pointsToStateless(cause)) {
-    run.transport = link.transport;
-    run.protocolVersion = STATELESS_REVISION;
-    run.evidence.eras.handshake = outcomeOf(cause);
-    run.note('modern-list-fails');
+    noteStatelessListFails(run, link, cause);
     throw refusal ? verdictFor(refusal, 'tools/list') : (declined.cause ?? handshakeVerdict(cause));
   }
-  const isMcpRefusal =
-    cause instanceof Refusal && cause.kind === 'rpc-error' && ![404, 405].includes(cause.http?.status ?? 0);
-  const legacy = isMcpRefusal || declined.untyped ? null : await openLegacy(run, link, cause);
+  const legacy = wasUnderstood(cause) || declined.untyped ? null : await openLegacy(run, link, cause);
   if (legacy) return legacy;
   throw handshakeVerdict(cause);
 }

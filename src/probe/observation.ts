@@ -55,6 +55,8 @@ export interface ProbeTools {
   gate?: Gate;
   /** Hears the exchange line by line, with credentials masked. Lines hold remote text. */
   trace?: (line: string) => void;
+  /** Stops the check, which closes its sessions and then rejects with the signal's reason. */
+  signal?: AbortSignal;
 }
 
 /** A list that was read whole, and so may be compared. */

@@ -1,4 +1,5 @@
 import { HttpClient } from '../net/http-client.ts';
+import { unlessAborted } from './abort.ts';
 import { type Conversation, converse } from './converse.ts';
 import { displayUrl, parseEndpoint, parseHeaders } from './endpoint.ts';
 import { Failure } from './failure.ts';
@@ -28,7 +29,7 @@ async function withSignIn(link: HttpLink, outcome: Conversation | Failure): Prom
 
 /**
  * Checks one URL. A target's failure is an observation like any other: this throws only `InputError`, for a bad URL or
- * header, and `OverloadedError`.
+ * header, `OverloadedError`, and the reason of an aborted `signal`.
  */
 export async function probe(target: ProbeTarget, tools: ProbeTools): Promise<Observation> {
   const url = parseEndpoint(target.url);
@@ -39,9 +40,11 @@ export async function probe(target: ProbeTarget, tools: ProbeTools): Promise<Obs
   const run = new Run(target, tools, client.deadline);
   const link = new HttpLink(run, client, target, url, headers);
   try {
-    const outcome = await converse(run, link).catch(asFailure);
-    const latencyMs = run.listEndedAt ?? client.deadline.elapsed();
-    return conclude(run, displayUrl(url), await withSignIn(link, outcome), client.facts, latencyMs);
+    return await unlessAborted(tools.signal, async () => {
+      const outcome = await converse(run, link).catch(asFailure);
+      const latencyMs = run.listEndedAt ?? client.deadline.elapsed();
+      return conclude(run, displayUrl(url), await withSignIn(link, outcome), client.facts, latencyMs);
+    });
   } finally {
     await link.closeSessions();
     client.close();

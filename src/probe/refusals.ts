@@ -6,10 +6,16 @@ export const UNSUPPORTED_VERSION = -32022;
 
 const CHALLENGE_PAGE =
   /<title>\s*(just a moment|vercel security checkpoint|ddos-guard|checking your browser)|_cf_chl_opt|captcha-delivery\.com|px-captcha/i;
+/** Cloudflare's firewall, to a caller that does not accept HTML. */
+const FIREWALL_CODE = /^error code: 10\d\d\b/;
 const CAPTCHA = /captcha|verify (that )?you are (a )?human|enable javascript and cookies/i;
 const HOST_COMPLAINT = /invalid host|host header|\bhost\b[^\n]{0,60}not (allowed|permitted)/i;
 const ASKS_FOR_CREDENTIALS =
-  /unauthori[sz]ed|unauthenticated|not authenticated|auth\w* (is )?(required|failed|header|error)|api[ _-]?key|credentials|(access|bearer|auth|invalid|missing|expired)[ _-]token|(sign|log)[ -]?in (is )?required/i;
+  /unauthori[sz]ed|unauthenticated|not authenticated|auth\w* (is )?(required|failed|header|error)|api[ _-]?key|(invalid|missing|bad|no|wrong|expired|valid|provide|validate) (\w+ )?credentials|credentials (are |were )?(required|missing|invalid|not provided)|(access|bearer|auth|invalid|missing|expired)[ _-]token|(sign|log)[ -]?in (is )?required/i;
+/** A page token is no credential. */
+const ABOUT_PAGING = /cursor|pagination|page.?token/i;
+const NAMES_REVISION =
+  /protocol.?version|(unsupported|incompatible|invalid)[\w ]{0,20}(version|revision)|version .{0,20}(not |un)supported/i;
 const THROTTLED = /rate.?limit|too many requests/i;
 
 const isHtml = ({ headers, text }: RefusedHttp): boolean =>
@@ -20,6 +26,9 @@ function isBotChallenge(http: RefusedHttp): boolean {
   if (headers['cf-mitigated'] || headers['x-vercel-mitigated'] || headers['x-amzn-waf-action']) return true;
   return isHtml(http) && (CHALLENGE_PAGE.test(text) || ((status === 403 || status === 503) && CAPTCHA.test(text)));
 }
+
+export const asksForCredentials = ({ words }: Refusal): boolean =>
+  ASKS_FOR_CREDENTIALS.test(words) && !ABOUT_PAGING.test(words);
 
 export function wantsCredentials(refusal: Refusal, finding?: Failure['more']['finding']): Failure {
   return new Failure('auth_required', 'The server wants credentials.', { status: 'auth_required', finding, refusal });
@@ -54,7 +63,9 @@ export function finalVerdict(refusal: Refusal): Failure | null {
   }
   if (isChallenge) return wantsCredentials(refusal);
   if (status !== 403) return null;
-  if (!isHtml(http) || ASKS_FOR_CREDENTIALS.test(refusal.words)) return wantsCredentials(refusal, 'auth-status-403');
+  if (!isHtml(http) && THROTTLED.test(refusal.words)) return throttled(refusal);
+  const isFirewall = isHtml(http) || FIREWALL_CODE.test(http.text);
+  if (!isFirewall || asksForCredentials(refusal)) return wantsCredentials(refusal, 'auth-status-403');
   return new Failure('bot_challenge', 'A firewall page refused the check.', {
     status: 'inconclusive',
     finding: 'blocked-from-here',
@@ -68,11 +79,12 @@ export function supportedRevisions({ rpc }: Refusal): string[] {
 }
 
 export function refusesRevision(refusal: Refusal): boolean {
-  if (refusal.kind !== 'rpc-error' && refusal.http?.status !== 400) return false;
+  // A framework that cannot read the revision says 422, and a handler that throws on it 500.
+  if (refusal.kind !== 'rpc-error' && ![400, 422, 500].includes(refusal.http?.status ?? 0)) return false;
   return (
     refusal.rpc?.code === UNSUPPORTED_VERSION ||
     supportedRevisions(refusal).length > 0 ||
-    /protocol.?version|(unsupported|incompatible|invalid)[\w ]{0,20}(version|revision)/i.test(refusal.words)
+    NAMES_REVISION.test(refusal.words)
   );
 }
 
@@ -114,7 +126,7 @@ export function verdictFor(refusal: Refusal, request: 'initialize' | 'tools/list
   const speaksToUs =
     status < 500 && (refusal.kind === 'rpc-error' || (status === 400 && !isHtml(refusal.http as RefusedHttp)));
   if (speaksToUs && THROTTLED.test(refusal.words)) return throttled(refusal);
-  if (speaksToUs && ASKS_FOR_CREDENTIALS.test(refusal.words)) return wantsCredentials(refusal, 'auth-error-in-band');
+  if (speaksToUs && asksForCredentials(refusal)) return wantsCredentials(refusal, 'auth-error-in-band');
 
   const failure = plainVerdict(refusal, request);
   if (request !== 'initialize' || failure.more.finding) return failure;

@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { cliPath, failingServer, mcpServer, runProgram, stdioServerPath, workspace } from '../support/cli.ts';
-import { tool } from '../support/mcp-server.ts';
+import { isStateless, tool } from '../support/mcp-server.ts';
 import { findProgram, need } from '../support/needs.ts';
 import { createAuthority } from '../support/tls.ts';
 
@@ -141,6 +141,31 @@ test('stops its stdio server when it is interrupted', async () => {
   child.kill('SIGINT');
   const [[code]] = await Promise.all([once(child, 'close'), once(socket.resume(), 'close')]);
   expect(code).toBe(130);
+});
+
+test.for([
+  ['check', 'tools/list', 'SIGINT', 130],
+  ['lock', 'notifications/initialized', 'SIGTERM', 143],
+  ['connect', 'tools/list', 'SIGINT', 130],
+])('%s closes its session when it is interrupted at %s', async ([command, method, signal, status]) => {
+  const intercept = (call) => call.rpc?.method === method && !isStateless(call) && child.kill(signal);
+  const server = await mcpServer({ era: 'handshake', intercept });
+  const child = spawn(process.execPath, [cliPath, command, '--timeout', '5m', server.url], { cwd: workspace().dir });
+  const [stdout, stderr, [code]] = await Promise.all([
+    child.stdout.toArray(),
+    child.stderr.toArray(),
+    once(child, 'close'),
+  ]);
+  expect([code, stdout, stderr]).toEqual([status, [], []]);
+  expect([server.calls().at(-1), server.sessions.size]).toEqual(['DELETE', 0]);
+});
+
+test('keeps the order of URLs and files', async () => {
+  const { url } = await mcpServer();
+  const { cli, write } = workspace();
+  const [b, d] = [write('b.txt', `b=${url}`), write('d.txt', `d=${url}`)];
+  const { json } = await cli(['check', '--json', `a=${url}`, '--from', b, `c=${url}`, `--from=${d}`, `e=${url}`]);
+  expect(json().map(({ name }) => name)).toEqual(['a', 'b', 'c', 'd', 'e']);
 });
 
 test('ends quietly, and closes its session, when the reader goes away', async () => {

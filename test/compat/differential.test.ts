@@ -27,7 +27,7 @@ async function realVerdict(start, result, { id, setup, signIn }, timeout) {
   if (options.oauth) {
     return (await observed(start, kind, { ...options, clientId: 'own' })).signedIn ? 'needs_setup' : 'fails';
   }
-  if (error && signIn === 'token' && /401|403|unauthori[sz]ed|forbidden|authoriz/i.test(`${error}`))
+  if (error && signIn === 'token' && /401|403|unauthori[sz]ed|forbidden|(?<!\/)authoriz/i.test(`${error}`))
     return 'needs_setup';
   if (error && tools.length === 0) return 'fails';
   const loaded = new Set(tools.map(({ name }) => name));

@@ -33,6 +33,18 @@ test('a server on SDK v2 is checked statelessly', async () => {
   });
 });
 
+test('only a line feed ends a message', async () => {
+  const prelude = `const log = console.log; console.log = (line) => log(line.replace('old', 'a\\u2028b').replace(',', ',\\r'));`;
+  expect(await check(oldServer(REFUSE, prelude), { timeout: '50s' })).toMatchObject({ status: 'up' });
+});
+
+test('a byte order mark before the first message is a fault', async () => {
+  const { status, toolCount, findings } = await check(oldServer(REFUSE, `process.stdout.write('\\ufeff');`), {
+    timeout: '50s',
+  });
+  expect([status, toolCount, findings[0].id]).toEqual(['degraded', 0, 'stream-message-wrapped']);
+});
+
 test.each([
   ['refuses', REFUSE],
   ['ignores', ''],

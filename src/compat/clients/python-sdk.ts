@@ -62,6 +62,7 @@ export const pythonSdk: Client = {
       ],
       ['py-resource', signIn.resourceUnlike(signIn.isPrefixOf), 'sign-in'],
       ['py-session', protocol.sessionLost, 'server', 'opens no new one, and fails whenever that happens'],
+      ['py-envelope', [protocol.byteOrderMark, protocol.batchedReply, protocol.wrappedInStream], 'server'],
       ['py-notification', protocol.notificationRefused, 'fine'],
       ['py-props-array', inHandshake(schemas.malformedRoot), 'server'],
       ['py-boolean', schemas.booleanProperty, 'lifted', 'loaded no tools in 2.0'],

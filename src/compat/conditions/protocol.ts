@@ -105,6 +105,9 @@ export const notificationRefused = inHandshake(found('initialized-rejected'));
 export const sessionLost = inHandshake(found('session-lost', ({ result }) => result.toolCount !== null));
 export const wrongContentType = found('wrong-content-type');
 export const extraMembers = found('reply-extra-members');
+export const byteOrderMark = found('reply-byte-order-mark');
+export const batchedReply = found('reply-batched');
+export const wrappedInStream = found('stream-message-wrapped');
 export const eventUnterminated = found('sse-event-unterminated');
 
 export const notificationGets200 = inHandshake(

@@ -30,6 +30,8 @@ export interface CheckOptions {
   thorough?: boolean;
   /** Hears the exchange line by line, with credentials masked. Lines hold remote text. */
   trace?: (line: string) => void;
+  /** Stops the check, which closes its sessions and then rejects with the signal's reason. */
+  signal?: AbortSignal;
 }
 
 const MAX_TIMEOUT_MS = 3_600_000;
@@ -48,6 +50,7 @@ const OPTION_TYPES: Record<keyof CheckOptions, string[]> = {
   include_tools: ['boolean'],
   thorough: ['boolean'],
   trace: ['function'],
+  signal: ['object'],
 };
 
 // By hand, because loading zod would take longer than most checks.

@@ -23,7 +23,7 @@ export async function observe(
   more: ProbeSettings = {},
 ): Promise<Observation> {
   const settings = { ...toProbeSettings(options), ...more };
-  const tools = { sha256, now: Date.now, trace: options.trace };
+  const tools = { sha256, now: Date.now, trace: options.trace, signal: options.signal };
   if (typeof target === 'object' && !(target instanceof URL)) {
     return (await import('./stdio.ts')).probeStdio(target, settings, tools);
   }

@@ -4,7 +4,8 @@ import { InputError } from '../../net/errors.ts';
 import { parseEndpoint } from '../../probe/endpoint.ts';
 import { type CheckOptions, observe } from './check.ts';
 
-export interface ConnectOptions extends Pick<CheckOptions, 'timeout' | 'verify_tls' | 'include_tools' | 'trace'> {
+export interface ConnectOptions
+  extends Pick<CheckOptions, 'timeout' | 'verify_tls' | 'include_tools' | 'trace' | 'signal'> {
   /** All twelve by default. */
   clients?: readonly ClientId[];
 }
@@ -15,6 +16,7 @@ const OPTIONS: readonly string[] = [
   'verify_tls',
   'include_tools',
   'trace',
+  'signal',
 ] satisfies (keyof ConnectOptions)[];
 
 function assertKnown(options: ConnectOptions): void {

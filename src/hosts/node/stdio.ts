@@ -1,14 +1,15 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { basename } from 'node:path';
-import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
 import { Deadline, timeoutMessage } from '../../net/deadline.ts';
 import { NetError } from '../../net/errors.ts';
 import { byteBudget, spend } from '../../net/exchange.ts';
+import { unlessAborted } from '../../probe/abort.ts';
 import { converse } from '../../probe/converse.ts';
 import { MAX_TOTAL_BYTES } from '../../probe/limits.ts';
-import type { Observation, ProbeSettings } from '../../probe/observation.ts';
+import type { Observation, ProbeSettings, ProbeTools } from '../../probe/observation.ts';
 import { Run, type RunTools } from '../../probe/run.ts';
 import type { Channel, Link } from '../../probe/transports/channel.ts';
 import { DuplexChannel } from '../../probe/transports/duplex-channel.ts';
@@ -48,6 +49,18 @@ async function stop(child: ChildProcessWithoutNullStreams): Promise<void> {
   signal(child, 'SIGKILL');
   child.stdout.destroy();
   child.stderr.destroy();
+}
+
+/** Not `readline`, which on newer Nodes also splits at U+2028 and U+2029: JSON strings may hold those raw. */
+function onLines(stream: Readable, onLine: (line: string) => void): void {
+  let partial = '';
+  stream.setEncoding('utf8').on('data', (text: string) => {
+    const lines = text.split('\n');
+    lines[0] = partial + lines[0];
+    partial = lines.pop() as string;
+    for (const line of lines) onLine(line);
+  });
+  stream.on('end', () => onLine(partial));
 }
 
 class StdioLink implements Link {
@@ -105,10 +118,10 @@ class StdioLink implements Link {
     child.stdin.on('error', () => {});
     child.stderr.on('data', (chunk) => run.trace?.(`! ${String(chunk).trimEnd()}`));
     child.stdout.on('data', (chunk) => {
-      const exceeded = spend(this.budget, chunk.length);
+      const exceeded = spend(this.budget, Buffer.byteLength(chunk));
       if (exceeded) abandon(exceeded);
     });
-    createInterface({ input: child.stdout }).on('line', (line) => {
+    onLines(child.stdout, (line) => {
       try {
         if (!channel.failure && line.trim() !== '' && !channel.receive(line)) run.note('stdout-noise');
       } catch (error) {
@@ -120,7 +133,11 @@ class StdioLink implements Link {
 }
 
 /** Starts a server, checks it and stops it. Its arguments may hold secrets, so the result names the command alone. */
-export async function probeStdio(target: StdioTarget, settings: ProbeSettings, tools: RunTools): Promise<Observation> {
+export async function probeStdio(
+  target: StdioTarget,
+  settings: ProbeSettings,
+  tools: RunTools & Pick<ProbeTools, 'signal'>,
+): Promise<Observation> {
   const deadline = new Deadline();
   const run = new Run(settings, tools, deadline);
   const link = new StdioLink(run, target);
@@ -128,10 +145,12 @@ export async function probeStdio(target: StdioTarget, settings: ProbeSettings, t
   process.once('exit', killAll);
   deadline.after(run.timeoutMs, () => link.fail(new NetError('timeout', timeoutMessage(run.timeoutMs))));
   try {
-    const outcome = await converse(run, link).catch(asFailure);
+    const outcome = await unlessAborted(tools.signal, () => converse(run, link).catch(asFailure));
     return conclude(run, `stdio:${basename(target.command)}`, outcome, NO_CONNECTION, deadline.elapsed());
   } finally {
     deadline.cancelAll();
+    // Work that is still waiting must not take the server's exit as a reason to start it again.
+    link.fail(new NetError('connection_error', 'The check is over.'));
     await Promise.all(link.children.map(stop));
     process.off('exit', killAll);
   }

@@ -11,6 +11,21 @@ export const PROTOCOL_FINDINGS = {
     'A reply has members beside jsonrpc, id and result, such as "error": null, so strict clients drop it.',
     'Leave them out.',
   ],
+  'reply-byte-order-mark': [
+    'warning',
+    'A JSON reply starts with a byte order mark, which some clients cannot parse.',
+    'Write UTF-8 without one.',
+  ],
+  'reply-batched': [
+    'warning',
+    'A single request is answered with a JSON array, which some clients refuse.',
+    'Send the reply object alone.',
+  ],
+  'stream-message-wrapped': [
+    'error',
+    'A message in an event or on standard output is inside a JSON array or follows a byte order mark, so clients drop it.',
+    'Send each message as a bare JSON object.',
+  ],
   'id-type-changed': ['warning', "A reply gives the request's numeric id as a string.", 'Return the id unchanged.'],
   'sse-event-unterminated': [
     'error',

@@ -62,9 +62,18 @@ export type Incoming =
   | { type: 'notification' }
   | { type: 'junk'; isJson: boolean };
 
+export const isBatch = (text: string): boolean => /^\s*\[/.test(text);
+
 /** Some servers answer a single request with a batch. */
 function unbatch(value: unknown): unknown {
   return Array.isArray(value) ? value.find((item) => isObject(item) && !('method' in item)) : value;
+}
+
+/** Reads a message of an event stream or of stdio. Clients hand those to a JSON parser as they are. */
+export function readStreamed(run: Run, text: string, expected: { id: number; call: Call } | undefined): Incoming {
+  const incoming = readMessage(run, text.replace(/^\ufeff/, ''), expected);
+  if (incoming.type === 'reply' && (text.startsWith('\ufeff') || isBatch(text))) run.note('stream-message-wrapped');
+  return incoming;
 }
 
 /** Reads one message. One that has the digest of a known answer to `expected` is taken for it without being parsed. */

@@ -1,7 +1,7 @@
 import { Refusal } from '../failure.ts';
 import type { Run } from '../run.ts';
 import type { Transport } from '../vocabulary.ts';
-import { type Answer, type Call, type Channel, encode, encodeReplyTo, matchesId, readMessage } from './channel.ts';
+import { type Answer, type Call, type Channel, encode, encodeReplyTo, matchesId, readStreamed } from './channel.ts';
 
 const MAX_SERVER_REQUESTS = 5;
 
@@ -42,7 +42,7 @@ export class DuplexChannel implements Channel {
 
   /** Takes one message from the stream. Returns false if it is not JSON-RPC. */
   receive(text: string): boolean {
-    const incoming = readMessage(this.run, text, this.pending.at(-1));
+    const incoming = readStreamed(this.run, text, this.pending.at(-1));
     if (incoming.type === 'request' && ++this.serverRequests <= MAX_SERVER_REQUESTS) {
       this.write(encodeReplyTo(incoming.message), null).catch(() => {});
     }

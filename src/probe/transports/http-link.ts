@@ -1,5 +1,5 @@
 import { byteBudget, type Exchange } from '../../net/exchange.ts';
-import type { ClientRequest, HttpClient, Redirect } from '../../net/http-client.ts';
+import { type ClientRequest, droppedError, type HttpClient, type Redirect } from '../../net/http-client.ts';
 import { USER_AGENT } from '../../net/identity.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { displayUrl } from '../endpoint.ts';
@@ -12,11 +12,13 @@ import type { Channel, Link } from './channel.ts';
 import { openLegacySse } from './legacy-sse.ts';
 import { StreamableChannel } from './streamable-http.ts';
 
-const LOGIN_PATH = /\/(log[-_]?in|sign[-_]?in|sso|saml2?|authorize|oauth2\/start)([/.]|$)/i;
+const LOGIN_PATH = /\/(log[-_]?in|sign[-_]?in|sso|saml2?|authorize|oauth2\/(start|authorization))([/.]|$)/i;
 const LOGIN_HOST = /^(login|signin|sso|accounts)\./;
+const LOGIN_PARAMETERS = ['response_type', 'SAMLRequest'];
 
 export function leadsToLogin({ status, to }: Redirect): boolean {
   if (status === 301 || status === 308 || /\/(mcp|sse)\/?$/.test(to.pathname)) return false;
+  if (LOGIN_PARAMETERS.some((name) => to.searchParams.has(name))) return true;
   return LOGIN_PATH.test(to.pathname) || LOGIN_HOST.test(to.hostname) || /^\/auth\/?$/.test(to.pathname);
 }
 
@@ -36,6 +38,7 @@ export class HttpLink implements Link {
   private readonly secret: NonNullable<ClientRequest['secret']>;
   private readonly budget = byteBudget(MAX_TOTAL_BYTES, 'in all');
   private readonly channels: StreamableChannel[] = [];
+  private isClosing = false;
 
   constructor(
     readonly run: Run,
@@ -61,6 +64,8 @@ export class HttpLink implements Link {
   }
 
   async send({ url, method, headers, body, occupancy, anonymous }: Outgoing): Promise<Exchange> {
+    // Work that the check stopped waiting for must not open a session that nobody would close.
+    if (this.isClosing && method !== 'DELETE') throw droppedError();
     headers['user-agent'] = this.userAgent;
     const reply = await this.client.send({
       url: url ?? this.url,
@@ -78,6 +83,7 @@ export class HttpLink implements Link {
 
   /** Ends every session that the server opened, with time of its own, whatever has become of the check. */
   async closeSessions(): Promise<void> {
+    this.isClosing = true;
     const open = this.channels.filter((channel) => channel.mayHaveSession);
     if (open.length === 0) return;
     this.client.allow(CLEAN_UP_MS);

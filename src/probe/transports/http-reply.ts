@@ -36,7 +36,11 @@ export async function readRefusal(
 }
 
 /** The whole body if it starts as JSON does, whatever its label. Anything else is a refusal, and is not waited for. */
-export async function readJsonBody(run: Run, reply: Exchange, onStart: (chunk: Uint8Array) => void): Promise<string> {
+export async function readJsonBody(
+  run: Run,
+  reply: Exchange,
+  onStart: (chunk: Uint8Array) => void,
+): Promise<{ text: string; hasByteOrderMark: boolean }> {
   const chunks: Uint8Array[] = [];
   let opener: number | undefined;
   let refusal: Promise<Refusal> | undefined;
@@ -51,5 +55,5 @@ export async function readJsonBody(run: Run, reply: Exchange, onStart: (chunk: U
     return false;
   });
   if (refusal) throw await refusal;
-  return decodeChunks(chunks);
+  return { text: decodeChunks(chunks), hasByteOrderMark: chunks[0]?.[0] === 0xef };
 }

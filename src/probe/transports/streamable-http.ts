@@ -10,8 +10,10 @@ import {
   encode,
   encodeReplyTo,
   type Incoming,
+  isBatch,
   matchesId,
   readMessage,
+  readStreamed,
 } from './channel.ts';
 import { readEvents } from './event-stream.ts';
 import type { HttpLink } from './http-link.ts';
@@ -120,11 +122,13 @@ export class StreamableChannel implements Channel {
 
   private async readJson(reply: Exchange, expected: Expected): Promise<Answer> {
     const { run } = this.link;
-    const text = await readJsonBody(run, reply, (chunk) => {
+    const { text, hasByteOrderMark } = await readJsonBody(run, reply, (chunk) => {
       this.beganAsMcp = () => /"(jsonrpc|result)"/.test(decodeChunks([chunk.subarray(0, 200)]));
     });
     const answer = this.settle(readMessage(run, text, expected), reply, expected);
     if (reply.contentType !== 'application/json') run.note('wrong-content-type');
+    if (hasByteOrderMark) run.note('reply-byte-order-mark');
+    if (isBatch(text)) run.note('reply-batched');
     return answer;
   }
 
@@ -132,17 +136,22 @@ export class StreamableChannel implements Channel {
     const { run } = this.link;
     let found: Incoming | undefined;
     let lastEventId: string | undefined;
+    let cancelWait: (() => void) | undefined;
     // Only an MCP server answers a POST with an event stream.
     this.beganAsMcp = () => true;
     await readEvents(run, reply, (event) => {
       lastEventId = event.id ?? lastEventId;
       if (event.event === 'endpoint') throw new Refusal('endpoint-event');
       if (event.data === '' || (event.event ?? 'message') !== 'message') return false;
-      const incoming = readMessage(run, event.data, expected);
+      const incoming = readStreamed(run, event.data, expected);
       if (incoming.type === 'request') this.answerServer(encodeReplyTo(incoming.message));
-      if (incoming.type === 'reply') found = incoming;
-      return found !== undefined;
-    });
+      if (incoming.type !== 'reply') return false;
+      found = incoming;
+      if (incoming.outcome instanceof Refusal || matchesId(run, incoming.id, expected.id)) return true;
+      // Clients pass over a result with another id, so ours may follow. A wrong id is not worth the whole timeout.
+      cancelWait ??= run.deadline.after(run.timeoutMs / 10, () => reply.abort(null));
+      return false;
+    }).finally(() => cancelWait?.());
     if (found) return this.settle(found, reply, expected);
 
     // From 2025-11-25 a server may end the stream early, for the client to come back for the rest.

@@ -1,16 +1,18 @@
 import { isStateless, SAMPLE_TOOLS } from '../mcp-server.ts';
 import { fresh, handshake, is, plain, withBystander } from './kit.ts';
 
-const listMessage = (call, id = call.rpc.id) => JSON.stringify({ jsonrpc: '2.0', id, result: { tools: SAMPLE_TOOLS } });
+export const listMessage = (call, id = call.rpc.id) =>
+  JSON.stringify({ jsonrpc: '2.0', id, result: { tools: SAMPLE_TOOLS } });
 const onList = (answer) => handshake({ intercept: (call) => is(call, 'tools/list') && (answer(call) ?? true) });
-const streamed = (text) => onList((call) => call.stream().end(text(listMessage(call))));
+export const streamed = (text) => onList((call) => call.stream().end(text(listMessage(call))));
 
 /** The transport of 2024-11-05. `post` answers a POST to the stream's own URL. */
 export const oldSse = ({ endpoint = '/messages?session=1', post = null } = {}) =>
   fresh(() => {
     let stream;
     return plain((call) => {
-      if (call.path === '/mcp' && call.method === 'POST' && post !== 'stream') return call.send(post ?? 404);
+      if (call.path === '/mcp' && call.method === 'POST' && post !== 'stream')
+        return typeof post === 'function' ? post(call) : call.send(post ?? 404);
       if (call.path === '/mcp') {
         stream = call.stream();
         return stream.write(`event: endpoint\ndata: ${endpoint}\n\n`);
@@ -183,13 +185,13 @@ export const FRAMING_CASES = [
       call.send(200, `\ufeff${listMessage(call)}`, { 'content-type': 'application/json; charset=UTF-8' }),
     ),
     status: 'up',
-    findings: [],
+    findings: ['reply-byte-order-mark'],
   },
   {
     id: 'json-batch',
     start: onList((call) => call.send(200, [JSON.parse(listMessage(call))])),
     status: 'up',
-    findings: [],
+    findings: ['reply-batched'],
   },
   {
     id: 'json-id-as-string',

@@ -4,6 +4,7 @@ import { parseEndpoint } from '../../../probe/endpoint.ts';
 import { connect } from '../../node/connect.ts';
 import { summaryLines } from '../check/summary.ts';
 import { EXIT, EXIT_FOR_STATUS, type ExitStatus } from '../exit-status.ts';
+import { interruptible } from '../interrupt.ts';
 import type { ProbeFlags } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { Redactor } from '../targets/redactor.ts';
@@ -36,7 +37,9 @@ export async function runConnect(
     trace: verbose ? trace : undefined,
   };
   const progress = new Progress(1, !verbose);
-  const judged = await progress.track(url.host, () => connect(url, options)).finally(() => progress.stop());
+  const judged = await progress
+    .track(url.host, () => interruptible((signal) => connect(url, { ...options, signal })))
+    .finally(() => progress.stop());
   const result = { ...judged, ...redactor.result(judged) };
   if (json) print(jsonLine(result));
   else if (result.status === 'down') print(summaryLines(result, false).join('\n'));

@@ -1,8 +1,8 @@
-import { constants } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { InputError } from '../../../net/errors.ts';
 import type { CheckResult } from '../../../probe/result.ts';
 import { type CheckOptions, check } from '../../node/check.ts';
+import { interruptible } from '../interrupt.ts';
 import { usesGrant } from '../oauth/paths.ts';
 import { Progress } from '../progress.ts';
 import { errorColors, notice, safe } from '../terminal.ts';
@@ -32,7 +32,7 @@ async function checkRedacted(
   const trace = verbose
     ? (line: string): void => notice(errorColors.dim(safe(prefix + redactor.text(line))))
     : undefined;
-  return redactor.result(await check(server, { ...options, include_tools, trace }));
+  return redactor.result(await interruptible((signal) => check(server, { ...options, include_tools, trace, signal })));
 }
 
 async function checkOne(target: Target, runOptions: RunOptions, alone: boolean): Promise<Outcome> {
@@ -50,16 +50,8 @@ async function checkOne(target: Target, runOptions: RunOptions, alone: boolean):
   }
 }
 
-/** A signal's default would skip the `exit` event, on which the stdio servers that are still running are killed. */
-function exitOnSignals(): void {
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.once(signal, () => process.exit(128 + constants.signals[signal]));
-  }
-}
-
 /** Checks side by side. Waiting for a turn counts toward no timeout. */
 export async function checkAll(candidates: Candidate[], options: RunOptions): Promise<Outcome[]> {
-  exitOnSignals();
   const overall = pLimit(AT_ONCE);
   const lanes = new Map<string, LimitFunction>([['stdio', pLimit(COMMANDS_AT_ONCE)]]);
   const progress = new Progress(candidates.filter(isTarget).length, !options.verbose);
