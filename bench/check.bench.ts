@@ -18,6 +18,8 @@ import { startFleet } from './support/fleet.ts';
 
 const ERAS = ['stateless', 'handshake'];
 const ROUNDS = 5;
+/** V8 is still compiling the path after 2,000 checks. The service gets about as many before it is measured. */
+const WARM_UP_ROUNDS = 5;
 const CHECKS = 300;
 /** At 5 s each, the rate of 10,000 monitors at 60 s. */
 const MONITORS = 830;
@@ -72,10 +74,10 @@ async function startBlackbox(program) {
   return { pid: child.pid, eras: ['stateless'], run };
 }
 
-/** They take turns, so that a busy machine slows all alike. The first two rounds warm them up. */
+/** They take turns, so that a busy machine slows all alike. */
 async function race(contenders) {
   const samples = {};
-  for (let round = -2; round < ROUNDS; round++) {
+  for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
     for (const [name, { pid, eras, run }] of Object.entries(contenders)) {
       for (const era of eras) {
         const before = cpuMsOf(pid);

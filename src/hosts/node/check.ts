@@ -15,6 +15,8 @@ export type { CheckOptions, StdioTarget };
 export type CheckTarget = string | URL | StdioTarget;
 
 const network = createNodeNetwork();
+/** Loaded at the first comparison, and kept: each `import()` goes through the module loader again. */
+let differ: typeof import('../../drift/diff.ts') | undefined;
 
 /** One probe from this machine. */
 export async function observe(
@@ -62,7 +64,8 @@ export function createChecker(target: CheckTarget, options: CheckOptions = {}): 
       const before = last;
       last = before?.hash === list.hash ? before : { hash: list.hash, tools: list.read() };
       if (!before) return result;
-      const { diffTools } = await import('../../drift/diff.ts');
+      differ ??= await import('../../drift/diff.ts');
+      const { diffTools } = differ;
       return { ...result, drift: before === last ? diffTools([], []) : diffTools(before.tools, last.tools) };
     },
   };

@@ -19,9 +19,18 @@ export function stopSignal(): Promise<void> {
   });
 }
 
+/**
+ * Closed sockets stay in the heap until a full collection, and on a large machine V8 lets the heap grow fourfold
+ * between those. Not at launch, because a changed flag makes Node compile its own modules anew in every command.
+ */
+async function limitHeapGrowth(): Promise<void> {
+  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=100');
+}
+
 async function serve(settings: ServeSettings): Promise<void> {
   const stopped = stopSignal();
   const { startServer } = await import('../../node/server.ts');
+  await limitHeapGrowth();
   const { service, stop } = await startServer({
     config: existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined,
     ...settings,
