@@ -21,8 +21,12 @@ async function run(args: string[]): Promise<void> {
         verify: 'Fail if a change breaks them',
       }),
     );
-  const named = Object.entries(COMMANDS).find(([name]) => name === args[0]);
-  for (const load of named ? [named[1]] : Object.values(COMMANDS)) (await load()).register(program);
+  const commands = Object.entries(COMMANDS).flatMap(([heading, group]) =>
+    Object.entries(group).map(([name, load]) => ({ heading, name, load })),
+  );
+  const named = commands.find(({ name }) => name === args[0]);
+  for (const { heading, load } of named ? [named] : commands) (await load()).register(program.commandsGroup(heading));
+  program.commandsGroup('Help:').helpCommand(true);
   await program.parseAsync(args, { from: 'user' });
 }
 
