@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
-import { accessibilityFaults, openBrowser } from '../support/browser.ts';
+import { expectSound, openBrowser } from '../support/browser.ts';
 import { tool } from '../support/mcp-server.ts';
 import { createInstallation } from '../support/serve.ts';
 import { authorize, MACHINE, postsTo, refreshesOf, SCOPE, startGuardedServer, startProvider } from './provider.ts';
@@ -35,7 +35,7 @@ test('Chromium signs a monitor in, after seeing the issuer and scopes', async (c
   const onward = page.getByRole('button', { name: /^Continue to/ });
   await onward.waitFor();
   for (const fact of [provider.issuer, SCOPE]) expect(await page.locator('main').innerText()).toContain(fact);
-  expect(await accessibilityFaults(page)).toEqual([]);
+  await expectSound(page);
   expect(postsTo(provider)).toEqual([]);
   await onward.click();
   await page.getByLabel('User').fill('owner');

@@ -5,7 +5,7 @@ import { createSite } from '../../src/hosts/site.ts';
 import { createKey } from '../../src/service/accounts.ts';
 import { startSession } from '../../src/service/sessions.ts';
 import { failing, startMonitor } from '../monitors/harness.ts';
-import { accessibilityFaults, openBrowser, overflow } from '../support/browser.ts';
+import { expectSound, openBrowser } from '../support/browser.ts';
 import { startSite } from '../support/site.ts';
 
 const HOSTILE = `<img src=x onerror=alert(1)> a/b?c#d%e&"'(f).svg`;
@@ -26,18 +26,6 @@ test('a page is published, read, changed and deleted in Chromium', { timeout: 18
   const value = await startSession(service, (await createKey(service, tenant)).key);
   await page.context().addCookies([{ name: 'lookout_session', value, url: origin }]);
 
-  async function expectSound() {
-    for (const [colorScheme, width] of [
-      ['dark', 360],
-      ['light', 1280],
-    ]) {
-      await page.emulateMedia({ colorScheme });
-      await page.setViewportSize({ width, height: 800 });
-      expect(await accessibilityFaults(page)).toEqual([]);
-      expect(await overflow(page)).toBeLessThanOrEqual(0);
-    }
-  }
-
   await page.goto(`${origin}/status-pages`);
   await page.getByRole('link', { name: 'New status page' }).click();
   await page.getByLabel('Title').fill('<b>Ours</b> & yours');
@@ -48,13 +36,13 @@ test('a page is published, read, changed and deleted in Chromium', { timeout: 18
   await page.waitForLoadState();
   const badgeWidths = await page.locator('main img').evaluateAll((images) => images.map((image) => image.naturalWidth));
   expect(badgeWidths.map(Boolean)).toEqual([true, true, true, true]);
-  await expectSound();
+  await expectSound(page);
 
   await page.getByRole('link', { name: 'View the page' }).click();
   await page.getByRole('heading', { name: '1 server is down' }).waitFor();
   expect(await page.locator('h1').textContent()).toBe('<b>Ours</b> & yours');
   expect(await page.getByText(HOSTILE, { exact: true }).count()).toBe(3);
-  await expectSound();
+  await expectSound(page);
   const titles = await page.evaluate(`(async () => {
     const text = await (await fetch(document.querySelector('link[rel=alternate]').href)).text();
     const feed = new DOMParser().parseFromString(text, 'application/xml');
@@ -63,7 +51,7 @@ test('a page is published, read, changed and deleted in Chromium', { timeout: 18
   expect(titles).toEqual(['<b>Ours</b> & yours', `${HOSTILE} is down`, expect.stringContaining(`${HOSTILE} was down`)]);
 
   await page.goto(`${origin}/status-pages`);
-  await expectSound();
+  await expectSound(page);
   await page.getByRole('link', { name: 'Ours' }).click();
   await page.getByRole('checkbox', { name: 'not XML' }).uncheck();
   await page.getByRole('button', { name: 'Save' }).click();

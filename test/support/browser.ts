@@ -1,11 +1,12 @@
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
+import { expect } from 'vitest';
 import { findProgram, need } from './needs.ts';
 
-export const findChromium = () => findProgram(['chromium', 'chromium-browser', 'google-chrome']);
+const findChromium = () => findProgram(['chromium', 'chromium-browser', 'google-chrome']);
 
 /** No host name resolves, so that neither a page nor the browser itself reaches past loopback. */
-export function launchChromium(executablePath = findChromium()) {
+function launchChromium(executablePath) {
   return chromium.launch({ executablePath, args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'] });
 }
 
@@ -22,7 +23,7 @@ export async function openBrowser(context, options = {}) {
 }
 
 /** What axe finds, of any impact, with everything unfolded. */
-export async function accessibilityFaults(page) {
+async function accessibilityFaults(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(`
     for (const details of document.querySelectorAll('details')) details.open = true;
@@ -31,5 +32,16 @@ export async function accessibilityFaults(page) {
   return violations.map(({ id, impact, nodes }) => `${id} (${impact}): ${nodes[0].html}`);
 }
 
-/** How many pixels the page reaches past the side of the window. */
-export const overflow = (page) => page.evaluate('document.documentElement.scrollWidth - innerWidth');
+/** The page passes axe and fits its window: dark and as narrow as a small phone, then light and wide. */
+export async function expectSound(page) {
+  for (const [colorScheme, width] of [
+    ['dark', 340],
+    ['light', 1280],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    const faults = await accessibilityFaults(page);
+    const overflow = await page.evaluate('document.documentElement.scrollWidth - innerWidth');
+    expect({ faults, overflow }, `${page.url()} ${colorScheme}`).toEqual({ faults: [], overflow: 0 });
+  }
+}

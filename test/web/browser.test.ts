@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { serve } from '@hono/node-server';
 import { expect, onTestFinished, test } from 'vitest';
-import { accessibilityFaults, openBrowser, overflow } from '../support/browser.ts';
+import { DAY, oauthGate, startCrawl } from '../crawl/harness.ts';
+import { expectSound, openBrowser } from '../support/browser.ts';
 import { tool } from '../support/mcp-server.ts';
 import { startSite } from '../support/site.ts';
 import { failing, runChecks, startReceiver, startTarget } from './harness.ts';
@@ -14,9 +15,9 @@ const HOSTILE = tool(
 );
 const search = (modes, description) => tool('search', { mode: { enum: modes } }, { description });
 
-async function start(context) {
+async function start(context, startWith = startSite) {
   const { page, errors } = await openBrowser(context, { timezoneId: 'Asia/Tokyo', locale: 'en-GB' });
-  const site = await startSite();
+  const site = await startWith();
   const server = serve({
     fetch: (request) => site.site.fetch(request, { peer: '127.0.0.1' }),
     hostname: '127.0.0.1',
@@ -32,17 +33,8 @@ async function start(context) {
     Promise.all([page.waitForEvent('load'), page.getByRole(role, { name, exact: true }).click()]);
   const sees = (text) => page.locator('main').getByText(text).filter({ visible: true }).first().waitFor();
 
-  /** Light and wide, then dark and as narrow as a small phone. */
   async function audit() {
-    for (const [colorScheme, width] of [
-      ['dark', 340],
-      ['light', 1280],
-    ]) {
-      await page.emulateMedia({ colorScheme });
-      await page.setViewportSize({ width, height: 800 });
-      const found = { faults: await accessibilityFaults(page), overflow: await overflow(page) };
-      expect(found, `${page.url()} ${colorScheme}`).toEqual({ faults: [], overflow: 0 });
-    }
+    await expectSound(page);
     expect(await page.evaluate('window.ran ?? document.querySelector("main img, main script")')).toBeNull();
     expect(errors).toEqual([]);
   }
@@ -132,6 +124,33 @@ test('the other pages pass axe, and a hostile server stays text', SLOW, async (c
   await follow('button', 'Monitor this server');
   expect(await page.getByLabel('Server URL').inputValue()).toBe(target.url);
   await page.goto(`${base}/api`).then(audit);
+});
+
+test('the directory, watches and OAuth consent pass axe, and a hostile listing stays text', SLOW, async (context) => {
+  const { page, site, base, owner, follow, sees, audit, signIn } = await start(context, startCrawl);
+  await signIn();
+  for (const path of ['/directory', '/watches', '/status-pages']) await page.goto(base + path).then(audit);
+
+  const open = await startTarget({ tools: [search(['fast', 'deep'], 'Finds ten pages.')] });
+  site.registry.publish('com.example/docs', open.url, { title: 'Docs', description: MARKUP });
+  const guarded = await site.listed('com.example/billing', { intercept: oauthGate() });
+  await site.crawl();
+  open.settings.tools = [search(['fast'], 'Finds five pages.'), HOSTILE];
+  for (let day = 0; day < 2; day++) await site.crawl(2 * DAY);
+
+  await follow('link', 'Directory');
+  await sees(MARKUP);
+  await audit();
+  await follow('link', 'Docs');
+  await follow('button', 'Watch');
+  await audit();
+  await sees('{"mode":"deep"}');
+  for (const path of ['/watches', '/bot', '/directory?q=nothing']) await page.goto(base + path).then(audit);
+
+  const { id } = (await owner.call('POST', '/v1/monitors', { url: guarded.url })).body;
+  await page.goto(`${base}/monitors/${id}/sign-in`);
+  await sees('A new one, registered when you continue');
+  await audit();
 });
 
 test('a page that updates itself keeps the place of its reader, and says when it cannot', SLOW, async (context) => {

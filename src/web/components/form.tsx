@@ -19,10 +19,18 @@ interface FormProps extends Partial<FormState> {
   confirm?: string;
 }
 
+/** A field's name as words: `confirm_for` is "Confirm for", and `headers.X_Key` keeps its header. */
+function spoken(name: string): string {
+  const words = name.replace(/^\w+/, (key) =>
+    key.replaceAll('_', ' ').replace(/\b(url|tls|id)\b/, (short) => short.toUpperCase()),
+  );
+  return capitalize(words.replace(/^oauth/, 'OAuth'));
+}
+
 function ProblemNotice({ problem: { message, fields } }: { problem: Problem }): Html {
   const lines = Object.entries(fields).map(([name, text]) => (
     <p>
-      <code>{name}</code>: {text}
+      <strong>{spoken(name)}:</strong> {text}
     </p>
   ));
   return <Notice tone="bad">{lines.length > 0 ? lines : message}</Notice>;

@@ -20,7 +20,7 @@ const CLIENTS: Record<SignInProposal['registration'], string> = {
 function step(id: string, title: string, content: Child, more: Partial<View> = {}): View {
   const body = (
     <div class="narrow stack">
-      <PageHeading title={title} back={{ href: `/monitors/${id}`, label: 'Monitor' }} />
+      <PageHeading title={title} back={{ href: `/monitors/${id}`, label: 'Back to the monitor' }} />
       {content}
     </div>
   );

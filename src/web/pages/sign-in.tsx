@@ -14,8 +14,8 @@ export function signInView(next: string, problem?: Problem): View {
   const body = (
     <div class="narrow stack">
       <h1>Sign in</h1>
-      <Card>
-        <Form action="/sign-in" class="stack" problem={problem}>
+      <Form action="/sign-in" class="stack" problem={problem}>
+        <Card>
           <input type="hidden" name="next" value={next} />
           <TextField
             name="key"
@@ -29,8 +29,8 @@ export function signInView(next: string, problem?: Problem): View {
           <button type="submit" class="button primary">
             Sign in
           </button>
-        </Form>
-      </Card>
+        </Card>
+      </Form>
       <div class="stack tight">
         <p class="muted">No key? Whoever runs this service makes one with:</p>
         <CodeBlock text="mcp-lookout keys create --tenant NAME --plan PLAN" />

@@ -123,14 +123,19 @@ export const endpointPages = [
       const watch = tenant && (await findWatchOn(service, tenant, entry.id));
       const title = visible(entry.title ?? entry.name);
       const notVisited = NOT_VISITED[entry.status];
+      const heading = (
+        <>
+          {title} <EntryBadge entry={entry} />
+        </>
+      );
       const lead = (
         <span class="listed">
-          <EntryBadge entry={entry} /> <code>{visible(entry.endpoint)}</code>
+          <code>{visible(entry.endpoint)}</code>
         </span>
       );
       const body = (
         <div class="stack">
-          <PageHeading title={title} lead={lead} back={{ href: '/directory', label: 'Directory' }}>
+          <PageHeading title={heading} lead={lead} back={{ href: '/directory', label: 'Directory' }}>
             {nextVisitAt !== null && <WatchButton entry={entry} watch={watch} />}
           </PageHeading>
           {entry.description && <p class="prose">{visible(entry.description)}</p>}

@@ -89,19 +89,20 @@ function Results({ items }: { items: DirectoryEntry[] }): Html {
     entry.toolCount === null ? NONE : formatNumber(entry.toolCount),
     entry.checkedAt ? <Time at={entry.checkedAt} as="ago" /> : NONE,
   ]);
-  return (
-    <Card>
-      <Table columns={['Server', 'Status', 'Sign-in', 'Tools', 'Visited']} rows={rows} />
-    </Card>
-  );
+  return <Table columns={['Server', 'Status', 'Sign-in', 'Tools', 'Visited']} rows={rows} />;
 }
 
 function neverCrawled(): View {
   const body = (
-    <Empty title="The directory is empty" level="h1">
-      <p>It lists the remote servers of the MCP Registry once whoever runs this service turns the crawler on:</p>
-      <CodeBlock text="mcp-lookout serve --crawl --contact you@example.com" copy />
-    </Empty>
+    <>
+      <PageHeading title="Directory" />
+      <Card>
+        <Empty title="The directory is empty">
+          <p>It lists the remote servers of the MCP Registry once whoever runs this service turns the crawler on:</p>
+          <CodeBlock text="mcp-lookout serve --crawl --contact you@example.com" copy />
+        </Empty>
+      </Card>
+    </>
   );
   return { title: 'Directory', section: 'directory', body };
 }
@@ -134,7 +135,9 @@ export const directoryPages = [
           </PageHeading>
           <SearchForm query={query} />
           {totals && <Totals totals={totals} />}
-          <Results items={items} />
+          <Card>
+            <Results items={items} />
+          </Card>
           <Pager nextCursor={nextCursor} />
           {totals?.syncedAt && (
             <p class="muted small">

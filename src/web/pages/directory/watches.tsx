@@ -27,11 +27,7 @@ function WatchTable({ watches }: { watches: Watch[] }): Html {
     watch.config.channels?.join(', ') ?? 'All',
     <StopWatching watch={watch} kind="small" />,
   ]);
-  return (
-    <Card>
-      <Table columns={['Server', 'Status', 'Tools changed', 'Channels', '']} rows={rows} />
-    </Card>
-  );
+  return <Table columns={['Server', 'Status', 'Tools changed', 'Channels', '']} rows={rows} />;
 }
 
 export const watchPages = [
@@ -47,15 +43,17 @@ export const watchPages = [
             lead="Your channels hear of confirmed changes to the tools, sign-in and status of these servers."
             back={{ href: '/directory', label: 'Directory' }}
           />
-          {items.length > 0 ? (
-            <WatchTable watches={items} />
-          ) : (
-            <Empty title="You watch nothing yet">
-              <p>
-                Find a server in the <a href="/directory">directory</a> and press Watch on its page.
-              </p>
-            </Empty>
-          )}
+          <Card>
+            {items.length > 0 ? (
+              <WatchTable watches={items} />
+            ) : (
+              <Empty title="You watch nothing yet">
+                <p>
+                  Find a server in the <a href="/directory">directory</a> and press Watch on its page.
+                </p>
+              </Empty>
+            )}
+          </Card>
           <Pager nextCursor={nextCursor} />
         </div>
       );

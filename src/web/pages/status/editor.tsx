@@ -51,23 +51,23 @@ export async function editor(service: Service, tenant: Tenant, { saved, form, pr
   const choices = await monitorChoices(service, tenant, MOST_CHOICES);
   const values = form ?? (saved && savedValues(saved, choices !== null));
   return (
-    <Card>
-      <Form action={`/status-pages/${saved?.id ?? 'new'}`} class="stack" values={values} problem={problem}>
+    <Form action={`/status-pages/${saved?.id ?? 'new'}`} class="stack" values={values} problem={problem}>
+      <Card>
         <div class="fields">
           <TextField name="title" label="Title" placeholder="Our servers" autofocus={!saved && !problem} />
           <TextField name="slug" label="Slug" placeholder="main" required hint={`${service.publicUrl}/status/SLUG`} />
         </div>
         <TextField name="description" label="Description" hint="Optional. Shown below the title." rows={2} />
         <MonitorsField options={choices && optionsOf(choices, saved)} />
-        <div class="actions">
-          <button type="submit" class="button primary">
-            {saved ? 'Save' : 'Publish'}
-          </button>
-          <a class="button" href="/status-pages">
-            Cancel
-          </a>
-        </div>
-      </Form>
-    </Card>
+      </Card>
+      <div class="actions">
+        <button type="submit" class="button primary">
+          {saved ? 'Save' : 'Publish'}
+        </button>
+        <a class="button" href="/status-pages">
+          Cancel
+        </a>
+      </div>
+    </Form>
   );
 }

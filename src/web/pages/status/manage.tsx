@@ -27,23 +27,24 @@ function listView({ items, nextCursor }: Page<StatusPage>): View {
     <a href={`/status/${slug}`}>/status/{slug}</a>,
     plural(monitors.length, 'monitor'),
   ]);
-  const body =
-    items.length === 0 ? (
-      <Empty title="No status pages yet" level="h1">
-        <p>Show the people who rely on your servers whether they are up, with a feed and badges for your README.</p>
-        {add}
-      </Empty>
-    ) : (
-      <>
-        <PageHeading title="Status pages" lead="Public pages, each with a feed and badges.">
-          {add}
-        </PageHeading>
-        <Card>
+  const body = (
+    <>
+      <PageHeading title="Status pages" lead="Public pages, each with a feed and badges.">
+        {items.length > 0 && add}
+      </PageHeading>
+      <Card>
+        {items.length > 0 ? (
           <Table columns={['Title', 'Public address', 'Shows']} rows={rows} />
-        </Card>
-        <Pager nextCursor={nextCursor} />
-      </>
-    );
+        ) : (
+          <Empty title="No status pages yet">
+            <p>Show the people who rely on your servers whether they are up, with a feed and badges for your README.</p>
+            {add}
+          </Empty>
+        )}
+      </Card>
+      <Pager nextCursor={nextCursor} />
+    </>
+  );
   return { title: 'Status pages', section, body };
 }
 
