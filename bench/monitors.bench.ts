@@ -1,6 +1,6 @@
 // 10,000 monitors at 60 s over TLS in one `serve` process, both eras mixed, 5% of them hanging. Linux only.
 // `tsx bench/monitors.bench.ts 1000 10` runs 1,000 at 10 s.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,35 +12,13 @@ import { parseRanges } from '../src/net/address.ts';
 import { defaultTenant } from '../src/service/accounts.ts';
 import { runDue } from '../src/service/monitors/leases.ts';
 import { createMonitor } from '../src/service/monitors/manage.ts';
-import { createInstallation } from '../test/support/serve.ts';
-import { createAuthority } from '../test/support/tls.ts';
 import { startFleet } from './support/fleet.ts';
+import { hosts, percentile, report, reportVerdicts, underLoad, usageOf } from './support/load.ts';
 
 const count = Number(process.argv[2] ?? 10_000);
 const intervalMs = Number(process.argv[3] ?? 60) * 1000;
-/** Many, because the service keeps six requests in flight to a host; a prime, so that the hanging ones spread. */
-const hosts = Array.from({ length: 1009 }, (_, i) => `127.1.${i >> 7}.${(i & 127) + 1}`);
-const kindOf = (n) => (n % 20 === 0 ? 'hanging' : ['stateless', 'handshake'][n % 2]);
-
-const report = (what, figure, target = '') => console.log(`${what.padEnd(44)}${figure.padStart(12)}   ${target}`);
-const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
-
-function usageOf(pid) {
-  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
-  const peakKb = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1];
-  return { cpuMs: (Number(stat[11]) + Number(stat[12])) * 10, peakMb: Number(peakKb) / 1024 };
-}
-
-async function eachPage(service, path, visit) {
-  for (let cursor = ''; cursor !== null; ) {
-    const page = await service.call('GET', `${path}&cursor=${cursor}`);
-    for (const item of page.items) await visit(item);
-    cursor = page.nextCursor;
-  }
-}
 
 async function measureLoad() {
-  const authority = await createAuthority();
   const ids = [];
   const lateness = new Map();
   let turns = { from: Infinity, to: Infinity };
@@ -49,29 +27,7 @@ async function measureLoad() {
     const key = `${n} ${turn}`;
     if (turn >= turns.from && turn < turns.to && !lateness.has(key)) lateness.set(key, at - turn);
   };
-  const fleet = await startFleet({ hosts, authority, onCheck });
-  const cleanups = [];
-  const install = createInstallation({}, (cleanup) => cleanups.unshift(cleanup));
-  try {
-    writeFileSync(join(install.dir, 'ca.pem'), authority.cert);
-    const service = await install.serveForOperator({ NODE_EXTRA_CA_CERTS: join(install.dir, 'ca.pem') });
-    const started = performance.now();
-    let made = 0;
-    const creator = async () => {
-      for (let n = made++; n < count; n = made++) {
-        const input = { name: `${kindOf(n)}-${n}`, url: fleet.url(kindOf(n), n), interval: intervalMs / 1000 };
-        ids[n] = (await service.call('POST', '/v1/monitors', input)).id;
-      }
-    };
-    await Promise.all(Array.from({ length: 8 }, creator));
-    const giveUpAt = performance.now() + 10 * intervalMs + 60_000;
-    while ((await service.call('GET', '/v1/monitors?state=pending&limit=1')).items.length > 0) {
-      if (performance.now() > giveUpAt) throw new Error('Some monitors are still pending.');
-      await sleep(1000);
-    }
-    report(`${count} monitors made, checked and judged in`, `${((performance.now() - started) / 1000).toFixed(0)} s`);
-    await sleep(intervalMs);
-
+  await underLoad({ count, intervalMs, ids, onCheck }, async (service) => {
     turns = { from: Date.now(), to: Date.now() + 2 * intervalMs };
     const before = usageOf(service.child.pid);
     await sleep(2 * intervalMs);
@@ -85,26 +41,15 @@ async function measureLoad() {
     }
     const { peakMb } = usageOf(service.child.pid);
 
-    const blamed = [];
-    let missed = 0;
-    await eachPage(service, '/v1/monitors?limit=200', ({ name, state, uptimePercent, lastCheck }) => {
-      if (name.startsWith('hanging')) missed += Number(state !== 'down');
-      else if (state !== 'up' || uptimePercent < 100 || lastCheck.error)
-        blamed.push(lastCheck?.error?.message ?? state);
-    });
     const late = [...lateness.values()];
     const onTime = (100 * late.filter((ms) => ms <= 1000).length) / (2 * count);
     report('Checks that start within 1 s of due', `${onTime.toFixed(2)}%`, 'target 99%');
     report('Start after due, median and 99th percentile', `${percentile(late, 0.5)}, ${percentile(late, 0.99)} ms`);
-    report('Healthy targets reported failing', String(blamed.length), ['target 0', ...new Set(blamed)].join('; '));
-    report('Hanging targets not reported down', String(missed), 'target 0');
+    await reportVerdicts(service);
     report('Peak memory', `${peakMb.toFixed(0)} MB`, 'target 400 MB; Uptime Kuma holds that at 50 monitors');
     report('CPU of the whole process for each check', `${(cpuMs / late.length).toFixed(2)} ms`);
     report('A page of 50 monitors meanwhile, median', `${percentile(listMs, 0.5).toFixed(1)} ms`, 'target 50 ms');
-  } finally {
-    for (const cleanup of cleanups) await cleanup();
-    fleet.close();
-  }
+  });
 }
 
 /** History grows with time and not with checks, so a clock that jumps from one half hour to the next shows it. */

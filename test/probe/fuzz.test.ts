@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sha256 } from '../../src/hosts/node/sha256.ts';
+import { serviceGuard } from '../../src/net/guard.ts';
 import { BoundedJson } from '../../src/probe/limits.ts';
 import { parseChallenge } from '../../src/probe/oauth/challenge.ts';
 import { probe } from '../../src/probe/probe.ts';
@@ -11,7 +12,7 @@ const RUNS = { seed: 20270102, numRuns: Number(process.env.FUZZ_RUNS ?? 400) };
 const encoder = new TextEncoder();
 
 /** Probes a network without sockets, whose `answer(request, rpc)` gives `{ status, headers, body, cuts }`. */
-function probeScripted(answer, target = {}) {
+function probeScripted(answer, target = {}, guard = () => null) {
   const send = (request, listener) => {
     const { status = 200, headers, body, cuts = [] } = answer(request, request.body && JSON.parse(request.body));
     queueMicrotask(() => {
@@ -28,7 +29,7 @@ function probeScripted(answer, target = {}) {
   const network = { open: () => ({ facts, send, close() {} }) };
   return probe(
     { url: 'https://fuzz.invalid/mcp', timeoutMs: 500, ...target },
-    { network, guard: () => null, sha256, now: Date.now },
+    { network, guard, sha256, now: Date.now },
   );
 }
 
@@ -151,4 +152,26 @@ test('a quoted challenge parameter comes back as it was written, whatever stands
     }),
     RUNS,
   );
+});
+
+test('long, repetitive text wherever a server can put it makes no search quadratic', async () => {
+  const started = process.cpuUsage();
+  for (const unit of ['.', ' ', '/', '\\', '"', 'a', '1', 'a=', 'a ', 'auth', '\n', '%', '<title>', '.a']) {
+    const long = (length) => unit.repeat(length / unit.length);
+    const url = (length) => `https://a${long(length)}a/${long(1000)}`;
+    const documents = JSON.stringify({ resource: url(100_000), authorization_servers: [url(100_000)] });
+    for (const reply of [
+      { status: 307, headers: { location: url(60_000) }, body: '' },
+      { status: 401, headers: { 'www-authenticate': `Bearer ${long(60_000)}` }, body: long(60_000) },
+      { status: 403, headers: { 'content-type': 'text/html' }, body: long(60_000) },
+      { status: 429, headers: { 'retry-after': `${long(60_000)}x` }, body: '' },
+      { headers: { 'content-type': 'text/event-stream' }, body: `event: endpoint\ndata: ${url(200_000)}\n\n` },
+    ]) {
+      const answer = (request) =>
+        request.url.pathname.includes('.well-known') ? { headers: {}, body: documents } : reply;
+      checkResultSchema.parse((await probeScripted(answer, { thorough: true }, serviceGuard([]))).result);
+    }
+  }
+  // CPU time, and a hundred times what it takes: one quadratic search of these texts takes longer.
+  expect(process.cpuUsage(started).user / 1e6).toBeLessThan(20);
 });
