@@ -22,7 +22,9 @@ const NON_HTTP_PORTS = new Set([
 function publicRefusal(url: URL, address: string | null): string | null {
   const kind = address && privateKind(address);
   if (kind) return `the host's address is not public (${kind})`;
-  if (!literalAddress(url) && INTERNAL_NAME.test(url.hostname.replace(/\.+$/, ''))) return 'the host name is internal';
+  // Without the lookbehind, a redirect to a name of 60,000 dots would take seconds.
+  const name = url.hostname.replace(/(?<!\.)\.+$/, '');
+  if (!literalAddress(url) && INTERNAL_NAME.test(name)) return 'the host name is internal';
   if (url.port && NON_HTTP_PORTS.has(Number(url.port))) return `port ${url.port} belongs to a service that is not HTTP`;
   return null;
 }

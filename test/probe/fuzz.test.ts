@@ -172,6 +172,6 @@ test('long, repetitive text wherever a server can put it makes no search quadrat
       checkResultSchema.parse((await probeScripted(answer, { thorough: true }, serviceGuard([]))).result);
     }
   }
-  // CPU time, and a hundred times what it takes: one quadratic search of these texts takes longer.
-  expect(process.cpuUsage(started).user / 1e6).toBeLessThan(20);
+  // CPU time, which a busy machine does not stretch, and some forty times what this takes.
+  expect(process.cpuUsage(started).user / 1e6).toBeLessThan(4);
 });
