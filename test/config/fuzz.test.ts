@@ -43,6 +43,7 @@ args = ["server.js"]
 `;
 const LOCK = lockText(new Map([['a', { source: { url: servers.a.url, headers: ['A'] }, tools: SAMPLE_TOOLS }]]));
 
+const DEEP = `${'['.repeat(20_000)}${']'.repeat(20_000)}`;
 const PIECES = [
   ...['', '\n', '\r\n', '\t', ' ', ',', ':', '"', "'", '[', ']', '{', '}', '#', '//', '- ', '? ', '|', '---\n', '\0'],
   ...[
@@ -74,7 +75,7 @@ const PIECES = [
     '$',
   ],
   ...['[', '{"a":', '- ', '${A:-'].map((opener) => opener.repeat(5000)),
-  `${'['.repeat(5000)}${']'.repeat(5000)}`,
+  DEEP,
 ];
 
 /** The text with a few of its words, values or signs replaced. */
@@ -114,6 +115,7 @@ test.each([
       outcomes.add('refused');
     }
   });
-  await fc.assert(property, RUNS);
+  const deep = [`${'- '.repeat(5000)}a\n${sound}`, sound.replaceAll('"http"', DEEP)];
+  await fc.assert(property, { ...RUNS, examples: deep.map((text) => [text]) });
   expect(outcomes.size).toBe(2);
 });

@@ -51,3 +51,16 @@ function parseJsonWithComments(text: string, path: string): Json {
   const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
   throw new InputError(`${path}:${line}: not valid JSON: ${cause.toLowerCase()}.`);
 }
+
+/** As for a live server's tools. */
+const MAX_DEPTH = 100;
+
+function isTooDeep(value: Json, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth > MAX_DEPTH || Object.values(value).some((item) => isTooDeep(item, depth + 1));
+}
+
+/** `place` starts the message of a refusal. */
+export function assertShallow(value: Json, place: string): void {
+  if (isTooDeep(value, 1)) throw new InputError(`${place} is nested more than ${MAX_DEPTH} deep.`);
+}

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isObject, type Json } from '../../../drift/json.ts';
 import { InputError } from '../../../net/errors.ts';
-import { parseJson, readText } from '../files.ts';
+import { assertShallow, parseJson, readText } from '../files.ts';
 import { type Entry, parseEntry } from './entry.ts';
 import { parseTemplate, type Template } from './template.ts';
 
@@ -77,6 +77,7 @@ export async function readClientConfig(path: string, text?: string): Promise<Cli
   const content = text ?? (await readText(path));
   const toml = isToml(content, path);
   const config = toml ? await parseToml(content, path) : parseJson(content, path);
+  assertShallow(config, path);
   const workspace = workspaceOf(path);
   return [...serversOf(config)].map(([name, server]) => {
     const bareVariables = !BRACES_ONLY_FILES.test(basename(path)) || (isObject(server) && 'httpUrl' in server);

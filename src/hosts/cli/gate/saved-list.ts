@@ -1,15 +1,7 @@
 import { isObject, type Json } from '../../../drift/json.ts';
 import { isTool, type Tool } from '../../../drift/tool-list.ts';
 import { InputError } from '../../../net/errors.ts';
-import { parseJson, readText } from '../files.ts';
-
-/** As for a live server, counted from the list. */
-const MAX_DEPTH = 100;
-
-function isTooDeep(value: Json, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth > MAX_DEPTH || Object.values(value).some((item) => isTooDeep(item, depth + 1));
-}
+import { assertShallow, parseJson, readText } from '../files.ts';
 
 /** `place` starts the message of a refusal. */
 export function toolsIn(list: Json | undefined, place: string): Tool[] {
@@ -18,7 +10,7 @@ export function toolsIn(list: Json | undefined, place: string): Tool[] {
       `${place} holds no tool list: expected {"tools": […]}, a tools/list reply or an array of tools.`,
     );
   }
-  if (isTooDeep(list, 1)) throw new InputError(`${place} is nested more than ${MAX_DEPTH} deep.`);
+  assertShallow(list, place);
   if (!list.every(isTool)) {
     throw new InputError(`${place}: tool number ${list.findIndex((tool) => !isTool(tool)) + 1} has no name.`);
   }

@@ -32,8 +32,12 @@ export class ConfigDocument {
     if (saved.length > MAX_CHARACTERS) throw new InputError(`${file} is larger than 16 MiB.`);
     // Text pasted from a web page brings no-break spaces, which would pass unseen into a header.
     const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
-    // Pretty errors quote the file, secrets and all.
-    this.yaml = parseDocument(text, { lineCounter: this.lines, merge: true, prettyErrors: false, logLevel: 'error' });
+    try {
+      // Pretty errors quote the file, secrets and all.
+      this.yaml = parseDocument(text, { lineCounter: this.lines, merge: true, prettyErrors: false, logLevel: 'error' });
+    } catch (error) {
+      throw error instanceof RangeError ? new InputError(`${file} is nested too deeply.`) : error;
+    }
     const [error] = [...this.yaml.errors, ...this.yaml.warnings];
     if (error) {
       const { line } = this.lines.linePos(error.pos[0]);
