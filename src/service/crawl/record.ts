@@ -1,5 +1,4 @@
 import { storableEvidence } from '../../compat/subject.ts';
-import { diffTools } from '../../drift/diff.ts';
 import { atLeast } from '../../drift/severity.ts';
 import { type Cadence, FIRST_CADENCE, LONGEST_GAP_MS, nextVisit } from '../../health/cadence.ts';
 import { type Sighting, sight, sightAuth, sightStatus } from '../../health/sightings.ts';
@@ -11,15 +10,9 @@ import { setPin } from '../../store/snapshots.ts';
 import { markVisited, putVisit } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
 import { type Changes, tellWatchers } from '../directory/announce.ts';
+import { comparableList, driftSince } from '../history/lists.ts';
 import { DIRECTORY_ACCOUNT } from '../history/prune.ts';
-import {
-  readTools,
-  recordStatus,
-  recordTools,
-  type SpanHead,
-  type Subject,
-  type ToolsHead,
-} from '../history/record.ts';
+import { recordStatus, recordTools, type SpanHead, type Subject, type ToolsHead } from '../history/record.ts';
 
 export const DIRECTORY_KEEP_DAYS = 90;
 const MAX_KEPT_CAPABILITIES = 16 * 1024;
@@ -62,18 +55,17 @@ async function recordList(
   if (!list) return { head: latest, sighting: seen, change: null, statements: [], words: null };
 
   const tools = list.hash === latest?.hash ? null : list.read();
-  const read = tools ? { ...list, read: () => tools } : list;
-  const { head, drift, statements } = await recordTools(service, subject, latest, read, service.now());
+  const { head, drift, statements } = await recordTools(service, subject, latest, list, service.now());
   // Wording that differs at every visit must not keep a real change from being confirmed.
   const { sighting, change } = sight(seen, list.hash, { continues: !atLeast(drift?.severity ?? null, 'compatible') });
   if (sighting.confirmed !== seen?.confirmed)
     statements.push(setPin(service.db, { subject: subject.id, role: 'confirmed', tools_hash: list.hash }));
-  const confirmed = change && (await readTools(service, change.from));
+  const confirmed = change && (await driftSince(service, change.from, list));
   const names = tools?.map(({ name }) => name).join(' ');
   return {
     head,
     sighting,
-    change: confirmed && { drift: diffTools(confirmed, read.read()), toolsHash: list.hash },
+    change: confirmed && { drift: confirmed, toolsHash: list.hash },
     statements,
     words: names?.slice(0, MAX_TOOL_WORDS).toLowerCase() ?? null,
   };
@@ -83,12 +75,13 @@ async function recordList(
 export async function recordVisit(
   service: Service,
   { id, host, before, opened }: { id: string; host: string; before: VisitState | null; opened: boolean },
-  { result, list, memory, evidence, retryAfterMs }: Observation,
+  observation: Observation,
 ): Promise<Statement[]> {
+  const { result, memory, evidence, retryAfterMs } = observation;
   const { db } = service;
   const at = service.now();
   const subject = { id, account: DIRECTORY_ACCOUNT, keepDays: DIRECTORY_KEEP_DAYS };
-  const tools = await recordList(service, subject, before, list);
+  const tools = await recordList(service, subject, before, comparableList(observation));
   const status = sightStatus(before?.seen.status ?? null, result.status);
   const auth = sightAuth(before?.seen.auth ?? null, result);
   const changed = Boolean(auth?.moved || (before?.tools && before.tools.hash !== tools.head?.hash));

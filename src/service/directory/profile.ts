@@ -1,13 +1,14 @@
 import type { ClientVerdict } from '../../compat/result.ts';
-import { judgeClients } from '../../compat/verdicts.ts';
+import { judgingClients } from '../../compat/verdicts.ts';
+import { inTurns } from '../../drift/steps.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { DAY_MS, dailyUptime } from '../../health/uptime.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { selectListingsOf } from '../../store/listings.ts';
 import { readSpans } from '../../store/spans.ts';
 import type { Service } from '../context.ts';
+import { readTools } from '../history/lists.ts';
 import { type ChangeRecord, readChanges, readUptime, type UptimeReport } from '../history/read.ts';
-import { readTools } from '../history/record.ts';
 import type { Page } from '../paging.ts';
 import { type DirectoryEntry, getListed, toEntry } from './entries.ts';
 import { lastVisit } from './history.ts';
@@ -56,12 +57,14 @@ export async function readProfile(service: Service, id: string, cursor?: string)
     changes,
     clients:
       visit && !['down', 'inconclusive', 'skipped'].includes(row.status)
-        ? judgeClients({
-            result: visit.result,
-            evidence: visit.evidence,
-            tools: visit.result.toolsHash === head?.hash ? (list ?? null) : null,
-            hasQuery: row.url.includes('?'),
-          })
+        ? await inTurns(
+            judgingClients({
+              result: visit.result,
+              evidence: visit.evidence,
+              tools: visit.result.toolsHash === head?.hash ? (list ?? null) : null,
+              hasQuery: row.url.includes('?'),
+            }),
+          )
         : null,
   };
 }

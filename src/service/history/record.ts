@@ -9,8 +9,6 @@ import { insertSpan, moveSpanEnd } from '../../store/spans.ts';
 import type { Service } from '../context.ts';
 import { driftSince, toolsText } from './lists.ts';
 
-export { readTools } from './lists.ts';
-
 // Recording reads no state and writes nothing by itself. The owner of a history (an endpoint, a monitor, a directory
 // listing) keeps the two small heads in its own row, and puts the statements in the batch that saves that row.
 
