@@ -4,7 +4,7 @@ import { type Authority, assertStillNamed, issuerChanged, readOffer } from './au
 import type { Grant } from './grant.ts';
 import { OAuthError } from './problem.ts';
 import { requestTokens, type TokenRequest } from './tokens.ts';
-import type { OAuthTools } from './transport.ts';
+import { LONGEST_WAIT_MS, type OAuthTools } from './transport.ts';
 
 export interface RenewalTools extends OAuthTools {
   endpoint: URL;
@@ -40,7 +40,9 @@ function requestFor({ type, tokens, scopes }: Grant, askedScopes: string[]): Tok
 }
 
 export function canRenew({ type, tokens, problem }: Grant, now: number): boolean {
-  if (problem?.kind === 'unavailable' && now < (problem.retryAt ?? 0)) return false;
+  const waitMs = problem?.kind === 'unavailable' ? (problem.retryAt ?? 0) - now : 0;
+  // A longer wait was set before the clock went back.
+  if (waitMs > 0 && waitMs <= LONGEST_WAIT_MS) return false;
   return type === 'client_credentials' || Boolean(tokens?.refresh);
 }
 

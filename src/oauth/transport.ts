@@ -14,7 +14,7 @@ export interface OAuthTools extends Pick<ClientOptions, 'network' | 'guard' | 'g
 
 /** Generous, because giving up on a refresh may lose the token that replaces ours. */
 const TIMEOUT_MS = 20_000;
-const LONGEST_WAIT_MS = 3_600_000;
+export const LONGEST_WAIT_MS = 3_600_000;
 const PASSING_REASONS = ['server_error', 'temporarily_unavailable', 'slow_down'];
 
 type Fields = Record<string, unknown>;

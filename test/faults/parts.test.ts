@@ -2,9 +2,11 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/health/uptime.ts';
 import { cautiousClock } from '../../src/hosts/node/clock-watch.ts';
 import { withoutFloods } from '../../src/hosts/node/logger.ts';
+import { canRenew } from '../../src/oauth/renew.ts';
 import { keepHouse } from '../../src/service/housekeeping.ts';
 import { rewindSchedules } from '../../src/store/rewind.ts';
 import { holdRole } from '../../src/store/roles.ts';
+import { startCrawl } from '../crawl/harness.ts';
 import { failing, startMonitor } from '../monitors/harness.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { startService } from '../support/service.ts';
@@ -49,6 +51,11 @@ test("a day's quota stays used when the clock leaves the day and comes back", as
   expect(statuses).toEqual([200, 200, 429]);
 });
 
+test("an authorization server's wish for a pause is not stretched by a clock that was set back", () => {
+  const grant = { type: 'client_credentials', problem: { kind: 'unavailable', retryAt: 2 * DAY_MS } };
+  expect([2 * DAY_MS - 1000, DAY_MS].map((now) => canRenew(grant, now))).toEqual([false, true]);
+});
+
 onEveryDatabase('after the clock was set back', ({ open }) => {
   test("a dead node's role is free", async () => {
     const { db, clock } = await startService({ db: await open() });
@@ -56,6 +63,17 @@ onEveryDatabase('after the clock was set back', ({ open }) => {
     expect([await hold('a'), await hold('b')]).toEqual([true, false]);
     clock.advance(-DAY_MS);
     expect([await hold('b'), await hold('a')]).toEqual([true, false]);
+  });
+
+  test('the next visit of the crawler is as far off as it was', async () => {
+    const { db, clock, listed, crawl, visit } = await startCrawl({ db: await open() });
+    await listed('com.example/a');
+    expect(await crawl()).toEqual(['up']);
+    clock.advance(-30 * DAY_MS);
+    await db.batch(rewindSchedules(db, clock.now()));
+    expect(await visit()).toEqual([]);
+    clock.advance(2 * DAY_MS);
+    expect(await visit()).toEqual(['up']);
   });
 
   test('an alert that was queued before is sent', async () => {
