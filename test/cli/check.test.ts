@@ -160,6 +160,16 @@ test.for([
   expect([server.calls().at(-1), server.sessions.size]).toEqual(['DELETE', 0]);
 });
 
+test.for(['?k=hunter2', '?k=hunter2%2Fa+b%3Dc', '?a=1&hunter2hunter2'])(
+  'masks %s where a server echoes it',
+  async (query) => {
+    const server = await mcpServer({ intercept: (call) => call.send(404, `No route for ${call.path}`) });
+    const { all } = await workspace().cli(['check', '--verbose', server.url + query]);
+    expect(all).toContain('No route for /mcp?***');
+    expect(all).not.toContain('hunter2');
+  },
+);
+
 test('keeps the order of URLs and files', async () => {
   const { url } = await mcpServer();
   const { cli, write } = workspace();

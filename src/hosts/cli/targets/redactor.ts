@@ -22,9 +22,11 @@ export class Redactor {
       ? [...Object.entries(options.headers ?? {}), ...server.searchParams]
       : Object.entries(server.env ?? {});
     const inPath = isRemote ? server.pathname.split('/').filter(looksLikeToken) : [];
+    // A server echoes the query as it was sent: not decoded, and with its short values and bare words.
+    const query = isRemote ? [server.search.slice(1), ...server.search.slice(1).split('&')] : [];
     // A variable may hold the host, which messages have to name.
     const isHost = (value: string): boolean => isRemote && server.origin.includes(value);
-    this.#private = [...secrets, ...named.flatMap(spellings), ...inPath].filter((value) => !isHost(value));
+    this.#private = [...secrets, ...named.flatMap(spellings), ...inPath, ...query].filter((value) => !isHost(value));
     this.#credentials = named
       .filter(([name]) => namesCredential(name))
       .flatMap(spellings)
