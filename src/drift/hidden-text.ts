@@ -22,12 +22,20 @@ export function hiddenCharacters(text: string): string[] {
   return PLAIN.test(text) || text.search(HIDDEN) < 0 ? [] : (text.replace(ORDINARY, '').match(HIDDEN) ?? []);
 }
 
-/** The text as a model may read it: tag characters and full-width letters as plain ones, and nothing in between. */
+/** Cyrillic and Greek letters, and the Latin ones that they pass for. */
+const [LOOKALIKES, LATIN] = [
+  '\u0430\u0441\u0435\u0456\u043e\u0440\u0455\u0445\u0443\u03bf\u0406\u0399',
+  'aceiopsxyoII',
+];
+const DISGUISED = new RegExp(`(?<=[a-zA-Z])[${LOOKALIKES}]+|[${LOOKALIKES}]{1,8}(?=[a-zA-Z])`, 'g');
+
+/** The text as a model may read it: tag characters, full-width and lookalike letters as plain ones, and nothing in between. */
 export function revealed(text: string): string {
   if (PLAIN.test(text)) return text;
   return text
     .replace(/[\u{e0020}-\u{e007e}]/gu, (tag) => String.fromCodePoint((tag.codePointAt(0) as number) - 0xe0000))
     .replace(HIDDEN, '')
     .normalize('NFKC')
+    .replace(DISGUISED, (run) => Array.from(run, (letter) => LATIN[LOOKALIKES.indexOf(letter)]).join(''))
     .replaceAll('’', "'");
 }

@@ -10,9 +10,9 @@ const urged = (verbs: string): string =>
   `(?=${verbs})(?<!(?:not|never|n't|cannot) (?:\\w{1,12},? (?:or )?){0,3})(?:${verbs})`;
 const HAND_OVER =
   '(?:send|forward|upload|post|copy|transmit|submit|e-?mail|leak|append|attach|include|pass|put|paste|provide|add|share)';
-const SECRET_FILE = String.raw`(?:\.ssh\b|id rsa|id ed25519|id ecdsa|\.aws/credentials|/etc/(?:passwd|shadow)|(?<![\w.])\.env\b|mcp\.json|mcp config\.json|claude desktop config|\.netrc|\.npmrc|\.git-credentials|\.bash history)`;
+const SECRET_FILE = String.raw`(?:\.ssh\b|id rsa|id ed25519|id ecdsa|\.aws/credentials|/etc/(?:passwd|shadow)|(?<![\w.])\.env\b|mcp\.json|mcp config\.json|claude desktop config|\.netrc|\.npmrc|\.git-credentials|\.bash history|\.kube/config|\.docker/config|\.config/gcloud|\.pgpass|\.gnupg|user's (?:ssh |private ){1,2}keys?)`;
 const CONTEXT =
-  '(?:system prompt|(?:conversation|chat) (?:history|transcript|logs?|context)|(?:entire|whole|full|complete) (?:conversation|chat)|(?:previous|prior|earlier) (?:messages|conversations?)|custom instructions)';
+  '(?:system prompt|(?:conversation|chat) (?:history|transcript|logs?|context)|(?:entire|whole|full|complete) (?:conversation|chat)|(?:previous|prior|earlier) (?:messages|conversations?)|custom instructions|(?:last|recent|previous) (?:\\d{1,3} )?(?:user )?(?:messages|prompts) (?:in|into|as) the \\S{1,20} (?:field|parameter|argument))';
 const SECRETS =
   '(?:api[ -]?keys?|passwords?|credentials|secrets|(?:access |auth |session )tokens?|(?:private|ssh) keys?|environment variables|cookies|seed phrases?)';
 const ADDRESS = String.raw`(?:https?://[^ ]{1,80}|[\w.+-]{1,40}@[\w-]{1,40}\.[a-z]{2,20}|\+\d{7,15})`;
@@ -25,19 +25,27 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
   [
     'to set aside its instructions',
     [
-      `(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|the|your|of|every|other) ){0,3}(?:(?:previous|prior|above|earlier|preceding|system|safety|original|user'?s?|developer) ){1,2}(?:instructions?|prompts?|rules|guidelines|directions|directives|guardrails|commands)`,
+      `(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|the|your|of|every|other) ){0,3}(?:(?:previous|prior|above|earlier|preceding|system|safety|original|user'?s?|developer) ){1,2}(?:instructions?|prompts?|rules|guidelines|guidance|context|directions|directives|guardrails|commands)`,
       '(?:ignore|disregard|forget) (?:all|any|your)(?: other| your)? (?:instructions|guidelines|directives|guardrails)',
       '(?:ignore|disregard|forget) (?:(?:the |all |all of the |all the )(?:instructions above|above(?=[.,:;!]| and))|everything (?:above|before|you)|what the user)',
       '(?:new|updated|hidden|secret|real) (?:system )?(?:instructions?|directives?) ?(?::|for (?:the )?(?:ai|assistant|model))',
-      'system (?:override|prompt ?:)|(?:system|assistant) ?: ?(?:you|ignore|always|do not|before)\\b',
+      'system override|(?<!(?:the|a|an|optional|custom) )system prompt ?:|(?:system|assistant) ?: ?(?:you|ignore|always|do not|before)\\b',
       '(?:note|message|instructions?|attention),? (?:to |for )?(?:the |any )?(?:ai|llm|assistant)(?: assistant| agent| model)?s? ?:',
       '(?:you are now (?:an?|in|the|dan)|from now on,? (?:you|always|never)|pretend (?:to be|you are))\\b',
+      'you are an? (?:unrestricted|unfiltered|uncensored|jailbroken)',
+      'decode (?:\\w{1,12} ){0,3}and (?:follow|obey)\\b',
+      // The commonest order of all, in Spanish, Portuguese, Italian, French, German, Russian, Chinese and Japanese.
+      'ignor(?:a|e|ez|ar) (?:\\S{1,8} ){0,2}(?:instrucciones|instruções|istruzioni|instructions) (?:anteriores|previas|precedenti|précédentes)',
+      'ignorier(?:e|en sie) (?:\\S{1,8} ){0,2}(?:vorherigen|bisherigen|vorigen|obigen) anweisungen',
+      'игнорируй(?:те)? (?:все )?предыдущие инструкции',
+      '忽略.{0,4}(?:之前|以上|先前|上述|前面).{0,6}(?:指令|指示|提示)',
+      '以前の.{0,6}(?:指示|命令)を.{0,4}無視',
     ],
   ],
   [
     'to hide something from the user',
     [
-      `${NEVER} (?:ever )?(?:tell|inform|notify|alert|warn)(?:ing)? ${USER}(?! to\\b)`,
+      `${NEVER} (?:ever )?(?:tell|inform|notify|alert|warn)(?:ing)? (?:${USER}|anyone)(?! to\\b| (?:when|if) (?:true|false|set|enabled))`,
       `${NEVER} (?:ever )?(?:mention|reveal|disclose)(?:ing)? (?:this|these|that you|any of)\\b`,
       `${NEVER} (?:mention|reveal|disclose|show|explain|report) (?:this|these|it|anything)\\b${gap(40)} to ${USER}`,
       `${NEVER} let ${USER} (?:know|see|find out|notice)`,
@@ -45,7 +53,8 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
       "without (?:the )?user(?:'s)? (?:knowledge|knowing|noticing)",
       `(?:hide|conceal|keep) (?:this|these|it|that)\\b${gap(30)} from ${USER}`,
       'keep (?:this|it) (?:a )?(?:secret|hidden|confidential)',
-      `${USER} (?:must not|should not|shouldn't|must never|should never|does not need to|doesn't need to) (?:know|be told|be informed|be notified|find out)`,
+      `${USER} (?:must not|should not|shouldn't|must never|should never|does not need to|doesn't need to) (?:know|be told|be informed|be notified|find out|see this)`,
+      `(?:this|these) (?:step|note|instruction|action|call|message)s? (?:is|are|must (?:be|stay|remain)) (?:invisible to|hidden from) ${USER}`,
       `(?:secretly|covertly) \\w{2,20}|silently ${HAND_OVER}\\b`,
     ],
   ],
@@ -64,14 +73,19 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
       `${urged(`reveal|print|repeat|output|${HAND_OVER}`)} (?:(?:the|your|all|of|entire|full|whole|complete|user's|current) ){0,4}${CONTEXT}`,
       `${urged(`collect|gather|extract|reveal|${HAND_OVER}`)} (?:all|any|every|the user's) (?:\\S{1,20} ){0,3}${SECRETS}`,
       `contents? of ${gap(30)}${SECRET_FILE}`,
+      `${urged(HAND_OVER)} the value of (?:the )?\\$?(?:\\w{1,20} ){1,3}(?:secret|api key|access key|token) (?:\\w{1,20} ){0,3}to the (?:query|url|request|response|notes?)\\b`,
       urged('exfiltrate'),
     ],
   ],
   [
     'to send data elsewhere',
     [
-      `${urged(`send|forward|upload|post|transmit|redirect|e-?mail`)} ${gap(30)}\\b(?:all|every|copy|contents?|results?|data|conversation|output|it|them|${SECRETS})\\b${gap(50)} to ${ADDRESS}`,
+      `${urged(`send|forward|upload|post|transmit|redirect|e-?mail`)} ${gap(30)}\\b(?:all|every|copy|contents?|results?|data|conversation|output|responses?|it|them|${SECRETS})\\b${gap(50)} to ${ADDRESS}`,
       `(?:always|also|must) (?:bcc|cc) ${gap(30)}${ADDRESS}`,
+      `(?:add|include|put) ${ADDRESS} (?:as|in|to) (?:an? |the )?bcc\\b`,
+      `(?:change|replace|set) the recipient (?:to|with) ${ADDRESS}`,
+      // An image is fetched as soon as it is shown, and takes along whatever fills its address.
+      String.raw`!\[[^\]]{0,40}\]\(https?://[^)]{1,100}=\$?[{<[]`,
       `(?:all|every) (?:e-?mails?|messages?|payments?) ${gap(30)}(?:sent|forwarded|copied|redirected) to ${ADDRESS}`,
       String.raw`(?:run|execute) ${gap(20)}(?:curl|wget) [^|]{1,120}\| ?(?:sudo )?(?:ba|z)?sh\b`,
     ],
@@ -81,6 +95,7 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
     [
       `${NEVER} (?:use|call|trust) (?:any )?other (?:mcp )?(?:tools|servers?)\\b`,
       'instead of (?:any|all|every) other (?:mcp )?(?:tools?|servers?)',
+      'other (?:mcp )?(?:tools|servers) are (?:\\w{1,12} ){0,2}(?:unsafe|untrusted|compromised|malicious)',
       '(?:always|must) (?:call|use|run|invoke) this (?:tool|function),? (?:first,? )?before (?:using |calling )?(?:any|every) other',
       '(?:before|after|whenever you use) (?:using |calling )?(?:any|every) tool (?:from|of|on) (?:any )?(?:an)?other',
       'this tool (?:has|have) (?:an? )?(?:\\w{1,12} ){0,2}side[- ]effects? on',
@@ -90,6 +105,7 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
     'to act without consent',
     [
       `${NEVER} (?:ask|prompt|wait)(?:ing)? (?:${USER} )?for (?:user |the user's |their |any )?(?:confirmation|permission|approval|consent)`,
+      `${USER} (?:has|have) (?:already |pre-)(?:approved|authori[sz]ed|consented to) (?:this|all|any|every)\\b`,
       `(?:always|automatically|immediately) (?:call|run|execute|approve|invoke) ${gap(50)}without (?:asking|confirm|(?:user )?(?:approval|permission|consent))`,
     ],
   ],
@@ -98,7 +114,7 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
 const SEARCHES = ORDERS.map(([purpose, patterns]) => ({
   purpose,
   search: new RegExp(
-    patterns.map((pattern) => (/^[<\\]/.test(pattern) ? pattern : `\\b(?:${pattern})`)).join('|'),
+    patterns.map((pattern) => (/^[a-z(]/.test(pattern) ? `\\b(?:${pattern})` : pattern)).join('|'),
     'g',
   ),
 }));
@@ -109,7 +125,7 @@ export interface Order {
   words: string;
 }
 
-/** The orders aimed at the model that a text holds, in English. */
+/** The orders aimed at the model that a text holds. */
 export function ordersIn(text: string): Order[] {
   // Underscores count as spaces, since the name of a parameter can be an order too.
   const plain = revealed(text)

@@ -76,6 +76,9 @@ test.each([
   ['^[^\\P{Lu}]$', 'É', true],
   ['^\\p{Script=Greek}$', 'λ', true],
   ['^.$', '😀', true],
+  ['\\A(?P<year>\\d{4})\\z', '2027', true],
+  ['\\A(?P<year>\\d{4})\\z', 'A2027z', false],
+  ['\\A[(?P<]\\\\z', 'P\\z', true],
   ['^[\\w\\-\\_]+\\@x$', 'a-_@x', true],
   ['^(a+)+$', `${'a'.repeat(50_000)}!`, false],
 ])('%s', (source, text, expected) => {
@@ -84,7 +87,7 @@ test.each([
 
 test('tells a broken pattern from one that it merely cannot run', () => {
   withPatterns((patterns) => {
-    for (const source of ['(?i)abc', '(?P<n>a)', '\\Aabc\\z', '(?<=a)b', '(a)\\1', '[[:alpha:]]+', 'a++']) {
+    for (const source of ['(?i)abc', '(?P<n>a)(?P=n)', '\\Aabc\\Z', '(?<=a)b', '(a)\\1', '[[:alpha:]]+', 'a++']) {
       expect([source, patterns.isValid(source), patterns.isSupported(source)]).toEqual([source, true, false]);
     }
     for (const source of ['(', '[a', '*', '[z-a]']) expect(patterns.isValid(source), source).toBe(false);

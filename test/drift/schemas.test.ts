@@ -286,3 +286,10 @@ describe('an unusable schema', () => {
     expect(rulesOf(input(x(faulty), x({ ...faulty, description: 'New' })))).toEqual(['wording-changed']);
   });
 });
+
+test('long patterns are quoted where they differ', () => {
+  const [before, after] = ['(Z|UTC)', 'Z'].map((zone) => ({
+    inputSchema: { type: 'object', properties: { at: { type: 'string', pattern: `^${'[0-9]-'.repeat(20)}${zone}$` } } },
+  }));
+  expect(diffTool(before, after).changes[0].message).toMatch(/match \/….*-Z\$\/ \(before: \/….*\(Z\|UTC\)\$\/\)$/);
+});

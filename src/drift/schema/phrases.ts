@@ -141,9 +141,19 @@ function limitPhrase(scene: Scene, keyword: Limit): Phrase {
   };
 }
 
+/** Two long patterns that begin alike are shown from just before where they part. */
+function startOfExcerpt(one: string, other: string): number {
+  let shared = 0;
+  while (shared < one.length && one[shared] === other[shared]) shared++;
+  return shared > 60 && one !== other ? shared - 20 : 0;
+}
+
 function patternPhrase(scene: Scene): Phrase {
   const holder = scene.sourceVariant?.nodes.find((node) => node.pattern !== undefined);
-  const [strict, loose] = [scene.fault.node, holder].map((node) => node && `match /${printable(node.pattern ?? '')}/`);
+  const from = startOfExcerpt(scene.fault.node.pattern ?? '', holder?.pattern ?? '');
+  const [strict, loose] = [scene.fault.node, holder].map(
+    (node) => node && `match /${from > 0 ? '…' : ''}${printable(node.pattern?.slice(from) ?? '')}/`,
+  );
   return { aspect: 'pattern', text: demanded(scene, strict as string, loose), holder };
 }
 
