@@ -1,11 +1,12 @@
 // Every page of the dashboard over a real socket, with 10,000 monitors and 30 days of history in SQLite.
 // `tsx bench/pages.bench.ts 700` runs it with as many as Uptime Kuma's users report 45 s an action for.
+
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { serve } from '@hono/node-server';
-import { DAY_MS, HOUR_MS } from '../src/health/uptime.ts';
+import { DAY_MS, HOUR_MS } from '../src/base/time.ts';
 import { createLogger } from '../src/hosts/node/logger.ts';
 import { openService } from '../src/hosts/node/open-service.ts';
 import { createSite } from '../src/hosts/site.ts';

@@ -1,4 +1,5 @@
 // Times each route and MCP tool over loopback HTTP, with 100 and with 100,000 stored endpoints.
+
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -6,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { Client } from 'undici';
-import { DAY_MS, HOUR_MS } from '../src/health/uptime.ts';
+import { DAY_MS, HOUR_MS } from '../src/base/time.ts';
 import { startServer } from '../src/hosts/node/server.ts';
 import { parseRanges } from '../src/net/address.ts';
 import { probe } from '../src/probe/probe.ts';

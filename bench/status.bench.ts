@@ -1,8 +1,9 @@
 // Times a status page, its feed and a badge over loopback HTTP, among 10,000 monitors with 30 days of history.
+
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DAY_MS } from '../src/health/uptime.ts';
+import { DAY_MS } from '../src/base/time.ts';
 import { startServer } from '../src/hosts/node/server.ts';
 import { parseRanges } from '../src/net/address.ts';
 import { defaultTenant } from '../src/service/accounts.ts';

@@ -1,7 +1,7 @@
+import { byteLength, truncate } from '../base/text.ts';
 import type { Drift, ToolDrift } from '../drift/drift.ts';
 import { SEVERITIES } from '../drift/severity.ts';
 import { type AlertEvent, INCIDENT_KINDS } from '../health/events.ts';
-import { byteLength, cut } from './text.ts';
 
 /** What a channel can choose to hear of. */
 export const ALERT_KINDS = [...INCIDENT_KINDS, 'certificate'] as const;
@@ -42,16 +42,16 @@ function shortTools(tools: ToolDrift[], most: number): ToolDrift[] {
   return worstFirst(tools)
     .slice(0, most)
     .map((tool) => ({
-      name: cut(tool.name, 200),
-      fields: tool.fields.slice(0, most).map((field) => cut(field, 100)),
+      name: truncate(tool.name, 200),
+      fields: tool.fields.slice(0, most).map((field) => truncate(field, 100)),
       severity: tool.severity,
       changes: worstFirst(tool.changes)
         .slice(0, most)
         .map(({ rule, severity, path, message, witness, outputWitness }) => ({
           rule,
           severity,
-          path: cut(path, 300),
-          message: cut(message, 300),
+          path: truncate(path, 300),
+          message: truncate(message, 300),
           witness: small(witness),
           outputWitness: small(outputWitness),
         })),
@@ -59,12 +59,12 @@ function shortTools(tools: ToolDrift[], most: number): ToolDrift[] {
 }
 
 function shortDrift(drift: Drift, most: number): Drift {
-  const names = (all: string[]): string[] => all.slice(0, most * 4).map((name) => cut(name, 200));
+  const names = (all: string[]): string[] => all.slice(0, most * 4).map((name) => truncate(name, 200));
   return {
     ...drift,
     added: names(drift.added),
     removed: names(drift.removed),
-    renamed: drift.renamed.slice(0, most).map(({ from, to }) => ({ from: cut(from, 200), to: cut(to, 200) })),
+    renamed: drift.renamed.slice(0, most).map(({ from, to }) => ({ from: truncate(from, 200), to: truncate(to, 200) })),
     modified: shortTools(drift.modified, most),
     flagged: shortTools(drift.flagged, most),
   };

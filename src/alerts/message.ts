@@ -1,6 +1,6 @@
+import { truncate } from '../base/text.ts';
 import type { Alerts } from './channel.ts';
 import { type Description, describeEvent, type Tone } from './describe.ts';
-import { cut } from './text.ts';
 
 /** What a person reads: plain text in which nothing remote is a link or a mention. */
 export interface Message {
@@ -52,7 +52,7 @@ function groupBody(all: Description[], room: Room): string {
   );
   if (leftOfFull === 0) return full;
   const [brief, leftOfBrief] = fit(
-    all.map((one) => `${headline(one)}: ${cut(one.lines.slice(0, 2).join(' '), 140)}`),
+    all.map((one) => `${headline(one)}: ${truncate(one.lines.slice(0, 2).join(' '), 140)}`),
     '\n',
     room,
   );
@@ -64,11 +64,16 @@ export function compose(alerts: Alerts, room: Room): Message {
   const [first] = all as [Description];
   const { link } = alerts[0];
   if (all.length === 1) {
-    return { title: cut(headline(first), MAX_TITLE), body: fit(first.lines, '\n', room)[0], link, tone: first.tone };
+    return {
+      title: truncate(headline(first), MAX_TITLE),
+      body: fit(first.lines, '\n', room)[0],
+      link,
+      tone: first.tone,
+    };
   }
   const tones = new Set(all.map(({ tone }) => tone));
   return {
-    title: cut(groupTitle(all), MAX_TITLE),
+    title: truncate(groupTitle(all), MAX_TITLE),
     body: groupBody(all, room),
     // The links of different monitors differ in their last segment, and what is left lists them all.
     link: link && (alerts.every((alert) => alert.link === link) ? link : link.slice(0, link.lastIndexOf('/'))),

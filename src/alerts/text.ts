@@ -1,20 +1,11 @@
-const encoder = new TextEncoder();
-
-export function byteLength(text: string): number {
-  return encoder.encode(text).length;
-}
-
-/** At most `most` UTF-16 units, never splitting a character. */
-export function cut(text: string, most: number): string {
-  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
-}
+import { truncate } from '../base/text.ts';
 
 /**
  * Text from elsewhere as one line that no chat or mail program turns into a mention or a link, and in which nothing
  * is hidden. Each channel still escapes its own markup.
  */
 export function inert(text: string, most: number): string {
-  const line = cut(text, most)
+  const line = truncate(text, most)
     .replace(/[\t\n\r\u2028\u2029]+/g, ' ')
     .replace(/[\p{Cc}\p{Cf}\p{Cs}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
     .replaceAll('@', '＠')
@@ -22,5 +13,5 @@ export function inert(text: string, most: number): string {
     .replace(/:(?=[\\/]{2})|(?<=\b(?:mailto|tel)):/gi, '[:]')
     .replace(/(?<=\bwww)\.|(?<=[\p{L}\d])\.(?=(?:\p{L}{2,63}|\d{1,3})(?::\d+)?[/?#])/giu, '[.]')
     .replaceAll('](', '] (');
-  return cut(line, most);
+  return truncate(line, most);
 }

@@ -1,3 +1,4 @@
+import { truncate } from '../base/text.ts';
 import type { Json } from './json.ts';
 
 const UNPRINTABLE = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
@@ -8,8 +9,7 @@ export function codePointName(char: string): string {
 
 /** Remote text made fit for a message: short, on one line, and with nothing hidden. */
 export function printable(text: string, maxLength = 80): string {
-  const short = text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;
-  return short.replace(UNPRINTABLE, (char) => `<${codePointName(char)}>`);
+  return truncate(text, maxLength).replace(UNPRINTABLE, (char) => `<${codePointName(char)}>`);
 }
 
 export function quote(value: Json): string {

@@ -1,6 +1,6 @@
+import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import type { CheckResult } from '../probe/result.ts';
 import type { ErrorCode } from '../probe/vocabulary.ts';
-import { DAY_MS, HOUR_MS } from './uptime.ts';
 
 const SHORTEST_GAP_MS = 6 * HOUR_MS;
 const ALERT_PERIOD_MS = 3 * DAY_MS;

@@ -1,6 +1,6 @@
+import { DAY_MS } from '../base/time.ts';
 import type { CheckResult } from '../probe/result.ts';
 import type { CertificateData } from './events.ts';
-import { DAY_MS } from './uptime.ts';
 
 const WARNING_DAYS = [1, 7, 14];
 

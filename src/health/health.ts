@@ -1,3 +1,4 @@
+import { isoTime } from '../base/time.ts';
 import type { CheckResult } from '../probe/result.ts';
 import { certificateWarning } from './certificate.ts';
 import { type ClientWatch, clientsVote } from './clients.ts';
@@ -94,7 +95,7 @@ export interface Judgement {
 function attemptOf({ location, result, offline }: Sighting, at: number): Attempt {
   return {
     location,
-    checkedAt: result?.checkedAt ?? new Date(at).toISOString(),
+    checkedAt: result?.checkedAt ?? isoTime(at),
     status: offline ? 'offline' : (result?.status ?? 'unreachable'),
     code: result?.error?.code ?? null,
     message: result?.error ? withoutPaths(result.error.message) : null,
@@ -227,8 +228,8 @@ export function summarizeIncident(
     status: ({ outage: 'down', drift: settings.drift_severity, blind: 'degraded' } as const)[kind],
     code: cause.code,
     message: cause.message,
-    startedAt: new Date(startedAt).toISOString(),
-    confirmedAt: new Date(confirmedAt).toISOString(),
+    startedAt: isoTime(startedAt),
+    confirmedAt: isoTime(confirmedAt),
     endedAt: null,
     resolution: null,
   };

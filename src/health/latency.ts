@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS } from './uptime.ts';
+import { DAY_MS, HOUR_MS } from '../base/time.ts';
 
 /** Each bucket is 4% wider than the one before, which bounds the error of a percentile at 2%. */
 const GROWTH = 1.04;

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../base/time.ts';
 import { parseDuration } from '../net/duration.ts';
 import { InputError } from '../net/errors.ts';
 import { parseEndpoint } from '../probe/endpoint.ts';
@@ -28,7 +29,7 @@ export type MonitorSettings = Required<
   drift_tools: string[];
 };
 
-const WEEK_MS = 7 * 86_400_000;
+const WEEK_MS = 7 * DAY_MS;
 /** Leaves time to close the session before the next check. */
 const TIMEOUT_MARGIN_MS = 3000;
 

@@ -1,8 +1,9 @@
+import { HOUR_MS } from '../base/time.ts';
 import type { Status } from '../probe/vocabulary.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 import type { Tracks } from './track.ts';
 
-export const LONGEST_RETRY_AFTER_MS = 3_600_000;
+export const LONGEST_RETRY_AFTER_MS = HOUR_MS;
 /** A server that is down must not be able to put off the alert by asking us to stay away. */
 const LONGEST_RETRY_AFTER_WHEN_FAILING_MS = 30_000;
 const MOST_RECHECKS = 12;

@@ -1,7 +1,5 @@
+import { DAY_MS } from '../base/time.ts';
 import type { Status } from '../probe/vocabulary.ts';
-
-export const HOUR_MS = 3_600_000;
-export const DAY_MS = 24 * HOUR_MS;
 
 /** `unconfirmed` is a monitor's failure that has opened no incident; `maintenance` is time that is left out. */
 export type SpanStatus = Status | 'unconfirmed' | 'maintenance';
@@ -89,3 +87,5 @@ export function findTrouble(spans: readonly Span[], now: number): Trouble[] {
   });
   return found.reverse();
 }
+
+export { DAY_MS, HOUR_MS } from '../base/time.ts';

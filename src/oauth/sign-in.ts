@@ -1,4 +1,5 @@
 import * as oauth from 'oauth4webapi';
+import { MINUTE_MS } from '../base/time.ts';
 import { type Authority, type Offer, splitScope } from './authority.ts';
 import { chooseRegistration, type Identity, obtainClient, type Registration } from './client.ts';
 import type { Client, Grant } from './grant.ts';
@@ -8,7 +9,7 @@ import type { OAuthTools } from './transport.ts';
 
 // The authorization code flow: a proposal for a person to look at, a URL for their browser, and the way back.
 
-export const SIGN_IN_MS = 10 * 60_000;
+export const SIGN_IN_MS = 10 * MINUTE_MS;
 const OFFLINE = 'offline_access';
 
 export interface Proposal {

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../base/time.ts';
 import type { CheckResult } from '../probe/result.ts';
 import type { Grant } from './grant.ts';
 import type { Problem } from './problem.ts';
@@ -16,7 +17,7 @@ export interface SignedCheck<Seen> {
 }
 
 /** Authorization servers ration tokens, so a server that refuses them all does not get a new one at every check. */
-const KEEP_REFUSED_MS = 5 * 60_000;
+const KEEP_REFUSED_MS = 5 * MINUTE_MS;
 
 const TOKEN_REFUSED: Problem = { kind: 'refused', message: 'The server refuses a new token, which may lack a scope.' };
 const NO_REFRESH_TOKEN: Problem = {

@@ -1,4 +1,5 @@
 import * as oauth from 'oauth4webapi';
+import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import type { Authority, ServerMetadata } from './authority.ts';
 import type { Client, ClientAuthMethod, Grant, Tokens } from './grant.ts';
 import { OAuthError, unavailable } from './problem.ts';
@@ -7,8 +8,8 @@ import { type OAuthTools, post, validated } from './transport.ts';
 /** The last third of a token's life is left for an authorization server that fails to recover in. */
 const RENEW_AFTER = 2 / 3;
 /** For a token that does not say how long it lasts. Renewing also keeps the refresh token from going idle. */
-const ASSUMED_LIFE_MS = 3_600_000;
-const LONGEST_LIFE_MS = 10 * 365 * 86_400_000;
+const ASSUMED_LIFE_MS = HOUR_MS;
+const LONGEST_LIFE_MS = 10 * 365 * DAY_MS;
 
 /** The ways of presenting a secret that a server takes, the default of RFC 8414 first. */
 export function secretMethods({ token_endpoint_auth_methods_supported: listed }: ServerMetadata): ClientAuthMethod[] {

@@ -1,3 +1,4 @@
+import { exceedsBytes } from '../base/text.ts';
 import { isObject, type JsonObject } from '../drift/json.ts';
 import { inTurns, mapping, type Steps } from '../drift/steps.ts';
 import { hashingTools, isTool, type Tool } from '../drift/tool-list.ts';
@@ -49,10 +50,7 @@ export function listCall(run: Run, revision: string, pageIndex = 0, cursor: stri
   return { method: 'tools/list', params, revision, knownDigest: knownList(run, revision)?.pages[pageIndex]?.digest };
 }
 
-function isOversized(tool: Tool): boolean {
-  const text = JSON.stringify(tool);
-  return text.length * 3 > MAX_TOOL_BYTES && new TextEncoder().encode(text).length > MAX_TOOL_BYTES;
-}
+const isOversized = (tool: Tool): boolean => exceedsBytes(JSON.stringify(tool), MAX_TOOL_BYTES);
 
 async function readPage(run: Run, answer: Answer, known: PageMemo | undefined): Promise<Page> {
   if (known?.digest === answer.digest) return { ...known, answer };

@@ -1,7 +1,8 @@
+import { DAY_MS } from '../base/time.ts';
 import type { CheckResult, Finding } from './result.ts';
 import type { Era, Transport } from './vocabulary.ts';
 
-const MEMORY_LIFE_MS = 86_400_000;
+const MEMORY_LIFE_MS = DAY_MS;
 
 export interface PageMemo {
   /** Of the reply's text. Request ids are the same in every check, so an unchanged page has the same digest. */

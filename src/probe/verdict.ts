@@ -1,3 +1,4 @@
+import { DAY_MS, isoTime } from '../base/time.ts';
 import { NetError } from '../net/errors.ts';
 import type { ConnectionFacts } from '../net/network.ts';
 import { retryAfterMs } from '../net/retry-after.ts';
@@ -11,7 +12,7 @@ import type { Run } from './run.ts';
 import { nameSome } from './tool-lint.ts';
 import type { Era } from './vocabulary.ts';
 
-const EXPIRY_WARNING_MS = 14 * 86_400_000;
+const EXPIRY_WARNING_MS = 14 * DAY_MS;
 const MAX_REMEMBERED_CURSORS = 4096;
 const SEVERITY_ORDER = { error: 0, warning: 1, info: 2 };
 /** Seen only while negotiating, so a check that resumes repeats them from memory. */
@@ -125,7 +126,7 @@ export function conclude(
   return {
     result: {
       endpoint,
-      checkedAt: new Date(run.startedAt).toISOString(),
+      checkedAt: isoTime(run.startedAt),
       status: failure ? (failure.more.status ?? (run.transport ? 'degraded' : 'down')) : 'up',
       transport: run.transport,
       latencyMs: Math.round(latencyMs),
@@ -138,7 +139,7 @@ export function conclude(
       auth: run.auth,
       tls: certificate && {
         issuer: label(certificate.issuer),
-        expiresAt: new Date(certificate.expiresAt).toISOString(),
+        expiresAt: isoTime(certificate.expiresAt),
       },
       findings: [...run.findings.values()].sort((a, b) => SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity]),
       drift: null,

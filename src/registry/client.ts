@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isoTime } from '../base/time.ts';
 import { InputError, NetError } from '../net/errors.ts';
 import { fetchText, type TextReply } from '../net/fetch-text.ts';
 import { localGuard } from '../net/guard.ts';
@@ -64,7 +65,7 @@ export class RegistryClient {
   async page(since: number | null, cursor: string | null): Promise<RegistryPage> {
     const query = new URLSearchParams({
       limit: String(PAGE_SIZE),
-      ...(since === null ? { version: 'latest' } : { updated_since: new Date(since).toISOString() }),
+      ...(since === null ? { version: 'latest' } : { updated_since: isoTime(since) }),
       ...(cursor !== null && { cursor }),
     });
     const reply = await this.get(`?${query}`, [200]);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isoTime } from '../base/time.ts';
 import * as store from '../store/accounts.ts';
 import type { Service, Tenant } from './context.ts';
 import { invalidFields, notFound, parseInput, ServiceError } from './errors.ts';
@@ -32,7 +33,7 @@ function assertPlan(service: Service, plan: string): void {
 
 function viewKey({ id, tenant, label, createdAt }: store.KeyRecord): KeyView {
   const { name, plan, privateNetwork } = tenant;
-  return { id, tenant: name, plan, privateNetwork, label, createdAt: new Date(createdAt).toISOString() };
+  return { id, tenant: name, plan, privateNetwork, label, createdAt: isoTime(createdAt) };
 }
 
 function newTenant(service: Service, name: string, settings: store.TenantChanges): Tenant {

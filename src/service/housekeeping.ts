@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../base/time.ts';
 import { pruneDeliveries } from './alerts/deliver.ts';
 import type { Service } from './context.ts';
 import { forgetDelisted } from './directory/history.ts';
@@ -8,7 +9,7 @@ import { pruneIncidents } from './monitors/reports.ts';
 import { forgetOldUsage } from './quota.ts';
 import { forgetExpiredSessions } from './sessions.ts';
 
-export const HOUSEKEEPING_GAP_MS = 10 * 60_000;
+export const HOUSEKEEPING_GAP_MS = 10 * MINUTE_MS;
 
 /** Each is safe to run on several nodes at once. */
 const CHORES: ((service: Service) => Promise<unknown>)[] = [

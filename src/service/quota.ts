@@ -1,4 +1,4 @@
-import { DAY_MS } from '../health/uptime.ts';
+import { DAY_MS } from '../base/time.ts';
 import { countCheck, deleteUsageBefore, uncountCheck } from '../store/usage.ts';
 import type { Caller, Service } from './context.ts';
 import { ServiceError } from './errors.ts';

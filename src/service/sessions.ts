@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS } from '../health/uptime.ts';
+import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import { countRows } from '../store/queries.ts';
 import * as store from '../store/sessions.ts';
 import { createKey, defaultTenant } from './accounts.ts';

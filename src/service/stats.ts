@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DAY_MS } from '../health/uptime.ts';
+import { DAY_MS, isoTime } from '../base/time.ts';
 import { countRows } from '../store/queries.ts';
 import { usageByDay } from '../store/usage.ts';
 import type { Service } from './context.ts';
@@ -21,6 +21,6 @@ export async function readStats({ db }: Service): Promise<z.infer<typeof statsSc
     keys: await countRows(db, 'api_keys'),
     monitors: await countRows(db, 'monitors'),
     endpoints: await countRows(db, 'endpoints'),
-    probes: usage.map((row) => ({ ...row, day: new Date(row.day * DAY_MS).toISOString().slice(0, 10) })),
+    probes: usage.map((row) => ({ ...row, day: isoTime(row.day * DAY_MS).slice(0, 10) })),
   };
 }

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { MINUTE_MS } from '../base/time.ts';
 import { type Database, required } from './database.ts';
 import { prepared, type Slots, textList } from './queries.ts';
 
@@ -8,7 +9,7 @@ export interface HostLease {
 }
 
 /** A lease that ends this much later than a new one would was written before the clock was set back. */
-const CLOCK_TOLERANCE_MS = 10 * 60_000;
+const CLOCK_TOLERANCE_MS = 10 * MINUTE_MS;
 
 /** Changes no row if someone holds the host, or it has opted out. */
 export const takeHost = prepared((db, { host, token, now, until }: Slots<HostLease & { now: number; until: number }>) =>

@@ -1,5 +1,5 @@
+import { DAY_MS } from '../base/time.ts';
 import type { LatencyPeriod, LatencySummary } from '../health/latency.ts';
-import { DAY_MS } from '../health/uptime.ts';
 import type { Database, Statement } from './database.ts';
 import { prepared, type Slots } from './queries.ts';
 

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
-import { DAY_MS, type Span, type SpanStatus } from '../health/uptime.ts';
+import { DAY_MS } from '../base/time.ts';
+import type { Span, SpanStatus } from '../health/uptime.ts';
 import type { Database, Statement } from './database.ts';
 import { prepared, type Slots, textList } from './queries.ts';
 import type { Tables } from './tables.ts';

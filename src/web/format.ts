@@ -1,3 +1,4 @@
+import { plural as plainPlural } from '../base/text.ts';
 import { hiddenCharacters } from '../drift/hidden-text.ts';
 import { codePointName } from '../drift/quote.ts';
 
@@ -10,7 +11,7 @@ export function formatNumber(value: number): string {
 }
 
 export function plural(count: number, noun: string): string {
-  return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+  return plainPlural(count, noun, formatNumber);
 }
 
 /** Rounded down, so that an outage never reads as 100%. */

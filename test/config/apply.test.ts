@@ -2,7 +2,7 @@ import { mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { DAY_MS } from '../../src/health/uptime.ts';
+import { DAY_MS } from '../../src/base/time.ts';
 import { ConfigFile, OWNERSHIP_MS } from '../../src/hosts/node/config/watch.ts';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../../src/service/alerts/enqueue.ts';

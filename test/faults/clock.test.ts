@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DAY_MS } from '../../src/health/uptime.ts';
+import { DAY_MS } from '../../src/base/time.ts';
 import { failing } from '../monitors/harness.ts';
 import { eventually, startWatched } from './harness.ts';
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
 import { diffTools } from '../../src/drift/diff.ts';
 import { acceptSome, matchesGlob, withinScope } from '../../src/health/drift-scope.ts';
 import { runningSummaries, tallyLatency } from '../../src/health/latency.ts';
@@ -7,7 +8,6 @@ import { inMaintenance } from '../../src/health/maintenance.ts';
 import { applyPatch, maskSettings } from '../../src/health/monitor-secrets.ts';
 import { monitorInputSchema } from '../../src/health/monitor-settings.ts';
 import { resolveSettings } from '../../src/health/resolve-settings.ts';
-import { DAY_MS, HOUR_MS } from '../../src/health/uptime.ts';
 
 const url = 'https://a.example/mcp';
 const resolve = (input, fastestMs = 5000) => resolveSettings(monitorInputSchema.parse({ url, ...input }), fastestMs);

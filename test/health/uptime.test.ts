@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DAY_MS, dailyUptime, findTrouble, measureUptime } from '../../src/health/uptime.ts';
+import { DAY_MS } from '../../src/base/time.ts';
+import { dailyUptime, findTrouble, measureUptime } from '../../src/health/uptime.ts';
 
 const span = (startedAt, endsAt, status, checks = 1, code = null) => ({ startedAt, endsAt, status, code, checks });
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { DAY_MS, HOUR_MS } from '../../src/health/uptime.ts';
+import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
 import { keepHouse } from '../../src/service/housekeeping.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { onEveryDatabase } from '../support/databases.ts';

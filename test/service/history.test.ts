@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
 import { hashTools } from '../../src/drift/tool-list.ts';
-import { DAY_MS, HOUR_MS } from '../../src/health/uptime.ts';
 import { readTools } from '../../src/service/history/lists.ts';
 import { pruneHistory } from '../../src/service/history/prune.ts';
 import { readChanges, readUptime } from '../../src/service/history/read.ts';

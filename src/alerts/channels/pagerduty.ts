@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import { truncate } from '../../base/text.ts';
 import { subjectOf } from '../../health/events.ts';
 import type { Alert } from '../alert.ts';
 import type { ChannelType, Failure } from '../channel.ts';
 import { compose } from '../message.ts';
 import { httpUrl, post } from '../post.ts';
-import { cut } from '../text.ts';
 
 const EVENTS_API = 'https://events.pagerduty.com/v2/enqueue';
 
@@ -36,7 +36,7 @@ export const pagerduty: ChannelType<z.infer<typeof address>> = {
     const failure = await enqueue({
       event_action: 'trigger',
       payload: {
-        summary: cut(`${title}: ${body.split('\n', 1)[0]}`, 1024),
+        summary: truncate(`${title}: ${body.split('\n', 1)[0]}`, 1024),
         source: isTest ? 'mcp-lookout' : subjectOf(event).host,
         severity: tone === 'good' ? 'info' : tone,
         timestamp: event.timestamp,

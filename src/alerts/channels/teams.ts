@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { byteLength } from '../../base/text.ts';
 import type { ChannelType } from '../channel.ts';
 import { compose } from '../message.ts';
 import { httpUrl, post } from '../post.ts';
-import { byteLength } from '../text.ts';
 
 const address = z.strictObject({ url: httpUrl.describe("The workflow's webhook URL") });
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isoTime } from '../../base/time.ts';
 import { connectResultSchema } from '../../compat/result.ts';
 import { checkResultSchema } from '../../probe/result.ts';
 import { checkEndpoint, checkInputSchema } from '../../service/endpoints/check.ts';
@@ -13,7 +14,6 @@ import {
 import { sinceSchema } from '../../service/endpoints/since.ts';
 import { endpointUrlSchema as url } from '../../service/endpoints/target.ts';
 import { invalidFields } from '../../service/errors.ts';
-import { isoTime } from '../../service/history/read.ts';
 import { cutDrift, pageOfTools } from './for-agent.ts';
 import { type McpTool, mcpTool } from './tool.ts';
 

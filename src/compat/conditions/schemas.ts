@@ -1,3 +1,4 @@
+import { exceedsBytes } from '../../base/text.ts';
 import { isObject, type Json, type JsonObject, member } from '../../drift/json.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { HEADER_NAME } from '../../probe/endpoint.ts';
@@ -6,7 +7,6 @@ import { textList } from '../schema/forms.ts';
 import { conforms, type Dialect } from '../schema/metaschema.ts';
 import { type Subschema, subschemas } from '../schema/subschemas.ts';
 import { type Condition, inHandshake, inStateless, toolsWhere } from './condition.ts';
-import { isLargerThan } from './tools.ts';
 
 const schemasOf = ({ inputSchema, outputSchema }: Tool): JsonObject[] => [inputSchema, outputSchema].filter(isObject);
 const propertiesOf = ({ properties }: JsonObject): JsonObject => (isObject(properties) ? properties : {});
@@ -129,7 +129,7 @@ export function inputLargerThan(bytes: number): Condition {
     'schema-size',
     `An inputSchema is over ${bytes.toLocaleString('en')} bytes.`,
     'Shorten its descriptions, or split the tool.',
-    (root) => isLargerThan(bytes, JSON.stringify(root)),
+    (root) => exceedsBytes(JSON.stringify(root), bytes),
   );
 }
 

@@ -2,10 +2,6 @@ import { isObject } from '../../drift/json.ts';
 import { flag, icons, oneOf, shaped, text } from '../schema/forms.ts';
 import { type Condition, condition, naming, toolsWhere } from './condition.ts';
 
-export function isLargerThan(bytes: number, text: string): boolean {
-  return text.length > bytes || (text.length * 3 > bytes && new TextEncoder().encode(text).length > bytes);
-}
-
 export function moreToolsThan(most: number): Condition {
   return condition(
     'count',

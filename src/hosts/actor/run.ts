@@ -1,4 +1,5 @@
 import { Actor } from 'apify';
+import { MINUTE_MS } from '../../base/time.ts';
 import { parseRanges } from '../../net/address.ts';
 import { serviceGuard } from '../../net/guard.ts';
 import { HostGate } from '../../net/host-gate.ts';
@@ -12,7 +13,7 @@ import { unusableRow } from './row.ts';
 
 const CHECKS_AT_ONCE = 16;
 /** Longer than that many checks of one silent host can keep each other waiting. */
-const LONGEST_WAIT_FOR_HOST_MS = 10 * 60_000;
+const LONGEST_WAIT_FOR_HOST_MS = 10 * MINUTE_MS;
 
 /** Checks the input's URLs and stores their rows in its order. Gives the run's status message. */
 export async function runChecks(signal: AbortSignal): Promise<string> {

@@ -1,11 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
 
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
-export function truncate(text: string, most: number): string {
-  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
-}
-
 const widthOf = (cell: string): number => stripVTControlCharacters(cell).length;
 
 /** Aligns cells, which may be coloured, in columns. */

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { HOUR_MS } from '../../base/time.ts';
 import { SEVERITIES, type Severity } from '../../drift/severity.ts';
 import { parseDuration } from '../../net/duration.ts';
 import { InputError } from '../../net/errors.ts';
@@ -52,7 +53,7 @@ export function parseTimeout(text: string): number {
   } catch {
     throw new InvalidArgumentError('Give a duration such as 500ms, 15s or 2m.');
   }
-  if (ms < 1 || ms > 3_600_000) throw new InvalidArgumentError('It must be from 1ms to 1h.');
+  if (ms < 1 || ms > HOUR_MS) throw new InvalidArgumentError('It must be from 1ms to 1h.');
   return ms;
 }
 

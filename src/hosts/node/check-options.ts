@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../../base/time.ts';
 import { parseDuration } from '../../net/duration.ts';
 import { InputError } from '../../net/errors.ts';
 import type { ProbeTarget } from '../../probe/observation.ts';
@@ -34,7 +35,7 @@ export interface CheckOptions {
   signal?: AbortSignal;
 }
 
-const MAX_TIMEOUT_MS = 3_600_000;
+const MAX_TIMEOUT_MS = HOUR_MS;
 
 const OPTION_TYPES: Record<keyof CheckOptions, string[]> = {
   headers: ['object'],

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MINUTE_MS } from '../../base/time.ts';
 import { InputError } from '../../net/errors.ts';
 import { RegistryError } from '../../registry/client.ts';
 import type { Service } from '../../service/context.ts';
@@ -8,7 +9,6 @@ import { isSyncDue, type SyncOptions, type SyncReport, syncRegistry } from '../.
 import { type Running, repeat } from './repeat.ts';
 import type { ServeSettings } from './settings.ts';
 
-const MINUTE_MS = 60_000;
 const SYNC_RETRY_MS = 10 * MINUTE_MS;
 /** A sweep starts again after this, so that one large, slow host does not hold up what falls due elsewhere. */
 const LONGEST_SWEEP_MS = 15 * MINUTE_MS;

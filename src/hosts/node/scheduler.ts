@@ -1,5 +1,6 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MINUTE_MS } from '../../base/time.ts';
 import type { Service } from '../../service/context.ts';
 import { type Claim, claimDue, type RunOutcome, releaseClaim, runClaim } from '../../service/monitors/leases.ts';
 import { createCanary, sendHeartbeat } from '../../service/monitors/watchdog.ts';
@@ -13,7 +14,6 @@ const WAITS_IN_A_CHECK = 10;
 const LEAST_PER_TICK = 10;
 const MOST_PER_TICK = 200;
 const MOST_IN_FLIGHT = 4000;
-const MINUTE_MS = 60_000;
 /** Long enough for most running checks to end and close their sessions. */
 const STOP_PATIENCE_MS = 3000;
 

@@ -1,3 +1,4 @@
+import { sleep } from '../../base/time.ts';
 import { NetError } from '../../net/errors.ts';
 import { decodeChunks, type Exchange } from '../../net/exchange.ts';
 import type { HeaderMap } from '../../net/network.ts';
@@ -157,7 +158,7 @@ export class StreamableChannel implements Channel {
     // From 2025-11-25 a server may end the stream early, for the client to come back for the rest.
     const canResume = this.revision !== STATELESS_REVISION && resumptions < MAX_RESUMPTIONS;
     if (!canResume || !lastEventId || !HEADER_TEXT.test(lastEventId)) throw new Refusal('malformed');
-    await new Promise((resolve) => setTimeout(resolve, RESUME_AFTER_MS));
+    await sleep(RESUME_AFTER_MS);
     const headers = this.headers({ accept: 'text/event-stream', 'last-event-id': lastEventId });
     const resumed = await this.link.send({ method: 'GET', headers, anonymous: this.anonymous });
     try {

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { ALERT_KINDS } from '../../alerts/alert.ts';
 import { CHANNEL_TYPE_NAMES, type ChannelInput, channelInputSchema, channelType } from '../../alerts/channel-types.ts';
+import { isoTime } from '../../base/time.ts';
 import * as store from '../../store/channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, notFound, parseInput, ServiceError } from '../errors.ts';
 import { type Page, type PageQuery, toPage } from '../paging.ts';
 import { withQuota } from '../quota.ts';
 import { type ChannelWrite, channelWrite, openAddress } from './channel-rows.ts';
-import { isoOrNull } from './delivery-log.ts';
 import { sendConfirmation } from './email-confirmation.ts';
 import { assertUnused, channelNames, mentionsOf } from './monitor-channels.ts';
 
@@ -43,8 +43,8 @@ function view(row: store.ChannelRow): Channel {
     status: row.status as Channel['status'],
     managed: row.managed === 1,
     monitorId: row.monitor_id || null,
-    createdAt: new Date(row.created_at).toISOString(),
-    lastAttemptAt: isoOrNull(row.last_attempt_at),
+    createdAt: isoTime(row.created_at),
+    lastAttemptAt: isoTime(row.last_attempt_at),
     lastError: row.last_error,
   };
 }

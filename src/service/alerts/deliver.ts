@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../health/uptime.ts';
+import { DAY_MS } from '../../base/time.ts';
 import { deleteRetiredChannels } from '../../store/channels.ts';
 import { deleteDeliveriesBefore, selectDueChannels } from '../../store/outbox.ts';
 import type { Service } from '../context.ts';

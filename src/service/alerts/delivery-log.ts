@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isoTime } from '../../base/time.ts';
 import { type DeliveryFilter, selectDeliveries } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
@@ -19,8 +20,6 @@ export const deliverySchema = z.object({
 });
 
 export type Delivery = z.infer<typeof deliverySchema>;
-
-export const isoOrNull = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 
 /** The deliveries of one channel or one incident, newest first. */
 export async function listDeliveries(
@@ -43,9 +42,9 @@ export async function listDeliveries(
       incidentId: row.incident_id,
       status: row.due_at === null ? ending : 'pending',
       attempts: row.attempts,
-      createdAt: new Date(row.created_at).toISOString(),
-      lastAttemptAt: isoOrNull(row.last_attempt_at),
-      nextAttemptAt: isoOrNull(row.due_at),
+      createdAt: isoTime(row.created_at),
+      lastAttemptAt: isoTime(row.last_attempt_at),
+      nextAttemptAt: isoTime(row.due_at),
       error: row.error,
     };
   });

@@ -1,6 +1,6 @@
 import type { Failure } from '../../alerts/channel.ts';
+import { HOUR_MS } from '../../base/time.ts';
 
-const HOUR_MS = 3_600_000;
 const GIVE_UP_AFTER_MS = 72 * HOUR_MS;
 /** However old an alert is, as after a long stop of the service. */
 const FEWEST_ATTEMPTS = 10;

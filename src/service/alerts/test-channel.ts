@@ -1,5 +1,6 @@
 import type { TestEvent } from '../../alerts/alert.ts';
 import { channelType } from '../../alerts/channel-types.ts';
+import { isoTime } from '../../base/time.ts';
 import { changeStatus } from '../../store/channels.ts';
 import { hasten } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
@@ -17,7 +18,7 @@ export async function testChannel(service: Service, tenant: Tenant, channelId: s
     if (row.status === 'unconfirmed') return sendConfirmation(service, tenant, row);
     const event: TestEvent = {
       type: 'channel.test',
-      timestamp: new Date(now()).toISOString(),
+      timestamp: isoTime(now()),
       data: { channel: { id: row.id, name: row.name } },
     };
     const { send } = channelType(row.type);

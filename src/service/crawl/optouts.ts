@@ -1,11 +1,11 @@
 import * as z from 'zod';
+import { isoTime } from '../../base/time.ts';
 import type { FindingId } from '../../probe/findings/catalogue.ts';
 import type { Observation } from '../../probe/observation.ts';
 import { hostName } from '../../registry/address.ts';
 import * as store from '../../store/optouts.ts';
 import type { Service } from '../context.ts';
 import { invalidFields, notFound } from '../errors.ts';
-import { isoTime } from '../history/read.ts';
 import { type Page, type PageQuery, toPage } from '../paging.ts';
 
 const UNREAD_DOCUMENT_FINDINGS: readonly string[] = [

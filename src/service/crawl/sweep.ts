@@ -1,5 +1,5 @@
+import { HOUR_MS } from '../../base/time.ts';
 import { obeyed } from '../../health/cadence.ts';
-import { HOUR_MS } from '../../health/uptime.ts';
 import { HostGate } from '../../net/host-gate.ts';
 import { type DueHost, restHost, retryRefused, selectDueEndpoints, selectDueHosts } from '../../store/visits.ts';
 import type { Service } from '../context.ts';

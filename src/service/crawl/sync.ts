@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS } from '../../health/uptime.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../base/time.ts';
 import { RegistryClient, RegistryError } from '../../registry/client.ts';
 import type { Statement } from '../../store/database.ts';
 import { dropStale, markStale, swapSetting } from '../../store/listings.ts';
@@ -13,7 +13,7 @@ const SYNC_GAP_MS = HOUR_MS;
 /** Only a whole reading shows that the registry was reset, or lost an entry without marking it deleted. */
 const FULL_SYNC_GAP_MS = DAY_MS;
 /** More than a write at the registry takes to become visible. */
-const OVERLAP_MS = 5 * 60_000;
+const OVERLAP_MS = 5 * MINUTE_MS;
 const MAX_PAGES = 20_000;
 
 /** One reading of the registry's list, from its first page to its last. */

@@ -1,3 +1,4 @@
+import { sleep } from '../../base/time.ts';
 import { NetError, OverloadedError } from '../../net/errors.ts';
 import type { Gate, HostGate, Leave } from '../../net/host-gate.ts';
 import type { Network } from '../../net/network.ts';
@@ -9,8 +10,6 @@ const RETRY_MS = 200;
 const MOST_TRIES = 150;
 /** For the server, a request that we drop is in flight until it notices. Its place is kept for that long. */
 const DROP_GRACE_MS = 50;
-
-const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 const both =
   (first: Leave, second: Leave): Leave =>

@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../health/uptime.ts';
+import { DAY_MS, MINUTE_MS } from '../../base/time.ts';
 import { type AddressRange, inRanges } from '../../net/address.ts';
 import { OverloadedError } from '../../net/errors.ts';
 import { type Guard, serviceGuard } from '../../net/guard.ts';
@@ -16,7 +16,7 @@ import { excuseOptout } from './optouts.ts';
 import { recordVisit, type VisitState } from './record.ts';
 import { VisitGate } from './visit-gate.ts';
 
-const POSTPONEMENT_MS = 30 * 60_000;
+const POSTPONEMENT_MS = 30 * MINUTE_MS;
 
 /** `skipped`: the crawler may not go there. `postponed`: it could not, for a reason of its own. */
 export type VisitOutcome = Status | 'skipped' | 'postponed';

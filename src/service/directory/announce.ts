@@ -1,10 +1,10 @@
+import { isoTime } from '../../base/time.ts';
 import { withinScope } from '../../health/drift-scope.ts';
 import type { EventData, Subject, WatchEvent } from '../../health/events.ts';
 import type { Statement } from '../../store/database.ts';
 import { selectWatchesOf } from '../../store/watches.ts';
 import { outboxStatements } from '../alerts/enqueue.ts';
 import type { Service } from '../context.ts';
-import { isoTime } from '../history/read.ts';
 import type { WatchSettings } from './watch-settings.ts';
 
 type Change<Type extends WatchEvent['type']> = Omit<EventData[Type], 'watch'> | null;

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { isoTime } from '../../base/time.ts';
 import { STATUSES, TRANSPORTS } from '../../probe/vocabulary.ts';
 import { type DescribedRow, selectDescribed } from '../../store/directory.ts';
 import type { Service } from '../context.ts';
 import { notFound } from '../errors.ts';
-import { isoTime } from '../history/read.ts';
 
 export const DIRECTORY_STATUSES = [...STATUSES, 'pending', 'template', 'skipped'] as const;
 export const SIGN_IN_METHODS = ['none', 'oauth', 'token'] as const;

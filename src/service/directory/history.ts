@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../health/uptime.ts';
+import { DAY_MS } from '../../base/time.ts';
 import { readAddress } from '../../registry/address.ts';
 import { findVisit } from '../../store/directory.ts';
 import { deleteDelisted } from '../../store/visits.ts';

@@ -1,11 +1,10 @@
 import * as z from 'zod';
-import { DAY_MS } from '../../health/uptime.ts';
+import { DAY_MS, isoTime } from '../../base/time.ts';
 import { TRANSPORTS } from '../../probe/vocabulary.ts';
 import * as store from '../../store/directory.ts';
 import type { Service } from '../context.ts';
 import { lastSyncedAt } from '../crawl/sync.ts';
 import { invalidFields } from '../errors.ts';
-import { isoTime } from '../history/read.ts';
 import { type Page, pageQuerySchema, toPage } from '../paging.ts';
 import { DIRECTORY_STATUSES, type DirectoryEntry, SIGN_IN_METHODS, toEntry } from './entries.ts';
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isoTime } from '../../base/time.ts';
 import type { Statement } from '../../store/database.ts';
 import { type DescribedRow, selectDescribed } from '../../store/directory.ts';
 import * as store from '../../store/watches.ts';
@@ -6,7 +7,6 @@ import { assertKnownChannels, channelNames, monitorWebhook } from '../alerts/mon
 import type { Service, Tenant } from '../context.ts';
 import { endpointUrlSchema } from '../endpoints/target.ts';
 import { invalidFields, notFound, ServiceError } from '../errors.ts';
-import { isoTime } from '../history/read.ts';
 import { newId } from '../ids.ts';
 import { type Page, type PageQuery, toPage } from '../paging.ts';
 import { directoryEntrySchema, findListed, isListed, toEntry } from './entries.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { HOUR_MS } from '../../health/uptime.ts';
+import { HOUR_MS } from '../../base/time.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { type Caller, type Service, withRoom } from '../context.ts';

@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../health/uptime.ts';
+import { DAY_MS } from '../../base/time.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import type { Statement } from '../../store/database.ts';

@@ -1,18 +1,12 @@
 import * as z from 'zod';
+import { isoTime } from '../../base/time.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import { checkResultSchema, toolSchema } from '../../probe/result.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { readTools } from '../history/lists.ts';
-import {
-  type ChangeRecord,
-  driftHorizon,
-  isoTime,
-  readChanges,
-  readUptime,
-  uptimeReportSchema,
-} from '../history/read.ts';
+import { type ChangeRecord, driftHorizon, readChanges, readUptime, uptimeReportSchema } from '../history/read.ts';
 import type { Page, PageQuery } from '../paging.ts';
 import { KEEP_DAYS, type ReadableRecord, readableRecords } from './records.ts';
 

@@ -1,9 +1,9 @@
+import { DAY_MS } from '../../base/time.ts';
 import { diffingTools, diffTools } from '../../drift/diff.ts';
 import type { Drift } from '../../drift/drift.ts';
 import { remember } from '../../drift/memo.ts';
 import { inTurns, mapping } from '../../drift/steps.ts';
 import type { Tool } from '../../drift/tool-list.ts';
-import { DAY_MS } from '../../health/uptime.ts';
 import type { Observation, ToolList } from '../../probe/observation.ts';
 import { readDocument, readDocumentText } from '../../store/documents.ts';
 import { selectDriftOf } from '../../store/snapshots.ts';

@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../health/uptime.ts';
+import { DAY_MS, MINUTE_MS } from '../../base/time.ts';
 import * as store from '../../store/retention.ts';
 import type { Service } from '../context.ts';
 import { type Plan, planOf } from '../plans.ts';
@@ -10,7 +10,7 @@ export const DIRECTORY_ACCOUNT = 'directory';
 const DIRECTORY_BYTES = 4 * 2 ** 30;
 
 /** Longer than any batch takes from being built to being stored. */
-const DOCUMENT_GRACE_MS = 5 * 60_000;
+const DOCUMENT_GRACE_MS = 5 * MINUTE_MS;
 
 /** Applies the limits of age and of bytes. */
 export async function pruneHistory(service: Service): Promise<void> {

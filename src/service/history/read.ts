@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { DAY_MS, isoTime } from '../../base/time.ts';
 import { type Drift, driftSchema } from '../../drift/drift.ts';
-import { DAY_MS, findTrouble, measureUptime, SAME_MOMENT_MS } from '../../health/uptime.ts';
+import { findTrouble, measureUptime, SAME_MOMENT_MS } from '../../health/uptime.ts';
 import { readDocuments } from '../../store/documents.ts';
 import { selectChanges } from '../../store/snapshots.ts';
 import { readSpans } from '../../store/spans.ts';
@@ -36,12 +37,6 @@ export const changeRecordSchema = z.object({
 
 export type UptimeReport = z.infer<typeof uptimeReportSchema>;
 export type ChangeRecord = z.infer<typeof changeRecordSchema>;
-
-export function isoTime(time: number): string;
-export function isoTime(time: number | null): string | null;
-export function isoTime(time: number | null): string | null {
-  return time === null ? null : new Date(time).toISOString();
-}
 
 export async function readUptime(service: Service, subject: string, days: number): Promise<UptimeReport> {
   const now = service.now();

@@ -1,3 +1,4 @@
+import { isoTime } from '../../base/time.ts';
 import { inTurns } from '../../drift/steps.ts';
 import { hashingTools, type Tool } from '../../drift/tool-list.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
@@ -38,7 +39,7 @@ async function receiveList(service: Service, errand: Errand, sent: SentList, isO
 async function ask(service: Service, location: Location, errand: Errand): Promise<Probed> {
   const { readKnown: _, ...question } = errand;
   // The location's clock need not agree with ours.
-  const checkedAt = new Date(service.now()).toISOString();
+  const checkedAt = isoTime(service.now());
   const { result, list, olderList, memory, offline, ...rest }: Answer = await callLocation(service, location, question);
   const observation = {
     ...rest,

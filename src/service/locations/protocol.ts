@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { DAY_MS } from '../../base/time.ts';
 import { isObject, type JsonObject } from '../../drift/json.ts';
 import { isTool, type Tool } from '../../drift/tool-list.ts';
 import { MAX_PAGES, MAX_TOOLS } from '../../probe/limits.ts';
@@ -16,7 +17,6 @@ export const locationSecretSchema = z
   .trim()
   .regex(/^[\x21-\x7e]{16,512}$/, 'must be 16 to 512 characters without spaces, such as openssl rand -hex 32 prints');
 
-const DAY_MS = 86_400_000;
 const hash = z.string().regex(/^[\da-f]{64}$/);
 const era = z.enum(['stateless', 'handshake']);
 const count = z.int().min(0).max(MAX_TOOLS);

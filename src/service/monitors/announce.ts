@@ -1,3 +1,4 @@
+import { isoTime } from '../../base/time.ts';
 import type { Drift } from '../../drift/drift.ts';
 import type { CertificateData, MonitorEvent } from '../../health/events.ts';
 import { type IncidentChange, summarizeIncident } from '../../health/health.ts';
@@ -8,7 +9,6 @@ import { setPin } from '../../store/snapshots.ts';
 import { relabelSpans } from '../../store/spans.ts';
 import { outboxStatements } from '../alerts/enqueue.ts';
 import type { Service } from '../context.ts';
-import { isoTime } from '../history/read.ts';
 import { signInUrl } from '../oauth/schemas.ts';
 import { type Monitor, standingDrift } from './monitor.ts';
 

@@ -1,6 +1,7 @@
+import { DAY_MS } from '../../base/time.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import type { IncidentSummary } from '../../health/events.ts';
-import { DAY_MS, dailyUptime, measureUptime, type Uptime } from '../../health/uptime.ts';
+import { dailyUptime, measureUptime, type Uptime } from '../../health/uptime.ts';
 import { readSpans } from '../../store/spans.ts';
 import { channelNames } from '../alerts/monitor-channels.ts';
 import type { Service, Tenant } from '../context.ts';

@@ -1,8 +1,8 @@
+import { DAY_MS, HOUR_MS } from '../../base/time.ts';
 import { LOCAL } from '../../health/monitor-settings.ts';
 import { probeTargetOf } from '../../health/resolve-settings.ts';
 import { nextTurn } from '../../health/schedule.ts';
 import { isUndecided } from '../../health/track.ts';
-import { DAY_MS, HOUR_MS } from '../../health/uptime.ts';
 import { withExpiry } from '../../health/verdict.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';

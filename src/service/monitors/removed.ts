@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../health/uptime.ts';
+import { DAY_MS } from '../../base/time.ts';
 import { insertMonitor, type MonitorRow } from '../../store/monitors.ts';
 import { deleteRemoved, insertRemoved, selectRemovedBefore } from '../../store/removed-monitors.ts';
 import type { Service, Tenant } from '../context.ts';

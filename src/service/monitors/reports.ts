@@ -1,23 +1,16 @@
+import { DAY_MS, HOUR_MS, isoTime } from '../../base/time.ts';
 import type { Drift } from '../../drift/drift.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import type { IncidentSummary } from '../../health/events.ts';
 import { runningSummaries } from '../../health/latency.ts';
 import type { Attempt } from '../../health/track.ts';
-import { DAY_MS, HOUR_MS } from '../../health/uptime.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import { readDocument } from '../../store/documents.ts';
 import * as store from '../../store/incidents.ts';
 import { LATENCY_KEEP_DAYS, selectLatencies } from '../../store/latencies.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, notFound } from '../errors.ts';
-import {
-  type ChangeRecord,
-  driftHorizon,
-  isoTime,
-  readChanges,
-  readUptime,
-  type UptimeReport,
-} from '../history/read.ts';
+import { type ChangeRecord, driftHorizon, readChanges, readUptime, type UptimeReport } from '../history/read.ts';
 import { type Page, type PageQuery, toPage } from '../paging.ts';
 import { readPinned } from './compare.ts';
 import { loadMonitor } from './monitor.ts';

@@ -1,3 +1,4 @@
+import { sleep } from '../../base/time.ts';
 import { OverloadedError } from '../../net/errors.ts';
 import type { Grant } from '../../oauth/grant.ts';
 import type { UpdateGrant } from '../../oauth/signed-check.ts';
@@ -14,14 +15,13 @@ const MOST_POLLS = 200;
 const SAVE_GAP_MS = 1000;
 const MOST_SAVES = 120;
 
-const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 const overtaken = (): Error => new OverloadedError('The monitor changed while it was being checked. Try again.');
 
 async function acquire({ db, now }: Service, lock: GrantLock): Promise<Pick<MonitorRow, 'input' | 'oauth_grant'>> {
   for (let polls = 0; polls < MOST_POLLS; polls++) {
     const [row] = (await db.write(lockGrant(db, lock, now(), LOCK_MS), { routine: true })).rows;
     if (row) return row;
-    await pause(POLL_MS);
+    await sleep(POLL_MS);
   }
   throw new OverloadedError("Another check is renewing this monitor's token. Try again shortly.");
 }
@@ -35,7 +35,7 @@ async function save(service: Service, id: string, from: string | null, grant: Gr
       .catch((error) => (saves < MOST_SAVES ? 'failed' : Promise.reject(error)));
     if (outcome === null) throw overtaken();
     if (outcome !== 'failed') return;
-    await pause(SAVE_GAP_MS);
+    await sleep(SAVE_GAP_MS);
   }
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isoTime } from '../../base/time.ts';
 import type { Grant } from '../../oauth/grant.ts';
 import type { Service } from '../context.ts';
 
@@ -30,7 +31,7 @@ export function describeGrant({ type, issuer, client, scopes, tokens, problem }:
     issuer,
     clientId: client.id,
     scopes,
-    tokenExpiresAt: tokens?.expiresAt ? new Date(tokens.expiresAt).toISOString() : null,
+    tokenExpiresAt: tokens?.expiresAt ? isoTime(tokens.expiresAt) : null,
     renewable: type === 'client_credentials' || Boolean(tokens?.refresh),
     problem: problem && { kind: problem.kind, message: problem.message },
   };

@@ -1,3 +1,4 @@
+import { isoTime } from '../../base/time.ts';
 import { issuerChanged, type Offer, readOffer } from '../../oauth/authority.ts';
 import { clientMetadata, type Identity } from '../../oauth/client.ts';
 import { type Grant, grantInForce } from '../../oauth/grant.ts';
@@ -8,7 +9,6 @@ import { isLocal, sameIssuer } from '../../probe/oauth/metadata-lint.ts';
 import { setPendingSignIn, takePendingSignIn } from '../../store/grants.ts';
 import type { Caller, Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
-import { isoTime } from '../history/read.ts';
 import { randomHex } from '../ids.ts';
 import { saveEdit, withMonitor } from '../monitors/edit.ts';
 import { loadMonitor, type Monitor } from '../monitors/monitor.ts';

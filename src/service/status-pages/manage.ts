@@ -1,8 +1,8 @@
+import { isoTime } from '../../base/time.ts';
 import { selectMonitors } from '../../store/monitors.ts';
 import * as store from '../../store/status-pages.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, notFound, ServiceError } from '../errors.ts';
-import { isoTime } from '../history/read.ts';
 import { type Page, type PageQuery, toPage } from '../paging.ts';
 import { findMonitorIds, membersOf, newRow, SLUG_TAKEN, statusPageUrl } from './rows.ts';
 import type { StatusPage, StatusPageInput, StatusPagePatch } from './schemas.ts';

@@ -1,6 +1,7 @@
+import { DAY_MS } from '../../base/time.ts';
 import { MONITOR_STATES, type MonitorState, stateOf } from '../../health/health.ts';
 import { inMaintenance } from '../../health/maintenance.ts';
-import { DAY_MS, dailyUptime, measureUptime, type Uptime } from '../../health/uptime.ts';
+import { dailyUptime, measureUptime, type Uptime } from '../../health/uptime.ts';
 import { readSpansOfMany } from '../../store/spans.ts';
 import * as store from '../../store/status-pages.ts';
 import type { Service } from '../context.ts';

@@ -1,5 +1,5 @@
 import type { Child } from 'hono/jsx';
-import { DAY_MS } from '../../health/uptime.ts';
+import { DAY_MS } from '../../base/time.ts';
 import type { Auth, CheckResult, Finding } from '../../probe/result.ts';
 import { formatMs, formatNumber, plural, visible } from '../format.ts';
 import { useVisit } from '../visit.ts';

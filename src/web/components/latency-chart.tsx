@@ -1,5 +1,5 @@
+import { DAY_MS, HOUR_MS } from '../../base/time.ts';
 import type { IncidentSummary } from '../../health/events.ts';
-import { DAY_MS, HOUR_MS } from '../../health/uptime.ts';
 import type { LatencyReport } from '../../service/monitors/schemas.ts';
 import { formatDay, formatMs, plural } from '../format.ts';
 import { useVisit } from '../visit.ts';

@@ -1,5 +1,6 @@
+import { plural, truncate } from '../../../base/text.ts';
 import { STATUSES } from '../../../probe/vocabulary.ts';
-import { indent, plural, table, truncate } from '../layout.ts';
+import { indent, table } from '../layout.ts';
 import type { Checked } from '../targets/target.ts';
 import { colors, safe } from '../terminal.ts';
 import { errorLines, findingLines, serverLabel, statusLabel, toolLines } from './summary.ts';

@@ -1,7 +1,9 @@
+import { plural, truncate } from '../../../base/text.ts';
+import { DAY_MS } from '../../../base/time.ts';
 import type { Tool } from '../../../drift/tool-list.ts';
 import type { Auth, CheckResult, Finding } from '../../../probe/result.ts';
 import type { Status } from '../../../probe/vocabulary.ts';
-import { indent, plural, table, truncate } from '../layout.ts';
+import { indent, table } from '../layout.ts';
 import { colors, safe } from '../terminal.ts';
 
 const { bold, cyan, dim, green, red, yellow } = colors;
@@ -17,7 +19,6 @@ const FINDING_COLOR = { info: dim, warning: yellow, error: red };
 const TRANSPORT_NAMES = { 'streamable-http': 'Streamable HTTP', sse: 'HTTP+SSE', stdio: 'stdio' };
 const REGISTRATION_NAMES = { cimd: 'client ID metadata document', dcr: 'dynamic registration' };
 const PHASE_NAMES = { dnsMs: 'DNS', connectMs: 'connect', tlsMs: 'TLS', handshakeMs: 'handshake', listMs: 'list' };
-const DAY_MS = 86_400_000;
 
 export function statusLabel(status: Status): string {
   const [symbol, color] = STATUS_LOOK[status];

@@ -1,3 +1,4 @@
+import { plural } from '../../../base/text.ts';
 import type { AddressRange } from '../../../net/address.ts';
 import { RegistryError } from '../../../registry/client.ts';
 import type { Service } from '../../../service/context.ts';
@@ -9,7 +10,7 @@ import { syncPatiently, visitDue } from '../../node/crawler.ts';
 import { withService } from '../../node/open-service.ts';
 import { stopSignal } from '../commands/serve.ts';
 import { EXIT } from '../exit-status.ts';
-import { indent, plural, table } from '../layout.ts';
+import { indent, table } from '../layout.ts';
 import { errorColors, isInteractive, jsonLine, notice, print, safe } from '../terminal.ts';
 
 export interface CrawlOptions {

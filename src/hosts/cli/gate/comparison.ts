@@ -1,9 +1,9 @@
+import { plural } from '../../../base/text.ts';
 import type { Drift } from '../../../drift/drift.ts';
 import { atLeast, type Severity } from '../../../drift/severity.ts';
 import type { Tool } from '../../../drift/tool-list.ts';
 import type { Status } from '../../../probe/vocabulary.ts';
 import { EXIT, EXIT_FOR_STATUS, type ExitStatus, overallExit } from '../exit-status.ts';
-import { plural } from '../layout.ts';
 import { isChecked, type Outcome } from '../targets/target.ts';
 
 export interface Problem {

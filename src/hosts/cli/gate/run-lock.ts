@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
+import { plural } from '../../../base/text.ts';
 import { diffTools } from '../../../drift/diff.ts';
 import { InputError } from '../../../net/errors.ts';
 import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
-import { plural, table } from '../layout.ts';
+import { table } from '../layout.ts';
 import type { Operands, TargetFlags } from '../options.ts';
 import { applyFlags, gather } from '../targets/gather.ts';
 import { noticeUnchecked } from '../targets/run.ts';

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { stringify } from 'yaml';
+import { plural } from '../../../base/text.ts';
 import type { MonitorInput } from '../../../health/monitor-settings.ts';
 import { literalAddress } from '../../../net/address.ts';
 import { InputError } from '../../../net/errors.ts';
@@ -10,7 +11,7 @@ import type { RemoteEntry } from '../client-config/entry.ts';
 import { findClientConfigs, readClientConfig } from '../client-config/read.ts';
 import { variableFor } from '../client-config/template.ts';
 import { fileError } from '../files.ts';
-import { indent, plural, table } from '../layout.ts';
+import { indent, table } from '../layout.ts';
 import { errorColors, notice, print, safe } from '../terminal.ts';
 import { References } from './references.ts';
 import { suggestedSettings } from './suggest.ts';

@@ -1,3 +1,4 @@
+import { sleep } from '../../../base/time.ts';
 import { InputError, NetError } from '../../../net/errors.ts';
 import { fetchText, type TextReply } from '../../../net/fetch-text.ts';
 import { localGuard } from '../../../net/guard.ts';
@@ -42,7 +43,7 @@ export class ServiceClient {
     let reply = await this.exchange(path, body);
     for (let waits = 0; reply.status === 429 && waits < MOST_WAITS; waits++) {
       const waitMs = Math.min(retryAfterMs(reply.headers['retry-after'], Date.now()) ?? 1000, 60_000);
-      await new Promise((resolve) => setTimeout(resolve, waitMs));
+      await sleep(waitMs);
       reply = await this.exchange(path, body);
     }
     const json = parsed(reply.text);

@@ -1,5 +1,6 @@
+import { truncate } from '../../../base/text.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
-import { table, truncate } from '../layout.ts';
+import { table } from '../layout.ts';
 import { colors, jsonLine, notice, print, safe } from '../terminal.ts';
 import { ServiceClient } from './client.ts';
 import type { ServiceFlags } from './options.ts';

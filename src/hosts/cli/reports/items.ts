@@ -1,8 +1,8 @@
+import { plural, truncate } from '../../../base/text.ts';
 import type { Change, Drift } from '../../../drift/drift.ts';
 import { SEVERITIES, type Severity } from '../../../drift/severity.ts';
 import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
 import { type Comparison, exitOf } from '../gate/comparison.ts';
-import { plural, truncate } from '../layout.ts';
 import { jsonLine } from '../terminal.ts';
 
 export interface Report {

@@ -1,6 +1,7 @@
+import { plural, truncate } from '../../../base/text.ts';
 import type { Severity } from '../../../drift/severity.ts';
 import { type Comparison, exitOf } from '../gate/comparison.ts';
-import { indent, plural, truncate } from '../layout.ts';
+import { indent } from '../layout.ts';
 import { safe } from '../terminal.ts';
 import { describeProblem, editsOf, type Item, itemsOf, proofsOf, type Report, tally, verdictOf } from './items.ts';
 

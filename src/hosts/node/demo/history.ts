@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS } from '../../../health/uptime.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../base/time.ts';
 import { deliverDue } from '../../../service/alerts/deliver.ts';
 import type { Service, Tenant } from '../../../service/context.ts';
 import { acceptDrift } from '../../../service/monitors/accept.ts';
@@ -17,7 +17,6 @@ import { notesTools, searchTools, weatherTools } from './tools.ts';
 
 export const HISTORY_DAYS = 30;
 
-const MINUTE_MS = 60_000;
 /** A result stands for two intervals, so with a day's interval few checks cover the month. */
 const PAST_PACE = { interval: '1d', confirm_for: 30 };
 const QUIET_GAP_MS = 47 * HOUR_MS;

@@ -1,3 +1,4 @@
+import { isoTime } from '../../../base/time.ts';
 import type { MaintenanceWindow } from '../../../health/maintenance.ts';
 import type { Html } from '../../components/blocks.tsx';
 import { ChoicesField, TextField } from '../../components/form.tsx';
@@ -37,7 +38,7 @@ export function readWindows(form: URLSearchParams): MaintenanceWindow[] {
 /** What a `datetime-local` input takes, in UTC. */
 function localTime(instant: string): string {
   const time = Date.parse(instant);
-  return Number.isNaN(time) ? '' : new Date(time).toISOString().replace(/(:00)?(\.000)?Z$/, '');
+  return Number.isNaN(time) ? '' : isoTime(time).replace(/(:00)?(\.000)?Z$/, '');
 }
 
 /** The values with their rows numbered as `windows` are, and an empty row of each kind after them. */

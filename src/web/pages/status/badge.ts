@@ -1,4 +1,5 @@
 import { html } from 'hono/html';
+import { truncate } from '../../../base/text.ts';
 import type { PublicMonitor } from '../../../service/status-pages/public.ts';
 import { STATES } from '../../components/badge.tsx';
 import type { Tone } from '../../components/blocks.tsx';
@@ -34,13 +35,7 @@ function uptimeOf({ uptimePercent }: PublicMonitor): { tone: Tone; label: string
 
 export function badgeResponse(monitor: PublicMonitor, show: 'state' | 'uptime'): Response {
   const { tone, label } = show === 'uptime' ? uptimeOf(monitor) : STATES[monitor.state];
-  const name = visible(monitor.name);
-  const shortName =
-    name.length > LONGEST_NAME
-      ? `${Array.from(name)
-          .slice(0, LONGEST_NAME - 1)
-          .join('')}…`
-      : name;
+  const shortName = truncate(visible(monitor.name), LONGEST_NAME);
   const value = label.toLowerCase();
   const [nameWidth, valueWidth] = [widthOf(shortName), widthOf(value)];
   const split = nameWidth + 2 * PADDING;

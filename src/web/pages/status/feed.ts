@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { isoTime } from '../../../service/history/read.ts';
+import { isoTime } from '../../../base/time.ts';
 import type { PublicFeed, PublicIncident } from '../../../service/status-pages/public.ts';
 import { formatDuration, visible } from '../../format.ts';
 import { type Markup, xmlResponse } from './xml.ts';
