@@ -35,7 +35,8 @@ function uptimeOf({ uptimePercent }: PublicMonitor): { tone: Tone; label: string
 
 export function badgeResponse(monitor: PublicMonitor, show: 'state' | 'uptime'): Response {
   const { tone, label } = show === 'uptime' ? uptimeOf(monitor) : STATES[monitor.state];
-  const shortName = truncate(visible(monitor.name), LONGEST_NAME);
+  const name = visible(monitor.name);
+  const shortName = truncate(name, LONGEST_NAME);
   const value = label.toLowerCase();
   const [nameWidth, valueWidth] = [widthOf(shortName), widthOf(value)];
   const split = nameWidth + 2 * PADDING;
