@@ -1,4 +1,5 @@
 // Times the config file, /metrics and the outbox with 100 and with 10,000 monitors, on a SQLite file.
+
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, request } from 'node:http';
@@ -15,6 +16,7 @@ import { createKey, defaultTenant } from '../src/service/accounts.ts';
 import { deliverDue } from '../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../src/service/alerts/enqueue.ts';
 import { incidentEvent } from '../test/support/events.ts';
+import { median } from './support/figures.ts';
 
 const SIZES = [100, 10_000];
 const METRICS_TARGET_MS = 250;
@@ -26,7 +28,7 @@ async function timed(work, rounds = 1) {
     await work();
     times.push(performance.now() - start);
   }
-  return times.sort((a, b) => a - b)[rounds >> 1];
+  return median(times);
 }
 
 const show = (what, ms, beside = '') => console.log(`  ${what.padEnd(44)}${ms.toFixed(1).padStart(9)} ms  ${beside}`);

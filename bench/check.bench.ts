@@ -3,6 +3,7 @@
 // The service runs at the rate of 10,000 monitors, with idle gaps that cool its caches. The others run flat out, which
 // favours them, but the SDK would be flat out at that rate anyway. The floor and the SDK of the ratios are given our
 // key exchange, so that all do the same TLS work; the SDK with Node's own is shown apart where the two differ.
+
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
@@ -14,6 +15,7 @@ import { findProgram } from '../test/support/needs.ts';
 import { createInstallation } from '../test/support/serve.ts';
 import { createAuthority } from '../test/support/tls.ts';
 import { cpuMsOf } from './support/cpu.ts';
+import { median } from './support/figures.ts';
 import { startFleet } from './support/fleet.ts';
 
 const ERAS = ['stateless', 'handshake'];
@@ -35,7 +37,6 @@ writeFileSync(caFile, authority.cert);
 const env = { PATH: process.env.PATH, NODE_EXTRA_CA_CERTS: caFile };
 
 const urlsOf = (era) => Array.from({ length: CHECKS }, (_, n) => fleet.url(era, n % hosts.length));
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 async function startContender(name, groups = keyExchangeGroups()) {
   const child = fork(join(import.meta.dirname, 'support/contender.js'), [name, groups], { env, execArgv: [] });

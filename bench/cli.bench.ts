@@ -1,4 +1,5 @@
 // Wall time of whole CLI runs, start-up included, against TLS servers on loopback.
+
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { cliPath, runProgram } from '../test/support/cli.ts';
 import { startMcpServer, tool } from '../test/support/mcp-server.ts';
 import { createAuthority } from '../test/support/tls.ts';
+import { median } from './support/figures.ts';
 
 const sdkScript = join(import.meta.dirname, 'support/minimal-sdk-script.js');
 const dir = mkdtempSync(join(tmpdir(), 'lookout-bench-'));
@@ -46,7 +48,7 @@ async function race(commands, { rounds = 5, status = 0 } = {}) {
       times[index].push(performance.now() - start);
     }
   }
-  return times.map((list) => Math.round(list.sort((a, b) => a - b)[Math.floor(rounds / 2)]));
+  return times.map((list) => Math.round(median(list)));
 }
 
 try {

@@ -6,10 +6,11 @@ import { runSdk } from '../test/compat/sdk-clients.ts';
 import { readInventories } from '../test/compat/support.ts';
 import { SAMPLE_TOOLS, startMcpServer } from '../test/support/mcp-server.ts';
 import { corpusDir } from '../test/support/needs.ts';
+import { median } from './support/figures.ts';
 
 const RUNS = 9;
 
-async function median(job, prepare = () => {}) {
+async function medianMs(job, prepare = () => {}) {
   const times = [];
   for (let run = 0; run < RUNS; run++) {
     const input = prepare();
@@ -17,19 +18,19 @@ async function median(job, prepare = () => {}) {
     await job(input);
     times.push(performance.now() - start);
   }
-  return times.sort((a, b) => a - b)[RUNS >> 1];
+  return median(times);
 }
 
 async function measure(what, tools) {
   const server = await startMcpServer({ era: 'both', tools });
   const { result, evidence } = await observe(server.url, { thorough: true });
   // A fresh copy each time, since the rules remember a list that they have searched.
-  const judging = await median(
+  const judging = await medianMs(
     (copy) => judgeClients({ result, evidence, tools: copy }),
     () => structuredClone(tools),
   );
-  const whole = await median(() => connect(server.url));
-  const peer = await median(() => runSdk('v1', server).then(() => runSdk('v2-auto', server)));
+  const whole = await medianMs(() => connect(server.url));
+  const peer = await medianMs(() => runSdk('v1', server).then(() => runSdk('v2-auto', server)));
   await server.close();
   const ms = (value) => `${value.toFixed(1)} ms`.padStart(10);
   console.log(

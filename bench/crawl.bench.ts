@@ -1,5 +1,6 @@
 // One `crawl` of a mock registry shaped like the real one, over TLS, and then the directory's searches. Linux only; it
 // needs 16,000 open files. `tsx bench/crawl.bench.ts 0.1 50` runs a tenth of it, with 50 ms for each answer.
+
 import { spawn } from 'node:child_process';
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,6 +10,7 @@ import { projectRoot } from '../test/support/needs.ts';
 import { NO_DNS, startRegistry } from '../test/support/registry.ts';
 import { createInstallation } from '../test/support/serve.ts';
 import { createAuthority } from '../test/support/tls.ts';
+import { median } from './support/figures.ts';
 import { planEndpoints, startPopulation } from './support/population.ts';
 
 const scale = Number(process.argv[2] ?? 1);
@@ -80,11 +82,7 @@ async function timeSearches({ request }) {
       if (status !== 200) throw new Error(`${path} gave ${status}.`);
       times.push(performance.now() - startedAt);
     }
-    report(
-      `GET ${path.replace(id, ':id')}, median`,
-      `${times.sort((a, b) => a - b)[(ROUNDS - 1) / 2].toFixed(1)} ms`,
-      'target: under 50',
-    );
+    report(`GET ${path.replace(id, ':id')}, median`, `${median(times).toFixed(1)} ms`, 'target: under 50');
   }
 }
 

@@ -1,4 +1,5 @@
 // The Worker in local workerd and the Actor, each beside the Node host doing the same job.
+
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,10 +8,10 @@ import { startMcpServer, tool } from '../test/support/mcp-server.ts';
 import { projectRoot } from '../test/support/needs.ts';
 import { createInstallation } from '../test/support/serve.ts';
 import { buildWorker, startWorker } from '../test/support/worker.ts';
+import { median } from './support/figures.ts';
 
 const endings = [];
 const atEnd = (ending) => endings.unshift(ending);
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 const toolsOf = (length) =>
   Array.from({ length }, (_, at) =>
     tool(`tool_${at}`, { query: { type: 'string', description: 'word '.repeat(180) } }),

@@ -1,4 +1,5 @@
 // How long a check takes when a location makes it, beside one that the service makes itself. Plain http on loopback.
+
 import { createLogger } from '../src/hosts/node/logger.ts';
 import { openService } from '../src/hosts/node/open-service.ts';
 import { parseRanges } from '../src/net/address.ts';
@@ -6,6 +7,7 @@ import { defaultTenant } from '../src/service/accounts.ts';
 import { checkClaim, claimOne } from '../src/service/monitors/leases.ts';
 import { createMonitor } from '../src/service/monitors/manage.ts';
 import { createInstallation } from '../test/support/serve.ts';
+import { median } from './support/figures.ts';
 import { startFleet } from './support/fleet.ts';
 
 const CHECKS = 500;
@@ -30,7 +32,7 @@ async function msPerCheck(location) {
     if (result?.status !== 'up') throw new Error(`the check from ${location} failed`);
     times.push(performance.now() - startedAt);
   }
-  return times.slice(CHECKS).toSorted((a, b) => a - b)[CHECKS / 2];
+  return median(times.slice(CHECKS));
 }
 
 const [local, remote] = [await msPerCheck('local'), await msPerCheck('remote')];

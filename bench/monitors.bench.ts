@@ -1,5 +1,6 @@
 // 10,000 monitors at 60 s over TLS in one `serve` process, both eras mixed, 5% of them hanging. Linux only.
 // `tsx bench/monitors.bench.ts 1000 10` runs 1,000 at 10 s.
+
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,8 +13,9 @@ import { parseRanges } from '../src/net/address.ts';
 import { defaultTenant } from '../src/service/accounts.ts';
 import { runDue } from '../src/service/monitors/leases.ts';
 import { createMonitor } from '../src/service/monitors/manage.ts';
+import { percentile } from './support/figures.ts';
 import { startFleet } from './support/fleet.ts';
-import { hosts, percentile, report, reportVerdicts, underLoad, usageOf } from './support/load.ts';
+import { hosts, report, reportVerdicts, underLoad, usageOf } from './support/load.ts';
 
 const count = Number(process.argv[2] ?? 10_000);
 const intervalMs = Number(process.argv[3] ?? 60) * 1000;

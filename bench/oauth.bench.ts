@@ -1,4 +1,5 @@
 // What a grant costs a check, beside the same check with a pasted token.
+
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -9,10 +10,10 @@ import { migrate } from '../src/store/migrations.ts';
 import { cliPath, runProgram } from '../test/support/cli.ts';
 import { startMcpServer } from '../test/support/mcp-server.ts';
 import { startService } from '../test/support/service.ts';
+import { median } from './support/figures.ts';
 
 /** As long as a signed JWT. */
 const TOKEN = 'a'.repeat(1000);
-const median = (list) => list.toSorted((a, b) => a - b)[Math.floor(list.length / 2)];
 
 /** An MCP server that is its own authorization server, and whose tokens last `seconds`. */
 function startGuarded(seconds) {

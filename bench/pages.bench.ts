@@ -20,6 +20,7 @@ import { getMonitor } from '../src/service/monitors/views.ts';
 import { startSession } from '../src/service/sessions.ts';
 import { insertMonitor } from '../src/store/monitors.ts';
 import { startMcpServer, tool } from '../test/support/mcp-server.ts';
+import { median, percentile } from './support/figures.ts';
 
 const COUNT = Number(process.argv[2] ?? 10_000);
 const TARGET_MS = 50;
@@ -148,10 +149,7 @@ for (const [name, path] of Object.entries(pages)) {
     html = await load(path);
     times.push(performance.now() - started);
   }
-  const sorted = times.toSorted((a, b) => a - b);
-  const figures = [times[0], ...[0.5, 0.9].map((share) => sorted[Math.floor(ROUNDS * share)])].map(
-    (ms) => `${ms.toFixed(1)} ms`,
-  );
+  const figures = [times[0], median(times), percentile(times, 0.9)].map((ms) => `${ms.toFixed(1)} ms`);
   const columns = [...figures, `${Math.round(html.length / 1024)} KB`].map((it) => it.padStart(10)).join('');
   console.log(`${name.padEnd(34)}${columns}   target ${TARGET_MS} ms`);
 }

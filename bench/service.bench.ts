@@ -16,6 +16,7 @@ import { probeToolsFor } from '../src/service/context.ts';
 import { findRecord, saveRecord } from '../src/service/endpoints/records.ts';
 import { recordStatus, recordTools } from '../src/service/history/record.ts';
 import { keepHouse } from '../src/service/housekeeping.ts';
+import { median } from './support/figures.ts';
 
 const SIZES = [100, 100_000];
 const ROUNDS = 300;
@@ -90,7 +91,7 @@ async function medians(jobs) {
       if (round >= 0) times[index].push(performance.now() - start);
     }
   }
-  return Object.keys(jobs).map((name, index) => [name, times[index].sort((a, b) => a - b)[ROUNDS / 2]]);
+  return Object.keys(jobs).map((name, index) => [name, median(times[index])]);
 }
 
 function callersOf(client, key) {

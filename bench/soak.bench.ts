@@ -1,11 +1,13 @@
 // Ten minutes of 10,000 monitors at 60 s, with hanging and hostile targets among them, and the API in use. Linux only.
 // `tsx bench/soak.bench.ts 500 10 60` runs 500 at 10 s for 60 s.
+
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { percentile, report, reportVerdicts, underLoad, usageOf } from './support/load.ts';
+import { percentile } from './support/figures.ts';
+import { report, reportVerdicts, underLoad, usageOf } from './support/load.ts';
 
 const [count = 10_000, intervalSeconds = 60, seconds = 600] = process.argv.slice(2).map(Number);
 const PARTS = 5;

@@ -12,6 +12,7 @@ import { createStatusPage } from '../src/service/status-pages/manage.ts';
 import { saveIncident } from '../src/store/incidents.ts';
 import { selectBriefs } from '../src/store/monitors.ts';
 import { insertSpan } from '../src/store/spans.ts';
+import { median } from './support/figures.ts';
 
 const MONITORS = 10_000;
 const SIZES = [10, 100, 1000, MONITORS];
@@ -63,7 +64,7 @@ async function medianMs(url) {
     if (!response.ok) throw new Error(`${url} answered ${response.status}`);
     times.push(performance.now() - startedAt);
   }
-  return times.sort((a, b) => a - b)[ROUNDS / 2].toFixed(1);
+  return median(times).toFixed(1);
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'lookout-bench-'));

@@ -11,7 +11,6 @@ const kindOf = (n) => (n % 20 === 0 ? 'hanging' : ['stateless', 'handshake'][n %
 
 export const report = (what, figure, target = '') =>
   console.log(`${what.padEnd(44)}${figure.padStart(12)}   ${target}`);
-export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 
 export function usageOf(pid) {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
