@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { failing } from '../monitors/harness.ts';
 import { workspace } from '../support/cli.ts';
 import { findProgram, need, projectRoot } from '../support/needs.ts';
+import { createInstallation } from '../support/serve.ts';
 import { eventually, startWatched } from './harness.ts';
 
 /** Makes every write of the process past that size fail, as on a full disk. */
@@ -97,4 +98,16 @@ test('a log whose disk was full for long is written again', async (context) => {
   }
   const lines = readFileSync(path, 'utf8').trim().split('\n');
   expect(lines.map((line) => JSON.parse(line)).at(-1).count).toBe(20_001);
+});
+
+test('a log that nobody reads for a while stops nothing', async () => {
+  const { child, request, output } = await createInstallation().serve(['--rate-limit', '0']);
+  child.stdout.pause();
+  for (let n = 0; n < 2500; n++) expect((await request('GET', '/v1/monitors')).status).toBe(401);
+  child.stdout.resume();
+  await eventually(async () => {
+    await request('GET', '/v1/channels');
+    expect(output()).toContain('/v1/channels');
+  });
+  expect(output().match(/"route":"\/v1\/monitors"/g)).toHaveLength(2500);
 });

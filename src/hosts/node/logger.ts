@@ -24,8 +24,12 @@ export function withoutFloods(write: Logger['error']): Logger['error'] {
 
 /** One JSON object a line, on standard output (1) or standard error (2). */
 export function createLogger(level: string, descriptor: 1 | 2): Logger {
-  // When the log cannot be written, lines wait and then are dropped, and the service goes on.
-  const destination = pino.destination({ dest: descriptor, sync: true, maxLength: 2 ** 20 }).on('error', () => {});
+  // Node makes a pipe non-blocking when its stream is first asked for.
+  const { fd } = descriptor === 1 ? process.stdout : process.stderr;
+  // When the disk or the pipe is full, lines wait and then are dropped, and the service goes on.
+  const destination = pino
+    .destination({ dest: fd, sync: true, maxLength: 2 ** 20, retryEAGAIN: () => false })
+    .on('error', () => {});
   // Only a write that fits in the buffer makes it try again.
   destination.on('drop', (line: string) => line === '' || destination.write(''));
   const log = pino(
