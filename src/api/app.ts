@@ -25,7 +25,7 @@ export interface AppOptions {
 /** A host calls `app.fetch(request, { peer })` with the address at the other end of the connection. */
 export type AppEnv = { Bindings: { peer: string }; Variables: { address: string } };
 
-export const DEFAULT_RATE_LIMIT = 600;
+const DEFAULT_RATE_LIMIT = 600;
 
 const JSON_HEADERS = {
   'content-type': 'application/json',

@@ -1,14 +1,9 @@
 import type * as z from 'zod';
+import type { ParamNames } from '../base/path-params.ts';
 import type { Caller, Service, Tenant } from '../service/context.ts';
 
 /** `none` still honours a key that is sent. `admin` is `LOOKOUT_ADMIN_SECRET`. */
 export type Access = 'none' | 'key' | 'admin';
-
-type ParamNames<Path extends string> = Path extends `${string}:${infer Rest}`
-  ? Rest extends `${infer Name}/${infer Tail}`
-    ? Name | ParamNames<Tail>
-    : Rest
-  : never;
 
 export interface RouteInput<Path extends string, Auth extends Access, Query, Body> {
   service: Service;

@@ -5,7 +5,7 @@ import { REVISIONS } from '../probe/vocabulary.ts';
 import { maintenanceWindowSchema } from './maintenance.ts';
 
 export const LOCAL = 'local';
-export const DRIFT_SCOPES = ['names', 'breaking', 'schemas', 'all'] as const;
+const DRIFT_SCOPES = ['names', 'breaking', 'schemas', 'all'] as const;
 export type DriftScope = (typeof DRIFT_SCOPES)[number];
 
 /** Stands for a secret in what a monitor's owner reads. Sent back in an update, it keeps what is stored. */

@@ -5,7 +5,7 @@ import { assertReachable, type Guard } from './guard.ts';
 import type { Gate, Leave } from './host-gate.ts';
 import type { ConnectionFacts, Connections, HeaderMap, Network } from './network.ts';
 
-export const MAX_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
 /** How long the tail of a finished reply may take, so that its connection can be used again. */
 const LINGER_MS = 50;

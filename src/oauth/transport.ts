@@ -1,4 +1,5 @@
 import * as oauth from 'oauth4webapi';
+import { HOUR_MS } from '../base/time.ts';
 import { NetError } from '../net/errors.ts';
 import { fetchText, type TextReply } from '../net/fetch-text.ts';
 import type { ClientOptions } from '../net/http-client.ts';
@@ -14,7 +15,7 @@ export interface OAuthTools extends Pick<ClientOptions, 'network' | 'guard' | 'g
 
 /** Generous, because giving up on a refresh may lose the token that replaces ours. */
 const TIMEOUT_MS = 20_000;
-export const LONGEST_WAIT_MS = 3_600_000;
+export const LONGEST_WAIT_MS = HOUR_MS;
 const PASSING_REASONS = ['server_error', 'temporarily_unavailable', 'slow_down'];
 
 type Fields = Record<string, unknown>;

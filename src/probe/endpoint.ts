@@ -2,7 +2,7 @@ import { InputError } from '../net/errors.ts';
 import { withoutSecrets } from '../net/http-client.ts';
 import type { HeaderMap } from '../net/network.ts';
 
-export const MAX_URL_LENGTH = 2048;
+const MAX_URL_LENGTH = 2048;
 
 /** The URL as it may be shown: no credentials, query string or fragment. */
 export const displayUrl: (url: URL) => string = withoutSecrets;

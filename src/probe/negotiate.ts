@@ -22,7 +22,7 @@ function shakeHands(run: Run, link: Link, hinted?: readonly string[]): Promise<H
   return openHandshake(run, () => link.open(), firstOffer(run, hinted));
 }
 
-export function handshakeVerdict(cause: Refusal | NetError): Error {
+function handshakeVerdict(cause: Refusal | NetError): Error {
   if (cause instanceof NetError) return cause;
   const verdict = verdictFor(cause, 'initialize');
   return refusesRevision(cause) && !verdict.more.status ? noCommonRevision() : verdict;

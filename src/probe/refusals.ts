@@ -30,7 +30,7 @@ function isBotChallenge(http: RefusedHttp): boolean {
 export const asksForCredentials = ({ words }: Refusal): boolean =>
   ASKS_FOR_CREDENTIALS.test(words) && !ABOUT_PAGING.test(words);
 
-export function wantsCredentials(refusal: Refusal, finding?: Failure['more']['finding']): Failure {
+function wantsCredentials(refusal: Refusal, finding?: Failure['more']['finding']): Failure {
   return new Failure('auth_required', 'The server wants credentials.', { status: 'auth_required', finding, refusal });
 }
 

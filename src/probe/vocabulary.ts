@@ -9,6 +9,7 @@ export type Era = 'stateless' | 'handshake';
 
 export const TRANSPORTS = ['streamable-http', 'sse', 'stdio'] as const;
 export type Transport = (typeof TRANSPORTS)[number];
+export const TRANSPORT_NAMES = { 'streamable-http': 'Streamable HTTP', sse: 'HTTP+SSE', stdio: 'stdio' };
 
 export const STATUSES = ['up', 'degraded', 'auth_required', 'inconclusive', 'down'] as const;
 export type Status = (typeof STATUSES)[number];

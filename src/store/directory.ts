@@ -1,6 +1,7 @@
 import { type RawBuilder, sql } from 'kysely';
 import type { Transport } from '../probe/vocabulary.ts';
 import type { Database } from './database.ts';
+import { optedOutHosts } from './optouts.ts';
 import { textList } from './queries.ts';
 import type { DirectoryStatus } from './schema/crawl.ts';
 
@@ -25,7 +26,7 @@ function visible(db: Database) {
       .selectFrom('directory')
       // The plus keeps SQLite off the partial index, through which reading every row is slower.
       .where(sql<boolean>`+delisted_at is null`)
-      .where('host', 'not in', db.query.selectFrom('optouts').select('host'))
+      .where('host', 'not in', optedOutHosts(db))
   );
 }
 
@@ -104,6 +105,6 @@ export async function countHosts(db: Database): Promise<number> {
     .selectFrom('directory')
     .select(sql<number>`count(distinct host)`.as('count'))
     .where('delisted_at', 'is', null)
-    .where('host', 'not in', db.query.selectFrom('optouts').select('host'));
+    .where('host', 'not in', optedOutHosts(db));
   return (await db.first(hosts))?.count ?? 0;
 }

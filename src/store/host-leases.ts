@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { MINUTE_MS } from '../base/time.ts';
 import { type Database, required } from './database.ts';
+import { optedOutHosts } from './optouts.ts';
 import { prepared, type Slots, textList } from './queries.ts';
 
 export interface HostLease {
@@ -33,7 +34,7 @@ export async function renewHosts(db: Database, tokens: readonly string[], until:
     .updateTable('host_leases')
     .set({ expires_at: until })
     .where('token', 'in', textList(db, tokens))
-    .where('host', 'not in', db.query.selectFrom('optouts').select('host'))
+    .where('host', 'not in', optedOutHosts(db))
     .returning('token');
   return new Set((await db.write(renew, { routine: true })).rows.map((row) => row.token));
 }

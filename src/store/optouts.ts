@@ -1,10 +1,15 @@
+import type { SelectQueryBuilder } from 'kysely';
 import type { Database, Statement } from './database.ts';
 import { prepared } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 export type OptoutRow = Tables['optouts'];
 
-export const selectOptedOutHosts = prepared((db, _: object) => db.query.selectFrom('optouts').select('host'));
+export function optedOutHosts(db: Database): SelectQueryBuilder<Tables, 'optouts', { host: string }> {
+  return db.query.selectFrom('optouts').select('host');
+}
+
+export const selectOptedOutHosts = prepared((db, _: object) => optedOutHosts(db));
 
 export function findOptout(db: Database, host: string): Promise<OptoutRow | undefined> {
   return db.first(db.query.selectFrom('optouts').selectAll().where('host', '=', host));

@@ -1,5 +1,6 @@
 import { type Selectable, sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
+import { optedOutHosts } from './optouts.ts';
 import { prepared, type Slots } from './queries.ts';
 import { deleteHistory } from './snapshots.ts';
 import type { Tables } from './tables.ts';
@@ -19,7 +20,7 @@ export function selectDueHosts(db: Database, dueBy: number): Promise<DueHost[]> 
       .select(({ fn }) => ['host', fn.countAll<number>().as('endpoints')])
       .where('delisted_at', 'is', null)
       .where('due_at', '<=', dueBy)
-      .where('host', 'not in', db.query.selectFrom('optouts').select('host'))
+      .where('host', 'not in', optedOutHosts(db))
       .groupBy('host')
       .orderBy('endpoints', 'desc'),
   );

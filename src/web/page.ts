@@ -1,4 +1,5 @@
 import type { Child } from 'hono/jsx';
+import type { ParamNames } from '../base/path-params.ts';
 import type { Caller, Service, Tenant } from '../service/context.ts';
 import type { Session } from '../service/sessions.ts';
 
@@ -38,14 +39,6 @@ export interface PageInput<Path extends string = string, Auth extends Access = A
   /** The OpenAPI document. */
   apiDocument(): object;
 }
-
-type ParamNames<Path extends string> = Path extends `${string}:${infer Rest}`
-  ? Rest extends `${infer Name}/${infer Tail}`
-    ? NameOf<Name> | ParamNames<Tail>
-    : NameOf<Rest>
-  : never;
-
-type NameOf<Param extends string> = Param extends `${infer Name}{${string}` ? Name : Param;
 
 interface Declaration<Path extends string, Auth extends Access> {
   /** `get` by default. */

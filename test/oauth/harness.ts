@@ -6,7 +6,7 @@ import { createClock } from '../support/service.ts';
 import { startSite } from '../support/site.ts';
 import { authorize, startGuardedServer, startProvider } from './provider.ts';
 
-export async function signInThroughApi(call, path, request = {}) {
+async function signInThroughApi(call, path, request = {}) {
   const started = await call('POST', `${path}/sign-in`, request);
   expect(started).toMatchObject({ status: 200 });
   const callback = await authorize(started.body.authorizationUrl);

@@ -1,3 +1,4 @@
+import { plural } from '../../base/text.ts';
 import { ALL } from '../formula.ts';
 import type { Json } from '../json.ts';
 import { listOf, printable, quote } from '../quote.ts';
@@ -29,8 +30,6 @@ export interface Phrase {
   detail?: string;
 }
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 /** Each limit's aspect, the limits that it can replace, and its words after "must". */
 const LIMITS: Record<Limit, [Aspect, Limit[], (limit: number) => string]> = {
   minimum: ['range', ['exclusiveMinimum'], (limit) => `be at least ${limit}`],
@@ -38,12 +37,12 @@ const LIMITS: Record<Limit, [Aspect, Limit[], (limit: number) => string]> = {
   maximum: ['range', ['exclusiveMaximum'], (limit) => `be at most ${limit}`],
   exclusiveMaximum: ['range', ['maximum'], (limit) => `be below ${limit}`],
   multipleOf: ['multiple', [], (limit) => `be a multiple of ${limit}`],
-  minLength: ['length', [], (limit) => `have at least ${counted(limit, 'character')}`],
-  maxLength: ['length', [], (limit) => `have at most ${counted(limit, 'character')}`],
-  minItems: ['items', [], (limit) => `have at least ${counted(limit, 'item')}`],
-  maxItems: ['items', [], (limit) => `have at most ${counted(limit, 'item')}`],
-  minProperties: ['properties', [], (limit) => `have at least ${counted(limit, 'member')}`],
-  maxProperties: ['properties', [], (limit) => `have at most ${counted(limit, 'member')}`],
+  minLength: ['length', [], (limit) => `have at least ${plural(limit, 'character')}`],
+  maxLength: ['length', [], (limit) => `have at most ${plural(limit, 'character')}`],
+  minItems: ['items', [], (limit) => `have at least ${plural(limit, 'item')}`],
+  maxItems: ['items', [], (limit) => `have at most ${plural(limit, 'item')}`],
+  minProperties: ['properties', [], (limit) => `have at least ${plural(limit, 'member')}`],
+  maxProperties: ['properties', [], (limit) => `have at most ${plural(limit, 'member')}`],
 };
 
 const KIND_NAMES = {

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { parseRanges } from '../../net/address.ts';
 
 /** A flag that a `LOOKOUT_…` variable can set too: `--public-url` has `LOOKOUT_PUBLIC_URL`. */
 export function envOption(flags: string, description: string): Option {
@@ -10,6 +11,15 @@ export function envOption(flags: string, description: string): Option {
 
 export function dbOption(): Option {
   return envOption('--db <file|url>', 'a SQLite file or a postgres:// URL').default('mcp-lookout.db');
+}
+
+/** Where `serve` and `location` listen, and what they may reach. */
+export function networkOptions(port: number): Option[] {
+  return [
+    envOption('--host <address>', 'the address to listen on').default('127.0.0.1'),
+    envOption('--port <number>', 'the port to listen on').default(port).argParser(wholeNumber(65_535)),
+    envOption('--allow-private <cidr,…>', 'private ranges that trusted tenants may reach').argParser(parseRanges),
+  ];
 }
 
 export function logLevelOption(): Option {

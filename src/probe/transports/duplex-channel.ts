@@ -1,9 +1,8 @@
 import { Refusal } from '../failure.ts';
+import { MAX_SERVER_REQUESTS } from '../limits.ts';
 import type { Run } from '../run.ts';
 import type { Transport } from '../vocabulary.ts';
 import { type Answer, type Call, type Channel, encode, encodeReplyTo, matchesId, readStreamed } from './channel.ts';
-
-const MAX_SERVER_REQUESTS = 5;
 
 interface Pending {
   id: number;

@@ -3,6 +3,7 @@ import { NetError } from '../../net/errors.ts';
 import { decodeChunks, type Exchange } from '../../net/exchange.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { Refusal } from '../failure.ts';
+import { MAX_SERVER_REQUESTS } from '../limits.ts';
 import { STATELESS_REVISION } from '../vocabulary.ts';
 import {
   type Answer,
@@ -22,7 +23,6 @@ import { readJsonBody, readRefusal } from './http-reply.ts';
 
 const MAX_RESUMPTIONS = 20;
 const RESUME_AFTER_MS = 250;
-const MAX_SERVER_REQUESTS = 5;
 const HEADER_TEXT = /^[\x20-\x7e]+$/;
 
 type Expected = { id: number; call: Call };

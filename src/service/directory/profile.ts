@@ -1,8 +1,9 @@
+import { DAY_MS } from '../../base/time.ts';
 import type { ClientVerdict } from '../../compat/result.ts';
 import { judgingClients } from '../../compat/verdicts.ts';
 import { inTurns } from '../../drift/steps.ts';
 import type { Tool } from '../../drift/tool-list.ts';
-import { DAY_MS, dailyUptime } from '../../health/uptime.ts';
+import { dailyUptime } from '../../health/uptime.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { selectListingsOf } from '../../store/listings.ts';
 import { readSpans } from '../../store/spans.ts';

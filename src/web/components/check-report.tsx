@@ -1,6 +1,7 @@
 import type { Child } from 'hono/jsx';
 import { DAY_MS } from '../../base/time.ts';
 import type { Auth, CheckResult, Finding } from '../../probe/result.ts';
+import { TRANSPORT_NAMES } from '../../probe/vocabulary.ts';
 import { formatMs, formatNumber, plural, visible } from '../format.ts';
 import { useVisit } from '../visit.ts';
 import { Badge, STATES, StateBadge } from './badge.tsx';
@@ -10,7 +11,6 @@ import { Time } from './time.tsx';
 /** A check, whether it was just made or read from the store. */
 export type Check = Omit<CheckResult, 'tools'>;
 
-const TRANSPORTS = { 'streamable-http': 'Streamable HTTP', sse: 'HTTP+SSE', stdio: 'stdio' };
 const REGISTRATIONS = { cimd: 'Client ID metadata document', dcr: 'Dynamic registration' };
 const PHASES = { dnsMs: 'DNS', connectMs: 'Connect', tlsMs: 'TLS', handshakeMs: 'Handshake', listMs: 'Tool list' };
 const CERTIFICATE_WARNING_DAYS = 14;
@@ -82,7 +82,7 @@ export function ServerFacts({ check }: { check: Check }): Html {
     ['Name', visible(server?.name ?? '', 200)],
     ['Version', visible(server?.version ?? '', 100)],
     ['Revision', visible(protocolVersion ?? '', 100)],
-    ['Transport', transport && TRANSPORTS[transport]],
+    ['Transport', transport && TRANSPORT_NAMES[transport]],
     [
       'Capabilities',
       visible(

@@ -3,6 +3,7 @@ import { DAY_MS } from '../../../base/time.ts';
 import type { Tool } from '../../../drift/tool-list.ts';
 import type { Auth, CheckResult, Finding } from '../../../probe/result.ts';
 import type { Status } from '../../../probe/vocabulary.ts';
+import { TRANSPORT_NAMES } from '../../../probe/vocabulary.ts';
 import { indent, table } from '../layout.ts';
 import { colors, safe } from '../terminal.ts';
 
@@ -16,7 +17,6 @@ const STATUS_LOOK: Record<Status, [string, (text: string) => string]> = {
   down: ['✖', red],
 };
 const FINDING_COLOR = { info: dim, warning: yellow, error: red };
-const TRANSPORT_NAMES = { 'streamable-http': 'Streamable HTTP', sse: 'HTTP+SSE', stdio: 'stdio' };
 const REGISTRATION_NAMES = { cimd: 'client ID metadata document', dcr: 'dynamic registration' };
 const PHASE_NAMES = { dnsMs: 'DNS', connectMs: 'connect', tlsMs: 'TLS', handshakeMs: 'handshake', listMs: 'list' };
 

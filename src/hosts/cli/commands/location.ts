@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
-import { parseRanges } from '../../../net/address.ts';
 import type { LocationSettings } from '../../node/settings.ts';
 import { examples } from '../help.ts';
-import { envOption, logLevelOption, wholeNumber } from '../store-options.ts';
+import { envOption, logLevelOption, networkOptions } from '../store-options.ts';
 import { httpUrl } from '../url-arguments.ts';
 import { stopSignal } from './serve.ts';
 
@@ -19,9 +18,7 @@ export function register(program: Command): void {
     .command('location')
     .description('Make checks from here for a service that knows LOOKOUT_LOCATION_SECRET');
   const options = [
-    envOption('--host <address>', 'the address to listen on').default('127.0.0.1'),
-    envOption('--port <number>', 'the port to listen on').default(8788).argParser(wholeNumber(65_535)),
-    envOption('--allow-private <cidr,…>', 'private ranges that trusted tenants may reach').argParser(parseRanges),
+    ...networkOptions(8788),
     envOption('--canary-url <url>', 'while this fails too, a failed check has no vote').argParser(httpUrl),
     logLevelOption(),
   ];

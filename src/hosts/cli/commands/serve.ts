@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { parseRanges } from '../../../net/address.ts';
 import { CONFIG_FILE, type ServeSettings } from '../../node/settings.ts';
 import { contactOption, crawlOption, registryOption } from '../crawl/options.ts';
 import { examples } from '../help.ts';
-import { dbOption, envOption, logLevelOption, wholeNumber } from '../store-options.ts';
+import { dbOption, envOption, logLevelOption, networkOptions, wholeNumber } from '../store-options.ts';
 import { notice } from '../terminal.ts';
 import { httpUrl, publicUrl } from '../url-arguments.ts';
 
@@ -47,11 +46,9 @@ async function serve(settings: ServeSettings): Promise<void> {
 export function register(program: Command): void {
   const command = program.command('serve').description('Run the service: HTTP API, MCP server and monitors');
   const options = [
-    envOption('--host <address>', 'the address to listen on').default('127.0.0.1'),
-    envOption('--port <number>', 'the port to listen on').default(8787).argParser(wholeNumber(65_535)),
+    ...networkOptions(8787),
     dbOption(),
     envOption('--config <file>', `monitors, channels and plans (default: ${CONFIG_FILE}, if it is here)`),
-    envOption('--allow-private <cidr,…>', 'private ranges that trusted tenants may reach').argParser(parseRanges),
     envOption('--trust-proxy <hops>', 'how many proxies append to X-Forwarded-For').argParser(wholeNumber(20)),
     envOption('--public-url <url>', 'where people and agents reach the service').argParser(publicUrl),
     envOption('--rate-limit <number>', 'requests a minute from one address; 0 for no limit (default: 600)').argParser(

@@ -11,7 +11,6 @@ export const DIRECTORY_STATES = {
 } as const;
 
 export const SIGN_IN_LABELS = { none: 'Open listing', oauth: 'OAuth', token: 'Token' };
-export const TRANSPORT_LABELS = { 'streamable-http': 'Streamable HTTP', sse: 'HTTP+SSE' };
 
 export const pathOf = (endpointId: string): string => `/directory/${endpointId}`;
 

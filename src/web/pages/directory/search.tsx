@@ -1,3 +1,4 @@
+import { TRANSPORT_NAMES } from '../../../probe/vocabulary.ts';
 import { readContact } from '../../../service/crawl/identity.ts';
 import { DIRECTORY_STATUSES, type DirectoryEntry } from '../../../service/directory/entries.ts';
 import {
@@ -11,14 +12,16 @@ import { Card, CodeBlock, Empty, Figures, type Html, PageHeading, Pager, Table }
 import { Time } from '../../components/time.tsx';
 import { formatNumber, NONE, plural } from '../../format.ts';
 import { page, type View } from '../../page.ts';
-import { DIRECTORY_STATES, EntryBadge, EntryName, SIGN_IN_LABELS, TRANSPORT_LABELS } from './labels.tsx';
+import { DIRECTORY_STATES, EntryBadge, EntryName, SIGN_IN_LABELS } from './labels.tsx';
 
 const STATUS_LABELS = Object.fromEntries(DIRECTORY_STATUSES.map((status) => [status, DIRECTORY_STATES[status].label]));
+
+const { stdio: _, ...REMOTE_TRANSPORTS } = TRANSPORT_NAMES;
 
 const FILTERS: [name: string, label: string, options: Record<string, string>][] = [
   ['status', 'status', STATUS_LABELS],
   ['auth', 'sign-in', SIGN_IN_LABELS],
-  ['transport', 'transport', TRANSPORT_LABELS],
+  ['transport', 'transport', REMOTE_TRANSPORTS],
 ];
 
 function Totals({ totals }: { totals: DirectoryTotals }): Html {
