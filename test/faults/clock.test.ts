@@ -1,9 +1,7 @@
 import { expect, test } from 'vitest';
-import { DAY_MS } from '../../src/base/time.ts';
+import { DAY_MS, MINUTE_MS } from '../../src/base/time.ts';
 import { failing } from '../monitors/harness.ts';
 import { eventually, startWatched } from './harness.ts';
-
-const MINUTE_MS = 60_000;
 
 test.each([
   ['minutes back', -10 * MINUTE_MS],

@@ -39,6 +39,20 @@ test('a date that is years ahead for an hour deletes no history, and one that st
   expect(now()).toBe(clock.now());
 });
 
+test('an outage still counts once the clock has passed the time that it took back', async () => {
+  const { db, clock, target, check, read } = await startMonitor();
+  await check();
+  clock.advance(HOUR_MS);
+  await check();
+  clock.advance(-HOUR_MS / 2);
+  await db.batch(rewindSchedules(db, clock.now()));
+  target.settings.intercept = failing;
+  await check(60);
+  const before = (await read('/status')).uptimePercent;
+  await check(30);
+  expect((await read('/status')).uptimePercent).toBeLessThan(before);
+});
+
 test("a day's quota stays used when the clock leaves the day and comes back", async () => {
   const { service, clock, signUp, target } = await startMonitor();
   service.plans = { ...service.plans, free: { ...service.plans.free, checksPerDay: 1 } };

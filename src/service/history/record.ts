@@ -25,6 +25,8 @@ export interface SpanHead {
   endsAt: number;
   status: SpanStatus;
   code: string | null;
+  /** After the clock was set back: the end of the spans that lie ahead. They cut this one short, so another starts there. */
+  overlapsUntil?: number;
 }
 
 export interface ToolsHead {
@@ -63,18 +65,21 @@ export function recordStatus(
   const crowded = open !== null && sample.at <= open.startedAt && sample.at > open.startedAt - SAME_MOMENT_MS;
   const at = crowded ? open.startedAt + 1 : sample.at;
   const endsAt = at + 2 * sample.expectedGapMs;
+  const takenBack = open && at < open.startedAt ? open.endsAt : 0;
+  const overlapsUntil = Math.max(open?.overlapsUntil ?? 0, takenBack);
+  const isPastOverlap = overlapsUntil > 0 && at >= overlapsUntil;
   const statements: Statement[] = [];
   if (open && at > open.startedAt && at <= open.endsAt) {
     const key = { subject: subject.id, startedAt: open.startedAt };
     const sameDay = Math.floor(at / DAY_MS) === Math.floor(open.startedAt / DAY_MS);
-    if (sameDay && open.status === status && open.code === code) {
+    if (sameDay && !isPastOverlap && open.status === status && open.code === code) {
       return { head: { ...open, endsAt }, statements: [moveSpanEnd(db, { ...key, endsAt, addChecks: 1 })] };
     }
     statements.push(moveSpanEnd(db, { ...key, endsAt: at, addChecks: 0 }));
   }
   const expires_at = endsAt + (1 + (subject.keepDays ?? UPTIME_KEEP_DAYS)) * DAY_MS;
   statements.push(insertSpan(db, { subject: subject.id, started_at: at, ends_at: endsAt, status, code, expires_at }));
-  return { head: { startedAt: at, endsAt, status, code }, statements };
+  return { head: { startedAt: at, endsAt, status, code, ...(at < overlapsUntil && { overlapsUntil }) }, statements };
 }
 
 /** Ends the standing result now, as a pause does. The head is null afterwards. */

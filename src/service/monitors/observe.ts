@@ -28,7 +28,9 @@ export type Owner = Pick<Tenant, 'plan' | 'privateNetwork'>;
 
 /** The first check is thorough, and then one a day, at a time of the monitor's own. */
 export function isThoroughDue({ id, progress: { thoroughAt } }: Monitor, now: number): boolean {
-  return thoroughAt === null || now >= Math.min(thoroughAt + DAY_MS, nextTurn(id, DAY_MS, thoroughAt + HOUR_MS));
+  // One that lies ahead was made before the clock was set back.
+  if (thoroughAt === null || thoroughAt > now + HOUR_MS) return true;
+  return now >= Math.min(thoroughAt + DAY_MS, nextTurn(id, DAY_MS, thoroughAt + HOUR_MS));
 }
 
 async function probeFrom(
