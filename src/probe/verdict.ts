@@ -22,6 +22,8 @@ const NEGOTIATION_FINDINGS: readonly string[] = [
   'no-version-negotiation',
   'version-echoed',
 ] satisfies FindingId[];
+/** Seen only by parsing a reply, so a list that has one is parsed every time. */
+const PARSING_FINDINGS: readonly FindingId[] = ['id-type-changed', 'reply-extra-members'];
 
 /** Turns what a conversation threw into its verdict. Anything else is not the target's doing, and is thrown on. */
 export function asFailure(error: unknown): Failure {
@@ -68,7 +70,7 @@ function remember(run: Run, { listing }: Conversation): ProbeMemory | null {
     turn: eras.find((other) => other !== era) ?? era,
     offer: run.offer ?? earlier?.offer ?? null,
     findings: [...run.findings.values()].filter(({ id }) => NEGOTIATION_FINDINGS.includes(id)),
-    lists: cursorLength > MAX_REMEMBERED_CURSORS ? {} : lists,
+    lists: cursorLength > MAX_REMEMBERED_CURSORS || PARSING_FINDINGS.some((id) => run.findings.has(id)) ? {} : lists,
   };
 }
 

@@ -49,6 +49,7 @@ test.each([
   ['refuses', REFUSE],
   ['ignores', ''],
   ['exits on', 'process.exit(1)'],
+  ['hangs until its next line after', "process.stdin.prependListener('data', () => process.exit(1))"],
 ])('a server that %s server/discover is up', async (_how, onUnknown) => {
   expect(await check(oldServer(onUnknown), { timeout: '9s' })).toMatchObject({
     status: 'up',
@@ -56,6 +57,20 @@ test.each([
     toolCount: 0,
   });
 });
+
+test.each(['id: null, error: { code: -32601, message: "Method not found" }', 'result: {}', 'id: 0, result: null'])(
+  'a reply to the notification is passed over: %s',
+  async (reply) => {
+    const prelude = `process.stdin.on('data', (lines) => {
+    if (lines.includes('notifications/')) console.log(JSON.stringify({ jsonrpc: '2.0', ${reply} }));
+  });`;
+    expect(await check(oldServer(REFUSE, prelude), { timeout: '50s' })).toMatchObject({
+      status: 'up',
+      toolCount: 0,
+      findings: expect.arrayContaining([expect.objectContaining({ id: 'notification-answered' })]),
+    });
+  },
+);
 
 test('noise is a finding, and a server that will not stop is killed', async () => {
   const prelude = "console.log('Starting'); process.on('SIGTERM', () => {}); setInterval(() => {}, 1000);";

@@ -16,7 +16,10 @@ export class Progress {
     private readonly total: number,
     wanted: boolean,
   ) {
-    if (wanted && isInteractive(process.stderr)) this.#timer = setInterval(() => this.#draw(), FRAME_MS);
+    if (!wanted || !isInteractive(process.stderr)) return;
+    this.#timer = setInterval(() => this.#draw(), FRAME_MS);
+    // Ctrl-C must not leave the line before the prompt.
+    process.once('exit', () => this.clear());
   }
 
   async track<Result>(name: string, work: () => Promise<Result>): Promise<Result> {

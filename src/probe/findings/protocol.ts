@@ -62,6 +62,11 @@ export const PROTOCOL_FINDINGS = {
     'notifications/initialized is answered with 204 instead of 202.',
     'Answer notifications with 202.',
   ],
+  'notification-answered': [
+    'warning',
+    'notifications/initialized gets a JSON-RPC reply, which clients log as an error.',
+    'Do not reply to a message that has no id.',
+  ],
   'initialized-rejected': [
     'error',
     'notifications/initialized is refused, which ends the connection in most clients.',

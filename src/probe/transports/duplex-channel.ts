@@ -18,6 +18,7 @@ export class DuplexChannel implements Channel {
   private lastId = 0;
   private pending: Pending[] = [];
   private serverRequests = 0;
+  private unansweredNotifications = 0;
 
   constructor(
     private readonly run: Run,
@@ -35,6 +36,7 @@ export class DuplexChannel implements Channel {
   }
 
   async notify(call: Call): Promise<null> {
+    this.unansweredNotifications++;
     await this.write(encode(call), call);
     return null;
   }
@@ -47,6 +49,12 @@ export class DuplexChannel implements Channel {
     }
     if (incoming.type !== 'reply') return incoming.type !== 'junk';
 
+    // Hand-written servers answer notifications too, without an id of ours, and clients pass over that.
+    if (!incoming.id && this.unansweredNotifications > 0) {
+      this.unansweredNotifications--;
+      this.run.note('notification-answered');
+      return true;
+    }
     const { outcome } = incoming;
     const matched = this.pending.find(({ id }) => matchesId(this.run, incoming.id, id));
     // A server that could not read a request refuses it without its id.
