@@ -11,7 +11,7 @@ const FIREWALL_CODE = /^error code: 10\d\d\b/;
 const CAPTCHA = /captcha|verify (that )?you are (a )?human|enable javascript and cookies/i;
 const HOST_COMPLAINT = /invalid host|host header|\bhost\b[^\n]{0,60}not (allowed|permitted)/i;
 const ASKS_FOR_CREDENTIALS =
-  /unauthori[sz]ed|unauthenticated|not authenticated|auth\w* (is )?(required|failed|header|error)|api[ _-]?key|(invalid|missing|bad|no|wrong|expired|valid|provide|validate) (\w+ )?credentials|credentials (are |were )?(required|missing|invalid|not provided)|(access|bearer|auth|invalid|missing|expired)[ _-]token|(sign|log)[ -]?in (is )?required/i;
+  /unauthori[sz]ed|unauthenticated|not authenticated|auth\w* (is )?(required|failed|header|error)|api[ _-]?key|(invalid|missing|bad|no|wrong|expired|valid|provide|validate) (\w+ )?credentials|credentials (are |were )?(required|missing|invalid|incorrect|rejected|not provided|that you)|(access|bearer|auth|invalid|missing|expired)[ _-]token|(sign|log)[ -]?in (is )?required/i;
 /** A page token is no credential. */
 const ABOUT_PAGING = /cursor|pagination|page.?token/i;
 const NAMES_REVISION =
