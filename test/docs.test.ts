@@ -34,7 +34,8 @@ test.each(['README.md', 'CHANGELOG.md', ...manual])('the links of %s lead to a f
 });
 
 test('the README lists every page of the manual', () => {
-  expect(linksOf('README.md').map(({ file }) => file)).toEqual(expect.arrayContaining(manual));
+  const listed = linksOf('README.md').map(({ file }) => file);
+  expect(manual.filter((page) => !listed.includes(page))).toEqual([]);
 });
 
 test('the source files that the docs name exist', () => {
