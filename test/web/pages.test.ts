@@ -111,6 +111,20 @@ test('a monitor is checked, paused, resumed and deleted', async () => {
   expect((await owner.get(path)).status).toBe(404);
 });
 
+test('an incident counts the check that confirmed it, and no later one', async () => {
+  const { site, owner, target, path, read } = await startMonitored({});
+  // As on a real clock, a probe starts a moment after its check does.
+  site.service.now = () => {
+    site.clock.advance(1);
+    return site.clock.now();
+  };
+  target.settings.intercept = failing;
+  await runChecks(site, 5);
+  const [{ id }] = (await read()).openIncidents;
+  expect(textOf(await owner.get(`${path}/incidents/${id}`))).toContain('It opened after 3 checks');
+  expect(textOf(await owner.get(path))).toContain('under 1% covered');
+});
+
 test('the server card keeps what routine and failed checks do not learn', async () => {
   const { site, owner, target, path, read } = await startMonitored({ capabilities: { tools: {}, prompts: {} } });
   await runChecks(site, 1);

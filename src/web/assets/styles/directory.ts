@@ -4,5 +4,4 @@ export const DIRECTORY = `
 .directory-search select { flex: 0 1 auto; width: auto; }
 .listed { overflow-wrap: anywhere; }
 .listed > a { font-weight: 600; }
-.reading { max-width: 46rem; }
 `;

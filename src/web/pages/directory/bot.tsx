@@ -28,7 +28,7 @@ export const botPages = [
     async handle({ service }) {
       const contact = await readContact(service);
       const body = (
-        <div class="stack reading">
+        <div class="medium stack">
           <PageHeading
             title="About the crawler"
             lead="It visits the remote servers that the MCP Registry lists, to show whether they answer and what tools they offer."

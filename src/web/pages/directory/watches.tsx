@@ -25,7 +25,9 @@ function WatchTable({ watches }: { watches: Watch[] }): Html {
     watch.listed ? <EntryBadge entry={watch.entry} /> : <Badge tone="paused">No longer visited</Badge>,
     watch.entry.lastChangedAt ? <Time at={watch.entry.lastChangedAt} as="ago" /> : NONE,
     watch.config.channels?.join(', ') ?? 'All',
-    <StopWatching watch={watch} kind="small" />,
+    <div class="actions">
+      <StopWatching watch={watch} kind="small" />
+    </div>,
   ]);
   return <Table columns={['Server', 'Status', 'Tools changed', 'Channels', '']} rows={rows} />;
 }

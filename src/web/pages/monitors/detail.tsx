@@ -1,5 +1,6 @@
 import type { Tool } from '../../../drift/tool-list.ts';
 import { inMaintenance } from '../../../health/maintenance.ts';
+import type { Uptime } from '../../../health/uptime.ts';
 import { type MonitorDetail, monitorDetail } from '../../../service/monitors/detail.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { STATES, StateBadge } from '../../components/badge.tsx';
@@ -21,6 +22,11 @@ import { unconfirmedFailure } from './trouble.ts';
 
 const RANGES = { 1: '24 hours', 7: '7 days', 30: '30 days' };
 const RECENT = 5;
+
+function evidenceOf({ checks, coveragePercent }: Uptime): string {
+  const covered = checks > 0 && coveragePercent < 1 ? 'under 1' : Math.floor(coveragePercent);
+  return `${plural(checks, 'check')}, ${covered}% covered`;
+}
 
 function Heading({ monitor: { id, name, state, managed, config } }: { monitor: MonitorView }): Html {
   const path = `/monitors/${id}`;
@@ -157,7 +163,7 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
   const uptimeOver = (period: keyof typeof RANGES): [string, string, string] => [
     `Uptime, ${RANGES[period]}`,
     formatPercent(uptime[period].uptimePercent),
-    `${plural(uptime[period].checks, 'check')}, ${Math.floor(uptime[period].coveragePercent)}% covered`,
+    evidenceOf(uptime[period]),
   ];
   return (
     <>

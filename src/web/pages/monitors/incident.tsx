@@ -29,7 +29,9 @@ const ABSENCES: Partial<Record<Attempt['status'], string>> = {
 };
 
 function reasoning({ kind, attempts, startedAt, confirmedAt }: IncidentDetail): string {
-  const confirming = attempts.filter(({ checkedAt }) => checkedAt <= confirmedAt);
+  // `confirmedAt` is when the confirming check began, which is a moment before its probes did.
+  const lastRound = attempts.find(({ checkedAt }) => checkedAt >= confirmedAt)?.round ?? Infinity;
+  const confirming = attempts.filter(({ round }) => round <= lastRound);
   const checks = new Set(confirming.map(({ round }) => round)).size;
   const locations = new Set(confirming.map(({ location }) => location)).size;
   const span = formatDuration(Date.parse(confirmedAt) - Date.parse(startedAt));
