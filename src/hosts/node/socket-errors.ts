@@ -45,6 +45,7 @@ export function describeSocketError(error: unknown, phase: Phase): Error {
   }
   if (code === 'HPE_HEADER_OVERFLOW')
     return new NetError('limit_exceeded', 'The reply passed the limit of 64 KiB of headers.');
-  if (code.startsWith('HPE_')) return new NetError('connection_error', 'The reply is not valid HTTP.');
+  if (code.startsWith('HPE_'))
+    return new NetError('connection_error', 'The reply is not valid HTTP.', 'connection-dropped');
   return droppedError();
 }

@@ -227,6 +227,12 @@ export const FRAMING_CASES = [
     findings: [],
   },
   {
+    id: 'probe-gets-invalid-http',
+    start: handshake({ intercept: (call) => isStateless(call) && call.response.socket.end('oops\r\n') }),
+    status: 'up',
+    findings: ['modern-probe-hangs'],
+  },
+  {
     id: 'probe-cut-off',
     start: handshake({ intercept: (call) => isStateless(call) && call.response.socket.destroy() }),
     status: 'up',
