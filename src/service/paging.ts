@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { invalidFields, type ServiceError } from './errors.ts';
 
 export interface Page<Item> {
   items: Item[];
@@ -14,6 +15,10 @@ export type PageQuery = z.output<typeof pageQuerySchema>;
 
 export function pageSchema<Item extends z.ZodType>(item: Item): z.ZodType<Page<z.output<Item>>> {
   return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+}
+
+export function invalidCursor(): ServiceError {
+  return invalidFields({ cursor: 'is not a cursor of this list' });
 }
 
 /** Makes a page of rows that were read with `limit + 1`, so that the extra one shows whether more follow. */

@@ -4,7 +4,8 @@ import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
 import { PostgresDriver } from '../../src/hosts/node/postgres.ts';
 import { failing, startTarget } from '../monitors/harness.ts';
-import { eventually, monitorsOf, startHook, withPostgres } from './harness.ts';
+import { eventually } from '../support/eventually.ts';
+import { monitorsOf, startHook, withPostgres } from './harness.ts';
 
 const setUp = withPostgres();
 

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { REQUESTS_PER_HOST } from '../../src/service/context.ts';
 import { startTarget } from '../monitors/harness.ts';
-import { errorsOf, eventually, monitorsOf, withPostgres } from './harness.ts';
+import { eventually } from '../support/eventually.ts';
+import { errorsOf, monitorsOf, withPostgres } from './harness.ts';
 
 const MONITORS = 2000;
 const INTERVAL_MS = 20_000;

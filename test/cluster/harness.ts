@@ -1,14 +1,12 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
-import { afterAll, beforeEach, onTestFinished, vi } from 'vitest';
+import { afterAll, beforeEach, onTestFinished } from 'vitest';
 import { startServer } from '../support/mcp-server.ts';
 import { need } from '../support/needs.ts';
 import { initdb, startPostgres } from '../support/postgres.ts';
 import { NO_DNS } from '../support/registry.ts';
 import { createInstallation } from '../support/serve.ts';
-
-export const eventually = (look, timeout = 60_000) => vi.waitFor(look, { timeout, interval: 250 });
 
 /** Gives the tests of a file one PostgreSQL server, and `setUp()` for an empty database in it. */
 export function withPostgres() {

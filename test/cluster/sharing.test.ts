@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { failing, startTarget } from '../monitors/harness.ts';
+import { eventually } from '../support/eventually.ts';
 import { startRegistry } from '../support/registry.ts';
-import { errorsOf, eventually, monitorsOf, startHook, withPostgres } from './harness.ts';
+import { errorsOf, monitorsOf, startHook, withPostgres } from './harness.ts';
 
 const setUp = withPostgres();
 

@@ -1,12 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { failingServer, mcpServer, workspace } from '../support/cli.ts';
+import { eventually } from '../support/eventually.ts';
 import { tool } from '../support/mcp-server.ts';
 import { startReceiver, WEBHOOK_SECRET } from '../support/receivers.ts';
 import { createInstallation } from '../support/serve.ts';
-
-const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 200 });
 
 test('from a config file to an alert, a verified lock and accepted drift', { timeout: 180_000 }, async () => {
   const [target, hook] = [await mcpServer({ token: 'the-token' }), await startReceiver('webhook')];

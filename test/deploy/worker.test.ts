@@ -5,6 +5,7 @@ import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { PRODUCT_VERSION } from '../../src/net/identity.ts';
 import { LOCATION_PATH } from '../../src/service/locations/protocol.ts';
+import { eventually } from '../support/eventually.ts';
 import { SAMPLE_TOOLS, startMcpServer } from '../support/mcp-server.ts';
 import { projectRoot } from '../support/needs.ts';
 import { startReceiver } from '../support/receivers.ts';
@@ -15,7 +16,6 @@ import { buildWorker, PUBLIC_URL, publicNameOf, startWorker, workerOptions } fro
 
 const ADMIN = 'an admin secret for tests';
 const TEN_MINUTES_MS = 600_000;
-const eventually = (assertion) => vi.waitFor(assertion, { timeout: 50_000, interval: 200 });
 
 let build;
 let worker;

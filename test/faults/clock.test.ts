@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { DAY_MS, MINUTE_MS } from '../../src/base/time.ts';
 import { failing } from '../monitors/harness.ts';
-import { eventually, startWatched } from './harness.ts';
+import { eventually } from '../support/eventually.ts';
+import { startWatched } from './harness.ts';
 
 test.each([
   ['minutes back', -10 * MINUTE_MS],

@@ -1,10 +1,9 @@
 import { join } from 'node:path';
-import { expect, onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { mcpServer } from '../support/cli.ts';
+import { eventually } from '../support/eventually.ts';
 import { startServer } from '../support/mcp-server.ts';
 import { createInstallation } from '../support/serve.ts';
-
-export const eventually = (assertion) => vi.waitFor(assertion, { timeout: 45_000, interval: 100 });
 
 /** A real `serve` with monitors of one healthy server, each checked once already, and a webhook that hears of them. */
 export async function startWatched({ env = {}, monitors = 1 } = {}) {

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { eventually } from '../support/eventually.ts';
 import { startServer } from '../support/mcp-server.ts';
-import { eventually, startWatched } from './harness.ts';
+import { startWatched } from './harness.ts';
 
 const cut = (call) => Boolean(call.response.destroy());
 

@@ -5,9 +5,10 @@ import Libsql from 'libsql';
 import { expect, onTestFinished, test } from 'vitest';
 import { failing } from '../monitors/harness.ts';
 import { workspace } from '../support/cli.ts';
+import { eventually } from '../support/eventually.ts';
 import { findProgram, need, projectRoot } from '../support/needs.ts';
 import { createInstallation } from '../support/serve.ts';
-import { eventually, startWatched } from './harness.ts';
+import { startWatched } from './harness.ts';
 
 /** Makes every write of the process past that size fail, as on a full disk. */
 function fileSizeLimiter(context) {

@@ -2,8 +2,7 @@ import * as z from 'zod';
 import { isoTime } from '../../base/time.ts';
 import { type DeliveryFilter, selectDeliveries } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
-import { invalidFields } from '../errors.ts';
-import { type Page, type PageQuery, toPage } from '../paging.ts';
+import { invalidCursor, type Page, type PageQuery, toPage } from '../paging.ts';
 
 export const deliverySchema = z.object({
   id: z.string().describe("The event's id, which a webhook gets as `webhook-id`"),
@@ -28,7 +27,7 @@ export async function listDeliveries(
   filter: Omit<DeliveryFilter, 'beforeSeq'>,
   { cursor, limit }: PageQuery,
 ): Promise<Page<Delivery>> {
-  if (cursor && !/^\d{1,15}$/.test(cursor)) throw invalidFields({ cursor: 'is not a cursor of this list' });
+  if (cursor && !/^\d{1,15}$/.test(cursor)) throw invalidCursor();
   const rows = await selectDeliveries(db, tenant.id, { ...filter, beforeSeq: Number(cursor) || undefined }, limit + 1);
   const page = toPage(rows, limit, (last) => String(last.seq));
   const items = page.items.map((row): Delivery => {

@@ -4,8 +4,7 @@ import { TRANSPORTS } from '../../probe/vocabulary.ts';
 import * as store from '../../store/directory.ts';
 import type { Service } from '../context.ts';
 import { lastSyncedAt } from '../crawl/sync.ts';
-import { invalidFields } from '../errors.ts';
-import { type Page, pageQuerySchema, toPage } from '../paging.ts';
+import { invalidCursor, type Page, pageQuerySchema, toPage } from '../paging.ts';
 import { DIRECTORY_STATUSES, type DirectoryEntry, SIGN_IN_METHODS, toEntry } from './entries.ts';
 
 const MAX_TERMS = 10;
@@ -34,7 +33,7 @@ export type DirectoryQuery = z.output<typeof directoryQuerySchema>;
 
 function readCursor(cursor: string): store.Place {
   const [, rank, id, name] = /^([01]):(\w+):(.*)$/s.exec(cursor) ?? [];
-  if (!id || !name) throw invalidFields({ cursor: 'is not a cursor of this list' });
+  if (!id || !name) throw invalidCursor();
   return { rank: Number(rank), id, name };
 }
 

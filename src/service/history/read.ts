@@ -6,8 +6,8 @@ import { readDocuments } from '../../store/documents.ts';
 import { selectChanges } from '../../store/snapshots.ts';
 import { readSpans } from '../../store/spans.ts';
 import type { Service, Tenant } from '../context.ts';
-import { invalidFields, ServiceError } from '../errors.ts';
-import { type Page, type PageQuery, toPage } from '../paging.ts';
+import { ServiceError } from '../errors.ts';
+import { invalidCursor, type Page, type PageQuery, toPage } from '../paging.ts';
 import { planOf } from '../plans.ts';
 
 export const uptimeReportSchema = z.object({
@@ -67,7 +67,7 @@ export async function readChanges(
   page: PageQuery,
 ): Promise<Page<ChangeRecord>> {
   const before = page.cursor ? Number(page.cursor) : Number.MAX_SAFE_INTEGER;
-  if (!Number.isSafeInteger(before)) throw invalidFields({ cursor: 'is not a cursor of this list' });
+  if (!Number.isSafeInteger(before)) throw invalidCursor();
   const rows = await selectChanges(service.db, subject, { from, before, limit: page.limit + 1 });
   let bytes = 0;
   const tooMuchAt = rows.findIndex((row) => {

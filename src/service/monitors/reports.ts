@@ -9,9 +9,9 @@ import { readDocument } from '../../store/documents.ts';
 import * as store from '../../store/incidents.ts';
 import { LATENCY_KEEP_DAYS, selectLatencies } from '../../store/latencies.ts';
 import type { Service, Tenant } from '../context.ts';
-import { invalidFields, notFound } from '../errors.ts';
+import { notFound } from '../errors.ts';
 import { type ChangeRecord, driftHorizon, readChanges, readUptime, type UptimeReport } from '../history/read.ts';
-import { type Page, type PageQuery, toPage } from '../paging.ts';
+import { invalidCursor, type Page, type PageQuery, toPage } from '../paging.ts';
 import { readPinned } from './compare.ts';
 import { loadMonitor } from './monitor.ts';
 import type { IncidentDetail, LatencyReport, MonitorView } from './schemas.ts';
@@ -51,7 +51,7 @@ export async function listIncidents(
 ): Promise<Page<Omit<IncidentDetail, 'drift'>>> {
   await loadMonitor(service, tenant, id);
   const position = cursor ? /^(\d{1,15})\.(\w+)$/.exec(cursor) : undefined;
-  if (position === null) throw invalidFields({ cursor: 'is not a cursor of this list' });
+  if (position === null) throw invalidCursor();
   const rows = await store.selectIncidents(service.db, [id], {
     before: position && [Number(position[1]), position[2] as string],
     limit: limit + 1,

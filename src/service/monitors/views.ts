@@ -11,9 +11,8 @@ import { readDocuments } from '../../store/documents.ts';
 import { countMonitorsByRank, type MonitorRow, selectMonitors } from '../../store/monitors.ts';
 import { readSpansOfMany } from '../../store/spans.ts';
 import type { Service, Tenant } from '../context.ts';
-import { invalidFields } from '../errors.ts';
 import { describeGrant } from '../oauth/schemas.ts';
-import { type Page, pageQuerySchema, toPage } from '../paging.ts';
+import { invalidCursor, type Page, pageQuerySchema, toPage } from '../paging.ts';
 import { loadMonitor, type Monitor, standingDrift, toMonitor } from './monitor.ts';
 import type { MonitorView } from './schemas.ts';
 
@@ -114,7 +113,7 @@ function positionOf(cursor: string): z.infer<typeof positionSchema> {
     const bytes = Uint8Array.from(atob(cursor.replaceAll('-', '+').replaceAll('_', '/')), (char) => char.charCodeAt(0));
     return positionSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
   } catch {
-    throw invalidFields({ cursor: 'is not a cursor of this list' });
+    throw invalidCursor();
   }
 }
 

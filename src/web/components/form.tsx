@@ -60,6 +60,20 @@ export function ActionButton(props: PropsWithChildren<{ action: string; kind?: s
   );
 }
 
+/** The end of a form: its button, and the way back. */
+export function SubmitOrCancel(props: PropsWithChildren<{ back: string; kind?: 'primary' | 'danger' }>): Html {
+  return (
+    <div class="actions">
+      <button type="submit" class={`button ${props.kind ?? 'primary'}`}>
+        {props.children}
+      </button>
+      <a class="button" href={props.back}>
+        Cancel
+      </a>
+    </div>
+  );
+}
+
 /** What is wrong with a field, or with anything below it such as `headers.Accept`. */
 export function errorsOf(problem: Problem | undefined, name: string): string[] {
   return Object.entries(problem?.fields ?? {})

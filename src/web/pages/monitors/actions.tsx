@@ -7,7 +7,7 @@ import { getMonitor } from '../../../service/monitors/views.ts';
 import { STATES } from '../../components/badge.tsx';
 import { Card, PageHeading } from '../../components/blocks.tsx';
 import { DriftView, describeDrift, toolsChosen } from '../../components/drift.tsx';
-import { Form } from '../../components/form.tsx';
+import { Form, SubmitOrCancel } from '../../components/form.tsx';
 import { formatMs, plural, visible } from '../../format.ts';
 import { type Page, page, type View } from '../../page.ts';
 import { attempt, type Problem, redirect } from '../../respond.ts';
@@ -29,14 +29,7 @@ function acceptView(monitor: MonitorView, problem?: Problem): View | Response {
         <Card title={drift ? describeDrift(drift) : 'What changed'}>
           {drift ? <DriftView drift={drift} choosable /> : <p>{visible(incident?.message ?? '')}</p>}
         </Card>
-        <div class="actions">
-          <button type="submit" class="button primary">
-            Accept
-          </button>
-          <a class="button" href={`/monitors/${id}`}>
-            Cancel
-          </a>
-        </div>
+        <SubmitOrCancel back={`/monitors/${id}`}>Accept</SubmitOrCancel>
       </Form>
     </div>
   );
@@ -108,14 +101,9 @@ export const actionPages = [
           <p class="muted">
             Its uptime, incidents and tool history go with it, for good. To keep them, pause it instead.
           </p>
-          <div class="actions">
-            <button type="submit" class="button danger">
-              Delete monitor
-            </button>
-            <a class="button" href={`/monitors/${id}`}>
-              Cancel
-            </a>
-          </div>
+          <SubmitOrCancel back={`/monitors/${id}`} kind="danger">
+            Delete monitor
+          </SubmitOrCancel>
         </Form>
       );
       return { title: 'Delete a monitor', section: 'monitors', body };

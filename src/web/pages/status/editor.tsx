@@ -3,7 +3,7 @@ import { parseInput } from '../../../service/errors.ts';
 import { monitorChoices } from '../../../service/status-pages/manage.ts';
 import { type StatusPage, type StatusPageInput, statusPageInputSchema } from '../../../service/status-pages/schemas.ts';
 import { Card, type Html } from '../../components/blocks.tsx';
-import { ChoicesField, Form, type Options, TextField } from '../../components/form.tsx';
+import { ChoicesField, Form, type Options, SubmitOrCancel, TextField } from '../../components/form.tsx';
 import { visible } from '../../format.ts';
 import type { Problem } from '../../respond.ts';
 
@@ -60,14 +60,7 @@ export async function editor(service: Service, tenant: Tenant, { saved, form, pr
         <TextField name="description" label="Description" hint="Optional. Shown below the title." rows={2} />
         <MonitorsField options={choices && optionsOf(choices, saved)} />
       </Card>
-      <div class="actions">
-        <button type="submit" class="button primary">
-          {saved ? 'Save' : 'Publish'}
-        </button>
-        <a class="button" href="/status-pages">
-          Cancel
-        </a>
-      </div>
+      <SubmitOrCancel back="/status-pages">{saved ? 'Save' : 'Publish'}</SubmitOrCancel>
     </Form>
   );
 }
