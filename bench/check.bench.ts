@@ -1,8 +1,8 @@
 // Whole-process CPU for one check of a 30 KB list over a new TLS connection, beside the peers. Linux only.
 // Runs on this Node, and on $NEWER_NODE too where that is set.
-// The service runs at the rate of 10,000 monitors, with idle gaps that cool its caches. The others run flat out, which
-// favours them, but the SDK would be flat out at that rate anyway. The floor and the SDK of the ratios are given our
-// key exchange, so that all do the same TLS work; the SDK with Node's own is shown apart where the two differ.
+// A process that idles between checks runs each on cold caches, so the Node contenders start their checks at the
+// service's rate, that of 10,000 monitors. The floor and the SDK of the ratios are given our key exchange, so that all
+// do the same TLS work; the SDK with Node's own is shown apart where the two differ.
 
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -25,6 +25,7 @@ const WARM_UP_ROUNDS = 5;
 const CHECKS = 300;
 /** At 5 s each, the rate of 10,000 monitors at 60 s. */
 const MONITORS = 830;
+const GAP_MS = 5000 / MONITORS;
 
 const hosts = Array.from({ length: 50 }, (_, i) => `127.0.1.${i + 1}`);
 const authority = await createAuthority();
@@ -43,7 +44,7 @@ async function startContender(name, groups = keyExchangeGroups()) {
   cleanups.unshift(() => child.kill());
   child.on('exit', (status) => status && process.exit(1));
   await once(child, 'message');
-  return { pid: child.pid, eras: ERAS, run: (urls) => child.send({ urls }) && once(child, 'message') };
+  return { pid: child.pid, eras: ERAS, run: (urls, gapMs) => child.send({ urls, gapMs }) && once(child, 'message') };
 }
 
 /** One POST and a regular expression: it cannot do the handshake. */
@@ -82,7 +83,7 @@ async function race(contenders) {
     for (const [name, { pid, eras, run }] of Object.entries(contenders)) {
       for (const era of eras) {
         const before = cpuMsOf(pid);
-        await run(urlsOf(era));
+        await run(urlsOf(era), round < 0 ? 0 : GAP_MS);
         samples[`${name} ${era}`] ??= [];
         if (round >= 0) samples[`${name} ${era}`].push((cpuMsOf(pid) - before) / CHECKS);
       }

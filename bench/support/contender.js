@@ -1,5 +1,7 @@
-// One way of checking a server, in a process of its own. Told `{ urls }`, it checks each and says so.
+// One way of checking a server, in a process of its own. Told `{ urls, gapMs }`, it starts a check after each gap, eight
+// at most at a time, and says when all are done.
 import { hash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext } from 'node:tls';
 
 const [name, ecdhCurve] = process.argv.slice(2);
@@ -68,10 +70,15 @@ const CONTENDERS = {
 };
 
 const check = await CONTENDERS[name]();
-process.on('message', async ({ urls }) => {
-  const queue = [...urls];
+process.on('message', async ({ urls, gapMs }) => {
+  const startedAt = performance.now();
+  let next = 0;
   const lane = async () => {
-    for (let url = queue.pop(); url; url = queue.pop()) if (!(await check(url))) throw new Error(`${url} failed`);
+    for (let n = next++; n < urls.length; n = next++) {
+      const waitMs = startedAt + n * gapMs - performance.now();
+      if (waitMs > 0) await sleep(waitMs);
+      if (!(await check(urls[n]))) throw new Error(`${urls[n]} failed`);
+    }
   };
   await Promise.all(Array.from({ length: 8 }, lane));
   process.send('done');
