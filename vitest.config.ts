@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -6,6 +7,8 @@ export default defineConfig({
     // Generous, so that a busy machine fails nothing: speed is measured by `npm run bench`.
     testTimeout: 60_000,
     hookTimeout: 120_000,
+    // Many tests wait on timers and child processes, so even two cores have room for two.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     env: { WRANGLER_SEND_METRICS: 'false', CLOUDFLARE_CF_FETCH_ENABLED: 'false' },
   },
 });

@@ -1,13 +1,18 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { mcpServer } from '../support/cli.ts';
-import { buildWorker, PUBLIC_URL, startWorker } from '../support/worker.ts';
+import { buildWorker, startWorker } from '../support/worker.ts';
 
 const ADMIN = 'an admin secret for tests';
+/** A client id that is a metadata document must be https. */
+const PUBLIC_URL = 'https://lookout.example.com';
 
 test('the Worker signs a monitor in with its metadata document, and follows a rotating token', async () => {
   const build = await buildWorker();
   onTestFinished(build.remove);
-  const worker = await startWorker(build, { d1Persist: await build.migrate(), vars: { LOOKOUT_ADMIN_SECRET: ADMIN } });
+  const worker = await startWorker(build, {
+    d1Persist: await build.migrate(),
+    vars: { LOOKOUT_ADMIN_SECRET: ADMIN, LOOKOUT_PUBLIC_URL: PUBLIC_URL },
+  });
   onTestFinished(worker.stop);
 
   // As in the 2025-03-26 revision, the server is its own authorization server.
