@@ -9,7 +9,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { keyExchangeGroups } from '../src/hosts/node/key-exchange.ts';
+import { keyExchangeGroups } from '../src/hosts/node/network/key-exchange.ts';
 import { startServer } from '../test/support/mcp-server.ts';
 import { findProgram } from '../test/support/needs.ts';
 import { createInstallation } from '../test/support/serve.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { judgeClients } from '../src/compat/verdicts.ts';
-import { observe } from '../src/hosts/node/check.ts';
-import { connect } from '../src/hosts/node/connect.ts';
+import { observe } from '../src/hosts/node/checks/check.ts';
+import { connect } from '../src/hosts/node/checks/connect.ts';
 import { runSdk } from '../test/compat/sdk-clients.ts';
 import { readInventories } from '../test/compat/support.ts';
 import { SAMPLE_TOOLS, startMcpServer } from '../test/support/mcp-server.ts';

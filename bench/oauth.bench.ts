@@ -3,7 +3,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { SqliteDriver } from '../src/hosts/node/sqlite.ts';
+import { SqliteDriver } from '../src/hosts/node/storage/sqlite.ts';
 import { checkClaim, claimDue } from '../src/service/monitors/leases.ts';
 import { Database } from '../src/store/database.ts';
 import { migrate } from '../src/store/migrations.ts';

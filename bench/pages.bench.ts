@@ -14,12 +14,12 @@ import { parseRanges } from '../src/net/address.ts';
 import { createKey, defaultTenant } from '../src/service/accounts.ts';
 import { createChannel } from '../src/service/alerts/channels.ts';
 import { newId } from '../src/service/ids.ts';
-import { runDue } from '../src/service/monitors/leases.ts';
 import { createMonitor } from '../src/service/monitors/manage.ts';
 import { getMonitor } from '../src/service/monitors/views.ts';
 import { startSession } from '../src/service/sessions.ts';
 import { insertMonitor } from '../src/store/monitors.ts';
 import { startMcpServer, tool } from '../test/support/mcp-server.ts';
+import { runDue } from '../test/support/run-due.ts';
 import { median, percentile } from './support/figures.ts';
 
 const COUNT = Number(process.argv[2] ?? 10_000);

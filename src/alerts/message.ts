@@ -3,7 +3,7 @@ import type { Alerts } from './channel.ts';
 import { type Description, describeEvent, type Tone } from './describe.ts';
 
 /** What a person reads: plain text in which nothing remote is a link or a mention. */
-export interface Message {
+interface Message {
   title: string;
   body: string;
   link: string | null;
@@ -11,7 +11,7 @@ export interface Message {
 }
 
 /** The room for a body, in the units that `size` counts once the channel has escaped it. */
-export interface Room {
+interface Room {
   most: number;
   size?: (text: string) => number;
 }

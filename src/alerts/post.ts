@@ -9,7 +9,7 @@ import { type Failure, SEND_TIMEOUT_MS, type SendTools } from './channel.ts';
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).max(2048);
 
-export interface Post {
+interface Post {
   url: string | URL;
   /** JSON text. */
   body: string;

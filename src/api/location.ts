@@ -7,7 +7,7 @@ import { LOCATION_PATH, type Question, questionSchema } from '../service/locatio
 import { bearerToken, errorResponse, jsonResponse } from './app.ts';
 import { limitBody, readJson } from './body.ts';
 
-export interface LocationOptions {
+interface LocationOptions {
   secret: string;
   /** Why this host cannot make a check as it was asked, if it cannot. It then has no vote, rather than a false one. */
   declines?: (target: Question['target']) => string | null;

@@ -5,7 +5,7 @@ import type { Caller, Service, Tenant } from '../service/context.ts';
 /** `none` still honours a key that is sent. `admin` is `LOOKOUT_ADMIN_SECRET`. */
 export type Access = 'none' | 'key' | 'admin';
 
-export interface RouteInput<Path extends string, Auth extends Access, Query, Body> {
+interface RouteInput<Path extends string, Auth extends Access, Query, Body> {
   service: Service;
   caller: Caller;
   tenant: Auth extends 'key' ? Tenant : Tenant | null;

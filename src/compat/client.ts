@@ -10,7 +10,7 @@ export interface Citation {
 }
 
 /** `fine`: the client copes. `lifted`: it copes now, and once did not. Neither ever gives a reason. */
-export type RuleEffect = Effect | 'fine' | 'lifted';
+type RuleEffect = Effect | 'fine' | 'lifted';
 
 export interface Rule extends Citation {
   id: string;

@@ -119,7 +119,7 @@ const SEARCHES = ORDERS.map(([purpose, patterns]) => ({
   ),
 }));
 
-export interface Order {
+interface Order {
   /** Completes "tells the model …". */
   purpose: string;
   words: string;

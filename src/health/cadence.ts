@@ -18,7 +18,7 @@ export interface Cadence {
   changedAt: number | null;
 }
 
-export interface Visit extends Pick<CheckResult, 'status' | 'error'> {
+interface Visit extends Pick<CheckResult, 'status' | 'error'> {
   at: number;
   changed: boolean;
   retryAfterMs: number | null;

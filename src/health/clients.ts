@@ -34,7 +34,7 @@ export interface ClientWatch {
   stranger: { digest: string; traits: string[] } | null;
 }
 
-export interface ClientSighting {
+interface ClientSighting {
   watch: ClientWatch | null;
   /** Absent if no clients are watched. */
   vote?: Vote;

@@ -6,7 +6,7 @@ import type { DriftScope } from './monitor-settings.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 import type { Cause } from './verdict.ts';
 
-export type Scope = Pick<MonitorSettings, 'drift_scope' | 'drift_tools'>;
+type Scope = Pick<MonitorSettings, 'drift_scope' | 'drift_tools'>;
 
 const LEAST_SEVERITY: Record<DriftScope, Severity> = {
   names: 'compatible',

@@ -32,7 +32,7 @@ export interface IncidentSummary {
   resolution: Resolution | null;
 }
 
-export interface IncidentData {
+interface IncidentData {
   monitor: Subject;
   incident: IncidentSummary;
   /** From the baseline, within the monitor's scope. Null unless tools changed. Holds remote text and may be large. */
@@ -59,7 +59,7 @@ export interface EventData {
   'status.changed': { watch: Subject; from: Status; to: Status; code: ErrorCode | null };
 }
 
-export type EventType = keyof EventData;
+type EventType = keyof EventData;
 
 /** Also the body of a webhook. `timestamp` is ISO 8601. */
 export type AlertEvent<Type extends EventType = EventType> = {

@@ -74,7 +74,7 @@ export interface Sighting {
   clients?: Vote;
 }
 
-export interface Check {
+interface Check {
   startedAt: number;
   endedAt: number;
   sightings: Sighting[];
@@ -84,7 +84,7 @@ export interface Check {
 
 export type IncidentChange = NonNullable<TrackStep['change']> & { kind: IncidentKind; resolution: Resolution | null };
 
-export interface Judgement {
+interface Judgement {
   health: Health;
   changes: IncidentChange[];
   certificate: CertificateData['certificate'] | null;
@@ -178,7 +178,7 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
   return { health, changes, certificate: warning?.certificate ?? null, sample };
 }
 
-export interface Amendment {
+interface Amendment {
   health: Health;
   changes: IncidentChange[];
 }

@@ -29,7 +29,7 @@ function awaitsConfirmation(tracks: Tracks, notBefore: number): boolean {
   return suspected || Boolean(tracks.outage?.good && tracks.outage.good.since > notBefore);
 }
 
-export interface LastCheck {
+interface LastCheck {
   startedAt: number;
   endedAt: number;
   status: Status | null;

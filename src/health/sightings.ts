@@ -12,7 +12,7 @@ export interface Sighting<Value> {
   visits: number;
 }
 
-export interface Sighted<Value> {
+interface Sighted<Value> {
   sighting: Sighting<Value>;
   /** Set by the visit that confirms a change. */
   change: { from: Value; to: Value } | null;

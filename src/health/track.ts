@@ -67,7 +67,7 @@ export interface TrackStep {
   } | null;
 }
 
-export interface TrackRules {
+interface TrackRules {
   kind: IncidentKind;
   confirmForMs: number;
   /** Faults this far apart are not one. */

@@ -22,7 +22,7 @@ export interface Uptime {
   checks: number;
 }
 
-export interface Trouble {
+interface Trouble {
   startedAt: number;
   /** Null while it lasts. */
   endedAt: number | null;
@@ -87,5 +87,3 @@ export function findTrouble(spans: readonly Span[], now: number): Trouble[] {
   });
   return found.reverse();
 }
-
-export { DAY_MS, HOUR_MS } from '../base/time.ts';

@@ -1,4 +1,4 @@
-export type NetErrorCode =
+type NetErrorCode =
   'dns_error' | 'connection_error' | 'tls_error' | 'timeout' | 'redirect' | 'blocked_target' | 'limit_exceeded';
 
 /** The finer causes that have a remedy of their own. */

@@ -3,7 +3,7 @@ import { type ClientOptions, HttpClient } from './http-client.ts';
 import { USER_AGENT } from './identity.ts';
 import type { HeaderMap } from './network.ts';
 
-export interface TextRequest {
+interface TextRequest {
   url: URL;
   /** GET by default. */
   method?: string;

@@ -7,7 +7,7 @@ import { canRenew, type RenewalTools, renew } from './renew.ts';
 /** Changes a stored grant while nobody else does. `change` gets it as it is now; it is stored before this resolves. */
 export type UpdateGrant = (change: (current: Grant) => Promise<Grant>) => Promise<Grant>;
 
-export interface SignedCheck<Seen> {
+interface SignedCheck<Seen> {
   grant: Grant;
   update: UpdateGrant;
   tools: RenewalTools;

@@ -43,7 +43,7 @@ function assertSuccess(what: string, { status, headers }: TextReply, { error }: 
   );
 }
 
-export type RequestOptions = oauth.HttpRequestOptions<'POST', URLSearchParams | string>;
+type RequestOptions = oauth.HttpRequestOptions<'POST', URLSearchParams | string>;
 
 /**
  * Makes the request that oauth4webapi builds, through the guarded client and with no redirect, and gives the fields of

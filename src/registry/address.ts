@@ -3,7 +3,7 @@ const MAX_URL_LENGTH = 2048;
 /** `{name}` is the registry's own notation; publishers also write `<name>`, `[NAME]` and `YOUR_KEY`. */
 const PLACEHOLDER = /[{}<>]|%7b[\w.-]+%7d|\[[\w -]+\]|[=/]your[_-](api[_-]?)?(key|token)([_-]here)?([/?&]|$)/i;
 
-export interface ListedAddress {
+interface ListedAddress {
   /** One spelling for each endpoint, so that a URL listed twice is one. */
   url: string;
   /** Without a query string or credentials. */

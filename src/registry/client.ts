@@ -27,7 +27,7 @@ export class RegistryError extends Error {
   }
 }
 
-export interface RegistryPage {
+interface RegistryPage {
   entries: RegistryEntry[];
   nextCursor: string | null;
   /** By the registry's clock, where it says. */

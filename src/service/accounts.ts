@@ -21,7 +21,7 @@ export const keySchema = z.object({
   createdAt: z.string(),
 });
 
-export type KeyView = z.infer<typeof keySchema>;
+type KeyView = z.infer<typeof keySchema>;
 
 const DEFAULT_TENANT = 'default';
 const KEY_ID_LENGTH = 'lk_'.length + 12;

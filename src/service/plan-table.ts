@@ -35,7 +35,7 @@ export const planTableSchema = z.record(z.string().regex(/^[\w-]{1,40}$/), planC
   error: (issue) => (issue.code === 'invalid_key' ? 'must be up to 40 letters, digits, - and _' : undefined),
 });
 
-export type PlanTable = z.infer<typeof planTableSchema>;
+type PlanTable = z.infer<typeof planTableSchema>;
 
 function changed(plan: Plan, changes: PlanTable[string]): Plan {
   const limit = (value: z.infer<typeof amount> | undefined, unit = 1): number | undefined =>

@@ -4,7 +4,7 @@ import type { ChannelStatus } from './schema/alerts.ts';
 import type { Tables } from './tables.ts';
 
 export type ChannelRow = Selectable<Tables['channels']>;
-export type NewChannelRow = Insertable<Tables['channels']>;
+type NewChannelRow = Insertable<Tables['channels']>;
 
 /** The `monitor_id` of a channel that belongs to no single monitor. */
 export const SHARED = '';

@@ -5,7 +5,7 @@ import { optedOutHosts } from './optouts.ts';
 import { textList } from './queries.ts';
 import type { DirectoryStatus } from './schema/crawl.ts';
 
-export interface DirectoryFilter {
+interface DirectoryFilter {
   /** In lower case. Each must occur. */
   terms: readonly string[];
   status?: DirectoryStatus;
@@ -82,7 +82,7 @@ export function findVisit(db: Database, id: string): Promise<{ state: string; re
   );
 }
 
-export interface Tally {
+interface Tally {
   status: DirectoryStatus;
   auth: DirectoryFilter['auth'] | null;
   endpoints: number;

@@ -22,7 +22,7 @@ export const insertRound = prepared((db, { incident_id, checked_at, attempts }: 
   db.query.insertInto('incident_rounds').values({ incident_id, checked_at, attempts }),
 );
 
-export interface IncidentFilter {
+interface IncidentFilter {
   /** Only those that were open at this time or since. */
   since?: number;
   before?: [startedAt: number, id: string];

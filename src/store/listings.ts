@@ -3,7 +3,7 @@ import { type Database, required, type Statement } from './database.ts';
 import { prepared, type Slots, textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
-export type ListingRow = Selectable<Tables['listings']>;
+type ListingRow = Selectable<Tables['listings']>;
 type NewEndpoint = Pick<Tables['directory'], 'id' | 'host' | 'status' | 'due_at' | 'name' | 'shown_url' | 'url'>;
 
 const MAX_WORDS_LENGTH = 20_000;

@@ -4,7 +4,7 @@ import type { Dialect } from './driver.ts';
 import type { Schema, Spellings } from './schema/schema.ts';
 import { INITIAL_SCHEMAS } from './tables.ts';
 
-export interface Migration {
+interface Migration {
   name: string;
   schemas: Schema[];
 }

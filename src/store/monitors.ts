@@ -40,7 +40,7 @@ export function findMonitor(db: Database, tenantId: string, id: string): Promise
   return db.first(ofTenant(db, tenantId).selectAll().where('id', '=', id));
 }
 
-export interface MonitorFilter {
+interface MonitorFilter {
   /** In lower case. */
   search?: string;
   rank?: number;

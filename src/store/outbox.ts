@@ -7,7 +7,7 @@ import type { Tables } from './tables.ts';
 
 export type DeliveryRow = Selectable<Tables['deliveries']>;
 
-export interface Audience {
+interface Audience {
   tenantId: string;
   /** Names of shared channels; null for all of them. The subject's own channel always hears. */
   channels: readonly string[] | null;

@@ -117,7 +117,7 @@ export function countMembersByRank(db: Database, of: Members): Promise<{ state_r
   );
 }
 
-export type MemberIncident = Pick<IncidentRow, 'id' | 'status' | 'started_at' | 'confirmed_at' | 'ended_at'> & {
+type MemberIncident = Pick<IncidentRow, 'id' | 'status' | 'started_at' | 'confirmed_at' | 'ended_at'> & {
   name: string;
 };
 

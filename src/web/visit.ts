@@ -2,7 +2,7 @@ import { createContext, useContext } from 'hono/jsx';
 import type { Session } from '../service/sessions.ts';
 
 /** What any component may need to know of the request that it is rendered for. */
-export interface Visit {
+interface Visit {
   session: Session | null;
   now: number;
   url: URL;

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { bounded } from '../../src/alerts/alert.ts';
 import { CHANNEL_TYPE_NAMES, channelInputSchema, channelType } from '../../src/alerts/channel-types.ts';
-import { createMailer } from '../../src/hosts/node/mailer.ts';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
+import { createMailer } from '../../src/hosts/node/network/mailer.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { parseRanges } from '../../src/net/address.ts';
 import { serviceGuard } from '../../src/net/guard.ts';
 import { incidentEvent, NO_DRIFT, narrowedEnum } from '../support/events.ts';

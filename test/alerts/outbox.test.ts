@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { startOutbox } from '../../src/hosts/node/outbox-loop.ts';
+import { startOutbox } from '../../src/hosts/node/jobs/outbox-loop.ts';
 import { deliverDue, pruneDeliveries } from '../../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
 import { monitorWebhook } from '../../src/service/alerts/monitor-channels.ts';

@@ -7,8 +7,8 @@ import { newWebhookSecret, signature } from '../../src/alerts/channels/webhook.t
 import { guardedRelayUrl } from '../../src/alerts/mailer.ts';
 import { compose } from '../../src/alerts/message.ts';
 import { inert } from '../../src/alerts/text.ts';
-import { createMailer, relayOf, tlsPolicy } from '../../src/hosts/node/mailer.ts';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
+import { createMailer, relayOf, tlsPolicy } from '../../src/hosts/node/network/mailer.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { parseRanges } from '../../src/net/address.ts';
 import { serviceGuard } from '../../src/net/guard.ts';
 import { incidentEvent, narrowedEnum } from '../support/events.ts';

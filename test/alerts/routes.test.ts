@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { CHANNEL_TYPE_NAMES } from '../../src/alerts/channel-types.ts';
-import { createMailer } from '../../src/hosts/node/mailer.ts';
+import { createMailer } from '../../src/hosts/node/network/mailer.ts';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
 import { onEveryDatabase } from '../support/databases.ts';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
-import { runDue } from '../../src/service/monitors/leases.ts';
 import { failing, startTarget } from '../monitors/harness.ts';
 import { startReceiver } from '../support/receivers.ts';
+import { runDue } from '../support/run-due.ts';
 import { startService } from '../support/service.ts';
 
 async function setUp() {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
-import { PostgresDriver } from '../../src/hosts/node/postgres.ts';
+import { PostgresDriver } from '../../src/hosts/node/storage/postgres.ts';
 import { failing, startTarget } from '../monitors/harness.ts';
 import { eventually } from '../support/eventually.ts';
 import { monitorsOf, startHook, withPostgres } from './harness.ts';

@@ -8,7 +8,6 @@ import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
 import { keepHouse } from '../../src/service/housekeeping.ts';
 import { storedLocations } from '../../src/service/locations/table.ts';
-import { runDue } from '../../src/service/monitors/leases.ts';
 import { storedPlans } from '../../src/service/plan-table.ts';
 import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { startTarget } from '../monitors/harness.ts';
@@ -16,6 +15,7 @@ import { onEveryDatabase } from '../support/databases.ts';
 import { incidentEvent } from '../support/events.ts';
 import { tool } from '../support/mcp-server.ts';
 import { startReceiver } from '../support/receivers.ts';
+import { runDue } from '../support/run-due.ts';
 import { startService } from '../support/service.ts';
 
 const monitor = (name, more = '') => `  - { name: ${name}, url: "https://${name}.example.com/mcp"${more} }\n`;

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { visitDue } from '../../src/hosts/node/crawler.ts';
+import { visitDue } from '../../src/hosts/node/jobs/crawler.ts';
 import { syncRegistry } from '../../src/service/crawl/sync.ts';
 import { startMcpServer } from '../support/mcp-server.ts';
 import { crawlSettings, startRegistry } from '../support/registry.ts';

@@ -1,6 +1,6 @@
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { PUBLIC_ADDRESS } from '../service/target.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { ADMIN_SECRET, startService } from '../support/service.ts';

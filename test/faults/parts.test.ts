@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
-import { cautiousClock } from '../../src/hosts/node/clock-watch.ts';
+import { cautiousClock } from '../../src/hosts/node/jobs/clock-watch.ts';
 import { withoutFloods } from '../../src/hosts/node/logger.ts';
 import { canRenew } from '../../src/oauth/renew.ts';
 import { keepHouse } from '../../src/service/housekeeping.ts';

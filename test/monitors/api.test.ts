@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { parseRanges } from '../../src/net/address.ts';
 import { monitorFacts } from '../../src/service/monitors/facts.ts';
-import { runDue } from '../../src/service/monitors/leases.ts';
 import { monitorSchema } from '../../src/service/monitors/schemas.ts';
 import { planMonitorSync } from '../../src/service/monitors/sync.ts';
 import { monitorOverview } from '../../src/service/monitors/views.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { tool } from '../support/mcp-server.ts';
+import { runDue } from '../support/run-due.ts';
 import { startService } from '../support/service.ts';
 import { failing, startMonitor, startTarget } from './harness.ts';
 

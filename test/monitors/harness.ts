@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from 'vitest';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
-import { runDue } from '../../src/service/monitors/leases.ts';
 import { startMcpServer, startServer } from '../support/mcp-server.ts';
+import { runDue } from '../support/run-due.ts';
 import { startService } from '../support/service.ts';
 
 export const failing = (call) => call.send(503, 'Unavailable');

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { keepHouse } from '../../src/service/housekeeping.ts';
 import { createCanary } from '../../src/service/monitors/watchdog.ts';
 import { onEveryDatabase } from '../support/databases.ts';

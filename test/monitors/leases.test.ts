@@ -1,10 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { watchClock } from '../../src/hosts/node/clock-watch.ts';
-import { Scheduler } from '../../src/hosts/node/scheduler.ts';
+import { watchClock } from '../../src/hosts/node/jobs/clock-watch.ts';
+import { Scheduler } from '../../src/hosts/node/jobs/scheduler.ts';
 import { HostGate } from '../../src/net/host-gate.ts';
-import { claimDue, claimOne, runClaim, runDue } from '../../src/service/monitors/leases.ts';
+import { claimDue, claimOne, runClaim } from '../../src/service/monitors/leases.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { startServer } from '../support/mcp-server.ts';
+import { runDue } from '../support/run-due.ts';
 import { failing, startMonitor } from './harness.ts';
 
 onEveryDatabase('a lease', ({ open }) => {

@@ -1,6 +1,6 @@
 import net from 'node:net';
 import { describe, expect, test } from 'vitest';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { sha256 } from '../../src/hosts/node/sha256.ts';
 import { parseRanges } from '../../src/net/address.ts';
 import { assertReachable, localGuard, serviceGuard } from '../../src/net/guard.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { expect, onTestFinished, test } from 'vitest';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { byteBudget } from '../../src/net/exchange.ts';
 import { HttpClient } from '../../src/net/http-client.ts';
 import { createAuthority } from '../support/tls.ts';

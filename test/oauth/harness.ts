@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from 'vitest';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
-import { runDue } from '../../src/service/monitors/leases.ts';
 import { startServer } from '../support/mcp-server.ts';
+import { runDue } from '../support/run-due.ts';
 import { createClock } from '../support/service.ts';
 import { startSite } from '../support/site.ts';
 import { authorize, startGuardedServer, startProvider } from './provider.ts';

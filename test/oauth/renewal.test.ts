@@ -1,12 +1,12 @@
 import { text } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
 import { compose } from '../../src/alerts/message.ts';
-import { runDue } from '../../src/service/monitors/leases.ts';
 import { tryPatch } from '../../src/service/monitors/trial.ts';
 import { lockGrant } from '../../src/store/grants.ts';
 import { migrate } from '../../src/store/migrations.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { tool } from '../support/mcp-server.ts';
+import { runDue } from '../support/run-due.ts';
 import { startService } from '../support/service.ts';
 import { startOAuthMonitor } from './harness.ts';
 import { postsTo, refreshesOf, sendJson, TOKEN_MS } from './provider.ts';

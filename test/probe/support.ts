@@ -1,5 +1,5 @@
-import { systemDialer } from '../../src/hosts/node/dial.ts';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
+import { systemDialer } from '../../src/hosts/node/network/dial.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { sha256 } from '../../src/hosts/node/sha256.ts';
 import { probe } from '../../src/probe/probe.ts';
 

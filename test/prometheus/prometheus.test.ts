@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { failing, startMonitor, startTarget } from '../monitors/harness.ts';
 import { startServer, tool } from '../support/mcp-server.ts';
 import { findProgram, need, projectRoot } from '../support/needs.ts';

@@ -1,6 +1,6 @@
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { usageByDay } from '../../src/store/usage.ts';
 import { startService } from '../support/service.ts';

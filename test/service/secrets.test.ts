@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createSecrets } from '../../src/hosts/node/secrets.ts';
+import { createSecrets } from '../../src/hosts/node/storage/secrets.ts';
 
 const secrets = createSecrets('one');
 

@@ -1,6 +1,6 @@
 import { connect } from 'node:net';
 import { onTestFinished } from 'vitest';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { startMcpServer, tool } from '../support/mcp-server.ts';
 
 export { tool };

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Libsql from 'libsql';
 import { expect, onTestFinished, test } from 'vitest';
-import { SqliteDriver } from '../../src/hosts/node/sqlite.ts';
+import { SqliteDriver } from '../../src/hosts/node/storage/sqlite.ts';
 import { Database } from '../../src/store/database.ts';
 import { migrate } from '../../src/store/migrations.ts';
 import { readSetting, writeSetting } from '../../src/store/settings.ts';

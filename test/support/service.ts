@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest';
 import { createApp } from '../../src/api/app.ts';
-import { createNodeNetwork } from '../../src/hosts/node/network.ts';
-import { createSecrets } from '../../src/hosts/node/secrets.ts';
+import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { sha256 } from '../../src/hosts/node/sha256.ts';
-import { SqliteDriver } from '../../src/hosts/node/sqlite.ts';
+import { createSecrets } from '../../src/hosts/node/storage/secrets.ts';
+import { SqliteDriver } from '../../src/hosts/node/storage/sqlite.ts';
 import { parseRanges } from '../../src/net/address.ts';
 import { HostGate } from '../../src/net/host-gate.ts';
 import { createKey, ensureTenant } from '../../src/service/accounts.ts';

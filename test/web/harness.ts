@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
-import { runDue } from '../../src/service/monitors/leases.ts';
 import { startServer } from '../support/mcp-server.ts';
+import { runDue } from '../support/run-due.ts';
 
 export { failing, startTarget } from '../monitors/harness.ts';
 

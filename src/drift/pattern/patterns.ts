@@ -11,7 +11,7 @@ interface Language {
   sets: CharSet[];
 }
 
-export interface TextQuery {
+interface TextQuery {
   matching: string[];
   notMatching: string[];
   except: string[];

@@ -76,7 +76,7 @@ function byScope(finding: Finding, fault: Fault, stops: Stop[], question: Questi
   return { ...finding, ...change(rule, finding.path, message), detail: undefined };
 }
 
-export interface Explanation {
+interface Explanation {
   finding: Finding;
   /** The names at fault that the source declares. They are waived one by one, and any others all at once. */
   declared: string[];

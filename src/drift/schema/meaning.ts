@@ -17,7 +17,7 @@ interface Waivers {
   admitted: Term[];
 }
 
-export type CheckName = Pick<Check, 'keyword' | 'name' | 'condition'>;
+type CheckName = Pick<Check, 'keyword' | 'name' | 'condition'>;
 
 function keyOf({ keyword, name, condition }: CheckName): string {
   const scope = condition && JSON.stringify('given' in condition ? condition.given : condition.holds);

@@ -13,7 +13,7 @@ export interface Defect {
   problem: string;
 }
 
-export interface ParsedSchema {
+interface ParsedSchema {
   root: SchemaNode;
   /** The faulty parts are left out of the nodes. */
   defects: Defect[];

@@ -12,7 +12,7 @@ import type { SchemaNode } from './node.ts';
 import { kindsOf, type Shape, type Shapes, type Variant } from './shape.ts';
 
 /** A fault, with what the schema that accepts the value says at the same place. */
-export interface Scene {
+interface Scene {
   fault: Fault;
   side: Side;
   /** Whether the schema that refuses the value is the new one. */
@@ -23,7 +23,7 @@ export interface Scene {
 }
 
 /** What happened to a place, to follow its name. `holder` is the accepting schema's node for the same constraint. */
-export interface Phrase {
+interface Phrase {
   aspect: Aspect;
   text: string;
   holder?: SchemaNode;

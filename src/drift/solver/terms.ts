@@ -37,7 +37,7 @@ export type Atom =
 export type Term = Formula<Atom>;
 
 /** The members that a term allows only a few values for, which is how the branches of a union are told apart. */
-export type Tags = Map<string, Set<Scalar>>;
+type Tags = Map<string, Set<Scalar>>;
 
 function amongOf(term: Term): Set<Scalar> | undefined {
   return term.op === 'atom' && term.body.is === 'among' ? term.body.values : undefined;

@@ -4,7 +4,7 @@ import { parseRanges } from '../../net/address.ts';
 import { serviceGuard } from '../../net/guard.ts';
 import { HostGate } from '../../net/host-gate.ts';
 import { REQUESTS_PER_HOST } from '../../service/context.ts';
-import { createNodeNetwork } from '../node/network.ts';
+import { createNodeNetwork } from '../node/network/network.ts';
 import { sha256 } from '../node/sha256.ts';
 import { type Checked, checkTarget } from './check.ts';
 import { DEFAULT_STORE, readInput } from './input.ts';

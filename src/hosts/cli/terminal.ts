@@ -1,6 +1,6 @@
 import picocolors from 'picocolors';
 
-export type Colors = ReturnType<typeof picocolors.createColors>;
+type Colors = ReturnType<typeof picocolors.createColors>;
 
 /** A terminal that a person watches, and that can redraw a line. */
 export function isInteractive(stream: NodeJS.WriteStream): boolean {

@@ -7,5 +7,12 @@ export type { Tool } from '../../drift/tool-list.ts';
 export { InputError } from '../../net/errors.ts';
 export type { Auth, CheckResult, Finding } from '../../probe/result.ts';
 export type { ErrorCode, Revision, Status } from '../../probe/vocabulary.ts';
-export { type Checker, type CheckOptions, type CheckTarget, check, createChecker, type StdioTarget } from './check.ts';
-export { type ConnectOptions, connect } from './connect.ts';
+export {
+  type Checker,
+  type CheckOptions,
+  type CheckTarget,
+  check,
+  createChecker,
+  type StdioTarget,
+} from './checks/check.ts';
+export { type ConnectOptions, connect } from './checks/connect.ts';

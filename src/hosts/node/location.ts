@@ -8,9 +8,9 @@ import type { Prober } from '../../service/locations/probe-here.ts';
 import { locationSecretSchema } from '../../service/locations/protocol.ts';
 import { createCanary } from '../../service/monitors/watchdog.ts';
 import { HttpServer } from './http-server.ts';
+import type { Running } from './jobs/repeat.ts';
 import { createLogger } from './logger.ts';
-import { createNodeNetwork } from './network.ts';
-import type { Running } from './repeat.ts';
+import { createNodeNetwork } from './network/network.ts';
 import type { LocationSettings } from './settings.ts';
 import { sha256 } from './sha256.ts';
 

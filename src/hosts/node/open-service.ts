@@ -13,10 +13,10 @@ import { Database } from '../../store/database.ts';
 import { type Driver, StoreError } from '../../store/driver.ts';
 import { migrate } from '../../store/migrations.ts';
 import { createLogger } from './logger.ts';
-import { createNodeNetwork } from './network.ts';
-import { secretBeside } from './secret-file.ts';
-import { createSecrets } from './secrets.ts';
+import { createNodeNetwork } from './network/network.ts';
 import { sha256 } from './sha256.ts';
+import { secretBeside } from './storage/secret-file.ts';
+import { createSecrets } from './storage/secrets.ts';
 
 export function isPostgres(location: string): boolean {
   return /^postgres(ql)?:\/\//i.test(location);
@@ -29,10 +29,10 @@ export function assertDatabaseExists(location: string): void {
 }
 
 async function connect(location: string): Promise<Driver> {
-  if (isPostgres(location)) return new (await import('./postgres.ts')).PostgresDriver(location);
+  if (isPostgres(location)) return new (await import('./storage/postgres.ts')).PostgresDriver(location);
   if (location.includes('://')) throw new InputError('--db takes the path of a SQLite file or a postgres:// URL.');
   mkdirSync(dirname(location), { recursive: true });
-  return new (await import('./sqlite.ts')).SqliteDriver(location);
+  return new (await import('./storage/sqlite.ts')).SqliteDriver(location);
 }
 
 async function findSecret(location: string, db: Database): Promise<string> {

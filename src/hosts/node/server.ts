@@ -2,12 +2,12 @@ import { getRequestListener } from '@hono/node-server';
 import type { Service } from '../../service/context.ts';
 import { renewalsFinished } from '../../service/oauth/keeper.ts';
 import { createSite } from '../site.ts';
-import { BACKGROUND_JOBS } from './background.ts';
 import { HttpServer } from './http-server.ts';
+import { BACKGROUND_JOBS } from './jobs/background.ts';
+import type { Running } from './jobs/repeat.ts';
 import { createLogger } from './logger.ts';
-import { createMailer, relayOf } from './mailer.ts';
+import { createMailer, relayOf } from './network/mailer.ts';
 import { openService } from './open-service.ts';
-import type { Running } from './repeat.ts';
 import type { ServeSettings } from './settings.ts';
 
 /** Everything that `serve` runs. `url` is where it listens. `prepare` runs before any job or request. */

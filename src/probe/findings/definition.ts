@@ -1,5 +1,5 @@
 import type { Finding } from '../result.ts';
 
 /** A severity, a plain message and a fix. An `error` on a server that would be `up` makes it `degraded`. */
-export type Definition = readonly [severity: Finding['severity'], message: string, fix: string];
+type Definition = readonly [severity: Finding['severity'], message: string, fix: string];
 export type Definitions = Record<string, Definition>;

@@ -22,7 +22,7 @@ export function leadsToLogin({ status, to }: Redirect): boolean {
   return LOGIN_PATH.test(to.pathname) || LOGIN_HOST.test(to.hostname) || /^\/auth\/?$/.test(to.pathname);
 }
 
-export interface Outgoing extends Pick<ClientRequest, 'method' | 'headers' | 'body' | 'occupancy'> {
+interface Outgoing extends Pick<ClientRequest, 'method' | 'headers' | 'body' | 'occupancy'> {
   /** In place of the endpoint. */
   url?: URL;
   anonymous?: boolean;

@@ -9,7 +9,7 @@ const LANES_PER_HOST = 6;
 const CHANNELS_PER_HOST = 200;
 const LOG_DAYS = 30;
 
-export interface DeliverOptions {
+interface DeliverOptions {
   /** Ends the work once the messages that are on their way have been answered. */
   signal?: AbortSignal;
   /** Calls that overlap share one, which counts the channels being served for each host. */

@@ -5,7 +5,7 @@ import type { Service, Tenant } from '../context.ts';
 import { channelWrite, openAddress } from './channel-rows.ts';
 import { assertUnused, mentionsOf } from './monitor-channels.ts';
 
-export interface ChannelSync {
+interface ChannelSync {
   /** The channels that there will be. */
   names: Set<string>;
   /** To run before monitors start to name the new channels. */

@@ -6,7 +6,7 @@ import type { Service } from '../context.ts';
 import { endpointIdOf } from '../crawl/identity.ts';
 import { DIRECTORY_KEEP_DAYS, type VisitReport, type VisitState } from '../crawl/record.ts';
 
-export interface LastVisit extends VisitReport {
+interface LastVisit extends VisitReport {
   /** The subject of the endpoint's history. */
   id: string;
   state: VisitState;

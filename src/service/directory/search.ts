@@ -29,7 +29,7 @@ export const directoryQuerySchema = z.object({
   ...pageQuerySchema.shape,
 });
 
-export type DirectoryQuery = z.output<typeof directoryQuerySchema>;
+type DirectoryQuery = z.output<typeof directoryQuerySchema>;
 
 function readCursor(cursor: string): store.Place {
   const [, rank, id, name] = /^([01]):(\w+):(.*)$/s.exec(cursor) ?? [];

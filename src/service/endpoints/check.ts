@@ -18,9 +18,9 @@ export const checkInputSchema = z.strictObject({
   headers: requestHeadersSchema.optional().describe("Needs a key. Sent to the URL's origin alone, and never stored"),
 });
 
-export type CheckInput = z.output<typeof checkInputSchema>;
+type CheckInput = z.output<typeof checkInputSchema>;
 
-export interface EndpointCheck {
+interface EndpointCheck {
   result: CheckResult;
   lastChangedAt: number | null;
 }

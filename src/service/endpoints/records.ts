@@ -14,9 +14,9 @@ export const KEEP_DAYS = 30;
  * One URL has up to three histories for a caller. What was learnt with `credentials` or from a `private` address is
  * the tenant's alone; the `public` one is shared by all who know the URL.
  */
-export type Audience = 'credentials' | 'private' | 'public';
+type Audience = 'credentials' | 'private' | 'public';
 
-export interface EndpointState {
+interface EndpointState {
   span: SpanHead;
   tools: ToolsHead | null;
   lastCheck: CheckResult;

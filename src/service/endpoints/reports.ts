@@ -33,8 +33,8 @@ export const knownToolsSchema = z.object({
   lastChangedAt: z.string().nullable().describe('Null if no change was ever seen'),
 });
 
-export type StatusReport = z.infer<typeof statusReportSchema>;
-export type KnownTools = Omit<z.infer<typeof knownToolsSchema>, 'tools'> & { tools: Tool[] };
+type StatusReport = z.infer<typeof statusReportSchema>;
+type KnownTools = Omit<z.infer<typeof knownToolsSchema>, 'tools'> & { tools: Tool[] };
 
 export async function endpointStatus(
   service: Service,

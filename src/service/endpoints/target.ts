@@ -32,7 +32,7 @@ export const requestHeadersSchema = z
   .refine((headers) => Object.keys(headers).length <= 30, 'holds more than 30 headers')
   .transform(parsedBy(parseHeaders));
 
-export interface CallerProbe {
+interface CallerProbe {
   observation: Observation;
   /** Some hop was allowed that a stranger would have been refused. */
   usedPrivateNetwork: boolean;

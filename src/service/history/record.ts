@@ -1,6 +1,8 @@
+import { byteLength } from '../../base/text.ts';
+import { DAY_MS, HOUR_MS } from '../../base/time.ts';
 import type { Drift } from '../../drift/drift.ts';
 import type { Tool } from '../../drift/tool-list.ts';
-import { DAY_MS, HOUR_MS, SAME_MOMENT_MS, type SpanStatus } from '../../health/uptime.ts';
+import { SAME_MOMENT_MS, type SpanStatus } from '../../health/uptime.ts';
 import type { ToolList } from '../../probe/observation.ts';
 import type { Statement } from '../../store/database.ts';
 import { putDocument } from '../../store/documents.ts';
@@ -39,7 +41,7 @@ export interface ToolsHead {
   wordingKeptAt: number | null;
 }
 
-export interface Sample {
+interface Sample {
   at: number;
   status: SpanStatus;
   code: string | null;
@@ -47,7 +49,7 @@ export interface Sample {
   expectedGapMs: number;
 }
 
-export interface Recorded<Head> {
+interface Recorded<Head> {
   head: Head;
   statements: Statement[];
 }
@@ -141,7 +143,7 @@ export async function recordTools(
       previous_hash: latest?.hash ?? null,
       drift_hash: driftHash,
       account: subject.account,
-      bytes: new TextEncoder().encode(text + driftText).length,
+      bytes: byteLength(text + driftText),
       expires_at: subject.keepDays === null ? null : at + subject.keepDays * DAY_MS,
     }),
   );

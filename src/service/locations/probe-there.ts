@@ -9,7 +9,7 @@ import type { Probed } from './probe-here.ts';
 import type { Answer, Question, SentList } from './protocol.ts';
 import { type Location, storedLocations } from './table.ts';
 
-export interface Errand extends Question {
+interface Errand extends Question {
   /** Reads the list of `knownHash` from the store. Null when the check has no need of its tools. */
   readKnown: (() => Promise<Tool[]>) | null;
 }

@@ -24,7 +24,7 @@ export const acceptSchema = z.strictObject({
   tools: z.array(z.string()).min(1).max(10_000).optional().describe('Accept only these'),
 });
 
-export type Acceptance = z.infer<typeof acceptSchema>;
+type Acceptance = z.infer<typeof acceptSchema>;
 
 /** Nobody accepts a change that they have not seen. */
 async function assertSeen(service: Service, monitor: Monitor, hash: string, current: readonly Tool[]): Promise<void> {

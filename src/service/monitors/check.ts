@@ -20,7 +20,7 @@ import { learnServer } from './known-server.ts';
 import { type Brief, type Monitor, type Progress, rankOf } from './monitor.ts';
 import { isThoroughDue, type Observed, type Owner, observe } from './observe.ts';
 
-export interface Checked {
+interface Checked {
   /** Null when no location answered. */
   result: CheckResult | null;
   /** All that the check changes, fenced by its lease. */

@@ -47,7 +47,7 @@ export async function compareList(service: Service, monitor: Monitor, list: Tool
   return judgeDrift(service, monitor, list, drift ?? missingPin());
 }
 
-export interface KeptLists {
+interface KeptLists {
   lists: Lists;
   statements: Statement[];
 }

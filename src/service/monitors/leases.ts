@@ -73,7 +73,7 @@ function atPlansPace(service: Service, owner: Owner, monitor: Monitor): Monitor 
   return interval > monitor.settings.interval ? { ...monitor, settings: { ...monitor.settings, interval } } : monitor;
 }
 
-export interface ClaimOutcome {
+interface ClaimOutcome {
   result: CheckResult | null;
   /** False when the lease was lost or ran out, so that nothing was written. */
   stored: boolean;
@@ -128,9 +128,4 @@ export async function runClaim(service: Service, claim: Claim, ownDelayMs?: () =
     service.log.error({ err: error, monitor: claim.id }, 'a scheduled check could not be made or stored');
     return 'failed';
   }
-}
-
-/** Checks what is due now and waits for it: the whole scheduler, for a host that has a cron in place of timers. */
-export async function runDue(service: Service, limit = 100): Promise<RunOutcome[]> {
-  return Promise.all((await claimDue(service, limit)).map((claim) => runClaim(service, claim)));
 }

@@ -13,7 +13,7 @@ import type { SpanHead, ToolsHead } from '../history/record.ts';
 import type { KnownServer } from './known-server.ts';
 
 /** A list that differs from the baseline within scope. `driftHash` names the document that says how. */
-export interface Drifted {
+interface Drifted {
   toolsHash: string;
   driftHash: string;
   cause: Cause;

@@ -88,7 +88,7 @@ export async function getIncident(
   return { ...incident, drift: row.drift_hash === null ? null : await readDocument<Drift>(service.db, row.drift_hash) };
 }
 
-export type MonitorStatus = Omit<UptimeReport, 'incidents'> &
+type MonitorStatus = Omit<UptimeReport, 'incidents'> &
   Pick<MonitorView, 'lastCheck'> & { endpoint: string; incidents: IncidentSummary[] };
 
 export async function monitorStatus(
@@ -135,7 +135,7 @@ export async function monitorChanges(
   return readChanges(service, id, driftHorizon(service, tenant), page);
 }
 
-export interface MonitorTools {
+interface MonitorTools {
   endpoint: string;
   tools: Tool[];
   toolCount: number;

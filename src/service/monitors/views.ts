@@ -25,7 +25,7 @@ export const monitorQuerySchema = pageQuerySchema.extend({
   order: z.enum(['name', 'trouble']).default('name').describe('`trouble` puts the worst state first'),
 });
 
-export type MonitorQuery = z.output<typeof monitorQuerySchema>;
+type MonitorQuery = z.output<typeof monitorQuerySchema>;
 
 /** A monitor for a page that shows many: with a figure for each day, oldest first. Its `drift` is not read. */
 export type MonitorTile = Omit<MonitorView, 'drift'> & { days: (Uptime & { day: number })[] };

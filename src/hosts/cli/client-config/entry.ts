@@ -20,7 +20,7 @@ export interface StdioEntry {
 }
 
 /** `skipped` is sound but nothing to check; `invalid` is a mistake in the file. */
-export interface UnusableEntry {
+interface UnusableEntry {
   kind: 'skipped' | 'invalid';
   reason: string;
 }

@@ -8,7 +8,7 @@ import { type Entry, parseEntry } from './entry.ts';
 import { parseTemplate, type Template } from './template.ts';
 
 /** With its variables unexpanded. */
-export type ClientEntry = Entry & { name: string };
+type ClientEntry = Entry & { name: string };
 
 const BRACES_ONLY_FILES = /^(\.?mcp|\.claude|mcp_config|claude_desktop_config)\.json$/;
 

@@ -14,7 +14,7 @@ export interface Reference {
 /** A config's string, whichever client's syntax it was written in. */
 export type Template = (string | Reference)[];
 
-export interface Syntax {
+interface Syntax {
   workspace: string;
   /** Gemini CLI alone reads `$VAR` without braces. */
   bareVariables: boolean;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { dbOption } from '../env-options.ts';
 import { examples } from '../help.ts';
-import { dbOption } from '../store-options.ts';
 import { notice, safe } from '../terminal.ts';
 
 export function register(program: Command): void {
@@ -12,7 +12,7 @@ export function register(program: Command): void {
     .addOption(dbOption())
     .addHelpText('after', examples({ 'backup monday.db': 'To restore it: serve --db monday.db' }))
     .action(async (file: string, { db, force = false }: { db: string; force?: boolean }) => {
-      const { backUp } = await import('../../node/backup.ts');
+      const { backUp } = await import('../../node/storage/backup.ts');
       const secretCopy = backUp(db, file, force);
       const needs = secretCopy
         ? `its secret to ${secretCopy}. Keep both, apart if you can`

@@ -2,8 +2,8 @@ import { type Command, Option } from 'commander';
 import { parseRanges } from '../../../net/address.ts';
 import { contactOption, registryOption } from '../crawl/options.ts';
 import type { CrawlOptions } from '../crawl/run-crawl.ts';
+import { dbOption, envOption, wholeNumber } from '../env-options.ts';
 import { examples } from '../help.ts';
-import { dbOption, envOption, wholeNumber } from '../store-options.ts';
 import { publicUrl } from '../url-arguments.ts';
 
 export function register(program: Command): void {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { DemoSettings } from '../../node/demo/demo.ts';
-import { envOption, wholeNumber } from '../store-options.ts';
+import { envOption, wholeNumber } from '../env-options.ts';
 import { publicUrl } from '../url-arguments.ts';
 
 export function register(program: Command): void {

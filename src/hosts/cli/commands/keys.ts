@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type * as accounts from '../../../service/accounts.ts';
 import type { Service } from '../../../service/context.ts';
+import { dbOption } from '../env-options.ts';
 import { examples } from '../help.ts';
-import { dbOption } from '../store-options.ts';
 import { jsonLine, notice, print, safe } from '../terminal.ts';
 
 type Work = (service: Service, useCases: typeof accounts) => Promise<void>;

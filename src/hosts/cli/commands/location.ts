@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { LocationSettings } from '../../node/settings.ts';
+import { envOption, logLevelOption, networkOptions } from '../env-options.ts';
 import { examples } from '../help.ts';
-import { envOption, logLevelOption, networkOptions } from '../store-options.ts';
+import { stopSignal } from '../stop-signal.ts';
 import { httpUrl } from '../url-arguments.ts';
-import { stopSignal } from './serve.ts';
 
 async function location(settings: LocationSettings): Promise<void> {
   const stopped = stopSignal();

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
+import { envOption, wholeNumber } from '../env-options.ts';
 import { examples } from '../help.ts';
 import type { LoginFlags } from '../oauth/run-login.ts';
 import { headerOption, insecureOption } from '../options.ts';
-import { envOption, wholeNumber } from '../store-options.ts';
 
 export function register(program: Command): void {
   program

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { Service } from '../../../service/context.ts';
 import type * as optouts from '../../../service/crawl/optouts.ts';
+import { dbOption } from '../env-options.ts';
 import { examples } from '../help.ts';
 import { table } from '../layout.ts';
-import { dbOption } from '../store-options.ts';
 import { jsonLine, notice, print, safe } from '../terminal.ts';
 
 const PAGE_SIZE = 1000;

@@ -2,21 +2,11 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { CONFIG_FILE, type ServeSettings } from '../../node/settings.ts';
 import { contactOption, crawlOption, registryOption } from '../crawl/options.ts';
+import { dbOption, envOption, logLevelOption, networkOptions, wholeNumber } from '../env-options.ts';
 import { examples } from '../help.ts';
-import { dbOption, envOption, logLevelOption, networkOptions, wholeNumber } from '../store-options.ts';
+import { stopSignal } from '../stop-signal.ts';
 import { notice } from '../terminal.ts';
 import { httpUrl, publicUrl } from '../url-arguments.ts';
-
-/** Resolves at the first SIGTERM or SIGINT. A second one ends the process at once. */
-export function stopSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    function onSignal(): void {
-      process.off('SIGTERM', onSignal).off('SIGINT', onSignal);
-      resolve();
-    }
-    process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
-  });
-}
 
 /**
  * Closed sockets stay in the heap until a full collection, and on a large machine V8 lets the heap grow fourfold

@@ -1,7 +1,7 @@
 import type { ConnectResult } from '../../../compat/result.ts';
 import type { ClientId } from '../../../compat/vocabulary.ts';
 import { parseEndpoint } from '../../../probe/endpoint.ts';
-import { connect } from '../../node/connect.ts';
+import { connect } from '../../node/checks/connect.ts';
 import { summaryLines } from '../check/summary.ts';
 import { EXIT, EXIT_FOR_STATUS, type ExitStatus } from '../exit-status.ts';
 import { interruptible } from '../interrupt.ts';

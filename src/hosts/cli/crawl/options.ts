@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { CONTACT_ADDRESS, OFFICIAL_REGISTRY } from '../../../service/crawl/identity.ts';
-import { envOption } from '../store-options.ts';
+import { envOption } from '../env-options.ts';
 import { httpUrl } from '../url-arguments.ts';
 
 function emailAddress(text: string): string {

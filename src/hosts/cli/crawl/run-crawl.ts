@@ -6,11 +6,11 @@ import { publishContact } from '../../../service/crawl/identity.ts';
 import type { SyncReport } from '../../../service/crawl/sync.ts';
 import type { VisitOutcome } from '../../../service/crawl/visit.ts';
 import { type DirectoryTotals, directoryTotals } from '../../../service/directory/search.ts';
-import { syncPatiently, visitDue } from '../../node/crawler.ts';
+import { syncPatiently, visitDue } from '../../node/jobs/crawler.ts';
 import { withService } from '../../node/open-service.ts';
-import { stopSignal } from '../commands/serve.ts';
 import { EXIT } from '../exit-status.ts';
 import { indent, table } from '../layout.ts';
+import { stopSignal } from '../stop-signal.ts';
 import { errorColors, isInteractive, jsonLine, notice, print, safe } from '../terminal.ts';
 
 export interface CrawlOptions {

@@ -4,8 +4,8 @@ import { type DemoSettings, startDemo } from '../../node/demo/demo.ts';
 import { HISTORY_DAYS } from '../../node/demo/history.ts';
 import { SAMPLE_NAMES } from '../../node/demo/samples.ts';
 import { playScenes, type Scene } from '../../node/demo/scenes.ts';
-import { stopSignal } from '../commands/serve.ts';
 import { indent, table } from '../layout.ts';
+import { stopSignal } from '../stop-signal.ts';
 import { colors, print, safe } from '../terminal.ts';
 
 const PAINTS = { critical: colors.red, warning: colors.yellow, good: colors.green };

@@ -29,7 +29,7 @@ export interface Source {
   protocolVersion?: Revision;
 }
 
-export interface LockedServer {
+interface LockedServer {
   source: Source;
   tools: Tool[];
 }

@@ -17,7 +17,7 @@ export function toolsIn(list: Json | undefined, place: string): Tool[] {
   return list;
 }
 
-export interface SavedList {
+interface SavedList {
   tools: Tool[];
   /** It is the output of `check`, and not a list that someone wrote. */
   observed: boolean;

@@ -4,7 +4,7 @@ import { InputError } from '../../../net/errors.ts';
 import { localGuard } from '../../../net/guard.ts';
 import { parseEndpoint } from '../../../probe/endpoint.ts';
 import { probe } from '../../../probe/probe.ts';
-import { createNodeNetwork } from '../../node/network.ts';
+import { createNodeNetwork } from '../../node/network/network.ts';
 import { sha256 } from '../../node/sha256.ts';
 
 /**

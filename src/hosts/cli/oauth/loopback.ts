@@ -7,7 +7,7 @@ import { InputError } from '../../../net/errors.ts';
 
 const CALLBACK_PATH = '/callback';
 
-export interface Callback {
+interface Callback {
   query: URLSearchParams;
   /** Shows a sentence in the browser. */
   answer(status: number, text: string): Promise<void>;

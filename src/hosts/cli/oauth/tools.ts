@@ -3,8 +3,8 @@ import { type Guard, localGuard } from '../../../net/guard.ts';
 import type { RenewalTools } from '../../../oauth/renew.ts';
 import { withToken } from '../../../oauth/signed-check.ts';
 import { probe } from '../../../probe/probe.ts';
-import { type CheckOptions, toProbeSettings } from '../../node/check-options.ts';
-import { createNodeNetwork } from '../../node/network.ts';
+import { type CheckOptions, toProbeSettings } from '../../node/checks/check-options.ts';
+import { createNodeNetwork } from '../../node/network/network.ts';
 import { sha256 } from '../../node/sha256.ts';
 
 export interface LocalTools extends RenewalTools {

@@ -6,7 +6,7 @@ import { retryAfterMs } from '../../../net/retry-after.ts';
 import { parseEndpoint } from '../../../probe/endpoint.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import type { Page } from '../../../service/paging.ts';
-import { createNodeNetwork } from '../../node/network.ts';
+import { createNodeNetwork } from '../../node/network/network.ts';
 import type { ServiceFlags } from './options.ts';
 
 const MOST_WAITS = 3;

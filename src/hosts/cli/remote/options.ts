@@ -1,5 +1,5 @@
 import type { Option } from 'commander';
-import { envOption } from '../store-options.ts';
+import { envOption } from '../env-options.ts';
 
 export interface ServiceFlags {
   service: string;

@@ -1,5 +1,5 @@
 import { InputError } from '../../../net/errors.ts';
-import type { CheckOptions } from '../../node/check.ts';
+import type { CheckOptions } from '../../node/checks/check.ts';
 import type { Operands, ProbeFlags, TargetFlags } from '../options.ts';
 import { type Candidate, isTarget, type Target, withUniqueNames } from './target.ts';
 import { commandTarget, urlTarget } from './typed.ts';

@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { InputError } from '../../../net/errors.ts';
 import type { CheckResult } from '../../../probe/result.ts';
-import { type CheckOptions, check } from '../../node/check.ts';
+import { type CheckOptions, check } from '../../node/checks/check.ts';
 import { interruptible } from '../interrupt.ts';
 import { usesGrant } from '../oauth/paths.ts';
 import { Progress } from '../progress.ts';

@@ -1,11 +1,11 @@
 import { InputError } from '../../../net/errors.ts';
 import type { OAuthSettings } from '../../../oauth/grant.ts';
 import type { CheckResult } from '../../../probe/result.ts';
-import type { CheckOptions, StdioTarget } from '../../node/check.ts';
+import type { CheckOptions, StdioTarget } from '../../node/checks/check.ts';
 import { EXIT, type ExitStatus } from '../exit-status.ts';
 
 /** The file that lists a server, and its name there. */
-export interface Listing {
+interface Listing {
   file: string;
   name: string;
 }

@@ -6,7 +6,7 @@ import { storedLocations } from '../../../service/locations/table.ts';
 import { storedPlans } from '../../../service/plan-table.ts';
 import { holdRole } from '../../../store/roles.ts';
 import { readText } from '../../cli/files.ts';
-import { type Running, repeat } from '../repeat.ts';
+import { type Running, repeat } from '../jobs/repeat.ts';
 import type { ServeSettings } from '../settings.ts';
 import { applyConfig } from './apply.ts';
 import { type Config, parseConfig } from './load.ts';

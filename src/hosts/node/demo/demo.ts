@@ -6,7 +6,7 @@ import { createChannel } from '../../../service/alerts/channels.ts';
 import type { Banner, Service } from '../../../service/context.ts';
 import { createSignInLink } from '../../../service/sessions.ts';
 import { createStatusPage } from '../../../service/status-pages/manage.ts';
-import type { Running } from '../repeat.ts';
+import type { Running } from '../jobs/repeat.ts';
 import { startServer } from '../server.ts';
 import type { ServeSettings } from '../settings.ts';
 import { HISTORY_DAYS, type MonitorIds, monitorWithHistory } from './history.ts';
@@ -16,14 +16,14 @@ import type { Scene } from './scenes.ts';
 
 export type DemoSettings = Pick<ServeSettings, 'host' | 'port' | 'publicUrl'>;
 
-export interface Audience {
+interface Audience {
   /** A sample server has changed its ways. */
   scene(scene: Scene): void;
   /** The webhook receiver has been sent this, and not as part of the history. */
   alert(event: AlertEvent): void;
 }
 
-export interface Demo extends Running {
+interface Demo extends Running {
   signInLink: string;
   statusPageUrl: string;
   key: string;

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { createMcpHandler, Server } from '@modelcontextprotocol/server';
-import type { Running } from '../repeat.ts';
+import type { Running } from '../jobs/repeat.ts';
 import { type Behaviour, SAMPLES, type SampleName } from './samples.ts';
 
 export const LOOPBACK = '127.0.0.1';

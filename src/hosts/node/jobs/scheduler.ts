@@ -1,9 +1,9 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MINUTE_MS } from '../../base/time.ts';
-import type { Service } from '../../service/context.ts';
-import { type Claim, claimDue, type RunOutcome, releaseClaim, runClaim } from '../../service/monitors/leases.ts';
-import { createCanary, sendHeartbeat } from '../../service/monitors/watchdog.ts';
+import { MINUTE_MS } from '../../../base/time.ts';
+import type { Service } from '../../../service/context.ts';
+import { type Claim, claimDue, type RunOutcome, releaseClaim, runClaim } from '../../../service/monitors/leases.ts';
+import { createCanary, sendHeartbeat } from '../../../service/monitors/watchdog.ts';
 
 const TICK_MS = 250;
 /** An event loop that lags this much shows that the process has more work than time. */
@@ -17,7 +17,7 @@ const MOST_IN_FLIGHT = 4000;
 /** Long enough for most running checks to end and close their sessions. */
 const STOP_PATIENCE_MS = 3000;
 
-export interface SchedulerOptions {
+interface SchedulerOptions {
   canaryUrl?: URL;
   heartbeatUrl?: URL;
 }

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MINUTE_MS } from '../../base/time.ts';
-import { InputError } from '../../net/errors.ts';
-import { RegistryError } from '../../registry/client.ts';
-import type { Service } from '../../service/context.ts';
-import { type CrawlSettings, publishContact } from '../../service/crawl/identity.ts';
-import { dueHosts, reconsiderSkipped, type SweepOptions, sweep } from '../../service/crawl/sweep.ts';
-import { isSyncDue, type SyncOptions, type SyncReport, syncRegistry } from '../../service/crawl/sync.ts';
+import { MINUTE_MS } from '../../../base/time.ts';
+import { InputError } from '../../../net/errors.ts';
+import { RegistryError } from '../../../registry/client.ts';
+import type { Service } from '../../../service/context.ts';
+import { type CrawlSettings, publishContact } from '../../../service/crawl/identity.ts';
+import { dueHosts, reconsiderSkipped, type SweepOptions, sweep } from '../../../service/crawl/sweep.ts';
+import { isSyncDue, type SyncOptions, type SyncReport, syncRegistry } from '../../../service/crawl/sync.ts';
+import type { ServeSettings } from '../settings.ts';
 import { type Running, repeat } from './repeat.ts';
-import type { ServeSettings } from './settings.ts';
 
 const SYNC_RETRY_MS = 10 * MINUTE_MS;
 /** A sweep starts again after this, so that one large, slow host does not hold up what falls due elsewhere. */

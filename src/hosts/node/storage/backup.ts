@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { copyFileSync, existsSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import Libsql from 'libsql';
-import { InputError } from '../../net/errors.ts';
-import { assertDatabaseExists, isPostgres } from './open-service.ts';
+import { InputError } from '../../../net/errors.ts';
+import { assertDatabaseExists, isPostgres } from '../open-service.ts';
 import { secretPath } from './secret-file.ts';
 
 function assertReplaceable(source: string, target: string, force: boolean): void {

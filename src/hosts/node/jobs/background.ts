@@ -1,15 +1,15 @@
-import type { Service } from '../../service/context.ts';
-import { HOUSEKEEPING_GAP_MS, keepHouse } from '../../service/housekeeping.ts';
+import type { Service } from '../../../service/context.ts';
+import { HOUSEKEEPING_GAP_MS, keepHouse } from '../../../service/housekeeping.ts';
+import { startConfig } from '../config/watch.ts';
+import type { ServeSettings } from '../settings.ts';
 import { cautiousClock, watchClock } from './clock-watch.ts';
-import { startConfig } from './config/watch.ts';
 import { startCrawler } from './crawler.ts';
 import { startOutbox } from './outbox-loop.ts';
 import { type Running, repeat } from './repeat.ts';
 import { Scheduler } from './scheduler.ts';
-import type { ServeSettings } from './settings.ts';
 
 /** Throwing `InputError` stops the start. */
-export type BackgroundJob = (service: Service, settings: ServeSettings) => Running | Promise<Running>;
+type BackgroundJob = (service: Service, settings: ServeSettings) => Running | Promise<Running>;
 
 function startHousekeeping(service: Service): Running {
   const now = cautiousClock(service.now);

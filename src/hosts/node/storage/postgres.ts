@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { ConflictError, type Driver, type DriverStatement, type Outcome } from '../../store/driver.ts';
+import { ConflictError, type Driver, type DriverStatement, type Outcome } from '../../../store/driver.ts';
 
 const DEADLOCK = '40P01';
 const NEGATIVE_LIMIT = '2201W';

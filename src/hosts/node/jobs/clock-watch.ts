@@ -1,5 +1,5 @@
-import type { Service } from '../../service/context.ts';
-import { CLOCK_TOLERANCE_MS, rewindSchedules } from '../../store/rewind.ts';
+import type { Service } from '../../../service/context.ts';
+import { CLOCK_TOLERANCE_MS, rewindSchedules } from '../../../store/rewind.ts';
 import { type Running, repeat } from './repeat.ts';
 
 const LOOK_EVERY_MS = 250;

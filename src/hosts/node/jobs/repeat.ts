@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Logger } from '../../service/context.ts';
+import type { Logger } from '../../../service/context.ts';
 
 export interface Running {
   /** Resolves once the work in hand is done. */

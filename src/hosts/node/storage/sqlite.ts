@@ -6,7 +6,7 @@ import {
   type Driver,
   type DriverStatement,
   type Outcome,
-} from '../../store/driver.ts';
+} from '../../../store/driver.ts';
 
 const MAX_CACHED_STATEMENTS = 500;
 const LOCK_PATIENCE_MS = 5_000;

@@ -1,7 +1,7 @@
-import type { ConnectResult } from '../../compat/result.ts';
-import { CLIENT_IDS, type ClientId } from '../../compat/vocabulary.ts';
-import { InputError } from '../../net/errors.ts';
-import { parseEndpoint } from '../../probe/endpoint.ts';
+import type { ConnectResult } from '../../../compat/result.ts';
+import { CLIENT_IDS, type ClientId } from '../../../compat/vocabulary.ts';
+import { InputError } from '../../../net/errors.ts';
+import { parseEndpoint } from '../../../probe/endpoint.ts';
 import { type CheckOptions, observe } from './check.ts';
 
 export interface ConnectOptions
@@ -37,7 +37,7 @@ export async function connect(target: string | URL, options: ConnectOptions = {}
   const url = parseEndpoint(String(target));
   const [observation, { connectResult }] = await Promise.all([
     observe(url, checkOptions, { thorough: true }),
-    import('../../compat/verdicts.ts'),
+    import('../../../compat/verdicts.ts'),
   ]);
   return connectResult(observation, url, options);
 }

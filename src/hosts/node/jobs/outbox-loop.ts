@@ -1,5 +1,5 @@
-import { deliverDue } from '../../service/alerts/deliver.ts';
-import type { Service } from '../../service/context.ts';
+import { deliverDue } from '../../../service/alerts/deliver.ts';
+import type { Service } from '../../../service/context.ts';
 import { type Running, repeat } from './repeat.ts';
 
 const POLL_MS = 250;

@@ -3,17 +3,17 @@ import { once } from 'node:events';
 import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
-import { Deadline, timeoutMessage } from '../../net/deadline.ts';
-import { NetError } from '../../net/errors.ts';
-import { byteBudget, spend } from '../../net/exchange.ts';
-import { unlessAborted } from '../../probe/abort.ts';
-import { converse } from '../../probe/converse.ts';
-import { MAX_TOTAL_BYTES } from '../../probe/limits.ts';
-import type { Observation, ProbeSettings, ProbeTools } from '../../probe/observation.ts';
-import { Run, type RunTools } from '../../probe/run.ts';
-import type { Channel, Link } from '../../probe/transports/channel.ts';
-import { DuplexChannel } from '../../probe/transports/duplex-channel.ts';
-import { asFailure, conclude } from '../../probe/verdict.ts';
+import { Deadline, timeoutMessage } from '../../../net/deadline.ts';
+import { NetError } from '../../../net/errors.ts';
+import { byteBudget, spend } from '../../../net/exchange.ts';
+import { unlessAborted } from '../../../probe/abort.ts';
+import { converse } from '../../../probe/converse.ts';
+import { MAX_TOTAL_BYTES } from '../../../probe/limits.ts';
+import type { Observation, ProbeSettings, ProbeTools } from '../../../probe/observation.ts';
+import { Run, type RunTools } from '../../../probe/run.ts';
+import type { Channel, Link } from '../../../probe/transports/channel.ts';
+import { DuplexChannel } from '../../../probe/transports/duplex-channel.ts';
+import { asFailure, conclude } from '../../../probe/verdict.ts';
 
 export interface StdioTarget {
   command: string;

@@ -1,14 +1,14 @@
 import { isIPv4, Socket } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';
-import { type Failure, SEND_TIMEOUT_MS } from '../../alerts/channel.ts';
-import { mailbox, smtpUrl } from '../../alerts/channels/email.ts';
-import { guardedRelayUrl, type Mail, type Mailer } from '../../alerts/mailer.ts';
-import { literalAddress, privateKind } from '../../net/address.ts';
-import { InputError, NetError } from '../../net/errors.ts';
-import { assertReachable, type Guard } from '../../net/guard.ts';
+import { type Failure, SEND_TIMEOUT_MS } from '../../../alerts/channel.ts';
+import { mailbox, smtpUrl } from '../../../alerts/channels/email.ts';
+import { guardedRelayUrl, type Mail, type Mailer } from '../../../alerts/mailer.ts';
+import { literalAddress, privateKind } from '../../../net/address.ts';
+import { InputError, NetError } from '../../../net/errors.ts';
+import { assertReachable, type Guard } from '../../../net/guard.ts';
 import { type Dialer, systemDialer } from './dial.ts';
 
-export interface MailerOptions {
+interface MailerOptions {
   /** The operator's own relay, which the guard does not judge. */
   relay?: { url: URL; from: string };
   resolve?: Dialer['resolve'];

@@ -1,12 +1,12 @@
-import type { Tool } from '../../drift/tool-list.ts';
-import { localGuard } from '../../net/guard.ts';
-import { parseEndpoint } from '../../probe/endpoint.ts';
-import type { Observation, ProbeSettings } from '../../probe/observation.ts';
-import { probe } from '../../probe/probe.ts';
-import type { CheckResult } from '../../probe/result.ts';
+import type { Tool } from '../../../drift/tool-list.ts';
+import { localGuard } from '../../../net/guard.ts';
+import { parseEndpoint } from '../../../probe/endpoint.ts';
+import type { Observation, ProbeSettings } from '../../../probe/observation.ts';
+import { probe } from '../../../probe/probe.ts';
+import type { CheckResult } from '../../../probe/result.ts';
+import { createNodeNetwork } from '../network/network.ts';
+import { sha256 } from '../sha256.ts';
 import { type CheckOptions, toProbeSettings } from './check-options.ts';
-import { createNodeNetwork } from './network.ts';
-import { sha256 } from './sha256.ts';
 import type { StdioTarget } from './stdio.ts';
 
 export type { CheckOptions, StdioTarget };
@@ -16,7 +16,7 @@ export type CheckTarget = string | URL | StdioTarget;
 
 const network = createNodeNetwork();
 /** Loaded at the first comparison, and kept: each `import()` goes through the module loader again. */
-let differ: typeof import('../../drift/diff.ts') | undefined;
+let differ: typeof import('../../../drift/diff.ts') | undefined;
 
 /** One probe from this machine. */
 export async function observe(
@@ -64,7 +64,7 @@ export function createChecker(target: CheckTarget, options: CheckOptions = {}): 
       const before = last;
       last = before?.hash === list.hash ? before : { hash: list.hash, tools: list.read() };
       if (!before) return result;
-      differ ??= await import('../../drift/diff.ts');
+      differ ??= await import('../../../drift/diff.ts');
       const { diffTools } = differ;
       return { ...result, drift: before === last ? diffTools([], []) : diffTools(before.tools, last.tools) };
     },

@@ -1,8 +1,8 @@
-import { HOUR_MS } from '../../base/time.ts';
-import { parseDuration } from '../../net/duration.ts';
-import { InputError } from '../../net/errors.ts';
-import type { ProbeTarget } from '../../probe/observation.ts';
-import { REVISIONS, type Revision } from '../../probe/vocabulary.ts';
+import { HOUR_MS } from '../../../base/time.ts';
+import { parseDuration } from '../../../net/duration.ts';
+import { InputError } from '../../../net/errors.ts';
+import type { ProbeTarget } from '../../../probe/observation.ts';
+import { REVISIONS, type Revision } from '../../../probe/vocabulary.ts';
 
 export interface CheckOptions {
   /** Sent to the target's origin and nowhere else. */

@@ -1,5 +1,5 @@
-import { NetError, type NetErrorCause, OverloadedError } from '../../net/errors.ts';
-import { droppedError } from '../../net/http-client.ts';
+import { NetError, type NetErrorCause, OverloadedError } from '../../../net/errors.ts';
+import { droppedError } from '../../../net/http-client.ts';
 
 export type Phase = 'dns' | 'connect' | 'tls' | 'http';
 

@@ -7,7 +7,7 @@ import {
   type KeyObject,
   randomBytes,
 } from 'node:crypto';
-import type { Secrets } from '../../service/context.ts';
+import type { Secrets } from '../../../service/context.ts';
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;

@@ -1,11 +1,11 @@
 import { lookup } from 'node:dns/promises';
 import net from 'node:net';
 import tls from 'node:tls';
-import { literalAddress } from '../../net/address.ts';
-import { Deadline } from '../../net/deadline.ts';
-import { assertReachable, type Guard } from '../../net/guard.ts';
-import { HostGate } from '../../net/host-gate.ts';
-import type { ConnectionFacts } from '../../net/network.ts';
+import { literalAddress } from '../../../net/address.ts';
+import { Deadline } from '../../../net/deadline.ts';
+import { assertReachable, type Guard } from '../../../net/guard.ts';
+import { HostGate } from '../../../net/host-gate.ts';
+import type { ConnectionFacts } from '../../../net/network.ts';
 import { describeSocketError, type Phase } from './socket-errors.ts';
 
 export interface Dialer {
@@ -41,7 +41,7 @@ export const systemDialer: Dialer = {
   },
 };
 
-export interface DialOptions {
+interface DialOptions {
   dialer: Dialer;
   guard: Guard;
   verifyTls: boolean;

@@ -3,9 +3,9 @@ import type { Socket } from 'node:net';
 import type { Transform } from 'node:stream';
 import { createSecureContext, type SecureContext } from 'node:tls';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import type { Deadline } from '../../net/deadline.ts';
-import { NetError } from '../../net/errors.ts';
-import type { Guard } from '../../net/guard.ts';
+import type { Deadline } from '../../../net/deadline.ts';
+import { NetError } from '../../../net/errors.ts';
+import type { Guard } from '../../../net/guard.ts';
 import type {
   ConnectionFacts,
   Connections,
@@ -13,7 +13,7 @@ import type {
   HttpRequest,
   Network,
   ResponseListener,
-} from '../../net/network.ts';
+} from '../../../net/network.ts';
 import { attentiveMs } from './attentive-clock.ts';
 import { connectGuarded, type Dialer, systemDialer } from './dial.ts';
 import { keyExchangeGroups } from './key-exchange.ts';
@@ -26,7 +26,7 @@ const DECOMPRESSORS = new Map<string | undefined, () => Transform>([
   ['br', createBrotliDecompress],
 ]);
 
-export interface NetworkOptions extends Partial<Dialer> {
+interface NetworkOptions extends Partial<Dialer> {
   /** Certificate authorities to trust in place of the system's, as PEM. */
   ca?: string;
 }
