@@ -22,7 +22,7 @@ test('crawl shows progress and a summary, visits nothing twice, and fills the di
   const first = await crawl('--public-url', 'https://lookout.example.com');
   expect(first).toMatchObject({ code: 0, stderr: expect.stringContaining('Visiting 2 endpoints') });
   expect(first.stdout).toMatch(
-    /3 endpoints added.*\nVisited 2 endpoints.*\n +1 +up\n +1 +want sign-in\n.*1 with a placeholder/,
+    /3 endpoints added.*\nVisited 2 endpoints.*\n +1 +up\n +1 +behind a sign-in\n.*1 with a placeholder/,
   );
   expect(open.requests[0].headers['user-agent']).toContain('+https://lookout.example.com/bot');
   expect(JSON.parse((await crawl('--json')).stdout)).toMatchObject({ visited: 0, directory: { endpoints: 3 } });

@@ -36,7 +36,7 @@ const LOCAL_SERVICE = 'http://127.0.0.1:8787';
 
 const OUTCOMES: Record<VisitOutcome, string> = {
   up: 'up',
-  auth_required: 'want sign-in',
+  auth_required: 'behind a sign-in',
   degraded: 'degraded',
   inconclusive: 'inconclusive',
   down: 'down',
