@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject, sortedObject, withSortedKeys } from './json.ts';
 import { groupBy } from './memo.ts';
-import { atOnce, mapping, type Steps } from './steps.ts';
+import { mapping, type Steps } from './steps.ts';
 
 /** A tool as its server listed it. Only the name is certain: every other field may be absent or malformed. */
 export type Tool = JsonObject & { name: string };
@@ -72,12 +72,8 @@ export function canonicalTools(tools: readonly Tool[]): Tool[] {
   return [...inCanonicalOrder(tools)];
 }
 
+/** Unchanged by the order of tools, of keys, and of `required`, `enum` and `type`. */
 export function* hashingTools(tools: readonly Tool[], sha256: Sha256): Steps<string> {
   const texts = yield* mapping(inCanonicalOrder(tools), JSON.stringify);
   return sha256(`[${texts.join()}]`);
-}
-
-/** Unchanged by the order of tools, of keys, and of `required`, `enum` and `type`. */
-export function hashTools(tools: readonly Tool[], sha256: Sha256): string {
-  return atOnce(hashingTools(tools, sha256));
 }

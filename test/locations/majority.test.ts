@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { hashTools } from '../../src/drift/tool-list.ts';
 import { sha256 } from '../../src/hosts/node/sha256.ts';
 import { failing, headlines } from '../monitors/harness.ts';
+import { hashTools } from '../support/hash.ts';
 import { isStateless, SAMPLE_TOOLS, tool } from '../support/mcp-server.ts';
 import { startSite } from '../support/site.ts';
 import { startFrom } from './harness.ts';

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
-import { hashTools } from '../../src/drift/tool-list.ts';
 import { readTools } from '../../src/service/history/lists.ts';
 import { pruneHistory } from '../../src/service/history/prune.ts';
 import { readChanges, readUptime } from '../../src/service/history/read.ts';
@@ -9,6 +8,7 @@ import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { deleteHistory } from '../../src/store/snapshots.ts';
 import { onEveryDatabase } from '../support/databases.ts';
+import { hashTools } from '../support/hash.ts';
 import { startService } from '../support/service.ts';
 
 const MINUTE_MS = 60_000;
