@@ -35,7 +35,8 @@ function account() {
     return files.map((file) => readJson(folder, file));
   }
 
-  const charges = () => dataset('charging_log').map(({ eventName, chargedCount }) => `${chargedCount} ${eventName}`);
+  const charges = () =>
+    dataset('charging_log').flatMap(({ eventName, chargedCount }) => Array(chargedCount).fill(eventName));
 
   function start(input, more = {}) {
     writeFileSync(join(store, 'INPUT.json'), JSON.stringify(input));
@@ -64,7 +65,7 @@ function account() {
   return { store, start, run, charges };
 }
 
-const charged = (times) => Array(times).fill(`1 ${EVENT}`);
+const charged = (times) => Array(times).fill(EVENT);
 const urlsOn = (server, length) => Array.from({ length }, (_, at) => `${server.url}/${at}`);
 
 test('gives a row for each URL in order, and charges the completed checks alone', async () => {
@@ -161,6 +162,16 @@ test('goes on after SIGKILL, and neither checks nor charges a stored URL again',
   expect(after.rows.map(({ index }) => index)).toEqual([0, 1, 2, 3, 4, 5]);
   expect(after.charges).toEqual(charged(6));
   expect(server.requests.map(({ path }) => path).sort()).toEqual(['/mcp/3', '/mcp/4', '/mcp/5']);
+});
+
+test('checks on while one server is silent, and still stores the rows in order', async () => {
+  const others = await target();
+  const silent = await target({
+    intercept: () => vi.waitFor(() => void expect(others.requests).toHaveLength(40), 4000),
+  });
+  const { rows, charges } = await account().run({ urls: [silent.url, ...urlsOn(others, 40)] });
+  expect(rows.map(({ index, status }) => [index, status])).toEqual(Array.from({ length: 41 }, (_, at) => [at, 'up']));
+  expect(charges).toEqual(charged(41));
 });
 
 test('keeps a row that is too large for a dataset in the key-value store', async () => {

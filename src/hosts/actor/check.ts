@@ -1,3 +1,4 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
 import type { KeyValueStore } from 'apify';
 import { subjectOf } from '../../compat/subject.ts';
 import { judgeClients } from '../../compat/verdicts.ts';
@@ -27,6 +28,16 @@ function snapshotKey({ url, headers }: Target, { sha256 }: ProbeTools): string {
   return `endpoint-${sha256([url.href, ...Object.keys(headers).sort()].join(' '))}`;
 }
 
+/** A snapshot is kept compressed, or as plain JSON by version 0.1.0. The SDK reads JSON from a local store slowly. */
+async function readSnapshot(snapshots: KeyValueStore, key: string): Promise<Snapshot | null> {
+  const stored = await snapshots.getValue<Snapshot | Buffer>(key);
+  return Buffer.isBuffer(stored) ? JSON.parse(gunzipSync(stored).toString()) : stored;
+}
+
+function writeSnapshot(snapshots: KeyValueStore, key: string, snapshot: Snapshot): Promise<void> {
+  return snapshots.setValue(key, gzipSync(JSON.stringify(snapshot)), { contentType: 'application/gzip' });
+}
+
 export async function checkTarget(
   target: Target,
   { include_tools, clients }: Options,
@@ -35,7 +46,7 @@ export async function checkTarget(
 ): Promise<Checked> {
   const { index, url, headers } = target;
   const key = snapshotKey(target, tools);
-  const before = await snapshots.getValue<Snapshot>(key);
+  const before = await readSnapshot(snapshots, key);
   const known = before?.list ?? null;
   const thorough = Boolean(clients?.length);
   const settings = { thorough, memory: before?.memory, hadTools: Boolean(known?.tools.length) };
@@ -53,5 +64,5 @@ export async function checkTarget(
   const row = { index, ...new Redactor({ name: url.host, server: url, options: { headers } }).result(result) };
   const isNews = !before || latest !== known || JSON.stringify(memory) !== JSON.stringify(before.memory);
   if (isRefused(row) || !isNews) return { row };
-  return { row, remember: () => snapshots.setValue(key, { list: latest, memory } satisfies Snapshot) };
+  return { row, remember: () => writeSnapshot(snapshots, key, { list: latest, memory }) };
 }

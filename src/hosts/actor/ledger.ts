@@ -4,9 +4,11 @@ import { cutRow, isRefused, isTooLarge, type Row } from './row.ts';
 /** Priced in .actor/pay_per_event.json. */
 const CHECK_EVENT = 'check-completed';
 
+const countCharged = (rows: readonly Pick<Row, 'error'>[]): number => rows.filter((row) => !isRefused(row)).length;
+
 /**
  * The rows and charges of one run. A row is stored before it is charged, and a restarted run passes over the rows that
- * it finds: so a crash can lose a charge, but never repeat one.
+ * it finds: so a crash can lose charges, but never repeat one.
  */
 export class Ledger {
   private constructor(
@@ -19,8 +21,7 @@ export class Ledger {
   static async open(): Promise<Ledger> {
     const dataset = await Actor.openDataset<Row>();
     const rows = await dataset.map(({ index, error }) => ({ index, error }), { fields: ['index', 'error'] });
-    const charged = rows.filter((row) => !isRefused(row)).length;
-    const uncounted = Math.max(0, charged - Actor.getChargingManager().getChargedEventCount(CHECK_EVENT));
+    const uncounted = Math.max(0, countCharged(rows) - Actor.getChargingManager().getChargedEventCount(CHECK_EVENT));
     return new Ledger(dataset, new Set(rows.map(({ index }) => index)), uncounted);
   }
 
@@ -37,11 +38,13 @@ export class Ledger {
     return Actor.getChargingManager().calculateMaxEventChargeCountWithinLimit(CHECK_EVENT) - this.uncounted;
   }
 
-  async record(row: Row): Promise<void> {
-    await this.dataset.pushData(await fitted(row));
-    this.done.add(row.index);
-    // Where rows have a price of their own, this one may have used up the budget. The SDK would then overcharge.
-    if (!isRefused(row) && this.affordable() > 0) await Actor.charge({ eventName: CHECK_EVENT });
+  async record(rows: readonly Row[]): Promise<void> {
+    if (rows.length === 0) return;
+    await this.dataset.pushData(await Promise.all(rows.map(fitted)));
+    for (const { index } of rows) this.done.add(index);
+    // Where rows have a price of their own, these may have used up the budget. The SDK would then overcharge.
+    const count = Math.min(countCharged(rows), this.affordable());
+    if (count > 0) await Actor.charge({ eventName: CHECK_EVENT, count });
   }
 }
 
