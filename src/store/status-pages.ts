@@ -84,6 +84,19 @@ export function selectReferenced(
   );
 }
 
+/** A sort key is the name in lower case, a space and the host, so the index rules out the others unread. */
+export function selectNamed(db: Database, tenantId: string, name: string): Promise<{ id: string }[]> {
+  const start = `${name} `.toLowerCase();
+  return db.all(
+    db.query
+      .selectFrom('monitors')
+      .select('id')
+      .where('tenant_id', '=', tenantId)
+      .where(sql`substr(sort_key, 1, length(${start}))`, '=', start)
+      .where('name', '=', name),
+  );
+}
+
 /** Some monitors of one tenant. An id whose monitor was deleted matches nothing. */
 export interface Members {
   tenantId: string;
@@ -104,15 +117,18 @@ export function selectMemberNames(db: Database, of: Members): Promise<Pick<Monit
 
 export type MemberRow = Pick<MonitorRow, 'id' | 'tenant_id' | 'input' | 'progress'>;
 
-export function selectMembers(db: Database, of: Members, name?: string): Promise<MemberRow[]> {
-  const select = members(db, of).select(['id', 'tenant_id', 'input', 'progress']);
-  return db.all(name === undefined ? select : select.where('name', '=', name));
+export function selectMembers(db: Database, of: Members): Promise<MemberRow[]> {
+  return db.all(members(db, of).select(['id', 'tenant_id', 'input', 'progress']));
 }
 
+/** Walks the tenant's index, which holds all that this needs: that is quicker than looking up thousands of rows. */
 export function countMembersByRank(db: Database, of: Members): Promise<{ state_rank: number; count: number }[]> {
   return db.all(
-    members(db, of)
+    db.query
+      .selectFrom('monitors')
       .select(['state_rank', sql<number>`count(*)`.as('count')])
+      .where('tenant_id', '=', of.tenantId)
+      .where(sql`id || ''`, 'in', textList(db, of.ids))
       .groupBy('state_rank'),
   );
 }

@@ -56,10 +56,10 @@ async function rowAt({ db }: Service, slug: string): Promise<store.StatusPageRow
   return row;
 }
 
-async function readMonitors(service: Service, of: store.Members, name?: string): Promise<PublicMonitor[]> {
+async function readMonitors(service: Service, of: store.Members): Promise<PublicMonitor[]> {
   const now = service.now();
   const from = now - STATUS_DAYS * DAY_MS;
-  const rows = new Map((await store.selectMembers(service.db, of, name)).map((row) => [row.id, row]));
+  const rows = new Map((await store.selectMembers(service.db, of)).map((row) => [row.id, row]));
   const ids = of.ids.filter((id) => rows.has(id));
   const spansById = await readSpansOfMany(service.db, ids, from);
   return ids.map((id) => {
@@ -123,7 +123,9 @@ export async function publicPage(service: Service, slug: string, cursor = ''): P
 }
 
 export async function publicMonitor(service: Service, slug: string, name: string): Promise<PublicMonitor> {
-  const [monitor] = await readMonitors(service, membersOf(await rowAt(service, slug)), name);
+  const { tenantId, ids } = membersOf(await rowAt(service, slug));
+  const named = new Set((await store.selectNamed(service.db, tenantId, name)).map(({ id }) => id));
+  const [monitor] = await readMonitors(service, { tenantId, ids: ids.filter((id) => named.has(id)).slice(0, 1) });
   if (!monitor) throw notFound('server on this status page');
   return monitor;
 }
