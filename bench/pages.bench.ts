@@ -136,6 +136,7 @@ const pages = {
   'New status page': '/status-pages/new',
   Keys: '/keys',
   'API reference': '/api',
+  'API reference, one operation': '/api/createMonitor',
 };
 
 console.log(

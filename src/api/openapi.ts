@@ -48,19 +48,24 @@ function successOf({ response, status = 200 }: Route): object {
 }
 
 /** Made from the same schemas that validate requests. */
+export function describeOperation(route: Route): object {
+  return {
+    operationId: route.id,
+    summary: route.summary,
+    security: SECURITY[route.auth],
+    parameters: parametersOf(route),
+    requestBody: route.body && { required: !route.body.safeParse({}).success, content: jsonContent(route.body) },
+    responses: { ...successOf(route), default: { $ref: '#/components/responses/Error' } },
+  };
+}
+
+export const openApiPath = ({ path }: Route): string => path.replace(/:(\w+)/g, '{$1}');
+
 export function openApiDocument(routes: readonly Route[], publicUrl: string): object {
   const paths: Record<string, Record<string, object>> = {};
   for (const route of routes) {
-    const path = route.path.replace(/:(\w+)/g, '{$1}');
-    paths[path] ??= {};
-    paths[path][route.method] = {
-      operationId: route.id,
-      summary: route.summary,
-      security: SECURITY[route.auth],
-      parameters: parametersOf(route),
-      requestBody: route.body && { required: !route.body.safeParse({}).success, content: jsonContent(route.body) },
-      responses: { ...successOf(route), default: { $ref: '#/components/responses/Error' } },
-    };
+    const path = openApiPath(route);
+    paths[path] = { ...paths[path], [route.method]: describeOperation(route) };
   }
   return {
     openapi: '3.1.0',

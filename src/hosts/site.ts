@@ -1,18 +1,20 @@
 import type { Hono } from 'hono';
 import { type AppEnv, type AppOptions, createApp } from '../api/app.ts';
-import { openApiDocument } from '../api/openapi.ts';
+import { describeOperation, openApiPath } from '../api/openapi.ts';
 import { ROUTES } from '../api/routes.ts';
 import type { Service } from '../service/context.ts';
 import { refusalPage } from '../web/error-page.tsx';
 import { mountPages } from '../web/mount.ts';
 
+const OPERATIONS = ROUTES.map((route) => ({
+  ...route,
+  path: openApiPath(route),
+  describe: () => describeOperation(route),
+}));
+
 /** Everything that a host serves: the API and the pages, behind the same limits. */
 export function createSite(service: Service, options: AppOptions = {}): Hono<AppEnv> {
   const app = createApp(service, { ...options, errorPage: (error, request) => refusalPage(service, request, error) });
-  let apiDocument: object | undefined;
-  mountPages(app, service, () => {
-    apiDocument ??= openApiDocument(ROUTES, service.publicUrl);
-    return apiDocument;
-  });
+  mountPages(app, service, OPERATIONS);
   return app;
 }

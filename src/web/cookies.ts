@@ -1,6 +1,7 @@
 import { parse, serialize } from 'hono/utils/cookie';
 import type { Service } from '../service/context.ts';
 import { readSession, SESSION_MS, type Session } from '../service/sessions.ts';
+import { pathPrefix } from './path-prefix.ts';
 
 const SESSION = 'lookout_session';
 const NOTICE = 'lookout_notice';
@@ -32,7 +33,13 @@ export async function sessionOf(service: Service, request: Request): Promise<Ses
 export function sessionCookie(service: Service, request: Request, token: string | null): string {
   const maxAge = token === null ? 0 : SESSION_MS / 1000;
   const secure = isHttps(service, request);
-  return serialize(SESSION, token ?? '', { path: '/', httpOnly: true, sameSite: 'Lax', secure, maxAge });
+  return serialize(SESSION, token ?? '', {
+    path: pathPrefix(service) || '/',
+    httpOnly: true,
+    sameSite: 'Lax',
+    secure,
+    maxAge,
+  });
 }
 
 export function noticeOf(request: Request): string | undefined {

@@ -7,7 +7,9 @@ import { sessionOf } from './cookies.ts';
 import { assertOwnForm } from './csrf.ts';
 import { errorPage } from './error-page.tsx';
 import type { Page } from './page.ts';
+import { apiReferencePages, type Operation } from './pages/api-reference.tsx';
 import { PAGES } from './pages.ts';
+import { prefixRedirect } from './path-prefix.ts';
 import { render } from './render.tsx';
 import { redirect } from './respond.ts';
 
@@ -19,7 +21,7 @@ function toSignIn({ method, url }: Request): Response {
   return redirect(method === 'POST' ? '/sign-in' : `/sign-in?next=${encodeURIComponent(pathname + search)}`);
 }
 
-async function answer(service: Service, page: Page, c: Context<Env>, apiDocument: () => object): Promise<Response> {
+async function answer(service: Service, page: Page, c: Context<Env>): Promise<Response> {
   const request = c.req.raw;
   let session: Session | null = null;
   try {
@@ -31,16 +33,18 @@ async function answer(service: Service, page: Page, c: Context<Env>, apiDocument
     const caller = { tenant, address: c.get('address') };
     const query = Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ''));
     const params = c.req.param();
-    const reply = await page.handle({ service, caller, tenant, session, params, query, form, request, apiDocument });
+    const reply = await page.handle({ service, caller, tenant, session, params, query, form, request });
     return reply instanceof Response ? reply : render(service, request, session, reply);
   } catch (error) {
     return errorPage(service, request, session, toServiceError(error, service.log));
   }
 }
 
-export function mountPages<AppEnv extends Env>(app: Hono<AppEnv>, service: Service, apiDocument: () => object): void {
+export function mountPages<AppEnv extends Env>(app: Hono<AppEnv>, service: Service, operations: Operation[]): void {
   for (const asset of Object.values(ASSETS)) app.get(asset.path, (c) => assetResponse(asset, c.req.query('v')));
-  for (const page of PAGES) {
-    app.on(page.method ?? 'get', page.path, (c) => answer(service, page, c as unknown as Context<Env>, apiDocument));
+  for (const page of [...PAGES, ...apiReferencePages(operations)]) {
+    app.on(page.method ?? 'get', page.path, async (c) =>
+      prefixRedirect(service, await answer(service, page, c as unknown as Context<Env>)),
+    );
   }
 }

@@ -36,8 +36,6 @@ export interface PageInput<Path extends string = string, Auth extends Access = A
   /** The fields of a POST, which has passed the CSRF check. */
   form: URLSearchParams;
   request: Request;
-  /** The OpenAPI document. */
-  apiDocument(): object;
 }
 
 interface Declaration<Path extends string, Auth extends Access> {

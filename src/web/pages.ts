@@ -1,5 +1,4 @@
 import type { Page } from './page.ts';
-import { apiReferencePages } from './pages/api-reference.tsx';
 import { channelPages } from './pages/channels/pages.tsx';
 import { checkPages } from './pages/check.tsx';
 import { botPages } from './pages/directory/bot.tsx';
@@ -15,7 +14,6 @@ import { publicStatusPages } from './pages/status/public.tsx';
 import { welcomePages } from './pages/welcome.tsx';
 
 export const PAGES: Page[] = [
-  // One line for each group.
   ...checkPages,
   ...signInPages,
   ...monitorSignInPages,
@@ -23,7 +21,6 @@ export const PAGES: Page[] = [
   ...monitorPages,
   ...channelPages,
   ...keyPages,
-  ...apiReferencePages,
   ...directoryPages,
   ...endpointPages,
   ...watchPages,

@@ -3,6 +3,7 @@ import type { Session } from '../service/sessions.ts';
 import { noticeCookie, noticeOf } from './cookies.ts';
 import { Layout } from './layout.tsx';
 import type { View } from './page.ts';
+import { prefixLinks } from './path-prefix.ts';
 import { VisitContext } from './visit.ts';
 
 const POLICY = [
@@ -35,5 +36,5 @@ export function render(service: Service, request: Request, session: Session | nu
   const headers = new Headers(HEADERS);
   if (notice) headers.append('set-cookie', noticeCookie(null));
   if (view.cookie) headers.append('set-cookie', view.cookie);
-  return new Response(`<!doctype html>${document}`, { status: view.status ?? 200, headers });
+  return new Response(prefixLinks(service, `<!doctype html>${document}`), { status: view.status ?? 200, headers });
 }

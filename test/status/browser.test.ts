@@ -57,8 +57,8 @@ test('a page is published, read, changed and deleted in Chromium', { timeout: 18
   await page.getByRole('button', { name: 'Save' }).click();
   await page.getByText('Saved.').waitFor();
   expect((await call('GET', '/v1/status-pages')).body.items).toMatchObject([{ monitors: [HOSTILE] }]);
-  page.once('dialog', (dialog) => dialog.accept());
-  await page.getByRole('button', { name: 'Delete' }).click();
+  await page.getByRole('link', { name: 'Delete' }).click();
+  await page.getByRole('button', { name: 'Delete status page' }).click();
   await page.getByText('No status pages yet').waitFor();
   expect(errors).toEqual([]);
 });

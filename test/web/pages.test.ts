@@ -187,6 +187,13 @@ test('the API reference has every operation of the OpenAPI document', async () =
   const { paths } = JSON.parse((await browser.get('/openapi.json')).html);
   const text = textOf(await browser.get('/api'));
   for (const [path, methods] of Object.entries(paths)) {
-    for (const method of Object.keys(methods)) expect(text).toContain(`${method.toUpperCase()} ${path} `);
+    for (const [method, { operationId }] of Object.entries(methods)) {
+      expect(text).toContain(`${method.toUpperCase()} ${path} `);
+      expect(textOf(await browser.get(`/api/${operationId}`))).toContain(`${method.toUpperCase()} ${path} `);
+    }
   }
+  expect(textOf(await browser.get('/api/createMonitor'))).toMatch(
+    /needs a key.*Body.*confirm_for.*Reply.*openIncidents/,
+  );
+  expect((await browser.get('/api/nothing')).status).toBe(404);
 });

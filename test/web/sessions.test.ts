@@ -103,7 +103,8 @@ onEveryDatabase('sessions', ({ open }) => {
     await laptop.post('/sign-in', { key });
 
     const revoke = `/keys/${key.slice(0, 15)}/revoke`;
-    expect((await stranger.post(revoke)).status).toBe(404);
+    expect([(await stranger.get(revoke)).status, (await stranger.post(revoke)).status]).toEqual([404, 404]);
+    expect(textOf(await owner.get(revoke))).toContain('Revoke Laptop?');
     expect(await isSignedIn(laptop)).toBe(true);
     await owner.post(revoke);
     expect([await isSignedIn(laptop), await isSignedIn(owner)]).toEqual([false, true]);

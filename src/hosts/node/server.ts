@@ -1,6 +1,7 @@
 import { getRequestListener } from '@hono/node-server';
 import type { Service } from '../../service/context.ts';
 import { renewalsFinished } from '../../service/oauth/keeper.ts';
+import { withoutPrefix } from '../../web/path-prefix.ts';
 import { createSite } from '../site.ts';
 import { HttpServer } from './http-server.ts';
 import { BACKGROUND_JOBS } from './jobs/background.ts';
@@ -28,7 +29,11 @@ export async function startServer(
   const started = new Promise<void>((resolve) => {
     markStarted = resolve;
   });
-  const server = new HttpServer((request, response) => started.then(() => listener(request, response)));
+  const server = new HttpServer(async (request, response) => {
+    await started;
+    request.url = withoutPrefix(service, app.routes, request.url ?? '/');
+    return listener(request, response);
+  });
 
   async function stopJobs(): Promise<void> {
     for (const job of jobs.toReversed()) await job.stop();

@@ -86,8 +86,7 @@ addEventListener('input', ({ target }) => {
 addEventListener('submit', (event) => {
   const { target: form, submitter } = event;
   if (form.method !== 'post') return;
-  const question = form.dataset.confirm;
-  if (form.querySelector('[aria-busy]') || (question && !confirm(question))) return event.preventDefault();
+  if (form.querySelector('[aria-busy]')) return event.preventDefault();
   submitter?.setAttribute('aria-busy', 'true');
   // The viewer may stop the request.
   setTimeout(() => submitter?.removeAttribute('aria-busy'), 20000);

@@ -15,8 +15,6 @@ const FormContext = createContext<FormState>({ values: new URLSearchParams() });
 interface FormProps extends Partial<FormState> {
   action: string;
   class?: string;
-  /** A question that the browser asks before sending. */
-  confirm?: string;
 }
 
 /** A field's name as words: `confirm_for` is "Confirm for", and `headers.X_Key` keeps its header. */
@@ -38,10 +36,10 @@ function ProblemNotice({ problem: { message, fields } }: { problem: Problem }): 
 
 /** A POST form with its CSRF token. The fields inside take their values and their errors from it, by name. */
 export function Form(props: PropsWithChildren<FormProps>): Html {
-  const { action, confirm, values = new URLSearchParams(), problem, children } = props;
+  const { action, values = new URLSearchParams(), problem, children } = props;
   const { session } = useVisit();
   return (
-    <form method="post" action={action} class={props.class} data-confirm={confirm}>
+    <form method="post" action={action} class={props.class}>
       {session && <input type="hidden" name={CSRF_FIELD} value={session.csrfToken} />}
       {problem && <ProblemNotice problem={problem} />}
       <FormContext.Provider value={{ values, problem }}>{children}</FormContext.Provider>
@@ -50,9 +48,9 @@ export function Form(props: PropsWithChildren<FormProps>): Html {
 }
 
 /** One button that posts. `kind` is a class of the button, such as `primary`, `danger` or `small`. */
-export function ActionButton(props: PropsWithChildren<{ action: string; kind?: string; confirm?: string }>): Html {
+export function ActionButton(props: PropsWithChildren<{ action: string; kind?: string }>): Html {
   return (
-    <Form action={props.action} confirm={props.confirm} class="inline">
+    <Form action={props.action} class="inline">
       <button type="submit" class={`button ${props.kind ?? ''}`}>
         {props.children}
       </button>

@@ -1,7 +1,6 @@
 import type { MonitorView } from '../../service/monitors/schemas.ts';
 import { visible } from '../format.ts';
 import { Card, Facts, type Html, Notice } from './blocks.tsx';
-import { ActionButton } from './form.tsx';
 import { Time } from './time.tsx';
 
 const WAYS = { authorization_code: 'Signed in by a person', client_credentials: 'Client credentials' };
@@ -35,9 +34,9 @@ export function MonitorSignIn({ monitor: { id, grant, config, lastCheck } }: { m
               {isSignedIn ? 'Sign in again' : 'Sign in'}
             </a>
             {isSignedIn && (
-              <ActionButton action={`/monitors/${id}/sign-out`} confirm="Forget this monitor's tokens?">
+              <a class="button" href={`/monitors/${id}/sign-out`}>
                 Forget tokens
-              </ActionButton>
+              </a>
             )}
           </div>
         )}

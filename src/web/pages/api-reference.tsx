@@ -1,44 +1,42 @@
 import { type Json, type JsonObject, member } from '../../drift/json.ts';
 import { groupBy } from '../../drift/memo.ts';
+import { notFound } from '../../service/errors.ts';
 import { Card, CodeBlock, type Html, PageHeading } from '../components/blocks.tsx';
 import { type Parameter, parametersOf } from '../components/parameters.ts';
 import { ParameterTable } from '../components/tools.tsx';
 import { capitalize } from '../format.ts';
-import { page } from '../page.ts';
+import { type Page, page } from '../page.ts';
 
 type Content = Record<string, { schema?: Json }>;
 
-/** The part of OpenAPI that our document uses. */
-interface Operation {
-  operationId: string;
+export interface Operation {
+  id: string;
+  method: string;
+  path: string;
   summary: string;
-  security: Record<string, unknown>[];
+  auth: 'none' | 'key' | 'admin';
+  /** Its part of the OpenAPI document. */
+  describe(): object;
+}
+
+/** The part of OpenAPI that our document uses. */
+interface Description {
   parameters: { name: string; in: string; required: boolean; schema: JsonObject }[];
   requestBody?: { content: Content };
   responses: Record<string, { content?: Content }>;
 }
 
-interface Entry extends Operation {
-  method: string;
-  path: string;
-}
+const NEEDS = { none: 'It needs no key.', key: 'It needs a key.', admin: 'It needs the admin secret.' };
 
 const JSON_TYPE = 'application/json';
 
-function groupOf({ path }: Entry): string {
+function groupOf({ path }: Operation): string {
   const [, first, second = ''] = path.split('/');
   if (first === 'admin') return 'Operator';
   if (first !== 'v1') return 'Service';
   return ['check', 'status', 'tools', 'drift', 'connect'].includes(second)
     ? 'Any endpoint'
     : capitalize(second.replace('-', ' '));
-}
-
-function entriesOf(document: object): Entry[] {
-  const { paths } = document as { paths: Record<string, Record<string, Operation>> };
-  return Object.entries(paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method: method.toUpperCase() })),
-  );
 }
 
 const anchorOf = (group: string): string => group.toLowerCase().replaceAll(' ', '-');
@@ -53,9 +51,9 @@ function replyFields(schema: Json | undefined): Parameter[] {
   return parametersOf(schema, isList ? 2 : 0).map((field) => ({ ...field, required: false }));
 }
 
-function OperationEntry({ entry }: { entry: Entry }): Html {
-  const { operationId, method, path, summary, security, parameters, requestBody, responses } = entry;
-  const [needs] = Object.keys(security[0] ?? {});
+function OperationDetails({ operation }: { operation: Operation }): Html {
+  const { method, path, summary, auth } = operation;
+  const { parameters, requestBody, responses } = operation.describe() as Description;
   const inQuery = parameters.filter((parameter) => parameter.in === 'query');
   const query = {
     properties: Object.fromEntries(inQuery.map(({ name, schema }) => [name, schema])),
@@ -63,30 +61,37 @@ function OperationEntry({ entry }: { entry: Entry }): Html {
   };
   const [status, { content = {} } = {}] = Object.entries(responses)[0] ?? [];
   return (
-    <details class="entry" id={operationId}>
-      <summary>
-        <span class="method">{method}</span>
-        <code>{path}</code>
-        <span class="gist">{summary}</span>
-        {needs && <span class="tag">{needs}</span>}
-      </summary>
-      <div class="stack">
+    <>
+      <PageHeading
+        title={`${method.toUpperCase()} ${path}`}
+        lead={`${summary}.`}
+        back={{ href: `/api#${anchorOf(groupOf(operation))}`, label: 'API reference' }}
+      />
+      <Card>
         <p>
-          {summary}.{' '}
-          <span class="muted">
-            Replies {status} with {Object.keys(content)[0] ?? 'no body'}.
-          </span>
+          {NEEDS[auth]} It replies {status} with {Object.keys(content)[0] ?? 'no body'}.
         </p>
         <Fields title="Query" parameters={parametersOf(query)} />
         <Fields title="Body" parameters={parametersOf(requestBody?.content[JSON_TYPE]?.schema)} />
         <Fields title="Reply" parameters={replyFields(content[JSON_TYPE]?.schema)} />
-      </div>
-    </details>
+      </Card>
+    </>
   );
 }
 
-function Reference({ document, base }: { document: object; base: string }): Html {
-  const groups = [...groupBy(entriesOf(document), groupOf)];
+function OperationLink({ id, method, path, summary, auth }: Operation): Html {
+  return (
+    <a class="entry operation" href={`/api/${id}`}>
+      <span class="method">{method.toUpperCase()}</span>
+      <code>{path}</code>
+      <span class="gist">{summary}</span>
+      {auth !== 'none' && <span class="tag">{auth}</span>}
+    </a>
+  );
+}
+
+function Reference({ operations, base }: { operations: Operation[]; base: string }): Html {
+  const groups = [...groupBy(operations, groupOf)];
   const example = `curl ${base}/v1/check \\\n  -H 'Content-Type: application/json' \\\n  -d '{"url": "https://mcp.example.com/mcp"}'`;
   return (
     <>
@@ -120,7 +125,7 @@ function Reference({ document, base }: { document: object; base: string }): Html
         <Card title={group} id={anchorOf(group)}>
           <div class="entries">
             {entries.map((entry) => (
-              <OperationEntry entry={entry} />
+              <OperationLink {...entry} />
             ))}
           </div>
         </Card>
@@ -129,14 +134,23 @@ function Reference({ document, base }: { document: object; base: string }): Html
   );
 }
 
-export const apiReferencePages = [
+export const apiReferencePages = (operations: Operation[]): Page[] => [
   page({
     path: '/api',
     access: 'public',
-    handle: ({ service, apiDocument }) => ({
+    handle: ({ service }) => ({
       title: 'API reference',
       section: 'api',
-      body: <Reference document={apiDocument()} base={service.publicUrl} />,
+      body: <Reference operations={operations} base={service.publicUrl} />,
     }),
+  }),
+  page({
+    path: '/api/:id',
+    access: 'public',
+    handle({ params }) {
+      const operation = operations.find(({ id }) => id === params.id);
+      if (!operation) throw notFound('page');
+      return { title: operation.summary, section: 'api', body: <OperationDetails operation={operation} /> };
+    },
   }),
 ];

@@ -1,9 +1,11 @@
 import { createOwnKey, listKeys, revokeKey } from '../../service/accounts.ts';
+import { notFound } from '../../service/errors.ts';
 import { type Plan, planOf } from '../../service/plans.ts';
 import { Card, Facts, type Html, PageHeading, Table } from '../components/blocks.tsx';
-import { ActionButton, Form, TextField } from '../components/form.tsx';
+import { Form, TextField } from '../components/form.tsx';
 import { ShownOnce } from '../components/secret.tsx';
 import { Time } from '../components/time.tsx';
+import { confirmedPages } from '../confirmation.tsx';
 import { formatDuration, formatNumber, plural } from '../format.ts';
 import { type PageInput, page, type View } from '../page.ts';
 import { attempt, type Problem, redirect } from '../respond.ts';
@@ -25,28 +27,18 @@ function PlanFacts({ name, plan }: { name: string; plan: Plan }): Html {
 
 async function keysView(input: PageInput<string, 'session'>, newKey?: string, problem?: Problem): Promise<View> {
   const { service, tenant, session, form } = input;
-  const rows = (await listKeys(service, tenant)).map(({ id, label, createdAt }) => {
-    const inUse = id === session.keyId;
-    const consequence = inUse
-      ? 'You are signed in with it, and will be signed out.'
-      : 'Whatever uses it stops working.';
-    return [
-      <>
-        <code>{id}…</code> {inUse && <span class="tag">this browser</span>}
-      </>,
-      label,
-      <Time at={createdAt} as="date" />,
-      <div class="actions">
-        <ActionButton
-          action={`/keys/${id}/revoke`}
-          kind="small danger"
-          confirm={`Revoke ${label ?? id}? ${consequence}`}
-        >
-          Revoke<span class="unseen"> {id}</span>
-        </ActionButton>
-      </div>,
-    ];
-  });
+  const rows = (await listKeys(service, tenant)).map(({ id, label, createdAt }) => [
+    <>
+      <code>{id}…</code> {id === session.keyId && <span class="tag">this browser</span>}
+    </>,
+    label,
+    <Time at={createdAt} as="date" />,
+    <div class="actions">
+      <a class="button small danger" href={`/keys/${id}/revoke`}>
+        Revoke<span class="unseen"> {id}</span>
+      </a>
+    </div>,
+  ]);
   const body = (
     <>
       <PageHeading
@@ -91,11 +83,21 @@ export const keyPages = [
       return keysView(input, value?.key, problem);
     },
   }),
-  page({
-    method: 'post',
+  ...confirmedPages({
     path: '/keys/:id/revoke',
-    access: 'session',
-    async handle({ service, tenant, session, params }) {
+    section: 'keys',
+    button: 'Revoke key',
+    async ask({ service, tenant, session, params }) {
+      const key = (await listKeys(service, tenant)).find(({ id }) => id === params.id);
+      if (!key) throw notFound('key');
+      const signedOut = key.id === session.keyId ? ' You are signed in with it, and will be signed out.' : '';
+      return {
+        title: `Revoke ${key.label ?? key.id}?`,
+        consequence: `Whatever uses it stops working.${signedOut}`,
+        back: '/keys',
+      };
+    },
+    async act({ service, tenant, session, params }) {
       await revokeKey(service, tenant, params.id);
       return redirect(params.id === session.keyId ? '/sign-in' : '/keys', { notice: 'The key is revoked.' });
     },

@@ -7,6 +7,7 @@ import { CALLBACK_PATH, type SignInProposal, signInRequestSchema } from '../../s
 import { finishSignIn, monitorOfCallback, proposeSignIn, signOut, startSignIn } from '../../service/oauth/sign-in.ts';
 import { Card, CodeBlock, Facts, type Html, Notice, PageHeading } from '../components/blocks.tsx';
 import { Form, TextField } from '../components/form.tsx';
+import { confirmedPages } from '../confirmation.tsx';
 import { visible } from '../format.ts';
 import { page, type View } from '../page.ts';
 import { attempt, type Problem, redirect } from '../respond.ts';
@@ -161,11 +162,19 @@ export const monitorSignInPages = [
       return problem ? failure(id, problem) : redirect(`/monitors/${id}`, { notice: 'The monitor is signed in.' });
     },
   }),
-  page({
-    method: 'post',
+  ...confirmedPages({
     path: '/monitors/:id/sign-out',
-    access: 'session',
-    async handle({ service, tenant, params: { id } }) {
+    section: 'monitors',
+    button: 'Forget tokens',
+    async ask({ service, tenant, params }) {
+      const { id, name } = await getMonitor(service, tenant, params.id);
+      return {
+        title: `Forget the tokens of ${visible(name)}?`,
+        consequence: 'Their issuer is asked to revoke them. To get new ones, someone has to sign in again.',
+        back: `/monitors/${id}`,
+      };
+    },
+    async act({ service, tenant, params: { id } }) {
       await signOut(service, tenant, id);
       return redirect(`/monitors/${id}`, { notice: "The monitor's tokens are forgotten." });
     },

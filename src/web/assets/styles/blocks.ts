@@ -56,13 +56,15 @@ h1 .badge { font-size: .875rem; letter-spacing: 0; }
 .code pre { flex: 1; min-width: 0; padding-block: .25rem; font-size: .8125rem; white-space: pre-wrap; }
 
 .entry { border-top: 1px solid var(--line); }
-.entry > summary { display: flex; align-items: baseline; gap: .625rem; padding: .625rem 0; cursor: pointer; list-style: none; }
+.operation { color: inherit; text-decoration: none; }
+.operation code { color: var(--link); font-weight: 600; }
+.entry > summary, .operation { display: flex; align-items: baseline; gap: .625rem; padding: .625rem 0; cursor: pointer; list-style: none; }
 .entry > summary::-webkit-details-marker { display: none; }
 .entry > summary::before { content: ""; flex: none; width: .5rem; height: .6rem; background: var(--edge); clip-path: polygon(0 0, 100% 50%, 0 100%); }
 .entry[open] > summary::before { rotate: 90deg; }
 .entry > summary time { font-size: .875rem; font-weight: 560; }
 .entry > summary code { font-weight: 600; }
-.entry > :not(summary) { margin: 0 0 1rem 1.125rem; }
+details.entry > :not(summary) { margin: 0 0 1rem 1.125rem; }
 .card > .entries:first-child > .entry:first-child { border-top: 0; }
 .card > .entries:first-child > .entry:first-child > summary { padding-top: 0; }
 .entries > .entry:last-child:not([open]) > summary { padding-bottom: 0; }

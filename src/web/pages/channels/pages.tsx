@@ -8,6 +8,7 @@ import { Card, Empty, type Html, Live, Notice, PageHeading, Pager, Table } from 
 import { DeliveryTable } from '../../components/deliveries.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { Time } from '../../components/time.tsx';
+import { confirmedPages } from '../../confirmation.tsx';
 import { visible } from '../../format.ts';
 import { page } from '../../page.ts';
 import { redirect } from '../../respond.ts';
@@ -72,13 +73,9 @@ function ChannelHeading({ channel }: { channel: Channel }): Html {
             <a class="button" href={`/channels/${id}/edit`}>
               Edit
             </a>
-            <ActionButton
-              action={`/channels/${id}/delete`}
-              kind="danger"
-              confirm={`Delete ${nameOf(channel)}, with its log and whatever it has not yet sent?`}
-            >
+            <a class="button danger" href={`/channels/${id}/delete`}>
               Delete
-            </ActionButton>
+            </a>
           </>
         )}
       </PageHeading>
@@ -166,11 +163,19 @@ export const channelPages = [
       return redirect(`/channels/${params.id}`, { notice: delivered ? 'The message was delivered.' : undefined });
     },
   }),
-  page({
-    method: 'post',
+  ...confirmedPages({
     path: '/channels/:id/delete',
-    access: 'session',
-    async handle({ service, tenant, params }) {
+    section: 'channels',
+    button: 'Delete channel',
+    async ask({ service, tenant, params }) {
+      const channel = await getChannel(service, tenant, params.id);
+      return {
+        title: `Delete ${nameOf(channel)}?`,
+        consequence: 'Its delivery log goes with it, and so does whatever it has not yet sent.',
+        back: `/channels/${channel.id}`,
+      };
+    },
+    async act({ service, tenant, params }) {
       await deleteChannel(service, tenant, params.id);
       return redirect('/channels', { notice: 'The channel is deleted.' });
     },

@@ -8,6 +8,7 @@ import { STATES } from '../../components/badge.tsx';
 import { Card, PageHeading } from '../../components/blocks.tsx';
 import { DriftView, describeDrift, toolsChosen } from '../../components/drift.tsx';
 import { Form, SubmitOrCancel } from '../../components/form.tsx';
+import { confirmedPages } from '../../confirmation.tsx';
 import { formatMs, plural, visible } from '../../format.ts';
 import { type Page, page, type View } from '../../page.ts';
 import { attempt, type Problem, redirect } from '../../respond.ts';
@@ -90,30 +91,19 @@ export const actionPages = [
       return acceptView(await getMonitor(service, tenant, params.id), { ...problem, message });
     },
   }),
-  page({
+  ...confirmedPages({
     path: '/monitors/:id/delete',
-    access: 'session',
-    async handle({ service, tenant, params }) {
+    section: 'monitors',
+    button: 'Delete monitor',
+    async ask({ service, tenant, params }) {
       const { id, name } = await getMonitor(service, tenant, params.id);
-      const body = (
-        <Form action={`/monitors/${id}/delete`} class="narrow stack">
-          <h1>Delete {visible(name)}?</h1>
-          <p class="muted">
-            Its uptime, incidents and tool history go with it, for good. To keep them, pause it instead.
-          </p>
-          <SubmitOrCancel back={`/monitors/${id}`} kind="danger">
-            Delete monitor
-          </SubmitOrCancel>
-        </Form>
-      );
-      return { title: 'Delete a monitor', section: 'monitors', body };
+      return {
+        title: `Delete ${visible(name)}?`,
+        consequence: 'Its uptime, incidents and tool history go with it, for good. To keep them, pause it instead.',
+        back: `/monitors/${id}`,
+      };
     },
-  }),
-  page({
-    method: 'post',
-    path: '/monitors/:id/delete',
-    access: 'session',
-    async handle({ service, tenant, params }) {
+    async act({ service, tenant, params }) {
       await deleteMonitor(service, tenant, params.id);
       return redirect('/monitors', { notice: 'The monitor is deleted.' });
     },

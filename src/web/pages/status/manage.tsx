@@ -3,7 +3,7 @@ import type { Page } from '../../../service/paging.ts';
 import * as pages from '../../../service/status-pages/manage.ts';
 import type { StatusPage } from '../../../service/status-pages/schemas.ts';
 import { Card, CodeBlock, Empty, type Html, Notice, PageHeading, Pager, Table } from '../../components/blocks.tsx';
-import { ActionButton } from '../../components/form.tsx';
+import { confirmedPages } from '../../confirmation.tsx';
 import { plural, visible } from '../../format.ts';
 import { page, type View } from '../../page.ts';
 import { attempt, redirect } from '../../respond.ts';
@@ -93,13 +93,9 @@ async function savedView(service: Service, tenant: Tenant, id: string, draft: Dr
           View the page
         </a>
         {!saved.managed && (
-          <ActionButton
-            action={`/status-pages/${id}/delete`}
-            kind="danger"
-            confirm="Delete this status page? Its feed and badges stop working. The monitors stay."
-          >
+          <a class="button danger" href={`/status-pages/${id}/delete`}>
             Delete
-          </ActionButton>
+          </a>
         )}
       </PageHeading>
       {saved.managed ? (
@@ -149,13 +145,21 @@ export const statusPageAdminPages = [
       return redirect(`/status-pages/${id}`, { notice: 'Saved.' });
     },
   }),
-  page({
-    method: 'post',
+  ...confirmedPages({
     path: '/status-pages/:id/delete',
-    access: 'session',
-    async handle({ service, tenant, params }) {
+    section,
+    button: 'Delete status page',
+    async ask({ service, tenant, params }) {
+      const { id, title } = await pages.getStatusPage(service, tenant, params.id);
+      return {
+        title: `Delete ${visible(title)}?`,
+        consequence: 'The page, its feed and its badges stop working. The monitors stay.',
+        back: `/status-pages/${id}`,
+      };
+    },
+    async act({ service, tenant, params }) {
       await pages.deleteStatusPage(service, tenant, params.id);
-      return redirect('/status-pages', { notice: 'The status page was deleted.' });
+      return redirect('/status-pages', { notice: 'The status page is deleted.' });
     },
   }),
 ];

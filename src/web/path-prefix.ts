@@ -1,0 +1,31 @@
+import type { Service } from '../service/context.ts';
+
+// Pages are written for the root of a host. Under a public URL with a path, their links get it on the way out.
+
+/** Such as `/lookout`; empty at the root. */
+export function pathPrefix({ publicUrl }: Service): string {
+  return new URL(publicUrl).pathname.replace(/\/$/, '');
+}
+
+/**
+ * A request's target as the routes know it. A proxy may have taken the prefix off already, and must do so where the
+ * prefix is also the start of a route, such as `/mcp`.
+ */
+export function withoutPrefix(service: Service, routes: readonly { path: string }[], target: string): string {
+  const prefix = pathPrefix(service);
+  const isUnder = (path: string): boolean => path.startsWith(prefix) && /^([/?]|$)/.test(path.slice(prefix.length));
+  if (!prefix || !isUnder(target) || routes.some(({ path }) => isUnder(path))) return target;
+  return target.slice(prefix.length).replace(/^\/?/, '/');
+}
+
+/** Quotes in text are escaped, so this can match only attributes. */
+export function prefixLinks(service: Service, html: string): string {
+  const prefix = pathPrefix(service);
+  return prefix ? html.replace(/ (?:href|src|action)="(?=\/)/g, (attribute) => attribute + prefix) : html;
+}
+
+export function prefixRedirect(service: Service, response: Response): Response {
+  const location = response.headers.get('location');
+  if (location?.startsWith('/')) response.headers.set('location', pathPrefix(service) + location);
+  return response;
+}
