@@ -33,16 +33,18 @@ export class BytePool {
     private readonly maxWaitMs = LONGEST_GATE_WAIT_MS,
   ) {}
 
-  /** What `work` reads from the network that it is given counts until it has ended. */
-  async hold<Result>({ network, gate }: Means, work: (means: Means) => Promise<Result>): Promise<Result> {
+  /** What `work` reads from the network that it is given counts until it has ended. Others may wait while it `holdsRoom`. */
+  async hold<Result>(
+    { network, gate }: Means,
+    work: (means: Means, holdsRoom: () => boolean) => Promise<Result>,
+  ): Promise<Result> {
     const job: Job = { bytes: 0, isOver: false };
+    const holdsRoom = (): boolean => job.bytes > 0 && !job.isOver;
     // Else the jobs that wait for this one could take every place at its host, and it would wait for them.
-    const place = new KeptPlace(gate, () => job.bytes > 0 && !job.isOver);
+    const place = new KeptPlace(gate, holdsRoom);
+    const open: Network['open'] = (options) => this.metered(job, network, options);
     try {
-      return await work({
-        network: { ...network, open: (options) => this.metered(job, network, options) },
-        gate: place,
-      });
+      return await work({ network: { ...network, open }, gate: place }, holdsRoom);
     } finally {
       job.isOver = true;
       place.giveUp();

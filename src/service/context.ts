@@ -100,7 +100,8 @@ export function probeToolsFor(service: Service, tenant: Reach): ProbeTools {
 /** For a use case that probes: what it reads counts against the pool until it has been compared and stored. */
 export function withRoom<Host extends Pick<Service, 'network' | 'gate' | 'pool'>, Result>(
   host: Host,
-  work: (host: Host) => Promise<Result>,
+  work: (host: Host, holdsRoom: () => boolean) => Promise<Result>,
 ): Promise<Result> {
-  return host.pool ? host.pool.hold(host, (means) => work({ ...host, ...means })) : work(host);
+  if (!host.pool) return work(host, () => false);
+  return host.pool.hold(host, (means, holdsRoom) => work({ ...host, ...means }, holdsRoom));
 }

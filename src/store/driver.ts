@@ -17,8 +17,6 @@ export interface Outcome<Row = unknown> {
 export interface BatchOptions {
   /** Bookkeeping that the next check writes again. It survives a crash, but a power cut may undo it, whole. */
   routine?: boolean;
-  /** How long the batch may wait for others to share its commit. */
-  lingerMs?: number;
 }
 
 /** What a host supplies for one kind of database. */

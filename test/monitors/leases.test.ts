@@ -1,10 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { watchClock } from '../../src/hosts/node/jobs/clock-watch.ts';
 import { Scheduler } from '../../src/hosts/node/jobs/scheduler.ts';
+import { BytePool } from '../../src/net/byte-pool.ts';
 import { HostGate } from '../../src/net/host-gate.ts';
 import { claimDue, claimOne, runClaim } from '../../src/service/monitors/leases.ts';
 import { onEveryDatabase } from '../support/databases.ts';
-import { startServer } from '../support/mcp-server.ts';
+import { startServer, tool } from '../support/mcp-server.ts';
 import { runDue } from '../support/run-due.ts';
 import { failing, startMonitor } from './harness.ts';
 
@@ -82,10 +83,21 @@ test('a check that we are too busy to make is skipped, and blames nobody', async
 
 test('a timeout while the process was congested is skipped, and any other is kept', async () => {
   const { service, read, clock } = await startMonitor({ input: { timeout: 1000 }, server: { intercept: () => true } });
-  expect(await runClaim(service, (await claimDue(service, 1))[0], () => 600)).toBe('skipped');
+  expect(await runClaim(service, (await claimDue(service, 1))[0], { ownDelayMs: () => 600 })).toBe('skipped');
   clock.advance(61_000);
-  expect(await runClaim(service, (await claimDue(service, 1))[0], () => 100)).toBe('stored');
+  expect(await runClaim(service, (await claimDue(service, 1))[0], { ownDelayMs: () => 100 })).toBe('stored');
   expect(await read('/status')).toMatchObject({ checks: 1, lastCheck: { error: { code: 'timeout' } } });
+});
+
+test('a check waits for others before it is judged, unless its reply is so large that others may be waiting for it', async () => {
+  const { service, target, clock } = await startMonitor({ pool: new BytePool(2 ** 24) });
+  const together = vi.fn(async () => {});
+  expect(await runClaim(service, (await claimDue(service, 1))[0], { together })).toBe('stored');
+  expect(together).toHaveBeenCalledTimes(1);
+  target.settings.tools = [tool('large', { text: { type: 'string', description: 'x'.repeat(200_000) } })];
+  clock.advance(91_000);
+  expect(await runClaim(service, (await claimDue(service, 1))[0], { together })).toBe('stored');
+  expect(together).toHaveBeenCalledTimes(1);
 });
 
 test('a check that outlasts its lease renews it', async () => {

@@ -38,7 +38,7 @@ onEveryDatabase('the database', ({ engine, open, empty }) => {
       db.write(put(db, 'before')),
       db.batch([put(db, 'half'), put(db, 'half')]),
       db.write(put(db, 'null', null)),
-      db.write(put(db, 'after'), { routine: true, lingerMs: 5 }),
+      db.write(put(db, 'after'), { routine: true }),
     ]);
     expect(results.map((result) => result.reason?.constructor)).toEqual([undefined, StoreError, StoreError, undefined]);
     expect(await settings(db)).toEqual({ before: 'v', after: 'v' });

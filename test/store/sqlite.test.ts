@@ -46,9 +46,9 @@ test('a full disk fails the writes that it must, acknowledges none that it lost,
   expect(await readSetting(db, 'large')).toHaveLength(1e6);
 });
 
-test('closing commits what lingers, and later use fails cleanly', async () => {
+test('closing commits what is waiting, and later use fails cleanly', async () => {
   const { db, path } = await openFile();
-  const write = db.write(db.query.insertInto('settings').values({ name: 'a', value: 'b' }), { lingerMs: 600_000 });
+  const write = db.write(db.query.insertInto('settings').values({ name: 'a', value: 'b' }));
   await db.close();
   await write;
   expect(new Libsql(path).prepare('select value from settings').all()).toEqual([{ value: 'b' }]);

@@ -63,14 +63,26 @@ function briefOf({ checkedAt, status, latencyMs, toolCount, error, tls }: CheckR
   };
 }
 
-/** Probes, compares and judges one claimed monitor. Writes nothing. */
-export async function checkMonitor(service: Service, claim: Claim, owner: Owner, monitor: Monitor): Promise<Checked> {
-  const { db } = service;
-  const { id, settings, progress: before } = monitor;
+/** What every location saw in one check. */
+interface Round {
+  startedAt: number;
+  endedAt: number;
+  thorough: boolean;
+  observed: Observed[];
+}
+
+export async function observeRound(service: Service, owner: Owner, monitor: Monitor): Promise<Round> {
   const startedAt = service.now();
   const thorough = isThoroughDue(monitor, startedAt);
   const observed = await observe(service, owner, monitor, thorough);
-  const endedAt = service.now();
+  return { startedAt, endedAt: service.now(), thorough, observed };
+}
+
+/** Compares and judges one claimed monitor's round. Writes nothing. */
+export async function judgeRound(service: Service, claim: Claim, monitor: Monitor, round: Round): Promise<Checked> {
+  const { db } = service;
+  const { id, settings, progress: before } = monitor;
+  const { startedAt, endedAt, thorough, observed } = round;
   const main = spokesman(observed);
 
   const byHash = new Map<string, Promise<Comparison>>();

@@ -12,14 +12,21 @@ import {
 import { CLOCK_TOLERANCE_MS } from '../../store/rewind.ts';
 import { type Service, withRoom } from '../context.ts';
 import { planOf } from '../plans.ts';
-import { checkMonitor } from './check.ts';
+import { judgeRound, observeRound } from './check.ts';
 import { type Monitor, toMonitor } from './monitor.ts';
 import type { Owner } from './observe.ts';
 
 export type { Claim, Lease };
 
-/** Scheduled results share a commit with those that end within this time. */
-const LINGER_MS = 100;
+/** What a scheduler with many checks in hand tells each of them. */
+interface Pace {
+  /** Resolves when it is time to probe. */
+  start?: Promise<void>;
+  /** Resolves when other checks are ready too, so that they are judged in a row and share a commit. */
+  together?: () => Promise<void>;
+  /** About how much of the check's time went by because this process was too busy to read its answers. */
+  ownDelayMs?: () => number;
+}
 
 /** Short, so that a dead node's monitors move on within two intervals. A check that takes longer renews it. */
 export function leaseMsFor(intervalSeconds: number): number {
@@ -45,19 +52,17 @@ export async function releaseClaim(service: Service, claim: Claim, dueAt = claim
 }
 
 /** Renews a lease until `end` is called, which says whether it held all the time. */
-function holdLease(service: Service, { id, version, lease_ms, claim_at }: Claim): { end(): boolean } {
+function holdLease(service: Service, { id, version, lease_ms, claim_at }: Claim, pace: Pace): { end(): boolean } {
   let until = claim_at ?? service.now() + lease_ms;
-  const timer = setInterval(() => {
+  const renew = async (): Promise<void> => {
+    await pace.together?.();
     const now = service.now();
     if (now > until) return;
-    service.db.write(renewLease(service.db, { id, version, now }), { routine: true, lingerMs: LINGER_MS }).then(
-      () => {
-        until = now + lease_ms;
-      },
-      // The lease then runs out, and the scheduler has logged the cause.
-      () => {},
-    );
-  }, lease_ms / 3);
+    await service.db.write(renewLease(service.db, { id, version, now }), { routine: true });
+    until = now + lease_ms;
+  };
+  // After a failure the lease runs out, and the scheduler has logged the cause.
+  const timer = setInterval(() => renew().catch(() => {}), lease_ms / 3);
   return {
     end() {
       clearInterval(timer);
@@ -79,31 +84,26 @@ interface ClaimOutcome {
   stored: boolean;
 }
 
-interface CheckOptions {
-  lingerMs?: number;
-  /** About how much of the check's time went by because this process was too busy to read its answers. */
-  ownDelayMs?: () => number;
-}
-
 /** Checks a claimed monitor and stores the outcome. If it cannot be checked it waits for its next turn. */
-export async function checkClaim(
-  service: Service,
-  claim: Claim,
-  { lingerMs, ownDelayMs }: CheckOptions = {},
-): Promise<ClaimOutcome> {
+export async function checkClaim(service: Service, claim: Claim, pace: Pace = {}): Promise<ClaimOutcome> {
   const owner = { plan: claim.plan, privateNetwork: claim.private_network === 1 };
   const monitor = atPlansPace(service, owner, toMonitor(service, claim));
-  const lease = holdLease(service, claim);
+  await pace.start;
+  // After standing still past the lease: another node may be making this very check.
+  if (claim.claim_at !== null && service.now() > claim.claim_at) return { result: null, stored: false };
+  const lease = holdLease(service, claim, pace);
   try {
-    const { result, statements, routine } = await withRoom(service, (metered) =>
-      checkMonitor(metered, claim, owner, monitor),
-    );
-    if (result?.error?.code === 'timeout' && (ownDelayMs?.() ?? 0) > monitor.settings.timeout / 2) {
+    const { result, statements, routine } = await withRoom(service, async (metered, holdsRoom) => {
+      const round = await observeRound(metered, owner, monitor);
+      if (!holdsRoom()) await pace.together?.();
+      return judgeRound(service, claim, monitor, round);
+    });
+    if (result?.error?.code === 'timeout' && (pace.ownDelayMs?.() ?? 0) > monitor.settings.timeout / 2) {
       throw new OverloadedError('The timeout may be our own delay.');
     }
     // A process that stood still past its lease has measured itself, whether or not another has taken over.
     if (!lease.end()) return { result, stored: false };
-    return { result, stored: (await service.db.attempt(statements, { routine, lingerMs })) !== null };
+    return { result, stored: (await service.db.attempt(statements, { routine })) !== null };
   } catch (error) {
     lease.end();
     const { interval, paused } = monitor.settings;
@@ -118,11 +118,9 @@ export async function checkClaim(
 export type RunOutcome = 'stored' | 'skipped' | 'failed';
 
 /** One scheduled check. It never throws. */
-export async function runClaim(service: Service, claim: Claim, ownDelayMs?: () => number): Promise<RunOutcome> {
-  // After standing still past the lease: another node may be making this very check.
-  if (claim.claim_at !== null && service.now() > claim.claim_at) return 'skipped';
+export async function runClaim(service: Service, claim: Claim, pace?: Pace): Promise<RunOutcome> {
   try {
-    return (await checkClaim(service, claim, { lingerMs: LINGER_MS, ownDelayMs })).stored ? 'stored' : 'skipped';
+    return (await checkClaim(service, claim, pace)).stored ? 'stored' : 'skipped';
   } catch (error) {
     if (error instanceof OverloadedError) return 'skipped';
     service.log.error({ err: error, monitor: claim.id }, 'a scheduled check could not be made or stored');

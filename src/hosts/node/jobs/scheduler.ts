@@ -2,8 +2,9 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE_MS } from '../../../base/time.ts';
 import type { Service } from '../../../service/context.ts';
-import { type Claim, claimDue, type RunOutcome, releaseClaim, runClaim } from '../../../service/monitors/leases.ts';
+import { type Claim, claimDue, releaseClaim, runClaim } from '../../../service/monitors/leases.ts';
 import { createCanary, sendHeartbeat } from '../../../service/monitors/watchdog.ts';
+import { gathering, startGroups } from './pace.ts';
 
 const TICK_MS = 250;
 /** An event loop that lags this much shows that the process has more work than time. */
@@ -24,8 +25,8 @@ interface SchedulerOptions {
 
 /** Claims monitors just before they are due and starts each on time. The more it lags, the fewer it claims. */
 export class Scheduler {
-  private readonly waiting = new Map<Claim, NodeJS.Timeout>();
   private readonly running = new Map<Claim, Promise<void>>();
+  private readonly together = gathering();
   private readonly stopping = new AbortController();
   private readonly loopDelay = monitorEventLoopDelay({ resolution: LOOP_SAMPLE_MS });
   private readonly loop: Promise<void>;
@@ -48,10 +49,8 @@ export class Scheduler {
     this.stopping.abort();
     await this.loop;
     this.loopDelay.disable();
-    for (const timer of this.waiting.values()) clearTimeout(timer);
     await Promise.race([Promise.all(this.running.values()), sleep(STOP_PATIENCE_MS, null, { ref: false })]);
-    const unfinished = [...this.waiting.keys(), ...this.running.keys()];
-    await Promise.allSettled(unfinished.map((claim) => releaseClaim(this.service, claim)));
+    await Promise.allSettled([...this.running.keys()].map((claim) => releaseClaim(this.service, claim)));
   }
 
   private async run(): Promise<void> {
@@ -73,7 +72,7 @@ export class Scheduler {
   private async tick(): Promise<void> {
     const { service } = this;
     try {
-      const room = Math.min(this.perTick, MOST_IN_FLIGHT - this.waiting.size - this.running.size);
+      const room = Math.min(this.perTick, MOST_IN_FLIGHT - this.running.size);
       const claims = room > 0 ? await claimDue(service, room, TICK_MS) : [];
       // Room that goes unused is no proof that there is as much.
       this.perTick = Math.min(this.perTick, 2 * claims.length + 20);
@@ -88,31 +87,21 @@ export class Scheduler {
   }
 
   private startOnTime(claims: Claim[]): void {
-    const now = this.service.now();
-    const overdue = claims.filter((claim) => (claim.due_at ?? now) <= now).length;
-    let place = 0;
-    for (const claim of claims) {
-      const untilDue = (claim.due_at ?? now) - now;
-      if (untilDue < -MINUTE_MS) this.minute.late++;
-      // Handshakes that start together would each time the others.
-      const delay = untilDue > 0 ? Math.min(untilDue, TICK_MS) : (place++ * TICK_MS) / overdue;
-      this.waiting.set(
-        claim,
-        setTimeout(() => this.start(claim), delay),
-      );
-    }
-  }
-
-  private start(claim: Claim): void {
-    this.waiting.delete(claim);
-    const finish = (outcome: RunOutcome): void => {
-      this.running.delete(claim);
-      this.minute[outcome]++;
-    };
-    const before = this.lag;
+    const { service, together, lag: before } = this;
+    const now = service.now();
     const ownDelayMs = (): number =>
       (WAITS_IN_A_CHECK * (this.lag.totalMs - before.totalMs)) / Math.max(1, this.lag.ticks - before.ticks);
-    this.running.set(claim, runClaim(this.service, claim, ownDelayMs).then(finish));
+    for (const group of startGroups(claims, now, TICK_MS)) {
+      const pace = { start: sleep(group.delayMs), together, ownDelayMs };
+      for (const claim of group.claims) {
+        if ((claim.due_at ?? now) < now - MINUTE_MS) this.minute.late++;
+        const run = runClaim(service, claim, pace).then((outcome) => {
+          this.running.delete(claim);
+          this.minute[outcome]++;
+        });
+        this.running.set(claim, run);
+      }
+    }
   }
 
   private endMinute(): void {

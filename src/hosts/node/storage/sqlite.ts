@@ -47,11 +47,10 @@ export class SqliteDriver implements Driver {
     return this.run(statement).rows;
   }
 
-  batch(statements: DriverStatement[], { routine = false, lingerMs }: BatchOptions): Promise<Outcome[]> {
+  batch(statements: DriverStatement[], { routine = false }: BatchOptions): Promise<Outcome[]> {
     return new Promise((resolve, reject) => {
       this.waiting.push({ statements, routine, giveUpAt: performance.now() + LOCK_PATIENCE_MS, resolve, reject });
-      if (lingerMs) this.timer ??= setTimeout(() => this.flush(), lingerMs);
-      else this.immediate ??= setImmediate(() => this.flush());
+      this.immediate ??= setImmediate(() => this.flush());
     });
   }
 
