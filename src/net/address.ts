@@ -18,10 +18,18 @@ const KIND_NAMES: Record<string, string> = {
   multicast: 'multicast',
 };
 
+function parseAddress(address: string): ipaddr.IPv4 | ipaddr.IPv6 | null {
+  try {
+    return address.includes(':') ? ipaddr.IPv6.parse(address) : ipaddr.IPv4.parse(address);
+  } catch {
+    return null;
+  }
+}
+
 /** Why the address is not on the public internet ("loopback", "private", …), or null if it is. */
 export function privateKind(address: string): string | null {
-  if (!ipaddr.isValid(address)) return 'malformed';
-  const parsed = ipaddr.parse(address);
+  const parsed = parseAddress(address);
+  if (!parsed) return 'malformed';
   const range = parsed.range();
   if (range !== 'unicast') return KIND_NAMES[range] ?? 'reserved';
   // ipaddr.js calls every unassigned IPv6 address unicast, `::a00:1` among them.
@@ -29,9 +37,8 @@ export function privateKind(address: string): string | null {
 }
 
 export function inRanges(address: string, ranges: readonly AddressRange[]): boolean {
-  if (ranges.length === 0 || !ipaddr.isValid(address)) return false;
-  const parsed = ipaddr.parse(address);
-  return ranges.some((range) => range[0].kind() === parsed.kind() && parsed.match(range));
+  const parsed = ranges.length > 0 ? parseAddress(address) : null;
+  return parsed !== null && ranges.some((range) => range[0].kind() === parsed.kind() && parsed.match(range));
 }
 
 /** Reads "10.0.0.0/8, ::1": CIDR ranges or single addresses, separated by commas. */

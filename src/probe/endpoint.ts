@@ -16,14 +16,12 @@ export function parseEndpoint(text: string): URL {
   if (placeholder) throw new InputError(`The URL still holds the placeholder ${placeholder[0]} (url-has-placeholder).`);
   // "localhost:3000" has a port, not a scheme.
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i.test(typed);
-  const spelled = hasScheme ? typed : `https://${typed}`;
-  if (/^[./\\]|\s/.test(typed) || !URL.canParse(spelled)) throw new InputError('This is not a valid URL.');
-  const url = new URL(spelled);
+  const url = /^[./\\]|\s/.test(typed) ? null : URL.parse((hasScheme ? typed : `https://${typed}`).replace(/#.*/, ''));
+  if (!url) throw new InputError('This is not a valid URL.');
   if (url.protocol !== 'https:' && url.protocol !== 'http:') throw new InputError('The URL must be http or https.');
   const isBareWord = !hasScheme && /^(?!localhost\b)[\w-]+(?:[/?#]|$)/i.test(typed);
   if (isBareWord) throw new InputError('This is not a valid URL. Give one such as https://mcp.example.com/mcp.');
   if (url.username || url.password) throw new InputError('The URL holds credentials; send them in a header instead.');
-  url.hash = '';
   return url;
 }
 

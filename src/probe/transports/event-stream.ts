@@ -59,7 +59,7 @@ export function readEvents(run: Run, reply: Exchange, onEvent: (event: EventSour
         parser.feed(text);
         if (done) return true;
         tail = /\n\r?\n/.test(text) ? text : tail + text;
-        if (!/\n\r?\n$/.test(text))
+        if (!/\n\r?\n$/.test(text.slice(-3)))
           cancelQuiet = run.deadline.after(Math.min(MAX_QUIET_MS, run.timeoutMs / 5), onQuiet);
         return false;
       })

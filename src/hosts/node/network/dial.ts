@@ -41,12 +41,15 @@ export const systemDialer: Dialer = {
   },
 };
 
-interface DialOptions {
+export interface DialSettings {
   dialer: Dialer;
   guard: Guard;
   verifyTls: boolean;
   deadline: Deadline;
   secureContext(): tls.SecureContext;
+}
+
+interface Attempt {
   /** Filled in as each phase ends. */
   facts: Partial<ConnectionFacts>;
   /** Takes charge of each socket as soon as it exists, and destroys it if it is no longer wanted. */
@@ -68,14 +71,14 @@ function describeCertificate(certificate: tls.PeerCertificate): ConnectionFacts[
   return { issuer: String(certificate.issuer?.O ?? certificate.issuer?.CN ?? ''), expiresAt };
 }
 
-async function secure(plain: net.Socket, host: string, options: DialOptions): Promise<net.Socket> {
-  const { facts } = options;
+async function secure(plain: net.Socket, host: string, settings: DialSettings, attempt: Attempt): Promise<net.Socket> {
+  const { facts } = attempt;
   const socket = tls.connect({
     socket: plain,
     host,
     servername: net.isIP(host) ? undefined : host.replace(/\.$/, ''),
-    secureContext: options.secureContext(),
-    rejectUnauthorized: options.verifyTls,
+    secureContext: settings.secureContext(),
+    rejectUnauthorized: settings.verifyTls,
     // Node has just decoded the certificate for this call; asking for it again would cost as much once more.
     checkServerIdentity(name, certificate) {
       facts.certificate = describeCertificate(certificate);
@@ -85,15 +88,16 @@ async function secure(plain: net.Socket, host: string, options: DialOptions): Pr
   // To match the host name Node asks for the whole chain, which OpenSSL has verified already and copies slowly.
   // The match needs the leaf alone.
   socket.getPeerCertificate = socket.getPeerCertificate.bind(socket, false) as typeof socket.getPeerCertificate;
-  options.adopt(socket);
+  attempt.adopt(socket);
   await reached(socket, 'secureConnect');
   facts.certificate ??= describeCertificate(socket.getPeerCertificate());
   return socket;
 }
 
 /** Resolves the name once, has the guard judge every address, and connects to those and no others. */
-export async function connectGuarded(url: URL, options: DialOptions): Promise<net.Socket> {
-  const { dialer, facts, deadline } = options;
+export async function connectGuarded(url: URL, settings: DialSettings, attempt: Attempt): Promise<net.Socket> {
+  const { dialer, guard, deadline } = settings;
+  const { facts } = attempt;
   const isSecure = url.protocol === 'https:';
   const literal = literalAddress(url);
   let phase: Phase = 'dns';
@@ -108,17 +112,17 @@ export async function connectGuarded(url: URL, options: DialOptions): Promise<ne
     const addresses = literal ? [literal] : await dialer.resolve(url.hostname, deadline);
     if (addresses.length === 0) throw { code: 'ENOTFOUND' };
     facts.dnsMs = lap('connect');
-    for (const address of addresses) assertReachable(options.guard, url, address);
+    for (const address of addresses) assertReachable(guard, url, address);
     facts.addresses = addresses;
 
     const plain = dialer.dial(addresses, Number(url.port || (isSecure ? 443 : 80)));
     const connected = reached(plain, 'connect');
-    options.adopt(plain);
+    attempt.adopt(plain);
     await connected;
     facts.connectMs = lap('tls');
     if (!isSecure) return plain;
 
-    const socket = await secure(plain, literal ?? url.hostname, options);
+    const socket = await secure(plain, literal ?? url.hostname, settings, attempt);
     facts.tlsMs = lap('http');
     return socket;
   } catch (error) {

@@ -1,11 +1,10 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { type Agent, type ClientRequest, request as httpRequest, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Transform } from 'node:stream';
-import { createSecureContext, type SecureContext } from 'node:tls';
+import { createSecureContext } from 'node:tls';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import type { Deadline } from '../../../net/deadline.ts';
+import { once } from '../../../drift/memo.ts';
 import { NetError } from '../../../net/errors.ts';
-import type { Guard } from '../../../net/guard.ts';
 import type {
   ConnectionFacts,
   Connections,
@@ -15,7 +14,7 @@ import type {
   ResponseListener,
 } from '../../../net/network.ts';
 import { attentiveMs } from './attentive-clock.ts';
-import { connectGuarded, type Dialer, systemDialer } from './dial.ts';
+import { connectGuarded, type Dialer, type DialSettings, systemDialer } from './dial.ts';
 import { keyExchangeGroups } from './key-exchange.ts';
 import { describeSocketError } from './socket-errors.ts';
 
@@ -31,136 +30,137 @@ interface NetworkOptions extends Partial<Dialer> {
   ca?: string;
 }
 
-interface Settings {
-  dialer: Dialer;
-  secureContext(): SecureContext;
-  guard: Guard;
-  verifyTls: boolean;
-  deadline: Deadline;
-}
-
 /** One request, on whatever socket it has at the moment. */
 interface Flight {
-  request: HttpRequest;
-  listener: ResponseListener;
+  /** Null once the request has been dropped. A closed socket lives on until a full collection, with all it refers to. */
+  listener: ResponseListener | null;
   socket: Socket | null;
   decompressor: Transform | null;
-  dropped: boolean;
+}
+
+function drop(flight: Flight): void {
+  flight.listener = null;
+  flight.decompressor?.destroy();
+  flight.socket?.destroy();
+}
+
+function fail(flight: Flight, error: unknown): void {
+  flight.listener?.onError(describeSocketError(error, 'http'));
 }
 
 function deliver(response: IncomingMessage, flight: Flight): void {
-  const { listener } = flight;
-  const { 'set-cookie': _cookies, ...headers } = response.headers;
-  response.on('error', (error) => flight.dropped || listener.onError(describeSocketError(error, 'http')));
+  const { headers } = response;
+  // The one header that Node gives as a list.
+  if (headers['set-cookie']) delete headers['set-cookie'];
+  response.on('error', (error) => fail(flight, error));
+  response.on('end', () => {
+    // From here the socket may serve another request, so dropping this one must leave it alone.
+    flight.socket = null;
+  });
   const decompress = DECOMPRESSORS.get(headers['content-encoding']?.toLowerCase());
   flight.decompressor = decompress ? response.pipe(decompress()) : null;
   flight.decompressor?.on('error', () => {
     flight.socket?.destroy();
-    listener.onError(new NetError('connection_error', 'The compressed reply is corrupt.'));
+    flight.listener?.onError(new NetError('connection_error', 'The compressed reply is corrupt.'));
   });
-  listener.onHead(response.statusCode ?? 0, headers as HeaderMap);
+  flight.listener?.onHead(response.statusCode ?? 0, headers as HeaderMap);
   const body = flight.decompressor ?? response;
-  body.on('end', () => listener.onEnd());
+  body.on('end', () => flight.listener?.onEnd());
   body.on('data', (chunk) => {
-    const room = listener.onData(chunk);
+    const room = flight.listener?.onData(chunk);
     if (!(room instanceof Promise)) return;
     body.pause();
-    room.then(() => flight.dropped || body.resume());
+    room.then(() => flight.listener && body.resume());
   });
+}
+
+/** Given as a list, headers are written at once, so the body's length has to be among them. */
+function headerList({ url, method, headers, body }: HttpRequest): string[] {
+  const list = ['host', url.host, 'accept-encoding', 'gzip, br'];
+  for (const name in headers) list.push(name, headers[name] as string);
+  if (body || method === 'POST') list.push('content-length', String(Buffer.byteLength(body ?? '')));
+  return list;
+}
+
+/** An agent that has one socket to give. */
+function agentOf(socket: Socket): Agent {
+  return { keepAlive: true, addRequest: (request: ClientRequest) => request.onSocket(socket) } as unknown as Agent;
 }
 
 class NodeConnections implements Connections {
   readonly facts: ConnectionFacts = { dnsMs: null, connectMs: null, tlsMs: null, certificate: null, addresses: [] };
+  private readonly flights: Flight[] = [];
   private readonly sockets: Socket[] = [];
   private readonly idle = new Map<Socket, string>();
-  private hasDialled = false;
-  private closed = false;
 
-  constructor(private readonly settings: Settings) {}
+  constructor(private readonly settings: DialSettings) {}
 
   send(request: HttpRequest, listener: ResponseListener): () => void {
-    const flight: Flight = { request, listener, socket: null, decompressor: null, dropped: false };
-    this.start(flight);
-    return () => {
-      flight.dropped = true;
-      flight.decompressor?.destroy();
-      flight.socket?.destroy();
-    };
+    const flight: Flight = { listener, socket: null, decompressor: null };
+    this.flights.push(flight);
+    this.start(request, flight);
+    return () => drop(flight);
   }
 
   close(): void {
-    this.closed = true;
+    for (const flight of this.flights) drop(flight);
     for (const socket of this.sockets) socket.destroy();
   }
 
-  private start(flight: Flight): void {
+  private start(request: HttpRequest, flight: Flight): void {
     for (const [socket, origin] of this.idle) {
-      if (origin !== flight.request.url.origin) continue;
+      if (origin !== request.url.origin) continue;
       this.idle.delete(socket);
       if (!socket.writable) continue;
-      this.write(flight, socket, true);
+      this.write(request, flight, socket, true);
       return;
     }
-    this.dialAndWrite(flight);
+    this.dialAndWrite(request, flight, this.flights.length === 1 ? this.facts : {});
   }
 
-  private dialAndWrite(flight: Flight): void {
-    const { url } = flight.request;
-    const facts = this.hasDialled ? {} : this.facts;
-    this.hasDialled = true;
+  private dialAndWrite(request: HttpRequest, flight: Flight, facts: Partial<ConnectionFacts>): void {
+    const { origin } = request.url;
     const adopt = (socket: Socket): void => {
       flight.socket = socket;
       this.sockets.push(socket);
-      if (flight.dropped || this.closed) socket.destroy();
+      if (!flight.listener) socket.destroy();
     };
-    connectGuarded(url, { ...this.settings, facts, adopt })
+    connectGuarded(request.url, this.settings, { facts, adopt })
       .then((socket) => {
-        socket.on('free', () => this.idle.set(socket, url.origin));
-        this.write(flight, socket, false);
+        socket.on('free', () => this.idle.set(socket, origin));
+        this.write(request, flight, socket, false);
       })
-      .catch((error) => flight.dropped || flight.listener.onError(describeSocketError(error, 'http')));
+      .catch((error) => fail(flight, error));
   }
 
-  private write(flight: Flight, socket: Socket, isReused: boolean): void {
-    const { url, method, headers, body } = flight.request;
+  private write(request: HttpRequest, flight: Flight, socket: Socket, isReused: boolean): void {
+    const { url, method, body } = request;
     let answered = false;
     flight.socket = socket;
-    httpRequest({
-      method,
-      path: url.pathname + url.search,
-      headers: { host: url.host, 'accept-encoding': 'gzip, br', ...headers, connection: 'keep-alive' },
-      setHost: false,
-      maxHeaderSize: 65_536,
-      createConnection: () => socket,
-    })
+    const path = url.pathname + url.search;
+    httpRequest({ method, path, headers: headerList(request), maxHeaderSize: 65_536, agent: agentOf(socket) })
       .on('response', (response) => {
         answered = true;
-        // From here the socket may serve another request, so dropping this one must leave it alone.
-        response.once('end', () => {
-          flight.socket = null;
-        });
         deliver(response, flight);
       })
       .on('error', (error: NodeJS.ErrnoException) => {
-        if (flight.dropped) return;
         // A server may close an idle connection just as we write to it.
         const wasStale = isReused && !answered && (error.code === 'ECONNRESET' || error.code === 'EPIPE');
-        if (wasStale) this.dialAndWrite(flight);
-        else flight.listener.onError(describeSocketError(error, 'http'));
+        if (wasStale && flight.listener) this.dialAndWrite(request, flight, {});
+        else fail(flight, error);
       })
       .end(body);
   }
 }
 
-export function createNodeNetwork({ ca, ...dialer }: NetworkOptions = {}): Network {
-  let context: SecureContext | undefined;
-  const shared = {
-    dialer: { resolve: dialer.resolve ?? systemDialer.resolve, dial: dialer.dial ?? systemDialer.dial },
-    // Built once, and only if needed: loading the authorities costs more than several handshakes.
-    secureContext: (): SecureContext => {
-      context ??= createSecureContext({ ca, ecdhCurve: keyExchangeGroups() });
-      return context;
-    },
+export function createNodeNetwork(options: NetworkOptions = {}): Network {
+  const { ca, resolve = systemDialer.resolve, dial = systemDialer.dial } = options;
+  const dialer = { resolve, dial };
+  // Only if needed: loading the authorities costs more than several handshakes.
+  const secureContext = once(() => createSecureContext({ ca, ecdhCurve: keyExchangeGroups() }));
+  return {
+    attentiveMs,
+    open: ({ guard, verifyTls, deadline }) =>
+      new NodeConnections({ dialer, secureContext, guard, verifyTls, deadline }),
   };
-  return { attentiveMs, open: (options) => new NodeConnections({ ...shared, ...options }) };
 }
