@@ -1,8 +1,7 @@
 import { type Agent, type ClientRequest, request as httpRequest, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
-import type { Transform } from 'node:stream';
+import type { Readable, Transform } from 'node:stream';
 import { createSecureContext } from 'node:tls';
-import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { once } from '../../../drift/memo.ts';
 import { NetError } from '../../../net/errors.ts';
 import type {
@@ -14,16 +13,10 @@ import type {
   ResponseListener,
 } from '../../../net/network.ts';
 import { attentiveMs } from './attentive-clock.ts';
+import { decompressorsFor } from './decompress.ts';
 import { connectGuarded, type Dialer, type DialSettings, systemDialer } from './dial.ts';
 import { keyExchangeGroups } from './key-exchange.ts';
 import { describeSocketError } from './socket-errors.ts';
-
-const DECOMPRESSORS = new Map<string | undefined, () => Transform>([
-  ['gzip', createUnzip],
-  ['x-gzip', createUnzip],
-  ['deflate', createUnzip],
-  ['br', createBrotliDecompress],
-]);
 
 interface NetworkOptions extends Partial<Dialer> {
   /** Certificate authorities to trust in place of the system's, as PEM. */
@@ -35,12 +28,12 @@ interface Flight {
   /** Null once the request has been dropped. A closed socket lives on until a full collection, with all it refers to. */
   listener: ResponseListener | null;
   socket: Socket | null;
-  decompressor: Transform | null;
+  decompressors: Transform[];
 }
 
 function drop(flight: Flight): void {
   flight.listener = null;
-  flight.decompressor?.destroy();
+  for (const decompressor of flight.decompressors) decompressor.destroy();
   flight.socket?.destroy();
 }
 
@@ -57,14 +50,15 @@ function deliver(response: IncomingMessage, flight: Flight): void {
     // From here the socket may serve another request, so dropping this one must leave it alone.
     flight.socket = null;
   });
-  const decompress = DECOMPRESSORS.get(headers['content-encoding']?.toLowerCase());
-  flight.decompressor = decompress ? response.pipe(decompress()) : null;
-  flight.decompressor?.on('error', () => {
-    flight.socket?.destroy();
-    flight.listener?.onError(new NetError('connection_error', 'The compressed reply is corrupt.'));
-  });
+  flight.decompressors = decompressorsFor(headers['content-encoding']);
+  let body: Readable = response;
+  for (const decompressor of flight.decompressors) {
+    body = body.pipe(decompressor).on('error', () => {
+      flight.socket?.destroy();
+      flight.listener?.onError(new NetError('connection_error', 'The compressed reply is corrupt.'));
+    });
+  }
   flight.listener?.onHead(response.statusCode ?? 0, headers as HeaderMap);
-  const body = flight.decompressor ?? response;
   body.on('end', () => flight.listener?.onEnd());
   body.on('data', (chunk) => {
     const room = flight.listener?.onData(chunk);
@@ -96,7 +90,7 @@ class NodeConnections implements Connections {
   constructor(private readonly settings: DialSettings) {}
 
   send(request: HttpRequest, listener: ResponseListener): () => void {
-    const flight: Flight = { listener, socket: null, decompressor: null };
+    const flight: Flight = { listener, socket: null, decompressors: [] };
     this.flights.push(flight);
     this.start(request, flight);
     return () => drop(flight);
