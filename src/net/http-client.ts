@@ -173,7 +173,16 @@ export class HttpClient {
     if (leave) return leave;
     // Jobs that each held one place and waited for a second would wait for ever.
     this.drop((other) => other.occupancy === 'expendable');
-    return this.deadline.excuse(gate.enter(host, lasting));
+    const holdsPlace = [...this.active.keys()].some((exchange) => !exchange.isOver);
+    const waiting = gate.enter(host, lasting);
+    if (!holdsPlace) return this.deadline.excuse(waiting);
+    // A stream opened beside a silent request is a second try: the silence is still the server's, and still counts.
+    if (lasting) return waiting;
+    // The request in flight may be waiting for this one, so what becomes of it then is our doing.
+    return this.deadline.excuse(waiting).catch((error) => {
+      this.expire(error);
+      throw error;
+    });
   }
 }
 

@@ -45,3 +45,14 @@ test('a wait that is too long is our overload, and frees no place that it never 
   leave();
   expect(gate.tryEnter('a', false)).not.toBeNull();
 });
+
+test('a server that waits for the answer to its ping, which finds no place, is not blamed', async () => {
+  const server = await startMcpServer({
+    era: 'handshake',
+    intercept: (call) =>
+      call.rpc?.method === 'initialize' && call.stream().write('data: {"jsonrpc":"2.0","id":"p","method":"ping"}\n\n'),
+  });
+  onTestFinished(server.close);
+  const check = probeServer(server, { timeoutMs: 3000 }, { gate: new HostGate(1, 50) });
+  await expect(check).rejects.toBeInstanceOf(OverloadedError);
+});
