@@ -1,7 +1,14 @@
 const MAX_URL_LENGTH = 2048;
 
-/** `{name}` is the registry's own notation; publishers also write `<name>`, `[NAME]` and `YOUR_KEY`. */
-const PLACEHOLDER = /[{}<>]|%7b[\w.-]+%7d|\[[\w -]+\]|[=/]your[_-](api[_-]?)?(key|token)([_-]here)?([/?&]|$)/i;
+const PLACEHOLDERS = [
+  // The registry's own notation, and `<name>`.
+  /[{}<>]|%7b[\w.-]+%7d|%3c[\w.-]+%3e/i,
+  // `[NAME]`, but not the index in `?filter[kind]=a`.
+  /\[[\w -]+\](?![=[])/,
+  /\/:[a-z_]\w*([/?]|$)/i,
+  /[=/]\$[A-Z][A-Z\d_]+\b/,
+  /[=/]your[_-]([a-z]+[_-]){0,3}(key|token|id|secret)([_-]here)?([/?&]|$)/i,
+];
 
 interface ListedAddress {
   /** One spelling for each endpoint, so that a URL listed twice is one. */
@@ -22,7 +29,7 @@ export function readAddress(listed: string): ListedAddress {
   const text = listed.trim().replace(/#.*/s, '');
   const url = URL.parse(text);
   const host = url ? hostName(url) : '';
-  const isTemplate = PLACEHOLDER.test(text);
+  const isTemplate = PLACEHOLDERS.some((pattern) => pattern.test(text));
   if (url && !isTemplate && /^https?:$/.test(url.protocol) && !url.username && !url.password) {
     if (url.href.length <= MAX_URL_LENGTH)
       return { url: url.href, shown: url.origin + url.pathname, host, kind: 'url' };

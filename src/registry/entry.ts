@@ -41,7 +41,12 @@ const remoteSchema = z.object({
 
 // Only the name is required: one odd field must not cost an entry its listing. A private registry may have no `_meta`.
 const officialSchema = z.object({
-  status: z.enum(['active', 'deprecated', 'deleted']).catch('active'),
+  // A status that is new to us is not known to be live.
+  status: z
+    .string()
+    .toLowerCase()
+    .catch('active')
+    .pipe(z.enum(['active', 'deprecated', 'deleted']).catch('deleted')),
   isLatest: z.boolean().catch(true),
   updatedAt: z.string().catch(''),
 });

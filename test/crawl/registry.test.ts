@@ -14,6 +14,13 @@ test.each([
   ['https://example.com/mcp/[YOUR_TOKEN]', 'template'],
   ['https://example.com/<workspace>/mcp', 'template'],
   ['https://example.com/mcp?key=YOUR_API_KEY', 'template'],
+  ['https://example.com/mcp/YOUR_WORKSPACE_ID', 'template'],
+  ['https://example.com/%3Cworkspace%3E/mcp', 'template'],
+  ['https://example.com/:tenant/mcp', 'template'],
+  ['https://example.com/mcp?key=$API_KEY', 'template'],
+  ['https://example.com/mcp?key=[KEY]&a=b', 'template'],
+  ['https://example.com/mcp?filter[kind]=docs', 'url'],
+  ['https://example.com/api:v1/$metadata', 'url'],
   ['https://user:secret@example.com/mcp', 'unusable'],
   ['wss://example.com/mcp', 'unusable'],
   ['example.com/mcp', 'unusable'],
@@ -42,6 +49,15 @@ test('a placeholder is filled only by a default that is no secret', () => {
     '/{tenant}',
     '/{constructor}',
   ]);
+});
+
+test.each([
+  [undefined, 'active'],
+  ['Deprecated', 'deprecated'],
+  ['suspended', 'deleted'],
+])('an entry whose status is %s counts as %s', (status, expected) => {
+  const _meta = { 'io.modelcontextprotocol.registry/official': { status } };
+  expect(readEntry({ server: { name: 'a/b' }, _meta }).status).toBe(expected);
 });
 
 test('no odd field costs an entry its URL, or gives it a link that is not http', () => {

@@ -3,6 +3,7 @@ import type * as accounts from '../../../service/accounts.ts';
 import type { Service } from '../../../service/context.ts';
 import { dbOption } from '../env-options.ts';
 import { examples } from '../help.ts';
+import { table } from '../layout.ts';
 import { jsonLine, notice, print, safe } from '../terminal.ts';
 
 type Work = (service: Service, useCases: typeof accounts) => Promise<void>;
@@ -31,12 +32,6 @@ function create({ db, tenant: name, plan, privateNetwork, label }: CreateOptions
   });
 }
 
-function printTable(rows: string[][]): void {
-  const width = (column: number): number => rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0);
-  const widths = rows[0]?.map((_, column) => width(column)) ?? [];
-  for (const row of rows) print(safe(row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).trimEnd());
-}
-
 function list({ db, tenant, json }: { db: string; tenant?: string; json?: boolean }): Promise<void> {
   return withAccounts(db, false, async (service, { getTenant, listKeys }) => {
     const keys = await listKeys(service, tenant === undefined ? null : await getTenant(service, tenant));
@@ -44,7 +39,7 @@ function list({ db, tenant, json }: { db: string; tenant?: string; json?: boolea
     else if (keys.length === 0)
       notice('There are no keys. Make one with: mcp-lookout keys create --tenant NAME --plan PLAN');
     else {
-      printTable([
+      const rows = [
         ['ID', 'TENANT', 'PLAN', 'PRIVATE NETWORK', 'CREATED', 'LABEL'],
         ...keys.map((key) => [
           key.id,
@@ -54,7 +49,8 @@ function list({ db, tenant, json }: { db: string; tenant?: string; json?: boolea
           key.createdAt.slice(0, 10),
           key.label ?? '',
         ]),
-      ]);
+      ];
+      print(table(rows.map((row) => row.map(safe))).join('\n'));
     }
   });
 }
