@@ -2,6 +2,19 @@ import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { licenceNotices } from './notices.js';
 
+// Importing a built-in as an ES module loads all its lazy exports. On newer Nodes, those of these cost more than a check.
+const lazyBuiltIns = {
+  name: 'lazy-built-ins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:(http|fs|util)$/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
+    );
+    bundler.onLoad({ filter: /^/, namespace: 'built-in' }, ({ path }) => ({
+      contents: `module.exports = require('${path}');`,
+    }));
+  },
+};
+
 const FOR_NODE = {
   bundle: true,
   format: 'esm',
@@ -11,6 +24,7 @@ const FOR_NODE = {
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
+  plugins: [lazyBuiltIns],
   logLevel: 'warning',
 };
 
