@@ -1,14 +1,15 @@
 // Whole-process CPU for one check of a 30 KB list over a new TLS connection, beside the peers. Linux only.
 // Runs on this Node, and on $NEWER_NODE too where that is set.
-// A process that idles between checks runs each on cold caches, so the Node contenders start their checks at the
-// service's rate, that of 10,000 monitors. The floor and the SDK of the ratios are given our key exchange, so that all
-// do the same TLS work; the SDK with Node's own is shown apart where the two differ.
+// A process that idles between checks runs each on cold caches, so the Node contenders start their checks as the
+// service does: at the rate of 10,000 monitors, in the same small groups. The floor and the SDK of the ratios are given
+// our key exchange, so that all do the same TLS work; the SDK with Node's own is shown apart where the two differ.
 
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MOST_IN_A_START } from '../src/hosts/node/jobs/pace.ts';
 import { keyExchangeGroups } from '../src/hosts/node/network/key-exchange.ts';
 import { startServer } from '../test/support/mcp-server.ts';
 import { findProgram } from '../test/support/needs.ts';
@@ -44,7 +45,8 @@ async function startContender(name, groups = keyExchangeGroups()) {
   cleanups.unshift(() => child.kill());
   child.on('exit', (status) => status && process.exit(1));
   await once(child, 'message');
-  return { pid: child.pid, eras: ERAS, run: (urls, gapMs) => child.send({ urls, gapMs }) && once(child, 'message') };
+  const run = (urls, gapMs) => child.send({ urls, gapMs, group: MOST_IN_A_START }) && once(child, 'message');
+  return { pid: child.pid, eras: ERAS, run };
 }
 
 /** One POST and a regular expression: it cannot do the handshake. */

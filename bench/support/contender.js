@@ -1,5 +1,5 @@
-// One way of checking a server, in a process of its own. Told `{ urls, gapMs }`, it starts a check after each gap, eight
-// at most at a time, and says when all are done.
+// One way of checking a server, in a process of its own. Told `{ urls, gapMs, group }`, it starts one check for each
+// gap, a group at a time and eight at most in flight, and says when all are done.
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext } from 'node:tls';
@@ -70,12 +70,12 @@ const CONTENDERS = {
 };
 
 const check = await CONTENDERS[name]();
-process.on('message', async ({ urls, gapMs }) => {
+process.on('message', async ({ urls, gapMs, group }) => {
   const startedAt = performance.now();
   let next = 0;
   const lane = async () => {
     for (let n = next++; n < urls.length; n = next++) {
-      const waitMs = startedAt + n * gapMs - performance.now();
+      const waitMs = startedAt + (n - (n % group)) * gapMs - performance.now();
       if (waitMs > 0) await sleep(waitMs);
       if (!(await check(urls[n]))) throw new Error(`${urls[n]} failed`);
     }

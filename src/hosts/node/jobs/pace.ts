@@ -4,7 +4,7 @@ import type { Claim } from '../../../service/monitors/leases.ts';
 // the process has idled, it costs far more.
 
 /** Each check in a group times a little of the others' work, so groups are small. */
-const MOST_IN_A_START = 4;
+export const MOST_IN_A_START = 4;
 /** How long a check may wait for others, at its start and again before it is judged. */
 const PATIENCE_MS = 100;
 /** Bounds how long one round of judging holds up other work. */
