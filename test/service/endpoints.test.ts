@@ -3,6 +3,7 @@ import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
 import { keepHouse } from '../../src/service/housekeeping.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { onEveryDatabase } from '../support/databases.ts';
+import { runDue } from '../support/run-due.ts';
 import { startService } from '../support/service.ts';
 import { publicNetwork, startTarget, tool } from './target.ts';
 
@@ -16,6 +17,32 @@ onEveryDatabase('on-demand checks', ({ open }) => {
       lookout.request('GET', `/v1/${what}?url=${encodeURIComponent(url)}`, options);
     return { ...lookout, target, check, read };
   }
+
+  test("a key's reads draw on its own monitor of the URL, and nobody else's do", async () => {
+    const { target, check, read, clock, signUp, service } = await setUp();
+    const [owner, stranger] = [await signUp(), await signUp()];
+    const { url } = target;
+    const statusFor = async (key, of = url) => (await read('status', { key }, of)).body;
+    await owner.call('POST', '/v1/monitors', { url });
+    await runDue(service);
+    expect(await statusFor(owner.key)).toMatchObject({ checks: 1, uptimePercent: 100, lastCheck: { status: 'up' } });
+    for (const [key, of] of [
+      [stranger.key, url],
+      [undefined, url],
+      [owner.key, `${url}?other`],
+    ]) {
+      expect(await statusFor(key, of)).toMatchObject({ checks: 0, lastCheck: null });
+      expect((await read('tools', { key }, of)).status).toBe(404);
+    }
+
+    const { toolsHash: since } = (await read('tools', { key: owner.key }, url)).body;
+    clock.advance(HOUR_MS);
+    await runDue(service);
+    target.tools = [tool('other')];
+    expect((await check({ url, since }, { key: stranger.key })).status).toBe(400);
+    expect((await check({ url, since }, { key: owner.key })).body.drift.added).toEqual(['other']);
+    expect((await statusFor(owner.key)).checks).toBe(2);
+  });
 
   test('a second check reports what changed, and the reads need no probe', async () => {
     const { target, check, read, clock, signUp } = await setUp();

@@ -3,12 +3,16 @@ import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import type { Statement } from '../../store/database.ts';
 import { saveEndpoint, selectEndpoint } from '../../store/endpoints.ts';
+import { selectMonitors } from '../../store/monitors.ts';
 import { deleteIdleEndpoints } from '../../store/retention.ts';
 import type { Service, Tenant } from '../context.ts';
 import { idOfUrl, lastVisit } from '../directory/history.ts';
 import type { SpanHead, ToolsHead } from '../history/record.ts';
+import { toMonitor } from '../monitors/monitor.ts';
 
 export const KEEP_DAYS = 30;
+/** A monitor's URL is encrypted, so each of the tenant's on the host has to be opened. */
+const MOST_MONITORS_OF_HOST = 100;
 
 /**
  * One URL has up to three histories for a caller. What was learnt with `credentials` or from a `private` address is
@@ -47,30 +51,44 @@ export function findRecord(
   return readRecord(service, service.secrets.hash('endpoint', `${audience} ${owner} ${url.href}`));
 }
 
+const PRECEDENCE = ['own', 'public', 'monitor'] as const;
+
 export interface ReadableRecord {
   id: string;
-  isPublic: boolean;
+  source: (typeof PRECEDENCE)[number];
   state: Pick<EndpointState, 'tools' | 'lastCheck'> | null;
 }
 
 const checkedAt = ({ state }: ReadableRecord): number => (state ? Date.parse(state.lastCheck.checkedAt) : 0);
 
+async function monitorRecords(service: Service, url: URL, tenant: Tenant): Promise<ReadableRecord[]> {
+  const filter = { search: ` ${url.host}`, troubleFirst: false, limit: MOST_MONITORS_OF_HOST };
+  return (await selectMonitors(service.db, tenant.id, filter)).flatMap((row): ReadableRecord[] => {
+    const { id, settings, progress } = toMonitor(service, row);
+    if (row.last_check === null || new URL(settings.url).href !== url.href) return [];
+    const lastCheck = JSON.parse(service.secrets.open(id, row.last_check));
+    return [{ id, source: 'monitor', state: { tools: progress.lists.latest, lastCheck } }];
+  });
+}
+
 /**
- * Every history of the URL that the caller may read: the tenant's own, then the shared one and the crawler's. Within
- * each pair, the last checked is first.
+ * Every history of the URL that the caller may read: the tenant's own, then the shared one and the crawler's, then
+ * those of the tenant's monitors. Within each group, the last checked is first.
  */
 export async function readableRecords(service: Service, url: URL, tenant: Tenant | null): Promise<ReadableRecord[]> {
   const audiences: Audience[] = tenant ? ['public', 'credentials', 'private'] : ['public'];
-  const [visit, ...found] = await Promise.all([
+  const [visit, records, ...found] = await Promise.all([
     lastVisit(service, idOfUrl(service, url)),
+    tenant ? monitorRecords(service, url, tenant) : ([] as ReadableRecord[]),
     ...audiences.map((audience) => findRecord(service, url, audience, tenant)),
   ]);
-  const records: ReadableRecord[] = found.map(({ id, state }, index) => ({ id, state, isPublic: index === 0 }));
+  for (const [index, { id, state }] of found.entries()) {
+    if (state || index === 0) records.push({ id, state, source: index === 0 ? 'public' : 'own' });
+  }
   if (visit)
-    records.push({ id: visit.id, isPublic: true, state: { tools: visit.state.tools, lastCheck: visit.result } });
-  return records
-    .filter(({ isPublic, state }) => isPublic || state)
-    .sort((a, b) => Number(a.isPublic) - Number(b.isPublic) || checkedAt(b) - checkedAt(a));
+    records.push({ id: visit.id, source: 'public', state: { tools: visit.state.tools, lastCheck: visit.result } });
+  const rank = ({ source }: ReadableRecord): number => PRECEDENCE.indexOf(source);
+  return records.sort((a, b) => rank(a) - rank(b) || checkedAt(b) - checkedAt(a));
 }
 
 /** Fences its batch on the version that was read. The state is encrypted because a result repeats the URL's path. */

@@ -43,13 +43,18 @@ export async function endpointStatus(
   days: number,
 ): Promise<StatusReport> {
   const records = await readableRecords(service, url, tenant);
-  const latest = records[0] as ReadableRecord;
-  // One check on demand must not hide the month that the crawler has seen.
-  const reports = await Promise.all(
-    (latest.isPublic ? records : [latest]).map(({ id }) => readUptime(service, id, days)),
+  const [first] = records;
+  // One check on demand must not hide the month that the crawler or a monitor has seen.
+  const rivals = records.filter((it) => it === first || first?.source === 'public' || it.source === 'monitor');
+  const reports = await Promise.all(rivals.map(({ id }) => readUptime(service, id, days)));
+  const fullest = reports.reduce((best, report) =>
+    report.coveragePercent > best.coveragePercent || (best.checks === 0 && report.checks > 0) ? report : best,
   );
-  const fullest = reports.reduce((best, report) => (report.coveragePercent > best.coveragePercent ? report : best));
-  return { endpoint: displayUrl(url), ...fullest, lastCheck: latest.state?.lastCheck ?? null };
+  return {
+    endpoint: displayUrl(url),
+    ...fullest,
+    lastCheck: records.find(({ state }) => state)?.state?.lastCheck ?? null,
+  };
 }
 
 async function recordWithTools(service: Service, tenant: Tenant | null, url: URL): Promise<ReadableRecord | undefined> {

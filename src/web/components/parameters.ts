@@ -80,7 +80,9 @@ function typeOf(root: Json, variants: JsonObject[], nested = false): string {
         name === 'array' && items && !nested ? `array of ${typeOf(root, variantsOf(root, [items]), true)}` : name,
       ),
   );
-  return [...new Set(names)].join(' or ') || 'any';
+  // Arrays come last, since "array of string or string" would say something else.
+  const isArray = (name: Json | undefined): number => Number(String(name).startsWith('array'));
+  return [...new Set(names)].sort((a, b) => isArray(a) - isArray(b)).join(' or ') || 'any';
 }
 
 /** Many parameters can refer to one large value, which is spelled only once. */

@@ -81,9 +81,13 @@ function monitorOf({ name, source, url, headers }: Server, references: Reference
   return safeHeaders.length > 0 ? { ...monitor, headers: Object.fromEntries(safeHeaders) } : monitor;
 }
 
-function needsPrivateRange({ url }: MonitorInput): boolean {
+/** What `--allow-private` must open for this monitor, if anything. A name's range is not known here. */
+function privateRangeOf({ url }: MonitorInput): string | null {
   const parsed = URL.parse(url);
-  return parsed !== null && (parsed.protocol === 'http:' || serviceGuard()(parsed, literalAddress(parsed)) !== null);
+  if (!parsed) return null;
+  const address = literalAddress(parsed);
+  if (parsed.protocol !== 'http:' && serviceGuard()(parsed, address) === null) return null;
+  return address ?? (/(^|\.)localhost$/.test(parsed.hostname) ? '127.0.0.1,::1' : 'RANGE');
 }
 
 function tellNextSteps(output: string, monitors: MonitorInput[], { needed }: References): void {
@@ -93,9 +97,13 @@ function tellNextSteps(output: string, monitors: MonitorInput[], { needed }: Ref
     notice('\nIt holds no secrets. Set these variables:');
     for (const line of indent(table([...needed].map((row) => row.map(safe))))) notice(line);
   }
-  const local = monitors.filter(needsPrivateRange).map(({ name }) => name);
-  if (local.length > 0) notice(`\nTo reach ${safe(local.join(', '))}, serve needs --allow-private with their range.`);
-  if (output !== '-') notice(`\nAdd a channel to the file, then run: mcp-lookout serve --config ${safe(output)}`);
+  const local = monitors.filter(privateRangeOf);
+  const ranges = new Set(local.flatMap((monitor) => privateRangeOf(monitor)?.split(',') ?? []));
+  const names = safe(local.map(({ name }) => name).join(', '));
+  if (local.length > 0) notice(`\nTo reach ${names}, serve needs --allow-private with their range.`);
+  const opening = local.length > 0 ? ` --allow-private ${[...ranges].join(',')}` : '';
+  if (output !== '-')
+    notice(`\nAdd a channel to the file, then run: mcp-lookout serve --config ${safe(output)}${opening}`);
 }
 
 export async function runInit({ from, output, force, check }: InitFlags): Promise<void> {

@@ -37,7 +37,7 @@ export async function runAccept(name: string, flags: AcceptFlags): Promise<numbe
   if (changeLines(monitor, undefined).length === 0) {
     tell(`${safe(monitor.name)} has no drift to accept.`);
   } else {
-    tell(changeLines(monitor, flags.tools).join('\n'));
+    for (const line of changeLines(monitor, flags.tools)) tell(line);
     if (!flags.yes && !flags.toolsHash && !(await agrees(monitor))) return EXIT.gateFailed;
     try {
       const acceptance = { tools_hash: flags.toolsHash ?? monitor.toolsHash, tools: flags.tools };

@@ -1,5 +1,6 @@
 import { truncate } from '../../../base/text.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
+import { formatPercent } from '../../../web/format.ts';
 import { table } from '../layout.ts';
 import { colors, jsonLine, notice, print, safe } from '../terminal.ts';
 import { ServiceClient } from './client.ts';
@@ -22,8 +23,7 @@ function rowOf({ name, host, state, lastCheck, uptimePercent, openIncidents, dri
     safe(truncate(name, 40)),
     STATE_COLOR[state](state),
     safe(host),
-    // Rounded down, so that an outage never reads 100.00%.
-    uptimePercent === null ? '' : `${(Math.floor(uptimePercent * 100 + 1e-6) / 100).toFixed(2)}%`,
+    uptimePercent === null ? '' : formatPercent(uptimePercent),
     lastCheck ? `${Math.round(lastCheck.latencyMs)} ms` : '',
     String(lastCheck?.toolCount ?? ''),
     safe(incidents.join('; ')),
