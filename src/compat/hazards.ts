@@ -1,12 +1,10 @@
 import { type Client, cite, doc, notIn, type Rule } from './client.ts';
 import { type Condition, onlyIf } from './conditions/condition.ts';
-import { malformedGreeting } from './conditions/greeting.ts';
 import * as protocol from './conditions/protocol.ts';
 import * as reach from './conditions/reach.ts';
 import * as schemas from './conditions/schemas.ts';
 import * as signIn from './conditions/sign-in.ts';
 import * as tools from './conditions/tools.ts';
-
 import { GAP_PREFIX } from './vocabulary.ts';
 
 const SPECIFICATION = doc('2026-07-28', 'The check, read by the MCP specification');
@@ -54,7 +52,7 @@ const HAZARDS: readonly Condition[] = [
   protocol.refusesLatestHandshake,
   protocol.demandsVersionHeader,
   protocol.notificationRefused,
-  malformedGreeting,
+  protocol.malformedGreeting,
   protocol.sessionLost,
   protocol.wrongContentType,
   protocol.extraMembers,
@@ -62,15 +60,19 @@ const HAZARDS: readonly Condition[] = [
   protocol.batchedReply,
   protocol.wrappedInStream,
   protocol.nullCursor,
+  protocol.malformedListMeta,
   protocol.laterPageFails,
   protocol.cursorLoop,
   onlyIf(({ client }) => !client.firstPageOnly, protocol.emptyCursorAsEnd),
+  onlyIf(({ client }) => !client.firstPageOnly, protocol.emptyCursorRefused),
   protocol.laterPages,
   signIn.tokenOnly,
   signIn.noRegistration,
   signIn.challengeNot401,
   signIn.unreadablePointer(/resource_metadata=/),
+  signIn.deadPointer,
   signIn.noResourceMetadata,
+  signIn.resourceMalformed,
   signIn.noServerMetadata,
   signIn.privateEndpoints,
   signIn.plainEndpoints,

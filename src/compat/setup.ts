@@ -61,5 +61,5 @@ export function jsonSetup(value: object, ...hints: Part[]): Setup {
 
 export const tokenHint = ({ route }: Connection): Part => route === 'token' && `Put the token in ${TOKEN_VARIABLE}.`;
 
-export const callbackHint = ({ route }: Connection, callback: string): Part =>
-  route === 'client_id' && `Register a client with the redirect URI ${callback}, and enter its id.`;
+export const callbackHint = ({ route }: Connection, ...callbacks: string[]): Part =>
+  route === 'client_id' && `Register a client that redirects to ${callbacks.join(' and ')}, and enter its id.`;

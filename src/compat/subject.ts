@@ -2,6 +2,7 @@ import type { Json, JsonObject } from '../drift/json.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { Evidence, OAuthDocument, Observation } from '../probe/observation.ts';
 import type { CheckResult } from '../probe/result.ts';
+import { JUDGED_FIELDS } from './conditions/metadata-forms.ts';
 
 /** All that the rules look at. Plain data, so that it can be stored and judged later by newer rules. */
 export interface Subject {
@@ -30,23 +31,6 @@ export function subjectOf({ result, evidence, list, olderList }: Observation, ur
 const MAX_TEXT = 2100;
 const MAX_GREETING = 4096;
 const MAX_ITEMS = 20;
-const JUDGED_FIELDS = [
-  'resource',
-  'authorization_servers',
-  'issuer',
-  'authorization_endpoint',
-  'token_endpoint',
-  'registration_endpoint',
-  'jwks_uri',
-  'scopes_supported',
-  'response_types_supported',
-  'grant_types_supported',
-  'subject_types_supported',
-  'id_token_signing_alg_values_supported',
-  'token_endpoint_auth_methods_supported',
-  'code_challenge_methods_supported',
-  'client_id_metadata_document_supported',
-];
 
 function bounded(value: Json): Json {
   if (typeof value === 'string') return value.slice(0, MAX_TEXT);

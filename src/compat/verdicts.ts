@@ -1,8 +1,7 @@
 import { once } from '../drift/memo.ts';
 import { atOnce, inTurns, mapping, type Steps } from '../drift/steps.ts';
-import { label } from '../probe/findings/catalogue.ts';
+import { label, nameSome } from '../probe/findings/catalogue.ts';
 import type { Observation } from '../probe/observation.ts';
-import { nameSome } from '../probe/tool-lint.ts';
 import type { Client, Rule } from './client.ts';
 import { CLIENTS } from './clients/all.ts';
 import type { Condition, Hit } from './conditions/condition.ts';

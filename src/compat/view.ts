@@ -68,7 +68,7 @@ export function eraOf(subject: Subject, { stateless }: Client): Era {
 }
 
 /** The findings that are about one era's list. */
-const LIST_FINDINGS: readonly FindingId[] = ['cursor-null', 'cursor-loop'];
+const LIST_FINDINGS: readonly FindingId[] = ['cursor-null', 'cursor-loop', 'list-meta-invalid'];
 
 function listIn(
   tools: Subject['tools'],

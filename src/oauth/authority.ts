@@ -1,7 +1,8 @@
 import { label } from '../probe/findings/catalogue.ts';
 import { parseChallenge } from '../probe/oauth/challenge.ts';
 import { stringsOf } from '../probe/oauth/discovery.ts';
-import { advertisesPkce, sameIssuer, urlFault, urlOf, withoutSlash } from '../probe/oauth/metadata-lint.ts';
+import { advertisesPkce } from '../probe/oauth/metadata-lint.ts';
+import { isPrefixOf, sameIssuer, urlFault, urlOf } from '../probe/oauth/urls.ts';
 import type { OAuthEvidence, Observation } from '../probe/observation.ts';
 import { OAuthError, refused, unavailable } from './problem.ts';
 
@@ -39,7 +40,7 @@ export function splitScope(scope: string | null | undefined): string[] {
 function resourceOf({ resource }: OAuthEvidence, endpoint: URL): string {
   if (!resource) return endpoint.origin + (endpoint.pathname === '/' ? '' : endpoint.pathname);
   const named = urlOf(resource.body.resource);
-  if (named?.origin !== endpoint.origin || !`${endpoint.pathname}/`.startsWith(`${withoutSlash(named.pathname)}/`)) {
+  if (!named || !isPrefixOf(named, endpoint)) {
     throw refused("The server's OAuth metadata describes another resource than this URL (resource-mismatch).");
   }
   return resource.body.resource as string;

@@ -1,5 +1,5 @@
 import * as oauth from 'oauth4webapi';
-import { isLocal } from '../probe/oauth/metadata-lint.ts';
+import { isLocal } from '../probe/oauth/urls.ts';
 import type { Offer } from './authority.ts';
 import type { Client } from './grant.ts';
 import { refused } from './problem.ts';

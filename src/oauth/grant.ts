@@ -1,4 +1,4 @@
-import { sameIssuer } from '../probe/oauth/metadata-lint.ts';
+import { sameIssuer } from '../probe/oauth/urls.ts';
 import { type Authority, splitScope } from './authority.ts';
 import type { Problem } from './problem.ts';
 

@@ -1,4 +1,4 @@
-import { sameIssuer } from '../probe/oauth/metadata-lint.ts';
+import { sameIssuer } from '../probe/oauth/urls.ts';
 import type { Observation } from '../probe/observation.ts';
 import { type Authority, assertStillNamed, issuerChanged, readOffer } from './authority.ts';
 import type { Grant } from './grant.ts';

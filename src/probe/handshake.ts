@@ -3,6 +3,7 @@ import type { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
 import { CLIENT_INFO, type Listing, listCall, readListing } from './listing.ts';
 import type { Offer } from './memory.ts';
+import { greetingFault } from './message-forms.ts';
 import {
   finalVerdict,
   METHOD_NOT_FOUND,
@@ -99,6 +100,8 @@ export async function openHandshake(
       );
     }
     if (!ACCEPTED_REVISIONS.includes(revision)) throw noCommonRevision();
+    const fault = greetingFault(greeting);
+    if (fault) run.note('initialize-result-invalid', fault);
     if (offer.withHeader) run.note('version-header-required');
     if (offer.revision !== first.revision) run.note('no-version-negotiation');
     if (revision > offer.revision) run.note('version-newer-than-offered');

@@ -79,12 +79,12 @@ async function readPages(run: Run, channel: Channel, revision: string, first: An
   const counts: number[] = [];
   if (run.era === eraOf(revision)) run.evidence.pages = counts;
   let total = 0;
-  for (let page: Page | null = await readPage(run, first, known?.[0]); page; ) {
+  for (let page = await readPage(run, first, known?.[0]); ; ) {
     pages.push(page);
     counts.push(page.count);
     total += page.count;
     if (total > MAX_TOOLS) throw limitExceeded('5,000 tools');
-    const cursor: string | null = page.next;
+    const cursor = page.next;
     if (cursor === null) break;
     if (cursors.has(cursor))
       throw new Failure('mcp_protocol_error', 'The tool list never ends: a cursor repeats.', {
@@ -95,13 +95,14 @@ async function readPages(run: Run, channel: Channel, revision: string, first: An
     try {
       const answer = await channel.request(listCall(run, revision, pages.length, cursor));
       page = await readPage(run, answer, known?.[pages.length]);
-      if (cursor === '' && startsOver(pages, page)) page = null;
+      if (cursor !== '' || !startsOver(pages, page)) continue;
+      run.note('cursor-empty-loop');
     } catch (error) {
       const rejectsCursor = error instanceof Refusal && error.rpc?.code === -32602 && !finalVerdict(error);
       if (cursor !== '' || !rejectsCursor) throw error;
-      page = null;
+      run.note('cursor-empty-refused');
     }
-    if (!page) run.note('cursor-empty-loop');
+    break;
   }
   return pages;
 }
@@ -110,10 +111,11 @@ function envelopeFindings(results: JsonObject[], era: Era): Finding[] {
   const findings: Finding[] = [];
   const isComplete = ({ resultType, ttlMs, cacheScope }: JsonObject): boolean =>
     resultType === 'complete' &&
-    typeof ttlMs === 'number' &&
-    ttlMs >= 0 &&
+    Number.isInteger(ttlMs) &&
+    (ttlMs as number) >= 0 &&
     (cacheScope === 'public' || cacheScope === 'private');
   if (era === 'stateless' && !results.every(isComplete)) findings.push(finding('modern-result-invalid'));
+  if (!results.every(({ _meta = {} }) => isObject(_meta))) findings.push(finding('list-meta-invalid'));
   if (results.at(-1)?.nextCursor === null) findings.push(finding('cursor-null'));
   if (results.slice(1).some(({ tools }) => (tools as Tool[]).length > 0))
     findings.push(finding('tools-beyond-first-page'));

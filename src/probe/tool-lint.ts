@@ -1,14 +1,14 @@
 import { isObject, type Json, type JsonObject } from '../drift/json.ts';
 import type { Steps } from '../drift/steps.ts';
 import type { Tool } from '../drift/tool-list.ts';
-import { type FindingId, finding, label } from './findings/catalogue.ts';
+import { type FindingId, finding, nameSome } from './findings/catalogue.ts';
+import { textList } from './forms.ts';
+import { soundExecution, soundTool } from './message-forms.ts';
 import type { Finding } from './result.ts';
 import type { Era } from './vocabulary.ts';
 
 const TOOL_NAME = /^[\w.-]{1,128}$/;
 const PROPERTY_NAME = /^[\w.-]{1,64}$/;
-const NAMES_SHOWN = 3;
-const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'];
 const SCHEMA_MAPS = ['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas'];
 const SCHEMA_SLOTS = [
   'items',
@@ -27,28 +27,7 @@ const SCHEMA_SLOTS = [
 type Fault = FindingId | 'nested-schema-invalid';
 type Report = (fault: Fault) => void;
 
-const absentOr = (value: Json | undefined, type: 'string' | 'boolean'): boolean =>
-  value === undefined || typeof value === type;
-const isNameList = (value: Json | undefined): boolean =>
-  value === undefined || (Array.isArray(value) && value.every((name) => typeof name === 'string'));
-
-function hasValidFields({ description, title, annotations, icons, _meta }: Tool): boolean {
-  const validAnnotations =
-    annotations === undefined ||
-    (isObject(annotations) &&
-      absentOr(annotations.title, 'string') &&
-      HINTS.every((hint) => absentOr(annotations[hint], 'boolean')));
-  const validIcons =
-    icons === undefined ||
-    (Array.isArray(icons) && icons.every((icon) => isObject(icon) && typeof icon.src === 'string'));
-  return (
-    absentOr(description, 'string') &&
-    absentOr(title, 'string') &&
-    validAnnotations &&
-    validIcons &&
-    (_meta === undefined || isObject(_meta))
-  );
-}
+const isNameList = (value: Json | undefined): boolean => value === undefined || textList(value);
 
 function resolves(root: JsonObject, pointer: string): boolean {
   let node: unknown = root;
@@ -98,7 +77,7 @@ function lintSchema(schema: JsonObject, report: Report): void {
 function lintTool(tool: Tool, era: Era, report: Report): void {
   const { inputSchema, outputSchema } = tool;
   if (!TOOL_NAME.test(tool.name)) report('tool-name');
-  if (!hasValidFields(tool) || (outputSchema !== undefined && !isObject(outputSchema))) report('tool-field-invalid');
+  if (!soundTool(tool) || (era === 'handshake' && !soundExecution(tool))) report('tool-field-invalid');
   if (!isObject(inputSchema) || inputSchema.type !== 'object') report('schema-root-not-object');
   if (isObject(inputSchema)) {
     lintSchema(inputSchema, report);
@@ -112,11 +91,6 @@ function lintTool(tool: Tool, era: Era, report: Report): void {
     if (typeof outputSchema.$schema === 'string' && outputSchema.$schema.includes('draft-07'))
       report('output-schema-draft-07');
   }
-}
-
-export function nameSome(names: readonly string[]): string {
-  const shown = names.slice(0, NAMES_SHOWN).map((name) => `"${label(name, 64)}"`);
-  return names.length > NAMES_SHOWN ? `${shown.join(', ')} and ${names.length - NAMES_SHOWN} more` : shown.join(', ');
 }
 
 /** One finding for each kind of fault, naming the first tools that have it. */

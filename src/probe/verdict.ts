@@ -4,12 +4,11 @@ import type { ConnectionFacts } from '../net/network.ts';
 import { retryAfterMs } from '../net/retry-after.ts';
 import type { Conversation } from './converse.ts';
 import { Failure } from './failure.ts';
-import { FINDINGS, type FindingId, label } from './findings/catalogue.ts';
+import { FINDINGS, type FindingId, label, nameSome } from './findings/catalogue.ts';
 import type { ProbeMemory } from './memory.ts';
 import type { Observation } from './observation.ts';
 import type { CheckResult } from './result.ts';
 import type { Run } from './run.ts';
-import { nameSome } from './tool-lint.ts';
 import type { Era } from './vocabulary.ts';
 
 const EXPIRY_WARNING_MS = 14 * DAY_MS;

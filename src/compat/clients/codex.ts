@@ -4,7 +4,17 @@ import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as signIn from '../conditions/sign-in.ts';
 import * as tools from '../conditions/tools.ts';
-import { CLIENT_ID, lines, literal, shellWord, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
+import {
+  CLIENT_ID,
+  callbackHint,
+  lines,
+  literal,
+  shellWord,
+  TOKEN_VARIABLE,
+  tokenHint,
+  usesOAuth,
+  words,
+} from '../setup.ts';
 
 const DOCS = doc('2026-05-04', 'developers.openai.com/codex/mcp');
 const source = (path: string): ReturnType<typeof code> => code('2026-08', `openai/codex codex-rs/${path}`);
@@ -92,7 +102,11 @@ export const codex: Client = {
     return {
       format: 'shell',
       text: lines(add, usesOAuth(connection) && `codex mcp login ${name}`),
-      hint: 'Run it in a terminal.',
+      hint: words(
+        'Run it in a terminal.',
+        callbackHint(connection, 'the redirect_uri in the link that Codex prints'),
+        route === 'client_id' && 'mcp_oauth_callback_port in config.toml fixes its port.',
+      ),
     };
   },
 };

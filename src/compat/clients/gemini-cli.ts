@@ -1,14 +1,15 @@
 import { type Client, cite, code, report } from '../client.ts';
-import { malformedGreetingBeyondLists } from '../conditions/greeting.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as signIn from '../conditions/sign-in.ts';
 import * as tools from '../conditions/tools.ts';
-import { CLIENT_ID, jsonSetup, SHELL_HEADER, shellWord, tokenHint, usesOAuth, words } from '../setup.ts';
+import { CLIENT_ID, callbackHint, jsonSetup, SHELL_HEADER, shellWord, tokenHint, usesOAuth, words } from '../setup.ts';
 
 const source = (path: string): ReturnType<typeof code> =>
   code('2026-08-21', `google-gemini/gemini-cli packages/core/src/${path}`);
 const MCP_CLIENT = source('tools/mcp-client.ts');
+/** Without one it listens on a random port, which cannot be registered. Only this path is served. */
+const CALLBACK = 'http://localhost:7777/oauth/callback';
 
 export const geminiCli: Client = {
   id: 'gemini-cli',
@@ -45,7 +46,7 @@ export const geminiCli: Client = {
         [
           protocol.demandsVersionHeader,
           protocol.notificationRefused,
-          malformedGreetingBeyondLists,
+          protocol.malformedGreetingBeyondLists,
           protocol.wrongContentType,
           protocol.extraMembers,
         ],
@@ -106,8 +107,13 @@ export const geminiCli: Client = {
     const type = sse ? 'sse' : 'http';
     const signInHint = usesOAuth(connection) && `Then sign in with /mcp auth ${name}.`;
     if (route === 'client_id') {
-      const entry = { url, type, oauth: { enabled: true, clientId: CLIENT_ID } };
-      return jsonSetup({ mcpServers: { [name]: entry } }, 'Add it to ~/.gemini/settings.json.', signInHint);
+      const entry = { url, type, oauth: { enabled: true, clientId: CLIENT_ID, redirectUri: CALLBACK } };
+      return jsonSetup(
+        { mcpServers: { [name]: entry } },
+        'Add it to ~/.gemini/settings.json.',
+        callbackHint(connection, CALLBACK),
+        signInHint,
+      );
     }
     return {
       format: 'shell',

@@ -1,3 +1,4 @@
+import { isPrefixOf } from '../../probe/oauth/urls.ts';
 import { type Client, cite, code } from '../client.ts';
 import { inHandshake } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
@@ -31,8 +32,9 @@ function setup(connection: Connection): Setup {
       needsHttpClient && 'from mcp.client.streamable_http import streamable_http_client',
       '',
       'async def list_tools():',
-      needsHttpClient && `    http = httpx2.AsyncClient(${credentials})`,
-      `    async with Client(${server}) as client:`,
+      // The SDK's own timeouts, which a client that is passed in does not get.
+      needsHttpClient && `    http = httpx2.AsyncClient(${credentials}, timeout=httpx2.Timeout(30, read=300))`,
+      `    async with ${needsHttpClient ? 'http, ' : ''}Client(${server}) as client:`,
       '        return await client.list_tools()',
     ),
     hint: words(
@@ -60,7 +62,7 @@ export const pythonSdk: Client = {
         'server',
         'does not follow it, from 2.2.0',
       ],
-      ['py-resource', signIn.resourceUnlike(signIn.isPrefixOf), 'sign-in'],
+      ['py-resource', signIn.resourceUnlike(isPrefixOf), 'sign-in'],
       ['py-session', protocol.sessionLost, 'server', 'opens no new one, and fails whenever that happens'],
       ['py-envelope', [protocol.byteOrderMark, protocol.batchedReply, protocol.wrappedInStream], 'server'],
       ['py-notification', protocol.notificationRefused, 'fine'],
@@ -73,7 +75,12 @@ export const pythonSdk: Client = {
       ['py-token', signIn.tokenOnly, 'setup'],
       ['py-page', protocol.laterPages, 'note', 'gives one page a call, so follow next_cursor'],
       ['py-page-fails', [protocol.laterPageFails, protocol.cursorLoop], 'tool', 'gets only the pages before that'],
-      ['py-empty-cursor', protocol.emptyCursorAsEnd, 'fine', 'leaves the cursor to its caller'],
+      [
+        'py-empty-cursor',
+        [protocol.emptyCursorAsEnd, protocol.emptyCursorRefused],
+        'fine',
+        'leaves the cursor to its caller',
+      ],
     ),
     ...cite(source('client/_probe.py'), ['py-probe', protocol.probeServerError, 'fine', 'falls back to the handshake']),
     ...cite(source('client/streamable_http.py'), ['py-content-type', protocol.wrongContentType, 'server']),
@@ -89,6 +96,7 @@ export const pythonSdk: Client = {
     ...cite(source('client/auth/oauth2.py'), ['py-pkce', signIn.pkceUnstated, 'fine', 'always sends S256']),
     ...cite(
       source('client/auth/utils.py'),
+      ['py-pointer', signIn.deadPointer, 'fine', 'goes on to the well-known paths'],
       ['py-issuer', signIn.issuerNotExact, 'sign-in'],
       [
         'py-client',

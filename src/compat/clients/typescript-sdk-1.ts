@@ -1,5 +1,4 @@
 import { type Client, cite, code } from '../client.ts';
-import { malformedGreetingBeyondLists } from '../conditions/greeting.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as signIn from '../conditions/sign-in.ts';
@@ -21,12 +20,22 @@ export const typescriptSdk1: Client = {
     ...sharedRules(SOURCE),
     ...cite(
       SOURCE,
-      ['ts-greeting', malformedGreetingBeyondLists, 'server', 'cannot connect'],
+      ['ts-greeting', protocol.malformedGreetingBeyondLists, 'server', 'cannot connect'],
       ['ts-page', protocol.laterPages, 'note', 'gives one page a call, so follow nextCursor as the setup does'],
       ['ts-page-fails', [protocol.laterPageFails, protocol.cursorLoop], 'tool', 'gets only the pages before that'],
-      ['ts-empty-cursor', protocol.emptyCursorAsEnd, 'fine', 'leaves the cursor to its caller'],
+      [
+        'ts-empty-cursor',
+        [protocol.emptyCursorAsEnd, protocol.emptyCursorRefused],
+        'fine',
+        'leaves the cursor to its caller',
+      ],
       ['ts-boolean', [schemas.booleanProperty, schemas.scalarProperty], 'server'],
       ['ts-output-compile', schemas.outputNotCompiling, 'server', 'compiles it while listing, and loads no tools'],
+      [
+        'ts-challenge',
+        signIn.withIssuerElsewhere(signIn.unreadablePointer(/^bearer .*resource_metadata=/i)),
+        'sign-in',
+      ],
       ['ts-issuer', signIn.issuerNotExact, 'fine', 'does not compare them'],
       ['ts-token-http', signIn.plainTokenEndpoint, 'fine'],
     ),

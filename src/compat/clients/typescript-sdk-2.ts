@@ -1,6 +1,5 @@
 import { type Client, cite, code } from '../client.ts';
 import { onlyIf } from '../conditions/condition.ts';
-import { malformedGreeting } from '../conditions/greeting.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as signIn from '../conditions/sign-in.ts';
@@ -21,7 +20,7 @@ export const typescriptSdk2: Client = {
     ...sharedRules(SOURCE),
     ...cite(
       SOURCE,
-      ['ts-greeting', malformedGreeting, 'server', 'cannot connect'],
+      ['ts-greeting', protocol.malformedGreeting, 'server', 'cannot connect'],
       ['ts-opt-in', protocol.statelessOnly, 'setup', 'needs versionNegotiation, as in the setup'],
       [
         'ts-probe',
@@ -30,7 +29,7 @@ export const typescriptSdk2: Client = {
         'does not fall back to the handshake',
       ],
       ['ts-modern-fields', [protocol.statelessListInvalid, protocol.statelessListFails], 'server'],
-      ['ts-page', [protocol.morePagesThan(64), protocol.laterPageFails], 'server'],
+      ['ts-page', [protocol.morePagesThan(64), protocol.laterPageFails, protocol.emptyCursorRefused], 'server'],
       // It stops when a page and its cursor are those of the page before; a longer cycle runs into the page limit.
       [
         'ts-cursor-cycle',
@@ -51,6 +50,11 @@ export const typescriptSdk2: Client = {
       ['ts-output-compile', schemas.outputNotCompilingAsDeclared, 'tool', 'lists those tools but refuses to call them'],
       ['ts-draft07', schemas.draft07Output, 'lifted', 'refused calls in its betas'],
       ['ts-header', schemas.invalidHeaderParameter, 'tool'],
+      [
+        'ts-challenge',
+        signIn.withIssuerElsewhere(signIn.unreadablePointer(/^(bearer|dpop) .*resource_metadata=/i)),
+        'sign-in',
+      ],
       ['ts-issuer', signIn.issuerUnlike((issuer, named) => named === issuer || named === `${issuer}/`), 'sign-in'],
       ['ts-token-http', signIn.plainTokenEndpoint, 'sign-in'],
     ),

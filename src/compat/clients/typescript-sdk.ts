@@ -1,3 +1,4 @@
+import { isPrefixOf } from '../../probe/oauth/urls.ts';
 import { type Citation, cite, type Rule } from '../client.ts';
 import { inHandshake } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
@@ -22,6 +23,7 @@ export function sharedRules(source: Citation): Rule[] {
     ['ts-envelope', [protocol.extraMembers, protocol.wrappedInStream], 'server'],
     ['ts-json-body', [protocol.byteOrderMark, protocol.batchedReply], 'fine'],
     ['ts-null-cursor', protocol.nullCursor, 'server'],
+    ['ts-meta', protocol.malformedListMeta, 'server'],
     ['ts-fields', [tools.malformedField, inHandshake(tools.malformedExecution)], 'server'],
     ['ts-root-type', schemas.rootNotObject, 'server'],
     ['ts-props-array', inHandshake(schemas.malformedRoot), 'server'],
@@ -35,12 +37,17 @@ export function sharedRules(source: Citation): Rule[] {
       'needs one from you, or a clientMetadataUrl where the server takes those',
     ],
     ['ts-401', signIn.challengeNot401, 'sign-in', 'never starts the sign-in'],
-    ['ts-challenge', signIn.unreadablePointer(/^bearer .*resource_metadata=/i), 'sign-in'],
+    [
+      'ts-resource-unread',
+      [signIn.deadPointer, signIn.resourceMalformed].map(signIn.withIssuerElsewhere),
+      'sign-in',
+      "takes the server's origin for the authorization server, and cannot sign in",
+    ],
     ['ts-origin-issuer', signIn.noResourceMetadata, 'fine', "takes the server's origin for the authorization server"],
     [
       'ts-resource',
       signIn.resourceUnlike(
-        (resource, url) => signIn.isPrefixOf(resource, url) && resource.pathname.length <= url.pathname.length,
+        (resource, url) => isPrefixOf(resource, url) && resource.pathname.length <= url.pathname.length,
       ),
       'sign-in',
     ],

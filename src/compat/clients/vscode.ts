@@ -80,7 +80,7 @@ export const vscode: Client = {
       { servers: { [name]: entry } },
       'Add it to .vscode/mcp.json.',
       tokenHint(connection),
-      callbackHint(connection, 'http://127.0.0.1:33418'),
+      callbackHint(connection, 'http://127.0.0.1:33418', 'https://vscode.dev/redirect'),
     );
   },
 };

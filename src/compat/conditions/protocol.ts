@@ -1,3 +1,4 @@
+import { greetingFault } from '../../probe/message-forms.ts';
 import type { EraOutcome } from '../../probe/observation.ts';
 import { usesLegacySse, type View } from '../view.ts';
 import { type Condition, condition, found, inHandshake, inStateless, naming } from './condition.ts';
@@ -99,6 +100,20 @@ export function insistsOnOtherThan(offered: string): Condition {
   );
 }
 
+function greetingUnsound(takesLists: boolean): Condition {
+  return inHandshake({
+    ...found('initialize-result-invalid'),
+    find({ evidence: { greeting } }) {
+      const detail = greeting && greetingFault(greeting, takesLists);
+      return detail ? { detail } : null;
+    },
+  });
+}
+
+export const malformedGreeting = greetingUnsound(false);
+/** Version 1 of the TypeScript SDK lets `[]`, which PHP writes for `{}`, pass in some places. */
+export const malformedGreetingBeyondLists = greetingUnsound(true);
+
 export const refusesLatestHandshake = insistsOnOtherThan('2025-11-25');
 export const demandsVersionHeader = inHandshake(found('version-header-required'));
 export const notificationRefused = inHandshake(found('initialized-rejected'));
@@ -127,6 +142,8 @@ export const noToolsCapability = condition(
 );
 
 export const nullCursor = found('cursor-null', ({ client, pages }) => !client.firstPageOnly || pages.length <= 1);
+export const malformedListMeta = found('list-meta-invalid');
+export const emptyCursorRefused = found('cursor-empty-refused');
 export const cursorLoop = found('cursor-loop');
 export const emptyCursorAsEnd = found('cursor-empty-loop');
 

@@ -1,4 +1,4 @@
-import { isLocal } from '../../probe/oauth/metadata-lint.ts';
+import { isLocal } from '../../probe/oauth/urls.ts';
 import type { View } from '../view.ts';
 import { type Condition, condition, found, type Hit } from './condition.ts';
 

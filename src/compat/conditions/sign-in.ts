@@ -1,9 +1,12 @@
 import type { Json } from '../../drift/json.ts';
+import { displayUrl } from '../../probe/endpoint.ts';
 import { label } from '../../probe/findings/catalogue.ts';
-import { urlOf } from '../../probe/oauth/metadata-lint.ts';
+import { parseChallenge } from '../../probe/oauth/challenge.ts';
+import { pointerFault, sameIssuer, urlOf } from '../../probe/oauth/urls.ts';
 import type { OAuthDocument, OAuthEvidence } from '../../probe/observation.ts';
 import type { View } from '../view.ts';
-import { type Condition, condition, found, onlyIf } from './condition.ts';
+import { type Condition, condition, found, type Hit, onlyIf } from './condition.ts';
+import { resourceFaults, serverFaults } from './metadata-forms.ts';
 
 /** The client will run an OAuth flow, so that the documents matter. */
 const signsIn = ({ route }: View): boolean => route === 'cimd' || route === 'dcr' || route === 'client_id';
@@ -116,6 +119,24 @@ export function unreadablePointer(readable: RegExp): Condition {
   );
 }
 
+export const deadPointer = inFlow(
+  'dead-pointer',
+  'The challenge points to resource metadata that is not there, though a well-known path has it.',
+  'Set resource_metadata to the URL that serves the document.',
+  ({ challenge, resource }, { result }) => {
+    const pointer = urlOf(parseChallenge(challenge ?? '').get('resource_metadata'));
+    const wasAsked = pointer && !pointerFault(pointer, new URL(result.endpoint));
+    return wasAsked && resource && resource.source !== 'challenge' && { document: displayUrl(pointer) };
+  },
+);
+
+/** For a client that, without resource metadata, takes the server's origin for the authorization server. */
+export const withIssuerElsewhere = (base: Condition): Condition =>
+  onlyIf(
+    ({ evidence, result }) => !sameIssuer(evidence.oauth?.expectedIssuer ?? '', new URL(result.endpoint).origin),
+    base,
+  );
+
 export const noResourceMetadata = onlyIf(signsIn, found('prm-missing'));
 
 export const noServerMetadata = inFlow(
@@ -152,11 +173,6 @@ export const isOriginOf = (resource: URL, endpoint: URL): boolean => resource.hr
 
 export const resourceNotExact = resourceUnlike(isSameResource);
 
-export function isPrefixOf(resource: URL, endpoint: URL): boolean {
-  const directory = ({ origin, pathname }: URL): string => origin + pathname.replace(/\/?$/, '/');
-  return directory(endpoint).startsWith(directory(resource));
-}
-
 /** The issuer does not pass the client's comparison with the one that the resource names. */
 export function issuerUnlike(matches: (issuer: string, named: string) => boolean): Condition {
   return metadata(
@@ -164,7 +180,7 @@ export function issuerUnlike(matches: (issuer: string, named: string) => boolean
     "The authorization server's issuer is not the one that the resource names.",
     'Put the exact issuer in authorization_servers.',
     ({ body }, { expectedIssuer, resource }) => {
-      const isImplied = !resource && String(body.issuer).replace(/\/$/, '') === expectedIssuer;
+      const isImplied = !resource && sameIssuer(String(body.issuer), expectedIssuer ?? '');
       return !isImplied && !matches(String(body.issuer), expectedIssuer ?? '');
     },
   );
@@ -202,36 +218,23 @@ export const metadataBehindHtml = metadata(
   (_, { serverHtmlFirst }) => serverHtmlFirst,
 );
 
-const REQUIRED_FIELDS = ['authorization_endpoint', 'token_endpoint', 'response_types_supported'];
-const OPENID_FIELDS = ['jwks_uri', 'subject_types_supported', 'id_token_signing_alg_values_supported'];
-const OPTIONAL_FIELDS = [
-  'registration_endpoint',
-  'scopes_supported',
-  'grant_types_supported',
-  'token_endpoint_auth_methods_supported',
-  'code_challenge_methods_supported',
-];
+function withFaults(document: OAuthDocument | null, faultsOf: (document: OAuthDocument) => string[]): Hit | null {
+  const faulty = document ? faultsOf(document) : [];
+  return faulty.length > 0 ? { document: document?.url, detail: `Look at ${faulty.join(', ')}.` } : null;
+}
+
+export const resourceMalformed = inFlow(
+  'resource-fields',
+  'The protected resource metadata has a field of the wrong form.',
+  'Give each field as RFC 9728 defines it, and leave out those that are null.',
+  ({ resource }) => withFaults(resource, resourceFaults),
+);
 
 export const metadataIncomplete = inFlow(
   'metadata-fields',
   "The authorization server's metadata lacks a field, or has one of the wrong form.",
   'Give each field as RFC 8414 or OpenID Connect Discovery defines it, and leave out those that are null.',
-  ({ server }) => {
-    if (!server) return null;
-    const { url, body } = server;
-    const isSound = (field: string): boolean => {
-      const value = body[field];
-      if (!field.endsWith('_supported')) return typeof value === 'string' && URL.canParse(value);
-      const isList = Array.isArray(value) && value.every((item) => typeof item === 'string');
-      return isList && (field !== 'response_types_supported' || value.includes('code'));
-    };
-    const faulty = [
-      ...REQUIRED_FIELDS,
-      ...(url.includes('/.well-known/openid-configuration') ? OPENID_FIELDS : []),
-      ...OPTIONAL_FIELDS.filter((field) => body[field] !== undefined),
-    ].filter((field) => !isSound(field));
-    return faulty.length > 0 && { document: url, detail: `Look at ${faulty.join(', ')}.` };
-  },
+  ({ server }) => withFaults(server, serverFaults),
 );
 
 export const plainTokenEndpoint = metadata(

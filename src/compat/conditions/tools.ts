@@ -1,5 +1,5 @@
 import { isObject } from '../../drift/json.ts';
-import { flag, icons, oneOf, shaped, text } from '../schema/forms.ts';
+import { soundExecution, soundTool } from '../../probe/message-forms.ts';
 import { type Condition, condition, naming, toolsWhere } from './condition.ts';
 
 export function moreToolsThan(most: number): Condition {
@@ -45,14 +45,6 @@ export const duplicateName = condition(
     return naming(tools.filter(({ name }) => seen.has(name) || !seen.add(name)));
   },
 );
-
-const soundTool = shaped(
-  ['title description', text],
-  ['outputSchema _meta', isObject],
-  ['annotations', shaped(['title', text], ['readOnlyHint destructiveHint idempotentHint openWorldHint', flag])],
-  ['icons', icons],
-);
-const soundExecution = shaped(['execution', shaped(['taskSupport', oneOf('required', 'optional', 'forbidden')])]);
 
 const FIELD_FIX = 'Leave out fields that are null, and give the others their specified type.';
 

@@ -2,7 +2,7 @@ import { RegExpValidator } from '@eslint-community/regexpp';
 import { Budget, Undecided } from '../../drift/budget.ts';
 import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
 import { childSite, References, type Site } from '../../drift/schema/references.ts';
-import { flag, formsOf, hasForms, schema as isSchema, number, text, typeName } from './forms.ts';
+import { flag, formsOf, hasForms, schema as isSchema, number, text, typeName } from '../../probe/forms.ts';
 import type { Dialect } from './metaschema.ts';
 import { isEmpty } from './subschemas.ts';
 

@@ -1,5 +1,5 @@
 import { isObject, type Json } from '../../drift/json.ts';
-import { type Form, type Forms, flag, formsOf, hasForms, number, schema, text, typeName } from './forms.ts';
+import { type Form, type Forms, flag, formsOf, hasForms, number, schema, text, typeName } from '../../probe/forms.ts';
 import { subschemas } from './subschemas.ts';
 
 export type Dialect = 'draft-07' | '2020-12';

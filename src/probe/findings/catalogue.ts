@@ -25,3 +25,10 @@ export function label(text: string, maxLength = 200): string {
   const printable = text.slice(0, maxLength).replace(/[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029]/gu, '\ufffd');
   return text.length > maxLength ? `${printable}…` : printable;
 }
+
+const NAMES_SHOWN = 3;
+
+export function nameSome(names: readonly string[]): string {
+  const shown = names.slice(0, NAMES_SHOWN).map((name) => `"${label(name, 64)}"`);
+  return names.length > NAMES_SHOWN ? `${shown.join(', ')} and ${names.length - NAMES_SHOWN} more` : shown.join(', ');
+}

@@ -52,6 +52,11 @@ export const PROTOCOL_FINDINGS = {
     'The server writes lines that are not JSON-RPC to standard output.',
     'Log to standard error.',
   ],
+  'initialize-result-invalid': [
+    'warning',
+    'The result of initialize is malformed, so strict clients cannot connect.',
+    'Give serverInfo a version, write empty capabilities as {}, and leave out what is null.',
+  ],
   'notification-not-202': [
     'warning',
     'notifications/initialized is answered with a body-bearing status instead of 202. Codex is reported to abort on this.',

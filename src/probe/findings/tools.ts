@@ -11,10 +11,20 @@ export const TOOL_FINDINGS = {
     'An empty nextCursor is meant as the end, but clients send it back and may loop.',
     'Leave nextCursor out on the last page.',
   ],
+  'cursor-empty-refused': [
+    'warning',
+    'An empty nextCursor is meant as the end, and clients that send it back get an error.',
+    'Leave nextCursor out on the last page.',
+  ],
   'cursor-loop': [
     'error',
     'A cursor repeats, so the list never ends.',
     'Honour the cursor, and leave nextCursor out on the last page.',
+  ],
+  'list-meta-invalid': [
+    'error',
+    "The tool list's _meta is not an object, so strict clients load no tools.",
+    'Leave _meta out when it is null or empty.',
   ],
   'tools-beyond-first-page': [
     'info',

@@ -9,7 +9,8 @@ import type { OAuthDocument, OAuthEvidence } from '../observation.ts';
 import type { Auth } from '../result.ts';
 import { type HttpLink, leadsToLogin } from '../transports/http-link.ts';
 import { parseChallenge } from './challenge.ts';
-import { advertisesPkce, isLocal, lintResource, lintServer, sameIssuer, urlFault, urlOf } from './metadata-lint.ts';
+import { advertisesPkce, lintResource, lintServer } from './metadata-lint.ts';
+import { pointerFault, sameIssuer, urlFault, urlOf } from './urls.ts';
 
 const MAX_SCOPES = 100;
 const RESOURCE_PATH = '/.well-known/oauth-protected-resource';
@@ -53,11 +54,7 @@ class Discovery {
     const path = endpoint.pathname.replace(/\/$/, '');
     if (path) candidates.unshift(['path', new URL(endpoint.origin + RESOURCE_PATH + path)]);
     if (pointer) {
-      // A server's own listening address, leaked into its challenge, is never this machine's to ask.
-      const fault =
-        isLocal(pointer) && pointer.hostname !== endpoint.hostname
-          ? 'metadata-private-url'
-          : urlFault(pointer, endpoint);
+      const fault = pointerFault(pointer, endpoint);
       if (fault) this.faults.add(fault);
       else candidates.unshift(['challenge', pointer]);
     }

@@ -1,32 +1,8 @@
-import type { Json, JsonObject } from '../../drift/json.ts';
-import { literalAddress, privateKind } from '../../net/address.ts';
+import type { JsonObject } from '../../drift/json.ts';
 import { displayUrl } from '../endpoint.ts';
-import { type FindingId, label } from '../findings/catalogue.ts';
+import { label } from '../findings/catalogue.ts';
 import type { Run } from '../run.ts';
-
-export const withoutSlash = (text: string): string => text.replace(/\/$/, '');
-
-/** Both spellings lead to the same well-known URL, and so to the same document. */
-export function sameIssuer(one: string, other: string): boolean {
-  return withoutSlash(one) === withoutSlash(other);
-}
-
-export function urlOf(value: Json | undefined): URL | null {
-  const url = typeof value === 'string' && URL.canParse(value) ? new URL(value) : null;
-  return url?.protocol === 'https:' || url?.protocol === 'http:' ? url : null;
-}
-
-export function isLocal(url: URL): boolean {
-  const address = literalAddress(url);
-  return address ? privateKind(address) !== null : /(^|\.)localhost$/.test(url.hostname);
-}
-
-/** Why clients of this endpoint cannot use a URL that its metadata names, or null. */
-export function urlFault(url: URL, endpoint: URL): FindingId | null {
-  if (isLocal(url) && !isLocal(endpoint) && url.hostname !== endpoint.hostname) return 'metadata-private-url';
-  const mayBePlain = endpoint.protocol === 'http:' && (isLocal(url) || url.hostname === endpoint.hostname);
-  return url.protocol === 'http:' && !mayBePlain ? 'metadata-insecure-url' : null;
-}
+import { sameIssuer, urlFault, urlOf, withoutSlash } from './urls.ts';
 
 export function lintResource(run: Run, document: JsonObject, endpoint: URL): void {
   const resource = urlOf(document.resource);

@@ -5,7 +5,7 @@ import { type Grant, grantInForce } from '../../oauth/grant.ts';
 import { OAuthError } from '../../oauth/problem.ts';
 import { beginSignIn, type PendingSignIn, propose, readCallback, redeemCode } from '../../oauth/sign-in.ts';
 import { revoke } from '../../oauth/tokens.ts';
-import { isLocal, sameIssuer } from '../../probe/oauth/metadata-lint.ts';
+import { isLocal, sameIssuer } from '../../probe/oauth/urls.ts';
 import { setPendingSignIn, takePendingSignIn } from '../../store/grants.ts';
 import type { Caller, Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';

@@ -9,7 +9,7 @@ import { OAuthError, refused } from '../../../oauth/problem.ts';
 import { beginSignIn, type Proposal, propose, readCallback, redeemCode, SIGN_IN_MS } from '../../../oauth/sign-in.ts';
 import { revoke } from '../../../oauth/tokens.ts';
 import { displayUrl, parseEndpoint } from '../../../probe/endpoint.ts';
-import { sameIssuer } from '../../../probe/oauth/metadata-lint.ts';
+import { sameIssuer } from '../../../probe/oauth/urls.ts';
 import { EXIT, type ExitStatus } from '../exit-status.ts';
 import { indent, table } from '../layout.ts';
 import { canAsk, confirm } from '../prompt.ts';

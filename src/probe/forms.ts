@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, member } from '../../drift/json.ts';
+import { isObject, type Json, type JsonObject } from '../drift/json.ts';
 
 /** What a member must look like, if it is there. */
 export type Form = (value: Json) => boolean;
@@ -33,6 +33,7 @@ export function shaped(...rows: Parameters<typeof formsOf>): Form {
   return (value) => isObject(value) && hasForms(value, forms);
 }
 
-const icon = shaped(['mimeType', text], ['sizes', textList], ['theme', oneOf('light', 'dark')]);
-export const icons: Form = (value) =>
-  Array.isArray(value) && value.every((each) => icon(each) && text(member(each, 'src') ?? null));
+/** The names of the members that lack their form. */
+export function misfits(object: JsonObject, forms: Forms): string[] {
+  return Object.keys(object).filter((name) => forms.get(name)?.(object[name] as Json) === false);
+}

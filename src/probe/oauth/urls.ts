@@ -1,0 +1,41 @@
+import type { Json } from '../../drift/json.ts';
+import { literalAddress, privateKind } from '../../net/address.ts';
+import type { FindingId } from '../findings/catalogue.ts';
+
+export const withoutSlash = (text: string): string => text.replace(/\/$/, '');
+
+/** Both spellings lead to the same well-known URL, and so to the same document. */
+export function sameIssuer(one: string, other: string): boolean {
+  return withoutSlash(one) === withoutSlash(other);
+}
+
+export function urlOf(value: Json | undefined): URL | null {
+  const url = typeof value === 'string' && URL.canParse(value) ? new URL(value) : null;
+  return url?.protocol === 'https:' || url?.protocol === 'http:' ? url : null;
+}
+
+export function isLocal(url: URL): boolean {
+  const address = literalAddress(url);
+  return address ? privateKind(address) !== null : /(^|\.)localhost$/.test(url.hostname);
+}
+
+/** Why clients of this endpoint cannot use a URL that its metadata names, or null. */
+export function urlFault(url: URL, endpoint: URL): FindingId | null {
+  if (isLocal(url) && !isLocal(endpoint) && url.hostname !== endpoint.hostname) return 'metadata-private-url';
+  const mayBePlain = endpoint.protocol === 'http:' && (isLocal(url) || url.hostname === endpoint.hostname);
+  return url.protocol === 'http:' && !mayBePlain ? 'metadata-insecure-url' : null;
+}
+
+/** Whether `resource` is the endpoint, or a parent of it. */
+export function isPrefixOf(resource: URL, endpoint: URL): boolean {
+  return (
+    resource.origin === endpoint.origin && `${endpoint.pathname}/`.startsWith(`${withoutSlash(resource.pathname)}/`)
+  );
+}
+
+/** As `urlFault`. A server's own listening address, leaked into its challenge, is never this machine's to ask. */
+export function pointerFault(pointer: URL, endpoint: URL): FindingId | null {
+  return isLocal(pointer) && pointer.hostname !== endpoint.hostname
+    ? 'metadata-private-url'
+    : urlFault(pointer, endpoint);
+}
