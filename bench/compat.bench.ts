@@ -8,33 +8,38 @@ import { SAMPLE_TOOLS, startMcpServer } from '../test/support/mcp-server.ts';
 import { corpusDir } from '../test/support/needs.ts';
 import { median } from './support/figures.ts';
 
-const RUNS = 9;
+const RUNS = 15;
 
-async function medianMs(job, prepare = () => {}) {
-  const times = [];
+/** The jobs take turns, so that the machine's other work falls on all alike. Each `prepare` gives a job to time. */
+async function mediansMs(...prepares) {
+  const times = prepares.map(() => []);
   for (let run = 0; run < RUNS; run++) {
-    const input = prepare();
-    const start = performance.now();
-    await job(input);
-    times.push(performance.now() - start);
+    for (const [index, prepare] of prepares.entries()) {
+      const job = prepare();
+      const start = performance.now();
+      await job();
+      times[index].push(performance.now() - start);
+    }
   }
-  return median(times);
+  return times.map((each) => median(each));
 }
 
 async function measure(what, tools) {
   const server = await startMcpServer({ era: 'both', tools });
   const { result, evidence } = await observe(server.url, { thorough: true });
-  // A fresh copy each time, since the rules remember a list that they have searched.
-  const judging = await medianMs(
-    (copy) => judgeClients({ result, evidence, tools: copy }),
-    () => structuredClone(tools),
+  const [judging] = await mediansMs(() => {
+    // A fresh copy each time, since the rules remember a list that they have searched.
+    const copy = structuredClone(tools);
+    return () => judgeClients({ result, evidence, tools: copy });
+  });
+  const [whole, peer] = await mediansMs(
+    () => () => connect(server.url),
+    () => () => runSdk('v1', server).then(() => runSdk('v2-auto', server)),
   );
-  const whole = await medianMs(() => connect(server.url));
-  const peer = await medianMs(() => runSdk('v1', server).then(() => runSdk('v2-auto', server)));
   await server.close();
   const ms = (value) => `${value.toFixed(1)} ms`.padStart(10);
   console.log(
-    `${`${what}, ${tools.length} tools`.padEnd(36)} 12 verdicts ${ms(judging)}   connect ${ms(whole)}   running 2 SDK clients ${ms(peer)} (${(peer / whole).toFixed(1)}x)`,
+    `${`${what}, ${tools.length} tools`.padEnd(36)} 12 verdicts ${ms(judging)}   connect ${ms(whole)}   running 2 SDK clients ${ms(peer)} (ratio ${(whole / peer).toFixed(2)}, target 1)`,
   );
 }
 

@@ -1,4 +1,4 @@
-import { label } from '../probe/findings/catalogue.ts';
+import { FINDINGS, type FindingId, label } from '../probe/findings/catalogue.ts';
 import { parseChallenge } from '../probe/oauth/challenge.ts';
 import { stringsOf } from '../probe/oauth/discovery.ts';
 import { advertisesPkce } from '../probe/oauth/metadata-lint.ts';
@@ -46,12 +46,23 @@ function resourceOf({ resource }: OAuthEvidence, endpoint: URL): string {
   return resource.body.resource as string;
 }
 
+/** In the order in which they explain why no authorization server was found. */
+const DISCOVERY_FAULTS: readonly FindingId[] = [
+  'metadata-private-url',
+  'metadata-insecure-url',
+  'authorization-server-missing',
+  'prm-invalid',
+  'metadata-needs-auth',
+];
+
 function whyNoOffer({ result, evidence }: Observation): OAuthError {
   if (!evidence.oauth && result.error) return unavailable(result.error.code, result.error.message);
   const found = (id: string): boolean => result.findings.some((finding) => finding.id === id);
   if (found('metadata-unreachable')) return unavailable('connection_error', 'The OAuth metadata cannot be reached.');
-  const fault = ['metadata-private-url', 'metadata-insecure-url', 'authorization-server-missing'].find(found);
-  return refused(fault ? `The server's OAuth metadata cannot be used (${fault}).` : 'The server does not offer OAuth.');
+  const fault = DISCOVERY_FAULTS.find(found);
+  if (fault) return refused(FINDINGS[fault][1].replace(/\.$/, ` (${fault}).`));
+  const instead = result.error ? 'It may take a token in a header.' : 'It answers without signing in.';
+  return refused(`The server does not offer OAuth. ${instead}`);
 }
 
 /** Validates what a thorough check without a token found. Throws `OAuthError`. */

@@ -2,9 +2,9 @@ import * as oauth from 'oauth4webapi';
 import { isLocal } from '../probe/oauth/urls.ts';
 import type { Offer } from './authority.ts';
 import type { Client } from './grant.ts';
-import { refused } from './problem.ts';
+import { refused, unavailable } from './problem.ts';
 import { secretMethods } from './tokens.ts';
-import { type OAuthTools, post, validated } from './transport.ts';
+import { type OAuthTools, post } from './transport.ts';
 
 /** Who we are to an authorization server. */
 export interface Identity {
@@ -13,6 +13,8 @@ export interface Identity {
   registered: Client | null;
   /** Where our Client ID Metadata Document can be fetched, if anywhere. */
   documentUrl: string | null;
+  /** How its user gives us a client that was registered beforehand, to follow "and". */
+  howToGiveClient: string;
 }
 
 export type Registration = 'pre-registered' | 'cimd' | 'dcr';
@@ -30,12 +32,13 @@ export function clientMetadata(redirectUri: string): Record<string, string | str
 }
 
 /** In the specification's order of preference. */
-export function chooseRegistration(offer: Offer, { registered, documentUrl, redirectUri }: Identity): Registration {
+export function chooseRegistration(offer: Offer, identity: Identity): Registration {
+  const { registered, documentUrl, redirectUri, howToGiveClient } = identity;
   if (registered) return 'pre-registered';
   if (documentUrl && offer.takesMetadataDocument) return 'cimd';
   if (offer.metadata.registration_endpoint) return 'dcr';
   throw refused(
-    `The authorization server needs a client that was registered beforehand. Register one with the redirect URI ${redirectUri} and give its client id.`,
+    `The authorization server needs a client that was registered beforehand. Register one with the redirect URI ${redirectUri} and ${howToGiveClient}.`,
   );
 }
 
@@ -49,17 +52,19 @@ async function register(offer: Offer, redirectUri: string, scopes: string[], too
     token_endpoint_auth_method: mayBePublic ? 'none' : secretMethods(metadata)[0],
     scope,
   };
-  const fields = await post('to register a client', tools, (options) =>
-    oauth.dynamicClientRegistrationRequest(metadata, wish, options),
+  // Read leniently: many servers answer 200, or give a secret without its expiry.
+  const { client_id, client_secret, token_endpoint_auth_method } = await post(
+    'to register a client',
+    tools,
+    (options) => oauth.dynamicClientRegistrationRequest(metadata, wish, options),
   );
-  // Many servers answer 200, or give a secret without its expiry.
-  const reply = Response.json({ ...fields, client_secret_expires_at: 0 }, { status: 201 });
-  const client = await validated(oauth.processDynamicClientRegistrationResponse(reply));
+  if (typeof client_id !== 'string')
+    throw unavailable('http_server_error', 'The authorization server gave no client id.');
   const methods = ['none', 'client_secret_basic', 'client_secret_post'] as const;
   return {
-    id: client.client_id,
-    secret: client.client_secret as string | undefined,
-    method: methods.find((method) => method === client.token_endpoint_auth_method),
+    id: client_id,
+    secret: typeof client_secret === 'string' ? client_secret : undefined,
+    method: methods.find((method) => method === token_endpoint_auth_method),
   };
 }
 

@@ -19,6 +19,21 @@ export class OAuthError extends Error {
   }
 }
 
+/** A successful reply of the token endpoint that is no use, and that may still have replaced the refresh token. */
+export class NoAccessToken extends OAuthError {
+  readonly #refresh: string | null;
+
+  constructor(refresh: string | null) {
+    super(unavailable('http_server_error', "The authorization server's reply holds no usable access token.").problem);
+    this.#refresh = refresh;
+  }
+
+  /** A getter, so that no log of this error shows it. */
+  get refresh(): string | null {
+    return this.#refresh;
+  }
+}
+
 export function refused(message: string, reason: string | null = null): OAuthError {
   return new OAuthError({ kind: 'refused', message }, reason);
 }

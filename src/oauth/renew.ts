@@ -1,8 +1,8 @@
 import { sameIssuer } from '../probe/oauth/urls.ts';
 import type { Observation } from '../probe/observation.ts';
 import { type Authority, assertStillNamed, issuerChanged, readOffer } from './authority.ts';
-import type { Grant } from './grant.ts';
-import { OAuthError } from './problem.ts';
+import type { Grant, Tokens } from './grant.ts';
+import { NoAccessToken, OAuthError } from './problem.ts';
 import { requestTokens, type TokenRequest } from './tokens.ts';
 import { LONGEST_WAIT_MS, type OAuthTools } from './transport.ts';
 
@@ -46,7 +46,13 @@ export function canRenew({ type, tokens, problem }: Grant, now: number): boolean
   return type === 'client_credentials' || Boolean(tokens?.refresh);
 }
 
-/** The grant with new tokens, or with the problem that was met. Only a refresh token that is declared dead is dropped. */
+/** Only a refresh token that is declared dead, or replaced, is dropped. */
+function tokensAfter(error: OAuthError, { tokens }: Grant): Tokens | null {
+  if (!tokens || error.reason === 'invalid_grant') return null;
+  return error instanceof NoAccessToken ? { ...tokens, refresh: error.refresh ?? tokens.refresh } : tokens;
+}
+
+/** The grant with new tokens, or with the problem that was met. */
 export async function renew(grant: Grant, tools: RenewalTools): Promise<Grant> {
   try {
     const { metadata, resource, scopes } = await locate(grant, tools);
@@ -57,6 +63,6 @@ export async function renew(grant: Grant, tools: RenewalTools): Promise<Grant> {
     return { ...grant, ...issued, authority, issuer: metadata.issuer, problem: null };
   } catch (error) {
     if (!(error instanceof OAuthError)) throw error;
-    return { ...grant, problem: error.problem, tokens: error.reason === 'invalid_grant' ? null : grant.tokens };
+    return { ...grant, problem: error.problem, tokens: tokensAfter(error, grant) };
   }
 }

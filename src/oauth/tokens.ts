@@ -2,8 +2,8 @@ import * as oauth from 'oauth4webapi';
 import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import type { Authority, ServerMetadata } from './authority.ts';
 import type { Client, ClientAuthMethod, Grant, Tokens } from './grant.ts';
-import { OAuthError, unavailable } from './problem.ts';
-import { type OAuthTools, post, validated } from './transport.ts';
+import { NoAccessToken, OAuthError } from './problem.ts';
+import { type OAuthTools, post } from './transport.ts';
 
 /** The last third of a token's life is left for an authorization server that fails to recover in. */
 const RENEW_AFTER = 2 / 3;
@@ -44,16 +44,13 @@ async function ask(
   const { access_token, refresh_token, expires_in } = await post(request.what, tools, (options) =>
     oauth.genericTokenEndpointRequest(metadata, self, authentication(client), request.grantType, parameters, options),
   );
-  // A fault in a field that we have no use for, such as an ID token, must not cost us a rotated refresh token.
-  const used = Response.json({ access_token, refresh_token, token_type: 'bearer' });
-  const reply = await validated(oauth.processGenericTokenEndpointResponse(metadata, self, used));
-  if (/[^!-~]/.test(reply.access_token)) {
-    throw unavailable('http_server_error', 'The authorization server gave a token that no HTTP header can carry.');
-  }
+  // No fault in another field may cost us a rotated refresh token, so the reply is not validated as a whole.
+  const refresh = typeof refresh_token === 'string' ? refresh_token : null;
+  if (typeof access_token !== 'string' || /[^!-~]/.test(access_token)) throw new NoAccessToken(refresh);
   const lifeMs = Number(expires_in) > 0 ? Math.min(Math.round(Number(expires_in) * 1000), LONGEST_LIFE_MS) : null;
   return {
-    access: reply.access_token,
-    refresh: reply.refresh_token ?? request.parameters.refresh_token ?? null,
+    access: access_token,
+    refresh: refresh ?? request.parameters.refresh_token ?? null,
     expiresAt: lifeMs && askedAt + lifeMs,
     renewAt: askedAt + Math.round((lifeMs ?? ASSUMED_LIFE_MS) * RENEW_AFTER),
   };

@@ -43,11 +43,18 @@ function assertSuccess(what: string, { status, headers }: TextReply, { error }: 
   );
 }
 
+/** Frameworks answer so for a missing slash. No other redirect is followed, since the request holds secrets. */
+function movedWithinOrigin({ status, headers: { location } }: TextReply, from: string): URL | null {
+  const isMoved = (status === 307 || status === 308) && location && URL.canParse(location, from);
+  const to = isMoved ? new URL(location, from) : null;
+  return to?.origin === new URL(from).origin ? to : null;
+}
+
 type RequestOptions = oauth.HttpRequestOptions<'POST', URLSearchParams | string>;
 
 /**
- * Makes the request that oauth4webapi builds, through the guarded client and with no redirect, and gives the fields of
- * a successful reply. `what` names the request in a refusal. Throws `OAuthError` or `OverloadedError`.
+ * Makes the request that oauth4webapi builds, through the guarded client, and gives the fields of a successful
+ * reply. `what` names the request in a refusal. Throws `OAuthError` or `OverloadedError`.
  */
 export async function post(
   what: string,
@@ -61,10 +68,10 @@ export async function post(
       // Where http may be used is for `readOffer` and the guard to say.
       [oauth.allowInsecureRequests]: true,
       async [oauth.customFetch](url, { method, headers, body }) {
-        const reply = await fetchText(
-          { url: new URL(url), method, headers: { ...headers, 'user-agent': USER_AGENT }, body: String(body) },
-          limits,
-        );
+        const asked = { method, headers: { ...headers, 'user-agent': USER_AGENT }, body: String(body) };
+        const first = await fetchText({ ...asked, url: new URL(url) }, limits);
+        const moved = movedWithinOrigin(first, url);
+        const reply = moved ? await fetchText({ ...asked, url: moved }, limits) : first;
         const fields = fieldsOf(reply);
         assertSuccess(what, reply, fields, tools.now());
         return Response.json(fields);
@@ -76,11 +83,4 @@ export async function post(
     const message = `The authorization server cannot be reached. ${error.message}`;
     throw error.code === 'blocked_target' ? refused(message) : unavailable(error.code, message);
   }
-}
-
-/** Has oauth4webapi validate the fields of a reply. Its own errors carry those fields, and must never be logged. */
-export function validated<Value>(parsing: Promise<Value>): Promise<Value> {
-  return parsing.catch(() => {
-    throw unavailable('http_server_error', "The authorization server's reply is not valid OAuth.");
-  });
 }

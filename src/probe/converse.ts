@@ -5,7 +5,7 @@ import { negotiate } from './negotiate.ts';
 import { verdictFor } from './refusals.ts';
 import type { Run } from './run.ts';
 import { learnDiscovery, type StatelessOpening } from './stateless.ts';
-import { lookFurther } from './thorough.ts';
+import { lookFurther, tryHandshake } from './thorough.ts';
 import type { Link } from './transports/channel.ts';
 import { STATELESS_REVISION } from './vocabulary.ts';
 
@@ -30,12 +30,18 @@ async function listStateless(
 
 /** The MCP part of a check, on any transport. */
 export async function converse(run: Run, link: Link): Promise<Conversation> {
-  const opening = await negotiate(run, link);
+  const opening = await negotiate(run, link).catch(async (error) => {
+    // An error of 2026-07-28 is obeyed, but clients that know only the handshake never meet it.
+    const isObeyed = error instanceof Failure && error.more.status === 'degraded' && error.more.refusal;
+    if (run.settings.thorough && isObeyed) await tryHandshake(run, link);
+    throw error;
+  });
   run.transport = opening.channel.transport;
   run.era = opening.type;
   run.protocolVersion = opening.type === 'stateless' ? STATELESS_REVISION : opening.revision;
   run.evidence.eras[opening.type] = 'invalid';
   if (run.resumed && run.memory) run.adopt(run.memory.findings);
+  if (run.transport === 'sse') run.note('legacy-sse-transport');
   if (opening.type === 'handshake') learnGreeting(run, opening);
 
   const reading = opening.type === 'stateless' ? listStateless(run, opening) : listInSession(run, link, opening);

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../drift/json.ts';
-import type { NetError } from '../net/errors.ts';
+import { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
 import { CLIENT_INFO, type Listing, listCall, readListing } from './listing.ts';
 import type { Offer } from './memory.ts';
@@ -10,11 +10,12 @@ import {
   noCommonRevision,
   refusesRevision,
   supportedRevisions,
+  survivable,
   UNSUPPORTED_VERSION,
   verdictFor,
 } from './refusals.ts';
 import { type Run, readServerInfo } from './run.ts';
-import { offersTools, survivable } from './stateless.ts';
+import { offersTools } from './stateless.ts';
 import type { Channel, Link } from './transports/channel.ts';
 import { HANDSHAKE_REVISIONS, STATELESS_REVISION } from './vocabulary.ts';
 
@@ -28,6 +29,7 @@ export interface HandshakeOpening {
   greeting: JsonObject;
   revision: string;
   offer: Offer;
+  isLastResort?: boolean;
 }
 
 export interface HandshakeRefused {
@@ -110,6 +112,20 @@ export async function openHandshake(
     run.evidence.handshake = { offered: offer.revision, answered: revision };
     return { type: 'handshake', channel, greeting, revision, offer };
   }
+}
+
+export function shakeHands(
+  run: Run,
+  link: Link,
+  hinted?: readonly string[],
+): Promise<HandshakeOpening | HandshakeRefused> {
+  return openHandshake(run, () => link.open(), firstOffer(run, hinted));
+}
+
+export function handshakeVerdict(cause: Refusal | NetError): Error {
+  if (cause instanceof NetError) return cause;
+  const verdict = verdictFor(cause, 'initialize');
+  return refusesRevision(cause) && !verdict.more.status ? noCommonRevision() : verdict;
 }
 
 export function learnGreeting(run: Run, { greeting }: HandshakeOpening): void {

@@ -1,5 +1,5 @@
 import { exceedsBytes } from '../base/text.ts';
-import { isObject, type JsonObject } from '../drift/json.ts';
+import { isObject, type JsonObject, jsonEqual } from '../drift/json.ts';
 import { inTurns, mapping, type Steps } from '../drift/steps.ts';
 import { hashingTools, isTool, type Tool } from '../drift/tool-list.ts';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../net/identity.ts';
@@ -11,7 +11,7 @@ import type { ToolList } from './observation.ts';
 import { finalVerdict } from './refusals.ts';
 import type { Finding } from './result.ts';
 import { type Run, readServerInfo } from './run.ts';
-import { lintingTools } from './tool-lint.ts';
+import { lintingTools, type ToolFaults, toolFindings } from './tool-lint.ts';
 import type { Answer, Call, Channel } from './transports/channel.ts';
 import { type Era, STATELESS_REVISION } from './vocabulary.ts';
 
@@ -58,7 +58,7 @@ async function readPage(run: Run, answer: Answer, known: PageMemo | undefined): 
   if (!Array.isArray(tools) || !tools.every(isTool) || (nextCursor !== null && typeof nextCursor !== 'string')) {
     throw new Failure('mcp_protocol_error', 'The tool list is malformed.');
   }
-  if (answer.length * 3 > MAX_TOOL_BYTES && tools.length <= MAX_TOOLS) {
+  if (run.json.longestTool * 3 > MAX_TOOL_BYTES && tools.length <= MAX_TOOLS) {
     const oversized = await run.deadline.excuse(inTurns(mapping(tools, isOversized)));
     if (oversized.includes(true)) throw limitExceeded('1 MiB a tool');
   }
@@ -122,16 +122,35 @@ function envelopeFindings(results: JsonObject[], era: Era): Finding[] {
   return findings;
 }
 
+/** What a list comes to in any era. */
+export interface ToolAnalysis {
+  tools: Tool[];
+  hash: string;
+  faults: ToolFaults;
+}
+
+/** Most servers give both eras one list, and comparing it costs a fraction of analysing it. */
+function* analysingTools(run: Run, tools: Tool[]): Steps<ToolAnalysis> {
+  const known = run.analysed;
+  if (known?.tools.length === tools.length) {
+    const alike = yield* mapping(tools.keys(), (index) => jsonEqual(tools[index], known.tools[index]));
+    if (alike.every(Boolean)) return known;
+  }
+  run.analysed = { tools, hash: yield* hashingTools(tools, run.sha256), faults: yield* lintingTools(tools) };
+  return run.analysed;
+}
+
 function* analysing(run: Run, pages: Page[], era: Era): Steps<ListMemo> {
   const results = pages.map((page) => page.answer.result());
   const tools = pages.flatMap(toolsOf);
   const names = new Set(tools.map((tool) => tool.name));
+  const { hash, faults } = yield* analysingTools(run, tools);
   const meta = results[0]?._meta;
   return {
     key: memoKey(run),
     pages: pages.map(({ digest, next, count }) => ({ digest, next, count })),
-    hash: yield* hashingTools(tools, run.sha256),
-    findings: [...envelopeFindings(results, era), ...(yield* lintingTools(tools, era))],
+    hash,
+    findings: [...envelopeFindings(results, era), ...toolFindings(faults, era)],
     missing: (run.settings.expectedTools ?? []).filter((name) => !names.has(name)),
     server: readServerInfo(isObject(meta) ? meta[SERVER_INFO_KEY] : undefined),
   };

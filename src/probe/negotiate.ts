@@ -4,58 +4,22 @@ import {
   firstOffer,
   type HandshakeOpening,
   type HandshakeRefused,
+  handshakeVerdict,
   lacksHandshake,
   openHandshake,
   pointsToStateless,
+  shakeHands,
 } from './handshake.ts';
-import { asksForCredentials, noCommonRevision, refusesRevision, supportedRevisions, verdictFor } from './refusals.ts';
+import { openLastResort, openLegacy, orLastResort } from './last-resort.ts';
+import { outcomeOf, supportedRevisions, verdictFor } from './refusals.ts';
 import type { Run } from './run.ts';
-import { openStateless, outcomeOf, type StatelessDeclined, type StatelessOpening, survivable } from './stateless.ts';
+import { openStateless, type StatelessDeclined, type StatelessOpening } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
 import { STATELESS_REVISION } from './vocabulary.ts';
 
 export type Opening = StatelessOpening | HandshakeOpening;
 
 const SLOW_ANSWER_MS = 5000;
-
-function shakeHands(run: Run, link: Link, hinted?: readonly string[]): Promise<HandshakeOpening | HandshakeRefused> {
-  return openHandshake(run, () => link.open(), firstOffer(run, hinted));
-}
-
-function handshakeVerdict(cause: Refusal | NetError): Error {
-  if (cause instanceof NetError) return cause;
-  const verdict = verdictFor(cause, 'initialize');
-  return refusesRevision(cause) && !verdict.more.status ? noCommonRevision() : verdict;
-}
-
-/** Tries HTTP+SSE after the POST was refused with `cause`. Null if the server has no such thing. */
-async function openLegacy(run: Run, link: Link, cause: Refusal | NetError | null): Promise<HandshakeOpening | null> {
-  if (!link.openEventStream) return null;
-  const status = cause instanceof Refusal ? cause.http?.status : undefined;
-  // Only where POST has no route is a silent GET worth the whole timeout.
-  const isLikely =
-    !cause || (cause instanceof Refusal && (cause.kind === 'endpoint-event' || status === 404 || status === 405));
-  const opening = link.openEventStream();
-  const channel = await (isLikely ? opening : run.briefly(opening)).catch((error) => {
-    if (error instanceof NetError && error.code === 'timeout' && isLikely) {
-      run.note('sse-buffered');
-      throw error;
-    }
-    const isForbidden = error instanceof Refusal && error.http?.status === 403;
-    const isGated = error instanceof Refusal && (isForbidden ? asksForCredentials(error) : error.http?.status === 401);
-    run.evidence.eventStreamGated = isLikely && isGated;
-    // A bare 403 or a sign-in page for GET is how web sites and gateways treat unknown paths.
-    const isAboutGetAlone =
-      error instanceof Failure ? error.code === 'auth_required' : isForbidden && !run.evidence.eventStreamGated;
-    if (!isAboutGetAlone && (isLikely || !(error instanceof NetError))) survivable(error);
-    return null;
-  });
-  if (!channel) return null;
-  const opened = await openHandshake(run, () => channel, run.memory?.offer ?? firstOffer(run));
-  if (opened.type === 'refused') throw handshakeVerdict(opened.cause);
-  run.note('legacy-sse-transport');
-  return opened;
-}
 
 /** The stateless request, joined by the handshake once it has been silent for a third of the timeout. */
 async function openEitherEra(run: Run, link: Link): Promise<Opening | StatelessDeclined> {
@@ -64,7 +28,7 @@ async function openEitherEra(run: Run, link: Link): Promise<Opening | StatelessD
   if (!prompt || run.deadline.elapsed() > SLOW_ANSWER_MS) run.note('slow-first-response');
   if (prompt) return prompt;
 
-  const handshake = shakeHands(run, link).catch((error) => {
+  const handshake = orLastResort(run, link, shakeHands(run, link)).catch((error) => {
     if (error instanceof Failure && error.more.status === 'auth_required') throw error;
     return error instanceof Failure ? { type: 'failed' as const, failure: error } : null;
   });
@@ -73,7 +37,8 @@ async function openEitherEra(run: Run, link: Link): Promise<Opening | StatelessD
   const second = await handshake;
   if (second?.type === 'handshake') {
     // The eras' lists may differ, so one that is to be compared must not change era over a cold start.
-    const asksAgain = first?.type !== 'declined' && (run.settings.thorough || run.memory?.eras[0] === 'stateless');
+    const mayAnswer = first?.type !== 'declined' && !second.isLastResort;
+    const asksAgain = mayAnswer && (run.settings.thorough || run.memory?.eras[0] === 'stateless');
     const last = asksAgain ? await run.briefly(openStateless(run, link)) : first;
     if (last?.type === 'stateless') return last;
     noteDeclined(run, last?.type === 'declined' ? last : { outcome: 'silent', advertised: false });
@@ -109,11 +74,17 @@ function noteStatelessListFails(run: Run, link: Link, cause: Refusal | NetError)
   run.note('modern-list-fails');
 }
 
-/** Whether `initialize` reached a server that understood it. An HTTP+SSE server misses its session parameter. */
-function wasUnderstood(cause: Refusal | NetError): boolean {
-  if (!(cause instanceof Refusal) || cause.kind !== 'rpc-error') return false;
-  const status = cause.http?.status;
-  return status === 400 ? refusesRevision(cause) : status !== 404 && status !== 405;
+async function handshakeAfter(
+  run: Run,
+  link: Link,
+  refusal: Refusal | null,
+  known: HandshakeRefused | null,
+): Promise<HandshakeOpening | HandshakeRefused> {
+  if (refusal?.kind === 'endpoint-event') return { type: 'refused', cause: refusal };
+  if (known) return known;
+  const handshake = shakeHands(run, link, refusal ? supportedRevisions(refusal) : []);
+  // A URL that has just answered a POST is slow, but a process may have been left hanging.
+  return link.restart ? orLastResort(run, link, handshake) : handshake;
 }
 
 async function fallBack(
@@ -124,10 +95,7 @@ async function fallBack(
 ): Promise<Opening> {
   run.evidence.eras.stateless = declined.outcome;
   const refusal = declined.cause instanceof Refusal ? declined.cause : null;
-  const handshake: HandshakeOpening | HandshakeRefused =
-    refusal?.kind === 'endpoint-event'
-      ? { type: 'refused', cause: refusal }
-      : (known ?? (await shakeHands(run, link, refusal ? supportedRevisions(refusal) : [])));
+  const handshake = await handshakeAfter(run, link, refusal, known);
   if (handshake.type === 'handshake') {
     noteDeclined(run, declined);
     return handshake;
@@ -142,20 +110,22 @@ async function fallBack(
     noteStatelessListFails(run, link, cause);
     throw refusal ? verdictFor(refusal, 'tools/list') : (declined.cause ?? handshakeVerdict(cause));
   }
-  const legacy = wasUnderstood(cause) || declined.untyped ? null : await openLegacy(run, link, cause);
-  if (legacy) return legacy;
-  throw handshakeVerdict(cause);
+  const opened = declined.untyped ? null : await openLastResort(run, link, cause);
+  if (!opened) throw handshakeVerdict(cause);
+  if (link.restart) noteDeclined(run, declined);
+  return opened;
 }
 
 /** Starts with what worked last time, or with the revision that the user chose, where that is not the stateless one. */
 async function openPreferred(run: Run, link: Link): Promise<HandshakeOpening | HandshakeRefused | null> {
   const { memory, settings } = run;
-  if (memory?.transport === 'sse') return openLegacy(run, link, null);
+  if (memory?.transport === 'sse') return openLegacy(run, link, true);
   const isPinned = settings.protocolVersion !== undefined && settings.protocolVersion !== STATELESS_REVISION;
   run.olderEra = memory?.eras.length === 2 && memory.turn === 'handshake' && settings.alternateEras === true;
   if (!isPinned && !run.olderEra && memory?.eras[0] !== 'handshake') return null;
 
-  const opened = await openHandshake(run, () => link.open(), memory?.offer ?? firstOffer(run));
+  const handshake = openHandshake(run, () => link.open(), memory?.offer ?? firstOffer(run));
+  const opened = await (memory || link.restart ? handshake : orLastResort(run, link, handshake));
   if (opened.type === 'refused' && run.olderEra) {
     // A server may retire the handshake; short of that, its clients are failing.
     if (!lacksHandshake(opened.cause)) throw handshakeVerdict(opened.cause);

@@ -37,7 +37,7 @@ export async function probe(target: ProbeTarget, tools: ProbeTools): Promise<Obs
   const { network, guard, gate, trace } = tools;
   const timeoutMs = target.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const client = new HttpClient({ network, guard, gate, trace, timeoutMs, verifyTls: target.verifyTls });
-  const run = new Run(target, tools, client.deadline);
+  const run = new Run(target, tools, client.deadline, [...Object.entries(headers), ...url.searchParams]);
   const link = new HttpLink(run, client, target, url, headers);
   try {
     return await unlessAborted(tools.signal, async () => {

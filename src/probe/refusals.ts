@@ -1,5 +1,7 @@
 import { isObject } from '../drift/json.ts';
-import { Failure, type Refusal, type RefusedHttp } from './failure.ts';
+import { NetError } from '../net/errors.ts';
+import { Failure, Refusal, type RefusedHttp } from './failure.ts';
+import type { EraOutcome } from './observation.ts';
 
 export const METHOD_NOT_FOUND = -32601;
 export const UNSUPPORTED_VERSION = -32022;
@@ -72,6 +74,21 @@ export function finalVerdict(refusal: Refusal): Failure | null {
   });
 }
 
+export function outcomeOf(cause: Refusal | NetError): EraOutcome {
+  if (cause instanceof NetError) return 'silent';
+  if ((cause.http?.status ?? 0) >= 500) return 'server-error';
+  return cause.kind === 'malformed' || cause.kind === 'not-mcp' ? 'invalid' : 'unsupported';
+}
+
+/** Returns an error after which another way of asking is worth a try, and throws any other. */
+export function survivable(error: unknown): Refusal | NetError {
+  if (error instanceof NetError && error.reason === 'connection-dropped') return error;
+  if (!(error instanceof Refusal)) throw error;
+  const verdict = finalVerdict(error);
+  if (verdict) throw verdict;
+  return error;
+}
+
 /** The revisions that a refusal says are supported. */
 export function supportedRevisions({ rpc }: Refusal): string[] {
   const listed = isObject(rpc?.data) ? (rpc.data.supported ?? rpc.data.supportedVersions) : null;
@@ -88,9 +105,10 @@ export function refusesRevision(refusal: Refusal): boolean {
   );
 }
 
-export function noCommonRevision(): Failure {
+export function noCommonRevision(refusal?: Refusal): Failure {
   return new Failure('mcp_version_mismatch', 'The server speaks no protocol revision that we know.', {
     status: 'degraded',
+    refusal,
   });
 }
 

@@ -1,9 +1,11 @@
 import { isObject, type Json } from '../drift/json.ts';
 import type { Sha256 } from '../drift/tool-list.ts';
 import type { Deadline } from '../net/deadline.ts';
+import { BoundedJson } from './bounded-json.ts';
+import { concealer, type Named } from './credentials.ts';
 import { type FindingId, finding, label } from './findings/catalogue.ts';
-import { BoundedJson, DEFAULT_TIMEOUT_MS } from './limits.ts';
-import type { Listing } from './listing.ts';
+import { DEFAULT_TIMEOUT_MS } from './limits.ts';
+import type { Listing, ToolAnalysis } from './listing.ts';
 import { isFresh, type Offer, type ProbeMemory } from './memory.ts';
 import type { Evidence, ProbeSettings, ProbeTools } from './observation.ts';
 import type { Auth, CheckResult, Finding } from './result.ts';
@@ -17,6 +19,8 @@ export class Run {
   readonly timeoutMs: number;
   readonly sha256: Sha256;
   readonly trace: RunTools['trace'];
+  /** Masks the check's own credentials in what the server says. */
+  readonly conceal: (json: string) => string;
   readonly json = new BoundedJson();
   /** Null when there is none, it is a day old, or the check is thorough. */
   readonly memory: ProbeMemory | null;
@@ -44,6 +48,7 @@ export class Run {
   olderEra = false;
   /** The handshake's own list, where a thorough check tried both eras. */
   older: Listing | null = null;
+  analysed: ToolAnalysis | null = null;
   offer: Offer | null = null;
   protocolVersion: string | null = null;
   server: CheckResult['server'] = null;
@@ -57,7 +62,9 @@ export class Run {
     readonly settings: ProbeSettings,
     tools: RunTools,
     readonly deadline: Deadline,
+    sent: Named,
   ) {
+    this.conceal = concealer(sent);
     this.startedAt = tools.now();
     this.timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     this.sha256 = tools.sha256;

@@ -1,13 +1,14 @@
 import { isObject, type JsonObject } from '../drift/json.ts';
-import { NetError } from '../net/errors.ts';
+import type { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
 import { listCall, SERVER_INFO_KEY, STATELESS_META } from './listing.ts';
 import type { EraOutcome } from './observation.ts';
 import {
-  finalVerdict,
   METHOD_NOT_FOUND,
   noCommonRevision,
+  outcomeOf,
   supportedRevisions,
+  survivable,
   UNSUPPORTED_VERSION,
 } from './refusals.ts';
 import { type Run, readServerInfo } from './run.ts';
@@ -34,32 +35,16 @@ export interface StatelessDeclined {
   advertised: boolean;
 }
 
-export function outcomeOf(cause: Refusal | NetError): EraOutcome {
-  if (cause instanceof NetError) return 'silent';
-  if ((cause.http?.status ?? 0) >= 500) return 'server-error';
-  return cause.kind === 'malformed' || cause.kind === 'not-mcp' ? 'invalid' : 'unsupported';
-}
-
-/** Returns an error after which another way of asking is worth a try, and throws any other. */
-export function survivable(error: unknown): Refusal | NetError {
-  if (error instanceof NetError && error.reason === 'connection-dropped') return error;
-  if (!(error instanceof Refusal)) throw error;
-  const verdict = finalVerdict(error);
-  if (verdict) throw verdict;
-  return error;
-}
-
 /** Throws for an error that only a 2026-07-28 server gives, unless it points to a revision of the handshake. */
-function obey(cause: Refusal | NetError): void {
-  const code = cause instanceof Refusal ? cause.rpc?.code : null;
+function obey(refusal: Refusal): void {
+  const code = refusal.rpc?.code;
+  const more = { status: 'degraded', refusal } as const;
   if (code === -32020 || code === -32021) {
-    throw new Failure('mcp_protocol_error', `The server refused the request with error ${code}.`, {
-      status: 'degraded',
-    });
+    throw new Failure('mcp_protocol_error', `The server refused the request with error ${code}.`, more);
   }
   if (code !== UNSUPPORTED_VERSION) return;
-  const supported = supportedRevisions(cause as Refusal);
-  if (!HANDSHAKE_REVISIONS.some((revision) => supported.includes(revision))) throw noCommonRevision();
+  const supported = supportedRevisions(refusal);
+  if (!HANDSHAKE_REVISIONS.some((revision) => supported.includes(revision))) throw noCommonRevision(refusal);
 }
 
 /** The result of `server/discover`, if it offers 2026-07-28. */
@@ -82,7 +67,7 @@ export async function discover(run: Run, channel: Channel): Promise<JsonObject |
   }
 }
 
-export const isDiscovery = (found: Awaited<ReturnType<typeof discover>>): found is JsonObject =>
+export const isDiscovery = (found: JsonObject | Error | null): found is JsonObject =>
   found !== null && !(found instanceof Error);
 
 export const offersTools = (greeting: JsonObject): boolean => Boolean((greeting.capabilities as JsonObject).tools);
@@ -95,7 +80,7 @@ export function learnDiscovery(run: Run, discovered: JsonObject): void {
 }
 
 function declined(cause: Refusal | NetError | null, advertised = false): StatelessDeclined {
-  if (cause) obey(cause);
+  if (cause instanceof Refusal) obey(cause);
   return { type: 'declined', outcome: cause ? outcomeOf(cause) : 'unsupported', cause, untyped: null, advertised };
 }
 

@@ -1,32 +1,47 @@
-import { OverloadedError } from '../net/errors.ts';
+import { NetError, OverloadedError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
 import { firstOffer, initialize, listInSession, openHandshake, pointsToStateless } from './handshake.ts';
 import type { Listing } from './listing.ts';
 import type { Opening } from './negotiate.ts';
 import type { EraOutcome } from './observation.ts';
-import { refusesRevision } from './refusals.ts';
+import { outcomeOf, refusesRevision } from './refusals.ts';
 import type { Run } from './run.ts';
-import { discover, isDiscovery, learnDiscovery, offersTools, openStateless, outcomeOf } from './stateless.ts';
+import { discover, isDiscovery, learnDiscovery, offersTools, openStateless } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
 
 const MADE_UP_REVISION = '2025-01-01';
 /** The newest that several clients in wide use offer. */
 const OLDER_REVISION = '2025-06-18';
 
-/** The list is already read, so what goes wrong in a further look is evidence and not the verdict. */
-function optional<T>(run: Run, work: Promise<T>): Promise<T | Error | null> {
-  const timeLeft = Math.max(0, run.timeoutMs - run.deadline.elapsed());
-  return run.briefly(work, Math.min(run.patienceMs, timeLeft)).catch((error: Error) => {
+/** How many times as long as the list took a further look may take, since the handshake is several requests. */
+const SLOWEST_LOOK = 4;
+
+/**
+ * The list is already read, so what goes wrong in a further look is evidence and not the verdict. Null is silence.
+ * `unseen`: the check was throttled, or ran out of its own time or bytes, which says nothing about the server.
+ */
+async function optional<T>(run: Run, work: Promise<T>): Promise<T | Error | null | 'unseen'> {
+  const elapsed = run.deadline.elapsed();
+  const listMs = (run.listEndedAt ?? elapsed) - (run.listStartedAt ?? 0);
+  const fairMs = Math.max(run.patienceMs, listMs * SLOWEST_LOOK);
+  const timeLeft = Math.max(0, run.timeoutMs - elapsed);
+  const silence = fairMs < timeLeft ? null : 'unseen';
+  try {
+    return (await run.briefly(work, Math.min(fairMs, timeLeft))) ?? silence;
+  } catch (error) {
     if (error instanceof OverloadedError) throw error;
-    return error;
-  });
+    if (error instanceof NetError && error.code === 'timeout') return silence;
+    if (error instanceof NetError && error.code === 'limit_exceeded') return 'unseen';
+    return error instanceof Failure && error.more.status === 'inconclusive' ? 'unseen' : (error as Error);
+  }
 }
 
 async function tryDiscover(run: Run, link: Link, opening: Opening): Promise<void> {
   const found = run.evidence.discover === null ? await optional(run, discover(run, link.open())) : null;
+  if (found === 'unseen' && run.evidence.discover === null) return;
   run.evidence.discover ??= found instanceof Failure ? 'unsupported' : 'silent';
   const { discover: outcome, eras } = run.evidence;
-  const discovered = found instanceof Error || !isDiscovery(found) ? null : found;
+  const discovered = found !== 'unseen' && isDiscovery(found) ? found : null;
   if (opening.type === 'stateless') {
     if (discovered) learnDiscovery(run, discovered);
     else if (outcome !== 'works') run.note('discover-fails');
@@ -40,6 +55,7 @@ async function tryDiscover(run: Run, link: Link, opening: Opening): Promise<void
 /** For a check that went straight to the handshake. */
 async function tryStateless(run: Run, link: Link): Promise<void> {
   const opened = await optional(run, openStateless(run, link));
+  if (opened === 'unseen') return;
   if (opened instanceof Error || opened === null)
     run.evidence.eras.stateless = opened instanceof Failure ? 'unsupported' : 'silent';
   else run.evidence.eras.stateless = opened.type === 'stateless' ? 'works' : opened.outcome;
@@ -51,26 +67,28 @@ async function listByHandshake(run: Run, link: Link): Promise<EraOutcome | Listi
   return (await listInSession(run, link, opened)) ?? 'works';
 }
 
-async function tryHandshake(run: Run, link: Link): Promise<Listing | null> {
+/** For a check that went by 2026-07-28. */
+export async function tryHandshake(run: Run, link: Link): Promise<void> {
   const tried = await optional(run, listByHandshake(run, link));
+  if (tried === 'unseen') return;
   if (tried instanceof Error || tried === null || typeof tried === 'string') {
-    const isInconclusive = tried instanceof Failure && tried.more.status === 'inconclusive';
     const outcome = tried instanceof Failure ? 'invalid' : typeof tried === 'string' ? tried : 'silent';
-    run.evidence.eras.handshake = isInconclusive ? null : outcome;
+    run.evidence.eras.handshake = outcome;
     const wasOffered =
       run.evidence.handshake !== null || (outcome !== 'unsupported' && run.settings.memory?.eras.length === 2);
-    if (outcome !== 'works' && wasOffered && !isInconclusive) run.note('handshake-fails');
-    return null;
+    if (outcome !== 'works' && wasOffered) run.note('handshake-fails');
+    return;
   }
   run.evidence.eras.handshake = 'works';
   run.adopt(tried.memo.findings.filter(({ id }) => !run.findings.has(id)));
-  return tried;
+  run.older = tried;
 }
 
 /** The revision that `initialize` answers to this offer. */
 async function answerTo(run: Run, link: Link, revision: string): Promise<unknown> {
   const offer = { revision, withHeader: run.offer?.withHeader ?? false };
   const greeting = await optional(run, initialize(link.open(), offer));
+  if (greeting === 'unseen') return undefined;
   return greeting instanceof Error ? greeting : greeting?.protocolVersion;
 }
 
@@ -89,6 +107,6 @@ export async function lookFurther(run: Run, link: Link, opening: Opening): Promi
   if (opening.channel.transport !== 'streamable-http') return;
   if (run.evidence.eras.stateless === null) await tryStateless(run, link);
   await tryDiscover(run, link, opening);
-  if (opening.type === 'stateless') run.older = await tryHandshake(run, link);
+  if (opening.type === 'stateless') await tryHandshake(run, link);
   if (run.evidence.handshake) await tryOtherOffers(run, link, run.evidence.handshake.answered);
 }

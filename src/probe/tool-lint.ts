@@ -23,8 +23,10 @@ const SCHEMA_SLOTS = [
   'else',
 ];
 
-/** `nested-schema-invalid` is `schema-invalid` where it costs one tool and not the list. */
-type Fault = FindingId | 'nested-schema-invalid';
+/** `nested-schema-invalid` costs one tool and not the list. `execution-invalid` is a field that 2026-07-28 dropped. */
+type Fault = FindingId | 'nested-schema-invalid' | 'execution-invalid';
+/** The names of the tools that have each fault. */
+export type ToolFaults = ReadonlyMap<Fault, ReadonlySet<string>>;
 type Report = (fault: Fault) => void;
 
 const isNameList = (value: Json | undefined): boolean => value === undefined || textList(value);
@@ -74,10 +76,11 @@ function lintSchema(schema: JsonObject, report: Report): void {
   lintSubschema(schema, schema, report);
 }
 
-function lintTool(tool: Tool, era: Era, report: Report): void {
+function lintTool(tool: Tool, report: Report): void {
   const { inputSchema, outputSchema } = tool;
   if (!TOOL_NAME.test(tool.name)) report('tool-name');
-  if (!soundTool(tool) || (era === 'handshake' && !soundExecution(tool))) report('tool-field-invalid');
+  if (!soundTool(tool)) report('tool-field-invalid');
+  else if (!soundExecution(tool)) report('execution-invalid');
   if (!isObject(inputSchema) || inputSchema.type !== 'object') report('schema-root-not-object');
   if (isObject(inputSchema)) {
     lintSchema(inputSchema, report);
@@ -87,28 +90,33 @@ function lintTool(tool: Tool, era: Era, report: Report): void {
   }
   if (isObject(outputSchema)) {
     lintSchema(outputSchema, report);
-    if (era === 'handshake' && outputSchema.type !== 'object') report('output-schema-not-object');
+    if (outputSchema.type !== 'object') report('output-schema-not-object');
     if (typeof outputSchema.$schema === 'string' && outputSchema.$schema.includes('draft-07'))
       report('output-schema-draft-07');
   }
 }
 
-/** One finding for each kind of fault, naming the first tools that have it. */
-export function* lintingTools(tools: readonly Tool[], era: Era): Steps<Finding[]> {
+export function* lintingTools(tools: readonly Tool[]): Steps<ToolFaults> {
   const culprits = new Map<Fault, Set<string>>();
   const seen = new Set<string>();
   for (const tool of tools) {
     const report: Report = (fault) => culprits.set(fault, (culprits.get(fault) ?? new Set<string>()).add(tool.name));
     if (seen.has(tool.name)) report('duplicate-tool-name');
     seen.add(tool.name);
-    lintTool(tool, era, report);
+    lintTool(tool, report);
     yield;
   }
   if (culprits.has('schema-invalid')) culprits.delete('nested-schema-invalid');
-  return [...culprits].map(([fault, names]) => {
+  if (culprits.has('tool-field-invalid')) culprits.delete('execution-invalid');
+  return culprits;
+}
+
+/** One finding for each kind of fault that counts in this era, naming the first tools that have it. */
+export function toolFindings(faults: ToolFaults, era: Era): Finding[] {
+  return [...faults].flatMap(([fault, names]) => {
+    if (era === 'stateless' && (fault === 'execution-invalid' || fault === 'output-schema-not-object')) return [];
     const where = `See ${nameSome([...names])}.`;
-    return fault === 'nested-schema-invalid'
-      ? { ...finding('schema-invalid', where), severity: 'warning' }
-      : finding(fault, where);
+    if (fault === 'nested-schema-invalid') return { ...finding('schema-invalid', where), severity: 'warning' };
+    return finding(fault === 'execution-invalid' ? 'tool-field-invalid' : fault, where);
   });
 }

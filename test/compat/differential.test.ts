@@ -3,7 +3,7 @@ import { isStateless, startMcpServer, tool } from '../support/mcp-server.ts';
 import { needCorpus } from '../support/needs.ts';
 import { SDK_KINDS, startSdkServer } from '../support/sdk-servers.ts';
 import { handshake, listing } from '../support/wild/kit.ts';
-import { oauthServer } from '../support/wild/sign-in.ts';
+import { oauthServer, serverOf } from '../support/wild/sign-in.ts';
 import { WILD_SERVERS } from '../support/wild-servers.ts';
 import { runSdk } from './sdk-clients.ts';
 import { judge, readInventories } from './support.ts';
@@ -126,15 +126,25 @@ const editList = (isEra, change) => (result, call) =>
   call.rpc.method === 'tools/list' && isStateless(call) === isEra ? { ...result, ...change } : result;
 const greeting = (change) => handshake({ edit: (result) => (result.serverInfo ? { ...result, ...change } : result) });
 const metadata = (change) =>
+  oauthServer((origin) => ({ '/.well-known/oauth-authorization-server': serverOf(origin, change) }));
+
+const RESOURCE_FAULTS = {
+  'null scopes': { fields: { scopes_supported: null } },
+  'a pointer to nothing': { pointer: '/.well-known/gone' },
+  'a DPoP challenge': { scheme: 'DPoP', at: '/.well-known/own' },
+};
+
+/** A client that misses the resource metadata looks at the origin, where an issuer elsewhere leaves a decoy. */
+const withIssuerAt = (
+  path,
+  { fields, scheme = 'Bearer', at = '/.well-known/oauth-protected-resource/mcp', pointer = at },
+) =>
   oauthServer((origin) => ({
-    '/.well-known/oauth-authorization-server': {
-      issuer: origin,
-      authorization_endpoint: `${origin}/authorize`,
-      token_endpoint: `${origin}/token`,
-      registration_endpoint: `${origin}/register`,
-      response_types_supported: ['code'],
-      ...change,
-    },
+    challenge: { 'www-authenticate': `${scheme} resource_metadata="${origin}${pointer}"` },
+    '/.well-known/oauth-protected-resource/mcp': null,
+    [at]: { resource: `${origin}/mcp`, authorization_servers: [origin + path], ...fields },
+    '/.well-known/oauth-authorization-server': {},
+    [`/.well-known/oauth-authorization-server${path}`]: serverOf(origin + path),
   }));
 
 const FURTHER_SERVERS = {
@@ -154,6 +164,17 @@ const FURTHER_SERVERS = {
   'capabilities as lists': greeting({ capabilities: { tools: [] } }),
   'logging as a list': greeting({ capabilities: { tools: {}, logging: [] } }),
   'a null capability': greeting({ capabilities: { tools: {}, prompts: null } }),
+  'a null _meta in the greeting': greeting({ _meta: null }),
+  'a proxy that strips Mcp-Method': both({ intercept: (call) => void delete call.headers['mcp-method'] }),
+  'a null revocation endpoint': metadata({ revocation_endpoint: null }),
+  'empty documentation': metadata({ service_documentation: '' }),
+  'a null field that no client knows': metadata({ mtls_endpoint_aliases: null }),
+  ...Object.fromEntries(
+    Object.entries(RESOURCE_FAULTS).flatMap(([name, fault]) => [
+      [`${name}, with the issuer at the origin`, withIssuerAt('', fault)],
+      [`${name}, with the issuer elsewhere`, withIssuerAt('/tenant', fault)],
+    ]),
+  ),
   'no registration': metadata({ registration_endpoint: undefined }),
   'a null registration endpoint': metadata({ registration_endpoint: null }),
   'no response types': metadata({ response_types_supported: undefined }),

@@ -65,6 +65,9 @@ test('OAuth is set up by the route that each client has', async () => {
     'server',
   ]);
   expect(JSON.parse(by.cursor.setup).mcpServers.server.auth).toEqual({ CLIENT_ID: 'YOUR_CLIENT_ID' });
+  const { redirectUri } = JSON.parse(by['gemini-cli'].setup).mcpServers.server.oauth;
+  expect(redirectUri).toMatch(/^http:\/\/localhost:\d+\/oauth\/callback$/);
+  expect(by['gemini-cli'].setupHint).toContain(redirectUri);
 });
 
 test('a query string shows nowhere, and the setup says where it goes', async () => {

@@ -97,7 +97,7 @@ test('a server that takes no registration needs a client id', async () => {
   const { cli, server, login } = await setUp({ registration: false, clients: [client] });
   expect(await cli(['login', server.url])).toMatchObject({
     code: 4,
-    stderr: expect.stringContaining('registered beforehand'),
+    stderr: expect.stringMatching(/registered beforehand.*:(\d+)\/callback.*--port \1 --client-id/),
   });
   await login('--client-id', 'mine');
   expect((await cli(['check', server.url])).code).toBe(0);
@@ -114,6 +114,19 @@ test('processes that find the token expired together refresh it once', async () 
   const runs = await Promise.all([1, 2, 3, 4].map(() => cli(['check', server.url])));
   expect(runs.map(({ code }) => code)).toEqual([0, 0, 0, 0]);
   expect(refreshesOf(provider)).toMatchObject([{ status: 200 }]);
+});
+
+test('Ctrl-C waits for a refresh, and keeps its token', async () => {
+  const { baseEnv, files, server, provider, login } = await setUp();
+  await login();
+  provider.expireAccessTokens();
+  const child = spawn(process.execPath, [cliPath, 'check', server.url], { env: baseEnv, stdio: 'ignore' });
+  provider.settings.intercept = (request) => request.url === '/token' && child.kill('SIGINT') && sleep(300);
+  expect(await once(child, 'close')).toEqual([130, null]);
+  expect(refreshesOf(provider)).toHaveLength(1);
+  expect(files().map((file) => readFileSync(file, 'utf8'))).toEqual([
+    expect.stringContaining(provider.secrets().at(-1)),
+  ]);
 });
 
 test('a failing authorization server costs nothing, and a refused refresh says what to do', async () => {

@@ -135,7 +135,14 @@ test('no token is fetched for a resource that is not the server', async () => {
   expect(postsTo(provider)).toEqual([]);
 });
 
-test('a redirect from the token endpoint is not followed', async () => {
+test('a redirect from the token endpoint is followed within its origin', async () => {
+  const { check, provider } = await start();
+  provider.settings.intercept = ({ url }, response) =>
+    url === '/token' && response.writeHead(307, { location: '/token/' }).end();
+  expect((await check()).lastCheck.status).toBe('up');
+});
+
+test('a redirect from the token endpoint to another origin is not followed', async () => {
   const { check, provider } = await start();
   const other = await startProvider();
   provider.settings.intercept = (request, response) =>

@@ -185,6 +185,18 @@ test('a loose reply is read, and one without a refresh token keeps the old one',
   expect(sent.slice(1)).toEqual(['rotated', 'rotated']);
 });
 
+test('a rotated refresh token is kept even from a reply without an access token', async () => {
+  const { clock, check, atTokenEndpoint } = await startSignedIn();
+  const sent = [];
+  atTokenEndpoint(async (response, request) => {
+    sent.push(new URLSearchParams(await text(request)).get('refresh_token'));
+    return sendJson(response, 200, { refresh_token: `rotated-${sent.length}` });
+  });
+  clock.advance(TOKEN_MS);
+  expect((await check(2)).lastCheck.status).toBe('inconclusive');
+  expect(sent.slice(1)).toEqual(['rotated-1']);
+});
+
 test("the authorization server's own words are never repeated", async () => {
   const { clock, check, logs, atTokenEndpoint } = await startSignedIn();
   atTokenEndpoint((response) => sendJson(response, 400, { error: 'ECHOED', error_description: 'ECHOED' }));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sha256 } from '../../src/hosts/node/sha256.ts';
 import { serviceGuard } from '../../src/net/guard.ts';
-import { BoundedJson } from '../../src/probe/limits.ts';
+import { BoundedJson } from '../../src/probe/bounded-json.ts';
 import { parseChallenge } from '../../src/probe/oauth/challenge.ts';
 import { probe } from '../../src/probe/probe.ts';
 import { checkResultSchema } from '../../src/probe/result.ts';
@@ -138,6 +138,27 @@ test('bounded JSON agrees with JSON.parse, and brackets inside strings are not n
     fc.property(fc.array(fc.oneof(tricky, fc.jsonValue({ maxDepth: 4 }))), (items) => {
       const text = JSON.stringify(items);
       expect(new BoundedJson().parse(text)).toEqual(JSON.parse(text));
+    }),
+    RUNS,
+  );
+});
+
+test('a long list is read as JSON.parse reads it, again in another envelope, and never when either is broken', () => {
+  const parsed = (text) => {
+    try {
+      return JSON.parse(text);
+    } catch {
+      return undefined;
+    }
+  };
+  const junk = fc.constantFrom('', '', '', ' ', '1', ',', '"', ':1', ']', '-');
+  fc.assert(
+    fc.property(fc.array(fc.tuple(fc.json(), fc.constantFrom('1', '2', '1,'), junk, junk)), (messages) => {
+      const json = new BoundedJson();
+      for (const [id, item, before, after] of messages) {
+        const text = `{"id":${id},"result":{"tools":${before}["${'a'.repeat(5000)}",${item}]${after}}}`;
+        expect(json.parse(text)).toEqual(parsed(text));
+      }
     }),
     RUNS,
   );

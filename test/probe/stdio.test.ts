@@ -45,10 +45,15 @@ test('a byte order mark before the first message is a fault', async () => {
   expect([status, toolCount, findings[0].id]).toEqual(['degraded', 0, 'stream-message-wrapped']);
 });
 
-test.each([
+const HANG = 'setInterval(() => {}, 1000); await new Promise(() => {})';
+
+test.concurrent.each([
   ['refuses', REFUSE],
   ['ignores', ''],
   ['exits on', 'process.exit(1)'],
+  ['hangs for good on', HANG],
+  ['refuses and then hangs on', `${REFUSE}; ${HANG}`],
+  ['refuses and then exits on', `${REFUSE}; process.exit(1)`],
   ['hangs until its next line after', "process.stdin.prependListener('data', () => process.exit(1))"],
 ])('a server that %s server/discover is up', async (_how, onUnknown) => {
   expect(await check(oldServer(onUnknown), { timeout: '9s' })).toMatchObject({

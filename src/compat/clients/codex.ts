@@ -102,11 +102,7 @@ export const codex: Client = {
     return {
       format: 'shell',
       text: lines(add, usesOAuth(connection) && `codex mcp login ${name}`),
-      hint: words(
-        'Run it in a terminal.',
-        callbackHint(connection, 'the redirect_uri in the link that Codex prints'),
-        route === 'client_id' && 'mcp_oauth_callback_port in config.toml fixes its port.',
-      ),
+      hint: words('Run it in a terminal.', callbackHint(connection, 'the callback URL that the command prints')),
     };
   },
 };

@@ -1,4 +1,4 @@
-import { exceedsBytes } from '../../base/text.ts';
+import { byteLength } from '../../base/text.ts';
 import { isObject, type Json, type JsonObject, member } from '../../drift/json.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { HEADER_NAME } from '../../probe/endpoint.ts';
@@ -124,12 +124,20 @@ export const valueConstraints = anywhereInInput(
   ({ schema }) => CONSTRAINTS.some((keyword) => keyword in schema),
 );
 
+const sizes = new WeakMap<JsonObject, number>();
+
+function bytesOf(schema: JsonObject): number {
+  const bytes = sizes.get(schema) ?? byteLength(JSON.stringify(schema));
+  sizes.set(schema, bytes);
+  return bytes;
+}
+
 export function inputLargerThan(bytes: number): Condition {
   return inputRoot(
     'schema-size',
     `An inputSchema is over ${bytes.toLocaleString('en')} bytes.`,
     'Shorten its descriptions, or split the tool.',
-    (root) => exceedsBytes(JSON.stringify(root), bytes),
+    (root) => bytesOf(root) > bytes,
   );
 }
 

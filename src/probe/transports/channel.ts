@@ -16,7 +16,6 @@ export interface Call {
 
 export interface Answer {
   digest: string;
-  length: number;
   /** Parses the answer, if that was put off because its digest was known. */
   result(): JsonObject;
 }
@@ -37,6 +36,8 @@ export interface Link {
   open(options?: { anonymous: boolean }): Channel;
   /** Opens the HTTP+SSE transport, where there is such a thing. */
   openEventStream?(): Promise<Channel>;
+  /** Starts a stdio server anew, beside the first. Null after once. */
+  restart?(): Channel | null;
 }
 
 export function encode(call: Call, id?: number): string {
@@ -77,17 +78,17 @@ export function readStreamed(run: Run, text: string, expected: { id: number; cal
 }
 
 /** Reads one message. One that has the digest of a known answer to `expected` is taken for it without being parsed. */
-export function readMessage(run: Run, text: string, expected: { id: number; call: Call } | undefined): Incoming {
+export function readMessage(run: Run, raw: string, expected: { id: number; call: Call } | undefined): Incoming {
+  const text = run.conceal(raw);
   run.trace?.(`< ${text.slice(0, 2000)}`);
   const digest = run.sha256(text);
-  const { length } = text;
   if (expected && digest === expected.call.knownDigest) {
     let parsed: JsonObject | undefined;
     const result = (): JsonObject => {
       parsed ??= (unbatch(JSON.parse(text)) as JsonObject).result as JsonObject;
       return parsed;
     };
-    return { type: 'reply', id: expected.id, outcome: { digest, length, result } };
+    return { type: 'reply', id: expected.id, outcome: { digest, result } };
   }
 
   const value = run.json.parse(text);
@@ -105,7 +106,7 @@ export function readMessage(run: Run, text: string, expected: { id: number; call
   return {
     type: 'reply',
     id: message.id,
-    outcome: isValid ? { digest, length, result: () => result } : new Refusal('malformed'),
+    outcome: isValid ? { digest, result: () => result } : new Refusal('malformed'),
   };
 }
 

@@ -45,6 +45,7 @@ function identityOf({ publicUrl }: Service, { settings: { oauth } }: Monitor): I
     redirectUri: publicUrl + CALLBACK_PATH,
     registered: oauth && { id: oauth.client_id, secret: oauth.client_secret },
     documentUrl: isHttps && !isLocal(url) ? publicUrl + CLIENT_DOCUMENT_PATH : null,
+    howToGiveClient: 'set oauth.client_id to its id',
   };
 }
 

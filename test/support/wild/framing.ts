@@ -133,6 +133,25 @@ export const FRAMING_CASES = [
   { id: 'old-sse-only', start: oldSse(), ...viaSse },
   { id: 'old-sse-post-405', start: oldSse({ post: 405 }), ...viaSse },
   { id: 'old-sse-post-500', start: oldSse({ post: 500 }), ...viaSse },
+  {
+    id: 'old-sse-post-misses-session',
+    start: oldSse({ post: (call) => call.error(200, -32602, 'Missing sessionId') }),
+    ...viaSse,
+  },
+  {
+    id: 'old-sse-post-hangs',
+    start: oldSse({ post() {} }),
+    waits: true,
+    ...viaSse,
+    findings: ['legacy-sse-transport', 'modern-probe-hangs', 'slow-first-response'],
+  },
+  {
+    id: 'old-sse-post-only-pings',
+    start: oldSse({ post: (call) => call.stream().write(': ping\n\n') }),
+    target: { protocolVersion: '2024-11-05' },
+    waits: true,
+    ...viaSse,
+  },
   { id: 'old-sse-post-streams', start: oldSse({ post: 'stream' }), waits: true, ...viaSse },
   {
     id: 'old-sse-no-endpoint',

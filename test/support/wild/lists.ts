@@ -27,6 +27,24 @@ export const LIST_CASES = [
     ...up('cursor-empty-loop', 'tools-beyond-first-page'),
   },
   {
+    id: 'page-empty-refused',
+    start: handshake({
+      intercept: (call) => call.rpc?.params?.cursor === '' && call.error(200, -32602, 'Invalid cursor'),
+      edit: (result) => (result.tools ? { ...result, nextCursor: '' } : result),
+    }),
+    ...up('cursor-empty-refused'),
+  },
+  {
+    id: 'list-meta-null',
+    start: listing(() => ({ tools: SAMPLE_TOOLS, _meta: null })),
+    ...unloadable('list-meta-invalid'),
+  },
+  {
+    id: 'list-icon-one-size',
+    start: handshake({ tools: [first, { ...second, icons: [{ src: 'data:,', sizes: '48x48' }] }] }),
+    ...unloadable('tool-field-invalid'),
+  },
+  {
     id: 'page-empty-real',
     start: listing((cursor) => (cursor === '' ? { tools: [second] } : { tools: [first], nextCursor: '' })),
     ...up('tools-beyond-first-page'),

@@ -230,6 +230,7 @@ export const SESSION_CASES = [
   { id: 'era-no-resulttype', start: stateless({ edit: without('resultType') }), ...invalidResult },
   { id: 'era-no-cache-fields', start: stateless({ edit: without('ttlMs', 'cacheScope') }), ...invalidResult },
   { id: 'era-bare-result', start: stateless({ edit: without('resultType', 'ttlMs', 'cacheScope') }), ...invalidResult },
+  { id: 'era-ttl-fraction', start: stateless({ edit: (result) => ({ ...result, ttlMs: 0.5 }) }), ...invalidResult },
   {
     id: 'era-bare-result-both',
     start: stateless({ era: 'both', edit: without('resultType', 'ttlMs', 'cacheScope') }),

@@ -9,7 +9,7 @@ const resourceOf = (origin, rest = {}) => ({
   scopes_supported: ['read'],
   ...rest,
 });
-const serverOf = (issuer, rest = {}) => ({
+export const serverOf = (issuer, rest = {}) => ({
   issuer,
   authorization_endpoint: `${issuer}/authorize`,
   token_endpoint: `${issuer}/token`,

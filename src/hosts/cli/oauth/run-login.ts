@@ -65,7 +65,9 @@ async function obtainConsent(server: URL, proposal: Proposal, pinned: string | n
 async function signIn(tools: LocalTools, loopback: Loopback, state: string, flags: LoginFlags): Promise<Grant> {
   const { clientId, clientSecret } = flags;
   const registered = clientId ? { id: clientId, secret: clientSecret || undefined } : null;
-  const identity: Identity = { redirectUri: loopback.redirectUri, registered, documentUrl: null };
+  const { redirectUri } = loopback;
+  const howToGiveClient = `log in with --port ${new URL(redirectUri).port} --client-id ID`;
+  const identity: Identity = { redirectUri, registered, documentUrl: null, howToGiveClient };
   const pinned = flags.issuer ?? readUnlessDamaged(grantPath(tools.endpoint))?.grant.issuer ?? null;
   const offer = readOffer(await tools.discover(pinned), tools.endpoint);
   const proposal = propose(offer, identity, flags.scope);

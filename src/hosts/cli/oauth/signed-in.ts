@@ -2,6 +2,7 @@ import { InputError } from '../../../net/errors.ts';
 import { type Grant, grantInForce } from '../../../oauth/grant.ts';
 import { blinded, checkWithGrant, settingsAdvice, type UpdateGrant, withToken } from '../../../oauth/signed-check.ts';
 import type { CheckResult } from '../../../probe/result.ts';
+import { interruptible } from '../interrupt.ts';
 import type { Target } from '../targets/target.ts';
 import { readGrantFile, withGrantLock, writeGrantFile } from './grant-file.ts';
 import { grantPath } from './paths.ts';
@@ -29,20 +30,21 @@ export async function checkSignedIn(
   if (!grant) return check(target);
 
   const tools = localTools(server, options, isPublic);
-  const update: UpdateGrant = (change) =>
-    withGrantLock(path, async () => {
-      const current = read(path).grant;
-      if (!current) throw new InputError('Its sign-in was removed during the check.');
-      const next = await change(current);
-      if (next !== current && next.authority) {
-        const saved = {
-          grant: withConfigSecret(next, undefined),
-          isPublic: current.authority ? isPublic : tools.isPublic(),
-        };
-        writeGrantFile(path, saved);
-      }
-      return next;
-    });
+  async function store(change: Parameters<UpdateGrant>[0]): Promise<Grant> {
+    const current = read(path).grant;
+    if (!current) throw new InputError('Its sign-in was removed during the check.');
+    const next = await change(current);
+    if (next !== current && next.authority) {
+      const saved = {
+        grant: withConfigSecret(next, undefined),
+        isPublic: current.authority ? isPublic : tools.isPublic(),
+      };
+      writeGrantFile(path, saved);
+    }
+    return next;
+  }
+  // Ctrl-C waits for a refresh, whose reply holds the only copy of the new token.
+  const update: UpdateGrant = (change) => withGrantLock(path, () => interruptible(() => store(change)));
   const { seen, problem } = await checkWithGrant({
     grant,
     update,

@@ -67,7 +67,8 @@ class StdioLink implements Link {
   readonly transport = 'stdio';
   readonly hasCredentials = false;
   readonly children: ChildProcessWithoutNullStreams[] = [];
-  private channel: DuplexChannel | null = null;
+  private readonly channels: DuplexChannel[] = [];
+  private isOver = false;
   private readonly budget = byteBudget(MAX_TOTAL_BYTES, 'in all');
 
   constructor(
@@ -75,16 +76,17 @@ class StdioLink implements Link {
     private readonly target: StdioTarget,
   ) {}
 
-  /** Some older servers exit on a request that they do not know, so one that has gone is started once more. */
   open(): Channel {
-    const { failure } = this.channel ?? {};
-    const hasExited = failure instanceof NetError && failure.reason === 'connection-dropped';
-    if (!this.channel || (hasExited && this.children.length < 2)) this.channel = this.start();
-    return this.channel;
+    return this.channels.at(-1) ?? this.start();
+  }
+
+  restart(): Channel | null {
+    return this.isOver || this.channels.length > 1 ? null : this.start();
   }
 
   fail(error: Error): void {
-    this.channel?.fail(error);
+    this.isOver = true;
+    for (const channel of this.channels) channel.fail(error);
   }
 
   private start(): DuplexChannel {
@@ -96,6 +98,7 @@ class StdioLink implements Link {
       run.trace?.(`> ${message}`);
       child.stdin.write(`${message}\n`);
     });
+    this.channels.push(channel);
     const abandon = (error: Error): void => {
       channel.fail(error);
       child.stdout.destroy();
@@ -139,7 +142,7 @@ export async function probeStdio(
   tools: RunTools & Pick<ProbeTools, 'signal'>,
 ): Promise<Observation> {
   const deadline = new Deadline();
-  const run = new Run(settings, tools, deadline);
+  const run = new Run(settings, tools, deadline, Object.entries(target.env ?? {}));
   const link = new StdioLink(run, target);
   const killAll = (): void => link.children.forEach((child) => void signal(child, 'SIGKILL'));
   process.once('exit', killAll);

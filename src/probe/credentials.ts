@@ -1,0 +1,27 @@
+/** A shorter value may be an ordinary word, and masking it would change what a tool means. */
+const SHORTEST_CREDENTIAL = 12;
+
+/** Headers, query parameters or environment variables. */
+export type Named = readonly [name: string, value: string][];
+
+export const namesCredential = (name: string): boolean => /key|token|secret|passw|auth|credential|cookie/i.test(name);
+
+/** A value, and its token without the scheme. */
+export const spellings = (value: string): string[] => [value, value.replace(/^\S+\s+/, '')];
+
+/** As it stands in a JSON string: plain, as PHP, Gson and .NET escape the signs of base64, and within a URL. */
+function inJson(text: string): string[] {
+  const plain = JSON.stringify(text).slice(1, -1);
+  const escaped = [plain.replaceAll('/', '\\/'), plain.replaceAll('=', '\\u003d'), plain.replaceAll('+', '\\u002B')];
+  return [plain, ...escaped, encodeURIComponent(text.replace(/\p{Cs}/gu, ''))];
+}
+
+/** Makes a function that masks the credentials among these values in JSON that a server sends back. */
+export function concealer(named: Named): (json: string) => string {
+  const credentials = named
+    .flatMap(([name, value]) => (namesCredential(name) ? spellings(value) : []))
+    // Digits alone may come back as a JSON number, which the mask would break.
+    .filter((value) => value.length >= SHORTEST_CREDENTIAL && /[a-z]/i.test(value));
+  const longestFirst = [...new Set(credentials.flatMap(inJson))].sort((a, b) => b.length - a.length);
+  return (json) => longestFirst.reduce((masked, credential) => masked.replaceAll(credential, '***'), json);
+}

@@ -1,0 +1,38 @@
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { concealer } from '../../src/probe/credentials.ts';
+import { startMcpServer, tool } from '../support/mcp-server.ts';
+import { probeServer } from './support.ts';
+
+test('an echoed credential is masked, so a new one is no change of the list', async () => {
+  const edit = (result, { headers, path }) => ({
+    ...result,
+    tools: [tool('a', {}, { description: `${headers.authorization.slice(7)} ${path} ${headers['x-region']}` })],
+  });
+  const server = await startMcpServer({ edit });
+  onTestFinished(() => server.close());
+  const look = (token, memory) =>
+    probeServer(server, {
+      url: `${server.url}?api_key=key-${token}`,
+      headers: { Authorization: `Bearer ${token}`, 'X-Region': 'europe-north-1' },
+      memory,
+    });
+  const first = await look('first-secret-token');
+  const second = await look('second/secret=token', first.memory);
+  expect(second.list.read()[0].description).toBe('*** /mcp?api_key=*** europe-north-1');
+  expect(second.list.hash).toBe(first.list.hash);
+});
+
+test('it is masked as common writers of JSON and URLs escape it, and the JSON stays whole', () => {
+  const escapes = [
+    JSON.stringify,
+    (text) => JSON.stringify(text).replaceAll('/', '\\/'),
+    (text) => JSON.stringify(text).replaceAll('=', '\\u003d'),
+    (text) => JSON.stringify(encodeURIComponent(text)),
+  ];
+  const property = fc.property(fc.string({ minLength: 10 }), fc.constantFrom(...escapes), (middle, write) => {
+    const secret = `k${middle}z`;
+    expect(JSON.parse(concealer([['x-api-key', secret]])(`[${write(secret)},1]`))).toEqual(['***', 1]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
