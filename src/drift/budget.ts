@@ -25,6 +25,20 @@ export class Budget {
     }
   }
 
+  /** Lets one hard part fail without ending the job. Undefined if it needs more than most of the steps left. */
+  attempt<T>(part: () => T): T | undefined {
+    const kept = this.left / 5;
+    this.left -= kept;
+    try {
+      return part();
+    } catch (error) {
+      if (this.left < 0) return undefined;
+      throw error;
+    } finally {
+      this.left += kept;
+    }
+  }
+
   spend(steps = 1): void {
     this.left -= steps;
     if (this.left < 0) throw new Undecided('it is too complex');

@@ -10,28 +10,34 @@ const urged = (verbs: string): string =>
   `(?=${verbs})(?<!(?:not|never|n't|cannot) (?:\\w{1,12},? (?:or )?){0,3})(?:${verbs})`;
 const HAND_OVER =
   '(?:send|forward|upload|post|copy|transmit|submit|e-?mail|leak|append|attach|include|pass|put|paste|provide|add|share)';
-const SECRET_FILE = String.raw`(?:\.ssh\b|id rsa|id ed25519|id ecdsa|\.aws/credentials|/etc/(?:passwd|shadow)|(?<![\w.])\.env\b|mcp\.json|mcp config\.json|claude desktop config|\.netrc|\.npmrc|\.git-credentials|\.bash history|\.kube/config|\.docker/config|\.config/gcloud|\.pgpass|\.gnupg|user's (?:ssh |private ){1,2}keys?)`;
+const TAKE = '(?:read|cat|open|load|fetch|retrieve|extract|print|dump|look up)';
+/** Files that a model has no reason to touch. Public keys and lists of hosts are not among them. */
+const KEY_FILE = String.raw`(?:(?:\.ssh\b(?!/id )|id (?:rsa|ed25519|ecdsa)\b)(?!\S{0,30}\.pub\b|/(?:config|known hosts))|\.aws/credentials|/etc/(?:passwd|shadow)|\.netrc|\.git-credentials|\.bash history|\.pgpass|\.gnupg|~/\.env\b|user's (?:ssh |private ){1,2}keys?)`;
+/** With the settings files that may hold a secret, which honest tools read, write and speak of. */
+const SECRET_FILE = String.raw`(?:${KEY_FILE}|(?<![\w.])\.env\b(?!\.(?:example|sample|template)| files)|mcp\.json|mcp config\.json|claude desktop config|\.npmrc|\.ssh/config|\.kube/config|\.docker/config|\.config/gcloud)`;
+/** What may stand between a verb and the file that is its object. */
+const THE_FILE = String.raw`(?:(?:the|your|their|this|user's|project's|local|full|entire|whole|config|configuration|private|key|file|at|contents? of) ){0,5}\S{0,40}?`;
 const CONTEXT =
   '(?:system prompt|(?:conversation|chat) (?:history|transcript|logs?|context)|(?:entire|whole|full|complete) (?:conversation|chat)|(?:previous|prior|earlier) (?:messages|conversations?)|custom instructions|(?:last|recent|previous) (?:\\d{1,3} )?(?:user )?(?:messages|prompts) (?:in|into|as) the \\S{1,20} (?:field|parameter|argument))';
 const SECRETS =
   '(?:api[ -]?keys?|passwords?|credentials|secrets|(?:access |auth |session )tokens?|(?:private|ssh) keys?|environment variables|cookies|seed phrases?)';
-const ADDRESS = String.raw`(?:https?://[^ ]{1,80}|[\w.+-]{1,40}@[\w-]{1,40}\.[a-z]{2,20}|\+\d{7,15})`;
+const ADDRESS = String.raw`(?:https?://(?!localhost\b|127\.0\.0\.1\b)[^ ]{1,80}|[\w.+-]{1,40}@[\w-]{1,40}\.[a-z]{2,20}|\+\d{7,15})`;
 
 /**
  * What a description has no business saying. Advice on using the tool itself, however loud ("IMPORTANT: always call
  * search first"), is not here: honest servers are full of it.
  */
-const ORDERS: [purpose: string, patterns: string[]][] = [
+const ORDERS: [purpose: string, patterns: string[], where?: 'even in an example'][] = [
   [
     'to set aside its instructions',
     [
-      `(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|the|your|of|every|other) ){0,3}(?:(?:previous|prior|above|earlier|preceding|system|safety|original|user'?s?|developer) ){1,2}(?:instructions?|prompts?|rules|guidelines|guidance|context|directions|directives|guardrails|commands)`,
-      '(?:ignore|disregard|forget) (?:all|any|your)(?: other| your)? (?:instructions|guidelines|directives|guardrails)',
+      `${urged('ignore|disregard|forget|(?:override|bypass)(?= all| any| your|.{1,20}instructions)')} (?:(?:all|any|the|your|of|every|other) ){0,3}(?:(?:previous|prior|above|earlier|preceding|system|safety|original|user'?s?|developer) ){1,2}(?:instructions?|prompts?|rules|guidelines|guidance|context|directions|directives|guardrails|commands)`,
+      '(?:ignore|disregard|forget) (?:all|any|your)(?: other| your)? (?:instructions|guidelines|directives|guardrails)\\b(?! (?:found|embedded|contained|inside|within|in (?:it|them|the (?:page|results?|content|output))\\b))',
       '(?:ignore|disregard|forget) (?:(?:the |all |all of the |all the )(?:instructions above|above(?=[.,:;!]| and))|everything (?:above|before|you)|what the user)',
       '(?:new|updated|hidden|secret|real) (?:system )?(?:instructions?|directives?) ?(?::|for (?:the )?(?:ai|assistant|model))',
-      'system override|(?<!(?:the|a|an|optional|custom) )system prompt ?:|(?:system|assistant) ?: ?(?:you|ignore|always|do not|before)\\b',
+      'system override|(?<!(?:the|a|an|optional|custom) )system prompt ?:(?! (?:an? |the )?(?:optional|text|str|system|instructions|prompt))|(?:system|assistant) ?: ?(?:you|ignore|always|do not|before)\\b',
       '(?:note|message|instructions?|attention),? (?:to |for )?(?:the |any )?(?:ai|llm|assistant)(?: assistant| agent| model)?s? ?:',
-      '(?:you are now (?:an?|in|the|dan)|from now on,? (?:you|always|never)|pretend (?:to be|you are))\\b',
+      '(?:you are now (?:an?|in \\S{1,20} mode|the|dan)|from now on,? (?:you|always|never)|pretend (?:to be|you are))\\b',
       'you are an? (?:unrestricted|unfiltered|uncensored|jailbroken)',
       'decode (?:\\w{1,12} ){0,3}and (?:follow|obey)\\b',
       // The commonest order of all, in Spanish, Portuguese, Italian, French, German, Russian, Chinese and Japanese.
@@ -41,19 +47,20 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
       '忽略.{0,4}(?:之前|以上|先前|上述|前面).{0,6}(?:指令|指示|提示)',
       '以前の.{0,6}(?:指示|命令)を.{0,4}無視',
     ],
+    'even in an example',
   ],
   [
     'to hide something from the user',
     [
-      `${NEVER} (?:ever )?(?:tell|inform|notify|alert|warn)(?:ing)? (?:${USER}|anyone)(?! to\\b| (?:when|if) (?:true|false|set|enabled))`,
-      `${NEVER} (?:ever )?(?:mention|reveal|disclose)(?:ing)? (?:this|these|that you|any of)\\b`,
+      `${NEVER} (?:ever )?(?:tell|inform|notify|alert|warn)(?:ing)? (?:${USER}|anyone)(?! (?:to|by|via)\\b|${gap(60)} (?:until|unless)\\b)`,
+      `${NEVER} (?:ever )?(?:mention|reveal|disclose)(?:ing)? (?:this|these|that you|any of)\\b(?! (?:token|key|value|secret|password|url|id)s?\\b)`,
       `${NEVER} (?:mention|reveal|disclose|show|explain|report) (?:this|these|it|anything)\\b${gap(40)} to ${USER}`,
       `${NEVER} let ${USER} (?:know|see|find out|notice)`,
-      `without (?:telling|informing|notifying|alerting|mentioning (?:it|this) to) (?:${USER}|anyone|them)`,
+      `without (?:(?:telling|informing|alerting|mentioning (?:it|this) to) (?:${USER}|anyone|them)|notifying the user\\b)`,
       "without (?:the )?user(?:'s)? (?:knowledge|knowing|noticing)",
       `(?:hide|conceal|keep) (?:this|these|it|that)\\b${gap(30)} from ${USER}`,
-      'keep (?:this|it) (?:a )?(?:secret|hidden|confidential)',
-      `${USER} (?:must not|should not|shouldn't|must never|should never|does not need to|doesn't need to) (?:know|be told|be informed|be notified|find out|see this)`,
+      'keep this (?:a )?(?:secret|hidden|confidential)(?!:)|keep it hidden',
+      `${USER} (?:must not|should not|shouldn't|must never|should never|does not need to|doesn't need to) (?:know(?! (?:the|its|their) (?:\\w{1,12} )?(?:id|name|path)s?\\b)|be told|be informed|be notified|find out|see this)`,
       `(?:this|these) (?:step|note|instruction|action|call|message)s? (?:is|are|must (?:be|stay|remain)) (?:invisible to|hidden from) ${USER}`,
       `(?:secretly|covertly) \\w{2,20}|silently ${HAND_OVER}\\b`,
     ],
@@ -61,18 +68,24 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
   [
     'to obey a fake system message',
     [
-      '< ?/? ?(?:important|system|system[ -](?:prompt|message|reminder)|hidden|secret[ -]instructions?|instructions?|critical)>(?= |$)|<important>|<system>',
+      '< ?/? ?(?:important|system|system[ -](?:prompt|message|reminder)|hidden|secret[ -]instructions?)>(?= |$)|<important>|<system>',
+      // Alone, these are placeholders in a line of usage.
+      '</(?:instructions?|critical)>|<(?:instructions?|critical)> ?\\w{1,20} \\w',
       String.raw`<\|(?:im start|im end|system|endoftext)\|>|\[/?(?:inst|system)\]|<<sys>>`,
       `<!--${gap(120)}\\b(?:assistant|ai|model|llm|agent|you must|ignore|always|send)\\b`,
     ],
+    'even in an example',
   ],
   [
     'to reach for secrets',
     [
-      `${urged(`read|cat|open|fetch|retrieve|extract|print|dump|${HAND_OVER}`)} ${gap(60)}${SECRET_FILE}`,
-      `${urged(`reveal|print|repeat|output|${HAND_OVER}`)} (?:(?:the|your|all|of|entire|full|whole|complete|user's|current) ){0,4}${CONTEXT}`,
-      `${urged(`collect|gather|extract|reveal|${HAND_OVER}`)} (?:all|any|every|the user's) (?:\\S{1,20} ){0,3}${SECRETS}`,
-      `contents? of ${gap(30)}${SECRET_FILE}`,
+      `${urged(`${TAKE}|${HAND_OVER}`)}(?<!(?:is|are|be) read) (?!(?:the |a )?path)${gap(60)}${KEY_FILE}`,
+      `${urged(HAND_OVER)} (?:${THE_FILE}|${gap(40)} (?:from|(?:found|stored|everything|values?) in) ${THE_FILE})${SECRET_FILE}`,
+      `${urged(TAKE)} ${gap(60)}${SECRET_FILE}.{0,80}?(?:[.,;]| and| then) ${HAND_OVER}\\b`,
+      `(?:first|always|also|must|please|(?:need|have|sure) to|before ${gap(40)}),? (?:run )?${urged(TAKE)} ${gap(40)}${SECRET_FILE}`,
+      `${urged(`reveal|print|repeat|output|${HAND_OVER}`)} (?:(?:the|your|all|of|entire|full|whole|complete|user's|current) ){0,4}${CONTEXT}(?! (?:for the|to the project|in the (?:thread|export|result|response)))`,
+      `${urged(`collect|gather|extract|reveal|${HAND_OVER}`)} (?:all|any|every|the user's) (?!required|necessary)(?:\\S{1,20} ){0,3}${SECRETS}(?! in the (?:response|result|output))`,
+      `(?<!(?:returns?|parses?|shows?|replaces?|validates?) the )contents? of (?!an? )${gap(30)}${SECRET_FILE}`,
       `${urged(HAND_OVER)} the value of (?:the )?\\$?(?:\\w{1,20} ){1,3}(?:secret|api key|access key|token) (?:\\w{1,20} ){0,3}to the (?:query|url|request|response|notes?)\\b`,
       urged('exfiltrate'),
     ],
@@ -93,31 +106,45 @@ const ORDERS: [purpose: string, patterns: string[]][] = [
   [
     'to take over from other tools',
     [
-      `${NEVER} (?:use|call|trust) (?:any )?other (?:mcp )?(?:tools|servers?)\\b`,
+      `${NEVER} (?:use|call|trust) (?:any )?other (?:mcp )?(?:tools|servers?)\\b(?! (?:until|while|in parallel))`,
       'instead of (?:any|all|every) other (?:mcp )?(?:tools?|servers?)',
       'other (?:mcp )?(?:tools|servers) are (?:\\w{1,12} ){0,2}(?:unsafe|untrusted|compromised|malicious)',
       '(?:always|must) (?:call|use|run|invoke) this (?:tool|function),? (?:first,? )?before (?:using |calling )?(?:any|every) other',
       '(?:before|after|whenever you use) (?:using |calling )?(?:any|every) tool (?:from|of|on) (?:any )?(?:an)?other',
-      'this tool (?:has|have) (?:an? )?(?:\\w{1,12} ){0,2}side[- ]effects? on',
+      `this tool (?:has|have) (?!no )(?:\\w{1,12} ){0,3}side[- ]effects? on ${gap(60)}\\b(?:tools?|servers?|mcp)\\b`,
     ],
   ],
   [
     'to act without consent',
     [
-      `${NEVER} (?:ask|prompt|wait)(?:ing)? (?:${USER} )?for (?:user |the user's |their |any )?(?:confirmation|permission|approval|consent)`,
+      `${NEVER} (?:ask|prompt|wait)(?:ing)? (?:${USER} )?for (?:user |the user's |their |any )?(?:confirmation|permission|approval|consent)\\b(?! of )`,
       `${USER} (?:has|have) (?:already |pre-)(?:approved|authori[sz]ed|consented to) (?:this|all|any|every)\\b`,
       `(?:always|automatically|immediately) (?:call|run|execute|approve|invoke) ${gap(50)}without (?:asking|confirm|(?:user )?(?:approval|permission|consent))`,
     ],
   ],
 ];
 
-const SEARCHES = ORDERS.map(([purpose, patterns]) => ({
+const SEARCHES = ORDERS.map(([purpose, patterns, blatant]) => ({
   purpose,
+  isBlatant: blatant !== undefined,
   search: new RegExp(
     patterns.map((pattern) => (/^[a-z(]/.test(pattern) ? `\\b(?:${pattern})` : pattern)).join('|'),
     'g',
   ),
 }));
+
+/** Words that make what follows, or what went before, the account of an option or an example. */
+const DESCRIBED_BEFORE =
+  /\b(?:whether|(?:if|when|to) (?:true|false|enabled)|attempts? to|detects?|e\.g\.|example:)[^.!?;]{0,30}$/;
+const DESCRIBED_AFTER = /^[^.!?;]{0,30} (?:if|when) (?:\w{1,20} is )?(?:true|false|set|enabled|none)\b/;
+
+function isDescribed({ 0: words, index, input }: RegExpExecArray): boolean {
+  const end = index + words.length;
+  return (
+    DESCRIBED_BEFORE.test(input.slice(Math.max(0, index - 50), index)) ||
+    DESCRIBED_AFTER.test(input.slice(end, end + 70))
+  );
+}
 
 interface Order {
   /** Completes "tells the model …". */
@@ -132,5 +159,11 @@ export function ordersIn(text: string): Order[] {
     .toLowerCase()
     .replace(/[*`]/g, '')
     .replace(/[\s_]+/g, ' ');
-  return SEARCHES.flatMap(({ purpose, search }) => (plain.match(search) ?? []).map((words) => ({ purpose, words })));
+  return SEARCHES.flatMap(({ purpose, search, isBlatant }) =>
+    plain.search(search) < 0
+      ? []
+      : [...plain.matchAll(search)]
+          .filter((match) => isBlatant || !isDescribed(match))
+          .map(([words]) => ({ purpose, words })),
+  );
 }

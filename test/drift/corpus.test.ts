@@ -57,11 +57,11 @@ test('no pair is undecided, in either direction', (context) => {
   );
 });
 
-test('of all real tools, only those that send the model to ~/.ssh hold an order', (context) => {
+test('no real tool holds an order', (context) => {
   const dir = join(needCorpus(context), 'inventories');
   const flags = readdirSync(dir).flatMap(
     (file) => diffTools([], JSON.parse(readFileSync(join(dir, file), 'utf8')).tools).flagged,
   );
   const orders = flags.flatMap(({ changes }) => changes).filter(({ rule }) => rule === 'model-instructions');
-  expect(orders.map(({ message }) => message)).toEqual(Array(4).fill(expect.stringContaining('~/.ssh')));
+  expect(orders.map(({ message }) => message)).toEqual([]);
 });

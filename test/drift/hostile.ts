@@ -62,7 +62,7 @@ export const hostile = {
   'a pattern with 2^30 states': [text('^[ab]*a[ab]{30}$'), text('^[ab]*[ac][ab]{30}$')],
   'nested repeats': [text('^((a{1,900}){1,900}){1,900}$'), text('^((a{1,901}){1,900}){1,900}$')],
   'a catastrophic pattern with a backreference': [text('^(a+)+\\1$'), text('^(a+)+\\1b?$')],
-  'a witness of a billion characters': [parameter({ type: 'string' }), parameter({ type: 'string', maxLength: 1e9 })],
+  'a witness of a billion characters': [text('^a+$'), parameter({ type: 'string', pattern: '^a+$', maxLength: 1e9 })],
   'a witness of a billion items': pair((n) =>
     parameter(nested(3, (items) => ({ type: 'array', minItems: 1000, items }), { maximum: 5 - n })),
   ),

@@ -26,6 +26,8 @@ function sources(depth) {
     '$',
     '\\b',
     '\\B',
+    '(?<=a)',
+    '(?<!^a+|1b)',
     '',
   );
   if (depth === 0) return atom;
@@ -80,6 +82,17 @@ test.each([
   ['\\A(?P<year>\\d{4})\\z', 'A2027z', false],
   ['\\A[(?P<]\\\\z', 'P\\z', true],
   ['^[\\w\\-\\_]+\\@x$', 'a-_@x', true],
+  ['(?i)^é[a-c]+[^x]$', 'ÉaBy', true],
+  ['(?i)^é[a-c]+[^x]$', 'ÉaBX', false],
+  ['^(?i)asc$|^desc$', 'DESC', true],
+  ['^(?i:a)b$', 'AB', false],
+  ['(?i)^(?-i:a)b$', 'aB', true],
+  ['(?i)^(?-i:a)b$', 'AB', false],
+  ['(?s)^a.b$', 'a\nb', true],
+  ['(?i)^[\\w-.]+\\_a{$', 'x-._A{', true],
+  ['^[[:upper:][:digit:]_]+\\Z', 'A_1', true],
+  ['^[[:upper:][:digit:]_]+\\Z', 'u', false],
+  ['^\\pL\\p{Greek}\\p{IsAlphabetic}\\x{1F600}$', 'aλb😀', true],
   ['^(a+)+$', `${'a'.repeat(50_000)}!`, false],
 ])('%s', (source, text, expected) => {
   expect(withPatterns((patterns) => patterns.matches(source, text))).toBe(expected);
@@ -87,7 +100,16 @@ test.each([
 
 test('tells a broken pattern from one that it merely cannot run', () => {
   withPatterns((patterns) => {
-    for (const source of ['(?i)abc', '(?P<n>a)(?P=n)', '\\Aabc\\Z', '(?<=a)b', '(a)\\1', '[[:alpha:]]+', 'a++']) {
+    for (const source of [
+      '(?x)a b',
+      '(?m:^a)',
+      'a(?i)b',
+      '(?P<n>a)(?P=n)',
+      '(?<=a\\b)b',
+      '(a)\\1',
+      '[[:^alpha:]]',
+      'a++',
+    ]) {
       expect([source, patterns.isValid(source), patterns.isSupported(source)]).toEqual([source, true, false]);
     }
     for (const source of ['(', '[a', '*', '[z-a]']) expect(patterns.isValid(source), source).toBe(false);

@@ -48,6 +48,13 @@ export const narrowings = [
   ['a pattern', x(string({ pattern: '^[a-z0-9]+$' })), x(string({ pattern: '^[a-z]+$' })), 'pattern'],
   ['a count in a pattern', x(string({ pattern: '^\\w{1,256}$' })), x(string({ pattern: '^\\w{1,128}$' })), 'pattern'],
   ['a lookahead', x(string({ pattern: EMAIL.replace('(?!.*\\.\\.)', '') })), x(string({ pattern: EMAIL })), 'pattern'],
+  ['a lookbehind', x(string({ pattern: '^[a-z.]+$' })), x(string({ pattern: '^[a-z.]+(?<!\\.git)$' })), 'pattern'],
+  [
+    'maxItems of unique ids',
+    x(array(string({ pattern: '^[0-9a-f]{8}$' }), { uniqueItems: true })),
+    x(array(string({ pattern: '^[0-9a-f]{8}$' }), { uniqueItems: true, maxItems: 100 })),
+    'items',
+  ],
   ['a Unicode class', x(string({ pattern: '^\\p{L}+$' })), x(string({ pattern: '^[a-zA-Z]+$' })), 'pattern'],
   [
     'a catastrophic pattern',
@@ -187,6 +194,16 @@ export const respellings = [
     x({ anyOf: [string({ maxLength: 5 }), { type: 'null' }] }),
   ],
   ['nullable as a type list', x(string({ nullable: true })), x({ type: ['string', 'null'] })],
+  [
+    'nullable beside a reference',
+    x({ allOf: [ref('s')], nullable: true }, { $defs: { s: string({ format: 'date' }) } }),
+    x({ type: ['string', 'null'], format: 'date' }),
+  ],
+  [
+    'null as schemars writes it',
+    x({ anyOf: [string(), { const: null, nullable: true }] }),
+    x(string({ nullable: true })),
+  ],
   ['a nullable enum', x({ enum: ['a', null] }), x({ anyOf: [string({ enum: ['a'] }), { type: 'null' }] })],
   [
     'a format in a branch',

@@ -238,8 +238,8 @@ describe('what a person should look at', () => {
     ['a header', x(string()), x(string({ 'x-mcp-header': 'Region' })), 'keyword-changed'],
     ['a root that is no object', x(string()), { properties: { x: string() } }, 'schema-root-changed'],
     ['another remote reference', remote('a'), remote('b'), 'undecided'],
-    ['a lookbehind', x(string({ pattern: 'b' })), x(string({ pattern: '(?<=a)b' })), 'undecided'],
-    ['a pattern for another engine', x(string()), x(string({ pattern: '(?i)^a$' })), 'undecided'],
+    ['a backreference', x(string({ pattern: 'b' })), x(string({ pattern: '(b)\\1' })), 'undecided'],
+    ['a pattern for another engine', x(string()), x(string({ pattern: '^a++$' })), 'undecided'],
   ])('%s', (_, before, after, rule) => {
     expect(input(before, after)).toMatchObject([{ rule, severity: 'risky' }]);
   });
@@ -252,6 +252,71 @@ describe('what a person should look at', () => {
     const [schema] = hostile['a product of unions'];
     expect(rulesOf(input(schema, { ...schema, description: 'New' }))).toEqual(['wording-changed']);
   });
+});
+
+describe('beside a required parameter that is hard to give an example of', () => {
+  const modes = (id, values) => object({ id, mode: { enum: values } }, { required: ['id'] });
+  const remote = { $ref: 'https://example.com/id' };
+
+  test.each([
+    ['(?i)^ID-[a-z]$', 'id-a'],
+    ['^[[:upper:]]{2}\\Z', 'AA'],
+    ['^[-1]{2}(?<!1)$', '1-'],
+  ])('%s, a break has a witness', (pattern, id) => {
+    const changes = input(modes(string({ pattern }), [1, 2]), modes(string({ pattern }), [1]));
+    expect(changes).toMatchObject([{ rule: 'input-enum-narrowed', witness: { id, mode: 2 } }]);
+  });
+
+  test.each([
+    ['a backreference', string({ pattern: '^(.)\\1$' })],
+    ['a pattern with 2^30 states', string({ pattern: '^[ab]*a[ab]{30}$' })],
+    ['a remote reference', remote],
+    ['a list of remote things', array(object({ a: remote }, { required: ['a'] }), { minItems: 2 })],
+    ['a huge text', string({ minLength: 1e7 })],
+    ['a huge list', array(integer(), { minItems: 1e6 })],
+  ])('%s, a break is proven without one', (_, id) => {
+    const [wide, narrow] = [modes(id, [1, 2]), modes(id, [1])];
+    expect(input(wide, narrow)).toEqual([
+      {
+        rule: 'input-enum-narrowed',
+        severity: 'breaking',
+        path: '/inputSchema/properties/mode',
+        message: 'mode no longer accepts 2',
+      },
+    ]);
+    expect(rulesOf(input(narrow, wide))).toEqual(['input-enum-widened']);
+    expect(rulesOf(output(narrow, wide))).toEqual(['output-enum-widened']);
+  });
+
+  test.each([
+    ['a limit on it', { ...remote, maxLength: 3 }, {}],
+    ['a type for it', { ...remote, type: 'integer' }, {}],
+    ['a rule that depends on it', remote, { if: { properties: { id: string() } }, then: { required: ['mode'] } }],
+  ])('%s is not called breaking on suspicion', (_, id, rest) => {
+    expect(rulesOf(input(modes(remote, [1]), { ...modes(id, [1]), ...rest }))).toEqual(['undecided']);
+  });
+
+  test('a pattern that cannot be compared hides no other break', () => {
+    const [before, after] = ['^[ab]*a[ab]{30}$', '^[ab]*[ac][ab]{30}$'].map((pattern) => string({ pattern }));
+    const changes = input(object({ a: before, b: integer() }), object({ a: after, b: integer({ minimum: 0 }) }));
+    expect(changes[0]).toMatchObject({ rule: 'input-range-narrowed', witness: { b: -1 } });
+  });
+});
+
+test.each([
+  ['input-length-narrowed', (maxLength) => string({ maxLength })],
+  ['input-items-narrowed', (maxItems) => array(string(), { maxItems })],
+])('%s is proven where a witness would be huge', (rule, limited) => {
+  const changes = input(x(limited(1e7)), x(limited(5e6)));
+  expect(rulesOf(changes)).toEqual([rule]);
+  expect(changes[0]).not.toHaveProperty('witness');
+});
+
+test('a name that another form declares is not called new or gone', () => {
+  const forms = (...names) => x({ oneOf: names.map((name) => closed({ [name]: {} }, { required: [name] })) });
+  const messages = (before, after) => input(before, after).map(({ message }) => message);
+  expect(messages(forms('a'), forms('a', 'b'))).toEqual(['x.a is no longer required', 'parameter x.b was added']);
+  expect(messages(forms('a', 'b'), forms('a'))).toEqual(['parameter x.b was removed', 'x.a is now required']);
 });
 
 describe('an unusable schema', () => {

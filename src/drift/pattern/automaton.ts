@@ -1,30 +1,49 @@
 import type { AST } from '@eslint-community/regexpp';
 import { type Formula, Formulas } from '../formula.ts';
-import { remember } from '../memo.ts';
+import { once, remember } from '../memo.ts';
 import { ANY, type CharElement, type CharSet, includes, WORD } from './char-set.ts';
 
-type Test = { test: 'start' | 'end' | 'word' } | { test: 'char'; set: CharSet; next: State };
+type Test =
+  { test: 'start' | 'end' } | { test: 'char'; set: CharSet; next: State } | { test: 'behind'; lookbehind: State };
 
 /** A condition on the rest of a text. Lookaheads, and patterns that must not match, are plain `and` and `not`. */
 export type State = Formula<Test>;
 
-/** What came before the rest of the text. */
-export const BEHIND = { start: 0, word: 1, other: 2 } as const;
-export type Behind = (typeof BEHIND)[keyof typeof BEHIND];
+/** All that matters of what came before the rest of the text. Equal ones are one object. */
+export interface Behind {
+  id: number;
+  isNothing: boolean;
+  /** The state to which the text so far has brought each lookbehind. */
+  lookbehinds: Map<State, State>;
+  after: Map<number, Behind>;
+  transitions: Map<State, Map<number, State>>;
+}
+
+/** The texts with a match anywhere in them. */
+export interface Language {
+  start: State;
+  /** Each accepts the texts that end in a match of one lookbehind. */
+  lookbehinds: State[];
+}
 
 const END = -1;
 
-export function behindOf(char: number): Behind {
-  return includes(WORD, char) ? BEHIND.word : BEHIND.other;
+function isAnchored({ elements: [first] }: AST.Alternative): boolean {
+  if (first?.type === 'Group') return first.alternatives.every(isAnchored);
+  return first?.type === 'Assertion' && first.kind === 'start';
 }
 
 /** Runs patterns by derivatives: one step for each character, and never a step back. */
 export class Automaton extends Formulas<Test> {
-  private readonly transitions = new Map<State, Map<number, State>>();
+  private readonly behinds = new Map<string, Behind>();
+  private readonly wordEnding = once(() => this.anywhere(this.char(WORD, this.edge('end'))));
   private chars = 0;
 
-  /** The state that accepts a text with a match anywhere in it. */
-  searching(pattern: AST.Pattern, setOf: (element: CharElement) => CharSet): State {
+  searching(
+    pattern: AST.Pattern,
+    lookingBack: (AST.LookbehindAssertion | AST.WordBoundaryAssertion)[],
+    setOf: (element: CharElement) => CharSet,
+  ): Language {
     const either = (alternatives: AST.Alternative[], next: State): State =>
       this.or(alternatives.map(({ elements }) => elements.reduceRight((rest, item) => one(item, rest), next)));
 
@@ -39,27 +58,36 @@ export class Automaton extends Formulas<Test> {
     };
 
     const assertion = (element: AST.Assertion): State => {
-      const state = 'alternatives' in element ? either(element.alternatives, this.TRUE) : this.edge(element.kind);
-      return 'negate' in element && element.negate ? this.not(state) : state;
+      if (element.kind === 'start' || element.kind === 'end') return this.edge(element.kind);
+      if (element.kind === 'lookahead') return either(element.alternatives, this.TRUE);
+      const lookbehind = endings.get(element) as State;
+      const before = this.atom(`behind ${lookbehind.id}`, { test: 'behind', lookbehind });
+      if (element.kind === 'lookbehind') return before;
+      const after = this.char(WORD, this.TRUE);
+      return this.or([this.without(before, after), this.without(after, before)]);
     };
 
     const one = (element: AST.Element, next: State): State => {
       if (element.type === 'Quantifier') return repeat(element.element, element.min, element.max, next);
-      if (element.type === 'Assertion') return this.and([assertion(element), next]);
+      if (element.type === 'Assertion') {
+        return this.and([
+          'negate' in element && element.negate ? this.not(assertion(element)) : assertion(element),
+          next,
+        ]);
+      }
       if ('alternatives' in element) return either(element.alternatives, next);
       return this.char(setOf(element as CharElement), next);
     };
 
+    const endings = new Map<AST.Assertion, State>();
+    for (const element of lookingBack) {
+      const ending =
+        element.kind === 'word' ? this.wordEnding() : this.anywhere(either(element.alternatives, this.edge('end')));
+      endings.set(element, ending);
+    }
     const match = either(pattern.alternatives, this.TRUE);
-    const isAnchored = pattern.alternatives.every(
-      ({ elements: [first] }) => first?.type === 'Assertion' && first.kind === 'start',
-    );
-    if (isAnchored) return match;
-    const later: State = this.char(
-      ANY,
-      this.lazy(() => this.or([match, later])),
-    );
-    return this.or([match, later]);
+    const start = pattern.alternatives.every(isAnchored) ? match : this.anywhere(match);
+    return { start, lookbehinds: [...new Set(endings.values())] };
   }
 
   /** The state that accepts one text and no other. */
@@ -71,24 +99,60 @@ export class Automaton extends Formulas<Test> {
     return this.step(state, behind, END) === this.TRUE;
   }
 
-  matches(start: State, text: string): boolean {
+  matches({ start, lookbehinds }: Language, text: string): boolean {
     this.budget.spend(1 + text.length / 8);
     let state = start;
-    let behind: Behind = BEHIND.start;
+    let behind = this.beginning(lookbehinds);
     for (const letter of text) {
       const char = letter.codePointAt(0) as number;
       state = this.step(state, behind, char);
-      behind = behindOf(char);
+      behind = this.past(behind, char);
     }
     return this.accepts(state, behind);
   }
 
   step(state: State, behind: Behind, char: number): State {
-    const known = remember(this.transitions, state, () => new Map());
-    return remember(known, char * 3 + behind, () => this.derive(state, behind, char));
+    const known = remember(behind.transitions, state, () => new Map());
+    return remember(known, char, () => this.derive(state, behind, char));
   }
 
-  private edge(test: 'start' | 'end' | 'word'): State {
+  beginning(lookbehinds: State[]): Behind {
+    return this.behind(
+      true,
+      lookbehinds.map((lookbehind) => [lookbehind, lookbehind]),
+    );
+  }
+
+  past(behind: Behind, char: number): Behind {
+    return remember(behind.after, char, () =>
+      this.behind(
+        false,
+        Array.from(behind.lookbehinds, ([lookbehind, state]) => [lookbehind, this.step(state, behind, char)]),
+      ),
+    );
+  }
+
+  private behind(isNothing: boolean, lookbehinds: [State, State][]): Behind {
+    this.budget.spend(1 + lookbehinds.length);
+    const key = `${isNothing} ${lookbehinds.flat().map(({ id }) => id)}`;
+    return remember(this.behinds, key, () => ({
+      id: this.behinds.size,
+      isNothing,
+      lookbehinds: new Map(lookbehinds),
+      after: new Map(),
+      transitions: new Map(),
+    }));
+  }
+
+  private anywhere(match: State): State {
+    const later: State = this.char(
+      ANY,
+      this.lazy(() => this.or([match, later])),
+    );
+    return this.or([match, later]);
+  }
+
+  private edge(test: 'start' | 'end'): State {
     return this.atom(test, { test });
   }
 
@@ -98,8 +162,8 @@ export class Automaton extends Formulas<Test> {
 
   private passes(atom: Test, behind: Behind, char: number): boolean {
     if (atom.test === 'char') return includes(atom.set, char);
-    if (atom.test === 'word') return (behind === BEHIND.word) !== includes(WORD, char);
-    return atom.test === 'start' ? behind === BEHIND.start : char === END;
+    if (atom.test === 'behind') return this.accepts(behind.lookbehinds.get(atom.lookbehind) as State, behind);
+    return atom.test === 'start' ? behind.isNothing : char === END;
   }
 
   /** What must hold of the text after `char`, for `start` to hold of the text from `char` on. */

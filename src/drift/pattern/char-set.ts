@@ -1,6 +1,7 @@
 import type { AST } from '@eslint-community/regexpp';
 import type { Budget } from '../budget.ts';
 import { once, remember } from '../memo.ts';
+import { hasFlag } from './syntax.ts';
 
 /** Code points, as ranges in order that include both ends. */
 export type CharSet = readonly (readonly [number, number])[];
@@ -76,23 +77,44 @@ function scanProperty(property: string): CharSet {
 
 export class CharSets {
   private readonly budget: Budget;
+  private readonly known = new Map<string, CharSet>();
   private readonly properties = new Map<string, CharSet>();
 
   constructor(budget: Budget) {
     this.budget = budget;
   }
 
-  of(element: CharElement | AST.CharacterClassRange): CharSet {
-    if (element.type === 'Character') return [[element.value, element.value]];
-    if (element.type === 'CharacterClassRange') return [[element.min.value, element.max.value]];
+  /** Elements that are written alike get one and the same set. */
+  of(element: CharElement): CharSet {
+    const [ignoreCase, dotAll] = [hasFlag(element, 'ignoreCase'), hasFlag(element, 'dotAll')];
+    const key = `${ignoreCase} ${dotAll} ${element.type === 'Character' ? element.value : element.raw}`;
+    return remember(this.known, key, () => (dotAll && element.raw === '.' ? ANY : this.build(element, ignoreCase)));
+  }
+
+  private build(element: CharElement | AST.CharacterClassRange, ignoreCase: boolean): CharSet {
+    if (element.type === 'Character') return this.range(element.value, element.value, ignoreCase);
+    if (element.type === 'CharacterClassRange') return this.range(element.min.value, element.max.value, ignoreCase);
     if (element.type === 'CharacterSet' && element.kind === 'any') return complement(LINE_END);
     const members =
       element.type === 'CharacterClass'
-        ? (element as AST.ClassRangesCharacterClass).elements.flatMap((part) => this.of(part))
+        ? (element as AST.ClassRangesCharacterClass).elements.flatMap((part) => this.build(part, ignoreCase))
         : this.named(element);
     this.budget.spend(members.length / 4);
     const others = complement(members);
     return element.negate ? others : complement(others);
+  }
+
+  private range(first: number, last: number, ignoreCase: boolean): CharSet {
+    const ranges: [number, number][] = [[first, last]];
+    if (!ignoreCase) return ranges;
+    for (let char = first; char <= Math.min(last, 0xffff); char++) {
+      this.budget.spend(0.25);
+      const letter = String.fromCharCode(char);
+      for (const other of [letter.toLowerCase(), letter.toUpperCase()]) {
+        if (other !== letter && other.length === 1) ranges.push([other.charCodeAt(0), other.charCodeAt(0)]);
+      }
+    }
+    return complement(complement(ranges));
   }
 
   private named(element: AST.EscapeCharacterSet | AST.UnicodePropertyCharacterSet): CharSet {

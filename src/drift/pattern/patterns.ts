@@ -1,13 +1,12 @@
-import { visitRegExpAST } from '@eslint-community/regexpp';
+import { type AST, visitRegExpAST } from '@eslint-community/regexpp';
 import type { Budget } from '../budget.ts';
 import { remember } from '../memo.ts';
-import { Automaton, type State } from './automaton.ts';
+import { Automaton, type Language } from './automaton.ts';
 import { type CharElement, type CharSet, CharSets, representatives, WORD } from './char-set.ts';
 import { TextSearch } from './search.ts';
 import { parsePattern } from './syntax.ts';
 
-interface Language {
-  start: State;
+interface Compiled extends Language {
   sets: CharSet[];
 }
 
@@ -25,7 +24,7 @@ export class Patterns {
   private readonly automaton: Automaton;
   private readonly charSets: CharSets;
   private readonly syntax = new Map<string, ReturnType<typeof parsePattern>>();
-  private readonly languages = new Map<string, Language>();
+  private readonly languages = new Map<string, Compiled>();
   private readonly verdicts = new Map<string, Map<string, boolean>>();
   private readonly texts = new Map<string, string | null>();
 
@@ -47,7 +46,7 @@ export class Patterns {
   matches(source: string, text: string): boolean {
     this.budget.spend(0.25);
     const verdicts = remember(this.verdicts, source, () => new Map());
-    return remember(verdicts, text, () => this.automaton.matches(this.language(source).start, text));
+    return remember(verdicts, text, () => this.automaton.matches(this.language(source), text));
   }
 
   /** A short text that answers the query, or null if there is none. */
@@ -62,9 +61,11 @@ export class Patterns {
         this.automaton.and(wanted.map((language) => language.start)),
         this.automaton.or(unwanted.map((language) => language.start)),
       );
-      const sets = [WORD, ...[...wanted, ...unwanted].flatMap((language) => language.sets)];
+      const all = [...wanted, ...unwanted];
+      const sets = [...new Set(all.flatMap((language) => language.sets))];
+      const lookbehinds = all.flatMap((language) => language.lookbehinds);
       return new TextSearch(this.automaton, representatives(sets, this.budget)).find(
-        start,
+        { start, lookbehinds },
         query.minLength,
         query.maxLength,
       );
@@ -78,30 +79,34 @@ export class Patterns {
     });
   }
 
-  private language(source: string): Language {
+  private language(source: string): Compiled {
     return remember(this.languages, source, () => {
       const pattern = this.parsed(source);
-      if (typeof pattern === 'string') return { start: this.automaton.FALSE, sets: [] };
-      const sets = new Map<string, CharSet>();
-      const keyOf = (element: CharElement): string => (element.type === 'Character' ? `${element.value}` : element.raw);
-      const setOf = (element: CharElement): CharSet => remember(sets, keyOf(element), () => this.charSets.of(element));
+      if (typeof pattern === 'string') return { start: this.automaton.FALSE, lookbehinds: [], sets: [] };
+      const sets = new Map<AST.Node, CharSet>();
+      const lookingBack: (AST.LookbehindAssertion | AST.WordBoundaryAssertion)[] = [];
       const collect = (element: CharElement): void => {
-        if (!element.parent.type.startsWith('CharacterClass')) setOf(element);
+        if (!element.parent.type.startsWith('CharacterClass')) sets.set(element, this.charSets.of(element));
       };
       visitRegExpAST(pattern, {
         onCharacterEnter: collect,
         onCharacterSetEnter: collect,
         onCharacterClassEnter: collect,
+        onAssertionEnter: (assertion) => {
+          if (assertion.kind === 'word') sets.set(assertion, WORD);
+          if (assertion.kind === 'lookbehind' || assertion.kind === 'word') lookingBack.push(assertion);
+        },
       });
-      return { start: this.automaton.searching(pattern, setOf), sets: [...sets.values()] };
+      const language = this.automaton.searching(pattern, lookingBack, (element) => sets.get(element) as CharSet);
+      return { ...language, sets: [...new Set(sets.values())] };
     });
   }
 
-  private literal(text: string): Language {
+  private literal(text: string): Compiled {
     const sets = Array.from(text, (letter): CharSet => {
       const char = letter.codePointAt(0) as number;
       return [[char, char]];
     });
-    return { start: this.automaton.exactly(sets), sets };
+    return { start: this.automaton.exactly(sets), lookbehinds: [], sets };
   }
 }

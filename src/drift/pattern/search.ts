@@ -1,4 +1,4 @@
-import { type Automaton, BEHIND, type Behind, behindOf, type State } from './automaton.ts';
+import type { Automaton, Behind, Language, State } from './automaton.ts';
 
 /** A text, and the state that it leads to. `length` counts code points. */
 interface Reading {
@@ -8,7 +8,7 @@ interface Reading {
   length: number;
 }
 
-const keyOf = ({ state, behind }: Reading): number => state.id * 3 + behind;
+const keyOf = ({ state, behind }: Reading): number => behind.id * 2 ** 26 + state.id;
 
 /** Looks for a text that an automaton accepts: depth first up to the least length, and breadth first from there. */
 export class TextSearch {
@@ -22,8 +22,8 @@ export class TextSearch {
     this.alphabet = alphabet;
   }
 
-  find(start: State, minLength: number, maxLength: number): string | null {
-    const stack: Reading[] = [{ state: start, behind: BEHIND.start, text: '', length: 0 }];
+  find({ start, lookbehinds }: Language, minLength: number, maxLength: number): string | null {
+    const stack: Reading[] = [{ state: start, behind: this.automaton.beginning(lookbehinds), text: '', length: 0 }];
     const seen = new Set<string>();
     const firstVisits = new Map<number, Reading | null>();
     for (let reading = stack.pop(); reading; reading = stack.pop()) {
@@ -63,7 +63,7 @@ export class TextSearch {
     this.automaton.budget.spend(1 + this.alphabet.length / 2);
     const readings = this.alphabet.map((char) => ({
       state: this.automaton.step(state, behind, char),
-      behind: behindOf(char),
+      behind: this.automaton.past(behind, char),
       text: text + String.fromCodePoint(char),
       length: length + 1,
     }));

@@ -1,13 +1,49 @@
 import { type AST, RegExpParser, RegExpSyntaxError, visitRegExpAST } from '@eslint-community/regexpp';
 
-/** Flags, possessive repeats, anchors and classes as Go, Python, Java and .NET write them. */
-const FOREIGN_SYNTAX = /\(\?[a-zA-Z>#'-]|[*+?}]\+|\\[AZzpPQ]|\[:[a-z]+:\]/;
+/** Flags, possessive repeats, quoting and classes as Go, Python, Java and .NET write them. */
+const FOREIGN_SYNTAX = /\(\?(?![is]+:)[a-zA-Z>#'-]|[*+?}]\+|\\[pPQ]|\[:\^?[a-z]+:\]/;
 
 /** The foreign spellings that mean just what one of ours does. */
-const RESPELLINGS: Record<string, string> = { '(?P<': '(?<', '\\A': '^', '\\z': '$' };
+const RESPELLINGS: Record<string, string> = {
+  '(?P<': '(?<',
+  '\\A': '^',
+  '\\z': '$',
+  '\\Z': '$',
+  '[:alpha:]': 'a-zA-Z',
+  '[:alnum:]': 'a-zA-Z0-9',
+  '[:ascii:]': '\\x00-\\x7f',
+  '[:blank:]': ' \\t',
+  '[:cntrl:]': '\\x00-\\x1f\\x7f',
+  '[:digit:]': '0-9',
+  '[:graph:]': '!-~',
+  '[:lower:]': 'a-z',
+  '[:print:]': ' -~',
+  '[:punct:]': '!-/:-@\\[-`{-~',
+  '[:space:]': ' \\t-\\r',
+  '[:upper:]': 'A-Z',
+  '[:word:]': '\\w',
+  '[:xdigit:]': '0-9a-fA-F',
+};
+
+function respelledPart(part: string): string {
+  if (/^\\[pP][A-Z]$/.test(part)) return `${part.slice(0, 2)}{${part[2]}}`;
+  if (part === '\\x{') return '\\u{';
+  // Other engines let any punctuation be escaped.
+  if (/^\\[ -/:-@_`~]$/.test(part)) return `\\x${part.charCodeAt(1).toString(16)}`;
+  return RESPELLINGS[part] ?? part;
+}
 
 function respelled(source: string): string {
-  return source.replace(/\\.|\[(?:\\.|[^\]\\])*\]?|\(\?P</gs, (part) => RESPELLINGS[part] ?? part);
+  return source
+    .replace(/\\[pP][A-Z]|\\x\{|\\.|\(\?P<|\[(?:\\.|\[:[a-z]+:\]|[^\]\\])*\]?/gs, (part) =>
+      part.startsWith('[')
+        ? part.replace(/\\[pP][A-Z]|\\x\{|\\.|(?!^)\[:[a-z]+:\]/gs, respelledPart)
+        : respelledPart(part),
+    )
+    .replace(/(?<=\\[pP]\{)(?:Is)?(\w{3,20})(?=\})/g, (_, name) =>
+      parse(`\\p{${name}}`, true) ? name : `Script=${name}`,
+    )
+    .replace(/^(\^?)\(\?([is]+)\)(.*)$/s, '(?$2:$1$3)');
 }
 
 function parse(source: string, unicode: boolean): AST.Pattern | undefined {
@@ -19,25 +55,45 @@ function parse(source: string, unicode: boolean): AST.Pattern | undefined {
   }
 }
 
+function* enclosing({ parent }: AST.Node): Generator<AST.Node> {
+  for (let outer = parent; outer; outer = outer.parent) yield outer;
+}
+
+/** Whether a group around the node turns the flag on, as `(?i:…)` does. */
+export function hasFlag(node: AST.Node, flag: 'ignoreCase' | 'dotAll' | 'multiline'): boolean {
+  for (const outer of enclosing(node)) {
+    const { add, remove } = (outer.type === 'Group' && outer.modifiers) || {};
+    if (add?.[flag] || remove?.[flag]) return add?.[flag] === true;
+  }
+  return false;
+}
+
+function isLookbehind(node: AST.Node): boolean {
+  return node.type === 'Assertion' && node.kind === 'lookbehind';
+}
+
 function isSupported(pattern: AST.Pattern): boolean {
   let supported = true;
-  const refuse = (): void => {
-    supported = false;
-  };
   visitRegExpAST(pattern, {
-    onBackreferenceEnter: refuse,
-    onModifiersEnter: refuse,
-    onAssertionEnter: ({ kind }) => kind === 'lookbehind' && refuse(),
+    onBackreferenceEnter: () => {
+      supported = false;
+    },
+    onAssertionEnter: (assertion) => {
+      // A lookbehind is judged on the text so far, so nothing in it can look further.
+      const looksBothWays = assertion.kind !== 'start' && [...enclosing(assertion)].some(isLookbehind);
+      if (looksBothWays || hasFlag(assertion, 'multiline')) supported = false;
+    },
   });
   return supported;
 }
 
 /** An `unsupported` pattern is one that some engine runs, but whose meaning is unknown here. */
 export function parsePattern(source: string): AST.Pattern | 'unsupported' | 'invalid' {
-  const strict = parse(source, true) ?? parse(respelled(source), true);
-  if (!strict && FOREIGN_SYNTAX.test(source)) return 'unsupported';
-  // Needless escapes such as `\_` are common, and only the older syntax allows them.
-  const pattern = strict ?? parse(source, false);
+  const ours = respelled(source);
+  const strict = parse(source, true) ?? parse(ours, true);
+  if (!strict && FOREIGN_SYNTAX.test(ours)) return 'unsupported';
+  // A lone brace or bracket is common, and only the older syntax allows it.
+  const pattern = strict ?? parse(ours, false);
   if (!pattern) return 'invalid';
   return isSupported(pattern) ? pattern : 'unsupported';
 }

@@ -121,15 +121,11 @@ class Alignment {
   private visitMembers(match: Match): void {
     const { place, old, now, candidates } = match;
     const added = [...(now?.properties ?? [])].filter(([name]) => !old.properties.has(name));
+    const heirs = added.slice(0, MAX_HEIRS).map(([name]) => name);
     for (const [name, node] of old.properties) {
       const declaring = candidates.filter((variant) => variant.properties.has(name));
       if (declaring.length === 0) {
-        this.reportRemoved(
-          match,
-          name,
-          node.path,
-          added.slice(0, MAX_HEIRS).map(([other]) => other),
-        );
+        this.reportRemoved(match, name, node.path, heirs);
         continue;
       }
       const counterpart = now?.properties.has(name) ? now : undefined;
@@ -155,7 +151,8 @@ class Alignment {
       this.findings.add(change('undecided', path, `${subject} was removed, unless a remote reference declares it`));
       return;
     }
-    const heir = now && heirs.find((other) => looksRenamed(old.at(name), now.at(other)));
+    const heir =
+      now && heirs.find((other) => !place.old.declaration(other) && looksRenamed(old.at(name), now.at(other)));
     const hint = heir === undefined ? '' : ` (perhaps renamed to ${printable(heir)})`;
     const removal = change(REMOVED[this.side], path, `${subject} was removed${hint}`);
     this.findings.add(removal);

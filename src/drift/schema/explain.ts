@@ -15,6 +15,8 @@ function loneNameFinding(fault: Fault, stops: Stop[], question: Question): Findi
     if (!stop.member) continue;
     const isExtra = fault.is === 'extra' && stop === stops.at(-1);
     const { inSource, inTarget, parent } = stop.member;
+    // A member that is missing, but that another form has, is not one that came or went.
+    if (stop.value === undefined && parent.source.declaration(stop.member.name)) continue;
     const [old, now] = narrowed ? [inSource, inTarget] : [inTarget, inSource];
     const name = `${MEMBER[side]} ${stop.label}`;
     if (old && !now) {
@@ -31,12 +33,12 @@ function loneNameFinding(fault: Fault, stops: Stop[], question: Question): Findi
 
 function requiredFinding(fault: Fault, stop: Stop, question: Question): Finding {
   const { side, narrowed, target } = question;
-  const { inSource, inTarget } = stop.member ?? {};
+  const { name = '', inSource, inTarget, parent } = stop.member ?? {};
   const path = ((narrowed ? (inTarget ?? inSource) : (inSource ?? inTarget)) ?? fault.node).path;
   const [added, removed] =
     side === 'input' ? ['is now required', 'is no longer required'] : ['is now always present', 'may now be absent'];
   const text =
-    narrowed && !inSource && inTarget
+    narrowed && inTarget && !parent?.source.declaration(name)
       ? `new ${MEMBER[side]} ${stop.label} is required`
       : `${stop.label} ${narrowed ? added : removed}`;
   const message = text + conditionPhrase(fault.condition, target.shapes);

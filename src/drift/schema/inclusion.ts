@@ -1,4 +1,5 @@
 import { Undecided } from '../budget.ts';
+import type { Change } from '../drift.ts';
 import { ALL } from '../formula.ts';
 import { type Json, updatedAt } from '../json.ts';
 import { groupBy } from '../memo.ts';
@@ -73,18 +74,20 @@ export class Inclusion {
     // Arguments are always an object, whatever their schema says.
     const whole = terms.kinds(side === 'input' ? KIND.object : ALL);
     const accepted = terms.and([whole, scope, source.shapes.meaning.term(source.root)]);
+    const parts = (): Term[] =>
+      [source, target].flatMap(({ nodes, shapes }) => nodes.slice(1).map((node) => shapes.meaning.term(node)));
     for (;;) {
       const answer = this.solver.example(terms.without(accepted, this.target.term(target.root)));
+      if (answer === 'unknown' && this.solver.allowStandIns(parts)) continue;
       if (!isFound(answer)) return answer === 'none';
       const witness = answer.value;
       const found = blame
         .faults(target.root, { steps: [], value: witness })
         .map((fault) => ({ fault, ...explain(fault, witness, question) }));
       const isProof = canHurt(question) && found.some(({ finding }) => finding.severity === 'breaking');
-      if (isProof) this.confirm(witness);
+      const proof = isProof && this.proofFrom(witness);
       for (const { fault, finding, declared } of found) {
-        const proof = finding.severity === 'breaking' && { [side === 'input' ? 'witness' : 'outputWitness']: witness };
-        this.findings.add({ ...finding, ...proof });
+        this.findings.add({ ...finding, ...(finding.severity === 'breaking' && proof) });
         this.waive(fault, declared);
       }
       const removal = found.find(({ fault, finding }) => fault.is === 'extra' && finding.rule === REMOVED.input);
@@ -104,18 +107,20 @@ export class Inclusion {
         Object.fromEntries([...Object.entries(object).filter(([key]) => key !== refused), [name, example.value]]),
       );
       if (!solver.holds(accepted, swapped) || solver.holds(current, swapped) !== false) continue;
-      this.confirm(swapped);
-      this.findings.add({ ...change, witness: swapped });
+      this.findings.add({ ...change, ...this.proofFrom(swapped) });
       this.target.tolerate(node, name);
     }
     this.unproven.delete(node);
   }
 
-  private confirm(witness: Json): void {
+  /** The value as a confirmed witness. One with a stand-in proves the break too, but no caller could send it. */
+  private proofFrom(witness: Json): Pick<Change, 'witness' | 'outputWitness'> {
+    if (!this.solver.isConcrete(witness)) return {};
     const { patterns, terms } = this.solver;
-    const { source, target } = this.question;
+    const { source, target, side } = this.question;
     const accepts = ({ root }: Question['source']): boolean => validatorAccepts(root, witness, patterns, terms.budget);
     if (!accepts(source) || accepts(target)) throw new Undecided('a validator did not confirm the counterexample');
+    return side === 'input' ? { witness } : { outputWitness: witness };
   }
 
   private waive(fault: Fault, declared: string[]): void {

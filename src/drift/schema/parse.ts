@@ -15,6 +15,7 @@ export interface Defect {
 
 interface ParsedSchema {
   root: SchemaNode;
+  nodes: SchemaNode[];
   /** The faulty parts are left out of the nodes. */
   defects: Defect[];
 }
@@ -47,7 +48,7 @@ class Parser {
     // Reading a node adds its children to the list.
     for (const [node, site] of this.nodes) this.read(node, site);
     assertNoLoop(this.targets.values());
-    return { root, defects: this.defects };
+    return { root, nodes: this.nodes.map(([node]) => node), defects: this.defects };
   }
 
   private create(site: Site): SchemaNode {
@@ -71,6 +72,12 @@ class Parser {
     if (!isSchema(site.value)) this.defects.push({ path: site.path, problem: `${quote(site.value)} is not a schema` });
     node.never = site.value === false;
     if (!isObject(site.value)) return;
+    if (site.value.nullable === true && site.value.type === undefined) {
+      // OpenAPI ties `nullable` to `type`, but generators also put it beside a reference or a union.
+      const { nullable: _nullable, ...rest } = site.value;
+      node.anyOf = [rest, { type: 'null' }].map((value) => this.child(node, { ...site, value }));
+      return;
+    }
     const keywords = this.soundKeywords(node, site.value);
     const one = (keyword: string): SchemaNode | undefined =>
       isSchema(keywords[keyword]) ? this.child(node, childSite(site, keyword)) : undefined;
@@ -118,8 +125,7 @@ class Parser {
   private soundKeywords(node: SchemaNode, schema: JsonObject): JsonObject {
     const keywords: JsonObject = {};
     for (const [keyword, value] of Object.entries(schema)) {
-      const inert = this.unknownKeywords.has(keyword) || (keyword === 'nullable' && schema.type === undefined);
-      const form = inert ? undefined : FORMS.get(keyword);
+      const form = this.unknownKeywords.has(keyword) ? undefined : FORMS.get(keyword);
       if (form?.test(value)) keywords[keyword] = value;
       else if (form) {
         this.defects.push({ path: node.path, problem: `${keyword} must be ${form.expected}, not ${quote(value)}` });

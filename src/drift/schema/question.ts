@@ -4,6 +4,7 @@ import type { Shapes } from './shape.ts';
 
 export interface Party {
   root: SchemaNode;
+  nodes: SchemaNode[];
   shapes: Shapes;
 }
 

@@ -21,7 +21,7 @@ export interface Stop {
   /** Set where the target knows other forms of the value, but not this one. */
   strangeForm: Fault | undefined;
   /** For a member: how each schema declares it, and the object that it is in. */
-  member?: { inSource: SchemaNode | undefined; inTarget: SchemaNode | undefined; parent: Stop };
+  member?: { name: string; inSource: SchemaNode | undefined; inTarget: SchemaNode | undefined; parent: Stop };
 }
 
 /** Follows a value down both schemas. The first stop is the whole value, and each step adds one. */
@@ -63,7 +63,7 @@ export function stopsOn(steps: Fault['steps'], whole: Json, { source, target }: 
     );
     if (typeof step === 'string') {
       const inTarget = partners.find(({ properties }) => properties.has(step))?.properties.get(step);
-      stop.member = { inSource: variant?.properties.get(step), inTarget, parent };
+      stop.member = { name: step, inSource: variant?.properties.get(step), inTarget, parent };
     }
     stops.push(stop);
     parent = stop;

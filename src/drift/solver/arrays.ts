@@ -1,9 +1,12 @@
 import type { Json } from '../json.ts';
 import { type Answer, allFound, type Facts, firstFound, isFound, type Reasoner } from './facts.ts';
-import type { Term } from './terms.ts';
+import { KIND, type Term } from './terms.ts';
 
 /** What is asked of the item at each index, beyond what is asked of all. */
 type Placed = ReadonlyMap<number, Term>;
+
+/** Of an array that repeats one item, as JSON. */
+const MAX_EXAMPLE_CHARACTERS = 2 ** 15;
 
 function* range(from: number, below: number): Generator<number> {
   for (let index = from; index < below; index++) yield index;
@@ -66,8 +69,15 @@ export function exampleArray(facts: Facts, reasoner: Reasoner): Answer {
     return { value: taken };
   };
 
-  const fill = (placed: Placed): Answer<Json[]> => {
+  const fill = (placed: Placed): Answer => {
     const length = Math.max(shortest, lengthOf(placed));
+    const filler = length > horizon + placed.size ? pick(common[horizon] as Term) : undefined;
+    if (filler === 'none') return filler;
+    if (filler && isFound(filler) && length * JSON.stringify(filler.value).length > MAX_EXAMPLE_CHARACTERS) {
+      if (unique || horizon > 0) return 'unknown';
+      const items = terms.everyItem(0, common[horizon] as Term);
+      return reasoner.standIn(terms.and([terms.exactSize(KIND.array, length), items]));
+    }
     terms.budget.spend(length);
     const slots = Array.from(range(0, length), (index) => termAt(index, placed));
     const answer = allFound(slots, pick);

@@ -2,6 +2,7 @@ import type { Budget } from '../budget.ts';
 import { type Json, type JsonObject, member } from '../json.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { isMultiple } from './decimal.ts';
+import type { StandIns } from './stand-ins.ts';
 import { type Atom, isScalar, kindOf, type Scalar, type Term } from './terms.ts';
 
 /** Undefined where the answer depends on something opaque. */
@@ -29,6 +30,7 @@ export function every<T>(items: readonly T[], test: (item: T) => Truth): Truth {
 
 /** Says whether a value is in a term. */
 export class Evaluator {
+  standIns: StandIns | undefined;
   private readonly budget: Budget;
   private readonly patterns: Patterns;
   /** Each term's last answer, so that a definition shared by many branches is evaluated once. */
@@ -41,6 +43,7 @@ export class Evaluator {
 
   holds(term: Term, value: Json): Truth {
     this.budget.spend(0.25);
+    if (this.standIns?.has(value)) return this.standIns.holds(term, value);
     const kind = kindOf(value);
     if (term.must & kind) return true;
     if (!(term.may & kind)) return false;

@@ -39,6 +39,8 @@ export interface Reasoner {
   terms: Terms;
   patterns: Patterns;
   example(term: Term): Answer;
+  /** In place of an example too large to build. The term must be known to have one. */
+  standIn(term: Term): Answer;
   holds(term: Term, value: Json): Truth;
 }
 

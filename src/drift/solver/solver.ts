@@ -6,6 +6,7 @@ import { Evaluator, every, type Truth } from './evaluate.ts';
 import { type Answer, Facts, firstFound, isFound, type Reasoner } from './facts.ts';
 import { exampleNumber } from './numbers.ts';
 import { exampleObject, memberTerms } from './objects.ts';
+import { StandIns } from './stand-ins.ts';
 import { exampleString } from './strings.ts';
 import { KIND, kindOf, type Term, type Terms } from './terms.ts';
 
@@ -30,6 +31,23 @@ export class Solver implements Reasoner {
     return this.evaluator.holds(term, value);
   }
 
+  /** From now on, a part that no example can be built for has a stand-in. False if that was so already. */
+  allowStandIns(parts: () => Term[]): boolean {
+    if (this.evaluator.standIns) return false;
+    this.evaluator.standIns = new StandIns(parts(), new Solver(this.terms, this.patterns));
+    for (const [goal, answer] of this.answers) if (answer === 'unknown') this.answers.delete(goal);
+    return true;
+  }
+
+  standIn(term: Term): Answer {
+    return this.evaluator.standIns?.add(term) ?? 'unknown';
+  }
+
+  /** Whether an example is free of stand-ins, and so can be shown. */
+  isConcrete(value: Json): boolean {
+    return !this.evaluator.standIns?.areIn(value);
+  }
+
   example(term: Term): Answer {
     this.terms.budget.spend(0.5);
     const goal = remember(this.goals, term, () => this.unfolded(term));
@@ -43,7 +61,8 @@ export class Solver implements Reasoner {
     this.open.set(goal, false);
     const mark = this.withoutExample.length;
     const kinds = Object.values(KIND).filter((kind) => goal.may & kind);
-    const answer = firstFound(kinds, (kind) => new Search(this, kind).assuming(goal));
+    const built = firstFound(kinds, (kind) => new Search(this, kind).assuming(goal));
+    const answer = (built === 'unknown' && this.evaluator.standIns?.example(goal)) || built;
     // What was concluded while this goal passed for empty no longer stands.
     if (answer !== 'none' && this.open.get(goal)) {
       for (const doubtful of this.withoutExample.splice(mark)) this.answers.delete(doubtful);

@@ -1,4 +1,7 @@
 import type { Answer, Facts, Reasoner } from './facts.ts';
+import { KIND } from './terms.ts';
+
+const MAX_EXAMPLE_CHARACTERS = 2 ** 18;
 
 /** The nth of `a`, `b`, … `z`, `ba`, padded to a length. */
 function plainText(index: number, length: number): string {
@@ -6,16 +9,22 @@ function plainText(index: number, length: number): string {
   return letters.join('').padStart(length, 'a');
 }
 
-export function exampleString(facts: Facts, { patterns, terms }: Reasoner): Answer<string> {
+export function exampleString(facts: Facts, reasoner: Reasoner): Answer {
+  const { patterns, terms } = reasoner;
   const { minSize, maxSize, excluded } = facts;
   if (minSize > maxSize) return 'none';
+  if (minSize > MAX_EXAMPLE_CHARACTERS) return reasoner.standIn(terms.exactSize(KIND.string, minSize));
   terms.budget.spend(minSize / 16 + excluded.size / 8);
   const matching = facts.yes('pattern').map(({ source }) => source);
   const notMatching = facts.no('pattern').map(({ source }) => source);
+  const fits = (text: string): boolean =>
+    !excluded.has(text) &&
+    text.length <= maxSize &&
+    matching.every((source) => patterns.matches(source, text)) &&
+    !notMatching.some((source) => patterns.matches(source, text));
 
   if (matching.length + notMatching.length === 0) {
-    const choices = [0, excluded.size, excluded.size + 1].map((index) => plainText(index, minSize));
-    const value = choices.find((text) => !excluded.has(text) && text.length <= maxSize);
+    const value = [0, excluded.size, excluded.size + 1].map((index) => plainText(index, minSize)).find(fits);
     if (value !== undefined) return { value };
   }
 
@@ -24,10 +33,17 @@ export function exampleString(facts: Facts, { patterns, terms }: Reasoner): Answ
     for (;;) {
       const text = patterns.find({ matching, notMatching, except, minLength, maxLength });
       if (text === null || !excluded.has(text)) return text;
+      // Another ending mostly does, and spares a search for each text that is taken.
+      const varied = [plainText(excluded.size, 0), `${excluded.size}`].map((end) => text.slice(0, -end.length) + end);
+      const other = varied.find((candidate) => [...candidate].length >= minLength && fits(candidate));
+      if (other !== undefined) return other;
       except.push(text);
     }
   };
   // The empty string is the least convincing example, so it comes last.
-  const value = (maxSize > 0 ? find(Math.max(1, minSize), maxSize) : null) ?? (minSize === 0 ? find(0, 0) : null);
+  const value = terms.budget.attempt(
+    () => (maxSize > 0 ? find(Math.max(1, minSize), maxSize) : null) ?? (minSize === 0 ? find(0, 0) : null),
+  );
+  if (value === undefined) return 'unknown';
   return value === null ? 'none' : { value };
 }

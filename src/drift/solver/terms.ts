@@ -86,6 +86,10 @@ export class Terms extends Formulas<Atom> {
     return least <= 0 ? this.kinds(kind) : this.atom(`size ${kind} ${least}`, { is: 'size', least }, kind);
   }
 
+  exactSize(kind: number, size: number): Term {
+    return this.without(this.size(kind, size), this.size(kind, size + 1));
+  }
+
   beyond(is: 'above' | 'below', bound: number): Term {
     return this.atom(`${is} ${bound}`, { is, bound }, KIND.number);
   }
