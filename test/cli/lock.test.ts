@@ -51,6 +51,11 @@ test('fails on drift until that server is renewed', async () => {
   expect((await cli('verify', '--only', 'search')).code).toBe(0);
   expect((await cli('verify', '--optional', 'docs')).code).toBe(1);
 
+  expect((await cli('verify')).stdout).toMatch(/To accept them: mcp-lookout lock --update docs\n$/);
+  expect(
+    (await cli('verify', '--lock', `./${LOCK}`, '--fail-on', 'compatible', '--format', 'markdown')).stdout,
+  ).toContain(`To accept them: \`mcp-lookout lock --lock ./${LOCK} --update docs --update wiki\``);
+  expect((await cli('lock', 'docs')).stderr).toContain('lock --update docs');
   await cli('lock', '--update', 'docs');
   expect([toolsOf('docs'), toolsOf('wiki')]).toEqual([['search'], ['fetch', 'search']]);
   expect((await cli('verify')).code).toBe(0);

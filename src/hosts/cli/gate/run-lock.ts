@@ -109,6 +109,8 @@ export async function runLock(operands: Operands, flags: LockFlags): Promise<Exi
   const mustExist = flags.update ?? flags.remove;
   const lock: Lock = mustExist || existsSync(flags.lock) ? await readLock(flags.lock) : new Map();
   const before = lockText(lock);
+  const named = operands.urls.find((operand) => lock.has(operand) && /^(?!localhost$)[\w-]+$/.test(operand));
+  if (named) throw new InputError(`${named} is a name, not a URL. To renew that server: lock --update ${named}`);
   const given = await gather(operands, flags);
 
   requireLocked(lock, flags.remove ?? [], '--remove');

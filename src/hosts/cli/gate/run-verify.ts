@@ -1,4 +1,5 @@
-import { diffTools, narrowDrift } from '../../../drift/diff.ts';
+import { diffTools } from '../../../drift/diff.ts';
+import { narrowDrift } from '../../../drift/summary.ts';
 import { InputError } from '../../../net/errors.ts';
 import { parseEndpoint } from '../../../probe/endpoint.ts';
 import type { ExitStatus } from '../exit-status.ts';

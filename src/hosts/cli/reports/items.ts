@@ -3,6 +3,7 @@ import type { Change, Drift } from '../../../drift/drift.ts';
 import { SEVERITIES, type Severity } from '../../../drift/severity.ts';
 import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
 import { type Comparison, exitOf } from '../gate/comparison.ts';
+import { lockOption } from '../options.ts';
 import { jsonLine } from '../terminal.ts';
 
 export interface Report {
@@ -100,4 +101,14 @@ export function verdictOf(report: Report): string {
   if (exit === EXIT.gateFailed) return `Failed: there are changes that are ${level}.`;
   const count = comparisons.filter(({ problem, optional }) => problem && !optional).length;
   return `Failed: ${plural(count, 'server')} unhealthy or not checked. This is not drift.`;
+}
+
+/** The command that accepts the changes on which `verify` failed. */
+export function acceptCommand({ command, comparisons, failOn, file = '' }: Report): string | undefined {
+  const failed = comparisons.filter((comparison) => exitOf(comparison, failOn) === EXIT.gateFailed);
+  if (command !== 'verify' || failed.length === 0) return undefined;
+  // It is there to be pasted, so it holds nothing that a shell or a page would interpret.
+  const word = (text: string, otherwise: string): string => (/^[\w.][\w.:/-]*$/.test(text) ? text : otherwise);
+  const updates = new Set(failed.map(({ name }) => ` --update ${word(name, 'NAME')}`));
+  return `mcp-lookout lock${file === lockOption().defaultValue ? '' : ` --lock ${word(file, 'FILE')}`}${[...updates].join('')}`;
 }

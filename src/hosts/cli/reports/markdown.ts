@@ -3,7 +3,17 @@ import type { Severity } from '../../../drift/severity.ts';
 import { type Comparison, exitOf } from '../gate/comparison.ts';
 import { indent } from '../layout.ts';
 import { safe } from '../terminal.ts';
-import { describeProblem, editsOf, type Item, itemsOf, proofsOf, type Report, tally, verdictOf } from './items.ts';
+import {
+  acceptCommand,
+  describeProblem,
+  editsOf,
+  type Item,
+  itemsOf,
+  proofsOf,
+  type Report,
+  tally,
+  verdictOf,
+} from './items.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_CHARACTERS = 60_000;
@@ -61,5 +71,7 @@ export function markdownReport(report: Report): string[] {
     ...headingLines(comparison, failOn),
     ...fittingBlocks(itemsOf(comparison.drift), budget),
   ]);
-  return ['## MCP tool drift', '', verdictOf(report), ...lines].filter((line, index, all) => line || all[index - 1]);
+  const accept = acceptCommand(report);
+  const verdict = verdictOf(report) + (accept ? ` To accept them: ${code(accept)}` : '');
+  return ['## MCP tool drift', '', verdict, ...lines].filter((line, index, all) => line || all[index - 1]);
 }

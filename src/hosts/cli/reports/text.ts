@@ -1,10 +1,10 @@
 import type { Drift } from '../../../drift/drift.ts';
 import { atLeast, type Severity } from '../../../drift/severity.ts';
-import { EXIT } from '../exit-status.ts';
 import { type Comparison, exitOf } from '../gate/comparison.ts';
 import { indent } from '../layout.ts';
 import { colors, safe } from '../terminal.ts';
 import {
+  acceptCommand,
   describeProblem,
   editsOf,
   exitOfReport,
@@ -46,7 +46,7 @@ function comparisonLines(comparison: Comparison, failOn: Severity): string[] {
 export function textReport(report: Report): string[] {
   const lines = report.comparisons.flatMap((comparison) => comparisonLines(comparison, report.failOn));
   const exit = exitOfReport(report);
-  const advice =
-    report.command === 'verify' && exit === EXIT.gateFailed ? ' To accept them: mcp-lookout lock --update NAME' : '';
+  const accept = acceptCommand(report);
+  const advice = accept ? ` To accept them: ${accept}` : '';
   return [...lines, ...(lines.at(-1) ? [''] : []), (exit ? red : green)(verdictOf(report)) + advice];
 }
