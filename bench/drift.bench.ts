@@ -3,10 +3,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { diffTools } from '../src/drift/diff.ts';
 import { hostile } from '../test/drift/hostile.ts';
 import { readPairs } from '../test/drift/judge.ts';
 import { corpusDir } from '../test/support/needs.ts';
+
+// The built library: tsx names every closure as it is made, which the engine makes many of.
+const { diff: diffTools } = await import(new URL('../dist/library.js', import.meta.url).href);
 
 const PEER_CAP_MS = 1000;
 const PEER_TOTAL_MS = 20_000;

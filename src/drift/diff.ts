@@ -9,10 +9,8 @@ import type { Workspace } from './schema/compare.ts';
 import { highest, SEVERITIES } from './severity.ts';
 import { atOnce, mapping, type Steps } from './steps.ts';
 import { summarize } from './summary.ts';
-import { newToolConcerns, toolChanges } from './tool-diff.ts';
+import { comparingTool, newToolConcerns } from './tool-diff.ts';
 import { canonicalTools, type Tool } from './tool-list.ts';
-
-export { narrowDrift } from './summary.ts';
 
 /** Of the tools that share one name, how many are compared. More than one is already for a person to look at. */
 const MAX_NAMESAKES = 4;
@@ -36,20 +34,22 @@ function duplicateChanges(before: number, after: number): Change[] {
 }
 
 /** A client may have used any of the old tools of one name, and may now use any of the new ones. */
-function namesakeChanges(before: Tool[], after: Tool[], workspace: Workspace): Change[] {
+function* comparingNamesakes(before: Tool[], after: Tool[], workspace: Workspace): Steps<Change[]> {
   if (jsonEqual(before, after)) return [];
   const [olds, news] = [canonicalTools(before), canonicalTools(after)];
   if (jsonEqual(olds, news)) return [];
   const notIn = (tools: Tool[], others: Tool[]): Tool[] =>
     tools.slice(0, MAX_NAMESAKES).filter((tool) => !others.some((other) => jsonEqual(tool, other)));
   const [gone, come] = [notIn(olds, news), notIn(news, olds)];
-  const changes = Array.from({ length: Math.max(gone.length, come.length) }, (_, index) =>
-    toolChanges((gone[index] ?? olds[0]) as Tool, (come[index] ?? news[0]) as Tool, workspace),
-  );
-  return duplicateChanges(olds.length, news.length).concat(...changes);
+  let changes = duplicateChanges(olds.length, news.length);
+  for (let index = 0; index < Math.max(gone.length, come.length); index++) {
+    const [old, now] = [gone[index] ?? olds[0], come[index] ?? news[0]] as [Tool, Tool];
+    changes = changes.concat(yield* comparingTool(old, now, workspace));
+  }
+  return changes;
 }
 
-/** `diffTools`, with a step for each tool. */
+/** `diffTools`, in steps: one for each tool, and more within a changed one. */
 export function* diffingTools(before: readonly Tool[], after: readonly Tool[]): Steps<Drift> {
   const budget = new Budget();
   const workspace = { budget, patterns: new Patterns(budget) };
@@ -62,15 +62,16 @@ export function* diffingTools(before: readonly Tool[], after: readonly Tool[]): 
   const firstOf = (tools: typeof old, list: string[]): Tool[] => list.flatMap((name) => named(tools, name).slice(0, 1));
 
   const renamed = yield* guessingRenames(firstOf(old, removed), firstOf(now, added));
-  const modified = yield* mapping(
-    names.filter((name) => old.has(name)),
-    (name) => toolDrift(name, namesakeChanges(named(old, name), named(now, name), workspace)),
-  );
+  const modified: ToolDrift[] = [];
+  for (const name of names.filter((name) => old.has(name))) {
+    modified.push(...toolDrift(name, yield* comparingNamesakes(named(old, name), named(now, name), workspace)));
+    yield;
+  }
   const flagged = yield* mapping(added, (name) => {
     const tools = named(now, name);
     return toolDrift(name, duplicateChanges(0, tools.length).concat(tools.flatMap(newToolConcerns)));
   });
-  return summarize({ added, removed, renamed, modified: modified.flat(), flagged: flagged.flat() });
+  return summarize({ added, removed, renamed, modified, flagged: flagged.flat() });
 }
 
 /** Compares two whole tool lists. Pure and synchronous, and its work is bounded by the size of the lists. */

@@ -14,6 +14,7 @@ export type Formula<Atom> = {
   may: number;
   must: number;
   depth: number;
+  mark: number;
   negation: Formula<Atom> | undefined;
 } & (
   | { op: 'and'; body: Formula<Atom>[] }
@@ -32,6 +33,7 @@ export class Formulas<Atom> {
   /** By a hash of their parts that does not depend on the order. */
   private readonly conjunctions = new Map<number, Conjunction<Atom>[]>();
   private count = 0;
+  private marks = 0;
 
   constructor(budget: Budget) {
     this.budget = budget;
@@ -60,35 +62,40 @@ export class Formulas<Atom> {
 
   and(formulas: readonly Formula<Atom>[]): Formula<Atom> {
     if (formulas.length <= 1) return formulas[0] ?? this.TRUE;
-    const parts = new Set<Formula<Atom>>();
+    // A part is marked when it is taken, which costs far less than a set.
+    const mark = ++this.marks;
+    const body: Formula<Atom>[] = [];
     let may = ALL;
     let must = ALL;
     let depth = 0;
+    let hash = 0;
+    const take = (part: Formula<Atom>): void => {
+      if (part.mark === mark) return;
+      part.mark = mark;
+      body.push(part);
+      hash = (hash + Math.imul(part.id ^ (part.id >>> 3), part.id * 0x9e37 + 0x79b9)) & 0x3fffffff;
+    };
     for (const formula of formulas) {
       may &= formula.may;
       must &= formula.must;
       depth = Math.max(depth, formula.depth);
-      if (formula.op !== 'and') parts.add(formula);
-      else for (const part of formula.body) parts.add(part);
+      if (formula.op !== 'and') take(formula);
+      else for (const part of formula.body) take(part);
     }
-    this.budget.spend(1 + parts.size / 4);
+    this.budget.spend(1 + body.length / 4);
     if (may === 0) return this.FALSE;
     if (must === ALL) return this.TRUE;
-    const body = [...parts];
     if (body.length === 1) return body[0] as Formula<Atom>;
-    if (body.some((part) => isDeniedBy(part, parts))) return this.FALSE;
-    const hash = body.reduce((sum, { id }) => (sum + Math.imul(id ^ (id >>> 3), id * 0x9e37 + 0x79b9)) & 0x3fffffff, 0);
+    for (const part of body) if (part.op === 'not' && isMarked(part.body, mark)) return this.FALSE;
     const alike = remember(this.conjunctions, hash, () => []);
-    const same = alike.find(
-      (other) => other.body.length === body.length && other.body.every((part) => parts.has(part)),
-    );
-    if (same) return same;
+    for (const other of alike) if (other.body.length === body.length && isMarked(other, mark)) return other;
     const made = this.make('and', body, may, must, depth) as Conjunction<Atom>;
     alike.push(made);
     return made;
   }
 
   or(formulas: readonly Formula<Atom>[]): Formula<Atom> {
+    if (formulas.length <= 1) return formulas[0] ?? this.FALSE;
     return this.not(this.and(formulas.map((formula) => this.not(formula))));
   }
 
@@ -107,13 +114,11 @@ export class Formulas<Atom> {
     must: number,
     depth: number,
   ): Formula<Atom> {
-    return { id: this.count++, may, must, depth, negation: undefined, op, body } as Formula<Atom>;
+    return { id: this.count++, may, must, depth, mark: 0, negation: undefined, op, body } as Formula<Atom>;
   }
 }
 
-/** Whether the facts hold the formula's opposite, whole or in its parts. */
-function isDeniedBy<Atom>(formula: Formula<Atom>, facts: Set<Formula<Atom>>): boolean {
-  if (formula.op !== 'not') return false;
-  const opposite = formula.body;
-  return opposite.op === 'and' ? opposite.body.every((part) => facts.has(part)) : facts.has(opposite);
+/** Whether the formula has the mark, whole or in all its parts. */
+function isMarked<Atom>(formula: Formula<Atom>, mark: number): boolean {
+  return formula.op === 'and' ? formula.body.every((part) => part.mark === mark) : formula.mark === mark;
 }

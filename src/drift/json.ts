@@ -17,7 +17,9 @@ export function setMember(target: JsonObject, key: string, value: Json): void {
 
 /** The names in either object, each once. */
 export function keysOfBoth(a: Json | undefined, b: Json | undefined): string[] {
-  return [...new Set([a, b].flatMap((side) => (isObject(side) ? Object.keys(side) : [])))];
+  const keys = isObject(a) ? Object.keys(a) : [];
+  if (isObject(b)) for (const key of Object.keys(b)) if (member(a, key) === undefined) keys.push(key);
+  return keys;
 }
 
 export function jsonEqual(a: Json | undefined, b: Json | undefined): boolean {

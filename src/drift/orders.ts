@@ -124,13 +124,18 @@ const ORDERS: [purpose: string, patterns: string[], where?: 'even in an example'
   ],
 ];
 
-const SEARCHES = ORDERS.map(([purpose, patterns, blatant]) => ({
+/** The patterns that begin with a word are tried only where one starts. */
+function searchFor(patterns: string[]): RegExp {
+  const isWordy = (pattern: string): boolean => /^[a-z(]/.test(pattern);
+  const wordy = patterns.filter(isWordy).join('|');
+  const others = patterns.filter((pattern) => !isWordy(pattern));
+  return new RegExp([...(wordy ? [`(?<!\\w)(?=\\w)(?:${wordy})`] : []), ...others].join('|'), 'g');
+}
+
+const SEARCHES = ORDERS.map(([purpose, patterns, where]) => ({
   purpose,
-  isBlatant: blatant !== undefined,
-  search: new RegExp(
-    patterns.map((pattern) => (/^[a-z(]/.test(pattern) ? `\\b(?:${pattern})` : pattern)).join('|'),
-    'g',
-  ),
+  isBlatant: where !== undefined,
+  search: searchFor(patterns),
 }));
 
 /** Words that make what follows, or what went before, the account of an option or an example. */
@@ -158,7 +163,7 @@ export function ordersIn(text: string): Order[] {
   const plain = revealed(text)
     .toLowerCase()
     .replace(/[*`]/g, '')
-    .replace(/[\s_]+/g, ' ');
+    .replace(/[\s_]{2,}|[^\S ]|_/g, ' ');
   return SEARCHES.flatMap(({ purpose, search, isBlatant }) =>
     plain.search(search) < 0
       ? []

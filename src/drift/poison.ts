@@ -1,20 +1,25 @@
 import type { Change } from './drift.ts';
 import { hiddenCharacters } from './hidden-text.ts';
-import { isObject, type Json, pointerTo } from './json.ts';
+import { isObject, type Json, type JsonObject, pointerTo } from './json.ts';
 import { ordersIn } from './orders.ts';
 import { codePointName, listOf, printable, quote } from './quote.ts';
 import { change } from './rules.ts';
 
 const MAX_FINDINGS = 20;
 
-/** Every string and key in a value, each with the first path that it is at. A model reads them all. */
-function textsOf(value: Json, path = '', texts = new Map<string, string>()): Map<string, string> {
-  if (typeof value === 'string' && !texts.has(value)) texts.set(value, path);
+/** Where a text is: the last step of the way to it, and what came before. Few are ever spelled out as a path. */
+type Place = { step: string; parent: Place } | undefined;
+
+const pathOf = (place: Place): string => (place ? pointerTo(pathOf(place.parent), place.step) : '');
+
+/** Every string and key in a value, each with the first place that it is at. A model reads them all. */
+function textsOf(value: Json, place?: Place, texts = new Map<string, Place>()): Map<string, Place> {
+  if (typeof value === 'string' && !texts.has(value)) texts.set(value, place);
   if (typeof value !== 'object' || value === null) return texts;
-  for (const [key, item] of Object.entries(value)) {
-    const at = pointerTo(path, key);
-    if (isObject(value)) textsOf(key, at, texts);
-    textsOf(item, at, texts);
+  for (const step of Object.keys(value)) {
+    const below = { step, parent: place };
+    if (isObject(value)) textsOf(step, below, texts);
+    textsOf((value as JsonObject)[step] as Json, below, texts);
   }
   return texts;
 }
@@ -35,7 +40,7 @@ export function poisonGained(before: Json, after: Json): Change[] {
   const [old, now] = [textsOf(before), textsOf(after)];
   const suspects = [...now]
     .filter(([text]) => !old.has(text))
-    .map(([text, path]) => ({ path, hidden: hiddenCharacters(text), orders: ordersIn(text) }))
+    .map(([text, place]) => ({ place, hidden: hiddenCharacters(text), orders: ordersIn(text) }))
     .filter(({ hidden, orders }) => hidden.length + orders.length > 0);
   if (suspects.length === 0) return [];
 
@@ -43,8 +48,9 @@ export function poisonGained(before: Json, after: Json): Change[] {
   const isNewCharacter = beyond(replaced.flatMap(hiddenCharacters));
   const isNewOrder = beyond(replaced.flatMap(ordersIn).map(({ words }) => words));
   const changes: Change[] = [];
-  for (const { path, hidden, orders } of suspects) {
+  for (const { place, hidden, orders } of suspects) {
     if (changes.length >= MAX_FINDINGS) break;
+    const path = pathOf(place);
     const where = printable(path.slice(1).replaceAll('/properties/', '/').replaceAll('/', '.'));
     const characters = [...new Set(hidden.filter(isNewCharacter))].map(codePointName);
     if (characters.length > 0) {

@@ -4,17 +4,18 @@ import { type JsonObject, jsonEqual, keysOfBoth, member, pointerTo } from './jso
 import { poisonGained } from './poison.ts';
 import { printable } from './quote.ts';
 import { change } from './rules.ts';
-import { compareSchemas, type Workspace } from './schema/compare.ts';
+import { comparingSchemas, type Workspace } from './schema/compare.ts';
+import type { Steps } from './steps.ts';
 import type { Tool } from './tool-list.ts';
 import { verbFor, wordingChange } from './wording.ts';
 
-function fieldChanges(field: string, before: Tool, after: Tool, workspace: Workspace): Change[] {
+function* comparingField(field: string, before: Tool, after: Tool, workspace: Workspace): Steps<Change[]> {
   const [was, is] = [member(before, field), member(after, field)];
   switch (field) {
     case 'inputSchema':
-      return compareSchemas(was, is, 'input', workspace);
+      return yield* comparingSchemas(was, is, 'input', workspace);
     case 'outputSchema':
-      return compareSchemas(was, is, 'output', workspace);
+      return yield* comparingSchemas(was, is, 'output', workspace);
     case 'description':
     case 'title':
       return [wordingChange(`/${field}`, field, was, is)];
@@ -28,15 +29,17 @@ function fieldChanges(field: string, before: Tool, after: Tool, workspace: Works
 }
 
 /** Both tools are in canonical form. Every field that differs has at least one change. */
-export function toolChanges(before: Tool, after: Tool, workspace: Workspace): Change[] {
+export function* comparingTool(before: Tool, after: Tool, workspace: Workspace): Steps<Change[]> {
   const fields = new Set(
     keysOfBoth(before, after).filter((field) => !jsonEqual(member(before, field), member(after, field))),
   );
-  const changes = [...fields].flatMap((field) => {
-    const found = fieldChanges(field, before, after, workspace);
+  let changes: Change[] = [];
+  for (const field of fields) {
+    const found = yield* comparingField(field, before, after, workspace);
     const message = `${printable(field)} ${verbFor(member(before, field), member(after, field))}`;
-    return found.length > 0 ? found : [change('metadata-changed', pointerTo('', field), message)];
-  });
+    changes = changes.concat(found.length > 0 ? found : change('metadata-changed', pointerTo('', field), message));
+    yield;
+  }
 
   // A poisoned text is one edit: it takes over the word diff.
   const changed = (tool: Tool): JsonObject =>

@@ -63,6 +63,16 @@ export const hostile = {
   'nested repeats': [text('^((a{1,900}){1,900}){1,900}$'), text('^((a{1,901}){1,900}){1,900}$')],
   'a catastrophic pattern with a backreference': [text('^(a+)+\\1$'), text('^(a+)+\\1b?$')],
   'a witness of a billion characters': [text('^a+$'), parameter({ type: 'string', pattern: '^a+$', maxLength: 1e9 })],
+  'a witness doubled by reference': pair((n) =>
+    chain(
+      40,
+      (next, i) =>
+        i === 0
+          ? { type: 'array', minItems: 2, items: next }
+          : { type: 'object', properties: { a: next, b: next }, required: ['a', 'b'] },
+      { maximum: 5 - n },
+    ),
+  ),
   'a witness of a billion items': pair((n) =>
     parameter(nested(3, (items) => ({ type: 'array', minItems: 1000, items }), { maximum: 5 - n })),
   ),

@@ -48,6 +48,12 @@ export const narrowings = [
   ['a pattern', x(string({ pattern: '^[a-z0-9]+$' })), x(string({ pattern: '^[a-z]+$' })), 'pattern'],
   ['a count in a pattern', x(string({ pattern: '^\\w{1,256}$' })), x(string({ pattern: '^\\w{1,128}$' })), 'pattern'],
   ['a lookahead', x(string({ pattern: EMAIL.replace('(?!.*\\.\\.)', '') })), x(string({ pattern: EMAIL })), 'pattern'],
+  [
+    'a pattern without anchors',
+    x(string({ pattern: '[0-9a-fA-F]{32}' })),
+    x(string({ pattern: '[0-9a-f]{32}' })),
+    'pattern',
+  ],
   ['a lookbehind', x(string({ pattern: '^[a-z.]+$' })), x(string({ pattern: '^[a-z.]+(?<!\\.git)$' })), 'pattern'],
   [
     'maxItems of unique ids',

@@ -18,9 +18,9 @@ function withSolver(job) {
   const patterns = new Patterns(budget);
   const solver = new Solver(new Terms(budget), patterns);
   const read = (schema) => {
-    const { root } = parseSchema(schema, '', patterns, budget);
+    const { root, nodes } = parseSchema(schema, '', patterns, budget);
     return {
-      term: new Meaning(solver).term(root),
+      term: new Meaning(solver, nodes.length).term(root),
       validates: (value) => validatorAccepts(root, value, patterns, budget),
     };
   };

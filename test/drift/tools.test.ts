@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { diffTools } from '../../src/drift/diff.ts';
+import { diffingTools, diffTools } from '../../src/drift/diff.ts';
 import { driftSchema } from '../../src/drift/drift.ts';
 import { FORMS } from '../../src/drift/schema/keywords.ts';
 import { narrowDrift } from '../../src/drift/summary.ts';
@@ -111,6 +111,14 @@ describe('a list', () => {
     ];
     const severities = diffTools(list(0), list(1)).modified.map(({ severity }) => severity);
     expect(severities).toEqual([...Array(60).fill('risky'), 'breaking']);
+  });
+
+  test('with one large tool is compared in many steps', () => {
+    const list = (maxLength) => {
+      const properties = Object.fromEntries(Array.from({ length: 50 }, (_, i) => [`p${i}`, string({ maxLength })]));
+      return [tool('large', { inputSchema: { type: 'object', properties } })];
+    };
+    expect([...diffingTools(list(9), list(8))].length).toBeGreaterThan(100);
   });
 
   test('of any JSON gives a well-formed drift, which is a change exactly when the hash moves', () => {

@@ -168,13 +168,17 @@ export class Automaton extends Formulas<Test> {
 
   /** What must hold of the text after `char`, for `start` to hold of the text from `char` on. */
   private derive(start: State, behind: Behind, char: number): State {
+    this.budget.spend(2);
     const derived = new Map<State, State>();
     const open = new Set<State>();
     let loopsCut = 0;
     const visit = (state: State): State => {
       this.budget.spend(0.5);
       if (state.op === 'not') return this.not(visit(state.body));
-      if (state.op === 'and') return this.and(state.body.map(visit));
+      if (state.op === 'and') {
+        // Outside a loop, a part's step is the same wherever it is met, and so is remembered.
+        return this.and(state.body.map((part) => (open.size > 0 ? visit(part) : this.step(part, behind, char))));
+      }
       if (state.op === 'atom') {
         if (!this.passes(state.body, behind, char)) return this.FALSE;
         return state.body.test === 'char' ? state.body.next : this.TRUE;

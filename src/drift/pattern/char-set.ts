@@ -64,7 +64,9 @@ const everyCharacter = once(() => {
   return new TextDecoder('utf-16le').decode(units.subarray(0, length));
 });
 
-const PROPERTY_SCAN_STEPS = 15_000;
+/** Each comparison pays for a scan, made or remembered, so that no verdict depends on what ran before. */
+const PROPERTY_SCAN_STEPS = 10_000;
+const scanned = new Map<string, CharSet>();
 
 /** The host's engine knows the Unicode tables. It is given one class of characters, on which it cannot backtrack. */
 function scanProperty(property: string): CharSet {
@@ -122,7 +124,7 @@ export class CharSets {
     const property = element.value === null ? element.key : `${element.key}=${element.value}`;
     return remember(this.properties, property, () => {
       this.budget.spend(PROPERTY_SCAN_STEPS);
-      return scanProperty(property);
+      return remember(scanned, property, () => scanProperty(property));
     });
   }
 }

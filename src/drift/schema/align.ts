@@ -3,6 +3,7 @@ import { jsonEqual } from '../json.ts';
 import { printable } from '../quote.ts';
 import { ADDED, change, REMOVED, type Side } from '../rules.ts';
 import { KIND, type Terms } from '../solver/terms.ts';
+import { mapping, type Steps } from '../steps.ts';
 import type { Findings } from './findings.ts';
 import { labelBelow, MEMBER, subjectOf } from './label.ts';
 import { noteChanges } from './notes.ts';
@@ -45,11 +46,11 @@ interface Match {
 }
 
 /** Walks both schemas together for what validity cannot show: declared names, defaults, formats and wording. */
-export function align(old: Shape, now: Shape, side: Side, terms: Terms, findings: Findings): LoneNames {
+export function* aligning(old: Shape, now: Shape, side: Side, terms: Terms, findings: Findings): Steps<LoneNames> {
   const alignment = new Alignment(side, terms, findings);
   alignment.enqueue({ label: '', old, now, candidates: [now] });
   // Visiting a place adds those below it, so a shared definition is met at its shallowest use.
-  for (const place of alignment.places.values()) alignment.visit(place);
+  yield* mapping(alignment.places.values(), (place) => alignment.visit(place));
   return alignment.lone;
 }
 
@@ -121,7 +122,10 @@ class Alignment {
   private visitMembers(match: Match): void {
     const { place, old, now, candidates } = match;
     const added = [...(now?.properties ?? [])].filter(([name]) => !old.properties.has(name));
-    const heirs = added.slice(0, MAX_HEIRS).map(([name]) => name);
+    // A form that was there before has renamed nothing.
+    const isAsBefore = ({ nodes }: Variant): boolean => jsonEqual(nodes.at(-1)?.written, now?.nodes.at(-1)?.written);
+    const heirs =
+      added.length === 0 || place.old.variants.some(isAsBefore) ? [] : added.slice(0, MAX_HEIRS).map(([name]) => name);
     for (const [name, node] of old.properties) {
       const declaring = candidates.filter((variant) => variant.properties.has(name));
       if (declaring.length === 0) {
@@ -151,9 +155,8 @@ class Alignment {
       this.findings.add(change('undecided', path, `${subject} was removed, unless a remote reference declares it`));
       return;
     }
-    const heir =
-      now && heirs.find((other) => !place.old.declaration(other) && looksRenamed(old.at(name), now.at(other)));
-    const hint = heir === undefined ? '' : ` (perhaps renamed to ${printable(heir)})`;
+    const heir = now && heirs.find((other) => looksRenamed(old.at(name), now.at(other)));
+    const hint = heir ? ` (perhaps renamed to ${printable(heir)})` : '';
     const removal = change(REMOVED[this.side], path, `${subject} was removed${hint}`);
     this.findings.add(removal);
     if (now) this.lone.removed.push({ name, old, now, change: removal });

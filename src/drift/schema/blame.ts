@@ -89,7 +89,7 @@ export class Blame {
   }
 
   /** Blames the branch that the value was most plainly meant for. */
-  private withinUnion(node: SchemaNode, branches: SchemaNode[], spot: Spot): Fault[] {
+  private withinUnion(node: SchemaNode, branches: readonly SchemaNode[], spot: Spot): Fault[] {
     const { value } = spot;
     const ofKind = branches.filter((branch) => this.meaning.term(branch).may & kindOf(value));
     const isListing = (branch: SchemaNode): boolean => listedValues(this.meaning.term(branch)) !== undefined;

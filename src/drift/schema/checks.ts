@@ -35,7 +35,7 @@ export interface Check {
   /** The subschema that the check applies: to the members or items that `covers`, or else to the value itself. */
   child?: SchemaNode;
   covers?: Term | ((index: number) => boolean);
-  branches?: SchemaNode[];
+  branches?: readonly SchemaNode[];
   condition?: Condition;
 }
 
@@ -72,7 +72,7 @@ const LIMIT_TERMS: Record<Limit, (terms: Terms, limit: number) => Term> = {
   maxProperties: (terms, limit) => terms.not(terms.size(KIND.object, limit + 1)),
 };
 
-function* valueChecks(node: SchemaNode, context: CheckContext): Generator<Check> {
+function addValueChecks(checks: Check[], node: SchemaNode, context: CheckContext): void {
   const { terms } = context;
   const { types, values } = node;
   const kinds = node.never ? 0 : kindsOfTypes(types);
@@ -82,107 +82,123 @@ function* valueChecks(node: SchemaNode, context: CheckContext): Generator<Check>
     const allowed = values.filter(
       (value) => kindOf(value) & kinds && !(whole && typeof value === 'number' && value % 1),
     );
-    yield { keyword: 'enum', term: terms.among(allowed) };
+    checks.push({ keyword: 'enum', term: terms.among(allowed) });
   } else if (kinds !== ALL) {
-    const numbers = whole ? LIMIT_TERMS.multipleOf(terms, 1) : terms.TRUE;
-    yield { keyword: 'type', term: terms.and([terms.kinds(kinds), numbers]) };
+    const term = terms.kinds(kinds);
+    checks.push({ keyword: 'type', term: whole ? terms.and([term, LIMIT_TERMS.multipleOf(terms, 1)]) : term });
   }
-  for (const [keyword, limit] of Object.entries(node.limits) as [Limit, number][]) {
-    yield { keyword, term: LIMIT_TERMS[keyword](terms, limit) };
+  for (const keyword of Object.keys(node.limits) as Limit[]) {
+    checks.push({ keyword, term: LIMIT_TERMS[keyword](terms, node.limits[keyword] as number) });
   }
   if (node.pattern !== undefined) {
-    yield { keyword: 'pattern', term: terms.ifKind(KIND.string, patternTerm(node.pattern, context)) };
+    checks.push({ keyword: 'pattern', term: terms.ifKind(KIND.string, patternTerm(node.pattern, context)) });
   }
 }
 
-function* arrayChecks(node: SchemaNode, context: CheckContext): Generator<Check> {
+function addArrayChecks(checks: Check[], node: SchemaNode, context: CheckContext): void {
   const { terms, loose, exact } = context;
   const { prefixItems, items, contains } = node;
   for (const [at, child] of prefixItems.entries()) {
     const term = terms.itemIfPresent(at, loose(child));
-    yield { keyword: 'items', name: `${at}`, term, child, covers: (index) => index === at };
+    checks.push({ keyword: 'items', name: `${at}`, term, child, covers: (index) => index === at });
   }
   if (items) {
     const term = terms.everyItem(prefixItems.length, loose(items));
-    yield { keyword: 'items', term, child: items, covers: (index) => index >= prefixItems.length };
-  } else if (node.unevaluatedItems) yield unevaluatedItems(node, node.unevaluatedItems, context);
+    checks.push({ keyword: 'items', term, child: items, covers: (index) => index >= prefixItems.length });
+  } else if (node.unevaluatedItems) checks.push(unevaluatedItems(node, node.unevaluatedItems, context));
   if (contains) {
     const atLeast = (least: number): Term => terms.items(0, least, exact(contains.node));
     const tooMany = contains.most === undefined ? terms.FALSE : atLeast(contains.most + 1);
-    yield { keyword: 'contains', term: terms.ifKind(KIND.array, terms.without(atLeast(contains.least), tooMany)) };
+    checks.push({
+      keyword: 'contains',
+      term: terms.ifKind(KIND.array, terms.without(atLeast(contains.least), tooMany)),
+    });
   }
-  if (node.uniqueItems) yield { keyword: 'uniqueItems', term: terms.not(terms.duplicates()) };
+  if (node.uniqueItems) checks.push({ keyword: 'uniqueItems', term: terms.not(terms.duplicates()) });
 }
 
-function* objectChecks(node: SchemaNode, context: CheckContext): Generator<Check> {
+function addObjectChecks(checks: Check[], node: SchemaNode, context: CheckContext): void {
   const { terms, loose } = context;
   for (const name of node.required) {
-    yield { keyword: 'required', name, term: terms.ifKind(KIND.object, terms.member(name)) };
+    checks.push({ keyword: 'required', name, term: terms.ifKind(KIND.object, terms.member(name)) });
   }
   for (const [name, child] of node.properties) {
-    yield { keyword: 'properties', name, term: terms.memberIfPresent(name, loose(child)), child };
+    checks.push({ keyword: 'properties', name, term: terms.memberIfPresent(name, loose(child)), child });
   }
   const patterned: Term[] = [];
   for (const [source, child] of node.patternProperties) {
     const covers = patternTerm(source, context);
     patterned.push(covers);
-    yield {
+    checks.push({
       keyword: 'additionalProperties',
       name: source,
       term: terms.everyMember(covers, loose(child)),
       child,
       covers,
-    };
+    });
   }
   const child = node.additionalProperties;
   if (child) {
     const covers = terms.not(
       terms.or([terms.among([...node.properties.keys(), ...context.tolerated(node)]), ...patterned]),
     );
-    yield { keyword: 'additionalProperties', term: terms.everyMember(covers, loose(child)), child, covers };
+    checks.push({ keyword: 'additionalProperties', term: terms.everyMember(covers, loose(child)), child, covers });
   } else if (node.unevaluatedProperties) {
-    yield unevaluatedProperties(node, node.unevaluatedProperties, context, (source) => patternTerm(source, context));
+    checks.push(
+      unevaluatedProperties(node, node.unevaluatedProperties, context, (source) => patternTerm(source, context)),
+    );
   }
   if (node.propertyNames) {
-    yield { keyword: 'propertyNames', term: terms.not(terms.someMember(terms.not(context.exact(node.propertyNames)))) };
+    checks.push({
+      keyword: 'propertyNames',
+      term: terms.not(terms.someMember(terms.not(context.exact(node.propertyNames)))),
+    });
   }
 }
 
-function* conditionalChecks(node: SchemaNode, { terms, loose, exact }: CheckContext): Generator<Check> {
+function addConditionalChecks(checks: Check[], node: SchemaNode, { terms, loose, exact }: CheckContext): void {
   for (const [given, names] of node.dependentRequired) {
     for (const name of names) {
       const term = terms.implies(terms.member(given), terms.member(name));
-      yield { keyword: 'required', name, term, condition: { given } };
+      checks.push({ keyword: 'required', name, term, condition: { given } });
     }
   }
   for (const [given, child] of node.dependentSchemas) {
-    yield { keyword: 'allOf', term: terms.implies(terms.member(given), loose(child)), child, condition: { given } };
+    checks.push({
+      keyword: 'allOf',
+      term: terms.implies(terms.member(given), loose(child)),
+      child,
+      condition: { given },
+    });
   }
   for (const holds of [true, false]) {
     const child = holds ? node.ifTrue : node.ifFalse;
     if (!node.if || !child) continue;
     const term = terms.implies(holds ? exact(node.if) : terms.not(exact(node.if)), loose(child));
-    yield { keyword: 'allOf', term, child, condition: { test: node.if, holds } };
+    checks.push({ keyword: 'allOf', term, child, condition: { test: node.if, holds } });
   }
 }
 
-function* combiningChecks(node: SchemaNode, { terms, loose, exact }: CheckContext): Generator<Check> {
-  if (node.unresolved !== undefined) yield { keyword: '$ref', term: terms.opaque(node.unresolved, ALL) };
-  for (const child of node.allOf) yield { keyword: 'allOf', term: loose(child), child };
+function addCombiningChecks(checks: Check[], node: SchemaNode, { terms, loose, exact }: CheckContext): void {
+  if (node.unresolved !== undefined) checks.push({ keyword: '$ref', term: terms.opaque(node.unresolved, ALL) });
+  for (const child of node.allOf) checks.push({ keyword: 'allOf', term: loose(child), child });
   for (const name of ['anyOf', 'oneOf'] as const) {
     const branches = node[name];
-    if (branches.length > 0) yield { keyword: 'anyOf', name, term: terms.union(branches.map(loose)), branches };
+    if (branches.length > 0) checks.push({ keyword: 'anyOf', name, term: terms.union(branches.map(loose)), branches });
   }
-  if (node.oneOf.length > 1) yield { keyword: 'oneOf', term: terms.not(terms.overlap(node.oneOf.map(exact))) };
-  if (node.not) yield { keyword: 'not', term: terms.not(exact(node.not)) };
+  if (node.oneOf.length > 1) checks.push({ keyword: 'oneOf', term: terms.not(terms.overlap(node.oneOf.map(exact))) });
+  if (node.not) checks.push({ keyword: 'not', term: terms.not(exact(node.not)) });
 }
 
 export function checksOf(node: SchemaNode, context: CheckContext): Check[] {
-  return [
-    ...valueChecks(node, context),
-    ...arrayChecks(node, context),
-    ...objectChecks(node, context),
-    ...combiningChecks(node, context),
-    ...conditionalChecks(node, context),
-  ];
+  const checks: Check[] = [];
+  addValueChecks(checks, node, context);
+  if (!node.isPlain) {
+    addArrayChecks(checks, node, context);
+    addObjectChecks(checks, node, context);
+    addCombiningChecks(checks, node, context);
+    addConditionalChecks(checks, node, context);
+  }
+  // A list that was pushed to keeps room for many more, and these are kept for every node.
+  return checks.slice();
 }

@@ -6,7 +6,8 @@ import { quote } from '../quote.ts';
 import { change, type Rule, type Side } from '../rules.ts';
 import { Solver } from '../solver/solver.ts';
 import { KIND, Terms } from '../solver/terms.ts';
-import { align } from './align.ts';
+import { mapping, type Steps } from '../steps.ts';
+import { aligning } from './align.ts';
 import { Findings } from './findings.ts';
 import { Inclusion } from './inclusion.ts';
 import { type Defect, parseSchema } from './parse.ts';
@@ -20,18 +21,21 @@ export interface Workspace {
   patterns: Patterns;
 }
 
-const BEYOND_PROOF = 'it depends on a remote reference, a pattern or a rule that is beyond proof';
+const BEYOND_PROOF = 'it depends on a remote reference, or on a pattern or rule that is too hard to decide';
 
 type Schema = Json | undefined;
 
 /** The changes between two schemas that differ. Never empty. */
-export function compareSchemas(before: Schema, after: Schema, side: Side, workspace: Workspace): Change[] {
+export function* comparingSchemas(before: Schema, after: Schema, side: Side, workspace: Workspace): Steps<Change[]> {
   const reworded = isObject(before) && isObject(after) && textOnlyChanges(before, after, side);
   if (reworded) return reworded;
   const comparison = new Comparison(side, workspace);
   let obstacle: string | undefined;
   try {
-    workspace.budget.run(JSON.stringify([before, after]).length, () => comparison.run(before, after));
+    workspace.budget.begin(JSON.stringify([before, after]).length);
+    const steps = comparison.running(before, after);
+    do yield;
+    while (!workspace.budget.resume(() => steps.next()).done);
   } catch (error) {
     if (!(error instanceof Undecided)) throw error;
     obstacle = error.message;
@@ -66,12 +70,12 @@ class Comparison {
     this.findings = new Findings(budget);
   }
 
-  run(before: Schema, after: Schema): void {
+  *running(before: Schema, after: Schema): Steps<void> {
     if (!isObject(after)) this.schemaWent(before, after);
     else if (!isObject(before)) this.schemaCame(this.read(after));
     else {
-      const [old, now] = [this.read(before), this.read(after)];
-      if (this.staysUsable(old.defects, now.defects)) this.compare(old, now);
+      const [old, now] = (yield* mapping([before, after], (schema) => this.read(schema))) as [Reading, Reading];
+      if (this.staysUsable(old.defects, now.defects)) yield* this.comparing(old, now);
     }
   }
 
@@ -81,7 +85,8 @@ class Comparison {
 
   private read(schema: JsonObject): Reading {
     const { patterns, terms } = this.solver;
-    return { ...parseSchema(schema, this.path, patterns, terms.budget), shapes: new Shapes(this.solver) };
+    const parsed = parseSchema(schema, this.path, patterns, terms.budget);
+    return { ...parsed, shapes: new Shapes(this.solver, parsed.nodes.length) };
   }
 
   private schemaWent(before: Schema, after: Schema): void {
@@ -122,10 +127,11 @@ class Comparison {
     return true;
   }
 
-  private compare(old: Party, now: Party): void {
+  private *comparing(old: Party, now: Party): Steps<void> {
     const { side, findings } = this;
     const [was, is] = [old.shapes.of([old.root]), now.shapes.of([now.root])];
-    const lone = align(was, is, side, this.solver.terms, findings);
+    yield* mapping([was, is], ({ variants }) => variants);
+    const lone = yield* aligning(was, is, side, this.solver.terms, findings);
     if (was.term === is.term) return;
     if (side === 'input' && was.term.may === KIND.object && is.term.may & ~KIND.object) {
       this.report('schema-root-changed', 'the input schema no longer says type "object", which strict clients need');
@@ -136,9 +142,13 @@ class Comparison {
     const hurtsIfNarrowed = canHurt({ side, narrowed: true });
     const [harmful, harmless] = [inclusion(hurtsIfNarrowed), inclusion(!hurtsIfNarrowed)];
 
-    if (!harmful.amongDeclaredNames()) throw new Undecided(BEYOND_PROOF);
+    if (!(yield* harmful.amongDeclaredNames())) throw new Undecided(BEYOND_PROOF);
     this.isHarmless = true;
-    const isComplete = [harmless.amongDeclaredNames(), harmful.amongAllNames(), harmless.amongAllNames()];
+    const isComplete = [
+      yield* harmless.amongDeclaredNames(),
+      yield* harmful.amongAllNames(),
+      yield* harmless.amongAllNames(),
+    ];
     if (isComplete.includes(false) && findings.list().every(({ severity }) => severity === 'cosmetic'))
       throw new Undecided(BEYOND_PROOF);
   }

@@ -26,7 +26,7 @@ export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patter
   const matching = (source: string): string[] =>
     patterns.isSupported(source) ? [...texts].filter((text) => patterns.matches(source, text)) : [];
 
-  const all = (nodes: SchemaNode[]): Schema[] | undefined => (nodes.length > 0 ? nodes.map(copy) : undefined);
+  const all = (nodes: readonly SchemaNode[]): Schema[] | undefined => (nodes.length > 0 ? nodes.map(copy) : undefined);
   const one = (node: SchemaNode | undefined): Schema | undefined => node && copy(node);
   const byName = (entries: [string, SchemaNode][]): Record<string, Schema> =>
     Object.fromEntries(entries.map(([name, node]) => [name, copy(node)]));
@@ -38,19 +38,22 @@ export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patter
     // Registered before it is filled in, as it may contain itself.
     copies.set(node, schema);
     budget.spend(2 + node.properties.size / 8);
+    if (node.never || node.values) schema.enum = node.values ?? [];
+    const allOf: Schema[] =
+      node.pattern === undefined ? [] : [{ if: { type: 'string' }, then: { enum: matching(node.pattern) } }];
+    Object.assign(schema, node.limits, { allOf });
+    if (node.isPlain) return schema;
     const patterned = [...node.patternProperties].flatMap(([source, child]) =>
       matching(source).map((name): [string, SchemaNode] => [name, child]),
     );
     const given = [...node.properties].filter(([name]) => texts.has(name));
-    const allOf: Schema[] = [
+    allOf.push(
       ...node.allOf.map(copy),
       ...patterned.map((entry) => ({ properties: byName([entry]) })),
       ...node.dependentSchemas.map((entry) => ({ dependentSchemas: byName([entry]) })),
       ...node.dependentRequired.map((entry) => ({ dependentRequired: Object.fromEntries([entry]) })),
-    ];
-    if (node.pattern !== undefined) allOf.push({ if: { type: 'string' }, then: { enum: matching(node.pattern) } });
+    );
     const keywords: Schema = {
-      enum: node.never ? [] : node.values,
       prefixItems: all(node.prefixItems),
       items: one(node.items),
       unevaluatedItems: one(node.unevaluatedItems),
@@ -63,7 +66,6 @@ export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patter
       unevaluatedProperties: one(node.unevaluatedProperties),
       propertyNames: one(node.propertyNames),
       required: [...node.required],
-      allOf,
       anyOf: all(node.anyOf),
       oneOf: all(node.oneOf),
       not: one(node.not),
@@ -72,7 +74,7 @@ export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patter
       else: one(node.ifFalse),
     };
     for (const keyword in keywords) if (keywords[keyword] !== undefined) schema[keyword] = keywords[keyword];
-    return Object.assign(schema, node.limits);
+    return schema;
   }
 
   return validate(value, copy(root), '2020-12', {}).valid;

@@ -1,4 +1,4 @@
-import { Undecided } from '../budget.ts';
+import { TOO_COMPLEX, Undecided } from '../budget.ts';
 import type { Change } from '../drift.ts';
 import { ALL } from '../formula.ts';
 import { type Json, updatedAt } from '../json.ts';
@@ -7,6 +7,7 @@ import { REMOVED } from '../rules.ts';
 import { isFound } from '../solver/facts.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, kindOf, type Term } from '../solver/terms.ts';
+import type { Steps } from '../steps.ts';
 import type { LoneName, LoneNames } from './align.ts';
 import { Blame, type Fault, type Tag } from './blame.ts';
 import { validatorAccepts } from './confirm.ts';
@@ -40,7 +41,7 @@ export class Inclusion {
   }
 
   /** Looks at the values that use declared names alone. False if the search was inconclusive. */
-  amongDeclaredNames(): boolean {
+  amongDeclaredNames(): Steps<boolean> {
     const { source, side, narrowed } = this.question;
     // The old schema's refusal of a name that was added is no news.
     for (const { name, old } of narrowed ? [] : this.lone.added) {
@@ -53,7 +54,7 @@ export class Inclusion {
   }
 
   /** Looks at the values that are left. False if the search was inconclusive. */
-  amongAllNames(): boolean {
+  amongAllNames(): Steps<boolean> {
     if (this.question.narrowed && this.question.side === 'input') this.waiveLoneNames();
     return this.exhaust(this.solver.terms.TRUE, false);
   }
@@ -66,7 +67,7 @@ export class Inclusion {
     }
   }
 
-  private exhaust(scope: Term, declaredOnly: boolean): boolean {
+  private *exhaust(scope: Term, declaredOnly: boolean): Steps<boolean> {
     const { terms } = this.solver;
     const { source, target, side } = this.question;
     const question = { ...this.question, declaredOnly };
@@ -77,7 +78,12 @@ export class Inclusion {
     const parts = (): Term[] =>
       [source, target].flatMap(({ nodes, shapes }) => nodes.slice(1).map((node) => shapes.meaning.term(node)));
     for (;;) {
-      const answer = this.solver.example(terms.without(accepted, this.target.term(target.root)));
+      yield;
+      const answer = terms.budget.attempt('inclusion', () =>
+        this.solver.example(terms.without(accepted, this.target.term(target.root))),
+      );
+      // A solver that was cut short is of no more use.
+      if (!answer) throw new Undecided(TOO_COMPLEX);
       if (answer === 'unknown' && this.solver.allowStandIns(parts)) continue;
       if (!isFound(answer)) return answer === 'none';
       const witness = answer.value;

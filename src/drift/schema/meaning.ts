@@ -32,13 +32,14 @@ export class Meaning {
   private readonly solver: Solver;
   private readonly exact: Meaning | undefined;
   private readonly context: CheckContext;
-  private readonly compiled = new Map<SchemaNode, Compiled>();
-  private readonly compiling = new Set<SchemaNode>();
+  /** By the id of the node. */
+  private readonly compiled: (Compiled | 'under way' | undefined)[];
   private readonly waivers = new Map<SchemaNode, Waivers>();
   /** The nodes with a waiver in or below them. The rest mean what they mean exactly. */
   private readonly loosened = new Set<SchemaNode>();
 
-  constructor(solver: Solver, exact?: Meaning) {
+  constructor(solver: Solver, nodeCount: number, exact?: Meaning) {
+    this.compiled = new Array(nodeCount).fill(undefined);
     this.solver = solver;
     this.exact = exact;
     this.context = {
@@ -51,11 +52,11 @@ export class Meaning {
   }
 
   loosenedCopy(): Meaning {
-    return new Meaning(this.solver, this);
+    return new Meaning(this.solver, this.compiled.length, this);
   }
 
   term(node: SchemaNode): Term {
-    if (!this.compiling.has(node)) return this.compile(node).term;
+    if (this.compiled[node.id] !== 'under way') return this.compile(node).term;
     const kinds = this.waivers.has(node) ? ALL : kindsOfTypes(node.types);
     return this.solver.terms.lazy(() => this.term(node), kinds);
   }
@@ -82,7 +83,7 @@ export class Meaning {
     const affected = new Set([node]);
     for (const next of affected) {
       this.solver.terms.budget.spend(0.25);
-      this.compiled.delete(next);
+      this.compiled[next.id] = undefined;
       this.loosened.add(next);
       for (const parent of next.parents) affected.add(parent);
     }
@@ -91,14 +92,17 @@ export class Meaning {
 
   private compile(node: SchemaNode): Compiled {
     if (this.exact && !this.loosened.has(node)) return this.exact.compile(node);
-    return remember(this.compiled, node, () => {
-      const { terms } = this.solver;
-      const waivers = this.waivers.get(node);
-      this.compiling.add(node);
-      const checks = checksOf(node, this.context).filter((check) => !waivers?.checks.has(keyOf(check)));
-      this.compiling.delete(node);
-      terms.budget.spend(1 + checks.length);
-      return { checks, term: terms.or([terms.and(checks.map((check) => check.term)), ...(waivers?.admitted ?? [])]) };
-    });
+    const known = this.compiled[node.id];
+    if (typeof known === 'object') return known;
+    const { terms } = this.solver;
+    const waivers = this.waivers.get(node);
+    this.compiled[node.id] = 'under way';
+    const all = checksOf(node, this.context);
+    const checks = waivers ? all.filter((check) => !waivers.checks.has(keyOf(check))) : all;
+    terms.budget.spend(1 + checks.length);
+    const strict = terms.and(checks.map((check) => check.term));
+    const compiled = { checks, term: waivers ? terms.or([strict, ...waivers.admitted]) : strict };
+    this.compiled[node.id] = compiled;
+    return compiled;
   }
 }

@@ -8,12 +8,14 @@ export class SchemaNode {
   readonly path: string;
   readonly written: Json;
   /** The node that holds this one, or those that refer to it. */
-  readonly parents: SchemaNode[] = [];
+  readonly parents: SchemaNode[];
   /** Whether there is a reference in or below it. */
   hasReference = false;
   /** The keywords that do not decide what is valid. */
   readonly notes: JsonObject = {};
 
+  /** Whether it has no keywords but those from here to `pattern`. */
+  isPlain = true;
   /** The schema `false`. */
   never = false;
   types: TypeName[] | undefined;
@@ -22,7 +24,7 @@ export class SchemaNode {
   limits: Partial<Record<Limit, number>> = {};
   pattern: string | undefined;
 
-  prefixItems: SchemaNode[] = [];
+  prefixItems: readonly SchemaNode[] = EMPTY;
   items: SchemaNode | undefined;
   unevaluatedItems: SchemaNode | undefined;
   contains: { node: SchemaNode; least: number; most: number | undefined } | undefined;
@@ -34,41 +36,44 @@ export class SchemaNode {
   unevaluatedProperties: SchemaNode | undefined;
   propertyNames: SchemaNode | undefined;
   required: ReadonlySet<string> = NO_NAMES;
-  dependentRequired: [string, string[]][] = [];
-  dependentSchemas: [string, SchemaNode][] = [];
+  dependentRequired: readonly [string, string[]][] = EMPTY;
+  dependentSchemas: readonly [string, SchemaNode][] = EMPTY;
 
   /** The target of `$ref`, which is also the first of `allOf`. */
   ref: SchemaNode | undefined;
   /** A reference to something that is not in the document. */
   unresolved: string | undefined;
-  allOf: SchemaNode[] = [];
-  anyOf: SchemaNode[] = [];
-  oneOf: SchemaNode[] = [];
+  allOf: readonly SchemaNode[] = EMPTY;
+  anyOf: readonly SchemaNode[] = EMPTY;
+  oneOf: readonly SchemaNode[] = EMPTY;
   not: SchemaNode | undefined;
   if: SchemaNode | undefined;
   ifTrue: SchemaNode | undefined;
   ifFalse: SchemaNode | undefined;
 
-  constructor(id: number, path: string, written: Json) {
+  constructor(id: number, path: string, written: Json, parents: SchemaNode[]) {
+    this.parents = parents;
     this.id = id;
     this.written = written;
     this.path = path;
   }
 
   /** The unions whose branches are different forms of the value. */
-  get unions(): SchemaNode[][] {
+  get unions(): readonly (readonly SchemaNode[])[] {
+    if (this.anyOf.length + this.oneOf.length === 0) return EMPTY;
     return [this.anyOf, this.oneOf].filter((branches) => !branches.every(onlyRequires));
   }
 
   /** The subschemas that apply to the same value under some condition, "give one of these members" among them. */
-  get consequences(): SchemaNode[] {
+  get consequences(): readonly SchemaNode[] {
+    if (!this.if && this.dependentSchemas.length + this.anyOf.length + this.oneOf.length === 0) return EMPTY;
     const requirements = [this.anyOf, this.oneOf].filter((branches) => branches.every(onlyRequires));
     const dependent = this.dependentSchemas.map(([, node]) => node);
     return [this.ifTrue, this.ifFalse].filter((node) => !!node).concat(dependent, ...requirements);
   }
 
   /** The subschemas that may apply to the same value, other than as a test. */
-  get inPlace(): SchemaNode[] {
+  get inPlace(): readonly SchemaNode[] {
     return this.allOf.concat(...this.unions, this.consequences);
   }
 
@@ -78,6 +83,7 @@ export class SchemaNode {
   }
 }
 
+const EMPTY: readonly never[] = [];
 const NO_NAMES: ReadonlySet<string> = new Set();
 const NONE: ReadonlyMap<string, SchemaNode> = new Map();
 

@@ -26,13 +26,20 @@ export function parseSchema(schema: JsonObject, path: string, patterns: Patterns
 }
 
 const LIMITS = [...BOUNDS, ...COUNTS, 'multipleOf'] as const;
+const PLAIN = new Set(['type', 'nullable', 'enum', 'const', 'pattern', ...LIMITS]);
+const EXCLUSIVE_FLAGS = [
+  ['minimum', 'exclusiveMinimum'],
+  ['maximum', 'exclusiveMaximum'],
+] as const;
 
 class Parser {
   private readonly patterns: Patterns;
   private readonly budget: Budget;
   private readonly references: References;
   private readonly unknownKeywords: Set<string>;
-  private readonly nodes: [SchemaNode, Site][] = [];
+  private readonly nodes: SchemaNode[] = [];
+  /** For each node, the URI that its references are relative to. */
+  private readonly bases: string[] = [];
   private readonly targets = new Map<Json, SchemaNode>();
   private readonly defects: Defect[] = [];
 
@@ -46,25 +53,25 @@ class Parser {
   parse(): ParsedSchema {
     const root = this.target(this.references.root);
     // Reading a node adds its children to the list.
-    for (const [node, site] of this.nodes) this.read(node, site);
+    for (const node of this.nodes)
+      this.read(node, { value: node.written, path: node.path, base: this.bases[node.id] as string });
     assertNoLoop(this.targets.values());
-    return { root, nodes: this.nodes.map(([node]) => node), defects: this.defects };
+    return { root, nodes: this.nodes, defects: this.defects };
   }
 
-  private create(site: Site): SchemaNode {
-    const node = new SchemaNode(this.nodes.length, site.path, site.value);
-    this.nodes.push([node, site]);
+  private create(site: Site, parents: SchemaNode[]): SchemaNode {
+    const node = new SchemaNode(this.nodes.length, site.path, site.value, parents);
+    this.nodes.push(node);
+    this.bases.push(site.base);
     return node;
   }
 
   private target(site: Site): SchemaNode {
-    return remember(this.targets, site.value, () => this.create(site));
+    return remember(this.targets, site.value, () => this.create(site, []));
   }
 
   private child(parent: SchemaNode, site: Site): SchemaNode {
-    const node = this.create(site);
-    node.parents.push(parent);
-    return node;
+    return this.create(site, [parent]);
   }
 
   private read(node: SchemaNode, site: Site): void {
@@ -75,32 +82,36 @@ class Parser {
     if (site.value.nullable === true && site.value.type === undefined) {
       // OpenAPI ties `nullable` to `type`, but generators also put it beside a reference or a union.
       const { nullable: _nullable, ...rest } = site.value;
+      node.isPlain = false;
       node.anyOf = [rest, { type: 'null' }].map((value) => this.child(node, { ...site, value }));
       return;
     }
     const keywords = this.soundKeywords(node, site.value);
+    readValues(node, keywords);
+    const pattern = keywords.pattern as string | undefined;
+    if (pattern !== undefined && this.isPattern(pattern, node)) node.pattern = pattern;
+    if (!node.isPlain) this.readStructure(node, site, keywords);
+  }
+
+  private readStructure(node: SchemaNode, site: Site, keywords: JsonObject): void {
     const one = (keyword: string): SchemaNode | undefined =>
-      isSchema(keywords[keyword]) ? this.child(node, childSite(site, keyword)) : undefined;
+      keywords[keyword] === undefined ? undefined : this.child(node, childSite(site, keyword));
     const many = (keyword: string): [string, SchemaNode][] => {
-      const holder = keywords[keyword];
-      if (typeof holder !== 'object' || holder === null) return [];
+      const holder = keywords[keyword] as JsonObject;
       const parent = { value: holder, path: pointerTo(site.path, keyword), base: site.base };
-      const steps = Object.keys(holder).filter((key) => keyword !== 'dependencies' || isSchema(member(holder, key)));
+      const steps = Object.keys(holder).filter((key) => keyword !== 'dependencies' || isSchema(holder[key]));
       return steps.map((step) => [step, this.child(node, childSite(parent, step))]);
     };
     const list = (keyword: string): SchemaNode[] => many(keyword).map(([, child]) => child);
 
-    readValues(node, keywords);
-    const pattern = keywords.pattern as string | undefined;
-    if (pattern !== undefined && this.isPattern(pattern, node)) node.pattern = pattern;
-
     const isOldTuple = Array.isArray(keywords.items);
-    node.prefixItems = list(isOldTuple ? 'items' : 'prefixItems');
+    if (isOldTuple || keywords.prefixItems) node.prefixItems = list(isOldTuple ? 'items' : 'prefixItems');
     node.items = one(isOldTuple ? 'additionalItems' : 'items');
     node.unevaluatedItems = one('unevaluatedItems');
     const contains = one('contains');
     const { minContains: least = 1, maxContains: most } = keywords as Record<string, number>;
     if (contains) node.contains = { node: contains, least, most };
+    node.uniqueItems = keywords.uniqueItems === true;
 
     if (keywords.properties) node.properties = new Map(many('properties'));
     if (keywords.patternProperties) {
@@ -109,12 +120,18 @@ class Parser {
     node.additionalProperties = one('additionalProperties');
     node.unevaluatedProperties = one('unevaluatedProperties');
     node.propertyNames = one('propertyNames');
-    node.dependentSchemas = [...many('dependentSchemas'), ...many('dependencies')];
+    if (keywords.required) node.required = new Set(keywords.required as string[]);
+    if (keywords.dependentRequired || keywords.dependentSchemas || keywords.dependencies) {
+      node.dependentSchemas = ['dependentSchemas', 'dependencies'].filter((keyword) => keywords[keyword]).flatMap(many);
+      node.dependentRequired = [keywords.dependentRequired, keywords.dependencies]
+        .flatMap((map) => Object.entries(map ?? {}))
+        .filter((entry): entry is [string, string[]] => Array.isArray(entry[1]));
+    }
 
     for (const keyword of REFERENCES) if (keywords[keyword] !== undefined) this.link(node, site, keyword);
-    node.allOf = node.allOf.concat(list('allOf'));
-    node.anyOf = list('anyOf');
-    node.oneOf = list('oneOf');
+    if (keywords.allOf) node.allOf = node.allOf.concat(list('allOf'));
+    if (keywords.anyOf) node.anyOf = list('anyOf');
+    if (keywords.oneOf) node.oneOf = list('oneOf');
     node.not = one('not');
     node.if = one('if');
     node.ifTrue = node.if && one('then');
@@ -124,10 +141,13 @@ class Parser {
   /** The well-formed keywords that decide what is valid. The others become notes or defects. */
   private soundKeywords(node: SchemaNode, schema: JsonObject): JsonObject {
     const keywords: JsonObject = {};
-    for (const [keyword, value] of Object.entries(schema)) {
+    for (const keyword of Object.keys(schema)) {
+      const value = schema[keyword] as Json;
       const form = this.unknownKeywords.has(keyword) ? undefined : FORMS.get(keyword);
-      if (form?.test(value)) keywords[keyword] = value;
-      else if (form) {
+      if (form?.test(value)) {
+        keywords[keyword] = value;
+        node.isPlain &&= PLAIN.has(keyword);
+      } else if (form) {
         this.defects.push({ path: node.path, problem: `${keyword} must be ${form.expected}, not ${quote(value)}` });
       } else if (!PLUMBING.has(keyword)) setMember(node.notes, keyword, value);
     }
@@ -153,11 +173,11 @@ class Parser {
     }
     node.ref = this.target(target);
     node.ref.parents.push(node);
-    node.allOf.push(node.ref);
+    node.allOf = [...node.allOf, node.ref];
   }
 }
 
-/** Reads the keywords that hold no schema. */
+/** Reads the type, the list of values and the limits. */
 function readValues(node: SchemaNode, keywords: JsonObject): void {
   if (keywords.type) node.types = (keywords.nullable ? ['null'] : []).concat(keywords.type as string) as TypeName[];
   node.values = keywords.enum as Json[] | undefined;
@@ -167,28 +187,18 @@ function readValues(node: SchemaNode, keywords: JsonObject): void {
   for (const keyword of Object.keys(keywords) as (typeof LIMITS)[number][]) {
     if (typeof keywords[keyword] === 'number' && LIMITS.includes(keyword)) node.limits[keyword] = keywords[keyword];
   }
-  for (const [bound, exclusive] of [
-    ['minimum', 'exclusiveMinimum'],
-    ['maximum', 'exclusiveMaximum'],
-  ] as const) {
+  for (const [bound, exclusive] of EXCLUSIVE_FLAGS) {
     if (keywords[exclusive] !== true || node.limits[bound] === undefined) continue;
     node.limits[exclusive] = node.limits[bound];
     delete node.limits[bound];
   }
-
-  node.uniqueItems = keywords.uniqueItems === true;
-  if (keywords.required) node.required = new Set(keywords.required as string[]);
-  if (!keywords.dependentRequired && !keywords.dependencies) return;
-  node.dependentRequired = [keywords.dependentRequired, keywords.dependencies]
-    .flatMap((map) => Object.entries(map ?? {}))
-    .filter((entry): entry is [string, string[]] => Array.isArray(entry[1]));
 }
 
 /** A schema that leads back to itself without going into a member or an item has no meaning. */
 function assertNoLoop(targets: Iterable<SchemaNode>): void {
   const finished = new Map<SchemaNode, boolean>();
   const visit = (node: SchemaNode | undefined): void => {
-    if (!node || finished.get(node)) return;
+    if (!node || node.isPlain || finished.get(node)) return;
     if (finished.has(node)) throw new Undecided('its references go round in a circle');
     finished.set(node, false);
     for (const next of [...node.inPlace, node.not, node.if]) visit(next);

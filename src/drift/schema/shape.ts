@@ -14,17 +14,22 @@ export const OTHER_NAMES = null;
 export class Shapes {
   readonly solver: Solver;
   readonly meaning: Meaning;
-  private readonly known = new Map<string, Shape>();
+  private readonly known = new Map<SchemaNode | string, Shape>();
 
-  constructor(solver: Solver) {
+  constructor(solver: Solver, nodeCount: number) {
     this.solver = solver;
-    this.meaning = new Meaning(solver);
+    this.meaning = new Meaning(solver, nodeCount);
   }
 
   of(nodes: readonly SchemaNode[], conditional: readonly SchemaNode[] = []): Shape {
     this.solver.terms.budget.spend(1 + nodes.length + conditional.length);
-    const [always, sometimes] = [[...new Set(nodes)], [...new Set(conditional)]];
-    const key = `${always.map(({ id }) => id)};${sometimes.map(({ id }) => id)}`;
+    const always = distinct(nodes);
+    const sometimes = distinct(conditional);
+    const idsOf = (list: readonly SchemaNode[]): string => list.map(({ id }) => id).join();
+    const key =
+      always.length === 1 && sometimes.length === 0
+        ? (always[0] as SchemaNode)
+        : `${idsOf(always)};${idsOf(sometimes)}`;
     return remember(this.known, key, () => new Shape(this, this.known.size, always, sometimes));
   }
 }
@@ -66,7 +71,7 @@ export class Shape {
   /** One for each choice of union branches that can hold a value. */
   get variants(): Variant[] {
     this.expanded ??= this.expand(this.nodes)
-      .map((nodes) => new Variant(this.shapes, [...new Set(nodes)], this.conditional))
+      .map((nodes) => new Variant(this.shapes, distinct(nodes), this.conditional))
       .filter(({ term }) => term.may !== 0);
     return this.expanded;
   }
@@ -85,18 +90,29 @@ export class Shape {
 
   private expand(nodes: readonly SchemaNode[]): SchemaNode[][] {
     const { budget } = this.shapes.solver.terms;
-    const combine = (lefts: SchemaNode[][], rights: SchemaNode[][]): SchemaNode[][] =>
-      lefts.flatMap((left) =>
-        rights.map((right) => {
-          budget.spend(1 + (left.length + right.length) / 4);
-          return left.concat(right);
-        }),
-      );
-    const factors = nodes.flatMap((node) => {
-      const choices = node.unions.map((branches) => branches.flatMap((branch) => this.expand([branch])));
-      return node.allOf.length > 0 ? [[[node]], this.expand(node.allOf), ...choices] : [[[node]], ...choices];
-    });
-    return factors.length > 0 ? factors.reduce(combine) : [[]];
+    let choices: SchemaNode[][] = [[]];
+    const combine = (options: SchemaNode[][]): void => {
+      const lefts = choices;
+      // Paid for first, so that a product too large is never begun.
+      const [left, right] = [lefts, options].map((lists) => lists.reduce((sum, { length }) => sum + length, 0)) as [
+        number,
+        number,
+      ];
+      budget.spend(lefts.length * options.length + (left * options.length + right * lefts.length) / 4);
+      choices = [];
+      for (const one of lefts) for (const other of options) choices.push(one.concat(other));
+    };
+    for (const node of nodes) {
+      budget.spend(choices.length / 4);
+      for (const choice of choices) choice.push(node);
+      if (node.allOf.length > 0) combine(this.expand(node.allOf));
+      for (const branches of node.unions) {
+        const options: SchemaNode[][] = [];
+        for (const branch of branches) for (const option of this.expand([branch])) options.push(option);
+        combine(options);
+      }
+    }
+    return choices;
   }
 }
 
@@ -157,13 +173,18 @@ export class Variant {
   }
 
   at(step: Step): Shape {
-    const below = (node: SchemaNode): SchemaNode[] => this.childrenAt(node, step);
-    return this.shapes.of(this.nodes.flatMap(below), this.conditional.flatMap(below));
+    return this.below((node) => this.childrenAt(node, step));
   }
 
   matching(pattern: string): Shape {
-    const below = (node: SchemaNode): SchemaNode[] => listed(node.patternProperties.get(pattern));
-    return this.shapes.of(this.nodes.flatMap(below), this.conditional.flatMap(below));
+    return this.below((node) => listed(node.patternProperties.get(pattern)));
+  }
+
+  private below(childrenOf: (node: SchemaNode) => SchemaNode[]): Shape {
+    const [always, sometimes]: [SchemaNode[], SchemaNode[]] = [[], []];
+    for (const node of this.nodes) always.push(...childrenOf(node));
+    for (const node of this.conditional) sometimes.push(...childrenOf(node));
+    return this.shapes.of(always, sometimes);
   }
 
   private childrenAt(node: SchemaNode, step: Step): SchemaNode[] {
@@ -185,6 +206,10 @@ export class Variant {
 
 export function kindsOf(variants: readonly Variant[]): number {
   return variants.reduce((mask, { term }) => mask | term.may, 0);
+}
+
+function distinct(nodes: readonly SchemaNode[]): SchemaNode[] {
+  return nodes.length > 1 ? [...new Set(nodes)] : nodes.slice();
 }
 
 function listed(node: SchemaNode | undefined): SchemaNode[] {

@@ -1,12 +1,20 @@
+import type { Budget } from '../budget.ts';
 import type { Json } from '../json.ts';
 import { type Answer, allFound, type Facts, firstFound, isFound, type Reasoner } from './facts.ts';
-import { KIND, type Term } from './terms.ts';
+import { isScalar, KIND, type Term } from './terms.ts';
 
 /** What is asked of the item at each index, beyond what is asked of all. */
 type Placed = ReadonlyMap<number, Term>;
 
-/** Of an array that repeats one item, as JSON. */
+/** Of an array that repeats one item. */
 const MAX_EXAMPLE_CHARACTERS = 2 ** 15;
+
+/** Roughly. An example may use one part many times over, so measuring it draws on the budget. */
+function sizeAsText(value: Json, budget: Budget): number {
+  budget.spend(0.25);
+  if (isScalar(value)) return `${value}`.length + 3;
+  return Object.values(value).reduce((sum: number, item) => sum + sizeAsText(item, budget), 3);
+}
 
 function* range(from: number, below: number): Generator<number> {
   for (let index = from; index < below; index++) yield index;
@@ -73,7 +81,12 @@ export function exampleArray(facts: Facts, reasoner: Reasoner): Answer {
     const length = Math.max(shortest, lengthOf(placed));
     const filler = length > horizon + placed.size ? pick(common[horizon] as Term) : undefined;
     if (filler === 'none') return filler;
-    if (filler && isFound(filler) && length * JSON.stringify(filler.value).length > MAX_EXAMPLE_CHARACTERS) {
+    if (
+      filler &&
+      isFound(filler) &&
+      length > 1 &&
+      length * sizeAsText(filler.value, terms.budget) > MAX_EXAMPLE_CHARACTERS
+    ) {
       if (unique || horizon > 0) return 'unknown';
       const items = terms.everyItem(0, common[horizon] as Term);
       return reasoner.standIn(terms.and([terms.exactSize(KIND.array, length), items]));

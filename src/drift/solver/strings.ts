@@ -42,6 +42,7 @@ export function exampleString(facts: Facts, reasoner: Reasoner): Answer {
   };
   // The empty string is the least convincing example, so it comes last.
   const value = terms.budget.attempt(
+    JSON.stringify([matching, notMatching, minSize, maxSize]),
     () => (maxSize > 0 ? find(Math.max(1, minSize), maxSize) : null) ?? (minSize === 0 ? find(0, 0) : null),
   );
   if (value === undefined) return 'unknown';

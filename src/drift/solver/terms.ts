@@ -6,8 +6,10 @@ import { remember } from '../memo.ts';
 export const KIND = { string: 1, number: 2, boolean: 4, null: 8, array: 16, object: 32 } as const;
 
 export function kindOf(value: Json): number {
+  if (typeof value === 'string') return KIND.string;
+  if (typeof value !== 'object') return typeof value === 'number' ? KIND.number : KIND.boolean;
   if (value === null) return KIND.null;
-  return Array.isArray(value) ? KIND.array : KIND[typeof value as keyof typeof KIND];
+  return Array.isArray(value) ? KIND.array : KIND.object;
 }
 
 export type Scalar = null | boolean | number | string;
@@ -39,8 +41,16 @@ export type Term = Formula<Atom>;
 /** The members that a term allows only a few values for, which is how the branches of a union are told apart. */
 type Tags = Map<string, Set<Scalar>>;
 
+function byKindAndValue(a: Scalar, b: Scalar): number {
+  return kindOf(a) - kindOf(b) || ((a as string) < (b as string) ? -1 : 1);
+}
+
 function amongOf(term: Term): Set<Scalar> | undefined {
   return term.op === 'atom' && term.body.is === 'among' ? term.body.values : undefined;
+}
+
+function allListed(terms: readonly Term[]): Scalar[] {
+  return terms.filter(amongOf).flatMap((term) => [...(amongOf(term) ?? [])]);
 }
 
 function conjuncts(term: Term): Term[] {
@@ -53,11 +63,13 @@ export function listedValues(term: Term): Set<Scalar> | undefined {
 }
 
 export class Terms extends Formulas<Atom> {
+  private readonly byKinds: Term[] = [];
   private readonly tags = new Map<Term, Tags>();
 
   kinds(mask: number): Term {
     if (mask === ALL || mask === 0) return mask === 0 ? this.FALSE : this.TRUE;
-    return this.atom(`kind ${mask}`, { is: 'kind' }, mask, mask);
+    this.byKinds[mask] ??= this.atom(`kind ${mask}`, { is: 'kind' }, mask, mask);
+    return this.byKinds[mask];
   }
 
   /** A keyword says nothing about values of other kinds. */
@@ -66,11 +78,12 @@ export class Terms extends Formulas<Atom> {
   }
 
   among(values: readonly Json[]): Term {
+    if (values.length === 0) return this.FALSE;
     const scalars = new Set(values.filter(isScalar));
     const composites = values.filter((value) => !isScalar(value)).map((value) => this.exactly(value));
     if (scalars.size === 0) return this.or(composites);
     this.budget.spend(scalars.size / 4);
-    const key = Array.from(scalars, (value) => JSON.stringify(value)).sort();
+    const key = JSON.stringify([...scalars].sort(byKindAndValue));
     const may = [...scalars].reduce((mask: number, value) => mask | kindOf(value), 0);
     const must = (scalars.has(null) ? KIND.null : 0) | (scalars.has(true) && scalars.has(false) ? KIND.boolean : 0);
     return this.or([this.atom(`among ${key}`, { is: 'among', values: scalars }, may, must), ...composites]);
@@ -78,8 +91,7 @@ export class Terms extends Formulas<Atom> {
 
   /** As `or`, with the branches that list values made one list. */
   union(branches: readonly Term[]): Term {
-    const listed = branches.flatMap((branch) => [...(amongOf(branch) ?? [])]);
-    return this.or([this.among(listed), ...branches.filter((branch) => !amongOf(branch))]);
+    return this.or([this.among(allListed(branches)), ...branches.filter((branch) => !amongOf(branch))]);
   }
 
   size(kind: number, least: number): Term {
@@ -181,7 +193,7 @@ export class Terms extends Formulas<Atom> {
   /** The values that are in more than one of the branches. */
   overlap(branches: readonly Term[]): Term {
     const seen = new Set<Scalar>();
-    const listed = branches.flatMap((branch) => [...(amongOf(branch) ?? [])]);
+    const listed = allListed(branches);
     const repeated = listed.filter((value) => seen.has(value) || !seen.add(value));
     // Sorted, so that the order of the branches makes no difference to the term.
     const rest = [this.among(listed), ...branches.filter((branch) => !amongOf(branch))].sort((a, b) => a.id - b.id);
