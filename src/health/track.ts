@@ -8,7 +8,7 @@ import type { Cause, Vote } from './verdict.ts';
 export interface Attempt {
   location: string;
   checkedAt: string;
-  /** `unreachable`: the location did not answer. `offline`: the check failed, and so did the canary. Neither votes. */
+  /** `unreachable`: the location did not answer. `offline`: its own network was out. Neither votes. */
   status: Status | 'unreachable' | 'offline';
   code: ErrorCode | null;
   message: string | null;

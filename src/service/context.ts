@@ -6,7 +6,7 @@ import type { BytePool } from '../net/byte-pool.ts';
 import { type Guard, serviceGuard } from '../net/guard.ts';
 import type { Gate } from '../net/host-gate.ts';
 import type { Network } from '../net/network.ts';
-import type { ProbeTools } from '../probe/observation.ts';
+import type { Observation, ProbeTools } from '../probe/observation.ts';
 import type { Tenant } from '../store/accounts.ts';
 import type { Database } from '../store/database.ts';
 import type { Location } from './locations/table.ts';
@@ -39,6 +39,14 @@ export interface Banner {
   news?: { subject: string; text: string; href: string };
 }
 
+/** What a host can tell of its own network without a canary. */
+export interface Uplink {
+  /** Hears of every check. True if it failed because this machine's network is out. */
+  isAtFault(observation: Observation, monitored: boolean): Promise<boolean>;
+  /** Names a host that the service talks to anyway, and that should answer. */
+  addWitness(url: URL): void;
+}
+
 /** What a host lends the use cases. Each of them takes this first. */
 export interface Service {
   db: Database;
@@ -63,6 +71,8 @@ export interface Service {
   publicUrl: string;
   /** Whether this machine's own network works. Absent without `--canary-url`. */
   canary?: () => Promise<boolean>;
+  /** Absent where the network is the platform's. */
+  uplink?: Uplink;
   /** The demo sets it, to label its data. */
   banner?: Banner;
   /** What this host cannot honour in a monitor's settings, by key. Absent where it can honour all. */

@@ -89,3 +89,9 @@ export function selectBriefs(
 export function selectManaged(db: Database, tenantId: string): Promise<Pick<MonitorRow, 'id' | 'name' | 'input'>[]> {
   return db.all(ofTenant(db, tenantId).select(['id', 'name', 'input']).where('managed', '=', 1));
 }
+
+/** Of any tenant's monitors in that state. */
+export async function selectSomeHosts(db: Database, rank: number): Promise<string[]> {
+  const some = db.query.selectFrom('monitors').select('host').where('state_rank', '=', rank).limit(500);
+  return (await db.all(some)).map(({ host }) => host);
+}

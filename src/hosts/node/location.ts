@@ -11,6 +11,7 @@ import { HttpServer } from './http-server.ts';
 import type { Running } from './jobs/repeat.ts';
 import { createLogger } from './logger.ts';
 import { createNodeNetwork } from './network/network.ts';
+import { WitnessedUplink } from './network/uplink.ts';
 import type { LocationSettings } from './settings.ts';
 import { sha256 } from './sha256.ts';
 
@@ -18,18 +19,20 @@ import { sha256 } from './sha256.ts';
 export async function startLocation(settings: LocationSettings, givenSecret = ''): Promise<Running> {
   const { data: secret, error } = locationSecretSchema.safeParse(givenSecret);
   if (error) throw new InputError(`The variable LOOKOUT_LOCATION_SECRET ${error.issues[0]?.message}.`);
+  const log = createLogger(settings.logLevel, 1);
   const prober: Prober = {
     network: createNodeNetwork(),
     sha256,
     now: Date.now,
     gate: new HostGate(REQUESTS_PER_HOST),
     pool: new BytePool(POOL_BYTES),
-    log: createLogger(settings.logLevel, 1),
+    log,
+    uplink: new WitnessedUplink(log),
     privateRanges: settings.allowPrivate ?? [],
   };
   if (settings.canaryUrl) prober.canary = createCanary(prober, settings.canaryUrl);
   const server = new HttpServer(getRequestListener(createLocationApp(prober, { secret }).fetch));
   const url = await server.listen(settings);
-  prober.log.info({ url }, `listening on ${url}`);
+  log.info({ url }, `listening on ${url}`);
   return { stop: () => server.drain() };
 }

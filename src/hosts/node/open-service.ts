@@ -14,6 +14,7 @@ import { type Driver, StoreError } from '../../store/driver.ts';
 import { migrate } from '../../store/migrations.ts';
 import { createLogger } from './logger.ts';
 import { createNodeNetwork } from './network/network.ts';
+import { WitnessedUplink } from './network/uplink.ts';
 import { sha256 } from './sha256.ts';
 import { secretBeside } from './storage/secret-file.ts';
 import { createSecrets } from './storage/secrets.ts';
@@ -52,13 +53,15 @@ export async function openService(location: string, parts: Partial<Service> = {}
     await migrate(db);
     const secrets = createSecrets(await findSecret(location, db));
     await assertSameSecret({ db, secrets });
+    const log = parts.log ?? createLogger('warn', 2);
     return {
       db,
       secrets,
       now: Date.now,
       network: createNodeNetwork(),
       sha256,
-      log: parts.log ?? createLogger('warn', 2),
+      log,
+      uplink: new WitnessedUplink(log),
       gate: new HostGate(REQUESTS_PER_HOST),
       pool: new BytePool(POOL_BYTES),
       plans: await storedPlans(db),

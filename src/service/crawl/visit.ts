@@ -10,6 +10,7 @@ import type { Statement } from '../../store/database.ts';
 import { underHostLease } from '../../store/host-leases.ts';
 import { type DueEndpoint, reschedule } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
+import { assertOnline } from '../monitors/watchdog.ts';
 import type { Hold, HostLeases } from './host-leases.ts';
 import { type CrawlSettings, crawlerUserAgent } from './identity.ts';
 import { excuseOptout } from './optouts.ts';
@@ -54,8 +55,8 @@ async function observe(crawler: Crawler, hold: Hold, url: string, before: VisitS
       { url, userAgent, memory: before?.memory, hadTools: Boolean(before?.tools?.count) },
       { network: gate.network, sha256, now, guard: crawlerGuard(settings.opened), gate },
     );
-    if (observation.result.status === 'down' && (await service.canary?.()) === false)
-      throw new OverloadedError("This machine's own network is failing.");
+    service.uplink?.addWitness(settings.registry);
+    await assertOnline(service, observation);
     return gate.metOptout ? excuseOptout(observation) : observation;
   } finally {
     await gate.close();

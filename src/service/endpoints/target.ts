@@ -7,6 +7,7 @@ import { probe } from '../../probe/probe.ts';
 import { type Caller, guardFor, probeToolsFor, type Service } from '../context.ts';
 import { excuseOptout, loadOptouts } from '../crawl/optouts.ts';
 import { ServiceError } from '../errors.ts';
+import { assertOnline } from '../monitors/watchdog.ts';
 import { withQuota } from '../quota.ts';
 
 /** Lets a parser that throws `InputError` serve as a schema's transform, so that its error names the field. */
@@ -61,6 +62,7 @@ export async function probeForCaller(service: Service, caller: Caller, target: P
     // A refusal is free only if nothing was sent before it.
     if (observed.result.timings.connectMs === null && observed.evidence.redirects.length === 0)
       assertNotBlocked(observed);
+    await assertOnline(service, observed);
     return observed;
   });
   assertNotBlocked(observation);

@@ -3,9 +3,13 @@ import { type Guard, serviceGuard } from '../../net/guard.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
 import type { Service } from '../context.ts';
+import { failedOffline } from '../monitors/watchdog.ts';
 
 /** What it takes to be a location. The service is one itself. */
-export type Prober = Pick<Service, 'network' | 'sha256' | 'now' | 'gate' | 'pool' | 'log' | 'privateRanges' | 'canary'>;
+export type Prober = Pick<
+  Service,
+  'network' | 'sha256' | 'now' | 'gate' | 'pool' | 'log' | 'privateRanges' | 'canary' | 'uplink'
+>;
 
 export interface Probed {
   observation: Observation;
@@ -28,7 +32,5 @@ export async function probeHere(prober: Prober, target: ProbeTarget, trusted: bo
   const { network, sha256, now, gate } = prober;
   const guard = monitorGuard(trusted ? prober.privateRanges : []);
   const observation = await probe(target, { network, sha256, now, gate, guard });
-  const { status } = observation.result;
-  const offline = (status === 'down' || status === 'degraded') && (await prober.canary?.()) === false;
-  return { observation, offline };
+  return { observation, offline: await failedOffline(prober, observation, { monitored: true }) };
 }

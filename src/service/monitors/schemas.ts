@@ -30,7 +30,7 @@ export const incidentDetailSchema = incidentSchema.extend({
         checkedAt: z.string(),
         status: z
           .enum([...STATUSES, 'unreachable', 'offline'])
-          .describe('`unreachable`: the location did not answer. `offline`: the canary failed too'),
+          .describe('`unreachable`: the location did not answer. `offline`: its own network was out'),
         code: z.enum(ERROR_CODES).nullable(),
         message: z.string().nullable(),
         latencyMs: z.number().nullable(),

@@ -1,6 +1,9 @@
-import { NetError } from '../../net/errors.ts';
+import { MONITOR_STATES } from '../../health/health.ts';
+import { NetError, OverloadedError } from '../../net/errors.ts';
 import { fetchText } from '../../net/fetch-text.ts';
 import { localGuard } from '../../net/guard.ts';
+import type { Observation } from '../../probe/observation.ts';
+import { selectSomeHosts } from '../../store/monitors.ts';
 import type { Service } from '../context.ts';
 
 // The canary tells our own network's trouble from a target's; the heartbeat lets something else watch us.
@@ -46,6 +49,30 @@ export function createCanary(service: Pick<Service, 'network' | 'log'>, url: URL
     if (performance.now() > freshUntil) answer = ask();
     return answer;
   };
+}
+
+/** Whether a check from this machine failed because its own network is out. A canary knows; the uplink infers. */
+export async function failedOffline(
+  { canary, uplink }: Pick<Service, 'canary' | 'uplink'>,
+  observation: Observation,
+  { monitored }: { monitored: boolean },
+): Promise<boolean> {
+  if (!canary) return uplink?.isAtFault(observation, monitored) ?? false;
+  const { status } = observation.result;
+  return (status === 'down' || status === 'degraded') && !(await canary());
+}
+
+/** For a check that no monitor made: what says nothing of its target is no result. */
+export async function assertOnline(service: Service, observation: Observation): Promise<void> {
+  if (await failedOffline(service, observation, { monitored: false })) {
+    throw new OverloadedError("The service's own network is failing, so it cannot tell how the endpoint is.");
+  }
+}
+
+/** So that a service which starts without its network knows of hosts that used to answer. */
+export async function recallWitnesses({ db, uplink }: Service): Promise<void> {
+  for (const host of await selectSomeHosts(db, MONITOR_STATES.indexOf('up')))
+    uplink?.addWitness(new URL(`https://${host}`));
 }
 
 export async function sendHeartbeat(service: Service, url: URL): Promise<void> {

@@ -17,7 +17,7 @@ export const STATES: Record<State, { tone: Tone; label: string }> = {
   auth_required: { tone: 'info', label: 'Needs sign-in' },
   inconclusive: { tone: 'idle', label: 'Inconclusive' },
   unreachable: { tone: 'idle', label: 'No vote' },
-  offline: { tone: 'idle', label: 'Canary failed' },
+  offline: { tone: 'idle', label: 'Network lost' },
   breaking: { tone: 'bad', label: 'Breaking' },
   risky: { tone: 'warn', label: 'Risky' },
   compatible: { tone: 'good', label: 'Compatible' },
