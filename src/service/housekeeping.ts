@@ -1,4 +1,6 @@
-import { MINUTE_MS } from '../base/time.ts';
+import { DAY_MS, MINUTE_MS } from '../base/time.ts';
+import { readSetting, writeSetting } from '../store/settings.ts';
+import { lastSpanStart } from '../store/spans.ts';
 import { pruneDeliveries } from './alerts/deliver.ts';
 import type { Service } from './context.ts';
 import { forgetDelisted } from './directory/history.ts';
@@ -23,7 +25,31 @@ const CHORES: ((service: Service) => Promise<unknown>)[] = [
   pruneHistory,
 ];
 
+const PRUNING_CLOCK = 'pruning_clock';
+const CATCH_UP_SPEED = 10;
+
+/**
+ * The time to delete by. It follows a jump forward by a day at most, and then at ten times real speed, so that a date
+ * which is wrong for a while does not cost the history. The database keeps its position from one start to the next.
+ */
+async function advancePruningClock({ db, now }: Service): Promise<number> {
+  const at = now();
+  const stored = await readSetting(db, PRUNING_CLOCK);
+  const last = stored ? JSON.parse(stored) : { time: (await lastSpanStart(db)) ?? at, at: 0 };
+  const time = Math.min(at, last.time + Math.min(DAY_MS, CATCH_UP_SPEED * Math.max(0, at - last.at)));
+  await writeSetting(db, PRUNING_CLOCK, JSON.stringify({ time, at }));
+  return time;
+}
+
+/** Deletes what is too old at that time, or over its budget. */
+export async function pruneAsOf(service: Service, time: number): Promise<void> {
+  for (const chore of CHORES) {
+    await chore({ ...service, now: () => time }).catch((err) =>
+      service.log.error({ err }, 'a housekeeping chore failed'),
+    );
+  }
+}
+
 export async function keepHouse(service: Service): Promise<void> {
-  for (const chore of CHORES)
-    await chore(service).catch((err) => service.log.error({ err }, 'a housekeeping chore failed'));
+  await pruneAsOf(service, await advancePruningClock(service));
 }

@@ -1,4 +1,4 @@
-import { DAY_MS } from '../base/time.ts';
+import { sql } from 'kysely';
 import type { LatencyPeriod, LatencySummary } from '../health/latency.ts';
 import type { Database, Statement } from './database.ts';
 import { prepared, type Slots } from './queries.ts';
@@ -21,21 +21,34 @@ const insertSummary = prepared((db, values: Slots<LatencySummary & { monitorId: 
     .onConflict((conflict) => conflict.doNothing()),
 );
 
-const deleteBefore = prepared((db, values: Slots<{ monitorId: string; period: LatencyPeriod; before: number }>) =>
-  db.query
-    .deleteFrom('latencies')
-    .where('monitor_id', '=', values.monitorId)
-    .where('period', '=', values.period)
-    .where('started_at', '<', values.before),
+const deleteSurplus = prepared(
+  (
+    db,
+    {
+      monitorId,
+      period,
+      start,
+      kept,
+    }: Slots<{ monitorId: string; period: LatencyPeriod; start: number; kept: number }>,
+  ) => {
+    const own = sql<boolean>`monitor_id = ${monitorId} and period = ${period}`;
+    const oldestKept = db.query
+      .selectFrom('latencies')
+      .select('started_at')
+      .where(own)
+      .where('started_at', '<=', start)
+      .orderBy('started_at', 'desc')
+      .limit(1)
+      .offset(kept);
+    return db.query.deleteFrom('latencies').where(own).where('started_at', '<', oldestKept);
+  },
 );
 
-/** Each summary pushes out the monitor's oldest, so the table needs neither a sweep nor an index by age. */
+/** Each summary pushes out the monitor's oldest. Going by count needs no sweep, and a wrong date cannot mislead it. */
 export function saveLatency(db: Database, monitorId: string, summary: LatencySummary): Statement[] {
   const { period, start } = summary;
-  return [
-    insertSummary(db, { monitorId, ...summary }),
-    deleteBefore(db, { monitorId, period, before: start - LATENCY_KEEP_DAYS[period] * DAY_MS }),
-  ];
+  const kept = LATENCY_KEEP_DAYS[period] * (period === 'hour' ? 24 : 1);
+  return [insertSummary(db, { monitorId, ...summary }), deleteSurplus(db, { monitorId, period, start, kept })];
 }
 
 /** Oldest first. */

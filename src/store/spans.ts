@@ -80,3 +80,9 @@ export async function readSpansOfMany(
   for (const row of rows) bySubject.get(row.subject)?.push(row);
   return bySubject;
 }
+
+/** Reads the whole table. */
+export async function lastSpanStart(db: Database): Promise<number | null> {
+  const last = await db.first(db.query.selectFrom('spans').select(({ fn }) => fn.max('started_at').as('time')));
+  return last?.time ?? null;
+}

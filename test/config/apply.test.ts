@@ -6,7 +6,7 @@ import { DAY_MS } from '../../src/base/time.ts';
 import { ConfigFile, OWNERSHIP_MS } from '../../src/hosts/node/config/watch.ts';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
-import { keepHouse } from '../../src/service/housekeeping.ts';
+import { pruneAsOf } from '../../src/service/housekeeping.ts';
 import { storedLocations } from '../../src/service/locations/table.ts';
 import { storedPlans } from '../../src/service/plan-table.ts';
 import { DEFAULT_PLANS } from '../../src/service/plans.ts';
@@ -99,7 +99,7 @@ onEveryDatabase('the config file', ({ open }) => {
     await save('monitors: []');
     expect([await list('monitors'), await list('channels'), await runDue(service)]).toEqual([[], [], []]);
     clock.advance(6 * DAY_MS);
-    await keepHouse(service);
+    await pruneAsOf(service, clock.now());
     await save(file(name));
     expect([errors(), await list('channels'), await runDue(service)]).toMatchObject([
       [],
@@ -114,7 +114,7 @@ onEveryDatabase('the config file', ({ open }) => {
     const { id, file, save, list, clock, service } = await setUpDrifted();
     await save('monitors: []');
     clock.advance(7 * DAY_MS + 1);
-    await keepHouse(service);
+    await pruneAsOf(service, clock.now());
     for (const table of ['removed_monitors', 'incidents', 'pins', 'spans', 'snapshots'])
       expect(await service.db.all(service.db.query.selectFrom(table).selectAll())).toEqual([]);
     await save(file('docs'));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { isSyncDue } from '../../src/service/crawl/sync.ts';
-import { keepHouse } from '../../src/service/housekeeping.ts';
+import { pruneAsOf } from '../../src/service/housekeeping.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { startRegistry } from '../support/registry.ts';
@@ -92,7 +92,7 @@ onEveryDatabase('sync', ({ open }) => {
     for (const name of ['a', 'b']) registry.forget(`com.example/${name}`);
     await sync({ full: true });
     clock.advance(91 * DAY);
-    await keepHouse(service);
+    await pruneAsOf(service, clock.now());
     expect(await countRows(db, 'directory')).toBe(1);
     expect((await call('GET', '/v1/watches')).body.items).toMatchObject([{ endpoint: urlOf('a'), listed: false }]);
   });

@@ -1,9 +1,10 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
-import { cautiousClock } from '../../src/hosts/node/jobs/clock-watch.ts';
 import { withoutFloods } from '../../src/hosts/node/logger.ts';
 import { canRenew } from '../../src/oauth/renew.ts';
 import { keepHouse } from '../../src/service/housekeeping.ts';
+import { saveLatency, selectLatencies } from '../../src/store/latencies.ts';
+import { countRows } from '../../src/store/queries.ts';
 import { rewindSchedules } from '../../src/store/rewind.ts';
 import { holdRole } from '../../src/store/roles.ts';
 import { startCrawl } from '../crawl/harness.ts';
@@ -21,22 +22,6 @@ test('lines that say the same are counted, and others still appear', () => {
   vi.advanceTimersByTime(60_000);
   log({ err: new Error('full') }, 'a check failed');
   expect(lines).toEqual(['full', 'full', 'full', 'locked', 997, 'full']);
-});
-
-test('a date that is years ahead for an hour deletes no history, and one that stays is followed', async () => {
-  const { service, clock, check, read } = await startMonitor();
-  await check(2);
-  let elapsedMs = 0;
-  const now = cautiousClock(clock.now, () => elapsedMs);
-  clock.advance(1000 * DAY_MS);
-  elapsedMs += HOUR_MS;
-  await keepHouse({ ...service, now });
-  clock.advance(-1000 * DAY_MS);
-  expect((await read('/status')).checks).toBe(2);
-
-  clock.advance(DAY_MS);
-  elapsedMs += 3 * HOUR_MS;
-  expect(now()).toBe(clock.now());
 });
 
 test('an outage still counts once the clock has passed the time that it took back', async () => {
@@ -68,6 +53,46 @@ test("a day's quota stays used when the clock leaves the day and comes back", as
 test("an authorization server's wish for a pause is not stretched by a clock that was set back", () => {
   const grant = { type: 'client_credentials', problem: { kind: 'unavailable', retryAt: 2 * DAY_MS } };
   expect([2 * DAY_MS - 1000, DAY_MS].map((now) => canRenew(grant, now))).toEqual([false, true]);
+});
+
+onEveryDatabase('a date that is years ahead', ({ open }) => {
+  test.each([
+    ['', true],
+    [', even at the first start after an upgrade', false],
+  ])('deletes no history%s', async (_, hasKeptHouse) => {
+    const { service, clock, check, read } = await startMonitor({ db: await open(), input: { interval: '1h' } });
+    await check(4);
+    if (hasKeptHouse) await keepHouse(service);
+    const history = async () => [await read('/status'), (await read('/latency')).items.slice(0, 2)];
+    const [{ checks }, latencies] = await history();
+    const rightTime = clock.now();
+
+    clock.advance(1000 * DAY_MS);
+    for (let start = 0; start < 3; start++) await keepHouse(service);
+    await check(3);
+    await keepHouse(service);
+    clock.advance(rightTime - clock.now());
+    expect(await history()).toMatchObject([{ checks }, latencies]);
+  });
+
+  test('is followed in the end if it stays', async () => {
+    const { service, db, clock, call, target } = await startMonitor({ db: await open() });
+    await call('POST', '/v1/check', { url: target.url });
+    clock.advance(30 * DAY_MS);
+    const endpointsAfter = async (hours) => {
+      for (let hour = 0; hour < hours; hour += 2, clock.advance(2 * HOUR_MS)) await keepHouse(service);
+      return countRows(db, 'endpoints');
+    };
+    expect([await endpointsAfter(48), await endpointsAfter(48)]).toEqual([1, 0]);
+  });
+
+  test('leaves a week of hourly latencies, and no more', async () => {
+    const db = await open();
+    const figures = { period: 'hour', checks: 1, p50Ms: 1, p95Ms: 1, p99Ms: 1, maxMs: 1 };
+    const hours = [1e6, ...Array(200).keys()];
+    await db.batch(hours.flatMap((hour) => saveLatency(db, 'mon', { ...figures, start: hour * HOUR_MS })));
+    expect((await selectLatencies(db, 'mon', 'hour', 0))[0].start).toBe((199 - 7 * 24) * HOUR_MS);
+  });
 });
 
 onEveryDatabase('after the clock was set back', ({ open }) => {

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
-import { keepHouse } from '../../src/service/housekeeping.ts';
+import { pruneAsOf } from '../../src/service/housekeeping.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { runDue } from '../support/run-due.ts';
@@ -189,10 +189,10 @@ onEveryDatabase('on-demand checks', ({ open }) => {
     target.tools = [tool('find')];
     await check();
     clock.advance(29 * DAY_MS);
-    await keepHouse(service);
+    await pruneAsOf(service, clock.now());
     expect((await read('tools')).status).toBe(200);
     clock.advance(3 * DAY_MS);
-    await keepHouse(service);
+    await pruneAsOf(service, clock.now());
     for (const table of ['endpoints', 'spans', 'snapshots', 'pins', 'documents', 'usage'])
       expect([table, await countRows(db, table)]).toEqual([table, 0]);
     expect(logs.filter(({ level }) => level === 'error')).toEqual([]);

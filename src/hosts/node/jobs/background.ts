@@ -2,7 +2,7 @@ import type { Service } from '../../../service/context.ts';
 import { HOUSEKEEPING_GAP_MS, keepHouse } from '../../../service/housekeeping.ts';
 import { startConfig } from '../config/watch.ts';
 import type { ServeSettings } from '../settings.ts';
-import { cautiousClock, watchClock } from './clock-watch.ts';
+import { watchClock } from './clock-watch.ts';
 import { startCrawler } from './crawler.ts';
 import { startOutbox } from './outbox-loop.ts';
 import { type Running, repeat } from './repeat.ts';
@@ -11,17 +11,12 @@ import { Scheduler } from './scheduler.ts';
 /** Throwing `InputError` stops the start. */
 type BackgroundJob = (service: Service, settings: ServeSettings) => Running | Promise<Running>;
 
-function startHousekeeping(service: Service): Running {
-  const now = cautiousClock(service.now);
-  return repeat(service.log, 'housekeeping', HOUSEKEEPING_GAP_MS, () => keepHouse({ ...service, now }));
-}
-
 /** What `serve` runs beside the HTTP server. Jobs start in this order and stop in the reverse. */
 export const BACKGROUND_JOBS: BackgroundJob[] = [
   watchClock,
   startConfig,
   startOutbox,
-  startHousekeeping,
+  (service) => repeat(service.log, 'housekeeping', HOUSEKEEPING_GAP_MS, () => keepHouse(service)),
   (service, settings) => new Scheduler(service, settings),
   startCrawler,
 ];

@@ -3,7 +3,6 @@ import { CLOCK_TOLERANCE_MS, rewindSchedules } from '../../../store/rewind.ts';
 import { type Running, repeat } from './repeat.ts';
 
 const LOOK_EVERY_MS = 250;
-const CATCH_UP_SPEED = 10;
 
 /** Notices when the wall clock jumps, and keeps what is scheduled from waiting for a time that was taken back. */
 export function watchClock({ db, log, now }: Service): Running {
@@ -22,17 +21,4 @@ export function watchClock({ db, log, now }: Service): Running {
     await db.batch(rewindSchedules(db, now()));
     rewindsOwed--;
   });
-}
-
-/**
- * A clock for deleting by age. It follows a jump forward only slowly, so that a date that is wrong for a while does not
- * cost the history.
- */
-export function cautiousClock(now: () => number, elapsedMs = () => performance.now()): () => number {
-  let last = { time: now(), at: elapsedMs() };
-  return () => {
-    const at = elapsedMs();
-    last = { time: Math.min(now(), Math.round(last.time + CATCH_UP_SPEED * (at - last.at))), at };
-    return last.time;
-  };
 }
