@@ -1,15 +1,17 @@
 import type { Database } from './database.ts';
+import type { BatchOptions } from './driver.ts';
 
 export async function readSetting(db: Database, name: string): Promise<string | null> {
   return (await db.first(db.query.selectFrom('settings').select('value').where('name', '=', name)))?.value ?? null;
 }
 
-export async function writeSetting(db: Database, name: string, value: string): Promise<void> {
+export async function writeSetting(db: Database, name: string, value: string, options?: BatchOptions): Promise<void> {
   await db.write(
     db.query
       .insertInto('settings')
       .values({ name, value })
       .onConflict((conflict) => conflict.column('name').doUpdateSet({ value })),
+    options,
   );
 }
 

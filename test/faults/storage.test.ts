@@ -18,15 +18,19 @@ function fileSizeLimiter(context) {
 
 async function expectToSurvive(watched, fault) {
   const { create, list, logged, events } = watched;
+  const health = async () => (await watched.request('GET', '/health')).status;
   const acknowledged = (await list()).map(({ name }) => name);
   const mend = fault();
   const attempts = Array.from({ length: 40 }, (_, n) => create(`during-${n}`).then(() => 'made', String));
+  const unhealthy = health();
   for (const outcome of await Promise.all(attempts)) expect(outcome).toContain('503');
   await eventually(() => expect(logged(/the scheduler cannot/)).toHaveLength(1));
+  expect(await unhealthy).toBe(503);
   expect(await list()).toHaveLength(acknowledged.length);
   expect(logged(/the database failed/).length).toBeLessThan(5);
 
   mend();
+  expect(await health()).toBe(200);
   acknowledged.push((await create('after')).name);
   await watched.checkedAgain();
   expect(logged(/can use the database again/)).not.toEqual([]);

@@ -8,7 +8,7 @@ export const systemRoutes = [
     path: '/health',
     auth: 'none',
     id: 'getHealth',
-    summary: 'Whether the service and its database answer',
+    summary: 'Whether the service answers and can write to its database',
     response: z.object({ status: z.literal('ok') }),
     async handle({ service }) {
       await assertHealthy(service);
