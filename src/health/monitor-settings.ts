@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { CLIENT_IDS } from '../compat/vocabulary.ts';
 import { HEADER_NAME } from '../probe/endpoint.ts';
+import { FINDINGS } from '../probe/findings/catalogue.ts';
 import { REVISIONS } from '../probe/vocabulary.ts';
 import { maintenanceWindowSchema } from './maintenance.ts';
 
@@ -20,6 +21,11 @@ const names = (most: number): z.ZodArray<z.ZodString> => z.array(z.string().trim
 const toolNames = z.union([z.array(z.string()), z.string().max(20_000)], {
   error: 'must be a list of names, or text with commas between them',
 });
+
+const findingId = z
+  .string()
+  .trim()
+  .refine((id) => Object.hasOwn(FINDINGS, id), 'must be the id of a finding, such as cursor-null');
 
 const headersSchema = z
   .record(
@@ -67,7 +73,7 @@ export const monitorInputSchema = z
     drift_scope: z.enum(DRIFT_SCOPES).describe('Which changes count as drift; schemas by default'),
     drift_tools: toolNames.describe('Names or globs: only these tools raise drift'),
     drift_severity: z.enum(['degraded', 'down']).describe('The state during drift; degraded by default'),
-    ignore_findings: names(100).describe('Ids of findings that shall not make a check degraded'),
+    ignore_findings: z.array(findingId).max(100).describe('Ids of findings that shall not make a check degraded'),
     verify_tls: z.boolean().describe('True by default'),
     follow_redirects: z.boolean().describe('False by default'),
     expect_auth: z.boolean().describe('A sound sign-in challenge is up, and changes to sign-in are drift'),

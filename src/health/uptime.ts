@@ -33,6 +33,8 @@ interface Trouble {
 /** Checks in one millisecond are stored a millisecond apart, so a span can start just after the present. */
 export const SAME_MOMENT_MS = 1_000;
 
+const ALIVE: readonly SpanStatus[] = ['up', 'auth_required', 'degraded'];
+
 function percent(part: number, whole: number): number {
   const rounded = Math.round((part / whole) * 100_000) / 1_000;
   // A short outage must not round to a perfect record.
@@ -47,11 +49,14 @@ function endOf(spans: readonly Span[], index: number): number {
 export function measureUptime(spans: readonly Span[], from: number, to: number): Uptime {
   const time = { up: 0, auth_required: 0, unconfirmed: 0, degraded: 0, down: 0, inconclusive: 0, maintenance: 0 };
   let checks = 0;
+  // A failure is a blip only once the server has answered again. Until then it may yet turn out to be downtime.
+  const lastAlive = spans.findLastIndex(({ status }) => ALIVE.includes(status));
   spans.forEach((span, index) => {
     const end = endOf(spans, index);
     if (end <= from || span.startedAt > to) return;
+    const status = span.status === 'unconfirmed' && index > lastAlive ? 'inconclusive' : span.status;
     // A check made this very moment is evidence too.
-    time[span.status] += Math.min(end, to) - Math.max(span.startedAt, from) || 1;
+    time[status] += Math.min(end, to) - Math.max(span.startedAt, from) || 1;
     const shareInside = span.startedAt >= from ? 1 : (end - from) / (end - span.startedAt);
     checks += Math.floor(span.checks * shareInside);
   });

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { parseRanges } from '../../src/net/address.ts';
 import { monitorFacts } from '../../src/service/monitors/facts.ts';
+import { updateMonitor } from '../../src/service/monitors/manage.ts';
 import { monitorSchema } from '../../src/service/monitors/schemas.ts';
 import { planMonitorSync } from '../../src/service/monitors/sync.ts';
 import { monitorOverview } from '../../src/service/monitors/views.ts';
@@ -200,4 +201,15 @@ test('checks that are asked for count against the day, and scheduled ones do not
     expect((await call('POST', `${path}/check`)).body).toMatchObject({ status: 'up', drift: { changed: false } });
   }
   expect((await call('POST', `${path}/check`)).body.error.code).toBe('quota_exceeded');
+});
+
+test('a mistyped finding id is refused, but a monitor that was stored with one goes on', async () => {
+  const { call, path, service, tenant, created, check } = await startMonitor();
+  const typo = { ignore_findings: ['cursor-null', 'cursor-nul'] };
+  expect((await call('PATCH', path, typo)).body.error.message).toMatch(
+    /^ignore_findings\.1: must be the id of a finding/,
+  );
+  await updateMonitor(service, tenant, created.id, typo);
+  await check();
+  expect((await call('PATCH', path, { name: 'renamed' })).body).toMatchObject({ state: 'up', config: typo });
 });
