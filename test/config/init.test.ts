@@ -74,6 +74,8 @@ test('init keeps a sign-in or a redirect from looking like an outage, and sends 
   ]);
   expect(keyed.requests).toEqual([]);
   expect(stderr).toContain('--allow-private');
+  const { stderr: steps } = await cli(['init', '--from', 'client.json', '--no-check']);
+  expect(steps).toContain('mcp-lookout serve --config mcp-lookout.yaml --allow-private 127.0.0.1\n');
 });
 
 test('init writes a starting point when it finds nothing, and replaces no file unasked', async () => {

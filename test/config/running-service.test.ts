@@ -65,6 +65,30 @@ test('a bad config file stops the start', async () => {
   expect([code, stderr]).toEqual([2, expect.stringContaining('mcp-lookout.yaml:3: monitors[0].timeout: must be')]);
 });
 
+test('verify reads a large lock with a request for the monitors, and one for each list that differs', async () => {
+  const { cli, write } = workspace();
+  const [same, other] = [await mcpServer(), await mcpServer()];
+  const urls = Array.from({ length: 25 }, (_, at) => [`m-${at}`, at === 7 ? other.url : same.url]);
+  write('urls.txt', urls.map((pair) => pair.join('=')).join('\n'));
+  await cli(['lock', '--from', 'urls.txt']);
+  other.settings.tools = [tool('search')];
+
+  const installation = createInstallation();
+  const service = await installation.serveForOperator();
+  for (const [name, url] of urls) await service.call('POST', '/v1/monitors', { name, url });
+  await eventually(async () => expect((await service.call('GET', '/v1/monitors?state=up')).items).toHaveLength(25));
+  const env = { LOOKOUT_KEY: await installation.createKey() };
+  const before = service.output().length;
+  const verified = (await cli(['verify', '--service', service.url, '--json'], { env })).json();
+  expect([verified.length, verified.filter(({ passed }) => !passed)]).toMatchObject([25, [{ name: 'm-7' }]]);
+  const routes = () =>
+    service
+      .output()
+      .slice(before)
+      .match(/\/v1\/monitors[^"]*/g);
+  await eventually(() => expect(routes()).toEqual(['/v1/monitors', '/v1/monitors/:id/tools']));
+});
+
 test('a service that cannot be used is named as the cause', async () => {
   const { cli } = workspace();
   const other = await failingServer(404);

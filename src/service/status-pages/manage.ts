@@ -9,10 +9,17 @@ import type { StatusPage, StatusPageInput, StatusPagePatch } from './schemas.ts'
 
 const MAX_PAGES = 10;
 
-async function view(service: Service, row: store.StatusPageRow): Promise<StatusPage> {
-  const members = membersOf(row);
-  const names = new Map((await store.selectMemberNames(service.db, members)).map(({ id, name }) => [id, name]));
-  const monitorIds = members.ids.filter((id) => names.has(id));
+type Names = ReadonlyMap<string, string>;
+
+/** Pages often share monitors, whose names are then read once. */
+async function namesOn({ db }: Service, tenantId: string, rows: readonly store.StatusPageRow[]): Promise<Names> {
+  const ids = [...new Set(rows.flatMap((row) => membersOf(row).ids))];
+  return new Map((await store.selectMemberNames(db, { tenantId, ids })).map(({ id, name }) => [id, name]));
+}
+
+async function view(service: Service, row: store.StatusPageRow, known?: Names): Promise<StatusPage> {
+  const names = known ?? (await namesOn(service, row.tenant_id, [row]));
+  const monitorIds = membersOf(row).ids.filter((id) => names.has(id));
   return {
     id: row.id,
     slug: row.slug,
@@ -45,7 +52,8 @@ export async function getStatusPage(service: Service, tenant: Tenant, id: string
 export async function listStatusPages(service: Service, tenant: Tenant, query: PageQuery): Promise<Page<StatusPage>> {
   const rows = await store.selectStatusPages(service.db, tenant.id, query.cursor ?? '', query.limit + 1);
   const { items, nextCursor } = toPage(rows, query.limit, (last) => last.slug);
-  return { items: await Promise.all(items.map((row) => view(service, row))), nextCursor };
+  const names = await namesOn(service, tenant.id, items);
+  return { items: await Promise.all(items.map((row) => view(service, row, names))), nextCursor };
 }
 
 /** The tenant's monitors by name, or null if there are more than `most`. */

@@ -66,12 +66,13 @@ export class ServiceClient {
   /** The one monitor with this name or id; null if there is none. */
   async monitor(nameOrId: string): Promise<MonitorView | null> {
     if (/^mon_[\da-f]+$/.test(nameOrId)) return this.call(`v1/monitors/${nameOrId}`);
-    const named: MonitorView[] = [];
-    for await (const monitor of this.monitors({ q: nameOrId.slice(0, 200) })) {
-      if (monitor.name === nameOrId) named.push(monitor);
-    }
-    if (named.length <= 1) return named[0] ?? null;
-    throw new InputError(`Several monitors are named ${nameOrId}: ${named.map(({ id }) => id).join(', ')}.`);
+    return onlyNamed(nameOrId, await this.list(nameOrId.slice(0, 200)));
+  }
+
+  async list(search?: string): Promise<MonitorView[]> {
+    const found: MonitorView[] = [];
+    for await (const monitor of this.monitors({ q: search })) found.push(monitor);
+    return found;
   }
 
   private exchange(path: string, body: object | undefined): Promise<TextReply> {
@@ -87,6 +88,12 @@ export class ServiceClient {
       throw new InputError(`Cannot reach the service at ${this.base.origin}: ${error.message}`);
     });
   }
+}
+
+export function onlyNamed(name: string, monitors: readonly MonitorView[]): MonitorView | null {
+  const named = monitors.filter((monitor) => monitor.name === name || monitor.id === name);
+  if (named.length <= 1) return named[0] ?? null;
+  throw new InputError(`Several monitors are named ${name}: ${named.map(({ id }) => id).join(', ')}.`);
 }
 
 function parsed(text: string): { error?: { code: string; message?: unknown } } | null {

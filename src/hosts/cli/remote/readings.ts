@@ -1,11 +1,16 @@
 import pLimit from 'p-limit';
-import type { Tool } from '../../../drift/tool-list.ts';
+import { atOnce } from '../../../drift/steps.ts';
+import { hashingTools, type Tool } from '../../../drift/tool-list.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
+import { sha256 } from '../../node/sha256.ts';
 import { EXIT, EXIT_FOR_STATUS } from '../exit-status.ts';
 import { type Problem, type Reading, unlessSuddenlyEmpty } from '../gate/comparison.ts';
 import type { Lock } from '../gate/lock-file.ts';
-import { Refusal, ServiceClient } from './client.ts';
+import { onlyNamed, Refusal, ServiceClient } from './client.ts';
 import type { ServiceFlags } from './options.ts';
+
+/** For more locked servers than this, reading all the monitors takes fewer requests than a search for each. */
+const MOST_SEARCHES = 20;
 
 const notJudged = (code: string, message: string): Problem => ({ code, message, exit: EXIT.notJudged });
 
@@ -20,7 +25,12 @@ function problemOf({ state, lastCheck, config }: MonitorView): Problem | null {
   return lastCheck.error && exit !== EXIT.fine ? { ...lastCheck.error, exit } : null;
 }
 
-async function latestTools(client: ServiceClient, { id }: MonitorView): Promise<Tool[] | null> {
+async function latestTools(
+  client: ServiceClient,
+  { id, lastCheck }: MonitorView,
+  locked: Tool[],
+): Promise<Tool[] | null> {
+  if (lastCheck?.toolsHash === atOnce(hashingTools(locked, sha256))) return locked;
   try {
     return (await client.call<{ tools: Tool[] }>(`v1/monitors/${id}/tools`)).tools;
   } catch (error) {
@@ -30,25 +40,28 @@ async function latestTools(client: ServiceClient, { id }: MonitorView): Promise<
 }
 
 /** A lock made from a typed URL names the server by that, so such an entry is also matched by its URL. */
-async function monitorOf(client: ServiceClient, name: string, url: string | undefined): Promise<MonitorView | null> {
-  const named = await client.monitor(name);
+async function monitorOf(
+  client: ServiceClient,
+  all: MonitorView[] | null,
+  name: string,
+  url: string | undefined,
+): Promise<MonitorView | null> {
+  const named = all ? onlyNamed(name, all) : await client.monitor(name);
   if (named || !url) return named;
-  const same: MonitorView[] = [];
-  for await (const monitor of client.monitors({ q: URL.parse(url)?.host })) {
-    if (monitor.config.url === url) same.push(monitor);
-  }
+  const same = (all ?? (await client.list(URL.parse(url)?.host))).filter(({ config }) => config.url === url);
   return same.length === 1 ? (same[0] as MonitorView) : null;
 }
 
 /** The latest snapshot of each locked server's monitor, in place of a probe. */
-export function readService(lock: Lock, flags: ServiceFlags): Promise<Reading[]> {
+export async function readService(lock: Lock, flags: ServiceFlags): Promise<Reading[]> {
   const client = new ServiceClient(flags);
+  const all = lock.size > MOST_SEARCHES ? await client.list() : null;
   return pLimit(6).map(lock, async ([name, locked]): Promise<Reading> => {
-    const monitor = await monitorOf(client, name, locked.source.url);
+    const monitor = await monitorOf(client, all, name, locked.source.url);
     if (!monitor) {
       return { name, status: null, tools: null, problem: notJudged('not_monitored', 'No monitor has this name.') };
     }
-    const tools = await latestTools(client, monitor);
+    const tools = await latestTools(client, monitor, locked.tools);
     const problem = problemOf(monitor) ?? (tools ? null : notJudged('not_checked', 'Its monitor has read no tools.'));
     return unlessSuddenlyEmpty({ name, status: monitor.lastCheck?.status ?? null, tools, problem }, locked.tools);
   });
