@@ -176,6 +176,7 @@ export class Automaton extends Formulas<Test> {
       this.budget.spend(0.5);
       if (state.op === 'not') return this.not(visit(state.body));
       if (state.op === 'and') {
+        this.budget.spend(state.body.length / 2);
         // Outside a loop, a part's step is the same wherever it is met, and so is remembered.
         return this.and(state.body.map((part) => (open.size > 0 ? visit(part) : this.step(part, behind, char))));
       }
