@@ -9,6 +9,12 @@ export const namesCredential = (name: string): boolean => /key|token|secret|pass
 /** A value, and its token without the scheme. */
 export const spellings = (value: string): string[] => [value, value.replace(/^\S+\s+/, '')];
 
+export function credentialsAmong(named: Named): string[] {
+  return named
+    .flatMap(([name, value]) => (namesCredential(name) ? spellings(value) : []))
+    .filter((value) => value.length >= SHORTEST_CREDENTIAL);
+}
+
 /** As it stands in a JSON string: plain, as PHP, Gson and .NET escape the signs of base64, and within a URL. */
 function inJson(text: string): string[] {
   const plain = JSON.stringify(text).slice(1, -1);
@@ -18,10 +24,8 @@ function inJson(text: string): string[] {
 
 /** Makes a function that masks the credentials among these values in JSON that a server sends back. */
 export function concealer(named: Named): (json: string) => string {
-  const credentials = named
-    .flatMap(([name, value]) => (namesCredential(name) ? spellings(value) : []))
-    // Digits alone may come back as a JSON number, which the mask would break.
-    .filter((value) => value.length >= SHORTEST_CREDENTIAL && /[a-z]/i.test(value));
+  // Digits alone may come back as a JSON number, which the mask would break.
+  const credentials = credentialsAmong(named).filter((value) => /[a-z]/i.test(value));
   const longestFirst = [...new Set(credentials.flatMap(inJson))].sort((a, b) => b.length - a.length);
   return (json) => longestFirst.reduce((masked, credential) => masked.replaceAll(credential, '***'), json);
 }

@@ -1,8 +1,7 @@
-import { errorColors, isInteractive, safe } from './terminal.ts';
+import { ERASE_LINE, errorColors, isInteractive, safe } from './terminal.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 80;
-const ERASE_LINE = '\r\u001b[K';
 
 /** One line on standard error that says what is being waited for. Only a terminal sees it. */
 export class Progress {

@@ -12,8 +12,6 @@ export function looksLikeToken(text: string): boolean {
   return words.some(isRandom);
 }
 
-export const namesCredential = (name: string): boolean => /key|token|secret|passw|auth|credential|cookie/i.test(name);
-
 export function mask(text: string, secrets: readonly string[]): string {
   return secrets
     .filter((secret) => secret.length >= SHORTEST_SECRET)

@@ -1,8 +1,7 @@
-import { RegistryError } from '../../registry/client.ts';
 import type { Service } from '../../service/context.ts';
 import { type CrawlSettings, publishContact } from '../../service/crawl/identity.ts';
 import { dueHosts, sweep } from '../../service/crawl/sweep.ts';
-import { isSyncDue, syncRegistry } from '../../service/crawl/sync.ts';
+import { isSyncDue, syncAndLog } from '../../service/crawl/sync.ts';
 import { invocation } from './invocation.ts';
 import { enqueue, inGroupsOf, type JobQueue } from './queue.ts';
 
@@ -30,15 +29,6 @@ export function visitHosts(service: Service, settings: CrawlSettings, hosts: rea
 export async function readRegistry(service: Service, settings: CrawlSettings, queue: JobQueue): Promise<void> {
   if (!(await isSyncDue(service))) return;
   await publishContact(service, settings);
-  try {
-    const report = await syncRegistry(service, settings, { signal: invocation().signal(LONGEST_JOB_MS) });
-    service.log.info(report, 'read the registry');
-    if (report.outcome === 'unfinished') await enqueue(queue, [{ body: { kind: 'sync' } }]);
-  } catch (error) {
-    if (!(error instanceof RegistryError)) throw error;
-    service.log.warn(
-      { host: settings.registry.host },
-      `cannot read the registry, and will go on later. ${error.message}`,
-    );
-  }
+  const ending = await syncAndLog(service, settings, invocation().signal(LONGEST_JOB_MS));
+  if ('outcome' in ending && ending.outcome === 'unfinished') await enqueue(queue, [{ body: { kind: 'sync' } }]);
 }

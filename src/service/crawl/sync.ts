@@ -170,6 +170,26 @@ export async function syncRegistry(
   return sync.report;
 }
 
+/** For a host that syncs in the background, where a registry that fails is no fault of its own. */
+export async function syncAndLog(
+  service: Service,
+  settings: CrawlSettings,
+  signal: AbortSignal,
+): Promise<SyncReport | RegistryError> {
+  try {
+    const report = await syncRegistry(service, settings, { signal });
+    service.log.info(report, 'read the registry');
+    return report;
+  } catch (error) {
+    if (!(error instanceof RegistryError)) throw error;
+    service.log.warn(
+      { host: settings.registry.host },
+      `cannot read the registry, and will go on later. ${error.message}`,
+    );
+    return error;
+  }
+}
+
 async function readState({ db }: Service): Promise<SyncState | null> {
   return JSON.parse((await readSetting(db, SETTING)) ?? 'null');
 }

@@ -1,17 +1,17 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { plural } from '../../../base/text.ts';
 import type { AddressRange } from '../../../net/address.ts';
 import { RegistryError } from '../../../registry/client.ts';
 import type { Service } from '../../../service/context.ts';
-import { publishContact } from '../../../service/crawl/identity.ts';
-import type { SyncReport } from '../../../service/crawl/sync.ts';
-import type { VisitOutcome } from '../../../service/crawl/visit.ts';
-import { type DirectoryTotals, directoryTotals } from '../../../service/directory/search.ts';
-import { syncPatiently, visitDue } from '../../node/jobs/crawler.ts';
+import { type CrawlSettings, publishContact } from '../../../service/crawl/identity.ts';
+import { type SyncOptions, type SyncReport, syncRegistry } from '../../../service/crawl/sync.ts';
+import { directoryTotals } from '../../../service/directory/search.ts';
+import { visitDue } from '../../node/jobs/crawler.ts';
 import { withService } from '../../node/open-service.ts';
 import { EXIT } from '../exit-status.ts';
-import { indent, table } from '../layout.ts';
 import { stopSignal } from '../stop-signal.ts';
-import { errorColors, isInteractive, jsonLine, notice, print, safe } from '../terminal.ts';
+import { ERASE_LINE, errorColors, isInteractive, jsonLine, notice, print, safe } from '../terminal.ts';
+import { type Summary, summaryLines } from './summary.ts';
 
 export interface CrawlOptions {
   db: string;
@@ -24,32 +24,24 @@ export interface CrawlOptions {
   json?: boolean;
 }
 
-interface Summary {
-  sync: Omit<SyncReport, 'outcome'> & { outcome: SyncReport['outcome'] | 'failed'; error?: string };
-  visited: number;
-  outcomes: Partial<Record<VisitOutcome, number>>;
-  directory: DirectoryTotals;
-  seconds: number;
-}
-
 const LOCAL_SERVICE = 'http://127.0.0.1:8787';
+const RETRY_WAITS_MS = [500, 2000];
+const LONGEST_RETRY_WAIT_MS = 30_000;
 
-const OUTCOMES: Record<VisitOutcome, string> = {
-  up: 'up',
-  auth_required: 'behind a sign-in',
-  degraded: 'degraded',
-  inconclusive: 'inconclusive',
-  down: 'down',
-  skipped: 'skipped: not public https, and not inside --allow-private',
-  postponed: 'put off: the crawler was busy',
-};
-
-const SYNC_OUTCOMES: Record<Summary['sync']['outcome'], string> = {
-  synced: '',
-  unfinished: ' Stopped early; the next run goes on from there.',
-  failed: ' The sync failed; the next run goes on from there.',
-  elsewhere: ' Another crawler is reading the rest.',
-};
+/** Syncs, and tries again after a brief fault. Throws `RegistryError`. */
+async function syncPatiently(service: Service, settings: CrawlSettings, options: SyncOptions): Promise<SyncReport> {
+  const waits = [...RETRY_WAITS_MS];
+  for (;;) {
+    try {
+      return await syncRegistry(service, settings, options);
+    } catch (error) {
+      if (!(error instanceof RegistryError) || !error.isTransient) throw error;
+      const waitMs = Math.max(waits.shift() ?? Infinity, error.retryAfterMs ?? 0);
+      if (waitMs > LONGEST_RETRY_WAIT_MS) throw error;
+      await sleep(waitMs, null, { signal: options.signal }).catch(() => {});
+    }
+  }
+}
 
 /** On standard error: a line that is redrawn on a terminal, and a new one now and then in a log. */
 function progressLine(): { show(text: string): void; clear(): void } {
@@ -59,11 +51,11 @@ function progressLine(): { show(text: string): void; clear(): void } {
     show(text) {
       if (performance.now() < nextAt) return;
       nextAt = performance.now() + (redraws ? 100 : 5000);
-      process.stderr.write(redraws ? `\r\u001b[K${errorColors.dim(text)}` : `${text}\n`);
+      process.stderr.write(redraws ? ERASE_LINE + errorColors.dim(text) : `${text}\n`);
     },
     clear() {
       nextAt = 0;
-      if (redraws) process.stderr.write('\r\u001b[K');
+      if (redraws) process.stderr.write(ERASE_LINE);
     },
   };
 }
@@ -118,20 +110,6 @@ async function crawl(service: Service, options: CrawlOptions, signal: AbortSigna
   return { sync, visited, outcomes, directory: await directoryTotals(service), seconds };
 }
 
-function describe({ sync, visited, outcomes, directory, seconds }: Summary): string[] {
-  const counts = Object.entries(OUTCOMES).flatMap(([outcome, words]) => {
-    const count = outcomes[outcome as VisitOutcome];
-    return count ? [[String(count), words]] : [];
-  });
-  const { template } = directory.byStatus;
-  return [
-    `Registry: ${plural(sync.entries, 'row')} read, ${plural(sync.added, 'endpoint')} added, ${sync.delisted} delisted.${SYNC_OUTCOMES[sync.outcome]}`,
-    `Visited ${plural(visited, 'endpoint')} in ${seconds} s${counts.length ? ':' : '.'}`,
-    ...indent(table(counts)),
-    `Directory: ${plural(directory.endpoints, 'endpoint')} on ${plural(directory.hosts, 'host')}${template ? `; ${template} with a placeholder, never visited` : ''}.`,
-  ];
-}
-
 export async function runCrawl(options: CrawlOptions): Promise<void> {
   if (!options.publicUrl)
     notice(`The User-Agent links to ${LOCAL_SERVICE}/bot. Set --public-url, so that owners can open it.`);
@@ -143,6 +121,6 @@ export async function runCrawl(options: CrawlOptions): Promise<void> {
   const summary = await withService(options.db, (service) =>
     crawl({ ...service, publicUrl: options.publicUrl ?? LOCAL_SERVICE }, options, stopping.signal),
   );
-  for (const line of options.json ? [jsonLine(summary)] : describe(summary)) print(line);
+  for (const line of options.json ? [jsonLine(summary)] : summaryLines(summary)) print(line);
   if (summary.sync.outcome === 'failed') process.exitCode = EXIT.unhealthy;
 }

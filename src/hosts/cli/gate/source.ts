@@ -1,12 +1,13 @@
 import { homedir } from 'node:os';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { InputError } from '../../../net/errors.ts';
+import { namesCredential } from '../../../probe/credentials.ts';
 import { parseEndpoint } from '../../../probe/endpoint.ts';
 import { fromHome } from '../client-config/template.ts';
 import { EXIT } from '../exit-status.ts';
 import { usesGrant } from '../oauth/paths.ts';
 import type { ProbeFlags } from '../options.ts';
-import { looksLikeToken, mask, maskedUrl, namesCredential } from '../secrets.ts';
+import { looksLikeToken, mask, maskedUrl } from '../secrets.ts';
 import { fileCandidates } from '../targets/from-file.ts';
 import { type Candidate, isTarget, STDIO_NOT_ALLOWED, type Target, unusable } from '../targets/target.ts';
 import type { Lock, Source } from './lock-file.ts';

@@ -1,12 +1,7 @@
+import { credentialsAmong, spellings } from '../../../probe/credentials.ts';
 import type { CheckResult } from '../../../probe/result.ts';
-import { looksLikeToken, mask, maskedUrl, namesCredential } from '../secrets.ts';
+import { looksLikeToken, mask, maskedUrl } from '../secrets.ts';
 import type { Target } from './target.ts';
-
-/** A shorter value may be an ordinary word, and masking it would change what a tool means. */
-const SHORTEST_CREDENTIAL = 12;
-
-/** A value, and its token without the scheme. */
-const spellings = ([, value]: [string, string]): string[] => [value, value.replace(/^\S+\s+/, '')];
 
 /** Keeps one target's secrets out of all that is printed or locked, even where its server echoes them. */
 export class Redactor {
@@ -26,11 +21,10 @@ export class Redactor {
     const query = isRemote ? [server.search.slice(1), ...server.search.slice(1).split('&')] : [];
     // A variable may hold the host, which messages have to name.
     const isHost = (value: string): boolean => isRemote && server.origin.includes(value);
-    this.#private = [...secrets, ...named.flatMap(spellings), ...inPath, ...query].filter((value) => !isHost(value));
-    this.#credentials = named
-      .filter(([name]) => namesCredential(name))
-      .flatMap(spellings)
-      .filter((value) => value.length >= SHORTEST_CREDENTIAL);
+    this.#private = [...secrets, ...named.flatMap(([, value]) => spellings(value)), ...inPath, ...query].filter(
+      (value) => !isHost(value),
+    );
+    this.#credentials = credentialsAmong(named);
   }
 
   text(text: string): string {
@@ -50,6 +44,7 @@ export class Redactor {
     };
   }
 
+  /** The probe masks bodies as text. This also covers reply headers, and a credential of digits alone. */
   #withoutCredentials(result: CheckResult): CheckResult {
     if (this.#credentials.length === 0) return result;
     const json = JSON.stringify(result);

@@ -5,7 +5,7 @@ import { RegistryError } from '../../../registry/client.ts';
 import type { Service } from '../../../service/context.ts';
 import { type CrawlSettings, publishContact } from '../../../service/crawl/identity.ts';
 import { dueHosts, reconsiderSkipped, type SweepOptions, sweep } from '../../../service/crawl/sweep.ts';
-import { isSyncDue, type SyncOptions, type SyncReport, syncRegistry } from '../../../service/crawl/sync.ts';
+import { isSyncDue, syncAndLog } from '../../../service/crawl/sync.ts';
 import type { ServeSettings } from '../settings.ts';
 import { type Running, repeat } from './repeat.ts';
 
@@ -14,28 +14,7 @@ const SYNC_RETRY_MS = 10 * MINUTE_MS;
 const LONGEST_SWEEP_MS = 15 * MINUTE_MS;
 /** Few, since the monitors share the process. */
 const HOSTS_AT_ONCE_BESIDE_MONITORS = 16;
-const RETRY_WAITS_MS = [500, 2000];
-const LONGEST_RETRY_WAIT_MS = 30_000;
 const HELD_HOST_WAIT_MS = 500;
-
-/** Syncs, and tries again after a brief fault. Throws `RegistryError`. */
-export async function syncPatiently(
-  service: Service,
-  settings: CrawlSettings,
-  options: SyncOptions,
-): Promise<SyncReport> {
-  const waits = [...RETRY_WAITS_MS];
-  for (;;) {
-    try {
-      return await syncRegistry(service, settings, options);
-    } catch (error) {
-      if (!(error instanceof RegistryError) || !error.isTransient) throw error;
-      const waitMs = Math.max(waits.shift() ?? Infinity, error.retryAfterMs ?? 0);
-      if (waitMs > LONGEST_RETRY_WAIT_MS) throw error;
-      await sleep(waitMs, null, { signal: options.signal }).catch(() => {});
-    }
-  }
-}
 
 /** Visits all that is due now. A host that another crawler holds is waited for, since that one may have died. */
 export async function visitDue(
@@ -74,13 +53,9 @@ export async function startCrawler(service: Service, { crawl, contact, registry 
   let quietUntil = 0;
   async function sync(): Promise<void> {
     if (performance.now() < quietUntil || !(await isSyncDue(service))) return;
-    try {
-      log.info(await syncRegistry(service, settings, { signal: stopping.signal }), 'read the registry');
-    } catch (error) {
-      if (!(error instanceof RegistryError)) throw error;
-      quietUntil = performance.now() + Math.max(SYNC_RETRY_MS, error.retryAfterMs ?? 0);
-      log.warn({ host: settings.registry.host }, `cannot read the registry, and will go on later. ${error.message}`);
-    }
+    const ending = await syncAndLog(service, settings, stopping.signal);
+    if (ending instanceof RegistryError)
+      quietUntil = performance.now() + Math.max(SYNC_RETRY_MS, ending.retryAfterMs ?? 0);
   }
 
   const loop = repeat(log, 'the crawler', MINUTE_MS, async () => {

@@ -9,7 +9,7 @@ import {
 import { type Channel, createChannel, getChannel, updateChannel } from '../../../service/alerts/channels.ts';
 import { invalidFields, notFound, parseInput } from '../../../service/errors.ts';
 import { Card, PageHeading } from '../../components/blocks.tsx';
-import { ChoicesField, Form, TextField, TICK_ONE } from '../../components/form.tsx';
+import { ChoicesField, Form, SubmitOrCancel, TextField, TICK_ONE } from '../../components/form.tsx';
 import { webhookSecretView } from '../../components/secret.tsx';
 import { visible } from '../../format.ts';
 import { page, type View } from '../../page.ts';
@@ -74,11 +74,7 @@ function formView(type: ChannelTypeName, values: URLSearchParams, channel?: Chan
           })}
           <ChoicesField name="kinds" label="Tell it of" options={Object.entries(KIND_WORDING)} />
         </Card>
-        <div class="actions">
-          <button type="submit" class="button primary">
-            {channel ? 'Save changes' : 'Add channel'}
-          </button>
-        </div>
+        <SubmitOrCancel back={back.href}>{channel ? 'Save changes' : 'Add channel'}</SubmitOrCancel>
       </Form>
     </div>
   );
