@@ -29,7 +29,7 @@ export class Budget {
   begin(inputCharacters: number): void {
     const used = Math.max(0, this.loan - Math.max(0, this.left));
     // Ordinary work is free, or a long list of honest tools would use up the pool.
-    if (used > Math.min(this.characters, STEPS.ordinary)) this.pool -= used;
+    if (used > Math.min(this.characters, STEPS.ordinary, this.loan / 2)) this.pool -= used;
     this.givenUp.clear();
     this.characters = inputCharacters;
     this.loan = Math.min(Math.max(STEPS.perJob, inputCharacters), this.pool);
