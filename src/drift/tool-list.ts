@@ -5,8 +5,8 @@ import { mapping, type Steps } from './steps.ts';
 /** A tool as its server listed it. Only the name is certain: every other field may be absent or malformed. */
 export type Tool = JsonObject & { name: string };
 
-/** SHA-256 of the UTF-8 text, as hex. The host supplies a fast one. */
-export type Sha256 = (text: string) => string;
+/** SHA-256 of the UTF-8 text, which may come in pieces, as hex. The host supplies a fast one. */
+export type Sha256 = (text: string | readonly string[]) => string;
 
 export function isTool(value: unknown): value is Tool {
   return isObject(value) && typeof value.name === 'string';
@@ -75,5 +75,5 @@ export function canonicalTools(tools: readonly Tool[]): Tool[] {
 /** Unchanged by the order of tools, of keys, and of `required`, `enum` and `type`. */
 export function* hashingTools(tools: readonly Tool[], sha256: Sha256): Steps<string> {
   const texts = yield* mapping(inCanonicalOrder(tools), JSON.stringify);
-  return sha256(`[${texts.join()}]`);
+  return sha256(['[', ...texts.flatMap((text, index) => (index > 0 ? [',', text] : text)), ']']);
 }

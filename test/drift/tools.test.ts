@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { diffingTools, diffTools } from '../../src/drift/diff.ts';
@@ -7,12 +6,13 @@ import { FORMS } from '../../src/drift/schema/keywords.ts';
 import { narrowDrift } from '../../src/drift/summary.ts';
 import { canonicalTools } from '../../src/drift/tool-list.ts';
 import { wordDiff } from '../../src/drift/wording.ts';
+import { sha256 } from '../../src/hosts/node/sha256.ts';
 import { hashTools } from '../support/hash.ts';
 import { hostile } from './hostile.ts';
 import { diffTool, runs } from './judge.ts';
 import { integer, object, string, x } from './schema-cases.ts';
 
-const hash = (tools) => hashTools(tools, (text) => createHash('sha256').update(text).digest('hex'));
+const hash = (tools) => hashTools(tools, sha256);
 const tool = (name, rest = {}) => ({ name, inputSchema: object({}), ...rest });
 const rulesOf = ({ changes }) => changes.map(({ rule }) => rule);
 
@@ -230,4 +230,10 @@ describe('a word diff', () => {
     });
     fc.assert(property, runs(200));
   });
+});
+
+test('the hash is the SHA-256 of the canonical list as JSON, as in released lock files', () => {
+  for (const tools of [[], [tool('é')], [tool('b', { description: '\ud800' }), tool('a')]]) {
+    expect(hash(tools)).toBe(sha256(JSON.stringify(canonicalTools(tools))));
+  }
 });

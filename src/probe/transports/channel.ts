@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
+import { once } from '../../drift/memo.ts';
 import { Refusal, type RpcError } from '../failure.ts';
 import type { Run } from '../run.ts';
 import type { Transport } from '../vocabulary.ts';
@@ -77,18 +78,20 @@ export function readStreamed(run: Run, text: string, expected: { id: number; cal
   return incoming;
 }
 
+/** These two stand apart so that an answer keeps either its text or its value in memory, and never both. */
+const parsedAnswer = (digest: string, result: JsonObject): Answer => ({ digest, result: () => result });
+const unparsedAnswer = (digest: string, text: string): Answer => ({
+  digest,
+  result: once(() => (unbatch(JSON.parse(text)) as JsonObject).result as JsonObject),
+});
+
 /** Reads one message. One that has the digest of a known answer to `expected` is taken for it without being parsed. */
 export function readMessage(run: Run, raw: string, expected: { id: number; call: Call } | undefined): Incoming {
   const text = run.conceal(raw);
   run.trace?.(`< ${text.slice(0, 2000)}`);
-  const digest = run.sha256(text);
-  if (expected && digest === expected.call.knownDigest) {
-    let parsed: JsonObject | undefined;
-    const result = (): JsonObject => {
-      parsed ??= (unbatch(JSON.parse(text)) as JsonObject).result as JsonObject;
-      return parsed;
-    };
-    return { type: 'reply', id: expected.id, outcome: { digest, result } };
+  const digest = expected?.call.knownDigest && run.sha256(text);
+  if (digest && digest === expected.call.knownDigest) {
+    return { type: 'reply', id: expected.id, outcome: unparsedAnswer(digest, text) };
   }
 
   const value = run.json.parse(text);
@@ -106,7 +109,7 @@ export function readMessage(run: Run, raw: string, expected: { id: number; call:
   return {
     type: 'reply',
     id: message.id,
-    outcome: isValid ? { digest, result: () => result } : new Refusal('malformed'),
+    outcome: isValid ? parsedAnswer(digest ?? run.sha256(text), result) : new Refusal('malformed'),
   };
 }
 

@@ -55,5 +55,7 @@ export async function readJsonBody(
     return false;
   });
   if (refusal) throw await refusal;
-  return { text: decodeChunks(chunks), hasByteOrderMark: chunks[0]?.[0] === 0xef };
+  const hasByteOrderMark = chunks[0]?.[0] === 0xef;
+  // The reply outlives this call, and through its reader it would keep the bytes.
+  return { text: decodeChunks(chunks.splice(0)), hasByteOrderMark };
 }
