@@ -73,6 +73,8 @@ export interface Service {
   canary?: () => Promise<boolean>;
   /** Absent where the network is the platform's. */
   uplink?: Uplink;
+  /** How long `/health` waits for a write. Absent where requests cannot share one, and the platform bounds the wait. */
+  healthPatienceMs?: number;
   /** The demo sets it, to label its data. */
   banner?: Banner;
   /** What this host cannot honour in a monitor's settings, by key. Absent where it can honour all. */

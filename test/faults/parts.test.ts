@@ -24,6 +24,21 @@ test('lines that say the same are counted, and others still appear', () => {
   expect(lines).toEqual(['full', 'full', 'full', 'locked', 997, 'full']);
 });
 
+test('/health does not wait for a write that hangs, and its callers share one', async () => {
+  const { db, request } = await startService({ healthPatienceMs: 50 });
+  let finish;
+  const write = vi.spyOn(db, 'write').mockReturnValue(
+    new Promise((resolve) => {
+      finish = resolve;
+    }),
+  );
+  const statuses = async () =>
+    (await Promise.all([1, 2].map(() => request('GET', '/health')))).map(({ status }) => status);
+  expect([await statuses(), await statuses(), write.mock.calls.length]).toEqual([[503, 503], [503, 503], 1]);
+  finish();
+  expect(await statuses()).toEqual([200, 200]);
+});
+
 test('an outage still counts once the clock has passed the time that it took back', async () => {
   const { db, clock, target, check, read } = await startMonitor();
   await check();

@@ -30,7 +30,7 @@ async function expectToSurvive(watched, fault) {
   expect(logged(/the database failed/).length).toBeLessThan(5);
 
   mend();
-  expect(await health()).toBe(200);
+  await eventually(async () => expect(await health()).toBe(200));
   acknowledged.push((await create('after')).name);
   await watched.checkedAgain();
   expect(logged(/can use the database again/)).not.toEqual([]);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { assertHealthy } from '../../service/startup.ts';
+import { assertHealthy } from '../../service/self-check.ts';
 import { route } from '../route.ts';
 
 export const systemRoutes = [

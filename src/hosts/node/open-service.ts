@@ -66,6 +66,7 @@ export async function openService(location: string, parts: Partial<Service> = {}
       pool: new BytePool(POOL_BYTES),
       plans: await storedPlans(db),
       locations: await storedLocations({ db, secrets }),
+      healthPatienceMs: 500,
       privateRanges: [],
       publicUrl: 'http://localhost',
       ...parts,
