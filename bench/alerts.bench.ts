@@ -9,12 +9,12 @@ import pLimit from 'p-limit';
 import { parse } from 'yaml';
 import { createApp } from '../src/api/app.ts';
 import { applyConfig } from '../src/hosts/node/config/apply.ts';
-import { parseConfig } from '../src/hosts/node/config/load.ts';
 import { openService } from '../src/hosts/node/open-service.ts';
 import { parseRanges } from '../src/net/address.ts';
 import { createKey, defaultTenant } from '../src/service/accounts.ts';
 import { deliverDue } from '../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../src/service/alerts/enqueue.ts';
+import { parseConfig } from '../test/support/config.ts';
 import { incidentEvent } from '../test/support/events.ts';
 import { median } from './support/figures.ts';
 

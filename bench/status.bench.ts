@@ -10,7 +10,7 @@ import { defaultTenant } from '../src/service/accounts.ts';
 import { planMonitorSync } from '../src/service/monitors/sync.ts';
 import { createStatusPage } from '../src/service/status-pages/manage.ts';
 import { saveIncident } from '../src/store/incidents.ts';
-import { selectBriefs } from '../src/store/monitors.ts';
+import { mapMonitors } from '../src/store/monitors.ts';
 import { insertSpan } from '../src/store/spans.ts';
 import { median } from './support/figures.ts';
 
@@ -49,7 +49,7 @@ async function populate(service) {
   // Paused, so that nothing is checked.
   const inputs = names.map((name) => ({ name, url: 'https://127.0.0.1/mcp', paused: true }));
   await (await planMonitorSync(service, tenant, inputs, new Set())).apply();
-  const monitors = await selectBriefs(service.db, tenant.id);
+  const monitors = await mapMonitors(service.db, tenant.id, ['name'], (row) => row);
   await service.db.batch(monitors.flatMap(({ id }, index) => historyOf(service.db, id, index)));
   for (const size of SIZES)
     await createStatusPage(service, tenant, { slug: `of-${size}`, monitors: names.slice(0, size) });

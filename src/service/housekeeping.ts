@@ -1,4 +1,5 @@
 import { DAY_MS, MINUTE_MS } from '../base/time.ts';
+import { pruneIncidents } from '../store/incidents.ts';
 import { readSetting, writeSetting } from '../store/settings.ts';
 import { lastSpanStart } from '../store/spans.ts';
 import { pruneDeliveries } from './alerts/deliver.ts';
@@ -7,7 +8,6 @@ import { forgetDelisted } from './directory/history.ts';
 import { forgetIdleEndpoints } from './endpoints/records.ts';
 import { pruneHistory } from './history/prune.ts';
 import { forgetRemovedMonitors } from './monitors/removed.ts';
-import { pruneIncidents } from './monitors/reports.ts';
 import { forgetOldUsage } from './quota.ts';
 import { forgetExpiredSessions } from './sessions.ts';
 
@@ -21,7 +21,7 @@ const CHORES: ((service: Service) => Promise<unknown>)[] = [
   forgetIdleEndpoints,
   forgetDelisted,
   forgetRemovedMonitors,
-  pruneIncidents,
+  ({ db, now }) => pruneIncidents(db, now()),
   pruneHistory,
 ];
 

@@ -98,5 +98,5 @@ export function deleteRetiredChannels(db: Database): Statement {
   return db.query
     .deleteFrom('channels')
     .where('status', '=', 'retired')
-    .where('id', 'not in', db.query.selectFrom('deliveries').select('channel_id'));
+    .where(sql<boolean>`not exists (select 1 from deliveries where channel_id = channels.id)`);
 }

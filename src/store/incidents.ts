@@ -1,7 +1,8 @@
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import { DAY_MS } from '../base/time.ts';
 import type { Database, Statement } from './database.ts';
 import { prepared, type Slots, textList } from './queries.ts';
+import { sweepTable } from './retention.ts';
 import type { Tables } from './tables.ts';
 
 export type IncidentRow = Tables['incidents'];
@@ -58,32 +59,32 @@ export function selectRounds(db: Database, incidentIds: readonly string[]): Prom
   );
 }
 
-function deleteWhere(
-  db: Database,
-  column: 'monitor_id' | 'ended_at',
-  operator: '=' | '<',
-  value: string | number,
-): Statement[] {
-  const ids = db.query.selectFrom('incidents').select('id').where(column, operator, value);
+function deleteWhere(db: Database, condition: RawBuilder<boolean>): Statement[] {
+  const ids = db.query.selectFrom('incidents').select('id').where(condition);
   return [
     db.query.deleteFrom('pins').where('subject', 'in', ids),
     db.query.deleteFrom('incident_rounds').where('incident_id', 'in', ids),
-    db.query.deleteFrom('incidents').where(column, operator, value),
+    db.query.deleteFrom('incidents').where(condition),
   ];
 }
 
 export function deleteIncidentsOf(db: Database, monitorId: string): Statement[] {
-  return deleteWhere(db, 'monitor_id', '=', monitorId);
+  return deleteWhere(db, sql`monitor_id = ${monitorId}`);
 }
 
 /** An incident is kept for a year after its end, and its drift, which can be large, for 30 days. */
-export function pruneIncidents(db: Database, now: number): Statement[] {
-  const stale = sql<boolean>`ended_at < ${now - 30 * DAY_MS} and drift_hash is not null`;
-  return [
-    db.query.deleteFrom('pins').where('subject', 'in', db.query.selectFrom('incidents').select('id').where(stale)),
-    db.query.updateTable('incidents').set({ drift_hash: null }).where(stale),
-    ...deleteWhere(db, 'ended_at', '<', now - 366 * DAY_MS),
-  ];
+export function pruneIncidents(db: Database, now: number): Promise<void> {
+  return sweepTable(db, 'incidents', 'id', (inStretch) => {
+    // Without the `+ 0`, SQLite could walk every old incident by its index for each stretch.
+    const olderThan = (days: number): RawBuilder<boolean> =>
+      sql`${inStretch} and ended_at + 0 < ${now - days * DAY_MS}`;
+    const stale = sql<boolean>`${olderThan(30)} and drift_hash is not null`;
+    return [
+      db.query.deleteFrom('pins').where('subject', 'in', db.query.selectFrom('incidents').select('id').where(stale)),
+      db.query.updateTable('incidents').set({ drift_hash: null }).where(stale),
+      ...deleteWhere(db, olderThan(366)),
+    ];
+  });
 }
 
 export function selectOpenIncidents(

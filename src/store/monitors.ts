@@ -1,4 +1,6 @@
 import { type Insertable, sql } from 'kysely';
+import { sleep } from '../base/time.ts';
+import type { Track } from '../health/track.ts';
 import { type Database, required, type Statement } from './database.ts';
 import type { Tables } from './tables.ts';
 
@@ -77,21 +79,44 @@ export function countMonitorsByRank(
   );
 }
 
-export function selectBriefs(
+const ROWS_AT_ONCE = 400;
+
+/** Converts every monitor of a tenant, in the order of their names, and lets other work in between. */
+export async function mapMonitors<Column extends keyof MonitorRow, Result>(
   db: Database,
   tenantId: string,
-): Promise<Pick<MonitorRow, 'id' | 'name' | 'host' | 'state_rank' | 'brief'>[]> {
-  return db.all(
-    ofTenant(db, tenantId).select(['id', 'name', 'host', 'state_rank', 'brief']).orderBy('sort_key').orderBy('id'),
-  );
-}
-
-export function selectManaged(db: Database, tenantId: string): Promise<Pick<MonitorRow, 'id' | 'name' | 'input'>[]> {
-  return db.all(ofTenant(db, tenantId).select(['id', 'name', 'input']).where('managed', '=', 1));
+  columns: Column[],
+  convert: (row: Pick<MonitorRow, Column | 'id'>) => Result,
+): Promise<Result[]> {
+  const select = ofTenant(db, tenantId)
+    .select([...columns, 'sort_key', 'id'] as (keyof MonitorRow)[])
+    .orderBy('sort_key')
+    .orderBy('id')
+    .limit(ROWS_AT_ONCE);
+  const results: Result[] = [];
+  for (let after = ['', '']; ; await sleep(0)) {
+    const rows = await db.all(select.where(sql<boolean>`(sort_key, id) > (${sql.join(after)})`));
+    results.push(...rows.map(convert));
+    const last = rows[ROWS_AT_ONCE - 1];
+    if (!last) return results;
+    after = [last.sort_key, last.id];
+  }
 }
 
 /** Of any tenant's monitors in that state. */
 export async function selectSomeHosts(db: Database, rank: number): Promise<string[]> {
   const some = db.query.selectFrom('monitors').select('host').where('state_rank', '=', rank).limit(500);
   return (await db.all(some)).map(({ host }) => host);
+}
+
+/** Whether any running monitor of the tenant has a track in which this part is set. */
+export async function hasMonitorWith(db: Database, tenantId: string, part: keyof Track): Promise<boolean> {
+  const select = db.query
+    .selectFrom('monitors')
+    .select('id')
+    .where('tenant_id', '=', tenantId)
+    .where('due_at', 'is not', null)
+    .where('progress', 'like', `%"${part}":{%`)
+    .limit(1);
+  return (await db.first(select)) !== undefined;
 }

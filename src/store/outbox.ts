@@ -3,6 +3,7 @@ import type { AlertKind } from '../alerts/alert.ts';
 import { type ChannelRow, SHARED } from './channels.ts';
 import { type Database, required, type Statement } from './database.ts';
 import { prepared, type Slots, textList } from './queries.ts';
+import { sweepTable } from './retention.ts';
 import type { Tables } from './tables.ts';
 
 export type DeliveryRow = Selectable<Tables['deliveries']>;
@@ -220,9 +221,10 @@ export function selectDeliveries(
 }
 
 /** What is pending stays, unless its channel was deleted while it was being queued. */
-export function deleteDeliveriesBefore(db: Database, time: number): Statement {
-  return db.query
+export function deleteDeliveriesBefore(db: Database, time: number): Promise<void> {
+  const old = db.query
     .deleteFrom('deliveries')
     .where('created_at', '<', time)
     .where((eb) => eb('due_at', 'is', null).or('channel_id', 'not in', eb.selectFrom('channels').select('id')));
+  return sweepTable(db, 'deliveries', 'seq', (inStretch) => [old.where(inStretch)]);
 }

@@ -1,13 +1,30 @@
-import { type SelectQueryBuilder, sql } from 'kysely';
+import { type RawBuilder, type SelectQueryBuilder, sql } from 'kysely';
 import type { Database, Statement } from './database.ts';
 import { textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 /** Deleting in small steps keeps each write short, so that checks and requests go on in between. */
-const STEP = 500;
+const STEP = 250;
 
 async function deleteInSteps(db: Database, step: Statement): Promise<void> {
   while ((await db.write(step, { routine: true })).changes === STEP);
+}
+
+/** Walks a table that has no index for what is to be deleted, with one batch for each stretch of its key. */
+export async function sweepTable(
+  db: Database,
+  table: keyof Tables,
+  key: string,
+  statementsFor: (inStretch: RawBuilder<boolean>) => Statement[],
+): Promise<void> {
+  const column = sql.ref<string | number>(key);
+  for (let onward = sql<boolean>`true`; ; ) {
+    const keys = db.query.selectFrom(table).select(column.as('key')).where(onward).orderBy(column);
+    const last = await db.first(keys.limit(1).offset(4 * STEP));
+    await db.batch(statementsFor(last ? sql`${onward} and ${column} <= ${last.key}` : onward), { routine: true });
+    if (!last) return;
+    onward = sql`${column} > ${last.key}`;
+  }
 }
 
 export function deleteExpiredSpans(db: Database, now: number): Promise<void> {
@@ -55,23 +72,16 @@ export function bytesByAccount(db: Database): Promise<{ account: string; bytes: 
 
 /** Deletes an account's oldest snapshots until that many bytes are gone. Pinned lists stay. */
 export async function freeBytes(db: Database, account: string, bytes: number): Promise<void> {
-  const running = db.query
-    .selectFrom('snapshots')
-    .select(['observed_at', sql<number>`sum(bytes) over (order by observed_at)`.as('total')])
-    .where('account', '=', account);
-  const last = await db.first(
-    db.query
-      .selectFrom(running.as('running'))
-      .select('observed_at')
-      .where('total', '>=', bytes)
-      .orderBy('observed_at')
-      .limit(1),
-  );
-  if (last)
-    await deleteSnapshots(
-      db,
-      snapshotKeys(db).where('account', '=', account).where('observed_at', '<=', last.observed_at),
-    );
+  const oldest = snapshotKeys(db).where('account', '=', account).orderBy('observed_at');
+  for (let left = bytes; left > 0; ) {
+    let until: number | undefined;
+    for (const row of await db.all(oldest.select('bytes'))) {
+      if (left > 0) until = row.observed_at;
+      left -= row.bytes;
+    }
+    if (until === undefined) return;
+    await deleteSnapshots(db, oldest.where('observed_at', '<=', until));
+  }
 }
 
 /** Deletes endpoints that nobody has checked since then, and lets go of their latest lists. */
@@ -92,26 +102,12 @@ export async function deleteIdleEndpoints(db: Database, before: number): Promise
 }
 
 /** Deletes the documents that nothing refers to and that were last stored before that time. */
-export async function sweepDocuments(db: Database, before: number): Promise<void> {
+export function sweepDocuments(db: Database, before: number): Promise<void> {
   const unused = sql<boolean>`not exists (select 1 from pins where tools_hash = hash)
     and not exists (select 1 from snapshots where tools_hash = hash)
     and not exists (select 1 from snapshots where previous_hash = hash)
     and not exists (select 1 from snapshots where drift_hash = hash)`;
-  for (let after = ''; ; ) {
-    const rest = db.query.selectFrom('documents').select('hash').where('hash', '>', after);
-    const last = await db.first(
-      rest
-        .orderBy('hash')
-        .limit(1)
-        .offset(4 * STEP),
-    );
-    const sweep = db.query
-      .deleteFrom('documents')
-      .where('hash', '>', after)
-      .where(unused)
-      .where('touched_at', '<', before);
-    await db.write(last ? sweep.where('hash', '<=', last.hash) : sweep, { routine: true });
-    if (!last) return;
-    after = last.hash;
-  }
+  return sweepTable(db, 'documents', 'hash', (inStretch) => [
+    db.query.deleteFrom('documents').where(inStretch).where(unused).where('touched_at', '<', before),
+  ]);
 }

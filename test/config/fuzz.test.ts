@@ -4,9 +4,9 @@ import { expect, test } from 'vitest';
 import { diffTools } from '../../src/drift/diff.ts';
 import { lockText, readLock } from '../../src/hosts/cli/gate/lock-file.ts';
 import { fileCandidates } from '../../src/hosts/cli/targets/from-file.ts';
-import { parseConfig } from '../../src/hosts/node/config/load.ts';
 import { InputError } from '../../src/net/errors.ts';
 import { workspace } from '../support/cli.ts';
+import { parseConfig } from '../support/config.ts';
 import { SAMPLE_TOOLS } from '../support/mcp-server.ts';
 
 const RUNS = { seed: 20270102, numRuns: Number(process.env.FUZZ_RUNS ?? 400) };

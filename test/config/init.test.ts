@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../src/hosts/node/config/load.ts';
 import { mcpServer, workspace } from '../support/cli.ts';
+import { parseConfig } from '../support/config.ts';
 
 const SECRETS = ['sk-live-4eC39HqLyjWD', 'hunter2', 'Zx81kQ0pLm2Vb7Tn4Yc9Rw3E', 'plainpass', 'fallback-secret'];
 

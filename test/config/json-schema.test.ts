@@ -4,7 +4,7 @@ import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { configJsonSchema } from '../../src/hosts/node/config/json-schema.ts';
-import { parseConfig } from '../../src/hosts/node/config/load.ts';
+import { parseConfig } from '../support/config.ts';
 import { projectRoot } from '../support/needs.ts';
 
 const isValid = new Ajv({ strict: false, validateFormats: false }).compile(configJsonSchema());

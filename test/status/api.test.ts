@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { applyConfig } from '../../src/hosts/node/config/apply.ts';
-import { parseConfig } from '../../src/hosts/node/config/load.ts';
 import { statusPageSchema } from '../../src/service/status-pages/schemas.ts';
+import { parseConfig } from '../support/config.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { startService } from '../support/service.ts';
 

@@ -1,3 +1,5 @@
+import { inTurns, mapping } from '../../drift/steps.ts';
+
 const EXPOSITION_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 
 const ESCAPED = /[\\"\n]/g;
@@ -26,8 +28,9 @@ export class Exposition {
     };
   }
 
-  response(): Response {
-    const text = this.families.map(({ head, samples }) => (samples.length > 0 ? head + samples.join('') : '')).join('');
+  async response(): Promise<Response> {
+    const filled = this.families.filter(({ samples }) => samples.length > 0);
+    const text = new Blob(await inTurns(mapping(filled, ({ head, samples }) => new Blob([head + samples.join('')]))));
     return new Response(text, { headers: { 'content-type': EXPOSITION_TYPE, 'cache-control': 'no-store' } });
   }
 }

@@ -1,9 +1,10 @@
+import type { Steps } from '../../drift/steps.ts';
 import { MONITOR_STATES } from '../../health/health.ts';
 import type { ChannelFacts } from '../../service/alerts/channel-facts.ts';
 import type { MonitorFacts } from '../../service/monitors/facts.ts';
 import { type Exposition, epochSeconds, type Gauge, labels, seconds } from './exposition.ts';
 
-export function addMonitorMetrics(page: Exposition, monitors: readonly MonitorFacts[]): void {
+export function* addMonitorMetrics(page: Exposition, monitors: readonly MonitorFacts[]): Steps<void> {
   const count = page.gauge('mcp_lookout_monitors', 'How many monitors are in each state.');
   for (const state of MONITOR_STATES) count(monitors.filter((it) => it.state === state).length, labels({ state }));
 
@@ -18,6 +19,7 @@ export function addMonitorMetrics(page: Exposition, monitors: readonly MonitorFa
   const expiry = gauge('certificate_expiry_timestamp_seconds', 'When the TLS certificate expires.');
 
   for (const { id, name, host, state, lastCheck, openIncidents } of monitors) {
+    yield;
     const own = labels({ id, name, host });
     stateNow(1, `${own},state="${state}"`);
     if (state === 'paused') continue;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { inTurns } from '../../drift/steps.ts';
 import { channelFacts } from '../../service/alerts/channel-facts.ts';
 import { endpointUrlSchema, probeForCaller } from '../../service/endpoints/target.ts';
 import { monitorFacts } from '../../service/monitors/facts.ts';
@@ -25,7 +26,7 @@ export const prometheusRoutes = [
     response: 'text/plain',
     async handle({ service, tenant }) {
       const page = new Exposition();
-      addMonitorMetrics(page, await monitorFacts(service, tenant));
+      await inTurns(addMonitorMetrics(page, await monitorFacts(service, tenant)));
       addChannelMetrics(page, await channelFacts(service, tenant));
       return page.response();
     },

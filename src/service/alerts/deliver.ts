@@ -49,5 +49,6 @@ export async function deliverDue(service: Service, { signal, lanes = new Map() }
 }
 
 export async function pruneDeliveries({ db, now }: Service): Promise<void> {
-  await db.batch([deleteDeliveriesBefore(db, now() - LOG_DAYS * DAY_MS), deleteRetiredChannels(db)]);
+  await deleteDeliveriesBefore(db, now() - LOG_DAYS * DAY_MS);
+  await db.write(deleteRetiredChannels(db));
 }

@@ -1,6 +1,6 @@
 import type { Track } from '../../health/track.ts';
-import { hasMonitorWith } from '../../store/alerting-monitors.ts';
 import type { ChannelRow } from '../../store/channels.ts';
+import { hasMonitorWith } from '../../store/monitors.ts';
 import type { DeliveryRow } from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
 

@@ -1,9 +1,9 @@
 import { httpUrl } from '../../alerts/post.ts';
 import type { MonitorInput } from '../../health/monitor-settings.ts';
 import { NetError } from '../../net/errors.ts';
-import { selectMonitorInputs } from '../../store/alerting-monitors.ts';
 import { retireChannel, SHARED, selectChannelsOf } from '../../store/channels.ts';
 import type { Statement } from '../../store/database.ts';
+import { mapMonitors } from '../../store/monitors.ts';
 import { selectAllWatches } from '../../store/watches.ts';
 import type { Service, Tenant } from '../context.ts';
 import type { WatchSettings } from '../directory/watch-settings.ts';
@@ -56,7 +56,7 @@ export async function mentionsOf(
   if (names.length === 0) return [];
   const among = (channels: string[] | null | undefined, by: string, inFile: boolean): Mention[] =>
     (channels ?? []).filter((channel) => names.includes(channel)).map((channel) => ({ channel, by, inFile }));
-  const byMonitors = (await selectMonitorInputs(db, tenant.id)).flatMap(({ id, name, managed, input }) => {
+  const byMonitors = await mapMonitors(db, tenant.id, ['name', 'managed', 'input'], ({ id, name, managed, input }) => {
     const { channels }: MonitorInput = JSON.parse(secrets.open(id, input));
     return among(channels, `monitor ${name}`, managed === 1);
   });
@@ -64,7 +64,7 @@ export async function mentionsOf(
     const { name, channels }: WatchSettings = JSON.parse(settings);
     return among(channels, `watch ${name}`, false);
   });
-  return [...byMonitors, ...byWatches];
+  return [...byMonitors.flat(), ...byWatches];
 }
 
 /** A monitor or watch that named a channel which is no more would alert nobody, and nobody would notice. */

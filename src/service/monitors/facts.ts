@@ -1,7 +1,7 @@
 import type { IncidentKind } from '../../health/events.ts';
 import { MONITOR_STATES, type MonitorState } from '../../health/health.ts';
 import { selectOpenIncidents } from '../../store/incidents.ts';
-import { selectBriefs } from '../../store/monitors.ts';
+import { mapMonitors } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import type { Brief } from './monitor.ts';
 
@@ -20,12 +20,17 @@ export async function monitorFacts(service: Service, tenant: Tenant): Promise<Mo
   for (const { monitor_id, kind } of await selectOpenIncidents(service.db, tenant.id)) {
     open.set(monitor_id, [...(open.get(monitor_id) ?? []), kind]);
   }
-  return (await selectBriefs(service.db, tenant.id)).map(({ id, name, host, state_rank, brief }) => ({
-    id,
-    name,
-    host,
-    state: MONITOR_STATES[state_rank] as MonitorState,
-    lastCheck: brief === null ? null : JSON.parse(brief),
-    openIncidents: open.get(id) ?? [],
-  }));
+  return mapMonitors(
+    service.db,
+    tenant.id,
+    ['name', 'host', 'state_rank', 'brief'],
+    ({ id, name, host, state_rank, brief }) => ({
+      id,
+      name,
+      host,
+      state: MONITOR_STATES[state_rank] as MonitorState,
+      lastCheck: brief === null ? null : JSON.parse(brief),
+      openIncidents: open.get(id) ?? [],
+    }),
+  );
 }

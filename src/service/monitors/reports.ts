@@ -158,8 +158,3 @@ export async function monitorTools(service: Service, tenant: Tenant, id: string)
     lastChangedAt: isoTime(latest.changedAt),
   };
 }
-
-/** A chore for the housekeeping list. */
-export async function pruneIncidents(service: Service): Promise<void> {
-  await service.db.batch(store.pruneIncidents(service.db, service.now()));
-}

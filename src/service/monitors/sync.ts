@@ -1,6 +1,8 @@
+import { sleep } from '../../base/time.ts';
+import { inTurns, mapping, type Steps } from '../../drift/steps.ts';
 import type { MonitorInput } from '../../health/monitor-settings.ts';
 import { type MonitorSettings, resolveSettings } from '../../health/resolve-settings.ts';
-import { type MonitorRow, selectManaged } from '../../store/monitors.ts';
+import { type MonitorRow, mapMonitors } from '../../store/monitors.ts';
 import { selectRemoved } from '../../store/removed-monitors.ts';
 import { assertKnownChannels, monitorWebhook } from '../alerts/monitor-channels.ts';
 import type { Service, Tenant } from '../context.ts';
@@ -31,7 +33,7 @@ export interface MonitorSync {
   apply(): Promise<void>;
 }
 
-const WRITES_AT_ONCE = 100;
+const AT_ONCE = 50;
 
 interface Stored {
   id: string;
@@ -45,7 +47,7 @@ const byName: KeyOf = ({ name }) => name;
 const byTarget: KeyOf = ({ url, headers }) => JSON.stringify([url, headers]);
 
 /** Which stored monitor each declared one continues: that of its name or, after a rename, that of its target. */
-function match(declared: readonly Validated[], ...pools: Stored[][]): Map<Validated, Stored> {
+function* matching(declared: readonly Validated[], ...pools: Stored[][]): Steps<Map<Validated, Stored>> {
   const matches = new Map<Validated, Stored>();
   for (const pool of pools) {
     for (const keyOf of [byName, byTarget]) {
@@ -56,10 +58,27 @@ function match(declared: readonly Validated[], ...pools: Stored[][]): Map<Valida
         const stored = free.get(key);
         if (stored) matches.set(validated, stored);
         free.delete(key);
+        yield;
       }
     }
   }
   return matches;
+}
+
+/** Takes the declarations one by one, lets other work in between, and names the one that is refused. */
+async function forEachDeclared<Item>(
+  service: Service,
+  items: readonly Item[],
+  step: (item: Item) => unknown,
+): Promise<void> {
+  for (const [index, item] of items.entries()) {
+    if (index % AT_ONCE === 0) await sleep(0);
+    try {
+      await step(item);
+    } catch (error) {
+      throw new DeclarationError(index, toServiceError(error, service.log));
+    }
+  }
 }
 
 /**
@@ -74,23 +93,18 @@ export async function planMonitorSync(
 ): Promise<MonitorSync> {
   const limit = planOf(service, tenant).monitors;
   if (inputs.length > limit) throw new ServiceError('plan_limit', `The plan allows ${limit} monitors.`);
-  const blaming = async <Result>(index: number, step: () => Result | Promise<Result>): Promise<Result> => {
-    try {
-      return await step();
-    } catch (error) {
-      throw new DeclarationError(index, toServiceError(error, service.log));
-    }
-  };
   const open = ({ id, input }: Pick<MonitorRow, 'id' | 'input'>): Stored => ({
     id,
     settings: resolveSettings(JSON.parse(service.secrets.open(id, input))),
   });
-  const running = (await selectManaged(service.db, tenant.id)).map(open);
-  const removed = (await selectRemoved(service.db, tenant.id)).map((row) => ({ ...open(row), removed: row }));
-  const declared = await Promise.all(
-    inputs.map((input, index) => blaming(index, () => resolveFor(service, tenant, input))),
-  );
-  const matches = match(declared, running, removed);
+  const { db } = service;
+  const running = (
+    await mapMonitors(db, tenant.id, ['managed', 'input'], (row) => (row.managed ? [open(row)] : []))
+  ).flat();
+  const removed = await inTurns(mapping(await selectRemoved(db, tenant.id), (row) => ({ ...open(row), removed: row })));
+  const declared: Validated[] = [];
+  await forEachDeclared(service, inputs, (input) => declared.push(resolveFor(service, tenant, input)));
+  const matches = await inTurns(matching(declared, running, removed));
 
   const names = new Set<string>();
   const creations: Write[] = [];
@@ -115,7 +129,7 @@ export async function planMonitorSync(
         withMonitor(service, tenant, before.id, (row, it) => planUpdate(service, tenant, row, it, validated)),
       );
   }
-  for (const [index, validated] of declared.entries()) await blaming(index, () => declare(validated));
+  await forEachDeclared(service, declared, declare);
 
   const continued = new Set(matches.values());
   const deletions = running
@@ -131,8 +145,8 @@ export async function planMonitorSync(
     deleted: deletions.length,
     async apply() {
       for (const writes of [deletions, updates, creations]) {
-        for (let start = 0; start < writes.length; start += WRITES_AT_ONCE) {
-          await Promise.all(writes.slice(start, start + WRITES_AT_ONCE).map((write) => write()));
+        for (let start = 0; start < writes.length; start += AT_ONCE) {
+          await Promise.all(writes.slice(start, start + AT_ONCE).map((write) => write()));
         }
       }
     },

@@ -1,5 +1,18 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import {
+  Composer,
+  type CST,
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+} from 'yaml';
 import { isObject, type JsonObject } from '../../../drift/json.ts';
+import type { Steps } from '../../../drift/steps.ts';
 import { InputError } from '../../../net/errors.ts';
 
 export type Path = readonly PropertyKey[];
@@ -19,42 +32,60 @@ const keyOf = (path: Path): string =>
     .join('')
     .slice(1);
 
+/** The library's `parseDocument`, in steps: a file of 10,000 monitors takes half a second. */
+function* parsingYaml(text: string, lines: LineCounter): Steps<Document[]> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  const tokens: CST.Token[] = [];
+  for (const lexeme of new Lexer().lex(text)) {
+    tokens.push(...parser.next(lexeme));
+    if (lexeme === '\n') yield;
+  }
+  const composer = new Composer({ merge: true, logLevel: 'error' });
+  return [...composer.compose([...tokens, ...parser.end()], true, text.length)];
+}
+
+export function* readingDocument(saved: string, file: string): Steps<ConfigDocument> {
+  if (saved.length > MAX_CHARACTERS) throw new InputError(`${file} is larger than 16 MiB.`);
+  // Text pasted from a web page brings no-break spaces, which would pass unseen into a header.
+  const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+  const lines = new LineCounter();
+  let documents: Document[];
+  try {
+    documents = yield* parsingYaml(text, lines);
+  } catch (error) {
+    throw error instanceof RangeError ? new InputError(`${file} is nested too deeply.`) : error;
+  }
+  const [yaml, second] = documents as [Document, Document?];
+  const [error] = [...yaml.errors, ...yaml.warnings];
+  if (error) {
+    const { line } = lines.linePos(error.pos[0]);
+    const hint = /[{[][^'"]*\$\{/.test(text.split('\n')[line - 1] ?? '') ? ' Inside { } or [ ], quote "${VAR}".' : '';
+    throw new InputError(`${file}:${line}: not valid YAML: ${error.message.replace(/: .*/s, '')}.${hint}`);
+  }
+  if (second)
+    throw new InputError(`${file}:${lines.linePos(second.range?.[0] ?? 0).line}: a second YAML document starts here.`);
+  yield;
+  let value: JsonObject;
+  try {
+    value = yaml.toJS({ maxAliasCount: 100_000 });
+  } catch (error) {
+    throw new InputError(`${file}: not valid YAML: ${(error as Error).message}.`);
+  }
+  // An editor empties a file before it writes it, and that must never read as "delete everything".
+  if (value === null) throw new InputError(`${file} is empty. For no monitors at all, write "monitors: []".`);
+  if (!isObject(value)) throw new InputError(`${file}:1: must hold keys such as monitors and channels.`);
+  return new ConfigDocument(file, value, yaml, lines);
+}
+
 /** A YAML file that knows the line of each of its keys. */
 export class ConfigDocument {
-  readonly value: JsonObject;
-  private readonly lines = new LineCounter();
-  private readonly yaml: Document;
-
   constructor(
-    saved: string,
     readonly file: string,
-  ) {
-    if (saved.length > MAX_CHARACTERS) throw new InputError(`${file} is larger than 16 MiB.`);
-    // Text pasted from a web page brings no-break spaces, which would pass unseen into a header.
-    const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
-    try {
-      // Pretty errors quote the file, secrets and all.
-      this.yaml = parseDocument(text, { lineCounter: this.lines, merge: true, prettyErrors: false, logLevel: 'error' });
-    } catch (error) {
-      throw error instanceof RangeError ? new InputError(`${file} is nested too deeply.`) : error;
-    }
-    const [error] = [...this.yaml.errors, ...this.yaml.warnings];
-    if (error) {
-      const { line } = this.lines.linePos(error.pos[0]);
-      const hint = /[{[][^'"]*\$\{/.test(text.split('\n')[line - 1] ?? '') ? ' Inside { } or [ ], quote "${VAR}".' : '';
-      throw new InputError(`${file}:${line}: not valid YAML: ${error.message.replace(/: .*/s, '')}.${hint}`);
-    }
-    let value: JsonObject;
-    try {
-      value = this.yaml.toJS({ maxAliasCount: 100_000 });
-    } catch (error) {
-      throw new InputError(`${file}: not valid YAML: ${(error as Error).message}.`);
-    }
-    // An editor empties a file before it writes it, and that must never read as "delete everything".
-    if (value === null) throw new InputError(`${file} is empty. For no monitors at all, write "monitors: []".`);
-    if (!isObject(value)) throw new InputError(`${file}:1: must hold keys such as monitors and channels.`);
-    this.value = value;
-  }
+    readonly value: JsonObject,
+    private readonly yaml: Document,
+    private readonly lines: LineCounter,
+  ) {}
 
   /** The text of a scalar as it was written: `007` where YAML reads 7. */
   sourceAt(path: Path): string | undefined {

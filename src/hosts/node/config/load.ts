@@ -1,8 +1,9 @@
 import type { ChannelInput } from '../../../alerts/channel-types.ts';
 import type { JsonObject } from '../../../drift/json.ts';
+import { atOnce, mapping, type Steps } from '../../../drift/steps.ts';
 import type { MonitorInput } from '../../../health/monitor-settings.ts';
 import { resolveSettings, SettingError } from '../../../health/resolve-settings.ts';
-import { ConfigDocument, type Path, type Problem } from './document.ts';
+import { type ConfigDocument, type Path, type Problem, readingDocument } from './document.ts';
 import { type ConfigSections, configSchema } from './schema.ts';
 import { validate } from './validate.ts';
 import { type Environment, Variables } from './variables.ts';
@@ -51,14 +52,23 @@ function repeatedNames<Key extends string>(
   });
 }
 
-function parseSections(document: ConfigDocument, sections: JsonObject, environment: Environment): Config {
+function* parsingSections(
+  text: string,
+  file: string,
+  environment: Environment,
+  wanted: (key: string) => boolean,
+): Steps<Config> {
+  const document = yield* readingDocument(text, file);
+  const sections = Object.fromEntries(Object.entries(document.value).filter(([key]) => wanted(key)));
+  yield;
   const variables = new Variables(environment);
   const expanded = variables.expand(sections, []) as JsonObject;
   if (variables.problems.length > 0) throw document.error(variables.problems);
+  yield;
   const { defaults = {}, ...given } = validate(configSchema, expanded, document);
 
   const problems: Problem[] = [];
-  const monitors = (given.monitors ?? []).map((monitor, index) => {
+  const monitors = yield* mapping((given.monitors ?? []).entries(), ([index, monitor]) => {
     const input = withDefaults(monitor, (expanded.monitors as JsonObject[])[index] as JsonObject, defaults);
     try {
       return { ...input, name: resolveSettings(input, 0).name };
@@ -81,26 +91,21 @@ function parseSections(document: ConfigDocument, sections: JsonObject, environme
   return { ...given, monitors, channels, secrets: [...variables.values], document };
 }
 
-const sectionsOf = ({ value }: ConfigDocument, wanted: (key: string) => boolean): JsonObject =>
-  Object.fromEntries(Object.entries(value).filter(([key]) => wanted(key)));
-
 // `x-` keys are a place for YAML anchors.
 const isSection = (key: string): boolean => !key.startsWith('x-') && key !== '$schema';
 
 /** Reads the text of `mcp-lookout.yaml`. Throws an `InputError` that gives the file, line and key of each mistake. */
-export function parseConfig(text: string, file: string, environment: Environment = process.env): Config {
-  const document = new ConfigDocument(text, file);
-  return parseSections(document, sectionsOf(document, isSection), environment);
+export function parsingConfig(text: string, file: string, environment: Environment = process.env): Steps<Config> {
+  return parsingSections(text, file, environment, isSection);
 }
 
-/** As `parseConfig`, for a command that only checks the monitors, and so needs none of the other sections' secrets. */
+/** As `parsingConfig`, for a command that only checks the monitors, and so needs none of the other sections' secrets. */
 export function parseConfigMonitors(
   text: string,
   file: string,
   environment: Environment = process.env,
 ): Pick<Config, 'monitors' | 'secrets'> {
-  const document = new ConfigDocument(text, file);
   const wanted = (key: string): boolean =>
     key === 'defaults' || key === 'monitors' || (isSection(key) && !Object.hasOwn(configSchema.shape, key));
-  return parseSections(document, sectionsOf(document, wanted), environment);
+  return atOnce(parsingSections(text, file, environment, wanted));
 }

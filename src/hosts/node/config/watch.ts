@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
+import { inTurns } from '../../../drift/steps.ts';
 import { InputError } from '../../../net/errors.ts';
 import type { Service } from '../../../service/context.ts';
 import { storedLocations } from '../../../service/locations/table.ts';
@@ -9,7 +10,7 @@ import { readText } from '../../cli/files.ts';
 import { type Running, repeat } from '../jobs/repeat.ts';
 import type { ServeSettings } from '../settings.ts';
 import { applyConfig } from './apply.ts';
-import { type Config, parseConfig } from './load.ts';
+import { type Config, parsingConfig } from './load.ts';
 
 const LOOK_EVERY_MS = 500;
 const RENEW_EVERY_MS = 2000;
@@ -35,7 +36,7 @@ export class ConfigFile {
   /** Throws `InputError` for a bad file. */
   async start(): Promise<void> {
     const version = await this.version();
-    const config = parseConfig(await readText(this.path), this.path);
+    const config = await inTurns(parsingConfig(await readText(this.path), this.path));
     await this.keepOwnership();
     if (this.owned) await this.apply(config, version);
   }
@@ -64,7 +65,7 @@ export class ConfigFile {
     try {
       const text = await readText(this.path);
       if (version !== (await this.version())) return;
-      const config = parseConfig(text, this.path);
+      const config = await inTurns(parsingConfig(text, this.path));
       // This node may have stood still since it last asked.
       await this.keepOwnership();
       if (this.owned) await this.apply(config, version);
