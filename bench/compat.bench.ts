@@ -10,12 +10,11 @@ import { median } from './support/figures.ts';
 
 const RUNS = 15;
 
-/** The jobs take turns, so that the machine's other work falls on all alike. Each `prepare` gives a job to time. */
-async function mediansMs(...prepares) {
-  const times = prepares.map(() => []);
+/** The jobs take turns, so that the machine's other work falls on all alike. */
+async function mediansMs(...jobs) {
+  const times = jobs.map(() => []);
   for (let run = 0; run < RUNS; run++) {
-    for (const [index, prepare] of prepares.entries()) {
-      const job = prepare();
+    for (const [index, job] of jobs.entries()) {
       const start = performance.now();
       await job();
       times[index].push(performance.now() - start);
@@ -27,14 +26,10 @@ async function mediansMs(...prepares) {
 async function measure(what, tools) {
   const server = await startMcpServer({ era: 'both', tools });
   const { result, evidence } = await observe(server.url, { thorough: true });
-  const [judging] = await mediansMs(() => {
-    // A fresh copy each time, since the rules remember a list that they have searched.
-    const copy = structuredClone(tools);
-    return () => judgeClients({ result, evidence, tools: copy });
-  });
-  const [whole, peer] = await mediansMs(
-    () => () => connect(server.url),
-    () => () => runSdk('v1', server).then(() => runSdk('v2-auto', server)),
+  const [judging, whole, peer] = await mediansMs(
+    () => judgeClients({ result, evidence, tools }),
+    () => connect(server.url),
+    () => runSdk('v1', server).then(() => runSdk('v2-auto', server)),
   );
   await server.close();
   const ms = (value) => `${value.toFixed(1)} ms`.padStart(10);

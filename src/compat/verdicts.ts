@@ -1,5 +1,5 @@
-import { once } from '../drift/memo.ts';
-import { atOnce, inTurns, mapping, type Steps } from '../drift/steps.ts';
+import { remember } from '../drift/memo.ts';
+import { atOnce, inTurns, type Steps } from '../drift/steps.ts';
 import { label, nameSome } from '../probe/findings/catalogue.ts';
 import type { Observation } from '../probe/observation.ts';
 import type { Client, Rule } from './client.ts';
@@ -7,17 +7,25 @@ import { CLIENTS } from './clients/all.ts';
 import type { Condition, Hit } from './conditions/condition.ts';
 import { COMMON_RULES, gapsOf } from './hazards.ts';
 import type { ClientVerdict, ConnectResult, Reason } from './result.ts';
-import { subschemas } from './schema/subschemas.ts';
 import { connectionOf } from './setup.ts';
 import { type Subject, subjectOf } from './subject.ts';
-import { eraOf, offersStateless, type View, viewer } from './view.ts';
+import { eraOf, offersStateless, type View, viewing } from './view.ts';
 import { CLIENT_IDS, type ClientId, EFFECTS, type Effect, type Verdict } from './vocabulary.ts';
 
 const MAX_TOOLS_NAMED = 20;
 
-const rulesByClient = once(
-  () => new Map(CLIENT_IDS.map((id) => [id, [...COMMON_RULES, ...CLIENTS[id].rules, ...gapsOf(CLIENTS[id])]])),
-);
+type LiveRule = Rule & { effect: Effect };
+
+const liveRules = new Map<ClientId, LiveRule[]>();
+
+/** The rules that can give this client a reason. */
+function rulesOf(id: ClientId): LiveRule[] {
+  return remember(liveRules, id, () =>
+    [...COMMON_RULES, ...CLIENTS[id].rules, ...gapsOf(CLIENTS[id])].filter(
+      (rule): rule is LiveRule => rule.effect !== 'fine' && rule.effect !== 'lifted',
+    ),
+  );
+}
 
 export const isFirm = ({ strength }: Pick<Reason, 'strength'>): boolean => strength === 'code' || strength === 'doc';
 export const isFatal = ({ effect }: Reason): boolean =>
@@ -45,8 +53,8 @@ interface Ranked {
   rank: number;
 }
 
-function reasonFor(rule: Rule, effect: Effect, { problem, fix }: Condition, hit: Hit, client: Client): Reason {
-  const { id, does, source, date, strength } = rule;
+function reasonFor(rule: LiveRule, { problem, fix }: Condition, hit: Hit, client: Client): Reason {
+  const { id, effect, does, source, date, strength } = rule;
   const tools = [...new Set(hit.tools)];
   const document = hit.document === undefined ? null : label(hit.document, 300);
   const isHearsay = !isFirm(rule) && effect !== 'unknown';
@@ -73,13 +81,12 @@ function reasonFor(rule: Rule, effect: Effect, { problem, fix }: Condition, hit:
 /** The gravest first. */
 function* reasonsIn(view: View): Steps<Ranked[]> {
   const ranked: Ranked[] = [];
-  for (const rule of rulesByClient().get(view.client.id) ?? []) {
-    if (rule.effect === 'fine' || rule.effect === 'lifted') continue;
+  for (const rule of rulesOf(view.client.id)) {
     for (const condition of rule.when) {
       const hit = condition.find(view);
       yield;
       if (!hit) continue;
-      const reason = reasonFor(rule, rule.effect, condition, hit === true ? {} : hit, view.client);
+      const reason = reasonFor(rule, condition, hit === true ? {} : hit, view.client);
       ranked.push({ reason, rank: RANKS.findIndex(([, fits]) => fits(reason, condition)) });
     }
   }
@@ -94,12 +101,10 @@ function* optInNotes(view: View, known: readonly Reason[]): Steps<Reason[]> {
     .map((reason) => ({ ...reason, effect: 'note', message: `Only with 2026-07-28 switched on: ${reason.message}` }));
 }
 
-/** `judgeClients`, with a step for each condition. */
+/** `judgeClients`, with a step for each tool and condition. */
 export function* judgingClients(subject: Subject, ids: readonly ClientId[] = CLIENT_IDS): Steps<ClientVerdict[]> {
-  // These walks are remembered. Left to the first condition that needs them, they would all be one step.
-  for (const tools of [subject.tools, subject.older?.tools])
-    yield* mapping(tools ?? [], ({ inputSchema }) => subschemas(inputSchema));
-  const viewOf = viewer(subject);
+  const tests = ids.flatMap(rulesOf).flatMap(({ when }) => when.flatMap(({ test }) => test ?? []));
+  const viewOf = yield* viewing(subject, [...new Set(tests)]);
   const verdicts: ClientVerdict[] = [];
   for (const id of new Set(ids)) {
     const client = CLIENTS[id];

@@ -1,8 +1,10 @@
+import type { Steps } from '../drift/steps.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { FindingId } from '../probe/findings/catalogue.ts';
 import type { Era } from '../probe/vocabulary.ts';
 import type { Client } from './client.ts';
 import type { Subject } from './subject.ts';
+import { searchingTools, type ToolTest } from './tool-search.ts';
 import type { SignInRoute } from './vocabulary.ts';
 
 /** A server as one client meets it. */
@@ -18,6 +20,8 @@ export interface View extends Pick<Subject, 'result' | 'evidence' | 'hasQuery'> 
   tools: readonly Tool[];
   /** The number of tools on each page. */
   pages: readonly number[];
+  /** Those of `tools` that a test finds at fault. */
+  failing(test: ToolTest): Tool[];
   has(finding: FindingId): boolean;
 }
 
@@ -70,24 +74,18 @@ export function eraOf(subject: Subject, { stateless }: Client): Era {
 /** The findings that are about one era's list. */
 const LIST_FINDINGS: readonly FindingId[] = ['cursor-null', 'cursor-loop', 'list-meta-invalid'];
 
-function listIn(
-  tools: Subject['tools'],
-  pages: readonly number[],
-): Pick<View, 'listed' | 'pages'> & { firstPage: readonly Tool[] } {
-  const listed = tools ?? [];
-  return { listed, pages, firstPage: pages.length > 1 ? listed.slice(0, pages[0]) : listed };
-}
-
-/** Makes the views of one server. They share their lists, so that what is worked out for one serves all. */
-export function viewer(subject: Subject): (client: Client, era: Era) => View {
+/** Makes the views of one server, whose tools are put to these tests once for all of them. */
+export function* viewing(subject: Subject, tests: readonly ToolTest[]): Steps<(client: Client, era: Era) => View> {
   const { result, evidence, older, hasQuery } = subject;
   const label = labelOf(subject);
   const findings = result.findings.map(({ id }) => id);
-  const stateless = listIn(subject.tools, evidence.pages);
-  const lists = { stateless, handshake: older ? listIn(older.tools, older.pages) : stateless };
+  const newer = { tools: subject.tools ?? [], pages: evidence.pages, findings };
+  const inNewer = yield* searchingTools(newer.tools, tests);
+  const inOlder = older && older.tools !== newer.tools ? yield* searchingTools(older.tools, tests) : inNewer;
   return (client, era) => {
-    const { listed, pages, firstPage } = lists[era];
-    const ofList = era === 'handshake' && older ? older.findings : findings;
+    const [list, culprits] = era === 'handshake' && older ? [older, inOlder] : [newer, inNewer];
+    const { tools: listed, pages } = list;
+    const tools = client.firstPageOnly && pages.length > 1 ? listed.slice(0, pages[0]) : listed;
     return {
       result,
       evidence,
@@ -97,9 +95,10 @@ export function viewer(subject: Subject): (client: Client, era: Era) => View {
       label,
       route: routeOf(subject, client),
       listed,
-      tools: client.firstPageOnly ? firstPage : listed,
+      tools,
       pages,
-      has: (id) => (LIST_FINDINGS.includes(id) ? ofList : findings).includes(id),
+      failing: (test) => (culprits.get(test) as number[]).flatMap((place) => tools[place] ?? []),
+      has: (id) => (LIST_FINDINGS.includes(id) ? list.findings : findings).includes(id),
     };
   };
 }

@@ -6,6 +6,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { compiles } from '../../src/compat/schema/compiles.ts';
 import { conforms } from '../../src/compat/schema/metaschema.ts';
+import { subschemas } from '../../src/compat/schema/subschemas.ts';
 import { needCorpus } from '../support/needs.ts';
 import { readInventories } from './support.ts';
 
@@ -62,7 +63,7 @@ test.for([
   ['2020-12', Ajv2020],
 ])('a schema conforms to %s exactly when Ajv says so', ([dialect, Judge], context) => {
   const ajv = new Judge({ strict: false, validateFormats: false });
-  const agrees = ({ $schema: _, ...root }) => conforms(root, dialect) === ajv.validateSchema(root);
+  const agrees = ({ $schema: _, ...root }) => conforms(subschemas(root), dialect) === ajv.validateSchema(root);
   fc.assert(fc.property(documents, agrees), { seed: 7, numRuns: 2000 });
   const real = readInventories(needCorpus(context)).flatMap(({ tools }) =>
     tools.flatMap((tool) => tool.inputSchema ?? []),

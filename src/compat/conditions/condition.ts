@@ -1,5 +1,6 @@
 import type { Tool } from '../../drift/tool-list.ts';
 import { FINDINGS, type FindingId } from '../../probe/findings/catalogue.ts';
+import type { ToolTest } from '../tool-search.ts';
 import type { View } from '../view.ts';
 
 /** Where a condition holds. */
@@ -18,6 +19,8 @@ export interface Condition {
   fix: string;
   /** It is about where the server stands today, so short of a failure it yields to all that is about the server itself. */
   incidental?: boolean;
+  /** What `find` needs the tools to have been put to. */
+  test?: ToolTest;
   find(view: View): Hit | boolean | null | undefined;
 }
 
@@ -34,13 +37,9 @@ export function found(id: FindingId, applies: Condition['find'] = () => true): C
 export const naming = (tools: readonly Tool[]): Hit | null =>
   tools.length > 0 ? { tools: tools.map(({ name }) => name) } : null;
 
-/** A fault of single tools. A list is searched once, however many clients ask. */
-export function toolsWhere(topic: string, problem: string, fix: string, isAtFault: (tool: Tool) => boolean): Condition {
-  const searched = new WeakMap<readonly Tool[], Hit | null>();
-  return condition(topic, problem, fix, ({ tools }) => {
-    if (!searched.has(tools)) searched.set(tools, naming(tools.filter(isAtFault)));
-    return searched.get(tools);
-  });
+/** A fault of single tools. */
+export function toolsWhere(topic: string, problem: string, fix: string, test: ToolTest): Condition {
+  return { topic, problem, fix, test, find: ({ failing }) => naming(failing(test)) };
 }
 
 /** Narrows a condition, and keeps its words. */

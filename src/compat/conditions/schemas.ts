@@ -1,19 +1,30 @@
-import { byteLength } from '../../base/text.ts';
+import { exceedsBytes } from '../../base/text.ts';
 import { isObject, type Json, type JsonObject, member } from '../../drift/json.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { HEADER_NAME } from '../../probe/endpoint.ts';
 import { textList } from '../../probe/forms.ts';
 import { compiles } from '../schema/compiles.ts';
 import { conforms, type Dialect } from '../schema/metaschema.ts';
-import { type Subschema, subschemas } from '../schema/subschemas.ts';
+import type { Subschema } from '../schema/subschemas.ts';
+import type { Input } from '../tool-search.ts';
 import { type Condition, inHandshake, inStateless, toolsWhere } from './condition.ts';
 
 const schemasOf = ({ inputSchema, outputSchema }: Tool): JsonObject[] => [inputSchema, outputSchema].filter(isObject);
 const propertiesOf = ({ properties }: JsonObject): JsonObject => (isObject(properties) ? properties : {});
 const isDefinition = ({ under }: Subschema): boolean => under.includes('$defs') || under.includes('definitions');
 
-function inputRoot(topic: string, problem: string, fix: string, isAtFault: (root: JsonObject) => boolean): Condition {
-  return toolsWhere(topic, problem, fix, ({ inputSchema }) => isObject(inputSchema) && isAtFault(inputSchema));
+function inputRoot(
+  topic: string,
+  problem: string,
+  fix: string,
+  isAtFault: (root: JsonObject, input: Input) => boolean,
+): Condition {
+  return toolsWhere(
+    topic,
+    problem,
+    fix,
+    ({ inputSchema }, input) => isObject(inputSchema) && isAtFault(inputSchema, input),
+  );
 }
 
 function anywhereInInput(
@@ -22,7 +33,7 @@ function anywhereInInput(
   fix: string,
   isAtFault: (part: Subschema) => boolean,
 ): Condition {
-  return toolsWhere(topic, problem, fix, ({ inputSchema }) => subschemas(inputSchema).some(isAtFault));
+  return toolsWhere(topic, problem, fix, (_, input) => input.parts().some(isAtFault));
 }
 
 function output(topic: string, problem: string, fix: string, isAtFault: (root: JsonObject) => boolean): Condition {
@@ -124,20 +135,12 @@ export const valueConstraints = anywhereInInput(
   ({ schema }) => CONSTRAINTS.some((keyword) => keyword in schema),
 );
 
-const sizes = new WeakMap<JsonObject, number>();
-
-function bytesOf(schema: JsonObject): number {
-  const bytes = sizes.get(schema) ?? byteLength(JSON.stringify(schema));
-  sizes.set(schema, bytes);
-  return bytes;
-}
-
 export function inputLargerThan(bytes: number): Condition {
   return inputRoot(
     'schema-size',
     `An inputSchema is over ${bytes.toLocaleString('en')} bytes.`,
     'Shorten its descriptions, or split the tool.',
-    (root) => bytesOf(root) > bytes,
+    (_, input) => exceedsBytes(input.json(), bytes),
   );
 }
 
@@ -156,14 +159,14 @@ export const invalidAsDraft07 = inputRoot(
   'invalid-schema',
   'An inputSchema is not valid draft-07 JSON Schema.',
   INVALID_FIX,
-  (root) => !conforms(root, 'draft-07'),
+  (_, input) => !conforms(input.parts(), 'draft-07'),
 );
 
 export const invalidAs2020 = inputRoot(
   'invalid-schema',
   'An inputSchema is not valid 2020-12 JSON Schema.',
   INVALID_FIX,
-  (root) => declaredDialect(root) === '2020-12' && !conforms(root, '2020-12'),
+  (root, input) => declaredDialect(root) === '2020-12' && !conforms(input.parts(), '2020-12'),
 );
 
 export const outputNotObject = inHandshake(
@@ -202,12 +205,14 @@ export const outputNotCompilingAsDeclared = output(
   },
 );
 
-function hasInvalidHeader({ inputSchema }: Tool): boolean {
+function hasInvalidHeader(_: Tool, input: Input): boolean {
   const seen = new Set<string>();
-  return subschemas(inputSchema).some(({ schema: { 'x-mcp-header': header, type }, under }) => {
+  return input.parts().some(({ schema, under }) => {
+    const header = schema['x-mcp-header'];
     if (header === undefined) return false;
     if (typeof header !== 'string' || !HEADER_NAME.test(header) || seen.has(header.toLowerCase())) return true;
     seen.add(header.toLowerCase());
+    const { type } = schema;
     return under.join() !== 'properties' || (type !== 'string' && type !== 'integer' && type !== 'boolean');
   });
 }

@@ -40,7 +40,8 @@ export const duplicateName = condition(
   'duplicate',
   'Several tools share a name.',
   'Give each a name of its own.',
-  ({ tools }) => {
+  ({ tools, has }) => {
+    if (!has('duplicate-tool-name')) return null;
     const seen = new Set<string>();
     return naming(tools.filter(({ name }) => seen.has(name) || !seen.add(name)));
   },

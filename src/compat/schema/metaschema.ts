@@ -1,6 +1,6 @@
-import { isObject, type Json } from '../../drift/json.ts';
+import { isObject } from '../../drift/json.ts';
 import { type Form, type Forms, flag, formsOf, hasForms, number, schema, text, typeName } from '../../probe/forms.ts';
-import { subschemas } from './subschemas.ts';
+import type { Subschema } from './subschemas.ts';
 
 export type Dialect = 'draft-07' | '2020-12';
 
@@ -43,11 +43,9 @@ const FORMS: Record<Dialect, Forms> = {
   ]),
 };
 
-/** Whether every keyword has the form that the dialect's metaschema asks for. */
-export function conforms(root: Json | undefined, dialect: Dialect): boolean {
+/** Whether every keyword in a schema's parts has the form that the dialect's metaschema asks for. */
+export function conforms(parts: readonly Subschema[], dialect: Dialect): boolean {
   const forms = FORMS[dialect];
   // What stands under a keyword that the dialect does not know is data.
-  return subschemas(root).every(
-    (part) => hasForms(part.schema, forms) || !part.under.every((keyword) => forms.has(keyword)),
-  );
+  return parts.every((part) => hasForms(part.schema, forms) || !part.under.every((keyword) => forms.has(keyword)));
 }

@@ -29,14 +29,10 @@ export function isEmpty(schema: JsonObject): boolean {
   return true;
 }
 
-const walked = new WeakMap<JsonObject, Subschema[]>();
-
 /** The schema and every schema inside it that has a keyword, the root first. References are not followed. */
 export function subschemas(root: Json | undefined): readonly Subschema[] {
   if (!isObject(root)) return [];
-  let all = walked.get(root);
-  if (all) return all;
-  all = [{ schema: root, under: [] }];
+  const all: Subschema[] = [{ schema: root, under: [] }];
   // The list grows while it is read.
   for (const { schema, under } of all) {
     for (const keyword in schema) {
@@ -48,6 +44,5 @@ export function subschemas(root: Json | undefined): readonly Subschema[] {
       }
     }
   }
-  walked.set(root, all);
   return all;
 }
