@@ -1,8 +1,21 @@
 import { DAY_MS } from '../base/time.ts';
+import type { Conversation } from './converse.ts';
+import type { FindingId } from './findings/catalogue.ts';
 import type { CheckResult, Finding } from './result.ts';
+import type { Run } from './run.ts';
 import type { Era, Transport } from './vocabulary.ts';
 
 const MEMORY_LIFE_MS = DAY_MS;
+const MAX_REMEMBERED_CURSORS = 4096;
+/** Seen only while negotiating, so a check that resumes repeats them from memory. */
+const NEGOTIATION_FINDINGS: readonly string[] = [
+  'modern-probe-5xx',
+  'modern-probe-hangs',
+  'no-version-negotiation',
+  'version-echoed',
+] satisfies FindingId[];
+/** Seen only by parsing a reply, so a list that has one is parsed every time. */
+const PARSING_FINDINGS: readonly FindingId[] = ['id-type-changed', 'reply-extra-members'];
 
 export interface PageMemo {
   /** Of the reply's text. Request ids are the same in every check, so an unchanged page has the same digest. */
@@ -50,4 +63,34 @@ export function isFresh(memory: ProbeMemory, now: number): boolean {
 /** Probers of one server take its eras in the same turn, or they would not be judging the same thing. */
 export function inStepWith(memory: ProbeMemory | null, leader: ProbeMemory | null | undefined): ProbeMemory | null {
   return memory?.eras.length === 2 && leader?.eras.length === 2 ? { ...memory, turn: leader.turn } : memory;
+}
+
+export function remember(run: Run, { listing }: Conversation): ProbeMemory | null {
+  const { era, transport, older } = run;
+  if (!era || !transport) return null;
+  const earlier = run.resumed ? run.memory : null;
+  const eras: Era[] =
+    earlier?.eras ?? (era === 'stateless' && run.evidence.eras.handshake === 'works' ? [era, 'handshake'] : [era]);
+  const lists = { ...earlier?.lists, ...(older && { handshake: older.memo }), [era]: listing?.memo };
+  const cursorLength = listing?.memo.pages.reduce((sum, page) => sum + (page.next?.length ?? 0), 0) ?? 0;
+  return {
+    negotiatedAt: earlier?.negotiatedAt ?? run.startedAt,
+    transport,
+    eras,
+    turn: eras.find((other) => other !== era) ?? era,
+    offer: run.offer ?? earlier?.offer ?? null,
+    findings: [...run.findings.values()].filter(({ id }) => NEGOTIATION_FINDINGS.includes(id)),
+    lists: cursorLength > MAX_REMEMBERED_CURSORS || PARSING_FINDINGS.some((id) => run.findings.has(id)) ? {} : lists,
+  };
+}
+
+/**
+ * A failure forgets how to get in, but not that a server has two eras: only a thorough check finds that out. The era
+ * that failed keeps its turn, or good checks of the other one would hide the fault.
+ */
+export function rememberAfterFailure(run: Run): ProbeMemory | null {
+  const memory = run.settings.memory;
+  if (memory?.eras.length !== 2) return null;
+  const olderFailed = (run.olderEra && !run.findings.has('modern-list-fails')) || run.findings.has('handshake-fails');
+  return { ...memory, turn: olderFailed ? 'handshake' : 'stateless', offer: null, findings: [], lists: {} };
 }

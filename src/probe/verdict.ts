@@ -5,24 +5,13 @@ import { retryAfterMs } from '../net/retry-after.ts';
 import type { Conversation } from './converse.ts';
 import { Failure } from './failure.ts';
 import { FINDINGS, type FindingId, label, nameSome } from './findings/catalogue.ts';
-import type { ProbeMemory } from './memory.ts';
+import { remember, rememberAfterFailure } from './memory.ts';
 import type { Observation } from './observation.ts';
 import type { CheckResult } from './result.ts';
 import type { Run } from './run.ts';
-import type { Era } from './vocabulary.ts';
 
 const EXPIRY_WARNING_MS = 14 * DAY_MS;
-const MAX_REMEMBERED_CURSORS = 4096;
 const SEVERITY_ORDER = { error: 0, warning: 1, info: 2 };
-/** Seen only while negotiating, so a check that resumes repeats them from memory. */
-const NEGOTIATION_FINDINGS: readonly string[] = [
-  'modern-probe-5xx',
-  'modern-probe-hangs',
-  'no-version-negotiation',
-  'version-echoed',
-] satisfies FindingId[];
-/** Seen only by parsing a reply, so a list that has one is parsed every time. */
-const PARSING_FINDINGS: readonly FindingId[] = ['id-type-changed', 'reply-extra-members'];
 
 /** Turns what a conversation threw into its verdict. Anything else is not the target's doing, and is thrown on. */
 export function asFailure(error: unknown): Failure {
@@ -52,36 +41,6 @@ function shortcoming(run: Run, { listing }: Conversation): Failure | null {
     return new Failure(id.startsWith('redirect') ? 'redirect' : 'mcp_protocol_error', FINDINGS[id as FindingId][1]);
   }
   return null;
-}
-
-function remember(run: Run, { listing }: Conversation): ProbeMemory | null {
-  const { era, transport, older } = run;
-  if (!era || !transport) return null;
-  const earlier = run.resumed ? run.memory : null;
-  const eras: Era[] =
-    earlier?.eras ?? (era === 'stateless' && run.evidence.eras.handshake === 'works' ? [era, 'handshake'] : [era]);
-  const lists = { ...earlier?.lists, ...(older && { handshake: older.memo }), [era]: listing?.memo };
-  const cursorLength = listing?.memo.pages.reduce((sum, page) => sum + (page.next?.length ?? 0), 0) ?? 0;
-  return {
-    negotiatedAt: earlier?.negotiatedAt ?? run.startedAt,
-    transport,
-    eras,
-    turn: eras.find((other) => other !== era) ?? era,
-    offer: run.offer ?? earlier?.offer ?? null,
-    findings: [...run.findings.values()].filter(({ id }) => NEGOTIATION_FINDINGS.includes(id)),
-    lists: cursorLength > MAX_REMEMBERED_CURSORS || PARSING_FINDINGS.some((id) => run.findings.has(id)) ? {} : lists,
-  };
-}
-
-/**
- * A failure forgets how to get in, but not that a server has two eras: only a thorough check finds that out. The era
- * that failed keeps its turn, or good checks of the other one would hide the fault.
- */
-function rememberAfterFailure(run: Run): ProbeMemory | null {
-  const memory = run.settings.memory;
-  if (memory?.eras.length !== 2) return null;
-  const olderFailed = (run.olderEra && !run.findings.has('modern-list-fails')) || run.findings.has('handshake-fails');
-  return { ...memory, turn: olderFailed ? 'handshake' : 'stateless', offer: null, findings: [], lists: {} };
 }
 
 function timingsOf(run: Run, { dnsMs, connectMs, tlsMs }: ConnectionFacts): CheckResult['timings'] {
