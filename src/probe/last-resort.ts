@@ -72,5 +72,7 @@ export async function orLastResort(
   const prompt = await run.briefly(handshake);
   if (prompt) return prompt;
   const other = openLastResort(run, link, null).catch(() => null);
-  return Promise.race([handshake, other.then((opened) => opened ?? handshake)]);
+  const first = await Promise.race([handshake, other.then((opened) => opened ?? handshake)]);
+  const wasDropped = first.type === 'refused' && first.cause instanceof NetError;
+  return (wasDropped && (await other)) || first;
 }
