@@ -1,4 +1,4 @@
-// Every page of the dashboard over a real socket, with 10,000 monitors and 30 days of history in SQLite.
+// The dashboard's pages and the monitors' routes over a real socket, with 10,000 monitors and 30 days of history in SQLite.
 // `tsx bench/pages.bench.ts 700` runs it with as many as Uptime Kuma's users report 45 s an action for.
 
 import { once } from 'node:events';
@@ -102,11 +102,12 @@ const server = serve({
   port: 0,
 });
 await once(server, 'listening');
-const cookie = `lookout_session=${await startSession(service, (await createKey(service, tenant)).key)}`;
+const { key } = await createKey(service, tenant);
+const cookie = `lookout_session=${await startSession(service, key)}`;
 
 async function load(path) {
   const response = await fetch(`http://127.0.0.1:${server.address().port}${path}`, {
-    headers: { cookie },
+    headers: { cookie, authorization: `Bearer ${key}` },
     redirect: 'manual',
   });
   if (response.status !== 200) throw new Error(`${path} answered ${response.status}`);
@@ -114,7 +115,8 @@ async function load(path) {
 }
 
 const [, down, drifted] = ids.map((id) => `/monitors/${id}`);
-const [outage] = (await getMonitor(service, tenant, ids[1])).openIncidents;
+const { config, openIncidents } = await getMonitor(service, tenant, ids[1]);
+const [outage] = openIncidents;
 const pages = {
   'Front page': '/',
   Overview: '/monitors',
@@ -137,6 +139,15 @@ const pages = {
   Keys: '/keys',
   'API reference': '/api',
   'API reference, one operation': '/api/createMonitor',
+  'GET /v1/monitors': '/v1/monitors',
+  ...Object.fromEntries(
+    ['', '/incidents', '/drift', '/status', '/latency', '/tools'].map((below) => [
+      `GET /v1/monitors/:id${below}`,
+      `/v1${drifted}${below}`,
+    ]),
+  ),
+  'GET /v1/status, of a monitor': `/v1/status?url=${config.url}`,
+  'GET /v1/channels/:id/deliveries': `/v1/channels/${channel.id}/deliveries`,
 };
 
 console.log(

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import Ajv from 'ajv';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { SAMPLE_TOOLS, startMcpServer, tool } from '../support/mcp-server.ts';
@@ -106,6 +107,18 @@ test('measures drift from the last whole list in the named store', async () => {
   expect(await row({ store_name: 'staging' })).toMatchObject({ firstSeen: true, drift: null });
   expect((await row()).drift).toMatchObject({ severity: 'breaking', removed: ['search'] });
   expect(await row({ include_tools: true })).toMatchObject({ drift: { changed: false }, tools: SAMPLE_TOOLS.slice(1) });
+});
+
+test('reads a snapshot that was kept as plain JSON', async () => {
+  const server = await target();
+  const { run, store } = account();
+  await run({ urls: [server.url] });
+  const folder = join(store, '../mcp-lookout');
+  const file = join(folder, readdirSync(folder)[0]);
+  writeFileSync(file.replace(/\.gz$/, '.json'), gunzipSync(readFileSync(file)));
+  rmSync(file);
+  server.settings.tools = SAMPLE_TOOLS.slice(1);
+  expect((await run({ urls: [server.url] })).rows[0].drift.removed).toEqual(['search']);
 });
 
 test('sends headers to their own origin, masks an echo of them, and judges for clients', async () => {

@@ -104,7 +104,7 @@ onEveryDatabase('sessions', ({ open }) => {
 
     const revoke = `/keys/${key.slice(0, 15)}/revoke`;
     expect([(await stranger.get(revoke)).status, (await stranger.post(revoke)).status]).toEqual([404, 404]);
-    expect(textOf(await owner.get(revoke))).toContain('Revoke Laptop?');
+    expect(textOf(await owner.get(revoke))).toContain('Revoke the key Laptop?');
     expect(await isSignedIn(laptop)).toBe(true);
     await owner.post(revoke);
     expect([await isSignedIn(laptop), await isSignedIn(owner)]).toEqual([false, true]);

@@ -92,7 +92,7 @@ export const keyPages = [
       if (!key) throw notFound('key');
       const signedOut = key.id === session.keyId ? ' You are signed in with it, and will be signed out.' : '';
       return {
-        title: `Revoke ${key.label ?? key.id}?`,
+        title: `Revoke the key ${key.label ?? key.id}?`,
         consequence: `Whatever uses it stops working.${signedOut}`,
         back: '/keys',
       };
