@@ -1,14 +1,15 @@
 import { DAY_MS } from '../../base/time.ts';
+import { parseEndpoint } from '../../probe/endpoint.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import type { Statement } from '../../store/database.ts';
 import { saveEndpoint, selectEndpoint } from '../../store/endpoints.ts';
-import { selectMonitors } from '../../store/monitors.ts';
+import { selectInputsOnHost } from '../../store/monitors.ts';
 import { deleteIdleEndpoints } from '../../store/retention.ts';
 import type { Service, Tenant } from '../context.ts';
 import { idOfUrl, lastVisit } from '../directory/history.ts';
 import type { SpanHead, ToolsHead } from '../history/record.ts';
-import { toMonitor } from '../monitors/monitor.ts';
+import { loadMonitor } from '../monitors/monitor.ts';
 
 export const KEEP_DAYS = 30;
 /** A monitor's URL is encrypted, so each of the tenant's on the host has to be opened. */
@@ -62,18 +63,21 @@ export interface ReadableRecord {
 const checkedAt = ({ state }: ReadableRecord): number => (state ? Date.parse(state.lastCheck.checkedAt) : 0);
 
 async function monitorRecords(service: Service, url: URL, tenant: Tenant): Promise<ReadableRecord[]> {
-  const filter = { search: ` ${url.host}`, troubleFirst: false, limit: MOST_MONITORS_OF_HOST };
-  return (await selectMonitors(service.db, tenant.id, filter)).flatMap((row): ReadableRecord[] => {
-    const { id, settings, progress } = toMonitor(service, row);
-    if (row.last_check === null || new URL(settings.url).href !== url.href) return [];
-    const lastCheck = JSON.parse(service.secrets.open(id, row.last_check));
-    return [{ id, source: 'monitor', state: { tools: progress.lists.latest, lastCheck } }];
-  });
+  const { db, secrets } = service;
+  const onHost = await selectInputsOnHost(db, tenant.id, url.host, MOST_MONITORS_OF_HOST);
+  const found = onHost.find(
+    ({ id, input }) => parseEndpoint(JSON.parse(secrets.open(id, input)).url).href === url.href,
+  );
+  if (!found) return [];
+  const { row, monitor } = await loadMonitor(service, tenant, found.id);
+  if (row.last_check === null) return [];
+  const lastCheck = JSON.parse(secrets.open(row.id, row.last_check));
+  return [{ id: row.id, source: 'monitor', state: { tools: monitor.progress.lists.latest, lastCheck } }];
 }
 
 /**
  * Every history of the URL that the caller may read: the tenant's own, then the shared one and the crawler's, then
- * those of the tenant's monitors. Within each group, the last checked is first.
+ * that of the tenant's monitor. Within each group, the last checked is first.
  */
 export async function readableRecords(service: Service, url: URL, tenant: Tenant | null): Promise<ReadableRecord[]> {
   const audiences: Audience[] = tenant ? ['public', 'credentials', 'private'] : ['public'];
