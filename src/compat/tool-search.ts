@@ -1,5 +1,5 @@
-import { once } from '../drift/memo.ts';
-import type { Steps } from '../drift/steps.ts';
+import { once } from '../base/memo.ts';
+import type { Steps } from '../base/steps.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import { type Subschema, subschemas } from './schema/subschemas.ts';
 

@@ -1,5 +1,5 @@
-import { remember } from '../drift/memo.ts';
-import { atOnce, inTurns, type Steps } from '../drift/steps.ts';
+import { remember } from '../base/memo.ts';
+import { atOnce, inTurns, type Steps } from '../base/steps.ts';
 import { label, nameSome } from '../probe/findings/catalogue.ts';
 import type { Observation } from '../probe/observation.ts';
 import type { Client, Rule } from './client.ts';

@@ -1,4 +1,4 @@
-import type { Steps } from '../drift/steps.ts';
+import type { Steps } from '../base/steps.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { FindingId } from '../probe/findings/catalogue.ts';
 import type { Era } from '../probe/vocabulary.ts';

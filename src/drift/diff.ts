@@ -1,13 +1,13 @@
+import { groupBy } from '../base/memo.ts';
+import { atOnce, mapping, type Steps } from '../base/steps.ts';
 import { Budget } from './budget.ts';
 import type { Change, Drift, ToolDrift } from './drift.ts';
 import { jsonEqual } from './json.ts';
-import { groupBy } from './memo.ts';
 import { Patterns } from './pattern/patterns.ts';
 import { guessingRenames } from './renames.ts';
 import { change } from './rules.ts';
 import type { Workspace } from './schema/compare.ts';
 import { highest, SEVERITIES } from './severity.ts';
-import { atOnce, mapping, type Steps } from './steps.ts';
 import { summarize } from './summary.ts';
 import { comparingTool, newToolConcerns } from './tool-diff.ts';
 import { canonicalTools, type Tool } from './tool-list.ts';

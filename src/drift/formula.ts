@@ -1,5 +1,5 @@
+import { once, remember } from '../base/memo.ts';
 import type { Budget } from './budget.ts';
-import { once, remember } from './memo.ts';
 
 /** The mask of all cases. What a bit stands for is up to the user of the formulas. */
 export const ALL = 0b111111;

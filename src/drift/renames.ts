@@ -1,7 +1,7 @@
+import { groupBy } from '../base/memo.ts';
+import { mapping, type Steps } from '../base/steps.ts';
 import type { Drift } from './drift.ts';
 import { jsonKey, keysOfBoth, member } from './json.ts';
-import { groupBy } from './memo.ts';
-import { mapping, type Steps } from './steps.ts';
 import type { Tool } from './tool-list.ts';
 
 /** Past this many pairs, only tools that kept everything but their name are paired. */

@@ -1,3 +1,4 @@
+import type { Steps } from '../base/steps.ts';
 import type { Change } from './drift.ts';
 import { annotationChanges, declaresDestructive, taskSupportChanges } from './hints.ts';
 import { type JsonObject, jsonEqual, keysOfBoth, member, pointerTo } from './json.ts';
@@ -5,7 +6,6 @@ import { poisonGained } from './poison.ts';
 import { printable } from './quote.ts';
 import { change } from './rules.ts';
 import { comparingSchemas, type Workspace } from './schema/compare.ts';
-import type { Steps } from './steps.ts';
 import type { Tool } from './tool-list.ts';
 import { verbFor, wordingChange } from './wording.ts';
 

@@ -1,6 +1,6 @@
+import { groupBy } from '../base/memo.ts';
+import { mapping, type Steps } from '../base/steps.ts';
 import { isObject, type Json, type JsonObject, sortedObject, withSortedKeys } from './json.ts';
-import { groupBy } from './memo.ts';
-import { mapping, type Steps } from './steps.ts';
 
 /** A tool as its server listed it. Only the name is certain: every other field may be absent or malformed. */
 export type Tool = JsonObject & { name: string };

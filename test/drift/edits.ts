@@ -1,5 +1,5 @@
+import { remember } from '../../src/base/memo.ts';
 import { isObject } from '../../src/drift/json.ts';
-import { remember } from '../../src/drift/memo.ts';
 import { judge } from './judge.ts';
 
 const SINGLES = ['items', 'additionalProperties'];

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
+import { inTurns } from '../../src/base/steps.ts';
 import { diffingTools } from '../../src/drift/diff.ts';
-import { inTurns } from '../../src/drift/steps.ts';
 import { BytePool } from '../../src/net/byte-pool.ts';
 import { withRoom } from '../../src/service/context.ts';
 import { probeHere } from '../../src/service/locations/probe-here.ts';

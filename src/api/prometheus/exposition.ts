@@ -1,4 +1,4 @@
-import { inTurns, mapping } from '../../drift/steps.ts';
+import { inTurns, mapping } from '../../base/steps.ts';
 
 const EXPOSITION_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 

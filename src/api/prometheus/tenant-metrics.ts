@@ -1,4 +1,4 @@
-import type { Steps } from '../../drift/steps.ts';
+import type { Steps } from '../../base/steps.ts';
 import { MONITOR_STATES } from '../../health/health.ts';
 import type { ChannelFacts } from '../../service/alerts/channel-facts.ts';
 import type { MonitorFacts } from '../../service/monitors/facts.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { inTurns } from '../../drift/steps.ts';
+import { inTurns } from '../../base/steps.ts';
 import { channelFacts } from '../../service/alerts/channel-facts.ts';
 import { endpointUrlSchema, probeForCaller } from '../../service/endpoints/target.ts';
 import { monitorFacts } from '../../service/monitors/facts.ts';

@@ -1,9 +1,9 @@
+import { mapping, type Steps } from '../../base/steps.ts';
 import type { Change } from '../drift.ts';
 import { jsonEqual } from '../json.ts';
 import { printable } from '../quote.ts';
 import { ADDED, change, REMOVED, type Side } from '../rules.ts';
 import { KIND, type Terms } from '../solver/terms.ts';
-import { mapping, type Steps } from '../steps.ts';
 import type { Findings } from './findings.ts';
 import { labelBelow, MEMBER, subjectOf } from './label.ts';
 import { noteChanges } from './notes.ts';

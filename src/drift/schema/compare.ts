@@ -1,3 +1,4 @@
+import { mapping, type Steps } from '../../base/steps.ts';
 import { type Budget, Undecided } from '../budget.ts';
 import type { Change } from '../drift.ts';
 import { isObject, type Json, type JsonObject } from '../json.ts';
@@ -6,7 +7,6 @@ import { quote } from '../quote.ts';
 import { change, type Rule, type Side } from '../rules.ts';
 import { Solver } from '../solver/solver.ts';
 import { KIND, Terms } from '../solver/terms.ts';
-import { mapping, type Steps } from '../steps.ts';
 import { aligning } from './align.ts';
 import { Findings } from './findings.ts';
 import { Inclusion } from './inclusion.ts';

@@ -1,4 +1,4 @@
-import { remember } from '../memo.ts';
+import { remember } from '../../base/memo.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, type Term } from '../solver/terms.ts';
 import { patternTerm } from './checks.ts';

@@ -1,6 +1,6 @@
+import { groupBy } from '../../base/memo.ts';
 import type { Budget } from '../budget.ts';
 import type { Change } from '../drift.ts';
-import { groupBy } from '../memo.ts';
 
 export interface Finding extends Change {
   /** The paths of all nodes that apply at the place, where the other half of the same edit may have been found. */

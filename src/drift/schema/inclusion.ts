@@ -1,13 +1,13 @@
+import { groupBy } from '../../base/memo.ts';
+import type { Steps } from '../../base/steps.ts';
 import { TOO_COMPLEX, Undecided } from '../budget.ts';
 import type { Change } from '../drift.ts';
 import { ALL } from '../formula.ts';
 import { type Json, updatedAt } from '../json.ts';
-import { groupBy } from '../memo.ts';
 import { REMOVED } from '../rules.ts';
 import { isFound } from '../solver/facts.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, kindOf, type Term } from '../solver/terms.ts';
-import type { Steps } from '../steps.ts';
 import type { LoneName, LoneNames } from './align.ts';
 import { Blame, type Fault, type Tag } from './blame.ts';
 import { validatorAccepts } from './confirm.ts';

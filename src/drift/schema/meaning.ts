@@ -1,5 +1,5 @@
+import { remember } from '../../base/memo.ts';
 import { ALL } from '../formula.ts';
-import { remember } from '../memo.ts';
 import type { Solver } from '../solver/solver.ts';
 import type { Term } from '../solver/terms.ts';
 import { type Check, type CheckContext, checksOf, kindsOfTypes } from './checks.ts';

@@ -1,7 +1,7 @@
+import { remember } from '../../base/memo.ts';
 import type { Budget } from '../budget.ts';
 import type { Change } from '../drift.ts';
 import { type Json, jsonKey, pointerTo } from '../json.ts';
-import { remember } from '../memo.ts';
 import { listOf, printable, quote } from '../quote.ts';
 import { change, type Rule } from '../rules.ts';
 import { verbFor, wordingChange } from '../wording.ts';

@@ -1,4 +1,4 @@
-import { remember } from '../memo.ts';
+import { remember } from '../../base/memo.ts';
 import { KIND, type Terms } from '../solver/terms.ts';
 import { OTHER_NAMES, type Shape, type Variant } from './shape.ts';
 

@@ -1,6 +1,6 @@
+import { remember } from '../../base/memo.ts';
 import { type Budget, Undecided } from '../budget.ts';
 import { isObject, type Json, type JsonObject, jsonEqual, member, pointerTo, setMember } from '../json.ts';
-import { remember } from '../memo.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { quote } from '../quote.ts';
 import { BOUNDS, COUNTS, FORMS, isSchema, keywordsUnknownTo, PLUMBING, REFERENCES, type TypeName } from './keywords.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../drift/memo.ts';
+import { groupBy } from '../../base/memo.ts';
 import { serveChannel } from '../../service/alerts/serve-channel.ts';
 import type { Service } from '../../service/context.ts';
 import { type Claim, claimDue, claimOne, type Lease, runClaim } from '../../service/monitors/leases.ts';

@@ -1,7 +1,7 @@
+import { inTurns } from '../../base/steps.ts';
 import { DAY_MS } from '../../base/time.ts';
 import type { ClientVerdict } from '../../compat/result.ts';
 import { judgingClients } from '../../compat/verdicts.ts';
-import { inTurns } from '../../drift/steps.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { dailyUptime } from '../../health/uptime.ts';
 import type { CheckResult } from '../../probe/result.ts';

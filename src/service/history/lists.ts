@@ -1,8 +1,8 @@
+import { remember } from '../../base/memo.ts';
+import { inTurns, mapping } from '../../base/steps.ts';
 import { DAY_MS } from '../../base/time.ts';
 import { diffingTools, diffTools } from '../../drift/diff.ts';
 import type { Drift } from '../../drift/drift.ts';
-import { remember } from '../../drift/memo.ts';
-import { inTurns, mapping } from '../../drift/steps.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import type { Observation, ToolList } from '../../probe/observation.ts';
 import { readDocument, readDocumentText } from '../../store/documents.ts';

@@ -1,5 +1,5 @@
+import { inTurns } from '../../base/steps.ts';
 import { isoTime } from '../../base/time.ts';
-import { inTurns } from '../../drift/steps.ts';
 import { hashingTools, type Tool } from '../../drift/tool-list.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import type { ToolList } from '../../probe/observation.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { inTurns } from '../../base/steps.ts';
 import { diffingTools } from '../../drift/diff.ts';
-import { inTurns } from '../../drift/steps.ts';
 import { hashingTools, type Tool } from '../../drift/tool-list.ts';
 import { acceptHarms } from '../../health/clients.ts';
 import { acceptSome, withinScope } from '../../health/drift-scope.ts';

@@ -1,4 +1,4 @@
-import { remember } from '../../drift/memo.ts';
+import { remember } from '../../base/memo.ts';
 import { watchClients } from '../../health/clients.ts';
 import { judgeCheck, type Sighting } from '../../health/health.ts';
 import { tallyLatency } from '../../health/latency.ts';

@@ -1,5 +1,5 @@
+import { inTurns } from '../../base/steps.ts';
 import { diffingTools } from '../../drift/diff.ts';
-import { inTurns } from '../../drift/steps.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import type { Resolution } from '../../health/events.ts';
 import { reviseDrift } from '../../health/health.ts';

@@ -1,5 +1,5 @@
+import { inTurns, mapping, type Steps } from '../../base/steps.ts';
 import { sleep } from '../../base/time.ts';
-import { inTurns, mapping, type Steps } from '../../drift/steps.ts';
 import type { MonitorInput } from '../../health/monitor-settings.ts';
 import { type MonitorSettings, resolveSettings } from '../../health/resolve-settings.ts';
 import { type MonitorRow, mapMonitors } from '../../store/monitors.ts';

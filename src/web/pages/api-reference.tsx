@@ -1,5 +1,5 @@
+import { groupBy } from '../../base/memo.ts';
 import { type Json, type JsonObject, member } from '../../drift/json.ts';
-import { groupBy } from '../../drift/memo.ts';
 import { notFound } from '../../service/errors.ts';
 import { Card, CodeBlock, type Html, PageHeading } from '../components/blocks.tsx';
 import { type Parameter, parametersOf } from '../components/parameters.ts';

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../base/memo.ts';
 import type { ClientVerdict, Reason } from '../../../compat/result.ts';
 import {
   GAP_PREFIX,
@@ -7,7 +8,6 @@ import {
   VERDICT_WORDS,
   type Verdict,
 } from '../../../compat/vocabulary.ts';
-import { groupBy } from '../../../drift/memo.ts';
 import { indent, table } from '../layout.ts';
 import { colors, safe, safeLines } from '../terminal.ts';
 

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { atOnce } from '../../../drift/steps.ts';
+import { atOnce } from '../../../base/steps.ts';
 import { hashingTools, type Tool } from '../../../drift/tool-list.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { sha256 } from '../../node/sha256.ts';

@@ -11,8 +11,8 @@ import {
   LineCounter,
   Parser,
 } from 'yaml';
+import type { Steps } from '../../../base/steps.ts';
 import { isObject, type JsonObject } from '../../../drift/json.ts';
-import type { Steps } from '../../../drift/steps.ts';
 import { InputError } from '../../../net/errors.ts';
 
 export type Path = readonly PropertyKey[];

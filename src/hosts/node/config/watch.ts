@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { inTurns } from '../../../drift/steps.ts';
+import { inTurns } from '../../../base/steps.ts';
 import { InputError } from '../../../net/errors.ts';
 import type { Service } from '../../../service/context.ts';
 import { storedLocations } from '../../../service/locations/table.ts';

@@ -2,7 +2,7 @@ import { type Agent, type ClientRequest, request as httpRequest, type IncomingMe
 import type { Socket } from 'node:net';
 import type { Readable, Transform } from 'node:stream';
 import { createSecureContext } from 'node:tls';
-import { once } from '../../../drift/memo.ts';
+import { once } from '../../../base/memo.ts';
 import { NetError } from '../../../net/errors.ts';
 import type {
   ConnectionFacts,
