@@ -39,9 +39,13 @@ function hostOf(url: URL, [address]: readonly string[]): Host {
 }
 
 function hasInterface(): boolean {
-  return Object.values(networkInterfaces()).some((entries) =>
-    entries?.some(({ address, internal }) => !internal && privateKind(address) !== 'link-local'),
-  );
+  try {
+    const entries = Object.values(networkInterfaces()).flatMap((list) => list ?? []);
+    return entries.some(({ address, internal }) => !internal && privateKind(address) !== 'link-local');
+  } catch {
+    // A sandbox may forbid listing them.
+    return true;
+  }
 }
 
 interface Machine extends Dialer {
