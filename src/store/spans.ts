@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
-import { DAY_MS } from '../base/time.ts';
+import { DAY_MS, sleep } from '../base/time.ts';
+import { groupBy } from '../drift/memo.ts';
 import type { Span, SpanStatus } from '../health/uptime.ts';
 import type { Database, Statement } from './database.ts';
 import { prepared, type Slots, textList } from './queries.ts';
@@ -60,7 +61,9 @@ export function readSpans(db: Database, subject: string, from: number): Promise<
   return db.all(spansSince(db, { subject, from, earliest: from - LONGEST_SPAN_MS }));
 }
 
-/** As `readSpans`, for a page of subjects in one query. */
+const SPANS_AT_ONCE = 3000;
+
+/** As `readSpans`, for a page of subjects: in one query, unless flaky ones have left thousands of spans. */
 export async function readSpansOfMany(
   db: Database,
   subjects: readonly string[],
@@ -74,11 +77,16 @@ export async function readSpansOfMany(
       .where('started_at', '>', from - LONGEST_SPAN_MS)
       .where('ends_at', '>', from)
       .orderBy('subject')
-      .orderBy('started_at'),
+      .orderBy('started_at')
+      .limit(SPANS_AT_ONCE),
   );
-  const bySubject = new Map(subjects.map((subject): [string, Span[]] => [subject, []]));
-  for (const row of rows) bySubject.get(row.subject)?.push(row);
-  return bySubject;
+  const bySubject: Map<string, Span[]> = groupBy(rows, ({ subject }) => subject);
+  const cutShort = rows[SPANS_AT_ONCE - 1]?.subject;
+  if (cutShort === undefined) return bySubject;
+  await sleep(0);
+  bySubject.set(cutShort, await readSpans(db, cutShort, from));
+  const rest = subjects.filter((subject) => !bySubject.has(subject));
+  return new Map([...bySubject, ...(await readSpansOfMany(db, rest, from))]);
 }
 
 /** Reads the whole table. */

@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest';
+import { DAY_MS } from '../../src/base/time.ts';
+import { pruneIncidents } from '../../src/store/incidents.ts';
+import { mapMonitors } from '../../src/store/monitors.ts';
+import { countRows } from '../../src/store/queries.ts';
+import { readSpansOfMany } from '../../src/store/spans.ts';
+import { startMonitor } from '../monitors/harness.ts';
+import { onEveryDatabase } from '../support/databases.ts';
+
+onEveryDatabase('what is read or swept in parts', ({ open }) => {
+  const numbers = (count) =>
+    `with recursive numbers(n) as (select 1 union all select n + 1 from numbers where n < ${count})`;
+  const run = (db, sql) => db.write({ sql, parameters: [] });
+
+  test('holds every span of flaky monitors', async () => {
+    const db = await open();
+    const counts = { a: 2000, b: 4000, c: 3000, d: 1 };
+    for (const [subject, count] of Object.entries(counts))
+      await run(db, `${numbers(count)} insert into spans select '${subject}', n, n + 1, 'up', null, 1, 0 from numbers`);
+    const spans = await readSpansOfMany(db, ['d', 'none', 'b', 'a', 'c'], 0);
+    expect(Object.fromEntries([...spans].map(([subject, { length }]) => [subject, length]))).toEqual(counts);
+  });
+
+  test('holds every monitor once, though many have one name', async () => {
+    const { db, tenant } = await startMonitor({ db: await open() });
+    const columns =
+      'tenant_id, name, host, sort_key, state_rank, managed, created_at, version, lease_ms, written_at, input, progress';
+    await run(
+      db,
+      `${numbers(799)} insert into monitors (id, ${columns}) select 'copy' || n, ${columns} from monitors, numbers`,
+    );
+    const ids = await mapMonitors(db, tenant.id, [], ({ id }) => id);
+    expect([ids.length, new Set(ids).size]).toEqual([800, 800]);
+  });
+
+  test('loses every old incident, and no other', async () => {
+    const db = await open();
+    const endedAt = `case n % 3 when 0 then 0 when 1 then ${400 * DAY_MS} end`;
+    await run(
+      db,
+      `${numbers(3000)} insert into incidents select 'inc' || n, 'mon', 'drift', 'down', '', '', 0, 0, ${endedAt}, null, null from numbers`,
+    );
+    await pruneIncidents(db, 400 * DAY_MS);
+    expect(await countRows(db, 'incidents')).toBe(2000);
+  });
+});
