@@ -200,6 +200,11 @@ export function closeTracks(
   return { health: { ...health, tracks }, changes };
 }
 
+/** Stores an open drift incident as it now reads, and tells nobody. */
+export function restatedDrift(incident: OpenIncident): IncidentChange {
+  return { kind: 'drift', incident, news: null, endedAt: null, evidence: [], resolution: null };
+}
+
 /** After the owner moved the baseline or the scope: the drift that is left is no news to them. */
 export function reviseDrift(health: Health, tools: Vote, resolution: Resolution, now: number): Amendment {
   const cause = combine([
@@ -213,7 +218,7 @@ export function reviseDrift(health: Health, tools: Vote, resolution: Resolution,
   const incident = { ...track.incident, cause, told: tell(track.incident, cause) };
   return {
     health: { ...health, tracks: { ...health.tracks, drift: { ...track, incident } } },
-    changes: [{ kind: 'drift', incident, news: null, endedAt: null, evidence: [], resolution: null }],
+    changes: [restatedDrift(incident)],
   };
 }
 

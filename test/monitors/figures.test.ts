@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
+import { nextAttemptAt } from '../../src/service/alerts/retry.ts';
+import { tool } from '../support/mcp-server.ts';
 import { failing, startMonitor } from './harness.ts';
 
 test('a monitor that has failed since its first check never shows a good uptime', async () => {
@@ -17,4 +20,22 @@ test('a first failure that passes is no downtime', async () => {
   target.settings.intercept = null;
   await check();
   expect(await read()).toMatchObject({ state: 'up', uptimePercent: 100 });
+});
+
+test('a change of drift_severity shows in the open incident wherever it is read', async () => {
+  const { check, read, call, path, target, events } = await startMonitor();
+  await check();
+  target.settings.tools = [tool('other')];
+  await check(3);
+  const { openIncidents } = (await call('PATCH', path, { drift_severity: 'down' })).body;
+  expect([openIncidents, (await read('/incidents')).items]).toMatchObject([[{ status: 'down' }], [{ status: 'down' }]]);
+  expect(await events()).toHaveLength(1);
+});
+
+test('an alert that seems days old is still tried for two hours', () => {
+  const start = 10 * DAY_MS;
+  let last = start;
+  for (let at = start, attempts = 1; at !== null; attempts++)
+    [last, at] = [at, nextAttemptAt({ verdict: 'retry' }, attempts, 0, at)];
+  expect((last - start) / HOUR_MS).toBeCloseTo(2, 0);
 });

@@ -2,8 +2,8 @@ import type { Failure } from '../../alerts/channel.ts';
 import { HOUR_MS } from '../../base/time.ts';
 
 const GIVE_UP_AFTER_MS = 72 * HOUR_MS;
-/** However old an alert is, as after a long stop of the service. */
-const FEWEST_ATTEMPTS = 10;
+/** About two hours of trying, however old an alert seems after a long stop of the service or a jump of its clock. */
+const FEWEST_ATTEMPTS = 40;
 
 /** How long a receiver has asked to be left alone, within reason. */
 export function askedPauseMs(failure: Failure | null): number {

@@ -1,6 +1,6 @@
 import { narrowWatch } from '../../health/clients.ts';
 import { INCIDENT_KINDS, type Resolution } from '../../health/events.ts';
-import { closeTracks } from '../../health/health.ts';
+import { closeTracks, restatedDrift } from '../../health/health.ts';
 import { applyPatch } from '../../health/monitor-secrets.ts';
 import type { MonitorInput, MonitorPatch } from '../../health/monitor-settings.ts';
 import type { MonitorSettings } from '../../health/resolve-settings.ts';
@@ -138,6 +138,8 @@ export async function planUpdate(
       statements: [...edit.statements, ...next.statements],
     };
   }
+  const drift = edit.monitor.progress.health.tracks.drift?.incident;
+  if (drift && changed.has('drift_severity')) edit.changes = [...edit.changes, restatedDrift(drift)];
 
   const webhook = await changeWebhook(service, tenant, row.id, before.settings.webhook_url, settings.webhook_url);
   const more = {
