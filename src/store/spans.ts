@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
+import { groupBy } from '../base/memo.ts';
 import { DAY_MS, sleep } from '../base/time.ts';
-import { groupBy } from '../drift/memo.ts';
 import type { Span, SpanStatus } from '../health/uptime.ts';
 import type { Database, Statement } from './database.ts';
 import { prepared, type Slots, textList } from './queries.ts';
