@@ -9,9 +9,9 @@ export function exceedsBytes(text: string, bytes: number): boolean {
   return text.length > bytes || (text.length * 3 > bytes && byteLength(text) > bytes);
 }
 
-/** At most `most` UTF-16 units, never splitting a character. */
-export function truncate(text: string, most: number): string {
-  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+/** At most `most` UTF-16 units with the mark, never splitting a character. */
+export function truncate(text: string, most: number, mark = '…'): string {
+  return text.length <= most ? text : text.slice(0, most - mark.length).replace(/[\ud800-\udbff]$/, '') + mark;
 }
 
 export function plural(count: number, noun: string, format: (count: number) => string = String): string {

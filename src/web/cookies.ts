@@ -1,4 +1,5 @@
 import { parse, serialize } from 'hono/utils/cookie';
+import { truncate } from '../base/text.ts';
 import type { Service } from '../service/context.ts';
 import { readSession, SESSION_MS, type Session } from '../service/sessions.ts';
 import { pathPrefix } from './path-prefix.ts';
@@ -12,9 +13,10 @@ function readCookie(request: Request, name: string): string | undefined {
 
 function isHttps({ publicUrl }: Service, request: Request): boolean {
   const url = new URL(request.url);
+  const ours = new URL(publicUrl);
   return (
     url.protocol === 'https:' ||
-    publicUrl.startsWith(`https://${url.host}`) ||
+    (ours.protocol === 'https:' && [ours.host, ours.hostname].includes(url.host)) ||
     request.headers.get('x-forwarded-proto') === 'https' ||
     request.headers.get('origin')?.startsWith('https:') === true
   );
@@ -49,6 +51,6 @@ export function noticeOf(request: Request): string | undefined {
 /** Carries a sentence to the next page. Null forgets it. */
 export function noticeCookie(text: string | null): string {
   const maxAge = text === null ? 0 : 30;
-  const value = (text ?? '').slice(0, 300).replace(/\p{Cs}/gu, '');
+  const value = truncate(text ?? '', 300);
   return serialize(NOTICE, value, { path: '/', httpOnly: true, sameSite: 'Lax', maxAge });
 }

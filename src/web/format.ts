@@ -1,4 +1,4 @@
-import { plural as plainPlural } from '../base/text.ts';
+import { plural as plainPlural, truncate } from '../base/text.ts';
 import { hiddenCharacters } from '../drift/hidden-text.ts';
 import { codePointName } from '../drift/quote.ts';
 
@@ -59,7 +59,7 @@ export function capitalize(text: string): string {
 
 /** Someone else's text, with the characters that hide or reorder text spelled out. JSX does the escaping. */
 export function visible(text: string, maxLength = 4000): string {
-  const short = text.length > maxLength ? `${text.slice(0, maxLength)}… (cut)` : text;
+  const short = truncate(text, maxLength, '… (cut)');
   const hidden = new Set(hiddenCharacters(short));
   if (hidden.size === 0) return short;
   return Array.from(short, (char) => (hidden.has(char) ? `<${codePointName(char)}>` : char)).join('');

@@ -21,7 +21,7 @@ export function withoutPrefix(service: Service, routes: readonly { path: string 
 /** Quotes in text are escaped, so this can match only attributes. */
 export function prefixLinks(service: Service, html: string): string {
   const prefix = pathPrefix(service);
-  return prefix ? html.replace(/ (?:href|src|action)="(?=\/)/g, (attribute) => attribute + prefix) : html;
+  return prefix ? html.replace(/ (?:href|src|action|formaction)="(?=\/)/g, (attribute) => attribute + prefix) : html;
 }
 
 export function prefixRedirect(service: Service, response: Response): Response {

@@ -124,6 +124,14 @@ test('a watch can have a webhook of its own', async () => {
   expect(await visits(3)).toMatchObject([{ type: 'tools.changed' }]);
 });
 
+test("the page of a watch's webhook leads to the watch", async () => {
+  const { signIn, server, receiver } = await startWatch();
+  const { call, get } = await signIn();
+  const watch = (await call('POST', '/v1/watches', { url: server.url, webhook_url: receiver.url })).body;
+  const [channel] = (await call('GET', '/v1/channels')).body.items;
+  expect((await get(`/channels/${channel.id}`)).html).toContain(`href="/watches/${watch.id}"`);
+});
+
 test('what cannot be watched is refused by its field', async () => {
   const { call, server, registry, crawl, directory } = await startWatch();
   registry.publish('com.example/template', 'https://{tenant}.test/mcp');

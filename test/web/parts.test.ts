@@ -87,3 +87,7 @@ test('hidden characters are spelled out, and ordinary writing is left alone', ()
   expect(visible('safe\u202etxt\u{e0041}')).toBe('safe<U+202E>txt<U+E0041>');
   expect(visible('naïve 👩‍💻\n')).toBe('naïve 👩‍💻\n');
 });
+
+test('a cut makes no hidden character out of half an emoji', () => {
+  for (const length of [20, 21]) expect(visible('😀'.repeat(30), length)).toMatch(/^(😀)+… \(cut\)$/u);
+});

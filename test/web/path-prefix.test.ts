@@ -26,6 +26,8 @@ test.for([
   const asOwner = { headers: { cookie: headers.get('set-cookie').split(';')[0] } };
   const html = await (await throughProxy(`${prefix}/keys`, asOwner)).text();
   expect(html).toContain(`action="${prefix}/keys"`);
+  const form = await (await throughProxy(`${prefix}/monitors/new`, asOwner)).text();
+  expect(form.match(new RegExp(`\\w+="(?!${prefix}[/"])/[^"]*"`, 'g'))).toBeNull();
   const links = Array.from(html.matchAll(/ (?:href|src)="([^#"]+)"/g), ([, link]) => link);
   expect(links.length).toBeGreaterThan(10);
   for (const link of links) expect((await throughProxy(link, asOwner)).status, link).toBe(200);

@@ -36,6 +36,17 @@ test('the cookie is Secure behind https', async () => {
   expect(headers.get('set-cookie')).toContain('; Secure');
 });
 
+test.for([
+  ['lookout.example.com', true],
+  ['lookout.example.com:8787', false],
+  ['lookout', false],
+])('with an https public URL, a sign-in at http://%s gets a Secure cookie: %s', async ([host, secure]) => {
+  const { visitor, signUp, service } = await startSite();
+  service.publicUrl = 'https://lookout.example.com';
+  const { headers } = await visitor().post(`http://${host}/sign-in`, { key: (await signUp()).key });
+  expect(headers.get('set-cookie').includes('; Secure')).toBe(secure);
+});
+
 test.for(['//example.com', '/\\example.com', '/\t/example.com', 'https://example.com', 'javascript:1'])(
   'signing in does not lead to %j',
   async (next) => {

@@ -59,8 +59,9 @@ export function describeDrift({ added, removed, modified }: Drift): string {
 }
 
 function shortened(text: string): string {
-  if (text.length <= 3 * CONTEXT_CHARACTERS) return text;
-  return `${text.slice(0, CONTEXT_CHARACTERS)} […] ${text.slice(-CONTEXT_CHARACTERS)}`;
+  const characters = [...text];
+  if (characters.length <= 3 * CONTEXT_CHARACTERS) return text;
+  return [...characters.slice(0, CONTEXT_CHARACTERS), ' […] ', ...characters.slice(-CONTEXT_CHARACTERS)].join('');
 }
 
 function WordDiff({ parts }: { parts: NonNullable<Change['wordDiff']> }): Html {

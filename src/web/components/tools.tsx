@@ -1,3 +1,4 @@
+import { truncate } from '../../base/text.ts';
 import { type Json, member } from '../../drift/json.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { formatNumber, visible } from '../format.ts';
@@ -66,7 +67,7 @@ function ToolEntry({ tool, tables, open }: { tool: Tool; tables: Tables; open: b
         {Object.entries(HINTS).map(
           ([hint, label]) => member(tool.annotations, hint) === true && <span class="tag">{label}</span>,
         )}
-        <span class="gist">{visible(description.slice(0, 160))}</span>
+        <span class="gist">{visible(truncate(description, 160))}</span>
       </summary>
       <div class="stack tight">
         {description && <Prose text={visible(description)} />}

@@ -22,7 +22,18 @@ function ChannelState({ channel: { status, lastError, lastAttemptAt } }: { chann
   return lastAttemptAt ? <Badge tone="good">Working</Badge> : <Badge tone="idle">Untested</Badge>;
 }
 
-const nameOf = ({ name, monitorId }: Channel): string => (monitorId ? "A monitor's own webhook" : visible(name));
+/** The monitor or watch whose `webhook_url` the channel stands for. */
+function ownerOf({ monitorId: id }: Channel): { noun: string; href: string } | null {
+  if (!id) return null;
+  return id.startsWith('wat_')
+    ? { noun: 'watch', href: `/watches/${id}` }
+    : { noun: 'monitor', href: `/monitors/${id}` };
+}
+
+function nameOf(channel: Channel): string {
+  const owner = ownerOf(channel);
+  return owner ? `A ${owner.noun}'s own webhook` : visible(channel.name);
+}
 
 function kindsOf({ kinds }: Channel): string {
   return kinds.length === Object.keys(KIND_WORDING).length
@@ -46,7 +57,8 @@ function ChannelTable({ channels }: { channels: Channel[] }): Html {
 }
 
 function ChannelHeading({ channel }: { channel: Channel }): Html {
-  const { id, type, host, status, managed, monitorId, lastError } = channel;
+  const { id, type, host, status, managed, lastError } = channel;
+  const owner = ownerOf(channel);
   const lead = [
     TYPE_WORDING[type].label,
     host,
@@ -63,12 +75,12 @@ function ChannelHeading({ channel }: { channel: Channel }): Html {
         <ActionButton action={`/channels/${id}/test`} kind="primary">
           {status === 'unconfirmed' ? 'Ask again to confirm' : 'Send a test'}
         </ActionButton>
-        {monitorId && (
-          <a class="button" href={`/monitors/${monitorId}`}>
-            Its monitor
+        {owner && (
+          <a class="button" href={owner.href}>
+            Its {owner.noun}
           </a>
         )}
-        {!managed && !monitorId && (
+        {!managed && !owner && (
           <>
             <a class="button" href={`/channels/${id}/edit`}>
               Edit
