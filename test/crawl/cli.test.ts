@@ -44,7 +44,7 @@ test('two processes share the work and the limit', async () => {
   expect([server.requests.length, flights.most]).toEqual([40, 2]);
 });
 
-test('a brief fault at the registry is tried again; a lasting one gives status 3, and what is known is still visited', async () => {
+test('a lasting fault at the registry gives status 3, what is known is still visited, and the next run goes on', async () => {
   const { registry, crawl } = await setUp();
   registry.settings.pageSize = 1;
   const server = await mock();
@@ -53,10 +53,18 @@ test('a brief fault at the registry is tried again; a lasting one gives status 3
   expect(await crawl()).toMatchObject({ code: 3, stderr: expect.stringContaining('HTTP 503') });
   expect(server.requests).toHaveLength(1);
 
-  let faults = 1;
-  registry.settings.intercept = (call) => faults-- > 0 && call.send(502);
+  registry.settings.intercept = undefined;
   expect((await crawl()).code).toBe(0);
   expect(server.requests).toHaveLength(2);
+});
+
+test('crawl waits out a brief fault of the registry, and counts what it read before it', async () => {
+  const { registry, crawl } = await setUp();
+  registry.settings.pageSize = 2;
+  for (const name of ['a', 'b', 'c']) registry.publish(`com.example/${name}`, `https://{tenant}.${name}.test/mcp`);
+  let requests = 0;
+  registry.settings.intercept = (call) => ++requests === 2 && call.send(503);
+  expect(JSON.parse((await crawl('--json')).stdout).sync).toMatchObject({ outcome: 'synced', entries: 3, added: 3 });
 });
 
 test('optout adds, lists and removes', async () => {

@@ -50,6 +50,8 @@ export interface SyncOptions {
   full?: boolean;
   signal?: AbortSignal;
   onPage?: (report: SyncReport) => void;
+  /** Hears of a fault that may pass, and how many came in a row before it. True asks for the page again. */
+  retry?: (error: RegistryError, earlierFaults: number) => Promise<boolean>;
 }
 
 const isOlder = (time: number | null, now: number, gapMs: number): boolean =>
@@ -83,21 +85,25 @@ class Sync {
     this.state = stateFor(stored, client.url);
   }
 
-  async run(first: Pass, { signal, onPage }: SyncOptions): Promise<void> {
-    const cursors = new Set<string | null>();
+  async run(first: Pass, { signal, onPage, retry }: SyncOptions): Promise<void> {
+    const cursorsRead = new Set<string | null>();
+    let faults = 0;
     this.report.outcome = 'unfinished';
     for (let pass: Pass | null = first; pass && !signal?.aborted; ) {
+      const { since, cursor, pages }: Pass = pass;
       try {
-        if (cursors.has(pass.cursor) || pass.pages >= MAX_PAGES) throw new RegistryError('Its pages never end.', 200);
-        cursors.add(pass.cursor);
+        if (cursorsRead.has(cursor) || pages >= MAX_PAGES) throw new RegistryError('Its pages never end.', 200);
         pass = await this.step(pass);
+        cursorsRead.add(cursor);
+        faults = 0;
+        onPage?.(this.report);
       } catch (error) {
+        if (!(error instanceof RegistryError)) throw error;
+        if (error.isTransient && (await retry?.(error, faults++))) continue;
         // A cursor that the registry will not take again must not stop every later sync.
-        if (error instanceof RegistryError && !error.isTransient && pass?.cursor)
-          await this.commit({ ...this.state, pass: newPass(pass.since) }, []);
+        if (!error.isTransient && cursor) await this.commit({ ...this.state, pass: newPass(since) }, []);
         throw error;
       }
-      onPage?.(this.report);
     }
   }
 

@@ -3,8 +3,8 @@ import { plural } from '../../../base/text.ts';
 import type { AddressRange } from '../../../net/address.ts';
 import { RegistryError } from '../../../registry/client.ts';
 import type { Service } from '../../../service/context.ts';
-import { type CrawlSettings, publishContact } from '../../../service/crawl/identity.ts';
-import { type SyncOptions, type SyncReport, syncRegistry } from '../../../service/crawl/sync.ts';
+import { publishContact } from '../../../service/crawl/identity.ts';
+import { syncRegistry } from '../../../service/crawl/sync.ts';
 import { directoryTotals } from '../../../service/directory/search.ts';
 import { visitDue } from '../../node/jobs/crawler.ts';
 import { withService } from '../../node/open-service.ts';
@@ -28,19 +28,12 @@ const LOCAL_SERVICE = 'http://127.0.0.1:8787';
 const RETRY_WAITS_MS = [500, 2000];
 const LONGEST_RETRY_WAIT_MS = 30_000;
 
-/** Syncs, and tries again after a brief fault. Throws `RegistryError`. */
-async function syncPatiently(service: Service, settings: CrawlSettings, options: SyncOptions): Promise<SyncReport> {
-  const waits = [...RETRY_WAITS_MS];
-  for (;;) {
-    try {
-      return await syncRegistry(service, settings, options);
-    } catch (error) {
-      if (!(error instanceof RegistryError) || !error.isTransient) throw error;
-      const waitMs = Math.max(waits.shift() ?? Infinity, error.retryAfterMs ?? 0);
-      if (waitMs > LONGEST_RETRY_WAIT_MS) throw error;
-      await sleep(waitMs, null, { signal: options.signal }).catch(() => {});
-    }
-  }
+/** False for a fault that is not brief. */
+async function waitOut({ retryAfterMs }: RegistryError, earlierFaults: number, signal: AbortSignal): Promise<boolean> {
+  const waitMs = Math.max(RETRY_WAITS_MS[earlierFaults] ?? Infinity, retryAfterMs ?? 0);
+  if (waitMs > LONGEST_RETRY_WAIT_MS) return false;
+  await sleep(waitMs, null, { signal }).catch(() => {});
+  return true;
 }
 
 /** On standard error: a line that is redrawn on a terminal, and a new one now and then in a log. */
@@ -69,9 +62,10 @@ async function crawl(service: Service, options: CrawlOptions, signal: AbortSigna
   let sync: Summary['sync'] = { outcome: 'unfinished', entries: 0, added: 0, delisted: 0 };
   progress.show(`Reading ${settings.registry.host}`);
   try {
-    sync = await syncPatiently(service, settings, {
+    sync = await syncRegistry(service, settings, {
       full: options.full,
       signal,
+      retry: (error, earlierFaults) => waitOut(error, earlierFaults, signal),
       onPage(report) {
         sync = report;
         progress.show(`Reading ${settings.registry.host}: ${report.entries} entries`);
