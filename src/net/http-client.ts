@@ -45,6 +45,8 @@ export function withoutSecrets(url: URL): string {
   return url.origin + url.pathname;
 }
 
+const hostOf = ({ hostname }: URL): string => hostname.replace(/\.$/, '');
+
 export function droppedError(): NetError {
   return new NetError(
     'connection_error',
@@ -98,6 +100,13 @@ export class HttpClient {
       }
       url = to;
     }
+  }
+
+  /** Whether a request could start at once. */
+  hasPlaceAt(url: URL): boolean {
+    const leave = this.options.gate?.tryEnter(hostOf(url), false);
+    leave?.();
+    return leave !== null;
   }
 
   /** Says that the rest of a reply is not needed. */
@@ -167,7 +176,7 @@ export class HttpClient {
   }
 
   private enter(gate: Gate, url: URL, request: ClientRequest): Leave | Promise<Leave> {
-    const host = url.hostname.replace(/\.$/, '');
+    const host = hostOf(url);
     const lasting = request.occupancy === 'lasting';
     const leave = gate.tryEnter(host, lasting);
     if (leave) return leave;

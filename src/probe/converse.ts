@@ -41,7 +41,11 @@ export async function converse(run: Run, link: Link): Promise<Conversation> {
   run.protocolVersion = opening.type === 'stateless' ? STATELESS_REVISION : opening.revision;
   run.evidence.eras[opening.type] = 'invalid';
   if (run.resumed && run.memory) run.adopt(run.memory.findings);
-  if (run.transport === 'sse') run.note('legacy-sse-transport');
+  if (run.transport === 'sse') {
+    run.note('legacy-sse-transport');
+    // Its clients never post to the URL itself.
+    run.findings.delete('redirect-changes-method');
+  }
   if (opening.type === 'handshake') learnGreeting(run, opening);
 
   const reading = opening.type === 'stateless' ? listStateless(run, opening) : listInSession(run, link, opening);

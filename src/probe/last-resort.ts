@@ -15,7 +15,7 @@ import type { Channel, Link } from './transports/channel.ts';
 // since `server/discover` makes some older servers exit or hang.
 
 async function greetOn(run: Run, channel: Channel | null | undefined): Promise<HandshakeOpening | null> {
-  if (!channel) return null;
+  if (!channel || run.era) return null;
   const opened = await openHandshake(run, () => channel, run.memory?.offer ?? firstOffer(run));
   if (opened.type === 'refused') throw handshakeVerdict(opened.cause);
   return { ...opened, isLastResort: true };
@@ -70,7 +70,8 @@ export async function orLastResort(
   handshake: Promise<HandshakeOpening | HandshakeRefused>,
 ): Promise<HandshakeOpening | HandshakeRefused> {
   const prompt = await run.briefly(handshake);
-  if (prompt) return prompt;
+  // The stateless request may have been answered meanwhile.
+  if (prompt || run.era) return handshake;
   const other = openLastResort(run, link, null).catch(() => null);
   const first = await Promise.race([handshake, other.then((opened) => opened ?? handshake)]);
   const wasDropped = first.type === 'refused' && first.cause instanceof NetError;

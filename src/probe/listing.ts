@@ -45,8 +45,9 @@ function knownList(run: Run, revision: string): ListMemo | undefined {
 }
 
 export function listCall(run: Run, revision: string, pageIndex = 0, cursor: string | null = null): Call {
-  const params: JsonObject = revision === STATELESS_REVISION ? { _meta: STATELESS_META } : {};
-  if (cursor !== null) params.cursor = cursor;
+  // Like the official clients, it sends no empty `params`, which some servers refuse.
+  const base = revision === STATELESS_REVISION ? { _meta: STATELESS_META } : undefined;
+  const params = cursor === null ? base : { ...base, cursor };
   return { method: 'tools/list', params, revision, knownDigest: knownList(run, revision)?.pages[pageIndex]?.digest };
 }
 

@@ -1,12 +1,13 @@
 import { DAY_MS } from '../base/time.ts';
 import type { Conversation } from './converse.ts';
 import type { FindingId } from './findings/catalogue.ts';
+import type { Listing } from './listing.ts';
 import type { CheckResult, Finding } from './result.ts';
 import type { Run } from './run.ts';
 import type { Era, Transport } from './vocabulary.ts';
 
 const MEMORY_LIFE_MS = DAY_MS;
-const MAX_REMEMBERED_CURSORS = 4096;
+const MAX_CURSORS_LENGTH = 4096;
 /** Seen only while negotiating, so a check that resumes repeats them from memory. */
 const NEGOTIATION_FINDINGS: readonly string[] = [
   'modern-probe-5xx',
@@ -65,14 +66,26 @@ export function inStepWith(memory: ProbeMemory | null, leader: ProbeMemory | nul
   return memory?.eras.length === 2 && leader?.eras.length === 2 ? { ...memory, turn: leader.turn } : memory;
 }
 
+/** A check that did not get to try the handshake goes by what was known of it. */
+function keepsHandshake({ evidence: { eras }, settings }: Run): boolean {
+  return eras.handshake === null ? settings.memory?.eras.length === 2 : eras.handshake === 'works';
+}
+
+/** Not if they are long, or hold a credential. */
+function mayKeepCursors(run: Run, listing: Listing | null): boolean {
+  if (!listing || listing.memo.pages.length === 1) return true;
+  const cursors = JSON.stringify(listing.memo.pages.map(({ next }) => next));
+  return cursors.length <= MAX_CURSORS_LENGTH && run.conceal(cursors) === cursors;
+}
+
 export function remember(run: Run, { listing }: Conversation): ProbeMemory | null {
   const { era, transport, older } = run;
   if (!era || !transport) return null;
   const earlier = run.resumed ? run.memory : null;
-  const eras: Era[] =
-    earlier?.eras ?? (era === 'stateless' && run.evidence.eras.handshake === 'works' ? [era, 'handshake'] : [era]);
+  const eras: Era[] = earlier?.eras ?? (era === 'stateless' && keepsHandshake(run) ? [era, 'handshake'] : [era]);
   const lists = { ...earlier?.lists, ...(older && { handshake: older.memo }), [era]: listing?.memo };
-  const cursorLength = listing?.memo.pages.reduce((sum, page) => sum + (page.next?.length ?? 0), 0) ?? 0;
+  const keepsLists =
+    mayKeepCursors(run, listing) && mayKeepCursors(run, older) && !PARSING_FINDINGS.some((id) => run.findings.has(id));
   return {
     negotiatedAt: earlier?.negotiatedAt ?? run.startedAt,
     transport,
@@ -80,7 +93,7 @@ export function remember(run: Run, { listing }: Conversation): ProbeMemory | nul
     turn: eras.find((other) => other !== era) ?? era,
     offer: run.offer ?? earlier?.offer ?? null,
     findings: [...run.findings.values()].filter(({ id }) => NEGOTIATION_FINDINGS.includes(id)),
-    lists: cursorLength > MAX_REMEMBERED_CURSORS || PARSING_FINDINGS.some((id) => run.findings.has(id)) ? {} : lists,
+    lists: keepsLists ? lists : {},
   };
 }
 

@@ -11,6 +11,7 @@ import {
   shakeHands,
 } from './handshake.ts';
 import { openLastResort, openLegacy, orLastResort } from './last-resort.ts';
+import type { EraOutcome } from './observation.ts';
 import { outcomeOf, supportedRevisions, verdictFor } from './refusals.ts';
 import type { Run } from './run.ts';
 import { openStateless, type StatelessDeclined, type StatelessOpening } from './stateless.ts';
@@ -21,27 +22,43 @@ export type Opening = StatelessOpening | HandshakeOpening;
 
 const SLOW_ANSWER_MS = 5000;
 
+/** The handshake has worked, and the stateless request has been silent or, if `declined`, has led nowhere. */
+async function chooseEra(
+  run: Run,
+  link: Link,
+  opened: HandshakeOpening,
+  declined: StatelessDeclined | null,
+): Promise<Opening> {
+  // The eras' lists may differ, so one that is to be compared must not change era over a cold start.
+  const mayAnswer = !opened.isLastResort && (!declined || declined.cause instanceof NetError);
+  const asksAgain = mayAnswer && (run.settings.thorough || run.memory?.eras[0] === 'stateless');
+  const last = asksAgain ? await run.briefly(openStateless(run, link)) : declined;
+  if (last?.type === 'stateless') return last;
+  noteDeclined(run, last?.outcome ?? 'silent', last?.advertised);
+  return opened;
+}
+
 /** The stateless request, joined by the handshake once it has been silent for a third of the timeout. */
 async function openEitherEra(run: Run, link: Link): Promise<Opening | StatelessDeclined> {
   const stateless = openStateless(run, link);
   const prompt = await run.briefly(stateless);
   if (!prompt || run.deadline.elapsed() > SLOW_ANSWER_MS) run.note('slow-first-response');
-  if (prompt) return prompt;
+  // At a crowded host the handshake would take this request's place, and a server that is only slow must start over.
+  const answer = prompt ?? (link.isCrowded?.() && (await run.briefly(stateless)));
+  if (answer) return answer;
 
   const handshake = orLastResort(run, link, shakeHands(run, link)).catch((error) => {
     if (error instanceof Failure && error.more.status === 'auth_required') throw error;
     return error instanceof Failure ? { type: 'failed' as const, failure: error } : null;
   });
-  const first = await Promise.race([stateless, handshake]);
+  // A process that is still starting reads both requests at once, and then serves the era that `initialize` chose.
+  const isStarting = link.transport === 'stdio' && run.evidence.discover === null;
+  const first = await (isStarting ? handshake : Promise.race([stateless, handshake]));
   if (first?.type === 'stateless') return first;
   const second = await handshake;
   if (second?.type === 'handshake') {
-    // The eras' lists may differ, so one that is to be compared must not change era over a cold start.
-    const mayAnswer = first?.type !== 'declined' && !second.isLastResort;
-    const asksAgain = mayAnswer && (run.settings.thorough || run.memory?.eras[0] === 'stateless');
-    const last = asksAgain ? await run.briefly(openStateless(run, link)) : first;
-    if (last?.type === 'stateless') return last;
-    noteDeclined(run, last?.type === 'declined' ? last : { outcome: 'silent', advertised: false });
+    if (!isStarting) return chooseEra(run, link, second, first?.type === 'declined' ? first : null);
+    if (run.evidence.discover !== 'works') noteDeclined(run, run.evidence.discover ?? 'silent');
     return second;
   }
   const isStatelessOnly = second?.type === 'refused' && pointsToStateless(second.cause);
@@ -56,7 +73,7 @@ async function openEitherEra(run: Run, link: Link): Promise<Opening | StatelessD
   return wasDropped && isStatelessOnly ? openStateless(run, link) : late;
 }
 
-function noteDeclined(run: Run, { outcome, advertised }: Pick<StatelessDeclined, 'outcome' | 'advertised'>): void {
+function noteDeclined(run: Run, outcome: EraOutcome, advertised = false): void {
   run.evidence.eras.stateless = outcome;
   // A clean refusal is a rollback; anything else from a server that spoke this revision today is a fault.
   run.olderEra = outcome !== 'unsupported' && run.memory?.eras[0] === 'stateless';
@@ -97,7 +114,7 @@ async function fallBack(
   const refusal = declined.cause instanceof Refusal ? declined.cause : null;
   const handshake = await handshakeAfter(run, link, refusal, known);
   if (handshake.type === 'handshake') {
-    noteDeclined(run, declined);
+    noteDeclined(run, declined.outcome, declined.advertised);
     return handshake;
   }
 
@@ -112,7 +129,7 @@ async function fallBack(
   }
   const opened = declined.untyped ? null : await openLastResort(run, link, cause);
   if (!opened) throw handshakeVerdict(cause);
-  if (link.restart) noteDeclined(run, declined);
+  if (link.restart) noteDeclined(run, declined.outcome, declined.advertised);
   return opened;
 }
 
@@ -130,6 +147,7 @@ async function openPreferred(run: Run, link: Link): Promise<HandshakeOpening | H
     // A server may retire the handshake; short of that, its clients are failing.
     if (!lacksHandshake(opened.cause)) throw handshakeVerdict(opened.cause);
     run.olderEra = false;
+    run.evidence.eras.handshake = 'unsupported';
   }
   return opened;
 }

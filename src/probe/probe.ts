@@ -34,10 +34,11 @@ async function withSignIn(link: HttpLink, outcome: Conversation | Failure): Prom
 export async function probe(target: ProbeTarget, tools: ProbeTools): Promise<Observation> {
   const url = parseEndpoint(target.url);
   const headers = parseHeaders(target.headers);
-  const { network, guard, gate, trace } = tools;
+  const { network, guard, gate } = tools;
+  const trace = tools.trace && ((line: string): void => run.trace?.(line));
   const timeoutMs = target.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const client = new HttpClient({ network, guard, gate, trace, timeoutMs, verifyTls: target.verifyTls });
-  const run = new Run(target, tools, client.deadline, [...Object.entries(headers), ...url.searchParams]);
+  const run: Run = new Run(target, tools, client.deadline, [...Object.entries(headers), ...url.searchParams]);
   const link = new HttpLink(run, client, target, url, headers);
   try {
     return await unlessAborted(tools.signal, async () => {
@@ -46,7 +47,7 @@ export async function probe(target: ProbeTarget, tools: ProbeTools): Promise<Obs
       return conclude(run, displayUrl(url), await withSignIn(link, outcome), client.facts, latencyMs);
     });
   } finally {
-    await link.closeSessions();
+    await link.closeSessions(tools.signal);
     client.close();
   }
 }

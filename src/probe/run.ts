@@ -68,7 +68,8 @@ export class Run {
     this.startedAt = tools.now();
     this.timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     this.sha256 = tools.sha256;
-    this.trace = tools.trace;
+    const { trace } = tools;
+    this.trace = trace && ((line) => trace(this.conceal(line)));
     const { memory, thorough } = settings;
     this.memory = memory && !thorough && isFresh(memory, this.startedAt) ? memory : null;
   }
@@ -76,6 +77,11 @@ export class Run {
   /** How long to wait for an answer that the check can do without. */
   get patienceMs(): number {
     return this.timeoutMs / 3;
+  }
+
+  /** How long to wait for our reply after one that is not ours. Clients pass over those, so ours may follow. */
+  get strayWaitMs(): number {
+    return this.timeoutMs / 10;
   }
 
   note(id: FindingId, detail?: string): void {

@@ -23,6 +23,24 @@ test('an echoed credential is masked, so a new one is no change of the list', as
   expect(second.list.hash).toBe(first.list.hash);
 });
 
+test('a cursor that holds a credential goes back whole, and into no memory, trace or evidence', async () => {
+  const secret = 'a-rather-long-secret';
+  const server = await startMcpServer({
+    edit: (result, { rpc }) =>
+      rpc.params.cursor === `${secret}:2`
+        ? { ...result, tools: [tool('last')] }
+        : { ...result, nextCursor: `${secret}:2` },
+  });
+  onTestFinished(() => server.close());
+  const lines = [];
+  const look = () => probeServer(server, { headers: { 'x-api-key': secret } }, { trace: (line) => lines.push(line) });
+  const paged = await look();
+  expect(paged.result).toMatchObject({ status: 'up', toolCount: 3 });
+  server.settings.intercept = (call) =>
+    call.send(401, `Bad key ${secret}`, { 'www-authenticate': `Bearer error="${secret}"` });
+  expect(JSON.stringify([paged, await look(), lines])).not.toContain(secret);
+});
+
 test('it is masked as common writers of JSON and URLs escape it, and the JSON stays whole', () => {
   const escapes = [
     JSON.stringify,

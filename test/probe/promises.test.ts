@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { check } from '../../src/hosts/node/library.ts';
 import { serviceGuard } from '../../src/net/guard.ts';
+import { HostGate } from '../../src/net/host-gate.ts';
+import { CLEAN_UP_MS } from '../../src/probe/limits.ts';
 import { isStateless, startMcpServer, tool } from '../support/mcp-server.ts';
 import { handshake, is, withBystander } from '../support/wild/kit.ts';
 import { oauthServer } from '../support/wild/sign-in.ts';
@@ -80,11 +82,11 @@ test('a session that opens after the check has its answer is closed too', async 
         if (isStateless(call)) await new Promise((resolve) => (answerFirst = resolve));
         if (!is(call, 'initialize')) return;
         answerFirst();
-        await new Promise((resolve) => setTimeout(resolve, 300));
+        await new Promise((resolve) => setTimeout(resolve, CLEAN_UP_MS + 300));
       },
     }),
   );
-  expect((await probeServer(server, { timeoutMs: 3000 })).result.protocolVersion).toBe('2026-07-28');
+  expect((await probeServer(server, { timeoutMs: 6000 })).result.protocolVersion).toBe('2026-07-28');
   expect(server.calls()).toEqual(['tools/list', 'initialize', 'DELETE']);
 });
 
@@ -142,13 +144,27 @@ test('time in which our own process stood still is not a timeout', async () => {
   expect((await check(server.url, { timeout: 3000 })).status).toBe('up');
 });
 
-test('a cold start does not move a thorough check to the older era', async () => {
-  const server = await started(startMcpServer({ era: 'both', intercept: () => server.requests.length === 1 }));
-  const { result } = await probeServer(server, { timeoutMs: 6000, thorough: true });
-  expect(result).toMatchObject({
-    status: 'up',
-    protocolVersion: '2026-07-28',
-    findings: [{ id: 'slow-first-response' }],
-  });
-  expect(server.sessions.size).toBe(0);
+test.concurrent.for([
+  ['with room', 6],
+  ['at a crowded host', 1],
+])(
+  'a cold start %s does not move a thorough check to the older era',
+  async ([, places], { expect, onTestFinished }) => {
+    const server = await startMcpServer({ era: 'both', intercept: () => server.requests.length === 1 });
+    onTestFinished(server.close);
+    const { result } = await probeServer(server, { timeoutMs: 6000, thorough: true }, { gate: new HostGate(places) });
+    expect(result).toMatchObject({
+      status: 'up',
+      protocolVersion: '2026-07-28',
+      findings: [{ id: 'slow-first-response' }],
+    });
+    expect(server.sessions.size).toBe(0);
+  },
+);
+
+test.concurrent('a slow server at a crowded host is not made to start over', async ({ expect, onTestFinished }) => {
+  const server = await startMcpServer({ intercept: () => new Promise((resolve) => setTimeout(resolve, 2300)) });
+  onTestFinished(server.close);
+  const { result } = await probeServer(server, { timeoutMs: 6000 }, { gate: new HostGate(1) });
+  expect([result.status, server.calls()]).toEqual(['up', ['tools/list']]);
 });

@@ -108,8 +108,14 @@ test('two eras take turns; a broken one keeps its turn, and a retired one is let
   server.settings.intercept = undefined;
   expect(await turns(1)).toEqual(['up newer']);
 
+  server.settings.intercept = (call) => is(call, 'initialize') && call.send(429);
+  expect((await again({ thorough: true })).status).toBe('up');
+  server.settings.intercept = undefined;
+  expect(await turns(2)).toEqual(['up older', 'up newer']);
+
   server.settings.era = 'stateless';
   expect(await turns(3)).toEqual(['up newer', 'up newer', 'up newer']);
+  expect((await again()).calls).toEqual(['tools/list']);
   expect(server.sessions.size).toBe(0);
 });
 

@@ -17,15 +17,18 @@ const oldServer = (onUnknown, prelude = '') =>
 
 const REFUSE = "answer({ error: { code: -32601, message: 'Method not found' } })";
 
-test('a server on SDK v2 is checked statelessly', async () => {
-  const server = node(`import { McpServer } from '@modelcontextprotocol/server';
+const newServer = (prelude = '') =>
+  node(`import { McpServer } from '@modelcontextprotocol/server';
     import { serveStdio } from '@modelcontextprotocol/server/stdio';
+    ${prelude}
     serveStdio(() => {
       const server = new McpServer({ name: 'new', version: '1' });
       server.registerTool('hello', {}, () => ({ content: [] }));
       return server;
     });`);
-  expect(await check(server, { timeout: '50s' })).toMatchObject({
+
+test('a server on SDK v2 is checked statelessly', async () => {
+  expect(await check(newServer(), { timeout: '50s' })).toMatchObject({
     status: 'up',
     protocolVersion: '2026-07-28',
     server: { name: 'new' },
@@ -47,7 +50,23 @@ test('a byte order mark before the first message is a fault', async () => {
 
 const HANG = 'setInterval(() => {}, 1000); await new Promise(() => {})';
 
+test.concurrent('a server on SDK v2 that is slow to start is up', async () => {
+  const server = newServer('await new Promise((resolve) => setTimeout(resolve, 4100));');
+  expect(await check(server, { timeout: '12s', thorough: true })).toMatchObject({
+    status: 'up',
+    toolCount: 1,
+    findings: [{ id: 'slow-first-response' }],
+  });
+});
+
+test.concurrent('an error without an id is passed over where the reply follows', async () => {
+  const prelude = `const log = console.log;
+    console.log = (line) => log('{"jsonrpc":"2.0","id":null,"error":{"code":-32603,"message":"x"}}\\n' + line);`;
+  expect(await check(oldServer(REFUSE, prelude), { timeout: '50s' })).toMatchObject({ status: 'up', toolCount: 0 });
+});
+
 test.concurrent.each([
+  ['refuses without an id', "answer({ id: null, error: { code: -32600, message: 'Invalid request' } })"],
   ['refuses', REFUSE],
   ['ignores', ''],
   ['exits on', 'process.exit(1)'],
@@ -92,7 +111,8 @@ test('noise is a finding, and a server that will not stop is killed', async () =
     .toBe(false);
 });
 
-test.each([
+test.concurrent.each([
+  [{ command: 'node', args: ['secret\0'] }, 'connection_error', 'could not be started'],
   [{ command: 'no-such-command-anywhere', args: ['secret'] }, 'connection_error', 'not found'],
   [node('process.exit(7)'), 'connection_error', 'status 7'],
   [node('setInterval(() => {}, 1000)'), 'timeout', '4 s'],

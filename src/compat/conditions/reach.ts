@@ -80,7 +80,7 @@ export const redirectToOtherHost = redirects(
   (from, to) => from.hostname !== to.hostname,
 );
 
-export const redirectDropsPost = found('redirect-changes-method', ({ result }) => result.transport !== 'sse');
+export const redirectDropsPost = found('redirect-changes-method');
 
 export function slowerThan(seconds: number): Condition {
   return condition(

@@ -157,7 +157,7 @@ export async function discoverSignIn(link: HttpLink, headers: HeaderMap | null):
   if (renamed && !challenge) run.note('challenge-header-renamed');
   const parameters = parseChallenge(challenge ?? headers?.[renamed ?? ''] ?? '');
 
-  const discovery = new Discovery(link, challenge);
+  const discovery = new Discovery(link, challenge && run.conceal(challenge));
   const { evidence, faults } = discovery;
   run.evidence.oauth = evidence;
   await discovery.findResource(urlOf(parameters.get('resource_metadata')));

@@ -15,6 +15,12 @@ export interface Call {
   expendable?: boolean;
 }
 
+/** A request that waits for its reply. */
+export interface Expected {
+  id: number;
+  call: Call;
+}
+
 export interface Answer {
   digest: string;
   /** Parses the answer, if that was put off because its digest was known. */
@@ -35,6 +41,8 @@ export interface Link {
   readonly transport: Transport;
   readonly hasCredentials: boolean;
   open(options?: { anonymous: boolean }): Channel;
+  /** Whether a further request would have to wait for a place at the host, or take that of one of ours. */
+  isCrowded?(): boolean;
   /** Opens the HTTP+SSE transport, where there is such a thing. */
   openEventStream?(): Promise<Channel>;
   /** Starts a stdio server anew, beside the first. Null after once. */
@@ -72,21 +80,20 @@ function unbatch(value: unknown): unknown {
 }
 
 /** Reads a message of an event stream or of stdio. Clients hand those to a JSON parser as they are. */
-export function readStreamed(run: Run, text: string, expected: { id: number; call: Call } | undefined): Incoming {
+export function readStreamed(run: Run, text: string, expected: Expected | undefined): Incoming {
   const incoming = readMessage(run, text.replace(/^\ufeff/, ''), expected);
   if (incoming.type === 'reply' && (text.startsWith('\ufeff') || isBatch(text))) run.note('stream-message-wrapped');
   return incoming;
 }
 
+const resultIn = (text: string): JsonObject => (unbatch(JSON.parse(text)) as JsonObject).result as JsonObject;
+
 /** These two stand apart so that an answer keeps either its text or its value in memory, and never both. */
 const parsedAnswer = (digest: string, result: JsonObject): Answer => ({ digest, result: () => result });
-const unparsedAnswer = (digest: string, text: string): Answer => ({
-  digest,
-  result: once(() => (unbatch(JSON.parse(text)) as JsonObject).result as JsonObject),
-});
+const unparsedAnswer = (digest: string, text: string): Answer => ({ digest, result: once(() => resultIn(text)) });
 
 /** Reads one message. One that has the digest of a known answer to `expected` is taken for it without being parsed. */
-export function readMessage(run: Run, raw: string, expected: { id: number; call: Call } | undefined): Incoming {
+export function readMessage(run: Run, raw: string, expected: Expected | undefined): Incoming {
   const text = run.conceal(raw);
   run.trace?.(`< ${text.slice(0, 2000)}`);
   const digest = expected?.call.knownDigest && run.sha256(text);
@@ -104,13 +111,12 @@ export function readMessage(run: Run, raw: string, expected: { id: number; call:
   if (error) return { type: 'reply', id: message.id, outcome: new Refusal('rpc-error', error) };
   if (message.jsonrpc === undefined && !('id' in message && 'result' in message)) return { type: 'junk', isJson: true };
   const { result } = message;
-  const isValid = message.jsonrpc === '2.0' && isObject(result);
-  if (isValid && Object.keys(message).length > 3) run.note('reply-extra-members');
-  return {
-    type: 'reply',
-    id: message.id,
-    outcome: isValid ? parsedAnswer(digest ?? run.sha256(text), result) : new Refusal('malformed'),
-  };
+  if (message.jsonrpc !== '2.0' || !isObject(result))
+    return { type: 'reply', id: message.id, outcome: new Refusal('malformed') };
+  if (Object.keys(message).length > 3) run.note('reply-extra-members');
+  // A cursor must go back as it came.
+  if (result.nextCursor && text !== raw) result.nextCursor = resultIn(raw).nextCursor ?? null;
+  return { type: 'reply', id: message.id, outcome: parsedAnswer(digest || run.sha256(text), result) };
 }
 
 export function matchesId(run: Run, given: Json | undefined, id: number): boolean {

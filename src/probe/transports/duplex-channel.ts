@@ -2,11 +2,20 @@ import { Refusal } from '../failure.ts';
 import { MAX_SERVER_REQUESTS } from '../limits.ts';
 import type { Run } from '../run.ts';
 import type { Transport } from '../vocabulary.ts';
-import { type Answer, type Call, type Channel, encode, encodeReplyTo, matchesId, readStreamed } from './channel.ts';
+import {
+  type Answer,
+  type Call,
+  type Channel,
+  type Expected,
+  encode,
+  encodeReplyTo,
+  matchesId,
+  readStreamed,
+} from './channel.ts';
 
-interface Pending {
-  id: number;
-  call: Call;
+interface Pending extends Expected {
+  /** What came in place of its reply. */
+  stray?: Refusal;
   resolve(answer: Answer): void;
   reject(error: unknown): void;
 }
@@ -57,20 +66,29 @@ export class DuplexChannel implements Channel {
     }
     const { outcome } = incoming;
     const matched = this.pending.find(({ id }) => matchesId(this.run, incoming.id, id));
-    // A server that could not read a request refuses it without its id.
-    const waiter = matched ?? this.pending.at(-1);
-    const isRepeat = !matched && typeof incoming.id === 'number' && incoming.id >= 1 && incoming.id <= this.lastId;
-    if (!waiter || isRepeat) return true;
-    this.pending = this.pending.filter((other) => other !== waiter);
-    if (outcome instanceof Refusal) waiter.reject(outcome);
-    else if (matched) waiter.resolve(outcome);
-    else waiter.reject(new Refusal('malformed'));
+    const isRepeat = typeof incoming.id === 'number' && incoming.id >= 1 && incoming.id <= this.lastId;
+    if (matched) this.settle(matched, outcome);
+    else if (!isRepeat) this.takeStray(outcome instanceof Refusal ? outcome : new Refusal('malformed'));
     return true;
   }
 
   /** The stream is gone: every call fails, now and later. */
   fail(error: Error): void {
     this.failure ??= error;
-    for (const { reject } of this.pending.splice(0)) reject(this.failure);
+    for (const { reject, stray } of this.pending.splice(0)) reject(stray ?? this.failure);
+  }
+
+  private settle(waiter: Pending, outcome: Answer | Refusal): void {
+    this.pending = this.pending.filter((other) => other !== waiter);
+    if (outcome instanceof Refusal) waiter.reject(outcome);
+    else waiter.resolve(outcome);
+  }
+
+  /** A server that could not read a request refuses it without its id, so this may be all that the last one gets. */
+  private takeStray(stray: Refusal): void {
+    const waiter = this.pending.at(-1);
+    if (!waiter || waiter.stray) return;
+    waiter.stray = stray;
+    this.run.deadline.after(this.run.strayWaitMs, () => this.settle(waiter, stray));
   }
 }

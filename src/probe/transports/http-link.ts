@@ -2,6 +2,7 @@ import { byteBudget, type Exchange } from '../../net/exchange.ts';
 import { type ClientRequest, droppedError, type HttpClient, type Redirect } from '../../net/http-client.ts';
 import { USER_AGENT } from '../../net/identity.ts';
 import type { HeaderMap } from '../../net/network.ts';
+import { unlessAborted } from '../abort.ts';
 import { displayUrl } from '../endpoint.ts';
 import { Failure } from '../failure.ts';
 import { label } from '../findings/catalogue.ts';
@@ -59,6 +60,10 @@ export class HttpLink implements Link {
     return channel;
   }
 
+  isCrowded(): boolean {
+    return !this.client.hasPlaceAt(this.url);
+  }
+
   openEventStream(): Promise<Channel> {
     return openLegacySse(this);
   }
@@ -82,12 +87,15 @@ export class HttpLink implements Link {
   }
 
   /** Ends every session that the server opened, with time of its own, whatever has become of the check. */
-  async closeSessions(): Promise<void> {
+  async closeSessions(signal: AbortSignal | undefined): Promise<void> {
     this.isClosing = true;
-    const open = this.channels.filter((channel) => channel.mayHaveSession);
+    const open = this.channels.filter((channel) => channel.hasSession || channel.opening);
     if (open.length === 0) return;
-    this.client.allow(CLEAN_UP_MS);
     this.client.drop((request) => request.occupancy !== undefined);
+    // An `initialize` that lost a race has the rest of the check's time to name its session.
+    const openings = open.flatMap((channel) => channel.opening ?? []);
+    if (openings.length > 0) await unlessAborted(signal, () => Promise.allSettled(openings)).catch(() => {});
+    this.client.allow(CLEAN_UP_MS);
     await Promise.allSettled(open.map((channel) => channel.closeSession()));
   }
 

@@ -39,8 +39,8 @@ export async function openLegacySse(link: HttpLink): Promise<Channel> {
     readEvents(run, stream, (event) => {
       if (event.event === 'endpoint' && !endpoint) {
         endpoint = readEndpoint(event.data, stream.url);
-        // A POST to the stream's own URL that still hangs would keep our messages from a place at the host.
-        link.client.drop(({ method }) => method === 'POST');
+        // A POST to the stream's own URL that still hangs must not keep our messages from a place at the host.
+        if (!run.era && link.isCrowded()) link.client.drop(({ method }) => method === 'POST');
         resolve(channel);
       } else if (endpoint && (event.event ?? 'message') === 'message') channel.receive(event.data);
       return false;

@@ -1,14 +1,17 @@
+import type { EventSourceMessage } from 'eventsource-parser';
 import { sleep } from '../../base/time.ts';
 import { NetError } from '../../net/errors.ts';
 import { decodeChunks, type Exchange } from '../../net/exchange.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { Refusal } from '../failure.ts';
 import { MAX_SERVER_REQUESTS } from '../limits.ts';
+import type { Run } from '../run.ts';
 import { STATELESS_REVISION } from '../vocabulary.ts';
 import {
   type Answer,
   type Call,
   type Channel,
+  type Expected,
   encode,
   encodeReplyTo,
   type Incoming,
@@ -25,7 +28,10 @@ const MAX_RESUMPTIONS = 20;
 const RESUME_AFTER_MS = 250;
 const HEADER_TEXT = /^[\x20-\x7e]+$/;
 
-type Expected = { id: number; call: Call };
+function readEvent(run: Run, { event = 'message', data }: EventSourceMessage, expected: Expected): Incoming | null {
+  if (event === 'endpoint') return { type: 'reply', id: null, outcome: new Refusal('endpoint-event') };
+  return event === 'message' && data !== '' ? readStreamed(run, data, expected) : null;
+}
 
 export class StreamableChannel implements Channel {
   readonly transport = 'streamable-http';
@@ -33,7 +39,7 @@ export class StreamableChannel implements Channel {
   private session: { id: string; url: URL } | null = null;
   private revision: string | null = null;
   /** An `initialize` whose status has not come yet. */
-  private opening: Promise<unknown> | null = null;
+  opening: Promise<unknown> | null = null;
   private serverRequests = 0;
   /** Tells an oversized MCP reply, which is `degraded`, from an oversized anything else. */
   private beganAsMcp = (): boolean => false;
@@ -45,10 +51,6 @@ export class StreamableChannel implements Channel {
 
   get hasSession(): boolean {
     return this.session !== null;
-  }
-
-  get mayHaveSession(): boolean {
-    return this.hasSession || this.opening !== null;
   }
 
   async request(call: Call): Promise<Answer> {
@@ -142,15 +144,12 @@ export class StreamableChannel implements Channel {
     this.beganAsMcp = () => true;
     await readEvents(run, reply, (event) => {
       lastEventId = event.id ?? lastEventId;
-      if (event.event === 'endpoint') throw new Refusal('endpoint-event');
-      if (event.data === '' || (event.event ?? 'message') !== 'message') return false;
-      const incoming = readStreamed(run, event.data, expected);
-      if (incoming.type === 'request') this.answerServer(encodeReplyTo(incoming.message));
-      if (incoming.type !== 'reply') return false;
+      const incoming = readEvent(run, event, expected);
+      if (incoming?.type === 'request') this.answerServer(encodeReplyTo(incoming.message));
+      if (incoming?.type !== 'reply') return false;
       found = incoming;
-      if (incoming.outcome instanceof Refusal || matchesId(run, incoming.id, expected.id)) return true;
-      // Clients pass over a result with another id, so ours may follow. A wrong id is not worth the whole timeout.
-      cancelWait ??= run.deadline.after(run.timeoutMs / 10, () => reply.abort(null));
+      if (matchesId(run, incoming.id, expected.id)) return true;
+      cancelWait ??= run.deadline.after(run.strayWaitMs, () => reply.abort(null));
       return false;
     }).finally(() => cancelWait?.());
     if (found) return this.settle(found, reply, expected);

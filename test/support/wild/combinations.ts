@@ -1,6 +1,6 @@
 import { isStateless, SAMPLE_TOOLS } from '../mcp-server.ts';
 import { listMessage, oldSse, streamed } from './framing.ts';
-import { handshake, html, is, plain, stateless } from './kit.ts';
+import { handshake, html, is, plain, stateless, withBystander } from './kit.ts';
 
 // Relatives of the reported behaviours, and two of them at once.
 
@@ -37,6 +37,13 @@ export const COMBINED_CASES = [
     { status: 'up', findings: [] },
     {
       'stream-bom': streamed((message) => `\ufeffdata: ${message}\n\n`),
+      'stray-error-first': streamed(
+        (message) => `data: {"jsonrpc":"2.0","id":null,"error":{"code":-32603,"message":"x"}}\n\ndata: ${message}\n\n`,
+      ),
+      'endpoint-event-first': streamed((message) => `event: endpoint\ndata: /messages\n\ndata: ${message}\n\n`),
+      'empty-params-refused': handshake({
+        intercept: (call) => is(call, 'tools/list') && call.rpc.params && call.error(200, -32602, 'Invalid params'),
+      }),
       'stray-result-first': streamed(
         (message) => `data: {"jsonrpc":"2.0","id":77,"result":{}}\n\ndata: ${message}\n\n`,
       ),
@@ -56,7 +63,13 @@ export const COMBINED_CASES = [
     findings: [],
   },
   {
-    id: 'old-sse-post-misses-session',
+    id: 'old-sse-moved-with-301',
+    start: withBystander((other) => plain((call) => call.send(301, '', { location: other.url })), oldSse()),
+    status: 'up',
+    findings: ['legacy-sse-transport', 'redirect', 'redirect-cross-origin'],
+  },
+  {
+    id: 'old-sse-post-400-misses-session',
     start: oldSse({ post: (call) => call.error(400, -32602, 'Missing sessionId') }),
     status: 'up',
     findings: ['legacy-sse-transport'],

@@ -14,6 +14,7 @@ import { Run, type RunTools } from '../../../probe/run.ts';
 import type { Channel, Link } from '../../../probe/transports/channel.ts';
 import { DuplexChannel } from '../../../probe/transports/duplex-channel.ts';
 import { asFailure, conclude } from '../../../probe/verdict.ts';
+import { attentiveMs } from '../network/attentive-clock.ts';
 
 export interface StdioTarget {
   command: string;
@@ -36,6 +37,30 @@ function signal(child: ChildProcessWithoutNullStreams, name: NodeJS.Signals): vo
   }
 }
 
+const running = new Set<ChildProcessWithoutNullStreams>();
+process.once('exit', () => {
+  for (const child of running) signal(child, 'SIGKILL');
+});
+
+/** In our own words, since Node's quote the arguments. */
+function notStarted({ code }: NodeJS.ErrnoException): NetError {
+  return new NetError(
+    'connection_error',
+    `The command could not be started (${code === 'ENOENT' ? 'not found' : code}).`,
+  );
+}
+
+function launch({ command, args = [], cwd, env }: StdioTarget): ChildProcessWithoutNullStreams {
+  try {
+    const options = { cwd, env: { ...process.env, ...env }, detached: HAS_PROCESS_GROUPS };
+    const child = spawn(command, args, options) as ChildProcessWithoutNullStreams;
+    running.add(child);
+    return child;
+  } catch (error) {
+    throw notStarted(error as NodeJS.ErrnoException);
+  }
+}
+
 /** Closes its input, then asks, then insists, as the specification has it. */
 async function stop(child: ChildProcessWithoutNullStreams): Promise<void> {
   const exited = (): Promise<unknown> | null =>
@@ -47,6 +72,7 @@ async function stop(child: ChildProcessWithoutNullStreams): Promise<void> {
   signal(child, 'SIGTERM');
   await exited();
   signal(child, 'SIGKILL');
+  running.delete(child);
   child.stdout.destroy();
   child.stderr.destroy();
 }
@@ -90,9 +116,8 @@ class StdioLink implements Link {
   }
 
   private start(): DuplexChannel {
-    const { run, target } = this;
-    const options = { cwd: target.cwd, env: { ...process.env, ...target.env }, detached: HAS_PROCESS_GROUPS };
-    const child = spawn(target.command, target.args ?? [], options) as ChildProcessWithoutNullStreams;
+    const { run } = this;
+    const child = launch(this.target);
     this.children.push(child);
     const channel = new DuplexChannel(run, 'stdio', async (message) => {
       run.trace?.(`> ${message}`);
@@ -104,14 +129,7 @@ class StdioLink implements Link {
       child.stdout.destroy();
     };
 
-    child.on('error', (error: NodeJS.ErrnoException) => {
-      channel.fail(
-        new NetError(
-          'connection_error',
-          `The command could not be started (${error.code === 'ENOENT' ? 'not found' : error.code}).`,
-        ),
-      );
-    });
+    child.on('error', (error) => channel.fail(notStarted(error)));
     child.on('close', (status, signalName) => {
       const how = signalName ? `on ${signalName}` : `with status ${status}`;
       channel.fail(
@@ -141,11 +159,9 @@ export async function probeStdio(
   settings: ProbeSettings,
   tools: RunTools & Pick<ProbeTools, 'signal'>,
 ): Promise<Observation> {
-  const deadline = new Deadline();
+  const deadline = new Deadline(attentiveMs);
   const run = new Run(settings, tools, deadline, Object.entries(target.env ?? {}));
   const link = new StdioLink(run, target);
-  const killAll = (): void => link.children.forEach((child) => void signal(child, 'SIGKILL'));
-  process.once('exit', killAll);
   deadline.after(run.timeoutMs, () => link.fail(new NetError('timeout', timeoutMessage(run.timeoutMs))));
   try {
     const outcome = await unlessAborted(tools.signal, () => converse(run, link).catch(asFailure));
@@ -155,6 +171,5 @@ export async function probeStdio(
     // Work that is still waiting must not take the server's exit as a reason to start it again.
     link.fail(new NetError('connection_error', 'The check is over.'));
     await Promise.all(link.children.map(stop));
-    process.off('exit', killAll);
   }
 }
