@@ -1,4 +1,4 @@
-const MAX_URL_LENGTH = 2048;
+export const MAX_URL_LENGTH = 2048;
 
 const PLACEHOLDERS = [
   // The registry's own notation, and `<name>`.
@@ -30,10 +30,9 @@ export function readAddress(listed: string): ListedAddress {
   const url = URL.parse(text);
   const host = url ? hostName(url) : '';
   const isTemplate = PLACEHOLDERS.some((pattern) => pattern.test(text));
-  if (url && !isTemplate && /^https?:$/.test(url.protocol) && !url.username && !url.password) {
-    if (url.href.length <= MAX_URL_LENGTH)
-      return { url: url.href, shown: url.origin + url.pathname, host, kind: 'url' };
-  }
+  const isUsable = url && /^https?:$/.test(url.protocol) && !url.username && !url.password;
+  if (isUsable && !isTemplate && url.href.length <= MAX_URL_LENGTH)
+    return { url: url.href, shown: url.origin + url.pathname, host, kind: 'url' };
   const shown = text
     .replace(/\?.*/s, '')
     .slice(0, MAX_URL_LENGTH)

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MAX_URL_LENGTH } from './address.ts';
 
 const OFFICIAL = 'io.modelcontextprotocol.registry/official';
 const MAX_REMOTES = 20;
@@ -28,7 +29,7 @@ const text = (max: number): z.ZodType<string> =>
 
 const link = z
   .url({ protocol: /^https?$/ })
-  .max(2048)
+  .max(MAX_URL_LENGTH)
   .optional()
   .catch(undefined);
 
@@ -65,9 +66,13 @@ const rowSchema = z.object({
 });
 
 function filled({ url, variables }: z.output<typeof remoteSchema>): string {
+  // A long default in many places would otherwise multiply.
+  let room = MAX_URL_LENGTH;
   return url.replace(/\{([^{}]+)\}/g, (placeholder, name: string) => {
     const variable = Object.hasOwn(variables, name) ? variables[name] : undefined;
-    return (!variable?.isSecret && variable?.default) || placeholder;
+    const value = (!variable?.isSecret && variable?.default) || placeholder;
+    room -= value.length;
+    return room < 0 ? placeholder : value;
   });
 }
 

@@ -51,6 +51,13 @@ test('a placeholder is filled only by a default that is no secret', () => {
   ]);
 });
 
+test('defaults cannot blow a URL up', () => {
+  const remotes = [
+    { url: `https://a.test/${'{a}'.repeat(10_000)}`, variables: { a: { default: 'x'.repeat(60_000) } } },
+  ];
+  expect(readEntry({ server: { name: 'a/b', remotes } }).urls).toEqual([remotes[0].url]);
+});
+
 test.each([
   [undefined, 'active'],
   ['Deprecated', 'deprecated'],
