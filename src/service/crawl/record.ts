@@ -13,9 +13,9 @@ import { type Changes, tellWatchers } from '../directory/announce.ts';
 import { comparableList, driftSince } from '../history/lists.ts';
 import { DIRECTORY_ACCOUNT } from '../history/prune.ts';
 import { recordStatus, recordTools, type SpanHead, type Subject, type ToolsHead } from '../history/record.ts';
+import { storableResult } from '../observations.ts';
 
 export const DIRECTORY_KEEP_DAYS = 90;
-const MAX_KEPT_CAPABILITIES = 16 * 1024;
 const MAX_TOOL_WORDS = 1000;
 
 /** What one visit leaves for the next. */
@@ -107,11 +107,7 @@ export async function recordVisit(
     tools: tools.sighting,
   };
   const state: VisitState = { cadence, memory, span: span.head, tools: tools.head, seen, opened };
-  const isOversized = JSON.stringify(result.capabilities).length > MAX_KEPT_CAPABILITIES;
-  const report: VisitReport = {
-    result: { ...result, firstSeen: !before, capabilities: isOversized ? null : result.capabilities },
-    evidence: storableEvidence(evidence),
-  };
+  const report: VisitReport = { result: storableResult(observation, !before), evidence: storableEvidence(evidence) };
   return [
     markVisited(db, {
       id,

@@ -11,6 +11,7 @@ import { underHostLease } from '../../store/host-leases.ts';
 import { type DueEndpoint, reschedule } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
 import { assertOnline } from '../monitors/watchdog.ts';
+import { wasRefusedOutright } from '../observations.ts';
 import type { Hold, HostLeases } from './host-leases.ts';
 import { type CrawlSettings, crawlerUserAgent } from './identity.ts';
 import { excuseOptout } from './optouts.ts';
@@ -69,8 +70,8 @@ async function attempt(crawler: Crawler, hold: Hold, endpoint: DueEndpoint): Pro
   const before: VisitState | null = JSON.parse(endpoint.state ?? 'null');
   const opened = settings.opened.length > 0;
   const observation = await observe(crawler, hold, endpoint.url, before);
-  const { result, evidence, retryAfterMs } = observation;
-  if (result.error?.code === 'blocked_target' && result.timings.connectMs === null && evidence.redirects.length === 0) {
+  const { result, retryAfterMs } = observation;
+  if (wasRefusedOutright(observation)) {
     // What a crawler with opened ranges found is not for one without them to undo.
     const status = before?.opened && !opened ? endpoint.status : 'skipped';
     return [

@@ -47,11 +47,9 @@ export async function searchDirectory({ db }: Service, query: DirectoryQuery): P
     limit + 1,
   );
   const { items, nextCursor } = toPage(found, limit, ({ rank, id, name }) => `${rank}:${id}:${name}`);
-  const rows = await store.selectDescribed(
-    db,
-    items.map(({ id }) => id),
-  );
-  return { items: items.flatMap(({ id }) => rows.get(id) ?? []).map(toEntry), nextCursor };
+  const ids = items.map(({ id }) => id);
+  const rows = await store.selectDescribed(db, ids);
+  return { items: ids.flatMap((id) => rows.get(id) ?? []).map(toEntry), nextCursor };
 }
 
 export const directoryTotalsSchema = z.object({
@@ -68,18 +66,13 @@ export type DirectoryTotals = z.infer<typeof directoryTotalsSchema>;
 
 export async function directoryTotals(service: Service): Promise<DirectoryTotals> {
   const tallies = await store.selectTallies(service.db, service.now() - 7 * DAY_MS);
-  const sum = (field: 'endpoints' | 'tools' | 'changed', rows = tallies): number =>
-    rows.reduce((total, row) => total + row[field], 0);
-  const countBy = <Key extends string>(field: 'status' | 'auth', keys: readonly Key[]): Record<Key, number> => {
-    const counts = keys.map((key) => [
-      key,
-      sum(
-        'endpoints',
-        tallies.filter((row) => row[field] === key),
-      ),
-    ]);
-    return Object.fromEntries(counts);
-  };
+  const sum = (field: 'endpoints' | 'tools' | 'changed', counts = (_: (typeof tallies)[number]) => true): number =>
+    tallies.filter(counts).reduce((total, row) => total + row[field], 0);
+  function countBy<Key extends string>(field: 'status' | 'auth', keys: readonly Key[]): Record<Key, number> {
+    const counts = {} as Record<Key, number>;
+    for (const key of keys) counts[key] = sum('endpoints', (row) => row[field] === key);
+    return counts;
+  }
   return {
     endpoints: sum('endpoints'),
     hosts: await store.countHosts(service.db),

@@ -65,11 +65,13 @@ function view(row: store.WatchRow, endpoint: DescribedRow): Watch {
 }
 
 async function views({ db }: Service, rows: store.WatchRow[]): Promise<Watch[]> {
-  const endpoints = await selectDescribed(
-    db,
-    rows.map((row) => row.endpoint_id),
-  );
+  const ids = rows.map((row) => row.endpoint_id);
+  const endpoints = await selectDescribed(db, ids);
   return rows.map((row) => view(row, endpoints.get(row.endpoint_id) as DescribedRow));
+}
+
+async function viewOf(service: Service, row: store.WatchRow): Promise<Watch> {
+  return (await views(service, [row]))[0] as Watch;
 }
 
 async function ownRow({ db }: Service, tenant: Tenant, id: string): Promise<store.WatchRow> {
@@ -113,13 +115,13 @@ export async function createWatch(
 }
 
 export async function getWatch(service: Service, tenant: Tenant, id: string): Promise<Watch> {
-  return (await views(service, [await ownRow(service, tenant, id)]))[0] as Watch;
+  return viewOf(service, await ownRow(service, tenant, id));
 }
 
 /** The tenant's watch on an endpoint of the directory. */
 export async function findWatchOn(service: Service, tenant: Tenant, endpointId: string): Promise<Watch | null> {
   const row = await store.findWatch(service.db, tenant.id, 'endpoint_id', endpointId);
-  return (row && (await views(service, [row]))[0]) ?? null;
+  return row ? viewOf(service, row) : null;
 }
 
 export async function listWatches(
@@ -134,7 +136,7 @@ export async function listWatches(
 export async function updateWatch(service: Service, tenant: Tenant, id: string, input: WatchInput): Promise<Watch> {
   const { db } = service;
   const row = await ownRow(service, tenant, id);
-  const [{ entry }] = (await views(service, [row])) as [Watch];
+  const { entry } = await viewOf(service, row);
   const settings = JSON.stringify(resolveWatchSettings({ ...JSON.parse(row.settings), ...input }, entry.name));
   const { statements, secret } = await prepareChannels(service, tenant, id, input);
   if (!(await db.attempt([store.updateWatch(db, row, settings), ...statements])))

@@ -1,13 +1,10 @@
 import * as z from 'zod';
-import { HOUR_MS } from '../../base/time.ts';
-import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { type Caller, type Service, withRoom } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { comparableList, driftSince } from '../history/lists.ts';
-import { ANONYMOUS_ACCOUNT } from '../history/prune.ts';
-import { recordStatus, recordTools, type ToolsHead } from '../history/record.ts';
-import { type EndpointRecord, findRecord, KEEP_DAYS, readRecord, saveRecord } from './records.ts';
+import { type EndpointRecord, findRecord } from './records.ts';
+import { MAX_QUIET_MS, saveCheck } from './save-check.ts';
 import { resolveSince, sinceSchema } from './since.ts';
 import { endpointUrlSchema, probeForCaller, requestHeadersSchema } from './target.ts';
 
@@ -23,72 +20,6 @@ type CheckInput = z.output<typeof checkInputSchema>;
 interface EndpointCheck {
   result: CheckResult;
   lastChangedAt: number | null;
-}
-
-const EXPECTED_GAP_MS = HOUR_MS;
-const MAX_QUIET_MS = HOUR_MS;
-const MAX_KEPT_CAPABILITIES = 64 * 1024;
-const MAX_SAVE_TRIES = 100;
-
-interface Saved {
-  tools: ToolsHead | null;
-}
-
-/** Null if another check of the endpoint was stored since `record` was read. */
-async function trySave(
-  service: Service,
-  account: string,
-  url: URL,
-  record: EndpointRecord,
-  observation: Observation,
-): Promise<Saved | null> {
-  const { result, memory, retryAfterMs } = observation;
-  const list = comparableList(observation);
-  const subject = { id: record.id, account, keepDays: KEEP_DAYS };
-  const now = service.now();
-  const startedAt = Date.parse(result.checkedAt);
-  const latest = record.state?.tools ?? null;
-  const sample = { at: now, status: result.status, code: result.error?.code ?? null, expectedGapMs: EXPECTED_GAP_MS };
-  const status = recordStatus(service, subject, record.state?.span ?? null, sample);
-  // A slow check must not put its older list over that of one which started later.
-  const overtaken = latest !== null && latest.observedAt > startedAt && latest.observedAt <= now;
-  const recorded = list && !overtaken ? await recordTools(service, subject, latest, list, startedAt) : null;
-  const tools = recorded?.head ?? latest;
-  const oversized = JSON.stringify(result.capabilities).length > MAX_KEPT_CAPABILITIES;
-  const save = saveRecord(service, record, url, {
-    span: status.head,
-    tools,
-    lastCheck: { ...result, firstSeen: !record.state, capabilities: oversized ? null : result.capabilities },
-    memory,
-    quietUntil: retryAfterMs && result.status !== 'up' ? now + Math.min(retryAfterMs, MAX_QUIET_MS) : 0,
-  });
-  const stored = await service.db.attempt([save, ...status.statements, ...(recorded?.statements ?? [])], {
-    routine: true,
-  });
-  return stored && { tools };
-}
-
-async function save(
-  service: Service,
-  caller: Caller,
-  url: URL,
-  record: EndpointRecord,
-  observation: Observation,
-): Promise<Saved> {
-  const account = caller.tenant?.id ?? ANONYMOUS_ACCOUNT;
-  for (let tries = 0; tries < MAX_SAVE_TRIES; tries++) {
-    const saved = await trySave(
-      service,
-      account,
-      url,
-      tries ? await readRecord(service, record.id) : record,
-      observation,
-    );
-    if (saved) return saved;
-  }
-  throw new ServiceError('unavailable', 'Too many checks of this endpoint are running at once.', {
-    retryAfterMs: 1_000,
-  });
 }
 
 /** The history that a check will most likely join. Only the probe can tell whether the address is private today. */
@@ -127,7 +58,7 @@ async function probeAndRecord(service: Service, caller: Caller, input: CheckInpu
       ? expected.record
       : await findRecord(service, url, isPrivate ? 'private' : 'public', caller.tenant);
 
-  const saved = await save(service, caller, url, record, observation);
+  const saved = await saveCheck(service, record, { caller, url, observation });
   const comparable = comparableList(observation);
   const from = sinceHash ?? record.state?.tools?.hash;
   return {

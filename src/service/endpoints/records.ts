@@ -21,7 +21,7 @@ const MOST_MONITORS_OF_HOST = 100;
  */
 type Audience = 'credentials' | 'private' | 'public';
 
-interface EndpointState {
+export interface EndpointState {
   span: SpanHead;
   tools: ToolsHead | null;
   lastCheck: CheckResult;
@@ -52,11 +52,9 @@ export function findRecord(
   return readRecord(service, service.secrets.hash('endpoint', `${audience} ${owner} ${url.href}`));
 }
 
-const PRECEDENCE = ['own', 'public', 'monitor'] as const;
-
 export interface ReadableRecord {
   id: string;
-  source: (typeof PRECEDENCE)[number];
+  source: 'own' | 'public' | 'monitor';
   state: Pick<EndpointState, 'tools' | 'lastCheck'> | null;
 }
 
@@ -75,24 +73,34 @@ async function monitorRecords(service: Service, url: URL, tenant: Tenant): Promi
   return [{ id: row.id, source: 'monitor', state: { tools: monitor.progress.lists.latest, lastCheck } }];
 }
 
+async function ownRecords(service: Service, url: URL, tenant: Tenant): Promise<ReadableRecord[]> {
+  const audiences: Audience[] = ['credentials', 'private'];
+  const found = await Promise.all(audiences.map((audience) => findRecord(service, url, audience, tenant)));
+  return found.filter(({ state }) => state).map(({ id, state }) => ({ id, state, source: 'own' }));
+}
+
+/** The shared history is given even while it is empty. */
+async function publicRecords(service: Service, url: URL): Promise<ReadableRecord[]> {
+  const [{ id, state }, visit] = await Promise.all([
+    findRecord(service, url, 'public', null),
+    lastVisit(service, idOfUrl(service, url)),
+  ]);
+  const shared: ReadableRecord = { id, state, source: 'public' };
+  if (!visit) return [shared];
+  return [shared, { id: visit.id, state: { tools: visit.state.tools, lastCheck: visit.result }, source: 'public' }];
+}
+
 /**
  * Every history of the URL that the caller may read: the tenant's own, then the shared one and the crawler's, then
  * that of the tenant's monitor. Within each group, the last checked is first.
  */
 export async function readableRecords(service: Service, url: URL, tenant: Tenant | null): Promise<ReadableRecord[]> {
-  const audiences: Audience[] = tenant ? ['public', 'credentials', 'private'] : ['public'];
-  const [visit, records, ...found] = await Promise.all([
-    lastVisit(service, idOfUrl(service, url)),
-    tenant ? monitorRecords(service, url, tenant) : ([] as ReadableRecord[]),
-    ...audiences.map((audience) => findRecord(service, url, audience, tenant)),
+  const groups = await Promise.all([
+    tenant ? ownRecords(service, url, tenant) : [],
+    publicRecords(service, url),
+    tenant ? monitorRecords(service, url, tenant) : [],
   ]);
-  for (const [index, { id, state }] of found.entries()) {
-    if (state || index === 0) records.push({ id, state, source: index === 0 ? 'public' : 'own' });
-  }
-  if (visit)
-    records.push({ id: visit.id, source: 'public', state: { tools: visit.state.tools, lastCheck: visit.result } });
-  const rank = ({ source }: ReadableRecord): number => PRECEDENCE.indexOf(source);
-  return records.sort((a, b) => rank(a) - rank(b) || checkedAt(b) - checkedAt(a));
+  return groups.flatMap((records) => records.sort((a, b) => checkedAt(b) - checkedAt(a)));
 }
 
 /** Fences its batch on the version that was read. The state is encrypted because a result repeats the URL's path. */

@@ -8,6 +8,7 @@ import { type Caller, guardFor, probeToolsFor, type Service } from '../context.t
 import { excuseOptout, loadOptouts } from '../crawl/optouts.ts';
 import { ServiceError } from '../errors.ts';
 import { assertOnline } from '../monitors/watchdog.ts';
+import { wasRefusedOutright } from '../observations.ts';
 import { withQuota } from '../quota.ts';
 
 /** Lets a parser that throws `InputError` serve as a schema's transform, so that its error names the field. */
@@ -60,8 +61,7 @@ export async function probeForCaller(service: Service, caller: Caller, target: P
   const observation = await withQuota(service, caller, async () => {
     const observed = await probe(target, { ...tools, guard });
     // A refusal is free only if nothing was sent before it.
-    if (observed.result.timings.connectMs === null && observed.evidence.redirects.length === 0)
-      assertNotBlocked(observed);
+    if (wasRefusedOutright(observed)) assertNotBlocked(observed);
     await assertOnline(service, observed);
     return observed;
   });
