@@ -1,14 +1,16 @@
 import { type Context, Hono } from 'hono';
 import { routePath } from 'hono/route';
-import { authenticate } from '../service/accounts.ts';
+import { once } from '../base/memo.ts';
 import type { Caller, Service } from '../service/context.ts';
-import { ERROR_STATUS, notFound, parseInput, ServiceError, toServiceError } from '../service/errors.ts';
+import { notFound, parseInput, type ServiceError, toServiceError } from '../service/errors.ts';
+import { admit } from './access.ts';
 import { limitBody, readFields } from './body.ts';
 import { clientAddress } from './client-address.ts';
 import { createMcpEndpoint } from './mcp/server.ts';
 import { openApiDocument } from './openapi.ts';
 import { RateLimiter } from './rate-limit.ts';
-import type { Route } from './route.ts';
+import { errorResponse, JSON_HEADERS, jsonResponse } from './responses.ts';
+import type { Access, Route } from './route.ts';
 import { ROUTES } from './routes.ts';
 
 export interface AppOptions {
@@ -26,45 +28,6 @@ export interface AppOptions {
 export type AppEnv = { Bindings: { peer: string }; Variables: { address: string } };
 
 const DEFAULT_RATE_LIMIT = 600;
-
-const JSON_HEADERS = {
-  'content-type': 'application/json',
-  'cache-control': 'no-store',
-  'x-content-type-options': 'nosniff',
-};
-
-export function jsonResponse(value: unknown, status: number, headers: Record<string, string> = {}): Response {
-  return new Response(JSON.stringify(value), { status, headers: { ...JSON_HEADERS, ...headers } });
-}
-
-export function errorResponse({ code, message, details }: ServiceError): Response {
-  const headers: Record<string, string> = {};
-  if (details.retryAfterMs !== undefined)
-    headers['retry-after'] = String(Math.max(1, Math.ceil(details.retryAfterMs / 1000)));
-  if (details.endsConnection) headers.connection = 'close';
-  if (code === 'unauthorized') headers['www-authenticate'] = 'Bearer';
-  return jsonResponse({ error: { code, message, fields: details.fields } }, ERROR_STATUS[code], headers);
-}
-
-export function bearerToken(c: Context): string | undefined {
-  return c.req.header('authorization')?.match(/^bearer +(.+)$/i)?.[1];
-}
-
-async function identify(service: Service, c: Context<AppEnv>, needsKey: boolean): Promise<Caller> {
-  const key = bearerToken(c);
-  if (!key && (needsKey || c.req.header('authorization'))) {
-    throw new ServiceError('unauthorized', 'Send a key as "Authorization: Bearer KEY".');
-  }
-  return { tenant: key ? await authenticate(service, key) : null, address: c.get('address') };
-}
-
-function admitAdmin({ secrets }: Service, c: Context<AppEnv>, adminSecret: string | undefined): Caller {
-  const given = bearerToken(c);
-  // Comparing keyed hashes leaks nothing through timing.
-  if (!adminSecret || !given || secrets.hash('admin', given) !== secrets.hash('admin', adminSecret))
-    throw notFound('route');
-  return { tenant: null, address: c.get('address') };
-}
 
 async function answer(service: Service, route: Route, caller: Caller, c: Context<AppEnv>): Promise<Response> {
   const reply = await route.handle({
@@ -101,27 +64,22 @@ export function createApp(service: Service, options: AppOptions = {}): Hono<AppE
     service.log[entry.route === '/health' ? 'debug' : 'info'](entry, 'request');
   });
 
+  async function callerOf(c: Context<AppEnv>, access: Access): Promise<Caller> {
+    return { tenant: await admit(service, c, access, options.adminSecret), address: c.get('address') };
+  }
+
   for (const route of ROUTES) {
-    app.on(route.method, route.path, async (c) => {
-      const caller =
-        route.auth === 'admin'
-          ? admitAdmin(service, c, options.adminSecret)
-          : await identify(service, c, route.auth === 'key');
-      return answer(service, route, caller, c);
-    });
+    app.on(route.method, route.path, async (c) => answer(service, route, await callerOf(c, route.auth), c));
   }
 
   const mcp = createMcpEndpoint(service);
   app.all('/mcp', async (c) => {
-    const caller = await identify(service, c, false);
+    const caller = await callerOf(c, 'none');
     return mcp(c.req.raw, await c.req.text(), caller);
   });
 
-  let openApi: string | undefined;
-  app.get('/openapi.json', () => {
-    openApi ??= JSON.stringify(openApiDocument(ROUTES, service.publicUrl));
-    return new Response(openApi, { headers: JSON_HEADERS });
-  });
+  const openApi = once(() => JSON.stringify(openApiDocument(ROUTES, service.publicUrl)));
+  app.get('/openapi.json', () => new Response(openApi(), { headers: JSON_HEADERS }));
 
   const refuse = async (error: ServiceError, c: Context): Promise<Response> =>
     (await options.errorPage?.(error, c.req.raw)) ?? errorResponse(error);

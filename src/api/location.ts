@@ -1,11 +1,12 @@
 import { Hono } from 'hono';
 import { notFound, parseInput, ServiceError, toServiceError } from '../service/errors.ts';
-import { randomHex } from '../service/ids.ts';
 import { answerQuestion } from '../service/locations/answer.ts';
 import type { Prober } from '../service/locations/probe-here.ts';
 import { LOCATION_PATH, type Question, questionSchema } from '../service/locations/protocol.ts';
-import { bearerToken, errorResponse, jsonResponse } from './app.ts';
+import { isSameSecret } from '../service/same-secret.ts';
+import { bearerToken } from './access.ts';
 import { limitBody, readJson } from './body.ts';
+import { errorResponse, jsonResponse } from './responses.ts';
 
 interface LocationOptions {
   secret: string;
@@ -15,18 +16,12 @@ interface LocationOptions {
 
 /** A location's HTTP interface. It needs no database. */
 export function createLocationApp(prober: Prober, { secret, declines }: LocationOptions): Hono {
-  function isSecret(given: string): boolean {
-    // Hashes under a new salt differ at a place that says nothing about the secret, however long comparing them takes.
-    const salt = randomHex(16);
-    return prober.sha256(salt + given) === prober.sha256(salt + secret);
-  }
-
   const app = new Hono();
   app.on('GET', ['/health', LOCATION_PATH], () => jsonResponse({ status: 'ok' }, 200));
   app.post(
     LOCATION_PATH,
     (c, next) => {
-      if (isSecret(bearerToken(c) ?? '')) return limitBody(c, next);
+      if (isSameSecret(prober, bearerToken(c), secret)) return limitBody(c, next);
       throw new ServiceError('unauthorized', 'Send the secret of this location as "Authorization: Bearer SECRET".');
     },
     async (c) => {

@@ -1,5 +1,6 @@
 import type { Service } from '../service/context.ts';
 import { ServiceError } from '../service/errors.ts';
+import { isSameSecret } from '../service/same-secret.ts';
 import type { Session } from '../service/sessions.ts';
 
 export const CSRF_FIELD = 'csrf';
@@ -20,9 +21,7 @@ export function assertOwnForm(
   session: Session | null,
 ): void {
   if (!isSameOrigin(service, request)) throw new ServiceError('forbidden', 'This form was sent from another site.');
-  // Comparing keyed hashes leaks nothing through timing.
-  const digest = (token: string): string => service.secrets.hash('compare', token);
-  if (session && digest(form.get(CSRF_FIELD) ?? '') !== digest(session.csrfToken)) {
+  if (session && !isSameSecret(service, form.get(CSRF_FIELD) ?? '', session.csrfToken)) {
     throw new ServiceError(
       'forbidden',
       'This form is from an earlier sign-in. Go back, reload the page and try again.',

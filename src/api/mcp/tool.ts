@@ -1,5 +1,6 @@
 import type { StandardSchemaWithJSON, ToolAnnotations } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { once } from '../../base/memo.ts';
 import type { Caller, Service } from '../../service/context.ts';
 import { agentFields } from './for-agent.ts';
 
@@ -28,15 +29,11 @@ export interface McpTool {
 
 /** The SDK builds a server for each request, and would convert every schema again for each. */
 function convertedOnce(schema: z.ZodType): StandardSchemaWithJSON {
-  let converted: Record<string, unknown> | undefined;
-  function convert(): Record<string, unknown> {
-    if (!converted) {
-      // Clients that validate with draft-07 refuse a schema that names 2020-12, which is the protocol's default anyway.
-      const { $schema: _, ...rest } = z.toJSONSchema(schema, { io: 'input' });
-      converted = rest;
-    }
-    return converted;
-  }
+  const convert = once(() => {
+    // Clients that validate with draft-07 refuse a schema that names 2020-12, which is the protocol's default anyway.
+    const { $schema: _, ...rest } = z.toJSONSchema(schema, { io: 'input' });
+    return rest;
+  });
   const { version, vendor, validate } = schema['~standard'];
   return { '~standard': { version, vendor, validate, jsonSchema: { input: convert, output: convert } } };
 }

@@ -1,4 +1,4 @@
-import { errorResponse } from '../../api/app.ts';
+import { errorResponse } from '../../api/responses.ts';
 import { InputError } from '../../net/errors.ts';
 import { ServiceError, toServiceError } from '../../service/errors.ts';
 import { createSite } from '../site.ts';
