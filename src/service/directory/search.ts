@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { groupBy } from '../../base/memo.ts';
 import { DAY_MS, isoTime } from '../../base/time.ts';
 import { TRANSPORTS } from '../../probe/vocabulary.ts';
 import * as store from '../../store/directory.ts';
@@ -66,12 +67,11 @@ export type DirectoryTotals = z.infer<typeof directoryTotalsSchema>;
 
 export async function directoryTotals(service: Service): Promise<DirectoryTotals> {
   const tallies = await store.selectTallies(service.db, service.now() - 7 * DAY_MS);
-  const sum = (field: 'endpoints' | 'tools' | 'changed', counts = (_: (typeof tallies)[number]) => true): number =>
-    tallies.filter(counts).reduce((total, row) => total + row[field], 0);
+  const sum = (field: 'endpoints' | 'tools' | 'changed', rows = tallies): number =>
+    rows.reduce((total, row) => total + row[field], 0);
   function countBy<Key extends string>(field: 'status' | 'auth', keys: readonly Key[]): Record<Key, number> {
-    const counts = {} as Record<Key, number>;
-    for (const key of keys) counts[key] = sum('endpoints', (row) => row[field] === key);
-    return counts;
+    const groups = groupBy(tallies, (row): unknown => row[field]);
+    return Object.fromEntries(keys.map((key) => [key, sum('endpoints', groups.get(key) ?? [])])) as Record<Key, number>;
   }
   return {
     endpoints: sum('endpoints'),
