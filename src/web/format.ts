@@ -6,8 +6,8 @@ export const NONE = '–';
 
 const GROUPED = new Intl.NumberFormat('en');
 
-export function formatNumber(value: number): string {
-  return GROUPED.format(value);
+export function formatNumber(value: number | null): string {
+  return value === null ? NONE : GROUPED.format(value);
 }
 
 export function plural(count: number, noun: string): string {

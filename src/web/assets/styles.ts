@@ -7,14 +7,4 @@ import { FORMS } from './styles/forms.ts';
 import { REPORTS } from './styles/reports.ts';
 import { STATUS } from './styles/status.ts';
 
-export const STYLES = [
-  // One line for each sheet.
-  BASE,
-  BLOCKS,
-  FORMS,
-  REPORTS,
-  STATUS,
-  DASHBOARD,
-  CLIENT_MATRIX,
-  DIRECTORY,
-].join('');
+export const STYLES = [BASE, BLOCKS, FORMS, REPORTS, STATUS, DASHBOARD, CLIENT_MATRIX, DIRECTORY].join('');

@@ -14,7 +14,6 @@ export type Check = Omit<CheckResult, 'tools'>;
 const REGISTRATIONS = { cimd: 'Client ID metadata document', dcr: 'Dynamic registration' };
 const PHASES = { dnsMs: 'DNS', connectMs: 'Connect', tlsMs: 'TLS', handshakeMs: 'Handshake', listMs: 'Tool list' };
 const CERTIFICATE_WARNING_DAYS = 14;
-const MAX_CAPABILITIES = 20;
 
 export function CheckError({ check: { status, error } }: { check: Check }): Html | null {
   return (
@@ -83,15 +82,7 @@ export function ServerFacts({ check }: { check: Check }): Html {
     ['Version', visible(server?.version ?? '', 100)],
     ['Revision', visible(protocolVersion ?? '', 100)],
     ['Transport', transport && TRANSPORT_NAMES[transport]],
-    [
-      'Capabilities',
-      visible(
-        Object.keys(capabilities ?? {})
-          .slice(0, MAX_CAPABILITIES)
-          .join(', '),
-        400,
-      ),
-    ],
+    ['Capabilities', visible(Object.keys(capabilities ?? {}).join(', '), 400)],
     ['Tools', toolCount === null ? null : formatNumber(toolCount)],
     ['Sign-in', auth && signInMethod(check)],
     ...(auth?.method === 'oauth' ? oauthRows(auth) : []),

@@ -25,28 +25,18 @@ const worstFirst = (a: { severity: Severity }, b: { severity: Severity }): numbe
 /** Every tool that a drift touches, the most severe first. */
 function changedTools({ added, removed, renamed, modified, flagged }: Drift): ChangedTool[] {
   const flags = new Map(flagged.map((tool) => [tool.name, tool]));
-  const notes = new Map(
-    renamed.flatMap(({ from, to }) => [
-      [from, `Probably renamed to ${to}.`],
-      [to, `Probably the new name of ${from}.`],
-    ]) as [string, string][],
-  );
+  const notes = new Map(removed.map((name) => [name, 'Every call to it now fails.']));
+  for (const { from, to } of renamed) {
+    notes.set(from, `Probably renamed to ${to}.`).set(to, `Probably the new name of ${from}.`);
+  }
   const tools: ChangedTool[] = [
-    ...removed.map((name): ChangedTool => {
-      return {
-        name,
-        severity: 'breaking',
-        what: 'removed',
-        note: notes.get(name) ?? 'Every call to it now fails.',
-        changes: [],
-      };
-    }),
+    ...removed.map((name): ChangedTool => ({ name, severity: 'breaking', what: 'removed', changes: [] })),
     ...modified.map((tool): ChangedTool => ({ ...tool, what: 'changed' })),
-    ...added.map((name): ChangedTool => {
-      return { name, severity: 'compatible', what: 'added', note: notes.get(name), changes: [], ...flags.get(name) };
-    }),
+    ...added.map(
+      (name): ChangedTool => ({ name, severity: 'compatible', what: 'added', changes: [], ...flags.get(name) }),
+    ),
   ];
-  return tools.sort(worstFirst);
+  return tools.map((tool) => ({ ...tool, note: notes.get(tool.name) })).sort(worstFirst);
 }
 
 /** Such as "1 removed, 2 changed". */

@@ -114,7 +114,7 @@ function useField({ name, hint }: FieldProps): { control: Control; values: strin
 
 interface TextProps extends FieldProps {
   /** A `password` is never written into the page. A `secret` is veiled, but survives a form that comes back. */
-  type?: 'text' | 'url' | 'email' | 'password' | 'secret' | 'datetime-local';
+  type?: 'text' | 'password' | 'secret' | 'datetime-local';
   inputmode?: 'url';
   placeholder?: string;
   required?: boolean;

@@ -112,7 +112,7 @@ function Report({ result, form, url }: { result: ConnectResult; form: URLSearchP
       <Figures
         items={[
           ['Took', formatMs(result.latencyMs)],
-          ['Tools', toolCount === null ? NONE : formatNumber(toolCount)],
+          ['Tools', formatNumber(toolCount)],
           ['Revision', visible(result.protocolVersion ?? NONE, 20)],
           ['Sign-in', signInMethod(result) ?? NONE],
         ]}

@@ -38,7 +38,7 @@ body {
   margin: 0; min-height: 100vh; display: flex; flex-direction: column; background: var(--page); color: var(--ink);
   font: .9375rem/1.5 Inter, system-ui, -apple-system, "Segoe UI", sans-serif; overflow-wrap: break-word;
 }
-h1, h2, h3, p, ul, ol, dl, dd, figure, pre { margin: 0; }
+h1, h2, h3, p, ul, dl, dd, figure, pre { margin: 0; }
 h1 { font-size: clamp(1.5rem, 3.4vw, 1.875rem); line-height: 1.2; letter-spacing: -.025em; font-weight: 650; overflow-wrap: anywhere; }
 h2 { font-size: 1.0625rem; letter-spacing: -.012em; font-weight: 620; }
 h3 { font-size: 1em; font-weight: 620; }

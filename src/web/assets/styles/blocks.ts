@@ -22,8 +22,7 @@ h1 .badge { font-size: .875rem; letter-spacing: 0; }
 .tag { padding: .0625rem .4rem; border: 1px solid var(--line); border-radius: 4px; color: var(--muted); font-size: .75rem; font-weight: 450; white-space: nowrap; }
 .notice { display: flex; align-items: baseline; gap: .75rem; padding: .75rem 1rem; border-radius: 8px; background: var(--wash); }
 .notice > div { flex: 1; min-width: 0; overflow-wrap: anywhere; }
-.notice .code, .notice .actions { margin-top: .5rem; }
-.notice .code { background: var(--surface); }
+.notice .code { margin-top: .5rem; background: var(--surface); }
 
 .empty { display: flex; flex-direction: column; align-items: center; gap: .75rem; padding: clamp(1.5rem, 7vh, 4rem) 0; text-align: center; }
 .empty h2 { font-size: 1.25rem; }
@@ -73,8 +72,7 @@ details.entry > :not(summary) { margin: 0 0 1rem 1.125rem; }
 
 @media (max-width: 44rem) {
   .table thead { display: none; }
-  .table :is(tbody, tr) { display: block; }
-  .table, .table td { display: block; }
+  .table, .table :is(tbody, tr) { display: block; }
   .table tbody tr { padding-block: .625rem; }
   .card > .table:first-child tbody tr:first-child { padding-top: 0; border-top: 0; }
   .table tbody tr td { display: flex; align-items: baseline; gap: .75rem; padding: .125rem 0; }

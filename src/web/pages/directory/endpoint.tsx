@@ -1,13 +1,12 @@
 import type { DirectoryEntry } from '../../../service/directory/entries.ts';
 import { type Profile, readProfile } from '../../../service/directory/profile.ts';
 import { findWatchOn, type Watch } from '../../../service/directory/watches.ts';
-import { StateBadge } from '../../components/badge.tsx';
 import { Card, Facts, Figures, type Html, Notice, PageHeading, Pager } from '../../components/blocks.tsx';
 import { CheckError, Findings, ServerFacts } from '../../components/check-report.tsx';
 import { ClientMatrix } from '../../components/client-matrix.tsx';
-import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { Time } from '../../components/time.tsx';
+import { Timeline } from '../../components/timeline.tsx';
 import { ToolList } from '../../components/tools.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
 import { formatMs, formatNumber, formatPercent, NONE, plural, visible } from '../../format.ts';
@@ -42,7 +41,7 @@ function Reliability({ profile: { entry, lastCheck, uptime, days } }: { profile:
         items={[
           ['Uptime, 30 days', formatPercent(uptime.uptimePercent), `from ${plural(uptime.checks, 'visit')}`],
           ['Latency', formatMs(lastCheck?.status === 'down' ? null : lastCheck?.latencyMs), 'at the last visit'],
-          ['Tools', entry.toolCount === null ? NONE : formatNumber(entry.toolCount)],
+          ['Tools', formatNumber(entry.toolCount)],
           ['Tools changed', entry.lastChangedAt ? <Time at={entry.lastChangedAt} as="ago" /> : NONE],
         ]}
       />
@@ -63,26 +62,6 @@ function Tools({ profile: { tools, entry } }: { profile: Profile }): Html | null
   return (
     <Card title="Tools" aside={seen}>
       {tools ? <ToolList tools={tools.list} /> : <p class="muted">It lists its tools only after sign-in.</p>}
-    </Card>
-  );
-}
-
-function Changes({ changes: { items, nextCursor } }: Pick<Profile, 'changes'>): Html {
-  return (
-    <Card title="Changes" id="changes">
-      {items.length === 0 && <p class="muted">Its tools have not been seen to change in the last 90 days.</p>}
-      <div class="entries">
-        {items.map(({ observedAt, drift }, index) => (
-          <details class="entry" open={index === 0}>
-            <summary>
-              <Time at={observedAt} /> <StateBadge state={drift.severity ?? 'cosmetic'} />
-              <span class="gist">{describeDrift(drift)}</span>
-            </summary>
-            <DriftView drift={drift} />
-          </details>
-        ))}
-      </div>
-      <Pager nextCursor={nextCursor} />
     </Card>
   );
 }
@@ -146,7 +125,12 @@ export const endpointPages = [
           <div class="columns">
             <div class="stack">
               <Tools profile={profile} />
-              {profile.tools && <Changes changes={profile.changes} />}
+              {profile.tools && (
+                <Card title="Changes" id="changes">
+                  <Timeline changes={profile.changes.items} unfolded={1} />
+                  <Pager nextCursor={profile.changes.nextCursor} />
+                </Card>
+              )}
               {lastCheck && (
                 <Card title="Findings">
                   <Findings findings={lastCheck.findings} />

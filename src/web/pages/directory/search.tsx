@@ -89,7 +89,7 @@ function Results({ items }: { items: DirectoryEntry[] }): Html {
     <EntryName entry={entry} />,
     <EntryBadge entry={entry} />,
     entry.authMethod ? SIGN_IN_LABELS[entry.authMethod] : NONE,
-    entry.toolCount === null ? NONE : formatNumber(entry.toolCount),
+    formatNumber(entry.toolCount),
     entry.checkedAt ? <Time at={entry.checkedAt} as="ago" /> : NONE,
   ]);
   return <Table columns={['Server', 'Status', 'Sign-in', 'Tools', 'Visited']} rows={rows} />;

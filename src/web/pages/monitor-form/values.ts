@@ -53,12 +53,8 @@ export function valuesOf(config: Config): URLSearchParams {
   for (const key of OAUTH_KEYS) values.set(`oauth.${key}`, config.oauth?.[key] ?? '');
   values.set('timeout', String(config.timeout / 1000));
   for (const key of ['name', 'timeout', 'confirm_for'] as const) if (config[key] === derived[key]) values.delete(key);
-  values.set(
-    'headers',
-    Object.entries(config.headers)
-      .map((header) => header.join(': '))
-      .join('\n'),
-  );
+  const headerLines = Object.entries(config.headers).map((header) => header.join(': '));
+  values.set('headers', headerLines.join('\n'));
   if (config.channels === null) values.set('all_channels', 'on');
   return withWindows(values, config.maintenance);
 }
@@ -124,19 +120,15 @@ export function readPatch(form: URLSearchParams, stored: Config): MonitorPatch {
 }
 
 export function readInput(form: URLSearchParams): MonitorInput {
-  return parseInput(
-    monitorInputSchema,
-    Object.fromEntries(Object.entries(readSettings(form)).filter(([, value]) => value !== null)),
-  );
+  const given = Object.entries(readSettings(form)).filter(([, value]) => value !== null);
+  return parseInput(monitorInputSchema, Object.fromEntries(given));
 }
 
 /** What was sent, ready to be shown again: the tools that were ticked join the expected ones. */
 export function echo(form: URLSearchParams): URLSearchParams {
   const values = withWindows(form, readWindows(form));
-  values.set(
-    'expected_tools',
-    [...new Set([...linesOf(form.get('expected_tools')), ...form.getAll(FOUND_TOOLS)])].join('\n'),
-  );
+  const expected = new Set([...linesOf(form.get('expected_tools')), ...form.getAll(FOUND_TOOLS)]);
+  values.set('expected_tools', [...expected].join('\n'));
   values.delete(FOUND_TOOLS);
   return values;
 }

@@ -11,13 +11,14 @@ import { ActionButton } from '../../components/form.tsx';
 import { LatencyChart } from '../../components/latency-chart.tsx';
 import { MonitorSignIn } from '../../components/monitor-sign-in.tsx';
 import { Time } from '../../components/time.tsx';
+import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
 import { formatDuration, formatMs, formatNumber, formatPercent, NONE, plural, visible } from '../../format.ts';
 import { page } from '../../page.ts';
 import { useVisit } from '../../visit.ts';
 import { SCOPE_NAMES } from '../monitor-form/fields.tsx';
-import { IncidentTable, KIND_NAMES, lengthOf, Timeline } from './history.tsx';
+import { IncidentTable, KIND_NAMES, lengthOf } from './history.tsx';
 import { unconfirmedFailure } from './trouble.ts';
 
 const RANGES = { 1: '24 hours', 7: '7 days', 30: '30 days' };
@@ -122,14 +123,7 @@ function Ranges({ current }: { current: number }): Html {
   );
 }
 
-function Settings({
-  detail: {
-    monitor: { config },
-    channels,
-  },
-}: {
-  detail: MonitorDetail;
-}): Html {
+function Settings({ config, channels }: { config: MonitorView['config']; channels: string[] }): Html {
   const { webhook_url, drift_mode, drift_scope, maintenance } = config;
   const alerts = [...channels, ...(webhook_url ? ['its own webhook'] : [])];
   return (
@@ -225,7 +219,7 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
             </Card>
           )}
           <Card title="Settings">
-            <Settings detail={detail} />
+            <Settings config={monitor.config} channels={detail.channels} />
           </Card>
         </Live>
       </div>

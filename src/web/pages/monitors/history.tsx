@@ -1,14 +1,13 @@
 import type { IncidentKind, IncidentSummary, Resolution } from '../../../health/events.ts';
 import { parseInput } from '../../../service/errors.ts';
-import type { ChangeRecord } from '../../../service/history/read.ts';
 import { listIncidents, monitorChanges, monitorTools } from '../../../service/monitors/reports.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { getMonitor } from '../../../service/monitors/views.ts';
 import { pageQuerySchema } from '../../../service/paging.ts';
-import { Badge, STATES, StateBadge } from '../../components/badge.tsx';
+import { Badge, STATES } from '../../components/badge.tsx';
 import { Card, type Html, PageHeading, Pager, Table } from '../../components/blocks.tsx';
-import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { Time } from '../../components/time.tsx';
+import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
 import { formatDuration, plural, visible } from '../../format.ts';
 import { type Page, type PageInput, page } from '../../page.ts';
@@ -54,32 +53,16 @@ export function IncidentTable({ monitorId, incidents }: { monitorId: string; inc
   return <Table columns={['Incident', 'Began', 'Lasted', 'State']} rows={rows} />;
 }
 
-export function Timeline({ changes, open }: { changes: ChangeRecord[]; open?: boolean }): Html {
-  if (changes.length === 0) return <p class="muted">No change of tools has been recorded.</p>;
-  return (
-    <div class="entries">
-      {changes.map(({ observedAt, drift }) => (
-        <details class="entry" open={open}>
-          <summary>
-            <Time at={observedAt} />
-            <span class="gist">{describeDrift(drift)}</span>
-            {drift.severity && <StateBadge state={drift.severity} />}
-          </summary>
-          <DriftView drift={drift} />
-        </details>
-      ))}
-    </div>
-  );
-}
+type ListPath = `/monitors/:id/${'incidents' | 'changes' | 'tools'}`;
 
 /** A whole list, of which the monitor's page shows only the start. */
 function listPage(
-  path: string,
+  path: ListPath,
   title: string,
-  read: (input: PageInput<'/:id', 'session'>) => Promise<{ list: Html; lead: string; nextCursor: string | null }>,
+  read: (input: PageInput<ListPath, 'session'>) => Promise<{ list: Html; lead: string; nextCursor: string | null }>,
 ): Page {
   return page({
-    path: `/monitors/:id/${path}` as '/:id',
+    path,
     access: 'session',
     async handle(input) {
       const monitor = await getMonitor(input.service, input.tenant, input.params.id);
@@ -97,17 +80,17 @@ function listPage(
 }
 
 export const historyPages = [
-  listPage('incidents', 'Incidents', async ({ service, tenant, params, query }) => {
+  listPage('/monitors/:id/incidents', 'Incidents', async ({ service, tenant, params, query }) => {
     const { items, nextCursor } = await listIncidents(service, tenant, params.id, parseInput(pageQuerySchema, query));
     return { list: <IncidentTable monitorId={params.id} incidents={items} />, lead: 'Newest first.', nextCursor };
   }),
-  listPage('changes', 'Changes of tools', async ({ service, tenant, params, query }) => {
+  listPage('/monitors/:id/changes', 'Changes of tools', async ({ service, tenant, params, query }) => {
     const wanted = parseInput(pageQuerySchema, { cursor: query.cursor, limit: 10 });
     const { items, nextCursor } = await monitorChanges(service, tenant, params.id, wanted);
     const lead = 'Each list beside the one before it, whether or not it raised an alert.';
-    return { list: <Timeline changes={items} open />, lead, nextCursor };
+    return { list: <Timeline changes={items} unfolded={items.length} />, lead, nextCursor };
   }),
-  listPage('tools', 'Tools', async ({ service, tenant, params, query }) => {
+  listPage('/monitors/:id/tools', 'Tools', async ({ service, tenant, params, query }) => {
     const { tools } = await monitorTools(service, tenant, params.id);
     const start = Math.max(0, Number.parseInt(query.cursor ?? '', 10) || 0);
     const end = start + TOOLS_PER_PAGE;

@@ -65,7 +65,7 @@ function IncidentRow({ id, name, status, startedAt, endedAt }: PublicIncident): 
   );
 }
 
-function Incidents({ id, incidents }: { id: string; incidents: PublicIncident[] }): Html {
+function Incidents({ incidents }: { incidents: PublicIncident[] }): Html {
   const list = (some: PublicIncident[]): Html => (
     <ul class="status-list">
       {some.map((incident) => (
@@ -78,7 +78,7 @@ function Incidents({ id, incidents }: { id: string; incidents: PublicIncident[] 
     <>
       {list(incidents.slice(0, INCIDENTS_IN_VIEW))}
       {rest.length > 0 && (
-        <details class="entry" id={id}>
+        <details class="entry">
           <summary>{formatNumber(rest.length)} earlier</summary>
           {list(rest)}
         </details>
@@ -104,7 +104,7 @@ function statusView(status: PublicPage): View {
         <Verdict {...status} />
         {open.length > 0 && (
           <Card title="Happening now">
-            <Incidents id="more-open" incidents={open} />
+            <Incidents incidents={open} />
           </Card>
         )}
         {monitors.items.length > 0 && (
@@ -120,7 +120,7 @@ function statusView(status: PublicPage): View {
         {(past.length > 0 || open.length === 0) && (
           <Card title="Past incidents">
             {past.length > 0 ? (
-              <Incidents id="more-past" incidents={past} />
+              <Incidents incidents={past} />
             ) : (
               <p class="muted">None in the last {STATUS_DAYS} days.</p>
             )}

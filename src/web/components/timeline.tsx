@@ -1,0 +1,24 @@
+import type { ChangeRecord } from '../../service/history/read.ts';
+import { StateBadge } from './badge.tsx';
+import type { Html } from './blocks.tsx';
+import { DriftView, describeDrift } from './drift.tsx';
+import { Time } from './time.tsx';
+
+/** Changes of a tool list, of which the first `unfolded` show their drift. */
+export function Timeline({ changes, unfolded = 0 }: { changes: ChangeRecord[]; unfolded?: number }): Html {
+  if (changes.length === 0) return <p class="muted">No change of tools has been recorded.</p>;
+  return (
+    <div class="entries">
+      {changes.map(({ observedAt, drift }, index) => (
+        <details class="entry" open={index < unfolded}>
+          <summary>
+            <Time at={observedAt} />
+            <span class="gist">{describeDrift(drift)}</span>
+            {drift.severity && <StateBadge state={drift.severity} />}
+          </summary>
+          <DriftView drift={drift} />
+        </details>
+      ))}
+    </div>
+  );
+}
