@@ -45,7 +45,7 @@ function addHeader(text: string, earlier: Record<string, string> = {}): Record<s
   return { ...earlier, ...parseHeaders({ [name.trim()]: value }) };
 }
 
-export function parseTimeout(text: string): number {
+function parseTimeout(text: string): number {
   if (/^[1-9]\d?$/.test(text)) throw new InvalidArgumentError(`Add a unit, as in ${text}s.`);
   let ms: number;
   try {
@@ -62,15 +62,21 @@ export const headerOption = (): Option =>
 
 export const insecureOption = (): Option => new Option('--insecure', 'do not verify TLS certificates (unsafe)');
 
+export const timeoutOption = (): Option =>
+  new Option('--timeout <duration>', 'time for each whole check (default: 15s)').argParser(parseTimeout);
+
+export const verboseOption = (): Option =>
+  new Option('-v, --verbose', 'show the exchange on standard error, secrets masked');
+
 export function addProbeOptions(command: Command): Command {
   return command
     .addOption(headerOption())
-    .option('--timeout <duration>', 'time for each whole check (default: 15s)', parseTimeout)
+    .addOption(timeoutOption())
     .addOption(new Option('--protocol-version <revision>', 'offer this revision').choices(REVISIONS))
     .option('--strict-protocol-version', 'fail if the server settles on another revision')
     .option('--expect <tools>', 'fail unless these tools are listed: a,b', commaSeparated)
     .addOption(insecureOption())
-    .option('-v, --verbose', 'show the exchange on standard error, secrets masked')
+    .addOption(verboseOption())
     .hook('preAction', () => {
       const flags = command.opts<ProbeFlags>();
       if (flags.strictProtocolVersion && !flags.protocolVersion) {

@@ -2,8 +2,6 @@ import picocolors from 'picocolors';
 
 type Colors = ReturnType<typeof picocolors.createColors>;
 
-export const ERASE_LINE = '\r\u001b[K';
-
 /** A terminal that a person watches, and that can redraw a line. */
 export function isInteractive(stream: NodeJS.WriteStream): boolean {
   return Boolean(stream.isTTY) && process.env.TERM !== 'dumb';

@@ -2,8 +2,7 @@ import { plural, truncate } from '../../../base/text.ts';
 import { DAY_MS } from '../../../base/time.ts';
 import type { Tool } from '../../../drift/tool-list.ts';
 import type { Auth, CheckResult, Finding } from '../../../probe/result.ts';
-import type { Status } from '../../../probe/vocabulary.ts';
-import { TRANSPORT_NAMES } from '../../../probe/vocabulary.ts';
+import { type Status, TRANSPORT_NAMES } from '../../../probe/vocabulary.ts';
 import { indent, table } from '../layout.ts';
 import { colors, safe } from '../terminal.ts';
 

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { CLIENT_IDS } from '../../../compat/vocabulary.ts';
 import type { ConnectFlags } from '../connect/run-connect.ts';
 import { examples } from '../help.ts';
-import { commaSeparated, parseTimeout } from '../options.ts';
+import { commaSeparated, insecureOption, timeoutOption, verboseOption } from '../options.ts';
 
 export function register(program: Command): void {
   program
@@ -10,9 +10,9 @@ export function register(program: Command): void {
     .description('Tell which clients a server will work in, and how to set each one up')
     .argument('<url>', 'an endpoint, https if it has no scheme')
     .option('--client <ids>', `judge only these, and show their setup: ${CLIENT_IDS.join(', ')}`, commaSeparated)
-    .option('--timeout <duration>', 'time for the whole check (default: 15s)', parseTimeout)
-    .option('--insecure', 'do not verify TLS certificates (unsafe)')
-    .option('-v, --verbose', 'show the exchange on standard error, secrets masked')
+    .addOption(timeoutOption())
+    .addOption(insecureOption())
+    .addOption(verboseOption())
     .option('--json', 'print one JSON object')
     .addHelpText(
       'after',

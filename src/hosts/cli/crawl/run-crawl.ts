@@ -9,8 +9,9 @@ import { directoryTotals } from '../../../service/directory/search.ts';
 import { visitDue } from '../../node/jobs/crawler.ts';
 import { withService } from '../../node/open-service.ts';
 import { EXIT } from '../exit-status.ts';
+import { progressLine } from '../progress.ts';
 import { stopSignal } from '../stop-signal.ts';
-import { ERASE_LINE, errorColors, isInteractive, jsonLine, notice, print, safe } from '../terminal.ts';
+import { errorColors, jsonLine, notice, print, safe } from '../terminal.ts';
 import { type Summary, summaryLines } from './summary.ts';
 
 export interface CrawlOptions {
@@ -34,23 +35,6 @@ async function waitOut({ retryAfterMs }: RegistryError, earlierFaults: number, s
   if (waitMs > LONGEST_RETRY_WAIT_MS) return false;
   await sleep(waitMs, null, { signal }).catch(() => {});
   return true;
-}
-
-/** On standard error: a line that is redrawn on a terminal, and a new one now and then in a log. */
-function progressLine(): { show(text: string): void; clear(): void } {
-  const redraws = isInteractive(process.stderr);
-  let nextAt = 0;
-  return {
-    show(text) {
-      if (performance.now() < nextAt) return;
-      nextAt = performance.now() + (redraws ? 100 : 5000);
-      process.stderr.write(redraws ? ERASE_LINE + errorColors.dim(text) : `${text}\n`);
-    },
-    clear() {
-      nextAt = 0;
-      if (redraws) process.stderr.write(ERASE_LINE);
-    },
-  };
 }
 
 async function crawl(service: Service, options: CrawlOptions, signal: AbortSignal): Promise<Summary> {

@@ -1,24 +1,18 @@
 import pLimit from 'p-limit';
 import type { MonitorInput } from '../../../health/monitor-settings.ts';
 import { InputError } from '../../../net/errors.ts';
-import { localGuard } from '../../../net/guard.ts';
-import { parseEndpoint } from '../../../probe/endpoint.ts';
-import { probe } from '../../../probe/probe.ts';
-import { createNodeNetwork } from '../../node/network/network.ts';
-import { sha256 } from '../../node/sha256.ts';
+import { observe } from '../../node/checks/check.ts';
 
 /**
  * A client signs in with OAuth and follows redirects without its config saying so, and a monitor that did neither would
  * report an outage at once. So each server that needs no variable is checked once, without credentials.
  */
 export function suggestedSettings(monitors: MonitorInput[]): Promise<MonitorInput[]> {
-  const tools = { network: createNodeNetwork(), sha256, now: Date.now };
   return pLimit(16).map(monitors, async (monitor) => {
     const { url, headers = {} } = monitor;
     if ([url, ...Object.values(headers)].some((text) => text.includes('${'))) return monitor;
     try {
-      const guard = localGuard(parseEndpoint(url));
-      const { result, evidence } = await probe({ url, headers, timeoutMs: 5000 }, { ...tools, guard });
+      const { result, evidence } = await observe(url, { headers, timeout: '5s' });
       return {
         ...monitor,
         ...(result.status === 'auth_required' && { expect_auth: true }),

@@ -5,10 +5,9 @@ import type { Target } from './target.ts';
 
 /** Keeps one target's secrets out of all that is printed or locked, even where its server echoes them. */
 export class Redactor {
-  /** All that may be secret. */
-  readonly #private: string[];
-  /** What surely is. */
-  readonly #credentials: string[];
+  private readonly maybeSecret: string[];
+  /** What surely is secret. */
+  private readonly credentials: string[];
 
   constructor(private readonly target: Target) {
     const { server, options, secrets = [] } = target;
@@ -21,19 +20,19 @@ export class Redactor {
     const query = isRemote ? [server.search.slice(1), ...server.search.slice(1).split('&')] : [];
     // A variable may hold the host, which messages have to name.
     const isHost = (value: string): boolean => isRemote && server.origin.includes(value);
-    this.#private = [...secrets, ...named.flatMap(([, value]) => spellings(value)), ...inPath, ...query].filter(
+    this.maybeSecret = [...secrets, ...named.flatMap(([, value]) => spellings(value)), ...inPath, ...query].filter(
       (value) => !isHost(value),
     );
-    this.#credentials = credentialsAmong(named);
+    this.credentials = credentialsAmong(named);
   }
 
   text(text: string): string {
-    return mask(text, this.#private);
+    return mask(text, this.maybeSecret);
   }
 
   result(checked: CheckResult): CheckResult {
     const { server, secrets } = this.target;
-    const result = this.#withoutCredentials(checked);
+    const result = this.withoutCredentials(checked);
     const { endpoint, error, findings } = result;
     return {
       ...result,
@@ -45,10 +44,10 @@ export class Redactor {
   }
 
   /** The probe masks bodies as text. This also covers reply headers, and a credential of digits alone. */
-  #withoutCredentials(result: CheckResult): CheckResult {
-    if (this.#credentials.length === 0) return result;
+  private withoutCredentials(result: CheckResult): CheckResult {
+    if (this.credentials.length === 0) return result;
     const json = JSON.stringify(result);
-    if (mask(json, this.#credentials) === json) return result;
-    return JSON.parse(json, (_, value) => (typeof value === 'string' ? mask(value, this.#credentials) : value));
+    if (mask(json, this.credentials) === json) return result;
+    return JSON.parse(json, (_, value) => (typeof value === 'string' ? mask(value, this.credentials) : value));
   }
 }

@@ -1,4 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
+import { remember } from '../../../base/memo.ts';
 import { InputError } from '../../../net/errors.ts';
 import type { CheckResult } from '../../../probe/result.ts';
 import { type CheckOptions, check } from '../../node/checks/check.ts';
@@ -59,8 +60,7 @@ export async function checkAll(candidates: Candidate[], options: RunOptions): Pr
   const pending = candidates.map((candidate) => {
     if (!isTarget(candidate)) return candidate;
     const key = candidate.server instanceof URL ? candidate.server.origin : 'stdio';
-    const lane = lanes.get(key) ?? pLimit(AT_ONCE_PER_ORIGIN);
-    lanes.set(key, lane);
+    const lane = remember(lanes, key, () => pLimit(AT_ONCE_PER_ORIGIN));
     const run = (): Promise<Outcome> => checkOne(candidate, options, candidates.length === 1);
     return lane(() => overall(() => progress.track(candidate.name, run)));
   });

@@ -85,19 +85,14 @@ function madeUpLatencies({ db, now }: Service, id: string, typicalMs: number): S
     ['day', DAY_MS, HISTORY_DAYS],
   ] as const;
   return periods.flatMap(([period, length, count]) =>
-    Array.from({ length: count }, (_, index) => (Math.floor(now() / length) - count + index) * length).flatMap(
-      (start) => {
-        const median = typicalMs * (0.92 + 0.16 * Math.random() + 0.15 * Math.sin((2 * Math.PI * start) / DAY_MS));
-        const tail = median * (1.3 + 0.2 * Math.random() + 0.9 * Math.random() ** 12);
-        const [p50Ms, p95Ms, p99Ms, maxMs] = [median, tail, tail * 1.25, tail * 1.6].map(Math.round) as [
-          number,
-          number,
-          number,
-          number,
-        ];
-        return saveLatency(db, id, { period, start, checks: length / MINUTE_MS, p50Ms, p95Ms, p99Ms, maxMs });
-      },
-    ),
+    Array.from({ length: count }, (_, index) => {
+      const start = (Math.floor(now() / length) - count + index) * length;
+      const median = typicalMs * (0.92 + 0.16 * Math.random() + 0.15 * Math.sin((2 * Math.PI * start) / DAY_MS));
+      const tail = median * (1.3 + 0.2 * Math.random() + 0.9 * Math.random() ** 12);
+      const { round } = Math;
+      const figures = { p50Ms: round(median), p95Ms: round(tail), p99Ms: round(tail * 1.25), maxMs: round(tail * 1.6) };
+      return saveLatency(db, id, { period, start, checks: length / MINUTE_MS, ...figures });
+    }).flat(),
   );
 }
 
