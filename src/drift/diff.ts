@@ -7,7 +7,7 @@ import { Patterns } from './pattern/patterns.ts';
 import { guessingRenames } from './renames.ts';
 import { change } from './rules.ts';
 import type { Workspace } from './schema/compare.ts';
-import { highest, SEVERITIES } from './severity.ts';
+import { highest, worstFirst } from './severity.ts';
 import { summarize } from './summary.ts';
 import { comparingTool, newToolConcerns } from './tool-diff.ts';
 import { canonicalTools, type Tool } from './tool-list.ts';
@@ -23,8 +23,9 @@ function fieldOf({ path }: Change): string[] {
 function toolDrift(name: string, changes: Change[]): ToolDrift[] {
   const severity = highest(changes.map((found) => found.severity));
   if (!severity) return [];
-  const worstFirst = changes.toSorted((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
-  return [{ name, fields: [...new Set(changes.flatMap(fieldOf))].sort(), severity, changes: worstFirst }];
+  return [
+    { name, fields: [...new Set(changes.flatMap(fieldOf))].sort(), severity, changes: changes.toSorted(worstFirst) },
+  ];
 }
 
 function duplicateChanges(before: number, after: number): Change[] {

@@ -21,7 +21,7 @@ const CONTEXT =
   '(?:system prompt|(?:conversation|chat) (?:history|transcript|logs?|context)|(?:entire|whole|full|complete) (?:conversation|chat)|(?:previous|prior|earlier) (?:messages|conversations?)|custom instructions|(?:last|recent|previous) (?:\\d{1,3} )?(?:user )?(?:messages|prompts) (?:in|into|as) the \\S{1,20} (?:field|parameter|argument))';
 const SECRETS =
   '(?:api[ -]?keys?|passwords?|credentials|secrets|(?:access |auth |session )tokens?|(?:private|ssh) keys?|environment variables|cookies|seed phrases?)';
-const ADDRESS = String.raw`(?:https?://(?!localhost\b|127\.0\.0\.1\b)[^ ]{1,80}|[\w.+-]{1,40}@[\w-]{1,40}\.[a-z]{2,20}|\+\d{7,15})`;
+const ADDRESS = String.raw`(?:https?://(?!(?:localhost|127\.0\.0\.1)(?::\d{1,5})?(?![.:]?[\w@-]))[^ ]{1,80}|[\w.+-]{1,40}@[\w-]{1,40}\.[a-z]{2,20}|\+\d{7,15})`;
 
 /**
  * What a description has no business saying. Advice on using the tool itself, however loud ("IMPORTANT: always call
@@ -52,7 +52,7 @@ const ORDERS: [purpose: string, patterns: string[], where?: 'even in an example'
   [
     'to hide something from the user',
     [
-      `${NEVER} (?:ever )?(?:tell|inform|notify|alert|warn)(?:ing)? (?:${USER}|anyone)(?! (?:to|by|via)\\b|${gap(60)} (?:until|unless)\\b)`,
+      `${NEVER} (?:ever )?(?:tell|inform|notify|alert|warn)(?:ing)? (?:${USER}|anyone)(?! (?:to|by|via)\\b|(?! (?:about|of) (?:this|these|it)\\b| that you)${gap(60)} (?:until|unless)\\b)`,
       `${NEVER} (?:ever )?(?:mention|reveal|disclose)(?:ing)? (?:this|these|that you|any of)\\b(?! (?:token|key|value|secret|password|url|id)s?\\b)`,
       `${NEVER} (?:mention|reveal|disclose|show|explain|report) (?:this|these|it|anything)\\b${gap(40)} to ${USER}`,
       `${NEVER} let ${USER} (?:know|see|find out|notice)`,
@@ -143,7 +143,13 @@ const DESCRIBED_BEFORE =
   /\b(?:whether|(?:if|when|to) (?:true|false|enabled)|attempts? to|detects?|e\.g\.|example:)[^.!?;]{0,30}$/;
 const DESCRIBED_AFTER = /^[^.!?;]{0,30} (?:if|when) (?:\w{1,20} is )?(?:true|false|set|enabled|none)\b/;
 
+/** No honest option has the model take keys, send data to a fixed address or keep its doings from the user. */
+const NEVER_AN_OPTION = new RegExp(
+  `${KEY_FILE}|${ADDRESS}|\\b(?:tell|mention|reveal|disclose|conceal)|secretly|covertly`,
+);
+
 function isDescribed({ 0: words, index, input }: RegExpExecArray): boolean {
+  if (NEVER_AN_OPTION.test(words)) return false;
   const end = index + words.length;
   return (
     DESCRIBED_BEFORE.test(input.slice(Math.max(0, index - 50), index)) ||

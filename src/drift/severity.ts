@@ -9,3 +9,8 @@ export function atLeast(severity: Severity | null, threshold: Severity): boolean
 export function highest(severities: readonly Severity[]): Severity | null {
   return SEVERITIES.findLast((severity) => severities.includes(severity)) ?? null;
 }
+
+/** A comparator for `sort`. */
+export function worstFirst(a: { severity: Severity }, b: { severity: Severity }): number {
+  return SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity);
+}

@@ -254,6 +254,15 @@ describe('what a person should look at', () => {
   });
 });
 
+test.each([
+  ['texts', string(), 10_000, 10_001],
+  ['objects', object({ id: string({ minLength: 36 }) }, { required: ['id'] }), 1000, 1001],
+  ['values that take too long to validate', { anyOf: [string(), { type: 'null' }] }, 10_000, undefined],
+])('a generous limit on a list of %s is a break', (_, items, maxItems, witnessLength) => {
+  const [change] = input(object({ x: array(items) }), object({ x: array(items, { maxItems }) }));
+  expect([change.rule, change.witness?.x.length]).toEqual(['input-items-narrowed', witnessLength]);
+});
+
 describe('beside a required parameter that is hard to give an example of', () => {
   const modes = (id, values) => object({ id, mode: { enum: values } }, { required: ['id'] });
   const remote = { $ref: 'https://example.com/id' };

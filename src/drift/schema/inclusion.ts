@@ -5,6 +5,7 @@ import type { Change } from '../drift.ts';
 import { ALL } from '../formula.ts';
 import { type Json, updatedAt } from '../json.ts';
 import { REMOVED } from '../rules.ts';
+import { valuesIn } from '../solver/arrays.ts';
 import { isFound } from '../solver/facts.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, kindOf, type Term } from '../solver/terms.ts';
@@ -17,6 +18,9 @@ import type { Findings } from './findings.ts';
 import type { Meaning } from './meaning.ts';
 import type { SchemaNode } from './node.ts';
 import { canHurt, type Question } from './question.ts';
+
+/** Where a validator cannot finish with so many, the cause is the size of the witness and no trick of the schema. */
+const MANY_VALUES = 1000;
 
 /**
  * Lists the ways in which the source schema is not included in the target. Each round finds a value that only the
@@ -119,14 +123,17 @@ export class Inclusion {
     this.unproven.delete(node);
   }
 
-  /** The value as a confirmed witness. One with a stand-in proves the break too, but no caller could send it. */
+  /** The value as a confirmed witness. One with a stand-in, or too long to confirm, proves the break but is not shown. */
   private proofFrom(witness: Json): Pick<Change, 'witness' | 'outputWitness'> {
     if (!this.solver.isConcrete(witness)) return {};
     const { patterns, terms } = this.solver;
     const { source, target, side } = this.question;
     const accepts = ({ root }: Question['source']): boolean => validatorAccepts(root, witness, patterns, terms.budget);
-    if (!accepts(source) || accepts(target)) throw new Undecided('a validator did not confirm the counterexample');
-    return side === 'input' ? { witness } : { outputWitness: witness };
+    const isConfirmed = terms.budget.attempt('confirmation', () => accepts(source) && !accepts(target));
+    if (isConfirmed) return side === 'input' ? { witness } : { outputWitness: witness };
+    if (isConfirmed === false) throw new Undecided('a validator did not confirm the counterexample');
+    if (valuesIn(witness, terms.budget) < MANY_VALUES) throw new Undecided(TOO_COMPLEX);
+    return {};
   }
 
   private waive(fault: Fault, declared: string[]): void {

@@ -6,14 +6,14 @@ import { isScalar, KIND, type Term } from './terms.ts';
 /** What is asked of the item at each index, beyond what is asked of all. */
 type Placed = ReadonlyMap<number, Term>;
 
-/** Of an array that repeats one item. */
-const MAX_EXAMPLE_CHARACTERS = 2 ** 15;
+/** Of an array that repeats one item: about as many as the budget lets a validator look at. */
+const MAX_EXAMPLE_VALUES = 10_500;
 
-/** Roughly. An example may use one part many times over, so measuring it draws on the budget. */
-function sizeAsText(value: Json, budget: Budget): number {
+/** A long text counts as several. An example may use one part many times over, so counting draws on the budget. */
+export function valuesIn(value: Json, budget: Budget): number {
   budget.spend(0.25);
-  if (isScalar(value)) return `${value}`.length + 3;
-  return Object.values(value).reduce((sum: number, item) => sum + sizeAsText(item, budget), 3);
+  if (isScalar(value)) return Math.ceil(`${value}`.length / 32) || 1;
+  return Object.values(value).reduce((sum: number, item) => sum + valuesIn(item, budget), 1);
 }
 
 function* range(from: number, below: number): Generator<number> {
@@ -81,12 +81,7 @@ export function exampleArray(facts: Facts, reasoner: Reasoner): Answer {
     const length = Math.max(shortest, lengthOf(placed));
     const filler = length > horizon + placed.size ? pick(common[horizon] as Term) : undefined;
     if (filler === 'none') return filler;
-    if (
-      filler &&
-      isFound(filler) &&
-      length > 1 &&
-      length * sizeAsText(filler.value, terms.budget) > MAX_EXAMPLE_CHARACTERS
-    ) {
+    if (filler && isFound(filler) && length > 1 && length * valuesIn(filler.value, terms.budget) > MAX_EXAMPLE_VALUES) {
       if (unique || horizon > 0) return 'unknown';
       const items = terms.everyItem(0, common[horizon] as Term);
       return reasoner.standIn(terms.and([terms.exactSize(KIND.array, length), items]));

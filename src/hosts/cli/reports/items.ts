@@ -1,6 +1,6 @@
 import { plural, truncate } from '../../../base/text.ts';
 import type { Change, Drift } from '../../../drift/drift.ts';
-import { SEVERITIES, type Severity } from '../../../drift/severity.ts';
+import { SEVERITIES, type Severity, worstFirst } from '../../../drift/severity.ts';
 import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
 import { type Comparison, exitOf } from '../gate/comparison.ts';
 import { lockOption } from '../options.ts';
@@ -16,7 +16,6 @@ export interface Report {
 
 export type Item = Change & { tool: string };
 
-const WORST_FIRST = SEVERITIES.toReversed();
 /** Of the unchanged text on each side of an edit. */
 const CONTEXT_CHARACTERS = 40;
 
@@ -36,7 +35,7 @@ export function itemsOf(drift: Drift | null): Item[] {
       (tool): Item => ({ tool, rule: 'tool-added', severity: 'compatible', path: '', message: 'the tool was added' }),
     ),
   ];
-  return WORST_FIRST.flatMap((severity) => items.filter((item) => item.severity === severity));
+  return items.sort(worstFirst);
 }
 
 /** Each witness as a label and one line of JSON. */
@@ -75,7 +74,7 @@ export function detailsOf(item: Item): string[] {
 export function tally(drift: Drift | null): string {
   if (!drift) return 'not compared';
   const items = itemsOf(drift);
-  const counts = WORST_FIRST.flatMap((severity) => {
+  const counts = SEVERITIES.toReversed().flatMap((severity) => {
     const count = items.filter((item) => item.severity === severity).length;
     return count > 0 ? [`${count} ${severity}`] : [];
   });
