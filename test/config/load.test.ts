@@ -38,10 +38,17 @@ describe('a sound file', () => {
     ['a byte order mark', `\ufeff${SAMPLE}`],
     ['CRLF', SAMPLE.replaceAll('\n', '\r\n')],
     ['no-break spaces', SAMPLE.replaceAll(' ', '\u00a0')],
+    ['a closing ---', `${SAMPLE}---\n# the end\n`],
     ['CR', SAMPLE.replaceAll('\n', '\r')],
     ['comments that hold references', `# \${UNSET}\n---\n${SAMPLE}\n\n`],
   ])('reads the same with %s', (_, text) => {
     expect(parse(text).monitors).toEqual(parse(SAMPLE).monitors);
+  });
+
+  test('an alias stands for the last anchor of its name, as it was written', () => {
+    const entry = (name) => `{ name: ${name}, url: "https://a.example", headers: *h }`;
+    const text = `x-a: &h { V: 1.10 }\nmonitors:\n  - ${entry('a')}\n  - ${entry('b').replace('*h', '&h { V: 007 }')}\n  - ${entry('c')}`;
+    expect(parse(text).monitors.map(({ headers }) => headers.V)).toEqual(['1.10', '007', '007']);
   });
 
   test('merges default headers by name, and a blank key drops a default', () => {
@@ -118,6 +125,10 @@ describe('a mistake', () => {
     ['channels:\n  - name: a\n    type: irc', 'f.yaml:3: channels[0].type: must be one of webhook, slack'],
     ['channels:\n  - type: slack\n    url: hooks', 'f.yaml:3: channels[0].url: must be an http or https URL'],
     ['monitors: &a [*a, *a]', 'is nested too deeply'],
+    [`x-deep: ${'['.repeat(101)}${']'.repeat(101)}`, 'is nested too deeply'],
+    ['defaults: { interval:5m }', ':1: a key has no value'],
+    ['defaults: { expected_tools: search, fetch }', ':1: a key has no value'],
+    ['defaults: { headers: { Authorization:Bearer x } }', ':1: a key has no value'],
     ['# nothing yet\n', 'f.yaml is empty'],
     ['- a', 'f.yaml:1: must hold keys'],
   ])('in %j is located', (text, message) => {

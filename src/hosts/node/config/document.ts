@@ -1,4 +1,5 @@
 import {
+  type Alias,
   Composer,
   type CST,
   type Document,
@@ -9,7 +10,9 @@ import {
   isSeq,
   Lexer,
   LineCounter,
+  type Node,
   Parser,
+  visit,
 } from 'yaml';
 import type { Steps } from '../../../base/steps.ts';
 import { isObject, type JsonObject } from '../../../drift/json.ts';
@@ -23,8 +26,12 @@ export interface Problem {
   message: string;
 }
 
+type Anchored = Map<Alias, Node | undefined>;
+
 const MAX_CHARACTERS = 16 * 2 ** 20;
+const MAX_DEPTH = 100;
 const MAX_PROBLEMS_SHOWN = 20;
+const NO_VALUE = 'a key has no value. Inside { }, put a space after each colon, and quote text that holds a comma.';
 
 const keyOf = (path: Path): string =>
   path
@@ -33,16 +40,41 @@ const keyOf = (path: Path): string =>
     .slice(1);
 
 /** The library's `parseDocument`, in steps: a file of 10,000 monitors takes half a second. */
-function* parsingYaml(text: string, lines: LineCounter): Steps<Document[]> {
+function* parsingYaml(text: string, file: string, lines: LineCounter): Steps<Document[]> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
   const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
+    if (parser.stack.length > MAX_DEPTH) throw new InputError(`${file} is nested too deeply.`);
     if (lexeme === '\n') yield;
   }
-  const composer = new Composer({ merge: true, logLevel: 'error' });
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
   return [...composer.compose([...tokens, ...parser.end()], true, text.length)];
+}
+
+/**
+ * Checks the keys, and finds what each alias stands for. The library takes quadratic time for both, and reads
+ * `{ interval:5m }` as a key with nothing after it.
+ */
+function surveyed(yaml: Document, refusal: (offset: number | undefined, message: string) => Error): Anchored {
+  const anchors = new Map<string, Node>();
+  const anchored: Anchored = new Map();
+  visit(yaml, {
+    Alias: (_, alias) => void anchored.set(alias, anchors.get(alias.source)),
+    Value: (_, node) => {
+      if (node.anchor) anchors.set(node.anchor, node);
+      if (!isMap(node)) return;
+      const seen = new Set<unknown>();
+      for (const { key, value } of node.items) {
+        if (!isScalar(key)) continue;
+        if (seen.has(key.value)) throw refusal(key.range?.[0], 'not valid YAML: Map keys must be unique.');
+        if (!value) throw refusal(key.range?.[0], NO_VALUE);
+        seen.add(key.value);
+      }
+    },
+  });
+  return anchored;
 }
 
 export function* readingDocument(saved: string, file: string): Steps<ConfigDocument> {
@@ -50,21 +82,19 @@ export function* readingDocument(saved: string, file: string): Steps<ConfigDocum
   // Text pasted from a web page brings no-break spaces, which would pass unseen into a header.
   const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
   const lines = new LineCounter();
-  let documents: Document[];
-  try {
-    documents = yield* parsingYaml(text, lines);
-  } catch (error) {
-    throw error instanceof RangeError ? new InputError(`${file} is nested too deeply.`) : error;
-  }
-  const [yaml, second] = documents as [Document, Document?];
+  const refusal = (offset: number | undefined, message: string): InputError =>
+    new InputError(`${file}:${lines.linePos(offset ?? 0).line}: ${message}`);
+  const [yaml, ...others] = (yield* parsingYaml(text, file, lines)) as [Document, ...Document[]];
   const [error] = [...yaml.errors, ...yaml.warnings];
   if (error) {
     const { line } = lines.linePos(error.pos[0]);
     const hint = /[{[][^'"]*\$\{/.test(text.split('\n')[line - 1] ?? '') ? ' Inside { } or [ ], quote "${VAR}".' : '';
-    throw new InputError(`${file}:${line}: not valid YAML: ${error.message.replace(/: .*/s, '')}.${hint}`);
+    throw refusal(error.pos[0], `not valid YAML: ${error.message.replace(/: .*/s, '')}.${hint}`);
   }
-  if (second)
-    throw new InputError(`${file}:${lines.linePos(second.range?.[0] ?? 0).line}: a second YAML document starts here.`);
+  const second = others.find(({ contents }) => !isScalar(contents) || contents.value !== null);
+  if (second) throw refusal(second.range?.[0], 'a second YAML document starts here.');
+  yield;
+  const anchored = surveyed(yaml, refusal);
   yield;
   let value: JsonObject;
   try {
@@ -75,7 +105,7 @@ export function* readingDocument(saved: string, file: string): Steps<ConfigDocum
   // An editor empties a file before it writes it, and that must never read as "delete everything".
   if (value === null) throw new InputError(`${file} is empty. For no monitors at all, write "monitors: []".`);
   if (!isObject(value)) throw new InputError(`${file}:1: must hold keys such as monitors and channels.`);
-  return new ConfigDocument(file, value, yaml, lines);
+  return new ConfigDocument(file, value, yaml, anchored, lines);
 }
 
 /** A YAML file that knows the line of each of its keys. */
@@ -84,6 +114,7 @@ export class ConfigDocument {
     readonly file: string,
     readonly value: JsonObject,
     private readonly yaml: Document,
+    private readonly anchored: Anchored,
     private readonly lines: LineCounter,
   ) {}
 
@@ -114,11 +145,11 @@ export class ConfigDocument {
       node = entry.value;
       offset = (isNode(entry.key) ? entry.key.range?.[0] : undefined) ?? offset;
     }
-    return { node: isAlias(node) ? node.resolve(this.yaml) : node, offset, whole: true };
+    return { node: isAlias(node) ? this.anchored.get(node) : node, offset, whole: true };
   }
 
   private entryOf(node: unknown, step: PropertyKey): { key: unknown; value: unknown } | undefined {
-    if (isAlias(node)) return this.entryOf(node.resolve(this.yaml), step);
+    if (isAlias(node)) return this.entryOf(this.anchored.get(node), step);
     if (isSeq(node) && typeof step === 'number') return { key: node.items[step], value: node.items[step] };
     if (!isMap(node)) return undefined;
     const named = (name: PropertyKey): (typeof node.items)[0] | undefined =>
