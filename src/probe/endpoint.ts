@@ -14,10 +14,12 @@ export function parseEndpoint(text: string): URL {
   if (typed.length > MAX_URL_LENGTH) throw new InputError(`The URL is longer than ${MAX_URL_LENGTH} characters.`);
   const placeholder = /\$?\{[\w.:-]{1,64}\}/.exec(typed);
   if (placeholder) throw new InputError(`The URL still holds the placeholder ${placeholder[0]} (url-has-placeholder).`);
+  if (/\p{Cf}/u.test(typed)) throw new InputError('The URL holds an invisible character; type it anew.');
   // "localhost:3000" has a port, not a scheme.
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i.test(typed);
   const url = /^[./\\]|\s/.test(typed) ? null : URL.parse((hasScheme ? typed : `https://${typed}`).replace(/#.*/, ''));
-  if (!url) throw new InputError('This is not a valid URL.');
+  // With something before its scheme, that scheme would pass for the host.
+  if (!url || (!hasScheme && /^[^/?#]*\/\//.test(typed))) throw new InputError('This is not a valid URL.');
   if (url.protocol !== 'https:' && url.protocol !== 'http:') throw new InputError('The URL must be http or https.');
   const isBareWord = !hasScheme && /^(?!localhost\b)[\w-]+(?:[/?#]|$)/i.test(typed);
   if (isBareWord) throw new InputError('This is not a valid URL. Give one such as https://mcp.example.com/mcp.');

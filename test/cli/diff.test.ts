@@ -76,6 +76,7 @@ test.for(
     [{ status: 'down', toolsHash: null }, 'no whole list'],
     [{ hello: 1 }, 'holds no tool list'],
     [[{ description: 'x' }], 'tool number 1 has no name'],
+    ['{"name":"a","tools":[]}\n{"name":"b","tools":[]}\n', 'several servers'],
     ['{"tools": [', 'not valid JSON'],
     [`[{"name":"a","x":${'['.repeat(5000)}${']'.repeat(5000)}}]`, 'nested more than 100 deep'],
   ].map(([after, cause]) => ({ after, cause })),

@@ -179,6 +179,7 @@ test.for(
     ['a.toml', '[mcp_servers.a]\nurl = topsecret', 'a.toml:2:'],
     ['a.yaml', 'monitors:\n  - name: topsecret\n', 'a.yaml:2:'],
     ['a.env', '\nTOKEN=topsecret.invalid', 'a.env:2: This is not a URL'],
+    ['a.txt', 'http://127.0.0.1:1/a,http://127.0.0.1:1/b', 'a.txt:1: Give one URL a line'],
     ['a.txt', '# nothing yet\n', 'lists no servers'],
   ].map(([path, content, cause]) => ({ path, content, cause })),
 )('refuses a bad file: $cause', async ({ path, content, cause }) => {
@@ -187,4 +188,20 @@ test.for(
   expect(code).toBe(2);
   expect(stderr).toContain(cause);
   expect(stderr).not.toContain('topsecret');
+});
+
+test('a list may have commas at the ends of lines, and spaces around =', async () => {
+  const { url } = await mcpServer();
+  const { cli, write } = workspace();
+  const { json } = await cli(['check', '--json', '--from', write('a.txt', `"${url}",\n${url};\ndocs = ${url}\n`)]);
+  expect(json()).toMatchObject([{ endpoint: url }, { endpoint: url }, { endpoint: url, name: 'docs' }]);
+});
+
+test('says that a config names a server twice, and checks the one that its client would use', async () => {
+  const { url } = await mcpServer();
+  const { cli, write } = workspace();
+  const config = `{"mcpServers": {"a": {"url": "${url}/old"}, "a": {"url": "${url}"}}, "projects": {"/p": {"mcpServers": {"a": {"url": "${url}"}}}}}`;
+  const { json, stderr } = await cli(['check', '--json', '--from', write('a.json', config)]);
+  expect(json()).toMatchObject([{ endpoint: url }]);
+  expect(stderr).toBe('note a.json has two servers named a; only the last counts\n');
 });

@@ -224,7 +224,8 @@ test.for([
 test.for([
   ['{"lockVersion": 2}', 'newer mcp-lookout'],
   ['{"name": "another file"}', 'not a lock file'],
-  ['{\n<<<<<<< HEAD\n', ':2: not valid JSON'],
+  ['{\n<<<<<<< HEAD\n', ':2: a merge conflict'],
+  ['{"lockVersion": 1, "servers": {"a": {"tools": []}, "a": {"source": {}, "tools": []}}}', 'two servers named a'],
   ['{"lockVersion": 1, "servers": {"a": {"source": {"url": 1}, "tools": []}}}', 'no valid source'],
 ])('neither reads nor overwrites %j', async ([content, cause]) => {
   const { cli, write, read } = await locked();

@@ -1,12 +1,14 @@
 import { createReadStream } from 'node:fs';
+import { realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
-import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { getNodeValue, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import type { Json } from '../../drift/json.ts';
 import { InputError } from '../../net/errors.ts';
 
 const MAX_FILE_MIB = 128;
 const MAX_FILE_BYTES = MAX_FILE_MIB * 2 ** 20;
+const SERVER_TABLE = /^(mcpServers|servers)$/;
 
 /** Turns what the file system refused into a message for the user. */
 export function fileError(verb: string, path: string, error: unknown): InputError {
@@ -22,6 +24,21 @@ export async function readText(path: string): Promise<string> {
   if (bytes.length > MAX_FILE_BYTES) throw new InputError(`${path} is larger than ${MAX_FILE_MIB} MiB.`);
   // Windows PowerShell's `>` writes UTF-16.
   return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8').decode(bytes);
+}
+
+/** A reader, a crash or a full disk finds the old file or the new one, whole. */
+export async function replaceFile(path: string, text: string): Promise<void> {
+  const target = await realpath(path).catch(() => path);
+  const old = await stat(target).catch(() => undefined);
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    if (old && !old.isFile()) return await writeFile(target, text);
+    await writeFile(draft, text, { flush: true, mode: old?.mode });
+    await rename(draft, target);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw fileError('write', path, error);
+  }
 }
 
 /** Allows comments and trailing commas. An error gives the place and never the text, which may hold a secret. */
@@ -48,8 +65,26 @@ function parseJsonWithComments(text: string, path: string): Json {
   const [first] = errors;
   if (!first) return value;
   const line = text.slice(0, first.offset).split('\n').length;
+  if (text.startsWith('<<<<<<<', first.offset))
+    throw new InputError(`${path}:${line}: a merge conflict is unresolved.`);
   const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
   throw new InputError(`${path}:${line}: not valid JSON: ${cause.toLowerCase()}.`);
+}
+
+/** The servers that JSON text names twice in one table, of which a parser keeps the last and says nothing. */
+export function repeatedServers(text: string): string[] {
+  const seen = new Set<string>();
+  const repeats: string[] = [];
+  visit(text, {
+    onObjectProperty: (name, _offset, _length, _line, _column, pathOf) => {
+      const path = pathOf();
+      if (!SERVER_TABLE.test(`${path.at(-1)}`)) return;
+      const place = JSON.stringify([path, name]);
+      if (seen.has(place)) repeats.push(name);
+      seen.add(place);
+    },
+  });
+  return repeats;
 }
 
 /** As for a live server's tools. */

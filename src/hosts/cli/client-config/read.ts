@@ -3,7 +3,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isObject, type Json } from '../../../drift/json.ts';
 import { InputError } from '../../../net/errors.ts';
-import { assertShallow, parseJson, readText } from '../files.ts';
+import { assertShallow, parseJson, readText, repeatedServers } from '../files.ts';
+import { errorColors, notice, safe } from '../terminal.ts';
 import { type Entry, parseEntry } from './entry.ts';
 import { parseTemplate, type Template } from './template.ts';
 
@@ -78,6 +79,9 @@ export async function readClientConfig(path: string, text?: string): Promise<Cli
   const toml = isToml(content, path);
   const config = toml ? await parseToml(content, path) : parseJson(content, path);
   assertShallow(config, path);
+  for (const name of toml ? [] : repeatedServers(content)) {
+    notice(`${errorColors.yellow('note')} ${safe(path)} has two servers named ${safe(name)}; only the last counts`);
+  }
   const workspace = workspaceOf(path);
   return [...serversOf(config)].map(([name, server]) => {
     const bareVariables = !BRACES_ONLY_FILES.test(basename(path)) || (isObject(server) && 'httpUrl' in server);

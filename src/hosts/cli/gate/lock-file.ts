@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
-import { realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { isObject, type Json } from '../../../drift/json.ts';
 import { canonicalTools, type Tool } from '../../../drift/tool-list.ts';
 import { InputError } from '../../../net/errors.ts';
 import { REVISIONS, type Revision } from '../../../probe/vocabulary.ts';
-import { fileError, parseJson, readText } from '../files.ts';
+import { parseJson, readText, repeatedServers } from '../files.ts';
 import { jsonText } from '../terminal.ts';
 import { toolsIn } from './saved-list.ts';
 
@@ -48,7 +47,8 @@ function isSource(value: Json | undefined): boolean {
 
 export async function readLock(path: string): Promise<Lock> {
   if (!existsSync(path)) throw new InputError(`There is no ${path}. Make it with: mcp-lookout lock URL`);
-  const file = parseJson(await readText(path), path);
+  const text = await readText(path);
+  const file = parseJson(text, path);
   const { lockVersion, servers } = isObject(file) ? file : {};
   if (typeof lockVersion === 'number' && lockVersion > LOCK_VERSION) {
     throw new InputError(`${path} has format version ${lockVersion}, from a newer mcp-lookout. Upgrade to read it.`);
@@ -60,6 +60,9 @@ export async function readLock(path: string): Promise<Lock> {
     if (!isObject(server) || !isSource(server.source)) throw new InputError(`${path}: ${name} has no valid source.`);
     return [name, { source: server.source as Source, tools: toolsIn(server.tools, `${path}: ${name}`) }];
   });
+  // Counting first spares most files a second, slower parse.
+  const [twice] = text.split('"tools"').length - 1 > entries.length ? repeatedServers(text) : [];
+  if (twice !== undefined) throw new InputError(`${path} has two servers named ${twice}. Delete one of them.`);
   return new Map(entries);
 }
 
@@ -79,16 +82,3 @@ export function lockText(lock: Lock): string {
 }
 
 const nameFirst = ({ name, ...rest }: Tool): Tool => ({ name, ...rest });
-
-/** A reader, or a crash, finds the old file or the new one, whole. */
-export async function writeLock(path: string, text: string): Promise<void> {
-  const target = await realpath(path).catch(() => path);
-  const temporary = `${target}.${process.pid}.tmp`;
-  try {
-    await writeFile(temporary, text, { flush: true });
-    await rename(temporary, target);
-  } catch (error) {
-    await rm(temporary, { force: true }).catch(() => {});
-    throw fileError('write', path, error);
-  }
-}

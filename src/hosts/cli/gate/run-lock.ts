@@ -3,6 +3,7 @@ import { plural } from '../../../base/text.ts';
 import { diffTools } from '../../../drift/diff.ts';
 import { InputError } from '../../../net/errors.ts';
 import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
+import { replaceFile } from '../files.ts';
 import { table } from '../layout.ts';
 import type { Operands, TargetFlags } from '../options.ts';
 import { applyFlags, gather } from '../targets/gather.ts';
@@ -11,7 +12,7 @@ import { type Candidate, isTarget } from '../targets/target.ts';
 import { colors, errorColors, jsonLine, notice, print, safe } from '../terminal.ts';
 import type { Comparison, Reading } from './comparison.ts';
 import { readLive } from './live.ts';
-import { type Lock, lockText, readLock, requireLocked, type Source, writeLock } from './lock-file.ts';
+import { type Lock, lockText, readLock, requireLocked, type Source } from './lock-file.ts';
 import { configPointer, lockedCandidates, sourceOf, withheldHint } from './source.ts';
 
 export interface LockFlags extends TargetFlags {
@@ -141,7 +142,7 @@ export async function runLock(operands: Operands, flags: LockFlags): Promise<Exi
   }
 
   const text = lockText(lock);
-  if (text !== before) await writeLock(flags.lock, text);
+  if (text !== before) await replaceFile(flags.lock, text);
   printSteps(steps, flags.json);
   if (!flags.json) print(text === before ? '\nNothing was written.' : `\nWrote ${safe(flags.lock)}.`);
   return overallExit(steps.map(({ problem }) => problem?.exit ?? EXIT.fine));

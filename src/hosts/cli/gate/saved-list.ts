@@ -24,7 +24,10 @@ interface SavedList {
 }
 
 export async function readSavedList(path: string): Promise<SavedList> {
-  const saved = parseJson(await readText(path), path);
+  const text = await readText(path);
+  if (/\}\r?\n\{"(name|endpoint)":/.test(text))
+    throw new InputError(`${path} holds the checks of several servers. Save one by itself.`);
+  const saved = parseJson(text, path);
   if (!isObject(saved)) return { tools: toolsIn(saved, path), observed: false };
   const observed = 'status' in saved && 'toolsHash' in saved;
   if (observed && !saved.tools) {

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { stringify } from 'yaml';
 import { plural } from '../../../base/text.ts';
 import type { MonitorInput } from '../../../health/monitor-settings.ts';
@@ -10,7 +9,7 @@ import { escapeReferences } from '../../node/config/variables.ts';
 import type { RemoteEntry } from '../client-config/entry.ts';
 import { findClientConfigs, readClientConfig } from '../client-config/read.ts';
 import { variableFor } from '../client-config/template.ts';
-import { fileError } from '../files.ts';
+import { replaceFile } from '../files.ts';
 import { indent, table } from '../layout.ts';
 import { errorColors, notice, print, safe } from '../terminal.ts';
 import { References } from './references.ts';
@@ -119,6 +118,6 @@ export async function runInit({ from, output, force, check }: InitFlags): Promis
   const monitors = check ? await suggestedSettings(plain) : plain;
   const text = HEAD + (monitors.length > 0 ? stringify({ monitors }, { lineWidth: 0 }) : NO_MONITORS) + TAIL;
   if (output === '-') print(text.trimEnd());
-  else await writeFile(output, text).catch((error) => Promise.reject(fileError('write', output, error)));
+  else await replaceFile(output, text);
   tellNextSteps(output, monitors, references);
 }

@@ -10,6 +10,7 @@ function listedTarget(line: string, place: string): Target {
     // A heading, or a line of some other file, must not be looked up as a host name.
     if (/=/.test(line.split('/')[0] ?? '') && !line.includes('://')) throw new InputError('This is not a URL.');
     if (!/[.:]|^localhost\b/i.test(line)) throw new InputError('This is not a URL.');
+    if (/^[^?]*[^=?][,;\s]\s*https?:\/\//i.test(line)) throw new InputError('Give one URL a line, or NAME=URL.');
     return urlTarget(line);
   } catch (error) {
     throw error instanceof InputError ? new InputError(`${place}: ${error.message}`) : error;
@@ -18,7 +19,10 @@ function listedTarget(line: string, place: string): Target {
 
 function listCandidates(file: string, text: string): Target[] {
   return text.split(/\r\n?|\n/).flatMap((written, index) => {
-    const line = written.replace(/(^|\s)#.*/, '').trim();
+    const line = written
+      .replace(/(^|\s)#.*/, '')
+      .trim()
+      .replace(/[,;]$/, '');
     return line ? [listedTarget(line.replace(/^(["'])(.*)\1$/, '$2'), `${file}:${index + 1}`)] : [];
   });
 }

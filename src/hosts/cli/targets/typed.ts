@@ -11,7 +11,7 @@ function nameOf(url: URL): string {
 
 /** `URL`, or `NAME=URL` with a scheme. */
 export function urlTarget(text: string): Target {
-  const [, name, address = text] = /^([\w.@-]+)=(https?:\/\/.*)$/is.exec(text) ?? [];
+  const [, name, address = text] = /^([\w.@-]+)\s*=\s*(https?:\/\/.*)$/is.exec(text) ?? [];
   const url = parseEndpoint(address);
   return { name: name ?? nameOf(url), server: url, options: {} };
 }
