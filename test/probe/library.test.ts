@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { check, createChecker } from '../../src/hosts/node/library.ts';
+import { check, createChecker, diff, InputError } from '../../src/hosts/node/library.ts';
 import { mcpServer } from '../support/cli.ts';
 import { SAMPLE_TOOLS } from '../support/mcp-server.ts';
 
@@ -26,4 +26,15 @@ test.for([
   const checker = createChecker((await mcpServer({ intercept })).url);
   await checker.check();
   expect(await checker.check()).toMatchObject({ status: 'up', findings: [{ id }] });
+});
+
+test('headers in a form that would be sent as none are refused', async () => {
+  const server = await mcpServer();
+  await expect(check(server.url, { headers: new Headers({ a: 'b' }) })).rejects.toThrow('must be a plain object');
+  expect(server.calls()).toEqual([]);
+});
+
+test.each([[undefined], [{ tools: SAMPLE_TOOLS }], [[{ description: 'no name' }]]])('diff refuses %j', (tools) => {
+  expect(() => diff(tools, SAMPLE_TOOLS)).toThrow(InputError);
+  expect(() => diff(SAMPLE_TOOLS, tools)).toThrow('after must be an array of named tools');
 });

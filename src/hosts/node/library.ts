@@ -1,6 +1,5 @@
 export type { ClientVerdict, ConnectResult, Reason } from '../../compat/result.ts';
 export type { ClientId, Verdict } from '../../compat/vocabulary.ts';
-export { diffTools as diff } from '../../drift/diff.ts';
 export type { Change, Drift, ToolDrift } from '../../drift/drift.ts';
 export type { Severity } from '../../drift/severity.ts';
 export type { Tool } from '../../drift/tool-list.ts';
@@ -16,3 +15,4 @@ export {
   type StdioTarget,
 } from './checks/check.ts';
 export { type ConnectOptions, connect } from './checks/connect.ts';
+export { diff } from './diff.ts';

@@ -64,6 +64,8 @@ function assertKnown(options: CheckOptions): void {
       throw new InputError(`The option ${name} must be of type ${types.join(' or ')}.`);
     }
   }
+  // A `Headers` or a `Map` has no keys of its own, and would pass for no headers at all.
+  if (Symbol.iterator in Object(options.headers)) throw new InputError('The option headers must be a plain object.');
 }
 
 export function toProbeSettings(options: CheckOptions): Omit<ProbeTarget, 'url'> {
