@@ -29,6 +29,9 @@ async function start(context, startWith = startSite) {
   const owner = await site.signUp();
   page.on('request', (request) => request.url().startsWith(base) || errors.push(`left the site: ${request.url()}`));
 
+  await page.clock.install();
+  /** Has a page update itself now. */
+  const passTurn = () => page.clock.fastForward(5000);
   const follow = (role, name) =>
     Promise.all([page.waitForEvent('load'), page.getByRole(role, { name, exact: true }).click()]);
   const sees = (text) => page.locator('main').getByText(text).filter({ visible: true }).first().waitFor();
@@ -45,13 +48,13 @@ async function start(context, startWith = startSite) {
     await follow('button', 'Sign in');
   }
 
-  return { page, errors, site, base, owner, follow, sees, audit, signIn };
+  return { page, errors, site, base, owner, follow, sees, audit, signIn, passTurn };
 }
 
 const SLOW = { timeout: 300_000 };
 
 test('sign in, create a monitor, see it go down, read why, see drift and accept it', SLOW, async (context) => {
-  const { page, site, owner, follow, sees, audit, signIn } = await start(context);
+  const { page, site, owner, follow, sees, audit, signIn, passTurn } = await start(context);
   const target = await startTarget({ tools: [search(['fast', 'deep'], 'Finds ten pages.'), tool('fetch')] });
   await owner.call('POST', '/v1/channels', { type: 'webhook', name: 'ops', url: (await startReceiver()).url });
   await signIn();
@@ -66,11 +69,13 @@ test('sign in, create a monitor, see it go down, read why, see drift and accept 
   await follow('button', 'Create monitor');
   await sees('The first check is on its way');
   await runChecks(site, 1);
+  await passTurn();
   await page.getByRole('heading', { name: 'Docs Up' }).waitFor();
 
   await follow('link', 'mcp-lookout');
   target.settings.intercept = failing;
   await runChecks(site, 3);
+  await passTurn();
   await sees('1 down, of 1 monitor');
   await audit();
   await follow('link', 'Docs');
@@ -154,7 +159,7 @@ test('the directory, watches and OAuth consent pass axe, and a hostile listing s
 });
 
 test('a page that updates itself keeps the place of its reader, and says when it cannot', SLOW, async (context) => {
-  const { page, site, base, owner, follow, sees, signIn } = await start(context);
+  const { page, site, base, owner, follow, sees, signIn, passTurn } = await start(context);
   const { url } = await startTarget({ tools: ['a', 'b', 'c', 'd'].map((name) => tool(name)) });
   for (const name of ['Billing', 'Docs']) await owner.call('POST', '/v1/monitors', { url, name });
   await runChecks(site, 1);
@@ -167,12 +172,15 @@ test('a page that updates itself keeps the place of its reader, and says when it
   await page.locator('summary', { hasText: 'Does b.' }).press('Enter');
   await runChecks(site, 1);
   const history = await page.locator('#history').elementHandle();
+  await passTurn();
   await page.waitForFunction((region) => !region.isConnected, history);
   expect(await page.locator('details[open] > summary:focus code').allTextContents()).toEqual(['b']);
 
   await page.context().setOffline(true);
+  await passTurn();
   await sees('The service is not answering');
   await page.context().setOffline(false);
   await page.context().clearCookies();
+  await passTurn();
   await page.getByRole('heading', { name: 'Sign in' }).waitFor();
 });
