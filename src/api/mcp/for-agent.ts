@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { truncate } from '../../base/text.ts';
 import type { Drift } from '../../drift/drift.ts';
-import { SEVERITIES } from '../../drift/severity.ts';
+import { worstFirst } from '../../drift/severity.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 
 const MAX_TOOLS = 200;
@@ -62,12 +62,11 @@ export function cutDrift(drift: Drift | null): { drift: Drift | null; truncated:
     return page;
   }
   const { added, removed, renamed, modified, flagged } = drift;
-  const gravestFirst = modified.toSorted((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
   const lists = {
     added: cut(added),
     removed: cut(removed),
     renamed: cut(renamed),
-    modified: cut(gravestFirst),
+    modified: cut(modified.toSorted(worstFirst)),
     flagged: cut(flagged),
   };
   return { drift: { ...drift, ...lists }, truncated };

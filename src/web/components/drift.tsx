@@ -1,5 +1,5 @@
 import type { Change, Drift } from '../../drift/drift.ts';
-import { SEVERITIES, type Severity } from '../../drift/severity.ts';
+import { type Severity, worstFirst } from '../../drift/severity.ts';
 import { invalidFields } from '../../service/errors.ts';
 import { formatNumber, plural, visible } from '../format.ts';
 import { StateBadge } from './badge.tsx';
@@ -18,9 +18,6 @@ interface ChangedTool {
   note?: string;
   changes: Change[];
 }
-
-const worstFirst = (a: { severity: Severity }, b: { severity: Severity }): number =>
-  SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity);
 
 /** Every tool that a drift touches, the most severe first. */
 function changedTools({ added, removed, renamed, modified, flagged }: Drift): ChangedTool[] {
