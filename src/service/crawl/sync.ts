@@ -45,7 +45,7 @@ export interface SyncReport {
   delisted: number;
 }
 
-export interface SyncOptions {
+interface SyncOptions {
   /** Read the whole registry, whenever that was last done. */
   full?: boolean;
   signal?: AbortSignal;
