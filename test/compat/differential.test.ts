@@ -1,4 +1,4 @@
-import { describe, test } from 'vitest';
+import { describe, test, vi } from 'vitest';
 import { isStateless, startMcpServer, tool } from '../support/mcp-server.ts';
 import { needCorpus } from '../support/needs.ts';
 import { SDK_KINDS, startSdkServer } from '../support/sdk-servers.ts';
@@ -7,6 +7,9 @@ import { oauthServer, serverOf } from '../support/wild/sign-in.ts';
 import { WILD_SERVERS } from '../support/wild-servers.ts';
 import { runSdk } from './sdk-clients.ts';
 import { judge, readInventories } from './support.ts';
+
+// The SDKs' validator warns of every format that it does not know, thousands of times over the corpus.
+vi.spyOn(console, 'warn').mockImplementation(() => {});
 
 const ERAS = ['handshake', 'stateless', 'both'];
 const FATAL = /loads no tools|cannot connect|does not fall back/;

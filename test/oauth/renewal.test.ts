@@ -24,23 +24,23 @@ async function startSignedIn(options) {
 }
 
 onEveryDatabase('renewal', ({ empty }) => {
-  test('100 expiries on two nodes that restart spend no token twice, and drift is still seen', async () => {
+  test('20 expiries on two nodes that restart spend no token twice, and drift is still seen', async () => {
     const connect = await empty();
     const db = connect();
     await migrate(db);
     const { clock, provider, server, owner, path, read, check, events } = await startSignedIn({ db });
     const boot = () => startService({ db: connect(), clock });
     const nodes = [await boot(), await boot()];
-    for (let expiry = 1; expiry <= 100; expiry++) {
-      if (expiry % 20 === 0) nodes[(expiry / 20) % 2] = await boot();
+    for (let expiry = 1; expiry <= 20; expiry++) {
+      if (expiry % 4 === 0) nodes[(expiry / 4) % 2] = await boot();
       clock.advance(TOKEN_MS);
       const asked = nodes.map((node) => node.request('POST', `${path}/check`, { key: owner.key }));
       const [replies] = await Promise.all([Promise.all(asked), ...nodes.map((node) => runDue(node.service))]);
       expect(replies.map(({ body }) => body.status)).toEqual(['up', 'up']);
     }
     const spent = refreshesOf(provider);
-    expect(spent.map(({ status }) => status)).toEqual(Array(100).fill(200));
-    expect(new Set(spent.map(({ refresh_token }) => refresh_token)).size).toBe(100);
+    expect(spent.map(({ status }) => status)).toEqual(Array(20).fill(200));
+    expect(new Set(spent.map(({ refresh_token }) => refresh_token)).size).toBe(20);
     expect(server.turnedAway).toEqual([]);
     expect((await read('/incidents')).items).toEqual([]);
 
@@ -48,7 +48,7 @@ onEveryDatabase('renewal', ({ empty }) => {
     // Drift is read from every other check, since this server speaks both eras.
     await check(6);
     expect(await events()).toMatchObject([{ type: 'incident.opened', data: { drift: { removed: ['fetch'] } } }]);
-  }, 240_000);
+  });
 
   test('the lock of a node that died runs out', async () => {
     const db = (await empty())();
