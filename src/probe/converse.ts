@@ -5,7 +5,7 @@ import { negotiate } from './negotiate.ts';
 import { verdictFor } from './refusals.ts';
 import type { Run } from './run.ts';
 import { learnDiscovery, type StatelessOpening } from './stateless.ts';
-import { lookFurther, tryHandshake } from './thorough.ts';
+import { lookFurther } from './thorough.ts';
 import type { Link } from './transports/channel.ts';
 import { STATELESS_REVISION } from './vocabulary.ts';
 
@@ -33,7 +33,7 @@ export async function converse(run: Run, link: Link): Promise<Conversation> {
   const opening = await negotiate(run, link).catch(async (error) => {
     // An error of 2026-07-28 is obeyed, but clients that know only the handshake never meet it.
     const isObeyed = error instanceof Failure && error.more.status === 'degraded' && error.more.refusal;
-    if (run.settings.thorough && isObeyed) await tryHandshake(run, link);
+    if (run.settings.thorough && isObeyed) await lookFurther(run, link, null);
     throw error;
   });
   run.transport = opening.channel.transport;

@@ -1,6 +1,6 @@
 import { NetError, OverloadedError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
-import { firstOffer, initialize, listInSession, openHandshake, pointsToStateless } from './handshake.ts';
+import { initialize, listInSession, pointsToStateless, shakeHands } from './handshake.ts';
 import type { Listing } from './listing.ts';
 import type { Opening } from './negotiate.ts';
 import type { EraOutcome } from './observation.ts';
@@ -16,61 +16,55 @@ const OLDER_REVISION = '2025-06-18';
 /** How many times as long as the list took a further look may take, since the handshake is several requests. */
 const SLOWEST_LOOK = 4;
 
-/**
- * The list is already read, so what goes wrong in a further look is evidence and not the verdict. Null is silence.
- * `unseen`: the check was throttled, or ran out of its own time or bytes, which says nothing about the server.
- */
-async function optional<T>(run: Run, work: Promise<T>): Promise<T | Error | null | 'unseen'> {
+/** The check was throttled, or ran out of its own time or bytes, which says nothing about the server. */
+class CutShort extends Error {}
+
+/** The list is already read, so what goes wrong in a further look is evidence and not the verdict. Null is silence. */
+async function optional<T>(run: Run, work: Promise<T>): Promise<T | Error | null> {
   const elapsed = run.deadline.elapsed();
   const listMs = (run.listEndedAt ?? elapsed) - (run.listStartedAt ?? 0);
   const fairMs = Math.max(run.patienceMs, listMs * SLOWEST_LOOK);
   const timeLeft = Math.max(0, run.timeoutMs - elapsed);
-  const silence = fairMs < timeLeft ? null : 'unseen';
-  try {
-    return (await run.briefly(work, Math.min(fairMs, timeLeft))) ?? silence;
-  } catch (error) {
-    if (error instanceof OverloadedError) throw error;
-    if (error instanceof NetError && error.code === 'timeout') return silence;
-    if (error instanceof NetError && error.code === 'limit_exceeded') return 'unseen';
-    return error instanceof Failure && error.more.status === 'inconclusive' ? 'unseen' : (error as Error);
-  }
+  const outcome = await run.briefly(work, Math.min(fairMs, timeLeft)).catch((error: Error) => error);
+  if (outcome instanceof OverloadedError) throw outcome;
+  const code = outcome instanceof NetError || outcome instanceof Failure ? outcome.code : null;
+  if (code === 'limit_exceeded' || code === 'rate_limited' || code === 'bot_challenge') throw new CutShort();
+  if (outcome !== null && code !== 'timeout') return outcome;
+  if (fairMs >= timeLeft) throw new CutShort();
+  return null;
 }
 
 async function tryDiscover(run: Run, link: Link, opening: Opening): Promise<void> {
   const found = run.evidence.discover === null ? await optional(run, discover(run, link.open())) : null;
-  if (found === 'unseen' && run.evidence.discover === null) return;
   run.evidence.discover ??= found instanceof Failure ? 'unsupported' : 'silent';
   const { discover: outcome, eras } = run.evidence;
-  const discovered = found !== 'unseen' && isDiscovery(found) ? found : null;
   if (opening.type === 'stateless') {
-    if (discovered) learnDiscovery(run, discovered);
+    if (isDiscovery(found)) learnDiscovery(run, found);
     else if (outcome !== 'works') run.note('discover-fails');
   } else if (outcome === 'server-error') run.note('modern-probe-5xx');
   else if (outcome === 'silent') run.note('modern-probe-hangs');
-  else if (discovered && offersTools(discovered) && eras.stateless !== null && eras.stateless !== 'works') {
+  else if (isDiscovery(found) && offersTools(found) && eras.stateless !== 'works') {
     run.note(eras.stateless === 'invalid' ? 'modern-result-invalid' : 'modern-list-fails');
   }
 }
 
 /** For a check that went straight to the handshake. */
-async function tryStateless(run: Run, link: Link): Promise<void> {
+async function tryStateless(run: Run, link: Link): Promise<EraOutcome> {
   const opened = await optional(run, openStateless(run, link));
-  if (opened === 'unseen') return;
-  if (opened instanceof Error || opened === null)
-    run.evidence.eras.stateless = opened instanceof Failure ? 'unsupported' : 'silent';
-  else run.evidence.eras.stateless = opened.type === 'stateless' ? 'works' : opened.outcome;
+  if (opened instanceof Failure) return 'unsupported';
+  if (opened instanceof Error || opened === null) return 'silent';
+  return opened.type === 'stateless' ? 'works' : opened.outcome;
 }
 
 async function listByHandshake(run: Run, link: Link): Promise<EraOutcome | Listing> {
-  const opened = await openHandshake(run, () => link.open(), firstOffer(run));
+  const opened = await shakeHands(run, link);
   if (opened.type === 'refused') return pointsToStateless(opened.cause) ? 'unsupported' : outcomeOf(opened.cause);
   return (await listInSession(run, link, opened)) ?? 'works';
 }
 
 /** For a check that went by 2026-07-28. */
-export async function tryHandshake(run: Run, link: Link): Promise<void> {
+async function tryHandshake(run: Run, link: Link): Promise<void> {
   const tried = await optional(run, listByHandshake(run, link));
-  if (tried === 'unseen') return;
   if (tried instanceof Error || tried === null || typeof tried === 'string') {
     const outcome = tried instanceof Failure ? 'invalid' : typeof tried === 'string' ? tried : 'silent';
     run.evidence.eras.handshake = outcome;
@@ -88,7 +82,6 @@ export async function tryHandshake(run: Run, link: Link): Promise<void> {
 async function answerTo(run: Run, link: Link, revision: string): Promise<unknown> {
   const offer = { revision, withHeader: run.offer?.withHeader ?? false };
   const greeting = await optional(run, initialize(link.open(), offer));
-  if (greeting === 'unseen') return undefined;
   return greeting instanceof Error ? greeting : greeting?.protocolVersion;
 }
 
@@ -102,11 +95,19 @@ async function tryOtherOffers(run: Run, link: Link, settled: string): Promise<vo
   if (run.evidence.olderOffer === 'newer') run.note('version-newer-than-offered');
 }
 
-/** What a thorough check adds: `server/discover`, the other era, and other offers. */
-export async function lookFurther(run: Run, link: Link, opening: Opening): Promise<void> {
+async function tryAll(run: Run, link: Link, opening: Opening): Promise<void> {
   if (opening.channel.transport !== 'streamable-http') return;
-  if (run.evidence.eras.stateless === null) await tryStateless(run, link);
+  run.evidence.eras.stateless ??= await tryStateless(run, link);
   await tryDiscover(run, link, opening);
   if (opening.type === 'stateless') await tryHandshake(run, link);
   if (run.evidence.handshake) await tryOtherOffers(run, link, run.evidence.handshake.answered);
+}
+
+/** What a thorough check adds: `server/discover`, the other era, and other offers. Without an opening, the handshake. */
+export async function lookFurther(run: Run, link: Link, opening: Opening | null): Promise<void> {
+  try {
+    await (opening ? tryAll(run, link, opening) : tryHandshake(run, link));
+  } catch (error) {
+    if (!(error instanceof CutShort)) throw error;
+  }
 }

@@ -25,6 +25,13 @@ test('a list that fits the limits once but not twice is up', async () => {
   expect(evidence.eras.handshake).toBe(null);
 });
 
+test('a throttle ends the further looks', async () => {
+  const asked = [];
+  const intercept = (call) => call.method === 'POST' && asked.push(call.rpc.method) > 1 && call.send(429);
+  expect((await look({ intercept })).result).toMatchObject({ status: 'up', findings: [] });
+  expect(asked).toEqual(['tools/list', 'server/discover']);
+});
+
 test("each era's list has the hash of its own tools", async () => {
   const hashes = async (edit) => look({ edit }).then(({ list, olderList }) => list.hash === olderList.hash);
   expect(await hashes()).toBe(true);
