@@ -22,6 +22,10 @@ export class NetError extends Error {
   }
 }
 
+export function limitExceeded(limit: string): NetError {
+  return new NetError('limit_exceeded', `The reply passed the limit of ${limit}.`);
+}
+
 /** We were too busy to ask. It says nothing about the target, so it is never a check's result. */
 export class OverloadedError extends Error {}
 

@@ -1,4 +1,4 @@
-import { NetError } from './errors.ts';
+import { limitExceeded, type NetError } from './errors.ts';
 import type { HeaderMap, ResponseListener } from './network.ts';
 
 /** Bytes that may still be read, shared by every reply that counts against it. */
@@ -15,7 +15,7 @@ export function byteBudget(bytes: number, scope: string): ByteBudget {
 
 export function spend(budget: ByteBudget, bytes: number): NetError | null {
   budget.left -= bytes;
-  return budget.left < 0 ? new NetError('limit_exceeded', `The reply passed the limit of ${budget.name}.`) : null;
+  return budget.left < 0 ? limitExceeded(budget.name) : null;
 }
 
 const utf8 = new TextDecoder();

@@ -9,6 +9,7 @@ const MAX_REDIRECTS = 5;
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
 /** How long the tail of a finished reply may take, so that its connection can be used again. */
 const LINGER_MS = 50;
+const CLOSED = new NetError('connection_error', 'The job is over.');
 
 export interface ClientOptions {
   network: Network;
@@ -39,10 +40,6 @@ export interface ClientRequest {
   follow?: (redirect: Redirect) => boolean;
   /** `lasting`: a stream that stays open for later requests. `expendable`: dropped if a later one needs its place. */
   occupancy?: 'lasting' | 'expendable';
-}
-
-export function withoutSecrets(url: URL): string {
-  return url.origin + url.pathname;
 }
 
 const hostOf = ({ hostname }: URL): string => hostname.replace(/\.$/, '');
@@ -89,8 +86,8 @@ export class HttpClient {
       const location = REDIRECT_STATUSES.has(reply.status) ? reply.headers.location : undefined;
       if (location === undefined || !request.follow) return reply;
       this.release(reply);
-      if (!URL.canParse(location, url.href)) throw new NetError('redirect', 'A redirect leads to an invalid URL.');
-      const to = new URL(location, url);
+      const to = URL.parse(location, url.href);
+      if (!to) throw new NetError('redirect', 'A redirect leads to an invalid URL.');
       if (!request.follow({ status: reply.status, from: url, to })) return reply;
       if (url.protocol === 'https:' && to.protocol === 'http:') {
         throw new NetError('redirect', 'A redirect leads from https to http.', 'redirect-downgrade');
@@ -145,7 +142,7 @@ export class HttpClient {
     const headers = secrets ? { ...request.headers, ...secrets } : request.headers;
     const { trace } = this.options;
     if (trace) {
-      trace(`> ${request.method} ${withoutSecrets(url)}`);
+      trace(`> ${request.method} ${url.origin}${url.pathname}`);
       for (const name in headers) trace(`> ${name}: ${secrets && name in secrets ? '***' : headers[name]}`);
       if (request.body) trace(`> ${request.body}`);
     }
@@ -194,5 +191,3 @@ export class HttpClient {
     });
   }
 }
-
-const CLOSED = new NetError('connection_error', 'The job is over.');

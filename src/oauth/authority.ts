@@ -1,6 +1,6 @@
 import { FINDINGS, type FindingId, label } from '../probe/findings/catalogue.ts';
+import { stringsOf } from '../probe/forms.ts';
 import { parseChallenge } from '../probe/oauth/challenge.ts';
-import { stringsOf } from '../probe/oauth/discovery.ts';
 import { advertisesPkce } from '../probe/oauth/metadata-lint.ts';
 import { isPrefixOf, sameIssuer, urlFault, urlOf } from '../probe/oauth/urls.ts';
 import type { OAuthEvidence, Observation } from '../probe/observation.ts';

@@ -45,8 +45,7 @@ function assertSuccess(what: string, { status, headers }: TextReply, { error }: 
 
 /** Frameworks answer so for a missing slash. No other redirect is followed, since the request holds secrets. */
 function movedWithinOrigin({ status, headers: { location } }: TextReply, from: string): URL | null {
-  const isMoved = (status === 307 || status === 308) && location && URL.canParse(location, from);
-  const to = isMoved ? new URL(location, from) : null;
+  const to = (status === 307 || status === 308) && location ? URL.parse(location, from) : null;
   return to?.origin === new URL(from).origin ? to : null;
 }
 

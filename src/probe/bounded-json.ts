@@ -1,4 +1,5 @@
-import { limitExceeded, MAX_DEPTH, MAX_VALUES } from './limits.ts';
+import { limitExceeded } from '../net/errors.ts';
+import { MAX_DEPTH, MAX_VALUES } from './limits.ts';
 
 /** A tool stands inside a message, its result and the list. */
 const TOOL_DEPTH = 3;

@@ -1,11 +1,10 @@
 import { InputError } from '../net/errors.ts';
-import { withoutSecrets } from '../net/http-client.ts';
 import type { HeaderMap } from '../net/network.ts';
 
 const MAX_URL_LENGTH = 2048;
 
 /** The URL as it may be shown: no credentials, query string or fragment. */
-export const displayUrl: (url: URL) => string = withoutSecrets;
+export const displayUrl = (url: URL): string => url.origin + url.pathname;
 
 /** Reads a URL as a person typed it; without a scheme it is https. Errors never repeat it, as it may hold a token. */
 export function parseEndpoint(text: string): URL {

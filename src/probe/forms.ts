@@ -13,6 +13,9 @@ export const textList: Form = (value) => Array.isArray(value) && value.every(tex
 const TYPE_NAMES: readonly Json[] = ['null', 'boolean', 'object', 'array', 'number', 'integer', 'string'];
 export const typeName: Form = (value) => TYPE_NAMES.includes(value);
 
+export const stringsOf = (value: Json | undefined): string[] =>
+  Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+
 /** Turns a list of which members take which form into a look-up by name. */
 export function formsOf(...rows: [names: string, form: Form][]): Forms {
   return new Map(rows.flatMap(([names, form]) => names.split(' ').map((name) => [name, form] as const)));

@@ -1,5 +1,3 @@
-import { NetError } from '../net/errors.ts';
-
 export const DEFAULT_TIMEOUT_MS = 15_000;
 export const CLEAN_UP_MS = 2000;
 export const MAX_PAGES = 200;
@@ -15,7 +13,3 @@ export const MAX_DEPTH = 100;
 export const MAX_VALUES = 1_500_000;
 /** Each line of an event is a string of its own until the event ends. */
 export const MAX_STREAM_LINES = 500_000;
-
-export function limitExceeded(limit: string): NetError {
-  return new NetError('limit_exceeded', `The reply passed the limit of ${limit}.`);
-}

@@ -1,6 +1,7 @@
 import { isObject } from '../drift/json.ts';
 import { NetError } from '../net/errors.ts';
 import { Failure, Refusal, type RefusedHttp } from './failure.ts';
+import { stringsOf } from './forms.ts';
 import type { EraOutcome } from './observation.ts';
 
 export const METHOD_NOT_FOUND = -32601;
@@ -91,8 +92,7 @@ export function survivable(error: unknown): Refusal | NetError {
 
 /** The revisions that a refusal says are supported. */
 export function supportedRevisions({ rpc }: Refusal): string[] {
-  const listed = isObject(rpc?.data) ? (rpc.data.supported ?? rpc.data.supportedVersions) : null;
-  return Array.isArray(listed) ? listed.filter((item) => typeof item === 'string') : [];
+  return isObject(rpc?.data) ? stringsOf(rpc.data.supported ?? rpc.data.supportedVersions) : [];
 }
 
 export function refusesRevision(refusal: Refusal): boolean {

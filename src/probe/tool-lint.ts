@@ -8,7 +8,7 @@ import type { Finding } from './result.ts';
 import type { Era } from './vocabulary.ts';
 
 const TOOL_NAME = /^[\w.-]{1,128}$/;
-const PROPERTY_NAME = /^[\w.-]{1,64}$/;
+export const PROPERTY_NAME = /^[\w.-]{1,64}$/;
 const SCHEMA_MAPS = ['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas'];
 const SCHEMA_SLOTS = [
   'items',

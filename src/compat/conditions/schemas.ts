@@ -3,6 +3,7 @@ import { isObject, type Json, type JsonObject, member } from '../../drift/json.t
 import type { Tool } from '../../drift/tool-list.ts';
 import { HEADER_NAME } from '../../probe/endpoint.ts';
 import { textList } from '../../probe/forms.ts';
+import { PROPERTY_NAME } from '../../probe/tool-lint.ts';
 import { compiles } from '../schema/compiles.ts';
 import { conforms, type Dialect } from '../schema/metaschema.ts';
 import type { Subschema } from '../schema/subschemas.ts';
@@ -102,7 +103,7 @@ export const unusualPropertyName = inputRoot(
   'property-name',
   'A parameter name is not 1 to 64 letters, digits, dots, hyphens or underscores.',
   'Rename it.',
-  (root) => !Object.keys(propertiesOf(root)).every((name) => /^[\w.-]{1,64}$/.test(name)),
+  (root) => !Object.keys(propertiesOf(root)).every((name) => PROPERTY_NAME.test(name)),
 );
 
 export const arrayWithoutItems = anywhereInInput(

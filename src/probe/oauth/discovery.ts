@@ -1,28 +1,34 @@
-import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
+import { isObject, type JsonObject } from '../../drift/json.ts';
 import { NetError } from '../../net/errors.ts';
 import { byteBudget } from '../../net/exchange.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { displayUrl } from '../endpoint.ts';
 import { type FindingId, label } from '../findings/catalogue.ts';
+import { stringsOf } from '../forms.ts';
 import { MAX_OAUTH_BYTES } from '../limits.ts';
 import type { OAuthDocument, OAuthEvidence } from '../observation.ts';
 import type { Auth } from '../result.ts';
 import { type HttpLink, leadsToLogin } from '../transports/http-link.ts';
 import { parseChallenge } from './challenge.ts';
 import { advertisesPkce, lintResource, lintServer } from './metadata-lint.ts';
-import { pointerFault, sameIssuer, urlFault, urlOf } from './urls.ts';
+import { pointerFault, sameIssuer, urlFault, urlOf, withoutSlash } from './urls.ts';
 
 const MAX_SCOPES = 100;
 const RESOURCE_PATH = '/.well-known/oauth-protected-resource';
 
 type Source = NonNullable<OAuthEvidence['resource']>['source'];
 
-export const stringsOf = (value: Json | undefined): string[] =>
-  Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+/** In the order of the specification, and each once. */
+function resourceMetadataUrls(endpoint: URL, pointer: URL | null): [Source, URL][] {
+  const path = withoutSlash(endpoint.pathname);
+  const wellKnown: [Source, URL][] = [['root', new URL(endpoint.origin + RESOURCE_PATH)]];
+  if (path) wellKnown.unshift(['path', new URL(endpoint.origin + RESOURCE_PATH + path)]);
+  return pointer ? [['challenge', pointer], ...wellKnown.filter(([, url]) => url.href !== pointer.href)] : wellKnown;
+}
 
 /** In the order of the specification. */
 function serverMetadataUrls(issuer: URL): URL[] {
-  const path = issuer.pathname.replace(/\/$/, '');
+  const path = withoutSlash(issuer.pathname);
   const paths = [`/.well-known/oauth-authorization-server${path}`, `/.well-known/openid-configuration${path}`];
   if (path) paths.push(`${path}/.well-known/openid-configuration`);
   return paths.map((each) => new URL(issuer.origin + each));
@@ -50,16 +56,9 @@ class Discovery {
 
   async findResource(pointer: URL | null): Promise<void> {
     const endpoint = this.link.url;
-    const candidates: [Source, URL][] = [['root', new URL(endpoint.origin + RESOURCE_PATH)]];
-    const path = endpoint.pathname.replace(/\/$/, '');
-    if (path) candidates.unshift(['path', new URL(endpoint.origin + RESOURCE_PATH + path)]);
-    if (pointer) {
-      const fault = pointerFault(pointer, endpoint);
-      if (fault) this.faults.add(fault);
-      else candidates.unshift(['challenge', pointer]);
-    }
-    for (const [source, url] of candidates) {
-      if (source !== 'challenge' && candidates[0]?.[0] === 'challenge' && url.href === pointer?.href) continue;
+    const fault = pointer && pointerFault(pointer, endpoint);
+    if (fault) this.faults.add(fault);
+    for (const [source, url] of resourceMetadataUrls(endpoint, fault ? null : pointer)) {
       const body = await this.fetch(url);
       if (!body || body === 'not-json') continue;
       if (typeof body.resource !== 'string' || stringsOf(body.authorization_servers).length === 0)

@@ -10,7 +10,7 @@ export function sameIssuer(one: string, other: string): boolean {
 }
 
 export function urlOf(value: Json | undefined): URL | null {
-  const url = typeof value === 'string' && URL.canParse(value) ? new URL(value) : null;
+  const url = typeof value === 'string' ? URL.parse(value) : null;
   return url?.protocol === 'https:' || url?.protocol === 'http:' ? url : null;
 }
 

@@ -1,6 +1,7 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import { limitExceeded } from '../../net/errors.ts';
 import type { Exchange } from '../../net/exchange.ts';
-import { limitExceeded, MAX_STREAM_LINES } from '../limits.ts';
+import { MAX_STREAM_LINES } from '../limits.ts';
 import type { Run } from '../run.ts';
 
 const MAX_QUIET_MS = 2000;

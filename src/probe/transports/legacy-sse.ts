@@ -8,7 +8,7 @@ import type { HttpLink } from './http-link.ts';
 import { readRefusal } from './http-reply.ts';
 
 function readEndpoint(data: string, stream: URL): URL {
-  const url = URL.canParse(data.trim(), stream.href) ? new URL(data.trim(), stream) : null;
+  const url = URL.parse(data.trim(), stream.href);
   if (url?.origin === stream.origin) return url;
   throw new Failure('mcp_protocol_error', 'The endpoint event does not name a URL at this origin.', {
     status: 'down',

@@ -22,6 +22,11 @@ function exitOf({ status, clients }: ConnectResult): ExitStatus {
   return gateFailed ? EXIT.gateFailed : EXIT_FOR_STATUS[status];
 }
 
+function clientLines({ status, clients }: ConnectResult, inDetail: boolean): string[] {
+  if (status === 'down') return [];
+  return inDetail ? clients.flatMap(detailLines) : matrixLines(clients);
+}
+
 export async function runConnect(
   typed: string,
   { client, timeout, insecure, verbose, json }: ConnectFlags,
@@ -41,14 +46,6 @@ export async function runConnect(
     .track(url.host, () => interruptible((signal) => connect(url, { ...options, signal })))
     .finally(() => progress.stop());
   const result = { ...judged, ...redactor.result(judged) };
-  if (json) print(jsonLine(result));
-  else if (result.status === 'down') print(summaryLines(result, false).join('\n'));
-  else
-    print(
-      [
-        ...summaryLines(result, false),
-        ...(client ? result.clients.flatMap(detailLines) : matrixLines(result.clients)),
-      ].join('\n'),
-    );
+  print(json ? jsonLine(result) : [...summaryLines(result, false), ...clientLines(result, Boolean(client))].join('\n'));
   return exitOf(result);
 }

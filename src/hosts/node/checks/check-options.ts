@@ -37,7 +37,7 @@ export interface CheckOptions {
 
 const MAX_TIMEOUT_MS = HOUR_MS;
 
-const OPTION_TYPES: Record<keyof CheckOptions, string[]> = {
+export const OPTION_TYPES: Record<keyof CheckOptions, string[]> = {
   headers: ['object'],
   timeout: ['number', 'string'],
   protocol_version: ['string'],
@@ -55,11 +55,10 @@ const OPTION_TYPES: Record<keyof CheckOptions, string[]> = {
 };
 
 // By hand, because loading zod would take longer than most checks.
-function assertKnown(options: CheckOptions): void {
+export function assertKnown(options: object, known: Record<string, string[]>): void {
   for (const [name, value] of Object.entries(options)) {
-    const types = Object.hasOwn(OPTION_TYPES, name) ? OPTION_TYPES[name as keyof CheckOptions] : null;
-    if (!types)
-      throw new InputError(`Unknown option "${name}". The options are ${Object.keys(OPTION_TYPES).join(', ')}.`);
+    const types = Object.hasOwn(known, name) ? known[name] : null;
+    if (!types) throw new InputError(`Unknown option "${name}". The options are ${Object.keys(known).join(', ')}.`);
     if (value !== undefined && !types.includes(Array.isArray(value) ? 'array' : typeof value)) {
       throw new InputError(`The option ${name} must be of type ${types.join(' or ')}.`);
     }
@@ -69,7 +68,7 @@ function assertKnown(options: CheckOptions): void {
 }
 
 export function toProbeSettings(options: CheckOptions): Omit<ProbeTarget, 'url'> {
-  assertKnown(options);
+  assertKnown(options, OPTION_TYPES);
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout, 'ms');
   if (timeoutMs === 0 || (timeoutMs ?? 0) > MAX_TIMEOUT_MS)
     throw new InputError('The timeout must be between 1 ms and 1 h.');

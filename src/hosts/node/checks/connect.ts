@@ -3,6 +3,7 @@ import { CLIENT_IDS, type ClientId } from '../../../compat/vocabulary.ts';
 import { InputError } from '../../../net/errors.ts';
 import { parseEndpoint } from '../../../probe/endpoint.ts';
 import { type CheckOptions, observe } from './check.ts';
+import { assertKnown, OPTION_TYPES } from './check-options.ts';
 
 export interface ConnectOptions
   extends Pick<CheckOptions, 'timeout' | 'verify_tls' | 'include_tools' | 'trace' | 'signal'> {
@@ -10,21 +11,11 @@ export interface ConnectOptions
   clients?: readonly ClientId[];
 }
 
-const OPTIONS: readonly string[] = [
-  'clients',
-  'timeout',
-  'verify_tls',
-  'include_tools',
-  'trace',
-  'signal',
-] satisfies (keyof ConnectOptions)[];
+const { timeout, verify_tls, include_tools, trace, signal } = OPTION_TYPES;
+const CONNECT_OPTION_TYPES = { clients: ['array'], timeout, verify_tls, include_tools, trace, signal };
 
-function assertKnown(options: ConnectOptions): void {
-  const stray = Object.keys(options).find((name) => !OPTIONS.includes(name));
-  if (stray) throw new InputError(`Unknown option "${stray}". The options are ${OPTIONS.join(', ')}.`);
-  const { clients = CLIENT_IDS } = options;
-  if (!Array.isArray(clients) || clients.length === 0)
-    throw new InputError('The option clients must be a list of client ids.');
+function assertClients(clients: readonly ClientId[]): void {
+  if (clients.length === 0) throw new InputError('The option clients must be a list of client ids.');
   const stranger = clients.findIndex((id) => !CLIENT_IDS.includes(id));
   if (stranger >= 0)
     throw new InputError(`Unknown client "${clients[stranger]}". The clients are ${CLIENT_IDS.join(', ')}.`);
@@ -32,8 +23,9 @@ function assertKnown(options: ConnectOptions): void {
 
 /** Will it work in my client? One thorough check without credentials. Only a bad URL or option throws, as `InputError`. */
 export async function connect(target: string | URL, options: ConnectOptions = {}): Promise<ConnectResult> {
-  assertKnown(options);
-  const { clients, ...checkOptions } = options;
+  assertKnown(options, CONNECT_OPTION_TYPES);
+  const { clients = CLIENT_IDS, ...checkOptions } = options;
+  assertClients(clients);
   const url = parseEndpoint(String(target));
   const [observation, { connectResult }] = await Promise.all([
     observe(url, checkOptions, { thorough: true }),

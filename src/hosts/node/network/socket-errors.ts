@@ -1,4 +1,4 @@
-import { NetError, type NetErrorCause, OverloadedError } from '../../../net/errors.ts';
+import { limitExceeded, NetError, type NetErrorCause, OverloadedError } from '../../../net/errors.ts';
 import { droppedError } from '../../../net/http-client.ts';
 
 export type Phase = 'dns' | 'connect' | 'tls' | 'http';
@@ -43,8 +43,7 @@ export function describeSocketError(error: unknown, phase: Phase): Error {
       isPlain ? 'This port does not speak TLS; try http://.' : 'The TLS handshake failed.',
     );
   }
-  if (code === 'HPE_HEADER_OVERFLOW')
-    return new NetError('limit_exceeded', 'The reply passed the limit of 64 KiB of headers.');
+  if (code === 'HPE_HEADER_OVERFLOW') return limitExceeded('64 KiB of headers');
   if (code.startsWith('HPE_'))
     return new NetError('connection_error', 'The reply is not valid HTTP.', 'connection-dropped');
   return droppedError();
