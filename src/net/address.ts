@@ -62,3 +62,8 @@ export function literalAddress({ hostname }: URL): string | null {
   if (hostname.startsWith('[')) return hostname.slice(1, -1);
   return /^[\d.]+$/.test(hostname) ? hostname : null;
 }
+
+/** A name with a trailing dot is the same host. */
+export function hostName(url: URL): string {
+  return url.hostname.replace(/\.$/, '');
+}

@@ -1,3 +1,4 @@
+import { hostName } from './address.ts';
 import { Deadline, timeoutMessage } from './deadline.ts';
 import { NetError } from './errors.ts';
 import { type ByteBudget, Exchange } from './exchange.ts';
@@ -41,8 +42,6 @@ export interface ClientRequest {
   /** `lasting`: a stream that stays open for later requests. `expendable`: dropped if a later one needs its place. */
   occupancy?: 'lasting' | 'expendable';
 }
-
-const hostOf = ({ hostname }: URL): string => hostname.replace(/\.$/, '');
 
 export function droppedError(): NetError {
   return new NetError(
@@ -101,7 +100,7 @@ export class HttpClient {
 
   /** Whether a request could start at once. */
   hasPlaceAt(url: URL): boolean {
-    const leave = this.options.gate?.tryEnter(hostOf(url), false);
+    const leave = this.options.gate?.tryEnter(hostName(url), false);
     leave?.();
     return leave !== null;
   }
@@ -173,7 +172,7 @@ export class HttpClient {
   }
 
   private enter(gate: Gate, url: URL, request: ClientRequest): Leave | Promise<Leave> {
-    const host = hostOf(url);
+    const host = hostName(url);
     const lasting = request.occupancy === 'lasting';
     const leave = gate.tryEnter(host, lasting);
     if (leave) return leave;

@@ -18,7 +18,7 @@ export function parseEndpoint(text: string): URL {
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i.test(typed);
   const url = /^[./\\]|\s/.test(typed) ? null : URL.parse((hasScheme ? typed : `https://${typed}`).replace(/#.*/, ''));
   // With something before its scheme, that scheme would pass for the host.
-  if (!url || (!hasScheme && /^[^/?#]*\/\//.test(typed))) throw new InputError('This is not a valid URL.');
+  if (!url || (!hasScheme && /^[^/?#]*:\/\//.test(typed))) throw new InputError('This is not a valid URL.');
   if (url.protocol !== 'https:' && url.protocol !== 'http:') throw new InputError('The URL must be http or https.');
   const isBareWord = !hasScheme && /^(?!localhost\b)[\w-]+(?:[/?#]|$)/i.test(typed);
   if (isBareWord) throw new InputError('This is not a valid URL. Give one such as https://mcp.example.com/mcp.');

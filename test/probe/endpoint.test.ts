@@ -4,6 +4,7 @@ import { displayUrl, parseEndpoint, parseHeaders } from '../../src/probe/endpoin
 test.each([
   ['mcp.example.com/mcp', 'https://mcp.example.com/mcp'],
   ['localhost:3000/mcp', 'https://localhost:3000/mcp'],
+  ['127.0.0.1:1//mcp', 'https://127.0.0.1:1//mcp'],
   ['[::1]:8080', 'https://[::1]:8080/'],
   [' HTTP://Example.COM/Mcp?token=secret#x\n', 'http://example.com/Mcp'],
 ])('%j is shown as %s', (typed, shown) => expect(displayUrl(parseEndpoint(typed))).toBe(shown));

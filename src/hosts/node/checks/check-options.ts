@@ -63,12 +63,12 @@ export function assertKnown(options: object, known: Record<string, string[]>): v
       throw new InputError(`The option ${name} must be of type ${types.join(' or ')}.`);
     }
   }
-  // A `Headers` or a `Map` has no keys of its own, and would pass for no headers at all.
-  if (Symbol.iterator in Object(options.headers)) throw new InputError('The option headers must be a plain object.');
 }
 
 export function toProbeSettings(options: CheckOptions): Omit<ProbeTarget, 'url'> {
   assertKnown(options, OPTION_TYPES);
+  // A `Headers` or a `Map` has no keys of its own, and would pass for no headers at all.
+  if (Symbol.iterator in Object(options.headers)) throw new InputError('The option headers must be a plain object.');
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout, 'ms');
   if (timeoutMs === 0 || (timeoutMs ?? 0) > MAX_TIMEOUT_MS)
     throw new InputError('The timeout must be between 1 ms and 1 h.');

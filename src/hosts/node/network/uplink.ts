@@ -1,7 +1,7 @@
 import { networkInterfaces } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HOUR_MS, MINUTE_MS } from '../../../base/time.ts';
-import { literalAddress, privateKind } from '../../../net/address.ts';
+import { hostName, literalAddress, privateKind } from '../../../net/address.ts';
 import { serviceGuard } from '../../../net/guard.ts';
 import type { Observation } from '../../../probe/observation.ts';
 import type { ErrorCode } from '../../../probe/vocabulary.ts';
@@ -26,7 +26,7 @@ interface Host {
 }
 
 function hostOf(url: URL, [address]: readonly string[]): Host {
-  const site = url.hostname.replace(/\.$/, '').split('.').slice(-2).join('.');
+  const site = hostName(url).split('.').slice(-2).join('.');
   return {
     url,
     site,
