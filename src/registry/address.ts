@@ -1,3 +1,4 @@
+import { hostName } from '../net/address.ts';
 export const MAX_URL_LENGTH = 2048;
 
 const PLACEHOLDERS = [
@@ -18,11 +19,6 @@ interface ListedAddress {
   host: string;
   /** `template`: it holds a placeholder. `unusable`: it is no http or https URL, or it holds credentials. */
   kind: 'url' | 'template' | 'unusable';
-}
-
-/** A name with a trailing dot is the same host. */
-export function hostName(url: URL): string {
-  return url.hostname.replace(/\.$/, '');
 }
 
 export function readAddress(listed: string): ListedAddress {

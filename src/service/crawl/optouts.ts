@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { isoTime } from '../../base/time.ts';
+import { hostName } from '../../net/address.ts';
 import type { FindingId } from '../../probe/findings/catalogue.ts';
 import type { Observation } from '../../probe/observation.ts';
-import { hostName } from '../../registry/address.ts';
 import * as store from '../../store/optouts.ts';
 import type { Service } from '../context.ts';
 import { invalidFields, notFound } from '../errors.ts';
