@@ -151,13 +151,14 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
     votes[kind] = vote;
     // A check that shows an outage was not blind.
     if (quiet || (kind === 'blind' && isFault(votes.outage))) tracks[kind] = withoutSuspicion(tracks[kind]);
-    const { track, change } = advanceTrack(tracks[kind], round, quiet && isFault(vote) ? null : vote, {
+    const { track, change } = advanceTrack(tracks[kind], round, vote, {
       kind,
       confirmForMs: settings.confirm_for * 1000,
       forgetAfterMs: Math.max(600_000, 5000 * settings.interval) + (kind === 'blind' ? LONGEST_RETRY_AFTER_MS : 0),
       newId,
     });
-    tracks[kind] = track;
+    // A fault in a quiet time counts toward nothing new, though it keeps an open incident from closing.
+    tracks[kind] = quiet ? withoutSuspicion(track) : track;
     if (change) changes.push({ ...change, kind, resolution: change.endedAt === null ? null : 'recovered' });
   }
 

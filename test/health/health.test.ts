@@ -126,6 +126,14 @@ describe('a monitor', () => {
     expect(changes.map(({ incident }) => incident.startedAt)).toEqual([times[after]]);
   });
 
+  it.each([
+    ['outage', `xxx${'.x'.repeat(12)}`],
+    ['drift', `BBB${'.B'.repeat(12)}`],
+  ])('keeps one %s incident through a maintenance window in which it comes and goes', (kind, checks) => {
+    const maintenance = [{ start: '2027-03-01T00:00:40Z', end: '2027-03-01T00:10:00Z' }];
+    expect(play(checks, { maintenance }).news).toEqual([`${kind} opened`]);
+  });
+
   it('warns of a certificate 14, 7 and 1 days ahead', () => {
     const tls = { issuer: 'CA', expiresAt: new Date(START + 20 * 86_400_000).toISOString() };
     const checks = Array(24 * 22).fill({ result: result('up', null, { tls }) });
