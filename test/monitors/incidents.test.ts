@@ -309,6 +309,16 @@ test('a certificate near its end is announced once', async () => {
   expect(await events()).toMatchObject([{ type: 'certificate.expiring', data: { certificate: { daysLeft: 10 } } }]);
 });
 
+test('turning drift off ends an incident about sign-in too', async () => {
+  const { check, call, path, target } = await startMonitor();
+  await call('PATCH', path, { url: target.url, expect_auth: true });
+  await check();
+  target.settings.token = 't';
+  await check(3);
+  expect((await call('GET', path)).body.openIncidents).toMatchObject([{ kind: 'drift' }]);
+  expect((await call('PATCH', path, { drift_mode: 'off' })).body).toMatchObject({ state: 'up', openIncidents: [] });
+});
+
 test('behind a sign-in, a change to it is drift that can be accepted, and a dead authorization server an outage', async () => {
   let metadata = { code_challenge_methods_supported: ['S256'] };
   const intercept = ({ path, origin, send }) => {

@@ -27,6 +27,10 @@ export async function readPinned(service: Service, hash: string): Promise<Tool[]
   return (await readTools(service, hash)) ?? missingPin();
 }
 
+export async function driftSincePinned(service: Service, hash: string, list: ToolList): Promise<Drift> {
+  return (await driftSince(service, hash, list)) ?? missingPin();
+}
+
 export function judgeDrift(service: Service, { settings }: Monitor, list: ToolList, whole: Drift): Comparison {
   const drift = withinScope(whole, settings);
   return { list, drift, vote: drift.changed ? toolsCause(drift, settings, service.sha256) : 'good' };
@@ -43,11 +47,11 @@ export function knownVote({ settings, progress }: Monitor, hash: string): Vote |
 export async function compareList(service: Service, monitor: Monitor, list: ToolList): Promise<Comparison> {
   const vote = knownVote(monitor, list.hash);
   if (vote !== undefined) return { list, vote, drift: null };
-  const drift = await driftSince(service, monitor.progress.lists.baselineHash as string, list);
-  return judgeDrift(service, monitor, list, drift ?? missingPin());
+  const drift = await driftSincePinned(service, monitor.progress.lists.baselineHash as string, list);
+  return judgeDrift(service, monitor, list, drift);
 }
 
-interface KeptLists {
+export interface KeptLists {
   lists: Lists;
   statements: Statement[];
 }

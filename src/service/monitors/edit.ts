@@ -2,13 +2,14 @@ import { inTurns } from '../../base/steps.ts';
 import { diffingTools } from '../../drift/diff.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import type { Resolution } from '../../health/events.ts';
-import { reviseDrift } from '../../health/health.ts';
+import { closeTracks, reviseDrift } from '../../health/health.ts';
+import type { Vote } from '../../health/verdict.ts';
 import type { Statement } from '../../store/database.ts';
 import { type MonitorRow, updateMonitorRow } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { announce, type News } from './announce.ts';
-import { compareList, judgeDrift, keepComparison, readPinned } from './compare.ts';
+import { driftSincePinned, judgeDrift, type KeptLists, keepComparison, readPinned } from './compare.ts';
 import { leaseMsFor } from './leases.ts';
 import { loadMonitor, type Monitor, rankOf } from './monitor.ts';
 
@@ -88,29 +89,28 @@ export async function reassess(
   resolution: Resolution,
   baseline?: readonly Tool[],
 ): Promise<Edit> {
-  const { latest, baselineHash } = monitor.progress.lists;
-  const forgotten = { ...monitor.progress.lists, harmlessHash: null, drifted: null };
-  let comparison = null;
-  if (latest && baselineHash && latest.hash !== baselineHash && monitor.settings.drift_mode !== 'off') {
+  const { id, settings, progress } = monitor;
+  const { latest, baselineHash } = progress.lists;
+  const isOff = settings.drift_mode === 'off';
+  let kept: KeptLists = { lists: { ...progress.lists, harmlessHash: null, drifted: null }, statements: [] };
+  let vote: Vote = 'good';
+  if (!isOff && latest && baselineHash && latest.hash !== baselineHash) {
     const tools = await readPinned(service, latest.hash);
     const list = { ...latest, read: () => tools };
     // A new baseline is not stored yet.
-    comparison = baseline
-      ? judgeDrift(service, monitor, list, await inTurns(diffingTools(baseline, tools)))
-      : await compareList(service, { ...monitor, progress: { ...monitor.progress, lists: forgotten } }, list);
+    const drift = await (baseline
+      ? inTurns(diffingTools(baseline, tools))
+      : driftSincePinned(service, baselineHash, list));
+    const comparison = judgeDrift(service, monitor, list, drift);
+    kept = keepComparison(service, id, kept.lists, comparison);
+    vote = comparison.vote;
   }
-  const { lists, statements } = comparison
-    ? keepComparison(service, monitor.id, forgotten, comparison)
-    : { lists: forgotten, statements: [] };
-  const { health, changes } = reviseDrift(
-    monitor.progress.health,
-    comparison?.vote ?? 'good',
-    resolution,
-    service.now(),
-  );
+  const { health, changes } = isOff
+    ? closeTracks(progress.health, ['drift'], resolution, service.now())
+    : reviseDrift(progress.health, vote, resolution, service.now());
   return {
-    monitor: { ...monitor, progress: { ...monitor.progress, lists, health } },
-    statements,
+    monitor: { ...monitor, progress: { ...progress, lists: kept.lists, health } },
+    statements: kept.statements,
     changes,
   };
 }
