@@ -27,17 +27,22 @@ const CHORES: ((service: Service) => Promise<unknown>)[] = [
 
 const PRUNING_CLOCK = 'pruning_clock';
 const CATCH_UP_SPEED = 10;
+const LONGEST_DOUBT_MS = 7 * DAY_MS;
 
 /**
  * The time to delete by. It follows a jump forward by a day at most, and then at ten times real speed, so that a date
- * which is wrong for a while does not cost the history. The database keeps its position from one start to the next.
+ * which is wrong for a while does not cost the history. A date that has held for a week is believed: the wrong one may
+ * have been the earlier, and decades behind. The database keeps the position from one start to the next.
  */
 async function advancePruningClock({ db, now }: Service): Promise<number> {
   const at = now();
   const stored = await readSetting(db, PRUNING_CLOCK);
   const last = stored ? JSON.parse(stored) : { time: (await lastSpanStart(db)) ?? at, at: 0 };
-  const time = Math.min(at, last.time + Math.min(DAY_MS, CATCH_UP_SPEED * Math.max(0, at - last.at)));
-  await writeSetting(db, PRUNING_CLOCK, JSON.stringify({ time, at }));
+  const elapsedMs = Math.max(0, at - last.at);
+  const doubtedMs = (last.doubtedMs ?? 0) + Math.min(DAY_MS, elapsedMs);
+  const time =
+    doubtedMs > LONGEST_DOUBT_MS ? at : Math.min(at, last.time + Math.min(DAY_MS, CATCH_UP_SPEED * elapsedMs));
+  await writeSetting(db, PRUNING_CLOCK, JSON.stringify({ time, at, ...(time < at && { doubtedMs }) }));
   return time;
 }
 

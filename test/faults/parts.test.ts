@@ -101,6 +101,15 @@ onEveryDatabase('a date that is years ahead', ({ open }) => {
     expect([await endpointsAfter(48), await endpointsAfter(48)]).toEqual([1, 0]);
   });
 
+  test('is no obstacle to deleting when it is the right one, after a start in 1970', async () => {
+    const { service, db, clock, call, target } = await startMonitor({ db: await open() });
+    await keepHouse({ ...service, now: () => 0 });
+    await call('POST', '/v1/check', { url: target.url });
+    clock.advance(31 * DAY_MS);
+    for (let day = 0; day < 8; day++, clock.advance(DAY_MS)) await keepHouse(service);
+    expect(await countRows(db, 'endpoints')).toBe(0);
+  });
+
   test('leaves a week of hourly latencies, and no more', async () => {
     const db = await open();
     const figures = { period: 'hour', checks: 1, p50Ms: 1, p95Ms: 1, p99Ms: 1, maxMs: 1 };
