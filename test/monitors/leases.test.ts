@@ -81,6 +81,16 @@ test('a check that we are too busy to make is skipped, and blames nobody', async
   expect(await read()).toMatchObject({ state: 'pending', lastCheck: null, uptimePercent: null });
 });
 
+test('a skipped check of a daily monitor is tried again within five minutes', async () => {
+  const gate = new HostGate(6, 10);
+  const { service, clock } = await startMonitor({ gate, input: { interval: '24h' } });
+  for (let i = 0; i < 6; i++) gate.tryEnter('127.0.0.1', false);
+  expect(await runDue(service)).toEqual(['skipped']);
+  expect(await claimDue(service, 1)).toEqual([]);
+  clock.advance(301_000);
+  expect(await claimDue(service, 1)).toHaveLength(1);
+});
+
 test('a timeout while the process was congested is skipped, and any other is kept', async () => {
   const { service, read, clock } = await startMonitor({ input: { timeout: 1000 }, server: { intercept: () => true } });
   expect(await runClaim(service, (await claimDue(service, 1))[0], { ownDelayMs: () => 600 })).toBe('skipped');
@@ -101,18 +111,21 @@ test('a check waits for others before it is judged, unless its reply is so large
 });
 
 test('a check that outlasts its lease renews it', async () => {
-  const intercept = () => new Promise((resolve) => setTimeout(resolve, 6000, false));
-  const { service, target } = await startMonitor({
-    clock: { now: Date.now },
-    input: { timeout: '30s' },
-    server: { intercept },
-  });
-  await service.db.write(service.db.query.updateTable('monitors').set({ lease_ms: 4500 }));
-  const running = runDue(service);
-  await vi.waitFor(() => expect(target.requests).not.toEqual([]), 10_000);
-  target.settings.intercept = null;
-  expect(await running).toEqual(['stored']);
-}, 30_000);
+  const { service, clock, target } = await startMonitor({ input: { timeout: '50s' } });
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const stolen = [];
+  target.settings.intercept = async () => {
+    target.settings.intercept = null;
+    for (let third = 0; third < 4; third++) {
+      clock.advance(10_000);
+      await vi.advanceTimersByTimeAsync(10_000);
+      stolen.push(...(await claimDue(service, 1)));
+    }
+    return false;
+  };
+  expect([await runDue(service), stolen]).toEqual([['stored'], []]);
+});
 
 test('the scheduler checks at once, sends a heartbeat, and gives back what it has not finished', async () => {
   const { service, read, target, call } = await startMonitor({ clock: { now: Date.now } });

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../../base/time.ts';
 import { nextTurn } from '../../health/schedule.ts';
 import { OverloadedError } from '../../net/errors.ts';
 import type { CheckResult } from '../../probe/result.ts';
@@ -17,6 +18,9 @@ import { type Monitor, toMonitor } from './monitor.ts';
 import type { Owner } from './observe.ts';
 
 export type { Claim, Lease };
+
+/** Else one busy moment would put off a slow monitor's first check, or the one that confirms its outage, by hours. */
+const LONGEST_WAIT_AFTER_SKIP_MS = 5 * MINUTE_MS;
 
 /** What a scheduler with many checks in hand tells each of them. */
 interface Pace {
@@ -84,7 +88,7 @@ interface ClaimOutcome {
   stored: boolean;
 }
 
-/** Checks a claimed monitor and stores the outcome. If it cannot be checked it waits for its next turn. */
+/** Checks a claimed monitor and stores the outcome. If it cannot be checked it is tried again later. */
 export async function checkClaim(service: Service, claim: Claim, pace: Pace = {}): Promise<ClaimOutcome> {
   const owner = { plan: claim.plan, privateNetwork: claim.private_network === 1 };
   const monitor = atPlansPace(service, owner, toMonitor(service, claim));
@@ -107,7 +111,8 @@ export async function checkClaim(service: Service, claim: Claim, pace: Pace = {}
   } catch (error) {
     lease.end();
     const { interval, paused } = monitor.settings;
-    const dueAt = paused ? null : nextTurn(claim.id, Math.round(interval * 1000), service.now() + 1000);
+    const gapMs = Math.min(Math.round(interval * 1000), LONGEST_WAIT_AFTER_SKIP_MS);
+    const dueAt = paused ? null : nextTurn(claim.id, gapMs, service.now() + 1000);
     // If this fails too, the lease runs out by itself.
     await releaseClaim(service, claim, dueAt).catch(() => {});
     throw error;
@@ -115,7 +120,7 @@ export async function checkClaim(service: Service, claim: Claim, pace: Pace = {}
 }
 
 /** `skipped`: we were too busy, or lost the lease. That costs coverage and says nothing about the target. */
-export type RunOutcome = 'stored' | 'skipped' | 'failed';
+type RunOutcome = 'stored' | 'skipped' | 'failed';
 
 /** One scheduled check. It never throws. */
 export async function runClaim(service: Service, claim: Claim, pace?: Pace): Promise<RunOutcome> {

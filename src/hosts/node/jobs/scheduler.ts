@@ -92,7 +92,8 @@ export class Scheduler {
     const ownDelayMs = (): number =>
       (WAITS_IN_A_CHECK * (this.lag.totalMs - before.totalMs)) / Math.max(1, this.lag.ticks - before.ticks);
     for (const group of startGroups(claims, now, TICK_MS)) {
-      const pace = { start: sleep(group.delayMs), together, ownDelayMs };
+      // A timer can fire a millisecond early, and three checks would then fall just short of `confirm_for`.
+      const pace = { start: sleep(group.delayMs + 1), together, ownDelayMs };
       for (const claim of group.claims) {
         if ((claim.due_at ?? now) < now - MINUTE_MS) this.minute.late++;
         const run = runClaim(service, claim, pace).then((outcome) => {
