@@ -44,9 +44,12 @@ export function skipLocked<Select extends { forUpdate(): { skipLocked(): unknown
   return db.dialect === 'postgres' ? (select.forUpdate().skipLocked() as Select) : select;
 }
 
+/** Stored text holds neither, and PostgreSQL refuses JSON that spells one out. */
+const UNSTORABLE = /[\0\p{Cs}]/gu;
+
 /** The right side of `in`, as one parameter however long the list: D1 takes only 100 parameters a statement. */
 export function textList(db: Database, values: readonly string[]): RawBuilder<string> {
-  const json = JSON.stringify(values);
+  const json = JSON.stringify(values.map((value) => value.replace(UNSTORABLE, '\ufffd')));
   return db.dialect === 'postgres'
     ? sql`(select json_array_elements_text(${json}::json))`
     : sql`(select value from json_each(${json}))`;

@@ -85,7 +85,7 @@ onEveryDatabase('the database', ({ engine, open, empty }) => {
       db.query.insertInto('tenants').values({ id, name: id, plan: 'free', private_network: 0, created_at: at }),
     );
     await db.batch([insert(db, { id: "é😀'; --", at: 2 ** 50 }), insert(db, { id: 'a\0b', at: 1 })]);
-    const names = ["é😀'; --", 'a\ufffdb', ...Array.from({ length: 500 }, String)];
+    const names = ["é😀'; --", 'a\0b', 'lone \ud800', ...Array.from({ length: 500 }, String)];
     const select = db.query.selectFrom('tenants').where('name', 'in', textList(db, names));
     expect(
       await db.first(select.select(({ fn }) => [fn.sum('created_at').as('sum'), fn.countAll().as('count')])),
