@@ -2,18 +2,19 @@ import { InputError } from '../net/errors.ts';
 import type { HeaderMap } from '../net/network.ts';
 
 const MAX_URL_LENGTH = 2048;
+/** White space, and the zero-width characters that come along when a URL is copied from a page. */
+const UNSEEN_AT_ENDS = /^[\s\p{Cf}]+|(?<![\s\p{Cf}])[\s\p{Cf}]+$/gu;
 
 /** The URL as it may be shown: no credentials, query string or fragment. */
 export const displayUrl = (url: URL): string => url.origin + url.pathname;
 
 /** Reads a URL as a person typed it; without a scheme it is https. Errors never repeat it, as it may hold a token. */
 export function parseEndpoint(text: string): URL {
-  const typed = text.trim();
+  const typed = text.replace(UNSEEN_AT_ENDS, '');
   if (typed === '') throw new InputError('The URL is empty.');
   if (typed.length > MAX_URL_LENGTH) throw new InputError(`The URL is longer than ${MAX_URL_LENGTH} characters.`);
   const placeholder = /\$?\{[\w.:-]{1,64}\}/.exec(typed);
   if (placeholder) throw new InputError(`The URL still holds the placeholder ${placeholder[0]} (url-has-placeholder).`);
-  if (/\p{Cf}/u.test(typed)) throw new InputError('The URL holds an invisible character; type it anew.');
   // "localhost:3000" has a port, not a scheme.
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i.test(typed);
   const url = /^[./\\]|\s/.test(typed) ? null : URL.parse((hasScheme ? typed : `https://${typed}`).replace(/#.*/, ''));

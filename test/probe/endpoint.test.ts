@@ -5,6 +5,8 @@ test.each([
   ['mcp.example.com/mcp', 'https://mcp.example.com/mcp'],
   ['localhost:3000/mcp', 'https://localhost:3000/mcp'],
   ['127.0.0.1:1//mcp', 'https://127.0.0.1:1//mcp'],
+  ['\u200b http://127.0.0.1:1/mcp\u200e', 'http://127.0.0.1:1/mcp'],
+  ['http://127.0.0.1:1/a\u200cb', 'http://127.0.0.1:1/a%E2%80%8Cb'],
   ['[::1]:8080', 'https://[::1]:8080/'],
   [' HTTP://Example.COM/Mcp?token=secret#x\n', 'http://example.com/Mcp'],
 ])('%j is shown as %s', (typed, shown) => expect(displayUrl(parseEndpoint(typed))).toBe(shown));
@@ -16,8 +18,6 @@ test.each([
   ['ftp://example.com', 'http or https'],
   ['https://me:secret@example.com', 'credentials'],
   ['not a url', 'not a valid URL'],
-  ['\u200bhttp://127.0.0.1:1/mcp', 'invisible character'],
-  ['http://127.0.0.1:1/mcp\u200b', 'invisible character'],
   ['docs,http://127.0.0.1:1/mcp', 'not a valid URL'],
   ['“http://127.0.0.1:1/mcp”', 'not a valid URL'],
   ['not-a-url', 'not a valid URL'],
