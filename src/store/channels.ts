@@ -82,7 +82,7 @@ export function changeStatus(db: Database, row: ChannelRow, from: ChannelStatus,
     .where('status', '=', from);
 }
 
-/** Frees the name and takes no further events, while those that it holds are still sent. */
+/** Frees the name and takes no new alerts. It still sends those that it holds, and the ends of their incidents. */
 export function retireChannel(db: Database, id: string): Statement {
   return updateChannel(db, id, { status: 'retired', name: id });
 }

@@ -28,10 +28,14 @@ export function enqueue(db: Database, row: Queued, { tenantId, channels, kind, c
     .select(['id', ...Object.entries(values).map(([column, value]) => sql.val(value).as(column))])
     .where('tenant_id', '=', tenantId)
     .where('monitor_id', 'in', [SHARED, row.subject_id])
-    .where('status', 'in', ['active', 'disabled'])
+    .where('status', '!=', 'unconfirmed')
     .where((eb) => {
       const named = channels && eb('name', 'in', textList(db, channels)).or('monitor_id', '!=', SHARED);
-      const listens = eb.and([eb('kinds', 'like', `%"${kind}"%`), ...(named ? [named] : [])]);
+      const listens = eb.and([
+        eb('status', '!=', 'retired'),
+        eb('kinds', 'like', `%"${kind}"%`),
+        ...(named ? [named] : []),
+      ]);
       return closesIncident ? listens.or('id', 'in', heardBefore) : listens;
     });
   return db.query
@@ -220,11 +224,15 @@ export function selectDeliveries(
   return db.all(select.orderBy('seq', 'desc').limit(limit));
 }
 
-/** What is pending stays, unless its channel was deleted while it was being queued. */
+/**
+ * What is pending stays, unless its channel was deleted while it was being queued. So does the record of who heard of an
+ * incident that is still open.
+ */
 export function deleteDeliveriesBefore(db: Database, time: number): Promise<void> {
   const old = db.query
     .deleteFrom('deliveries')
     .where('created_at', '<', time)
-    .where((eb) => eb('due_at', 'is', null).or('channel_id', 'not in', eb.selectFrom('channels').select('id')));
+    .where((eb) => eb('due_at', 'is', null).or('channel_id', 'not in', eb.selectFrom('channels').select('id')))
+    .where(sql<boolean>`not exists (select 1 from incidents where incidents.id = incident_id and ended_at is null)`);
   return sweepTable(db, 'deliveries', 'seq', (inStretch) => [old.where(inStretch)]);
 }

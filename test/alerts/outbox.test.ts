@@ -5,7 +5,9 @@ import { deliverDue, pruneDeliveries } from '../../src/service/alerts/deliver.ts
 import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
 import { monitorWebhook } from '../../src/service/alerts/monitor-channels.ts';
 import { LEASE_MS } from '../../src/service/alerts/serve-channel.ts';
+import { retireChannel } from '../../src/store/channels.ts';
 import { required } from '../../src/store/database.ts';
+import { saveIncident } from '../../src/store/incidents.ts';
 import { claimChannel } from '../../src/store/outbox.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { incidentEvent } from '../support/events.ts';
@@ -145,6 +147,36 @@ onEveryDatabase('the outbox', ({ open }) => {
     await run(5000);
     expect(slack.messages.map(({ body }) => body.text)).toEqual(['120 servers are down']);
     expect(new Set((await slack.log()).map(({ status }) => status))).toEqual(new Set(['delivered']));
+  });
+
+  test('tells a channel that was removed of the end of an incident, however long it lasted, and of nothing new', async () => {
+    const { service, clock, addChannel, emit, run } = await setUp(await open());
+    const { db } = service;
+    const hook = await addChannel();
+    const opened = incidentEvent('a');
+    const { id, kind, status, code, message } = opened.data.incident;
+    await db.write(
+      saveIncident(db, {
+        id,
+        monitor_id: 'mon_a',
+        kind,
+        status,
+        code,
+        message,
+        started_at: 0,
+        confirmed_at: 0,
+        ended_at: null,
+        resolution: null,
+      }),
+    );
+    await emit(opened);
+    await run();
+    await db.write(retireChannel(db, hook.id));
+    clock.advance(31 * 24 * HOUR);
+    await pruneDeliveries(service);
+    await emit(incidentEvent('b'), incidentEvent('b', 'resolved'), incidentEvent('a', 'resolved'));
+    await run();
+    expect(told(hook.messages)).toEqual(['a opened', 'a resolved']);
   });
 
   test('forgets old deliveries and removed channels, but nothing that is pending', async () => {
