@@ -81,6 +81,7 @@ test('a wait for room that goes on is our failure, and is not recorded', async (
   const { signUp, large, release } = await startFullPool(50);
   const { call } = await signUp();
   expect((await call('POST', '/v1/check', { url: large.url })).status).toBe(503);
+  expect((await call('GET', `/probe?target=${large.url}`)).status).toBe(503);
   expect((await call('GET', `/v1/status?url=${large.url}`)).body.checks).toBe(0);
   release();
 });

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { inTurns } from '../../base/steps.ts';
 import { channelFacts } from '../../service/alerts/channel-facts.ts';
+import { withRoom } from '../../service/context.ts';
 import { endpointUrlSchema, probeForCaller } from '../../service/endpoints/target.ts';
 import { monitorFacts } from '../../service/monitors/facts.ts';
 import { Exposition } from '../prometheus/exposition.ts';
@@ -44,11 +45,13 @@ export const prometheusRoutes = [
     }),
     response: 'text/plain',
     async handle({ service, caller, query, request }) {
-      const { observation } = await probeForCaller(service, caller, {
-        url: query.target.href,
-        timeoutMs: timeoutWithin(request),
-        expectedTools: query.expected_tools.split(/\s*,\s*/).filter(Boolean),
-      });
+      const { observation } = await withRoom(service, (metered) =>
+        probeForCaller(metered, caller, {
+          url: query.target.href,
+          timeoutMs: timeoutWithin(request),
+          expectedTools: query.expected_tools.split(/\s*,\s*/).filter(Boolean),
+        }),
+      );
       const page = new Exposition();
       addProbeMetrics(page, observation.result, query.expect_auth);
       return page.response();
