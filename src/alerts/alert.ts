@@ -17,8 +17,8 @@ export interface Alert {
   /** The same on every attempt. */
   id: string;
   event: AlertEvent | TestEvent;
-  /** Where to read more; null when the service does not know its own address. */
-  link: string | null;
+  /** Where to read more. */
+  link: string;
 }
 
 export function kindOf(event: AlertEvent): AlertKind {

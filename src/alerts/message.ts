@@ -1,3 +1,4 @@
+import { groupBy } from '../base/memo.ts';
 import { truncate } from '../base/text.ts';
 import type { Alerts } from './channel.ts';
 import { type Description, describeEvent, type Tone } from './describe.ts';
@@ -6,7 +7,7 @@ import { type Description, describeEvent, type Tone } from './describe.ts';
 interface Message {
   title: string;
   body: string;
-  link: string | null;
+  link: string;
   tone: Tone;
 }
 
@@ -15,6 +16,8 @@ interface Room {
   most: number;
   size?: (text: string) => number;
 }
+
+export const LINK_TEXT = 'Open in mcp-lookout';
 
 const MAX_TITLE = 140;
 const ROOM_FOR_NOTE = 30;
@@ -34,9 +37,7 @@ function fit(parts: string[], separator: string, { most, size = (text) => text.l
 }
 
 function groupTitle(all: Description[]): string {
-  const byNews = new Map<string, Description[]>();
-  for (const one of all) byNews.set(one.news[1], [...(byNews.get(one.news[1]) ?? []), one]);
-  const parts = [...byNews].map(([news, group]) => {
+  const parts = [...groupBy(all, ({ news }) => news[1])].map(([news, group]) => {
     const count = new Set(group.map(({ name }) => name)).size;
     return count === 1 ? headline(group[0] as Description) : `${count} servers ${news}`;
   });
@@ -76,12 +77,12 @@ export function compose(alerts: Alerts, room: Room): Message {
     title: truncate(groupTitle(all), MAX_TITLE),
     body: groupBody(all, room),
     // The links of different monitors differ in their last segment, and what is left lists them all.
-    link: link && (alerts.every((alert) => alert.link === link) ? link : link.slice(0, link.lastIndexOf('/'))),
+    link: alerts.every((alert) => alert.link === link) ? link : link.slice(0, link.lastIndexOf('/')),
     tone: (['critical', 'warning'] as const).find((tone) => tones.has(tone)) ?? 'good',
   };
 }
 
 /** For channels that have no place of their own for a link. */
 export function bodyWithLink({ body, link }: Message): string {
-  return link ? `${body}\n\n${link}` : body;
+  return `${body}\n\n${link}`;
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ChannelType } from '../channel.ts';
-import { compose } from '../message.ts';
+import { compose, LINK_TEXT } from '../message.ts';
 import { httpUrl, post } from '../post.ts';
 
 const address = z.strictObject({ url: httpUrl.describe('The webhook URL') });
@@ -21,7 +21,8 @@ export const discord: ChannelType<z.infer<typeof address>> = {
       // Nothing is markup inside a code block, and inert text holds no backtick to end it.
       description: `\`\`\`\n${body}\n\`\`\``,
       color: COLORS[tone],
-      ...(link && { title: 'Open in mcp-lookout', url: link }),
+      title: LINK_TEXT,
+      url: link,
     };
     const message = { content: title, embeds: [embed], allowed_mentions: { parse: [] } };
     return post({ url, body: JSON.stringify(message), waitSeconds: (reply) => reply?.retry_after }, tools);

@@ -45,7 +45,7 @@ export const ntfy: ChannelType<z.infer<typeof keys>> = {
     const root = new URL(url);
     // Posted to the topic's own URL, the JSON itself would be shown as the message.
     root.pathname = root.pathname.replace(new RegExp(`/${topic}/?$`), '/');
-    const message = { topic, title, message: body, ...STYLES[tone], ...(link && { click: link }) };
+    const message = { topic, title, message: body, ...STYLES[tone], click: link };
     const headers = token ? { authorization: `Bearer ${token}` } : undefined;
     return post({ url: root, body: JSON.stringify(message), headers }, tools);
   },

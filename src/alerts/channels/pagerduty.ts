@@ -3,7 +3,7 @@ import { truncate } from '../../base/text.ts';
 import { subjectOf } from '../../health/events.ts';
 import type { Alert } from '../alert.ts';
 import type { ChannelType, Failure } from '../channel.ts';
-import { compose } from '../message.ts';
+import { compose, LINK_TEXT } from '../message.ts';
 import { httpUrl, post } from '../post.ts';
 
 const EVENTS_API = 'https://events.pagerduty.com/v2/enqueue';
@@ -42,7 +42,7 @@ export const pagerduty: ChannelType<z.infer<typeof address>> = {
         timestamp: event.timestamp,
         custom_details: { details: body },
       },
-      links: link ? [{ href: link, text: 'Open in mcp-lookout' }] : [],
+      links: [{ href: link, text: LINK_TEXT }],
     });
     return failure ?? (isTest ? resolve() : null);
   },

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ChannelType } from '../channel.ts';
-import { compose } from '../message.ts';
+import { compose, LINK_TEXT } from '../message.ts';
 import { httpUrl, post } from '../post.ts';
 
 const address = z.strictObject({ url: httpUrl.describe('The incoming webhook') });
@@ -22,7 +22,7 @@ export const slack: ChannelType<z.infer<typeof address>> = {
       // Not a header block, whose 150 characters an escaped title may pass.
       { type: 'section', text: markup(`${ICONS[tone]} *${escaped(title)}*`) },
       { type: 'section', text: plain(body) },
-      ...(link ? [{ type: 'context', elements: [markup(`<${escaped(link)}|Open in mcp-lookout>`)] }] : []),
+      { type: 'context', elements: [markup(`<${escaped(link)}|${LINK_TEXT}>`)] },
     ];
     return post({ url, body: JSON.stringify({ text: escaped(title), blocks, unfurl_links: false }) }, tools);
   },

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { byteLength } from '../../base/text.ts';
 import type { ChannelType } from '../channel.ts';
-import { compose } from '../message.ts';
+import { compose, LINK_TEXT } from '../message.ts';
 import { httpUrl, post } from '../post.ts';
 
 const address = z.strictObject({ url: httpUrl.describe("The workflow's webhook URL") });
@@ -35,7 +35,7 @@ export const teams: ChannelType<z.infer<typeof address>> = {
       type: 'AdaptiveCard',
       version: '1.2',
       body: [heading, ...blocks(body)],
-      actions: link ? [{ type: 'Action.OpenUrl', title: 'Open in mcp-lookout', url: link }] : [],
+      actions: [{ type: 'Action.OpenUrl', title: LINK_TEXT, url: link }],
     };
     const attachments = [{ contentType: 'application/vnd.microsoft.card.adaptive', content }];
     return post({ url, body: JSON.stringify({ type: 'message', attachments }) }, tools);
