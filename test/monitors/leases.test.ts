@@ -131,7 +131,7 @@ test('the scheduler checks at once, sends a heartbeat, and gives back what it ha
   const { service, read, target, call } = await startMonitor({ clock: { now: Date.now } });
   const heart = await startServer((beat) => beat.send(200));
   onTestFinished(() => heart.close());
-  const scheduler = new Scheduler(service, { heartbeatUrl: new URL(heart.url) });
+  const scheduler = new Scheduler(service, new URL(heart.url));
   await vi.waitFor(async () => expect((await read()).state).toBe('up'), 10_000);
   await vi.waitFor(() => expect(heart.requests).toHaveLength(1), 10_000);
 

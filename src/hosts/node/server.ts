@@ -1,6 +1,6 @@
 import { getRequestListener } from '@hono/node-server';
 import type { Service } from '../../service/context.ts';
-import { recallWitnesses } from '../../service/monitors/watchdog.ts';
+import { createCanary, recallWitnesses } from '../../service/monitors/watchdog.ts';
 import { renewalsFinished } from '../../service/oauth/keeper.ts';
 import { withoutPrefix } from '../../web/path-prefix.ts';
 import { createSite } from '../site.ts';
@@ -20,6 +20,7 @@ export async function startServer(
   const log = createLogger(settings.logLevel, 1);
   const mailer = createMailer({ relay: relayOf(settings) });
   const service = await openService(settings.db, { log, mailer, privateRanges: settings.allowPrivate ?? [] });
+  if (settings.canaryUrl) service.canary = createCanary(service, settings.canaryUrl);
   const app = createSite(service, { ...settings, adminSecret: process.env.LOOKOUT_ADMIN_SECRET?.trim() });
   const listener = getRequestListener((request, { incoming }) =>
     app.fetch(request, { peer: incoming.socket.remoteAddress ?? '' }),

@@ -71,7 +71,7 @@ function* parsingSections(
   const monitors = yield* mapping((given.monitors ?? []).entries(), ([index, monitor]) => {
     const input = withDefaults(monitor, (expanded.monitors as JsonObject[])[index] as JsonObject, defaults);
     try {
-      return { ...input, name: resolveSettings(input, 0).name };
+      return { ...input, name: resolveSettings(input).name };
     } catch (error) {
       if (!(error instanceof SettingError)) throw error;
       const path = monitorKeyPath(document, index, error.key);

@@ -114,6 +114,6 @@ export async function startConfig(service: Service, { config, host, port }: Serv
     await stop();
     throw error;
   });
-  loops.push(repeat(log, 'reloading the config file', LOOK_EVERY_MS, async () => file?.look()));
+  if (file) loops.push(repeat(log, 'reloading the config file', LOOK_EVERY_MS, () => file.look()));
   return { stop };
 }

@@ -17,6 +17,6 @@ export const BACKGROUND_JOBS: BackgroundJob[] = [
   startConfig,
   startOutbox,
   (service) => repeat(service.log, 'housekeeping', HOUSEKEEPING_GAP_MS, () => keepHouse(service)),
-  (service, settings) => new Scheduler(service, settings),
+  (service, { heartbeatUrl }) => new Scheduler(service, heartbeatUrl),
   startCrawler,
 ];

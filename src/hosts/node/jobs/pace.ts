@@ -10,7 +10,7 @@ const PATIENCE_MS = 100;
 /** Bounds how long one round of judging holds up other work. */
 const MOST_IN_A_ROUND = 32;
 
-export interface StartGroup {
+interface StartGroup {
   claims: Claim[];
   delayMs: number;
 }

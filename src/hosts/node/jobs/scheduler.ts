@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE_MS } from '../../../base/time.ts';
 import type { Service } from '../../../service/context.ts';
 import { type Claim, claimDue, releaseClaim, runClaim } from '../../../service/monitors/leases.ts';
-import { createCanary, sendHeartbeat } from '../../../service/monitors/watchdog.ts';
+import { sendHeartbeat } from '../../../service/monitors/watchdog.ts';
 import { gathering, startGroups } from './pace.ts';
 
 const TICK_MS = 250;
@@ -17,11 +17,6 @@ const MOST_PER_TICK = 200;
 const MOST_IN_FLIGHT = 4000;
 /** Long enough for most running checks to end and close their sessions. */
 const STOP_PATIENCE_MS = 3000;
-
-interface SchedulerOptions {
-  canaryUrl?: URL;
-  heartbeatUrl?: URL;
-}
 
 /** Claims monitors just before they are due and starts each on time. The more it lags, the fewer it claims. */
 export class Scheduler {
@@ -37,9 +32,8 @@ export class Scheduler {
 
   constructor(
     private readonly service: Service,
-    private readonly options: SchedulerOptions = {},
+    private readonly heartbeatUrl?: URL,
   ) {
-    if (options.canaryUrl) service.canary = createCanary(service, options.canaryUrl);
     this.loopDelay.enable();
     this.loop = this.run();
   }
@@ -106,14 +100,14 @@ export class Scheduler {
   }
 
   private endMinute(): void {
-    const { service, options } = this;
+    const { service, heartbeatUrl } = this;
     const { endsAt: _, ...counts } = this.minute;
     this.minute = { endsAt: performance.now() + MINUTE_MS, stored: 0, skipped: 0, failed: 0, late: 0 };
     const missed = counts.skipped + counts.failed + counts.late;
     if (missed > 0)
       service.log.warn(counts, 'some checks of the last minute were late or skipped: that lowers coverage, not uptime');
-    if (options.heartbeatUrl && missed * 2 <= counts.stored) {
-      sendHeartbeat(service, options.heartbeatUrl).catch((err) => service.log.error({ err }, 'the heartbeat failed'));
+    if (heartbeatUrl && missed * 2 <= counts.stored) {
+      sendHeartbeat(service, heartbeatUrl).catch((err) => service.log.error({ err }, 'the heartbeat failed'));
     }
   }
 }
