@@ -2,7 +2,7 @@ import { DAY_MS, MINUTE_MS } from '../base/time.ts';
 import { pruneIncidents } from '../store/incidents.ts';
 import { readSetting, writeSetting } from '../store/settings.ts';
 import { lastSpanStart } from '../store/spans.ts';
-import { pruneDeliveries } from './alerts/deliver.ts';
+import { pruneDeliveries } from './alerts/delivery-log.ts';
 import type { Service } from './context.ts';
 import { forgetDelisted } from './directory/history.ts';
 import { forgetIdleEndpoints } from './endpoints/records.ts';

@@ -1,8 +1,8 @@
-import { type RawBuilder, sql } from 'kysely';
+import { sql } from 'kysely';
 import type { Transport } from '../probe/vocabulary.ts';
 import type { Database } from './database.ts';
 import { optedOutHosts } from './optouts.ts';
-import { textList } from './queries.ts';
+import { contains, textList } from './queries.ts';
 import type { DirectoryStatus } from './schema/crawl.ts';
 
 interface DirectoryFilter {
@@ -28,11 +28,6 @@ function visible(db: Database) {
       .where(sql<boolean>`+delisted_at is null`)
       .where('host', 'not in', optedOutHosts(db))
   );
-}
-
-// Not LIKE: D1 takes only short patterns, and `%` in a search would need escaping.
-function contains(db: Database, text: RawBuilder<unknown>, term: string): RawBuilder<boolean> {
-  return sql`${sql.raw(db.dialect === 'postgres' ? 'strpos' : 'instr')}(${text}, ${term}) > 0`;
 }
 
 export function searchPlaces(

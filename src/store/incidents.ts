@@ -30,14 +30,10 @@ interface IncidentFilter {
   limit: number;
 }
 
-/** Newest first. The caller has found the monitors within their tenant. */
-export function selectIncidents(
-  db: Database,
-  monitorIds: readonly string[],
-  filter: IncidentFilter,
-): Promise<IncidentRow[]> {
+/** Newest first. The caller has found the monitor within its tenant. */
+export function selectIncidents(db: Database, monitorId: string, filter: IncidentFilter): Promise<IncidentRow[]> {
   const { since, before, limit } = filter;
-  let select = db.query.selectFrom('incidents').selectAll().where('monitor_id', 'in', textList(db, monitorIds));
+  let select = db.query.selectFrom('incidents').selectAll().where('monitor_id', '=', monitorId);
   if (since !== undefined) select = select.where(sql<boolean>`(ended_at is null or ended_at >= ${since})`);
   if (before) select = select.where(sql<boolean>`(started_at, id) < (${sql.join(before)})`);
   return db.all(select.orderBy('started_at', 'desc').orderBy('id', 'desc').limit(limit));

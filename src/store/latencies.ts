@@ -21,28 +21,20 @@ const insertSummary = prepared((db, values: Slots<LatencySummary & { monitorId: 
     .onConflict((conflict) => conflict.doNothing()),
 );
 
-const deleteSurplus = prepared(
-  (
-    db,
-    {
-      monitorId,
-      period,
-      start,
-      kept,
-    }: Slots<{ monitorId: string; period: LatencyPeriod; start: number; kept: number }>,
-  ) => {
-    const own = sql<boolean>`monitor_id = ${monitorId} and period = ${period}`;
-    const oldestKept = db.query
-      .selectFrom('latencies')
-      .select('started_at')
-      .where(own)
-      .where('started_at', '<=', start)
-      .orderBy('started_at', 'desc')
-      .limit(1)
-      .offset(kept);
-    return db.query.deleteFrom('latencies').where(own).where('started_at', '<', oldestKept);
-  },
-);
+type Surplus = { monitorId: string; period: LatencyPeriod; start: number; kept: number };
+
+const deleteSurplus = prepared((db, { monitorId, period, start, kept }: Slots<Surplus>) => {
+  const own = sql<boolean>`monitor_id = ${monitorId} and period = ${period}`;
+  const oldestKept = db.query
+    .selectFrom('latencies')
+    .select('started_at')
+    .where(own)
+    .where('started_at', '<=', start)
+    .orderBy('started_at', 'desc')
+    .limit(1)
+    .offset(kept);
+  return db.query.deleteFrom('latencies').where(own).where('started_at', '<', oldestKept);
+});
 
 /** Each summary pushes out the monitor's oldest. Going by count needs no sweep, and a wrong date cannot mislead it. */
 export function saveLatency(db: Database, monitorId: string, summary: LatencySummary): Statement[] {

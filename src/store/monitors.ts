@@ -2,6 +2,7 @@ import { type Insertable, sql } from 'kysely';
 import { sleep } from '../base/time.ts';
 import type { Track } from '../health/track.ts';
 import { type Database, required, type Statement } from './database.ts';
+import { contains } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 export type MonitorRow = Tables['monitors'];
@@ -52,9 +53,8 @@ interface MonitorFilter {
 }
 
 function matching(db: Database, tenantId: string, search: string | undefined) {
-  if (!search) return ofTenant(db, tenantId);
-  const find = sql.raw(db.dialect === 'postgres' ? 'strpos' : 'instr');
-  return ofTenant(db, tenantId).where(sql`${find}(sort_key, ${search})`, '>', 0);
+  const all = ofTenant(db, tenantId);
+  return search ? all.where(contains(db, sql`sort_key`, search)) : all;
 }
 
 export function selectMonitors(db: Database, tenantId: string, filter: MonitorFilter): Promise<MonitorRow[]> {
@@ -123,10 +123,8 @@ export async function selectSomeHosts(db: Database, rank: number): Promise<strin
 
 /** Whether any running monitor of the tenant has a track in which this part is set. */
 export async function hasMonitorWith(db: Database, tenantId: string, part: keyof Track): Promise<boolean> {
-  const select = db.query
-    .selectFrom('monitors')
+  const select = ofTenant(db, tenantId)
     .select('id')
-    .where('tenant_id', '=', tenantId)
     .where('due_at', 'is not', null)
     .where('progress', 'like', `%"${part}":{%`)
     .limit(1);

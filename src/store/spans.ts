@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { groupBy } from '../base/memo.ts';
 import { DAY_MS, sleep } from '../base/time.ts';
-import type { Span, SpanStatus } from '../health/uptime.ts';
+import type { Span } from '../health/uptime.ts';
 import type { Database, Statement } from './database.ts';
 import { prepared, type Slots, textList } from './queries.ts';
 import type { Tables } from './tables.ts';
@@ -25,19 +25,14 @@ export const insertSpan = prepared((db, values: Slots<Omit<Tables['spans'], 'che
     .onConflict((conflict) => conflict.columns(['subject', 'started_at']).doUpdateSet({ ends_at, status, code }));
 });
 
-export function relabelSpans(
-  db: Database,
-  subject: string,
-  since: number,
-  from: SpanStatus,
-  to: SpanStatus,
-): Statement {
+/** The failures since then have turned out to be an outage. */
+export function confirmDowntime(db: Database, subject: string, since: number): Statement {
   return db.query
     .updateTable('spans')
-    .set({ status: to })
+    .set({ status: 'down' })
     .where('subject', '=', subject)
     .where('started_at', '>=', since)
-    .where('status', '=', from);
+    .where('status', '=', 'unconfirmed');
 }
 
 /** A span takes checks for a day, and its last one stands for two of the crawler's longest gaps at most. */

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
 import type { IncidentRow } from './incidents.ts';
 import type { MonitorRow } from './monitors.ts';
-import { textList } from './queries.ts';
+import { insertWithin, textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 export type StatusPageRow = Tables['status_pages'];
@@ -29,16 +29,7 @@ export function selectStatusPages(
 
 /** Undoes its batch if the slug is taken, or the tenant has `most` pages. */
 export function insertStatusPage(db: Database, row: StatusPageRow, most: number): Statement {
-  const count = sql`(select count(*) from status_pages where tenant_id = ${row.tenant_id})`;
-  return required(
-    db.query
-      .insertInto('status_pages')
-      .columns(Object.keys(row) as (keyof StatusPageRow)[])
-      .expression(
-        sql`select ${sql.join(Object.values(row))} where ${most === Infinity ? sql`true` : sql`${count} < ${most}`}`,
-      )
-      .onConflict((conflict) => conflict.doNothing()),
-  );
+  return insertWithin(db, 'status_pages', row, most);
 }
 
 /** Undoes its batch if another page has the new slug. */

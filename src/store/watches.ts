@@ -1,6 +1,5 @@
-import { sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
-import { prepared, type Slots } from './queries.ts';
+import { insertWithin, prepared, type Slots } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 export type WatchRow = Tables['watches'];
@@ -32,16 +31,7 @@ export function selectWatches(db: Database, tenantId: string, afterId: string, l
 
 /** Undoes its batch if the tenant watches the endpoint already, or has `most` watches. */
 export function insertWatch(db: Database, row: WatchRow, most: number): Statement {
-  return required(
-    db.query
-      .insertInto('watches')
-      .columns(Object.keys(row) as (keyof WatchRow)[])
-      .expression(
-        sql`select ${sql.join(Object.values(row))}
-          where (select count(*) from watches where tenant_id = ${row.tenant_id}) < ${most}`,
-      )
-      .onConflict((conflict) => conflict.doNothing()),
-  );
+  return insertWithin(db, 'watches', row, most);
 }
 
 /** Undoes its batch if the watch has changed since it was read. */

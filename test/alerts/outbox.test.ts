@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { startOutbox } from '../../src/hosts/node/jobs/outbox-loop.ts';
-import { deliverDue, pruneDeliveries } from '../../src/service/alerts/deliver.ts';
+import { deliverDue } from '../../src/service/alerts/deliver.ts';
+import { pruneDeliveries } from '../../src/service/alerts/delivery-log.ts';
 import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
 import { monitorWebhook } from '../../src/service/alerts/monitor-channels.ts';
 import { LEASE_MS } from '../../src/service/alerts/serve-channel.ts';

@@ -1,12 +1,18 @@
 import * as z from 'zod';
 import { monitorInputSchema, monitorPatchSchema } from '../../health/monitor-settings.ts';
-import { checkResultSchema, toolSchema } from '../../probe/result.ts';
-import { changeRecordSchema, uptimeReportSchema } from '../../service/history/read.ts';
+import { checkResultSchema } from '../../probe/result.ts';
+import { changeRecordSchema } from '../../service/history/read.ts';
 import { acceptDrift, acceptSchema } from '../../service/monitors/accept.ts';
 import { checkMonitorNow } from '../../service/monitors/check-now.ts';
 import { createMonitor, deleteMonitor, updateMonitor } from '../../service/monitors/manage.ts';
 import * as reports from '../../service/monitors/reports.ts';
-import { incidentDetailSchema, incidentSchema, latencySchema, monitorSchema } from '../../service/monitors/schemas.ts';
+import {
+  incidentDetailSchema,
+  latencySchema,
+  monitorSchema,
+  monitorStatusSchema,
+  monitorToolsSchema,
+} from '../../service/monitors/schemas.ts';
 import { getMonitor, listMonitors, monitorQuerySchema } from '../../service/monitors/views.ts';
 import { pageQuerySchema, pageSchema } from '../../service/paging.ts';
 import { route } from '../route.ts';
@@ -122,11 +128,7 @@ export const monitorRoutes = [
     id: 'getMonitorStatus',
     summary: 'Uptime, coverage and incidents',
     query: daysQuery(30),
-    response: uptimeReportSchema.extend({
-      endpoint: z.string(),
-      incidents: z.array(incidentSchema),
-      lastCheck: monitorSchema.shape.lastCheck,
-    }),
+    response: monitorStatusSchema,
     handle: ({ service, tenant, params, query }) => reports.monitorStatus(service, tenant, params.id, query.days),
   }),
   route({
@@ -145,14 +147,7 @@ export const monitorRoutes = [
     auth: 'key',
     id: 'getMonitorTools',
     summary: 'The latest whole tool list',
-    response: z.object({
-      endpoint: z.string(),
-      tools: z.array(toolSchema),
-      toolCount: z.number(),
-      toolsHash: z.string(),
-      observedAt: z.string(),
-      lastChangedAt: z.string().nullable(),
-    }),
+    response: monitorToolsSchema,
     handle: ({ service, tenant, params }) => reports.monitorTools(service, tenant, params.id),
   }),
 ];

@@ -1,13 +1,10 @@
-import { DAY_MS } from '../../base/time.ts';
-import { deleteRetiredChannels } from '../../store/channels.ts';
-import { deleteDeliveriesBefore, selectDueChannels } from '../../store/outbox.ts';
+import { selectDueChannels } from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
 import { serveChannel } from './serve-channel.ts';
 
 const LANES_PER_HOST = 6;
 /** The rest wait for the next call, which also sees what has fallen due since. */
 const CHANNELS_PER_HOST = 200;
-const LOG_DAYS = 30;
 
 interface DeliverOptions {
   /** Ends the work once the messages that are on their way have been answered. */
@@ -46,9 +43,4 @@ export async function deliverDue(service: Service, { signal, lanes = new Map() }
       return Array.from({ length }, () => runLane(host, queue));
     }),
   );
-}
-
-export async function pruneDeliveries({ db, now }: Service): Promise<void> {
-  await deleteDeliveriesBefore(db, now() - LOG_DAYS * DAY_MS);
-  await db.write(deleteRetiredChannels(db));
 }

@@ -1,8 +1,11 @@
 import * as z from 'zod';
-import { isoTime } from '../../base/time.ts';
-import { type DeliveryFilter, selectDeliveries } from '../../store/outbox.ts';
+import { DAY_MS, isoTime } from '../../base/time.ts';
+import { deleteRetiredChannels } from '../../store/channels.ts';
+import { type DeliveryFilter, deleteDeliveriesBefore, selectDeliveries } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidCursor, type Page, type PageQuery, toPage } from '../paging.ts';
+
+const LOG_DAYS = 30;
 
 export const deliverySchema = z.object({
   id: z.string().describe("The event's id, which a webhook gets as `webhook-id`"),
@@ -48,4 +51,9 @@ export async function listDeliveries(
     };
   });
   return { ...page, items };
+}
+
+export async function pruneDeliveries({ db, now }: Service): Promise<void> {
+  await deleteDeliveriesBefore(db, now() - LOG_DAYS * DAY_MS);
+  await db.write(deleteRetiredChannels(db));
 }

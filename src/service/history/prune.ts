@@ -1,3 +1,4 @@
+import { remember } from '../../base/memo.ts';
 import { DAY_MS, MINUTE_MS } from '../../base/time.ts';
 import * as store from '../../store/retention.ts';
 import type { Service } from '../context.ts';
@@ -26,7 +27,7 @@ export async function pruneHistory(service: Service): Promise<void> {
     if (name === null && account !== ANONYMOUS_ACCOUNT) continue;
     const plan = planOf(service, name === null ? null : { plan: name });
     if (bytes > plan.storedBytes) await store.freeBytes(db, account, bytes - plan.storedBytes);
-    if (!accountsByPlan.get(plan)?.push(account)) accountsByPlan.set(plan, [account]);
+    remember(accountsByPlan, plan, () => []).push(account);
   }
   for (const [{ driftHistoryDays }, accounts] of accountsByPlan) {
     if (driftHistoryDays < Infinity) await store.deleteSnapshotsBefore(db, accounts, now - driftHistoryDays * DAY_MS);

@@ -107,6 +107,10 @@ export async function pinTools(
   ];
 }
 
+export function isWordingOnly(drift: Drift | null): boolean {
+  return drift !== null && (drift.severity ?? 'cosmetic') === 'cosmetic';
+}
+
 /** An unchanged list costs nothing. `drift` is null for that and for the first list. */
 export async function recordTools(
   service: Service,
@@ -128,7 +132,7 @@ export async function recordTools(
     setPin(db, { subject: subject.id, role: 'latest', tools_hash: hash }),
   ];
 
-  if (drift && (drift.severity ?? 'cosmetic') === 'cosmetic') {
+  if (isWordingOnly(drift)) {
     if (head.wordingKeptAt !== null && at - head.wordingKeptAt < HOUR_MS) return { head, statements, drift };
     head.wordingKeptAt = at;
   }

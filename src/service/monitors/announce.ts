@@ -6,7 +6,7 @@ import type { Statement } from '../../store/database.ts';
 import { readDocument } from '../../store/documents.ts';
 import { insertRound, saveIncident } from '../../store/incidents.ts';
 import { setPin } from '../../store/snapshots.ts';
-import { relabelSpans } from '../../store/spans.ts';
+import { confirmDowntime } from '../../store/spans.ts';
 import { outboxStatements } from '../alerts/enqueue.ts';
 import type { Service } from '../context.ts';
 import { signInUrl } from '../oauth/schemas.ts';
@@ -50,8 +50,7 @@ export async function announce(service: Service, monitor: Monitor, news: News): 
       ),
     );
     if (drifted) statements.push(setPin(db, { subject: incident.id, role: 'drift', tools_hash: drifted.driftHash }));
-    if (kind === 'outage' && what === 'opened')
-      statements.push(relabelSpans(db, id, incident.startedAt, 'unconfirmed', 'down'));
+    if (kind === 'outage' && what === 'opened') statements.push(confirmDowntime(db, id, incident.startedAt));
     if (!what) continue;
     const drift = drifted && (news.freshDrift ?? (await readDocument<Drift>(db, drifted.driftHash)));
     const data = { monitor: subject, incident: summary, drift, toolsHash: drifted?.toolsHash ?? null };

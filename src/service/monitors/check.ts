@@ -17,7 +17,7 @@ import { newId } from '../ids.ts';
 import { announce } from './announce.ts';
 import { type Comparison, compareList, keepList } from './compare.ts';
 import { learnServer } from './known-server.ts';
-import { type Brief, type Monitor, type Progress, rankOf } from './monitor.ts';
+import { type Brief, historyOf, type Monitor, type Progress, rankOf } from './monitor.ts';
 import { isThoroughDue, type Observed, type Owner, observe } from './observe.ts';
 
 interface Checked {
@@ -117,8 +117,7 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
   const kept = comparison
     ? await keepList(service, monitor, comparison, startedAt)
     : { lists: before.lists, statements: [] };
-  const subject = { id, account: monitor.tenantId, keepDays: null };
-  const span = recordStatus(service, subject, before.span, {
+  const span = recordStatus(service, historyOf(monitor), before.span, {
     ...sample,
     at: startedAt,
     expectedGapMs: Math.round(settings.interval * 1000),

@@ -8,8 +8,8 @@ import { putDocument } from '../../store/documents.ts';
 import { setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
 import { driftSince, readTools } from '../history/lists.ts';
-import { recordTools } from '../history/record.ts';
-import { driftSubject, type Lists, type Monitor } from './monitor.ts';
+import { isWordingOnly, recordTools } from '../history/record.ts';
+import { driftSubject, historyOf, type Lists, type Monitor } from './monitor.ts';
 
 /** A list against the baseline. `drift` is there only if it had to be worked out. */
 export interface Comparison {
@@ -86,14 +86,14 @@ export async function keepList(
   comparison: Comparison,
   at: number,
 ): Promise<KeptLists> {
-  const { id, tenantId } = monitor;
+  const { id } = monitor;
   const { list } = comparison;
   const { lists, statements } = keepComparison(service, id, monitor.progress.lists, comparison);
-  const recorded = await recordTools(service, { id, account: tenantId, keepDays: null }, lists.latest, list, at);
+  const recorded = await recordTools(service, historyOf(monitor), lists.latest, list, at);
   statements.push(...recorded.statements);
   if (lists.baselineHash === null)
     statements.push(setPin(service.db, { subject: id, role: 'baseline', tools_hash: list.hash }));
-  const wordingOnly = recorded.drift && (recorded.drift.severity ?? 'cosmetic') === 'cosmetic';
+  const wordingOnly = isWordingOnly(recorded.drift);
   return {
     lists: {
       ...lists,

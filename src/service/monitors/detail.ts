@@ -42,16 +42,14 @@ export async function monitorDetail(
   id: string,
   wanted: { latencyDays: number; changes: number; mostTools: number },
 ): Promise<MonitorDetail> {
-  const {
-    server,
-    lists: { latest },
-  } = (await loadMonitor(service, tenant, id)).monitor.progress;
+  const { server, lists } = (await loadMonitor(service, tenant, id)).monitor.progress;
+  const { latest } = lists;
   const now = service.now();
   const [monitor, spans, latency, incidents, changes, tools, allChannels] = await Promise.all([
     getMonitor(service, tenant, id),
     readSpans(service.db, id, now - DAYS * DAY_MS),
     monitorLatency(service, tenant, id, wanted.latencyDays),
-    recentIncidents(service, [{ id }], DAYS),
+    recentIncidents(service, id, DAYS),
     planOf(service, tenant).driftHistoryDays > 0
       ? monitorChanges(service, tenant, id, { limit: wanted.changes })
       : null,
@@ -59,15 +57,12 @@ export async function monitorDetail(
     channelNames(service, tenant),
   ]);
   const over = (days: number): Uptime => measureUptime(spans, now - days * DAY_MS, now);
-  const uptime = { 1: over(1), 7: over(7), 30: over(DAYS) };
-  const days = dailyUptime(spans, DAYS, now);
-  const channels = monitor.config.channels ?? [...allChannels];
   return {
     monitor,
     server,
-    channels,
-    uptime,
-    days,
+    channels: monitor.config.channels ?? [...allChannels],
+    uptime: { 1: over(1), 7: over(7), 30: over(DAYS) },
+    days: dailyUptime(spans, DAYS, now),
     latency,
     incidents,
     changes,

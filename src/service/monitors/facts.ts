@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/memo.ts';
 import type { IncidentKind } from '../../health/events.ts';
 import { MONITOR_STATES, type MonitorState } from '../../health/health.ts';
 import { selectOpenIncidents } from '../../store/incidents.ts';
@@ -16,10 +17,7 @@ export interface MonitorFacts {
 
 /** A few figures for every one of a tenant's monitors, read without decrypting anything. */
 export async function monitorFacts(service: Service, tenant: Tenant): Promise<MonitorFacts[]> {
-  const open = new Map<string, IncidentKind[]>();
-  for (const { monitor_id, kind } of await selectOpenIncidents(service.db, tenant.id)) {
-    open.set(monitor_id, [...(open.get(monitor_id) ?? []), kind]);
-  }
+  const open = groupBy(await selectOpenIncidents(service.db, tenant.id), ({ monitor_id }) => monitor_id);
   return mapMonitors(
     service.db,
     tenant.id,
@@ -30,7 +28,7 @@ export async function monitorFacts(service: Service, tenant: Tenant): Promise<Mo
       host,
       state: MONITOR_STATES[state_rank] as MonitorState,
       lastCheck: brief === null ? null : JSON.parse(brief),
-      openIncidents: open.get(id) ?? [],
+      openIncidents: open.get(id)?.map(({ kind }) => kind) ?? [],
     }),
   );
 }

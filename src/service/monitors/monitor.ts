@@ -9,7 +9,7 @@ import type { CheckResult } from '../../probe/result.ts';
 import { findMonitor, type MonitorRow } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
-import type { SpanHead, ToolsHead } from '../history/record.ts';
+import type { SpanHead, Subject, ToolsHead } from '../history/record.ts';
 import type { KnownServer } from './known-server.ts';
 
 /** A list that differs from the baseline within scope. `driftHash` names the document that says how. */
@@ -111,6 +111,10 @@ export function standingDrift({ health, lists: { latest, drifted } }: Progress):
   if (!drifted) return null;
   const ofIncident = health.tracks.drift?.incident?.cause.key.includes(drifted.cause.key);
   return ofIncident || latest?.hash === drifted.toolsHash ? drifted : null;
+}
+
+export function historyOf({ id, tenantId }: Monitor): Subject {
+  return { id, account: tenantId, keepDays: null };
 }
 
 /** The subject under which a monitor's standing drift is pinned: its own holds tool lists alone. */

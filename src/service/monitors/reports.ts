@@ -1,6 +1,5 @@
 import { DAY_MS, HOUR_MS, isoTime } from '../../base/time.ts';
 import type { Drift } from '../../drift/drift.ts';
-import type { Tool } from '../../drift/tool-list.ts';
 import type { IncidentSummary } from '../../health/events.ts';
 import { runningSummaries } from '../../health/latency.ts';
 import type { Attempt } from '../../health/track.ts';
@@ -10,11 +9,11 @@ import * as store from '../../store/incidents.ts';
 import { LATENCY_KEEP_DAYS, selectLatencies } from '../../store/latencies.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
-import { type ChangeRecord, driftHorizon, readChanges, readUptime, type UptimeReport } from '../history/read.ts';
+import { type ChangeRecord, driftHorizon, readChanges, readUptime } from '../history/read.ts';
 import { invalidCursor, type Page, type PageQuery, toPage } from '../paging.ts';
 import { readPinned } from './compare.ts';
 import { loadMonitor } from './monitor.ts';
-import type { IncidentDetail, LatencyReport, MonitorView } from './schemas.ts';
+import type { IncidentDetail, LatencyReport, MonitorStatus, MonitorTools } from './schemas.ts';
 import { getMonitor } from './views.ts';
 
 // A monitor's history.
@@ -52,7 +51,7 @@ export async function listIncidents(
   await loadMonitor(service, tenant, id);
   const position = cursor ? /^(\d{1,15})\.(\w+)$/.exec(cursor) : undefined;
   if (position === null) throw invalidCursor();
-  const rows = await store.selectIncidents(service.db, [id], {
+  const rows = await store.selectIncidents(service.db, id, {
     before: position && [Number(position[1]), position[2] as string],
     limit: limit + 1,
   });
@@ -60,19 +59,10 @@ export async function listIncidents(
   return { items: await withAttempts(service, items), nextCursor };
 }
 
-/** The incidents of the last days, newest first, of monitors that the caller has already been given. */
-export async function recentIncidents(
-  service: Service,
-  monitors: readonly { id: string }[],
-  days: number,
-): Promise<(IncidentSummary & { monitorId: string })[]> {
-  const filter = { since: service.now() - days * DAY_MS, limit: MOST_INCIDENTS };
-  const rows = await store.selectIncidents(
-    service.db,
-    monitors.map(({ id }) => id),
-    filter,
-  );
-  return rows.map((row) => ({ ...summaryOf(row), monitorId: row.monitor_id }));
+/** The incidents of the last days, newest first, of a monitor that the caller has already been given. */
+export async function recentIncidents({ db, now }: Service, id: string, days: number): Promise<IncidentSummary[]> {
+  const rows = await store.selectIncidents(db, id, { since: now() - days * DAY_MS, limit: MOST_INCIDENTS });
+  return rows.map(summaryOf);
 }
 
 export async function getIncident(
@@ -88,9 +78,6 @@ export async function getIncident(
   return { ...incident, drift: row.drift_hash === null ? null : await readDocument<Drift>(service.db, row.drift_hash) };
 }
 
-type MonitorStatus = Omit<UptimeReport, 'incidents'> &
-  Pick<MonitorView, 'lastCheck'> & { endpoint: string; incidents: IncidentSummary[] };
-
 export async function monitorStatus(
   service: Service,
   tenant: Tenant,
@@ -101,7 +88,7 @@ export async function monitorStatus(
   return {
     endpoint: displayUrl(new URL(monitor.config.url)),
     ...(await readUptime(service, id, days)),
-    incidents: await recentIncidents(service, [monitor], days),
+    incidents: await recentIncidents(service, id, days),
     lastCheck: monitor.lastCheck,
   };
 }
@@ -133,15 +120,6 @@ export async function monitorChanges(
 ): Promise<Page<ChangeRecord>> {
   await loadMonitor(service, tenant, id);
   return readChanges(service, id, driftHorizon(service, tenant), page);
-}
-
-interface MonitorTools {
-  endpoint: string;
-  tools: Tool[];
-  toolCount: number;
-  toolsHash: string;
-  observedAt: string;
-  lastChangedAt: string | null;
 }
 
 /** The latest whole list. */

@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { driftSchema } from '../../drift/drift.ts';
+import type { Tool } from '../../drift/tool-list.ts';
 import { INCIDENT_KINDS, RESOLUTIONS } from '../../health/events.ts';
 import { MONITOR_STATES } from '../../health/health.ts';
 import { monitorInputSchema } from '../../health/monitor-settings.ts';
-import { checkResultSchema } from '../../probe/result.ts';
+import { checkResultSchema, toolSchema } from '../../probe/result.ts';
 import { ERROR_CODES, STATUSES } from '../../probe/vocabulary.ts';
+import { uptimeReportSchema } from '../history/read.ts';
 import { grantSchema } from '../oauth/schemas.ts';
 
 // What the owner of a monitor reads.
@@ -88,6 +90,23 @@ export const latencySchema = z.object({
   ),
 });
 
+export const monitorToolsSchema = z.object({
+  endpoint: z.string(),
+  tools: z.array(toolSchema),
+  toolCount: z.number(),
+  toolsHash: z.string(),
+  observedAt: z.string(),
+  lastChangedAt: z.string().nullable(),
+});
+
+export const monitorStatusSchema = uptimeReportSchema.extend({
+  endpoint: z.string(),
+  incidents: z.array(incidentSchema),
+  lastCheck: monitorSchema.shape.lastCheck,
+});
+
+export type MonitorTools = Omit<z.infer<typeof monitorToolsSchema>, 'tools'> & { tools: Tool[] };
+export type MonitorStatus = z.infer<typeof monitorStatusSchema>;
 export type MonitorView = z.infer<typeof monitorSchema>;
 export type IncidentDetail = z.infer<typeof incidentDetailSchema>;
 export type LatencyReport = z.infer<typeof latencySchema>;

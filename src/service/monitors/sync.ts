@@ -132,13 +132,8 @@ export async function planMonitorSync(
   await forEachDeclared(service, declared, declare);
 
   const continued = new Set(matches.values());
-  const deletions = running
-    .filter((it) => !continued.has(it))
-    .map(
-      ({ id }): Write =>
-        () =>
-          setAside(service, tenant, id),
-    );
+  const gone = running.filter((it) => !continued.has(it));
+  const deletions: Write[] = gone.map((it) => () => setAside(service, tenant, it.id));
   return {
     created: creations.length,
     updated: updates.length,

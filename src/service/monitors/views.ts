@@ -67,17 +67,14 @@ function viewOf(
   };
 }
 
-async function withSpans(service: Service, rows: MonitorRow[], days: number): Promise<[MonitorRow, Monitor, Span[]][]> {
-  const spans = await readSpansOfMany(
-    service.db,
-    rows.map(({ id }) => id),
-    service.now() - Math.max(days, UPTIME_DAYS) * DAY_MS,
-  );
+async function withSpans(service: Service, rows: MonitorRow[]): Promise<[MonitorRow, Monitor, Span[]][]> {
+  const ids = rows.map(({ id }) => id);
+  const spans = await readSpansOfMany(service.db, ids, service.now() - UPTIME_DAYS * DAY_MS);
   return rows.map((row) => [row, toMonitor(service, row), spans.get(row.id) ?? []]);
 }
 
 async function viewsOf(service: Service, rows: MonitorRow[]): Promise<MonitorView[]> {
-  const read = await withSpans(service, rows, UPTIME_DAYS);
+  const read = await withSpans(service, rows);
   const hashes = read.map(([, monitor]) => standingDrift(monitor.progress)?.driftHash ?? '');
   const drifts = hashes.some(Boolean) ? await readDocuments<Drift>(service.db, hashes) : null;
   return read.map((parts, index) => {
@@ -86,10 +83,10 @@ async function viewsOf(service: Service, rows: MonitorRow[]): Promise<MonitorVie
   });
 }
 
-async function tilesOf(service: Service, rows: MonitorRow[], days: number): Promise<MonitorTile[]> {
-  return (await withSpans(service, rows, days)).map((parts) => ({
-    ...viewOf(service, ...parts),
-    days: dailyUptime(parts[2], days, service.now()),
+async function tilesOf(service: Service, rows: MonitorRow[]): Promise<MonitorTile[]> {
+  return (await withSpans(service, rows)).map(([row, monitor, spans]) => ({
+    ...viewOf(service, row, monitor, spans),
+    days: dailyUptime(spans, UPTIME_DAYS, service.now()),
   }));
 }
 
@@ -144,5 +141,5 @@ export async function monitorOverview(
   const counts = Object.fromEntries(
     MONITOR_STATES.map((state, rank) => [state, counted.find((row) => row.state_rank === rank)?.count ?? 0]),
   ) as Record<MonitorState, number>;
-  return { items: await tilesOf(service, items, UPTIME_DAYS), nextCursor, counts };
+  return { items: await tilesOf(service, items), nextCursor, counts };
 }
