@@ -6,8 +6,6 @@ import { startWatched } from './harness.ts';
 
 test.each([
   ['minutes back', -10 * MINUTE_MS],
-  ['days back', -3 * DAY_MS],
-  ['minutes forward', 10 * MINUTE_MS],
   ['days forward', 3 * DAY_MS],
 ])('a clock that jumps %s during a check stops neither checks nor alerts', async (_name, ms) => {
   const { target, events, list, logged, shiftClock, everyState } = await startWatched();

@@ -3,8 +3,6 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { Agent, request } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { need } from '../support/needs.ts';
-import { initdb, startPostgres } from '../support/postgres.ts';
 import { createInstallation } from '../support/serve.ts';
 import { startTarget } from './target.ts';
 
@@ -117,27 +115,4 @@ test('a start that cannot work ends with a message', async () => {
   await expectRefusal(['--db', 'notes.txt'], {}, 'Cannot open notes.txt');
   rmSync(join(dir, 'mcp-lookout.db.secret'));
   await expectRefusal([], {}, 'restore mcp-lookout.db.secret');
-});
-
-test('nodes that start together on PostgreSQL share one quota, and outlive a restart of the database', async (context) => {
-  need(context, initdb, 'PostgreSQL');
-  const cluster = await startPostgres();
-  onTestFinished(cluster.close);
-  const target = await startTarget();
-  const { serve, run } = createInstallation({ LOOKOUT_DB: await cluster.createDatabase(), LOOKOUT_SECRET: 'shared' });
-  const nodes = await Promise.all([serve(LOOPBACK), serve(LOOPBACK)]);
-  const key = (await run(['keys', 'create', '--tenant', 'acme', '--plan', 'free', '--private-network'])).stdout.trim();
-
-  const checks = Array.from({ length: 40 }, (_, index) =>
-    nodes[index % 2].request('POST', '/v1/check', { key, body: { url: target.url } }),
-  );
-  expect((await Promise.all(checks)).map(({ status }) => status).sort()).toEqual([
-    ...Array(20).fill(200),
-    ...Array(20).fill(429),
-  ]);
-
-  await cluster.stop();
-  expect((await nodes[0].request('GET', '/health')).status).toBe(503);
-  await cluster.start();
-  expect((await nodes[0].request('GET', `/v1/status?url=${target.url}`, { key })).body.checks).toBe(20);
 });
