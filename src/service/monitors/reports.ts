@@ -88,7 +88,7 @@ export async function monitorStatus(
   return {
     endpoint: displayUrl(new URL(monitor.config.url)),
     ...(await readUptime(service, id, days)),
-    incidents: await recentIncidents(service, id, days),
+    incidents: (await recentIncidents(service, id, days)).map((incident) => ({ ...incident, monitorId: id })),
     lastCheck: monitor.lastCheck,
   };
 }

@@ -101,7 +101,7 @@ export const monitorToolsSchema = z.object({
 
 export const monitorStatusSchema = uptimeReportSchema.extend({
   endpoint: z.string(),
-  incidents: z.array(incidentSchema),
+  incidents: z.array(incidentSchema.extend({ monitorId: z.string() })),
   lastCheck: monitorSchema.shape.lastCheck,
 });
 
