@@ -130,6 +130,19 @@ onEveryDatabase('history', ({ open }) => {
     expect(await countRows(db, 'documents')).toBe(0);
   });
 
+  test('a tenant whose plan has left the table loses no history', async () => {
+    const { service, clock, list, changes } = await startHistory('team', {
+      plans: { ...DEFAULT_PLANS, team: DEFAULT_PLANS.pro },
+    });
+    for (const name of ['a', 'b']) await list([tool(name)]);
+    const { plans } = service;
+    service.plans = { ...DEFAULT_PLANS, free: { ...DEFAULT_PLANS.free, storedBytes: 1 } };
+    clock.advance(8 * DAY_MS);
+    await pruneHistory(service);
+    service.plans = plans;
+    expect(await changes()).toHaveLength(1);
+  });
+
   test.each([
     ['free', 0],
     ['pro', 1],

@@ -2,7 +2,7 @@ import { remember } from '../../base/memo.ts';
 import { DAY_MS, MINUTE_MS } from '../../base/time.ts';
 import * as store from '../../store/retention.ts';
 import type { Service } from '../context.ts';
-import { type Plan, planOf } from '../plans.ts';
+import type { Plan } from '../plans.ts';
 
 export const ANONYMOUS_ACCOUNT = 'anonymous';
 export const DIRECTORY_ACCOUNT = 'directory';
@@ -15,7 +15,7 @@ const DOCUMENT_GRACE_MS = 5 * MINUTE_MS;
 
 /** Applies the limits of age and of bytes. */
 export async function pruneHistory(service: Service): Promise<void> {
-  const { db } = service;
+  const { db, plans } = service;
   const now = service.now();
   await store.deleteExpiredSpans(db, now);
   await store.deleteExpiredSnapshots(db, now);
@@ -24,8 +24,9 @@ export async function pruneHistory(service: Service): Promise<void> {
   for (const { account, bytes, plan: name } of await store.bytesByAccount(db)) {
     if (account === DIRECTORY_ACCOUNT && bytes > DIRECTORY_BYTES)
       await store.freeBytes(db, account, bytes - DIRECTORY_BYTES);
-    if (name === null && account !== ANONYMOUS_ACCOUNT) continue;
-    const plan = planOf(service, name === null ? null : { plan: name });
+    // A plan that has left the table may only have been mistyped, and what is deleted does not come back.
+    const plan = account === ANONYMOUS_ACCOUNT ? plans.anonymous : name && Object.hasOwn(plans, name) && plans[name];
+    if (!plan) continue;
     if (bytes > plan.storedBytes) await store.freeBytes(db, account, bytes - plan.storedBytes);
     remember(accountsByPlan, plan, () => []).push(account);
   }
