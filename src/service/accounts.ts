@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isoTime } from '../base/time.ts';
 import * as store from '../store/accounts.ts';
+import { assertRoom } from '../store/caps.ts';
 import type { Service, Tenant } from './context.ts';
 import { invalidFields, notFound, parseInput, ServiceError } from './errors.ts';
 import { newId, randomHex } from './ids.ts';
@@ -89,28 +90,26 @@ export async function createKey(
   service: Service,
   tenant: Tenant,
   label: string | null = null,
+  most = Infinity,
 ): Promise<KeyView & { key: string }> {
+  const { db } = service;
   parseInput(z.object({ label: keyLabelSchema.nullable() }), { label });
   const key = `lk_${randomHex(30)}`;
   const id = key.slice(0, KEY_ID_LENGTH);
   const createdAt = service.now();
   const hash = service.secrets.hash('key', key);
-  await store.insertKey(service.db, { id, tenant_id: tenant.id, hash, label, created_at: createdAt });
+  const insert = store.insertKey(db, { id, tenant_id: tenant.id, hash, label, created_at: createdAt });
+  if (!(await db.attempt([...assertRoom(db, 'api_keys', tenant.id, most), insert]))) {
+    throw new ServiceError('plan_limit', `You have ${most} keys. Revoke one first.`);
+  }
   return { ...viewKey({ id, tenant, label, createdAt }), key };
 }
 
 const MAX_OWN_KEYS = 100;
 
 /** As `createKey`, when the tenant asks and not the operator. */
-export async function createOwnKey(
-  service: Service,
-  tenant: Tenant,
-  label: string | null,
-): ReturnType<typeof createKey> {
-  if ((await listKeys(service, tenant)).length >= MAX_OWN_KEYS) {
-    throw new ServiceError('plan_limit', `You have ${MAX_OWN_KEYS} keys. Revoke one first.`);
-  }
-  return createKey(service, tenant, label);
+export function createOwnKey(service: Service, tenant: Tenant, label: string | null): ReturnType<typeof createKey> {
+  return createKey(service, tenant, label, MAX_OWN_KEYS);
 }
 
 /** A null tenant is the operator, who sees every key. */

@@ -36,3 +36,8 @@ export function planOf({ plans }: { plans: Plans }, tenant: { plan: string } | n
   if (!tenant) return plans.anonymous;
   return Object.hasOwn(plans, tenant.plan) ? (plans[tenant.plan] as Plan) : plans.free;
 }
+
+/** A cap that holds on every plan but the operator's own. */
+export function capFor(tenant: { plan: string }, most: number): number {
+  return tenant.plan === 'unlimited' ? Infinity : most;
+}

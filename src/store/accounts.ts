@@ -1,4 +1,4 @@
-import type { Database } from './database.ts';
+import type { Database, Statement } from './database.ts';
 import { prepared, type Slots } from './queries.ts';
 import type { Tables } from './tables.ts';
 
@@ -66,8 +66,8 @@ export async function findTenantByKey(db: Database, hash: string): Promise<Tenan
   return row ? toTenant(row) : null;
 }
 
-export async function insertKey(db: Database, key: Tables['api_keys']): Promise<void> {
-  await db.write(db.query.insertInto('api_keys').values(key));
+export function insertKey(db: Database, key: Tables['api_keys']): Statement {
+  return db.query.insertInto('api_keys').values(key);
 }
 
 /** One tenant's keys, or with null everyone's. */

@@ -7,16 +7,6 @@ import type { Tables } from './tables.ts';
 
 export type MonitorRow = Tables['monitors'];
 
-/** Undoes its batch unless the tenant has fewer monitors than `limit`. */
-export function assertRoom(db: Database, tenantId: string, limit: number): Statement[] {
-  const touchTenant = db.query.updateTable('tenants').set({ plan: sql`plan` }).where('id', '=', tenantId);
-  // The first statement takes the tenant's row lock, so that on PostgreSQL the second counts what others have added.
-  return [
-    touchTenant,
-    required(touchTenant.where(sql`(select count(*) from monitors where tenant_id = ${tenantId})`, '<', limit)),
-  ];
-}
-
 export function insertMonitor(db: Database, row: Insertable<MonitorRow>): Statement {
   return db.query.insertInto('monitors').values(row);
 }

@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from 'kysely';
-import { compile, type Database, required, type Sql, type Statement } from './database.ts';
+import { compile, type Database, type Sql, type Statement } from './database.ts';
 import type { Dialect } from './driver.ts';
 import type { Tables } from './tables.ts';
 
@@ -58,24 +58,6 @@ export function textList(db: Database, values: readonly string[]): RawBuilder<st
 /** Not LIKE: D1 takes only short patterns, and `%` in a search would need escaping. */
 export function contains(db: Database, text: RawBuilder<unknown>, term: string): RawBuilder<boolean> {
   return sql`${sql.raw(db.dialect === 'postgres' ? 'strpos' : 'instr')}(${text}, ${term}) > 0`;
-}
-
-/** Undoes its batch if a unique key is taken, or the tenant has `most` rows in the table already. */
-export function insertWithin<Table extends 'status_pages' | 'watches'>(
-  db: Database,
-  table: Table,
-  row: Tables[Table],
-  most: number,
-): Statement {
-  const count = sql`(select count(*) from ${sql.table(table)} where tenant_id = ${row.tenant_id})`;
-  const hasRoom = most === Infinity ? sql`true` : sql`${count} < ${most}`;
-  return required(
-    db.query
-      .insertInto(table)
-      .columns(Object.keys(row) as never[])
-      .expression(sql`select ${sql.join(Object.values(row))} where ${hasRoom}`)
-      .onConflict((conflict) => conflict.doNothing()),
-  );
 }
 
 export async function countRows(db: Database, table: keyof Tables): Promise<number> {

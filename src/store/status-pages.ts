@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
 import type { IncidentRow } from './incidents.ts';
 import type { MonitorRow } from './monitors.ts';
-import { insertWithin, textList } from './queries.ts';
+import { textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 export type StatusPageRow = Tables['status_pages'];
@@ -27,9 +27,14 @@ export function selectStatusPages(
   return db.all(pages(db).where('tenant_id', '=', tenantId).where('slug', '>', afterSlug).orderBy('slug').limit(limit));
 }
 
-/** Undoes its batch if the slug is taken, or the tenant has `most` pages. */
-export function insertStatusPage(db: Database, row: StatusPageRow, most: number): Statement {
-  return insertWithin(db, 'status_pages', row, most);
+/** Undoes its batch if the slug is taken. */
+export function insertStatusPage(db: Database, row: StatusPageRow): Statement {
+  return required(
+    db.query
+      .insertInto('status_pages')
+      .values(row)
+      .onConflict((conflict) => conflict.doNothing()),
+  );
 }
 
 /** Undoes its batch if another page has the new slug. */

@@ -1,5 +1,5 @@
 import { type Database, required, type Statement } from './database.ts';
-import { insertWithin, prepared, type Slots } from './queries.ts';
+import { prepared, type Slots } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 export type WatchRow = Tables['watches'];
@@ -29,9 +29,14 @@ export function selectWatches(db: Database, tenantId: string, afterId: string, l
   return db.all(owned(db, tenantId).where('id', '>', afterId).orderBy('id').limit(limit));
 }
 
-/** Undoes its batch if the tenant watches the endpoint already, or has `most` watches. */
-export function insertWatch(db: Database, row: WatchRow, most: number): Statement {
-  return insertWithin(db, 'watches', row, most);
+/** Undoes its batch if the tenant watches this endpoint already. */
+export function insertWatch(db: Database, row: WatchRow): Statement {
+  return required(
+    db.query
+      .insertInto('watches')
+      .values(row)
+      .onConflict((conflict) => conflict.doNothing()),
+  );
 }
 
 /** Undoes its batch if the watch has changed since it was read. */

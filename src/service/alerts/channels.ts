@@ -2,10 +2,12 @@ import * as z from 'zod';
 import { ALERT_KINDS } from '../../alerts/alert.ts';
 import { CHANNEL_TYPE_NAMES, type ChannelInput, channelInputSchema, channelType } from '../../alerts/channel-types.ts';
 import { isoTime } from '../../base/time.ts';
+import { assertRoom } from '../../store/caps.ts';
 import * as store from '../../store/channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, notFound, parseInput, ServiceError } from '../errors.ts';
 import { type Page, type PageQuery, toPage } from '../paging.ts';
+import { capFor } from '../plans.ts';
 import { withQuota } from '../quota.ts';
 import { type ChannelWrite, channelWrite, openAddress } from './channel-rows.ts';
 import { sendConfirmation } from './email-confirmation.ts';
@@ -65,9 +67,13 @@ async function editableRow(service: Service, tenant: Tenant, id: string): Promis
 const nameTaken = (): ServiceError =>
   invalidFields({ name: 'another channel has this name (which is its type, if none was given)' });
 
-async function save(service: Service, tenant: Tenant, write: ChannelWrite): Promise<Channel> {
+async function save(service: Service, tenant: Tenant, write: ChannelWrite, most = Infinity): Promise<Channel> {
+  const { db } = service;
   async function commit(): Promise<void> {
-    if (!(await service.db.attempt(write.statements))) throw nameTaken();
+    if (!(await db.attempt([...assertRoom(db, 'channels', tenant.id, most), ...write.statements]))) {
+      if ((await channelNames(service, tenant)).size < most) throw nameTaken();
+      throw new ServiceError('plan_limit', `This plan allows ${most} channels.`);
+    }
     if (write.needsConfirmation) await sendConfirmation(service, tenant, await channelRow(service, tenant, write.id));
   }
   // Mail to an address that nobody has vouched for is rationed like a check.
@@ -86,10 +92,7 @@ export async function listChannels({ db }: Service, tenant: Tenant, query: PageQ
 }
 
 export async function createChannel(service: Service, tenant: Tenant, input: ChannelInput): Promise<Channel> {
-  if (tenant.plan !== 'unlimited' && (await channelNames(service, tenant)).size >= MAX_CHANNELS) {
-    throw new ServiceError('plan_limit', `This plan allows ${MAX_CHANNELS} channels.`);
-  }
-  return save(service, tenant, channelWrite(service, tenant, input, {}));
+  return save(service, tenant, channelWrite(service, tenant, input, {}), capFor(tenant, MAX_CHANNELS));
 }
 
 function patched(service: Service, row: store.ChannelRow, patch: Record<string, unknown>): ChannelInput {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isoTime } from '../../base/time.ts';
+import { assertRoom } from '../../store/caps.ts';
 import type { Statement } from '../../store/database.ts';
 import { type DescribedRow, selectDescribed } from '../../store/directory.ts';
 import * as store from '../../store/watches.ts';
@@ -9,6 +10,7 @@ import { endpointUrlSchema } from '../endpoints/target.ts';
 import { invalidFields, notFound, ServiceError } from '../errors.ts';
 import { newId } from '../ids.ts';
 import { type Page, type PageQuery, toPage } from '../paging.ts';
+import { capFor } from '../plans.ts';
 import { directoryEntrySchema, findListed, isListed, toEntry } from './entries.ts';
 import { idOfUrl } from './history.ts';
 import {
@@ -106,8 +108,8 @@ export async function createWatch(
   const settings = JSON.stringify(resolveWatchSettings(input, endpoint.name));
   const row = { id: newId('wat'), tenant_id: tenant.id, endpoint_id: endpointId, created_at: service.now(), settings };
   const { statements, secret } = await prepareChannels(service, tenant, row.id, input);
-  const most = tenant.plan === 'unlimited' ? 2 ** 31 - 1 : MOST_WATCHES;
-  if (await db.attempt([store.insertWatch(db, row, most), ...statements]))
+  const room = assertRoom(db, 'watches', tenant.id, capFor(tenant, MOST_WATCHES));
+  if (await db.attempt([...room, store.insertWatch(db, row), ...statements]))
     return { ...view(row, endpoint), webhookSecret: secret };
   const existing = await store.findWatch(db, tenant.id, 'endpoint_id', endpointId);
   if (existing) throw new ServiceError('conflict', `You watch this endpoint already, as ${existing.id}.`);

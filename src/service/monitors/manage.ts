@@ -6,10 +6,11 @@ import type { MonitorInput, MonitorPatch } from '../../health/monitor-settings.t
 import type { MonitorSettings } from '../../health/resolve-settings.ts';
 import { grantInForce } from '../../oauth/grant.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
+import { assertRoom } from '../../store/caps.ts';
 import type { Database, Statement } from '../../store/database.ts';
 import { deleteIncidentsOf } from '../../store/incidents.ts';
 import { deleteLatenciesOf } from '../../store/latencies.ts';
-import { assertRoom, deleteMonitorRow, insertMonitor, type MonitorRow } from '../../store/monitors.ts';
+import { deleteMonitorRow, insertMonitor, type MonitorRow } from '../../store/monitors.ts';
 import { deleteHistory, deletePin } from '../../store/snapshots.ts';
 import { assertKnownChannels, channelNames, monitorWebhook } from '../alerts/monitor-channels.ts';
 import type { Service, Tenant } from '../context.ts';
@@ -57,7 +58,7 @@ export async function insert(
   const limit = planOf(service, tenant).monitors;
   const row = { id: monitor.id, tenant_id: tenant.id, managed: Number(managed), created_at: service.now(), version: 0 };
   const inserted = await db.attempt([
-    ...(limit === Infinity ? [] : assertRoom(db, tenant.id, limit)),
+    ...assertRoom(db, 'monitors', tenant.id, limit),
     insertMonitor(db, { ...row, ...columnsOf(service, monitor, null), brief: null, last_check: null }),
     ...webhook.statements,
   ]);

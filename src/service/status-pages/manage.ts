@@ -1,9 +1,11 @@
 import { isoTime } from '../../base/time.ts';
+import { assertRoom } from '../../store/caps.ts';
 import { selectMonitors } from '../../store/monitors.ts';
 import * as store from '../../store/status-pages.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, notFound, ServiceError } from '../errors.ts';
 import { type Page, type PageQuery, toPage } from '../paging.ts';
+import { capFor } from '../plans.ts';
 import { findMonitorIds, membersOf, newRow, SLUG_TAKEN, statusPageUrl } from './rows.ts';
 import type { StatusPage, StatusPageInput, StatusPagePatch } from './schemas.ts';
 
@@ -69,8 +71,8 @@ export async function monitorChoices(
 export async function createStatusPage(service: Service, tenant: Tenant, input: StatusPageInput): Promise<StatusPage> {
   const { db } = service;
   const row = newRow(service, tenant, input, await findMonitorIds(service, tenant, input.monitors));
-  const most = tenant.plan === 'unlimited' ? Infinity : MAX_PAGES;
-  if (await db.attempt([store.insertStatusPage(db, row, most)])) return view(service, row);
+  const room = assertRoom(db, 'status_pages', tenant.id, capFor(tenant, MAX_PAGES));
+  if (await db.attempt([...room, store.insertStatusPage(db, row)])) return view(service, row);
   if (await store.findBySlug(db, row.slug)) throw invalidFields({ slug: SLUG_TAKEN });
   throw new ServiceError('plan_limit', `This plan allows ${MAX_PAGES} status pages.`);
 }

@@ -37,7 +37,7 @@ export async function syncStatusPages(
     statements.push(
       existing?.tenant_id === tenant.id
         ? store.updateStatusPage(db, existing, { ...row, id: existing.id, created_at: existing.created_at })
-        : store.insertStatusPage(db, row, Infinity),
+        : store.insertStatusPage(db, row),
     );
   }
   await db.batch(statements);
