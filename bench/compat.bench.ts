@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { judgeClients } from '../src/compat/verdicts.ts';
 import { observe } from '../src/hosts/node/checks/check.ts';
-import { connect } from '../src/hosts/node/checks/connect.ts';
 import { runSdk } from '../test/compat/sdk-clients.ts';
 import { readInventories } from '../test/compat/support.ts';
 import { SAMPLE_TOOLS, startMcpServer } from '../test/support/mcp-server.ts';
 import { corpusDir } from '../test/support/needs.ts';
 import { median } from './support/figures.ts';
+
+const { connect } = await import(new URL('../dist/library.js', import.meta.url).href);
 
 const RUNS = 15;
 
