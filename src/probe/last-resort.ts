@@ -14,6 +14,9 @@ import type { Channel, Link } from './transports/channel.ts';
 // The way in that is left when the handshake leads nowhere. Over HTTP that is HTTP+SSE. On stdio it is a new process,
 // since `server/discover` makes some older servers exit or hang.
 
+/** Each silent server would else hold a third connection to the end of every check. */
+const LONG_SHOT_MS = 2000;
+
 async function greetOn(run: Run, channel: Channel | null | undefined): Promise<HandshakeOpening | null> {
   if (!channel || run.era) return null;
   const opened = await openHandshake(run, () => channel, run.memory?.offer ?? firstOffer(run));
@@ -22,10 +25,15 @@ async function greetOn(run: Run, channel: Channel | null | undefined): Promise<H
 }
 
 /** Null if the server has no HTTP+SSE. Only where that is likely is a silent GET worth the whole timeout. */
-export async function openLegacy(run: Run, link: Link, isLikely: boolean): Promise<HandshakeOpening | null> {
+export async function openLegacy(
+  run: Run,
+  link: Link,
+  isLikely: boolean,
+  patienceMs = run.patienceMs,
+): Promise<HandshakeOpening | null> {
   if (!link.openEventStream) return null;
   const opening = link.openEventStream();
-  const channel = await (isLikely ? opening : run.briefly(opening)).catch((error) => {
+  const channel = await (isLikely ? opening : run.briefly(opening, patienceMs)).catch((error) => {
     if (error instanceof NetError && error.code === 'timeout' && isLikely) {
       run.note('sse-buffered');
       throw error;
@@ -37,8 +45,10 @@ export async function openLegacy(run: Run, link: Link, isLikely: boolean): Promi
     const isAboutGetAlone =
       error instanceof Failure ? error.code === 'auth_required' : isForbidden && !run.evidence.eventStreamGated;
     if (!isAboutGetAlone && (isLikely || !(error instanceof NetError))) survivable(error);
-    return null;
+    return undefined;
   });
+  // Only after silence: an error may come from a later try, which has dropped this one and has a stream of its own.
+  if (channel === null) link.closeEventStream?.();
   return greetOn(run, channel);
 }
 
@@ -59,7 +69,7 @@ export async function openLastResort(
   cause: Refusal | NetError | null,
 ): Promise<HandshakeOpening | null> {
   if (link.restart) return greetOn(run, link.restart());
-  if (!(cause instanceof Refusal)) return openLegacy(run, link, false);
+  if (!(cause instanceof Refusal)) return openLegacy(run, link, false, cause ? run.patienceMs : LONG_SHOT_MS);
   return wasUnderstood(cause) ? null : openLegacy(run, link, hasNoRoute(cause));
 }
 

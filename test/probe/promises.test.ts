@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { check } from '../../src/hosts/node/library.ts';
 import { serviceGuard } from '../../src/net/guard.ts';
 import { HostGate } from '../../src/net/host-gate.ts';
@@ -167,4 +167,14 @@ test.concurrent('a slow server at a crowded host is not made to start over', asy
   onTestFinished(server.close);
   const { result } = await probeServer(server, { timeoutMs: 6000 }, { gate: new HostGate(1) });
   expect([result.status, server.calls()]).toEqual(['up', ['tools/list']]);
+});
+
+test('a server that answers nothing holds a third connection only for a moment', async () => {
+  const closed = [];
+  const intercept = (call) => Boolean(call.response.on('close', () => closed.push(call.method)));
+  const server = await started(startMcpServer({ intercept }));
+  const checking = probeServer(server, { timeoutMs: 9000 });
+  await vi.waitFor(() => expect(closed).not.toEqual([]), { timeout: 20_000, interval: 20 });
+  expect(closed).toEqual(['GET']);
+  expect((await checking).result).toMatchObject({ status: 'down', error: { code: 'timeout' } });
 });

@@ -45,6 +45,7 @@ export interface Link {
   isCrowded?(): boolean;
   /** Opens the HTTP+SSE transport, where there is such a thing. */
   openEventStream?(): Promise<Channel>;
+  closeEventStream?(): void;
   /** Starts a stdio server anew, beside the first. Null after once. */
   restart?(): Channel | null;
 }

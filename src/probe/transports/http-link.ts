@@ -65,7 +65,13 @@ export class HttpLink implements Link {
   }
 
   openEventStream(): Promise<Channel> {
+    // An earlier try may still hold one of the host's few places for streams.
+    this.closeEventStream();
     return openLegacySse(this);
+  }
+
+  closeEventStream(): void {
+    this.client.drop(({ occupancy }) => occupancy === 'lasting');
   }
 
   async send({ url, method, headers, body, occupancy, anonymous }: Outgoing): Promise<Exchange> {

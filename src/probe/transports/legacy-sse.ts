@@ -19,8 +19,6 @@ function readEndpoint(data: string, stream: URL): URL {
 /** Opens the HTTP+SSE transport of 2024-11-05. Its session ends when the stream is closed. */
 export async function openLegacySse(link: HttpLink): Promise<Channel> {
   const { run } = link;
-  // An earlier try may still hold one of the host's few places for streams.
-  link.client.drop(({ occupancy }) => occupancy === 'lasting');
   const stream = await link.send({ method: 'GET', headers: { accept: 'text/event-stream' }, occupancy: 'lasting' });
   if (stream.status >= 300) throw await readRefusal(run, stream, 'http');
   if (stream.contentType !== 'text/event-stream') throw await readRefusal(run, stream, 'not-mcp');
