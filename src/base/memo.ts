@@ -1,5 +1,11 @@
+/** A `Map` or a `WeakMap`. */
+interface Cache<K, V> {
+  get(key: K): V | undefined;
+  set(key: K, value: V): unknown;
+}
+
 /** The entry for `key`, made on first use. */
-export function remember<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
+export function remember<K, V>(cache: Cache<K, V>, key: K, make: () => V): V {
   let value = cache.get(key);
   if (value === undefined) {
     value = make();

@@ -1,3 +1,5 @@
+import { sleep } from './time.ts';
+
 /** Work that can be set aside between its steps. It is written once, and run either at once or in turns. */
 export type Steps<Result> = Generator<void, Result, void>;
 
@@ -16,7 +18,7 @@ export async function inTurns<Result>(steps: Steps<Result>): Promise<Result> {
     const step = steps.next();
     if (step.done) return step.value;
     if (performance.now() < turnEndsAt) continue;
-    await new Promise((resolve) => setTimeout(resolve));
+    await sleep(0);
     turnEndsAt = performance.now() + TURN_MS;
   }
 }

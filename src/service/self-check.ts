@@ -1,3 +1,4 @@
+import { remember } from '../base/memo.ts';
 import { sleep } from '../base/time.ts';
 import type { Database } from '../store/database.ts';
 import { readSetting, writeSetting } from '../store/settings.ts';
@@ -24,7 +25,6 @@ async function giveUpAfter(ms: number): Promise<never> {
 export async function assertHealthy(service: Service): Promise<void> {
   const { db, healthPatienceMs } = service;
   if (!healthPatienceMs) return tryWriting(service);
-  const write = writing.get(db) ?? tryWriting(service).finally(() => writing.delete(db));
-  writing.set(db, write);
+  const write = remember(writing, db, () => tryWriting(service).finally(() => writing.delete(db)));
   await Promise.race([write, giveUpAfter(healthPatienceMs)]);
 }

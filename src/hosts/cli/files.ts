@@ -5,6 +5,7 @@ import { getSystemErrorMap } from 'node:util';
 import { getNodeValue, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import type { Json } from '../../drift/json.ts';
 import { InputError } from '../../net/errors.ts';
+import { MAX_DEPTH } from '../../probe/limits.ts';
 
 const MAX_FILE_MIB = 128;
 const MAX_FILE_BYTES = MAX_FILE_MIB * 2 ** 20;
@@ -86,9 +87,6 @@ export function repeatedServers(text: string): string[] {
   });
   return repeats;
 }
-
-/** As for a live server's tools. */
-const MAX_DEPTH = 100;
 
 function isTooDeep(value: Json, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false;

@@ -46,7 +46,6 @@ const drifts = new WeakMap<ToolList, Map<string, Promise<Drift | null>>>();
 
 /** How a list differs from a stored one; null if that is gone. It is worked out once, however often it is asked for. */
 export function driftSince(service: Service, hash: string, list: ToolList): Promise<Drift | null> {
-  const known = drifts.get(list) ?? new Map<string, Promise<Drift | null>>();
-  drifts.set(list, known);
+  const known = remember(drifts, list, () => new Map());
   return remember(known, hash, () => findDrift(service, hash, list));
 }

@@ -1,3 +1,4 @@
+import { remember } from '../../base/memo.ts';
 import { inTurns } from '../../base/steps.ts';
 import { isoTime } from '../../base/time.ts';
 import { hashingTools, type Tool } from '../../drift/tool-list.ts';
@@ -56,8 +57,7 @@ const lastWarnings = new WeakMap<Logger, Map<string, number>>();
 
 /** Thousands of checks may fail for one reason. */
 function warn(service: Service, location: string, reason: string): void {
-  const warnings = lastWarnings.get(service.log) ?? new Map<string, number>();
-  lastWarnings.set(service.log, warnings);
+  const warnings = remember(lastWarnings, service.log, () => new Map());
   if (Math.abs(service.now() - (warnings.get(location) ?? -Infinity)) < WARN_EVERY_MS) return;
   warnings.set(location, service.now());
   service.log.warn({ location, reason }, 'a location gave no answer, and has no vote');

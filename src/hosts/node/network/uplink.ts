@@ -138,8 +138,9 @@ export class WitnessedUplink implements Uplink {
   /** Opens a connection and sends nothing. A refusal is an answer too. */
   private async knock(witness: Host): Promise<void> {
     const addresses = await this.machine.resolve(witness.url.hostname).catch(() => []);
-    if (addresses.some(privateKind)) this.witnesses.delete(witness.site);
-    if (addresses.length === 0 || addresses.some(privateKind)) return;
+    const isPrivate = addresses.some(privateKind);
+    if (isPrivate) this.witnesses.delete(witness.site);
+    if (isPrivate || addresses.length === 0) return;
     witness.subnet = hostOf(witness.url, addresses).subnet;
     const socket = this.machine.dial(addresses, Number(witness.url.port || 443));
     socket.setTimeout(KNOCK_TIMEOUT_MS, () => socket.destroy());
