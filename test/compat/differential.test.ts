@@ -20,6 +20,9 @@ async function observed(start, kind, options) {
   return runSdk(kind, server, options).finally(() => server.close());
 }
 
+/** A URL in the error says nothing of it: its port is random, and its path may name a sign-in page. */
+const asksForToken = (error) => /\b40[13]\b|authori[sz]|forbidden/i.test(error.replace(/https?:\/\/\S+/g, ''));
+
 /** The verdict that the real client earns, when it is set up as our snippet says. */
 async function realVerdict(start, result, { id, setup, signIn }, timeout) {
   const isAuto = setup.includes('versionNegotiation');
@@ -30,8 +33,7 @@ async function realVerdict(start, result, { id, setup, signIn }, timeout) {
   if (options.oauth) {
     return (await observed(start, kind, { ...options, clientId: 'own' })).signedIn ? 'needs_setup' : 'fails';
   }
-  if (error && signIn === 'token' && /401|403|unauthori[sz]ed|forbidden|(?<!\/)authoriz/i.test(`${error}`))
-    return 'needs_setup';
+  if (error && signIn === 'token' && asksForToken(error)) return 'needs_setup';
   if (error && tools.length === 0) return 'fails';
   const loaded = new Set(tools.map(({ name }) => name));
   const listed = result.tools ?? result.observation.olderList?.read();
