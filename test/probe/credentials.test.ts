@@ -54,3 +54,20 @@ test('it is masked as common writers of JSON and URLs escape it, and the JSON st
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
+
+test.for([
+  ['Authorization', 'plain words of a phrase', true],
+  ['X-Api-Key', 'correct-horse-battery', true],
+  ['X-Service-Key', 'correct-horse-battery', true],
+  ['DB_PASSWORD_PROD', 'correct-horse-battery', true],
+  ['GITHUB_TOKEN_READONLY', 'ghp_4eC39HqLyjWDarjtT1zdp7dc', true],
+  ['Ocp-Apim-Subscription-Key', '3f2504e0-4f89-41d3-9a0c-0305e82c3301', true],
+  ['X-Auth-Type', 'service_account', false],
+  ['AUTH_METHOD', 'client_secret_basic', false],
+  ['JIRA_PROJECT_KEY', 'PLATFORM_TEAM', false],
+  ['TOKEN_URL', 'https://login.example.com/oauth2/token', false],
+  ['keyspace', 'production_main', false],
+  ['X-Author', 'documentation team', false],
+])('%s: %s is masked: %s', ([name, value, isMasked]) => {
+  expect(concealer([[name, value]])(JSON.stringify([value]))).toBe(JSON.stringify([isMasked ? '***' : value]));
+});
