@@ -45,9 +45,9 @@ export function firstOffer(run: Run, hinted: readonly string[] = []): Offer {
   return { revision: revision ?? HANDSHAKE_REVISIONS[0], withHeader: false };
 }
 
-export async function initialize(channel: Channel, { revision, withHeader }: Offer): Promise<JsonObject> {
+export async function initialize(channel: Channel, { revision, withHeader }: Offer, id?: number): Promise<JsonObject> {
   const params = { protocolVersion: revision, capabilities: {}, clientInfo: CLIENT_INFO };
-  return (await channel.request({ method: 'initialize', params, revision: withHeader ? revision : null })).result();
+  return (await channel.request({ method: 'initialize', params, id, revision: withHeader ? revision : null })).result();
 }
 
 /** The refusal of a server that has only 2026-07-28. */

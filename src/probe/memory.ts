@@ -10,6 +10,7 @@ const MEMORY_LIFE_MS = DAY_MS;
 const MAX_CURSORS_LENGTH = 4096;
 /** Seen only while negotiating, so a check that resumes repeats them from memory. */
 const NEGOTIATION_FINDINGS: readonly string[] = [
+  'id-zero-refused',
   'modern-probe-5xx',
   'modern-probe-hangs',
   'no-version-negotiation',

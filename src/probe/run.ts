@@ -74,6 +74,10 @@ export class Run {
     this.memory = memory && !thorough && isFresh(memory, this.startedAt) ? memory : null;
   }
 
+  get timeLeftMs(): number {
+    return Math.max(0, this.timeoutMs - this.deadline.elapsed());
+  }
+
   /** How long to wait for an answer that the check can do without. */
   get patienceMs(): number {
     return this.timeoutMs / 3;

@@ -21,10 +21,9 @@ class CutShort extends Error {}
 
 /** The list is already read, so what goes wrong in a further look is evidence and not the verdict. Null is silence. */
 async function optional<T>(run: Run, work: Promise<T>): Promise<T | Error | null> {
-  const elapsed = run.deadline.elapsed();
-  const listMs = (run.listEndedAt ?? elapsed) - (run.listStartedAt ?? 0);
+  const listMs = (run.listEndedAt ?? run.deadline.elapsed()) - (run.listStartedAt ?? 0);
   const fairMs = Math.max(run.patienceMs, listMs * SLOWEST_LOOK);
-  const timeLeft = Math.max(0, run.timeoutMs - elapsed);
+  const timeLeft = run.timeLeftMs;
   const outcome = await run.briefly(work, Math.min(fairMs, timeLeft)).catch((error: Error) => error);
   if (outcome instanceof OverloadedError) throw outcome;
   const code = outcome instanceof NetError || outcome instanceof Failure ? outcome.code : null;
@@ -79,15 +78,23 @@ async function tryHandshake(run: Run, link: Link): Promise<void> {
 }
 
 /** The revision that `initialize` answers to this offer. */
-async function answerTo(run: Run, link: Link, revision: string): Promise<unknown> {
+async function answerTo(run: Run, link: Link, revision: string, id?: number): Promise<unknown> {
   const offer = { revision, withHeader: run.offer?.withHeader ?? false };
-  const greeting = await optional(run, initialize(link.open(), offer));
+  const greeting = await optional(run, initialize(link.open(), offer, id));
   return greeting instanceof Error ? greeting : greeting?.protocolVersion;
 }
 
+/** Hand-written servers take a request whose id is 0 for a notification, or answer it with another id. */
+async function refusesIdZero(run: Run, link: Link, settled: string): Promise<boolean> {
+  const isGreeted = async (id: number): Promise<boolean> => (await answerTo(run, link, settled, id)) === settled;
+  return !(await isGreeted(0)) && isGreeted(1);
+}
+
 async function tryOtherOffers(run: Run, link: Link, settled: string): Promise<void> {
-  const toMadeUp = await answerTo(run, link, MADE_UP_REVISION);
+  // One request tries both a revision and an id; only if it fails are they told apart.
+  const toMadeUp = await answerTo(run, link, MADE_UP_REVISION, 0);
   if (toMadeUp === MADE_UP_REVISION) run.note('version-echoed');
+  if (typeof toMadeUp !== 'string' && (await refusesIdZero(run, link, settled))) run.note('id-zero-refused');
   if (settled <= OLDER_REVISION) return;
   const answer = await answerTo(run, link, OLDER_REVISION);
   if (typeof answer === 'string') run.evidence.olderOffer = answer > OLDER_REVISION ? 'newer' : 'accepted';

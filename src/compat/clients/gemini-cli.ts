@@ -48,11 +48,14 @@ export const geminiCli: Client = {
           protocol.notificationRefused,
           protocol.malformedGreetingBeyondLists,
           protocol.wrongContentType,
+          protocol.resultWith202,
+          protocol.idZeroRefused,
           protocol.extraMembers,
         ],
         'server',
         'cannot connect',
       ],
+      ['ge-content-type', protocol.repeatedContentType, 'fine'],
       [
         'ge-list-shape',
         [

@@ -83,7 +83,13 @@ export const pythonSdk: Client = {
       ],
     ),
     ...cite(source('client/_probe.py'), ['py-probe', protocol.probeServerError, 'fine', 'falls back to the handshake']),
-    ...cite(source('client/streamable_http.py'), ['py-content-type', protocol.wrongContentType, 'server']),
+    ...cite(
+      source('client/streamable_http.py'),
+      ['py-content-type', protocol.wrongContentType, 'server'],
+      ['py-content-types', protocol.repeatedContentType, 'fine', 'goes by the first'],
+      ['py-202', protocol.resultWith202, 'server'],
+    ),
+    ...cite(source('shared/jsonrpc_dispatcher.py'), ['py-id-zero', protocol.idZeroRefused, 'fine', 'starts at 1']),
     ...cite(
       source('mcp_types'),
       ['py-root-type', schemas.rootNotObject, 'server'],

@@ -119,6 +119,9 @@ export const demandsVersionHeader = inHandshake(found('version-header-required')
 export const notificationRefused = inHandshake(found('initialized-rejected'));
 export const sessionLost = inHandshake(found('session-lost', ({ result }) => result.toolCount !== null));
 export const wrongContentType = found('wrong-content-type');
+export const repeatedContentType = found('content-type-repeated');
+export const resultWith202 = found('reply-with-202');
+export const idZeroRefused = inHandshake(found('id-zero-refused'));
 export const extraMembers = found('reply-extra-members');
 export const byteOrderMark = found('reply-byte-order-mark');
 export const batchedReply = found('reply-batched');

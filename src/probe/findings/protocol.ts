@@ -6,6 +6,16 @@ export const PROTOCOL_FINDINGS = {
     'A reply is labelled neither application/json nor text/event-stream, so strict clients drop it.',
     'Set the Content-Type.',
   ],
+  'content-type-repeated': [
+    'warning',
+    'A reply has more than one Content-Type, so some clients drop it.',
+    'Send one. A proxy may be adding its own.',
+  ],
+  'reply-with-202': [
+    'error',
+    'A result is sent with status 202, whose body clients do not read.',
+    'Answer requests with 200, and keep 202 for notifications.',
+  ],
   'reply-extra-members': [
     'error',
     'A reply has members beside jsonrpc, id and result, such as "error": null, so strict clients drop it.',
@@ -27,6 +37,11 @@ export const PROTOCOL_FINDINGS = {
     'Send each message as a bare JSON object.',
   ],
   'id-type-changed': ['warning', "A reply gives the request's numeric id as a string.", 'Return the id unchanged.'],
+  'id-zero-refused': [
+    'warning',
+    'initialize fails when its id is 0, which is where the TypeScript SDKs start counting.',
+    'Test whether a message has an id, and not whether the id is truthy.',
+  ],
   'sse-event-unterminated': [
     'error',
     'An event lacks its closing blank line, so clients never see it.',

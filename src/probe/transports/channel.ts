@@ -11,6 +11,8 @@ export interface Call {
   revision: string | null;
   /** The digest of the answer that this call got last time. */
   knownDigest?: string;
+  /** In place of the channel's own count, which starts at 1. */
+  id?: number;
   /** The check can do without this answer. */
   expendable?: boolean;
 }

@@ -14,7 +14,12 @@ function isWhole(run: Run, event: EventSourceMessage): boolean {
  * Hands over events until the stream ends or `onEvent` returns true. An event that lacks only its closing blank line is
  * handed over too, with a finding, once the stream has ended or fallen quiet.
  */
-export function readEvents(run: Run, reply: Exchange, onEvent: (event: EventSourceMessage) => boolean): Promise<void> {
+export function readEvents(
+  run: Run,
+  reply: Exchange,
+  onEvent: (event: EventSourceMessage) => boolean,
+  onRetry?: (ms: number) => void,
+): Promise<void> {
   return new Promise((resolve, reject) => {
     const decoder = new TextDecoder();
     let done = false;
@@ -23,6 +28,7 @@ export function readEvents(run: Run, reply: Exchange, onEvent: (event: EventSour
     let tail = '';
     let cancelQuiet = (): void => {};
     const parser = createParser({
+      onRetry,
       onEvent(event) {
         done ||= onEvent(event);
       },

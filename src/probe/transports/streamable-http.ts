@@ -5,6 +5,7 @@ import { decodeChunks, type Exchange } from '../../net/exchange.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { Refusal } from '../failure.ts';
 import { MAX_SERVER_REQUESTS } from '../limits.ts';
+import { survivable } from '../refusals.ts';
 import type { Run } from '../run.ts';
 import { STATELESS_REVISION } from '../vocabulary.ts';
 import {
@@ -24,9 +25,17 @@ import { readEvents } from './event-stream.ts';
 import type { HttpLink } from './http-link.ts';
 import { readJsonBody, readRefusal } from './http-reply.ts';
 
-const MAX_RESUMPTIONS = 20;
-const RESUME_AFTER_MS = 250;
+/** The least wait before a stream is resumed grows by this much each time. */
+const RESUME_STEP_MS = 100;
 const HEADER_TEXT = /^[\x20-\x7e]+$/;
+const TWO_TYPES = /,[^"]*$/;
+
+/** What the streams of one request have said about coming back for the rest. */
+interface Resumption {
+  lastEventId: string;
+  retryMs: number;
+  tries: number;
+}
 
 function readEvent(run: Run, { event = 'message', data }: EventSourceMessage, expected: Expected): Incoming | null {
   if (event === 'endpoint') return { type: 'reply', id: null, outcome: new Refusal('endpoint-event') };
@@ -54,7 +63,7 @@ export class StreamableChannel implements Channel {
   }
 
   async request(call: Call): Promise<Answer> {
-    const expected = { id: ++this.lastId, call };
+    const expected = { id: call.id ?? ++this.lastId, call };
     const posted = this.post(encode(call, expected.id), call);
     if (call.method === 'initialize') this.opening = posted;
     const reply = await posted.finally(() => {
@@ -63,7 +72,10 @@ export class StreamableChannel implements Channel {
     if (reply.status >= 300) throw await readRefusal(this.link.run, reply, 'http');
     try {
       const isStream = reply.contentType === 'text/event-stream';
-      return await (isStream ? this.readStream(reply, expected) : this.readJson(reply, expected));
+      const answer = await (isStream ? this.readStream(reply, expected) : this.readJson(reply, expected));
+      if (reply.status === 202) this.link.run.note('reply-with-202');
+      if (TWO_TYPES.test(reply.headers['content-type'] ?? '')) this.link.run.note('content-type-repeated');
+      return answer;
     } catch (error) {
       if (error instanceof NetError && error.code === 'limit_exceeded' && this.beganAsMcp()) {
         this.link.run.transport ??= this.transport;
@@ -135,15 +147,18 @@ export class StreamableChannel implements Channel {
     return answer;
   }
 
-  private async readStream(reply: Exchange, expected: Expected, resumptions = 0): Promise<Answer> {
+  private async readStream(
+    reply: Exchange,
+    expected: Expected,
+    resumption: Resumption = { lastEventId: '', retryMs: 0, tries: 0 },
+  ): Promise<Answer> {
     const { run } = this.link;
     let found: Incoming | undefined;
-    let lastEventId: string | undefined;
     let cancelWait: (() => void) | undefined;
     // Only an MCP server answers a POST with an event stream.
     this.beganAsMcp = () => true;
-    await readEvents(run, reply, (event) => {
-      lastEventId = event.id ?? lastEventId;
+    const onEvent = (event: EventSourceMessage): boolean => {
+      resumption.lastEventId = event.id ?? resumption.lastEventId;
       const incoming = readEvent(run, event, expected);
       if (incoming?.type === 'request') this.answerServer(encodeReplyTo(incoming.message));
       if (incoming?.type !== 'reply') return false;
@@ -151,18 +166,29 @@ export class StreamableChannel implements Channel {
       if (matchesId(run, incoming.id, expected.id)) return true;
       cancelWait ??= run.deadline.after(run.strayWaitMs, () => reply.abort(null));
       return false;
-    }).finally(() => cancelWait?.());
+    };
+    const broke = await readEvents(run, reply, onEvent, (ms) => {
+      resumption.retryMs = ms;
+    })
+      .catch(survivable)
+      .finally(() => cancelWait?.());
     if (found) return this.settle(found, reply, expected);
+    return this.resume(expected, resumption, broke ?? new Refusal('malformed'));
+  }
 
-    // From 2025-11-25 a server may end the stream early, for the client to come back for the rest.
-    const canResume = this.revision !== STATELESS_REVISION && resumptions < MAX_RESUMPTIONS;
-    if (!canResume || !lastEventId || !HEADER_TEXT.test(lastEventId)) throw new Refusal('malformed');
-    await sleep(RESUME_AFTER_MS);
-    const headers = this.headers({ accept: 'text/event-stream', 'last-event-id': lastEventId });
+  /** A stream of the handshake era may end or break early, and its client comes back for the rest. */
+  private async resume(expected: Expected, resumption: Resumption, otherwise: Error): Promise<Answer> {
+    const { run } = this.link;
+    if (this.revision === STATELESS_REVISION || !HEADER_TEXT.test(resumption.lastEventId)) throw otherwise;
+    // A `retry` that outlasts the check would make a working server time out.
+    const waitMs = Math.max(Math.min(resumption.retryMs, run.patienceMs), ++resumption.tries * RESUME_STEP_MS);
+    await sleep(Math.min(waitMs, run.timeLeftMs));
+    const headers = this.headers({ accept: 'text/event-stream', 'last-event-id': resumption.lastEventId });
     const resumed = await this.link.send({ method: 'GET', headers, anonymous: this.anonymous });
     try {
-      if (resumed.status !== 200 || resumed.contentType !== 'text/event-stream') throw new Refusal('malformed');
-      return await this.readStream(resumed, expected, resumptions + 1);
+      if (resumed.status === 429) throw await readRefusal(run, resumed, 'http');
+      if (resumed.status !== 200 || resumed.contentType !== 'text/event-stream') throw otherwise;
+      return await this.readStream(resumed, expected, resumption);
     } finally {
       this.link.client.release(resumed);
     }

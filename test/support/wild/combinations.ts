@@ -1,6 +1,6 @@
 import { isStateless, SAMPLE_TOOLS } from '../mcp-server.ts';
 import { listMessage, oldSse, streamed } from './framing.ts';
-import { handshake, html, is, plain, stateless, withBystander } from './kit.ts';
+import { handshake, html, is, plain, stateless, variants, withBystander } from './kit.ts';
 
 // Relatives of the reported behaviours, and two of them at once.
 
@@ -16,8 +16,6 @@ const refusesNewRevisions = (refuse) =>
   });
 
 const silentThen = (answer) => handshake({ intercept: (call) => isStateless(call) || answer(call) });
-
-const variants = (shared, starts) => Object.entries(starts).map(([id, start]) => ({ id, start, ...shared }));
 
 export const COMBINED_CASES = [
   ...variants(

@@ -1,9 +1,10 @@
 import { isStateless, SAMPLE_TOOLS } from '../mcp-server.ts';
-import { fresh, handshake, is, plain, withBystander } from './kit.ts';
+import { fresh, handshake, is, plain, variants, withBystander } from './kit.ts';
 
 export const listMessage = (call, id = call.rpc.id) =>
   JSON.stringify({ jsonrpc: '2.0', id, result: { tools: SAMPLE_TOOLS } });
 const onList = (answer) => handshake({ intercept: (call) => is(call, 'tools/list') && (answer(call) ?? true) });
+const labelled = (type) => onList((call) => call.send(200, listMessage(call), { 'content-type': type }));
 export const streamed = (text) => onList((call) => call.stream().end(text(listMessage(call))));
 
 /** The transport of 2024-11-05. `post` answers a POST to the stream's own URL. */
@@ -29,6 +30,26 @@ export const oldSse = ({ endpoint = '/messages?session=1', post = null } = {}) =
       return call.send(202, 'Accepted');
     });
   });
+
+/** The stream of `tools/list` stops as `stop` says, after the event e1. `again` answers each GET for the rest. */
+const resumed = (stop, again) =>
+  fresh(() => {
+    let reply;
+    let stoppedAt;
+    let tries = 0;
+    return handshake({
+      intercept(call) {
+        if (call.headers['last-event-id'] === 'e1')
+          return again(call, reply, { tries: ++tries, waitedMs: performance.now() - stoppedAt });
+        if (!is(call, 'tools/list')) return false;
+        reply = `data: ${listMessage(call)}\n\n`;
+        stoppedAt = performance.now();
+        stop(call.stream());
+        return true;
+      },
+    });
+  });
+const ends = (fields) => (stream) => stream.end(`id: e1\n${fields}data: \n\n`);
 
 const viaSse = { status: 'up', findings: ['legacy-sse-transport'], expect: { transport: 'sse', toolCount: 2 } };
 const brokenList = {
@@ -84,20 +105,35 @@ export const FRAMING_CASES = [
     status: 'up',
     findings: [],
   },
+  ...variants(
+    { status: 'up', findings: [] },
+    {
+      'sse-resumed': resumed(ends('retry: 10\n'), (call, reply) => call.stream().end(`id: e2\n${reply}`)),
+      'sse-resumed-after-a-break': resumed(
+        (stream) => stream.write('id: e1\ndata: \n\n', () => stream.socket.end()),
+        (call, reply) => call.stream().end(reply),
+      ),
+      'sse-resumed-when-told': resumed(ends('retry: 1500\n'), (call, reply, { waitedMs }) =>
+        waitedMs < 1000 ? call.send(409) : call.stream().end(reply),
+      ),
+      'sse-resumed-twice': resumed(ends('retry: 10\n'), (call, reply, { tries }) =>
+        call.stream().end(tries < 2 ? 'id: e1\ndata: \n\n' : reply),
+      ),
+    },
+  ),
   {
-    id: 'sse-resumed',
-    start: fresh(() => {
-      let message;
-      return handshake({
-        intercept(call) {
-          if (call.headers['last-event-id'] === 'e1') return call.stream().end(`id: e2\ndata: ${message}\n\n`);
-          if (!is(call, 'tools/list')) return false;
-          message = listMessage(call);
-          return call.stream().end('id: e1\nretry: 10\ndata: \n\n');
-        },
-      });
-    }),
-    status: 'up',
+    id: 'sse-resumption-throttled',
+    start: resumed(ends(''), (call) => call.send(429)),
+    status: 'inconclusive',
+    code: 'rate_limited',
+    findings: ['rate-limited'],
+  },
+  {
+    id: 'sse-resumption-never-ends',
+    start: resumed(ends('retry: 0\n'), (call) => call.stream().end()),
+    waits: true,
+    status: 'degraded',
+    code: 'timeout',
     findings: [],
   },
   {
@@ -198,6 +234,23 @@ export const FRAMING_CASES = [
     findings: ['wrong-content-type'],
     expect: { toolCount: 2 },
   },
+  {
+    id: 'json-with-202',
+    start: onList((call) => call.send(202, JSON.parse(listMessage(call)))),
+    waits: true,
+    status: 'degraded',
+    code: 'mcp_protocol_error',
+    findings: ['reply-with-202'],
+    expect: { toolCount: 2 },
+  },
+  ...variants(
+    { status: 'up', findings: ['content-type-repeated'] },
+    {
+      'json-labelled-twice': labelled(['application/json; charset=utf-8', 'application/json']),
+      'json-labelled-as-both': labelled('application/json, text/event-stream'),
+    },
+  ),
+  { id: 'json-label-with-comma', start: labelled('application/json; profile="a,b"'), status: 'up', findings: [] },
   {
     id: 'json-bom-charset',
     start: onList((call) =>

@@ -18,6 +18,9 @@ export const handshake =
   () =>
     startMcpServer({ era: 'handshake', ...settings });
 
+/** Cases that differ only in their server. */
+export const variants = (shared, starts) => Object.entries(starts).map(([id, start]) => ({ id, start, ...shared }));
+
 /** For a server that counts: `make` runs anew for each start. */
 export const fresh = (make) => () => make()();
 

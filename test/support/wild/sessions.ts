@@ -1,5 +1,5 @@
 import { isStateless, SAMPLE_TOOLS } from '../mcp-server.ts';
-import { fresh, handshake, is, plain, stateless } from './kit.ts';
+import { fresh, handshake, is, plain, stateless, variants } from './kit.ts';
 
 const onNotification = (answer) =>
   handshake({ intercept: (call) => is(call, 'notifications/initialized') && answer(call) });
@@ -266,6 +266,22 @@ export const SESSION_CASES = [
     target: { thorough: true },
     status: 'up',
     findings: ['version-echoed'],
+  },
+  ...variants(
+    { target: { thorough: true }, waits: true, status: 'up', findings: ['id-zero-refused'] },
+    {
+      'id-zero-as-notification': onInitialize((call) => !call.rpc.id && call.send(202)),
+      'id-zero-as-null': onInitialize((call) => {
+        call.rpc.id ||= null;
+      }),
+    },
+  ),
+  {
+    id: 'ver-made-up-crashes',
+    start: onInitialize((call) => call.rpc.params.protocolVersion === '2025-01-01' && call.send(500)),
+    target: { thorough: true },
+    status: 'up',
+    findings: [],
   },
   {
     id: 'ver-reject-rpc',

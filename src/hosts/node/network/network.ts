@@ -132,7 +132,9 @@ class NodeConnections implements Connections {
     let answered = false;
     flight.socket = socket;
     const path = url.pathname + url.search;
-    httpRequest({ method, path, headers: headerList(request), maxHeaderSize: 65_536, agent: agentOf(socket) })
+    const headers = headerList(request);
+    // Repeated headers are joined, since that is how clients that use `fetch` see them.
+    httpRequest({ method, path, headers, joinDuplicateHeaders: true, maxHeaderSize: 65_536, agent: agentOf(socket) })
       .on('response', (response) => {
         answered = true;
         deliver(response, flight);
