@@ -47,6 +47,8 @@ const HAZARDS: readonly Condition[] = [
   protocol.noHandshake,
   protocol.statelessListFails,
   protocol.statelessListInvalid,
+  protocol.malformedDiscovery,
+  protocol.toolsUndeclared,
   protocol.probeServerError,
   protocol.probeUnanswered,
   protocol.refusesLatestHandshake,

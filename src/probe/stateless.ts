@@ -2,6 +2,7 @@ import { isObject, type JsonObject } from '../drift/json.ts';
 import type { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
 import { listCall, SERVER_INFO_KEY, STATELESS_META } from './listing.ts';
+import { greetingFault } from './message-forms.ts';
 import type { EraOutcome } from './observation.ts';
 import {
   METHOD_NOT_FOUND,
@@ -73,10 +74,14 @@ export const isDiscovery = (found: JsonObject | Error | null): found is JsonObje
 export const offersTools = (greeting: JsonObject): boolean => Boolean((greeting.capabilities as JsonObject).tools);
 
 export function learnDiscovery(run: Run, discovered: JsonObject): void {
-  const { _meta, capabilities, instructions, serverInfo } = discovered;
+  // This revision has no `serverInfo` member, so no client minds its form.
+  const { serverInfo, ...greeting } = discovered;
+  const { _meta, capabilities, instructions } = greeting;
   run.capabilities = capabilities as JsonObject;
   run.server = readServerInfo((isObject(_meta) ? _meta[SERVER_INFO_KEY] : null) ?? serverInfo) ?? run.server;
   if (typeof instructions === 'string') run.evidence.instructions = instructions;
+  const fault = greetingFault(greeting);
+  if (fault) run.note('discover-result-invalid', fault);
 }
 
 function declined(cause: Refusal | NetError | null, advertised = false): StatelessDeclined {

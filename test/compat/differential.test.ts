@@ -38,7 +38,7 @@ async function realVerdict(start, result, { id, setup, signIn }, timeout) {
   const loaded = new Set(tools.map(({ name }) => name));
   const listed = result.tools ?? result.observation.olderList?.read();
   const isWhole = listed ? listed.every(({ name }) => loaded.has(name)) : result.status !== 'degraded';
-  if (!isWhole) return 'partial';
+  if (!isWhole) return tools.length > 0 ? 'partial' : 'fails';
   return isAuto ? 'needs_setup' : 'works';
 }
 

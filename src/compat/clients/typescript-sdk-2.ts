@@ -28,6 +28,8 @@ export const typescriptSdk2: Client = {
         'server',
         'does not fall back to the handshake',
       ],
+      ['ts-discover', protocol.malformedDiscovery, 'server', 'cannot connect'],
+      ['ts-capability', protocol.toolsUndeclared, 'server', 'never asks for tools'],
       ['ts-modern-fields', [protocol.statelessListInvalid, protocol.statelessListFails], 'server'],
       ['ts-page', [protocol.morePagesThan(64), protocol.laterPageFails, protocol.emptyCursorRefused], 'server'],
       // It stops when a page and its cursor are those of the page before; a longer cycle runs into the page limit.

@@ -57,6 +57,11 @@ export const statelessOnly = inStateless({
 
 export const statelessListFails = inStateless(found('modern-list-fails'));
 export const statelessListInvalid = inStateless(found('modern-result-invalid'));
+export const toolsUndeclared = inStateless(found('discover-omits-tools'));
+/** With a handshake to fall back on, a strict client loses nothing. */
+export const malformedDiscovery = inStateless(
+  found('discover-result-invalid', ({ evidence }) => evidence.eras.handshake !== 'works'),
+);
 
 function probeGets(topic: string, problem: string, outcome: EraOutcome): Condition {
   const fix = 'Refuse unknown methods at once, with a 4xx or a JSON-RPC error.';

@@ -132,6 +132,16 @@ export const PROTOCOL_FINDINGS = {
     'The server speaks 2026-07-28 but does not answer server/discover, which clients use to detect that.',
     'Implement server/discover.',
   ],
+  'discover-result-invalid': [
+    'warning',
+    'The result of server/discover is malformed, so strict clients cannot use 2026-07-28.',
+    'Write empty capabilities as {}, and leave out what is null.',
+  ],
+  'discover-omits-tools': [
+    'warning',
+    'The server lists tools, but server/discover declares no tools capability, so clients may never ask for them.',
+    'Declare "capabilities": { "tools": {} }.',
+  ],
   'handshake-fails': [
     'error',
     'The server works in 2026-07-28, but the older handshake, which it also offers, is broken.',

@@ -31,6 +31,8 @@ const invalidResult = {
   expect: { toolCount: 2 },
 };
 const bearer = { headers: { Authorization: 'Bearer good' } };
+const discovery = (change, era = 'stateless') =>
+  stateless({ era, edit: (result) => (result.supportedVersions ? { ...result, ...change } : result) });
 
 export const SESSION_CASES = [
   {
@@ -259,6 +261,21 @@ export const SESSION_CASES = [
     status: 'degraded',
     code: 'mcp_protocol_error',
     findings: [],
+  },
+  ...variants(
+    { target: { thorough: true }, status: 'up', findings: ['discover-result-invalid'] },
+    {
+      'discover-capability-as-list': discovery({ capabilities: { tools: [] } }),
+      'discover-null-instructions': discovery({ instructions: null }),
+      'discover-invalid-beside-handshake': discovery({ capabilities: { tools: [] } }, 'both'),
+    },
+  ),
+  {
+    id: 'discover-without-tools',
+    start: discovery({ capabilities: {} }),
+    target: { thorough: true },
+    status: 'up',
+    findings: ['discover-omits-tools'],
   },
   {
     id: 'ver-echo',
