@@ -6,13 +6,14 @@ import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { parseRanges } from '../../src/net/address.ts';
 import { serviceGuard } from '../../src/net/guard.ts';
 import { incidentEvent, NO_DRIFT, narrowedEnum } from '../support/events.ts';
+import { OWN_HOST } from '../support/own-host.ts';
 import { startReceiver, TOKEN } from '../support/receivers.ts';
 
 const resolve = () => Promise.reject(new Error('Tests resolve no name.'));
 const TOOLS = {
   network: createNodeNetwork({ resolve }),
   mailer: createMailer({ resolve }),
-  guard: serviceGuard(parseRanges('127.0.0.1')),
+  guard: serviceGuard(parseRanges(OWN_HOST)),
   now: Date.now,
 };
 
@@ -38,7 +39,7 @@ describe.each(CHANNEL_TYPE_NAMES)('%s', (type) => {
   const channel = channelType(type);
 
   async function setUp() {
-    const receiver = await startReceiver(type);
+    const receiver = await startReceiver(type, { host: OWN_HOST });
     const address = channelInputSchema.parse({ type, ...receiver.address });
     function send(events, tools = {}) {
       const alerts = [events].flat().map((event, index) => ({

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { startOutbox } from '../../src/hosts/node/jobs/outbox-loop.ts';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { pruneDeliveries } from '../../src/service/alerts/delivery-log.ts';
@@ -12,6 +12,7 @@ import { saveIncident } from '../../src/store/incidents.ts';
 import { claimChannel } from '../../src/store/outbox.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { incidentEvent } from '../support/events.ts';
+import { eventually } from '../support/eventually.ts';
 import { startReceiver } from '../support/receivers.ts';
 import { startService } from '../support/service.ts';
 
@@ -279,9 +280,9 @@ test('a receiver that hangs holds up no other channel', async () => {
   hanging.reply = () => never;
   const loop = startOutbox(service);
   await emit(...Array.from({ length: 10 }, (_, index) => incidentEvent(`m${index}`)));
-  await vi.waitFor(() => expect(hanging.attempts).toHaveLength(4), 10_000);
+  await eventually(() => expect(hanging.attempts).toHaveLength(4));
   await emit(incidentEvent('later'));
-  await vi.waitFor(() => expect(sound.messages).toHaveLength(11), 10_000);
+  await eventually(() => expect(sound.messages).toHaveLength(11));
   expect((await hanging.log()).every(({ attempts }) => attempts === 0)).toBe(true);
   hanging.close();
   await loop.stop();
@@ -294,7 +295,7 @@ test('a slow receiver keeps its lease renewed, so that no other node sends the s
   hook.reply = async () => {
     hook.reply = () => {};
     clock.advance(LEASE_MS - 1);
-    await vi.waitFor(async () => expect(await leaseEnd()).toBe(clock.now() + LEASE_MS), 10_000);
+    await eventually(async () => expect(await leaseEnd()).toBe(clock.now() + LEASE_MS));
     await run(2000);
   };
   await emit(incidentEvent('a'));

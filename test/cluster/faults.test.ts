@@ -38,7 +38,7 @@ test('a node that wakes from a freeze past its leases writes neither its old res
   expect(new Set(await statuses())).toEqual(new Set(['up']));
   const rows = await sql('select brief from monitors');
   expect(rows.map(({ brief }) => JSON.parse(brief).status)).toEqual(['up', 'up', 'up', 'up']);
-}, 180_000);
+});
 
 test('a node that freezes inside a transaction keeps no lock', async () => {
   const { startNode, config, sql, url } = await setUp();
@@ -59,7 +59,7 @@ test('a node that freezes inside a transaction keeps no lock', async () => {
   // Waits for the lock. A batch that had needed its node to go on would have been undone by a timeout.
   const [{ brief }] = await sql('select brief from monitors for update');
   expect(JSON.parse(brief)).toMatchObject({ status: 'up' });
-}, 180_000);
+});
 
 test('a crash and a restart of PostgreSQL lose no event, and the nodes go on by themselves', async () => {
   const { startNodes, config, sql, postgres } = await setUp();
@@ -89,7 +89,7 @@ test('a crash and a restart of PostgreSQL lose no event, and the nodes go on by 
     for (const { name } of monitors) expect(hook.typesFor(name)).toEqual(['incident.opened', 'incident.resolved']);
   }, 90_000);
   expect(await health()).toEqual([200, 200]);
-}, 240_000);
+});
 
 test('a node that stops reading in the middle of a large reply loses its locks', async () => {
   const { sql, url } = await setUp();
@@ -108,4 +108,4 @@ test('a node that stops reading in the middle of a large reply loses its locks',
   expect(await sql('select id from rows where id > 0 for update')).toHaveLength(64);
   stream.destroy();
   expect(await outcome).toBe('failed');
-}, 60_000);
+});

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { failing, startTarget } from '../monitors/harness.ts';
 import { eventually } from '../support/eventually.ts';
+import { awayFromMidnight } from '../support/midnight.ts';
 import { startRegistry } from '../support/registry.ts';
 import { errorsOf, monitorsOf, startHook, withPostgres } from './harness.ts';
 
@@ -34,6 +35,7 @@ test('nodes that start at once on an empty database share the config, the outbox
 
   const key = await createKey('small', 'free');
   const body = { url: 'https://mcp.example.com/mcp' };
+  await awayFromMidnight();
   const replies = await Promise.all(
     Array.from({ length: 45 }, (_, i) => nodes[i % 3].request('POST', '/v1/check', { key, body })),
   );
@@ -42,7 +44,7 @@ test('nodes that start at once on an empty database share the config, the outbox
 
   expect(await Promise.all(nodes.map((node) => node.stop()))).toEqual([0, 0, 0]);
   expect([visits(), errorsOf(...nodes)]).toEqual([30, []]);
-}, 180_000);
+});
 
 test('the locations of one node’s file serve a node that has none, with real location processes', async () => {
   const { startNode, listen, config, createKey, sql, run } = await setUp();
@@ -79,4 +81,4 @@ test('the locations of one node’s file serve a node that has none, with real l
   expect((await twoFail('/incidents')).items[0].attempts).toContainEqual(
     expect.objectContaining({ location: 'shut', code: 'blocked_target' }),
   );
-}, 180_000);
+});

@@ -4,10 +4,11 @@ import { expect, test } from 'vitest';
 import { failingServer, mcpServer, workspace } from '../support/cli.ts';
 import { eventually } from '../support/eventually.ts';
 import { tool } from '../support/mcp-server.ts';
+import { OWN_HOST } from '../support/own-host.ts';
 import { startReceiver, WEBHOOK_SECRET } from '../support/receivers.ts';
 import { createInstallation } from '../support/serve.ts';
 
-test('from a config file to an alert, a verified lock and accepted drift', { timeout: 180_000 }, async () => {
+test('from a config file to an alert, a verified lock and accepted drift', async () => {
   const [target, hook] = [await mcpServer({ token: 'the-token' }), await startReceiver('webhook')];
   const inbox = await startReceiver('email');
   const install = createInstallation({ LOOKOUT_SMTP_URL: inbox.address.url, LOOKOUT_MAIL_FROM: 'lookout@example.com' });
@@ -91,7 +92,7 @@ test('verify reads a large lock with a request for the monitors, and one for eac
 
 test('a service that cannot be used is named as the cause', async () => {
   const { cli } = workspace();
-  const other = await failingServer(404);
+  const other = await failingServer(404, { host: OWN_HOST });
   const run = async (...args) => (await cli(['monitors', '--service', other.origin, ...args])).stderr;
   expect(await run()).toContain('Set LOOKOUT_KEY');
   expect(await run('--key', 'k')).toContain('is not an mcp-lookout service');

@@ -1,4 +1,5 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { eventually } from '../support/eventually.ts';
 import { NO_DNS, startRegistry } from '../support/registry.ts';
 import { createInstallation } from '../support/serve.ts';
 import { flightCounter, mock, oauthGate } from './harness.ts';
@@ -101,6 +102,6 @@ test("serve crawls only when asked, and its tenants' private ranges are not the 
 
   const { request, stop } = await serve(flags, { LOOKOUT_CRAWL: '1' });
   const skipped = async () => (await request('GET', '/v1/directory?status=skipped')).body.items;
-  await vi.waitFor(async () => expect(await skipped()).toHaveLength(1), { timeout: 20_000 });
+  await eventually(async () => expect(await skipped()).toHaveLength(1));
   expect([server.connections(), await stop()]).toEqual([0, 0]);
 });

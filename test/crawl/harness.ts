@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { visitDue } from '../../src/hosts/node/jobs/crawler.ts';
 import { syncRegistry } from '../../src/service/crawl/sync.ts';
@@ -58,7 +59,9 @@ export function flightCounter(holdMs = 5) {
     most: 0,
     async intercept() {
       counter.most = Math.max(counter.most, ++inFlight);
-      await new Promise((resolve) => setTimeout(resolve, holdMs));
+      await sleep(holdMs);
+      // On a busy machine the second request may come later than that.
+      for (let waits = 0; counter.most < 2 && waits < 100; waits++) await sleep(10);
       inFlight--;
     },
   };

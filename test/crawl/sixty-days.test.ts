@@ -10,9 +10,7 @@ const gapsOf = (hours) => hours.slice(1).map((hour, index) => hour - hours[index
 const every = (gap, from = 0, until = 1440) =>
   Array.from({ length: Math.ceil((until - from) / gap) }, (_, index) => from + index * gap);
 
-test('over 60 days, two nodes follow every cadence rule and send nothing but a routine check', {
-  timeout: 180_000,
-}, async () => {
+test('over 60 days, two nodes follow every cadence rule and send nothing but a routine check', async () => {
   const { service, clock, registry, sync, settings, request } = await startCrawl();
   const startedAt = clock.now();
   const hour = () => (clock.now() - startedAt) / HOUR;

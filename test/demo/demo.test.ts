@@ -6,14 +6,11 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { startDemo } from '../../src/hosts/node/demo/demo.ts';
 import { listenOnLoopback } from '../../src/hosts/node/demo/sample-server.ts';
 import { SCENES } from '../../src/hosts/node/demo/scenes.ts';
+import { eventually } from '../support/eventually.ts';
 import { projectRoot } from '../support/needs.ts';
 import { createInstallation } from '../support/serve.ts';
 
-const PATIENCE = { timeout: 60_000, interval: 200 };
-
-test('demo signs the visitor in, labels its data, alerts, and leaves nothing behind', {
-  timeout: 150_000,
-}, async () => {
+test('demo signs the visitor in, labels its data, alerts, and leaves nothing behind', async () => {
   const { dir } = createInstallation();
   writeFileSync(join(dir, 'mcp-lookout.yaml'), 'not: [a config');
   const env = { TMPDIR: dir, LOOKOUT_DB: join(dir, 'real.db') };
@@ -21,7 +18,7 @@ test('demo signs the visitor in, labels its data, alerts, and leaves nothing beh
   onTestFinished(() => child.kill('SIGKILL'));
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
-  await vi.waitFor(() => expect(output).toContain('Ctrl+C'), PATIENCE);
+  await eventually(() => expect(output).toContain('Ctrl+C'));
   const [link, statusPage] = output.match(/http:\S+/g);
 
   const welcome = await fetch(link, { redirect: 'manual' });
@@ -32,21 +29,21 @@ test('demo signs the visitor in, labels its data, alerts, and leaves nothing beh
   for (const url of [new URL('/monitors', link), statusPage]) {
     expect(await (await fetch(url, { headers: { cookie } })).text()).toMatch(/sample data.*payments/s);
   }
-  await vi.waitFor(() => expect(output).toMatch(/Alert received: docs-search.*Now refused: .*"deep"/s), PATIENCE);
+  await eventually(() => expect(output).toMatch(/Alert received: docs-search.*Now refused: .*"deep"/s));
 
   child.kill('SIGINT');
   expect(await once(child, 'close')).toEqual([0, null]);
   expect(readdirSync(dir)).toEqual(['mcp-lookout.yaml']);
 });
 
-test('demo ends with a clear message when its port is taken', { timeout: 60_000 }, async () => {
+test('demo ends with a clear message when its port is taken', async () => {
   const { origin, stop } = await listenOnLoopback(() => {});
   onTestFinished(stop);
   const { code, stderr } = await createInstallation().run(['demo', '--port', new URL(origin).port]);
   expect([code, stderr]).toEqual([2, expect.stringContaining('the port is in use')]);
 });
 
-test('the demo has a month of history, and every scene ends as it says', { timeout: 300_000 }, async () => {
+test('the demo has a month of history, and every scene ends as it says', async () => {
   const alerts = [];
   const demo = await startDemo({ host: '127.0.0.1', port: 0 }, { scene() {}, alert: (event) => alerts.push(event) });
   onTestFinished(demo.stop);
@@ -80,7 +77,7 @@ test('the demo has a month of history, and every scene ends as it says', { timeo
             expect(signature(monitor)).not.toEqual(signature(before));
             return monitor;
           },
-          { ...PATIENCE, interval: 700 },
+          { timeout: 60_000, interval: 700 },
         );
         outcomes[name].push([before.state, before.openIncidents[0]?.kind, before.drift?.severity].join(' ').trim());
       }
@@ -94,5 +91,5 @@ test('the demo has a month of history, and every scene ends as it says', { timeo
     crm: ['down outage', 'up'],
     weather: ['up', 'up'],
   });
-  await vi.waitFor(() => expect(alerts).toHaveLength(12), PATIENCE);
+  await eventually(() => expect(alerts).toHaveLength(12));
 });

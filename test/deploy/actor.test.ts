@@ -5,7 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import Ajv from 'ajv';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { eventually } from '../support/eventually.ts';
 import { SAMPLE_TOOLS, startMcpServer, tool } from '../support/mcp-server.ts';
 import { projectRoot } from '../support/needs.ts';
 
@@ -165,7 +166,7 @@ test('goes on after SIGKILL, and neither checks nor charges a stored URL again',
   const input = { urls: urlsOn(server, 6) };
   const { start, run, charges } = account();
   const { child, ended } = start(input);
-  await vi.waitFor(() => expect(charges()).toEqual(charged(3)), { timeout: 30_000 });
+  await eventually(() => expect(charges()).toEqual(charged(3)));
   child.kill('SIGKILL');
   await ended;
 
@@ -180,7 +181,7 @@ test('goes on after SIGKILL, and neither checks nor charges a stored URL again',
 test('checks on while one server is silent, and still stores the rows in order', async () => {
   const others = await target();
   const silent = await target({
-    intercept: () => vi.waitFor(() => void expect(others.requests).toHaveLength(40), 4000),
+    intercept: () => eventually(() => void expect(others.requests).toHaveLength(40)),
   });
   const { rows, charges } = await account().run({ urls: [silent.url, ...urlsOn(others, 40)] });
   expect(rows.map(({ index, status }) => [index, status])).toEqual(Array.from({ length: 41 }, (_, at) => [at, 'up']));

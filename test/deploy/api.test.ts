@@ -1,6 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { SAMPLE_TOOLS, startMcpServer, tool } from '../support/mcp-server.ts';
+import { awayFromMidnight } from '../support/midnight.ts';
 import { need } from '../support/needs.ts';
 import { initdb, startPostgres } from '../support/postgres.ts';
 import { startReceiver } from '../support/receivers.ts';
@@ -134,6 +135,7 @@ describe.each(Object.keys(DEPLOYMENTS))('%s', (name) => {
   test('counts the quota exactly when calls come together', async () => {
     const call = await signUp('free');
     const { url } = await target();
+    await awayFromMidnight();
     const replies = await Promise.all(Array.from({ length: 26 }, () => call('POST', '/v1/check', { url })));
     expect(replies.map(({ status }) => status).sort()).toEqual([...Array(20).fill(200), ...Array(6).fill(429)]);
   });
@@ -184,6 +186,8 @@ describe.each(Object.keys(DEPLOYMENTS))('%s', (name) => {
     await call('POST', '/v1/channels', channel);
     const { id } = (await call('POST', '/v1/monitors', { url: server.url, name: 'docs', confirm_for: 2 })).body;
     const path = `/v1/monitors/${id}`;
+    // The service outlives the test, and would go on checking a port that may be another test's by then.
+    onTestFinished(() => call('DELETE', path));
     await eventually(async () => expect((await call('GET', path)).body.state).toBe('up'));
     const events = () => receiver.messages.map(({ body }) => `${body.type} ${body.data.incident.kind}`);
     return { call, server, receiver, path, events };

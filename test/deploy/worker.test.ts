@@ -7,7 +7,9 @@ import { PRODUCT_VERSION } from '../../src/net/identity.ts';
 import { LOCATION_PATH } from '../../src/service/locations/protocol.ts';
 import { eventually } from '../support/eventually.ts';
 import { SAMPLE_TOOLS, startMcpServer } from '../support/mcp-server.ts';
+import { awayFromMidnight } from '../support/midnight.ts';
 import { projectRoot } from '../support/needs.ts';
+import { OWN_HOST } from '../support/own-host.ts';
 import { startReceiver } from '../support/receivers.ts';
 import { startRegistry } from '../support/registry.ts';
 import { buildWorker, PUBLIC_URL, publicNameOf, startWorker, workerOptions } from '../support/worker.ts';
@@ -15,7 +17,6 @@ import { buildWorker, PUBLIC_URL, publicNameOf, startWorker, workerOptions } fro
 // What is particular to the Worker. What it shares with the other deployments is in api.test.ts.
 
 const ADMIN = 'an admin secret for tests';
-const TEN_MINUTES_MS = 600_000;
 
 let build;
 let worker;
@@ -195,10 +196,11 @@ test("counts anonymous callers by Cloudflare's address, under the operator's pla
     const options = { body: { url: `${url}?token=hunter2` }, headers: { 'cf-connecting-ip': address } };
     return (await worker.request('POST', '/v1/check', options)).status;
   };
+  await awayFromMidnight();
   const statuses = [];
   for (const address of ['192.0.2.1', '192.0.2.1', '192.0.2.1', '192.0.2.2']) statuses.push(await from(address));
   expect(statuses).toEqual([200, 200, 429, 200]);
-  await eventually(() => expect(worker.output()).toContain('429'));
+  await eventually(() => expect(worker.output()).toContain('status: 429'));
   expect(worker.output()).not.toMatch(/hunter2|192\.0\.2/);
 });
 
@@ -226,12 +228,13 @@ test('is a location without a database, for a Worker that asks it', async () => 
   expect((await checkFromEdge({ name: 'strict' })).body).toMatchObject({ status: 'up', toolCount: 2 });
 });
 
-describe('the cron', { timeout: 120_000 }, () => {
+describe('the cron', () => {
   const underCron = (assertion) =>
     vi.waitFor(() => worker.cron().then(assertion), { timeout: 100_000, interval: 1000 });
 
   test('takes monitors to incidents, with a webhook each and one chat message, past a channel that hangs', async () => {
-    const [hook, chat, dead] = await Promise.all(['webhook', 'slack', 'webhook'].map((type) => startReceiver(type)));
+    const [hook, chat] = [await startReceiver('webhook'), await startReceiver('slack')];
+    const dead = await startReceiver('webhook', { host: OWN_HOST });
     dead.reply = () => new Promise(() => {});
     for (const [name, type, { address }] of [
       ['dead', 'webhook', dead],
@@ -281,7 +284,7 @@ describe('the cron', { timeout: 120_000 }, () => {
     await db.exec("delete from settings where name = 'registry_sync'");
     await db.exec('update usage set day = day - 100');
 
-    await worker.cron(Date.now() - (Date.now() % TEN_MINUTES_MS));
+    await worker.cron({ withChores: true });
     await underCron(async () => {
       const { items } = (await call('GET', '/v1/directory')).body;
       expect(items.map(({ status }) => status).sort()).toEqual(['auth_required', 'up', 'up']);

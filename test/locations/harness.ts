@@ -3,6 +3,7 @@ import { createLocationApp } from '../../src/api/location.ts';
 import { NetError } from '../../src/net/errors.ts';
 import { startMonitor } from '../monitors/harness.ts';
 import { startServer } from '../support/mcp-server.ts';
+import { OWN_HOST } from '../support/own-host.ts';
 import { createClock, startService } from '../support/service.ts';
 
 export const SECRET = 'a-location-secret-for-tests';
@@ -18,15 +19,18 @@ export async function startLocation(name, { declines, ...parts } = {}) {
     network: { open: (options) => (location.cutOff ? unplugged : service.network).open(options) },
   };
   const app = createLocationApp(prober, { secret: SECRET, declines });
-  const server = await startServer(async (call) => {
-    if (location.intercept) return location.intercept(call);
-    const { method, path, headers, body } = call;
-    const response = await app.request(path, { method, headers, body: body || undefined });
-    const answer = await response.json();
-    if (method === 'POST') location.answers.push(answer);
-    if (answer.result) location.edit?.(answer);
-    call.send(response.status, answer);
-  });
+  const server = await startServer(
+    async (call) => {
+      if (location.intercept) return location.intercept(call);
+      const { method, path, headers, body } = call;
+      const response = await app.request(path, { method, headers, body: body || undefined });
+      const answer = await response.json();
+      if (method === 'POST') location.answers.push(answer);
+      if (answer.result) location.edit?.(answer);
+      call.send(response.status, answer);
+    },
+    { host: OWN_HOST },
+  );
   onTestFinished(() => server.close());
   const location = { ...server, app, name, url: server.origin, secret: SECRET, answers: [] };
   return location;

@@ -77,7 +77,7 @@ test('a silent location is not waited out, and one that waits for a slow target 
   await check();
   expect((await read()).lastCheck.error.code).toBe('http_server_error');
   expect(locations[0].calls().slice(-2)).toEqual(['POST', 'GET']);
-}, 45_000);
+});
 
 test('a location whose own network is out has no vote', async () => {
   const { locations, check, read } = await startFrom(THREE, { location: { canary: async () => false } });

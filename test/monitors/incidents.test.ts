@@ -300,10 +300,12 @@ test('a monitor that is throttled waits as long as it is asked to', async () => 
 
 test('a certificate near its end is announced once', async () => {
   const authority = await createAuthority();
+  const tls = await authority.issue({ days: 10 });
   const { check, events } = await startMonitor({
+    // Read after the issue, since a moment more than ten days would count as eleven.
     clock: createClock(Date.now()),
     network: createNodeNetwork({ ca: authority.cert }),
-    server: { tls: await authority.issue({ days: 10 }) },
+    server: { tls },
   });
   await check(3);
   expect(await events()).toMatchObject([{ type: 'certificate.expiring', data: { certificate: { daysLeft: 10 } } }]);

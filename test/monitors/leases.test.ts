@@ -5,6 +5,7 @@ import { BytePool } from '../../src/net/byte-pool.ts';
 import { HostGate } from '../../src/net/host-gate.ts';
 import { claimDue, claimOne, runClaim } from '../../src/service/monitors/leases.ts';
 import { onEveryDatabase } from '../support/databases.ts';
+import { eventually } from '../support/eventually.ts';
 import { startServer, tool } from '../support/mcp-server.ts';
 import { runDue } from '../support/run-due.ts';
 import { failing, startMonitor } from './harness.ts';
@@ -132,12 +133,12 @@ test('the scheduler checks at once, sends a heartbeat, and gives back what it ha
   const heart = await startServer((beat) => beat.send(200));
   onTestFinished(() => heart.close());
   const scheduler = new Scheduler(service, new URL(heart.url));
-  await vi.waitFor(async () => expect((await read()).state).toBe('up'), 10_000);
-  await vi.waitFor(() => expect(heart.requests).toHaveLength(1), 10_000);
+  await eventually(async () => expect((await read()).state).toBe('up'));
+  await eventually(() => expect(heart.requests).toHaveLength(1));
 
   target.settings.intercept = () => true;
   const { body } = await call('POST', '/v1/monitors', { url: target.url });
-  await vi.waitFor(() => expect(target.requests.at(-1).path).toBe('/mcp'), 10_000);
+  await eventually(() => expect(target.requests.at(-1).path).toBe('/mcp'));
   await scheduler.stop();
   expect(await claimDue(service, 5)).toMatchObject([{ id: body.id }]);
-}, 30_000);
+});

@@ -32,7 +32,7 @@ test(`${KILLS} kills lose no event, reorder none, and charge no target`, async (
   const received = [];
   let refusing = false;
   const receiver = await startServer(async ({ path, headers, body, send }) => {
-    const entry = { path, headers, body, id: headers['webhook-id'], accepted: !refusing };
+    const entry = { path, headers, body, id: headers['webhook-id'], at: Date.now(), accepted: !refusing };
     received.push(entry);
     // A slow answer lets a kill fall between the delivery and its record.
     await sleep(between(0, 400));
@@ -87,7 +87,12 @@ test(`${KILLS} kills lose no event, reorder none, and charge no target`, async (
       { timeout: 90_000, interval: 500 },
     );
     incidentCount += incidents.length;
-    for (const { body, headers } of own()) new Webhook(monitor.webhookSecret).verify(body, headers);
+    // `verify` would judge their age by the present, which may be many minutes on.
+    for (const { id, body, headers, at } of own()) {
+      const signedAt = new Date(headers['webhook-timestamp'] * 1000);
+      expect(headers['webhook-signature']).toBe(new Webhook(monitor.webhookSecret).sign(id, signedAt, body));
+      expect(Math.abs(at - signedAt)).toBeLessThan(60_000);
+    }
 
     const outages = outagesOf[index];
     for (const { attempts } of incidents) {

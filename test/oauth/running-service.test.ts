@@ -44,8 +44,8 @@ test('Chromium signs a monitor in, after seeing the issuer and scopes', async (c
   await page.getByText('Signed in by a person').waitFor();
   await page.getByText('Does search.').first().waitFor({ state: 'attached' });
   for (const secret of provider.secrets()) expect(await page.content()).not.toContain(secret);
-  expect(errors.filter((error) => !error.includes('404'))).toEqual([]);
-}, 180_000);
+  expect(errors.filter((error) => !error.includes('status of 404'))).toEqual([]);
+});
 
 test('the config file gives a monitor client credentials', async () => {
   const { server, installation } = await setUp();
@@ -80,7 +80,7 @@ test('two processes that are stopped and killed take a monitor through 100 expir
     drift: { removed: ['fetch'] },
     openIncidents: [{ kind: 'drift' }],
   });
-}, 300_000);
+});
 
 test('a service that is told to stop waits for a slow refresh, and keeps its token', async () => {
   const { provider, server, installation } = await setUp();
@@ -99,4 +99,4 @@ test('a service that is told to stop waits for a slow refresh, and keeps its tok
   const second = await installation.serveForOperator();
   expect((await second.call('POST', `${path}/check`)).status).toBe('up');
   expect(refreshesOf(provider)).toMatchObject([{ status: 200 }]);
-}, 120_000);
+});

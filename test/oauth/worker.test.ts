@@ -53,4 +53,4 @@ test('the Worker signs a monitor in with its metadata document, and follows a ro
     { refresh_token: 'refresh-1' },
     { refresh_token: 'refresh-2' },
   ]);
-}, 180_000);
+});

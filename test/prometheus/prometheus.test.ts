@@ -6,7 +6,7 @@ import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { failing, startMonitor, startTarget } from '../monitors/harness.ts';
 import { startServer, tool } from '../support/mcp-server.ts';
 import { findProgram, need, projectRoot } from '../support/needs.ts';
-import { startService } from '../support/service.ts';
+import { createClock, startService } from '../support/service.ts';
 import { createAuthority } from '../support/tls.ts';
 
 function promtool(context, args, input) {
@@ -28,7 +28,12 @@ async function overTls() {
 test('/metrics follows a monitor through an outage, for its owner alone', async (context) => {
   const { network, tls } = await overTls();
   const input = { name: 'a "quoted\\" name' };
-  const { call, check, target, created, signUp, request } = await startMonitor({ network, server: { tls }, input });
+  const { call, check, target, created, signUp, request } = await startMonitor({
+    clock: createClock(Date.now()),
+    network,
+    server: { tls },
+    input,
+  });
   const own = `id="${created.id}",name="a \\"quoted\\\\\\" name",host="127.0.0.1:${target.port}"`;
   async function scrape() {
     const { body } = await call('GET', '/metrics');

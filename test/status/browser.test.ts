@@ -10,7 +10,7 @@ import { startSite } from '../support/site.ts';
 
 const HOSTILE = `<img src=x onerror=alert(1)> a/b?c#d%e&"'(f).svg`;
 
-test('a page is published, read, changed and deleted in Chromium', { timeout: 180_000 }, async (context) => {
+test('a page is published, read, changed and deleted in Chromium', async (context) => {
   const { page, errors } = await openBrowser(context);
   const { service, tenant, target, check, call } = await startMonitor({ input: { name: HOSTILE } });
   for (const intercept of [failing, undefined, failing]) {
@@ -40,6 +40,7 @@ test('a page is published, read, changed and deleted in Chromium', { timeout: 18
 
   await page.getByRole('link', { name: 'View the page' }).click();
   await page.getByRole('heading', { name: '1 server is down' }).waitFor();
+  await page.waitForLoadState();
   expect(await page.locator('h1').textContent()).toBe('<b>Ours</b> & yours');
   expect(await page.getByText(HOSTILE, { exact: true }).count()).toBe(3);
   await expectSound(page);

@@ -34,6 +34,7 @@ async function accessibilityFaults(page) {
 
 /** The page passes axe and fits its window: dark and as narrow as a small phone, then light and wide. */
 export async function expectSound(page) {
+  await page.waitForLoadState();
   for (const [colorScheme, width] of [
     ['dark', 340],
     ['light', 1280],

@@ -61,8 +61,8 @@ export async function mcpServer(settings) {
 }
 
 /** A server that answers everything with one HTTP status. */
-export async function failingServer(status) {
-  const server = await startServer((call) => call.send(status));
+export async function failingServer(status, options = {}) {
+  const server = await startServer((call) => call.send(status), options);
   onTestFinished(() => server.close());
   return server;
 }

@@ -7,6 +7,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { findProgram } from './needs.ts';
+import { OWN_HOST } from './own-host.ts';
 
 const DEBIAN_ROOT = '/usr/lib/postgresql';
 const debianDirs = existsSync(DEBIAN_ROOT)
@@ -16,7 +17,7 @@ const debianDirs = existsSync(DEBIAN_ROOT)
 export const initdb = findProgram('initdb', debianDirs);
 
 async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
+  const server = createServer().listen(0, OWN_HOST);
   await once(server, 'listening');
   const { port } = server.address();
   await new Promise((resolve) => server.close(resolve));
@@ -38,7 +39,7 @@ export async function startPostgres() {
   const options = { ...user, cwd: dir, stdio: 'ignore' };
   execFileSync(initdb, ['-D', dir, '-U', 'lookout', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'], options);
   const port = await freePort();
-  const urlOf = (name) => `postgres://lookout@127.0.0.1:${port}/${name}`;
+  const urlOf = (name) => `postgres://lookout@${OWN_HOST}:${port}/${name}`;
   let server = null;
   let databases = 0;
 
@@ -49,7 +50,7 @@ export async function startPostgres() {
   }
 
   async function start() {
-    const flags = ['-D', dir, '-p', String(port), '-h', '127.0.0.1', '-k', dir, '-F'];
+    const flags = ['-D', dir, '-p', String(port), '-h', OWN_HOST, '-k', dir, '-F'];
     server = spawn(join(dirname(initdb), 'postgres'), flags, options);
     while (await query('select 1').catch(() => true)) {
       if (server.exitCode !== null) throw new Error('PostgreSQL did not start');

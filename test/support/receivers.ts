@@ -121,11 +121,13 @@ const SERVICES = {
   },
 };
 
-async function startHttpReceiver(type, options) {
+async function startHttpReceiver(type, host, options) {
   const service = SERVICES[type];
   const receiver = { messages: [], attempts: [], violations: [], throttle: service.throttle, reply: () => undefined };
   const server = createServer(async (request, response) => {
-    const raw = await readText(request);
+    const raw = await readText(request).catch(() => null);
+    // Its sender was killed.
+    if (raw === null) return;
     const message = { raw, url: request.url, headers: request.headers, body: JSON.parse(raw) };
     receiver.attempts.push(message);
     let reply = await receiver.reply(message);
@@ -141,9 +143,9 @@ async function startHttpReceiver(type, options) {
     const { status, headers, body } = reply ?? service.ok;
     response.writeHead(status, headers).end(body);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, host), 'listening');
   const close = () => server.close().closeAllConnections();
-  return Object.assign(receiver, { close, address: service.address(`http://127.0.0.1:${server.address().port}`) });
+  return Object.assign(receiver, { close, address: service.address(`http://${host}:${server.address().port}`) });
 }
 
 function unquote(text) {
@@ -166,7 +168,7 @@ function readMail(raw) {
 }
 
 /** A real SMTP server. A reply's HTTP status stands for a temporary (5xx) or a permanent (4xx) refusal. */
-async function startMailReceiver(options) {
+async function startMailReceiver(host, options) {
   const receiver = { messages: [], attempts: [], violations: [], reply: () => undefined };
   const server = new SMTPServer({
     disabledCommands: options.cert ? [] : ['STARTTLS'],
@@ -187,8 +189,8 @@ async function startMailReceiver(options) {
       done(reply && Object.assign(new Error(reply.body), { responseCode: reply.status >= 500 ? 451 : 550 }));
     },
   }).on('error', () => {});
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `smtp://lookout:${TOKEN}%2F%40@127.0.0.1:${server.server.address().port}`;
+  await once(server.listen(0, host), 'listening');
+  const url = `smtp://lookout:${TOKEN}%2F%40@${host}:${server.server.address().port}`;
   const close = () => new Promise((resolve) => server.close(resolve));
   return Object.assign(receiver, { close, address: { url, to: 'ops@example.com', from: 'lookout@example.com' } });
 }
@@ -197,8 +199,8 @@ async function startMailReceiver(options) {
  * A local stand-in for a channel's service, until the test ends. `address` holds the channel's keys, `messages` what it
  * took, and `attempts` everything. Set `reply` to a function that gives `{ status, headers, body }` to refuse a message.
  */
-export async function startReceiver(type, options = {}) {
-  const receiver = await (type === 'email' ? startMailReceiver(options) : startHttpReceiver(type, options));
+export async function startReceiver(type, { host = '127.0.0.1', ...options } = {}) {
+  const receiver = await (type === 'email' ? startMailReceiver(host, options) : startHttpReceiver(type, host, options));
   onTestFinished(async () => {
     await receiver.close();
     assert.deepEqual(receiver.violations, []);

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Miniflare } from 'miniflare';
 import { unstable_getMiniflareWorkerOptions as optionsFromConfig } from 'wrangler';
+import { HOUSEKEEPING_GAP_MS } from '../../src/service/housekeeping.ts';
 import { projectRoot } from './needs.ts';
 import { requester } from './serve.ts';
 
@@ -50,7 +51,7 @@ export async function buildWorker() {
  * `expose(url)` has given a public name; any other name gets Cloudflare's reply for one that does not resolve.
  */
 export async function startWorker(build, { config = 'wrangler.jsonc', d1Persist = undefined, vars = {} } = {}) {
-  const ports = new Map();
+  const exposed = new Map();
   const outbound = [];
   const logs = [];
 
@@ -59,9 +60,9 @@ export async function startWorker(build, { config = 'wrangler.jsonc', d1Persist 
     // Miniflare's own headers would misdirect a request to another Worker.
     const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !name.startsWith('mf-')));
     outbound.push(headers.host);
-    const port = ports.get(headers.host);
-    if (!port) return response.writeHead(530).end('error code: 1016');
-    const onward = httpRequest({ host: '127.0.0.1', port, method, path, headers, agent: false }, (reply) => {
+    const local = exposed.get(headers.host);
+    if (!local) return response.writeHead(530).end('error code: 1016');
+    const onward = httpRequest(local, { method, path, headers, agent: false }, (reply) => {
       response.writeHead(reply.statusCode, reply.headers).flushHeaders();
       reply.on('error', () => response.destroy()).pipe(response);
     });
@@ -88,10 +89,12 @@ export async function startWorker(build, { config = 'wrangler.jsonc', d1Persist 
     output: () => logs.join('\n'),
     database: () => miniflare.getD1Database('DB'),
     expose(local) {
-      ports.set(new URL(publicNameOf(local)).host, Number(new URL(local).port));
+      exposed.set(new URL(publicNameOf(local)).host, new URL(local).origin);
       return publicNameOf(local);
     },
-    async cron(time = Date.now()) {
+    /** The time of a run decides whether it does the housekeeping and reads the registry too. */
+    async cron({ withChores = false } = {}) {
+      const time = HOUSEKEEPING_GAP_MS * (withChores ? 1 : 1.5);
       const outcome = await (await fetch(`${url}/cdn-cgi/handler/scheduled?time=${time}`)).text();
       if (outcome !== 'ok') throw new Error(`The cron run ended in ${outcome}: ${logs.join('\n')}`);
     },

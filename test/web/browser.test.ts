@@ -32,8 +32,11 @@ async function start(context, startWith = startSite) {
   await page.clock.install();
   /** Has a page update itself now. */
   const passTurn = () => page.clock.fastForward(5000);
-  const follow = (role, name) =>
-    Promise.all([page.waitForEvent('load'), page.getByRole(role, { name, exact: true }).click()]);
+  async function follow(role, name) {
+    // A page that has just reloaded itself must not pass for the next one.
+    await page.waitForLoadState();
+    await Promise.all([page.waitForEvent('load'), page.getByRole(role, { name, exact: true }).click()]);
+  }
   const sees = (text) => page.locator('main').getByText(text).filter({ visible: true }).first().waitFor();
 
   async function audit() {
@@ -51,9 +54,7 @@ async function start(context, startWith = startSite) {
   return { page, errors, site, base, owner, follow, sees, audit, signIn, passTurn };
 }
 
-const SLOW = { timeout: 300_000 };
-
-test('sign in, create a monitor, see it go down, read why, see drift and accept it', SLOW, async (context) => {
+test('sign in, create a monitor, see it go down, read why, see drift and accept it', async (context) => {
   const { page, site, owner, follow, sees, audit, signIn, passTurn } = await start(context);
   const target = await startTarget({ tools: [search(['fast', 'deep'], 'Finds ten pages.'), tool('fetch')] });
   await owner.call('POST', '/v1/channels', { type: 'webhook', name: 'ops', url: (await startReceiver()).url });
@@ -108,7 +109,7 @@ test('sign in, create a monitor, see it go down, read why, see drift and accept 
   expect(monitor).toMatchObject({ drift: null, openIncidents: [], config: { expected_tools: ['search'] } });
 });
 
-test('the other pages pass axe, and a hostile server stays text', SLOW, async (context) => {
+test('the other pages pass axe, and a hostile server stays text', async (context) => {
   const { page, base, follow, sees, audit, signIn } = await start(context);
   const target = await startTarget({ tools: [HOSTILE] });
   for (const path of ['/', '/sign-in']) await page.goto(base + path).then(audit);
@@ -131,7 +132,7 @@ test('the other pages pass axe, and a hostile server stays text', SLOW, async (c
   await page.goto(`${base}/api`).then(audit);
 });
 
-test('the directory, watches and OAuth consent pass axe, and a hostile listing stays text', SLOW, async (context) => {
+test('the directory, watches and OAuth consent pass axe, and a hostile listing stays text', async (context) => {
   const { page, site, base, owner, follow, sees, audit, signIn } = await start(context, startCrawl);
   await signIn();
   for (const path of ['/directory', '/watches', '/status-pages']) await page.goto(base + path).then(audit);
@@ -158,7 +159,7 @@ test('the directory, watches and OAuth consent pass axe, and a hostile listing s
   await audit();
 });
 
-test('a page that updates itself keeps the place of its reader, and says when it cannot', SLOW, async (context) => {
+test('a page that updates itself keeps the place of its reader, and says when it cannot', async (context) => {
   const { page, site, base, owner, follow, sees, signIn, passTurn } = await start(context);
   const { url } = await startTarget({ tools: ['a', 'b', 'c', 'd'].map((name) => tool(name)) });
   for (const name of ['Billing', 'Docs']) await owner.call('POST', '/v1/monitors', { url, name });
@@ -170,8 +171,8 @@ test('a page that updates itself keeps the place of its reader, and says when it
 
   await follow('link', 'Docs');
   await page.locator('summary', { hasText: 'Does b.' }).press('Enter');
-  await runChecks(site, 1);
   const history = await page.locator('#history').elementHandle();
+  await runChecks(site, 1);
   await passTurn();
   await page.waitForFunction((region) => !region.isConnected, history);
   expect(await page.locator('details[open] > summary:focus code').allTextContents()).toEqual(['b']);
