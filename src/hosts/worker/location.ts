@@ -9,9 +9,10 @@ import { createLogger } from './logger.ts';
 import { fetchNetwork, NO_ADDRESSES } from './network.ts';
 import { ALWAYS_VERIFIES, type Env, readLocationSettings } from './settings.ts';
 
-/** With a location's secret the Worker is a location: beside being the service or, without a database, alone. */
+/** Without the service's bindings the Worker is a location alone. With them and a location's secret, it is both. */
 export function isForLocation(request: Request, env: Env): boolean {
-  return Boolean(env.LOOKOUT_LOCATION_SECRET) && (!env.DB || new URL(request.url).pathname === LOCATION_PATH);
+  if (!env.DB && !env.JOBS) return true;
+  return Boolean(env.LOOKOUT_LOCATION_SECRET) && new URL(request.url).pathname === LOCATION_PATH;
 }
 
 export async function serveAsLocation(request: Request, env: Env): Promise<Response> {

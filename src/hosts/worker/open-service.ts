@@ -19,7 +19,9 @@ async function assertMigrated(db: Database): Promise<void> {
     throw error;
   });
   if (version < MIGRATIONS.length) {
-    throw new InputError('The database lacks a migration. Run: wrangler d1 migrations apply DB --remote');
+    throw new InputError(
+      'The database lacks a migration. Run wrangler d1 migrations apply DB, with --remote or --local.',
+    );
   }
 }
 
