@@ -1,7 +1,7 @@
 import { plural, truncate } from '../../../base/text.ts';
 import { STATUSES } from '../../../probe/vocabulary.ts';
 import { indent, table } from '../layout.ts';
-import type { Checked } from '../targets/target.ts';
+import { type Checked, needsLogin } from '../targets/target.ts';
 import { colors, safe } from '../terminal.ts';
 import { errorLines, findingLines, serverLabel, statusLabel, toolLines } from './summary.ts';
 
@@ -18,9 +18,11 @@ function row({ name, result }: Checked): string[] {
   ];
 }
 
-function details({ name, result }: Checked, listTools: boolean): string[] {
+function details(checked: Checked, listTools: boolean): string[] {
+  const { name, result } = checked;
   const lines = [
     ...errorLines(result),
+    ...(needsLogin(checked) ? [`  ${colors.dim('Next:')} mcp-lookout login ${safe(result.endpoint)}`] : []),
     ...result.findings.flatMap(findingLines),
     ...(listTools ? toolLines(result.tools) : []),
   ];

@@ -4,7 +4,7 @@ import { atLeast, type Severity } from '../../../drift/severity.ts';
 import type { Tool } from '../../../drift/tool-list.ts';
 import type { Status } from '../../../probe/vocabulary.ts';
 import { EXIT, EXIT_FOR_STATUS, type ExitStatus, overallExit } from '../exit-status.ts';
-import { isChecked, type Outcome } from '../targets/target.ts';
+import { isChecked, needsLogin, type Outcome } from '../targets/target.ts';
 
 export interface Problem {
   code: string;
@@ -37,7 +37,9 @@ export function readingOf(outcome: Outcome): Reading {
     return { name, status: null, tools: null, problem };
   }
   const { status, tools, error } = outcome.result;
-  const problem = error && { ...error, exit: EXIT_FOR_STATUS[status] };
+  // Without the URL, which may hold a token: reports get posted.
+  const advice = needsLogin(outcome) ? ' To sign in, run mcp-lookout login.' : '';
+  const problem = error && { ...error, message: error.message + advice, exit: EXIT_FOR_STATUS[status] };
   return { name, status, tools: tools ?? (status === 'up' ? [] : null), problem };
 }
 

@@ -46,8 +46,14 @@ function readUnlessDamaged(path: string): SavedGrant | null {
   }
 }
 
+function assertIssuer(issuer: string, pinned: string | null, flags: LoginFlags): void {
+  if (!pinned || sameIssuer(pinned, issuer)) return;
+  if (flags.issuer) throw refused(`The server names the issuer ${issuer}, which is not the one given with --issuer.`);
+  throw refused(`${issuerChanged(pinned, issuer).message} To agree, name it with --issuer.`);
+}
+
 /** Shows the proposal, and throws unless it may go on. Without a terminal, opening the link is what agrees to it. */
-async function obtainConsent(server: URL, proposal: Proposal, pinned: string | null, flags: LoginFlags): Promise<void> {
+async function obtainConsent(server: URL, proposal: Proposal, flags: LoginFlags): Promise<void> {
   const { issuer, scopes, registration } = proposal;
   const facts = Object.entries({
     Issuer: issuer,
@@ -56,9 +62,6 @@ async function obtainConsent(server: URL, proposal: Proposal, pinned: string | n
   });
   const rows = table(facts.map(([name, fact]) => [colors.dim(name), safe(fact)]));
   print([`Signing in to ${safe(displayUrl(server))}`, '', ...indent(rows), ''].join('\n'));
-  if (pinned && !sameIssuer(pinned, issuer)) {
-    throw refused(`${issuerChanged(pinned, issuer).message} To agree, name it with --issuer.`);
-  }
   if (!flags.yes && canAsk() && !(await confirm('Go on?'))) throw refused('Nothing was sent.');
 }
 
@@ -70,8 +73,10 @@ async function signIn(tools: LocalTools, loopback: Loopback, state: string, flag
   const identity: Identity = { redirectUri, registered, documentUrl: null, howToGiveClient };
   const pinned = flags.issuer ?? readUnlessDamaged(grantPath(tools.endpoint))?.grant.issuer ?? null;
   const offer = readOffer(await tools.discover(pinned), tools.endpoint);
+  // First, since a proposal can fail with the advice to register a client at that issuer.
+  assertIssuer(offer.metadata.issuer, pinned, flags);
   const proposal = propose(offer, identity, flags.scope);
-  await obtainConsent(tools.endpoint, proposal, pinned, flags);
+  await obtainConsent(tools.endpoint, proposal, flags);
 
   const { url, pending } = await beginSignIn({ offer, identity, scopes: proposal.scopes, state }, tools);
   print(`Open this link to sign in:\n\n${url}\n`);

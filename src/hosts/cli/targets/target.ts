@@ -49,6 +49,12 @@ export type Outcome = Checked | Unchecked;
 
 export const isChecked = (outcome: Outcome): outcome is Checked => 'result' in outcome;
 
+/** The server asks for OAuth, and was given no other way in. */
+export function needsLogin({ target, result }: Checked): boolean {
+  const hasCredentials = target.options.headers?.authorization || target.oauth?.client_secret;
+  return result.error?.code === 'auth_required' && result.auth?.method === 'oauth' && !hasCredentials;
+}
+
 export const STDIO_NOT_ALLOWED = 'it runs a command, which needs --allow-stdio';
 
 /** A mistake in one entry of a file leaves the others to be checked. */
