@@ -35,7 +35,7 @@ export function serviceGuard(opened: readonly AddressRange[] = []): Guard {
     // Any name or port is fine inside an opened range, so the address has to decide.
     if (address === null ? opened.length > 0 : inRanges(address, opened)) return null;
     const refusal = publicRefusal(url, address);
-    return refusal && `${refusal}. The operator can open a range to trusted keys with --allow-private`;
+    return refusal && `${refusal}. The operator can open a range to trusted keys with serve --allow-private`;
   };
 }
 
