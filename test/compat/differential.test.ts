@@ -135,6 +135,7 @@ const metadata = (change) =>
 
 const RESOURCE_FAULTS = {
   'null scopes': { fields: { scopes_supported: null } },
+  'a resource that is no URL': { fields: { resource: 'my-api' } },
   'a pointer to nothing': { pointer: '/.well-known/gone' },
   'a DPoP challenge': { scheme: 'DPoP', at: '/.well-known/own' },
 };

@@ -1,6 +1,6 @@
 import { isPrefixOf } from '../../probe/oauth/urls.ts';
 import { type Citation, cite, type Rule } from '../client.ts';
-import { inHandshake } from '../conditions/condition.ts';
+import { inHandshake, onlyIf } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
@@ -48,8 +48,12 @@ export function sharedRules(source: Citation): Rule[] {
     ['ts-origin-issuer', signIn.noResourceMetadata, 'fine', "takes the server's origin for the authorization server"],
     [
       'ts-resource',
-      signIn.resourceUnlike(
-        (resource, url) => isPrefixOf(resource, url) && resource.pathname.length <= url.pathname.length,
+      // A malformed document is dropped before its resource is compared.
+      onlyIf(
+        (view) => !signIn.resourceMalformed.find(view),
+        signIn.resourceUnlike(
+          (resource, url) => isPrefixOf(resource, url) && resource.pathname.length <= url.pathname.length,
+        ),
       ),
       'sign-in',
     ],
