@@ -15,6 +15,7 @@ const SILENCES: readonly (ErrorCode | undefined)[] = ['dns_error', 'connection_e
 const MOST_WITNESSES = 6;
 const WITNESS_KEPT_MS = HOUR_MS;
 const KNOCK_TIMEOUT_MS = 5000;
+const INTERFACES_FRESH_MS = 1000;
 /** Unrelated hosts can fail together after all, so their silence only delays an alert: by this much for each. */
 const DOUBT_MS = 10 * MINUTE_MS;
 
@@ -66,6 +67,7 @@ export class WitnessedUplink implements Uplink {
   private asking: Promise<boolean> | null = null;
   private isLost = false;
   private regainedAt = -Infinity;
+  private interfaces = { listedAt: -Infinity, found: true };
 
   constructor(
     private readonly log: Logger,
@@ -96,7 +98,7 @@ export class WitnessedUplink implements Uplink {
   private async explains({ url, site, subnet }: Host, startedAt: number, monitored: boolean): Promise<boolean> {
     const { machine, witnesses } = this;
     const wasOnline = this.answers > 0 || witnesses.size > 0;
-    if (wasOnline && !machine.hasInterface()) return this.lose('it has no network interface');
+    if (wasOnline && !this.hasInterface()) return this.lose('it has no network interface');
 
     this.asking ??= this.askWitnesses().finally(() => {
       this.asking = null;
@@ -114,6 +116,14 @@ export class WitnessedUplink implements Uplink {
     const since = this.doubtedSince.get(url.host) ?? machine.elapsedMs();
     this.doubtedSince.set(url.host, since);
     return machine.elapsedMs() - since < DOUBT_MS * unrelated;
+  }
+
+  /** Listing them is slow, and during a loss every check asks. The check that first meets a loss needs a fresh list. */
+  private hasInterface(): boolean {
+    const now = this.machine.elapsedMs();
+    if (!this.isLost || now - this.interfaces.listedAt > INTERFACES_FRESH_MS)
+      this.interfaces = { listedAt: now, found: this.machine.hasInterface() };
+    return this.interfaces.found;
   }
 
   /** Knocks on one after another until anything is heard. On a busy service, the next check's answer comes first. */
