@@ -10,9 +10,10 @@ import {
   type Resolution,
 } from './events.ts';
 import { inMaintenance } from './maintenance.ts';
-import { sendsCredential, withoutPaths } from './monitor-secrets.ts';
+import { withoutPaths } from './monitor-secrets.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 import { LONGEST_RETRY_AFTER_MS } from './schedule.ts';
+import { type SignInWatch, signInVote, watchSignIn } from './sign-in.ts';
 import {
   type Attempt,
   advanceTrack,
@@ -24,17 +25,7 @@ import {
   withoutSuspicion,
 } from './track.ts';
 import type { Span } from './uptime.ts';
-import {
-  combine,
-  describeSignIn,
-  isFault,
-  judgeLiveness,
-  majority,
-  signInCause,
-  signInFlaw,
-  type Vote,
-  type Votes,
-} from './verdict.ts';
+import { combine, isFault, judgeLiveness, majority, type Vote, type Votes } from './verdict.ts';
 
 /** The worst first. */
 export const MONITOR_STATES = ['down', 'degraded', 'pending', 'up', 'paused'] as const;
@@ -46,7 +37,7 @@ export interface Health {
   seenAlive: boolean;
   credentialWorked: boolean;
   /** Kept for `expect_auth`. */
-  signIn: { baseline: string; latest: string } | null;
+  signIn: SignInWatch | null;
   /** Kept for `clients`. */
   clients: ClientWatch | null;
   certificatesWarned: string[];
@@ -105,21 +96,10 @@ function attemptOf({ location, result, offline }: Sighting, at: number): Attempt
   };
 }
 
-/** Null when the check does not show how a stranger would get in. */
-function signInOf(result: CheckResult, settings: MonitorSettings): string | null {
-  if (!settings.expect_auth || signInFlaw(result, settings)) return null;
-  if (result.error?.code === 'auth_required') return describeSignIn(result.auth);
-  return result.status === 'up' && !sendsCredential(settings) ? describeSignIn(null) : null;
-}
-
-function signInVote(baseline: string, current: string): Vote {
-  return baseline === current ? 'good' : signInCause(baseline, current);
-}
-
 function votesOf(result: CheckResult, { tools, clients }: Sighting, settings: MonitorSettings, health: Health): Votes {
-  const signIn = signInOf(result, settings);
+  const signIn = watchSignIn(health.signIn, result, settings);
   const matters = result.status === 'auth_required' ? [] : [tools];
-  if (signIn !== null) matters.push(signInVote(health.signIn?.baseline ?? signIn, signIn));
+  if (signIn) matters.push(signInVote(signIn));
   if (clients !== undefined) matters.unshift(clients);
   const drift = settings.drift_mode === 'off' ? null : combine(matters);
   return { ...judgeLiveness(result, settings), drift };
@@ -163,14 +143,14 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
   }
 
   const results = answered.map(({ result }) => result);
-  const signIn = results.map((result) => signInOf(result, settings)).find((it) => it !== null);
+  const signIn = results.map((result) => watchSignIn(before.signIn, result, settings)).find(Boolean);
   const tls = results.find((result) => result.tls)?.tls ?? null;
   const warning = quiet ? null : certificateWarning(tls, before.certificatesWarned, endedAt);
   const health: Health = {
     tracks,
     seenAlive: before.seenAlive || votes.outage === 'good',
     credentialWorked: before.credentialWorked || results.some((result) => result.status === 'up' || result.toolsHash),
-    signIn: signIn ? { baseline: before.signIn?.baseline ?? signIn, latest: signIn } : before.signIn,
+    signIn: signIn ?? before.signIn,
     clients: check.clients ?? null,
     certificatesWarned: warning?.warned ?? before.certificatesWarned,
   };
@@ -208,11 +188,7 @@ export function restatedDrift(incident: OpenIncident): IncidentChange {
 
 /** After the owner moved the baseline or the scope: the drift that is left is no news to them. */
 export function reviseDrift(health: Health, tools: Vote, resolution: Resolution, now: number): Amendment {
-  const cause = combine([
-    clientsVote(health.clients),
-    tools,
-    health.signIn ? signInVote(health.signIn.baseline, health.signIn.latest) : 'good',
-  ]);
+  const cause = combine([clientsVote(health.clients), tools, health.signIn ? signInVote(health.signIn) : 'good']);
   if (!isFault(cause)) return closeTracks(health, ['drift'], resolution, now);
   const track = health.tracks.drift;
   if (!track?.incident) return { health, changes: [] };

@@ -1,5 +1,5 @@
 import type { FindingId } from '../probe/findings/catalogue.ts';
-import type { Auth, CheckResult, Finding } from '../probe/result.ts';
+import type { CheckResult, Finding } from '../probe/result.ts';
 import type { ErrorCode } from '../probe/vocabulary.ts';
 import type { IncidentKind } from './events.ts';
 import { sendsCredential, withoutPaths } from './monitor-secrets.ts';
@@ -54,24 +54,6 @@ export function judgeLiveness(result: CheckResult, settings: MonitorSettings): O
   if (!settings.expect_auth) return { outage: cause, blind: 'good' };
   const flaw = signInFlaw(result, settings);
   return { outage: flaw ? causeOf('auth_required', `Sign-in is broken: ${flaw.message}`) : 'good', blind: 'good' };
-}
-
-/** How a stranger gets in, in words that are equal whenever the ways are. */
-export function describeSignIn(auth: Auth | null): string {
-  if (!auth) return 'none';
-  if (auth.method === 'token') return 'a token';
-  const list = (items: string[]): string => [...new Set(items)].sort().join(' ') || 'none';
-  const pkce = auth.pkce ? 'with' : 'without';
-  return `OAuth at ${auth.issuer ?? 'no issuer'} ${pkce} PKCE (registration: ${list(auth.registration)}; scopes: ${list(auth.scopes)})`;
-}
-
-export function signInCause(baseline: string, current: string): Cause {
-  const shown = (signIn: string): string => withoutPaths(signIn).slice(0, 400);
-  return {
-    key: current,
-    code: 'auth_required',
-    message: `Sign-in changed from ${shown(baseline)} to ${shown(current)}.`,
-  };
 }
 
 /** One vote from several matters, each of which may have drifted or be unknown. */
