@@ -79,7 +79,9 @@ export async function acceptDrift(
     const edit = await reassess(service, { ...monitor, progress }, 'accepted', baseline ?? undefined);
     if (baseline && baselineHash)
       edit.statements.push(...(await pinTools(service, id, 'baseline', baselineHash, baseline)));
-    return { statements: await saveEdit(service, row, edit), result: null };
+    // The last check's `degraded` would else stand in the history for a whole interval.
+    const recheck = edit.changes.some(({ news }) => news === 'resolved');
+    return { statements: await saveEdit(service, row, edit, recheck ? { due_at: null } : {}), result: null };
   });
   return getMonitor(service, tenant, id);
 }
