@@ -19,6 +19,8 @@ import { sha256 } from './sha256.ts';
 import { secretBeside } from './storage/secret-file.ts';
 import { createSecrets } from './storage/secrets.ts';
 
+const NO_PASSWORD = 'it wants a password. Put that in the URL or in PGPASSWORD.';
+
 export function isPostgres(location: string): boolean {
   return /^postgres(ql)?:\/\//i.test(location);
 }
@@ -74,11 +76,10 @@ export async function openService(location: string, parts: Partial<Service> = {}
   } catch (error) {
     await db?.close().catch(() => {});
     if (error instanceof InputError) throw error;
-    // A PostgreSQL URL holds a password.
     const { message, cause } = error as Error & { cause?: { code?: string } };
-    throw new InputError(
-      `Cannot open ${isPostgres(location) ? 'the PostgreSQL database' : location}: ${message || cause?.code}`,
-    );
+    const reason = message.includes('client password must be') ? NO_PASSWORD : message || cause?.code;
+    // A PostgreSQL URL holds a password.
+    throw new InputError(`Cannot open ${isPostgres(location) ? 'the PostgreSQL database' : location}: ${reason}`);
   }
 }
 

@@ -25,12 +25,21 @@ async function run(client: pg.Pool | pg.PoolClient, { sql, parameters, required 
   }
 }
 
+/** pg leaves the socket open when it gives up on signing in, and the process could then not end. */
+class ClosingClient extends pg.Client {
+  constructor(config?: pg.ClientConfig) {
+    super(config);
+    this.connection.on('error', () => this.connection.stream.destroy());
+  }
+}
+
 export class PostgresDriver implements Driver {
   readonly dialect = 'postgres';
   private readonly pool: pg.Pool;
 
   constructor(connectionString: string) {
     this.pool = new pg.Pool({
+      Client: ClosingClient,
       connectionString,
       application_name: 'mcp-lookout',
       connectionTimeoutMillis: 10_000,
