@@ -38,7 +38,6 @@ export class SqliteDriver implements Driver {
       pragma busy_timeout = ${LOCK_PATIENCE_MS};
       pragma journal_mode = wal;
       pragma journal_size_limit = ${64 * 2 ** 20};
-      pragma cache_size = -16000;
       pragma busy_timeout = 5;
     `);
   }
