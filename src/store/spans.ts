@@ -84,8 +84,8 @@ export async function readSpansOfMany(
   return new Map([...bySubject, ...(await readSpansOfMany(db, rest, from))]);
 }
 
-/** Reads the whole table. */
+/** Of the span that expires last, which an index finds. No span that is kept as long began much later. */
 export async function lastSpanStart(db: Database): Promise<number | null> {
-  const last = await db.first(db.query.selectFrom('spans').select(({ fn }) => fn.max('started_at').as('time')));
-  return last?.time ?? null;
+  const last = await db.first(db.query.selectFrom('spans').select('started_at').orderBy('expires_at', 'desc').limit(1));
+  return last?.started_at ?? null;
 }
