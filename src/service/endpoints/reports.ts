@@ -36,6 +36,12 @@ export const knownToolsSchema = z.object({
 type StatusReport = z.infer<typeof statusReportSchema>;
 type KnownTools = Omit<z.infer<typeof knownToolsSchema>, 'tools'> & { tools: Tool[] };
 
+/** One check on demand must not hide the month that the crawler or a monitor has seen. */
+function rivalsAmong(records: ReadableRecord[]): ReadableRecord[] {
+  const [first] = records;
+  return records.filter((it) => it === first || first?.source === 'public' || it.source === 'monitor');
+}
+
 export async function endpointStatus(
   service: Service,
   tenant: Tenant | null,
@@ -43,10 +49,7 @@ export async function endpointStatus(
   days: number,
 ): Promise<StatusReport> {
   const records = await readableRecords(service, url, tenant);
-  const [first] = records;
-  // One check on demand must not hide the month that the crawler or a monitor has seen.
-  const rivals = records.filter((it) => it === first || first?.source === 'public' || it.source === 'monitor');
-  const reports = await Promise.all(rivals.map(({ id }) => readUptime(service, id, days)));
+  const reports = await Promise.all(rivalsAmong(records).map(({ id }) => readUptime(service, id, days)));
   const fullest = reports.reduce((best, report) =>
     report.coveragePercent > best.coveragePercent || (best.checks === 0 && report.checks > 0) ? report : best,
   );
@@ -57,22 +60,27 @@ export async function endpointStatus(
   };
 }
 
-async function recordWithTools(service: Service, tenant: Tenant | null, url: URL): Promise<ReadableRecord | undefined> {
-  return (await readableRecords(service, url, tenant)).find((record) => record.state?.tools);
+async function recordsWithTools(service: Service, tenant: Tenant | null, url: URL): Promise<ReadableRecord[]> {
+  return rivalsAmong((await readableRecords(service, url, tenant)).filter(({ state }) => state?.tools));
 }
 
+const firstWithChanges = (records: ReadableRecord[]): ReadableRecord | undefined =>
+  records.find(({ state }) => state?.tools?.changedAt);
+
 export async function knownTools(service: Service, tenant: Tenant | null, url: URL): Promise<KnownTools> {
-  const latest = (await recordWithTools(service, tenant, url))?.state?.tools;
+  const records = await recordsWithTools(service, tenant, url);
+  const latest = records[0]?.state?.tools;
   const tools = latest && (await readTools(service, latest.hash));
   if (!latest || !tools)
     throw new ServiceError('not_found', 'No tool list is known for this exact URL. Check it first.');
+  const agreeing = records.filter(({ state }) => state?.tools?.hash === latest.hash);
   return {
     endpoint: displayUrl(url),
     tools,
     toolCount: latest.count,
     toolsHash: latest.hash,
     observedAt: isoTime(latest.observedAt),
-    lastChangedAt: isoTime(latest.changedAt),
+    lastChangedAt: isoTime(firstWithChanges(agreeing)?.state?.tools?.changedAt ?? null),
   };
 }
 
@@ -83,6 +91,6 @@ export async function endpointChanges(
   page: PageQuery,
 ): Promise<Page<ChangeRecord>> {
   const from = driftHorizon(service, tenant);
-  const record = await recordWithTools(service, tenant, url);
+  const record = firstWithChanges(await recordsWithTools(service, tenant, url));
   return record ? readChanges(service, record.id, from, page) : { items: [], nextCursor: null };
 }
