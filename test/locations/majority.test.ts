@@ -86,6 +86,18 @@ test('a location whose own network is out has no vote', async () => {
   expect(await read()).toMatchObject({ state: 'up', lastCheck: { status: 'up' } });
 });
 
+test('locations that may not enter a private range have no vote on it, unless none may', async () => {
+  const closed = { location: { privateRanges: [] } };
+  const mixed = await startFrom(['oslo', 'lima'], { ...closed, input: { locations: ['oslo', 'lima', 'local'] } });
+  await mixed.check(4);
+  expect(await mixed.read()).toMatchObject({ state: 'up', lastCheck: { status: 'up' } });
+  expect(mixed.logs).toContainEqual(expect.objectContaining({ level: 'warn', location: 'oslo' }));
+
+  const alone = await startFrom(['oslo', 'lima'], closed);
+  await alone.check(4);
+  expect(await alone.read()).toMatchObject({ state: 'down', lastCheck: { error: { code: 'blocked_target' } } });
+});
+
 test('a list travels when it is new, and drift is confirmed from it', async () => {
   const { locations, target, check, read, call, path, events } = await startFrom(THREE);
   const sent = () => locations[2].answers.splice(0).map(({ list }) => list.tools?.length ?? null);

@@ -56,7 +56,7 @@ const WARN_EVERY_MS = 60_000;
 const lastWarnings = new WeakMap<Logger, Map<string, number>>();
 
 /** Thousands of checks may fail for one reason. */
-function warn(service: Service, location: string, reason: string): void {
+export function warnOfNoVote(service: Service, location: string, reason: string): void {
   const warnings = remember(lastWarnings, service.log, () => new Map());
   if (Math.abs(service.now() - (warnings.get(location) ?? -Infinity)) < WARN_EVERY_MS) return;
   warnings.set(location, service.now());
@@ -73,7 +73,7 @@ export async function probeThere(service: Service, name: string, errand: Errand)
     return await ask(service, location, errand);
   } catch (error) {
     if (!(error instanceof LocationError)) throw error;
-    warn(service, name, error.message);
+    warnOfNoVote(service, name, error.message);
     return null;
   }
 }

@@ -4,11 +4,12 @@ import { probeTargetOf } from '../../health/resolve-settings.ts';
 import { nextTurn } from '../../health/schedule.ts';
 import { isUndecided } from '../../health/track.ts';
 import { withExpiry } from '../../health/verdict.ts';
+import { privateKind } from '../../net/address.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import { isTrusted, type Service, type Tenant } from '../context.ts';
 import { probeHere } from '../locations/probe-here.ts';
-import { probeThere } from '../locations/probe-there.ts';
+import { probeThere, warnOfNoVote } from '../locations/probe-there.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
 import { observeSignedIn } from '../oauth/signed-in.ts';
 import { knownVote, readPinned } from './compare.ts';
@@ -75,6 +76,21 @@ async function observeFrom(
   return probeFrom(service, owner, monitor, location, { ...target, memory: it.memory, alternateEras: false });
 }
 
+const isBlocked = ({ observation }: Observed): boolean => observation?.result.error?.code === 'blocked_target';
+
+const wentPrivate = (it: Observed): boolean =>
+  !isBlocked(it) && Boolean(it.observation?.evidence.addresses.some(privateKind));
+
+/** A location that may not enter the private range where another found the server has seen nothing of it. */
+function withoutBlocked(service: Service, observed: Observed[]): Observed[] {
+  if (!observed.some(isBlocked) || !observed.some(wentPrivate)) return observed;
+  return observed.map((it) => {
+    if (!isBlocked(it)) return it;
+    warnOfNoVote(service, it.location, 'It may not enter the private range of a monitor: see --allow-private.');
+    return { ...it, observation: null };
+  });
+}
+
 /** Throws `OverloadedError` when we are too busy to ask. */
 export async function observe(
   service: Service,
@@ -101,5 +117,5 @@ export async function observe(
   for (const { observation } of observed) {
     if (observation) observation.result = withExpiry(observation.result, settings, progress.health.credentialWorked);
   }
-  return observed;
+  return withoutBlocked(service, observed);
 }
