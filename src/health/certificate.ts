@@ -7,16 +7,26 @@ const WARNING_DAYS = [1, 7, 14];
 /** Replicas may hold different certificates, so several warnings are remembered. */
 const MOST_REMEMBERED = 8;
 
+/** Whether one that ends a little earlier had this warning: a certificate that lives for days is born due for it. */
+function followsWarned(expiresAt: string, threshold: number, warned: readonly string[]): boolean {
+  return warned.some((key) => {
+    const [earlier = '', days] = key.split(' ');
+    const gainedMs = Date.parse(expiresAt) - Date.parse(earlier);
+    return Number(days) === threshold && gainedMs > 0 && gainedMs < threshold * DAY_MS;
+  });
+}
+
 /** The warning that a certificate is due, unless `warned` shows that it was given. */
 export function certificateWarning(
   tls: CheckResult['tls'],
   warned: readonly string[],
   now: number,
-): { certificate: CertificateData['certificate']; warned: string[] } | null {
+): { certificate: CertificateData['certificate'] | null; warned: string[] } | null {
   if (!tls) return null;
   const daysLeft = Math.max(0, Math.ceil((Date.parse(tls.expiresAt) - now) / DAY_MS));
   const threshold = WARNING_DAYS.find((days) => daysLeft <= days);
   const key = `${tls.expiresAt} ${threshold}`;
   if (!threshold || warned.includes(key)) return null;
-  return { certificate: { ...tls, daysLeft }, warned: [...warned, key].slice(-MOST_REMEMBERED) };
+  const certificate = followsWarned(tls.expiresAt, threshold, warned) ? null : { ...tls, daysLeft };
+  return { certificate, warned: [...warned, key].slice(-MOST_REMEMBERED) };
 }

@@ -140,6 +140,18 @@ describe('a monitor', () => {
     expect(play(checks, { interval: '1h' }).warnings).toEqual([14, 7, 1]);
   });
 
+  it.each([
+    ['a six-day certificate once, and again when its renewal stops', 6, 3, [6, 1]],
+    ['every certificate that is renewed late', 30, 20, [14, 14, 14, 7, 1]],
+  ])('warns of %s', (_, life, renewedAfter, warnings) => {
+    const checks = Array.from({ length: 40 + life }, (_, day) => {
+      const issued = Math.floor(Math.min(day, 40) / renewedAfter) * renewedAfter;
+      const tls = { issuer: 'CA', expiresAt: new Date(START + (issued + life) * 86_400_000).toISOString() };
+      return Array(24).fill({ result: result('up', null, { tls }) });
+    });
+    expect(play(checks.flat(), { interval: '1h' }).warnings).toEqual(warnings);
+  });
+
   it('keeps what each location saw, without paths', () => {
     const { evidence } = play(['xx.', 'xe?', 'xxt']).changes[0];
     expect(evidence.map(({ attempts }) => attempts.map(({ status }) => status).join())).toEqual([
