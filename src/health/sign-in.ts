@@ -1,7 +1,7 @@
 import type { Auth, CheckResult } from '../probe/result.ts';
 import { sendsCredential, withoutPaths } from './monitor-secrets.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
-import { signInFlaw, type Vote } from './verdict.ts';
+import { signInFlaw, type Vote, wasThrottled } from './verdict.ts';
 
 // How a stranger gets in, in words that are equal whenever the ways are. A monitor with `expect_auth` watches them.
 
@@ -23,7 +23,7 @@ function describeOAuth(auth: Auth): string {
 
 function signInOf(result: CheckResult, settings: MonitorSettings): string | null {
   const { status, error, auth, findings } = result;
-  if (!settings.expect_auth || signInFlaw(result, settings)) return null;
+  if (!settings.expect_auth || signInFlaw(result, settings) || wasThrottled(result)) return null;
   if (error?.code !== 'auth_required') return status === 'up' && !sendsCredential(settings) ? OPEN : null;
   if (!auth) return OPEN;
   if (auth.method !== 'token') return describeOAuth(auth);

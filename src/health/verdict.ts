@@ -43,6 +43,8 @@ export function signInFlaw({ findings }: CheckResult, settings: MonitorSettings)
   return findings.find(({ id }) => SIGN_IN_FLAWS.includes(id) && !settings.ignore_findings.includes(id));
 }
 
+export const wasThrottled = ({ findings }: CheckResult): boolean => findings.some(({ id }) => id === 'rate-limited');
+
 /** Whether the server is there for its users, and whether we can see it. */
 export function judgeLiveness(result: CheckResult, settings: MonitorSettings): Omit<Votes, 'drift'> {
   const { status, error } = result;
@@ -53,6 +55,9 @@ export function judgeLiveness(result: CheckResult, settings: MonitorSettings): O
   if (status !== 'auth_required') return { outage: cause, blind: null };
   if (!settings.expect_auth) return { outage: cause, blind: 'good' };
   const flaw = signInFlaw(result, settings);
+  if (flaw?.id === 'authorization-server-missing' && wasThrottled(result)) {
+    return { outage: null, blind: causeOf('rate_limited', 'The authorization server throttled the check.') };
+  }
   return { outage: flaw ? causeOf('auth_required', `Sign-in is broken: ${flaw.message}`) : 'good', blind: 'good' };
 }
 

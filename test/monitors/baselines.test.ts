@@ -8,7 +8,9 @@ describe('a sign-in whose metadata is out of reach', () => {
     const metadata = { is };
     const intercept = ({ path, origin, send }) => {
       if (!path.includes('.well-known')) return false;
-      if (metadata.is !== 'oauth') return send(metadata.is === 'failing' ? 503 : 404, '');
+      const status = { failing: 503, absent: 404, throttled: 429 }[metadata.is];
+      if (status) return send(status, '');
+      if (metadata.is === 'issuer-throttled' && !path.includes('oauth-protected-resource')) return send(429, '');
       return path.includes('oauth-protected-resource')
         ? send(200, { resource: `${origin}/path-secret/mcp`, authorization_servers: [origin] })
         : send(200, { issuer: origin, authorization_endpoint: `${origin}/a`, token_endpoint: `${origin}/t` });
@@ -25,12 +27,21 @@ describe('a sign-in whose metadata is out of reach', () => {
     ['failing', 'absent', []],
     ['failing', 'failing', []],
     ['absent', 'failing', []],
+    ['oauth', 'throttled', []],
     ['oauth', 'failing', [expect.stringContaining('whose metadata cannot be fetched')]],
   ])('%s at the first check and then %s', async (first, then, messages) => {
     const { metadata, check, events } = await startSignIn(first);
     metadata.is = then;
     await check(4);
     expect((await events()).map(({ data }) => data.incident.message)).toEqual(messages);
+  });
+
+  test('is no outage while the authorization server throttles the check', async () => {
+    const { metadata, check, events, read } = await startSignIn('oauth');
+    metadata.is = 'issuer-throttled';
+    await check(4);
+    expect(headlines(await events())).toEqual(['incident.opened blind']);
+    expect((await read()).uptimePercent).toBe(100);
   });
 
   test('takes its baseline once that can be read', async () => {

@@ -104,6 +104,7 @@ class Discovery {
       if (reply.status !== 200) {
         client.release(reply);
         if (reply.status === 401) this.faults.add('metadata-needs-auth');
+        if (reply.status === 429) this.faults.add('rate-limited');
         if (reply.status >= 500 || reply.status === 429) this.faults.add('metadata-unreachable');
         return null;
       }
