@@ -75,10 +75,10 @@ test('the locations of one node’s file serve a node that has none, with real l
     expect(created.status).toBe(201);
     return async (below = '') => (await plain.request('GET', `/v1/monitors/${created.body.id}${below}`, { key })).body;
   }
-  const oneFails = await eventually(() => create(['local', 'open', 'closed']));
-  const twoFail = await create(['open', 'closed', 'shut']);
-  await eventually(async () => expect([(await oneFails()).state, (await twoFail()).state]).toEqual(['up', 'down']));
-  expect((await twoFail('/incidents')).items[0].attempts).toContainEqual(
+  const oneMayEnter = await eventually(() => create(['open', 'closed', 'shut']));
+  const noneMay = await create(['closed', 'shut']);
+  await eventually(async () => expect([(await oneMayEnter()).state, (await noneMay()).state]).toEqual(['up', 'down']));
+  expect((await noneMay('/incidents')).items[0].attempts).toContainEqual(
     expect.objectContaining({ location: 'shut', code: 'blocked_target' }),
   );
 });
