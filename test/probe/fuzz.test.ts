@@ -177,7 +177,7 @@ test('a quoted challenge parameter comes back as it was written, whatever stands
 
 test('long, repetitive text wherever a server can put it makes no search quadratic', async () => {
   const started = process.cpuUsage();
-  for (const unit of ['.', ' ', '/', '\\', '"', 'a', '1', 'a=', 'a ', 'auth', '\n', '%', '<title>', '.a']) {
+  for (const unit of ['.', ',', ' ', '/', '\\', '"', 'a', '1', 'a=', 'a ', 'auth', '\n', '%', '<title>', '.a']) {
     const long = (length) => unit.repeat(length / unit.length);
     const url = (length) => `https://a${long(length)}a/${long(1000)}`;
     const documents = JSON.stringify({ resource: url(100_000), authorization_servers: [url(100_000)] });
@@ -185,6 +185,10 @@ test('long, repetitive text wherever a server can put it makes no search quadrat
       { status: 307, headers: { location: url(60_000) }, body: '' },
       { status: 401, headers: { 'www-authenticate': `Bearer ${long(60_000)}` }, body: long(60_000) },
       { status: 403, headers: { 'content-type': 'text/html' }, body: long(60_000) },
+      {
+        headers: { 'content-type': `application/json${long(200_000)}"` },
+        body: '{"jsonrpc":"2.0","id":1,"result":{}}',
+      },
       { status: 429, headers: { 'retry-after': `${long(60_000)}x` }, body: '' },
       { headers: { 'content-type': 'text/event-stream' }, body: `event: endpoint\ndata: ${url(200_000)}\n\n` },
     ]) {

@@ -28,7 +28,7 @@ import { readJsonBody, readRefusal } from './http-reply.ts';
 /** The least wait before a stream is resumed grows by this much each time. */
 const RESUME_STEP_MS = 100;
 const HEADER_TEXT = /^[\x20-\x7e]+$/;
-const TWO_TYPES = /,[^"]*$/;
+const TWO_TYPES = /,[^",]*$/;
 
 /** What the streams of one request have said about coming back for the rest. */
 interface Resumption {
