@@ -38,9 +38,10 @@ async function tryDiscover(run: Run, link: Link, opening: Opening): Promise<void
   run.evidence.discover ??= found instanceof Failure ? 'unsupported' : 'silent';
   const { discover: outcome, eras } = run.evidence;
   if (opening.type === 'stateless') {
-    if (isDiscovery(found)) learnDiscovery(run, found);
-    else if (outcome !== 'works') run.note('discover-fails');
-    if (isDiscovery(found) && opening.first && !offersTools(found)) run.note('discover-omits-tools');
+    if (isDiscovery(found)) {
+      learnDiscovery(run, found);
+      if (opening.first && !offersTools(found)) run.note('discover-omits-tools');
+    } else if (outcome !== 'works') run.note('discover-fails');
   } else if (outcome === 'server-error') run.note('modern-probe-5xx');
   else if (outcome === 'silent') run.note('modern-probe-hangs');
   else if (isDiscovery(found) && offersTools(found) && eras.stateless !== 'works') {

@@ -25,8 +25,12 @@ export function isPostgres(location: string): boolean {
   return /^postgres(ql)?:\/\//i.test(location);
 }
 
+export function isMissingFile(location: string): boolean {
+  return !isPostgres(location) && !existsSync(location);
+}
+
 export function assertDatabaseExists(location: string): void {
-  if (!isPostgres(location) && !existsSync(location)) {
+  if (isMissingFile(location)) {
     throw new InputError(`There is no database at ${location}. Name it with --db or LOOKOUT_DB.`);
   }
 }

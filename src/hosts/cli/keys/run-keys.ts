@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createKey, getTenant, listKeys, provisionTenant, revokeKey } from '../../../service/accounts.ts';
-import { assertDatabaseExists, isPostgres, withService } from '../../node/open-service.ts';
+import { assertDatabaseExists, isMissingFile, withService } from '../../node/open-service.ts';
 import { table } from '../layout.ts';
 import { jsonLine, notice, print, safe } from '../terminal.ts';
 
@@ -16,7 +15,7 @@ interface CreateFlags {
 const HEADINGS = ['ID', 'TENANT', 'PLAN', 'PRIVATE NETWORK', 'CREATED', 'LABEL'];
 
 export function runCreate({ db, tenant: name, plan, privateNetwork, label }: CreateFlags): Promise<void> {
-  const isNew = !isPostgres(db) && !existsSync(db);
+  const isNew = isMissingFile(db);
   return withService(db, async (service) => {
     // Run in the wrong folder, this gives a key that the running service does not know.
     if (isNew) notice(`Made the database ${safe(resolve(db))}. If your service uses another, name it with --db.`);
