@@ -101,6 +101,12 @@ describe('a Worker that is not set up says why', () => {
     expect(await refusal({ vars: { LOOKOUT_CRAWL: 'true' } })).toContain('LOOKOUT_CONTACT: is required');
   });
 
+  test('as a location without its secret', async () => {
+    expect(await refusal({ config: 'wrangler.location.jsonc' })).toBe(
+      'The Worker is not set up. LOOKOUT_LOCATION_SECRET: is required',
+    );
+  });
+
   test('without its migrations', async () => {
     expect(await refusal()).toContain('wrangler d1 migrations apply');
   });

@@ -70,7 +70,7 @@ test(`${KILLS} kills lose no event, reorder none, and charge no target`, async (
   const calmAt = Date.now();
 
   const read = (monitor, below = '') => service.call('GET', `/v1/monitors/${monitor.id}${below}`);
-
+  let incidentCount = 0;
   for (const [index, monitor] of monitors.entries()) {
     const own = () => received.filter(({ path }) => path === monitor.hook);
     const incidents = await vi.waitFor(
@@ -88,7 +88,7 @@ test(`${KILLS} kills lose no event, reorder none, and charge no target`, async (
       },
       { timeout: 90_000, interval: 500 },
     );
-
+    incidentCount += incidents.length;
     // `verify` would judge their age by the present, which may be many minutes on.
     for (const { id, body, headers, at } of own()) {
       const signedAt = new Date(headers['webhook-timestamp'] * 1000);
@@ -106,6 +106,6 @@ test(`${KILLS} kills lose no event, reorder none, and charge no target`, async (
     const { uptimePercent } = await read(monitor, '/status');
     if (outages.length === 0) expect([uptimePercent, incidents]).toEqual([100, []]);
   }
-
+  expect(incidentCount).toBeGreaterThan(5);
   expect(received.length).toBeGreaterThan(new Set(received.map(({ id }) => id)).size);
 }, 600_000);
