@@ -33,7 +33,7 @@ rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
   ...FOR_NODE,
   metafile: true,
-  entryPoints: { cli: 'src/hosts/cli/main.ts', library: 'src/hosts/node/library.ts' },
+  entryPoints: { cli: 'src/cli/main.ts', library: 'src/hosts/node/library.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   // Each command loads only its own chunks, which keeps `check` quick to start.
@@ -41,7 +41,7 @@ const { metafile } = await build({
   external: ['libsql', 'pg-native'],
 });
 
-copyFileSync('src/hosts/cli/launch.cjs', 'dist/mcp-lookout.cjs');
+copyFileSync('src/cli/launch.cjs', 'dist/mcp-lookout.cjs');
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(metafile));
 
 // Outside dist/, since the package does not carry the Actor.

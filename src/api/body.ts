@@ -1,6 +1,6 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { isObject, type Json } from '../drift/json.ts';
+import { isObject, type Json } from '../base/json.ts';
 import { invalidFields, ServiceError } from '../service/errors.ts';
 
 const MOST_BYTES = 2 ** 20;

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../drift/json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { Evidence, OAuthDocument, Observation } from '../probe/observation.ts';
 import type { CheckResult } from '../probe/result.ts';

@@ -1,8 +1,8 @@
+import { jsonEqual } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { atOnce, mapping, type Steps } from '../base/steps.ts';
 import { Budget } from './budget.ts';
 import type { Change, Drift, ToolDrift } from './drift.ts';
-import { jsonEqual } from './json.ts';
 import { Patterns } from './pattern/patterns.ts';
 import { guessingRenames } from './renames.ts';
 import { change } from './rules.ts';

@@ -1,6 +1,6 @@
+import { type Json, jsonEqual, keysOfBoth, member, pointerTo } from '../base/json.ts';
+import { printable, quote } from '../base/quote.ts';
 import type { Change } from './drift.ts';
-import { type Json, jsonEqual, keysOfBoth, member, pointerTo } from './json.ts';
-import { printable, quote } from './quote.ts';
 import { change } from './rules.ts';
 import type { Tool } from './tool-list.ts';
 import { verbFor, wordingChange } from './wording.ts';

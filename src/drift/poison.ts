@@ -1,8 +1,8 @@
+import { isObject, type Json, type JsonObject, pointerTo } from '../base/json.ts';
+import { codePointName, listOf, printable, quote } from '../base/quote.ts';
 import type { Change } from './drift.ts';
 import { hiddenCharacters } from './hidden-text.ts';
-import { isObject, type Json, type JsonObject, pointerTo } from './json.ts';
 import { ordersIn } from './orders.ts';
-import { codePointName, listOf, printable, quote } from './quote.ts';
 import { change } from './rules.ts';
 
 const MAX_FINDINGS = 20;

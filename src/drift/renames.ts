@@ -1,7 +1,7 @@
+import { jsonKey, keysOfBoth, member } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { mapping, type Steps } from '../base/steps.ts';
 import type { Drift } from './drift.ts';
-import { jsonKey, keysOfBoth, member } from './json.ts';
 import type { Tool } from './tool-list.ts';
 
 /** Past this many pairs, only tools that kept everything but their name are paired. */

@@ -1,9 +1,9 @@
+import { type JsonObject, jsonEqual, keysOfBoth, member, pointerTo } from '../base/json.ts';
+import { printable } from '../base/quote.ts';
 import type { Steps } from '../base/steps.ts';
 import type { Change } from './drift.ts';
 import { annotationChanges, declaresDestructive, taskSupportChanges } from './hints.ts';
-import { type JsonObject, jsonEqual, keysOfBoth, member, pointerTo } from './json.ts';
 import { poisonGained } from './poison.ts';
-import { printable } from './quote.ts';
 import { change } from './rules.ts';
 import { comparingSchemas, type Workspace } from './schema/compare.ts';
 import type { Tool } from './tool-list.ts';

@@ -1,12 +1,10 @@
+import type { Sha256 } from '../base/hash.ts';
+import { isObject, type Json, type JsonObject, sortedObject, withSortedKeys } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { mapping, type Steps } from '../base/steps.ts';
-import { isObject, type Json, type JsonObject, sortedObject, withSortedKeys } from './json.ts';
 
 /** A tool as its server listed it. Only the name is certain: every other field may be absent or malformed. */
 export type Tool = JsonObject & { name: string };
-
-/** SHA-256 of the UTF-8 text, which may come in pieces, as hex. The host supplies a fast one. */
-export type Sha256 = (text: string | readonly string[]) => string;
 
 export function isTool(value: unknown): value is Tool {
   return isObject(value) && typeof value.name === 'string';

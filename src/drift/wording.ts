@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
+import type { Json } from '../base/json.ts';
 import type { Change } from './drift.ts';
-import type { Json } from './json.ts';
 import { change } from './rules.ts';
 
 type WordDiff = NonNullable<Change['wordDiff']>;

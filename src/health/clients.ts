@@ -1,12 +1,12 @@
+import type { Sha256 } from '../base/hash.ts';
+import { jsonEqual } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
+import { listOf } from '../base/quote.ts';
 import { inTurns } from '../base/steps.ts';
 import type { Reason } from '../compat/result.ts';
 import { subjectOf } from '../compat/subject.ts';
 import { isFatal, isFirm, judgingClients } from '../compat/verdicts.ts';
 import type { ClientId } from '../compat/vocabulary.ts';
-import { jsonEqual } from '../drift/json.ts';
-import { listOf } from '../drift/quote.ts';
-import type { Sha256 } from '../drift/tool-list.ts';
 import type { Observation } from '../probe/observation.ts';
 import { withoutPaths } from './monitor-secrets.ts';
 import type { MonitorSettings } from './resolve-settings.ts';

@@ -1,7 +1,8 @@
+import type { Sha256 } from '../base/hash.ts';
 import type { Drift, ToolDrift } from '../drift/drift.ts';
 import { atLeast, type Severity } from '../drift/severity.ts';
 import { narrowDrift, summarize } from '../drift/summary.ts';
-import type { Sha256, Tool } from '../drift/tool-list.ts';
+import type { Tool } from '../drift/tool-list.ts';
 import type { DriftScope } from './monitor-settings.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 import type { Cause } from './verdict.ts';

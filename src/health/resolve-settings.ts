@@ -1,6 +1,6 @@
+import { parseDuration } from '../base/duration.ts';
+import { InputError } from '../base/errors.ts';
 import { DAY_MS } from '../base/time.ts';
-import { parseDuration } from '../net/duration.ts';
-import { InputError } from '../net/errors.ts';
 import { parseEndpoint } from '../probe/endpoint.ts';
 import type { ProbeTarget } from '../probe/observation.ts';
 import { LOCAL, type MonitorInput } from './monitor-settings.ts';

@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { InputError } from './errors.ts';
+import { InputError } from '../base/errors.ts';
 
 export type AddressRange = [ipaddr.IPv4 | ipaddr.IPv6, number];
 

@@ -28,6 +28,3 @@ export function limitExceeded(limit: string): NetError {
 
 /** We were too busy to ask. It says nothing about the target, so it is never a check's result. */
 export class OverloadedError extends Error {}
-
-/** A URL or setting that cannot be used. The message names the cause. */
-export class InputError extends Error {}

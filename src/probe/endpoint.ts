@@ -1,4 +1,4 @@
-import { InputError } from '../net/errors.ts';
+import { InputError } from '../base/errors.ts';
 import type { HeaderMap } from '../net/network.ts';
 
 const MAX_URL_LENGTH = 2048;

@@ -1,4 +1,4 @@
-import type { Json } from '../drift/json.ts';
+import type { Json } from '../base/json.ts';
 import type { HeaderMap } from '../net/network.ts';
 import type { FindingId } from './findings/catalogue.ts';
 import type { ErrorCode, Status } from './vocabulary.ts';

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../drift/json.ts';
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
 
 /** What a member must look like, if it is there. */
 export type Form = (value: Json) => boolean;

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../drift/json.ts';
+import { isObject, type JsonObject } from '../base/json.ts';
 import { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
 import { CLIENT_INFO, type Listing, listCall, readListing } from './listing.ts';

@@ -1,6 +1,6 @@
+import { isObject, type JsonObject, jsonEqual } from '../base/json.ts';
 import { inTurns, mapping, type Steps } from '../base/steps.ts';
 import { exceedsBytes } from '../base/text.ts';
-import { isObject, type JsonObject, jsonEqual } from '../drift/json.ts';
 import { hashingTools, isTool, type Tool } from '../drift/tool-list.ts';
 import { limitExceeded } from '../net/errors.ts';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../net/identity.ts';

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, member } from '../drift/json.ts';
+import { isObject, type JsonObject, member } from '../base/json.ts';
 import { type Form, type Forms, flag, formsOf, misfits, oneOf, shaped, text, textList } from './forms.ts';
 
 // What the specification's schema asks of the members that the official SDKs validate.

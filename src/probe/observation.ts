@@ -1,5 +1,6 @@
-import type { JsonObject } from '../drift/json.ts';
-import type { Sha256, Tool } from '../drift/tool-list.ts';
+import type { Sha256 } from '../base/hash.ts';
+import type { JsonObject } from '../base/json.ts';
+import type { Tool } from '../drift/tool-list.ts';
 import type { Guard } from '../net/guard.ts';
 import type { Gate } from '../net/host-gate.ts';
 import type { Network } from '../net/network.ts';

@@ -1,4 +1,4 @@
-import { isObject } from '../drift/json.ts';
+import { isObject } from '../base/json.ts';
 import { NetError } from '../net/errors.ts';
 import { Failure, Refusal, type RefusedHttp } from './failure.ts';
 import { stringsOf } from './forms.ts';

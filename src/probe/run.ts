@@ -1,5 +1,5 @@
-import { isObject, type Json } from '../drift/json.ts';
-import type { Sha256 } from '../drift/tool-list.ts';
+import type { Sha256 } from '../base/hash.ts';
+import { isObject, type Json } from '../base/json.ts';
 import type { Deadline } from '../net/deadline.ts';
 import { BoundedJson } from './bounded-json.ts';
 import { concealer, type Named } from './credentials.ts';

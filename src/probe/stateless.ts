@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../drift/json.ts';
+import { isObject, type JsonObject } from '../base/json.ts';
 import type { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
 import { listCall, SERVER_INFO_KEY, STATELESS_META } from './listing.ts';

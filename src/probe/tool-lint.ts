@@ -1,5 +1,5 @@
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { Steps } from '../base/steps.ts';
-import { isObject, type Json, type JsonObject } from '../drift/json.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import { type FindingId, finding, nameSome } from './findings/catalogue.ts';
 import { textList } from './forms.ts';

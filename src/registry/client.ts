@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { InputError } from '../base/errors.ts';
 import { isoTime } from '../base/time.ts';
-import { InputError, NetError } from '../net/errors.ts';
+import { NetError } from '../net/errors.ts';
 import { fetchText, type TextReply } from '../net/fetch-text.ts';
 import { localGuard } from '../net/guard.ts';
 import type { Network } from '../net/network.ts';

@@ -1,5 +1,5 @@
 import type { Mailer } from '../alerts/mailer.ts';
-import type { Sha256 } from '../drift/tool-list.ts';
+import type { Sha256 } from '../base/hash.ts';
 import type { MonitorSettings } from '../health/resolve-settings.ts';
 import type { AddressRange } from '../net/address.ts';
 import type { BytePool } from '../net/byte-pool.ts';

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
-import { InputError, NetError, OverloadedError } from '../net/errors.ts';
+import { InputError } from '../base/errors.ts';
+import { NetError, OverloadedError } from '../net/errors.ts';
 import { StoreError } from '../store/driver.ts';
 import type { Logger } from './context.ts';
 import { wording } from './wording.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseDuration } from '../net/duration.ts';
+import { parseDuration } from '../base/duration.ts';
 import type { Database } from '../store/database.ts';
 import { readSetting, writeSetting } from '../store/settings.ts';
 import { DEFAULT_PLANS, type Plan, type Plans } from './plans.ts';

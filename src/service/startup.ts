@@ -1,4 +1,4 @@
-import { InputError } from '../net/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { readSetting, settleSetting } from '../store/settings.ts';
 import type { Service } from './context.ts';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../net/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { type Database, required, type Sql } from './database.ts';
 import type { Dialect } from './driver.ts';
 import type { Schema, Spellings } from './schema/schema.ts';

@@ -1,6 +1,6 @@
+import { codePointName } from '../base/quote.ts';
 import { plural as plainPlural, truncate } from '../base/text.ts';
 import { hiddenCharacters } from '../drift/hidden-text.ts';
-import { codePointName } from '../drift/quote.ts';
 
 export const NONE = '–';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findClientConfigs } from '../../src/hosts/cli/client-config/read.ts';
-import { looksLikeToken } from '../../src/hosts/cli/secrets.ts';
-import { clientCandidates } from '../../src/hosts/cli/targets/from-client.ts';
+import { findClientConfigs } from '../../src/cli/client-config/read.ts';
+import { clientCandidates } from '../../src/cli/targets/from-client.ts';
+import { looksLikeToken } from '../../src/probe/mask.ts';
 import { workspace } from '../support/cli.ts';
 
 test("finds the project's configs, then the user's", () => {

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { InputError } from '../../src/base/errors.ts';
+import { lockText, readLock } from '../../src/cli/gate/lock-file.ts';
+import { fileCandidates } from '../../src/cli/targets/from-file.ts';
 import { diffTools } from '../../src/drift/diff.ts';
-import { lockText, readLock } from '../../src/hosts/cli/gate/lock-file.ts';
-import { fileCandidates } from '../../src/hosts/cli/targets/from-file.ts';
-import { InputError } from '../../src/net/errors.ts';
 import { workspace } from '../support/cli.ts';
 import { parseConfig } from '../support/config.ts';
 import { SAMPLE_TOOLS } from '../support/mcp-server.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { InputError } from '../../src/base/errors.ts';
 import { parseConfigMonitors } from '../../src/hosts/node/config/load.ts';
 import { escapeReferences } from '../../src/hosts/node/config/variables.ts';
-import { InputError } from '../../src/net/errors.ts';
 import { parseConfig } from '../support/config.ts';
 
 const ENV = { DOCS_TOKEN: 'tok-123', HOOK_SECRET: 'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw' };

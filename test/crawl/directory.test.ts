@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { publishContact } from '../../src/service/crawl/identity.ts';
+import { publishContact } from '../../src/service/directory/crawler-identity.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { tool } from '../support/mcp-server.ts';
 import { DAY, oauthGate, startCrawl } from './harness.ts';

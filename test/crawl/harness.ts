@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { visitDue } from '../../src/hosts/node/jobs/crawler.ts';
-import { syncRegistry } from '../../src/service/crawl/sync.ts';
+import { syncRegistry } from '../../src/service/directory/registry-sync.ts';
 import { startMcpServer } from '../support/mcp-server.ts';
 import { crawlSettings, startRegistry } from '../support/registry.ts';
 import { startSite } from '../support/site.ts';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { HostGate } from '../../src/net/host-gate.ts';
-import { HostLeases, LEASE_MS } from '../../src/service/crawl/host-leases.ts';
-import { addOptout, removeOptout } from '../../src/service/crawl/optouts.ts';
-import { sweep } from '../../src/service/crawl/sweep.ts';
+import { HostLeases, LEASE_MS } from '../../src/service/directory/host-leases.ts';
+import { addOptout, removeOptout } from '../../src/service/directory/optouts.ts';
+import { sweep } from '../../src/service/directory/sweep.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { tool } from '../support/mcp-server.ts';
 import { DAY, flightCounter, HOUR, mock, oauthGate, startCrawl } from './harness.ts';

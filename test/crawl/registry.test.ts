@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { parseRanges } from '../../src/net/address.ts';
 import { readAddress } from '../../src/registry/address.ts';
 import { readEntry } from '../../src/registry/entry.ts';
-import { crawlerGuard } from '../../src/service/crawl/visit.ts';
+import { crawlerGuard } from '../../src/service/directory/visit.ts';
 
 test.each([
   ['https://{tenant}.example.com/mcp', 'template'],

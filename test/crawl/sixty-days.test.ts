@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { HostGate } from '../../src/net/host-gate.ts';
-import { dueHosts, sweep } from '../../src/service/crawl/sweep.ts';
-import { isSyncDue } from '../../src/service/crawl/sync.ts';
+import { isSyncDue } from '../../src/service/directory/registry-sync.ts';
+import { dueHosts, sweep } from '../../src/service/directory/sweep.ts';
 import { keepHouse } from '../../src/service/housekeeping.ts';
 import { isStateless, tool } from '../support/mcp-server.ts';
 import { DAY, flightCounter, HOUR, mock, oauthGate, startCrawl } from './harness.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isSyncDue } from '../../src/service/crawl/sync.ts';
+import { isSyncDue } from '../../src/service/directory/registry-sync.ts';
 import { pruneAsOf } from '../../src/service/housekeeping.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { onEveryDatabase } from '../support/databases.ts';

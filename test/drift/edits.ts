@@ -1,5 +1,5 @@
+import { isObject } from '../../src/base/json.ts';
 import { remember } from '../../src/base/memo.ts';
-import { isObject } from '../../src/drift/json.ts';
 import { judge } from './judge.ts';
 
 const SINGLES = ['items', 'additionalProperties'];

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseDuration } from '../../src/net/duration.ts';
+import { parseDuration } from '../../src/base/duration.ts';
 import { PRODUCT_VERSION } from '../../src/net/identity.ts';
 import { retryAfterMs } from '../../src/net/retry-after.ts';
 

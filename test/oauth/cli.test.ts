@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { localTools } from '../../src/hosts/cli/oauth/tools.ts';
+import { localTools } from '../../src/cli/oauth/tools.ts';
 import { cliPath, workspace } from '../support/cli.ts';
 import { tool } from '../support/mcp-server.ts';
 import { authorize, MACHINE, postsTo, refreshesOf, SCOPE, startGuardedServer, startProvider } from './provider.ts';

@@ -1,5 +1,5 @@
 import { parseRanges } from '../../src/net/address.ts';
-import { syncRegistry } from '../../src/service/crawl/sync.ts';
+import { syncRegistry } from '../../src/service/directory/registry-sync.ts';
 import { startServer } from './mcp-server.ts';
 
 const OFFICIAL = 'io.modelcontextprotocol.registry/official';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { checkResultSchema } from '../../probe/result.ts';
-import { addOptout, listOptouts, optoutSchema, removeOptout } from '../../service/crawl/optouts.ts';
 import { directoryEntrySchema, getListed, toEntry } from '../../service/directory/entries.ts';
 import { lastVisit } from '../../service/directory/history.ts';
+import { addOptout, listOptouts, optoutSchema, removeOptout } from '../../service/directory/optouts.ts';
 import * as search from '../../service/directory/search.ts';
 import { watchSettingsSchema } from '../../service/directory/watch-settings.ts';
 import * as watches from '../../service/directory/watches.ts';

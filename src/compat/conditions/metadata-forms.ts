@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../drift/json.ts';
+import type { Json, JsonObject } from '../../base/json.ts';
 import { type Form, type Forms, flag, formsOf, misfits, text, textList } from '../../probe/forms.ts';
 import type { OAuthDocument } from '../../probe/observation.ts';
 

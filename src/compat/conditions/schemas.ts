@@ -1,5 +1,5 @@
+import { isObject, type Json, type JsonObject, member } from '../../base/json.ts';
 import { exceedsBytes } from '../../base/text.ts';
-import { isObject, type Json, type JsonObject, member } from '../../drift/json.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { HEADER_NAME } from '../../probe/endpoint.ts';
 import { textList } from '../../probe/forms.ts';

@@ -1,4 +1,4 @@
-import type { Json } from '../../drift/json.ts';
+import type { Json } from '../../base/json.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import { label } from '../../probe/findings/catalogue.ts';
 import { parseChallenge } from '../../probe/oauth/challenge.ts';

@@ -1,4 +1,4 @@
-import { isObject } from '../../drift/json.ts';
+import { isObject } from '../../base/json.ts';
 import { soundExecution, soundTool } from '../../probe/message-forms.ts';
 import { type Condition, condition, naming, toolsWhere } from './condition.ts';
 

@@ -1,6 +1,6 @@
 import { RegExpValidator } from '@eslint-community/regexpp';
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { Budget, Undecided } from '../../drift/budget.ts';
-import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
 import { childSite, References, type Site } from '../../drift/schema/references.ts';
 import { flag, formsOf, hasForms, schema as isSchema, number, text, typeName } from '../../probe/forms.ts';
 import type { Dialect } from './metaschema.ts';

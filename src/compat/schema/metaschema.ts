@@ -1,4 +1,4 @@
-import { isObject } from '../../drift/json.ts';
+import { isObject } from '../../base/json.ts';
 import { type Form, type Forms, flag, formsOf, hasForms, number, schema, text, typeName } from '../../probe/forms.ts';
 import type { Subschema } from './subschemas.ts';
 

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 
 export interface Subschema {
   schema: JsonObject;

@@ -1,7 +1,7 @@
+import { jsonEqual } from '../../base/json.ts';
+import { printable } from '../../base/quote.ts';
 import { mapping, type Steps } from '../../base/steps.ts';
 import type { Change } from '../drift.ts';
-import { jsonEqual } from '../json.ts';
-import { printable } from '../quote.ts';
 import { ADDED, change, REMOVED, type Side } from '../rules.ts';
 import { KIND, type Terms } from '../solver/terms.ts';
 import type { Findings } from './findings.ts';

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, member } from '../json.ts';
+import { isObject, type Json, type JsonObject, member } from '../../base/json.ts';
 import type { Solver } from '../solver/solver.ts';
 import { isScalar, kindOf, listedValues, type Scalar, type Term } from '../solver/terms.ts';
 import type { Check, Condition } from './checks.ts';

@@ -1,9 +1,9 @@
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { quote } from '../../base/quote.ts';
 import { mapping, type Steps } from '../../base/steps.ts';
 import { type Budget, Undecided } from '../budget.ts';
 import type { Change } from '../drift.ts';
-import { isObject, type Json, type JsonObject } from '../json.ts';
 import type { Patterns } from '../pattern/patterns.ts';
-import { quote } from '../quote.ts';
 import { change, type Rule, type Side } from '../rules.ts';
 import { Solver } from '../solver/solver.ts';
 import { KIND, Terms } from '../solver/terms.ts';

@@ -1,4 +1,4 @@
-import type { Json } from '../json.ts';
+import type { Json } from '../../base/json.ts';
 import { ADDED, change, REMOVED } from '../rules.ts';
 import { declaredNamesAt, type Fault } from './blame.ts';
 import type { Finding } from './findings.ts';

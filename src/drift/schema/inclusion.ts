@@ -1,9 +1,9 @@
+import { type Json, updatedAt } from '../../base/json.ts';
 import { groupBy } from '../../base/memo.ts';
 import type { Steps } from '../../base/steps.ts';
 import { TOO_COMPLEX, Undecided } from '../budget.ts';
 import type { Change } from '../drift.ts';
 import { ALL } from '../formula.ts';
-import { type Json, updatedAt } from '../json.ts';
 import { REMOVED } from '../rules.ts';
 import { valuesIn } from '../solver/arrays.ts';
 import { isFound } from '../solver/facts.ts';

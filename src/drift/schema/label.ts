@@ -1,4 +1,4 @@
-import { printable } from '../quote.ts';
+import { printable } from '../../base/quote.ts';
 import type { Side } from '../rules.ts';
 import { OTHER_NAMES, type Step } from './shape.ts';
 

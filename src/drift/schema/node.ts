@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../json.ts';
+import type { Json, JsonObject } from '../../base/json.ts';
 import type { Limit, TypeName } from './keywords.ts';
 
 /** One subschema, with its references linked and every dialect's spelling brought to that of 2020-12. */

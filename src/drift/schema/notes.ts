@@ -1,8 +1,8 @@
+import { type Json, jsonKey, pointerTo } from '../../base/json.ts';
 import { remember } from '../../base/memo.ts';
+import { listOf, printable, quote } from '../../base/quote.ts';
 import type { Budget } from '../budget.ts';
 import type { Change } from '../drift.ts';
-import { type Json, jsonKey, pointerTo } from '../json.ts';
-import { listOf, printable, quote } from '../quote.ts';
 import { change, type Rule } from '../rules.ts';
 import { verbFor, wordingChange } from '../wording.ts';
 import type { Finding } from './findings.ts';

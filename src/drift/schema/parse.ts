@@ -1,8 +1,8 @@
+import { isObject, type Json, type JsonObject, jsonEqual, member, pointerTo, setMember } from '../../base/json.ts';
 import { remember } from '../../base/memo.ts';
+import { quote } from '../../base/quote.ts';
 import { type Budget, Undecided } from '../budget.ts';
-import { isObject, type Json, type JsonObject, jsonEqual, member, pointerTo, setMember } from '../json.ts';
 import type { Patterns } from '../pattern/patterns.ts';
-import { quote } from '../quote.ts';
 import { BOUNDS, COUNTS, FORMS, isSchema, keywordsUnknownTo, PLUMBING, REFERENCES, type TypeName } from './keywords.ts';
 import { SchemaNode } from './node.ts';
 import { childSite, References, type Site } from './references.ts';

@@ -1,7 +1,7 @@
+import type { Json } from '../../base/json.ts';
+import { listOf, printable, quote } from '../../base/quote.ts';
 import { plural } from '../../base/text.ts';
 import { ALL } from '../formula.ts';
-import type { Json } from '../json.ts';
-import { listOf, printable, quote } from '../quote.ts';
 import type { Aspect, Side } from '../rules.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, kindOf, listedValues, type Term } from '../solver/terms.ts';

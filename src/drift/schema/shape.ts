@@ -1,5 +1,5 @@
+import { jsonEqual } from '../../base/json.ts';
 import { remember } from '../../base/memo.ts';
-import { jsonEqual } from '../json.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, type Term } from '../solver/terms.ts';
 import { patternTerm } from './checks.ts';

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../json.ts';
+import type { Json, JsonObject } from '../../base/json.ts';
 import { kindOf } from '../solver/terms.ts';
 import type { Fault } from './blame.ts';
 import { labelBelow } from './label.ts';

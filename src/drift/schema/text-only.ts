@@ -1,5 +1,5 @@
+import { isObject, type Json, jsonEqual, keysOfBoth, member, pointerTo } from '../../base/json.ts';
 import type { Change } from '../drift.ts';
-import { isObject, type Json, jsonEqual, keysOfBoth, member, pointerTo } from '../json.ts';
 import type { Side } from '../rules.ts';
 import { wordingChange } from '../wording.ts';
 import { DATA, KEYED_BY_NAME, WORDING } from './keywords.ts';

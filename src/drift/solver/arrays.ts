@@ -1,5 +1,5 @@
+import type { Json } from '../../base/json.ts';
 import type { Budget } from '../budget.ts';
-import type { Json } from '../json.ts';
 import { type Answer, allFound, type Facts, firstFound, isFound, type Reasoner } from './facts.ts';
 import { isScalar, KIND, type Term } from './terms.ts';
 

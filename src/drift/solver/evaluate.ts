@@ -1,5 +1,5 @@
+import { type Json, type JsonObject, member } from '../../base/json.ts';
 import type { Budget } from '../budget.ts';
-import { type Json, type JsonObject, member } from '../json.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { isMultiple } from './decimal.ts';
 import type { StandIns } from './stand-ins.ts';

@@ -1,4 +1,4 @@
-import type { Json } from '../json.ts';
+import type { Json } from '../../base/json.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import type { Truth } from './evaluate.ts';
 import type { Atom, Scalar, Term, Terms } from './terms.ts';

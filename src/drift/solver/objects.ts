@@ -1,6 +1,6 @@
+import type { Json } from '../../base/json.ts';
 import { groupBy } from '../../base/memo.ts';
 import { ALL } from '../formula.ts';
-import type { Json } from '../json.ts';
 import { type Answer, allFound, type Facts, firstFound, isFound, type Reasoner } from './facts.ts';
 import { KIND, type Term } from './terms.ts';
 

@@ -1,5 +1,5 @@
+import type { Json } from '../../base/json.ts';
 import { once, remember } from '../../base/memo.ts';
-import type { Json } from '../json.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { exampleArray } from './arrays.ts';
 import { Evaluator, every, type Truth } from './evaluate.ts';

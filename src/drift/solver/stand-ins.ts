@@ -1,4 +1,4 @@
-import type { Json } from '../json.ts';
+import type { Json } from '../../base/json.ts';
 import type { Truth } from './evaluate.ts';
 import type { Answer, Reasoner } from './facts.ts';
 import { isScalar, KIND, type Term } from './terms.ts';

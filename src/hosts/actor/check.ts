@@ -7,7 +7,7 @@ import type { Tool } from '../../drift/tool-list.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { ProbeTools } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
-import { Redactor } from '../cli/targets/redactor.ts';
+import { Redactor } from '../../probe/redactor.ts';
 import type { Options, Target } from './input.ts';
 import { isRefused, type Row } from './row.ts';
 
@@ -61,7 +61,7 @@ export async function checkTarget(
     firstSeen: list ? !known : !before,
     ...(thorough && clients && { clients: judgeClients(subjectOf(observation, url), clients) }),
   };
-  const row = { index, ...new Redactor({ name: url.host, server: url, options: { headers } }).result(result) };
+  const row = { index, ...new Redactor({ server: url, options: { headers } }).result(result) };
   const isNews = !before || latest !== known || JSON.stringify(memory) !== JSON.stringify(before.memory);
   if (isRefused(row) || !isNews) return { row };
   return { row, remember: () => writeSnapshot(snapshots, key, { list: latest, memory }) };

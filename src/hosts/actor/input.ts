@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { InputError } from '../../base/errors.ts';
 import { CLIENT_IDS } from '../../compat/vocabulary.ts';
-import { InputError } from '../../net/errors.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { parseEndpoint } from '../../probe/endpoint.ts';
 import { requestHeadersSchema } from '../../service/endpoints/target.ts';

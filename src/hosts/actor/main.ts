@@ -1,5 +1,5 @@
 import { Actor } from 'apify';
-import { InputError } from '../../net/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { ServiceError } from '../../service/errors.ts';
 import { runChecks } from './run.ts';
 

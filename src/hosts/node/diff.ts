@@ -1,7 +1,7 @@
+import { InputError } from '../../base/errors.ts';
 import { diffTools } from '../../drift/diff.ts';
 import type { Drift } from '../../drift/drift.ts';
 import { isTool, type Tool } from '../../drift/tool-list.ts';
-import { InputError } from '../../net/errors.ts';
 
 /** Compares two whole tool lists. Pure and synchronous, and its work is bounded by the size of the lists. */
 export function diff(before: readonly Tool[], after: readonly Tool[]): Drift {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { InputError } from '../../net/errors.ts';
+import { InputError } from '../../base/errors.ts';
 
 /** Long enough for a check to time out and close its session. */
 const DRAIN_MS = 20_000;

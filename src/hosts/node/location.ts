@@ -1,7 +1,7 @@
 import { getRequestListener } from '@hono/node-server';
 import { createLocationApp } from '../../api/location.ts';
+import { InputError } from '../../base/errors.ts';
 import { BytePool } from '../../net/byte-pool.ts';
-import { InputError } from '../../net/errors.ts';
 import { HostGate } from '../../net/host-gate.ts';
 import { POOL_BYTES, REQUESTS_PER_HOST } from '../../service/context.ts';
 import type { Prober } from '../../service/locations/probe-here.ts';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { InputError } from '../../base/errors.ts';
 import { BytePool } from '../../net/byte-pool.ts';
-import { InputError } from '../../net/errors.ts';
 import { HostGate } from '../../net/host-gate.ts';
 import { POOL_BYTES, REQUESTS_PER_HOST, type Service } from '../../service/context.ts';
 import { ServiceError } from '../../service/errors.ts';

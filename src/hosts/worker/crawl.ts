@@ -1,7 +1,7 @@
 import type { Service } from '../../service/context.ts';
-import { type CrawlSettings, publishContact } from '../../service/crawl/identity.ts';
-import { dueHosts, sweep } from '../../service/crawl/sweep.ts';
-import { isSyncDue, syncAndLog } from '../../service/crawl/sync.ts';
+import { type CrawlSettings, publishContact } from '../../service/directory/crawler-identity.ts';
+import { isSyncDue, syncAndLog } from '../../service/directory/registry-sync.ts';
+import { dueHosts, sweep } from '../../service/directory/sweep.ts';
 import { invocation } from './invocation.ts';
 import { enqueue, inGroupsOf, type JobQueue } from './queue.ts';
 

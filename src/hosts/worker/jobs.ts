@@ -1,5 +1,5 @@
 import type { Service } from '../../service/context.ts';
-import type { CrawlSettings } from '../../service/crawl/identity.ts';
+import type { CrawlSettings } from '../../service/directory/crawler-identity.ts';
 import { HOUSEKEEPING_GAP_MS, keepHouse } from '../../service/housekeeping.ts';
 import { createCanary, sendHeartbeat } from '../../service/monitors/watchdog.ts';
 import { queueVisits, readRegistry, visitHosts } from './crawl.ts';

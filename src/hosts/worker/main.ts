@@ -1,5 +1,5 @@
 import { errorResponse } from '../../api/responses.ts';
-import { InputError } from '../../net/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { ServiceError, toServiceError } from '../../service/errors.ts';
 import { createSite } from '../site.ts';
 import { invoke } from './invocation.ts';

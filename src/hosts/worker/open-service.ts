@@ -1,4 +1,4 @@
-import { InputError } from '../../net/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import type { Service } from '../../service/context.ts';
 import { plansWith } from '../../service/plan-table.ts';
 import { assertSameSecret } from '../../service/startup.ts';

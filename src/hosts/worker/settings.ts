@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { LOCAL } from '../../health/monitor-settings.ts';
 import type { MonitorSettings } from '../../health/resolve-settings.ts';
 import { literalAddress } from '../../net/address.ts';
-import { CONTACT_ADDRESS, OFFICIAL_REGISTRY } from '../../service/crawl/identity.ts';
+import { CONTACT_ADDRESS, OFFICIAL_REGISTRY } from '../../service/directory/crawler-identity.ts';
 import { parseInput } from '../../service/errors.ts';
 import { locationSecretSchema } from '../../service/locations/protocol.ts';
 import { locationSchema } from '../../service/locations/table.ts';

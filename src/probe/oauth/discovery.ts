@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../drift/json.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
 import { NetError } from '../../net/errors.ts';
 import { byteBudget } from '../../net/exchange.ts';
 import type { HeaderMap } from '../../net/network.ts';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../drift/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { displayUrl } from '../endpoint.ts';
 import { label } from '../findings/catalogue.ts';
 import type { Run } from '../run.ts';

@@ -1,4 +1,4 @@
-import type { Json } from '../../drift/json.ts';
+import type { Json } from '../../base/json.ts';
 import { literalAddress, privateKind } from '../../net/address.ts';
 import type { FindingId } from '../findings/catalogue.ts';
 

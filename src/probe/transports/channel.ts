@@ -1,5 +1,5 @@
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { once } from '../../base/memo.ts';
-import { isObject, type Json, type JsonObject } from '../../drift/json.ts';
 import { Refusal, type RpcError } from '../failure.ts';
 import type { Run } from '../run.ts';
 import type { Transport } from '../vocabulary.ts';

@@ -3,8 +3,8 @@ import { readAddress } from '../../registry/address.ts';
 import { findVisit } from '../../store/directory.ts';
 import { deleteDelisted } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
-import { endpointIdOf } from '../crawl/identity.ts';
-import { DIRECTORY_KEEP_DAYS, type VisitReport, type VisitState } from '../crawl/record.ts';
+import { endpointIdOf } from './crawler-identity.ts';
+import { DIRECTORY_KEEP_DAYS, type VisitReport, type VisitState } from './record-visit.ts';
 
 interface LastVisit extends VisitReport {
   /** The subject of the endpoint's history. */

@@ -4,9 +4,9 @@ import { DAY_MS, isoTime } from '../../base/time.ts';
 import { TRANSPORTS } from '../../probe/vocabulary.ts';
 import * as store from '../../store/directory.ts';
 import type { Service } from '../context.ts';
-import { lastSyncedAt } from '../crawl/sync.ts';
 import { invalidCursor, type Page, pageQuerySchema, toPage } from '../paging.ts';
 import { DIRECTORY_STATUSES, type DirectoryEntry, SIGN_IN_METHODS, toEntry } from './entries.ts';
+import { lastSyncedAt } from './registry-sync.ts';
 
 const MAX_TERMS = 10;
 

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { InputError } from '../../net/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { assertReachable, type Guard } from '../../net/guard.ts';
 import { parseEndpoint, parseHeaders } from '../../probe/endpoint.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
 import { type Caller, guardFor, probeToolsFor, type Service } from '../context.ts';
-import { excuseOptout, loadOptouts } from '../crawl/optouts.ts';
+import { excuseOptout, loadOptouts } from '../directory/optouts.ts';
 import { ServiceError } from '../errors.ts';
 import { assertOnline } from '../monitors/watchdog.ts';
 import { wasRefusedOutright } from '../observations.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { isObject, type JsonObject } from '../../base/json.ts';
 import { DAY_MS } from '../../base/time.ts';
-import { isObject, type JsonObject } from '../../drift/json.ts';
 import { isTool, type Tool } from '../../drift/tool-list.ts';
 import { MAX_PAGES, MAX_TOOLS } from '../../probe/limits.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, member } from '../../drift/json.ts';
+import { isObject, type Json, type JsonObject, member } from '../../base/json.ts';
 
 /** One line of a table that explains a JSON Schema to a person. */
 export interface Parameter {

@@ -1,5 +1,5 @@
+import { type Json, member } from '../../base/json.ts';
 import { truncate } from '../../base/text.ts';
-import { type Json, member } from '../../drift/json.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { formatNumber, visible } from '../format.ts';
 import { type Html, Table } from './blocks.tsx';

@@ -1,5 +1,5 @@
+import { type Json, type JsonObject, member } from '../../base/json.ts';
 import { groupBy } from '../../base/memo.ts';
-import { type Json, type JsonObject, member } from '../../drift/json.ts';
 import { notFound } from '../../service/errors.ts';
 import { Card, CodeBlock, type Html, PageHeading } from '../components/blocks.tsx';
 import { type Parameter, parametersOf } from '../components/parameters.ts';

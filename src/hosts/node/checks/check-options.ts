@@ -1,6 +1,6 @@
+import { parseDuration } from '../../../base/duration.ts';
+import { InputError } from '../../../base/errors.ts';
 import { HOUR_MS } from '../../../base/time.ts';
-import { parseDuration } from '../../../net/duration.ts';
-import { InputError } from '../../../net/errors.ts';
 import type { ProbeTarget } from '../../../probe/observation.ts';
 import { REVISIONS, type Revision } from '../../../probe/vocabulary.ts';
 

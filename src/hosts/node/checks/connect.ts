@@ -1,6 +1,6 @@
+import { InputError } from '../../../base/errors.ts';
 import type { ConnectResult } from '../../../compat/result.ts';
 import { CLIENT_IDS, type ClientId } from '../../../compat/vocabulary.ts';
-import { InputError } from '../../../net/errors.ts';
 import { parseEndpoint } from '../../../probe/endpoint.ts';
 import { type CheckOptions, observe } from './check.ts';
 import { assertKnown, OPTION_TYPES } from './check-options.ts';

@@ -14,9 +14,9 @@ import {
   Parser,
   visit,
 } from 'yaml';
+import { InputError } from '../../../base/errors.ts';
+import { isObject, type JsonObject } from '../../../base/json.ts';
 import type { Steps } from '../../../base/steps.ts';
-import { isObject, type JsonObject } from '../../../drift/json.ts';
-import { InputError } from '../../../net/errors.ts';
 
 export type Path = readonly PropertyKey[];
 

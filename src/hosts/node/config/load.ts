@@ -1,6 +1,6 @@
 import type { ChannelInput } from '../../../alerts/channel-types.ts';
+import type { JsonObject } from '../../../base/json.ts';
 import { atOnce, mapping, type Steps } from '../../../base/steps.ts';
-import type { JsonObject } from '../../../drift/json.ts';
 import type { MonitorInput } from '../../../health/monitor-settings.ts';
 import { resolveSettings, SettingError } from '../../../health/resolve-settings.ts';
 import { type ConfigDocument, type Path, type Problem, readingDocument } from './document.ts';

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { isObject, type Json, type JsonObject } from '../../../drift/json.ts';
+import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
 import { wording } from '../../../service/wording.ts';
 import type { ConfigDocument, Path, Problem } from './document.ts';
 

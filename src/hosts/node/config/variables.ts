@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../../drift/json.ts';
+import { isObject, type Json } from '../../../base/json.ts';
 import type { Path, Problem } from './document.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;

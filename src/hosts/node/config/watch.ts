@@ -1,12 +1,12 @@
 import { stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
+import { InputError } from '../../../base/errors.ts';
 import { inTurns } from '../../../base/steps.ts';
-import { InputError } from '../../../net/errors.ts';
 import type { Service } from '../../../service/context.ts';
 import { storedLocations } from '../../../service/locations/table.ts';
 import { storedPlans } from '../../../service/plan-table.ts';
 import { holdRole } from '../../../store/roles.ts';
-import { readText } from '../../cli/files.ts';
+import { readText } from '../files.ts';
 import { type Running, repeat } from '../jobs/repeat.ts';
 import type { ServeSettings } from '../settings.ts';
 import { applyConfig } from './apply.ts';

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../../../base/errors.ts';
 import { MINUTE_MS } from '../../../base/time.ts';
-import { InputError } from '../../../net/errors.ts';
 import { RegistryError } from '../../../registry/client.ts';
 import type { Service } from '../../../service/context.ts';
-import { type CrawlSettings, publishContact } from '../../../service/crawl/identity.ts';
-import { dueHosts, reconsiderSkipped, type SweepOptions, sweep } from '../../../service/crawl/sweep.ts';
-import { isSyncDue, syncAndLog } from '../../../service/crawl/sync.ts';
+import { type CrawlSettings, publishContact } from '../../../service/directory/crawler-identity.ts';
+import { isSyncDue, syncAndLog } from '../../../service/directory/registry-sync.ts';
+import { dueHosts, reconsiderSkipped, type SweepOptions, sweep } from '../../../service/directory/sweep.ts';
 import type { ServeSettings } from '../settings.ts';
 import { type Running, repeat } from './repeat.ts';
 

@@ -3,8 +3,9 @@ import { unescape as percentDecode } from 'node:querystring';
 import { type Failure, SEND_TIMEOUT_MS } from '../../../alerts/channel.ts';
 import { mailbox, smtpUrl } from '../../../alerts/channels/email.ts';
 import { guardedRelayUrl, type Mail, type Mailer } from '../../../alerts/mailer.ts';
+import { InputError } from '../../../base/errors.ts';
 import { literalAddress, privateKind } from '../../../net/address.ts';
-import { InputError, NetError } from '../../../net/errors.ts';
+import { NetError } from '../../../net/errors.ts';
 import { assertReachable, type Guard } from '../../../net/guard.ts';
 import { type Dialer, systemDialer } from './dial.ts';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { copyFileSync, existsSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import Libsql from 'libsql';
-import { InputError } from '../../../net/errors.ts';
+import { InputError } from '../../../base/errors.ts';
 import { assertDatabaseExists, isPostgres } from '../open-service.ts';
 import { secretPath } from './secret-file.ts';
 

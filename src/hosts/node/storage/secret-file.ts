@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { InputError } from '../../../net/errors.ts';
+import { InputError } from '../../../base/errors.ts';
 
 export function secretPath(databasePath: string): string {
   return `${databasePath}.secret`;

@@ -1,4 +1,4 @@
-import { crawlerUserAgent, readContact } from '../../../service/crawl/identity.ts';
+import { crawlerUserAgent, readContact } from '../../../service/directory/crawler-identity.ts';
 import { Card, CodeBlock, type Html, Notice, PageHeading, Table } from '../../components/blocks.tsx';
 import { page } from '../../page.ts';
 

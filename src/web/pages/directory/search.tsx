@@ -1,5 +1,5 @@
 import { TRANSPORT_NAMES } from '../../../probe/vocabulary.ts';
-import { readContact } from '../../../service/crawl/identity.ts';
+import { readContact } from '../../../service/directory/crawler-identity.ts';
 import { DIRECTORY_STATUSES, type DirectoryEntry } from '../../../service/directory/entries.ts';
 import {
   type DirectoryTotals,

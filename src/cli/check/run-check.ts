@@ -1,0 +1,49 @@
+import { InputError } from '../../base/errors.ts';
+import { EXIT, EXIT_FOR_STATUS, type ExitStatus, overallExit } from '../exit-status.ts';
+import type { Operands, TargetFlags } from '../options.ts';
+import { gather } from '../targets/gather.ts';
+import { checkAll, noticeUnchecked } from '../targets/run.ts';
+import { isChecked, type Outcome } from '../targets/target.ts';
+import { errorColors, jsonLine, notice, print, safe } from '../terminal.ts';
+import { overviewLines } from './overview.ts';
+import { summaryLines } from './summary.ts';
+
+export interface CheckFlags extends TargetFlags {
+  tools?: boolean;
+  json?: boolean;
+}
+
+function exitOf(outcome: Outcome): ExitStatus {
+  if (!isChecked(outcome)) return outcome.exit;
+  const { status } = outcome.result;
+  return status === 'auth_required' && outcome.target.expectAuth ? EXIT.fine : EXIT_FOR_STATUS[status];
+}
+
+function announce(outcome: Outcome, json: boolean): void {
+  if (!isChecked(outcome)) {
+    noticeUnchecked(outcome);
+    return;
+  }
+  const { name, target, result } = outcome;
+  if (target.lacking) notice(`${errorColors.yellow('note')} ${safe(name)} lacks a header: ${safe(target.lacking)}`);
+  if (json) print(jsonLine({ name, ...result }));
+}
+
+export async function runCheck(operands: Operands, flags: CheckFlags): Promise<ExitStatus> {
+  const { json = false, tools = false, verbose } = flags;
+  const candidates = await gather(operands, flags);
+  if (candidates.length === 0) throw new InputError('Give a URL, --from FILE, or -- COMMAND. --help has examples.');
+  const alone = candidates.length === 1 && !flags.from;
+  const outcomes = await checkAll(candidates, {
+    verbose,
+    // The summary of a lone server names its first tools.
+    include_tools: tools || (alone && !json),
+    onOutcome: (outcome) => announce(outcome, json),
+  });
+
+  const checked = outcomes.filter(isChecked);
+  const [first] = checked;
+  if (!first) throw new InputError('No server was checked.');
+  if (!json) print((alone ? summaryLines(first.result, tools) : overviewLines(checked, tools)).join('\n'));
+  return overallExit(outcomes.map(exitOf));
+}

@@ -1,0 +1,43 @@
+import { describeEvent } from '../../alerts/describe.ts';
+import type { AlertEvent } from '../../health/events.ts';
+import { type DemoSettings, startDemo } from '../../hosts/node/demo/demo.ts';
+import { HISTORY_DAYS } from '../../hosts/node/demo/history.ts';
+import { SAMPLE_NAMES } from '../../hosts/node/demo/samples.ts';
+import { playScenes, type Scene } from '../../hosts/node/demo/scenes.ts';
+import { indent, table } from '../layout.ts';
+import { stopSignal } from '../stop-signal.ts';
+import { colors, print, safe } from '../terminal.ts';
+
+const PAINTS = { critical: colors.red, warning: colors.yellow, good: colors.green };
+
+const clock = (): string => colors.dim(new Date().toTimeString().slice(0, 8));
+
+function printScene({ server, story }: Scene): void {
+  print(`\n${clock()}  ${colors.bold(server)} ${story}`);
+}
+
+function printAlert(event: AlertEvent): void {
+  const { name, news, lines, tone } = describeEvent(event);
+  const paint = PAINTS[tone];
+  print(`${clock()}  ${paint(colors.bold(`Alert received: ${safe(name)} ${news[0]}`))}`);
+  for (const line of lines.flatMap((text) => text.split('\n'))) print(`${' '.repeat(10)}${paint('│')} ${safe(line)}`);
+}
+
+export async function runDemo(settings: DemoSettings): Promise<void> {
+  const stopped = stopSignal();
+  print(`Starting ${SAMPLE_NAMES.length} sample MCP servers, with ${HISTORY_DAYS} days of sample data…`);
+  const demo = await startDemo(settings, { scene: printScene, alert: printAlert });
+  const links = table([
+    ['Dashboard', `${colors.bold(colors.cyan(demo.signInLink))}  ${colors.dim('(signs you in, once)')}`],
+    ['Status page', demo.statusPageUrl],
+    ['API key', demo.key],
+  ]);
+  print(['', ...indent(links), ''].join('\n'));
+  print(
+    'Open the dashboard and watch. Alerts go to a webhook that prints them here. Ctrl+C stops it; nothing is kept.',
+  );
+  const endScenes = playScenes(demo.perform);
+  await stopped;
+  endScenes();
+  await demo.stop();
+}

@@ -1,0 +1,62 @@
+import { getNodeValue, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import { InputError } from '../base/errors.ts';
+import type { Json } from '../base/json.ts';
+import { MAX_DEPTH } from '../probe/limits.ts';
+
+const SERVER_TABLE = /^(mcpServers|servers)$/;
+
+/** Allows comments and trailing commas. An error gives the place and never the text, which may hold a secret. */
+export function parseJson(text: string, path: string): Json {
+  try {
+    // Several times as fast, for the files that it can read.
+    return JSON.parse(text);
+  } catch {
+    return parseJsonWithComments(text, path);
+  }
+}
+
+function parseJsonWithComments(text: string, path: string): Json {
+  if (text.trim() === '') throw new InputError(`${path} is empty.`);
+  const errors: ParseError[] = [];
+  let value: Json;
+  try {
+    // Unlike the library's `parse`, its tree keeps a key named `__proto__`.
+    const tree = parseTree(text, errors, { allowTrailingComma: true });
+    value = tree ? structuredClone(getNodeValue(tree)) : null;
+  } catch {
+    throw new InputError(`${path} is nested too deeply.`);
+  }
+  const [first] = errors;
+  if (!first) return value;
+  const line = text.slice(0, first.offset).split('\n').length;
+  if (text.startsWith('<<<<<<<', first.offset))
+    throw new InputError(`${path}:${line}: a merge conflict is unresolved.`);
+  const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+  throw new InputError(`${path}:${line}: not valid JSON: ${cause.toLowerCase()}.`);
+}
+
+/** The servers that JSON text names twice in one table, of which a parser keeps the last and says nothing. */
+export function repeatedServers(text: string): string[] {
+  const seen = new Set<string>();
+  const repeats: string[] = [];
+  visit(text, {
+    onObjectProperty: (name, _offset, _length, _line, _column, pathOf) => {
+      const path = pathOf();
+      if (!SERVER_TABLE.test(`${path.at(-1)}`)) return;
+      const place = JSON.stringify([path, name]);
+      if (seen.has(place)) repeats.push(name);
+      seen.add(place);
+    },
+  });
+  return repeats;
+}
+
+function isTooDeep(value: Json, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth > MAX_DEPTH || Object.values(value).some((item) => isTooDeep(item, depth + 1));
+}
+
+/** `place` starts the message of a refusal. */
+export function assertShallow(value: Json, place: string): void {
+  if (isTooDeep(value, 1)) throw new InputError(`${place} is nested more than ${MAX_DEPTH} deep.`);
+}

@@ -1,0 +1,24 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { sha256 } from '../../hosts/node/sha256.ts';
+import { displayUrl } from '../../probe/endpoint.ts';
+import type { Target } from '../targets/target.ts';
+
+// Every check asks whether this file exists, so nothing else of OAuth is imported here.
+
+/** The file of a sign-in to this server or, given a client id, of the tokens that its client credentials got. */
+export function grantPath(server: URL, clientId = ''): string {
+  const { XDG_CONFIG_HOME, APPDATA } = process.env;
+  const home = XDG_CONFIG_HOME || APPDATA || join(homedir(), '.config');
+  const host = server.hostname.replace(/[^\w.-]/g, '_').slice(0, 100);
+  const hash = sha256(`${displayUrl(server).replace(/\/$/, '')} ${clientId}`).slice(0, 32);
+  return join(home, 'mcp-lookout', 'grants', `${host}-${hash}.json`);
+}
+
+/** A header that was given wins over a grant. */
+export function usesGrant(target: Target): target is Target & { server: URL } {
+  const { server, options, oauth } = target;
+  if (!(server instanceof URL) || options.headers?.authorization) return false;
+  return Boolean(oauth?.client_secret) || existsSync(grantPath(server));
+}

@@ -1,0 +1,132 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../../base/errors.ts';
+import { issuerChanged, readOffer } from '../../oauth/authority.ts';
+import type { Identity } from '../../oauth/client.ts';
+import type { Grant } from '../../oauth/grant.ts';
+import { OAuthError, refused } from '../../oauth/problem.ts';
+import { beginSignIn, type Proposal, propose, readCallback, redeemCode, SIGN_IN_MS } from '../../oauth/sign-in.ts';
+import { revoke } from '../../oauth/tokens.ts';
+import { displayUrl, parseEndpoint } from '../../probe/endpoint.ts';
+import { sameIssuer } from '../../probe/oauth/urls.ts';
+import { EXIT, type ExitStatus } from '../exit-status.ts';
+import { indent, table } from '../layout.ts';
+import { canAsk, confirm } from '../prompt.ts';
+import { colors, errorColors, notice, print, safe } from '../terminal.ts';
+import { DamagedGrantError, readGrantFile, type SavedGrant, withGrantLock, writeGrantFile } from './grant-file.ts';
+import { type Loopback, listenForCallback, openBrowser } from './loopback.ts';
+import { grantPath } from './paths.ts';
+import { type LocalTools, localTools } from './tools.ts';
+
+export interface LoginFlags {
+  clientId?: string;
+  clientSecret?: string;
+  scope?: string;
+  issuer?: string;
+  port: number;
+  browser: boolean;
+  yes?: boolean;
+  header?: Record<string, string>;
+  insecure?: boolean;
+}
+
+const CLIENTS: Record<Proposal['registration'], string> = {
+  'pre-registered': 'the one given',
+  cimd: 'a Client ID Metadata Document',
+  dcr: 'a new one, registered with the issuer',
+};
+
+function readUnlessDamaged(path: string): SavedGrant | null {
+  try {
+    return readGrantFile(path);
+  } catch (error) {
+    if (error instanceof DamagedGrantError) return null;
+    throw error;
+  }
+}
+
+function assertIssuer(issuer: string, pinned: string | null, flags: LoginFlags): void {
+  if (!pinned || sameIssuer(pinned, issuer)) return;
+  if (flags.issuer) throw refused(`The server names the issuer ${issuer}, which is not the one given with --issuer.`);
+  throw refused(`${issuerChanged(pinned, issuer).message} To agree, name it with --issuer.`);
+}
+
+/** Shows the proposal, and throws unless it may go on. Without a terminal, opening the link is what agrees to it. */
+async function obtainConsent(server: URL, proposal: Proposal, flags: LoginFlags): Promise<void> {
+  const { issuer, scopes, registration } = proposal;
+  const facts = Object.entries({
+    Issuer: issuer,
+    Scopes: scopes.join(' ') || "the issuer's default",
+    Client: CLIENTS[registration],
+  });
+  const rows = table(facts.map(([name, fact]) => [colors.dim(name), safe(fact)]));
+  print([`Signing in to ${safe(displayUrl(server))}`, '', ...indent(rows), ''].join('\n'));
+  if (!flags.yes && canAsk() && !(await confirm('Go on?'))) throw refused('Nothing was sent.');
+}
+
+async function signIn(tools: LocalTools, loopback: Loopback, state: string, flags: LoginFlags): Promise<Grant> {
+  const { clientId, clientSecret } = flags;
+  const registered = clientId ? { id: clientId, secret: clientSecret || undefined } : null;
+  const { redirectUri } = loopback;
+  const howToGiveClient = `log in with --port ${new URL(redirectUri).port} --client-id ID`;
+  const identity: Identity = { redirectUri, registered, documentUrl: null, howToGiveClient };
+  const pinned = flags.issuer ?? readUnlessDamaged(grantPath(tools.endpoint))?.grant.issuer ?? null;
+  const offer = readOffer(await tools.discover(pinned), tools.endpoint);
+  // First, since a proposal can fail with the advice to register a client at that issuer.
+  assertIssuer(offer.metadata.issuer, pinned, flags);
+  const proposal = propose(offer, identity, flags.scope);
+  await obtainConsent(tools.endpoint, proposal, flags);
+
+  const { url, pending } = await beginSignIn({ offer, identity, scopes: proposal.scopes, state }, tools);
+  print(`Open this link to sign in:\n\n${url}\n`);
+  if (flags.browser && (flags.yes || canAsk())) openBrowser(url);
+  const callback = await Promise.race([loopback.callback, sleep(SIGN_IN_MS, null, { ref: false })]);
+  if (!callback) throw refused(`The browser did not come back within ${SIGN_IN_MS / 60_000} minutes.`);
+  try {
+    const grant = await redeemCode(pending, readCallback(pending, callback.query), tools);
+    const path = grantPath(tools.endpoint);
+    await withGrantLock(path, async () => writeGrantFile(path, { grant, isPublic: tools.isPublic() }));
+    await callback.answer(200, 'mcp-lookout is signed in. You can close this tab.');
+    return grant;
+  } catch (error) {
+    await callback.answer(400, 'mcp-lookout was not signed in. The terminal says why.');
+    throw error;
+  }
+}
+
+export async function runLogin(url: string, flags: LoginFlags): Promise<ExitStatus> {
+  const server = parseEndpoint(url);
+  if (flags.clientSecret && !flags.clientId) throw new InputError('A client secret needs --client-id.');
+  const tools = localTools(server, { headers: flags.header, verify_tls: !flags.insecure }, false);
+  const state = randomBytes(32).toString('base64url');
+  const loopback = await listenForCallback(flags.port, state);
+  try {
+    const { tokens } = await signIn(tools, loopback, state, flags);
+    print(`${colors.green('Signed in.')} check, lock, verify and diff now use ${safe(grantPath(server))}`);
+    if (!tokens?.refresh) notice('The issuer gave no refresh token, so log in again when this token runs out.');
+    return EXIT.fine;
+  } catch (error) {
+    if (!(error instanceof OAuthError)) throw error;
+    notice(`${errorColors.red('not signed in:')} ${safe(error.message)}`);
+    return error.problem.kind === 'unavailable' ? EXIT.unhealthy : EXIT.notJudged;
+  } finally {
+    loopback.close();
+  }
+}
+
+export async function runLogout(url: string, { insecure }: Pick<LoginFlags, 'insecure'>): Promise<void> {
+  const server = parseEndpoint(url);
+  const path = grantPath(server);
+  const shown = safe(displayUrl(server));
+  if (!existsSync(path)) return print(`You are not signed in to ${shown}.`);
+  const saved = await withGrantLock(path, async () => {
+    const last = readUnlessDamaged(path);
+    rmSync(path, { force: true });
+    return last;
+  });
+  const revoked = saved && (await revoke(saved.grant, localTools(server, { verify_tls: !insecure }, saved.isPublic)));
+  print(
+    `Signed out of ${shown}. ${revoked ? 'The issuer revoked the grant.' : 'The grant may still be listed at its issuer.'}`,
+  );
+}

@@ -1,0 +1,58 @@
+import { InputError } from '../../base/errors.ts';
+import { type Grant, grantInForce } from '../../oauth/grant.ts';
+import { blinded, checkWithGrant, settingsAdvice, type UpdateGrant, withToken } from '../../oauth/signed-check.ts';
+import type { CheckResult } from '../../probe/result.ts';
+import { interruptible } from '../interrupt.ts';
+import type { Target } from '../targets/target.ts';
+import { readGrantFile, withGrantLock, writeGrantFile } from './grant-file.ts';
+import { grantPath } from './paths.ts';
+import { localTools } from './tools.ts';
+
+/** The secret of client credentials stays in their config: the file holds only the token and the pinned issuer. */
+function withConfigSecret(grant: Grant, secret: string | undefined): Grant {
+  return grant.type === 'client_credentials' ? { ...grant, client: { ...grant.client, secret } } : grant;
+}
+
+/** Checks a target with the grant of `login` or, without one, with the client credentials of its config. */
+export async function checkSignedIn(
+  target: Target & { server: URL },
+  check: (target: Target) => Promise<CheckResult>,
+): Promise<CheckResult> {
+  const { server, options, oauth = null } = target;
+  function read(path: string): { grant: Grant | null; isPublic: boolean } {
+    const saved = readGrantFile(path);
+    const stored = saved && withConfigSecret(saved.grant, oauth?.client_secret);
+    return { grant: grantInForce(stored, server.href, oauth), isPublic: saved?.isPublic ?? false };
+  }
+  const isLogin = read(grantPath(server)).grant?.type === 'authorization_code';
+  const path = grantPath(server, isLogin ? '' : oauth?.client_id);
+  const { grant, isPublic } = read(path);
+  if (!grant) return check(target);
+
+  const tools = localTools(server, options, isPublic);
+  async function store(change: Parameters<UpdateGrant>[0]): Promise<Grant> {
+    const current = read(path).grant;
+    if (!current) throw new InputError('Its sign-in was removed during the check.');
+    const next = await change(current);
+    if (next !== current && next.authority) {
+      const saved = {
+        grant: withConfigSecret(next, undefined),
+        isPublic: current.authority ? isPublic : tools.isPublic(),
+      };
+      writeGrantFile(path, saved);
+    }
+    return next;
+  }
+  // Ctrl-C waits for a refresh, whose reply holds the only copy of the new token.
+  const update: UpdateGrant = (change) => withGrantLock(path, () => interruptible(() => store(change)));
+  const { seen, problem } = await checkWithGrant({
+    grant,
+    update,
+    tools,
+    check: (token) => check({ ...target, options: { ...options, headers: withToken(options.headers, token) } }),
+    isRefused: ({ status }) => status === 'auth_required',
+  });
+  if (!problem) return seen;
+  const advice = isLogin ? 'Run mcp-lookout login again.' : settingsAdvice(problem);
+  return blinded(seen, problem, grant.authority !== null, advice);
+}

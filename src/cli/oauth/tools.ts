@@ -1,0 +1,39 @@
+import { type CheckOptions, toProbeSettings } from '../../hosts/node/checks/check-options.ts';
+import { createNodeNetwork } from '../../hosts/node/network/network.ts';
+import { sha256 } from '../../hosts/node/sha256.ts';
+import { privateKind } from '../../net/address.ts';
+import { type Guard, localGuard } from '../../net/guard.ts';
+import type { RenewalTools } from '../../oauth/renew.ts';
+import { withToken } from '../../oauth/signed-check.ts';
+import { probe } from '../../probe/probe.ts';
+
+export interface LocalTools extends RenewalTools {
+  /** Whether a public host has had a say in where the requests go. */
+  isPublic(): boolean;
+}
+
+/** The rule of a check, that a public host cannot lead to a private one, holds from one run to the next. */
+export function localTools(endpoint: URL, options: CheckOptions, wasPublic: boolean): LocalTools {
+  let isPublic = wasPublic;
+  const tools = { network: createNodeNetwork(), sha256, now: Date.now };
+  const guard: Guard = (url, address) => {
+    if (address === null) return null;
+    const kind = privateKind(address);
+    if (kind) return isPublic ? `a public host led to an address that is not public (${kind})` : null;
+    return url.protocol === 'http:' ? 'secrets go to a public address over https only' : null;
+  };
+  const { timeoutMs, verifyTls, followRedirects, protocolVersion } = toProbeSettings(options);
+  const target = { timeoutMs, verifyTls, followRedirects, protocolVersion, thorough: true };
+
+  function discover(preferredIssuer: string | null): ReturnType<LocalTools['discover']> {
+    const ofCheck = localGuard(endpoint);
+    const watching: Guard = (url, address) => {
+      isPublic ||= address !== null && !privateKind(address);
+      return ofCheck(url, address);
+    };
+    const headers = withToken(options.headers, null);
+    return probe({ ...target, url: endpoint.href, headers, preferredIssuer }, { ...tools, guard: watching });
+  }
+
+  return { ...tools, guard, verifyTls, endpoint, discover, isPublic: () => isPublic };
+}

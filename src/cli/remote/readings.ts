@@ -1,0 +1,68 @@
+import pLimit from 'p-limit';
+import { atOnce } from '../../base/steps.ts';
+import { hashingTools, type Tool } from '../../drift/tool-list.ts';
+import { sha256 } from '../../hosts/node/sha256.ts';
+import type { MonitorView } from '../../service/monitors/schemas.ts';
+import { EXIT, EXIT_FOR_STATUS } from '../exit-status.ts';
+import { type Problem, type Reading, unlessSuddenlyEmpty } from '../gate/comparison.ts';
+import type { Lock } from '../gate/lock-file.ts';
+import { onlyNamed, Refusal, ServiceClient } from './client.ts';
+import type { ServiceFlags } from './options.ts';
+
+/** For more locked servers than this, reading all the monitors takes fewer requests than a search for each. */
+const MOST_SEARCHES = 20;
+
+const notJudged = (code: string, message: string): Problem => ({ code, message, exit: EXIT.notJudged });
+
+/** A snapshot passes a gate only while the monitor still vouches for it. */
+function problemOf({ state, lastCheck, config }: MonitorView): Problem | null {
+  if (state === 'paused') return notJudged('stale', 'Its monitor is paused.');
+  if (!lastCheck) return notJudged('not_checked', 'Its monitor has made no check yet.');
+  if (Date.now() - Date.parse(lastCheck.checkedAt) > 3000 * config.interval + 60_000) {
+    return notJudged('stale', `Its monitor last checked it at ${lastCheck.checkedAt}.`);
+  }
+  const exit = EXIT_FOR_STATUS[lastCheck.status];
+  return lastCheck.error && exit !== EXIT.fine ? { ...lastCheck.error, exit } : null;
+}
+
+async function latestTools(
+  client: ServiceClient,
+  { id, lastCheck }: MonitorView,
+  locked: Tool[],
+): Promise<Tool[] | null> {
+  if (lastCheck?.toolsHash === atOnce(hashingTools(locked, sha256))) return locked;
+  try {
+    return (await client.call<{ tools: Tool[] }>(`v1/monitors/${id}/tools`)).tools;
+  } catch (error) {
+    if (error instanceof Refusal && error.code === 'not_found') return null;
+    throw error;
+  }
+}
+
+/** A lock made from a typed URL names the server by that, so such an entry is also matched by its URL. */
+async function monitorOf(
+  client: ServiceClient,
+  all: MonitorView[] | null,
+  name: string,
+  url: string | undefined,
+): Promise<MonitorView | null> {
+  const named = all ? onlyNamed(name, all) : await client.monitor(name);
+  if (named || !url) return named;
+  const same = (all ?? (await client.list(URL.parse(url)?.host))).filter(({ config }) => config.url === url);
+  return same.length === 1 ? (same[0] as MonitorView) : null;
+}
+
+/** The latest snapshot of each locked server's monitor, in place of a probe. */
+export async function readService(lock: Lock, flags: ServiceFlags): Promise<Reading[]> {
+  const client = new ServiceClient(flags);
+  const all = lock.size > MOST_SEARCHES ? await client.list() : null;
+  return pLimit(6).map(lock, async ([name, locked]): Promise<Reading> => {
+    const monitor = await monitorOf(client, all, name, locked.source.url);
+    if (!monitor) {
+      return { name, status: null, tools: null, problem: notJudged('not_monitored', 'No monitor has this name.') };
+    }
+    const tools = await latestTools(client, monitor, locked.tools);
+    const problem = problemOf(monitor) ?? (tools ? null : notJudged('not_checked', 'Its monitor has read no tools.'));
+    return unlessSuddenlyEmpty({ name, status: monitor.lastCheck?.status ?? null, tools, problem }, locked.tools);
+  });
+}

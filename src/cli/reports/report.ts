@@ -1,0 +1,28 @@
+import { appendFile } from 'node:fs/promises';
+import { fileError } from '../../hosts/node/files.ts';
+import type { ExitStatus } from '../exit-status.ts';
+import type { Format, ReportFlags } from '../options.ts';
+import { print } from '../terminal.ts';
+import { githubReport } from './github.ts';
+import { exitOfReport, type Report } from './items.ts';
+import { jsonReport } from './json.ts';
+import { junitReport } from './junit.ts';
+import { markdownReport } from './markdown.ts';
+import { textReport } from './text.ts';
+
+const RENDERERS: Record<Format, (report: Report) => string[]> = {
+  text: textReport,
+  json: jsonReport,
+  markdown: markdownReport,
+  github: githubReport,
+  junit: junitReport,
+};
+
+export async function report(content: Report, { format, summary }: ReportFlags): Promise<ExitStatus> {
+  print(RENDERERS[format](content).join('\n'));
+  if (summary) {
+    const markdown = `${markdownReport(content).join('\n')}\n\n`;
+    await appendFile(summary, markdown).catch((error) => Promise.reject(fileError('write', summary, error)));
+  }
+  return exitOfReport(content);
+}

@@ -1,0 +1,72 @@
+import { resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { readText } from '../../hosts/node/files.ts';
+import { parseEndpoint, parseHeaders } from '../../probe/endpoint.ts';
+import { looksLikeToken } from '../../probe/mask.ts';
+import type { RemoteEntry, StdioEntry } from '../client-config/entry.ts';
+import { readClientConfig, workspaceOf } from '../client-config/read.ts';
+import { describeUnset, expand, fromHome, lookUp, type Reference, type Template } from '../client-config/template.ts';
+import { EXIT } from '../exit-status.ts';
+import { type Candidate, STDIO_NOT_ALLOWED, type Target, unusable } from './target.ts';
+
+type Reach = Omit<Target, 'name'>;
+
+const referencesIn = (templates: Template[]): Reference[] =>
+  templates.flat().filter((part) => typeof part !== 'string');
+
+const valuesFromOutside = (templates: Template[]): string[] =>
+  referencesIn(templates).flatMap((reference) => lookUp({ ...reference, fallback: undefined }) ?? []);
+
+const expandAll = (named: [string, Template][]): Record<string, string> =>
+  Object.fromEntries(named.map(([name, template]) => [name, expand(template)]));
+
+/** VS Code asks its user for an input, so a file without one is sound, and the server is checked without that header. */
+function unansweredInput(template: Template): Reference | undefined {
+  return referencesIn([template]).find((reference) => reference.kind === 'input' && lookUp(reference) === undefined);
+}
+
+function reachRemote({ url, headers, hasHeadersHelper }: RemoteEntry): Reach {
+  const known = Object.entries(headers).filter(([, template]) => !unansweredInput(template));
+  const input = unansweredInput(Object.values(headers).flat());
+  const helper = hasHeadersHelper ? 'its headersHelper is a command, which is never run' : undefined;
+  return {
+    server: parseEndpoint(expand(url)),
+    options: { headers: parseHeaders(expandAll(known)) },
+    secrets: valuesFromOutside([url, ...Object.values(headers)]),
+    lacking: input ? describeUnset(input) : helper,
+  };
+}
+
+async function reachStdio(entry: StdioEntry, workspace: string): Promise<Reach> {
+  const pathOf = (template: Template): string => resolve(workspace, fromHome(expand(template)));
+  const fromFile = entry.envFile ? (parseEnv(await readText(pathOf(entry.envFile))) as Record<string, string>) : {};
+  const env = { ...fromFile, ...expandAll(Object.entries(entry.env)) };
+  const args = entry.args.map(expand);
+  return {
+    server: { command: fromHome(expand(entry.command)), args, env, cwd: pathOf(entry.cwd ?? []) },
+    options: {},
+    secrets: [...Object.values(env), ...valuesFromOutside(entry.args), ...args.filter(looksLikeToken)],
+  };
+}
+
+export async function clientCandidates(file: string, text: string, allowStdio: boolean): Promise<Candidate[]> {
+  const entries = await readClientConfig(file, text);
+  return Promise.all(
+    entries.map(async (entry): Promise<Candidate> => {
+      const { name } = entry;
+      try {
+        switch (entry.kind) {
+          case 'remote':
+            return { name, ...reachRemote(entry) };
+          case 'stdio':
+            if (!allowStdio) return { name, reason: STDIO_NOT_ALLOWED, exit: EXIT.fine };
+            return { name, ...(await reachStdio(entry, workspaceOf(file))) };
+          default:
+            return { name, reason: entry.reason, exit: entry.kind === 'invalid' ? EXIT.badInput : EXIT.fine };
+        }
+      } catch (error) {
+        return unusable({ name }, error);
+      }
+    }),
+  );
+}

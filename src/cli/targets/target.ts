@@ -1,0 +1,75 @@
+import { InputError } from '../../base/errors.ts';
+import type { CheckOptions, StdioTarget } from '../../hosts/node/checks/check.ts';
+import type { OAuthSettings } from '../../oauth/grant.ts';
+import type { CheckResult } from '../../probe/result.ts';
+import { EXIT, type ExitStatus } from '../exit-status.ts';
+
+/** The file that lists a server, and its name there. */
+interface Listing {
+  file: string;
+  name: string;
+}
+
+/** A server that is ready to be checked. */
+export interface Target {
+  name: string;
+  server: URL | StdioTarget;
+  options: CheckOptions;
+  /** Absent for a target that was typed. */
+  listing?: Listing;
+  /** Set for an entry of a config: values from outside the file, to be masked in all that is printed. */
+  secrets?: string[];
+  /** Why the client sends headers that we cannot. The server may then list other tools to us. */
+  lacking?: string;
+  /** A sign-in challenge is this server's healthy answer. */
+  expectAuth?: boolean;
+  /** The client that its config says to sign in as. */
+  oauth?: OAuthSettings | null;
+}
+
+/** A server that is not checked, and the exit status that this earns. */
+export interface Unchecked {
+  name: string;
+  listing?: Listing;
+  reason: string;
+  exit: ExitStatus;
+}
+
+export type Candidate = Target | Unchecked;
+
+export const isTarget = (candidate: Candidate): candidate is Target => 'server' in candidate;
+
+export interface Checked {
+  name: string;
+  target: Target;
+  result: CheckResult;
+}
+
+export type Outcome = Checked | Unchecked;
+
+export const isChecked = (outcome: Outcome): outcome is Checked => 'result' in outcome;
+
+/** The server asks for OAuth, and was given no other way in. */
+export function needsLogin({ target, result }: Checked): boolean {
+  const hasCredentials = target.options.headers?.authorization || target.oauth?.client_secret;
+  return result.error?.code === 'auth_required' && result.auth?.method === 'oauth' && !hasCredentials;
+}
+
+export const STDIO_NOT_ALLOWED = 'it runs a command, which needs --allow-stdio';
+
+/** A mistake in one entry of a file leaves the others to be checked. */
+export function unusable({ name, listing }: Pick<Candidate, 'name' | 'listing'>, error: unknown): Unchecked {
+  if (!(error instanceof InputError)) throw error;
+  return { name, listing, reason: error.message, exit: EXIT.badInput };
+}
+
+export function withUniqueNames(candidates: Candidate[]): Candidate[] {
+  const own = new Set(candidates.map(({ name }) => name));
+  const counts = new Map<string, number>();
+  return candidates.map((candidate) => {
+    let count = (counts.get(candidate.name) ?? 0) + 1;
+    while (count > 1 && own.has(`${candidate.name}-${count}`)) count++;
+    counts.set(candidate.name, count);
+    return count === 1 ? candidate : { ...candidate, name: `${candidate.name}-${count}` };
+  });
+}

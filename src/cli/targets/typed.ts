@@ -1,0 +1,29 @@
+import { basename } from 'node:path';
+import { parseEndpoint } from '../../probe/endpoint.ts';
+import { looksLikeToken, maskedUrl } from '../../probe/mask.ts';
+import type { Target } from './target.ts';
+
+/** The host, with the path unless that is the usual one. It depends on the URL alone, since locks are keyed by it. */
+function nameOf(url: URL): string {
+  const path = maskedUrl(url).slice(url.origin.length);
+  return url.host + (/^\/(mcp\/?)?$/.test(path) ? '' : path);
+}
+
+/** `URL`, or `NAME=URL` with a scheme. */
+export function urlTarget(text: string): Target {
+  const [, name, address = text] = /^([\w.@-]+)\s*=\s*(https?:\/\/.*)$/is.exec(text) ?? [];
+  const url = parseEndpoint(address);
+  return { name: name ?? nameOf(url), server: url, options: {} };
+}
+
+/** Named after the script or package that a launcher such as `node` or `npx` is given, or else the program. */
+export function commandTarget([command = '', ...args]: string[]): Target {
+  const launches = /^(node|npx|tsx|bunx?|python[\d.]*|uvx|pipx)(\.\w+)?$/.test(basename(command));
+  const script = launches ? args.find((arg) => !arg.startsWith('-')) : undefined;
+  const name = basename(script ?? '').replace(/(?<=.)@.*/, '');
+  return {
+    name: /^[\w.-]+$/.test(name) && !looksLikeToken(name) ? name : basename(command),
+    server: { command, args },
+    options: {},
+  };
+}

@@ -1,0 +1,39 @@
+import { createReadStream } from 'node:fs';
+import { realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { getSystemErrorMap } from 'node:util';
+import { InputError } from '../../base/errors.ts';
+
+const MAX_FILE_MIB = 128;
+const MAX_FILE_BYTES = MAX_FILE_MIB * 2 ** 20;
+
+/** Turns what the file system refused into a message for the user. */
+export function fileError(verb: string, path: string, error: unknown): InputError {
+  const { errno = 0, message } = error as NodeJS.ErrnoException;
+  return new InputError(`Cannot ${verb} ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`);
+}
+
+/** `-` is standard input. */
+export async function readText(path: string): Promise<string> {
+  const bytes = await buffer(createReadStream(path, { fd: path === '-' ? 0 : undefined, end: MAX_FILE_BYTES })).catch(
+    (error) => Promise.reject(fileError('read', path, error)),
+  );
+  if (bytes.length > MAX_FILE_BYTES) throw new InputError(`${path} is larger than ${MAX_FILE_MIB} MiB.`);
+  // Windows PowerShell's `>` writes UTF-16.
+  return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8').decode(bytes);
+}
+
+/** A reader, a crash or a full disk finds the old file or the new one, whole. */
+export async function replaceFile(path: string, text: string): Promise<void> {
+  const target = await realpath(path).catch(() => path);
+  const old = await stat(target).catch(() => undefined);
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    if (old && !old.isFile()) return await writeFile(target, text);
+    await writeFile(draft, text, { flush: true, mode: old?.mode });
+    await rename(draft, target);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw fileError('write', path, error);
+  }
+}
