@@ -9,7 +9,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MOST_IN_A_START } from '../src/hosts/node/jobs/pace.ts';
+import { MAX_IN_A_START } from '../src/hosts/node/jobs/pace.ts';
 import { keyExchangeGroups } from '../src/hosts/node/network/key-exchange.ts';
 import { startServer } from '../test/support/mcp-server.ts';
 import { findProgram } from '../test/support/needs.ts';
@@ -45,7 +45,7 @@ async function startContender(name, groups = keyExchangeGroups()) {
   cleanups.unshift(() => child.kill());
   child.on('exit', (status) => status && process.exit(1));
   await once(child, 'message');
-  const run = (urls, gapMs) => child.send({ urls, gapMs, group: MOST_IN_A_START }) && once(child, 'message');
+  const run = (urls, gapMs) => child.send({ urls, gapMs, group: MAX_IN_A_START }) && once(child, 'message');
   return { pid: child.pid, eras: ERAS, run };
 }
 

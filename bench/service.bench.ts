@@ -12,10 +12,10 @@ import { startServer } from '../src/hosts/node/server.ts';
 import { parseRanges } from '../src/net/address.ts';
 import { probe } from '../src/probe/probe.ts';
 import { createKey, defaultTenant } from '../src/service/accounts.ts';
-import { probeToolsFor } from '../src/service/context.ts';
+import { probeContextFor } from '../src/service/context.ts';
 import { findRecord, saveRecord } from '../src/service/endpoints/records.ts';
-import { recordStatus, recordTools } from '../src/service/history/record.ts';
-import { keepHouse } from '../src/service/housekeeping.ts';
+import { recordSnapshot, recordStatus } from '../src/service/history/record.ts';
+import { runHousekeeping } from '../src/service/housekeeping.ts';
 import { median } from './support/figures.ts';
 
 const SIZES = [100, 100_000];
@@ -72,7 +72,7 @@ async function seed(service, index, lastCheck) {
     if ((hours * HOUR_MS) % DAY_MS) continue;
     const label = `${index}_${hours}`;
     const list = { hash: service.sha256(label), count: index ? 1 : 30, read: () => toolsOf(label, list.count) };
-    const tools = await recordTools(service, subject, state.tools, list, at);
+    const tools = await recordSnapshot(service, subject, state.tools, list, at);
     state.tools = tools.head;
     await service.db.batch(
       [...statements.splice(0), ...tools.statements, ...(hours ? [] : [saveRecord(service, record, url, state)])],
@@ -142,7 +142,7 @@ const { service, url: origin, stop } = await startServer({ ...settings, allowPri
 const tenant = await defaultTenant(service);
 const client = new Client(origin);
 const { send, callTool } = callersOf(client, (await createKey(service, tenant)).key);
-const { result, memory } = await probe({ url: target.url }, probeToolsFor(service, tenant));
+const { result, memory } = await probe({ url: target.url }, probeContextFor(service, tenant));
 
 let stored = 0;
 for (const size of SIZES) {
@@ -164,7 +164,7 @@ for (const size of SIZES) {
   for (const [name, ms] of reads) report(name, ms, READ_TARGET_MS);
 
   const [[, probeMs], ...checks] = await medians({
-    probe: () => probe({ url: target.url, memory }, probeToolsFor(service, tenant)),
+    probe: () => probe({ url: target.url, memory }, probeContextFor(service, tenant)),
     'POST /v1/check': () => send('/v1/check', { url: target.url }),
     check_mcp_endpoint: () => callTool('check_mcp_endpoint', { url: target.url }),
     check_schema_drift: () => callTool('check_schema_drift', { url: target.url }),
@@ -173,7 +173,7 @@ for (const size of SIZES) {
   for (const [name, ms] of checks) report(`${name}, above the probe`, ms - probeMs, CHECK_TARGET_MS);
 
   const start = performance.now();
-  await keepHouse(service);
+  await runHousekeeping(service);
   report('housekeeping, once', performance.now() - start);
 }
 

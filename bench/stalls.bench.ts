@@ -11,7 +11,7 @@ import { createSite } from '../src/hosts/site.ts';
 import { parseRanges } from '../src/net/address.ts';
 import { createKey, defaultTenant } from '../src/service/accounts.ts';
 import { deliverDue } from '../src/service/alerts/deliver.ts';
-import { keepHouse, pruneAsOf } from '../src/service/housekeeping.ts';
+import { pruneAsOf, runHousekeeping } from '../src/service/housekeeping.ts';
 import { hasMonitorWith } from '../src/store/monitors.ts';
 
 const MONITORS = 10_000;
@@ -144,8 +144,8 @@ await send('POST', '/v1/channels', { name: 'spare', type: 'webhook', url: hook }
 const spare = await db.first(db.query.selectFrom('channels').select('id').where('name', '=', 'spare'));
 await measure('deleting a channel', () => send('DELETE', `/v1/channels/${spare.id}`));
 
-await measure('housekeeping: the first time', () => keepHouse(service));
-await measure('housekeeping: nothing to delete', () => keepHouse(service));
+await measure('housekeeping: the first time', () => runHousekeeping(service));
+await measure('housekeeping: nothing to delete', () => runHousekeeping(service));
 await run('update deliveries set due_at = null');
 await measure('housekeeping: everything to delete', () => pruneAsOf(service, now + 500 * DAY_MS));
 

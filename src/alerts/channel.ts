@@ -8,7 +8,7 @@ import type { Mailer } from './mailer.ts';
 export const SEND_TIMEOUT_MS = 15_000;
 
 /** What a host lends a channel. */
-export interface SendTools {
+export interface SendContext {
   network: Network;
   guard: Guard;
   /** Null where the host cannot send e-mail. */
@@ -44,5 +44,5 @@ export interface ChannelType<Address> {
   /** What is dialled. Null for the operator's own mail relay. */
   target(address: Address): URL | null;
   /** Makes one attempt, and returns null if the receiver took the message. Unless it `groups`, it gets one alert. */
-  send(address: Address, alerts: Alerts, tools: SendTools): Promise<Failure | null>;
+  send(address: Address, alerts: Alerts, tools: SendContext): Promise<Failure | null>;
 }

@@ -1,6 +1,6 @@
 import type { Change, Drift } from '../drift/drift.ts';
 import { atLeast } from '../drift/severity.ts';
-import { type AlertEvent, type IncidentEvent, type Resolution, subjectOf } from '../health/events.ts';
+import { type AlertEvent, type IncidentEvent, type Resolution, sourceOf } from '../health/events.ts';
 import { type Alert, worstFirst } from './alert.ts';
 import { inert } from './text.ts';
 
@@ -158,7 +158,7 @@ export function describeEvent(event: Alert['event']): Description {
       tone: 'good',
     };
   }
-  const { name, host } = subjectOf(event);
+  const { name, host } = sourceOf(event);
   const { news, lines, tone } = details(event);
   return { name: inert(name, 80), news, lines: lines.toSpliced(2, 0, `Host: ${inert(host, 260)}`), tone };
 }

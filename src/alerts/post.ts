@@ -5,7 +5,7 @@ import { HttpClient } from '../net/http-client.ts';
 import { USER_AGENT } from '../net/identity.ts';
 import type { HeaderMap } from '../net/network.ts';
 import { retryAfterMs } from '../net/retry-after.ts';
-import { type Failure, SEND_TIMEOUT_MS, type SendTools } from './channel.ts';
+import { type Failure, SEND_TIMEOUT_MS, type SendContext } from './channel.ts';
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).max(2048);
 
@@ -43,7 +43,7 @@ async function waitInBody({ waitSeconds }: Post, reply: Exchange): Promise<numbe
 }
 
 /** Posts JSON once, through the guard, and follows no redirect. The status decides, whatever becomes of the body. */
-export async function post(request: Post, { network, guard, now }: SendTools): Promise<Failure | null> {
+export async function post(request: Post, { network, guard, now }: SendContext): Promise<Failure | null> {
   const client = new HttpClient({ network, guard, timeoutMs: SEND_TIMEOUT_MS });
   try {
     const reply = await client.send({

@@ -3,12 +3,12 @@ import { bodyLimit } from 'hono/body-limit';
 import { isObject, type Json } from '../base/json.ts';
 import { invalidFields, ServiceError } from '../service/errors.ts';
 
-const MOST_BYTES = 2 ** 20;
+const MAX_BYTES = 2 ** 20;
 const TOO_LARGE = 'The request body is larger than 1 MiB.';
 
 // A body that was opened and left unread stalls its connection, and would take the caller's next request with it.
 const limitStream = bodyLimit({
-  maxSize: MOST_BYTES,
+  maxSize: MAX_BYTES,
   onError() {
     throw new ServiceError('too_large', TOO_LARGE, { endsConnection: true });
   },
@@ -18,7 +18,7 @@ const limitStream = bodyLimit({
 export const limitBody: MiddlewareHandler = (c, next) => {
   const length = c.req.header('content-length');
   if (length === undefined || c.req.header('transfer-encoding')) return limitStream(c, next);
-  if (Number(length) > MOST_BYTES) throw new ServiceError('too_large', TOO_LARGE);
+  if (Number(length) > MAX_BYTES) throw new ServiceError('too_large', TOO_LARGE);
   return next();
 };
 

@@ -5,7 +5,7 @@ interface Cache<K, V> {
 }
 
 /** The entry for `key`, made on first use. */
-export function remember<K, V>(cache: Cache<K, V>, key: K, make: () => V): V {
+export function getOrCreate<K, V>(cache: Cache<K, V>, key: K, make: () => V): V {
   let value = cache.get(key);
   if (value === undefined) {
     value = make();
@@ -24,6 +24,6 @@ export function once<T>(make: () => T): () => T {
 
 export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K, V[]> {
   const groups = new Map<K, V[]>();
-  for (const item of items) remember(groups, keyOf(item), () => []).push(item);
+  for (const item of items) getOrCreate(groups, keyOf(item), () => []).push(item);
   return groups;
 }

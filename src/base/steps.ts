@@ -5,7 +5,7 @@ export type Steps<Result> = Generator<void, Result, void>;
 
 const TURN_MS = 10;
 
-export function atOnce<Result>(steps: Steps<Result>): Result {
+export function runSync<Result>(steps: Steps<Result>): Result {
   for (;;) {
     const step = steps.next();
     if (step.done) return step.value;
@@ -13,7 +13,7 @@ export function atOnce<Result>(steps: Steps<Result>): Result {
 }
 
 /** Lets the process do its other work in between, so that one huge tool list holds up nobody else. */
-export async function inTurns<Result>(steps: Steps<Result>): Promise<Result> {
+export async function runYielding<Result>(steps: Steps<Result>): Promise<Result> {
   for (let turnEndsAt = performance.now() + TURN_MS; ; ) {
     const step = steps.next();
     if (step.done) return step.value;
@@ -24,7 +24,7 @@ export async function inTurns<Result>(steps: Steps<Result>): Promise<Result> {
 }
 
 /** As `map`, with a step for each item. */
-export function* mapping<Item, Result>(items: Iterable<Item>, convert: (item: Item) => Result): Steps<Result[]> {
+export function* mapSteps<Item, Result>(items: Iterable<Item>, convert: (item: Item) => Result): Steps<Result[]> {
   const results: Result[] = [];
   for (const item of items) {
     results.push(convert(item));

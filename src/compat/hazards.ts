@@ -1,9 +1,9 @@
 import { type Client, cite, doc, notIn, type Rule } from './client.ts';
+import * as signIn from './conditions/authorization.ts';
 import { type Condition, onlyIf } from './conditions/condition.ts';
 import * as protocol from './conditions/protocol.ts';
 import * as reach from './conditions/reach.ts';
 import * as schemas from './conditions/schemas.ts';
-import * as signIn from './conditions/sign-in.ts';
 import * as tools from './conditions/tools.ts';
 import { GAP_PREFIX } from './vocabulary.ts';
 

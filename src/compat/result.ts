@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type CheckResult, checkResultSchema } from '../probe/result.ts';
-import { CLIENT_IDS, EFFECTS, SETUP_FORMATS, SIGN_IN_ROUTES, STRENGTHS, VERDICTS } from './vocabulary.ts';
+import { AUTH_ROUTES, CLIENT_IDS, EFFECTS, SETUP_FORMATS, STRENGTHS, VERDICTS } from './vocabulary.ts';
 
 // The rules import only types from here, so that the CLI never loads zod.
 
@@ -22,7 +22,7 @@ const clientVerdictSchema = z.object({
   version: z.string().describe('The version of the client that the rules describe'),
   verdict: z.enum(VERDICTS),
   reasons: z.array(reasonSchema).describe('The gravest first'),
-  signIn: z.enum(SIGN_IN_ROUTES).nullable().describe('Null when the server did not get as far as saying'),
+  signIn: z.enum(AUTH_ROUTES).nullable().describe('Null when the server did not get as far as saying'),
   setup: z.string().describe('The command or config snippet. It never holds the query string'),
   setupFormat: z.enum(SETUP_FORMATS),
   setupHint: z.string().describe('Where the snippet goes, and what to do next'),

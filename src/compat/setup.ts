@@ -1,12 +1,12 @@
 import { usesLegacySse, type View } from './view.ts';
-import type { SetupFormat, SignInRoute } from './vocabulary.ts';
+import type { AuthRoute, SetupFormat } from './vocabulary.ts';
 
 /** What a setup snippet is made from. */
 export interface Connection {
   /** Only letters, digits and inner hyphens. */
   name: string;
   url: string;
-  route: SignInRoute;
+  route: AuthRoute;
   /** The older HTTP+SSE transport. */
   sse: boolean;
   stateless: boolean;

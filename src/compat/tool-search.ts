@@ -15,7 +15,7 @@ export type ToolTest = (tool: Tool, input: Input) => boolean;
 export type Culprits = ReadonlyMap<ToolTest, readonly number[]>;
 
 /** Puts each tool to every test in turn: a pass for each test would fetch a large list from memory again and again. */
-export function* searchingTools(tools: readonly Tool[], tests: readonly ToolTest[]): Steps<Culprits> {
+export function* searchToolsSteps(tools: readonly Tool[], tests: readonly ToolTest[]): Steps<Culprits> {
   const found = tests.map((test): [ToolTest, number[]] => [test, []]);
   for (const [place, tool] of tools.entries()) {
     const { inputSchema = null } = tool;

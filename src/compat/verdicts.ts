@@ -1,5 +1,5 @@
-import { remember } from '../base/memo.ts';
-import { atOnce, inTurns, type Steps } from '../base/steps.ts';
+import { getOrCreate } from '../base/memo.ts';
+import { runSync, runYielding, type Steps } from '../base/steps.ts';
 import { label, nameSome } from '../probe/findings/catalogue.ts';
 import type { Observation } from '../probe/observation.ts';
 import type { Client, Rule } from './client.ts';
@@ -7,9 +7,9 @@ import { CLIENTS } from './clients/all.ts';
 import type { Condition, Hit } from './conditions/condition.ts';
 import { COMMON_RULES, gapsOf } from './hazards.ts';
 import type { ClientVerdict, ConnectResult, Reason } from './result.ts';
+import { profileOf, type ServerProfile } from './server-profile.ts';
 import { connectionOf } from './setup.ts';
-import { type Subject, subjectOf } from './subject.ts';
-import { eraOf, offersStateless, type View, viewing } from './view.ts';
+import { eraOf, offersStateless, type View, viewSteps } from './view.ts';
 import { CLIENT_IDS, type ClientId, EFFECTS, type Effect, type Verdict } from './vocabulary.ts';
 
 const MAX_TOOLS_NAMED = 20;
@@ -20,7 +20,7 @@ const liveRules = new Map<ClientId, LiveRule[]>();
 
 /** The rules that can give this client a reason. */
 function rulesOf(id: ClientId): LiveRule[] {
-  return remember(liveRules, id, () =>
+  return getOrCreate(liveRules, id, () =>
     [...COMMON_RULES, ...CLIENTS[id].rules, ...gapsOf(CLIENTS[id])].filter(
       (rule): rule is LiveRule => rule.effect !== 'fine' && rule.effect !== 'lifted',
     ),
@@ -102,9 +102,12 @@ function* optInNotes(view: View, known: readonly Reason[]): Steps<Reason[]> {
 }
 
 /** `judgeClients`, with a step for each tool and condition. */
-export function* judgingClients(subject: Subject, ids: readonly ClientId[] = CLIENT_IDS): Steps<ClientVerdict[]> {
+export function* judgeClientsSteps(
+  subject: ServerProfile,
+  ids: readonly ClientId[] = CLIENT_IDS,
+): Steps<ClientVerdict[]> {
   const tests = ids.flatMap(rulesOf).flatMap(({ when }) => when.flatMap(({ test }) => test ?? []));
-  const viewOf = yield* viewing(subject, [...new Set(tests)]);
+  const viewOf = yield* viewSteps(subject, [...new Set(tests)]);
   const verdicts: ClientVerdict[] = [];
   for (const id of new Set(ids)) {
     const client = CLIENTS[id];
@@ -135,8 +138,8 @@ export function* judgingClients(subject: Subject, ids: readonly ClientId[] = CLI
 }
 
 /** A verdict for each client, in the order given. Pure: the same subject always gives the same verdicts. */
-export function judgeClients(subject: Subject, ids?: readonly ClientId[]): ClientVerdict[] {
-  return atOnce(judgingClients(subject, ids));
+export function judgeClients(subject: ServerProfile, ids?: readonly ClientId[]): ClientVerdict[] {
+  return runSync(judgeClientsSteps(subject, ids));
 }
 
 /** The result of a thorough check of `url`, with the verdicts. */
@@ -145,7 +148,7 @@ export async function connectResult(
   url: URL,
   { clients, include_tools }: { clients?: readonly ClientId[]; include_tools?: boolean },
 ): Promise<ConnectResult> {
-  const subject = subjectOf(observation, url);
+  const subject = profileOf(observation, url);
   const tools = include_tools && subject.tools && { tools: [...subject.tools] };
-  return { ...observation.result, ...tools, clients: await inTurns(judgingClients(subject, clients)) };
+  return { ...observation.result, ...tools, clients: await runYielding(judgeClientsSteps(subject, clients)) };
 }

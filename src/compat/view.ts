@@ -3,17 +3,17 @@ import type { Tool } from '../drift/tool-list.ts';
 import type { FindingId } from '../probe/findings/catalogue.ts';
 import type { Era } from '../probe/vocabulary.ts';
 import type { Client } from './client.ts';
-import type { Subject } from './subject.ts';
-import { searchingTools, type ToolTest } from './tool-search.ts';
-import type { SignInRoute } from './vocabulary.ts';
+import type { ServerProfile } from './server-profile.ts';
+import { searchToolsSteps, type ToolTest } from './tool-search.ts';
+import type { AuthRoute } from './vocabulary.ts';
 
 /** A server as one client meets it. */
-export interface View extends Pick<Subject, 'result' | 'evidence' | 'hasQuery'> {
+export interface View extends Pick<ServerProfile, 'result' | 'evidence' | 'hasQuery'> {
   client: Client;
   era: Era;
   /** What the setup snippet calls the server. Clients put it before tool names, so it counts toward their limits. */
   label: string;
-  route: SignInRoute | null;
+  route: AuthRoute | null;
   /** The whole list in this era; empty if it was not read. */
   listed: readonly Tool[];
   /** The part of it that the client asks for. */
@@ -28,7 +28,7 @@ export interface View extends Pick<Subject, 'result' | 'evidence' | 'hasQuery'> 
 const MAX_LABEL_LENGTH = 20;
 
 /** Letters, digits and inner hyphens: a name that every client takes, and that no shell or format reads as syntax. */
-function labelOf({ result }: Subject): string {
+function labelOf({ result }: ServerProfile): string {
   const host = new URL(result.endpoint).hostname.replace(/^(mcp|api|www)\.|\.\w+$/g, '');
   const slugs = [result.server?.name ?? '', /^[a-z]/.test(host) ? host : ''].map((text) =>
     text
@@ -43,7 +43,7 @@ function labelOf({ result }: Subject): string {
   return slugs.find(Boolean) ?? 'server';
 }
 
-function routeOf({ result: { status, auth }, evidence }: Subject, { oauth }: Client): SignInRoute | null {
+function routeOf({ result: { status, auth }, evidence }: ServerProfile, { oauth }: Client): AuthRoute | null {
   if (status !== 'auth_required') return status === 'up' || status === 'degraded' ? 'none' : null;
   if (!oauth || auth?.method !== 'oauth') return 'token';
   const methods = evidence.oauth?.server?.body.token_endpoint_auth_methods_supported;
@@ -61,12 +61,12 @@ export function usesLegacySse({ result, evidence }: View): boolean {
 }
 
 /** Whether a client that asks with `server/discover` would go on in 2026-07-28. */
-export function offersStateless({ evidence: { discover, eras } }: Pick<Subject, 'evidence'>): boolean {
+export function offersStateless({ evidence: { discover, eras } }: Pick<ServerProfile, 'evidence'>): boolean {
   return discover === null ? eras.stateless === 'works' : discover === 'works';
 }
 
 /** The era that a client ends up in, set up as its snippet says. */
-export function eraOf(subject: Subject, { stateless }: Client): Era {
+export function eraOf(subject: ServerProfile, { stateless }: Client): Era {
   const isForced = stateless === 'opt-in' && subject.evidence.eras.handshake !== 'works';
   return (stateless === 'preferred' || isForced) && offersStateless(subject) ? 'stateless' : 'handshake';
 }
@@ -75,13 +75,16 @@ export function eraOf(subject: Subject, { stateless }: Client): Era {
 const LIST_FINDINGS: readonly FindingId[] = ['cursor-null', 'cursor-loop', 'list-meta-invalid'];
 
 /** Makes the views of one server, whose tools are put to these tests once for all of them. */
-export function* viewing(subject: Subject, tests: readonly ToolTest[]): Steps<(client: Client, era: Era) => View> {
+export function* viewSteps(
+  subject: ServerProfile,
+  tests: readonly ToolTest[],
+): Steps<(client: Client, era: Era) => View> {
   const { result, evidence, older, hasQuery } = subject;
   const label = labelOf(subject);
   const findings = result.findings.map(({ id }) => id);
   const newer = { tools: subject.tools ?? [], pages: evidence.pages, findings };
-  const inNewer = yield* searchingTools(newer.tools, tests);
-  const inOlder = older && older.tools !== newer.tools ? yield* searchingTools(older.tools, tests) : inNewer;
+  const inNewer = yield* searchToolsSteps(newer.tools, tests);
+  const inOlder = older && older.tools !== newer.tools ? yield* searchToolsSteps(older.tools, tests) : inNewer;
   return (client, era) => {
     const [list, culprits] = era === 'handshake' && older ? [older, inOlder] : [newer, inNewer];
     const { tools: listed, pages } = list;

@@ -26,8 +26,8 @@ export const EFFECTS = ['server', 'request', 'sign-in', 'tool', 'cut', 'setup', 
 export type Effect = (typeof EFFECTS)[number];
 
 /** `cimd` and `dcr` get a client id by themselves; with `client_id` the user must bring one. */
-export const SIGN_IN_ROUTES = ['none', 'token', 'cimd', 'dcr', 'client_id'] as const;
-export type SignInRoute = (typeof SIGN_IN_ROUTES)[number];
+export const AUTH_ROUTES = ['none', 'token', 'cimd', 'dcr', 'client_id'] as const;
+export type AuthRoute = (typeof AUTH_ROUTES)[number];
 
 export const SETUP_FORMATS = ['shell', 'json', 'toml', 'typescript', 'python', 'text'] as const;
 export type SetupFormat = (typeof SETUP_FORMATS)[number];
@@ -40,7 +40,7 @@ export const VERDICT_WORDS: Record<Verdict, string> = {
   unknown: 'unknown',
 };
 
-export const ROUTE_WORDS: Record<SignInRoute, string> = {
+export const ROUTE_WORDS: Record<AuthRoute, string> = {
   none: 'none asked for',
   token: 'a token',
   cimd: 'OAuth, with a client ID metadata document',

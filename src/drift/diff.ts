@@ -1,15 +1,15 @@
 import { jsonEqual } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
-import { atOnce, mapping, type Steps } from '../base/steps.ts';
+import { mapSteps, runSync, type Steps } from '../base/steps.ts';
 import { Budget } from './budget.ts';
 import type { Change, Drift, ToolDrift } from './drift.ts';
 import { Patterns } from './pattern/patterns.ts';
-import { guessingRenames } from './renames.ts';
+import { guessRenamesSteps } from './renames.ts';
 import { change } from './rules.ts';
 import type { Workspace } from './schema/compare.ts';
 import { highest, worstFirst } from './severity.ts';
 import { summarize } from './summary.ts';
-import { comparingTool, newToolConcerns } from './tool-diff.ts';
+import { compareToolSteps, newToolConcerns } from './tool-diff.ts';
 import { canonicalTools, type Tool } from './tool-list.ts';
 
 /** Of the tools that share one name, how many are compared. More than one is already for a person to look at. */
@@ -45,13 +45,13 @@ function* comparingNamesakes(before: Tool[], after: Tool[], workspace: Workspace
   let changes = duplicateChanges(olds.length, news.length);
   for (let index = 0; index < Math.max(gone.length, come.length); index++) {
     const [old, now] = [gone[index] ?? olds[0], come[index] ?? news[0]] as [Tool, Tool];
-    changes = changes.concat(yield* comparingTool(old, now, workspace));
+    changes = changes.concat(yield* compareToolSteps(old, now, workspace));
   }
   return changes;
 }
 
 /** `diffTools`, in steps: one for each tool, and more within a changed one. */
-export function* diffingTools(before: readonly Tool[], after: readonly Tool[]): Steps<Drift> {
+export function* diffToolsSteps(before: readonly Tool[], after: readonly Tool[]): Steps<Drift> {
   const budget = new Budget();
   const workspace = { budget, patterns: new Patterns(budget) };
   const old = groupBy(before, ({ name }) => name);
@@ -62,13 +62,13 @@ export function* diffingTools(before: readonly Tool[], after: readonly Tool[]): 
   const named = (tools: typeof old, name: string): Tool[] => tools.get(name) ?? [];
   const firstOf = (tools: typeof old, list: string[]): Tool[] => list.flatMap((name) => named(tools, name).slice(0, 1));
 
-  const renamed = yield* guessingRenames(firstOf(old, removed), firstOf(now, added));
+  const renamed = yield* guessRenamesSteps(firstOf(old, removed), firstOf(now, added));
   const modified: ToolDrift[] = [];
   for (const name of names.filter((name) => old.has(name))) {
     modified.push(...toolDrift(name, yield* comparingNamesakes(named(old, name), named(now, name), workspace)));
     yield;
   }
-  const flagged = yield* mapping(added, (name) => {
+  const flagged = yield* mapSteps(added, (name) => {
     const tools = named(now, name);
     return toolDrift(name, duplicateChanges(0, tools.length).concat(tools.flatMap(newToolConcerns)));
   });
@@ -77,5 +77,5 @@ export function* diffingTools(before: readonly Tool[], after: readonly Tool[]): 
 
 /** Compares two whole tool lists. Pure and synchronous, and its work is bounded by the size of the lists. */
 export function diffTools(before: readonly Tool[], after: readonly Tool[]): Drift {
-  return atOnce(diffingTools(before, after));
+  return runSync(diffToolsSteps(before, after));
 }

@@ -1,4 +1,4 @@
-import { once, remember } from '../base/memo.ts';
+import { getOrCreate, once } from '../base/memo.ts';
 import type { Budget } from './budget.ts';
 
 /** The mask of all cases. What a bit stands for is up to the user of the formulas. */
@@ -44,7 +44,7 @@ export class Formulas<Atom> {
   /** Atoms with equal keys must mean the same.  */
   atom(key: string, atom: Atom, may = ALL, must = 0, depth = 0): Formula<Atom> {
     this.budget.spend(1 + key.length / 64);
-    return remember(this.atoms, key, () => this.make('atom', atom, may, must, depth));
+    return getOrCreate(this.atoms, key, () => this.make('atom', atom, may, must, depth));
   }
 
   /** Stands for a formula that is built on first use, which lets it contain itself. */
@@ -87,7 +87,7 @@ export class Formulas<Atom> {
     if (must === ALL) return this.TRUE;
     if (body.length === 1) return body[0] as Formula<Atom>;
     for (const part of body) if (part.op === 'not' && isMarked(part.body, mark)) return this.FALSE;
-    const alike = remember(this.conjunctions, hash, () => []);
+    const alike = getOrCreate(this.conjunctions, hash, () => []);
     for (const other of alike) if (other.body.length === body.length && isMarked(other, mark)) return other;
     const made = this.make('and', body, may, must, depth) as Conjunction<Atom>;
     alike.push(made);

@@ -1,6 +1,6 @@
 import { jsonKey, keysOfBoth, member } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
-import { mapping, type Steps } from '../base/steps.ts';
+import { mapSteps, type Steps } from '../base/steps.ts';
 import type { Drift } from './drift.ts';
 import type { Tool } from './tool-list.ts';
 
@@ -43,10 +43,10 @@ function contentOf({ name, description, inputSchema }: Tool): string {
 }
 
 /** Guesses which added tools are removed ones under another name. Each tool is in one pair at most. */
-export function* guessingRenames(removed: Tool[], added: Tool[]): Steps<Drift['renamed']> {
+export function* guessRenamesSteps(removed: Tool[], added: Tool[]): Steps<Drift['renamed']> {
   if (removed.length === 0 || added.length === 0) return [];
   const renames = new Map<Tool, Tool>();
-  const contents = new Map(yield* mapping([...removed, ...added], (tool) => [tool, contentOf(tool)] as const));
+  const contents = new Map(yield* mapSteps([...removed, ...added], (tool) => [tool, contentOf(tool)] as const));
   const byContent = (tools: Tool[]): Map<unknown, Tool[]> => groupBy(tools, (tool) => contents.get(tool));
   const heirs = byContent(added);
   for (const [content, [from, twin]] of byContent(removed)) {

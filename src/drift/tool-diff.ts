@@ -5,17 +5,17 @@ import type { Change } from './drift.ts';
 import { annotationChanges, declaresDestructive, taskSupportChanges } from './hints.ts';
 import { poisonGained } from './poison.ts';
 import { change } from './rules.ts';
-import { comparingSchemas, type Workspace } from './schema/compare.ts';
+import { compareSchemasSteps, type Workspace } from './schema/compare.ts';
 import type { Tool } from './tool-list.ts';
 import { verbFor, wordingChange } from './wording.ts';
 
-function* comparingField(field: string, before: Tool, after: Tool, workspace: Workspace): Steps<Change[]> {
+function* compareFieldSteps(field: string, before: Tool, after: Tool, workspace: Workspace): Steps<Change[]> {
   const [was, is] = [member(before, field), member(after, field)];
   switch (field) {
     case 'inputSchema':
-      return yield* comparingSchemas(was, is, 'input', workspace);
+      return yield* compareSchemasSteps(was, is, 'input', workspace);
     case 'outputSchema':
-      return yield* comparingSchemas(was, is, 'output', workspace);
+      return yield* compareSchemasSteps(was, is, 'output', workspace);
     case 'description':
     case 'title':
       return [wordingChange(`/${field}`, field, was, is)];
@@ -29,13 +29,13 @@ function* comparingField(field: string, before: Tool, after: Tool, workspace: Wo
 }
 
 /** Both tools are in canonical form. Every field that differs has at least one change. */
-export function* comparingTool(before: Tool, after: Tool, workspace: Workspace): Steps<Change[]> {
+export function* compareToolSteps(before: Tool, after: Tool, workspace: Workspace): Steps<Change[]> {
   const fields = new Set(
     keysOfBoth(before, after).filter((field) => !jsonEqual(member(before, field), member(after, field))),
   );
   let changes: Change[] = [];
   for (const field of fields) {
-    const found = yield* comparingField(field, before, after, workspace);
+    const found = yield* compareFieldSteps(field, before, after, workspace);
     const message = `${printable(field)} ${verbFor(member(before, field), member(after, field))}`;
     changes = changes.concat(found.length > 0 ? found : change('metadata-changed', pointerTo('', field), message));
     yield;

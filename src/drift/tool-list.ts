@@ -1,7 +1,7 @@
 import type { Sha256 } from '../base/hash.ts';
 import { isObject, type Json, type JsonObject, sortedObject, withSortedKeys } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
-import { mapping, type Steps } from '../base/steps.ts';
+import { mapSteps, type Steps } from '../base/steps.ts';
 
 /** A tool as its server listed it. Only the name is certain: every other field may be absent or malformed. */
 export type Tool = JsonObject & { name: string };
@@ -71,7 +71,7 @@ export function canonicalTools(tools: readonly Tool[]): Tool[] {
 }
 
 /** Unchanged by the order of tools, of keys, and of `required`, `enum` and `type`. */
-export function* hashingTools(tools: readonly Tool[], sha256: Sha256): Steps<string> {
-  const texts = yield* mapping(inCanonicalOrder(tools), JSON.stringify);
+export function* hashToolsSteps(tools: readonly Tool[], sha256: Sha256): Steps<string> {
+  const texts = yield* mapSteps(inCanonicalOrder(tools), JSON.stringify);
   return sha256(['[', ...texts.flatMap((text, index) => (index > 0 ? [',', text] : text)), ']']);
 }

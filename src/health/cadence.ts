@@ -2,11 +2,11 @@ import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import type { CheckResult } from '../probe/result.ts';
 import type { ErrorCode } from '../probe/vocabulary.ts';
 
-const SHORTEST_GAP_MS = 6 * HOUR_MS;
+const MIN_GAP_MS = 6 * HOUR_MS;
 const ALERT_PERIOD_MS = 3 * DAY_MS;
 const NOT_MCP_GAP_MS = 3 * DAY_MS;
-export const LONGEST_GAP_MS = 7 * DAY_MS;
-const LONGEST_RETRY_AFTER_MS = 90 * DAY_MS;
+export const MAX_GAP_MS = 7 * DAY_MS;
+const MAX_RETRY_AFTER_MS = 90 * DAY_MS;
 
 const NO_ANSWER: readonly (ErrorCode | undefined)[] = ['dns_error', 'connection_error', 'tls_error', 'timeout'];
 
@@ -29,9 +29,9 @@ interface Visit extends Pick<CheckResult, 'status' | 'error'> {
 export const FIRST_CADENCE: Cadence = { silences: 0, changedAt: null };
 
 function gapAfter({ silences, changedAt }: Cadence, { status, at, spread }: Visit): number {
-  if (silences > 0) return Math.min(SHORTEST_GAP_MS * 2 ** (silences - 1), LONGEST_GAP_MS);
+  if (silences > 0) return Math.min(MIN_GAP_MS * 2 ** (silences - 1), MAX_GAP_MS);
   if (status === 'down' || status === 'inconclusive') return NOT_MCP_GAP_MS;
-  if (changedAt !== null && at - changedAt < ALERT_PERIOD_MS) return SHORTEST_GAP_MS;
+  if (changedAt !== null && at - changedAt < ALERT_PERIOD_MS) return MIN_GAP_MS;
   // Just under a day, so that a crawl which runs once a day finds everything due.
   return DAY_MS - Math.round(((1 + spread) * HOUR_MS) / 2);
 }
@@ -48,5 +48,5 @@ export function nextVisit(before: Cadence, visit: Visit): { cadence: Cadence; ga
 
 /** How much of a `Retry-After` the crawler waits out. */
 export function obeyed(retryAfterMs: number | null): number {
-  return Math.min(Math.ceil(retryAfterMs ?? 0), LONGEST_RETRY_AFTER_MS);
+  return Math.min(Math.ceil(retryAfterMs ?? 0), MAX_RETRY_AFTER_MS);
 }

@@ -5,7 +5,7 @@ import type { CertificateData } from './events.ts';
 const WARNING_DAYS = [1, 7, 14];
 
 /** Replicas may hold different certificates, so several warnings are remembered. */
-const MOST_REMEMBERED = 8;
+const MAX_REMEMBERED = 8;
 
 /** Whether one that ends a little earlier had this warning: a certificate that lives for days is born due for it. */
 function followsWarned(expiresAt: string, threshold: number, warned: readonly string[]): boolean {
@@ -28,5 +28,5 @@ export function certificateWarning(
   const key = `${tls.expiresAt} ${threshold}`;
   if (!threshold || warned.includes(key)) return null;
   const certificate = followsWarned(tls.expiresAt, threshold, warned) ? null : { ...tls, daysLeft };
-  return { certificate, warned: [...warned, key].slice(-MOST_REMEMBERED) };
+  return { certificate, warned: [...warned, key].slice(-MAX_REMEMBERED) };
 }

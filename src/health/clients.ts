@@ -2,10 +2,10 @@ import type { Sha256 } from '../base/hash.ts';
 import { jsonEqual } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { listOf } from '../base/quote.ts';
-import { inTurns } from '../base/steps.ts';
+import { runYielding } from '../base/steps.ts';
 import type { Reason } from '../compat/result.ts';
-import { subjectOf } from '../compat/subject.ts';
-import { isFatal, isFirm, judgingClients } from '../compat/verdicts.ts';
+import { profileOf } from '../compat/server-profile.ts';
+import { isFatal, isFirm, judgeClientsSteps } from '../compat/verdicts.ts';
 import type { ClientId } from '../compat/vocabulary.ts';
 import type { Observation } from '../probe/observation.ts';
 import { withoutPaths } from './monitor-secrets.ts';
@@ -43,7 +43,7 @@ interface ClientSighting {
 }
 
 /** Enough for two eras on a few replicas. */
-const MOST_FAMILIAR = 8;
+const MAX_FAMILIAR = 8;
 
 function newsOf(reason: Reason): string | null {
   const harm =
@@ -82,7 +82,7 @@ async function judge(
   observation: Observation,
   { url, clients }: MonitorSettings,
 ): Promise<ClientWatch> {
-  const verdicts = await inTurns(judgingClients(subjectOf(observation, new URL(url)), clients));
+  const verdicts = await runYielding(judgeClientsSteps(profileOf(observation, new URL(url)), clients));
   const watch: ClientWatch = { accepted: {}, harms: [], familiar: [], stranger: null };
   for (const { id, name, reasons } of verdicts) {
     const known = before?.accepted[id];
@@ -102,7 +102,7 @@ async function judge(
   // The server may have changed again since, and then the stranger has not been judged.
   const traits = traitsOf(observation);
   const judged = before.stranger?.traits.every((trait) => traits.includes(trait)) ? [before.stranger.digest] : [];
-  return { ...watch, familiar: [...before.familiar, ...judged].slice(-MOST_FAMILIAR) };
+  return { ...watch, familiar: [...before.familiar, ...judged].slice(-MAX_FAMILIAR) };
 }
 
 function digestOf({ result, evidence, memory }: Observation, sha256: Sha256): string {

@@ -9,7 +9,7 @@ import type { Cause } from './verdict.ts';
 
 type Scope = Pick<MonitorSettings, 'drift_scope' | 'drift_tools'>;
 
-const LEAST_SEVERITY: Record<DriftScope, Severity> = {
+const MIN_SEVERITY: Record<DriftScope, Severity> = {
   names: 'compatible',
   breaking: 'risky',
   schemas: 'compatible',
@@ -41,7 +41,7 @@ export function withinScope(drift: Drift, { drift_scope: scope, drift_tools: glo
     added: scope === 'breaking' ? added.filter((name) => telling.has(name)) : added,
     removed,
     renamed,
-    modified: scope === 'names' ? [] : modified.filter(({ severity }) => atLeast(severity, LEAST_SEVERITY[scope])),
+    modified: scope === 'names' ? [] : modified.filter(({ severity }) => atLeast(severity, MIN_SEVERITY[scope])),
     flagged,
   });
 }
@@ -56,7 +56,7 @@ function listed(names: string[], verb: string): string[] {
 export function toolsCause(drift: Drift, { drift_scope: scope }: Scope, sha256: Sha256): Cause {
   const counted = ({ name, changes }: ToolDrift): unknown => [
     name,
-    changes.filter(({ severity }) => atLeast(severity, LEAST_SEVERITY[scope])),
+    changes.filter(({ severity }) => atLeast(severity, MIN_SEVERITY[scope])),
   ];
   const parts = [
     ...listed(drift.removed, 'removed'),

@@ -10,7 +10,7 @@ export const RESOLUTIONS = ['recovered', 'accepted', 'reconfigured', 'paused', '
 export type Resolution = (typeof RESOLUTIONS)[number];
 
 /** A monitor or a watch as alerts may show it. URLs carry tokens, so there is no path here. */
-export interface Subject {
+export interface AlertSource {
   id: string;
   name: string;
   host: string;
@@ -33,7 +33,7 @@ export interface IncidentSummary {
 }
 
 interface IncidentData {
-  monitor: Subject;
+  monitor: AlertSource;
   incident: IncidentSummary;
   /** From the baseline, within the monitor's scope. Null unless tools changed. Holds remote text and may be large. */
   drift: Drift | null;
@@ -44,7 +44,7 @@ interface IncidentData {
 }
 
 export interface CertificateData {
-  monitor: Subject;
+  monitor: AlertSource;
   /** `issuer` is remote text. */
   certificate: { issuer: string; expiresAt: string; daysLeft: number };
 }
@@ -54,9 +54,9 @@ export interface EventData {
   'incident.updated': IncidentData;
   'incident.resolved': IncidentData;
   'certificate.expiring': CertificateData;
-  'tools.changed': { watch: Subject; drift: Drift; toolsHash: string };
-  'auth.changed': { watch: Subject; from: Auth | null; to: Auth | null };
-  'status.changed': { watch: Subject; from: Status; to: Status; code: ErrorCode | null };
+  'tools.changed': { watch: AlertSource; drift: Drift; toolsHash: string };
+  'auth.changed': { watch: AlertSource; from: Auth | null; to: Auth | null };
+  'status.changed': { watch: AlertSource; from: Status; to: Status; code: ErrorCode | null };
 }
 
 type EventType = keyof EventData;
@@ -70,6 +70,6 @@ export type IncidentEvent = AlertEvent<'incident.opened' | 'incident.updated' | 
 export type MonitorEvent = IncidentEvent | AlertEvent<'certificate.expiring'>;
 export type WatchEvent = AlertEvent<'tools.changed' | 'auth.changed' | 'status.changed'>;
 
-export function subjectOf(event: AlertEvent): Subject {
+export function sourceOf(event: AlertEvent): AlertSource {
   return 'monitor' in event.data ? event.data.monitor : event.data.watch;
 }

@@ -1,5 +1,6 @@
 import { isoTime } from '../base/time.ts';
 import type { CheckResult } from '../probe/result.ts';
+import { type AuthState, authVote, nextAuthState } from './auth-state.ts';
 import { certificateWarning } from './certificate.ts';
 import { type ClientWatch, clientsVote } from './clients.ts';
 import {
@@ -9,21 +10,20 @@ import {
   type IncidentSummary,
   type Resolution,
 } from './events.ts';
+import {
+  type Attempt,
+  advanceIncident,
+  type IncidentStates,
+  type IncidentStep,
+  type OpenIncident,
+  type Round,
+  tell,
+  withoutSuspicion,
+} from './incident-state.ts';
 import { inMaintenance } from './maintenance.ts';
 import { withoutPaths } from './monitor-secrets.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
-import { LONGEST_RETRY_AFTER_MS } from './schedule.ts';
-import { type SignInWatch, signInVote, watchSignIn } from './sign-in.ts';
-import {
-  type Attempt,
-  advanceTrack,
-  type OpenIncident,
-  type Round,
-  type TrackStep,
-  type Tracks,
-  tell,
-  withoutSuspicion,
-} from './track.ts';
+import { MAX_RETRY_AFTER_MS } from './schedule.ts';
 import type { Span } from './uptime.ts';
 import { combine, isFault, judgeLiveness, majority, type Vote, type Votes } from './verdict.ts';
 
@@ -33,11 +33,11 @@ export type MonitorState = (typeof MONITOR_STATES)[number];
 
 /** All that a monitor's checks have established. Plain JSON without secrets. */
 export interface Health {
-  tracks: Tracks;
+  tracks: IncidentStates;
   seenAlive: boolean;
   credentialWorked: boolean;
   /** Kept for `expect_auth`. */
-  signIn: SignInWatch | null;
+  signIn: AuthState | null;
   /** Kept for `clients`. */
   clients: ClientWatch | null;
   certificatesWarned: string[];
@@ -53,7 +53,7 @@ export const NEW_HEALTH: Health = {
 };
 
 /** What one location brought back. */
-export interface Sighting {
+export interface LocationResult {
   location: string;
   /** Null when the location could not be reached. */
   result: CheckResult | null;
@@ -68,12 +68,15 @@ export interface Sighting {
 interface Check {
   startedAt: number;
   endedAt: number;
-  sightings: Sighting[];
+  sightings: LocationResult[];
   /** What is now known of the listed clients. */
   clients?: ClientWatch | null;
 }
 
-export type IncidentChange = NonNullable<TrackStep['change']> & { kind: IncidentKind; resolution: Resolution | null };
+export type IncidentChange = NonNullable<IncidentStep['change']> & {
+  kind: IncidentKind;
+  resolution: Resolution | null;
+};
 
 interface Judgement {
   health: Health;
@@ -83,7 +86,7 @@ interface Judgement {
   sample: Pick<Span, 'status' | 'code'>;
 }
 
-function attemptOf({ location, result, offline }: Sighting, at: number): Attempt {
+function attemptOf({ location, result, offline }: LocationResult, at: number): Attempt {
   return {
     location,
     checkedAt: result?.checkedAt ?? isoTime(at),
@@ -96,16 +99,21 @@ function attemptOf({ location, result, offline }: Sighting, at: number): Attempt
   };
 }
 
-function votesOf(result: CheckResult, { tools, clients }: Sighting, settings: MonitorSettings, health: Health): Votes {
-  const signIn = watchSignIn(health.signIn, result, settings);
+function votesOf(
+  result: CheckResult,
+  { tools, clients }: LocationResult,
+  settings: MonitorSettings,
+  health: Health,
+): Votes {
+  const signIn = nextAuthState(health.signIn, result, settings);
   const matters = result.status === 'auth_required' ? [] : [tools];
-  if (signIn) matters.push(signInVote(signIn));
+  if (signIn) matters.push(authVote(signIn));
   if (clients !== undefined) matters.unshift(clients);
   const drift = settings.drift_mode === 'off' ? null : combine(matters);
   return { ...judgeLiveness(result, settings), drift };
 }
 
-function sampleOf(tracks: Tracks, { outage }: Votes): Judgement['sample'] {
+function sampleOf(tracks: IncidentStates, { outage }: Votes): Judgement['sample'] {
   if (outage === null) return { status: 'inconclusive', code: null };
   if (isFault(outage)) return { status: tracks.outage?.incident ? 'down' : 'unconfirmed', code: outage.code };
   const lesser = tracks.drift?.incident ?? tracks.blind?.incident;
@@ -131,10 +139,10 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
     votes[kind] = vote;
     // A check that shows an outage was not blind.
     if (quiet || (kind === 'blind' && isFault(votes.outage))) tracks[kind] = withoutSuspicion(tracks[kind]);
-    const { track, change } = advanceTrack(tracks[kind], round, vote, {
+    const { track, change } = advanceIncident(tracks[kind], round, vote, {
       kind,
       confirmForMs: settings.confirm_for * 1000,
-      forgetAfterMs: Math.max(600_000, 5000 * settings.interval) + (kind === 'blind' ? LONGEST_RETRY_AFTER_MS : 0),
+      forgetAfterMs: Math.max(600_000, 5000 * settings.interval) + (kind === 'blind' ? MAX_RETRY_AFTER_MS : 0),
       newId,
     });
     // A fault in a quiet time counts toward nothing new, though it keeps an open incident from closing.
@@ -143,7 +151,7 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
   }
 
   const results = answered.map(({ result }) => result);
-  const signIn = results.map((result) => watchSignIn(before.signIn, result, settings)).find(Boolean);
+  const signIn = results.map((result) => nextAuthState(before.signIn, result, settings)).find(Boolean);
   const tls = results.find((result) => result.tls)?.tls ?? null;
   const warning = quiet ? null : certificateWarning(tls, before.certificatesWarned, endedAt);
   const health: Health = {
@@ -165,7 +173,7 @@ interface Amendment {
 }
 
 /** Ends incidents, and what was only suspected, because of something that the owner did. */
-export function closeTracks(
+export function closeIncidents(
   health: Health,
   kinds: readonly IncidentKind[],
   resolution: Resolution,
@@ -188,8 +196,8 @@ export function restatedDrift(incident: OpenIncident): IncidentChange {
 
 /** After the owner moved the baseline or the scope: the drift that is left is no news to them. */
 export function reviseDrift(health: Health, tools: Vote, resolution: Resolution, now: number): Amendment {
-  const cause = combine([clientsVote(health.clients), tools, health.signIn ? signInVote(health.signIn) : 'good']);
-  if (!isFault(cause)) return closeTracks(health, ['drift'], resolution, now);
+  const cause = combine([clientsVote(health.clients), tools, health.signIn ? authVote(health.signIn) : 'good']);
+  if (!isFault(cause)) return closeIncidents(health, ['drift'], resolution, now);
   const track = health.tracks.drift;
   if (!track?.incident) return { health, changes: [] };
   const incident = { ...track.incident, cause, told: tell(track.incident, cause) };

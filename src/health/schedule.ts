@@ -1,12 +1,12 @@
 import { HOUR_MS } from '../base/time.ts';
 import type { Status } from '../probe/vocabulary.ts';
+import type { IncidentStates } from './incident-state.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
-import type { Tracks } from './track.ts';
 
-export const LONGEST_RETRY_AFTER_MS = HOUR_MS;
+export const MAX_RETRY_AFTER_MS = HOUR_MS;
 /** A server that is down must not be able to put off the alert by asking us to stay away. */
-const LONGEST_RETRY_AFTER_WHEN_FAILING_MS = 30_000;
-const MOST_RECHECKS = 12;
+const MAX_RETRY_AFTER_WHEN_FAILING_MS = 30_000;
+const MAX_RECHECKS = 12;
 
 /** A point in the interval that is fixed for each monitor and spread evenly over many (FNV-1a). */
 function phaseOf(id: string, intervalMs: number): number {
@@ -22,7 +22,7 @@ export function nextTurn(id: string, intervalMs: number, earliest: number): numb
 }
 
 /** Whether a first fault waits to be confirmed, or the end of an outage does. */
-function awaitsConfirmation(tracks: Tracks, notBefore: number): boolean {
+function awaitsConfirmation(tracks: IncidentStates, notBefore: number): boolean {
   const suspected = Object.values(tracks).some(
     (track) => !track?.incident && track?.suspicion && track.suspicion.since > notBefore,
   );
@@ -36,16 +36,16 @@ interface LastCheck {
   retryAfterMs: number | null;
 }
 
-export function nextCheckAt(id: string, settings: MonitorSettings, tracks: Tracks, last: LastCheck): number {
+export function nextCheckAt(id: string, settings: MonitorSettings, tracks: IncidentStates, last: LastCheck): number {
   const intervalMs = Math.round(settings.interval * 1000);
   const throttled = last.status === 'inconclusive';
-  const longestWait = throttled ? LONGEST_RETRY_AFTER_MS : Math.max(intervalMs, LONGEST_RETRY_AFTER_WHEN_FAILING_MS);
+  const longestWait = throttled ? MAX_RETRY_AFTER_MS : Math.max(intervalMs, MAX_RETRY_AFTER_WHEN_FAILING_MS);
   const earliest = last.endedAt + Math.ceil(Math.min(last.retryAfterMs ?? 0, longestWait));
   const turn = nextTurn(id, intervalMs, Math.max(earliest, last.startedAt + intervalMs / 2));
 
   // Two gaps of this length take three checks across `confirm_for`.
   const gapMs = Math.max(1000, Math.ceil(settings.confirm_for * 500));
   if (throttled || gapMs >= intervalMs) return turn;
-  const hurry = awaitsConfirmation(tracks, last.startedAt - MOST_RECHECKS * gapMs);
+  const hurry = awaitsConfirmation(tracks, last.startedAt - MAX_RECHECKS * gapMs);
   return hurry ? Math.max(earliest, last.startedAt + gapMs) : turn;
 }

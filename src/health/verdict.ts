@@ -32,15 +32,15 @@ export function withExpiry(result: CheckResult, settings: MonitorSettings, crede
 }
 
 /** Findings with which no client can sign in. What only some clients refuse leaves a challenge sound. */
-const SIGN_IN_FLAWS: readonly string[] = [
+const AUTH_FLAWS: readonly string[] = [
   'login-redirect',
   'authorization-server-missing',
   'metadata-insecure-url',
   'metadata-private-url',
 ] satisfies FindingId[];
 
-export function signInFlaw({ findings }: CheckResult, settings: MonitorSettings): Finding | undefined {
-  return findings.find(({ id }) => SIGN_IN_FLAWS.includes(id) && !settings.ignore_findings.includes(id));
+export function authFlaw({ findings }: CheckResult, settings: MonitorSettings): Finding | undefined {
+  return findings.find(({ id }) => AUTH_FLAWS.includes(id) && !settings.ignore_findings.includes(id));
 }
 
 export const wasThrottled = ({ findings }: CheckResult): boolean => findings.some(({ id }) => id === 'rate-limited');
@@ -54,7 +54,7 @@ export function judgeLiveness(result: CheckResult, settings: MonitorSettings): O
   if (error.code === 'credential_expired') return { outage: 'good', blind: cause };
   if (status !== 'auth_required') return { outage: cause, blind: null };
   if (!settings.expect_auth) return { outage: cause, blind: 'good' };
-  const flaw = signInFlaw(result, settings);
+  const flaw = authFlaw(result, settings);
   if (flaw?.id === 'authorization-server-missing' && wasThrottled(result)) {
     return { outage: null, blind: causeOf('rate_limited', 'The authorization server throttled the check.') };
   }

@@ -1,5 +1,5 @@
 import { OverloadedError } from './errors.ts';
-import { type Gate, KeptPlace, LONGEST_GATE_WAIT_MS } from './host-gate.ts';
+import { KeptSlot, MAX_SLOT_WAIT_MS, type Semaphore } from './host-semaphore.ts';
 import type { Connections, Network } from './network.ts';
 
 /** What the connections of one probe may read without asking. Ordinary servers thus never wait behind huge ones. */
@@ -14,7 +14,7 @@ interface Job {
 
 interface Means {
   network: Network;
-  gate: Gate;
+  semaphore: Semaphore;
 }
 
 const overloaded = (): Error => new OverloadedError('Too many large replies are being read at once.');
@@ -30,21 +30,21 @@ export class BytePool {
 
   constructor(
     private readonly limit: number,
-    private readonly maxWaitMs = LONGEST_GATE_WAIT_MS,
+    private readonly maxWaitMs = MAX_SLOT_WAIT_MS,
   ) {}
 
   /** What `work` reads from the network that it is given counts until it has ended. Others may wait while it `holdsRoom`. */
   async hold<Result>(
-    { network, gate }: Means,
+    { network, semaphore }: Means,
     work: (means: Means, holdsRoom: () => boolean) => Promise<Result>,
   ): Promise<Result> {
     const job: Job = { bytes: 0, isOver: false };
     const holdsRoom = (): boolean => job.bytes > 0 && !job.isOver;
     // Else the jobs that wait for this one could take every place at its host, and it would wait for them.
-    const place = new KeptPlace(gate, holdsRoom);
+    const place = new KeptSlot(semaphore, holdsRoom);
     const open: Network['open'] = (options) => this.metered(job, network, options);
     try {
-      return await work({ network: { ...network, open }, gate: place }, holdsRoom);
+      return await work({ network: { ...network, open }, semaphore: place }, holdsRoom);
     } finally {
       job.isOver = true;
       place.giveUp();
@@ -85,7 +85,7 @@ export class BytePool {
       let firstWaitAt = Infinity;
       const wait = async (room: Promise<boolean>): Promise<void> => {
         firstWaitAt = Math.min(firstWaitAt, performance.now());
-        if (await options.deadline.excuse(room)) return;
+        if (await options.deadline.pauseDuring(room)) return;
         drop();
         listener.onError(overloaded());
       };

@@ -17,7 +17,7 @@ export class Deadline {
   }
 
   /** Stops the clock until the promise settles. */
-  async excuse<T>(waiting: Promise<T>): Promise<T> {
+  async pauseDuring<T>(waiting: Promise<T>): Promise<T> {
     if (this.pauses++ === 0) this.pausedAt = this.clock();
     try {
       return await waiting;

@@ -3,7 +3,7 @@ import { Deadline, timeoutMessage } from './deadline.ts';
 import { NetError } from './errors.ts';
 import { type ByteBudget, Exchange } from './exchange.ts';
 import { assertReachable, type Guard } from './guard.ts';
-import type { Gate, Leave } from './host-gate.ts';
+import type { Release, Semaphore } from './host-semaphore.ts';
 import type { ConnectionFacts, Connections, HeaderMap, Network } from './network.ts';
 
 const MAX_REDIRECTS = 5;
@@ -17,7 +17,7 @@ export interface ClientOptions {
   guard: Guard;
   timeoutMs: number;
   verifyTls?: boolean;
-  gate?: Gate;
+  semaphore?: Semaphore;
   /** Hears each request and status line. Never given a query string or a private header's value. */
   trace?: (line: string) => void;
 }
@@ -100,7 +100,7 @@ export class HttpClient {
 
   /** Whether a request could start at once. */
   hasPlaceAt(url: URL): boolean {
-    const leave = this.options.gate?.tryEnter(hostName(url), false);
+    const leave = this.options.semaphore?.tryAcquire(hostName(url), false);
     leave?.();
     return leave !== null;
   }
@@ -131,7 +131,7 @@ export class HttpClient {
     assertReachable(this.options.guard, url);
     if (this.lingering.length > 0) await this.settleLingering();
     if (this.expired) throw this.expired;
-    const leave = this.options.gate && (await this.enter(this.options.gate, url, request));
+    const leave = this.options.semaphore && (await this.acquire(this.options.semaphore, url, request));
     if (this.expired) {
       leave?.();
       throw this.expired;
@@ -171,20 +171,20 @@ export class HttpClient {
     clearTimeout(timer);
   }
 
-  private enter(gate: Gate, url: URL, request: ClientRequest): Leave | Promise<Leave> {
+  private acquire(semaphore: Semaphore, url: URL, request: ClientRequest): Release | Promise<Release> {
     const host = hostName(url);
     const lasting = request.occupancy === 'lasting';
-    const leave = gate.tryEnter(host, lasting);
+    const leave = semaphore.tryAcquire(host, lasting);
     if (leave) return leave;
     // Jobs that each held one place and waited for a second would wait for ever.
     this.drop((other) => other.occupancy === 'expendable');
     const holdsPlace = [...this.active.keys()].some((exchange) => !exchange.isOver);
-    const waiting = gate.enter(host, lasting);
-    if (!holdsPlace) return this.deadline.excuse(waiting);
+    const waiting = semaphore.acquire(host, lasting);
+    if (!holdsPlace) return this.deadline.pauseDuring(waiting);
     // A stream opened beside a silent request is a second try: the silence is still the server's, and still counts.
     if (lasting) return waiting;
     // The request in flight may be waiting for this one, so what becomes of it then is our doing.
-    return this.deadline.excuse(waiting).catch((error) => {
+    return this.deadline.pauseDuring(waiting).catch((error) => {
       this.expire(error);
       throw error;
     });

@@ -4,7 +4,7 @@ import type { Offer } from './authority.ts';
 import type { Client } from './grant.ts';
 import { refused, unavailable } from './problem.ts';
 import { secretMethods } from './tokens.ts';
-import { type OAuthTools, post } from './transport.ts';
+import { type OAuthContext, post } from './transport.ts';
 
 /** Who we are to an authorization server. */
 export interface Identity {
@@ -42,7 +42,7 @@ export function chooseRegistration(offer: Offer, identity: Identity): Registrati
   );
 }
 
-async function register(offer: Offer, redirectUri: string, scopes: string[], tools: OAuthTools): Promise<Client> {
+async function register(offer: Offer, redirectUri: string, scopes: string[], tools: OAuthContext): Promise<Client> {
   const { metadata, supportedScopes } = offer;
   const mayBePublic = metadata.token_endpoint_auth_methods_supported?.includes('none') ?? true;
   // Some servers grant only the scopes that a client registered; others refuse to register one that they do not list.
@@ -72,7 +72,7 @@ export async function obtainClient(
   offer: Offer,
   identity: Identity,
   scopes: string[],
-  tools: OAuthTools,
+  tools: OAuthContext,
 ): Promise<Client> {
   if (chooseRegistration(offer, identity) === 'dcr') return register(offer, identity.redirectUri, scopes, tools);
   return identity.registered ?? { id: identity.documentUrl as string };

@@ -4,9 +4,9 @@ import { type Authority, assertStillNamed, issuerChanged, readOffer } from './au
 import type { Grant, Tokens } from './grant.ts';
 import { NoAccessToken, OAuthError } from './problem.ts';
 import { requestTokens, type TokenRequest } from './tokens.ts';
-import { LONGEST_WAIT_MS, type OAuthTools } from './transport.ts';
+import { MAX_WAIT_MS, type OAuthContext } from './transport.ts';
 
-export interface RenewalTools extends OAuthTools {
+export interface RenewalContext extends OAuthContext {
   endpoint: URL;
   /** A thorough check of the endpoint without a token. */
   discover(preferredIssuer: string | null): Promise<Observation>;
@@ -16,7 +16,7 @@ export interface RenewalTools extends OAuthTools {
  * Asks the server anew, to notice a changed issuer or a moved endpoint. Where that gives nothing usable, the pinned
  * issuer is asked where it last answered: a refresh token must be kept alive through the server's outage.
  */
-async function locate(grant: Grant, tools: RenewalTools): Promise<Authority> {
+async function locate(grant: Grant, tools: RenewalContext): Promise<Authority> {
   const observation = await tools.discover(grant.issuer);
   if (grant.issuer) assertStillNamed(grant.issuer, observation);
   try {
@@ -42,7 +42,7 @@ function requestFor({ type, tokens, scopes }: Grant, askedScopes: string[]): Tok
 export function canRenew({ type, tokens, problem }: Grant, now: number): boolean {
   const waitMs = problem?.kind === 'unavailable' ? (problem.retryAt ?? 0) - now : 0;
   // A longer wait was set before the clock went back.
-  if (waitMs > 0 && waitMs <= LONGEST_WAIT_MS) return false;
+  if (waitMs > 0 && waitMs <= MAX_WAIT_MS) return false;
   return type === 'client_credentials' || Boolean(tokens?.refresh);
 }
 
@@ -53,7 +53,7 @@ function tokensAfter(error: OAuthError, { tokens }: Grant): Tokens | null {
 }
 
 /** The grant with new tokens, or with the problem that was met. */
-export async function renew(grant: Grant, tools: RenewalTools): Promise<Grant> {
+export async function renew(grant: Grant, tools: RenewalContext): Promise<Grant> {
   try {
     const { metadata, resource, scopes } = await locate(grant, tools);
     // A refresh token is good only for the audience that the person agreed to.

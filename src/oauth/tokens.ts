@@ -3,13 +3,13 @@ import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import type { Authority, ServerMetadata } from './authority.ts';
 import type { Client, ClientAuthMethod, Grant, Tokens } from './grant.ts';
 import { NoAccessToken, OAuthError } from './problem.ts';
-import { type OAuthTools, post } from './transport.ts';
+import { type OAuthContext, post } from './transport.ts';
 
 /** The last third of a token's life is left for an authorization server that fails to recover in. */
 const RENEW_AFTER = 2 / 3;
 /** For a token that does not say how long it lasts. Renewing also keeps the refresh token from going idle. */
 const ASSUMED_LIFE_MS = HOUR_MS;
-const LONGEST_LIFE_MS = 10 * 365 * DAY_MS;
+const MAX_LIFE_MS = 10 * 365 * DAY_MS;
 
 /** The ways of presenting a secret that a server takes, the default of RFC 8414 first. */
 export function secretMethods({ token_endpoint_auth_methods_supported: listed }: ServerMetadata): ClientAuthMethod[] {
@@ -36,7 +36,7 @@ async function ask(
   { metadata, resource }: Authority,
   client: Client,
   request: TokenRequest,
-  tools: OAuthTools,
+  tools: OAuthContext,
 ): Promise<Tokens> {
   const self = { client_id: client.id };
   const parameters = { ...request.parameters, resource };
@@ -47,7 +47,7 @@ async function ask(
   // No fault in another field may cost us a rotated refresh token, so the reply is not validated as a whole.
   const refresh = typeof refresh_token === 'string' ? refresh_token : null;
   if (typeof access_token !== 'string' || /[^!-~]/.test(access_token)) throw new NoAccessToken(refresh);
-  const lifeMs = Number(expires_in) > 0 ? Math.min(Math.round(Number(expires_in) * 1000), LONGEST_LIFE_MS) : null;
+  const lifeMs = Number(expires_in) > 0 ? Math.min(Math.round(Number(expires_in) * 1000), MAX_LIFE_MS) : null;
   return {
     access: access_token,
     refresh: refresh ?? request.parameters.refresh_token ?? null,
@@ -61,7 +61,7 @@ export async function requestTokens(
   authority: Authority,
   client: Client,
   request: TokenRequest,
-  tools: OAuthTools,
+  tools: OAuthContext,
 ): Promise<Pick<Grant, 'client' | 'tokens'>> {
   const askBy = async (method: ClientAuthMethod | undefined): ReturnType<typeof requestTokens> => ({
     tokens: await ask(authority, { ...client, method }, request, tools),
@@ -77,7 +77,7 @@ export async function requestTokens(
 }
 
 /** Asks the authorization server to forget a grant, and tells whether it did. */
-export async function revoke({ authority, client, tokens }: Grant, tools: OAuthTools): Promise<boolean> {
+export async function revoke({ authority, client, tokens }: Grant, tools: OAuthContext): Promise<boolean> {
   if (!authority?.metadata.revocation_endpoint || !tokens) return false;
   const token = tokens.refresh ?? tokens.access;
   try {

@@ -9,13 +9,13 @@ import { MAX_OAUTH_BYTES } from '../probe/limits.ts';
 import { refused, refusedByServer, unavailable } from './problem.ts';
 
 /** What a host lends for requests to an authorization server. They are never traced: their bodies hold secrets. */
-export interface OAuthTools extends Pick<ClientOptions, 'network' | 'guard' | 'gate' | 'verifyTls'> {
+export interface OAuthContext extends Pick<ClientOptions, 'network' | 'guard' | 'semaphore' | 'verifyTls'> {
   now: () => number;
 }
 
 /** Generous, because giving up on a refresh may lose the token that replaces ours. */
 const TIMEOUT_MS = 20_000;
-export const LONGEST_WAIT_MS = HOUR_MS;
+export const MAX_WAIT_MS = HOUR_MS;
 const PASSING_REASONS = ['server_error', 'temporarily_unavailable', 'slow_down'];
 
 type Fields = Record<string, unknown>;
@@ -39,7 +39,7 @@ function assertSuccess(what: string, { status, headers }: TextReply, { error }: 
   throw unavailable(
     throttled ? 'rate_limited' : status >= 500 ? 'http_server_error' : 'http_client_error',
     `The authorization server failed with HTTP ${status}.`,
-    waitMs ? now + Math.min(waitMs, LONGEST_WAIT_MS) : null,
+    waitMs ? now + Math.min(waitMs, MAX_WAIT_MS) : null,
   );
 }
 
@@ -57,11 +57,11 @@ type RequestOptions = oauth.HttpRequestOptions<'POST', URLSearchParams | string>
  */
 export async function post(
   what: string,
-  tools: OAuthTools,
+  tools: OAuthContext,
   request: (options: RequestOptions) => Promise<Response>,
 ): Promise<Fields> {
-  const { network, guard, gate, verifyTls } = tools;
-  const limits = { network, guard, gate, verifyTls, timeoutMs: TIMEOUT_MS, maxBytes: MAX_OAUTH_BYTES };
+  const { network, guard, semaphore, verifyTls } = tools;
+  const limits = { network, guard, semaphore, verifyTls, timeoutMs: TIMEOUT_MS, maxBytes: MAX_OAUTH_BYTES };
   try {
     const response = await request({
       // Where http may be used is for `readOffer` and the guard to say.

@@ -1,5 +1,5 @@
 import { Failure, Refusal } from './failure.ts';
-import { learnGreeting, listInSession } from './handshake.ts';
+import { listInSession, readInitializeResult } from './handshake.ts';
 import { type Listing, readListing } from './listing.ts';
 import { negotiate } from './negotiate.ts';
 import { verdictFor } from './refusals.ts';
@@ -46,7 +46,7 @@ export async function converse(run: Run, link: Link): Promise<Conversation> {
     // Its clients never post to the URL itself.
     run.findings.delete('redirect-changes-method');
   }
-  if (opening.type === 'handshake') learnGreeting(run, opening);
+  if (opening.type === 'handshake') readInitializeResult(run, opening);
 
   const reading = opening.type === 'stateless' ? listStateless(run, opening) : listInSession(run, link, opening);
   const listing = await reading.catch(async (error) => {

@@ -1,5 +1,5 @@
 /** A shorter value may be an ordinary word, and masking it would change what a tool means. */
-const SHORTEST_CREDENTIAL = 12;
+const MIN_CREDENTIAL = 12;
 
 /** Headers, query parameters or environment variables. */
 export type Named = readonly [name: string, value: string][];
@@ -25,7 +25,7 @@ export const spellings = (value: string): string[] => [value, value.replace(/^\S
 export function credentialsAmong(named: Named): string[] {
   return named
     .flatMap(([name, value]) => (isCredential(name, value) ? spellings(value) : []))
-    .filter((value) => value.length >= SHORTEST_CREDENTIAL);
+    .filter((value) => value.length >= MIN_CREDENTIAL);
 }
 
 /** As it stands in a JSON string: plain, as PHP, Gson and .NET escape the signs of base64, and within a URL. */
@@ -36,7 +36,7 @@ function inJson(text: string): string[] {
 }
 
 /** Makes a function that masks the credentials among these values in JSON that a server sends back. */
-export function concealer(named: Named): (json: string) => string {
+export function createRedact(named: Named): (json: string) => string {
   // Digits alone may come back as a JSON number, which the mask would break.
   const credentials = credentialsAmong(named).filter((value) => /[a-z]/i.test(value));
   const longestFirst = [...new Set(credentials.flatMap(inJson))].sort((a, b) => b.length - a.length);

@@ -3,7 +3,7 @@ import { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
 import { CLIENT_INFO, type Listing, listCall, readListing } from './listing.ts';
 import type { Offer } from './memory.ts';
-import { greetingFault } from './message-forms.ts';
+import { initializeResultFault } from './message-forms.ts';
 import {
   finalVerdict,
   METHOD_NOT_FOUND,
@@ -102,7 +102,7 @@ export async function openHandshake(
       );
     }
     if (!ACCEPTED_REVISIONS.includes(revision)) throw noCommonRevision();
-    const fault = greetingFault(greeting);
+    const fault = initializeResultFault(greeting);
     if (fault) run.note('initialize-result-invalid', fault);
     if (offer.withHeader) run.note('version-header-required');
     if (offer.revision !== first.revision) run.note('no-version-negotiation');
@@ -128,7 +128,7 @@ export function handshakeVerdict(cause: Refusal | NetError): Error {
   return refusesRevision(cause) && !verdict.more.status ? noCommonRevision() : verdict;
 }
 
-export function learnGreeting(run: Run, { greeting }: HandshakeOpening): void {
+export function readInitializeResult(run: Run, { greeting }: HandshakeOpening): void {
   run.server = readServerInfo(greeting.serverInfo);
   run.capabilities = greeting.capabilities as JsonObject;
   if (typeof greeting.instructions === 'string') run.evidence.instructions = greeting.instructions;

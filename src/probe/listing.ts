@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, jsonEqual } from '../base/json.ts';
-import { inTurns, mapping, type Steps } from '../base/steps.ts';
+import { mapSteps, runYielding, type Steps } from '../base/steps.ts';
 import { exceedsBytes } from '../base/text.ts';
-import { hashingTools, isTool, type Tool } from '../drift/tool-list.ts';
+import { hashToolsSteps, isTool, type Tool } from '../drift/tool-list.ts';
 import { limitExceeded } from '../net/errors.ts';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../net/identity.ts';
 import { Failure, Refusal } from './failure.ts';
@@ -12,7 +12,7 @@ import type { ToolList } from './observation.ts';
 import { finalVerdict } from './refusals.ts';
 import type { Finding } from './result.ts';
 import { type Run, readServerInfo } from './run.ts';
-import { lintingTools, type ToolFaults, toolFindings } from './tool-lint.ts';
+import { lintToolsSteps, type ToolFaults, toolFindings } from './tool-lint.ts';
 import type { Answer, Call, Channel } from './transports/channel.ts';
 import { type Era, STATELESS_REVISION } from './vocabulary.ts';
 
@@ -61,7 +61,7 @@ async function readPage(run: Run, answer: Answer, known: PageMemo | undefined): 
     throw new Failure('mcp_protocol_error', 'The tool list is malformed.');
   }
   if (run.json.longestTool * 3 > MAX_TOOL_BYTES && tools.length <= MAX_TOOLS) {
-    const oversized = await run.deadline.excuse(inTurns(mapping(tools, isOversized)));
+    const oversized = await run.deadline.pauseDuring(runYielding(mapSteps(tools, isOversized)));
     if (oversized.includes(true)) throw limitExceeded('1 MiB a tool');
   }
   return { digest: answer.digest, next: nextCursor, count: tools.length, answer };
@@ -135,10 +135,10 @@ export interface ToolAnalysis {
 function* analysingTools(run: Run, tools: Tool[]): Steps<ToolAnalysis> {
   const known = run.analysed;
   if (known?.tools.length === tools.length) {
-    const alike = yield* mapping(tools.keys(), (index) => jsonEqual(tools[index], known.tools[index]));
+    const alike = yield* mapSteps(tools.keys(), (index) => jsonEqual(tools[index], known.tools[index]));
     if (alike.every(Boolean)) return known;
   }
-  run.analysed = { tools, hash: yield* hashingTools(tools, run.sha256), faults: yield* lintingTools(tools) };
+  run.analysed = { tools, hash: yield* hashToolsSteps(tools, run.sha256), faults: yield* lintToolsSteps(tools) };
   return run.analysed;
 }
 
@@ -166,7 +166,9 @@ export async function readListing(run: Run, channel: Channel, revision: string, 
     known?.key === memoKey(run) &&
     known.pages.length === pages.length &&
     pages.every((page, index) => page.digest === known.pages[index]?.digest);
-  const memo = isUnchanged ? known : await run.deadline.excuse(inTurns(analysing(run, pages, eraOf(revision))));
+  const memo = isUnchanged
+    ? known
+    : await run.deadline.pauseDuring(runYielding(analysing(run, pages, eraOf(revision))));
   const count = pages.reduce((sum, page) => sum + page.count, 0);
   return { memo, list: { hash: memo.hash, count, read: () => pages.flatMap(toolsOf) } };
 }

@@ -2,16 +2,16 @@ import { looksRandom } from './credentials.ts';
 
 const MASK = '***';
 /** Shorter values (a port, a region) are settings, and masking them would garble what is printed. */
-const SHORTEST_SECRET = 8;
+const MIN_SECRET = 8;
 
 /** Whether a path segment or an argument may be a credential. It errs toward yes. */
 export function looksLikeToken(text: string): boolean {
-  return text.length >= SHORTEST_SECRET && (/^(sk|pk|tok|key|pat)[-_]|token|secret/i.test(text) || looksRandom(text));
+  return text.length >= MIN_SECRET && (/^(sk|pk|tok|key|pat)[-_]|token|secret/i.test(text) || looksRandom(text));
 }
 
 export function mask(text: string, secrets: readonly string[]): string {
   return secrets
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .filter((secret) => secret.length >= MIN_SECRET)
     .flatMap((secret) => [secret, encodeURIComponent(secret.replace(/\p{Cs}/gu, ''))])
     .sort((a, b) => b.length - a.length)
     .reduce((masked, secret) => masked.replaceAll(secret, MASK), text);

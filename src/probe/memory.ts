@@ -76,7 +76,7 @@ function keepsHandshake({ evidence: { eras }, settings }: Run): boolean {
 function mayKeepCursors(run: Run, listing: Listing | null): boolean {
   if (!listing || listing.memo.pages.length === 1) return true;
   const cursors = JSON.stringify(listing.memo.pages.map(({ next }) => next));
-  return cursors.length <= MAX_CURSORS_LENGTH && run.conceal(cursors) === cursors;
+  return cursors.length <= MAX_CURSORS_LENGTH && run.redact(cursors) === cursors;
 }
 
 export function remember(run: Run, { listing }: Conversation): ProbeMemory | null {

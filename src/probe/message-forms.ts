@@ -43,7 +43,7 @@ const GREETING = greetingForms(isObject);
 const GREETING_WITH_LISTS = greetingForms((value) => typeof value === 'object' && value !== null);
 
 /** A sentence that names the malformed members of a server's greeting. `takesLists` lets `[]` pass for `{}`. */
-export function greetingFault(greeting: JsonObject, takesLists = false): string | undefined {
+export function initializeResultFault(greeting: JsonObject, takesLists = false): string | undefined {
   const faulty = misfits(greeting, takesLists ? GREETING_WITH_LISTS : GREETING);
   return faulty.length > 0 ? `Look at ${faulty.join(' and ')}.` : undefined;
 }

@@ -2,7 +2,7 @@ import type { Sha256 } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { Guard } from '../net/guard.ts';
-import type { Gate } from '../net/host-gate.ts';
+import type { Semaphore } from '../net/host-semaphore.ts';
 import type { Network } from '../net/network.ts';
 import type { ProbeMemory } from './memory.ts';
 import type { CheckResult, Finding } from './result.ts';
@@ -46,14 +46,14 @@ export interface ProbeTarget extends ProbeSettings {
 }
 
 /** What a host lends the probe. */
-export interface ProbeTools {
+export interface ProbeContext {
   network: Network;
   guard: Guard;
   sha256: Sha256;
   /** Epoch milliseconds, for `checkedAt`, certificate expiry and the age of `memory`. */
   now: () => number;
   /** Time spent waiting here counts toward neither the timeout nor the latency. */
-  gate?: Gate;
+  semaphore?: Semaphore;
   /** Hears the exchange line by line, with credentials masked. Lines hold remote text. */
   trace?: (line: string) => void;
   /** Stops the check, which closes its sessions and then rejects with the signal's reason. */

@@ -4,20 +4,20 @@ import { type Conversation, converse } from './converse.ts';
 import { displayUrl, parseEndpoint, parseHeaders } from './endpoint.ts';
 import { Failure } from './failure.ts';
 import { DEFAULT_TIMEOUT_MS } from './limits.ts';
-import { discoverSignIn } from './oauth/discovery.ts';
-import type { Observation, ProbeTarget, ProbeTools } from './observation.ts';
+import { discoverAuthorization } from './oauth/discovery.ts';
+import type { Observation, ProbeContext, ProbeTarget } from './observation.ts';
 import { Run } from './run.ts';
 import { HttpLink } from './transports/http-link.ts';
 import { asFailure, conclude } from './verdict.ts';
 
 async function withSignIn(link: HttpLink, outcome: Conversation | Failure): Promise<Conversation | Failure> {
   if (!(outcome instanceof Failure)) {
-    if (link.run.settings.thorough) await discoverSignIn(link, null);
+    if (link.run.settings.thorough) await discoverAuthorization(link, null);
     return outcome;
   }
   if (outcome.more.status !== 'auth_required') return outcome;
   const http = outcome.more.refusal?.http;
-  const exceeded = await discoverSignIn(link, http?.headers ?? {});
+  const exceeded = await discoverAuthorization(link, http?.headers ?? {});
   if (http?.status === 401 && !Object.keys(http.headers).some((name) => name.endsWith('www-authenticate'))) {
     link.run.note('challenge-missing');
   }
@@ -31,13 +31,13 @@ async function withSignIn(link: HttpLink, outcome: Conversation | Failure): Prom
  * Checks one URL. A target's failure is an observation like any other: this throws only `InputError`, for a bad URL or
  * header, `OverloadedError`, and the reason of an aborted `signal`.
  */
-export async function probe(target: ProbeTarget, tools: ProbeTools): Promise<Observation> {
+export async function probe(target: ProbeTarget, tools: ProbeContext): Promise<Observation> {
   const url = parseEndpoint(target.url);
   const headers = parseHeaders(target.headers);
-  const { network, guard, gate } = tools;
+  const { network, guard, semaphore } = tools;
   const trace = tools.trace && ((line: string): void => run.trace?.(line));
   const timeoutMs = target.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-  const client = new HttpClient({ network, guard, gate, trace, timeoutMs, verifyTls: target.verifyTls });
+  const client = new HttpClient({ network, guard, semaphore, trace, timeoutMs, verifyTls: target.verifyTls });
   const run: Run = new Run(target, tools, client.deadline, [...Object.entries(headers), ...url.searchParams]);
   const link = new HttpLink(run, client, target, url, headers);
   try {

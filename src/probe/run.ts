@@ -2,25 +2,25 @@ import type { Sha256 } from '../base/hash.ts';
 import { isObject, type Json } from '../base/json.ts';
 import type { Deadline } from '../net/deadline.ts';
 import { BoundedJson } from './bounded-json.ts';
-import { concealer, type Named } from './credentials.ts';
+import { createRedact, type Named } from './credentials.ts';
 import { type FindingId, finding, label } from './findings/catalogue.ts';
 import { DEFAULT_TIMEOUT_MS } from './limits.ts';
 import type { Listing, ToolAnalysis } from './listing.ts';
 import { isFresh, type Offer, type ProbeMemory } from './memory.ts';
-import type { Evidence, ProbeSettings, ProbeTools } from './observation.ts';
+import type { Evidence, ProbeContext, ProbeSettings } from './observation.ts';
 import type { Auth, CheckResult, Finding } from './result.ts';
 import type { Era, Transport } from './vocabulary.ts';
 
-export type RunTools = Pick<ProbeTools, 'sha256' | 'now' | 'trace'>;
+export type RunContext = Pick<ProbeContext, 'sha256' | 'now' | 'trace'>;
 
 /** What one check has learnt so far. It outlives a failure, so that the result can say how far things went. */
 export class Run {
   readonly startedAt: number;
   readonly timeoutMs: number;
   readonly sha256: Sha256;
-  readonly trace: RunTools['trace'];
+  readonly trace: RunContext['trace'];
   /** Masks the check's own credentials in what the server says. */
-  readonly conceal: (json: string) => string;
+  readonly redact: (json: string) => string;
   readonly json = new BoundedJson();
   /** Null when there is none, it is a day old, or the check is thorough. */
   readonly memory: ProbeMemory | null;
@@ -60,16 +60,16 @@ export class Run {
 
   constructor(
     readonly settings: ProbeSettings,
-    tools: RunTools,
+    tools: RunContext,
     readonly deadline: Deadline,
     sent: Named,
   ) {
-    this.conceal = concealer(sent);
+    this.redact = createRedact(sent);
     this.startedAt = tools.now();
     this.timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     this.sha256 = tools.sha256;
     const { trace } = tools;
-    this.trace = trace && ((line) => trace(this.conceal(line)));
+    this.trace = trace && ((line) => trace(this.redact(line)));
     const { memory, thorough } = settings;
     this.memory = memory && !thorough && isFresh(memory, this.startedAt) ? memory : null;
   }

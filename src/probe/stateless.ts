@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../base/json.ts';
 import type { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
 import { listCall, SERVER_INFO_KEY, STATELESS_META } from './listing.ts';
-import { greetingFault } from './message-forms.ts';
+import { initializeResultFault } from './message-forms.ts';
 import type { EraOutcome } from './observation.ts';
 import {
   METHOD_NOT_FOUND,
@@ -80,7 +80,7 @@ export function learnDiscovery(run: Run, discovered: JsonObject): void {
   run.capabilities = capabilities as JsonObject;
   run.server = readServerInfo((isObject(_meta) ? _meta[SERVER_INFO_KEY] : null) ?? serverInfo) ?? run.server;
   if (typeof instructions === 'string') run.evidence.instructions = instructions;
-  const fault = greetingFault(greeting);
+  const fault = initializeResultFault(greeting);
   if (fault) run.note('discover-result-invalid', fault);
 }
 

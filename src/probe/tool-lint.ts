@@ -96,7 +96,7 @@ function lintTool(tool: Tool, report: Report): void {
   }
 }
 
-export function* lintingTools(tools: readonly Tool[]): Steps<ToolFaults> {
+export function* lintToolsSteps(tools: readonly Tool[]): Steps<ToolFaults> {
   const culprits = new Map<Fault, Set<string>>();
   const seen = new Set<string>();
   for (const tool of tools) {

@@ -4,9 +4,9 @@ import type { MonitorSettings } from '../health/resolve-settings.ts';
 import type { AddressRange } from '../net/address.ts';
 import type { BytePool } from '../net/byte-pool.ts';
 import { type Guard, serviceGuard } from '../net/guard.ts';
-import type { Gate } from '../net/host-gate.ts';
+import type { Semaphore } from '../net/host-semaphore.ts';
 import type { Network } from '../net/network.ts';
-import type { Observation, ProbeTools } from '../probe/observation.ts';
+import type { Observation, ProbeContext } from '../probe/observation.ts';
 import type { Tenant } from '../store/accounts.ts';
 import type { Database } from '../store/database.ts';
 import type { Location } from './locations/table.ts';
@@ -14,7 +14,7 @@ import type { Plans } from './plans.ts';
 
 export type { Tenant };
 
-/** The limit of the service's `HostGate`. */
+/** The limit of the service's `HostSemaphore`. */
 export const REQUESTS_PER_HOST = 6;
 
 /** The limit of the service's `BytePool`. Parsed and compared, a reply takes about ten times its size. */
@@ -40,11 +40,11 @@ export interface Banner {
 }
 
 /** What a host can tell of its own network without a canary. */
-export interface Uplink {
+export interface ConnectivityCheck {
   /** Hears of every check. True if it failed because this machine's network is out. */
   isAtFault(observation: Observation, monitored: boolean): Promise<boolean>;
   /** Names a host that the service talks to anyway, and that should answer. */
-  addWitness(url: URL): void;
+  addReferenceHost(url: URL): void;
 }
 
 /** What a host lends the use cases. Each of them takes this first. */
@@ -58,7 +58,7 @@ export interface Service {
   sha256: Sha256;
   secrets: Secrets;
   log: Logger;
-  gate: Gate;
+  semaphore: Semaphore;
   /** Absent where the platform bounds the memory of each request. */
   pool?: BytePool;
   /** Replaced when the operator changes the table. */
@@ -72,9 +72,9 @@ export interface Service {
   /** Whether this machine's own network works. Absent without `--canary-url`. */
   canary?: () => Promise<boolean>;
   /** Absent where the network is the platform's. */
-  uplink?: Uplink;
+  connectivity?: ConnectivityCheck;
   /** How long `/health` waits for a write. Absent where requests cannot share one, and the platform bounds the wait. */
-  healthPatienceMs?: number;
+  healthTimeoutMs?: number;
   /** The demo sets it, to label its data. */
   banner?: Banner;
   /** What this host cannot honour in a monitor's settings, by key. Absent where it can honour all. */
@@ -104,13 +104,13 @@ export function guardFor(service: Service, tenant: Reach): Guard {
   return serviceGuard(rangesOpenTo(service, tenant));
 }
 
-export function probeToolsFor(service: Service, tenant: Reach): ProbeTools {
-  const { network, sha256, now, gate } = service;
-  return { network, sha256, now, gate, guard: guardFor(service, tenant) };
+export function probeContextFor(service: Service, tenant: Reach): ProbeContext {
+  const { network, sha256, now, semaphore } = service;
+  return { network, sha256, now, semaphore, guard: guardFor(service, tenant) };
 }
 
 /** For a use case that probes: what it reads counts against the pool until it has been compared and stored. */
-export function withRoom<Host extends Pick<Service, 'network' | 'gate' | 'pool'>, Result>(
+export function withBytePool<Host extends Pick<Service, 'network' | 'semaphore' | 'pool'>, Result>(
   host: Host,
   work: (host: Host, holdsRoom: () => boolean) => Promise<Result>,
 ): Promise<Result> {

@@ -27,7 +27,7 @@ const CHORES: ((service: Service) => Promise<unknown>)[] = [
 
 const PRUNING_CLOCK = 'pruning_clock';
 const CATCH_UP_SPEED = 10;
-const LONGEST_DOUBT_MS = 7 * DAY_MS;
+const MAX_DOUBT_MS = 7 * DAY_MS;
 
 /**
  * The time to delete by. It follows a jump forward by a day at most, and then at ten times real speed, so that a date
@@ -40,8 +40,7 @@ async function advancePruningClock({ db, now }: Service): Promise<number> {
   const last = stored ? JSON.parse(stored) : { time: (await lastSpanStart(db)) ?? at, at: 0 };
   const elapsedMs = Math.max(0, at - last.at);
   const doubtedMs = (last.doubtedMs ?? 0) + Math.min(DAY_MS, elapsedMs);
-  const time =
-    doubtedMs > LONGEST_DOUBT_MS ? at : Math.min(at, last.time + Math.min(DAY_MS, CATCH_UP_SPEED * elapsedMs));
+  const time = doubtedMs > MAX_DOUBT_MS ? at : Math.min(at, last.time + Math.min(DAY_MS, CATCH_UP_SPEED * elapsedMs));
   await writeSetting(db, PRUNING_CLOCK, JSON.stringify({ time, at, ...(time < at && { doubtedMs }) }));
   return time;
 }
@@ -55,6 +54,6 @@ export async function pruneAsOf(service: Service, time: number): Promise<void> {
   }
 }
 
-export async function keepHouse(service: Service): Promise<void> {
+export async function runHousekeeping(service: Service): Promise<void> {
   await pruneAsOf(service, await advancePruningClock(service));
 }

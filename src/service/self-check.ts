@@ -1,4 +1,4 @@
-import { remember } from '../base/memo.ts';
+import { getOrCreate } from '../base/memo.ts';
 import { sleep } from '../base/time.ts';
 import type { Database } from '../store/database.ts';
 import { readSetting, writeSetting } from '../store/settings.ts';
@@ -23,8 +23,8 @@ async function giveUpAfter(ms: number): Promise<never> {
 
 /** Throws unless the database takes writes: without them, no check is stored and no alert goes out. */
 export async function assertHealthy(service: Service): Promise<void> {
-  const { db, healthPatienceMs } = service;
-  if (!healthPatienceMs) return tryWriting(service);
-  const write = remember(writing, db, () => tryWriting(service).finally(() => writing.delete(db)));
-  await Promise.race([write, giveUpAfter(healthPatienceMs)]);
+  const { db, healthTimeoutMs } = service;
+  if (!healthTimeoutMs) return tryWriting(service);
+  const write = getOrCreate(writing, db, () => tryWriting(service).finally(() => writing.delete(db)));
+  await Promise.race([write, giveUpAfter(healthTimeoutMs)]);
 }

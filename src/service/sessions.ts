@@ -37,19 +37,19 @@ export function endSession({ db, secrets }: Service, token: string): Promise<voi
 }
 
 /** A link that signs the operator in once, within an hour. */
-export async function createSignInLink({ db, secrets, now, publicUrl }: Service): Promise<string> {
+export async function createLoginLink({ db, secrets, now, publicUrl }: Service): Promise<string> {
   const token = randomHex(20);
   await store.insertLink(db, { hash: secrets.hash('link', token), expires_at: now() + LINK_MS });
   return `${publicUrl}/welcome?token=${token}`;
 }
 
 /** Null once there is a key, and so another way in. */
-export async function firstSignInLink(service: Service): Promise<string | null> {
-  return (await countRows(service.db, 'api_keys')) === 0 ? createSignInLink(service) : null;
+export async function firstLoginLink(service: Service): Promise<string | null> {
+  return (await countRows(service.db, 'api_keys')) === 0 ? createLoginLink(service) : null;
 }
 
 /** Uses up the link, and gives a new key of the operator's tenant. */
-export async function redeemSignInLink(service: Service, token: string): Promise<string> {
+export async function redeemLoginLink(service: Service, token: string): Promise<string> {
   if (!(await store.takeLink(service.db, service.secrets.hash('link', token), service.now()))) {
     throw new ServiceError('unauthorized', 'This link was already used, or has expired.');
   }

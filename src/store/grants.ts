@@ -44,11 +44,11 @@ export function swapGrant(db: Database, monitorId: string, from: string | null, 
   );
 }
 
-export function setPendingSignIn(db: Database, monitorId: string, sealed: string): Statement {
+export function setPendingAuthorization(db: Database, monitorId: string, sealed: string): Statement {
   return updateMonitor(db, monitorId).set({ oauth_pending: sealed });
 }
 
 /** Succeeds for one caller alone. */
-export function takePendingSignIn(db: Database, monitorId: string, sealed: string): Statement {
+export function takePendingAuthorization(db: Database, monitorId: string, sealed: string): Statement {
   return required(updateMonitor(db, monitorId).set({ oauth_pending: null }).where('oauth_pending', '=', sealed));
 }

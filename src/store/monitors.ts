@@ -1,6 +1,6 @@
 import { type Insertable, sql } from 'kysely';
 import { sleep } from '../base/time.ts';
-import type { Track } from '../health/track.ts';
+import type { IncidentState } from '../health/incident-state.ts';
 import { type Database, required, type Statement } from './database.ts';
 import { contains } from './queries.ts';
 import type { Tables } from './tables.ts';
@@ -112,7 +112,7 @@ export async function selectSomeHosts(db: Database, rank: number): Promise<strin
 }
 
 /** Whether any running monitor of the tenant has a track in which this part is set. */
-export async function hasMonitorWith(db: Database, tenantId: string, part: keyof Track): Promise<boolean> {
+export async function hasMonitorWith(db: Database, tenantId: string, part: keyof IncidentState): Promise<boolean> {
   const select = ofTenant(db, tenantId)
     .select('id')
     .where('due_at', 'is not', null)

@@ -36,7 +36,7 @@ export function confirmDowntime(db: Database, subject: string, since: number): S
 }
 
 /** A span takes checks for a day, and its last one stands for two of the crawler's longest gaps at most. */
-const LONGEST_SPAN_MS = 16 * DAY_MS;
+const MAX_SPAN_MS = 16 * DAY_MS;
 
 const SPAN_COLUMNS = ['started_at as startedAt', 'ends_at as endsAt', 'status', 'code', 'checks'] as const;
 
@@ -53,7 +53,7 @@ const spansSince = prepared(
 
 /** The spans that reach past `from`, oldest first. */
 export function readSpans(db: Database, subject: string, from: number): Promise<Span[]> {
-  return db.all(spansSince(db, { subject, from, earliest: from - LONGEST_SPAN_MS }));
+  return db.all(spansSince(db, { subject, from, earliest: from - MAX_SPAN_MS }));
 }
 
 const SPANS_AT_ONCE = 3000;
@@ -69,7 +69,7 @@ export async function readSpansOfMany(
       .selectFrom('spans')
       .select(['subject', ...SPAN_COLUMNS])
       .where('subject', 'in', textList(db, subjects))
-      .where('started_at', '>', from - LONGEST_SPAN_MS)
+      .where('started_at', '>', from - MAX_SPAN_MS)
       .where('ends_at', '>', from)
       .orderBy('subject')
       .orderBy('started_at')

@@ -6,17 +6,17 @@ import { endpointPages } from './pages/directory/endpoint.tsx';
 import { directoryPages } from './pages/directory/search.tsx';
 import { watchPages } from './pages/directory/watches.tsx';
 import { keyPages } from './pages/keys.tsx';
-import { monitorSignInPages } from './pages/monitor-sign-in.tsx';
+import { loginPages } from './pages/login.tsx';
+import { authorizationPages } from './pages/monitor-authorization.tsx';
 import { monitorPages } from './pages/monitors/pages.ts';
-import { signInPages } from './pages/sign-in.tsx';
 import { statusPageAdminPages } from './pages/status/manage.tsx';
 import { publicStatusPages } from './pages/status/public.tsx';
 import { welcomePages } from './pages/welcome.tsx';
 
 export const PAGES: Page[] = [
   ...checkPages,
-  ...signInPages,
-  ...monitorSignInPages,
+  ...loginPages,
+  ...authorizationPages,
   ...welcomePages,
   ...monitorPages,
   ...channelPages,

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { CLIENTS } from '../../src/compat/clients/all.ts';
 import { connectResultSchema } from '../../src/compat/result.ts';
-import { storableEvidence, subjectOf } from '../../src/compat/subject.ts';
+import { profileOf, storableEvidence } from '../../src/compat/server-profile.ts';
 import { judgeClients } from '../../src/compat/verdicts.ts';
 import { CLIENT_IDS } from '../../src/compat/vocabulary.ts';
 import { startMcpServer, tool } from '../support/mcp-server.ts';
-import { oauthServer } from '../support/wild/sign-in.ts';
+import { oauthServer } from '../support/wild/authorization.ts';
 import { WILD_SERVERS } from '../support/wild-servers.ts';
 import { judge } from './support.ts';
 
@@ -28,7 +28,7 @@ const metadata = (rest) =>
 /** The verdicts as they would be if the server stood at a public address. */
 async function judgeInPublic(start, { addresses = ['93.184.216.34'], ...settings } = {}) {
   const { observation, endpoint } = await judge(start, settings);
-  const subject = { ...subjectOf(observation, new URL(endpoint)), evidence: { ...observation.evidence, addresses } };
+  const subject = { ...profileOf(observation, new URL(endpoint)), evidence: { ...observation.evidence, addresses } };
   const moved = JSON.parse(JSON.stringify(subject).replace(/http:\/\/127\.0\.0\.1:\d+/g, 'https://mcp.example.com'));
   return Object.fromEntries(judgeClients(moved).map((client) => [client.id, client]));
 }
@@ -281,7 +281,7 @@ describe.concurrent('whatever the server does', () => {
         }
       }
       const stored = {
-        ...subjectOf(observation, new URL(result.endpoint)),
+        ...profileOf(observation, new URL(result.endpoint)),
         evidence: storableEvidence(observation.evidence),
       };
       const verdicts = (clients) => clients.map(gist);

@@ -6,7 +6,7 @@ import { mcpServer, runProgram } from '../support/cli.ts';
 import { SAMPLE_TOOLS } from '../support/mcp-server.ts';
 import { findProgram, need, projectRoot } from '../support/needs.ts';
 import { startSdkServer } from '../support/sdk-servers.ts';
-import { oauthServer } from '../support/wild/sign-in.ts';
+import { oauthServer } from '../support/wild/authorization.ts';
 
 const AWKWARD_PATH = "/it's/$(id);a&b|c!*[x]/mcp";
 const named = (name) => ({

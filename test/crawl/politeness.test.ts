@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { HostGate } from '../../src/net/host-gate.ts';
+import { HostSemaphore } from '../../src/net/host-semaphore.ts';
 import { HostLeases, LEASE_MS } from '../../src/service/directory/host-leases.ts';
 import { addOptout, removeOptout } from '../../src/service/directory/optouts.ts';
 import { sweep } from '../../src/service/directory/sweep.ts';
@@ -35,7 +35,7 @@ onEveryDatabase('politeness', ({ open }) => {
     }
     await sync();
 
-    const outcomes = await Promise.all(range(3).map(() => visit({}, { ...service, gate: new HostGate(6) })));
+    const outcomes = await Promise.all(range(3).map(() => visit({}, { ...service, semaphore: new HostSemaphore(6) })));
     expect(outcomes.flat().sort()).toEqual([...Array(6).fill('auth_required'), ...Array(18).fill('up')]);
     expect(hub.requests).toHaveLength(24);
     expect(flights.most).toBe(2);

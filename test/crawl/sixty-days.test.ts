@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { HostGate } from '../../src/net/host-gate.ts';
+import { HostSemaphore } from '../../src/net/host-semaphore.ts';
 import { isSyncDue } from '../../src/service/directory/registry-sync.ts';
 import { dueHosts, sweep } from '../../src/service/directory/sweep.ts';
-import { keepHouse } from '../../src/service/housekeeping.ts';
+import { runHousekeeping } from '../../src/service/housekeeping.ts';
 import { isStateless, tool } from '../support/mcp-server.ts';
 import { DAY, flightCounter, HOUR, mock, oauthGate, startCrawl } from './harness.ts';
 
@@ -48,11 +48,11 @@ test('over 60 days, two nodes follow every cadence rule and send nothing but a r
   for (let index = 0; index < 5; index++)
     registry.publish(`com.example/crowded-${index}`, `${servers.crowded.origin}/${index}`);
 
-  const nodes = [service, { ...service, gate: new HostGate(6) }];
+  const nodes = [service, { ...service, semaphore: new HostSemaphore(6) }];
   for (; hour() < 1440; clock.advance(HOUR)) {
     if (hour() === 230) servers.changing.settings.tools = [tool('other')];
     if (hour() === 100) registry.setStatus('com.example/deleted', 'deleted');
-    if (hour() % 24 === 12) await keepHouse(service);
+    if (hour() % 24 === 12) await runHousekeeping(service);
     if (await isSyncDue(service)) await sync();
     const hosts = (await dueHosts(service)).map(({ host }) => host);
     await Promise.all(nodes.map((node) => sweep(node, settings, hosts, { hostsAtOnce: 4 })));

@@ -1,5 +1,5 @@
 import { isObject } from '../../src/base/json.ts';
-import { remember } from '../../src/base/memo.ts';
+import { getOrCreate } from '../../src/base/memo.ts';
 import { judge } from './judge.ts';
 
 const SINGLES = ['items', 'additionalProperties'];
@@ -109,7 +109,7 @@ export function guessValue(schema, random, root = schema, depth = 0) {
     // A value that misses its own branch could pass another one, where its names are not declared.
     const branch = pick(branches);
     const value = below(branch);
-    return isObject(value) && !remember(branchJudges, branch, () => judge({ $defs: root.$defs, ...branch }))(value)
+    return isObject(value) && !getOrCreate(branchJudges, branch, () => judge({ $defs: root.$defs, ...branch }))(value)
       ? null
       : value;
   }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { diffingTools, diffTools } from '../../src/drift/diff.ts';
+import { diffTools, diffToolsSteps } from '../../src/drift/diff.ts';
 import { driftSchema } from '../../src/drift/drift.ts';
 import { FORMS } from '../../src/drift/schema/keywords.ts';
 import { narrowDrift } from '../../src/drift/summary.ts';
@@ -118,7 +118,7 @@ describe('a list', () => {
       const properties = Object.fromEntries(Array.from({ length: 50 }, (_, i) => [`p${i}`, string({ maxLength })]));
       return [tool('large', { inputSchema: { type: 'object', properties } })];
     };
-    expect([...diffingTools(list(9), list(8))].length).toBeGreaterThan(100);
+    expect([...diffToolsSteps(list(9), list(8))].length).toBeGreaterThan(100);
   });
 
   test('of any JSON gives a well-formed drift, which is a change exactly when the hash moves', () => {

@@ -1,8 +1,8 @@
 import { expect, test, vi } from 'vitest';
-import { inTurns } from '../../src/base/steps.ts';
-import { diffingTools } from '../../src/drift/diff.ts';
+import { runYielding } from '../../src/base/steps.ts';
+import { diffToolsSteps } from '../../src/drift/diff.ts';
 import { BytePool } from '../../src/net/byte-pool.ts';
-import { withRoom } from '../../src/service/context.ts';
+import { withBytePool } from '../../src/service/context.ts';
 import { probeHere } from '../../src/service/locations/probe-here.ts';
 import { startMonitor } from '../monitors/harness.ts';
 import { mcpServer } from '../support/cli.ts';
@@ -18,7 +18,7 @@ test('other work goes on during a long comparison', async () => {
   const listOf = (type) => Array.from({ length: 5000 }, (_, n) => tool(`t${n}`, { query: { type } }));
   let turns = 0;
   const timer = setInterval(() => turns++);
-  const drift = await inTurns(diffingTools(listOf('string'), listOf('number')));
+  const drift = await runYielding(diffToolsSteps(listOf('string'), listOf('number')));
   clearInterval(timer);
   expect(drift.modified).toHaveLength(5000);
   expect(turns).toBeGreaterThan(1);
@@ -29,12 +29,12 @@ test('one change is compared once, for the baseline, the history and a caller wh
   await check();
   const { toolsHash: since } = (await call('POST', '/v1/check', { url: target.url })).body;
   target.settings.tools = SAMPLE_TOOLS.slice(1);
-  vi.mocked(diffingTools).mockClear();
+  vi.mocked(diffToolsSteps).mockClear();
   await check(3);
   expect((await read()).drift.removed).toEqual(['search']);
   for (let i = 0; i < 2; i++)
     expect((await call('POST', '/v1/check', { url: target.url, since })).body.drift.removed).toEqual(['search']);
-  expect(diffingTools).toHaveBeenCalledTimes(1);
+  expect(diffToolsSteps).toHaveBeenCalledTimes(1);
 });
 
 test("an on-demand check reads no drift from the handshake's list of a stateless server", async () => {
@@ -56,9 +56,9 @@ test("an on-demand check reads no drift from the handshake's list of a stateless
 async function startFullPool(maxWaitMs = undefined) {
   const { service, signUp } = await startService({ pool: new BytePool(1000, maxWaitMs) });
   const large = await mcpServer({ tools: LARGE });
-  const probe = (url, timeoutMs) => withRoom(service, (metered) => probeHere(metered, { url, timeoutMs }, true));
+  const probe = (url, timeoutMs) => withBytePool(service, (metered) => probeHere(metered, { url, timeoutMs }, true));
   const release = await new Promise((resolve) => {
-    withRoom(service, async (metered) => {
+    withBytePool(service, async (metered) => {
       await probeHere(metered, { url: large.url }, true);
       await new Promise(resolve);
     });

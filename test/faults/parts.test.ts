@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
 import { withoutFloods } from '../../src/hosts/node/logger.ts';
 import { canRenew } from '../../src/oauth/renew.ts';
-import { keepHouse } from '../../src/service/housekeeping.ts';
+import { runHousekeeping } from '../../src/service/housekeeping.ts';
 import { saveLatency, selectLatencies } from '../../src/store/latencies.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { rewindSchedules } from '../../src/store/rewind.ts';
@@ -25,7 +25,7 @@ test('lines that say the same are counted, and others still appear', () => {
 });
 
 test('/health does not wait for a write that hangs, and its callers share one', async () => {
-  const { db, request } = await startService({ healthPatienceMs: 50 });
+  const { db, request } = await startService({ healthTimeoutMs: 50 });
   let finish;
   const write = vi.spyOn(db, 'write').mockReturnValue(
     new Promise((resolve) => {
@@ -77,15 +77,15 @@ onEveryDatabase('a date that is years ahead', ({ open }) => {
   ])('deletes no history%s', async (_, hasKeptHouse) => {
     const { service, clock, check, read } = await startMonitor({ db: await open(), input: { interval: '1h' } });
     await check(4);
-    if (hasKeptHouse) await keepHouse(service);
+    if (hasKeptHouse) await runHousekeeping(service);
     const history = async () => [await read('/status'), (await read('/latency')).items.slice(0, 2)];
     const [{ checks }, latencies] = await history();
     const rightTime = clock.now();
 
     clock.advance(1000 * DAY_MS);
-    for (let start = 0; start < 3; start++) await keepHouse(service);
+    for (let start = 0; start < 3; start++) await runHousekeeping(service);
     await check(3);
-    await keepHouse(service);
+    await runHousekeeping(service);
     clock.advance(rightTime - clock.now());
     expect(await history()).toMatchObject([{ checks }, latencies]);
   });
@@ -95,7 +95,7 @@ onEveryDatabase('a date that is years ahead', ({ open }) => {
     await call('POST', '/v1/check', { url: target.url });
     clock.advance(30 * DAY_MS);
     const endpointsAfter = async (hours) => {
-      for (let hour = 0; hour < hours; hour += 2, clock.advance(2 * HOUR_MS)) await keepHouse(service);
+      for (let hour = 0; hour < hours; hour += 2, clock.advance(2 * HOUR_MS)) await runHousekeeping(service);
       return countRows(db, 'endpoints');
     };
     expect([await endpointsAfter(48), await endpointsAfter(48)]).toEqual([1, 0]);
@@ -103,10 +103,10 @@ onEveryDatabase('a date that is years ahead', ({ open }) => {
 
   test('is no obstacle to deleting when it is the right one, after a start in 1970', async () => {
     const { service, db, clock, call, target } = await startMonitor({ db: await open() });
-    await keepHouse({ ...service, now: () => 0 });
+    await runHousekeeping({ ...service, now: () => 0 });
     await call('POST', '/v1/check', { url: target.url });
     clock.advance(31 * DAY_MS);
-    for (let day = 0; day < 8; day++, clock.advance(DAY_MS)) await keepHouse(service);
+    for (let day = 0; day < 8; day++, clock.advance(DAY_MS)) await runHousekeeping(service);
     expect(await countRows(db, 'endpoints')).toBe(0);
   });
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { closeTracks, judgeCheck, NEW_HEALTH, stateOf } from '../../src/health/health.ts';
+import { closeIncidents, judgeCheck, NEW_HEALTH, stateOf } from '../../src/health/health.ts';
 import { resolveSettings } from '../../src/health/resolve-settings.ts';
 import { nextCheckAt, nextTurn } from '../../src/health/schedule.ts';
 import { withExpiry } from '../../src/health/verdict.ts';
@@ -174,7 +174,7 @@ describe('a monitor', () => {
   });
 
   it('closes only the kinds that it is told to', () => {
-    const { health, changes } = closeTracks(play('.BBBxxx').health, ['drift'], 'accepted', START);
+    const { health, changes } = closeIncidents(play('.BBBxxx').health, ['drift'], 'accepted', START);
     expect(changes).toMatchObject([{ kind: 'drift', news: 'resolved', resolution: 'accepted' }]);
     expect(health.tracks.outage.incident).not.toBeNull();
   });

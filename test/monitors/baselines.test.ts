@@ -4,7 +4,7 @@ import { headlines, startMonitor } from './harness.ts';
 
 describe('a sign-in whose metadata is out of reach', () => {
   /** `metadata.is` says how the well-known paths answer. */
-  async function startSignIn(is) {
+  async function startAuthorization(is) {
     const metadata = { is };
     const intercept = ({ path, origin, send }) => {
       if (!path.includes('.well-known')) return false;
@@ -30,14 +30,14 @@ describe('a sign-in whose metadata is out of reach', () => {
     ['oauth', 'throttled', []],
     ['oauth', 'failing', [expect.stringContaining('whose metadata cannot be fetched')]],
   ])('%s at the first check and then %s', async (first, then, messages) => {
-    const { metadata, check, events } = await startSignIn(first);
+    const { metadata, check, events } = await startAuthorization(first);
     metadata.is = then;
     await check(4);
     expect((await events()).map(({ data }) => data.incident.message)).toEqual(messages);
   });
 
   test('is no outage while the authorization server throttles the check', async () => {
-    const { metadata, check, events, read } = await startSignIn('oauth');
+    const { metadata, check, events, read } = await startAuthorization('oauth');
     metadata.is = 'issuer-throttled';
     await check(4);
     expect(headlines(await events())).toEqual(['incident.opened blind']);
@@ -45,7 +45,7 @@ describe('a sign-in whose metadata is out of reach', () => {
   });
 
   test('takes its baseline once that can be read', async () => {
-    const { metadata, check, events } = await startSignIn('failing');
+    const { metadata, check, events } = await startAuthorization('failing');
     metadata.is = 'oauth';
     await check();
     metadata.is = 'absent';
@@ -54,7 +54,7 @@ describe('a sign-in whose metadata is out of reach', () => {
   });
 
   test('is still drift when it is taken away', async () => {
-    const { target, check, events } = await startSignIn('failing');
+    const { target, check, events } = await startAuthorization('failing');
     target.settings.token = undefined;
     await check(3);
     expect(headlines(await events())).toEqual(['incident.opened drift']);

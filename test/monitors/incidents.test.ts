@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
-import { keepHouse } from '../../src/service/housekeeping.ts';
+import { runHousekeeping } from '../../src/service/housekeeping.ts';
 import { createCanary } from '../../src/service/monitors/watchdog.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { isStateless, SAMPLE_TOOLS, startServer, tool } from '../support/mcp-server.ts';
@@ -67,7 +67,7 @@ onEveryDatabase('a monitor', ({ open }) => {
     target.settings.intercept = null;
     await check(2);
     clock.advance(3_600_000);
-    await keepHouse(service);
+    await runHousekeeping(service);
 
     const accept = (body) => call('POST', `${path}/accept`, { tools_hash: drifted.toolsHash, ...body });
     expect((await accept({ tools_hash: drifted.baselineHash })).status).toBe(409);
@@ -105,7 +105,7 @@ onEveryDatabase('a monitor', ({ open }) => {
     expect((await call('DELETE', path)).status).toBe(204);
     expect((await events()).at(-1).data.incident).toMatchObject({ resolution: 'deleted' });
     clock.advance(DAY);
-    await keepHouse(service);
+    await runHousekeeping(service);
     for (const table of [
       'monitors',
       'incidents',

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { watchClock } from '../../src/hosts/node/jobs/clock-watch.ts';
 import { Scheduler } from '../../src/hosts/node/jobs/scheduler.ts';
 import { BytePool } from '../../src/net/byte-pool.ts';
-import { HostGate } from '../../src/net/host-gate.ts';
+import { HostSemaphore } from '../../src/net/host-semaphore.ts';
 import { claimDue, claimOne, runClaim } from '../../src/service/monitors/leases.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { eventually } from '../support/eventually.ts';
@@ -72,9 +72,9 @@ onEveryDatabase('a lease', ({ open }) => {
 });
 
 test('a check that we are too busy to make is skipped, and blames nobody', async () => {
-  const gate = new HostGate(6, 10);
-  const { service, read, clock } = await startMonitor({ gate });
-  for (let i = 0; i < 6; i++) gate.tryEnter('127.0.0.1', false);
+  const semaphore = new HostSemaphore(6, 10);
+  const { service, read, clock } = await startMonitor({ semaphore });
+  for (let i = 0; i < 6; i++) semaphore.tryAcquire('127.0.0.1', false);
   for (let i = 0; i < 4; i++) {
     expect(await runDue(service)).toEqual(['skipped']);
     clock.advance(61_000);
@@ -83,9 +83,9 @@ test('a check that we are too busy to make is skipped, and blames nobody', async
 });
 
 test('a skipped check of a daily monitor is tried again within five minutes', async () => {
-  const gate = new HostGate(6, 10);
-  const { service, clock } = await startMonitor({ gate, input: { interval: '24h' } });
-  for (let i = 0; i < 6; i++) gate.tryEnter('127.0.0.1', false);
+  const semaphore = new HostSemaphore(6, 10);
+  const { service, clock } = await startMonitor({ semaphore, input: { interval: '24h' } });
+  for (let i = 0; i < 6; i++) semaphore.tryAcquire('127.0.0.1', false);
   expect(await runDue(service)).toEqual(['skipped']);
   expect(await claimDue(service, 1)).toEqual([]);
   clock.advance(301_000);

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { localTools } from '../../src/cli/oauth/tools.ts';
+import { localContext } from '../../src/cli/oauth/tools.ts';
 import { cliPath, workspace } from '../support/cli.ts';
 import { tool } from '../support/mcp-server.ts';
 import { authorize, MACHINE, postsTo, refreshesOf, SCOPE, startGuardedServer, startProvider } from './provider.ts';
@@ -189,7 +189,7 @@ test('a grant file that is damaged or newer is named, and login replaces a damag
 
 test('a grant that came through a public host never leads to a private one, nor over http', () => {
   const url = new URL('https://auth.example.com/token');
-  const guardOf = (wasPublic) => localTools(url, {}, wasPublic).guard;
+  const guardOf = (wasPublic) => localContext(url, {}, wasPublic).guard;
   expect(guardOf(true)(url, '10.0.0.1')).toContain('not public');
   expect(guardOf(false)(url, '10.0.0.1')).toBeNull();
   expect(guardOf(true)(url, '93.184.215.14')).toBeNull();

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { concealer } from '../../src/probe/credentials.ts';
+import { createRedact } from '../../src/probe/credentials.ts';
 import { startMcpServer, tool } from '../support/mcp-server.ts';
 import { probeServer } from './support.ts';
 
@@ -50,7 +50,7 @@ test('it is masked as common writers of JSON and URLs escape it, and the JSON st
   ];
   const property = fc.property(fc.string({ minLength: 10 }), fc.constantFrom(...escapes), (middle, write) => {
     const secret = `k${middle}z`;
-    expect(JSON.parse(concealer([['x-api-key', secret]])(`[${write(secret)},1]`))).toEqual(['***', 1]);
+    expect(JSON.parse(createRedact([['x-api-key', secret]])(`[${write(secret)},1]`))).toEqual(['***', 1]);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
@@ -69,5 +69,5 @@ test.for([
   ['keyspace', 'production_main', false],
   ['X-Author', 'documentation team', false],
 ])('%s: %s is masked: %s', ([name, value, isMasked]) => {
-  expect(concealer([[name, value]])(JSON.stringify([value]))).toBe(JSON.stringify([isMasked ? '***' : value]));
+  expect(createRedact([[name, value]])(JSON.stringify([value]))).toBe(JSON.stringify([isMasked ? '***' : value]));
 });

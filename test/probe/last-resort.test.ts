@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { HostGate } from '../../src/net/host-gate.ts';
+import { HostSemaphore } from '../../src/net/host-semaphore.ts';
 import { oldSse } from '../support/wild/framing.ts';
 import { probeServer } from './support.ts';
 
 test('an HTTP+SSE server whose POST hangs is found within two places, and the next check goes straight there', async () => {
   const server = await oldSse({ post() {} })();
   onTestFinished(() => server.close());
-  const look = (memory) => probeServer(server, { timeoutMs: 4500, memory }, { gate: new HostGate(2) });
+  const look = (memory) => probeServer(server, { timeoutMs: 4500, memory }, { semaphore: new HostSemaphore(2) });
   const { result, memory } = await look(null);
   expect(result).toMatchObject({ status: 'up', transport: 'sse', toolCount: 2 });
   server.requests.length = 0;

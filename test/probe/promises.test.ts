@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { check } from '../../src/hosts/node/library.ts';
 import { serviceGuard } from '../../src/net/guard.ts';
-import { HostGate } from '../../src/net/host-gate.ts';
+import { HostSemaphore } from '../../src/net/host-semaphore.ts';
 import { CLEAN_UP_MS } from '../../src/probe/limits.ts';
 import { isStateless, startMcpServer, tool } from '../support/mcp-server.ts';
+import { oauthServer } from '../support/wild/authorization.ts';
 import { handshake, is, withBystander } from '../support/wild/kit.ts';
-import { oauthServer } from '../support/wild/sign-in.ts';
 import { probeServer } from './support.ts';
 
 const headers = { Authorization: 'Bearer hush', 'X-Key': 'hush' };
@@ -152,7 +152,11 @@ test.concurrent.for([
   async ([, places], { expect, onTestFinished }) => {
     const server = await startMcpServer({ era: 'both', intercept: () => server.requests.length === 1 });
     onTestFinished(server.close);
-    const { result } = await probeServer(server, { timeoutMs: 6000, thorough: true }, { gate: new HostGate(places) });
+    const { result } = await probeServer(
+      server,
+      { timeoutMs: 6000, thorough: true },
+      { semaphore: new HostSemaphore(places) },
+    );
     expect(result).toMatchObject({
       status: 'up',
       protocolVersion: '2026-07-28',
@@ -165,7 +169,7 @@ test.concurrent.for([
 test.concurrent('a slow server at a crowded host is not made to start over', async ({ expect, onTestFinished }) => {
   const server = await startMcpServer({ intercept: () => new Promise((resolve) => setTimeout(resolve, 2300)) });
   onTestFinished(server.close);
-  const { result } = await probeServer(server, { timeoutMs: 6000 }, { gate: new HostGate(1) });
+  const { result } = await probeServer(server, { timeoutMs: 6000 }, { semaphore: new HostSemaphore(1) });
   expect([result.status, server.calls()]).toEqual(['up', ['tools/list']]);
 });
 

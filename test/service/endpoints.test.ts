@@ -224,7 +224,7 @@ test('six requests are in flight to a host, and the rest wait', async () => {
   const target = await startTarget();
   const { signUp, service } = await startService();
   const { call } = await signUp();
-  const waits = vi.spyOn(service.gate, 'enter');
+  const waits = vi.spyOn(service.semaphore, 'acquire');
   target.hold = vi.waitUntil(() => target.mostInFlight >= 6 && waits.mock.calls.length >= 4, 30_000);
   const replies = await Promise.all(Array.from({ length: 10 }, () => call('POST', '/v1/check', { url: target.url })));
   expect(replies.map(({ body }) => body.status)).toEqual(Array(10).fill('up'));

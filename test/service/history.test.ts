@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
-import { readTools } from '../../src/service/history/lists.ts';
 import { pruneHistory } from '../../src/service/history/prune.ts';
 import { readChanges, readUptime } from '../../src/service/history/read.ts';
-import { pinTools, recordStatus, recordTools } from '../../src/service/history/record.ts';
+import { pinSnapshot, recordSnapshot, recordStatus } from '../../src/service/history/record.ts';
+import { readSnapshot } from '../../src/service/history/snapshots.ts';
 import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { deleteHistory } from '../../src/store/snapshots.ts';
@@ -38,7 +38,7 @@ onEveryDatabase('history', ({ open }) => {
       },
       async list(tools) {
         const list = { hash: hashTools(tools, service.sha256), count: tools.length, read: () => tools };
-        const { head, statements, drift } = await recordTools(service, subject, heads.tools, list, clock.now());
+        const { head, statements, drift } = await recordSnapshot(service, subject, heads.tools, list, clock.now());
         await db.batch(statements);
         heads.tools = head;
         clock.advance(MINUTE_MS);
@@ -89,7 +89,7 @@ onEveryDatabase('history', ({ open }) => {
       tool(`t${index}`, index % 2 ? '😀'.repeat(262_000) : '語'.repeat(349_000)),
     );
     const { hash } = await list(tools);
-    expect(JSON.stringify(await readTools(service, hash)) === JSON.stringify(tools)).toBe(true);
+    expect(JSON.stringify(await readSnapshot(service, hash)) === JSON.stringify(tools)).toBe(true);
     const parts = await db.all(db.query.selectFrom('documents').select('body'));
     expect(Math.max(...parts.map(({ body }) => Buffer.byteLength(body)))).toBeLessThan(2_000_000);
   });
@@ -100,7 +100,7 @@ onEveryDatabase('history', ({ open }) => {
     await list([tool('a', 'two')]);
     const skipped = await list([tool('a', 'three')]);
     expect(skipped.drift.severity).toBe('cosmetic');
-    expect(await readTools(service, skipped.hash)).toEqual([tool('a', 'three')]);
+    expect(await readSnapshot(service, skipped.hash)).toEqual([tool('a', 'three')]);
     await list([tool('a', 'three'), tool('b')]);
     clock.advance(HOUR_MS);
     await list([tool('a', 'four'), tool('b')]);
@@ -113,8 +113,8 @@ onEveryDatabase('history', ({ open }) => {
     const lists = Array.from({ length: 6 }, (_, index) => [tool(`t${index}`, String(index).repeat(10_000))]);
     const hashes = [];
     for (const tools of lists) hashes.push((await list(tools)).hash);
-    await db.batch(await pinTools(service, 'subject', 'baseline', hashes[0], lists[0]));
-    const kept = () => Promise.all(hashes.map(async (hash) => (await readTools(service, hash)) !== null));
+    await db.batch(await pinSnapshot(service, 'subject', 'baseline', hashes[0], lists[0]));
+    const kept = () => Promise.all(hashes.map(async (hash) => (await readSnapshot(service, hash)) !== null));
 
     clock.advance(HOUR_MS);
     await pruneHistory(service);

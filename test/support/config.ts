@@ -1,4 +1,4 @@
-import { atOnce } from '../../src/base/steps.ts';
-import { parsingConfig } from '../../src/hosts/node/config/load.ts';
+import { runSync } from '../../src/base/steps.ts';
+import { parseConfigSteps } from '../../src/hosts/node/config/load.ts';
 
-export const parseConfig = (...args) => atOnce(parsingConfig(...args));
+export const parseConfig = (...args) => runSync(parseConfigSteps(...args));

@@ -1,4 +1,4 @@
-import { atOnce } from '../../src/base/steps.ts';
-import { hashingTools } from '../../src/drift/tool-list.ts';
+import { runSync } from '../../src/base/steps.ts';
+import { hashToolsSteps } from '../../src/drift/tool-list.ts';
 
-export const hashTools = (tools, sha256) => atOnce(hashingTools(tools, sha256));
+export const hashTools = (tools, sha256) => runSync(hashToolsSteps(tools, sha256));

@@ -1,9 +1,9 @@
+import { SIGN_IN_CASES } from './wild/authorization.ts';
 import { COMBINED_CASES } from './wild/combinations.ts';
 import { EDGE_CASES } from './wild/edge.ts';
 import { FRAMING_CASES } from './wild/framing.ts';
 import { LIST_CASES } from './wild/lists.ts';
 import { SESSION_CASES } from './wild/sessions.ts';
-import { SIGN_IN_CASES } from './wild/sign-in.ts';
 
 /**
  * Servers that behave as real ones are reported to, and the verdict that each deserves (model-labelled). See wild/kit.ts

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
-import { createSignInLink, firstSignInLink, forgetExpiredSessions } from '../../src/service/sessions.ts';
+import { createLoginLink, firstLoginLink, forgetExpiredSessions } from '../../src/service/sessions.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { PAGES } from '../../src/web/pages.ts';
 import { onEveryDatabase } from '../support/databases.ts';
@@ -124,14 +124,14 @@ onEveryDatabase('sessions', ({ open }) => {
 
   test('a sign-in link works for one of many who race for it, and not after an hour', async () => {
     const { service, visitor, site, clock } = await startSite({ db: await open() });
-    const [link, spare] = [await firstSignInLink(service), await firstSignInLink(service)];
+    const [link, spare] = [await firstLoginLink(service), await firstLoginLink(service)];
     await site.request(link, { method: 'HEAD' }, { peer: '' });
     const replies = await Promise.all([1, 2, 3].map(() => visitor().get(link)));
     expect(replies.map(({ status }) => status).sort()).toEqual([200, 401, 401]);
     expect((await visitor().get(spare)).status).toBe(401);
-    expect(await firstSignInLink(service)).toBeNull();
+    expect(await firstLoginLink(service)).toBeNull();
 
-    const late = await createSignInLink(service);
+    const late = await createLoginLink(service);
     clock.advance(HOUR_MS);
     expect(textOf(await visitor().get(late))).toContain('already used, or has expired');
   });

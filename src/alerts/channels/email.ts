@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ChannelType, Failure, SendTools } from '../channel.ts';
+import type { ChannelType, Failure, SendContext } from '../channel.ts';
 import { guardedRelayUrl, type Mail } from '../mailer.ts';
 import { bodyWithLink, compose } from '../message.ts';
 
@@ -20,7 +20,7 @@ export type EmailAddress = z.infer<typeof address>;
 export async function sendMail(
   { to, from, url }: EmailAddress,
   content: Omit<Mail, 'to' | 'from'>,
-  { mailer, guard }: SendTools,
+  { mailer, guard }: SendContext,
 ): Promise<Failure | null> {
   if (!mailer) return { verdict: 'retry', reason: 'This service cannot send e-mail.' };
   // Nobody may choose the sender of what goes through the operator's relay.

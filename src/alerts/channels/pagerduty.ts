@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { truncate } from '../../base/text.ts';
-import { subjectOf } from '../../health/events.ts';
+import { sourceOf } from '../../health/events.ts';
 import type { Alert } from '../alert.ts';
 import type { ChannelType, Failure } from '../channel.ts';
 import { compose, LINK_TEXT } from '../message.ts';
@@ -16,7 +16,7 @@ const address = z.strictObject({
 /** Events with one key are one alert in PagerDuty, which the last of them resolves. */
 function dedupKey({ id, event }: Alert): string {
   if (event.type === 'channel.test') return id;
-  return 'incident' in event.data ? event.data.incident.id : `${subjectOf(event).id}:${event.type}`;
+  return 'incident' in event.data ? event.data.incident.id : `${sourceOf(event).id}:${event.type}`;
 }
 
 export const pagerduty: ChannelType<z.infer<typeof address>> = {
@@ -37,7 +37,7 @@ export const pagerduty: ChannelType<z.infer<typeof address>> = {
       event_action: 'trigger',
       payload: {
         summary: truncate(`${title}: ${body.split('\n', 1)[0]}`, 1024),
-        source: isTest ? 'mcp-lookout' : subjectOf(event).host,
+        source: isTest ? 'mcp-lookout' : sourceOf(event).host,
         severity: tone === 'good' ? 'info' : tone,
         timestamp: event.timestamp,
         custom_details: { details: body },

@@ -1,4 +1,4 @@
-import { inTurns, mapping } from '../../base/steps.ts';
+import { mapSteps, runYielding } from '../../base/steps.ts';
 
 const EXPOSITION_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 
@@ -30,7 +30,9 @@ export class Exposition {
 
   async response(): Promise<Response> {
     const filled = this.families.filter(({ samples }) => samples.length > 0);
-    const text = new Blob(await inTurns(mapping(filled, ({ head, samples }) => new Blob([head + samples.join('')]))));
+    const text = new Blob(
+      await runYielding(mapSteps(filled, ({ head, samples }) => new Blob([head + samples.join('')]))),
+    );
     return new Response(text, { headers: { 'content-type': EXPOSITION_TYPE, 'cache-control': 'no-store' } });
   }
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { inTurns } from '../../base/steps.ts';
+import { runYielding } from '../../base/steps.ts';
 import { channelFacts } from '../../service/alerts/channel-facts.ts';
-import { withRoom } from '../../service/context.ts';
+import { withBytePool } from '../../service/context.ts';
 import { endpointUrlSchema, probeForCaller } from '../../service/endpoints/target.ts';
 import { monitorFacts } from '../../service/monitors/facts.ts';
 import { Exposition } from '../prometheus/exposition.ts';
@@ -27,7 +27,7 @@ export const prometheusRoutes = [
     response: 'text/plain',
     async handle({ service, tenant }) {
       const page = new Exposition();
-      await inTurns(addMonitorMetrics(page, await monitorFacts(service, tenant)));
+      await runYielding(addMonitorMetrics(page, await monitorFacts(service, tenant)));
       addChannelMetrics(page, await channelFacts(service, tenant));
       return page.response();
     },
@@ -45,7 +45,7 @@ export const prometheusRoutes = [
     }),
     response: 'text/plain',
     async handle({ service, caller, query, request }) {
-      const { observation } = await withRoom(service, (metered) =>
+      const { observation } = await withBytePool(service, (metered) =>
         probeForCaller(metered, caller, {
           url: query.target.href,
           timeoutMs: timeoutWithin(request),

@@ -24,8 +24,8 @@ async function serve(settings: ServeSettings): Promise<void> {
     config: existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined,
     ...settings,
   });
-  const { firstSignInLink } = await import('../../service/sessions.ts');
-  const link = await firstSignInLink(service);
+  const { firstLoginLink } = await import('../../service/sessions.ts');
+  const link = await firstLoginLink(service);
   if (link) notice(`\nOpen this link to sign in. It works once, within an hour:\n\n  ${link}\n`);
   await stopped;
   service.log.info({}, 'stopping');

@@ -27,12 +27,12 @@ export interface CrawlOptions {
 
 const LOCAL_SERVICE = 'http://127.0.0.1:8787';
 const RETRY_WAITS_MS = [500, 2000];
-const LONGEST_RETRY_WAIT_MS = 30_000;
+const MAX_RETRY_WAIT_MS = 30_000;
 
 /** False for a fault that is not brief. */
 async function waitOut({ retryAfterMs }: RegistryError, earlierFaults: number, signal: AbortSignal): Promise<boolean> {
   const waitMs = Math.max(RETRY_WAITS_MS[earlierFaults] ?? Infinity, retryAfterMs ?? 0);
-  if (waitMs > LONGEST_RETRY_WAIT_MS) return false;
+  if (waitMs > MAX_RETRY_WAIT_MS) return false;
   await sleep(waitMs, null, { signal }).catch(() => {});
   return true;
 }

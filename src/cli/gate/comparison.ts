@@ -13,7 +13,7 @@ export interface Problem {
 }
 
 /** What a server, a file or a service says that the tools are now. A degraded server may give a list and a problem. */
-export interface Reading {
+export interface ServerSnapshot {
   name: string;
   /** Null where no server was asked. */
   status: Status | null;
@@ -22,14 +22,14 @@ export interface Reading {
   problem: Problem | null;
 }
 
-export interface Comparison extends Omit<Reading, 'tools'> {
+export interface GateResult extends Omit<ServerSnapshot, 'tools'> {
   /** Null when there was no list to compare. */
   drift: Drift | null;
   /** Its problem does not count. */
   optional?: boolean;
 }
 
-export function readingOf(outcome: Outcome): Reading {
+export function serverSnapshotOf(outcome: Outcome): ServerSnapshot {
   const { name } = outcome;
   if (!isChecked(outcome)) {
     // A server that a gate leaves out has not passed it.
@@ -44,14 +44,14 @@ export function readingOf(outcome: Outcome): Reading {
 }
 
 /** A server that lists nothing where it had tools is broken. It has not removed them all. */
-export function unlessSuddenlyEmpty(reading: Reading, before: readonly Tool[]): Reading {
+export function unlessSuddenlyEmpty(reading: ServerSnapshot, before: readonly Tool[]): ServerSnapshot {
   if (reading.tools?.length !== 0 || before.length === 0) return reading;
   const message = `The server lists no tools, where it had ${plural(before.length, 'tool')}.`;
   const problem = { code: 'mcp_missing_tools', message, exit: EXIT.unhealthy };
   return { ...reading, status: 'degraded', tools: null, problem };
 }
 
-export function exitOf({ drift, problem, optional }: Comparison, failOn: Severity): ExitStatus {
+export function exitOf({ drift, problem, optional }: GateResult, failOn: Severity): ExitStatus {
   const forDrift = atLeast(drift?.severity ?? null, failOn) ? EXIT.gateFailed : EXIT.fine;
   return overallExit([forDrift, problem && !optional ? problem.exit : EXIT.fine]);
 }

@@ -5,7 +5,7 @@ import type { ProbeFlags, ReportFlags } from '../options.ts';
 import { report } from '../reports/report.ts';
 import { applyFlags } from '../targets/gather.ts';
 import { urlTarget } from '../targets/typed.ts';
-import { type Comparison, type Reading, readingOf, unlessSuddenlyEmpty } from './comparison.ts';
+import { type GateResult, type ServerSnapshot, serverSnapshotOf, unlessSuddenlyEmpty } from './comparison.ts';
 import { readSavedList } from './saved-list.ts';
 
 function isFile(side: string): boolean {
@@ -14,20 +14,20 @@ function isFile(side: string): boolean {
   return existsSync(side) || /\.jsonc?$/i.test(side) || !(startsWithHost || side.includes('://'));
 }
 
-async function readFileSide(path: string): Promise<Reading> {
+async function readFileSide(path: string): Promise<ServerSnapshot> {
   const { tools, observed } = await readSavedList(path);
   return { name: path, status: observed ? 'up' : null, tools, problem: null };
 }
 
-async function readLiveSides(urls: string[], flags: ProbeFlags): Promise<Reading[]> {
+async function readLiveSides(urls: string[], flags: ProbeFlags): Promise<ServerSnapshot[]> {
   if (urls.length === 0) return [];
   const targets = applyFlags(urls.map(urlTarget), flags);
   const { checkAll } = await import('../targets/run.ts');
-  return (await checkAll(targets, { verbose: flags.verbose, include_tools: true })).map(readingOf);
+  return (await checkAll(targets, { verbose: flags.verbose, include_tools: true })).map(serverSnapshotOf);
 }
 
 /** Files come first, so that a mistake in one costs no request. */
-async function readSides(sides: string[], flags: ProbeFlags): Promise<Reading[]> {
+async function readSides(sides: string[], flags: ProbeFlags): Promise<ServerSnapshot[]> {
   const files = await Promise.all(sides.map((side) => (isFile(side) ? readFileSide(side) : null)));
   const live = await readLiveSides(
     sides.filter((_, index) => !files[index]),
@@ -36,7 +36,7 @@ async function readSides(sides: string[], flags: ProbeFlags): Promise<Reading[]>
   return files.flatMap((file) => file ?? live.splice(0, 1));
 }
 
-function compare(before: Reading, given: Reading): Comparison {
+function compare(before: ServerSnapshot, given: ServerSnapshot): GateResult {
   if (!before.tools) return { ...before, drift: null };
   // An empty list that someone wrote by hand means what it says.
   const after = given.status ? unlessSuddenlyEmpty(given, before.tools) : given;
@@ -46,7 +46,7 @@ function compare(before: Reading, given: Reading): Comparison {
 }
 
 export async function runDiff(before: string, after: string, flags: ProbeFlags & ReportFlags): Promise<ExitStatus> {
-  const [old, now] = (await readSides([before, after], flags)) as [Reading, Reading];
+  const [old, now] = (await readSides([before, after], flags)) as [ServerSnapshot, ServerSnapshot];
   const file = after !== '-' && isFile(after) ? after : undefined;
   return report({ command: 'diff', comparisons: [compare(old, now)], failOn: flags.failOn, file }, flags);
 }

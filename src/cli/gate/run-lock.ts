@@ -10,7 +10,7 @@ import { applyFlags, gather } from '../targets/gather.ts';
 import { noticeUnchecked } from '../targets/run.ts';
 import { type Candidate, isTarget } from '../targets/target.ts';
 import { colors, errorColors, jsonLine, notice, print, safe } from '../terminal.ts';
-import type { Comparison, Reading } from './comparison.ts';
+import type { GateResult, ServerSnapshot } from './comparison.ts';
 import { readLive } from './live.ts';
 import { type Lock, lockText, readLock, requireLocked, type Source } from './lock-file.ts';
 import { configPointer, lockedCandidates, sourceOf, withheldHint } from './source.ts';
@@ -25,7 +25,7 @@ export interface LockFlags extends TargetFlags {
 /** `kept`: the server gave no list to trust, and stays as it was. `failed`: the same, for one that is not in the lock. */
 type Action = 'added' | 'updated' | 'unchanged' | 'removed' | 'kept' | 'failed';
 
-interface Step extends Comparison {
+interface Step extends GateResult {
   action: Action;
   toolCount: number | null;
 }
@@ -71,7 +71,7 @@ function delisted(lock: Lock, given: Candidate[], flags: LockFlags): string[] {
     .map(([name]) => name);
 }
 
-function record(lock: Lock, { tools, ...reading }: Reading, source: Source | undefined): Step {
+function record(lock: Lock, { tools, ...reading }: ServerSnapshot, source: Source | undefined): Step {
   const before = lock.get(reading.name);
   const unmet = ['mcp_missing_tools', 'mcp_version_mismatch'].includes(reading.problem?.code ?? '');
   if (!tools || !source || unmet || reading.status === 'down') {

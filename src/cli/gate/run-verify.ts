@@ -10,7 +10,7 @@ import { applyFlags } from '../targets/gather.ts';
 import { type Candidate, isTarget, type Target } from '../targets/target.ts';
 import { commandTarget } from '../targets/typed.ts';
 import { errorColors, notice, safe } from '../terminal.ts';
-import type { Comparison, Reading } from './comparison.ts';
+import type { GateResult, ServerSnapshot } from './comparison.ts';
 import { readLive } from './live.ts';
 import { type Lock, readLock, requireLocked } from './lock-file.ts';
 import { lockedCandidates } from './source.ts';
@@ -60,7 +60,7 @@ function aimed(candidate: Candidate, server: Target['server'] | undefined): Cand
   return { name, server, options };
 }
 
-async function probe(lock: Lock, command: string[], flags: VerifyFlags): Promise<Reading[]> {
+async function probe(lock: Lock, command: string[], flags: VerifyFlags): Promise<ServerSnapshot[]> {
   const aims = parseAims(flags.url ?? [], command, lock);
   const located = await lockedCandidates(lock, flags.lock, flags.allowStdio);
   const candidates = located.map((candidate) => aimed(candidate, aims.get(candidate.name)));
@@ -70,7 +70,7 @@ async function probe(lock: Lock, command: string[], flags: VerifyFlags): Promise
 }
 
 /** A misspelt name would narrow the gate to nothing, and pass for ever. */
-function requireKnownTools(only: string[], lock: Lock, readings: Reading[]): void {
+function requireKnownTools(only: string[], lock: Lock, readings: ServerSnapshot[]): void {
   const known = new Set([...lock.values(), ...readings].flatMap(({ tools }) => tools ?? []).map(({ name }) => name));
   const unknown = only.filter((name) => !known.has(name));
   if (unknown.length > 0) throw new InputError(`--only: no server has a tool named ${unknown.join(' or ')}.`);
@@ -84,7 +84,7 @@ export async function runVerify(command: string[], flags: VerifyFlags): Promise<
 
   const readings = service ? await readService(lock, { service, key }) : await probe(lock, command, flags);
   requireKnownTools(only ?? [], lock, readings);
-  const comparisons = readings.map(({ tools, ...reading }): Comparison => {
+  const comparisons = readings.map(({ tools, ...reading }): GateResult => {
     const whole = tools && diffTools(lock.get(reading.name)?.tools ?? [], tools);
     const drift = whole && only ? narrowDrift(whole, (tool) => only.includes(tool)) : whole;
     return { ...reading, drift, optional: optional.includes(reading.name) };

@@ -3,10 +3,17 @@ import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../base/errors.ts';
 import { issuerChanged, readOffer } from '../../oauth/authority.ts';
+import {
+  AUTHORIZATION_TTL_MS,
+  beginAuthorization,
+  type Proposal,
+  propose,
+  readCallback,
+  redeemCode,
+} from '../../oauth/authorization.ts';
 import type { Identity } from '../../oauth/client.ts';
 import type { Grant } from '../../oauth/grant.ts';
 import { OAuthError, refused } from '../../oauth/problem.ts';
-import { beginSignIn, type Proposal, propose, readCallback, redeemCode, SIGN_IN_MS } from '../../oauth/sign-in.ts';
 import { revoke } from '../../oauth/tokens.ts';
 import { displayUrl, parseEndpoint } from '../../probe/endpoint.ts';
 import { sameIssuer } from '../../probe/oauth/urls.ts';
@@ -17,7 +24,7 @@ import { colors, errorColors, notice, print, safe } from '../terminal.ts';
 import { DamagedGrantError, readGrantFile, type SavedGrant, withGrantLock, writeGrantFile } from './grant-file.ts';
 import { type Loopback, listenForCallback, openBrowser } from './loopback.ts';
 import { grantPath } from './paths.ts';
-import { type LocalTools, localTools } from './tools.ts';
+import { type LocalContext, localContext } from './tools.ts';
 
 export interface LoginFlags {
   clientId?: string;
@@ -65,7 +72,7 @@ async function obtainConsent(server: URL, proposal: Proposal, flags: LoginFlags)
   if (!flags.yes && canAsk() && !(await confirm('Go on?'))) throw refused('Nothing was sent.');
 }
 
-async function signIn(tools: LocalTools, loopback: Loopback, state: string, flags: LoginFlags): Promise<Grant> {
+async function signIn(tools: LocalContext, loopback: Loopback, state: string, flags: LoginFlags): Promise<Grant> {
   const { clientId, clientSecret } = flags;
   const registered = clientId ? { id: clientId, secret: clientSecret || undefined } : null;
   const { redirectUri } = loopback;
@@ -78,11 +85,11 @@ async function signIn(tools: LocalTools, loopback: Loopback, state: string, flag
   const proposal = propose(offer, identity, flags.scope);
   await obtainConsent(tools.endpoint, proposal, flags);
 
-  const { url, pending } = await beginSignIn({ offer, identity, scopes: proposal.scopes, state }, tools);
+  const { url, pending } = await beginAuthorization({ offer, identity, scopes: proposal.scopes, state }, tools);
   print(`Open this link to sign in:\n\n${url}\n`);
   if (flags.browser && (flags.yes || canAsk())) openBrowser(url);
-  const callback = await Promise.race([loopback.callback, sleep(SIGN_IN_MS, null, { ref: false })]);
-  if (!callback) throw refused(`The browser did not come back within ${SIGN_IN_MS / 60_000} minutes.`);
+  const callback = await Promise.race([loopback.callback, sleep(AUTHORIZATION_TTL_MS, null, { ref: false })]);
+  if (!callback) throw refused(`The browser did not come back within ${AUTHORIZATION_TTL_MS / 60_000} minutes.`);
   try {
     const grant = await redeemCode(pending, readCallback(pending, callback.query), tools);
     const path = grantPath(tools.endpoint);
@@ -98,7 +105,7 @@ async function signIn(tools: LocalTools, loopback: Loopback, state: string, flag
 export async function runLogin(url: string, flags: LoginFlags): Promise<ExitStatus> {
   const server = parseEndpoint(url);
   if (flags.clientSecret && !flags.clientId) throw new InputError('A client secret needs --client-id.');
-  const tools = localTools(server, { headers: flags.header, verify_tls: !flags.insecure }, false);
+  const tools = localContext(server, { headers: flags.header, verify_tls: !flags.insecure }, false);
   const state = randomBytes(32).toString('base64url');
   const loopback = await listenForCallback(flags.port, state);
   try {
@@ -125,7 +132,7 @@ export async function runLogout(url: string, { insecure }: Pick<LoginFlags, 'ins
     rmSync(path, { force: true });
     return last;
   });
-  const revoked = saved && (await revoke(saved.grant, localTools(server, { verify_tls: !insecure }, saved.isPublic)));
+  const revoked = saved && (await revoke(saved.grant, localContext(server, { verify_tls: !insecure }, saved.isPublic)));
   print(
     `Signed out of ${shown}. ${revoked ? 'The issuer revoked the grant.' : 'The grant may still be listed at its issuer.'}`,
   );

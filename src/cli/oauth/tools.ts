@@ -3,17 +3,17 @@ import { createNodeNetwork } from '../../hosts/node/network/network.ts';
 import { sha256 } from '../../hosts/node/sha256.ts';
 import { privateKind } from '../../net/address.ts';
 import { type Guard, localGuard } from '../../net/guard.ts';
-import type { RenewalTools } from '../../oauth/renew.ts';
-import { withToken } from '../../oauth/signed-check.ts';
+import { withToken } from '../../oauth/check-with-grant.ts';
+import type { RenewalContext } from '../../oauth/renew.ts';
 import { probe } from '../../probe/probe.ts';
 
-export interface LocalTools extends RenewalTools {
+export interface LocalContext extends RenewalContext {
   /** Whether a public host has had a say in where the requests go. */
   isPublic(): boolean;
 }
 
 /** The rule of a check, that a public host cannot lead to a private one, holds from one run to the next. */
-export function localTools(endpoint: URL, options: CheckOptions, wasPublic: boolean): LocalTools {
+export function localContext(endpoint: URL, options: CheckOptions, wasPublic: boolean): LocalContext {
   let isPublic = wasPublic;
   const tools = { network: createNodeNetwork(), sha256, now: Date.now };
   const guard: Guard = (url, address) => {
@@ -25,7 +25,7 @@ export function localTools(endpoint: URL, options: CheckOptions, wasPublic: bool
   const { timeoutMs, verifyTls, followRedirects, protocolVersion } = toProbeSettings(options);
   const target = { timeoutMs, verifyTls, followRedirects, protocolVersion, thorough: true };
 
-  function discover(preferredIssuer: string | null): ReturnType<LocalTools['discover']> {
+  function discover(preferredIssuer: string | null): ReturnType<LocalContext['discover']> {
     const ofCheck = localGuard(endpoint);
     const watching: Guard = (url, address) => {
       isPublic ||= address !== null && !privateKind(address);

@@ -10,7 +10,7 @@ import type { MonitorView } from '../../service/monitors/schemas.ts';
 import type { Page } from '../../service/paging.ts';
 import type { ServiceFlags } from './options.ts';
 
-const MOST_WAITS = 3;
+const MAX_WAITS = 3;
 
 /** What the service answered in place of a result. */
 export class Refusal extends InputError {
@@ -42,7 +42,7 @@ export class ServiceClient {
   /** `path` has no leading slash. With a body, it is a POST. */
   async call<Reply>(path: string, body?: object): Promise<Reply> {
     let reply = await this.exchange(path, body);
-    for (let waits = 0; reply.status === 429 && waits < MOST_WAITS; waits++) {
+    for (let waits = 0; reply.status === 429 && waits < MAX_WAITS; waits++) {
       const waitMs = Math.min(retryAfterMs(reply.headers['retry-after'], Date.now()) ?? 1000, 60_000);
       await sleep(waitMs);
       reply = await this.exchange(path, body);

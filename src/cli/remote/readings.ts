@@ -1,16 +1,16 @@
 import pLimit from 'p-limit';
-import { atOnce } from '../../base/steps.ts';
-import { hashingTools, type Tool } from '../../drift/tool-list.ts';
+import { runSync } from '../../base/steps.ts';
+import { hashToolsSteps, type Tool } from '../../drift/tool-list.ts';
 import { sha256 } from '../../hosts/node/sha256.ts';
 import type { MonitorView } from '../../service/monitors/schemas.ts';
 import { EXIT, EXIT_FOR_STATUS } from '../exit-status.ts';
-import { type Problem, type Reading, unlessSuddenlyEmpty } from '../gate/comparison.ts';
+import { type Problem, type ServerSnapshot, unlessSuddenlyEmpty } from '../gate/comparison.ts';
 import type { Lock } from '../gate/lock-file.ts';
 import { onlyNamed, Refusal, ServiceClient } from './client.ts';
 import type { ServiceFlags } from './options.ts';
 
 /** For more locked servers than this, reading all the monitors takes fewer requests than a search for each. */
-const MOST_SEARCHES = 20;
+const MAX_SEARCHES = 20;
 
 const notJudged = (code: string, message: string): Problem => ({ code, message, exit: EXIT.notJudged });
 
@@ -30,7 +30,7 @@ async function latestTools(
   { id, lastCheck }: MonitorView,
   locked: Tool[],
 ): Promise<Tool[] | null> {
-  if (lastCheck?.toolsHash === atOnce(hashingTools(locked, sha256))) return locked;
+  if (lastCheck?.toolsHash === runSync(hashToolsSteps(locked, sha256))) return locked;
   try {
     return (await client.call<{ tools: Tool[] }>(`v1/monitors/${id}/tools`)).tools;
   } catch (error) {
@@ -53,10 +53,10 @@ async function monitorOf(
 }
 
 /** The latest snapshot of each locked server's monitor, in place of a probe. */
-export async function readService(lock: Lock, flags: ServiceFlags): Promise<Reading[]> {
+export async function readService(lock: Lock, flags: ServiceFlags): Promise<ServerSnapshot[]> {
   const client = new ServiceClient(flags);
-  const all = lock.size > MOST_SEARCHES ? await client.list() : null;
-  return pLimit(6).map(lock, async ([name, locked]): Promise<Reading> => {
+  const all = lock.size > MAX_SEARCHES ? await client.list() : null;
+  return pLimit(6).map(lock, async ([name, locked]): Promise<ServerSnapshot> => {
     const monitor = await monitorOf(client, all, name, locked.source.url);
     if (!monitor) {
       return { name, status: null, tools: null, problem: notJudged('not_monitored', 'No monitor has this name.') };

@@ -2,13 +2,13 @@ import { plural, truncate } from '../../base/text.ts';
 import type { Change, Drift } from '../../drift/drift.ts';
 import { SEVERITIES, type Severity, worstFirst } from '../../drift/severity.ts';
 import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
-import { type Comparison, exitOf } from '../gate/comparison.ts';
+import { exitOf, type GateResult } from '../gate/comparison.ts';
 import { lockOption } from '../options.ts';
 import { jsonLine } from '../terminal.ts';
 
 export interface Report {
   command: 'diff' | 'verify';
-  comparisons: Comparison[];
+  comparisons: GateResult[];
   failOn: Severity;
   /** The file in the repository that annotations belong to. */
   file?: string;
@@ -81,7 +81,7 @@ export function tally(drift: Drift | null): string {
   return counts.join(', ') || 'no changes';
 }
 
-export function describeProblem({ status, problem, optional }: Comparison): string {
+export function describeProblem({ status, problem, optional }: GateResult): string {
   if (!problem) return '';
   const state = status && status !== 'up' && status !== problem.code ? `${status}, ` : '';
   return `${state}${problem.code}: ${problem.message}${optional ? ' (optional, so forgiven)' : ''}`;

@@ -1,5 +1,5 @@
 import { atLeast, type Severity } from '../../drift/severity.ts';
-import type { Comparison } from '../gate/comparison.ts';
+import type { GateResult } from '../gate/comparison.ts';
 import { indent } from '../layout.ts';
 import { safe } from '../terminal.ts';
 import { describeProblem, detailsOf, type Item, itemsOf, type Report } from './items.ts';
@@ -31,7 +31,7 @@ function toolCases(items: Item[], failOn: Severity): TestCase[] {
 }
 
 /** One case for reading the list, and one for each tool that changed. */
-function casesOf(comparison: Comparison, failOn: Severity): TestCase[] {
+function casesOf(comparison: GateResult, failOn: Severity): TestCase[] {
   const { problem, optional, drift } = comparison;
   const listing: TestCase = { name: 'tools/list' };
   if (problem)

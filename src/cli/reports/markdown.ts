@@ -1,6 +1,6 @@
 import { plural, truncate } from '../../base/text.ts';
 import type { Severity } from '../../drift/severity.ts';
-import { type Comparison, exitOf } from '../gate/comparison.ts';
+import { exitOf, type GateResult } from '../gate/comparison.ts';
 import { indent } from '../layout.ts';
 import { safe } from '../terminal.ts';
 import {
@@ -43,7 +43,7 @@ function itemBlock(item: Item): string {
   return [`- **${item.severity}** ${code(item.tool)}: ${prose(item.message)}`, ...indent(details)].join('\n');
 }
 
-function headingLines(comparison: Comparison, failOn: Severity): string[] {
+function headingLines(comparison: GateResult, failOn: Severity): string[] {
   const symbol = exitOf(comparison, failOn) ? '❌' : comparison.problem ? '⚠️' : '✅';
   const problem = comparison.problem ? [`Problem: ${prose(describeProblem(comparison))}`, ''] : [];
   return ['', `### ${symbol} ${code(comparison.name)}: ${tally(comparison.drift)}`, '', ...problem];

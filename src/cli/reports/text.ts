@@ -1,6 +1,6 @@
 import type { Drift } from '../../drift/drift.ts';
 import { atLeast, type Severity } from '../../drift/severity.ts';
-import { type Comparison, exitOf } from '../gate/comparison.ts';
+import { exitOf, type GateResult } from '../gate/comparison.ts';
 import { indent } from '../layout.ts';
 import { colors, safe } from '../terminal.ts';
 import {
@@ -35,7 +35,7 @@ function itemLines(item: Item): string[] {
 
 export const driftLines = (drift: Drift | null): string[] => itemsOf(drift).flatMap(itemLines);
 
-function comparisonLines(comparison: Comparison, failOn: Severity): string[] {
+function comparisonLines(comparison: GateResult, failOn: Severity): string[] {
   const { name, drift, problem } = comparison;
   const symbol = exitOf(comparison, failOn) ? red('✖') : problem ? yellow('!') : green('✔');
   const body = [...(problem ? [safe(describeProblem(comparison))] : []), ...driftLines(drift)];

@@ -1,6 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { InputError } from '../../base/errors.ts';
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import { type CheckOptions, check } from '../../hosts/node/checks/check.ts';
 import { Redactor } from '../../probe/redactor.ts';
 import type { CheckResult } from '../../probe/result.ts';
@@ -40,7 +40,7 @@ async function checkOne(target: Target, runOptions: RunOptions, alone: boolean):
   const checkAs = (signedIn: Target): Promise<CheckResult> => checkRedacted(signedIn, runOptions, alone);
   try {
     const result = usesGrant(target)
-      ? await (await import('../oauth/signed-in.ts')).checkSignedIn(target, checkAs)
+      ? await (await import('../oauth/check-with-grant.ts')).checkWithSavedGrant(target, checkAs)
       : await checkAs(target);
     return { name: target.name, target, result };
   } catch (error) {
@@ -60,7 +60,7 @@ export async function checkAll(candidates: Candidate[], options: RunOptions): Pr
   const pending = candidates.map((candidate) => {
     if (!isTarget(candidate)) return candidate;
     const key = candidate.server instanceof URL ? candidate.server.origin : 'stdio';
-    const lane = remember(lanes, key, () => pLimit(AT_ONCE_PER_ORIGIN));
+    const lane = getOrCreate(lanes, key, () => pLimit(AT_ONCE_PER_ORIGIN));
     const run = (): Promise<Outcome> => checkOne(candidate, options, candidates.length === 1);
     return lane(() => overall(() => progress.track(candidate.name, run)));
   });

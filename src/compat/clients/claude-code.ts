@@ -1,8 +1,8 @@
 import { type Client, cite, doc, report, secondHand } from '../client.ts';
+import * as signIn from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
-import * as signIn from '../conditions/sign-in.ts';
 import * as tools from '../conditions/tools.ts';
 import { CLIENT_ID, callbackHint, SHELL_HEADER, shellWord, tokenHint, usesOAuth, words } from '../setup.ts';
 

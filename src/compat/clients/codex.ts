@@ -1,8 +1,8 @@
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
+import * as signIn from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
-import * as signIn from '../conditions/sign-in.ts';
 import * as tools from '../conditions/tools.ts';
 import {
   CLIENT_ID,

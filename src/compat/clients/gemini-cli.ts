@@ -1,7 +1,7 @@
 import { type Client, cite, code, report } from '../client.ts';
+import * as signIn from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
-import * as signIn from '../conditions/sign-in.ts';
 import * as tools from '../conditions/tools.ts';
 import { CLIENT_ID, callbackHint, jsonSetup, SHELL_HEADER, shellWord, tokenHint, usesOAuth, words } from '../setup.ts';
 

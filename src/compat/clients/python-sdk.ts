@@ -1,10 +1,10 @@
 import { isPrefixOf } from '../../probe/oauth/urls.ts';
 import { type Client, cite, code } from '../client.ts';
+import * as signIn from '../conditions/authorization.ts';
 import { inHandshake } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
-import * as signIn from '../conditions/sign-in.ts';
 import { MODEL_LIMITS } from '../hazards.ts';
 import { type Connection, lines, literal, type Setup, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
 

@@ -1,7 +1,7 @@
 import { type Client, cite, code } from '../client.ts';
+import * as signIn from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
-import * as signIn from '../conditions/sign-in.ts';
 import { lines } from '../setup.ts';
 import { sdkSetup, sharedRules } from './typescript-sdk.ts';
 

@@ -1,8 +1,8 @@
 import { type Client, cite, code } from '../client.ts';
+import * as signIn from '../conditions/authorization.ts';
 import { onlyIf } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
-import * as signIn from '../conditions/sign-in.ts';
 import { sdkSetup, sharedRules } from './typescript-sdk.ts';
 
 const PACKAGE = '@modelcontextprotocol/client';

@@ -1,6 +1,6 @@
 import { type Client, cite, doc, secondHand } from '../client.ts';
+import * as signIn from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
-import * as signIn from '../conditions/sign-in.ts';
 import * as tools from '../conditions/tools.ts';
 import { ENV_HEADERS, jsonSetup, tokenHint } from '../setup.ts';
 

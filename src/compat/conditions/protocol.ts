@@ -1,4 +1,4 @@
-import { greetingFault } from '../../probe/message-forms.ts';
+import { initializeResultFault } from '../../probe/message-forms.ts';
 import type { EraOutcome } from '../../probe/observation.ts';
 import { usesLegacySse, type View } from '../view.ts';
 import { type Condition, condition, found, inHandshake, inStateless, naming } from './condition.ts';
@@ -109,7 +109,7 @@ function greetingUnsound(takesLists: boolean): Condition {
   return inHandshake({
     ...found('initialize-result-invalid'),
     find({ evidence: { greeting } }) {
-      const detail = greeting && greetingFault(greeting, takesLists);
+      const detail = greeting && initializeResultFault(greeting, takesLists);
       return detail ? { detail } : null;
     },
   });

@@ -1,5 +1,5 @@
 import type { AST } from '@eslint-community/regexpp';
-import { once, remember } from '../../base/memo.ts';
+import { getOrCreate, once } from '../../base/memo.ts';
 import { type Formula, Formulas } from '../formula.ts';
 import { ANY, type CharElement, type CharSet, includes, WORD } from './char-set.ts';
 
@@ -112,8 +112,8 @@ export class Automaton extends Formulas<Test> {
   }
 
   step(state: State, behind: Behind, char: number): State {
-    const known = remember(behind.transitions, state, () => new Map());
-    return remember(known, char, () => this.derive(state, behind, char));
+    const known = getOrCreate(behind.transitions, state, () => new Map());
+    return getOrCreate(known, char, () => this.derive(state, behind, char));
   }
 
   beginning(lookbehinds: State[]): Behind {
@@ -124,7 +124,7 @@ export class Automaton extends Formulas<Test> {
   }
 
   past(behind: Behind, char: number): Behind {
-    return remember(behind.after, char, () =>
+    return getOrCreate(behind.after, char, () =>
       this.behind(
         false,
         Array.from(behind.lookbehinds, ([lookbehind, state]) => [lookbehind, this.step(state, behind, char)]),
@@ -135,7 +135,7 @@ export class Automaton extends Formulas<Test> {
   private behind(isNothing: boolean, lookbehinds: [State, State][]): Behind {
     this.budget.spend(1 + lookbehinds.length);
     const key = `${isNothing} ${lookbehinds.flat().map(({ id }) => id)}`;
-    return remember(this.behinds, key, () => ({
+    return getOrCreate(this.behinds, key, () => ({
       id: this.behinds.size,
       isNothing,
       lookbehinds: new Map(lookbehinds),

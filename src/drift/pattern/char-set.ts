@@ -1,5 +1,5 @@
 import type { AST } from '@eslint-community/regexpp';
-import { once, remember } from '../../base/memo.ts';
+import { getOrCreate, once } from '../../base/memo.ts';
 import type { Budget } from '../budget.ts';
 import { hasFlag } from './syntax.ts';
 
@@ -90,7 +90,7 @@ export class CharSets {
   of(element: CharElement): CharSet {
     const [ignoreCase, dotAll] = [hasFlag(element, 'ignoreCase'), hasFlag(element, 'dotAll')];
     const key = `${ignoreCase} ${dotAll} ${element.type === 'Character' ? element.value : element.raw}`;
-    return remember(this.known, key, () => (dotAll && element.raw === '.' ? ANY : this.build(element, ignoreCase)));
+    return getOrCreate(this.known, key, () => (dotAll && element.raw === '.' ? ANY : this.build(element, ignoreCase)));
   }
 
   private build(element: CharElement | AST.CharacterClassRange, ignoreCase: boolean): CharSet {
@@ -122,9 +122,9 @@ export class CharSets {
   private named(element: AST.EscapeCharacterSet | AST.UnicodePropertyCharacterSet): CharSet {
     if (element.kind !== 'property') return { digit: DIGIT, space: SPACE, word: WORD }[element.kind];
     const property = element.value === null ? element.key : `${element.key}=${element.value}`;
-    return remember(this.properties, property, () => {
+    return getOrCreate(this.properties, property, () => {
       this.budget.spend(PROPERTY_SCAN_STEPS);
-      return remember(scanned, property, () => scanProperty(property));
+      return getOrCreate(scanned, property, () => scanProperty(property));
     });
   }
 }
@@ -142,7 +142,7 @@ export function representatives(sets: readonly CharSet[], budget: Budget): numbe
   for (const [first, last] of BY_READABILITY) {
     for (const char of [first, ...cuts.filter((cut) => cut > first && cut <= last)]) {
       budget.spend(1 + sets.length / 8);
-      remember(bySignature, sets.map((set) => Number(includes(set, char))).join(''), () => char);
+      getOrCreate(bySignature, sets.map((set) => Number(includes(set, char))).join(''), () => char);
     }
   }
   return [...bySignature.values()];

@@ -1,5 +1,5 @@
 import { type AST, visitRegExpAST } from '@eslint-community/regexpp';
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import type { Budget } from '../budget.ts';
 import { Automaton, type Language } from './automaton.ts';
 import { type CharElement, type CharSet, CharSets, representatives, WORD } from './char-set.ts';
@@ -45,13 +45,13 @@ export class Patterns {
 
   matches(source: string, text: string): boolean {
     this.budget.spend(0.25);
-    const verdicts = remember(this.verdicts, source, () => new Map());
-    return remember(verdicts, text, () => this.automaton.matches(this.language(source), text));
+    const verdicts = getOrCreate(this.verdicts, source, () => new Map());
+    return getOrCreate(verdicts, text, () => this.automaton.matches(this.language(source), text));
   }
 
   /** A short text that answers the query, or null if there is none. */
   find(query: TextQuery): string | null {
-    return remember(this.texts, JSON.stringify(query), () => {
+    return getOrCreate(this.texts, JSON.stringify(query), () => {
       const wanted = query.matching.map((source) => this.language(source));
       const unwanted = [
         ...query.notMatching.map((source) => this.language(source)),
@@ -73,14 +73,14 @@ export class Patterns {
   }
 
   private parsed(source: string): ReturnType<typeof parsePattern> {
-    return remember(this.syntax, source, () => {
+    return getOrCreate(this.syntax, source, () => {
       this.budget.spend(2 * source.length);
       return parsePattern(source);
     });
   }
 
   private language(source: string): Compiled {
-    return remember(this.languages, source, () => {
+    return getOrCreate(this.languages, source, () => {
       const pattern = this.parsed(source);
       if (typeof pattern === 'string') return { start: this.automaton.FALSE, lookbehinds: [], sets: [] };
       const sets = new Map<AST.Node, CharSet>();

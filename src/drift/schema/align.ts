@@ -1,6 +1,6 @@
 import { jsonEqual } from '../../base/json.ts';
 import { printable } from '../../base/quote.ts';
-import { mapping, type Steps } from '../../base/steps.ts';
+import { mapSteps, type Steps } from '../../base/steps.ts';
 import type { Change } from '../drift.ts';
 import { ADDED, change, REMOVED, type Side } from '../rules.ts';
 import { KIND, type Terms } from '../solver/terms.ts';
@@ -46,11 +46,11 @@ interface Match {
 }
 
 /** Walks both schemas together for what validity cannot show: declared names, defaults, formats and wording. */
-export function* aligning(old: Shape, now: Shape, side: Side, terms: Terms, findings: Findings): Steps<LoneNames> {
+export function* alignSteps(old: Shape, now: Shape, side: Side, terms: Terms, findings: Findings): Steps<LoneNames> {
   const alignment = new Alignment(side, terms, findings);
   alignment.enqueue({ label: '', old, now, candidates: [now] });
   // Visiting a place adds those below it, so a shared definition is met at its shallowest use.
-  yield* mapping(alignment.places.values(), (place) => alignment.visit(place));
+  yield* mapSteps(alignment.places.values(), (place) => alignment.visit(place));
   return alignment.lone;
 }
 

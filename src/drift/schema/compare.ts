@@ -1,13 +1,13 @@
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { quote } from '../../base/quote.ts';
-import { mapping, type Steps } from '../../base/steps.ts';
+import { mapSteps, type Steps } from '../../base/steps.ts';
 import { type Budget, Undecided } from '../budget.ts';
 import type { Change } from '../drift.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { change, type Rule, type Side } from '../rules.ts';
 import { Solver } from '../solver/solver.ts';
 import { KIND, Terms } from '../solver/terms.ts';
-import { aligning } from './align.ts';
+import { alignSteps } from './align.ts';
 import { Findings } from './findings.ts';
 import { Inclusion } from './inclusion.ts';
 import { type Defect, parseSchema } from './parse.ts';
@@ -26,7 +26,7 @@ const BEYOND_PROOF = 'it depends on a remote reference, or on a pattern or rule 
 type Schema = Json | undefined;
 
 /** The changes between two schemas that differ. Never empty. */
-export function* comparingSchemas(before: Schema, after: Schema, side: Side, workspace: Workspace): Steps<Change[]> {
+export function* compareSchemasSteps(before: Schema, after: Schema, side: Side, workspace: Workspace): Steps<Change[]> {
   const reworded = isObject(before) && isObject(after) && textOnlyChanges(before, after, side);
   if (reworded) return reworded;
   const comparison = new Comparison(side, workspace);
@@ -74,7 +74,7 @@ class Comparison {
     if (!isObject(after)) this.schemaWent(before, after);
     else if (!isObject(before)) this.schemaCame(this.read(after));
     else {
-      const [old, now] = (yield* mapping([before, after], (schema) => this.read(schema))) as [Reading, Reading];
+      const [old, now] = (yield* mapSteps([before, after], (schema) => this.read(schema))) as [Reading, Reading];
       if (this.staysUsable(old.defects, now.defects)) yield* this.comparing(old, now);
     }
   }
@@ -130,8 +130,8 @@ class Comparison {
   private *comparing(old: Party, now: Party): Steps<void> {
     const { side, findings } = this;
     const [was, is] = [old.shapes.of([old.root]), now.shapes.of([now.root])];
-    yield* mapping([was, is], ({ variants }) => variants);
-    const lone = yield* aligning(was, is, side, this.solver.terms, findings);
+    yield* mapSteps([was, is], ({ variants }) => variants);
+    const lone = yield* alignSteps(was, is, side, this.solver.terms, findings);
     if (was.term === is.term) return;
     if (side === 'input' && was.term.may === KIND.object && is.term.may & ~KIND.object) {
       this.report('schema-root-changed', 'the input schema no longer says type "object", which strict clients need');

@@ -1,4 +1,4 @@
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, type Term } from '../solver/terms.ts';
 import { patternTerm } from './checks.ts';
@@ -16,7 +16,7 @@ export function declaredOnly(root: Shape, rootIsArguments: boolean, solver: Solv
 
   const below = ({ direct: shape }: Shape): Term => {
     if (!shape.home || !(shape.term.may & containers.may)) return terms.TRUE;
-    return remember(nested, shape, () => terms.lazy(() => ofShape(shape, false)));
+    return getOrCreate(nested, shape, () => terms.lazy(() => ofShape(shape, false)));
   };
 
   const ofArray = (variant: Variant): Term[] => {

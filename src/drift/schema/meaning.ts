@@ -1,4 +1,4 @@
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import { ALL } from '../formula.ts';
 import type { Solver } from '../solver/solver.ts';
 import type { Term } from '../solver/terms.ts';
@@ -87,7 +87,7 @@ export class Meaning {
       this.loosened.add(next);
       for (const parent of next.parents) affected.add(parent);
     }
-    return remember(this.waivers, node, () => ({ checks: new Set(), names: [], admitted: [] }));
+    return getOrCreate(this.waivers, node, () => ({ checks: new Set(), names: [], admitted: [] }));
   }
 
   private compile(node: SchemaNode): Compiled {

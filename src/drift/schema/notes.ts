@@ -1,5 +1,5 @@
 import { type Json, jsonKey, pointerTo } from '../../base/json.ts';
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import { listOf, printable, quote } from '../../base/quote.ts';
 import type { Budget } from '../budget.ts';
 import type { Change } from '../drift.ts';
@@ -40,7 +40,7 @@ function notesOf(variants: Variant[], budget: Budget): Notes {
       if (keyword === 'default' && !defaults.has(node)) continue;
       const key = jsonKey(value);
       budget.spend(0.5 + key.length / 64);
-      remember(notes, keyword, () => new Map()).set(key, { node, value });
+      getOrCreate(notes, keyword, () => new Map()).set(key, { node, value });
     }
   }
   return notes;

@@ -1,4 +1,4 @@
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import { KIND, type Terms } from '../solver/terms.ts';
 import { OTHER_NAMES, type Shape, type Variant } from './shape.ts';
 
@@ -7,7 +7,7 @@ function discriminators(variants: readonly Variant[], terms: Terms): string[] {
   const firstWith = new Map<string, Variant>();
   return variants.flatMap((variant) =>
     [...terms.tagsOf(variant.term).keys()].filter((name) => {
-      const first = remember(firstWith, name, () => variant);
+      const first = getOrCreate(firstWith, name, () => variant);
       return first !== variant && terms.clashingTags(first.term, variant.term).includes(name);
     }),
   );

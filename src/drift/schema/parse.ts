@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, jsonEqual, member, pointerTo, setMember } from '../../base/json.ts';
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import { quote } from '../../base/quote.ts';
 import { type Budget, Undecided } from '../budget.ts';
 import type { Patterns } from '../pattern/patterns.ts';
@@ -67,7 +67,7 @@ class Parser {
   }
 
   private target(site: Site): SchemaNode {
-    return remember(this.targets, site.value, () => this.create(site, []));
+    return getOrCreate(this.targets, site.value, () => this.create(site, []));
   }
 
   private child(parent: SchemaNode, site: Site): SchemaNode {

@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, member, pointerTo } from '../../base/json.ts';
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import { type Budget, Undecided } from '../budget.ts';
 import { DATA, KEYED_BY_NAME } from './keywords.ts';
 
@@ -60,7 +60,7 @@ export class References {
     this.budget.spend(1 + uri.length / 32);
     const [resource, fragment] = splitAtFragment(uri);
     if (keyword !== '$ref') this.assertStatic(keyword === '$recursiveRef' || fragment);
-    return remember(this.resolved, uri, () => {
+    return getOrCreate(this.resolved, uri, () => {
       const document = resource === this.root.base ? this.root : this.index().get(resource);
       if (!document) return 'remote';
       const pointer = decoded(fragment);

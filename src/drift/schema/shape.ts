@@ -1,5 +1,5 @@
 import { jsonEqual } from '../../base/json.ts';
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, type Term } from '../solver/terms.ts';
 import { patternTerm } from './checks.ts';
@@ -30,7 +30,7 @@ export class Shapes {
       always.length === 1 && sometimes.length === 0
         ? (always[0] as SchemaNode)
         : `${idsOf(always)};${idsOf(sometimes)}`;
-    return remember(this.known, key, () => new Shape(this, this.known.size, always, sometimes));
+    return getOrCreate(this.known, key, () => new Shape(this, this.known.size, always, sometimes));
   }
 }
 

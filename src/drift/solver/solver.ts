@@ -1,5 +1,5 @@
 import type { Json } from '../../base/json.ts';
-import { once, remember } from '../../base/memo.ts';
+import { getOrCreate, once } from '../../base/memo.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { exampleArray } from './arrays.ts';
 import { Evaluator, every, type Truth } from './evaluate.ts';
@@ -50,7 +50,7 @@ export class Solver implements Reasoner {
 
   example(term: Term): Answer {
     this.terms.budget.spend(0.5);
-    const goal = remember(this.goals, term, () => this.unfolded(term));
+    const goal = getOrCreate(this.goals, term, () => this.unfolded(term));
     const known = this.answers.get(goal);
     if (known) return known;
     // The smallest example of a recursive goal holds no other example of it.

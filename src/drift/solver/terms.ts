@@ -1,5 +1,5 @@
 import { isObject, type Json } from '../../base/json.ts';
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import { ALL, type Formula, Formulas } from '../formula.ts';
 
 /** The kinds of JSON value as bits, in the order in which they make the plainest examples. */
@@ -167,7 +167,7 @@ export class Terms extends Formulas<Atom> {
   }
 
   tagsOf(term: Term): Tags {
-    return remember(this.tags, term, () => {
+    return getOrCreate(this.tags, term, () => {
       const tags: Tags = new Map();
       for (const part of conjuncts(term)) {
         const atom = part.op === 'not' && part.body.op === 'atom' ? part.body.body : undefined;

@@ -1,18 +1,18 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { KeyValueStore } from 'apify';
-import { subjectOf } from '../../compat/subject.ts';
+import { profileOf } from '../../compat/server-profile.ts';
 import { judgeClients } from '../../compat/verdicts.ts';
 import { diffTools } from '../../drift/diff.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
-import type { ProbeTools } from '../../probe/observation.ts';
+import type { ProbeContext } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
 import { Redactor } from '../../probe/redactor.ts';
 import type { Options, Target } from './input.ts';
 import { isRefused, type Row } from './row.ts';
 
 /** What one run leaves for the next. */
-interface Snapshot {
+interface SavedState {
   list: { hash: string; tools: Tool[] } | null;
   memory: ProbeMemory | null;
 }
@@ -24,29 +24,29 @@ export interface Checked {
 }
 
 /** A server may list other tools to a caller with credentials. A new token keeps the history. */
-function snapshotKey({ url, headers }: Target, { sha256 }: ProbeTools): string {
+function snapshotKey({ url, headers }: Target, { sha256 }: ProbeContext): string {
   return `endpoint-${sha256([url.href, ...Object.keys(headers).sort()].join(' '))}`;
 }
 
 /** A snapshot is kept compressed, or as plain JSON by version 0.1.0. The SDK reads JSON from a local store slowly. */
-async function readSnapshot(snapshots: KeyValueStore, key: string): Promise<Snapshot | null> {
-  const stored = await snapshots.getValue<Snapshot | Buffer>(key);
+async function readState(snapshots: KeyValueStore, key: string): Promise<SavedState | null> {
+  const stored = await snapshots.getValue<SavedState | Buffer>(key);
   return Buffer.isBuffer(stored) ? JSON.parse(gunzipSync(stored).toString()) : stored;
 }
 
-function writeSnapshot(snapshots: KeyValueStore, key: string, snapshot: Snapshot): Promise<void> {
+function writeState(snapshots: KeyValueStore, key: string, snapshot: SavedState): Promise<void> {
   return snapshots.setValue(key, gzipSync(JSON.stringify(snapshot)), { contentType: 'application/gzip' });
 }
 
 export async function checkTarget(
   target: Target,
   { include_tools, clients }: Options,
-  tools: ProbeTools,
+  tools: ProbeContext,
   snapshots: KeyValueStore,
 ): Promise<Checked> {
   const { index, url, headers } = target;
   const key = snapshotKey(target, tools);
-  const before = await readSnapshot(snapshots, key);
+  const before = await readState(snapshots, key);
   const known = before?.list ?? null;
   const thorough = Boolean(clients?.length);
   const settings = { thorough, memory: before?.memory, hadTools: Boolean(known?.tools.length) };
@@ -59,10 +59,10 @@ export async function checkTarget(
     ...(include_tools && list && { tools: list.read() }),
     drift: list && known && latest && (latest === known ? diffTools([], []) : diffTools(known.tools, latest.tools)),
     firstSeen: list ? !known : !before,
-    ...(thorough && clients && { clients: judgeClients(subjectOf(observation, url), clients) }),
+    ...(thorough && clients && { clients: judgeClients(profileOf(observation, url), clients) }),
   };
   const row = { index, ...new Redactor({ server: url, options: { headers } }).result(result) };
   const isNews = !before || latest !== known || JSON.stringify(memory) !== JSON.stringify(before.memory);
   if (isRefused(row) || !isNews) return { row };
-  return { row, remember: () => writeSnapshot(snapshots, key, { list: latest, memory }) };
+  return { row, remember: () => writeState(snapshots, key, { list: latest, memory }) };
 }

@@ -6,13 +6,13 @@ import { parseEndpoint } from '../../probe/endpoint.ts';
 import { requestHeadersSchema } from '../../service/endpoints/target.ts';
 import { invalidFields, parseInput } from '../../service/errors.ts';
 
-export const MOST_URLS = 10_000;
+export const MAX_URLS = 10_000;
 export const DEFAULT_STORE = 'mcp-lookout';
 /** Apify's rule for the name of a store. */
 export const STORE_NAME = /^[a-zA-Z0-9]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?$/;
 
 const inputSchema = z.strictObject({
-  urls: z.array(z.string()).min(1, 'must hold a URL').max(MOST_URLS),
+  urls: z.array(z.string()).min(1, 'must hold a URL').max(MAX_URLS),
   headers: z.record(z.string(), z.unknown()).nullish(),
   include_tools: z.boolean().nullish(),
   clients: z.array(z.enum(CLIENT_IDS)).nullish(),

@@ -40,10 +40,10 @@ export function unusableRow({ index, problem }: Unusable): Row {
 }
 
 /** Apify refuses a dataset item of 9 MiB. */
-const MOST_BYTES = 9_000_000;
+const MAX_BYTES = 9_000_000;
 
 export function isTooLarge(row: Row): boolean {
-  return Buffer.byteLength(JSON.stringify(row)) > MOST_BYTES;
+  return Buffer.byteLength(JSON.stringify(row)) > MAX_BYTES;
 }
 
 export function cutRow({ tools: _, drift, ...row }: Row, wholeRow: string): Row {

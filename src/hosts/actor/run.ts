@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { MINUTE_MS } from '../../base/time.ts';
 import { parseRanges } from '../../net/address.ts';
 import { serviceGuard } from '../../net/guard.ts';
-import { HostGate } from '../../net/host-gate.ts';
+import { HostSemaphore } from '../../net/host-semaphore.ts';
 import { REQUESTS_PER_HOST } from '../../service/context.ts';
 import { createNodeNetwork } from '../node/network/network.ts';
 import { sha256 } from '../node/sha256.ts';
@@ -15,9 +15,9 @@ import { unusableRow } from './row.ts';
 const CHECKS_AT_ONCE = 16;
 const WRITES_AT_ONCE = 8;
 /** How far the checks may run ahead of a silent server, whose row comes before theirs. */
-const MOST_UNSTORED = 200;
+const MAX_UNSTORED = 200;
 /** Longer than that many checks of one silent host can keep each other waiting. */
-const LONGEST_WAIT_FOR_HOST_MS = 10 * MINUTE_MS;
+const MAX_WAIT_FOR_HOST_MS = 10 * MINUTE_MS;
 
 interface Started {
   ended: Promise<void>;
@@ -32,7 +32,7 @@ export async function runChecks(signal: AbortSignal): Promise<string> {
     network: createNodeNetwork(),
     // The Actor's owner sets its environment. Its users cannot.
     guard: serviceGuard(parseRanges(process.env.LOOKOUT_ALLOW_PRIVATE ?? '')),
-    gate: new HostGate(REQUESTS_PER_HOST, LONGEST_WAIT_FOR_HOST_MS),
+    semaphore: new HostSemaphore(REQUESTS_PER_HOST, MAX_WAIT_FOR_HOST_MS),
     sha256,
     now: Date.now,
   };
@@ -64,7 +64,7 @@ export async function runChecks(signal: AbortSignal): Promise<string> {
   }
 
   // No check starts unless the budget covers it and all that are not yet charged.
-  const hasRoom = (): boolean => unstored.length < Math.min(MOST_UNSTORED, ledger.affordable());
+  const hasRoom = (): boolean => unstored.length < Math.min(MAX_UNSTORED, ledger.affordable());
   for (const entry of entries.filter(({ index }) => !ledger.has(index))) {
     while (unstored.length > 0 && !hasRoom()) await storeReady();
     if (!hasRoom() || signal.aborted) break;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { CLIENTS } from '../../compat/clients/all.ts';
 import { CLIENT_IDS } from '../../compat/vocabulary.ts';
-import { DEFAULT_STORE, MOST_URLS, STORE_NAME } from './input.ts';
+import { DEFAULT_STORE, MAX_URLS, STORE_NAME } from './input.ts';
 import { rowSchema } from './row.ts';
 
 // The files in .actor/ that follow from the source.
@@ -18,7 +18,7 @@ export function actorInputSchema(): object {
         description: 'The MCP endpoints to check, such as https://mcp.example.com/mcp.',
         editor: 'stringList',
         minItems: 1,
-        maxItems: MOST_URLS,
+        maxItems: MAX_URLS,
       },
       headers: {
         title: 'Headers',

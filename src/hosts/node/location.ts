@@ -2,7 +2,7 @@ import { getRequestListener } from '@hono/node-server';
 import { createLocationApp } from '../../api/location.ts';
 import { InputError } from '../../base/errors.ts';
 import { BytePool } from '../../net/byte-pool.ts';
-import { HostGate } from '../../net/host-gate.ts';
+import { HostSemaphore } from '../../net/host-semaphore.ts';
 import { POOL_BYTES, REQUESTS_PER_HOST } from '../../service/context.ts';
 import type { Prober } from '../../service/locations/probe-here.ts';
 import { locationSecretSchema } from '../../service/locations/protocol.ts';
@@ -10,8 +10,8 @@ import { createCanary } from '../../service/monitors/watchdog.ts';
 import { HttpServer } from './http-server.ts';
 import type { Running } from './jobs/repeat.ts';
 import { createLogger } from './logger.ts';
+import { ReferenceHostCheck } from './network/connectivity.ts';
 import { createNodeNetwork } from './network/network.ts';
-import { WitnessedUplink } from './network/uplink.ts';
 import type { LocationSettings } from './settings.ts';
 import { sha256 } from './sha256.ts';
 
@@ -24,10 +24,10 @@ export async function startLocation(settings: LocationSettings, givenSecret = ''
     network: createNodeNetwork(),
     sha256,
     now: Date.now,
-    gate: new HostGate(REQUESTS_PER_HOST),
+    semaphore: new HostSemaphore(REQUESTS_PER_HOST),
     pool: new BytePool(POOL_BYTES),
     log,
-    uplink: new WitnessedUplink(log),
+    connectivity: new ReferenceHostCheck(log),
     privateRanges: settings.allowPrivate ?? [],
   };
   if (settings.canaryUrl) prober.canary = createCanary(prober, settings.canaryUrl);

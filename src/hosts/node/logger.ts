@@ -2,7 +2,7 @@ import pino from 'pino';
 import type { Logger } from '../../service/context.ts';
 
 const WINDOW_MS = 60_000;
-const MOST_ALIKE = 3;
+const MAX_ALIKE = 3;
 
 /** A full disk fails thousands of checks a minute. Past a few lines that say the same, one line gives their number. */
 export function withoutFloods(write: Logger['error']): Logger['error'] {
@@ -12,10 +12,10 @@ export function withoutFloods(write: Logger['error']): Logger['error'] {
     const key = `${message} ${err?.message} ${channel}`;
     const count = (counts.get(key) ?? 0) + 1;
     counts.set(key, count);
-    if (count <= MOST_ALIKE) write(fields, message);
+    if (count <= MAX_ALIKE) write(fields, message);
     if (count > 1) return;
     setTimeout(() => {
-      const repeats = (counts.get(key) ?? 0) - MOST_ALIKE;
+      const repeats = (counts.get(key) ?? 0) - MAX_ALIKE;
       counts.delete(key);
       if (repeats > 0) write({ ...fields, repeats }, message);
     }, WINDOW_MS).unref();

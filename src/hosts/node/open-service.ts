@@ -3,7 +3,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { BytePool } from '../../net/byte-pool.ts';
-import { HostGate } from '../../net/host-gate.ts';
+import { HostSemaphore } from '../../net/host-semaphore.ts';
 import { POOL_BYTES, REQUESTS_PER_HOST, type Service } from '../../service/context.ts';
 import { ServiceError } from '../../service/errors.ts';
 import { storedLocations } from '../../service/locations/table.ts';
@@ -13,8 +13,8 @@ import { Database } from '../../store/database.ts';
 import { type Driver, StoreError } from '../../store/driver.ts';
 import { migrate } from '../../store/migrations.ts';
 import { createLogger } from './logger.ts';
+import { ReferenceHostCheck } from './network/connectivity.ts';
 import { createNodeNetwork } from './network/network.ts';
-import { WitnessedUplink } from './network/uplink.ts';
 import { sha256 } from './sha256.ts';
 import { secretBeside } from './storage/secret-file.ts';
 import { createSecrets } from './storage/secrets.ts';
@@ -67,12 +67,12 @@ export async function openService(location: string, parts: Partial<Service> = {}
       network: createNodeNetwork(),
       sha256,
       log,
-      uplink: new WitnessedUplink(log),
-      gate: new HostGate(REQUESTS_PER_HOST),
+      connectivity: new ReferenceHostCheck(log),
+      semaphore: new HostSemaphore(REQUESTS_PER_HOST),
       pool: new BytePool(POOL_BYTES),
       plans: await storedPlans(db),
       locations: await storedLocations({ db, secrets }),
-      healthPatienceMs: 500,
+      healthTimeoutMs: 500,
       privateRanges: [],
       publicUrl: 'http://localhost',
       ...parts,

@@ -1,6 +1,6 @@
 import { getRequestListener } from '@hono/node-server';
 import type { Service } from '../../service/context.ts';
-import { createCanary, recallWitnesses } from '../../service/monitors/watchdog.ts';
+import { createCanary, loadReferenceHosts } from '../../service/monitors/watchdog.ts';
 import { renewalsFinished } from '../../service/oauth/keeper.ts';
 import { withoutPrefix } from '../../web/path-prefix.ts';
 import { createSite } from '../site.ts';
@@ -51,7 +51,7 @@ export async function startServer(
     const url = await server.listen(settings);
     service.publicUrl = settings.publicUrl ?? url;
     await prepare?.(service);
-    await recallWitnesses(service);
+    await loadReferenceHosts(service);
     for (const start of BACKGROUND_JOBS) jobs.push(await start(service, settings));
     markStarted();
     log.info({ url }, `listening on ${url}`);

@@ -6,7 +6,7 @@ import { invocation } from './invocation.ts';
 import { enqueue, inGroupsOf, type JobQueue } from './queue.ts';
 
 /** Ends before the next cron run, which queues what is left. */
-const LONGEST_JOB_MS = 40_000;
+const MAX_JOB_MS = 40_000;
 /** Ten times what a daily round of the whole registry needs. */
 const HOSTS_A_MINUTE = 120;
 const HOSTS_IN_A_JOB = 6;
@@ -22,13 +22,13 @@ export async function queueVisits(service: Service, queue: JobQueue): Promise<vo
 }
 
 export function visitHosts(service: Service, settings: CrawlSettings, hosts: readonly string[]): Promise<void> {
-  return sweep(service, settings, hosts, { hostsAtOnce: HOSTS_AT_ONCE, signal: invocation().signal(LONGEST_JOB_MS) });
+  return sweep(service, settings, hosts, { hostsAtOnce: HOSTS_AT_ONCE, signal: invocation().signal(MAX_JOB_MS) });
 }
 
 /** Reads as much of the registry as one invocation may, and leaves the rest to a further job. */
 export async function readRegistry(service: Service, settings: CrawlSettings, queue: JobQueue): Promise<void> {
   if (!(await isSyncDue(service))) return;
   await publishContact(service, settings);
-  const ending = await syncAndLog(service, settings, invocation().signal(LONGEST_JOB_MS));
+  const ending = await syncAndLog(service, settings, invocation().signal(MAX_JOB_MS));
   if ('outcome' in ending && ending.outcome === 'unfinished') await enqueue(queue, [{ body: { kind: 'sync' } }]);
 }

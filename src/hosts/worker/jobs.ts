@@ -1,6 +1,6 @@
 import type { Service } from '../../service/context.ts';
 import type { CrawlSettings } from '../../service/directory/crawler-identity.ts';
-import { HOUSEKEEPING_GAP_MS, keepHouse } from '../../service/housekeeping.ts';
+import { HOUSEKEEPING_GAP_MS, runHousekeeping } from '../../service/housekeeping.ts';
 import { createCanary, sendHeartbeat } from '../../service/monitors/watchdog.ts';
 import { queueVisits, readRegistry, visitHosts } from './crawl.ts';
 import { queueDue, runChecks, sendAlerts } from './monitors.ts';
@@ -42,7 +42,7 @@ export async function runJob({ env, settings, service: shared }: Deployment, job
     case 'heartbeat':
       return heartbeatUrl && sendHeartbeat(service, heartbeatUrl);
     case 'housekeeping':
-      return keepHouse(service);
+      return runHousekeeping(service);
     case 'sync':
       return crawl ? readRegistry(service, crawl, env.CHORES) : undefined;
     case 'visit':

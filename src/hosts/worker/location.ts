@@ -21,7 +21,7 @@ export async function serveAsLocation(request: Request, env: Env): Promise<Respo
     network: fetchNetwork,
     sha256,
     now: Date.now,
-    gate: invocation().gate,
+    semaphore: invocation().semaphore,
     log: createLogger(settings.LOOKOUT_LOG_LEVEL),
     privateRanges: [],
   };

@@ -12,7 +12,7 @@ const CHECKS_IN_A_JOB = 4;
 /** Checks that fall due this close together may share a job. */
 const SLOT_MS = 5000;
 const CLAIMS_AT_ONCE = 500;
-const MOST_CLAIMS = 20_000;
+const MAX_CLAIMS = 20_000;
 
 function checkMessages(service: Service, claims: readonly Claim[]): Message[] {
   const now = service.now();
@@ -29,7 +29,7 @@ function checkMessages(service: Service, claims: readonly Claim[]): Message[] {
 }
 
 async function queueChecks(service: Service, queue: JobQueue): Promise<void> {
-  for (let claimed = 0; claimed < MOST_CLAIMS; claimed += CLAIMS_AT_ONCE) {
+  for (let claimed = 0; claimed < MAX_CLAIMS; claimed += CLAIMS_AT_ONCE) {
     const untilNextCron = CRON_GAP_MS - (service.now() % CRON_GAP_MS);
     const claims = await claimDue(service, CLAIMS_AT_ONCE, untilNextCron);
     await enqueue(queue, checkMessages(service, claims));

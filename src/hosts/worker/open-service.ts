@@ -37,8 +37,8 @@ export async function openService(env: Env, settings: WorkerSettings): Promise<S
     network: fetchNetwork,
     sha256,
     log: createLogger(settings.LOOKOUT_LOG_LEVEL),
-    get gate() {
-      return invocation().gate;
+    get semaphore() {
+      return invocation().semaphore;
     },
     plans: plansWith(settings.LOOKOUT_PLANS),
     locations: settings.LOOKOUT_LOCATIONS,

@@ -1,17 +1,17 @@
 import type { Finding } from '../result.ts';
+import { AUTH_FINDINGS } from './authorization.ts';
 import { PROTOCOL_FINDINGS } from './protocol.ts';
 import { REACH_FINDINGS } from './reach.ts';
-import { SIGN_IN_FINDINGS } from './sign-in.ts';
 import { TOOL_FINDINGS } from './tools.ts';
 
 export const FINDING_GROUPS = {
   'Reaching the server': REACH_FINDINGS,
   'Speaking the protocol': PROTOCOL_FINDINGS,
   'The tool list': TOOL_FINDINGS,
-  'Signing in': SIGN_IN_FINDINGS,
+  'Signing in': AUTH_FINDINGS,
 };
 
-export const FINDINGS = { ...REACH_FINDINGS, ...PROTOCOL_FINDINGS, ...TOOL_FINDINGS, ...SIGN_IN_FINDINGS };
+export const FINDINGS = { ...REACH_FINDINGS, ...PROTOCOL_FINDINGS, ...TOOL_FINDINGS, ...AUTH_FINDINGS };
 export type FindingId = keyof typeof FINDINGS;
 
 /** `detail` is a further sentence that says where. */

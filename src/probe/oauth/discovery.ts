@@ -150,14 +150,14 @@ function describeAuth({ resource, server, expectedIssuer }: OAuthEvidence, asked
  * Finds out how one signs in, after a refusal with these headers or, with null, for a server that listed its tools.
  * Returns the limit that a document passed, if one did.
  */
-export async function discoverSignIn(link: HttpLink, headers: HeaderMap | null): Promise<NetError | null> {
+export async function discoverAuthorization(link: HttpLink, headers: HeaderMap | null): Promise<NetError | null> {
   const { run } = link;
   const renamed = Object.keys(headers ?? {}).find((name) => name.endsWith('-www-authenticate'));
   const challenge = headers?.['www-authenticate'] ?? null;
   if (renamed && !challenge) run.note('challenge-header-renamed');
   const parameters = parseChallenge(challenge ?? headers?.[renamed ?? ''] ?? '');
 
-  const discovery = new Discovery(link, challenge && run.conceal(challenge));
+  const discovery = new Discovery(link, challenge && run.redact(challenge));
   const { evidence, faults } = discovery;
   run.evidence.oauth = evidence;
   await discovery.findResource(urlOf(parameters.get('resource_metadata')));

@@ -97,7 +97,7 @@ const unparsedAnswer = (digest: string, text: string): Answer => ({ digest, resu
 
 /** Reads one message. One that has the digest of a known answer to `expected` is taken for it without being parsed. */
 export function readMessage(run: Run, raw: string, expected: Expected | undefined): Incoming {
-  const text = run.conceal(raw);
+  const text = run.redact(raw);
   run.trace?.(`< ${text.slice(0, 2000)}`);
   const digest = expected?.call.knownDigest && run.sha256(text);
   if (digest && digest === expected.call.knownDigest) {

@@ -29,7 +29,7 @@ export async function readRefusal(
   reply.abort(null);
 
   const text = decodeChunks(chunks).slice(0, SNIPPET_BYTES);
-  run.trace?.(`< ${run.conceal(text).slice(0, 2000)}`);
+  run.trace?.(`< ${run.redact(text).slice(0, 2000)}`);
   const payload = reply.contentType === 'text/event-stream' ? (/^data:(.*)$/m.exec(text)?.[1] ?? '') : text;
   const rpc = readRpcError(run.json.parse(payload));
   return new Refusal(rpc ? 'rpc-error' : kind, rpc, { status: reply.status, headers: reply.headers, text });

@@ -1,5 +1,5 @@
 import { ALERT_KINDS } from '../../alerts/alert.ts';
-import type { SendTools } from '../../alerts/channel.ts';
+import type { SendContext } from '../../alerts/channel.ts';
 import { type Address, type ChannelInput, channelType } from '../../alerts/channel-types.ts';
 import { newWebhookSecret } from '../../alerts/channels/webhook.ts';
 import { assertReachable } from '../../net/guard.ts';
@@ -14,7 +14,7 @@ export function openAddress({ secrets }: Service, row: Pick<ChannelRow, 'id' | '
   return JSON.parse(secrets.open(row.id, row.address));
 }
 
-export function sendToolsFor(service: Service, tenant: Tenant | null): SendTools {
+export function sendContextFor(service: Service, tenant: Tenant | null): SendContext {
   const { network, mailer = null, now } = service;
   return { network, mailer, now, guard: guardFor(service, tenant) };
 }

@@ -2,7 +2,7 @@ import { type EmailAddress, sendMail } from '../../alerts/channels/email.ts';
 import { type ChannelRow, changeStatus, findChannel } from '../../store/channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
-import { openAddress, sendToolsFor } from './channel-rows.ts';
+import { openAddress, sendContextFor } from './channel-rows.ts';
 import { type Sent, sendNow } from './send-now.ts';
 
 /** It covers the relay too: whoever runs a relay can read the link, which then proves nothing about the address. */
@@ -21,7 +21,7 @@ export function sendConfirmation(service: Service, tenant: Tenant, row: ChannelR
   ].join('\n\n');
   const address = openAddress(service, row) as EmailAddress;
   return sendNow(service, row, 'channel.confirmation', (id) =>
-    sendMail(address, { id, subject: '[mcp-lookout] Confirm your address', text }, sendToolsFor(service, tenant)),
+    sendMail(address, { id, subject: '[mcp-lookout] Confirm your address', text }, sendContextFor(service, tenant)),
   );
 }
 

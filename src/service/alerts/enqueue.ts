@@ -1,5 +1,5 @@
 import { bounded, kindOf } from '../../alerts/alert.ts';
-import { type AlertEvent, subjectOf } from '../../health/events.ts';
+import { type AlertEvent, sourceOf } from '../../health/events.ts';
 import type { Statement } from '../../store/database.ts';
 import { enqueue } from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
@@ -16,7 +16,7 @@ export function outboxStatements(
 ): Statement[] {
   return events.map((event) => {
     const row = {
-      subject_id: subjectOf(event).id,
+      subject_id: sourceOf(event).id,
       incident_id: 'incident' in event.data ? event.data.incident.id : null,
       event_id: newId('evt'),
       event: JSON.stringify(bounded(event)),

@@ -3,7 +3,7 @@ import { HOUR_MS } from '../../base/time.ts';
 
 const GIVE_UP_AFTER_MS = 72 * HOUR_MS;
 /** About two hours of trying, however old an alert seems after a long stop of the service or a jump of its clock. */
-const FEWEST_ATTEMPTS = 40;
+const MIN_ATTEMPTS = 40;
 
 /** How long a receiver has asked to be left alone, within reason. */
 export function askedPauseMs(failure: Failure | null): number {
@@ -15,7 +15,7 @@ export function askedPauseMs(failure: Failure | null): number {
  * than the last, so an alert is late by about a fifth of its receiver's outage.
  */
 export function nextAttemptAt(failure: Failure, attempts: number, createdAt: number, now: number): number | null {
-  const expired = now - createdAt > GIVE_UP_AFTER_MS && attempts >= FEWEST_ATTEMPTS;
+  const expired = now - createdAt > GIVE_UP_AFTER_MS && attempts >= MIN_ATTEMPTS;
   if (failure.verdict !== 'retry' || expired) return null;
   return now + Math.max(askedPauseMs(failure), Math.round(Math.min(1000 * 1.2 ** (attempts - 1), HOUR_MS)));
 }

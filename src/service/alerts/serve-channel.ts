@@ -1,5 +1,5 @@
 import type { Alert } from '../../alerts/alert.ts';
-import type { Alerts, Failure, SendTools } from '../../alerts/channel.ts';
+import type { Alerts, Failure, SendContext } from '../../alerts/channel.ts';
 import { channelType } from '../../alerts/channel-types.ts';
 import type { AlertEvent } from '../../health/events.ts';
 import { findTenant } from '../../store/accounts.ts';
@@ -8,15 +8,15 @@ import type { Statement } from '../../store/database.ts';
 import * as outbox from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
 import { randomHex } from '../ids.ts';
-import { openAddress, sendToolsFor } from './channel-rows.ts';
+import { openAddress, sendContextFor } from './channel-rows.ts';
 import { gatherUntil } from './gather.ts';
 import { askedPauseMs, nextAttemptAt } from './retry.ts';
 
 /** Short, and renewed while a message is on its way, so that a crash delays an alert by no more than this. */
 export const LEASE_MS = 5000;
 const RENEW_EVERY_MS = 1000;
-const MOST_IN_A_MESSAGE = 1000;
-const MOST_AT_ONCE = 4;
+const MAX_IN_A_MESSAGE = 1000;
+const MAX_AT_ONCE = 4;
 const PAUSE_AFTER_FAILURE_MS = 1000;
 const ROUTINE = { routine: true };
 
@@ -44,16 +44,16 @@ async function nextParcels(service: Service, channel: ChannelRow): Promise<{ par
   const { groups, gapMs } = channelType(channel.type);
   const now = service.now();
   if (!groups) {
-    const rows = await outbox.selectDue(service.db, channel.id, now, gapMs > 0 ? 1 : MOST_AT_ONCE);
+    const rows = await outbox.selectDue(service.db, channel.id, now, gapMs > 0 ? 1 : MAX_AT_ONCE);
     return { parcels: rows.map((row) => [row]), restUntil: now };
   }
-  const rows = await outbox.selectPending(service.db, channel.id, MOST_IN_A_MESSAGE);
+  const rows = await outbox.selectPending(service.db, channel.id, MAX_IN_A_MESSAGE);
   if (rows.length === 0) return { parcels: [], restUntil: now };
-  const restUntil = rows.length < MOST_IN_A_MESSAGE ? await gatherUntil(service, channel, rows) : now;
+  const restUntil = rows.length < MAX_IN_A_MESSAGE ? await gatherUntil(service, channel, rows) : now;
   return { parcels: restUntil > service.now() ? [] : [rows as Parcel], restUntil };
 }
 
-async function attempt(service: Service, channel: ChannelRow, parcel: Parcel, tools: SendTools): Promise<Attempt> {
+async function attempt(service: Service, channel: ChannelRow, parcel: Parcel, tools: SendContext): Promise<Attempt> {
   const about = { channel: channel.name, host: channel.host };
   try {
     const alerts = parcel.map((row) => toAlert(service, row)) as Alerts;
@@ -124,7 +124,7 @@ export async function serveChannel(service: Service, channelId: string, signal?:
   // A renewal that fails only lets the lease run out, which the next write finds.
   const renewal = setInterval(() => renew().catch(() => {}), RENEW_EVERY_MS);
   try {
-    const tools = sendToolsFor(service, await findTenant(db, 'id', channel.tenant_id));
+    const tools = sendContextFor(service, await findTenant(db, 'id', channel.tenant_id));
     while (channel?.lease_token) {
       const held: ChannelRow = channel;
       const { parcels, restUntil } = await nextParcels(service, held);

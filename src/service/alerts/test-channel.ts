@@ -5,7 +5,7 @@ import { changeStatus } from '../../store/channels.ts';
 import { hasten } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
 import { withQuota } from '../quota.ts';
-import { openAddress, sendToolsFor } from './channel-rows.ts';
+import { openAddress, sendContextFor } from './channel-rows.ts';
 import { channelRow } from './channels.ts';
 import { sendConfirmation } from './email-confirmation.ts';
 import { type Sent, sendNow } from './send-now.ts';
@@ -23,7 +23,7 @@ export async function testChannel(service: Service, tenant: Tenant, channelId: s
     };
     const { send } = channelType(row.type);
     const sent = await sendNow(service, row, event.type, (id) =>
-      send(openAddress(service, row), [{ id, event, link: publicUrl }], sendToolsFor(service, tenant)),
+      send(openAddress(service, row), [{ id, event, link: publicUrl }], sendContextFor(service, tenant)),
     );
     if (sent.delivered) {
       await db.batch([changeStatus(db, row, 'disabled', 'active'), ...hasten(db, row.id, now())]);

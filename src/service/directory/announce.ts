@@ -1,6 +1,6 @@
 import { isoTime } from '../../base/time.ts';
 import { withinScope } from '../../health/drift-scope.ts';
-import type { EventData, Subject, WatchEvent } from '../../health/events.ts';
+import type { AlertSource, EventData, WatchEvent } from '../../health/events.ts';
 import type { Statement } from '../../store/database.ts';
 import { selectWatchesOf } from '../../store/watches.ts';
 import { outboxStatements } from '../alerts/enqueue.ts';
@@ -16,7 +16,7 @@ export interface Changes {
   tools: Change<'tools.changed'>;
 }
 
-function eventsFor(watch: Subject, settings: WatchSettings, changes: Changes, timestamp: string): WatchEvent[] {
+function eventsFor(watch: AlertSource, settings: WatchSettings, changes: Changes, timestamp: string): WatchEvent[] {
   const { status, auth, tools } = changes;
   const events: WatchEvent[] = [];
   if (status) events.push({ type: 'status.changed', timestamp, data: { watch, ...status } });

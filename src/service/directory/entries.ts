@@ -6,7 +6,7 @@ import type { Service } from '../context.ts';
 import { notFound } from '../errors.ts';
 
 export const DIRECTORY_STATUSES = [...STATUSES, 'pending', 'template', 'skipped'] as const;
-export const SIGN_IN_METHODS = ['none', 'oauth', 'token'] as const;
+export const AUTH_METHODS = ['none', 'oauth', 'token'] as const;
 
 export const directoryEntrySchema = z.object({
   id: z.string(),
@@ -19,7 +19,7 @@ export const directoryEntrySchema = z.object({
   status: z
     .enum(DIRECTORY_STATUSES)
     .describe('pending: not visited yet. template: its URL holds a placeholder. skipped: not public https'),
-  authMethod: z.enum(SIGN_IN_METHODS).nullable().describe('What listing its tools takes'),
+  authMethod: z.enum(AUTH_METHODS).nullable().describe('What listing its tools takes'),
   transport: z.enum(TRANSPORTS).nullable(),
   protocolVersion: z.string().nullable(),
   toolCount: z.number().nullable().describe('In the last whole list that was readable without credentials'),

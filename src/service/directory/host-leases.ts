@@ -5,7 +5,7 @@ import { randomHex } from '../ids.ts';
 export const LEASE_MS = 30_000;
 export const RENEWAL_GAP_MS = 4_000;
 /** No request starts that could outlive the lease: a check has 15 s, and 2 s more to close its session. */
-const LEAST_LEFT_MS = 17_000;
+const MIN_LEFT_MS = 17_000;
 
 export interface Hold extends HostLease {
   until: number;
@@ -38,7 +38,7 @@ export class HostLeases {
   }
 
   isSafe({ until }: Hold): boolean {
-    return until - this.service.now() > LEAST_LEFT_MS;
+    return until - this.service.now() > MIN_LEFT_MS;
   }
 
   async release({ host, token, until }: Hold): Promise<void> {

@@ -1,21 +1,21 @@
-import { inTurns } from '../../base/steps.ts';
+import { runYielding } from '../../base/steps.ts';
 import { DAY_MS } from '../../base/time.ts';
 import type { ClientVerdict } from '../../compat/result.ts';
-import { judgingClients } from '../../compat/verdicts.ts';
+import { judgeClientsSteps } from '../../compat/verdicts.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { dailyUptime } from '../../health/uptime.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { selectListingsOf } from '../../store/listings.ts';
 import { readSpans } from '../../store/spans.ts';
 import type { Service } from '../context.ts';
-import { readTools } from '../history/lists.ts';
 import { type ChangeRecord, readChanges, readUptime, type UptimeReport } from '../history/read.ts';
+import { readSnapshot } from '../history/snapshots.ts';
 import type { Page } from '../paging.ts';
 import { type DirectoryEntry, getListed, toEntry } from './entries.ts';
 import { lastVisit } from './history.ts';
 
 const UPTIME_DAYS = 30;
-const MOST_LISTINGS = 20;
+const MAX_LISTINGS = 20;
 const CHANGES_PER_PAGE = 10;
 
 /** All that the directory knows of one endpoint. */
@@ -39,14 +39,14 @@ export async function readProfile(service: Service, id: string, cursor?: string)
   const now = service.now();
   const row = await getListed(service, id);
   const [listings, visit, uptime, spans, changes] = await Promise.all([
-    selectListingsOf(service.db, id, MOST_LISTINGS),
+    selectListingsOf(service.db, id, MAX_LISTINGS),
     lastVisit(service, id),
     readUptime(service, id, UPTIME_DAYS),
     readSpans(service.db, id, now - UPTIME_DAYS * DAY_MS),
     readChanges(service, id, 0, { cursor, limit: CHANGES_PER_PAGE }),
   ]);
   const head = visit?.state.tools;
-  const list = head && (await readTools(service, head.hash));
+  const list = head && (await readSnapshot(service, head.hash));
   return {
     entry: toEntry(row),
     listings,
@@ -58,8 +58,8 @@ export async function readProfile(service: Service, id: string, cursor?: string)
     changes,
     clients:
       visit && !['down', 'inconclusive', 'skipped'].includes(row.status)
-        ? await inTurns(
-            judgingClients({
+        ? await runYielding(
+            judgeClientsSteps({
               result: visit.result,
               evidence: visit.evidence,
               tools: visit.result.toolsHash === head?.hash ? (list ?? null) : null,

@@ -1,6 +1,6 @@
-import { storableEvidence } from '../../compat/subject.ts';
+import { storableEvidence } from '../../compat/server-profile.ts';
 import { atLeast } from '../../drift/severity.ts';
-import { type Cadence, FIRST_CADENCE, LONGEST_GAP_MS, nextVisit } from '../../health/cadence.ts';
+import { type Cadence, FIRST_CADENCE, MAX_GAP_MS, nextVisit } from '../../health/cadence.ts';
 import { type Sighting, sight, sightAuth, sightStatus } from '../../health/sightings.ts';
 import type { Observation, ToolList } from '../../probe/observation.ts';
 import type { Auth, CheckResult } from '../../probe/result.ts';
@@ -9,9 +9,9 @@ import type { Statement } from '../../store/database.ts';
 import { setPin } from '../../store/snapshots.ts';
 import { markVisited, putVisit } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
-import { comparableList, driftSince } from '../history/lists.ts';
 import { DIRECTORY_ACCOUNT } from '../history/prune.ts';
-import { recordStatus, recordTools, type SpanHead, type Subject, type ToolsHead } from '../history/record.ts';
+import { type History, recordSnapshot, recordStatus, type SnapshotHead, type SpanHead } from '../history/record.ts';
+import { comparableSnapshot, driftSince } from '../history/snapshots.ts';
 import { storableResult } from '../observations.ts';
 import { type Changes, tellWatchers } from './announce.ts';
 
@@ -23,7 +23,7 @@ export interface VisitState {
   cadence: Cadence;
   memory: Observation['memory'];
   span: SpanHead;
-  tools: ToolsHead | null;
+  tools: SnapshotHead | null;
   seen: { status: Sighting<Status> | null; auth: Sighting<Auth | null> | null; tools: Sighting<string> | null };
   /** The crawler that came had private ranges opened. */
   opened: boolean;
@@ -36,7 +36,7 @@ export interface VisitReport {
 }
 
 interface RecordedList {
-  head: ToolsHead | null;
+  head: SnapshotHead | null;
   sighting: Sighting<string> | null;
   change: Changes['tools'];
   statements: Statement[];
@@ -46,7 +46,7 @@ interface RecordedList {
 
 async function recordList(
   service: Service,
-  subject: Subject,
+  subject: History,
   before: VisitState | null,
   list: ToolList | null,
 ): Promise<RecordedList> {
@@ -55,7 +55,7 @@ async function recordList(
   if (!list) return { head: latest, sighting: seen, change: null, statements: [], words: null };
 
   const tools = list.hash === latest?.hash ? null : list.read();
-  const { head, drift, statements } = await recordTools(service, subject, latest, list, service.now());
+  const { head, drift, statements } = await recordSnapshot(service, subject, latest, list, service.now());
   // Wording that differs at every visit must not keep a real change from being confirmed.
   const { sighting, change } = sight(seen, list.hash, { continues: !atLeast(drift?.severity ?? null, 'compatible') });
   if (sighting.confirmed !== seen?.confirmed)
@@ -81,7 +81,7 @@ export async function recordVisit(
   const { db } = service;
   const at = service.now();
   const subject = { id, account: DIRECTORY_ACCOUNT, keepDays: DIRECTORY_KEEP_DAYS };
-  const tools = await recordList(service, subject, before, comparableList(observation));
+  const tools = await recordList(service, subject, before, comparableSnapshot(observation));
   const status = sightStatus(before?.seen.status ?? null, result.status);
   const auth = sightAuth(before?.seen.auth ?? null, result);
   const changed = Boolean(auth?.moved || (before?.tools && before.tools.hash !== tools.head?.hash));
@@ -98,7 +98,7 @@ export async function recordVisit(
     at,
     status: result.status,
     code,
-    expectedGapMs: Math.min(gapMs, LONGEST_GAP_MS),
+    expectedGapMs: Math.min(gapMs, MAX_GAP_MS),
   });
 
   const seen = {

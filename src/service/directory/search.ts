@@ -5,7 +5,7 @@ import { TRANSPORTS } from '../../probe/vocabulary.ts';
 import * as store from '../../store/directory.ts';
 import type { Service } from '../context.ts';
 import { invalidCursor, type Page, pageQuerySchema, toPage } from '../paging.ts';
-import { DIRECTORY_STATUSES, type DirectoryEntry, SIGN_IN_METHODS, toEntry } from './entries.ts';
+import { AUTH_METHODS, DIRECTORY_STATUSES, type DirectoryEntry, toEntry } from './entries.ts';
 import { lastSyncedAt } from './registry-sync.ts';
 
 const MAX_TERMS = 10;
@@ -25,7 +25,7 @@ export const directoryQuerySchema = z.object({
     .optional()
     .describe("Words that must all occur in an entry's name, title, description or URL, or in the names of its tools"),
   status: filter(DIRECTORY_STATUSES),
-  auth: filter(SIGN_IN_METHODS),
+  auth: filter(AUTH_METHODS),
   transport: filter(TRANSPORTS),
   ...pageQuerySchema.shape,
 });
@@ -59,7 +59,7 @@ export const directoryTotalsSchema = z.object({
   tools: z.number(),
   changedThisWeek: z.number().describe('Endpoints whose tools changed in the last 7 days'),
   byStatus: z.record(z.enum(DIRECTORY_STATUSES), z.number()),
-  byAuthMethod: z.record(z.enum(SIGN_IN_METHODS), z.number()),
+  byAuthMethod: z.record(z.enum(AUTH_METHODS), z.number()),
   syncedAt: z.string().nullable(),
 });
 
@@ -79,7 +79,7 @@ export async function directoryTotals(service: Service): Promise<DirectoryTotals
     tools: sum('tools'),
     changedThisWeek: sum('changed'),
     byStatus: countBy('status', DIRECTORY_STATUSES),
-    byAuthMethod: countBy('auth', SIGN_IN_METHODS),
+    byAuthMethod: countBy('auth', AUTH_METHODS),
     syncedAt: isoTime(await lastSyncedAt(service)),
   };
 }

@@ -1,6 +1,6 @@
 import { HOUR_MS } from '../../base/time.ts';
 import { obeyed } from '../../health/cadence.ts';
-import { HostGate } from '../../net/host-gate.ts';
+import { HostSemaphore } from '../../net/host-semaphore.ts';
 import { type DueHost, restHost, retryRefused, selectDueEndpoints, selectDueHosts } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
 import type { CrawlSettings } from './crawler-identity.ts';
@@ -78,7 +78,7 @@ export async function sweep(
   options: SweepOptions,
 ): Promise<void> {
   const leases = new HostLeases(service);
-  const crawler = { service, settings, leases, places: new HostGate(REQUESTS_PER_HOST) };
+  const crawler = { service, settings, leases, places: new HostSemaphore(REQUESTS_PER_HOST) };
   const dueBy = options.dueBy ?? service.now();
   const renewing = setInterval(
     () => leases.renew().catch((err) => service.log.error({ err }, 'the crawler cannot renew its leases')),

@@ -2,7 +2,7 @@ import { DAY_MS, MINUTE_MS } from '../../base/time.ts';
 import { type AddressRange, inRanges } from '../../net/address.ts';
 import { OverloadedError } from '../../net/errors.ts';
 import { type Guard, serviceGuard } from '../../net/guard.ts';
-import type { HostGate } from '../../net/host-gate.ts';
+import type { HostSemaphore } from '../../net/host-semaphore.ts';
 import type { Observation } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
 import type { Status } from '../../probe/vocabulary.ts';
@@ -16,7 +16,7 @@ import { type CrawlSettings, crawlerUserAgent } from './crawler-identity.ts';
 import type { Hold, HostLeases } from './host-leases.ts';
 import { excuseOptout } from './optouts.ts';
 import { recordVisit, type VisitState } from './record-visit.ts';
-import { VisitGate } from './visit-gate.ts';
+import { VisitSemaphore } from './visit-semaphore.ts';
 
 const POSTPONEMENT_MS = 30 * MINUTE_MS;
 
@@ -34,7 +34,7 @@ export interface Crawler {
   service: Service;
   settings: CrawlSettings;
   leases: HostLeases;
-  places: HostGate;
+  places: HostSemaphore;
 }
 
 /** Public https, and anything inside the opened ranges. */
@@ -49,18 +49,18 @@ export function crawlerGuard(opened: readonly AddressRange[]): Guard {
 async function observe(crawler: Crawler, hold: Hold, url: string, before: VisitState | null): Promise<Observation> {
   const { service, settings } = crawler;
   const { sha256, now } = service;
-  const gate = new VisitGate(service, crawler.leases, crawler.places, hold);
+  const semaphore = new VisitSemaphore(service, crawler.leases, crawler.places, hold);
   try {
     const userAgent = crawlerUserAgent(service, settings);
     const observation = await probe(
       { url, userAgent, memory: before?.memory, hadTools: Boolean(before?.tools?.count) },
-      { network: gate.network, sha256, now, guard: crawlerGuard(settings.opened), gate },
+      { network: semaphore.network, sha256, now, guard: crawlerGuard(settings.opened), semaphore },
     );
-    service.uplink?.addWitness(settings.registry);
+    service.connectivity?.addReferenceHost(settings.registry);
     await assertOnline(service, observation);
-    return gate.metOptout ? excuseOptout(observation) : observation;
+    return semaphore.metOptout ? excuseOptout(observation) : observation;
   } finally {
-    await gate.close();
+    await semaphore.close();
   }
 }
 

@@ -21,7 +21,7 @@ import {
   watchSettingsSchema,
 } from './watch-settings.ts';
 
-const MOST_WATCHES = 1000;
+const MAX_WATCHES = 1000;
 
 export const newWatchSchema = watchSettingsSchema
   .extend({
@@ -108,12 +108,12 @@ export async function createWatch(
   const settings = JSON.stringify(resolveWatchSettings(input, endpoint.name));
   const row = { id: newId('wat'), tenant_id: tenant.id, endpoint_id: endpointId, created_at: service.now(), settings };
   const { statements, secret } = await prepareChannels(service, tenant, row.id, input);
-  const room = assertRoom(db, 'watches', tenant.id, capFor(tenant, MOST_WATCHES));
+  const room = assertRoom(db, 'watches', tenant.id, capFor(tenant, MAX_WATCHES));
   if (await db.attempt([...room, store.insertWatch(db, row), ...statements]))
     return { ...view(row, endpoint), webhookSecret: secret };
   const existing = await store.findWatch(db, tenant.id, 'endpoint_id', endpointId);
   if (existing) throw new ServiceError('conflict', `You watch this endpoint already, as ${existing.id}.`);
-  throw new ServiceError('plan_limit', `Your plan allows ${MOST_WATCHES} watches.`);
+  throw new ServiceError('plan_limit', `Your plan allows ${MAX_WATCHES} watches.`);
 }
 
 export async function getWatch(service: Service, tenant: Tenant, id: string): Promise<Watch> {

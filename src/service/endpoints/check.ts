@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { CheckResult } from '../../probe/result.ts';
-import { type Caller, type Service, withRoom } from '../context.ts';
+import { type Caller, type Service, withBytePool } from '../context.ts';
 import { ServiceError } from '../errors.ts';
-import { comparableList, driftSince } from '../history/lists.ts';
+import { comparableSnapshot, driftSince } from '../history/snapshots.ts';
 import { type EndpointRecord, findRecord } from './records.ts';
 import { MAX_QUIET_MS, saveCheck } from './save-check.ts';
 import { resolveSince, sinceSchema } from './since.ts';
@@ -59,7 +59,7 @@ async function probeAndRecord(service: Service, caller: Caller, input: CheckInpu
       : await findRecord(service, url, isPrivate ? 'private' : 'public', caller.tenant);
 
   const saved = await saveCheck(service, record, { caller, url, observation });
-  const comparable = comparableList(observation);
+  const comparable = comparableSnapshot(observation);
   const from = sinceHash ?? record.state?.tools?.hash;
   return {
     result: {
@@ -74,5 +74,5 @@ async function probeAndRecord(service: Service, caller: Caller, input: CheckInpu
 
 /** Probes an endpoint, adds the outcome to its history, and says how its tools changed. */
 export function checkEndpoint(service: Service, caller: Caller, input: CheckInput): Promise<EndpointCheck> {
-  return withRoom(service, (metered) => probeAndRecord(metered, caller, input));
+  return withBytePool(service, (metered) => probeAndRecord(metered, caller, input));
 }

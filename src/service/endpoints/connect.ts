@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ConnectResult } from '../../compat/result.ts';
 import { connectResult } from '../../compat/verdicts.ts';
 import { CLIENT_IDS } from '../../compat/vocabulary.ts';
-import { type Caller, type Service, withRoom } from '../context.ts';
+import { type Caller, type Service, withBytePool } from '../context.ts';
 import { endpointUrlSchema, probeForCaller } from './target.ts';
 
 export const connectInputSchema = z.strictObject({
@@ -17,7 +17,7 @@ export function connectEndpoint(
   caller: Caller,
   { url, client, include_tools }: z.output<typeof connectInputSchema>,
 ): Promise<ConnectResult> {
-  return withRoom(service, async (metered) => {
+  return withBytePool(service, async (metered) => {
     const { observation } = await probeForCaller(metered, caller, { url: url.href, thorough: true });
     return connectResult(observation, url, { clients: client && [client], include_tools });
   });

@@ -8,12 +8,12 @@ import { selectInputsOnHost } from '../../store/monitors.ts';
 import { deleteIdleEndpoints } from '../../store/retention.ts';
 import type { Service, Tenant } from '../context.ts';
 import { idOfUrl, lastVisit } from '../directory/history.ts';
-import type { SpanHead, ToolsHead } from '../history/record.ts';
+import type { SnapshotHead, SpanHead } from '../history/record.ts';
 import { loadMonitor } from '../monitors/monitor.ts';
 
 export const KEEP_DAYS = 30;
 /** A monitor's URL is encrypted, so each of the tenant's on the host has to be opened. */
-const MOST_MONITORS_OF_HOST = 100;
+const MAX_MONITORS_OF_HOST = 100;
 
 /**
  * One URL has up to three histories for a caller. What was learnt with `credentials` or from a `private` address is
@@ -23,7 +23,7 @@ type Audience = 'credentials' | 'private' | 'public';
 
 export interface EndpointState {
   span: SpanHead;
-  tools: ToolsHead | null;
+  tools: SnapshotHead | null;
   lastCheck: CheckResult;
   memory: Observation['memory'];
   /** The server asked to be left alone until then. */
@@ -62,7 +62,7 @@ const checkedAt = ({ state }: ReadableRecord): number => (state ? Date.parse(sta
 
 async function monitorRecords(service: Service, url: URL, tenant: Tenant): Promise<ReadableRecord[]> {
   const { db, secrets } = service;
-  const onHost = await selectInputsOnHost(db, tenant.id, url.host, MOST_MONITORS_OF_HOST);
+  const onHost = await selectInputsOnHost(db, tenant.id, url.host, MAX_MONITORS_OF_HOST);
   const found = onHost.find(
     ({ id, input }) => parseEndpoint(JSON.parse(secrets.open(id, input)).url).href === url.href,
   );

@@ -5,8 +5,8 @@ import { displayUrl } from '../../probe/endpoint.ts';
 import { checkResultSchema, toolSchema } from '../../probe/result.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
-import { readTools } from '../history/lists.ts';
 import { type ChangeRecord, driftHorizon, readChanges, readUptime, uptimeReportSchema } from '../history/read.ts';
+import { readSnapshot } from '../history/snapshots.ts';
 import type { Page, PageQuery } from '../paging.ts';
 import { KEEP_DAYS, type ReadableRecord, readableRecords } from './records.ts';
 
@@ -70,7 +70,7 @@ const firstWithChanges = (records: ReadableRecord[]): ReadableRecord | undefined
 export async function knownTools(service: Service, tenant: Tenant | null, url: URL): Promise<KnownTools> {
   const records = await recordsWithTools(service, tenant, url);
   const latest = records[0]?.state?.tools;
-  const tools = latest && (await readTools(service, latest.hash));
+  const tools = latest && (await readSnapshot(service, latest.hash));
   if (!latest || !tools)
     throw new ServiceError('not_found', 'No tool list is known for this exact URL. Check it first.');
   const agreeing = records.filter(({ state }) => state?.tools?.hash === latest.hash);

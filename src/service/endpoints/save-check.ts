@@ -2,9 +2,9 @@ import { HOUR_MS } from '../../base/time.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { Caller, Service } from '../context.ts';
 import { ServiceError } from '../errors.ts';
-import { comparableList } from '../history/lists.ts';
 import { ANONYMOUS_ACCOUNT } from '../history/prune.ts';
-import { recordStatus, recordTools } from '../history/record.ts';
+import { recordSnapshot, recordStatus } from '../history/record.ts';
+import { comparableSnapshot } from '../history/snapshots.ts';
 import { storableResult } from '../observations.ts';
 import { type EndpointRecord, type EndpointState, KEEP_DAYS, readRecord, saveRecord } from './records.ts';
 
@@ -22,7 +22,7 @@ interface MadeCheck {
 async function trySave(service: Service, record: EndpointRecord, check: MadeCheck): Promise<EndpointState | null> {
   const { caller, url, observation } = check;
   const { result, memory, retryAfterMs } = observation;
-  const list = comparableList(observation);
+  const list = comparableSnapshot(observation);
   const subject = { id: record.id, account: caller.tenant?.id ?? ANONYMOUS_ACCOUNT, keepDays: KEEP_DAYS };
   const now = service.now();
   const startedAt = Date.parse(result.checkedAt);
@@ -31,7 +31,7 @@ async function trySave(service: Service, record: EndpointRecord, check: MadeChec
   const status = recordStatus(service, subject, record.state?.span ?? null, sample);
   // A slow check must not put its older list over that of one which started later.
   const overtaken = latest !== null && latest.observedAt > startedAt && latest.observedAt <= now;
-  const recorded = list && !overtaken ? await recordTools(service, subject, latest, list, startedAt) : null;
+  const recorded = list && !overtaken ? await recordSnapshot(service, subject, latest, list, startedAt) : null;
   const state = {
     span: status.head,
     tools: recorded?.head ?? latest,

@@ -4,7 +4,7 @@ import { assertReachable, type Guard } from '../../net/guard.ts';
 import { parseEndpoint, parseHeaders } from '../../probe/endpoint.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
-import { type Caller, guardFor, probeToolsFor, type Service } from '../context.ts';
+import { type Caller, guardFor, probeContextFor, type Service } from '../context.ts';
 import { excuseOptout, loadOptouts } from '../directory/optouts.ts';
 import { ServiceError } from '../errors.ts';
 import { assertOnline } from '../monitors/watchdog.ts';
@@ -42,7 +42,7 @@ interface CallerProbe {
 
 /** One probe that a caller asked for: guarded, counted against the quota, and stored nowhere. */
 export async function probeForCaller(service: Service, caller: Caller, target: ProbeTarget): Promise<CallerProbe> {
-  const tools = probeToolsFor(service, caller.tenant);
+  const tools = probeContextFor(service, caller.tenant);
   const hasOptedOut = caller.tenant ? null : await loadOptouts(service);
   const strangersGuard = guardFor(service, null);
   let usedPrivateNetwork = false;

@@ -1,4 +1,4 @@
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import { DAY_MS, MINUTE_MS } from '../../base/time.ts';
 import * as store from '../../store/retention.ts';
 import type { Service } from '../context.ts';
@@ -28,7 +28,7 @@ export async function pruneHistory(service: Service): Promise<void> {
     const plan = account === ANONYMOUS_ACCOUNT ? plans.anonymous : name && Object.hasOwn(plans, name) && plans[name];
     if (!plan) continue;
     if (bytes > plan.storedBytes) await store.freeBytes(db, account, bytes - plan.storedBytes);
-    remember(accountsByPlan, plan, () => []).push(account);
+    getOrCreate(accountsByPlan, plan, () => []).push(account);
   }
   for (const [{ driftHistoryDays }, accounts] of accountsByPlan) {
     if (driftHistoryDays < Infinity) await store.deleteSnapshotsBefore(db, accounts, now - driftHistoryDays * DAY_MS);

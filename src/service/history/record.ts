@@ -9,12 +9,12 @@ import { putDocument } from '../../store/documents.ts';
 import { insertSnapshot, setPin } from '../../store/snapshots.ts';
 import { insertSpan, moveSpanEnd } from '../../store/spans.ts';
 import type { Service } from '../context.ts';
-import { driftSince, toolsText } from './lists.ts';
+import { driftSince, snapshotText } from './snapshots.ts';
 
 // Recording reads no state and writes nothing by itself. The owner of a history (an endpoint, a monitor, a directory
 // listing) keeps the two small heads in its own row, and puts the statements in the batch that saves that row.
 
-export interface Subject {
+export interface History {
   id: string;
   /** Whose budget of bytes its snapshots use: a tenant's id, or `anonymous`. Any other name has no budget. */
   account: string;
@@ -31,7 +31,7 @@ export interface SpanHead {
   overlapsUntil?: number;
 }
 
-export interface ToolsHead {
+export interface SnapshotHead {
   hash: string;
   count: number;
   observedAt: number;
@@ -59,7 +59,7 @@ const UPTIME_KEEP_DAYS = 366;
 /** The same outcome as last time costs one small update. */
 export function recordStatus(
   { db }: Service,
-  subject: Subject,
+  subject: History,
   open: SpanHead | null,
   sample: Sample,
 ): Recorded<SpanHead> {
@@ -93,7 +93,7 @@ export function endStatus({ db }: Service, subject: string, open: SpanHead | nul
 }
 
 /** Stores a list and keeps it, whatever the budget, until the subject pins another in the same role. */
-export async function pinTools(
+export async function pinSnapshot(
   service: Service,
   subject: string,
   role: string,
@@ -102,7 +102,7 @@ export async function pinTools(
 ): Promise<Statement[]> {
   const { db } = service;
   return [
-    ...putDocument(db, hash, await toolsText(tools), service.now()),
+    ...putDocument(db, hash, await snapshotText(tools), service.now()),
     setPin(db, { subject, role, tools_hash: hash }),
   ];
 }
@@ -112,13 +112,13 @@ export function isWordingOnly(drift: Drift | null): boolean {
 }
 
 /** An unchanged list costs nothing. `drift` is null for that and for the first list. */
-export async function recordTools(
+export async function recordSnapshot(
   service: Service,
-  subject: Subject,
-  latest: ToolsHead | null,
+  subject: History,
+  latest: SnapshotHead | null,
   list: ToolList,
   observedAt: number,
-): Promise<Recorded<ToolsHead> & { drift: Drift | null }> {
+): Promise<Recorded<SnapshotHead> & { drift: Drift | null }> {
   const { hash, count } = list;
   if (latest?.hash === hash) return { head: { ...latest, observedAt }, statements: [], drift: null };
 
@@ -126,7 +126,7 @@ export async function recordTools(
   const drift = latest && (await driftSince(service, latest.hash, list));
   const at = Math.max(observedAt, latest ? (latest.changedAt ?? latest.observedAt) + 1 : 0);
   const head = { hash, count, observedAt, changedAt: latest ? at : null, wordingKeptAt: latest?.wordingKeptAt ?? null };
-  const text = await toolsText(list.read());
+  const text = await snapshotText(list.read());
   const statements = [
     ...putDocument(db, hash, text, service.now()),
     setPin(db, { subject: subject.id, role: 'latest', tools_hash: hash }),

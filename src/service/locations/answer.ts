@@ -1,12 +1,12 @@
 import type { ToolList } from '../../probe/observation.ts';
-import { withRoom } from '../context.ts';
+import { withBytePool } from '../context.ts';
 import { type Prober, probeHere } from './probe-here.ts';
 import type { Answer, Question, SentList } from './protocol.ts';
 
 /** A location's whole job. It keeps nothing: what one check learns for the next travels with the answer. */
 export async function answerQuestion(prober: Prober, question: Question): Promise<Answer> {
   const { target, trusted, knownHash, withOlderList } = question;
-  const { observation, offline } = await withRoom(prober, (metered) => probeHere(metered, target, trusted));
+  const { observation, offline } = await withBytePool(prober, (metered) => probeHere(metered, target, trusted));
   const { result, list, olderEra, olderList, evidence, retryAfterMs, memory } = observation;
 
   function send({ hash, count, read }: ToolList, isOlder: boolean): SentList {

@@ -1,7 +1,7 @@
 import { NetError } from '../../net/errors.ts';
 import { byteBudget } from '../../net/exchange.ts';
 import { fetchText } from '../../net/fetch-text.ts';
-import { LONGEST_GATE_WAIT_MS } from '../../net/host-gate.ts';
+import { MAX_SLOT_WAIT_MS } from '../../net/host-semaphore.ts';
 import { HttpClient } from '../../net/http-client.ts';
 import { USER_AGENT } from '../../net/identity.ts';
 import { BoundedJson } from '../../probe/bounded-json.ts';
@@ -40,7 +40,7 @@ function knock(service: Service, url: URL): Promise<boolean> {
  */
 async function post(service: Service, { url: base, secret }: Location, question: Question): Promise<string> {
   const url = new URL(base.replace(/\/+$/, '') + LOCATION_PATH);
-  const timeoutMs = question.target.timeoutMs + CLEAN_UP_MS + LONGEST_GATE_WAIT_MS;
+  const timeoutMs = question.target.timeoutMs + CLEAN_UP_MS + MAX_SLOT_WAIT_MS;
   const client = new HttpClient({ network: service.network, guard: locationGuard(service), timeoutMs });
   let waiting = true;
   let dead = false;

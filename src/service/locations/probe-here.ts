@@ -8,7 +8,7 @@ import { failedOffline } from '../monitors/watchdog.ts';
 /** What it takes to be a location. The service is one itself. */
 export type Prober = Pick<
   Service,
-  'network' | 'sha256' | 'now' | 'gate' | 'pool' | 'log' | 'privateRanges' | 'canary' | 'uplink'
+  'network' | 'sha256' | 'now' | 'semaphore' | 'pool' | 'log' | 'privateRanges' | 'canary' | 'connectivity'
 >;
 
 export interface Probed {
@@ -29,8 +29,8 @@ export function monitorGuard(opened: readonly AddressRange[]): Guard {
 
 /** Makes a monitor's check from this machine. Only a `trusted` tenant's may enter the ranges that were opened here. */
 export async function probeHere(prober: Prober, target: ProbeTarget, trusted: boolean): Promise<Probed> {
-  const { network, sha256, now, gate } = prober;
+  const { network, sha256, now, semaphore } = prober;
   const guard = monitorGuard(trusted ? prober.privateRanges : []);
-  const observation = await probe(target, { network, sha256, now, gate, guard });
+  const observation = await probe(target, { network, sha256, now, semaphore, guard });
   return { observation, offline: await failedOffline(prober, observation, { monitored: true }) };
 }

@@ -1,7 +1,7 @@
-import { remember } from '../../base/memo.ts';
-import { inTurns } from '../../base/steps.ts';
+import { getOrCreate } from '../../base/memo.ts';
+import { runYielding } from '../../base/steps.ts';
 import { isoTime } from '../../base/time.ts';
-import { hashingTools, type Tool } from '../../drift/tool-list.ts';
+import { hashToolsSteps, type Tool } from '../../drift/tool-list.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import type { ToolList } from '../../probe/observation.ts';
 import type { Logger, Service } from '../context.ts';
@@ -23,7 +23,7 @@ async function receiveList(service: Service, errand: Errand, sent: SentList, isO
   const isKnown = hash === errand.knownHash;
   // Lists are stored by hash for all tenants, so a hash is never taken on trust.
   const sound = sent.tools
-    ? sent.tools.length === count && (await inTurns(hashingTools(sent.tools, service.sha256))) === hash
+    ? sent.tools.length === count && (await runYielding(hashToolsSteps(sent.tools, service.sha256))) === hash
     : isKnown || (isOlder && !errand.withOlderList);
   if (!sound) throw new LocationError('Its tool list does not match its hash.');
   const tools = sent.tools ?? (isKnown ? await errand.readKnown?.() : null);
@@ -57,7 +57,7 @@ const lastWarnings = new WeakMap<Logger, Map<string, number>>();
 
 /** Thousands of checks may fail for one reason. */
 export function warnOfNoVote(service: Service, location: string, reason: string): void {
-  const warnings = remember(lastWarnings, service.log, () => new Map());
+  const warnings = getOrCreate(lastWarnings, service.log, () => new Map());
   if (Math.abs(service.now() - (warnings.get(location) ?? -Infinity)) < WARN_EVERY_MS) return;
   warnings.set(location, service.now());
   service.log.warn({ location, reason }, 'a location gave no answer, and has no vote');

@@ -1,14 +1,14 @@
 import * as z from 'zod';
-import { inTurns } from '../../base/steps.ts';
-import { diffingTools } from '../../drift/diff.ts';
-import { hashingTools, type Tool } from '../../drift/tool-list.ts';
+import { runYielding } from '../../base/steps.ts';
+import { diffToolsSteps } from '../../drift/diff.ts';
+import { hashToolsSteps, type Tool } from '../../drift/tool-list.ts';
 import { acceptHarms } from '../../health/clients.ts';
 import { acceptSome, withinScope } from '../../health/drift-scope.ts';
 import { holdsList } from '../../store/snapshots.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, ServiceError } from '../errors.ts';
-import { readTools } from '../history/lists.ts';
-import { pinTools } from '../history/record.ts';
+import { pinSnapshot } from '../history/record.ts';
+import { readSnapshot } from '../history/snapshots.ts';
 import { hashStart, readPinned } from './compare.ts';
 import { reassess, saveEdit, withMonitor } from './edit.ts';
 import type { Monitor } from './monitor.ts';
@@ -31,8 +31,8 @@ async function assertSeen(service: Service, monitor: Monitor, hash: string, curr
   const { latest, passedOver } = monitor.progress.lists;
   if (hash === latest?.hash) return;
   const known = passedOver.includes(hashStart(hash)) || (await holdsList(service.db, monitor.id, hash));
-  const seen = known ? await readTools(service, hash) : null;
-  if (!seen || withinScope(await inTurns(diffingTools(seen, current)), monitor.settings).changed) {
+  const seen = known ? await readSnapshot(service, hash) : null;
+  if (!seen || withinScope(await runYielding(diffToolsSteps(seen, current)), monitor.settings).changed) {
     throw new ServiceError('conflict', 'The tools are no longer those of that tools_hash. Look at the monitor again.');
   }
 }
@@ -70,7 +70,7 @@ export async function acceptDrift(
 ): Promise<MonitorView> {
   await withMonitor(service, tenant, id, async (row, monitor) => {
     const baseline = await newBaseline(service, monitor, acceptance);
-    const baselineHash = baseline && (await inTurns(hashingTools(baseline, service.sha256)));
+    const baselineHash = baseline && (await runYielding(hashToolsSteps(baseline, service.sha256)));
     const { health, lists } = monitor.progress;
     const signIn =
       health.signIn && !acceptance.tools ? { ...health.signIn, baseline: health.signIn.latest } : health.signIn;
@@ -78,7 +78,7 @@ export async function acceptDrift(
     const progress = { ...monitor.progress, health: { ...health, signIn, clients }, lists: { ...lists, baselineHash } };
     const edit = await reassess(service, { ...monitor, progress }, 'accepted', baseline ?? undefined);
     if (baseline && baselineHash)
-      edit.statements.push(...(await pinTools(service, id, 'baseline', baselineHash, baseline)));
+      edit.statements.push(...(await pinSnapshot(service, id, 'baseline', baselineHash, baseline)));
     // The last check's `degraded` would else stand in the history for a whole interval.
     const recheck = edit.changes.some(({ news }) => news === 'resolved');
     return { statements: await saveEdit(service, row, edit, recheck ? { due_at: null } : {}), result: null };

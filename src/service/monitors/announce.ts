@@ -9,7 +9,7 @@ import { setPin } from '../../store/snapshots.ts';
 import { confirmDowntime } from '../../store/spans.ts';
 import { outboxStatements } from '../alerts/enqueue.ts';
 import type { Service } from '../context.ts';
-import { signInUrl } from '../oauth/schemas.ts';
+import { authorizationPageUrl } from '../oauth/schemas.ts';
 import { type Monitor, standingDrift } from './monitor.ts';
 
 export interface News {
@@ -58,7 +58,7 @@ export async function announce(service: Service, monitor: Monitor, news: News): 
     events.push({
       type: `incident.${what}`,
       timestamp,
-      data: needsSignIn ? { ...data, signInUrl: signInUrl(service, id) } : data,
+      data: needsSignIn ? { ...data, signInUrl: authorizationPageUrl(service, id) } : data,
     });
   }
   if (news.certificate) {

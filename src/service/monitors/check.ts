@@ -1,6 +1,6 @@
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import { watchClients } from '../../health/clients.ts';
-import { judgeCheck, type Sighting } from '../../health/health.ts';
+import { judgeCheck, type LocationResult } from '../../health/health.ts';
 import { tallyLatency } from '../../health/latency.ts';
 import { nextCheckAt } from '../../health/schedule.ts';
 import { isFault, majority } from '../../health/verdict.ts';
@@ -11,11 +11,11 @@ import type { Statement } from '../../store/database.ts';
 import { saveLatency } from '../../store/latencies.ts';
 import { type Claim, finishLease, setStateRank } from '../../store/monitor-leases.ts';
 import type { Service } from '../context.ts';
-import { comparableList } from '../history/lists.ts';
 import { recordStatus } from '../history/record.ts';
+import { comparableSnapshot } from '../history/snapshots.ts';
 import { newId } from '../ids.ts';
 import { announce } from './announce.ts';
-import { type Comparison, compareList, keepList } from './compare.ts';
+import { type BaselineComparison, compareList, keepList } from './compare.ts';
 import { learnServer } from './known-server.ts';
 import { type Brief, historyOf, type Monitor, type Progress, rankOf } from './monitor.ts';
 import { isThoroughDue, type Observed, type Owner, observe } from './observe.ts';
@@ -45,7 +45,7 @@ function spokesman(observed: readonly Observed[]): Observation | null {
 }
 
 /** The list that is recorded: the most common on the side of the majority. */
-function prevailing(comparisons: readonly (Comparison | null)[]): Comparison | undefined {
+function prevailing(comparisons: readonly (BaselineComparison | null)[]): BaselineComparison | undefined {
   const made = comparisons.filter((comparison) => comparison !== null);
   const verdict = majority(made.map(({ vote }) => vote));
   const side = made.filter(({ vote }) => vote === verdict);
@@ -85,11 +85,11 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
   const { startedAt, endedAt, thorough, observed } = round;
   const main = spokesman(observed);
 
-  const byHash = new Map<string, Promise<Comparison>>();
+  const byHash = new Map<string, Promise<BaselineComparison>>();
   const comparisons = await Promise.all(
     observed.map(({ observation }) => {
-      const list = observation && comparableList(observation);
-      return list && remember(byHash, list.hash, () => compareList(service, monitor, list));
+      const list = observation && comparableSnapshot(observation);
+      return list && getOrCreate(byHash, list.hash, () => compareList(service, monitor, list));
     }),
   );
   const watching = { settings, thorough, sha256: service.sha256 };
@@ -97,7 +97,7 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
     observed.map(({ observation }) => watchClients(before.health.clients, observation, watching)),
   );
   const sightings = observed.map(
-    ({ location, observation, offline }, index): Sighting => ({
+    ({ location, observation, offline }, index): LocationResult => ({
       location,
       offline,
       result: observation?.result ?? null,

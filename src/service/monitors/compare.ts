@@ -7,12 +7,12 @@ import type { Statement } from '../../store/database.ts';
 import { putDocument } from '../../store/documents.ts';
 import { setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
-import { driftSince, readTools } from '../history/lists.ts';
-import { isWordingOnly, recordTools } from '../history/record.ts';
+import { isWordingOnly, recordSnapshot } from '../history/record.ts';
+import { driftSince, readSnapshot } from '../history/snapshots.ts';
 import { driftSubject, historyOf, type Lists, type Monitor } from './monitor.ts';
 
 /** A list against the baseline. `drift` is there only if it had to be worked out. */
-export interface Comparison {
+export interface BaselineComparison {
   list: ToolList;
   vote: Vote;
   drift: Drift | null;
@@ -24,14 +24,14 @@ function missingPin(): never {
 
 /** For a list that the monitor has pinned, and that therefore cannot have been pruned. */
 export async function readPinned(service: Service, hash: string): Promise<Tool[]> {
-  return (await readTools(service, hash)) ?? missingPin();
+  return (await readSnapshot(service, hash)) ?? missingPin();
 }
 
 export async function driftSincePinned(service: Service, hash: string, list: ToolList): Promise<Drift> {
   return (await driftSince(service, hash, list)) ?? missingPin();
 }
 
-export function judgeDrift(service: Service, { settings }: Monitor, list: ToolList, whole: Drift): Comparison {
+export function judgeDrift(service: Service, { settings }: Monitor, list: ToolList, whole: Drift): BaselineComparison {
   const drift = withinScope(whole, settings);
   return { list, drift, vote: drift.changed ? toolsCause(drift, settings, service.sha256) : 'good' };
 }
@@ -44,7 +44,7 @@ export function knownVote({ settings, progress }: Monitor, hash: string): Vote |
   return hash === drifted?.toolsHash ? drifted.cause : undefined;
 }
 
-export async function compareList(service: Service, monitor: Monitor, list: ToolList): Promise<Comparison> {
+export async function compareList(service: Service, monitor: Monitor, list: ToolList): Promise<BaselineComparison> {
   const vote = knownVote(monitor, list.hash);
   if (vote !== undefined) return { list, vote, drift: null };
   const drift = await driftSincePinned(service, monitor.progress.lists.baselineHash as string, list);
@@ -61,7 +61,7 @@ export function keepComparison(
   service: Service,
   monitorId: string,
   lists: Lists,
-  { list, vote, drift }: Comparison,
+  { list, vote, drift }: BaselineComparison,
 ): KeptLists {
   if (!drift || vote === null) return { lists, statements: [] };
   if (vote === 'good') return { lists: { ...lists, harmlessHash: list.hash }, statements: [] };
@@ -76,20 +76,20 @@ export function keepComparison(
   };
 }
 
-const MOST_PASSED_OVER = 30;
+const MAX_PASSED_OVER = 30;
 export const hashStart = (hash: string): string => hash.slice(0, 16);
 
 /** Records a checked list in the monitor's history. The first one becomes the baseline. */
 export async function keepList(
   service: Service,
   monitor: Monitor,
-  comparison: Comparison,
+  comparison: BaselineComparison,
   at: number,
 ): Promise<KeptLists> {
   const { id } = monitor;
   const { list } = comparison;
   const { lists, statements } = keepComparison(service, id, monitor.progress.lists, comparison);
-  const recorded = await recordTools(service, historyOf(monitor), lists.latest, list, at);
+  const recorded = await recordSnapshot(service, historyOf(monitor), lists.latest, list, at);
   statements.push(...recorded.statements);
   if (lists.baselineHash === null)
     statements.push(setPin(service.db, { subject: id, role: 'baseline', tools_hash: list.hash }));
@@ -99,7 +99,7 @@ export async function keepList(
       ...lists,
       latest: recorded.head,
       baselineHash: lists.baselineHash ?? list.hash,
-      passedOver: wordingOnly ? [...lists.passedOver, hashStart(list.hash)].slice(-MOST_PASSED_OVER) : lists.passedOver,
+      passedOver: wordingOnly ? [...lists.passedOver, hashStart(list.hash)].slice(-MAX_PASSED_OVER) : lists.passedOver,
     },
     statements,
   };

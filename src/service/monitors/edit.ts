@@ -1,8 +1,8 @@
-import { inTurns } from '../../base/steps.ts';
-import { diffingTools } from '../../drift/diff.ts';
+import { runYielding } from '../../base/steps.ts';
+import { diffToolsSteps } from '../../drift/diff.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import type { Resolution } from '../../health/events.ts';
-import { closeTracks, reviseDrift } from '../../health/health.ts';
+import { closeIncidents, reviseDrift } from '../../health/health.ts';
 import type { Vote } from '../../health/verdict.ts';
 import type { Statement } from '../../store/database.ts';
 import { type MonitorRow, updateMonitorRow } from '../../store/monitors.ts';
@@ -26,7 +26,7 @@ export interface Planned<Result> {
   result: Result;
 }
 
-const MOST_TRIES = 10;
+const MAX_TRIES = 10;
 
 /** Runs the statements that `plan` makes from the monitor as it is, and plans again if it has changed meanwhile. */
 export async function withMonitor<Result>(
@@ -35,7 +35,7 @@ export async function withMonitor<Result>(
   id: string,
   plan: (row: MonitorRow, monitor: Monitor) => Promise<Planned<Result>>,
 ): Promise<Result> {
-  for (let tries = 0; tries < MOST_TRIES; tries++) {
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
     const { row, monitor } = await loadMonitor(service, tenant, id);
     const { statements, result } = await plan(row, monitor);
     if (await service.db.attempt(statements)) return result;
@@ -99,14 +99,14 @@ export async function reassess(
     const list = { ...latest, read: () => tools };
     // A new baseline is not stored yet.
     const drift = await (baseline
-      ? inTurns(diffingTools(baseline, tools))
+      ? runYielding(diffToolsSteps(baseline, tools))
       : driftSincePinned(service, baselineHash, list));
     const comparison = judgeDrift(service, monitor, list, drift);
     kept = keepComparison(service, id, kept.lists, comparison);
     vote = comparison.vote;
   }
   const { health, changes } = isOff
-    ? closeTracks(progress.health, ['drift'], resolution, service.now())
+    ? closeIncidents(progress.health, ['drift'], resolution, service.now())
     : reviseDrift(progress.health, vote, resolution, service.now());
   return {
     monitor: { ...monitor, progress: { ...progress, lists: kept.lists, health } },

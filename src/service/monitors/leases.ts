@@ -11,7 +11,7 @@ import {
   renewLease,
 } from '../../store/monitor-leases.ts';
 import { CLOCK_TOLERANCE_MS } from '../../store/rewind.ts';
-import { type Service, withRoom } from '../context.ts';
+import { type Service, withBytePool } from '../context.ts';
 import { planOf } from '../plans.ts';
 import { judgeRound, observeRound } from './check.ts';
 import { type Monitor, toMonitor } from './monitor.ts';
@@ -20,7 +20,7 @@ import type { Owner } from './observe.ts';
 export type { Claim, Lease };
 
 /** Else one busy moment would put off a slow monitor's first check, or the one that confirms its outage, by hours. */
-const LONGEST_WAIT_AFTER_SKIP_MS = 5 * MINUTE_MS;
+const MAX_WAIT_AFTER_SKIP_MS = 5 * MINUTE_MS;
 
 /** What a scheduler with many checks in hand tells each of them. */
 interface Pace {
@@ -97,7 +97,7 @@ export async function checkClaim(service: Service, claim: Claim, pace: Pace = {}
   if (claim.claim_at !== null && service.now() > claim.claim_at) return { result: null, stored: false };
   const lease = holdLease(service, claim, pace);
   try {
-    const { result, statements, routine } = await withRoom(service, async (metered, holdsRoom) => {
+    const { result, statements, routine } = await withBytePool(service, async (metered, holdsRoom) => {
       const round = await observeRound(metered, owner, monitor);
       if (!holdsRoom()) await pace.together?.();
       return judgeRound(service, claim, monitor, round);
@@ -111,7 +111,7 @@ export async function checkClaim(service: Service, claim: Claim, pace: Pace = {}
   } catch (error) {
     lease.end();
     const { interval, paused } = monitor.settings;
-    const gapMs = Math.min(Math.round(interval * 1000), LONGEST_WAIT_AFTER_SKIP_MS);
+    const gapMs = Math.min(Math.round(interval * 1000), MAX_WAIT_AFTER_SKIP_MS);
     const dueAt = paused ? null : nextTurn(claim.id, gapMs, service.now() + 1000);
     // If this fails too, the lease runs out by itself.
     await releaseClaim(service, claim, dueAt).catch(() => {});

@@ -1,6 +1,6 @@
 import { narrowWatch } from '../../health/clients.ts';
 import { INCIDENT_KINDS, type Resolution } from '../../health/events.ts';
-import { closeTracks, restatedDrift } from '../../health/health.ts';
+import { closeIncidents, restatedDrift } from '../../health/health.ts';
 import { applyPatch } from '../../health/monitor-secrets.ts';
 import type { MonitorInput, MonitorPatch } from '../../health/monitor-settings.ts';
 import type { MonitorSettings } from '../../health/resolve-settings.ts';
@@ -88,7 +88,7 @@ export function interrupt(service: Service, monitor: Monitor, resolution: Resolu
   const moved = resolution === 'reconfigured';
   const { id, progress } = monitor;
   const now = service.now();
-  const { health, changes } = closeTracks(progress.health, INCIDENT_KINDS, resolution, now);
+  const { health, changes } = closeIncidents(progress.health, INCIDENT_KINDS, resolution, now);
   const statements = endStatus(service, id, progress.span, now);
   if (moved) statements.push(deletePin(service.db, id, 'baseline'), deletePin(service.db, driftSubject(id), 'drift'));
   const kept = moved

@@ -9,7 +9,7 @@ import type { CheckResult } from '../../probe/result.ts';
 import { findMonitor, type MonitorRow } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
-import type { SpanHead, Subject, ToolsHead } from '../history/record.ts';
+import type { History, SnapshotHead, SpanHead } from '../history/record.ts';
 import type { KnownServer } from './known-server.ts';
 
 /** A list that differs from the baseline within scope. `driftHash` names the document that says how. */
@@ -21,7 +21,7 @@ interface Drifted {
 
 /** What a monitor knows of its tools, so that only a list that is new to it has to be read and compared. */
 export interface Lists {
-  latest: ToolsHead | null;
+  latest: SnapshotHead | null;
   baselineHash: string | null;
   /** The last list that differed from the baseline outside the scope alone. */
   harmlessHash: string | null;
@@ -113,7 +113,7 @@ export function standingDrift({ health, lists: { latest, drifted } }: Progress):
   return ofIncident || latest?.hash === drifted.toolsHash ? drifted : null;
 }
 
-export function historyOf({ id, tenantId }: Monitor): Subject {
+export function historyOf({ id, tenantId }: Monitor): History {
   return { id, account: tenantId, keepDays: null };
 }
 

@@ -1,8 +1,8 @@
 import { DAY_MS, HOUR_MS } from '../../base/time.ts';
+import { isUndecided } from '../../health/incident-state.ts';
 import { LOCAL } from '../../health/monitor-settings.ts';
 import { probeTargetOf } from '../../health/resolve-settings.ts';
 import { nextTurn } from '../../health/schedule.ts';
-import { isUndecided } from '../../health/track.ts';
 import { withExpiry } from '../../health/verdict.ts';
 import { privateKind } from '../../net/address.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
@@ -11,7 +11,7 @@ import { isTrusted, type Service, type Tenant } from '../context.ts';
 import { probeHere } from '../locations/probe-here.ts';
 import { probeThere, warnOfNoVote } from '../locations/probe-there.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
-import { observeSignedIn } from '../oauth/signed-in.ts';
+import { observeWithGrant } from '../oauth/observe-with-grant.ts';
 import { knownVote, readPinned } from './compare.ts';
 import type { Monitor, Progress } from './monitor.ts';
 
@@ -112,7 +112,7 @@ export async function observe(
       settings.locations.map((location) => observeFrom(service, owner, monitor, location, { ...target, headers })),
     );
   const observed = await (grant
-    ? observeSignedIn(service, owner, { ...monitor, grant }, grantUpdater(service, monitor), look)
+    ? observeWithGrant(service, owner, { ...monitor, grant }, grantUpdater(service, monitor), look)
     : look(target.headers));
   for (const { observation } of observed) {
     if (observation) observation.result = withExpiry(observation.result, settings, progress.health.credentialWorked);

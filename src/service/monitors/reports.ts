@@ -1,8 +1,8 @@
 import { DAY_MS, HOUR_MS, isoTime } from '../../base/time.ts';
 import type { Drift } from '../../drift/drift.ts';
 import type { IncidentSummary } from '../../health/events.ts';
+import type { Attempt } from '../../health/incident-state.ts';
 import { runningSummaries } from '../../health/latency.ts';
-import type { Attempt } from '../../health/track.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import { readDocument } from '../../store/documents.ts';
 import * as store from '../../store/incidents.ts';
@@ -18,7 +18,7 @@ import { getMonitor } from './views.ts';
 
 // A monitor's history.
 
-const MOST_INCIDENTS = 1000;
+const MAX_INCIDENTS = 1000;
 
 function summaryOf(row: store.IncidentRow): IncidentSummary {
   const { id, kind, status, code, message, resolution } = row;
@@ -61,7 +61,7 @@ export async function listIncidents(
 
 /** The incidents of the last days, newest first, of a monitor that the caller has already been given. */
 export async function recentIncidents({ db, now }: Service, id: string, days: number): Promise<IncidentSummary[]> {
-  const rows = await store.selectIncidents(db, id, { since: now() - days * DAY_MS, limit: MOST_INCIDENTS });
+  const rows = await store.selectIncidents(db, id, { since: now() - days * DAY_MS, limit: MAX_INCIDENTS });
   return rows.map(summaryOf);
 }
 

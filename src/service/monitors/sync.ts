@@ -1,4 +1,4 @@
-import { inTurns, mapping, type Steps } from '../../base/steps.ts';
+import { mapSteps, runYielding, type Steps } from '../../base/steps.ts';
 import { sleep } from '../../base/time.ts';
 import type { MonitorInput } from '../../health/monitor-settings.ts';
 import { type MonitorSettings, resolveSettings } from '../../health/resolve-settings.ts';
@@ -101,10 +101,12 @@ export async function planMonitorSync(
   const running = (
     await mapMonitors(db, tenant.id, ['managed', 'input'], (row) => (row.managed ? [open(row)] : []))
   ).flat();
-  const removed = await inTurns(mapping(await selectRemoved(db, tenant.id), (row) => ({ ...open(row), removed: row })));
+  const removed = await runYielding(
+    mapSteps(await selectRemoved(db, tenant.id), (row) => ({ ...open(row), removed: row })),
+  );
   const declared: Validated[] = [];
   await forEachDeclared(service, inputs, (input) => declared.push(resolveFor(service, tenant, input)));
-  const matches = await inTurns(matching(declared, running, removed));
+  const matches = await runYielding(matching(declared, running, removed));
 
   const names = new Set<string>();
   const creations: Write[] = [];

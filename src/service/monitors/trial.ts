@@ -1,15 +1,15 @@
 import { applyPatch } from '../../health/monitor-secrets.ts';
 import type { MonitorInput, MonitorPatch } from '../../health/monitor-settings.ts';
 import { type MonitorSettings, probeTargetOf } from '../../health/resolve-settings.ts';
+import type { UpdateGrant } from '../../oauth/check-with-grant.ts';
 import { type Grant, grantInForce } from '../../oauth/grant.ts';
-import type { UpdateGrant } from '../../oauth/signed-check.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
-import { type Caller, isTrusted, type Service, type Tenant, withRoom } from '../context.ts';
+import { type Caller, isTrusted, type Service, type Tenant, withBytePool } from '../context.ts';
 import { probeForCaller } from '../endpoints/target.ts';
 import { type Probed, probeHere } from '../locations/probe-here.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
-import { observeSignedIn } from '../oauth/signed-in.ts';
+import { observeWithGrant } from '../oauth/observe-with-grant.ts';
 import { withQuota } from '../quota.ts';
 import { loadMonitor, type Monitor, NEW_PROGRESS } from './monitor.ts';
 import { assertAllowed, namingFields, resolveFor } from './validate.ts';
@@ -30,7 +30,7 @@ async function trySignedIn(
     return held;
   };
   const update = stored && grant.type === 'authorization_code' ? grantUpdater(service, stored) : inMemory;
-  const [probed] = await observeSignedIn(
+  const [probed] = await observeWithGrant(
     service,
     tenant,
     { settings, grant, progress: NEW_PROGRESS },
@@ -50,7 +50,7 @@ export async function tryMonitor(
   const { settings } = resolveFor(service, owner.tenant, input);
   await assertAllowed(service, owner.tenant, settings, null);
   const grant = grantInForce(stored?.grant ?? null, settings.url, settings.oauth);
-  const { result, list } = await withRoom(service, async (metered) =>
+  const { result, list } = await withBytePool(service, async (metered) =>
     grant
       ? withQuota(metered, owner, () => trySignedIn(metered, owner.tenant, settings, grant, stored))
       : (await probeForCaller(metered, owner, probeTargetOf(settings))).observation,

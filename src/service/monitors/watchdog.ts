@@ -51,13 +51,13 @@ export function createCanary(service: Pick<Service, 'network' | 'log'>, url: URL
   };
 }
 
-/** Whether a check from this machine failed because its own network is out. A canary knows; the uplink infers. */
+/** Whether a check from this machine failed because its own network is out. A canary knows; the connectivity infers. */
 export async function failedOffline(
-  { canary, uplink }: Pick<Service, 'canary' | 'uplink'>,
+  { canary, connectivity }: Pick<Service, 'canary' | 'connectivity'>,
   observation: Observation,
   { monitored }: { monitored: boolean },
 ): Promise<boolean> {
-  if (!canary) return uplink?.isAtFault(observation, monitored) ?? false;
+  if (!canary) return connectivity?.isAtFault(observation, monitored) ?? false;
   const { status } = observation.result;
   return (status === 'down' || status === 'degraded') && !(await canary());
 }
@@ -70,9 +70,9 @@ export async function assertOnline(service: Service, observation: Observation): 
 }
 
 /** So that a service which starts without its network knows of hosts that used to answer. */
-export async function recallWitnesses({ db, uplink }: Service): Promise<void> {
+export async function loadReferenceHosts({ db, connectivity }: Service): Promise<void> {
   for (const host of await selectSomeHosts(db, MONITOR_STATES.indexOf('up')))
-    uplink?.addWitness(new URL(`https://${host}`));
+    connectivity?.addReferenceHost(new URL(`https://${host}`));
 }
 
 export async function sendHeartbeat(service: Service, url: URL): Promise<void> {

@@ -1,7 +1,7 @@
 import { sleep } from '../../base/time.ts';
 import { OverloadedError } from '../../net/errors.ts';
+import type { UpdateGrant } from '../../oauth/check-with-grant.ts';
 import type { Grant } from '../../oauth/grant.ts';
-import type { UpdateGrant } from '../../oauth/signed-check.ts';
 import { extendGrantLock, type GrantLock, lockGrant, swapGrant, unlockGrant } from '../../store/grants.ts';
 import type { MonitorRow } from '../../store/monitors.ts';
 import type { Service } from '../context.ts';
@@ -11,14 +11,14 @@ import { type Monitor, openGrant } from '../monitors/monitor.ts';
 /** Short, so that a node that dies holds nobody up for long. Its holder keeps extending it. */
 const LOCK_MS = 15_000;
 const POLL_MS = 100;
-const MOST_POLLS = 200;
+const MAX_POLLS = 200;
 const SAVE_GAP_MS = 1000;
-const MOST_SAVES = 120;
+const MAX_SAVES = 120;
 
 const overtaken = (): Error => new OverloadedError('The monitor changed while it was being checked. Try again.');
 
 async function acquire({ db, now }: Service, lock: GrantLock): Promise<Pick<MonitorRow, 'input' | 'oauth_grant'>> {
-  for (let polls = 0; polls < MOST_POLLS; polls++) {
+  for (let polls = 0; polls < MAX_POLLS; polls++) {
     const [row] = (await db.write(lockGrant(db, lock, now(), LOCK_MS), { routine: true })).rows;
     if (row) return row;
     await sleep(POLL_MS);
@@ -32,7 +32,7 @@ async function save(service: Service, id: string, from: string | null, grant: Gr
   for (let saves = 1; ; saves++) {
     const outcome = await service.db
       .attempt([swap])
-      .catch((error) => (saves < MOST_SAVES ? 'failed' : Promise.reject(error)));
+      .catch((error) => (saves < MAX_SAVES ? 'failed' : Promise.reject(error)));
     if (outcome === null) throw overtaken();
     if (outcome !== 'failed') return;
     await sleep(SAVE_GAP_MS);

@@ -7,7 +7,7 @@ export const CALLBACK_PATH = '/oauth/callback';
 export const CLIENT_DOCUMENT_PATH = '/oauth/client-metadata.json';
 
 /** The page on which a monitor's owner signs in. */
-export function signInUrl({ publicUrl }: Service, monitorId: string): string {
+export function authorizationPageUrl({ publicUrl }: Service, monitorId: string): string {
   return `${publicUrl}/monitors/${monitorId}/sign-in`;
 }
 
@@ -37,7 +37,7 @@ export function describeGrant({ type, issuer, client, scopes, tokens, problem }:
   };
 }
 
-export const signInRequestSchema = z.strictObject({
+export const authorizationRequestSchema = z.strictObject({
   scope: z.string().max(2048).optional().describe('In place of the scopes that the server asks for'),
   issuer: z.string().max(2048).optional().describe('The issuer that you agree to. Needed if it has changed'),
 });
@@ -50,11 +50,11 @@ export const proposalSchema = z.object({
   redirectUri: z.string(),
 });
 
-export const startedSignInSchema = proposalSchema.extend({
+export const startedAuthorizationSchema = proposalSchema.extend({
   authorizationUrl: z.string().describe('Open it in a browser'),
   expiresAt: z.string(),
 });
 
-export type SignInRequest = z.infer<typeof signInRequestSchema>;
-export type SignInProposal = z.infer<typeof proposalSchema>;
-export type StartedSignIn = z.infer<typeof startedSignInSchema>;
+export type AuthorizationRequest = z.infer<typeof authorizationRequestSchema>;
+export type AuthorizationProposal = z.infer<typeof proposalSchema>;
+export type StartedAuthorization = z.infer<typeof startedAuthorizationSchema>;

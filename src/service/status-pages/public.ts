@@ -14,7 +14,7 @@ import { membersOf, statusPageUrl } from './rows.ts';
 
 export const STATUS_DAYS = 30;
 const MONITORS_AT_ONCE = 100;
-export const MOST_INCIDENTS = 50;
+export const MAX_INCIDENTS = 50;
 
 export interface PublicMonitor {
   name: string;
@@ -80,7 +80,7 @@ async function readMonitors(service: Service, of: store.Members): Promise<Public
 
 async function feedOf(service: Service, row: store.StatusPageRow, members: store.Members): Promise<PublicFeed> {
   const since = service.now() - STATUS_DAYS * DAY_MS;
-  const incidents = await store.selectMemberIncidents(service.db, members, since, MOST_INCIDENTS);
+  const incidents = await store.selectMemberIncidents(service.db, members, since, MAX_INCIDENTS);
   const { id, slug, title, description } = row;
   return {
     id,

@@ -1,4 +1,4 @@
-import { remember } from '../../base/memo.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import { type Members, type MonitorName, type StatusPageRow, selectReferenced } from '../../store/status-pages.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
@@ -26,7 +26,7 @@ export function pickMonitors(
 ): string[] {
   const byReference = new Map<string, MonitorName[]>();
   for (const monitor of candidates) {
-    for (const key of new Set([monitor.id, monitor.name])) remember(byReference, key, () => []).push(monitor);
+    for (const key of new Set([monitor.id, monitor.name])) getOrCreate(byReference, key, () => []).push(monitor);
   }
   const ids = references.flatMap((reference, index) => {
     const found = byReference.get(reference) ?? [];

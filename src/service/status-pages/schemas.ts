@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-const MOST_MONITORS = 10_000;
+const MAX_MONITORS = 10_000;
 
 const fields = {
   slug: z
@@ -19,7 +19,7 @@ const fields = {
   description: z.string().trim().max(2000).describe('Plain text below the title'),
   monitors: z
     .array(z.string().trim().min(1).max(200))
-    .max(MOST_MONITORS)
+    .max(MAX_MONITORS)
     .describe('The names or ids of the monitors to show, in this order'),
 };
 

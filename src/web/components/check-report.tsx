@@ -46,7 +46,7 @@ export function Findings({ findings }: { findings: readonly Finding[] }): Html {
   );
 }
 
-export function signInMethod({ auth, status }: Check): string | null {
+export function authMethod({ auth, status }: Check): string | null {
   if (auth) return auth.method === 'oauth' ? 'OAuth' : 'Token';
   return status === 'up' || status === 'degraded' ? 'None' : null;
 }
@@ -84,7 +84,7 @@ export function ServerFacts({ check }: { check: Check }): Html {
     ['Transport', transport && TRANSPORT_NAMES[transport]],
     ['Capabilities', visible(Object.keys(capabilities ?? {}).join(', '), 400)],
     ['Tools', toolCount === null ? null : formatNumber(toolCount)],
-    ['Sign-in', auth && signInMethod(check)],
+    ['Sign-in', auth && authMethod(check)],
     ...(auth?.method === 'oauth' ? oauthRows(auth) : []),
     ['Certificate', tls && <Certificate {...tls} />],
   ];

@@ -3,7 +3,7 @@ import { connectEndpoint, connectInputSchema } from '../../service/endpoints/con
 import { parseInput } from '../../service/errors.ts';
 import { StateBadge } from '../components/badge.tsx';
 import { Card, Figures, type Html, Lighthouse, PageHeading } from '../components/blocks.tsx';
-import { CheckError, Findings, ServerFacts, signInMethod, Timings } from '../components/check-report.tsx';
+import { authMethod, CheckError, Findings, ServerFacts, Timings } from '../components/check-report.tsx';
 import { ClientMatrix } from '../components/client-matrix.tsx';
 import { Form, TextField } from '../components/form.tsx';
 import { Time } from '../components/time.tsx';
@@ -114,7 +114,7 @@ function Report({ result, form, url }: { result: ConnectResult; form: URLSearchP
           ['Took', formatMs(result.latencyMs)],
           ['Tools', formatNumber(toolCount)],
           ['Revision', visible(result.protocolVersion ?? NONE, 20)],
-          ['Sign-in', signInMethod(result) ?? NONE],
+          ['Sign-in', authMethod(result) ?? NONE],
         ]}
       />
       <div class="columns">

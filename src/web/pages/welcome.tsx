@@ -1,13 +1,13 @@
 import { monitorOverview } from '../../service/monitors/views.ts';
-import { readSession, redeemSignInLink, type Session, startSession } from '../../service/sessions.ts';
+import { readSession, redeemLoginLink, type Session, startSession } from '../../service/sessions.ts';
 import { PageHeading } from '../components/blocks.tsx';
 import { ShownOnce } from '../components/secret.tsx';
 import { sessionCookie } from '../cookies.ts';
 import { page } from '../page.ts';
 import { render } from '../render.tsx';
 import { attempt, redirect } from '../respond.ts';
+import { loginView } from './login.tsx';
 import { FirstMonitor } from './monitors/overview.tsx';
-import { signInView } from './sign-in.tsx';
 
 export const welcomePages = [
   page({
@@ -16,8 +16,8 @@ export const welcomePages = [
     async handle({ service, session: earlier, query, request }) {
       // A program that only asks for the headers must not use the link up.
       if (request.method === 'HEAD') return new Response(null, { headers: { 'cache-control': 'no-store' } });
-      const { value: key, problem } = await attempt(service, () => redeemSignInLink(service, query.token ?? ''));
-      if (problem) return earlier ? redirect('/monitors') : signInView('/monitors', problem);
+      const { value: key, problem } = await attempt(service, () => redeemLoginLink(service, query.token ?? ''));
+      if (problem) return earlier ? redirect('/monitors') : loginView('/monitors', problem);
       const token = await startSession(service, key);
       const cookie = sessionCookie(service, request, token);
       // The demo has printed a key already.

@@ -9,8 +9,8 @@ import { byteBudget, spend } from '../../../net/exchange.ts';
 import { unlessAborted } from '../../../probe/abort.ts';
 import { converse } from '../../../probe/converse.ts';
 import { MAX_TOTAL_BYTES } from '../../../probe/limits.ts';
-import type { Observation, ProbeSettings, ProbeTools } from '../../../probe/observation.ts';
-import { Run, type RunTools } from '../../../probe/run.ts';
+import type { Observation, ProbeContext, ProbeSettings } from '../../../probe/observation.ts';
+import { Run, type RunContext } from '../../../probe/run.ts';
 import type { Channel, Link } from '../../../probe/transports/channel.ts';
 import { DuplexChannel } from '../../../probe/transports/duplex-channel.ts';
 import { asFailure, conclude } from '../../../probe/verdict.ts';
@@ -157,7 +157,7 @@ class StdioLink implements Link {
 export async function probeStdio(
   target: StdioTarget,
   settings: ProbeSettings,
-  tools: RunTools & Pick<ProbeTools, 'signal'>,
+  tools: RunContext & Pick<ProbeContext, 'signal'>,
 ): Promise<Observation> {
   const deadline = new Deadline(attentiveMs);
   const run = new Run(settings, tools, deadline, Object.entries(target.env ?? {}));

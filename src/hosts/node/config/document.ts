@@ -77,7 +77,7 @@ function surveyed(yaml: Document, refusal: (offset: number | undefined, message:
   return anchored;
 }
 
-export function* readingDocument(saved: string, file: string): Steps<ConfigDocument> {
+export function* readDocumentSteps(saved: string, file: string): Steps<ConfigDocument> {
   if (saved.length > MAX_CHARACTERS) throw new InputError(`${file} is larger than 16 MiB.`);
   // Text pasted from a web page brings no-break spaces, which would pass unseen into a header.
   const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');

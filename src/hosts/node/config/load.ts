@@ -1,9 +1,9 @@
 import type { ChannelInput } from '../../../alerts/channel-types.ts';
 import type { JsonObject } from '../../../base/json.ts';
-import { atOnce, mapping, type Steps } from '../../../base/steps.ts';
+import { mapSteps, runSync, type Steps } from '../../../base/steps.ts';
 import type { MonitorInput } from '../../../health/monitor-settings.ts';
 import { resolveSettings, SettingError } from '../../../health/resolve-settings.ts';
-import { type ConfigDocument, type Path, type Problem, readingDocument } from './document.ts';
+import { type ConfigDocument, type Path, type Problem, readDocumentSteps } from './document.ts';
 import { type ConfigSections, configSchema } from './schema.ts';
 import { validate } from './validate.ts';
 import { type Environment, Variables } from './variables.ts';
@@ -58,7 +58,7 @@ function* parsingSections(
   environment: Environment,
   wanted: (key: string) => boolean,
 ): Steps<Config> {
-  const document = yield* readingDocument(text, file);
+  const document = yield* readDocumentSteps(text, file);
   const sections = Object.fromEntries(Object.entries(document.value).filter(([key]) => wanted(key)));
   yield;
   const variables = new Variables(environment);
@@ -68,7 +68,7 @@ function* parsingSections(
   const { defaults = {}, ...given } = validate(configSchema, expanded, document);
 
   const problems: Problem[] = [];
-  const monitors = yield* mapping((given.monitors ?? []).entries(), ([index, monitor]) => {
+  const monitors = yield* mapSteps((given.monitors ?? []).entries(), ([index, monitor]) => {
     const input = withDefaults(monitor, (expanded.monitors as JsonObject[])[index] as JsonObject, defaults);
     try {
       return { ...input, name: resolveSettings(input).name };
@@ -95,11 +95,11 @@ function* parsingSections(
 const isSection = (key: string): boolean => !key.startsWith('x-') && key !== '$schema';
 
 /** Reads the text of `mcp-lookout.yaml`. Throws an `InputError` that gives the file, line and key of each mistake. */
-export function parsingConfig(text: string, file: string, environment: Environment = process.env): Steps<Config> {
+export function parseConfigSteps(text: string, file: string, environment: Environment = process.env): Steps<Config> {
   return parsingSections(text, file, environment, isSection);
 }
 
-/** As `parsingConfig`, for a command that only checks the monitors, and so needs none of the other sections' secrets. */
+/** As `parseConfigSteps`, for a command that only checks the monitors, and so needs none of the other sections' secrets. */
 export function parseConfigMonitors(
   text: string,
   file: string,
@@ -107,5 +107,5 @@ export function parseConfigMonitors(
 ): Pick<Config, 'monitors' | 'secrets'> {
   const wanted = (key: string): boolean =>
     key === 'defaults' || key === 'monitors' || (isSection(key) && !Object.hasOwn(configSchema.shape, key));
-  return atOnce(parsingSections(text, file, environment, wanted));
+  return runSync(parsingSections(text, file, environment, wanted));
 }

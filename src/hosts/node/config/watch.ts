@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { InputError } from '../../../base/errors.ts';
-import { inTurns } from '../../../base/steps.ts';
+import { runYielding } from '../../../base/steps.ts';
 import type { Service } from '../../../service/context.ts';
 import { storedLocations } from '../../../service/locations/table.ts';
 import { storedPlans } from '../../../service/plan-table.ts';
@@ -10,7 +10,7 @@ import { readText } from '../files.ts';
 import { type Running, repeat } from '../jobs/repeat.ts';
 import type { ServeSettings } from '../settings.ts';
 import { applyConfig } from './apply.ts';
-import { type Config, parsingConfig } from './load.ts';
+import { type Config, parseConfigSteps } from './load.ts';
 
 const LOOK_EVERY_MS = 500;
 const RENEW_EVERY_MS = 2000;
@@ -36,7 +36,7 @@ export class ConfigFile {
   /** Throws `InputError` for a bad file. */
   async start(): Promise<void> {
     const version = await this.version();
-    const config = await inTurns(parsingConfig(await readText(this.path), this.path));
+    const config = await runYielding(parseConfigSteps(await readText(this.path), this.path));
     await this.keepOwnership();
     if (this.owned) await this.apply(config, version);
   }
@@ -65,7 +65,7 @@ export class ConfigFile {
     try {
       const text = await readText(this.path);
       if (version !== (await this.version())) return;
-      const config = await inTurns(parsingConfig(text, this.path));
+      const config = await runYielding(parseConfigSteps(text, this.path));
       // This node may have stood still since it last asked.
       await this.keepOwnership();
       if (this.owned) await this.apply(config, version);

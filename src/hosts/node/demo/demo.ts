@@ -4,7 +4,7 @@ import { parseRanges } from '../../../net/address.ts';
 import { createKey, defaultTenant } from '../../../service/accounts.ts';
 import { createChannel } from '../../../service/alerts/channels.ts';
 import type { Banner, Service } from '../../../service/context.ts';
-import { createSignInLink } from '../../../service/sessions.ts';
+import { createLoginLink } from '../../../service/sessions.ts';
 import { createStatusPage } from '../../../service/status-pages/manage.ts';
 import type { Running } from '../jobs/repeat.ts';
 import { startServer } from '../server.ts';
@@ -83,7 +83,7 @@ export async function startDemo(settings: DemoSettings, audience: Audience): Pro
     const { service } = await keep(startServer({ ...settings, ...own }, populate));
 
     return {
-      signInLink: await createSignInLink(service),
+      signInLink: await createLoginLink(service),
       statusPageUrl: `${service.publicUrl}/status/${STATUS_PAGE.slug}`,
       key: (await createKey(service, await defaultTenant(service), 'Demo')).key,
       stop,

@@ -1,5 +1,5 @@
 import type { Service } from '../../../service/context.ts';
-import { HOUSEKEEPING_GAP_MS, keepHouse } from '../../../service/housekeeping.ts';
+import { HOUSEKEEPING_GAP_MS, runHousekeeping } from '../../../service/housekeeping.ts';
 import { startConfig } from '../config/watch.ts';
 import type { ServeSettings } from '../settings.ts';
 import { watchClock } from './clock-watch.ts';
@@ -16,7 +16,7 @@ export const BACKGROUND_JOBS: BackgroundJob[] = [
   watchClock,
   startConfig,
   startOutbox,
-  (service) => repeat(service.log, 'housekeeping', HOUSEKEEPING_GAP_MS, () => keepHouse(service)),
+  (service) => repeat(service.log, 'housekeeping', HOUSEKEEPING_GAP_MS, () => runHousekeeping(service)),
   (service, { heartbeatUrl }) => new Scheduler(service, heartbeatUrl),
   startCrawler,
 ];

@@ -11,7 +11,7 @@ import { type Running, repeat } from './repeat.ts';
 
 const SYNC_RETRY_MS = 10 * MINUTE_MS;
 /** A sweep starts again after this, so that one large, slow host does not hold up what falls due elsewhere. */
-const LONGEST_SWEEP_MS = 15 * MINUTE_MS;
+const MAX_SWEEP_MS = 15 * MINUTE_MS;
 /** Few, since the monitors share the process. */
 const HOSTS_AT_ONCE_BESIDE_MONITORS = 16;
 const HELD_HOST_WAIT_MS = 500;
@@ -61,7 +61,7 @@ export async function startCrawler(service: Service, { crawl, contact, registry 
   const loop = repeat(log, 'the crawler', MINUTE_MS, async () => {
     await sync();
     const outcomes: Record<string, number> = {};
-    const endsAt = performance.now() + LONGEST_SWEEP_MS;
+    const endsAt = performance.now() + MAX_SWEEP_MS;
     await visitDue(service, settings, {
       hostsAtOnce: HOSTS_AT_ONCE_BESIDE_MONITORS,
       signal: {

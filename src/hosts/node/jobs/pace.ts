@@ -4,11 +4,11 @@ import type { Claim } from '../../../service/monitors/leases.ts';
 // the process has idled, it costs far more.
 
 /** Each check in a group times a little of the others' work, so groups are small. */
-export const MOST_IN_A_START = 4;
+export const MAX_IN_A_START = 4;
 /** How long a check may wait for others, at its start and again before it is judged. */
 const PATIENCE_MS = 100;
 /** Bounds how long one round of judging holds up other work. */
-const MOST_IN_A_ROUND = 32;
+const MAX_IN_A_ROUND = 32;
 
 interface StartGroup {
   claims: Claim[];
@@ -27,7 +27,7 @@ export function startGroups(claims: readonly Claim[], now: number, withinMs: num
   let closesAt = 0;
   for (const { claim, delayMs } of starts) {
     const group = groups.at(-1);
-    if (group && group.claims.length < MOST_IN_A_START && delayMs <= closesAt) {
+    if (group && group.claims.length < MAX_IN_A_START && delayMs <= closesAt) {
       group.claims.push(claim);
       group.delayMs = delayMs;
     } else {
@@ -50,6 +50,6 @@ export function gathering(): () => Promise<void> {
     new Promise((resolve) => {
       waiting.push(resolve);
       if (waiting.length === 1) timer = setTimeout(release, PATIENCE_MS);
-      if (waiting.length === MOST_IN_A_ROUND) release();
+      if (waiting.length === MAX_IN_A_ROUND) release();
     });
 }

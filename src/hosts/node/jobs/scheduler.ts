@@ -12,9 +12,9 @@ const BUSY_MS = 100;
 const LOOP_SAMPLE_MS = 50;
 /** Connecting, the TLS handshake and each request wait for a turn of the event loop. */
 const WAITS_IN_A_CHECK = 10;
-const LEAST_PER_TICK = 10;
-const MOST_PER_TICK = 200;
-const MOST_IN_FLIGHT = 4000;
+const MIN_PER_TICK = 10;
+const MAX_PER_TICK = 200;
+const MAX_IN_FLIGHT = 4000;
 /** Long enough for most running checks to end and close their sessions. */
 const STOP_PATIENCE_MS = 3000;
 
@@ -25,7 +25,7 @@ export class Scheduler {
   private readonly stopping = new AbortController();
   private readonly loopDelay = monitorEventLoopDelay({ resolution: LOOP_SAMPLE_MS });
   private readonly loop: Promise<void>;
-  private perTick = LEAST_PER_TICK;
+  private perTick = MIN_PER_TICK;
   private lag = { ticks: 0, totalMs: 0 };
   private failing = false;
   private minute = { endsAt: 0, stored: 0, skipped: 0, failed: 0, late: 0 };
@@ -58,15 +58,15 @@ export class Scheduler {
       this.loopDelay.reset();
       this.lag = { ticks: this.lag.ticks + 1, totalMs: this.lag.totalMs + lagMs };
       if (lagMs > BUSY_MS)
-        this.perTick = Math.max(LEAST_PER_TICK, Math.ceil(this.perTick * Math.max(0.5, BUSY_MS / lagMs)));
-      else this.perTick = Math.min(this.perTick + 10, MOST_PER_TICK);
+        this.perTick = Math.max(MIN_PER_TICK, Math.ceil(this.perTick * Math.max(0.5, BUSY_MS / lagMs)));
+      else this.perTick = Math.min(this.perTick + 10, MAX_PER_TICK);
     }
   }
 
   private async tick(): Promise<void> {
     const { service } = this;
     try {
-      const room = Math.min(this.perTick, MOST_IN_FLIGHT - this.running.size);
+      const room = Math.min(this.perTick, MAX_IN_FLIGHT - this.running.size);
       const claims = room > 0 ? await claimDue(service, room, TICK_MS) : [];
       // Room that goes unused is no proof that there is as much.
       this.perTick = Math.min(this.perTick, 2 * claims.length + 20);

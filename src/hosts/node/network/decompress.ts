@@ -2,7 +2,7 @@ import type { Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 
 /** As in Node's `fetch`, which the official clients use. */
-const MOST_CODINGS = 5;
+const MAX_CODINGS = 5;
 
 // Like `fetch`, these take a body that lacks its trailer.
 const unzip = (): Transform => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
@@ -19,7 +19,5 @@ const DECOMPRESSORS = new Map([
 export function decompressorsFor(encoding: string | undefined): Transform[] {
   const codings = encoding?.toLowerCase().split(',') ?? [];
   const makers = codings.flatMap((coding) => DECOMPRESSORS.get(coding.trim()) ?? []);
-  return makers.length === codings.length && makers.length <= MOST_CODINGS
-    ? makers.reverse().map((make) => make())
-    : [];
+  return makers.length === codings.length && makers.length <= MAX_CODINGS ? makers.reverse().map((make) => make()) : [];
 }

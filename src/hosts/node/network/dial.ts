@@ -4,7 +4,7 @@ import tls from 'node:tls';
 import { literalAddress } from '../../../net/address.ts';
 import { Deadline } from '../../../net/deadline.ts';
 import { assertReachable, type Guard } from '../../../net/guard.ts';
-import { HostGate } from '../../../net/host-gate.ts';
+import { HostSemaphore } from '../../../net/host-semaphore.ts';
 import type { ConnectionFacts } from '../../../net/network.ts';
 import { describeSocketError, type Phase } from './socket-errors.ts';
 
@@ -16,12 +16,13 @@ export interface Dialer {
 }
 
 // The system's resolver blocks a thread for each look-up, and libuv gives such work half of its pool.
-const resolverThreads = new HostGate(Math.ceil((Number(process.env.UV_THREADPOOL_SIZE) || 4) / 2));
+const resolverThreads = new HostSemaphore(Math.ceil((Number(process.env.UV_THREADPOOL_SIZE) || 4) / 2));
 
 export const systemDialer: Dialer = {
   async resolve(hostname, deadline = new Deadline()) {
     // Waiting behind other names, whose servers may be dead, is not this host's delay.
-    const leave = resolverThreads.tryEnter('', false) ?? (await deadline.excuse(resolverThreads.enter('', false)));
+    const leave =
+      resolverThreads.tryAcquire('', false) ?? (await deadline.pauseDuring(resolverThreads.acquire('', false)));
     const entries = await lookup(hostname, { all: true }).finally(leave);
     return entries.map((entry) => entry.address);
   },

@@ -10,7 +10,7 @@ export const DIRECTORY_STATES = {
   skipped: { tone: 'paused', label: 'Not public' },
 } as const;
 
-export const SIGN_IN_LABELS = { none: 'Open listing', oauth: 'OAuth', token: 'Token' };
+export const AUTH_LABELS = { none: 'Open listing', oauth: 'OAuth', token: 'Token' };
 
 export const pathOf = (endpointId: string): string => `/directory/${endpointId}`;
 

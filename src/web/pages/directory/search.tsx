@@ -12,7 +12,7 @@ import { Card, CodeBlock, Empty, Figures, type Html, PageHeading, Pager, Table }
 import { Time } from '../../components/time.tsx';
 import { formatNumber, NONE, plural } from '../../format.ts';
 import { page, type View } from '../../page.ts';
-import { DIRECTORY_STATES, EntryBadge, EntryName, SIGN_IN_LABELS } from './labels.tsx';
+import { AUTH_LABELS, DIRECTORY_STATES, EntryBadge, EntryName } from './labels.tsx';
 
 const STATUS_LABELS = Object.fromEntries(DIRECTORY_STATUSES.map((status) => [status, DIRECTORY_STATES[status].label]));
 
@@ -20,7 +20,7 @@ const { stdio: _, ...REMOTE_TRANSPORTS } = TRANSPORT_NAMES;
 
 const FILTERS: [name: string, label: string, options: Record<string, string>][] = [
   ['status', 'status', STATUS_LABELS],
-  ['auth', 'sign-in', SIGN_IN_LABELS],
+  ['auth', 'sign-in', AUTH_LABELS],
   ['transport', 'transport', REMOTE_TRANSPORTS],
 ];
 
@@ -88,7 +88,7 @@ function Results({ items }: { items: DirectoryEntry[] }): Html {
   const rows = items.map((entry) => [
     <EntryName entry={entry} />,
     <EntryBadge entry={entry} />,
-    entry.authMethod ? SIGN_IN_LABELS[entry.authMethod] : NONE,
+    entry.authMethod ? AUTH_LABELS[entry.authMethod] : NONE,
     formatNumber(entry.toolCount),
     entry.checkedAt ? <Time at={entry.checkedAt} as="ago" /> : NONE,
   ]);

@@ -21,7 +21,7 @@ import { echo, FOUND_TOOLS, inFormTerms, newValues, readInput, readPatch, values
 
 type Input = PageInput<string, 'session'>;
 
-const MOST_EXPECTED_TOOLS = 100;
+const MAX_EXPECTED_TOOLS = 100;
 
 interface Draft {
   /** Absent for a new one. */
@@ -46,7 +46,7 @@ function Trial({ trial, values }: { trial: CheckResult; values: URLSearchParams 
   const expected = values.get('expected_tools')?.split('\n') ?? [];
   // A name that a form would alter could never be matched.
   const names = new Set(trial.tools?.map(({ name }) => name).filter((name) => /^[^\s,\p{C}]{1,128}$/u.test(name)));
-  const offered = [...names].filter((name) => !expected.includes(name)).slice(0, MOST_EXPECTED_TOOLS);
+  const offered = [...names].filter((name) => !expected.includes(name)).slice(0, MAX_EXPECTED_TOOLS);
   return (
     <>
       <p>

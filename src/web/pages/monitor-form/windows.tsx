@@ -7,14 +7,14 @@ import { capitalize } from '../../format.ts';
 // Maintenance windows in a form. Fields are named as errors are, such as `maintenance.0.start`.
 
 const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'].map((day) => [day, capitalize(day)] as const);
-const MOST_ROWS = 52;
+const MAX_ROWS = 52;
 
 const field = (index: number, key: string): string => `maintenance.${index}.${key}`;
 
 function rowsIn(form: URLSearchParams): { index: number; weekly: boolean }[] {
   return form
     .getAll('window')
-    .slice(0, MOST_ROWS)
+    .slice(0, MAX_ROWS)
     .map((kind, index) => ({ index, weekly: kind === 'weekly' }));
 }
 

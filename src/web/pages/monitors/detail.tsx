@@ -9,7 +9,7 @@ import { Findings, ServerFacts, Timings } from '../../components/check-report.ts
 import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { LatencyChart } from '../../components/latency-chart.tsx';
-import { MonitorSignIn } from '../../components/monitor-sign-in.tsx';
+import { MonitorAuthorization } from '../../components/monitor-authorization.tsx';
 import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
@@ -205,7 +205,7 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
           {toolCount !== null && <Tools id={id} count={toolCount} tools={tools} />}
         </Live>
         <Live id="server">
-          <MonitorSignIn monitor={monitor} />
+          <MonitorAuthorization monitor={monitor} />
           <Card title="Server" aside={server && !lastCheck?.protocolVersion && 'As last seen'}>
             {lastCheck ? (
               <ServerFacts check={{ ...lastCheck, ...server, toolCount }} />

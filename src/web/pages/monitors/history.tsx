@@ -31,7 +31,7 @@ export function lengthOf({ startedAt, endedAt }: IncidentSummary, now: number): 
   return formatDuration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt));
 }
 
-export function IncidentState({ incident: { resolution, status } }: { incident: IncidentSummary }): Html {
+export function IncidentBadge({ incident: { resolution, status } }: { incident: IncidentSummary }): Html {
   if (!resolution) return <Badge tone={STATES[status].tone}>Open</Badge>;
   return <Badge tone={resolution === 'recovered' ? 'good' : 'idle'}>{RESOLUTION_NAMES[resolution]}</Badge>;
 }
@@ -48,7 +48,7 @@ export function IncidentTable({ monitorId, incidents }: { monitorId: string; inc
     </>,
     <Time at={incident.startedAt} />,
     <span class="number">{lengthOf(incident, now)}</span>,
-    <IncidentState incident={incident} />,
+    <IncidentBadge incident={incident} />,
   ]);
   return <Table columns={['Incident', 'Began', 'Lasted', 'State']} rows={rows} />;
 }

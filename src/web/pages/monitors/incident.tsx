@@ -13,7 +13,7 @@ import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { Time } from '../../components/time.tsx';
 import { formatDuration, formatMs, NONE, plural, visible } from '../../format.ts';
 import { page } from '../../page.ts';
-import { backTo, IncidentState, KIND_NAMES, lengthOf } from './history.tsx';
+import { backTo, IncidentBadge, KIND_NAMES, lengthOf } from './history.tsx';
 
 type Attempt = IncidentDetail['attempts'][number];
 
@@ -73,7 +73,7 @@ export const incidentPage = page({
       listDeliveries(service, tenant, { incidentId: incident.id }, parseInput(pageQuerySchema, query)),
     ]);
     const { kind, message, drift, endedAt } = incident;
-    const heading = [KIND_NAMES[kind], ' ', <IncidentState incident={incident} />];
+    const heading = [KIND_NAMES[kind], ' ', <IncidentBadge incident={incident} />];
     const body = (
       <Live id="incident">
         <PageHeading title={heading} lead={visible(message)} back={backTo(monitor)}>

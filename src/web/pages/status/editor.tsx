@@ -8,7 +8,7 @@ import { visible } from '../../format.ts';
 import type { Problem } from '../../respond.ts';
 
 /** With more monitors than this, names are typed rather than ticked. */
-const MOST_CHOICES = 200;
+const MAX_CHOICES = 200;
 
 export function inputOf(form: URLSearchParams): StatusPageInput {
   const lines = form.getAll('monitors').flatMap((value) => value.split('\n'));
@@ -48,7 +48,7 @@ export interface Draft {
 }
 
 export async function editor(service: Service, tenant: Tenant, { saved, form, problem }: Draft): Promise<Html> {
-  const choices = await monitorChoices(service, tenant, MOST_CHOICES);
+  const choices = await monitorChoices(service, tenant, MAX_CHOICES);
   const values = form ?? (saved && savedValues(saved, choices !== null));
   return (
     <Form action={`/status-pages/${saved?.id ?? 'new'}`} class="stack" values={values} problem={problem}>

@@ -1,5 +1,5 @@
 import {
-  MOST_INCIDENTS,
+  MAX_INCIDENTS,
   type PublicIncident,
   type PublicMonitor,
   type PublicPage,
@@ -126,9 +126,7 @@ function statusView(status: PublicPage): View {
             )}
           </Card>
         )}
-        {incidents.length === MOST_INCIDENTS && (
-          <p class="muted small">At most {MOST_INCIDENTS} incidents are listed.</p>
-        )}
+        {incidents.length === MAX_INCIDENTS && <p class="muted small">At most {MAX_INCIDENTS} incidents are listed.</p>}
       </Live>
     </div>
   );

@@ -1,7 +1,7 @@
-import { remember } from '../../base/memo.ts';
-import { inTurns, mapping } from '../../base/steps.ts';
+import { getOrCreate } from '../../base/memo.ts';
+import { mapSteps, runYielding } from '../../base/steps.ts';
 import { DAY_MS } from '../../base/time.ts';
-import { diffingTools, diffTools } from '../../drift/diff.ts';
+import { diffTools, diffToolsSteps } from '../../drift/diff.ts';
 import type { Drift } from '../../drift/drift.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import type { Observation, ToolList } from '../../probe/observation.ts';
@@ -15,20 +15,20 @@ const BETWEEN_TOOLS = ',\n';
 /** An older drift may have been judged by the rules of an earlier release. */
 const REUSE_DRIFT_FOR_MS = DAY_MS;
 
-export async function toolsText(tools: readonly Tool[]): Promise<string> {
-  return `[${(await inTurns(mapping(tools, JSON.stringify))).join(BETWEEN_TOOLS)}]`;
+export async function snapshotText(tools: readonly Tool[]): Promise<string> {
+  return `[${(await runYielding(mapSteps(tools, JSON.stringify))).join(BETWEEN_TOOLS)}]`;
 }
 
 /** Only for a hash that the caller's own history holds. */
-export async function readTools({ db }: Service, hash: string): Promise<Tool[] | null> {
+export async function readSnapshot({ db }: Service, hash: string): Promise<Tool[] | null> {
   const text = await readDocumentText(db, hash);
   if (text === null) return null;
   const lines = text.slice(1, -1).split(BETWEEN_TOOLS);
-  return (await inTurns(mapping(lines, (line): Tool[] => JSON.parse(`[${line}]`)))).flat();
+  return (await runYielding(mapSteps(lines, (line): Tool[] => JSON.parse(`[${line}]`)))).flat();
 }
 
 /** The list that drift may be read from. */
-export function comparableList({ list, olderEra }: Observation): ToolList | null {
+export function comparableSnapshot({ list, olderEra }: Observation): ToolList | null {
   return olderEra ? null : list;
 }
 
@@ -38,14 +38,14 @@ async function findDrift(service: Service, hash: string, list: ToolList): Promis
   const seen = await db.first(selectDriftOf(db, { before: hash, after: list.hash, from: now() - REUSE_DRIFT_FOR_MS }));
   const recorded = seen?.drift_hash && (await readDocument<Drift>(db, seen.drift_hash));
   if (recorded) return recorded;
-  const before = await readTools(service, hash);
-  return before && inTurns(diffingTools(before, list.read()));
+  const before = await readSnapshot(service, hash);
+  return before && runYielding(diffToolsSteps(before, list.read()));
 }
 
 const drifts = new WeakMap<ToolList, Map<string, Promise<Drift | null>>>();
 
 /** How a list differs from a stored one; null if that is gone. It is worked out once, however often it is asked for. */
 export function driftSince(service: Service, hash: string, list: ToolList): Promise<Drift | null> {
-  const known = remember(drifts, list, () => new Map());
-  return remember(known, hash, () => findDrift(service, hash, list));
+  const known = getOrCreate(drifts, list, () => new Map());
+  return getOrCreate(known, hash, () => findDrift(service, hash, list));
 }

@@ -5,14 +5,14 @@ import { hostName, literalAddress, privateKind } from '../../../net/address.ts';
 import { serviceGuard } from '../../../net/guard.ts';
 import type { Observation } from '../../../probe/observation.ts';
 import type { ErrorCode } from '../../../probe/vocabulary.ts';
-import type { Logger, Uplink } from '../../../service/context.ts';
+import type { ConnectivityCheck, Logger } from '../../../service/context.ts';
 import { type Dialer, systemDialer } from './dial.ts';
 
 // Tells this machine's lost network from a target's failure without a canary. The witnesses are public hosts that the
 // service watches anyway: after a check that met silence, an answer from any of them clears the network.
 
 const SILENCES: readonly (ErrorCode | undefined)[] = ['dns_error', 'connection_error', 'timeout'];
-const MOST_WITNESSES = 6;
+const MAX_WITNESSES = 6;
 const WITNESS_KEPT_MS = HOUR_MS;
 const KNOCK_TIMEOUT_MS = 5000;
 const INTERFACES_FRESH_MS = 1000;
@@ -58,7 +58,7 @@ interface Machine extends Dialer {
 
 const THIS_MACHINE: Machine = { ...systemDialer, hasInterface, elapsedMs: () => performance.now(), knockGapMs: 200 };
 
-export class WitnessedUplink implements Uplink {
+export class ReferenceHostCheck implements ConnectivityCheck {
   /** By site, those of the longest standing first. */
   private readonly witnesses = new Map<string, Host & { heardAt: number }>();
   /** By monitored host, until it answers again. */
@@ -74,9 +74,9 @@ export class WitnessedUplink implements Uplink {
     private readonly machine = THIS_MACHINE,
   ) {}
 
-  addWitness(url: URL, addresses: readonly string[] = []): void {
+  addReferenceHost(url: URL, addresses: readonly string[] = []): void {
     const host = hostOf(url, addresses);
-    const hasRoom = this.witnesses.has(host.site) || this.witnesses.size < MOST_WITNESSES;
+    const hasRoom = this.witnesses.has(host.site) || this.witnesses.size < MAX_WITNESSES;
     if (!hasRoom || literalAddress(url) || serviceGuard()(url, null)) return;
     this.witnesses.set(host.site, { ...host, heardAt: this.machine.elapsedMs() });
   }
@@ -90,7 +90,7 @@ export class WitnessedUplink implements Uplink {
     if (result.timings.connectMs === null) return false;
     // An answer from a bare address does not show that names resolve.
     if (!literalAddress(url)) this.hear();
-    if (monitored) this.addWitness(url, addresses);
+    if (monitored) this.addReferenceHost(url, addresses);
     this.doubtedSince.delete(url.host);
     return false;
   }

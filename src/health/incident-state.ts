@@ -44,7 +44,7 @@ export interface OpenIncident {
 }
 
 /** There is no track while nothing is wrong. */
-export interface Track {
+export interface IncidentState {
   incident: OpenIncident | null;
   /** Of a first fault, or of a new cause while the incident is open. */
   suspicion: Suspicion | null;
@@ -54,10 +54,10 @@ export interface Track {
   longestLull: number;
 }
 
-export type Tracks = Record<IncidentKind, Track | null>;
+export type IncidentStates = Record<IncidentKind, IncidentState | null>;
 
-export interface TrackStep {
-  track: Track | null;
+export interface IncidentStep {
+  track: IncidentState | null;
   /** Null unless there is something to store about an incident. */
   change: {
     incident: OpenIncident;
@@ -77,10 +77,10 @@ interface TrackRules {
 
 const CHECKS_TO_CONFIRM = 3;
 const CHECKS_TO_CLOSE = 2;
-const MOST_PATIENCE = 10;
-const MOST_TOLD = 20;
-const MOST_SUSPECT_ROUNDS = 30;
-const MOST_INCIDENT_ROUNDS = 200;
+const MAX_PATIENCE = 10;
+const MAX_TOLD = 20;
+const MAX_SUSPECT_ROUNDS = 30;
+const MAX_INCIDENT_ROUNDS = 200;
 
 function looksOf({ attempts }: Round, vote: Cause | 'good'): string {
   return [vote === 'good' ? vote : vote.key, ...attempts.map((it) => `${it.location} ${it.status} ${it.code}`)].join();
@@ -88,23 +88,20 @@ function looksOf({ attempts }: Round, vote: Cause | 'good'): string {
 
 function withRound(evidence: Round[], round: Round): Round[] {
   // Past the limit the middle goes: how it began and how it stands tell the most.
-  return [
-    ...(evidence.length < MOST_SUSPECT_ROUNDS ? evidence : evidence.toSpliced(MOST_SUSPECT_ROUNDS / 2, 1)),
-    round,
-  ];
+  return [...(evidence.length < MAX_SUSPECT_ROUNDS ? evidence : evidence.toSpliced(MAX_SUSPECT_ROUNDS / 2, 1)), round];
 }
 
 /** How many good checks in a row end the track. */
-function patience({ incident, longestLull }: Track, kind: IncidentKind): number {
+function patience({ incident, longestLull }: IncidentState, kind: IncidentKind): number {
   // During a deploy, replicas answer with the old list and the new by chance, so a lull proves little.
-  if (kind === 'drift' && (longestLull > 0 || !incident)) return Math.min(longestLull + 3, MOST_PATIENCE);
+  if (kind === 'drift' && (longestLull > 0 || !incident)) return Math.min(longestLull + 3, MAX_PATIENCE);
   return incident ? CHECKS_TO_CLOSE : 1;
 }
 
 /** Stores the round as evidence if it shows something new, so that a long incident stays small. */
-function note(track: Track, incident: OpenIncident, round: Round, vote: Cause | 'good'): TrackStep {
+function note(track: IncidentState, incident: OpenIncident, round: Round, vote: Cause | 'good'): IncidentStep {
   const lastSeen = looksOf(round, vote);
-  if (lastSeen === incident.lastSeen || incident.rounds >= MOST_INCIDENT_ROUNDS) {
+  if (lastSeen === incident.lastSeen || incident.rounds >= MAX_INCIDENT_ROUNDS) {
     return { track: { ...track, incident }, change: null };
   }
   const noted = { ...incident, lastSeen, rounds: incident.rounds + 1 };
@@ -114,7 +111,7 @@ function note(track: Track, incident: OpenIncident, round: Round, vote: Cause | 
   };
 }
 
-function afterGood(before: Track, round: Round, kind: IncidentKind): TrackStep {
+function afterGood(before: IncidentState, round: Round, kind: IncidentKind): IncidentStep {
   const good = { since: before.good?.since ?? round.at, checks: (before.good?.checks ?? 0) + 1 };
   const { incident, suspicion } = before;
   if (good.checks >= patience(before, kind)) {
@@ -133,10 +130,10 @@ function afterGood(before: Track, round: Round, kind: IncidentKind): TrackStep {
   return { track: { ...before, good, suspicion: seen }, change: null };
 }
 
-function afterFault(before: Track | null, round: Round, cause: Cause, rules: TrackRules): TrackStep {
+function afterFault(before: IncidentState | null, round: Round, cause: Cause, rules: TrackRules): IncidentStep {
   const incident = before?.incident ?? null;
   const longestLull = Math.max(before?.longestLull ?? 0, before?.good?.checks ?? 0);
-  const track: Track = { incident, suspicion: before?.suspicion ?? null, good: null, longestLull };
+  const track: IncidentState = { incident, suspicion: before?.suspicion ?? null, good: null, longestLull };
 
   if (incident?.told.includes(cause.key)) {
     // Another cause has to last to be news. Lists are different: replicas serve them side by side.
@@ -178,22 +175,27 @@ function afterFault(before: Track | null, round: Round, cause: Cause, rules: Tra
 
 /** The announced keys, once `cause` is among them. */
 export function tell(incident: OpenIncident | null, cause: Cause): string[] {
-  return [...(incident?.told ?? []).filter((key) => key !== cause.key), cause.key].slice(-MOST_TOLD);
+  return [...(incident?.told ?? []).filter((key) => key !== cause.key), cause.key].slice(-MAX_TOLD);
 }
 
-export function advanceTrack(track: Track | null, round: Round, vote: Vote, rules: TrackRules): TrackStep {
+export function advanceIncident(
+  track: IncidentState | null,
+  round: Round,
+  vote: Vote,
+  rules: TrackRules,
+): IncidentStep {
   if (vote === null) return { track, change: null };
   if (vote !== 'good') return afterFault(track, round, vote, rules);
   return track ? afterGood(track, round, rules.kind) : { track, change: null };
 }
 
 /** Whether the next few votes will open or close an incident. */
-export function isUndecided(track: Track | null): boolean {
+export function isUndecided(track: IncidentState | null): boolean {
   if (!track) return false;
   return track.incident ? track.good !== null : (track.suspicion?.checks ?? 0) < CHECKS_TO_CONFIRM;
 }
 
 /** For when what was seen so far no longer bears on the present. An open incident stays. */
-export function withoutSuspicion(track: Track | null): Track | null {
+export function withoutSuspicion(track: IncidentState | null): IncidentState | null {
   return track?.incident ? { ...track, suspicion: null } : null;
 }

@@ -1,26 +1,32 @@
 import { isoTime } from '../../base/time.ts';
 import { issuerChanged, type Offer, readOffer } from '../../oauth/authority.ts';
+import {
+  beginAuthorization,
+  type PendingAuthorization,
+  propose,
+  readCallback,
+  redeemCode,
+} from '../../oauth/authorization.ts';
 import { clientMetadata, type Identity } from '../../oauth/client.ts';
 import { type Grant, grantInForce } from '../../oauth/grant.ts';
 import { OAuthError } from '../../oauth/problem.ts';
-import { beginSignIn, type PendingSignIn, propose, readCallback, redeemCode } from '../../oauth/sign-in.ts';
 import { revoke } from '../../oauth/tokens.ts';
 import { isLocal, sameIssuer } from '../../probe/oauth/urls.ts';
-import { setPendingSignIn, takePendingSignIn } from '../../store/grants.ts';
+import { setPendingAuthorization, takePendingAuthorization } from '../../store/grants.ts';
 import type { Caller, Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { randomHex } from '../ids.ts';
 import { saveEdit, withMonitor } from '../monitors/edit.ts';
 import { loadMonitor, type Monitor } from '../monitors/monitor.ts';
 import { withQuota } from '../quota.ts';
+import { renewalContext } from './observe-with-grant.ts';
 import {
+  type AuthorizationProposal,
+  type AuthorizationRequest,
   CALLBACK_PATH,
   CLIENT_DOCUMENT_PATH,
-  type SignInProposal,
-  type SignInRequest,
-  type StartedSignIn,
+  type StartedAuthorization,
 } from './schemas.ts';
-import { renewalTools } from './signed-in.ts';
 
 // The only use cases that register a client or start an authorization flow. Each needs the monitor's owner.
 
@@ -66,10 +72,10 @@ async function prepare(
   owner: Owner,
   id: string,
   scope: string | undefined,
-): Promise<{ monitor: Monitor; offer: Offer; proposal: SignInProposal }> {
+): Promise<{ monitor: Monitor; offer: Offer; proposal: AuthorizationProposal }> {
   const { monitor } = await loadMonitor(service, owner.tenant, id);
   const { grant, settings } = monitor;
-  const tools = renewalTools(service, owner.tenant, monitor);
+  const tools = renewalContext(service, owner.tenant, monitor);
   const named = settings.oauth?.issuer;
   const observation = await withQuota(service, owner, () => tools.discover(named ?? grant?.issuer ?? null));
   const offer = readOffer(observation, tools.endpoint);
@@ -90,17 +96,17 @@ async function prepare(
 }
 
 /** What signing in would mean. It checks the server without a token, and sends the authorization server nothing else. */
-export function proposeSignIn(service: Service, owner: Owner, id: string): Promise<SignInProposal> {
+export function proposeAuthorization(service: Service, owner: Owner, id: string): Promise<AuthorizationProposal> {
   return explained(async () => (await prepare(service, owner, id, undefined)).proposal);
 }
 
 /** A monitor has one sign-in under way at most: this replaces any earlier one. */
-export function startSignIn(
+export function startAuthorization(
   service: Service,
   owner: Owner,
   id: string,
-  request: SignInRequest,
-): Promise<StartedSignIn> {
+  request: AuthorizationRequest,
+): Promise<StartedAuthorization> {
   return explained(async () => {
     const { monitor, offer, proposal } = await prepare(service, owner, id, request.scope);
     const agreed = request.issuer ?? proposal.pinnedIssuer;
@@ -108,16 +114,16 @@ export function startSignIn(
       const { message } = issuerChanged(agreed, proposal.issuer);
       throw new ServiceError('conflict', `${message} To agree, start again with it as the issuer.`);
     }
-    const { url, pending } = await beginSignIn(
+    const { url, pending } = await beginAuthorization(
       { offer, identity: identityOf(service, monitor), scopes: proposal.scopes, state: `${id}.${randomHex(32)}` },
-      renewalTools(service, owner.tenant, monitor),
+      renewalContext(service, owner.tenant, monitor),
     );
-    await service.db.write(setPendingSignIn(service.db, id, service.secrets.seal(id, JSON.stringify(pending))));
+    await service.db.write(setPendingAuthorization(service.db, id, service.secrets.seal(id, JSON.stringify(pending))));
     return { ...proposal, authorizationUrl: url, expiresAt: isoTime(pending.expiresAt) };
   });
 }
 
-/** The monitor that a callback claims to be for. Only `finishSignIn` finds out whether that is true. */
+/** The monitor that a callback claims to be for. Only `finishAuthorization` finds out whether that is true. */
 export function monitorOfCallback(query: URLSearchParams): string {
   const id = /^(mon_\w{1,40})\./.exec(query.get('state') ?? '')?.[1];
   if (!id) throw new ServiceError('invalid_request', 'The callback has a wrong state, so it answers no sign-in.');
@@ -142,7 +148,12 @@ function replaceGrant(
 }
 
 /** The tenant must be the one that started it, or a link could sign a stranger's account in to this monitor. */
-export function finishSignIn(service: Service, tenant: Tenant, id: string, query: URLSearchParams): Promise<void> {
+export function finishAuthorization(
+  service: Service,
+  tenant: Tenant,
+  id: string,
+  query: URLSearchParams,
+): Promise<void> {
   return explained(async () => {
     const { db } = service;
     const { row, monitor } = await loadMonitor(service, tenant, id);
@@ -151,11 +162,11 @@ export function finishSignIn(service: Service, tenant: Tenant, id: string, query
       'invalid_request',
       'This sign-in has expired or is already finished. Start it again.',
     );
-    const pending: PendingSignIn | null = sealed && JSON.parse(service.secrets.open(id, sealed));
+    const pending: PendingAuthorization | null = sealed && JSON.parse(service.secrets.open(id, sealed));
     if (!sealed || !pending || pending.expiresAt <= service.now()) throw over;
     const code = readCallback(pending, query);
-    if (!(await db.attempt([takePendingSignIn(db, id, sealed)]))) throw over;
-    const grant = await redeemCode(pending, code, renewalTools(service, tenant, monitor));
+    if (!(await db.attempt([takePendingAuthorization(db, id, sealed)]))) throw over;
+    const grant = await redeemCode(pending, code, renewalContext(service, tenant, monitor));
     await replaceGrant(service, tenant, id, ({ settings }) => {
       if (grantInForce(grant, settings.url, settings.oauth)?.type === grant.type) return grant;
       throw new ServiceError('conflict', "The monitor's URL or client changed during the sign-in. Start it again.");
@@ -164,12 +175,12 @@ export function finishSignIn(service: Service, tenant: Tenant, id: string, query
 }
 
 /** Forgets an interactive sign-in, and asks the authorization server to do the same. */
-export async function signOut(service: Service, tenant: Tenant, id: string): Promise<void> {
+export async function forgetGrant(service: Service, tenant: Tenant, id: string): Promise<void> {
   const { monitor } = await loadMonitor(service, tenant, id);
   const { grant } = monitor;
   if (grant?.type !== 'authorization_code') throw new ServiceError('conflict', 'Nobody has signed this monitor in.');
   // A client secret in the settings stays pinned to its issuer.
   const left: Grant = { ...grant, type: 'client_credentials', tokens: null, problem: null };
   await replaceGrant(service, tenant, id, ({ settings }) => grantInForce(left, settings.url, settings.oauth));
-  await revoke(grant, renewalTools(service, tenant, monitor));
+  await revoke(grant, renewalContext(service, tenant, monitor));
 }

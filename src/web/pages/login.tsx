@@ -10,7 +10,7 @@ function destination(next: string | null | undefined): string {
   return next && /^\/(?![/\\])[!-~]*$/.test(next) ? next : '/monitors';
 }
 
-export function signInView(next: string, problem?: Problem): View {
+export function loginView(next: string, problem?: Problem): View {
   const body = (
     <div class="narrow stack">
       <h1>Sign in</h1>
@@ -43,11 +43,11 @@ export function signInView(next: string, problem?: Problem): View {
   return { title: 'Sign in', status: problem?.status, body };
 }
 
-export const signInPages = [
+export const loginPages = [
   page({
     path: '/sign-in',
     access: 'public',
-    handle: ({ session, query }) => (session ? redirect(destination(query.next)) : signInView(destination(query.next))),
+    handle: ({ session, query }) => (session ? redirect(destination(query.next)) : loginView(destination(query.next))),
   }),
   page({
     method: 'post',
@@ -58,7 +58,7 @@ export const signInPages = [
       const { value: token, problem } = await attempt(service, () =>
         startSession(service, form.get('key')?.trim() ?? ''),
       );
-      return problem ? signInView(next, problem) : redirect(next, { cookie: sessionCookie(service, request, token) });
+      return problem ? loginView(next, problem) : redirect(next, { cookie: sessionCookie(service, request, token) });
     },
   }),
   page({

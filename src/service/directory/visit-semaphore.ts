@@ -1,18 +1,18 @@
 import { sleep } from '../../base/time.ts';
 import { NetError, OverloadedError } from '../../net/errors.ts';
-import type { Gate, HostGate, Leave } from '../../net/host-gate.ts';
+import type { HostSemaphore, Release, Semaphore } from '../../net/host-semaphore.ts';
 import type { Network } from '../../net/network.ts';
 import { findOptout } from '../../store/optouts.ts';
 import type { Service } from '../context.ts';
 import type { Hold, HostLeases } from './host-leases.ts';
 
 const RETRY_MS = 200;
-const MOST_TRIES = 150;
+const MAX_TRIES = 150;
 /** For the server, a request that we drop is in flight until it notices. Its place is kept for that long. */
 const DROP_GRACE_MS = 50;
 
 const both =
-  (first: Leave, second: Leave): Leave =>
+  (first: Release, second: Release): Release =>
   () => {
     second();
     first();
@@ -22,7 +22,7 @@ const both =
  * Admits the requests of one visit. Each needs a lease on its host name, also where a redirect or an OAuth document
  * leads to another; then one of the crawler's two places at that host; then one of the whole service's.
  */
-export class VisitGate implements Gate {
+export class VisitSemaphore implements Semaphore {
   /** The visit led to a host that has opted out. */
   metOptout = false;
   private readonly holds = new Map<string, Hold>();
@@ -33,7 +33,7 @@ export class VisitGate implements Gate {
   constructor(
     private readonly service: Service,
     private readonly leases: HostLeases,
-    private readonly places: HostGate,
+    private readonly places: HostSemaphore,
     home: Hold,
   ) {
     this.holds.set(home.host, home);
@@ -57,22 +57,22 @@ export class VisitGate implements Gate {
     },
   };
 
-  tryEnter(host: string, lasting: boolean): Leave | null {
+  tryAcquire(host: string, lasting: boolean): Release | null {
     const hold = this.holds.get(host);
-    const place = hold && this.leases.isSafe(hold) && this.places.tryEnter(host, lasting);
+    const place = hold && this.leases.isSafe(hold) && this.places.tryAcquire(host, lasting);
     if (!place) return null;
-    const shared = this.service.gate.tryEnter(host, lasting);
+    const shared = this.service.semaphore.tryAcquire(host, lasting);
     if (shared) return this.afterGrace(both(place, shared));
     place();
     return null;
   }
 
-  async enter(host: string, lasting: boolean): Promise<Leave> {
+  async acquire(host: string, lasting: boolean): Promise<Release> {
     if (!this.holds.has(host) && !this.borrowed.has(host)) this.borrowed.set(host, this.borrow(host));
     const hold = this.holds.get(host) ?? ((await this.borrowed.get(host)) as Hold);
-    let leave = await this.places.enter(host, lasting);
+    let leave = await this.places.acquire(host, lasting);
     try {
-      leave = both(leave, await this.service.gate.enter(host, lasting));
+      leave = both(leave, await this.service.semaphore.acquire(host, lasting));
       if (!this.leases.isSafe(hold)) throw new OverloadedError('The lease on a host is running out.');
       return this.afterGrace(leave);
     } catch (error) {
@@ -90,12 +90,12 @@ export class VisitGate implements Gate {
     }
   }
 
-  private afterGrace(leave: Leave): Leave {
+  private afterGrace(leave: Release): Release {
     return () => (this.grace ? this.grace.then(leave) : leave());
   }
 
   private async borrow(host: string): Promise<Hold> {
-    for (let tries = 0; tries < MOST_TRIES && !this.isOver; tries++) {
+    for (let tries = 0; tries < MAX_TRIES && !this.isOver; tries++) {
       if (await findOptout(this.service.db, host)) {
         this.metOptout = true;
         throw new NetError('blocked_target', 'Refused to connect: the URL leads to a host that has opted out.');

@@ -1,12 +1,12 @@
 import { InputError } from '../../base/errors.ts';
+import { blinded, checkWithGrant, settingsAdvice, type UpdateGrant, withToken } from '../../oauth/check-with-grant.ts';
 import { type Grant, grantInForce } from '../../oauth/grant.ts';
-import { blinded, checkWithGrant, settingsAdvice, type UpdateGrant, withToken } from '../../oauth/signed-check.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { interruptible } from '../interrupt.ts';
 import type { Target } from '../targets/target.ts';
 import { readGrantFile, withGrantLock, writeGrantFile } from './grant-file.ts';
 import { grantPath } from './paths.ts';
-import { localTools } from './tools.ts';
+import { localContext } from './tools.ts';
 
 /** The secret of client credentials stays in their config: the file holds only the token and the pinned issuer. */
 function withConfigSecret(grant: Grant, secret: string | undefined): Grant {
@@ -14,7 +14,7 @@ function withConfigSecret(grant: Grant, secret: string | undefined): Grant {
 }
 
 /** Checks a target with the grant of `login` or, without one, with the client credentials of its config. */
-export async function checkSignedIn(
+export async function checkWithSavedGrant(
   target: Target & { server: URL },
   check: (target: Target) => Promise<CheckResult>,
 ): Promise<CheckResult> {
@@ -29,7 +29,7 @@ export async function checkSignedIn(
   const { grant, isPublic } = read(path);
   if (!grant) return check(target);
 
-  const tools = localTools(server, options, isPublic);
+  const tools = localContext(server, options, isPublic);
   async function store(change: Parameters<UpdateGrant>[0]): Promise<Grant> {
     const current = read(path).grant;
     if (!current) throw new InputError('Its sign-in was removed during the check.');

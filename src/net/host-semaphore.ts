@@ -1,14 +1,14 @@
 import { OverloadedError } from './errors.ts';
 
-export const LONGEST_GATE_WAIT_MS = 30_000;
+export const MAX_SLOT_WAIT_MS = 30_000;
 
-export type Leave = () => void;
+export type Release = () => void;
 
-export type Gate = Pick<HostGate, 'tryEnter' | 'enter'>;
+export type Semaphore = Pick<HostSemaphore, 'tryAcquire' | 'acquire'>;
 
 interface Waiter {
   lasting: boolean;
-  admit(leave: Leave): void;
+  admit(leave: Release): void;
 }
 
 interface Host {
@@ -21,16 +21,16 @@ interface Host {
  * Keeps the requests in flight to each host name within a limit, first come first served. A `lasting` request is an
  * event stream that waits for further requests, so those never take a host's last place.
  */
-export class HostGate {
+export class HostSemaphore {
   private readonly hosts = new Map<string, Host>();
 
   constructor(
     private readonly limit: number,
-    private readonly maxWaitMs = LONGEST_GATE_WAIT_MS,
+    private readonly maxWaitMs = MAX_SLOT_WAIT_MS,
   ) {}
 
   /** Takes a place if one is free now. */
-  tryEnter(name: string, lasting: boolean): Leave | null {
+  tryAcquire(name: string, lasting: boolean): Release | null {
     const host = this.hosts.get(name) ?? { inFlight: 0, lasting: 0, waiting: new Set() };
     if (host.inFlight >= this.limit || (lasting && host.lasting >= this.limit - 1)) return null;
     this.hosts.set(name, host);
@@ -44,8 +44,8 @@ export class HostGate {
   }
 
   /** Waits for a place. Rejects with `OverloadedError` if none comes free in time. */
-  enter(name: string, lasting: boolean): Promise<Leave> {
-    const leave = this.tryEnter(name, lasting);
+  acquire(name: string, lasting: boolean): Promise<Release> {
+    const leave = this.tryAcquire(name, lasting);
     if (leave) return Promise.resolve(leave);
     const { waiting } = this.hosts.get(name) as Host;
     return new Promise((resolve, reject) => {
@@ -67,7 +67,7 @@ export class HostGate {
   private admitWaiters(name: string, host: Host): void {
     for (const waiter of host.waiting) {
       if (host.inFlight >= this.limit) return;
-      const leave = this.tryEnter(name, waiter.lasting);
+      const leave = this.tryAcquire(name, waiter.lasting);
       if (!leave) continue;
       host.waiting.delete(waiter);
       waiter.admit(leave);
@@ -77,29 +77,29 @@ export class HostGate {
 }
 
 /** One job's way through a gate. While `keeps()` is true, a place that it leaves stays its own for its next request. */
-export class KeptPlace implements Gate {
-  private kept: { name: string; leave: Leave } | null = null;
+export class KeptSlot implements Semaphore {
+  private kept: { name: string; leave: Release } | null = null;
 
   constructor(
-    private readonly gate: Gate,
+    private readonly gate: Semaphore,
     private readonly keeps: () => boolean,
   ) {}
 
-  tryEnter(name: string, lasting: boolean): Leave | null {
+  tryAcquire(name: string, lasting: boolean): Release | null {
     const { kept } = this;
     if (kept?.name === name && !lasting) {
       this.kept = null;
       return this.keeping(name, kept.leave);
     }
     this.giveUp();
-    const leave = this.gate.tryEnter(name, lasting);
+    const leave = this.gate.tryAcquire(name, lasting);
     return leave && !lasting ? this.keeping(name, leave) : leave;
   }
 
-  async enter(name: string, lasting: boolean): Promise<Leave> {
-    const free = this.tryEnter(name, lasting);
+  async acquire(name: string, lasting: boolean): Promise<Release> {
+    const free = this.tryAcquire(name, lasting);
     if (free) return free;
-    const leave = await this.gate.enter(name, lasting);
+    const leave = await this.gate.acquire(name, lasting);
     return lasting ? leave : this.keeping(name, leave);
   }
 
@@ -108,7 +108,7 @@ export class KeptPlace implements Gate {
     this.kept = null;
   }
 
-  private keeping(name: string, leave: Leave): Leave {
+  private keeping(name: string, leave: Release): Release {
     return () => {
       if (this.kept || !this.keeps()) leave();
       else this.kept = { name, leave };

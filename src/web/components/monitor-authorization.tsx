@@ -6,7 +6,11 @@ import { Time } from './time.tsx';
 const WAYS = { authorization_code: 'Signed in by a person', client_credentials: 'Client credentials' };
 
 /** Shown for a monitor that uses OAuth, or whose server offers it. */
-export function MonitorSignIn({ monitor: { id, grant, config, lastCheck } }: { monitor: MonitorView }): Html | null {
+export function MonitorAuthorization({
+  monitor: { id, grant, config, lastCheck },
+}: {
+  monitor: MonitorView;
+}): Html | null {
   if (!grant && !config.oauth && lastCheck?.auth?.method !== 'oauth') return null;
   const isSignedIn = grant?.type === 'authorization_code';
   const isLockedOut = lastCheck?.status === 'auth_required';

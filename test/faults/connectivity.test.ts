@@ -2,10 +2,10 @@ import { Socket } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MINUTE_MS } from '../../src/base/time.ts';
 import { visitDue } from '../../src/hosts/node/jobs/crawler.ts';
+import { ReferenceHostCheck } from '../../src/hosts/node/network/connectivity.ts';
 import { systemDialer } from '../../src/hosts/node/network/dial.ts';
 import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
-import { WitnessedUplink } from '../../src/hosts/node/network/uplink.ts';
-import { recallWitnesses } from '../../src/service/monitors/watchdog.ts';
+import { loadReferenceHosts } from '../../src/service/monitors/watchdog.ts';
 import { startMcpServer } from '../support/mcp-server.ts';
 import { crawlSettings, listInDirectory } from '../support/registry.ts';
 import { runDue } from '../support/run-due.ts';
@@ -47,8 +47,8 @@ async function startMachine(names) {
   const network = createNodeNetwork({ ...machine, ca: authority.cert });
   const { service, clock, logs, signUp } = await startService({ network });
   const restart = () => {
-    service.uplink = new WitnessedUplink(service.log, machine);
-    return recallWitnesses(service);
+    service.uplink = new ReferenceHostCheck(service.log, machine);
+    return loadReferenceHosts(service);
   };
   await restart();
   const { call } = await signUp();

@@ -3,8 +3,14 @@ import type { Service } from '../../service/context.ts';
 import { parseInput } from '../../service/errors.ts';
 import type { MonitorView } from '../../service/monitors/schemas.ts';
 import { getMonitor } from '../../service/monitors/views.ts';
-import { CALLBACK_PATH, type SignInProposal, signInRequestSchema } from '../../service/oauth/schemas.ts';
-import { finishSignIn, monitorOfCallback, proposeSignIn, signOut, startSignIn } from '../../service/oauth/sign-in.ts';
+import {
+  finishAuthorization,
+  forgetGrant,
+  monitorOfCallback,
+  proposeAuthorization,
+  startAuthorization,
+} from '../../service/oauth/authorization.ts';
+import { type AuthorizationProposal, authorizationRequestSchema, CALLBACK_PATH } from '../../service/oauth/schemas.ts';
 import { Card, CodeBlock, Facts, type Html, Notice, PageHeading } from '../components/blocks.tsx';
 import { Form, TextField } from '../components/form.tsx';
 import { confirmedPages } from '../confirmation.tsx';
@@ -12,7 +18,7 @@ import { visible } from '../format.ts';
 import { page, type View } from '../page.ts';
 import { attempt, type Problem, redirect } from '../respond.ts';
 
-const CLIENTS: Record<SignInProposal['registration'], string> = {
+const CLIENTS: Record<AuthorizationProposal['registration'], string> = {
   'pre-registered': "The one in the monitor's settings",
   cimd: "This service's Client ID Metadata Document",
   dcr: 'A new one, registered when you continue',
@@ -54,7 +60,7 @@ function SettingsFirst({ monitor: { id, managed } }: { monitor: MonitorView }): 
   );
 }
 
-function Consent({ id, host, proposal }: { id: string; host: string; proposal: SignInProposal }): Html {
+function Consent({ id, host, proposal }: { id: string; host: string; proposal: AuthorizationProposal }): Html {
   const { issuer, pinnedIssuer, scopes, registration, redirectUri } = proposal;
   return (
     <Card>
@@ -123,13 +129,13 @@ function needsKey({ publicUrl }: Service, id: string, query: URLSearchParams): V
   return { title: 'One more step', status: 401, body };
 }
 
-export const monitorSignInPages = [
+export const authorizationPages = [
   page({
     path: '/monitors/:id/sign-in',
     access: 'session',
     async handle({ service, caller, tenant, params: { id } }) {
       const monitor = await getMonitor(service, tenant, id);
-      const { value, problem } = await attempt(service, () => proposeSignIn(service, { ...caller, tenant }, id));
+      const { value, problem } = await attempt(service, () => proposeAuthorization(service, { ...caller, tenant }, id));
       const content = (
         <>
           {monitor.grant?.type === 'client_credentials' && <SettingsFirst monitor={monitor} />}
@@ -146,7 +152,7 @@ export const monitorSignInPages = [
     async handle({ service, caller, tenant, params: { id }, form }) {
       const given = { issuer: form.get('issuer') ?? undefined, scope: form.get('scope') ?? undefined };
       const { value, problem } = await attempt(service, async () =>
-        startSignIn(service, { ...caller, tenant }, id, parseInput(signInRequestSchema, given)),
+        startAuthorization(service, { ...caller, tenant }, id, parseInput(authorizationRequestSchema, given)),
       );
       return problem ? failure(id, problem) : onward(id, value.authorizationUrl);
     },
@@ -158,7 +164,7 @@ export const monitorSignInPages = [
       const query = new URL(request.url).searchParams;
       const id = monitorOfCallback(query);
       if (!tenant) return needsKey(service, id, query);
-      const { problem } = await attempt(service, () => finishSignIn(service, tenant, id, query));
+      const { problem } = await attempt(service, () => finishAuthorization(service, tenant, id, query));
       return problem ? failure(id, problem) : redirect(`/monitors/${id}`, { notice: 'The monitor is signed in.' });
     },
   }),
@@ -175,7 +181,7 @@ export const monitorSignInPages = [
       };
     },
     async act({ service, tenant, params: { id } }) {
-      await signOut(service, tenant, id);
+      await forgetGrant(service, tenant, id);
       return redirect(`/monitors/${id}`, { notice: "The monitor's tokens are forgotten." });
     },
   }),

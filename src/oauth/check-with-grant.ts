@@ -2,7 +2,7 @@ import { MINUTE_MS } from '../base/time.ts';
 import type { CheckResult } from '../probe/result.ts';
 import type { Grant } from './grant.ts';
 import type { Problem } from './problem.ts';
-import { canRenew, type RenewalTools, renew } from './renew.ts';
+import { canRenew, type RenewalContext, renew } from './renew.ts';
 
 /** Changes a stored grant while nobody else does. `change` gets it as it is now; it is stored before this resolves. */
 export type UpdateGrant = (change: (current: Grant) => Promise<Grant>) => Promise<Grant>;
@@ -10,7 +10,7 @@ export type UpdateGrant = (change: (current: Grant) => Promise<Grant>) => Promis
 interface SignedCheck<Seen> {
   grant: Grant;
   update: UpdateGrant;
-  tools: RenewalTools;
+  tools: RenewalContext;
   /** Checks the server, with this access token or without one. */
   check(token: string | null): Promise<Seen>;
   isRefused(seen: Seen): boolean;

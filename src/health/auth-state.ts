@@ -1,11 +1,11 @@
 import type { Auth, CheckResult } from '../probe/result.ts';
 import { sendsCredential, withoutPaths } from './monitor-secrets.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
-import { signInFlaw, type Vote, wasThrottled } from './verdict.ts';
+import { authFlaw, type Vote, wasThrottled } from './verdict.ts';
 
 // How a stranger gets in, in words that are equal whenever the ways are. A monitor with `expect_auth` watches them.
 
-export interface SignInWatch {
+export interface AuthState {
   baseline: string;
   latest: string;
 }
@@ -23,7 +23,7 @@ function describeOAuth(auth: Auth): string {
 
 function signInOf(result: CheckResult, settings: MonitorSettings): string | null {
   const { status, error, auth, findings } = result;
-  if (!settings.expect_auth || signInFlaw(result, settings) || wasThrottled(result)) return null;
+  if (!settings.expect_auth || authFlaw(result, settings) || wasThrottled(result)) return null;
   if (error?.code !== 'auth_required') return status === 'up' && !sendsCredential(settings) ? OPEN : null;
   if (!auth) return OPEN;
   if (auth.method !== 'token') return describeOAuth(auth);
@@ -31,18 +31,18 @@ function signInOf(result: CheckResult, settings: MonitorSettings): string | null
 }
 
 /** Null when the check does not show how a stranger would get in. */
-export function watchSignIn(
-  before: SignInWatch | null,
+export function nextAuthState(
+  before: AuthState | null,
   result: CheckResult,
   settings: MonitorSettings,
-): SignInWatch | null {
+): AuthState | null {
   const latest = signInOf(result, settings);
   if (latest === null) return null;
   const isBaseline = !before || (before.baseline === UNREAD && latest !== OPEN);
   return { baseline: isBaseline ? latest : before.baseline, latest };
 }
 
-export function signInVote({ baseline, latest }: SignInWatch): Vote {
+export function authVote({ baseline, latest }: AuthState): Vote {
   if (latest === baseline || (latest === UNREAD && baseline === TOKEN)) return 'good';
   const shown = (signIn: string): string => withoutPaths(signIn).slice(0, 400);
   return {

@@ -1,16 +1,20 @@
 import { probeTargetOf } from '../../health/resolve-settings.ts';
+import { blinded, checkWithGrant, settingsAdvice, type UpdateGrant, withToken } from '../../oauth/check-with-grant.ts';
 import type { Grant } from '../../oauth/grant.ts';
-import type { RenewalTools } from '../../oauth/renew.ts';
-import { blinded, checkWithGrant, settingsAdvice, type UpdateGrant, withToken } from '../../oauth/signed-check.ts';
+import type { RenewalContext } from '../../oauth/renew.ts';
 import type { Observation } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
-import { probeToolsFor, type Reach, rangesOpenTo, type Service } from '../context.ts';
+import { probeContextFor, type Reach, rangesOpenTo, type Service } from '../context.ts';
 import { monitorGuard } from '../locations/probe-here.ts';
 import type { Monitor } from '../monitors/monitor.ts';
 
 /** An authorization server is reached from this node alone, under the guard of the monitor's own checks. */
-export function renewalTools(service: Service, owner: Reach, { settings }: Pick<Monitor, 'settings'>): RenewalTools {
-  const tools = { ...probeToolsFor(service, owner), guard: monitorGuard(rangesOpenTo(service, owner)) };
+export function renewalContext(
+  service: Service,
+  owner: Reach,
+  { settings }: Pick<Monitor, 'settings'>,
+): RenewalContext {
+  const tools = { ...probeContextFor(service, owner), guard: monitorGuard(rangesOpenTo(service, owner)) };
   const { url, timeoutMs, verifyTls, followRedirects, protocolVersion } = probeTargetOf(settings);
   const headers = withToken(settings.headers, null);
   return {
@@ -26,7 +30,7 @@ export function renewalTools(service: Service, owner: Reach, { settings }: Pick<
 }
 
 /** Has `look` probe from every location with the grant's token, or without one where there is none to be had. */
-export async function observeSignedIn<Seen extends { observation: Observation | null }>(
+export async function observeWithGrant<Seen extends { observation: Observation | null }>(
   service: Service,
   owner: Reach,
   monitor: Pick<Monitor, 'settings' | 'progress'> & { grant: Grant },
@@ -37,7 +41,7 @@ export async function observeSignedIn<Seen extends { observation: Observation | 
   const { seen, problem } = await checkWithGrant({
     grant,
     update,
-    tools: renewalTools(service, owner, monitor),
+    tools: renewalContext(service, owner, monitor),
     check: (token) => look(withToken(settings.headers, token)),
     isRefused(all) {
       const statuses = all.flatMap(({ observation }) => observation?.result.status ?? []);

@@ -5,11 +5,11 @@ import { chooseRegistration, type Identity, obtainClient, type Registration } fr
 import type { Client, Grant } from './grant.ts';
 import { refused, refusedByServer } from './problem.ts';
 import { requestTokens } from './tokens.ts';
-import type { OAuthTools } from './transport.ts';
+import type { OAuthContext } from './transport.ts';
 
 // The authorization code flow: a proposal for a person to look at, a URL for their browser, and the way back.
 
-export const SIGN_IN_MS = 10 * MINUTE_MS;
+export const AUTHORIZATION_TTL_MS = 10 * MINUTE_MS;
 const OFFLINE = 'offline_access';
 
 export interface Proposal {
@@ -20,7 +20,7 @@ export interface Proposal {
 }
 
 /** A sign-in that waits for its callback. Plain JSON, with secrets. */
-export interface PendingSignIn {
+export interface PendingAuthorization {
   origin: string;
   authority: Authority;
   client: Client;
@@ -45,10 +45,10 @@ export function propose(offer: Offer, identity: Identity, scope?: string): Propo
 }
 
 /** Gets a client, and makes the URL for the browser. `state` must be impossible to guess. */
-export async function beginSignIn(
+export async function beginAuthorization(
   { offer, identity, scopes, state }: { offer: Offer; identity: Identity; scopes: string[]; state: string },
-  tools: OAuthTools,
-): Promise<{ url: string; pending: PendingSignIn }> {
+  tools: OAuthContext,
+): Promise<{ url: string; pending: PendingAuthorization }> {
   const { metadata, resource } = offer;
   const { redirectUri } = identity;
   const client = await obtainClient(offer, identity, scopes, tools);
@@ -68,13 +68,13 @@ export async function beginSignIn(
   const url = new URL(metadata.authorization_endpoint as string);
   for (const [name, value] of Object.entries(parameters)) if (value) url.searchParams.set(name, value);
   const { origin } = new URL(resource);
-  const expiresAt = tools.now() + SIGN_IN_MS;
+  const expiresAt = tools.now() + AUTHORIZATION_TTL_MS;
   const authority = { metadata, resource, scopes: offer.scopes };
   return { url: url.href, pending: { origin, authority, client, scopes, redirectUri, state, verifier, expiresAt } };
 }
 
 /** The code in a callback's query, once its `state` and `iss` are found right. It sends nothing. */
-export function readCallback({ authority, client, state }: PendingSignIn, query: URLSearchParams): string {
+export function readCallback({ authority, client, state }: PendingAuthorization, query: URLSearchParams): string {
   try {
     oauth.validateAuthResponse(authority.metadata, { client_id: client.id }, query, state);
   } catch (error) {
@@ -86,7 +86,7 @@ export function readCallback({ authority, client, state }: PendingSignIn, query:
   return code;
 }
 
-export async function redeemCode(pending: PendingSignIn, code: string, tools: OAuthTools): Promise<Grant> {
+export async function redeemCode(pending: PendingAuthorization, code: string, tools: OAuthContext): Promise<Grant> {
   const { origin, authority, scopes } = pending;
   const parameters = { code, code_verifier: pending.verifier, redirect_uri: pending.redirectUri };
   const request = { what: 'the code', grantType: 'authorization_code', parameters } as const;

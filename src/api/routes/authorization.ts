@@ -2,44 +2,51 @@ import * as z from 'zod';
 import { monitorSchema } from '../../service/monitors/schemas.ts';
 import { getMonitor } from '../../service/monitors/views.ts';
 import {
+  clientDocument,
+  finishAuthorization,
+  forgetGrant,
+  proposeAuthorization,
+  startAuthorization,
+} from '../../service/oauth/authorization.ts';
+import {
+  authorizationRequestSchema,
   CLIENT_DOCUMENT_PATH,
   proposalSchema,
-  signInRequestSchema,
-  startedSignInSchema,
+  startedAuthorizationSchema,
 } from '../../service/oauth/schemas.ts';
-import { clientDocument, finishSignIn, proposeSignIn, signOut, startSignIn } from '../../service/oauth/sign-in.ts';
 import { route } from '../route.ts';
 
-export const signInRoutes = [
+export const authorizationRoutes = [
   route({
     method: 'get',
     path: '/v1/monitors/:id/sign-in',
     auth: 'key',
-    id: 'proposeSignIn',
+    id: 'proposeAuthorization',
     summary: 'See the issuer and scopes that signing a monitor in would use',
     response: proposalSchema,
-    handle: ({ service, caller, tenant, params }) => proposeSignIn(service, { ...caller, tenant }, params.id),
+    handle: ({ service, caller, tenant, params }) => proposeAuthorization(service, { ...caller, tenant }, params.id),
   }),
   route({
     method: 'post',
     path: '/v1/monitors/:id/sign-in',
     auth: 'key',
-    id: 'startSignIn',
+    id: 'startAuthorization',
     summary: 'Start an OAuth sign-in, and get the URL to open in a browser',
-    body: signInRequestSchema,
-    response: startedSignInSchema,
-    handle: ({ service, caller, tenant, params, body }) => startSignIn(service, { ...caller, tenant }, params.id, body),
+    body: authorizationRequestSchema,
+    response: startedAuthorizationSchema,
+    handle: ({ service, caller, tenant, params, body }) =>
+      startAuthorization(service, { ...caller, tenant }, params.id, body),
   }),
   route({
     method: 'post',
     path: '/v1/monitors/:id/sign-in/finish',
     auth: 'key',
-    id: 'finishSignIn',
+    id: 'finishAuthorization',
     summary: 'Finish a sign-in with the URL that the browser came back to',
     body: z.strictObject({ callback_url: z.url().max(16_384) }),
     response: monitorSchema,
     async handle({ service, tenant, params, body }) {
-      await finishSignIn(service, tenant, params.id, new URL(body.callback_url).searchParams);
+      await finishAuthorization(service, tenant, params.id, new URL(body.callback_url).searchParams);
       return getMonitor(service, tenant, params.id);
     },
   }),
@@ -49,7 +56,7 @@ export const signInRoutes = [
     auth: 'key',
     id: 'signOut',
     summary: "Forget and revoke a monitor's sign-in",
-    handle: ({ service, tenant, params }) => signOut(service, tenant, params.id),
+    handle: ({ service, tenant, params }) => forgetGrant(service, tenant, params.id),
   }),
   route({
     method: 'get',

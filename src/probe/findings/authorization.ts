@@ -1,6 +1,6 @@
 import type { Definitions } from './definition.ts';
 
-export const SIGN_IN_FINDINGS = {
+export const AUTH_FINDINGS = {
   'challenge-missing': [
     'warning',
     'The 401 has no WWW-Authenticate header.',

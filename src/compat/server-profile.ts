@@ -5,7 +5,7 @@ import type { CheckResult } from '../probe/result.ts';
 import { JUDGED_FIELDS } from './conditions/metadata-forms.ts';
 
 /** All that the rules look at. Plain data, so that it can be stored and judged later by newer rules. */
-export interface Subject {
+export interface ServerProfile {
   result: CheckResult;
   evidence: Evidence;
   /** Null when no whole list was read. */
@@ -16,7 +16,7 @@ export interface Subject {
   hasQuery?: boolean;
 }
 
-export function subjectOf({ result, evidence, list, olderList }: Observation, url: URL): Subject {
+export function profileOf({ result, evidence, list, olderList }: Observation, url: URL): ServerProfile {
   // Most servers give both eras one list, which then is parsed and searched once.
   const tools = list?.read() ?? null;
   const older = olderList && {

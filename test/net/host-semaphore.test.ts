@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { OverloadedError } from '../../src/net/errors.ts';
-import { HostGate } from '../../src/net/host-gate.ts';
+import { HostSemaphore } from '../../src/net/host-semaphore.ts';
 import { probeServer } from '../probe/support.ts';
 import { isStateless, startMcpServer } from '../support/mcp-server.ts';
 import { startSdkServer } from '../support/sdk-servers.ts';
@@ -17,7 +17,7 @@ test('keeps to its limit, and waiting costs no check its timeout', async () => {
     },
   });
   onTestFinished(server.close);
-  const gate = new HostGate(2);
+  const gate = new HostSemaphore(2);
   const checks = await Promise.all(
     Array.from({ length: 30 }, () => probeServer(server, { timeoutMs: 3000 }, { gate })),
   );
@@ -31,19 +31,19 @@ test.each([
 ])('checks that need two places at once, for %s, do not block each other', async (_name, start) => {
   const server = await start();
   onTestFinished(server.close);
-  const gate = new HostGate(2);
+  const gate = new HostSemaphore(2);
   const checks = await Promise.all([1, 2, 3].map(() => probeServer(server, { timeoutMs: 4500 }, { gate })));
   expect(checks.map(({ result }) => result.status)).toEqual(['up', 'up', 'up']);
 });
 
 test('a wait that is too long is our overload, and frees no place that it never had', async () => {
-  const gate = new HostGate(1, 10);
-  const leave = await gate.enter('a', false);
-  await expect(gate.enter('a', false)).rejects.toBeInstanceOf(OverloadedError);
-  expect(gate.tryEnter('a', false)).toBeNull();
-  expect(gate.tryEnter('b', false)).not.toBeNull();
+  const gate = new HostSemaphore(1, 10);
+  const leave = await gate.acquire('a', false);
+  await expect(gate.acquire('a', false)).rejects.toBeInstanceOf(OverloadedError);
+  expect(gate.tryAcquire('a', false)).toBeNull();
+  expect(gate.tryAcquire('b', false)).not.toBeNull();
   leave();
-  expect(gate.tryEnter('a', false)).not.toBeNull();
+  expect(gate.tryAcquire('a', false)).not.toBeNull();
 });
 
 test('a server that waits for the answer to its ping, which finds no place, is not blamed', async () => {
@@ -53,6 +53,6 @@ test('a server that waits for the answer to its ping, which finds no place, is n
       call.rpc?.method === 'initialize' && call.stream().write('data: {"jsonrpc":"2.0","id":"p","method":"ping"}\n\n'),
   });
   onTestFinished(server.close);
-  const check = probeServer(server, { timeoutMs: 3000 }, { gate: new HostGate(1, 50) });
+  const check = probeServer(server, { timeoutMs: 3000 }, { gate: new HostSemaphore(1, 50) });
   await expect(check).rejects.toBeInstanceOf(OverloadedError);
 });
