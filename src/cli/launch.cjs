@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-// Each DNS look-up blocks a thread, so a few dead name servers would hold up every check. The pool can be sized only
-// before its first use, which loading an ES module already is: hence this CommonJS door.
+// Each DNS lookup blocks one of libuv's threads, of which there are 4 by default, so a few dead name servers would
+// delay every check. The pool can be sized only before its first use, and loading an ES module already uses it. That
+// is why this entry point is CommonJS.
 process.env.UV_THREADPOOL_SIZE ??= '64';
 import('./cli.js');
