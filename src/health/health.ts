@@ -17,7 +17,7 @@ import {
   type IncidentStep,
   type OpenIncident,
   type Round,
-  tell,
+  withNotifiedCause,
   withoutSuspicion,
 } from './incident-state.ts';
 import { inMaintenance } from './maintenance.ts';
@@ -139,14 +139,14 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
     votes[kind] = vote;
     // A check that shows an outage was not blind.
     if (quiet || (kind === 'blind' && isFault(votes.outage))) tracks[kind] = withoutSuspicion(tracks[kind]);
-    const { track, change } = advanceIncident(tracks[kind], round, vote, {
+    const { state, change } = advanceIncident(tracks[kind], round, vote, {
       kind,
       confirmForMs: settings.confirm_for * 1000,
       forgetAfterMs: Math.max(600_000, 5000 * settings.interval) + (kind === 'blind' ? MAX_RETRY_AFTER_MS : 0),
       newId,
     });
     // A fault in a quiet time counts toward nothing new, though it keeps an open incident from closing.
-    tracks[kind] = quiet ? withoutSuspicion(track) : track;
+    tracks[kind] = quiet ? withoutSuspicion(state) : state;
     if (change) changes.push({ ...change, kind, resolution: change.endedAt === null ? null : 'recovered' });
   }
 
@@ -198,11 +198,11 @@ export function restatedDrift(incident: OpenIncident): IncidentChange {
 export function reviseDrift(health: Health, tools: Vote, resolution: Resolution, now: number): Amendment {
   const cause = combine([clientsVote(health.clients), tools, health.signIn ? authVote(health.signIn) : 'good']);
   if (!isFault(cause)) return closeIncidents(health, ['drift'], resolution, now);
-  const track = health.tracks.drift;
-  if (!track?.incident) return { health, changes: [] };
-  const incident = { ...track.incident, cause, told: tell(track.incident, cause) };
+  const state = health.tracks.drift;
+  if (!state?.incident) return { health, changes: [] };
+  const incident = { ...state.incident, cause, told: withNotifiedCause(state.incident, cause) };
   return {
-    health: { ...health, tracks: { ...health.tracks, drift: { ...track, incident } } },
+    health: { ...health, tracks: { ...health.tracks, drift: { ...state, incident } } },
     changes: [restatedDrift(incident)],
   };
 }

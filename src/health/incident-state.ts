@@ -1,8 +1,10 @@
 import type { ErrorCode, Status } from '../probe/vocabulary.ts';
+import { advanceStreak, CONFIRM, RECOVER, type Streak, type Threshold } from './confirmation.ts';
 import type { IncidentKind } from './events.ts';
 import type { Cause, Vote } from './verdict.ts';
 
-// The life of one kind of incident on one monitor: suspected, confirmed, updated, closed.
+// The monitors' confirmation policy: how one kind of incident is suspected, opened, updated and resolved.
+// These types are stored as JSON, so their keys cannot change.
 
 /** What one location saw in one check. */
 export interface Attempt {
@@ -23,10 +25,10 @@ export interface Round {
   attempts: Attempt[];
 }
 
-interface Suspicion {
-  since: number;
+/** A streak of failed checks that is not confirmed yet. */
+interface Suspicion extends Streak {
   lastAt: number;
-  checks: number;
+  /** The key of the latest cause. */
   key: string;
   evidence: Round[];
 }
@@ -36,87 +38,89 @@ export interface OpenIncident {
   startedAt: number;
   confirmedAt: number;
   cause: Cause;
-  /** The keys of the causes that were announced. */
+  /** The keys of the causes that the owner was notified of. */
   told: string[];
-  /** What the last round that was kept as evidence looked like, and how many were kept. */
+  /** The fingerprint of the last round that was stored as evidence. */
   lastSeen: string;
+  /** How many rounds were stored as evidence. */
   rounds: number;
 }
 
-/** There is no track while nothing is wrong. */
+/** Null takes its place while nothing is wrong. */
 export interface IncidentState {
   incident: OpenIncident | null;
-  /** Of a first fault, or of a new cause while the incident is open. */
+  /** A first failure, or a new cause while the incident is open. */
   suspicion: Suspicion | null;
-  /** The good checks since the last fault, and the time of the first. */
-  good: { since: number; checks: number } | null;
-  /** The longest run of good checks that a fault came back after. */
+  /** The good checks since the last failure. */
+  good: Streak | null;
+  /** The longest streak of good checks after which the failure came back. */
   longestLull: number;
 }
 
 export type IncidentStates = Record<IncidentKind, IncidentState | null>;
 
 export interface IncidentStep {
-  track: IncidentState | null;
+  state: IncidentState | null;
   /** Null unless there is something to store about an incident. */
   change: {
     incident: OpenIncident;
+    /** The event to send, if any. */
     news: 'opened' | 'updated' | 'resolved' | null;
     endedAt: number | null;
     evidence: Round[];
   } | null;
 }
 
-interface TrackRules {
+interface IncidentPolicy {
   kind: IncidentKind;
   confirmForMs: number;
-  /** Faults this far apart are not one. */
+  /** Failures further apart than this do not form a streak. */
   forgetAfterMs: number;
   newId: () => string;
 }
 
-const CHECKS_TO_CONFIRM = 3;
-const CHECKS_TO_CLOSE = 2;
-const MAX_PATIENCE = 10;
-const MAX_TOLD = 20;
+const MAX_CHECKS_TO_RECOVER = 10;
+const MAX_NOTIFIED_CAUSES = 20;
 const MAX_SUSPECT_ROUNDS = 30;
 const MAX_INCIDENT_ROUNDS = 200;
 
-function looksOf({ attempts }: Round, vote: Cause | 'good'): string {
+function fingerprintOf({ attempts }: Round, vote: Cause | 'good'): string {
   return [vote === 'good' ? vote : vote.key, ...attempts.map((it) => `${it.location} ${it.status} ${it.code}`)].join();
 }
 
 function withRound(evidence: Round[], round: Round): Round[] {
-  // Past the limit the middle goes: how it began and how it stands tell the most.
+  // At the limit, drop a round from the middle: the first and the latest rounds are the most useful.
   return [...(evidence.length < MAX_SUSPECT_ROUNDS ? evidence : evidence.toSpliced(MAX_SUSPECT_ROUNDS / 2, 1)), round];
 }
 
-/** How many good checks in a row end the track. */
-function patience({ incident, longestLull }: IncidentState, kind: IncidentKind): number {
-  // During a deploy, replicas answer with the old list and the new by chance, so a lull proves little.
-  if (kind === 'drift' && (longestLull > 0 || !incident)) return Math.min(longestLull + 3, MAX_PATIENCE);
-  return incident ? CHECKS_TO_CLOSE : 1;
+/** How many good checks in a row resolve the incident, or clear the suspicion. */
+function recoveryThreshold({ incident, longestLull }: IncidentState, kind: IncidentKind): Threshold {
+  // During a deploy, replicas serve the old and the new tool list at random, so a few good checks prove little.
+  if (kind === 'drift' && (longestLull > 0 || !incident)) {
+    return { checks: Math.min(longestLull + CONFIRM.checks, MAX_CHECKS_TO_RECOVER) };
+  }
+  return incident ? RECOVER : { checks: 1 };
 }
 
-/** Stores the round as evidence if it shows something new, so that a long incident stays small. */
-function note(track: IncidentState, incident: OpenIncident, round: Round, vote: Cause | 'good'): IncidentStep {
-  const lastSeen = looksOf(round, vote);
+/** Stores the round as evidence only if it shows something new, so that a long incident stays small. */
+function addEvidence(state: IncidentState, incident: OpenIncident, round: Round, vote: Cause | 'good'): IncidentStep {
+  const lastSeen = fingerprintOf(round, vote);
   if (lastSeen === incident.lastSeen || incident.rounds >= MAX_INCIDENT_ROUNDS) {
-    return { track: { ...track, incident }, change: null };
+    return { state: { ...state, incident }, change: null };
   }
-  const noted = { ...incident, lastSeen, rounds: incident.rounds + 1 };
+  const updated = { ...incident, lastSeen, rounds: incident.rounds + 1 };
   return {
-    track: { ...track, incident: noted },
-    change: { incident: noted, news: null, endedAt: null, evidence: [round] },
+    state: { ...state, incident: updated },
+    change: { incident: updated, news: null, endedAt: null, evidence: [round] },
   };
 }
 
 function afterGood(before: IncidentState, round: Round, kind: IncidentKind): IncidentStep {
-  const good = { since: before.good?.since ?? round.at, checks: (before.good?.checks ?? 0) + 1 };
+  const { streak: good, isConfirmed } = advanceStreak(before.good, round.at, recoveryThreshold(before, kind));
   const { incident, suspicion } = before;
-  if (good.checks >= patience(before, kind)) {
+  if (isConfirmed) {
     return {
-      track: null,
+      state: null,
       change: incident && {
         incident,
         news: 'resolved',
@@ -125,77 +129,76 @@ function afterGood(before: IncidentState, round: Round, kind: IncidentKind): Inc
       },
     };
   }
-  if (incident) return note({ ...before, good }, incident, round, 'good');
-  const seen = suspicion && { ...suspicion, evidence: withRound(suspicion.evidence, round) };
-  return { track: { ...before, good, suspicion: seen }, change: null };
+  if (incident) return addEvidence({ ...before, good }, incident, round, 'good');
+  const stillSuspected = suspicion && { ...suspicion, evidence: withRound(suspicion.evidence, round) };
+  return { state: { ...before, good, suspicion: stillSuspected }, change: null };
 }
 
-function afterFault(before: IncidentState | null, round: Round, cause: Cause, rules: TrackRules): IncidentStep {
+function afterFailure(before: IncidentState | null, round: Round, cause: Cause, policy: IncidentPolicy): IncidentStep {
   const incident = before?.incident ?? null;
   const longestLull = Math.max(before?.longestLull ?? 0, before?.good?.checks ?? 0);
-  const track: IncidentState = { incident, suspicion: before?.suspicion ?? null, good: null, longestLull };
+  const state: IncidentState = { incident, suspicion: before?.suspicion ?? null, good: null, longestLull };
 
   if (incident?.told.includes(cause.key)) {
-    // Another cause has to last to be news. Lists are different: replicas serve them side by side.
-    const suspicion = rules.kind === 'drift' ? track.suspicion : null;
-    return note({ ...track, suspicion }, { ...incident, cause }, round, cause);
+    // A known cause ends the streak of a new one. Drift is the exception: replicas serve two lists side by side.
+    const suspicion = policy.kind === 'drift' ? state.suspicion : null;
+    return addEvidence({ ...state, suspicion }, { ...incident, cause }, round, cause);
   }
 
-  // Any fault counts toward opening an incident, but only one cause toward updating it.
-  const sinceLast = round.at - (track.suspicion?.lastAt ?? round.at);
-  const related =
-    sinceLast >= 0 && sinceLast <= rules.forgetAfterMs && (!incident || track.suspicion?.key === cause.key);
-  const earlier = related ? track.suspicion : null;
+  // Failures of any cause count toward opening an incident, but updating it takes a streak with one cause.
+  const gapMs = round.at - (state.suspicion?.lastAt ?? round.at);
+  const continues = gapMs >= 0 && gapMs <= policy.forgetAfterMs && (!incident || state.suspicion?.key === cause.key);
+  const earlier = continues ? state.suspicion : null;
+  const { streak, isConfirmed } = advanceStreak(earlier, round.at, { ...CONFIRM, minDurationMs: policy.confirmForMs });
   const suspicion: Suspicion = {
-    since: earlier?.since ?? round.at,
+    ...streak,
     lastAt: round.at,
-    checks: (earlier?.checks ?? 0) + 1,
     key: cause.key,
     evidence: incident ? [] : withRound(earlier?.evidence ?? [], round),
   };
-  if (suspicion.checks < CHECKS_TO_CONFIRM || round.at - suspicion.since < rules.confirmForMs) {
+  if (!isConfirmed) {
     return incident
-      ? note({ ...track, suspicion }, incident, round, cause)
-      : { track: { ...track, suspicion }, change: null };
+      ? addEvidence({ ...state, suspicion }, incident, round, cause)
+      : { state: { ...state, suspicion }, change: null };
   }
 
   const evidence = incident ? [round] : suspicion.evidence;
   const confirmed: OpenIncident = {
-    ...(incident ?? { id: rules.newId(), startedAt: suspicion.since, confirmedAt: round.at }),
+    ...(incident ?? { id: policy.newId(), startedAt: suspicion.since, confirmedAt: round.at }),
     cause,
-    told: tell(incident, cause),
-    lastSeen: looksOf(round, cause),
+    told: withNotifiedCause(incident, cause),
+    lastSeen: fingerprintOf(round, cause),
     rounds: (incident?.rounds ?? 0) + evidence.length,
   };
   return {
-    track: { ...track, incident: confirmed, suspicion: null },
+    state: { ...state, incident: confirmed, suspicion: null },
     change: { incident: confirmed, news: incident ? 'updated' : 'opened', endedAt: null, evidence },
   };
 }
 
-/** The announced keys, once `cause` is among them. */
-export function tell(incident: OpenIncident | null, cause: Cause): string[] {
-  return [...(incident?.told ?? []).filter((key) => key !== cause.key), cause.key].slice(-MAX_TOLD);
+/** The keys of the incident's notified causes, with that of `cause` as the latest. */
+export function withNotifiedCause(incident: OpenIncident | null, cause: Cause): string[] {
+  return [...(incident?.told ?? []).filter((key) => key !== cause.key), cause.key].slice(-MAX_NOTIFIED_CAUSES);
 }
 
 export function advanceIncident(
-  track: IncidentState | null,
+  state: IncidentState | null,
   round: Round,
   vote: Vote,
-  rules: TrackRules,
+  policy: IncidentPolicy,
 ): IncidentStep {
-  if (vote === null) return { track, change: null };
-  if (vote !== 'good') return afterFault(track, round, vote, rules);
-  return track ? afterGood(track, round, rules.kind) : { track, change: null };
+  if (vote === null) return { state, change: null };
+  if (vote !== 'good') return afterFailure(state, round, vote, policy);
+  return state ? afterGood(state, round, policy.kind) : { state, change: null };
 }
 
-/** Whether the next few votes will open or close an incident. */
-export function isUndecided(track: IncidentState | null): boolean {
-  if (!track) return false;
-  return track.incident ? track.good !== null : (track.suspicion?.checks ?? 0) < CHECKS_TO_CONFIRM;
+/** Whether the next few checks will open or resolve an incident. */
+export function isUndecided(state: IncidentState | null): boolean {
+  if (!state) return false;
+  return state.incident ? state.good !== null : (state.suspicion?.checks ?? 0) < CONFIRM.checks;
 }
 
-/** For when what was seen so far no longer bears on the present. An open incident stays. */
-export function withoutSuspicion(track: IncidentState | null): IncidentState | null {
-  return track?.incident ? { ...track, suspicion: null } : null;
+/** Forgets unconfirmed failures, for when they no longer say anything about the present. An open incident stays. */
+export function withoutSuspicion(state: IncidentState | null): IncidentState | null {
+  return state?.incident ? { ...state, suspicion: null } : null;
 }
