@@ -1,6 +1,5 @@
-import { byteLength, truncate } from '../base/text.ts';
-import type { Drift, ToolDrift } from '../drift/drift.ts';
-import { SEVERITIES } from '../drift/severity.ts';
+import { byteLength } from '../base/text.ts';
+import { truncateDrift } from '../drift/truncate.ts';
 import { type AlertEvent, INCIDENT_KINDS } from '../health/events.ts';
 
 /** What a channel can choose to hear of. */
@@ -29,53 +28,14 @@ export function kindOf(event: AlertEvent): AlertKind {
 
 // Standard Webhooks asks for bodies under 20 KB; the rest is room for the link.
 const MAX_EVENT_BYTES = 18_000;
-const MAX_WITNESS_BYTES = 2000;
-
-const sizeOf = (value: unknown): number => byteLength(JSON.stringify(value ?? null));
-
-export function worstFirst<Item extends { severity: ToolDrift['severity'] }>(items: readonly Item[]): Item[] {
-  return items.toSorted((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
-}
-
-function shortTools(tools: ToolDrift[], most: number): ToolDrift[] {
-  const small = (witness: unknown): unknown => (sizeOf(witness) <= MAX_WITNESS_BYTES ? witness : undefined);
-  return worstFirst(tools)
-    .slice(0, most)
-    .map((tool) => ({
-      name: truncate(tool.name, 200),
-      fields: tool.fields.slice(0, most).map((field) => truncate(field, 100)),
-      severity: tool.severity,
-      changes: worstFirst(tool.changes)
-        .slice(0, most)
-        .map(({ rule, severity, path, message, witness, outputWitness }) => ({
-          rule,
-          severity,
-          path: truncate(path, 300),
-          message: truncate(message, 300),
-          witness: small(witness),
-          outputWitness: small(outputWitness),
-        })),
-    }));
-}
-
-function shortDrift(drift: Drift, most: number): Drift {
-  const names = (all: string[]): string[] => all.slice(0, most * 4).map((name) => truncate(name, 200));
-  return {
-    ...drift,
-    added: names(drift.added),
-    removed: names(drift.removed),
-    renamed: drift.renamed.slice(0, most).map(({ from, to }) => ({ from: truncate(from, 200), to: truncate(to, 200) })),
-    modified: shortTools(drift.modified, most),
-    flagged: shortTools(drift.flagged, most),
-  };
-}
 
 /** The event at a size that every channel can carry. A long drift keeps its worst changes and gains `truncated`. */
-export function bounded(event: AlertEvent): AlertEvent {
+export function truncateEvent(event: AlertEvent): AlertEvent {
   const drift = 'drift' in event.data ? event.data.drift : null;
   let result = event;
-  for (let most = 64; drift && most >= 0.5 && sizeOf(result) > MAX_EVENT_BYTES; most /= 2) {
-    const data = { ...event.data, drift: shortDrift(drift, Math.floor(most)), truncated: true };
+  // The last round, at 0.5, empties every list.
+  for (let max = 64; drift && max >= 0.5 && byteLength(JSON.stringify(result)) > MAX_EVENT_BYTES; max /= 2) {
+    const data = { ...event.data, drift: truncateDrift(drift, Math.floor(max)), truncated: true };
     result = { ...event, data } as AlertEvent;
   }
   return result;

@@ -1,7 +1,8 @@
-import type { Change, Drift } from '../drift/drift.ts';
+import { driftOutline, type ItemChange, listNames, witnessesOf } from '../drift/describe.ts';
+import type { Drift } from '../drift/drift.ts';
 import { atLeast } from '../drift/severity.ts';
 import { type AlertEvent, type IncidentEvent, type Resolution, sourceOf } from '../health/events.ts';
-import { type Alert, worstFirst } from './alert.ts';
+import type { Alert } from './alert.ts';
 import { inert } from './text.ts';
 
 export type Tone = 'critical' | 'warning' | 'good';
@@ -48,30 +49,16 @@ function span(from: string, to: string): string {
   return minutes < 2880 ? `${Math.floor(minutes / 60)} h ${minutes % 60} min` : `${Math.round(minutes / 1440)} days`;
 }
 
-function nameList(label: string, names: string[]): string[] {
-  if (names.length === 0) return [];
-  const shown = names.slice(0, 8).map((name) => inert(name, 64));
-  return [`${label}: ${shown.join(', ')}${names.length > 8 ? ` and ${names.length - 8} more` : ''}`];
-}
-
-function changeLine({ tool, severity, message, witness, outputWitness }: Change & { tool: string }): string {
-  const example = (label: string, value: unknown): string =>
-    value === undefined ? '' : `\n  ${label}: ${inert(JSON.stringify(value), 300)}`;
-  const examples = example('Now refused', witness) + example('May now return', outputWitness);
-  return `${inert(tool, 64)} (${severity}): ${inert(message, 240)}${examples}`;
+function changeLine(change: ItemChange): string {
+  const witnesses = witnessesOf(change).map(({ short, value }) => `\n  ${short}: ${inert(JSON.stringify(value), 300)}`);
+  return `${inert(change.name, 64)} (${change.severity}): ${inert(change.message, 240)}${witnesses.join('')}`;
 }
 
 function driftLines(drift: Drift | null): string[] {
   if (!drift) return [];
-  const tools = [...drift.modified, ...drift.flagged];
-  const changes = worstFirst(
-    tools.flatMap(({ name, changes }) => changes.map((change) => ({ ...change, tool: name }))),
-  );
-  const renames = drift.renamed.map(({ from, to }) => `${from} → ${to}`);
+  const { lists, changes } = driftOutline(drift);
   return [
-    ...nameList('Removed (breaking)', drift.removed),
-    ...nameList('Perhaps renamed', renames),
-    ...nameList('Added', drift.added),
+    ...lists.map(({ label, names }) => `${label}: ${listNames(names, 8, (name) => inert(name, 64))}`),
     ...changes.map(changeLine),
   ];
 }

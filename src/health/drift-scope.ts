@@ -1,4 +1,5 @@
 import type { Sha256 } from '../base/hash.ts';
+import { summaryByName } from '../drift/describe.ts';
 import type { Drift, ToolDrift } from '../drift/drift.ts';
 import { atLeast, type Severity } from '../drift/severity.ts';
 import { narrowDrift, summarize } from '../drift/summary.ts';
@@ -16,7 +17,10 @@ const MIN_SEVERITY: Record<DriftScope, Severity> = {
   all: 'cosmetic',
 };
 
-/** `*` is any run of characters and `?` any one. No regular expression: a glob of many stars must not hang one. */
+/**
+ * `*` matches any run of characters and `?` any one. This is no regular expression, which a glob with many stars could
+ * hang.
+ */
 export function matchesGlob(glob: string, name: string): boolean {
   let inGlob = 0;
   let inName = 0;
@@ -36,9 +40,9 @@ export function withinScope(drift: Drift, { drift_scope: scope, drift_tools: glo
     drift,
     (name) => globs.length === 0 || globs.some((glob) => matchesGlob(glob, name)),
   );
-  const telling = new Set([...flagged.map(({ name }) => name), ...renamed.map(({ to }) => to)]);
+  const noteworthy = new Set([...flagged.map(({ name }) => name), ...renamed.map(({ to }) => to)]);
   return summarize({
-    added: scope === 'breaking' ? added.filter((name) => telling.has(name)) : added,
+    added: scope === 'breaking' ? added.filter((name) => noteworthy.has(name)) : added,
     removed,
     renamed,
     modified: scope === 'names' ? [] : modified.filter(({ severity }) => atLeast(severity, MIN_SEVERITY[scope])),
@@ -46,30 +50,16 @@ export function withinScope(drift: Drift, { drift_scope: scope, drift_tools: glo
   });
 }
 
-function listed(names: string[], verb: string): string[] {
-  if (names.length === 0) return [];
-  const shown = names.slice(0, 3).map((name) => name.slice(0, 64));
-  return [`${verb} ${shown.join(', ')}${names.length > 3 ? ` and ${names.length - 3} more` : ''}`];
-}
-
-/** The cause of a drift that is within scope already. Its key ignores whatever changes outside the scope. */
+/** The incident cause for a drift that `withinScope` returned. Changes outside the scope do not affect its key. */
 export function toolsCause(drift: Drift, { drift_scope: scope }: Scope, sha256: Sha256): Cause {
-  const counted = ({ name, changes }: ToolDrift): unknown => [
+  const changesInScope = ({ name, changes }: ToolDrift): unknown => [
     name,
     changes.filter(({ severity }) => atLeast(severity, MIN_SEVERITY[scope])),
   ];
-  const parts = [
-    ...listed(drift.removed, 'removed'),
-    ...listed(
-      drift.modified.map(({ name }) => name),
-      'changed',
-    ),
-    ...listed(drift.added, 'added'),
-  ];
   return {
-    key: sha256(JSON.stringify([drift.added, drift.removed, drift.modified.map(counted)])).slice(0, 16),
+    key: sha256(JSON.stringify([drift.added, drift.removed, drift.modified.map(changesInScope)])).slice(0, 16),
     code: 'mcp_tools_changed',
-    message: `The tools differ from the baseline (${drift.severity}): ${parts.join('; ')}.`,
+    message: `The tools differ from the baseline (${drift.severity}): ${summaryByName(drift)}.`,
   };
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { bounded } from '../../src/alerts/alert.ts';
+import { truncateEvent } from '../../src/alerts/alert.ts';
 import { CHANNEL_TYPE_NAMES, channelInputSchema, channelType } from '../../src/alerts/channel-types.ts';
 import { createMailer } from '../../src/hosts/node/network/mailer.ts';
 import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
@@ -44,7 +44,7 @@ describe.each(CHANNEL_TYPE_NAMES)('%s', (type) => {
     function send(events, tools = {}) {
       const alerts = [events].flat().map((event, index) => ({
         id: `evt_${index}`,
-        event: bounded(event),
+        event: truncateEvent(event),
         link: `http://localhost/monitors/mon_${index}`,
       }));
       return channel.send(address, alerts, { ...TOOLS, ...tools });

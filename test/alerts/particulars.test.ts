@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, test } from 'vitest';
-import { bounded } from '../../src/alerts/alert.ts';
+import { truncateEvent } from '../../src/alerts/alert.ts';
 import { channelType } from '../../src/alerts/channel-types.ts';
 import { newWebhookSecret, signature } from '../../src/alerts/channels/webhook.ts';
 import { guardedRelayUrl } from '../../src/alerts/mailer.ts';
@@ -41,8 +41,8 @@ describe('a webhook', () => {
 
   test('says when its drift was cut, and only then', () => {
     const event = (count) => incidentEvent('a', 'opened', { drift: { modified: Array(count).fill(narrowedEnum()) } });
-    expect(bounded(event(20))).toEqual(event(20));
-    expect(bounded(event(500)).data).toMatchObject({ truncated: true, drift: { severity: 'breaking' } });
+    expect(truncateEvent(event(20))).toEqual(event(20));
+    expect(truncateEvent(event(500)).data).toMatchObject({ truncated: true, drift: { severity: 'breaking' } });
   });
 });
 

@@ -1,30 +1,31 @@
 import { relative, sep } from 'node:path';
 import { atLeast } from '../../drift/severity.ts';
 import { safe } from '../terminal.ts';
-import { describeProblem, detailsOf, itemsOf, type Report, verdictOf } from './items.ts';
+import { changesOf, detailsOf } from './changes.ts';
+import { describeProblem, type Report, verdictOf } from './verdict.ts';
 
 // `safe` leaves no line break, so remote text cannot start a workflow command of its own.
-const data = (text: string): string => safe(text).replaceAll('%', '%25');
-const property = (text: string): string => data(text).replaceAll(':', '%3A').replaceAll(',', '%2C');
+const escapeData = (text: string): string => safe(text).replaceAll('%', '%25');
+const escapeProperty = (text: string): string => escapeData(text).replaceAll(':', '%3A').replaceAll(',', '%2C');
 
 /** Workflow commands, which GitHub shows as annotations. Only what fails the gate is an error. */
 export function githubReport(report: Report): string[] {
   const path = report.file && relative(process.env.GITHUB_WORKSPACE ?? '.', report.file).replaceAll(sep, '/');
-  const file = path ? `file=${property(path)},` : '';
+  const file = path ? `file=${escapeProperty(path)},` : '';
   const annotation = (level: string, title: string, lines: string[]): string =>
-    `::${level} ${file}title=${property(title)}::${lines.map(data).join('%0A')}`;
+    `::${level} ${file}title=${escapeProperty(title)}::${lines.map(escapeData).join('%0A')}`;
 
   const annotations = report.comparisons.flatMap((comparison) => {
     const { name, drift, problem, optional } = comparison;
-    const changes = itemsOf(drift).map((item) => {
-      const level = atLeast(item.severity, report.failOn)
+    const changes = changesOf(drift).map((change) => {
+      const level = atLeast(change.severity, report.failOn)
         ? 'error'
-        : atLeast(item.severity, 'risky')
+        : atLeast(change.severity, 'risky')
           ? 'warning'
           : 'notice';
-      return annotation(level, `${item.severity} change in ${name}`, [
-        `${item.tool}: ${item.message}`,
-        ...detailsOf(item),
+      return annotation(level, `${change.severity} change in ${name}`, [
+        `${change.name}: ${change.message}`,
+        ...detailsOf(change),
       ]);
     });
     return problem

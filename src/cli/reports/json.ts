@@ -1,9 +1,9 @@
 import { EXIT } from '../exit-status.ts';
 import { exitOf } from '../gate/comparison.ts';
 import { jsonLine } from '../terminal.ts';
-import type { Report } from './items.ts';
+import type { Report } from './verdict.ts';
 
-/** `diff` prints the drift itself when there is one. Otherwise a line says how each server fared. */
+/** `diff` prints the drift itself when there is one. Otherwise there is one line with the outcome for each server. */
 export function jsonReport({ command, comparisons, failOn }: Report): string[] {
   return comparisons.map((comparison) => {
     const { name, status, drift, problem } = comparison;

@@ -1,8 +1,10 @@
+import type { ItemChange } from '../../drift/describe.ts';
 import { atLeast, type Severity } from '../../drift/severity.ts';
 import type { GateResult } from '../gate/comparison.ts';
 import { indent } from '../layout.ts';
 import { safe } from '../terminal.ts';
-import { describeProblem, detailsOf, type Item, itemsOf, type Report } from './items.ts';
+import { changesOf, detailsOf } from './changes.ts';
+import { describeProblem, type Report } from './verdict.ts';
 
 interface TestCase {
   name: string;
@@ -17,14 +19,14 @@ const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;
 // `safe` takes out every character that XML cannot hold.
 const xml = (text: string): string => safe(text).replace(/[&<>"]/g, (character) => ENTITIES[character] ?? '');
 
-function toolCases(items: Item[], failOn: Severity): TestCase[] {
+function itemCases(changes: ItemChange[], failOn: Severity): TestCase[] {
   const cases = new Map<string, TestCase & { lines: string[] }>();
-  for (const item of items) {
-    const { tool: name, severity, message } = item;
-    // A tool's first item is its worst.
+  for (const change of changes) {
+    const { name, severity, message } = change;
+    // Changes come most severe first, so the first one for a name decides the outcome of its case.
     const outcome = atLeast(severity, failOn) ? 'failure' : undefined;
     const testCase = cases.get(name) ?? { name, outcome, type: severity, message, lines: [] };
-    testCase.lines.push(`${severity}: ${message}`, ...indent(detailsOf(item)));
+    testCase.lines.push(`${severity}: ${message}`, ...indent(detailsOf(change)));
     cases.set(name, testCase);
   }
   return [...cases.values()];
@@ -40,7 +42,7 @@ function casesOf(comparison: GateResult, failOn: Severity): TestCase[] {
       type: problem.code,
       message: describeProblem(comparison),
     });
-  return [listing, ...toolCases(itemsOf(drift), failOn)];
+  return [listing, ...itemCases(changesOf(drift), failOn)];
 }
 
 function caseElement({ name, outcome, type = '', message = '', lines = [] }: TestCase, suite: string): string {

@@ -4,11 +4,11 @@ import type { ExitStatus } from '../exit-status.ts';
 import type { Format, ReportFlags } from '../options.ts';
 import { print } from '../terminal.ts';
 import { githubReport } from './github.ts';
-import { exitOfReport, type Report } from './items.ts';
 import { jsonReport } from './json.ts';
 import { junitReport } from './junit.ts';
 import { markdownReport } from './markdown.ts';
 import { textReport } from './text.ts';
+import { exitOfReport, type Report } from './verdict.ts';
 
 const RENDERERS: Record<Format, (report: Report) => string[]> = {
   text: textReport,

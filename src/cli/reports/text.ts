@@ -1,45 +1,38 @@
+import { type ItemChange, witnessesOf } from '../../drift/describe.ts';
 import type { Drift } from '../../drift/drift.ts';
 import { atLeast, type Severity } from '../../drift/severity.ts';
 import { exitOf, type GateResult } from '../gate/comparison.ts';
 import { indent } from '../layout.ts';
-import { colors, safe } from '../terminal.ts';
-import {
-  acceptCommand,
-  describeProblem,
-  editsOf,
-  exitOfReport,
-  type Item,
-  itemsOf,
-  markEdit,
-  proofsOf,
-  type Report,
-  tally,
-  verdictOf,
-} from './items.ts';
+import { colors, jsonLine, safe } from '../terminal.ts';
+import { changesOf, editsOf, markEdit, summaryOf } from './changes.ts';
+import { acceptCommand, describeProblem, exitOfReport, type Report, verdictOf } from './verdict.ts';
 
 const { bold, dim, green, red, yellow } = colors;
 const SEVERITY_COLOR = { breaking: red, risky: yellow, compatible: green, cosmetic: dim };
 const EDIT_COLOR = { same: dim, removed: red, added: green };
 const LABEL_WIDTH = 'compatible  '.length;
 
-function itemLines(item: Item): string[] {
-  const edits = editsOf(item).map(({ kind, text }) => EDIT_COLOR[kind](markEdit(kind, safe(text))));
+function changeLines(change: ItemChange): string[] {
+  const edits = editsOf(change).map(({ kind, text }) => EDIT_COLOR[kind](markEdit(kind, safe(text))));
   const details = [
-    ...proofsOf(item).map(([label, json]) => `${dim(`${label}:`)} ${json}`),
+    ...witnessesOf(change).map(({ label, value }) => `${dim(`${label}:`)} ${jsonLine(value)}`),
     edits.join(''),
-    item.path && atLeast(item.severity, 'risky') ? dim(`${item.rule} at ${safe(item.path)}`) : '',
+    change.path && atLeast(change.severity, 'risky') ? dim(`${change.rule} at ${safe(change.path)}`) : '',
   ];
-  const label = SEVERITY_COLOR[item.severity](item.severity.padEnd(LABEL_WIDTH));
-  return [`${label}${bold(safe(item.tool))}: ${safe(item.message)}`, ...indent(details.filter(Boolean), LABEL_WIDTH)];
+  const label = SEVERITY_COLOR[change.severity](change.severity.padEnd(LABEL_WIDTH));
+  return [
+    `${label}${bold(safe(change.name))}: ${safe(change.message)}`,
+    ...indent(details.filter(Boolean), LABEL_WIDTH),
+  ];
 }
 
-export const driftLines = (drift: Drift | null): string[] => itemsOf(drift).flatMap(itemLines);
+export const driftLines = (drift: Drift | null): string[] => changesOf(drift).flatMap(changeLines);
 
 function comparisonLines(comparison: GateResult, failOn: Severity): string[] {
   const { name, drift, problem } = comparison;
   const symbol = exitOf(comparison, failOn) ? red('✖') : problem ? yellow('!') : green('✔');
   const body = [...(problem ? [safe(describeProblem(comparison))] : []), ...driftLines(drift)];
-  const heading = `${symbol} ${bold(safe(name))}: ${tally(drift)}`;
+  const heading = `${symbol} ${bold(safe(name))}: ${summaryOf(drift)}`;
   return body.length > 0 ? [heading, ...indent(body), ''] : [heading];
 }
 

@@ -1,4 +1,4 @@
-import { bounded, kindOf } from '../../alerts/alert.ts';
+import { kindOf, truncateEvent } from '../../alerts/alert.ts';
 import { type AlertEvent, sourceOf } from '../../health/events.ts';
 import type { Statement } from '../../store/database.ts';
 import { enqueue } from '../../store/outbox.ts';
@@ -19,7 +19,7 @@ export function outboxStatements(
       subject_id: sourceOf(event).id,
       incident_id: 'incident' in event.data ? event.data.incident.id : null,
       event_id: newId('evt'),
-      event: JSON.stringify(bounded(event)),
+      event: JSON.stringify(truncateEvent(event)),
       created_at: now(),
     };
     const closesIncident = event.type === 'incident.resolved';

@@ -1,49 +1,25 @@
+import {
+  type DriftItem,
+  driftItems,
+  itemNote,
+  type LabelledWitness,
+  summaryByAction,
+  witnessesOf,
+} from '../../drift/describe.ts';
 import type { Change, Drift } from '../../drift/drift.ts';
-import { type Severity, worstFirst } from '../../drift/severity.ts';
+import { worstFirst } from '../../drift/severity.ts';
 import { invalidFields } from '../../service/errors.ts';
 import { formatNumber, plural, visible } from '../format.ts';
 import { StateBadge } from './badge.tsx';
 import { CodeBlock, type Html } from './blocks.tsx';
 
-const MAX_TOOLS = 200;
+const MAX_ITEMS = 200;
 const MAX_CHANGES = 30;
 const CONTEXT_CHARACTERS = 160;
 const CHOSEN = 'tools';
 const OFFERED = 'offered';
 
-interface ChangedTool {
-  name: string;
-  severity: Severity;
-  what: 'added' | 'removed' | 'changed';
-  note?: string;
-  changes: Change[];
-}
-
-/** Every tool that a drift touches, the most severe first. */
-function changedTools({ added, removed, renamed, modified, flagged }: Drift): ChangedTool[] {
-  const flags = new Map(flagged.map((tool) => [tool.name, tool]));
-  const notes = new Map(removed.map((name) => [name, 'Every call to it now fails.']));
-  for (const { from, to } of renamed) {
-    notes.set(from, `Probably renamed to ${to}.`).set(to, `Probably the new name of ${from}.`);
-  }
-  const tools: ChangedTool[] = [
-    ...removed.map((name): ChangedTool => ({ name, severity: 'breaking', what: 'removed', changes: [] })),
-    ...modified.map((tool): ChangedTool => ({ ...tool, what: 'changed' })),
-    ...added.map(
-      (name): ChangedTool => ({ name, severity: 'compatible', what: 'added', changes: [], ...flags.get(name) }),
-    ),
-  ];
-  return tools.map((tool) => ({ ...tool, note: notes.get(tool.name) })).sort(worstFirst);
-}
-
-/** Such as "1 removed, 2 changed". */
-export function describeDrift({ added, removed, modified }: Drift): string {
-  const counts = Object.entries({ removed, changed: modified, added }).filter(([, tools]) => tools.length > 0);
-  const parts = counts.map(
-    ([what, { length }], index) => `${index ? formatNumber(length) : plural(length, 'tool')} ${what}`,
-  );
-  return parts.join(', ') || 'No change';
-}
+export const describeDrift = (drift: Drift): string => summaryByAction(drift, formatNumber);
 
 function shortened(text: string): string {
   const characters = [...text];
@@ -62,8 +38,7 @@ function WordDiff({ parts }: { parts: NonNullable<Change['wordDiff']> }): Html {
   );
 }
 
-function Witness({ caption, value }: { caption: string; value: unknown }): Html | null {
-  if (value === undefined) return null;
+function Witness({ caption, value }: LabelledWitness): Html {
   const line = JSON.stringify(value);
   return (
     <figure>
@@ -73,7 +48,7 @@ function Witness({ caption, value }: { caption: string; value: unknown }): Html 
   );
 }
 
-function ChangeItem({ change, withBadge }: { change: Change; withBadge: boolean }): Html {
+function ChangeView({ change, withBadge }: { change: Change; withBadge: boolean }): Html {
   return (
     <li>
       <p>
@@ -83,14 +58,16 @@ function ChangeItem({ change, withBadge }: { change: Change; withBadge: boolean 
         </span>
       </p>
       {change.wordDiff && <WordDiff parts={change.wordDiff} />}
-      <Witness caption="This call was valid, and is now refused" value={change.witness} />
-      <Witness caption="This result is now possible, and was not before" value={change.outputWitness} />
+      {witnessesOf(change).map((witness) => (
+        <Witness {...witness} />
+      ))}
     </li>
   );
 }
 
-function ToolChanges({ tool, choosable }: { tool: ChangedTool; choosable: boolean }): Html {
-  const { name, severity, what, note, changes } = tool;
+function ItemView({ item, choosable }: { item: DriftItem; choosable: boolean }): Html {
+  const { name, severity, action, changes } = item;
+  const note = itemNote(item);
   const title = <code>{visible(name, 200)}</code>;
   return (
     <li class={severity}>
@@ -103,7 +80,7 @@ function ToolChanges({ tool, choosable }: { tool: ChangedTool; choosable: boolea
         ) : (
           title
         )}
-        <span class="muted">{what}</span>
+        <span class="muted">{action}</span>
         <StateBadge state={severity} />
       </div>
       {note && <p class="muted">{visible(note)}</p>}
@@ -113,7 +90,7 @@ function ToolChanges({ tool, choosable }: { tool: ChangedTool; choosable: boolea
             .toSorted(worstFirst)
             .slice(0, MAX_CHANGES)
             .map((change) => (
-              <ChangeItem change={change} withBadge={change.severity !== severity} />
+              <ChangeView change={change} withBadge={change.severity !== severity} />
             ))}
           {changes.length > MAX_CHANGES && (
             <li class="muted">And {plural(changes.length - MAX_CHANGES, 'more change')}.</li>
@@ -126,14 +103,14 @@ function ToolChanges({ tool, choosable }: { tool: ChangedTool; choosable: boolea
 
 /** With `choosable`, each tool has a checkbox, which `toolsChosen` reads. */
 export function DriftView({ drift, choosable = false }: { drift: Drift; choosable?: boolean }): Html {
-  const tools = changedTools(drift);
+  const items = driftItems(drift);
   return (
     <ul class="drift">
-      {tools.slice(0, MAX_TOOLS).map((tool) => (
-        <ToolChanges tool={tool} choosable={choosable} />
+      {items.slice(0, MAX_ITEMS).map((item) => (
+        <ItemView item={item} choosable={choosable} />
       ))}
-      {tools.length > MAX_TOOLS && (
-        <li class="muted">And {plural(tools.length - MAX_TOOLS, 'more tool')}, none more severe than these.</li>
+      {items.length > MAX_ITEMS && (
+        <li class="muted">And {plural(items.length - MAX_ITEMS, 'more tool')}, none more severe than these.</li>
       )}
     </ul>
   );
