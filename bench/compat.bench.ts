@@ -11,7 +11,7 @@ const { connect } = await import(new URL('../dist/library.js', import.meta.url).
 
 const RUNS = 15;
 
-/** The jobs take turns, so that the machine's other work falls on all alike. */
+/** The jobs alternate, so that a busy machine slows them all equally. */
 async function mediansMs(...jobs) {
   const times = jobs.map(() => []);
   for (let run = 0; run < RUNS; run++) {

@@ -20,7 +20,7 @@ const ROUNDS = 21;
 
 const report = (what, figure, target = '') => console.log(`${what.padEnd(52)}${figure.padStart(12)}   ${target}`);
 
-/** The words of real rows where the sample is at hand. None of their URLs is used. */
+/** Uses the text of real registry rows if the sample is available. None of their URLs is used. */
 function readModels() {
   if (!existsSync(SAMPLE))
     return [{ name: 'io.github.someone/weather', description: 'Forecasts and alerts. '.repeat(4) }];
@@ -114,7 +114,7 @@ try {
   report('  as a ratio', (tookMs / leastMs).toFixed(2), 'target: at most 1.2');
   report(
     'Most requests in flight to a host',
-    String(Math.max(...population.hosts.map((host) => host.mostInFlight))),
+    String(Math.max(...population.hosts.map((host) => host.maxInFlight))),
     'limit: 2',
   );
   report('Peak memory', `${Math.round(peakMb)} MB`, 'target: under 400');

@@ -7,7 +7,7 @@ import { hostile } from '../test/drift/hostile.ts';
 import { readPairs } from '../test/drift/judge.ts';
 import { corpusDir } from '../test/support/needs.ts';
 
-// The built library: tsx names every closure as it is made, which the engine makes many of.
+// Use the built library: tsx adds a call that names each closure, and the drift engine creates many closures.
 const { diff: diffTools } = await import(new URL('../dist/library.js', import.meta.url).href);
 
 const PEER_CAP_MS = 1000;
@@ -23,7 +23,7 @@ function row(what, ms, target, note = '') {
   console.log(`${what.padEnd(52)}${`${ms.toFixed(1)} ms`.padStart(11)}  ${(target ?? '').padEnd(16)}${note}`);
 }
 
-/** The peer runs in a thread, since nothing else can stop it. */
+/** The library that we compare with runs in a worker thread, since nothing else can stop it. */
 async function startPeer() {
   const entry = createRequire(import.meta.url).resolve('json-schema-diff');
   const code = `

@@ -17,7 +17,7 @@ const toolsOf = (length) =>
     tool(`tool_${at}`, { query: { type: 'string', description: 'word '.repeat(180) } }),
   );
 
-/** The median milliseconds of two jobs. They take turns, so that a busy machine slows both alike. */
+/** The median milliseconds of two jobs. They alternate, so that a busy machine slows both alike. */
 async function race(title, rounds, ours, peer) {
   const times = [[], []];
   for (let round = 0; round < rounds; round++) {

@@ -36,7 +36,7 @@ const WAYS = {
   'grant that is renewed first': { url: fleeting.url, oauth },
 };
 
-/** The ways take turns, so that a busy machine slows all alike. */
+/** The variants alternate, so that a busy machine slows all alike. */
 async function compare(title, rounds, prepare) {
   const runs = await Promise.all(Object.values(WAYS).map(prepare));
   const times = runs.map(() => []);

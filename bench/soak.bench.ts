@@ -13,7 +13,7 @@ const [count = 10_000, intervalSeconds = 60, seconds = 600] = process.argv.slice
 const PARTS = 5;
 const REQUEST_GAP_MS = 50;
 
-/** Asks at a fixed pace, whether or not the last answer has come, so that a stall counts for all who would meet it. */
+/** Sends requests at a fixed rate without waiting for responses, so that a stall delays every request during it. */
 async function soak(service, ids) {
   const { pid } = service.child;
   const samples = [];

@@ -1,4 +1,4 @@
-// The longest that each large job holds the event loop, with 10,000 monitors and 100,000 endpoints in SQLite.
+// The longest that each large job blocks the event loop, with 10,000 monitors and 100,000 endpoints in SQLite.
 
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -24,16 +24,16 @@ async function measure(name, job) {
   let [longest, running] = [0, true];
   let last = [performance.now(), cpuMs()];
   const [startedAt] = last;
-  function look() {
+  function sample() {
     const now = [performance.now(), cpuMs()];
     longest = Math.max(longest, Math.min(now[0] - last[0], now[1] - last[1]));
     last = now;
-    if (running) setImmediate(look);
+    if (running) setImmediate(sample);
   }
-  setImmediate(look);
+  setImmediate(sample);
   await job();
   running = false;
-  look();
+  sample();
   const figures = `${longest.toFixed(0).padStart(6)} ms of ${(performance.now() - startedAt).toFixed(0).padStart(6)}`;
   console.log(`  ${name.padEnd(52)}${figures}${longest > TARGET_MS ? '  MISSED' : ''}`);
 }

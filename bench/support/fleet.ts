@@ -29,7 +29,7 @@ function reply(era, rpc, inSession) {
 /**
  * Any number of cheap MCP servers on the given loopback addresses, over TLS if there is an `authority`.
  * `/stateless/N` and `/handshake/N` answer in that
- * era, and `/hanging/N` never does. `onCheck(n, at)` hears when a connection to server N was accepted.
+ * era, and `/hanging/N` never does. `onCheck(n, at)` is called when server N accepts a connection.
  */
 export async function startFleet({ hosts, authority = undefined, onCheck = (_n, _at) => {} }) {
   const acceptedAt = new Map();

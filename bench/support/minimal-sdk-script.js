@@ -1,4 +1,4 @@
-// The least that checks a server with the official client: connect, list, close.
+// The smallest script that checks a server with the official client: connect, list, close.
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 
 const client = new Client({ name: 'minimal', version: '1.0.0' }, { versionNegotiation: { mode: 'auto' } });

@@ -9,7 +9,7 @@ const LARGEST_HOSTS = [2365, 1712, 1115];
 const HOSTS_PER_CERTIFICATE = 50;
 const META = 'io.modelcontextprotocol';
 
-/** In a hundred. A name that is gone, a reset and a hang are the faults of whole hosts. */
+/** Percentages. A DNS failure, a reset and a hang affect a whole host. */
 const SHARES = {
   stateless: 12,
   handshake: 43,
@@ -91,7 +91,7 @@ export async function startPopulation(endpoints, { authority, latencyMs }) {
   const hosts = [];
   const streams = new Map();
   for (const { host, kind } of endpoints) {
-    hosts[host] ??= { address: addressOf(host), kind, busyMs: 0, inFlight: 0, mostInFlight: 0 };
+    hosts[host] ??= { address: addressOf(host), kind, busyMs: 0, inFlight: 0, maxInFlight: 0 };
     hosts[host].hasOAuth ||= kind === 'oauth';
   }
   const byAddress = new Map(hosts.map((host) => [host.address, host]));
@@ -124,10 +124,10 @@ export async function startPopulation(endpoints, { authority, latencyMs }) {
 
   async function handle(request, response) {
     const host = byAddress.get(request.socket.localAddress);
-    // An event stream takes a place for as long as the three requests that it carries.
+    // An event stream takes a slot for as long as the three requests that it carries.
     const isStream = request.method === 'GET' && endpoints[request.url.slice('/mcp/'.length)]?.kind === 'sse';
     host.busyMs += latencyMs * (isStream ? 4 : 1);
-    host.mostInFlight = Math.max(host.mostInFlight, ++host.inFlight);
+    host.maxInFlight = Math.max(host.maxInFlight, ++host.inFlight);
     // A response's own events come some turns of the loop after its client has read it, or has hung up.
     let inFlight = true;
     const land = () => {

@@ -11,7 +11,7 @@ export const EXIT_FOR_STATUS: Record<Status, ExitStatus> = {
   inconclusive: EXIT.notJudged,
 };
 
-/** The lowest that is not zero. */
+/** The lowest status that is not zero, or zero if all are. */
 export function overallExit(statuses: readonly ExitStatus[]): ExitStatus {
   return statuses.filter((status) => status !== EXIT.fine).sort()[0] ?? EXIT.fine;
 }

@@ -5,7 +5,7 @@ const interruption = new AbortController();
 const running = new Set<Promise<unknown>>();
 let isListening = false;
 
-/** Ends through `process.exit`, on which any stdio server that is still running is killed. */
+/** Exits through `process.exit`, whose exit handler kills any stdio server that is still running. */
 async function interrupt(name: NodeJS.Signals): Promise<void> {
   if (!interruption.signal.aborted) {
     interruption.abort();

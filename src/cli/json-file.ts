@@ -5,10 +5,10 @@ import { MAX_DEPTH } from '../probe/limits.ts';
 
 const SERVER_TABLE = /^(mcpServers|servers)$/;
 
-/** Allows comments and trailing commas. An error gives the place and never the text, which may hold a secret. */
+/** Allows comments and trailing commas. Errors give the line but never quote it, since it may hold a secret. */
 export function parseJson(text: string, path: string): Json {
   try {
-    // Several times as fast, for the files that it can read.
+    // `JSON.parse` is several times faster, so it is tried first.
     return JSON.parse(text);
   } catch {
     return parseJsonWithComments(text, path);
@@ -35,7 +35,7 @@ function parseJsonWithComments(text: string, path: string): Json {
   throw new InputError(`${path}:${line}: not valid JSON: ${cause.toLowerCase()}.`);
 }
 
-/** The servers that JSON text names twice in one table, of which a parser keeps the last and says nothing. */
+/** Server names that occur twice in one object. A JSON parser silently keeps only the last. */
 export function repeatedServers(text: string): string[] {
   const seen = new Set<string>();
   const repeats: string[] = [];
@@ -43,9 +43,9 @@ export function repeatedServers(text: string): string[] {
     onObjectProperty: (name, _offset, _length, _line, _column, pathOf) => {
       const path = pathOf();
       if (!SERVER_TABLE.test(`${path.at(-1)}`)) return;
-      const place = JSON.stringify([path, name]);
-      if (seen.has(place)) repeats.push(name);
-      seen.add(place);
+      const key = JSON.stringify([path, name]);
+      if (seen.has(key)) repeats.push(name);
+      seen.add(key);
     },
   });
   return repeats;
@@ -56,7 +56,7 @@ function isTooDeep(value: Json, depth: number): boolean {
   return depth > MAX_DEPTH || Object.values(value).some((item) => isTooDeep(item, depth + 1));
 }
 
-/** `place` starts the message of a refusal. */
-export function assertShallow(value: Json, place: string): void {
-  if (isTooDeep(value, 1)) throw new InputError(`${place} is nested more than ${MAX_DEPTH} deep.`);
+/** `label` names the value in the error message. */
+export function assertShallow(value: Json, label: string): void {
+  if (isTooDeep(value, 1)) throw new InputError(`${label} is nested more than ${MAX_DEPTH} deep.`);
 }

@@ -111,23 +111,23 @@ export interface Operands {
   /** What followed `--`. */
   command: string[];
   /** For each `--from`, the number of URLs typed before it. */
-  filePlaces: number[];
+  filePositions: number[];
 }
 
-function placesOfFiles(urls: string[]): number[] {
-  const places: number[] = [];
+function positionsOfFiles(urls: string[]): number[] {
+  const positions: number[] = [];
   let typed = 0;
   for (const word of process.argv) {
-    if (word === '--from' || word.startsWith('--from=')) places.push(typed);
+    if (word === '--from' || word.startsWith('--from=')) positions.push(typed);
     else if (word === urls[typed]) typed++;
   }
-  return places;
+  return positions;
 }
 
-/** Commander hands over both kinds as one list, and does not say where the options stood. */
+/** Commander passes the URLs and the command after `--` as one list, and does not say where the options stood. */
 export function splitOperands(operands: string[]): Operands {
   const dashes = process.argv.indexOf('--');
   const command = dashes < 0 ? [] : process.argv.slice(dashes + 1);
   const urls = operands.slice(0, operands.length - command.length);
-  return { urls, command, filePlaces: placesOfFiles(urls) };
+  return { urls, command, filePositions: positionsOfFiles(urls) };
 }

@@ -14,11 +14,11 @@ export class Progress {
 
   constructor(
     private readonly total: number,
-    wanted: boolean,
+    enabled: boolean,
   ) {
-    if (!wanted || !isInteractive(process.stderr)) return;
+    if (!enabled || !isInteractive(process.stderr)) return;
     this.timer = setInterval(() => this.draw(), FRAME_MS);
-    // Ctrl-C must not leave the line before the prompt.
+    // Erase the line on Ctrl-C too, or it would stay in front of the shell's prompt.
     process.once('exit', () => this.clear());
   }
 
@@ -30,7 +30,7 @@ export class Progress {
     return result;
   }
 
-  /** Makes way for other output. The next frame draws the line again. */
+  /** Erases the line so that other output can be printed. The next frame draws it again. */
   clear(): void {
     if (this.drawn) process.stderr.write(ERASE_LINE);
     this.drawn = false;
@@ -43,7 +43,7 @@ export class Progress {
 
   private draw(): void {
     const count = this.total > 1 ? `${this.done}/${this.total} ` : '';
-    // Only ASCII has a certain width, and a line that wraps cannot be erased.
+    // Only ASCII has a predictable width, and a line that wraps cannot be erased.
     const names = safe([...this.running].join(', ')).replace(/[^ -~]/g, '?');
     const text = `${count}checking ${names}`.slice(0, (process.stderr.columns || 80) - 3);
     const spinner = FRAMES[this.frame++ % FRAMES.length];
@@ -52,7 +52,7 @@ export class Progress {
   }
 }
 
-/** For work that a log should show too: the line is redrawn on a terminal, and elsewhere added now and then. */
+/** Progress that logs show too. A terminal redraws one line; other outputs get a new line every five seconds. */
 export function progressLine(): { show(text: string): void; clear(): void } {
   const redraws = isInteractive(process.stderr);
   let nextAt = 0;

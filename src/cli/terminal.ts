@@ -23,12 +23,12 @@ function jsonEscape(character: string): string {
   return character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** Someone else's text as one printable line. What was hidden in it shows as `\u001b`. Colour it afterwards. */
+/** Makes untrusted text one printable line, with hidden characters escaped as `\u001b`. Add colour afterwards. */
 export function safe(text: string): string {
   return safeJson(text.replace(/\r?\n|\t/g, ' '));
 }
 
-/** As `safe`, keeping line breaks. */
+/** Like `safe`, but keeps line breaks. */
 export function safeLines(text: string): string {
   return text.split('\n').map(safe).join('\n');
 }
@@ -41,12 +41,12 @@ function safeJson(json: string): string {
     .replace(/^(\s*):(?=:)/, '$1\\u003a');
 }
 
-/** One line of JSON that parses to `value`, and is as harmless to print as `safe` text. */
+/** One line of JSON that parses back to `value`, and is escaped like `safe` text. */
 export function jsonLine(value: unknown): string {
   return safeJson(JSON.stringify(value));
 }
 
-/** As `jsonLine`, indented over many lines. */
+/** Like `jsonLine`, but indented over many lines. */
 export function jsonText(value: unknown): string {
   return JSON.stringify(value, null, 2).split('\n').map(safeJson).join('\n');
 }
@@ -59,4 +59,14 @@ export function print(line: string): void {
 /** A line that is not part of the result, on standard error. */
 export function notice(line: string): void {
   process.stderr.write(`${line}\n`);
+}
+
+/** A warning on standard error. The text is escaped. */
+export function note(text: string): void {
+  notice(`${errorColors.yellow('note')} ${safe(text)}`);
+}
+
+/** A line of `--verbose` output on standard error. The text is escaped. */
+export function printTrace(text: string): void {
+  notice(errorColors.dim(safe(text)));
 }

@@ -20,7 +20,7 @@ test('sums up a healthy server after one request, without colour in a pipe', asy
   expect(stdout).not.toMatch(CONTROL_CODES);
 });
 
-test('checks side by side, and prints JSON in the order given', async () => {
+test('checks concurrently, and prints JSON in the order given', async () => {
   let release = null;
   const secondWasAsked = new Promise((resolve) => {
     release = resolve;

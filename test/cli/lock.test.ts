@@ -68,10 +68,10 @@ test.for([
   ['withdrawn', { capabilities: {} }, 3],
   ['refused', { token: 'another' }, 4],
   ['throttled', { intercept: (call) => call.send(429) }, 4],
-])('a %s list is no drift, and never overwrites the lock', async ([, trouble, status]) => {
+])('a %s list is no drift, and never overwrites the lock', async ([, failure, status]) => {
   const { cli, read, wiki } = await locked();
   const before = read(LOCK);
-  Object.assign(wiki.settings, trouble);
+  Object.assign(wiki.settings, failure);
   const verify = await cli('verify', '--json');
   expect([verify.code, verify.json()[1].drift]).toEqual([status, null]);
   expect((await cli('verify', '--optional', 'wiki')).code).toBe(0);

@@ -23,7 +23,7 @@ test('login does not advise registering a client with an issuer that was not ask
   const { code, all } = await workspace().cli(['login', server.url, '--issuer', wanted.issuer]);
   expect({ code, all, posts: postsTo(named) }).toEqual({
     code: 4,
-    all: `not signed in: The server names the issuer ${named.issuer}, which is not the one given with --issuer.\n`,
+    all: `not authorized: The server names the issuer ${named.issuer}, which is not the one given with --issuer.\n`,
     posts: [],
   });
 });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { DAY_MS } from '../../src/base/time.ts';
-import { ConfigFile, OWNERSHIP_MS } from '../../src/hosts/node/config/watch.ts';
+import { CONFIG_LEASE_MS, ConfigFile } from '../../src/hosts/node/config/watch.ts';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
 import { pruneAsOf } from '../../src/service/housekeeping.ts';
@@ -33,7 +33,7 @@ async function setUp(text, db) {
     writeFileSync(path, content);
     const file = new ConfigFile(started.service, path, name);
     await file.start();
-    const settle = () => file.look().then(() => file.look());
+    const settle = () => file.poll().then(() => file.poll());
     /** Saves as editors do: another file is renamed over it. */
     function save(next) {
       writeFileSync(`${path}~`, next);
@@ -134,33 +134,33 @@ onEveryDatabase('the config file', ({ open }) => {
     expect(await storedLocations(service)).toMatchObject([{ name: 'oslo', url: 'https://oslo.example.com' }]);
   });
 
-  test('is applied again by an owner that stood still while another came and went', async () => {
+  test('is applied again by an owner that was paused while another came and went', async () => {
     const first = await setUp(FIRST, await open());
-    first.clock.advance(OWNERSHIP_MS);
+    first.clock.advance(CONFIG_LEASE_MS);
     const second = await first.startNode('two', `monitors:\n${monitor('x')}`);
     expect(await first.names()).toEqual(['x']);
-    await second.file.giveUpOwnership();
-    await first.file.keepOwnership().then(first.settle);
+    await second.file.releaseLease();
+    await first.file.renewLease().then(first.settle);
     expect(await first.names()).toEqual(['a', 'b']);
   });
 
   test('has one owner among nodes, until that one stops or dies', async () => {
     const first = await setUp(FIRST, await open());
     const second = await first.startNode('two', `monitors:\n${monitor('x')}`);
-    const tick = ({ file, settle }) => file.keepOwnership().then(settle);
+    const tick = ({ file, settle }) => file.renewLease().then(settle);
     await second.save(`monitors:\n${monitor('y')}`);
-    first.clock.advance(OWNERSHIP_MS - 1);
+    first.clock.advance(CONFIG_LEASE_MS - 1);
     await tick(second);
     expect(await first.names()).toEqual(['a', 'b']);
 
     first.clock.advance(1);
     await tick(second);
     await tick(first);
-    await first.file.giveUpOwnership();
+    await first.file.releaseLease();
     await tick(first);
     expect(await first.names()).toEqual(['y']);
 
-    await second.file.giveUpOwnership();
+    await second.file.releaseLease();
     await tick(first);
     expect(await first.names()).toEqual(['a', 'b']);
   });
@@ -191,7 +191,7 @@ test.each([
 test('a file that is being written is not read, nor is one that is missing', async () => {
   const { file, path, settle, names, errors } = await setUp(FIRST);
   writeFileSync(path, `monitors:\n${monitor('a')}`);
-  await file.look();
+  await file.poll();
   expect(await names()).toEqual(['a', 'b']);
   rmSync(path);
   await settle();
@@ -212,7 +212,7 @@ test('a change that met a failing database is tried again', async () => {
   expect(await names()).toEqual(['c']);
 });
 
-test('a channel that leaves the file still sends what it holds', async () => {
+test('a channel that leaves the file still sends its queued alerts', async () => {
   const slack = await startReceiver('slack');
   const { service, tenant, clock, save } = await setUp(`channels:\n${channel('ops', slack.address.url)}`);
   await service.db.batch(outboxStatements(service, { tenantId: tenant.id, channels: null }, [incidentEvent('docs')]));

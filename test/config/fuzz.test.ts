@@ -101,12 +101,12 @@ test.each([
   ['mcp.json', 'check', JSON_CONFIG, candidates],
   ['config.toml', 'check', TOML, candidates],
   ['mcp-lookout.lock.json', 'verify', LOCK, useLock],
-])('a damaged %s is read by %s, or refused with a message', async (name, _command, sound, read) => {
+])('a damaged %s is read by %s, or refused with a message', async (name, _command, valid, read) => {
   const { dir, write } = workspace();
   const readAs = async (text) => read(join(dir, write(name, text)), text);
-  await readAs(sound);
+  await readAs(valid);
   const outcomes = new Set();
-  const property = fc.asyncProperty(mutations(sound), async (text) => {
+  const property = fc.asyncProperty(mutations(valid), async (text) => {
     try {
       await readAs(text);
       outcomes.add('read');
@@ -115,7 +115,7 @@ test.each([
       outcomes.add('refused');
     }
   });
-  const deep = [`${'- '.repeat(5000)}a\n${sound}`, sound.replaceAll('"http"', DEEP)];
+  const deep = [`${'- '.repeat(5000)}a\n${valid}`, valid.replaceAll('"http"', DEEP)];
   await fc.assert(property, { ...RUNS, examples: deep.map((text) => [text]) });
   expect(outcomes.size).toBe(2);
 });

@@ -53,7 +53,7 @@ test('init gathers the remote servers of every client, with references for their
   ]);
 });
 
-test('init keeps a sign-in or a redirect from looking like an outage, and sends no credential', async () => {
+test('init keeps an authorization challenge or a redirect from looking like an outage, and sends no credential', async () => {
   const { write, cli } = workspace();
   const [open, closed, keyed] = [await mcpServer(), await mcpServer({ token: 't' }), await mcpServer()];
   const moved = await mcpServer({ intercept: (call) => call.send(307, '', { location: open.url }) });

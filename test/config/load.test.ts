@@ -16,7 +16,7 @@ channels:
 const parse = (text, env = ENV) => parseConfig(text, 'f.yaml', env);
 const monitor = (lines, env) => parse(`monitors:\n  - url: https://a.example/mcp\n${lines}`, env).monitors[0];
 
-describe('a sound file', () => {
+describe('a valid file', () => {
   test('gets its variables, defaults and names filled in', () => {
     const { monitors, channels, secrets } = parse(SAMPLE);
     expect(monitors).toEqual([

@@ -10,7 +10,7 @@ import { eventually } from '../support/eventually.ts';
 import { projectRoot } from '../support/needs.ts';
 import { createInstallation } from '../support/serve.ts';
 
-test('demo signs the visitor in, labels its data, alerts, and leaves nothing behind', async () => {
+test('demo logs the visitor in, labels its data, alerts, and leaves nothing behind', async () => {
   const { dir } = createInstallation();
   writeFileSync(join(dir, 'mcp-lookout.yaml'), 'not: [a config');
   const env = { TMPDIR: dir, LOOKOUT_DB: join(dir, 'real.db') };

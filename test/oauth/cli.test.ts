@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { localContext } from '../../src/cli/oauth/tools.ts';
+import { localContext } from '../../src/cli/oauth/context.ts';
 import { cliPath, workspace } from '../support/cli.ts';
 import { tool } from '../support/mcp-server.ts';
 import { authorize, MACHINE, postsTo, refreshesOf, SCOPE, startGuardedServer, startProvider } from './provider.ts';
@@ -42,7 +42,7 @@ async function setUp(providerOptions) {
   return { ...space, provider, server, folder, files, startLogin, login };
 }
 
-test('after login, check, lock, verify and diff are signed in, until logout', async () => {
+test('after login, check, lock, verify and diff are authorized, until logout', async () => {
   const { cli, server, provider, login, files, folder, write, read } = await setUp();
   expect(await cli(['check', server.url])).toMatchObject({
     code: 4,
@@ -67,7 +67,7 @@ test('after login, check, lock, verify and diff are signed in, until logout', as
   expect((await cli(['logout', server.url])).stdout).toContain('revoked');
   expect(files()).toEqual([]);
   expect((await cli(['check', server.url])).code).toBe(4);
-  // A stranger may be shown fewer tools, which is no drift.
+  // A caller without credentials may be shown fewer tools, which is no drift.
   server.gate.open = true;
   expect(await cli(['verify'])).toMatchObject({ code: 4, all: expect.stringContaining('locked after a login') });
 });

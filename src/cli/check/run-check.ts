@@ -4,7 +4,7 @@ import type { Operands, TargetFlags } from '../options.ts';
 import { gather } from '../targets/gather.ts';
 import { checkAll, noticeUnchecked } from '../targets/run.ts';
 import { isChecked, type Outcome } from '../targets/target.ts';
-import { errorColors, jsonLine, notice, print, safe } from '../terminal.ts';
+import { jsonLine, note, print } from '../terminal.ts';
 import { overviewLines } from './overview.ts';
 import { summaryLines } from './summary.ts';
 
@@ -19,13 +19,13 @@ function exitOf(outcome: Outcome): ExitStatus {
   return status === 'auth_required' && outcome.target.expectAuth ? EXIT.fine : EXIT_FOR_STATUS[status];
 }
 
-function announce(outcome: Outcome, json: boolean): void {
+function printOutcome(outcome: Outcome, json: boolean): void {
   if (!isChecked(outcome)) {
     noticeUnchecked(outcome);
     return;
   }
   const { name, target, result } = outcome;
-  if (target.lacking) notice(`${errorColors.yellow('note')} ${safe(name)} lacks a header: ${safe(target.lacking)}`);
+  if (target.lacking) note(`${name} lacks a header: ${target.lacking}`);
   if (json) print(jsonLine({ name, ...result }));
 }
 
@@ -33,17 +33,17 @@ export async function runCheck(operands: Operands, flags: CheckFlags): Promise<E
   const { json = false, tools = false, verbose } = flags;
   const candidates = await gather(operands, flags);
   if (candidates.length === 0) throw new InputError('Give a URL, --from FILE, or -- COMMAND. --help has examples.');
-  const alone = candidates.length === 1 && !flags.from;
+  const isSingle = candidates.length === 1 && !flags.from;
   const outcomes = await checkAll(candidates, {
     verbose,
-    // The summary of a lone server names its first tools.
-    include_tools: tools || (alone && !json),
-    onOutcome: (outcome) => announce(outcome, json),
+    // The summary of a single server names its first tools.
+    include_tools: tools || (isSingle && !json),
+    onOutcome: (outcome) => printOutcome(outcome, json),
   });
 
   const checked = outcomes.filter(isChecked);
   const [first] = checked;
   if (!first) throw new InputError('No server was checked.');
-  if (!json) print((alone ? summaryLines(first.result, tools) : overviewLines(checked, tools)).join('\n'));
+  if (!json) print((isSingle ? summaryLines(first.result, tools) : overviewLines(checked, tools)).join('\n'));
   return overallExit(outcomes.map(exitOf));
 }

@@ -8,7 +8,7 @@ import { colors, safe } from '../terminal.ts';
 
 const { bold, cyan, dim, green, red, yellow } = colors;
 
-const STATUS_LOOK: Record<Status, [string, (text: string) => string]> = {
+const STATUS_STYLE: Record<Status, [string, (text: string) => string]> = {
   up: ['✔', green],
   degraded: ['!', yellow],
   auth_required: ['●', cyan],
@@ -20,7 +20,7 @@ const REGISTRATION_NAMES = { cimd: 'client ID metadata document', dcr: 'dynamic 
 const PHASE_NAMES = { dnsMs: 'DNS', connectMs: 'connect', tlsMs: 'TLS', handshakeMs: 'handshake', listMs: 'list' };
 
 export function statusLabel(status: Status): string {
-  const [symbol, color] = STATUS_LOOK[status];
+  const [symbol, color] = STATUS_STYLE[status];
   return color(`${symbol} ${status}`);
 }
 
@@ -44,11 +44,11 @@ function describeCertificate({ tls, checkedAt }: CheckResult): string {
 }
 
 function authFacts(auth: Auth, { status, endpoint }: CheckResult): [string, string][] {
-  if (auth.method === 'token') return [['Sign-in', "a token: send it with -H 'Authorization: Bearer …'"]];
-  const ways = auth.registration.map((way) => REGISTRATION_NAMES[way]);
+  if (auth.method === 'token') return [['Auth', "a token: send it with -H 'Authorization: Bearer …'"]];
+  const methods = auth.registration.map((method) => REGISTRATION_NAMES[method]);
   return [
-    ['Sign-in', `OAuth${auth.issuer ? ` at ${auth.issuer}` : ''}${auth.pkce ? ', with PKCE' : ''}`],
-    ['Client id', ways.join(' or ') || 'must be registered beforehand'],
+    ['Auth', `OAuth${auth.issuer ? ` at ${auth.issuer}` : ''}${auth.pkce ? ', with PKCE' : ''}`],
+    ['Client id', methods.join(' or ') || 'must be registered beforehand'],
     ['Scopes', auth.scopes.join(' ')],
     ['Next', status === 'auth_required' ? `mcp-lookout login ${endpoint}` : ''],
   ];
@@ -69,7 +69,7 @@ function factLines(result: CheckResult): string[] {
 }
 
 export function errorLines({ error, status }: CheckResult): string[] {
-  return error ? [`${STATUS_LOOK[status][1](error.code)}: ${safe(error.message)}`] : [];
+  return error ? [`${STATUS_STYLE[status][1](error.code)}: ${safe(error.message)}`] : [];
 }
 
 export function findingLines({ id, severity, message, fix }: Finding): string[] {
@@ -82,7 +82,7 @@ export function toolLines(tools: readonly Tool[] = []): string[] {
   return table(tools.map((tool) => [bold(truncate(safe(tool.name), 128)), dim(truncate(safe(firstLine(tool)), 80))]));
 }
 
-/** All that one check learnt. */
+/** The full report of one check. */
 export function summaryLines(result: CheckResult, listTools: boolean): string[] {
   const sections = [
     errorLines(result),

@@ -11,7 +11,7 @@ export function register(program: Command): void {
       'after',
       examples({
         'check mcp.example.com/mcp': 'One server',
-        'check mcp.example.com/mcp -H "Authorization: Bearer $TOKEN" --expect search': 'Signed in; must list a tool',
+        'check mcp.example.com/mcp -H "Authorization: Bearer $TOKEN" --expect search': 'With a token; must list a tool',
         'check --from .cursor/mcp.json': "Every server in your editor's config",
         'check -- node server.js': 'A stdio server',
         'check mcp.example.com/mcp --json --tools > before.json': 'Save the tools, to diff them later',

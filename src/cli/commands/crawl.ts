@@ -18,7 +18,7 @@ export function register(program: Command): void {
         publicUrl,
       ),
     )
-    // Not from LOOKOUT_ALLOW_PRIVATE, which opens ranges to the service's tenants and not to a registry's publishers.
+    // Ignores LOOKOUT_ALLOW_PRIVATE: those ranges are for the service's tenants, not for URLs in a registry.
     .addOption(new Option('--allow-private <cidr,…>', 'private ranges to visit, over http too').argParser(parseRanges))
     .addOption(new Option('--concurrency <hosts>', 'hosts visited at once').argParser(wholeNumber(2000)).default(64))
     .option('--full', 'read the whole registry, and not only what changed')

@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .option('--from <file>', "a client's config, in place of those in the usual places; repeat for more", repeated)
     .option('-o, --output <file>', 'where to write; - for standard output', CONFIG_FILE)
     .option('--force', 'replace the file if it exists')
-    .option('--no-check', 'do not ask the servers whether they need a sign-in or redirect')
+    .option('--no-check', 'do not ask the servers whether they need authorization or redirect')
     .addHelpText(
       'after',
       examples({

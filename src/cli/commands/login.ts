@@ -7,7 +7,7 @@ import { headerOption, insecureOption } from '../options.ts';
 export function register(program: Command): void {
   program
     .command('login')
-    .description('Sign in to a server with OAuth, for check, lock, verify and diff')
+    .description('Authorize with a server through OAuth, for check, lock, verify and diff')
     .argument('<url>', 'the endpoint, https if it has no scheme')
     .option('--client-id <id>', 'a client that was registered beforehand, or the URL of its metadata document')
     .addOption(envOption('--client-secret <secret>', "that client's secret"))
@@ -29,7 +29,7 @@ export function register(program: Command): void {
         'login mcp.example.com/mcp --client-id abc --port 8976': 'With a client of your own',
       }),
     )
-    .addHelpText('after', '\nExit status: 0 signed in, 2 bad input, 3 a server failed, 4 refused.')
+    .addHelpText('after', '\nExit status: 0 authorized, 2 bad input, 3 a server failed, 4 refused.')
     .action(async (url: string, flags: LoginFlags) => {
       process.exitCode = await (await import('../oauth/run-login.ts')).runLogin(url, flags);
     });

@@ -8,7 +8,7 @@ export function register(program: Command): void {
     .description('Remove and revoke the grant that login stored')
     .argument('<url>', 'the endpoint, https if it has no scheme')
     .addOption(insecureOption())
-    .addHelpText('after', examples({ 'logout mcp.example.com/mcp': 'Check it as a stranger from now on' }))
+    .addHelpText('after', examples({ 'logout mcp.example.com/mcp': 'Check it without credentials from now on' }))
     .action(async (url: string, flags: { insecure?: boolean }) => {
       await (await import('../oauth/run-login.ts')).runLogout(url, flags);
     });

@@ -9,8 +9,9 @@ import { notice } from '../terminal.ts';
 import { httpUrl, publicUrl } from '../url-arguments.ts';
 
 /**
- * Closed sockets stay in the heap until a full collection, and on a large machine V8 lets the heap grow fourfold
- * between those. Not at launch, because a changed flag makes Node compile its own modules anew in every command.
+ * Closed sockets stay in the heap until a full garbage collection, and on a large machine V8 lets the heap grow
+ * fourfold between collections. This is not set at launch, because changing a V8 flag makes Node recompile its built-in
+ * modules, which would slow every command.
  */
 async function limitHeapGrowth(): Promise<void> {
   (await import('node:v8')).setFlagsFromString('--heap-growing-percent=100');
@@ -26,7 +27,7 @@ async function serve(settings: ServeSettings): Promise<void> {
   });
   const { firstLoginLink } = await import('../../service/sessions.ts');
   const link = await firstLoginLink(service);
-  if (link) notice(`\nOpen this link to sign in. It works once, within an hour:\n\n  ${link}\n`);
+  if (link) notice(`\nOpen this link to log in. It works once, within an hour:\n\n  ${link}\n`);
   await stopped;
   service.log.info({}, 'stopping');
   await stop();

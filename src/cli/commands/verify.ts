@@ -13,7 +13,7 @@ import {
 } from '../options.ts';
 import { keyOption } from '../remote/options.ts';
 
-const PROBING = ['url', 'header', 'protocolVersion', 'expect'];
+const PROBE_OPTIONS = ['url', 'header', 'protocolVersion', 'expect'];
 
 export function register(program: Command): void {
   const command = program
@@ -24,10 +24,12 @@ export function register(program: Command): void {
     .addOption(lockOption())
     .option('--url <name=url>', 'check this server at another URL, such as a preview; repeat for more', repeated)
     .option('--only <tools>', 'count only the changes of these tools: a,b', commaSeparated)
-    .option('--optional <name>', "forgive this server's outage, but not its drift; repeat for more", commaSeparated)
+    .option('--optional <name>', "ignore this server's outage, but not its drift; repeat for more", commaSeparated)
     .addOption(allowStdioOption())
     .addOption(
-      new Option('--service <url>', "read a running service's latest snapshots, and probe nothing").conflicts(PROBING),
+      new Option('--service <url>', "read a running service's latest snapshots, and probe nothing").conflicts(
+        PROBE_OPTIONS,
+      ),
     )
     .addOption(keyOption());
   addProbeOptions(addReportOptions(command))

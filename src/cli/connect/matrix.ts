@@ -13,7 +13,7 @@ import { colors, safe, safeLines } from '../terminal.ts';
 
 const { bold, cyan, dim, green, red, yellow } = colors;
 
-const VERDICT_LOOK: Record<Verdict, [string, (text: string) => string]> = {
+const VERDICT_STYLE: Record<Verdict, [string, (text: string) => string]> = {
   works: ['✔', green],
   needs_setup: ['●', cyan],
   partial: ['!', yellow],
@@ -22,7 +22,7 @@ const VERDICT_LOOK: Record<Verdict, [string, (text: string) => string]> = {
 };
 
 function verdictLabel(verdict: Verdict): string {
-  const [symbol, color] = VERDICT_LOOK[verdict];
+  const [symbol, color] = VERDICT_STYLE[verdict];
   return color(`${symbol} ${VERDICT_WORDS[verdict]}`);
 }
 
@@ -41,7 +41,7 @@ export function detailLines({ name, version, verdict, reasons, signIn, setup, se
     `${bold(verdictLabel(verdict))}  ${bold(name)} ${dim(`(${version})`)}`,
     ...indent([
       ...reasons.flatMap(reasonLines),
-      ...(signIn ? [`${dim('Sign-in:')} ${ROUTE_WORDS[signIn]}`] : []),
+      ...(signIn ? [`${dim('Auth:')} ${ROUTE_WORDS[signIn]}`] : []),
       `${dim('Setup:')} ${setupHint}`,
     ]),
     '',
@@ -51,19 +51,19 @@ export function detailLines({ name, version, verdict, reasons, signIn, setup, se
 
 const isGap = ({ rule }: Reason): boolean => rule.startsWith(GAP_PREFIX);
 
-/** What is unknown for several clients is said once. */
+/** Groups the clients that have the same gap in our knowledge, so that each gap is printed once. */
 function gapLines(clients: readonly ClientVerdict[]): string[] {
   const gaps = clients.flatMap(({ name, reasons }) => reasons.filter(isGap).map((reason) => ({ name, ...reason })));
   return [...groupBy(gaps, ({ name, message }) => message.replace(` ${name} ${GAP_WORDS}.`, ''))].flatMap(
-    ([message, alike]) => [
+    ([message, group]) => [
       '',
-      bold(`Not known for ${alike.map(({ name }) => name).join(', ')}`),
-      ...indent([safe(message), `  ${dim('Fix:')} ${alike[0]?.fix}`]),
+      bold(`Not known for ${group.map(({ name }) => name).join(', ')}`),
+      ...indent([safe(message), `  ${dim('Fix:')} ${group[0]?.fix}`]),
     ],
   );
 }
 
-/** A line for each client, then what stands in the way of those that do not simply work. */
+/** A line for each client, then the reasons for each verdict other than "works". */
 export function matrixLines(clients: readonly ClientVerdict[]): string[] {
   const rows = clients.map(({ id, name, verdict, signIn }) => [
     verdictLabel(verdict),

@@ -8,7 +8,7 @@ import { EXIT, EXIT_FOR_STATUS, type ExitStatus } from '../exit-status.ts';
 import { interruptible } from '../interrupt.ts';
 import type { ProbeFlags } from '../options.ts';
 import { Progress } from '../progress.ts';
-import { errorColors, jsonLine, notice, print, safe } from '../terminal.ts';
+import { jsonLine, print, printTrace } from '../terminal.ts';
 import { detailLines, matrixLines } from './matrix.ts';
 
 export interface ConnectFlags extends Pick<ProbeFlags, 'timeout' | 'insecure' | 'verbose'> {
@@ -17,7 +17,7 @@ export interface ConnectFlags extends Pick<ProbeFlags, 'timeout' | 'insecure' | 
 }
 
 function exitOf({ status, clients }: ConnectResult): ExitStatus {
-  // Every client fails on a server that is down, and that is not the gate's news.
+  // Every client fails on a server that is down. That is reported as an outage, not as a failed gate.
   const gateFailed = status !== 'down' && clients.some(({ verdict }) => verdict === 'fails');
   return gateFailed ? EXIT.gateFailed : EXIT_FOR_STATUS[status];
 }
@@ -28,12 +28,12 @@ function clientLines({ status, clients }: ConnectResult, inDetail: boolean): str
 }
 
 export async function runConnect(
-  typed: string,
+  urlText: string,
   { client, timeout, insecure, verbose, json }: ConnectFlags,
 ): Promise<ExitStatus> {
-  const url = parseEndpoint(typed);
+  const url = parseEndpoint(urlText);
   const redactor = new Redactor({ server: url, options: {} });
-  const trace = (line: string): void => notice(errorColors.dim(safe(redactor.text(line))));
+  const trace = (line: string): void => printTrace(redactor.text(line));
   const options = {
     // `connect` refuses an id that it does not know.
     clients: client?.map((id) => id.toLowerCase() as ClientId),
@@ -42,10 +42,10 @@ export async function runConnect(
     trace: verbose ? trace : undefined,
   };
   const progress = new Progress(1, !verbose);
-  const judged = await progress
+  const unredacted = await progress
     .track(url.host, () => interruptible((signal) => connect(url, { ...options, signal })))
     .finally(() => progress.stop());
-  const result = { ...judged, ...redactor.result(judged) };
+  const result = { ...unredacted, ...redactor.result(unredacted) };
   print(json ? jsonLine(result) : [...summaryLines(result, false), ...clientLines(result, Boolean(client))].join('\n'));
   return exitOf(result);
 }

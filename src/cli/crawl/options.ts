@@ -11,7 +11,7 @@ function emailAddress(text: string): string {
 
 export function crawlOption(): Option {
   const [flag, description] = ['--crawl', 'keep the directory of the registry up to date; needs --contact'];
-  // The parser would take any value of the variable as yes.
+  // Commander treats any value of the variable as true, even "false".
   const isOff = /^(0|false|no|off)$/i.test(process.env.LOOKOUT_CRAWL?.trim() ?? '');
   return isOff ? new Option(flag, description) : envOption(flag, description);
 }

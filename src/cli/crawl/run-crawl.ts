@@ -10,6 +10,7 @@ import { syncRegistry } from '../../service/directory/registry-sync.ts';
 import { directoryTotals } from '../../service/directory/search.ts';
 import { EXIT } from '../exit-status.ts';
 import { progressLine } from '../progress.ts';
+import { DEFAULT_SERVICE_URL } from '../remote/options.ts';
 import { stopSignal } from '../stop-signal.ts';
 import { errorColors, jsonLine, notice, print, safe } from '../terminal.ts';
 import { type Summary, summaryLines } from './summary.ts';
@@ -25,13 +26,16 @@ export interface CrawlOptions {
   json?: boolean;
 }
 
-const LOCAL_SERVICE = 'http://127.0.0.1:8787';
 const RETRY_WAITS_MS = [500, 2000];
 const MAX_RETRY_WAIT_MS = 30_000;
 
-/** False for a fault that is not brief. */
-async function waitOut({ retryAfterMs }: RegistryError, earlierFaults: number, signal: AbortSignal): Promise<boolean> {
-  const waitMs = Math.max(RETRY_WAITS_MS[earlierFaults] ?? Infinity, retryAfterMs ?? 0);
+/** Returns false, without waiting, if the retries are used up or the registry asks for too long a wait. */
+async function waitBeforeRetry(
+  { retryAfterMs }: RegistryError,
+  earlierFailures: number,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const waitMs = Math.max(RETRY_WAITS_MS[earlierFailures] ?? Infinity, retryAfterMs ?? 0);
   if (waitMs > MAX_RETRY_WAIT_MS) return false;
   await sleep(waitMs, null, { signal }).catch(() => {});
   return true;
@@ -49,7 +53,7 @@ async function crawl(service: Service, options: CrawlOptions, signal: AbortSigna
     sync = await syncRegistry(service, settings, {
       full: options.full,
       signal,
-      retry: (error, earlierFaults) => waitOut(error, earlierFaults, signal),
+      retry: (error, earlierFailures) => waitBeforeRetry(error, earlierFailures, signal),
       onPage(report) {
         sync = report;
         progress.show(`Reading ${settings.registry.host}: ${report.entries} entries`);
@@ -90,14 +94,14 @@ async function crawl(service: Service, options: CrawlOptions, signal: AbortSigna
 
 export async function runCrawl(options: CrawlOptions): Promise<void> {
   if (!options.publicUrl)
-    notice(`The User-Agent links to ${LOCAL_SERVICE}/bot. Set --public-url, so that owners can open it.`);
+    notice(`The User-Agent links to ${DEFAULT_SERVICE_URL}/bot. Set --public-url, so that owners can open it.`);
   const stopping = new AbortController();
   stopSignal().then(() => {
     notice('\nStopping once the visits in flight are stored.');
     stopping.abort();
   });
   const summary = await withService(options.db, (service) =>
-    crawl({ ...service, publicUrl: options.publicUrl ?? LOCAL_SERVICE }, options, stopping.signal),
+    crawl({ ...service, publicUrl: options.publicUrl ?? DEFAULT_SERVICE_URL }, options, stopping.signal),
   );
   for (const line of options.json ? [jsonLine(summary)] : summaryLines(summary)) print(line);
   if (summary.sync.outcome === 'failed') process.exitCode = EXIT.unhealthy;

@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { assertDatabaseExists, isPostgres, withService } from '../../hosts/node/open-service.ts';
+import { assertDatabaseExists, isMissingFile, withService } from '../../hosts/node/open-service.ts';
 import type { Service } from '../../service/context.ts';
 import { addOptout, findOptout, listOptouts, type Optout, removeOptout } from '../../service/directory/optouts.ts';
 import { table } from '../layout.ts';
@@ -8,8 +7,8 @@ import { jsonLine, notice, print, safe } from '../terminal.ts';
 const PAGE_SIZE = 1000;
 
 export function runAdd(hosts: string[], { db }: { db: string }): Promise<void> {
-  // An opt-out may come before the first crawl, but one that lands in a mistyped database protects nobody.
-  const isNew = !isPostgres(db) && !existsSync(db);
+  // An opt-out may be added before the first crawl. Warn anyway, since one in a mistyped database has no effect.
+  const isNew = isMissingFile(db);
   return withService(db, async (service) => {
     if (isNew) notice(safe(`Made a new database at ${db}. If the crawler uses another, name it with --db.`));
     for (const host of hosts) notice(`${(await addOptout(service, host)).host} will be left alone.`);

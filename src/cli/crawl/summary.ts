@@ -14,12 +14,12 @@ export interface Summary {
 
 const OUTCOMES: Record<VisitOutcome, string> = {
   up: 'up',
-  auth_required: 'behind a sign-in',
+  auth_required: 'need authorization',
   degraded: 'degraded',
   inconclusive: 'inconclusive',
   down: 'down',
   skipped: 'skipped: not public https, and not inside --allow-private',
-  postponed: 'put off: the crawler was busy',
+  postponed: 'postponed: the crawler was busy',
 };
 
 const SYNC_OUTCOMES: Record<Summary['sync']['outcome'], string> = {

@@ -8,19 +8,19 @@ import { indent, table } from '../layout.ts';
 import { stopSignal } from '../stop-signal.ts';
 import { colors, print, safe } from '../terminal.ts';
 
-const PAINTS = { critical: colors.red, warning: colors.yellow, good: colors.green };
+const TONE_COLORS = { critical: colors.red, warning: colors.yellow, good: colors.green };
 
 const clock = (): string => colors.dim(new Date().toTimeString().slice(0, 8));
 
-function printScene({ server, story }: Scene): void {
-  print(`\n${clock()}  ${colors.bold(server)} ${story}`);
+function printScene({ server, caption }: Scene): void {
+  print(`\n${clock()}  ${colors.bold(server)} ${caption}`);
 }
 
 function printAlert(event: AlertEvent): void {
   const { name, news, lines, tone } = describeEvent(event);
-  const paint = PAINTS[tone];
-  print(`${clock()}  ${paint(colors.bold(`Alert received: ${safe(name)} ${news[0]}`))}`);
-  for (const line of lines.flatMap((text) => text.split('\n'))) print(`${' '.repeat(10)}${paint('│')} ${safe(line)}`);
+  const color = TONE_COLORS[tone];
+  print(`${clock()}  ${color(colors.bold(`Alert received: ${safe(name)} ${news[0]}`))}`);
+  for (const line of lines.flatMap((text) => text.split('\n'))) print(`${' '.repeat(10)}${color('│')} ${safe(line)}`);
 }
 
 export async function runDemo(settings: DemoSettings): Promise<void> {
@@ -28,7 +28,7 @@ export async function runDemo(settings: DemoSettings): Promise<void> {
   print(`Starting ${SAMPLE_NAMES.length} sample MCP servers, with ${HISTORY_DAYS} days of sample data…`);
   const demo = await startDemo(settings, { scene: printScene, alert: printAlert });
   const links = table([
-    ['Dashboard', `${colors.bold(colors.cyan(demo.signInLink))}  ${colors.dim('(signs you in, once)')}`],
+    ['Dashboard', `${colors.bold(colors.cyan(demo.loginLink))}  ${colors.dim('(logs you in, once)')}`],
     ['Status page', demo.statusPageUrl],
     ['API key', demo.key],
   ]);

@@ -7,9 +7,9 @@ const SCHEME = /^(bearer|basic|token)\s+/i;
 const SECRET_PARAMETER = /auth|token|key|secret|pass|sig|jwt|code/i;
 const PLAIN_VALUE = /^([a-z,_.-]{0,40}|\d{1,4})$/;
 
-/** Rewrites the strings of client configs so that they hold no secret, and remembers what must be set instead. */
+/** Replaces the secrets in client configs with `${VAR}` references, and records the variables to be set. */
 export class References {
-  /** For each variable, what it should hold. */
+  /** For each variable, a description of the value that it should hold. */
   readonly needed = new Map<string, string>();
 
   /** `taken` are the variables that the configs use already. */
@@ -17,52 +17,56 @@ export class References {
 
   /** Any header may be a credential, unless it is known not to be. */
   header(server: string, source: string, name: string, template: Template): string {
-    const what = `the ${name} header of ${server} in ${source}`;
+    const description = `the ${name} header of ${server} in ${source}`;
     const suffix = /^authorization$/i.test(name) ? 'token' : name.replace(/^x-/i, '');
     const parts = template.map((part, index) => {
-      if (typeof part !== 'string') return this.kept(part, `${server}_${suffix}`, what, PLAIN_HEADER.test(name));
+      if (typeof part !== 'string')
+        return this.keepVariable(part, `${server}_${suffix}`, description, PLAIN_HEADER.test(name));
       const scheme = index === 0 ? (SCHEME.exec(part)?.[0] ?? '') : '';
       const rest = part.slice(scheme.length);
-      const isGlue = template.length > 1 && /^\W*$|^[\w-]{1,12}[ =]$/.test(rest);
-      if (isGlue || rest === '' || PLAIN_HEADER.test(name)) return escapeReferences(part);
-      return scheme + this.fresh(`${server}_${suffix}`, scheme ? `what follows "${scheme.trim()}" in ${what}` : what);
+      const isSeparator = template.length > 1 && /^\W*$|^[\w-]{1,12}[ =]$/.test(rest);
+      if (isSeparator || rest === '' || PLAIN_HEADER.test(name)) return escapeReferences(part);
+      const contents = scheme ? `what follows "${scheme.trim()}" in ${description}` : description;
+      return scheme + this.newVariable(`${server}_${suffix}`, contents);
     });
     return parts.join('');
   }
 
   url(server: string, source: string, template: Template): string {
-    const what = `the URL of ${server} in ${source}`;
+    const description = `the URL of ${server} in ${source}`;
     const parts = template.map((part) => {
       if (typeof part === 'string') {
-        return withoutUrlSecrets(part, (name, place) => this.fresh(`${server}_${name}`, `${place} in ${what}`));
+        return withoutUrlSecrets(part, (name, location) =>
+          this.newVariable(`${server}_${name}`, `${location} in ${description}`),
+        );
       }
       const fallback = part.fallback ?? '';
       const isPlain = withoutUrlSecrets(fallback, () => '') === fallback && /^https?:|^\w{0,5}$/.test(fallback);
-      return this.kept(part, `${server}_url`, `part of ${what}`, isPlain);
+      return this.keepVariable(part, `${server}_url`, `part of ${description}`, isPlain);
     });
     return parts.join('');
   }
 
-  private kept(reference: Reference, stem: string, what: string, keepFallback: boolean): string {
-    if (reference.kind === 'file') return this.fresh(stem, `the text of ${reference.name}`);
+  private keepVariable(reference: Reference, baseName: string, description: string, keepFallback: boolean): string {
+    if (reference.kind === 'file') return this.newVariable(baseName, `the text of ${reference.name}`);
     const name = variableFor(reference).replace(/^\d/, '_$&');
     const { fallback } = reference;
     if (fallback !== undefined && (keepFallback || fallback === '')) return `\${${name}:-${fallback}}`;
-    if (!this.needed.has(name)) this.needed.set(name, `as for ${what}`);
+    if (!this.needed.has(name)) this.needed.set(name, `as for ${description}`);
     return `\${${name}}`;
   }
 
-  private fresh(stem: string, what: string): string {
-    const base = stem.replace(/\W+/g, '_').replace(/^\d/, '_$&').toUpperCase();
+  private newVariable(baseName: string, description: string): string {
+    const base = baseName.replace(/\W+/g, '_').replace(/^\d/, '_$&').toUpperCase();
     let name = base;
     for (let count = 2; this.needed.has(name) || this.taken.has(name); count++) name = `${base}_${count}`;
-    this.needed.set(name, what);
+    this.needed.set(name, description);
     return `\${${name}}`;
   }
 }
 
 /** `text` is a URL, or a piece of one between variables. */
-function withoutUrlSecrets(text: string, replace: (name: string, place: string) => string): string {
+function withoutUrlSecrets(text: string, replace: (name: string, location: string) => string): string {
   const [, origin = '', path = '', query = ''] = /^(\w+:\/\/[^/?#]*)?([^?&#]*)([^#]*)/.exec(text) ?? [];
   const safeOrigin = origin.replace(/(?<=\/\/).*(?=@)/, () => replace('login', 'the user and password'));
   const safePath = path.replace(/[^/]+/g, (segment) =>

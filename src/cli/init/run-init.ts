@@ -11,7 +11,7 @@ import type { RemoteEntry } from '../client-config/entry.ts';
 import { findClientConfigs, readClientConfig } from '../client-config/read.ts';
 import { variableFor } from '../client-config/template.ts';
 import { indent, table } from '../layout.ts';
-import { errorColors, notice, print, safe } from '../terminal.ts';
+import { note, notice, print, safe } from '../terminal.ts';
 import { References } from './references.ts';
 import { suggestedSettings } from './suggest.ts';
 
@@ -24,7 +24,7 @@ export interface InitFlags {
 
 type Server = RemoteEntry & { name: string; source: string };
 
-const HEAD = `# What mcp-lookout watches. A running service picks up changes to this file.
+const FILE_HEADER = `# What mcp-lookout watches. A running service picks up changes to this file.
 defaults:
   interval: 1m
 
@@ -37,7 +37,7 @@ const NO_MONITORS = `monitors:
 #      Authorization: Bearer \${DOCS_TOKEN}
 `;
 
-const TAIL = `
+const FILE_FOOTER = `
 # Where alerts go: webhook, slack, discord, teams, telegram, ntfy, pagerduty or email.
 channels:
 #  - name: ops
@@ -45,14 +45,12 @@ channels:
 #    url: \${SLACK_WEBHOOK_URL}
 `;
 
-const note = (text: string): void => notice(`${errorColors.yellow('note')} ${safe(text)}`);
-
 async function readServers(named: string[] | undefined): Promise<Server[]> {
   const servers = new Map<string, Server>();
   const names = new Set<string>();
   for (const source of named ?? findClientConfigs()) {
     const entries = await readClientConfig(source).catch((error) => {
-      // A broken file that we only came across should not hide the others.
+      // A broken file that was found by searching, not named by the user, should not hide the others.
       if (named || !(error instanceof InputError)) throw error;
       note(`skipped ${error.message}`);
       return [];
@@ -80,7 +78,7 @@ function monitorOf({ name, source, url, headers }: Server, references: Reference
   return safeHeaders.length > 0 ? { ...monitor, headers: Object.fromEntries(safeHeaders) } : monitor;
 }
 
-/** What `--allow-private` must open for this monitor, if anything. A name's range is not known here. */
+/** The range that `--allow-private` must allow for this monitor, if any. Host names are not resolved here. */
 function privateRangeOf({ url }: MonitorInput): string | null {
   const parsed = URL.parse(url);
   if (!parsed) return null;
@@ -89,7 +87,7 @@ function privateRangeOf({ url }: MonitorInput): string | null {
   return address ?? (/(^|\.)localhost$/.test(parsed.hostname) ? '127.0.0.1,::1' : 'RANGE');
 }
 
-function tellNextSteps(output: string, monitors: MonitorInput[], { needed }: References): void {
+function printNextSteps(output: string, monitors: MonitorInput[], { needed }: References): void {
   const found = monitors.length > 0 ? plural(monitors.length, 'monitor') : 'no monitors: no remote server was found';
   notice(`${output === '-' ? 'Printed a config' : `Wrote ${safe(output)}`} with ${found}.`);
   if (needed.size > 0) {
@@ -100,9 +98,9 @@ function tellNextSteps(output: string, monitors: MonitorInput[], { needed }: Ref
   const ranges = new Set(local.flatMap((monitor) => privateRangeOf(monitor)?.split(',') ?? []));
   const names = safe(local.map(({ name }) => name).join(', '));
   if (local.length > 0) notice(`\nTo reach ${names}, serve needs --allow-private with their range.`);
-  const opening = local.length > 0 ? ` --allow-private ${[...ranges].join(',')}` : '';
+  const allowPrivateFlag = local.length > 0 ? ` --allow-private ${[...ranges].join(',')}` : '';
   if (output !== '-')
-    notice(`\nAdd a channel to the file, then run: mcp-lookout serve --config ${safe(output)}${opening}`);
+    notice(`\nAdd a channel to the file, then run: mcp-lookout serve --config ${safe(output)}${allowPrivateFlag}`);
 }
 
 export async function runInit({ from, output, force, check }: InitFlags): Promise<void> {
@@ -116,8 +114,9 @@ export async function runInit({ from, output, force, check }: InitFlags): Promis
   );
   const plain = servers.map((server) => monitorOf(server, references));
   const monitors = check ? await suggestedSettings(plain) : plain;
-  const text = HEAD + (monitors.length > 0 ? stringify({ monitors }, { lineWidth: 0 }) : NO_MONITORS) + TAIL;
+  const text =
+    FILE_HEADER + (monitors.length > 0 ? stringify({ monitors }, { lineWidth: 0 }) : NO_MONITORS) + FILE_FOOTER;
   if (output === '-') print(text.trimEnd());
   else await replaceFile(output, text);
-  tellNextSteps(output, monitors, references);
+  printNextSteps(output, monitors, references);
 }

@@ -4,8 +4,8 @@ import type { MonitorInput } from '../../health/monitor-settings.ts';
 import { observe } from '../../hosts/node/checks/check.ts';
 
 /**
- * A client signs in with OAuth and follows redirects without its config saying so, and a monitor that did neither would
- * report an outage at once. So each server that needs no variable is checked once, without credentials.
+ * Clients use OAuth and follow redirects without their config saying so, and a monitor that did neither would report an
+ * outage at once. So each server that needs no variable is checked once, without credentials.
  */
 export function suggestedSettings(monitors: MonitorInput[]): Promise<MonitorInput[]> {
   return pLimit(16).map(monitors, async (monitor) => {

@@ -17,7 +17,7 @@ const HEADINGS = ['ID', 'TENANT', 'PLAN', 'PRIVATE NETWORK', 'CREATED', 'LABEL']
 export function runCreate({ db, tenant: name, plan, privateNetwork, label }: CreateFlags): Promise<void> {
   const isNew = isMissingFile(db);
   return withService(db, async (service) => {
-    // Run in the wrong folder, this gives a key that the running service does not know.
+    // Warn, because running this in the wrong folder creates a key that the running service does not know.
     if (isNew) notice(`Made the database ${safe(resolve(db))}. If your service uses another, name it with --db.`);
     const tenant = await provisionTenant(service, name, { plan, privateNetwork });
     const { id, key } = await createKey(service, tenant, label);

@@ -4,16 +4,16 @@ import { type Grant, grantInForce } from '../../oauth/grant.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { interruptible } from '../interrupt.ts';
 import type { Target } from '../targets/target.ts';
+import { localContext } from './context.ts';
 import { readGrantFile, withGrantLock, writeGrantFile } from './grant-file.ts';
 import { grantPath } from './paths.ts';
-import { localContext } from './tools.ts';
 
-/** The secret of client credentials stays in their config: the file holds only the token and the pinned issuer. */
+/** The client secret stays in the config. The grant file holds only the token and the pinned issuer. */
 function withConfigSecret(grant: Grant, secret: string | undefined): Grant {
   return grant.type === 'client_credentials' ? { ...grant, client: { ...grant.client, secret } } : grant;
 }
 
-/** Checks a target with the grant of `login` or, without one, with the client credentials of its config. */
+/** Checks a target with the grant that `login` saved or, if there is none, with its config's client credentials. */
 export async function checkWithSavedGrant(
   target: Target & { server: URL },
   check: (target: Target) => Promise<CheckResult>,
@@ -29,15 +29,15 @@ export async function checkWithSavedGrant(
   const { grant, isPublic } = read(path);
   if (!grant) return check(target);
 
-  const tools = localContext(server, options, isPublic);
+  const context = localContext(server, options, isPublic);
   async function store(change: Parameters<UpdateGrant>[0]): Promise<Grant> {
     const current = read(path).grant;
-    if (!current) throw new InputError('Its sign-in was removed during the check.');
+    if (!current) throw new InputError('Its authorization was removed during the check.');
     const next = await change(current);
     if (next !== current && next.authority) {
       const saved = {
         grant: withConfigSecret(next, undefined),
-        isPublic: current.authority ? isPublic : tools.isPublic(),
+        isPublic: current.authority ? isPublic : context.isPublic(),
       };
       writeGrantFile(path, saved);
     }
@@ -48,7 +48,7 @@ export async function checkWithSavedGrant(
   const { seen, problem } = await checkWithGrant({
     grant,
     update,
-    tools,
+    tools: context,
     check: (token) => check({ ...target, options: { ...options, headers: withToken(options.headers, token) } }),
     isRefused: ({ status }) => status === 'auth_required',
   });

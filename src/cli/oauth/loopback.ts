@@ -10,30 +10,30 @@ const CALLBACK_PATH = '/callback';
 interface Callback {
   query: URLSearchParams;
   /** Shows a sentence in the browser. */
-  answer(status: number, text: string): Promise<void>;
+  respond(status: number, text: string): Promise<void>;
 }
 
-export interface Loopback {
+export interface CallbackServer {
   redirectUri: string;
   /** The first callback that carries the state. */
   callback: Promise<Callback>;
   close(): void;
 }
 
-/** Waits for the browser on this machine's own address (RFC 8252). Any other request is refused, and changes nothing. */
-export async function listenForCallback(port: number, state: string): Promise<Loopback> {
+/** Listens on loopback for the OAuth callback (RFC 8252). Any other request is refused and changes nothing. */
+export async function listenForCallback(port: number, state: string): Promise<CallbackServer> {
   const server = createServer();
   const callback = new Promise<Callback>((resolve) => {
     server.on('request', (request, response) => {
-      const answer = (status: number, text: string): Promise<void> => {
+      const respond = (status: number, text: string): Promise<void> => {
         const headers = { 'content-type': 'text/plain; charset=utf-8', 'x-content-type-options': 'nosniff' };
         response.writeHead(status, headers).end(`${text}\n`);
         return finished(response).catch(() => {});
       };
       const url = URL.parse(request.url ?? '', 'http://127.0.0.1');
-      if (url?.pathname !== CALLBACK_PATH) answer(404, 'Not found.');
-      else if (url.searchParams.get('state') !== state) answer(400, 'This callback has a wrong state.');
-      else resolve({ query: url.searchParams, answer });
+      if (url?.pathname !== CALLBACK_PATH) respond(404, 'Not found.');
+      else if (url.searchParams.get('state') !== state) respond(400, 'This callback has a wrong state.');
+      else resolve({ query: url.searchParams, respond });
     });
   });
   await once(server.listen(port, '127.0.0.1'), 'listening').catch(({ code }) => {
@@ -51,7 +51,7 @@ const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   win32: ['rundll32', 'url.dll,FileProtocolHandler'],
 };
 
-/** No shell sees the URL. It has been printed, so a browser that does not start is no failure. */
+/** The URL never passes through a shell. It has already been printed, so a failure to open it is ignored. */
 export function openBrowser(url: string): void {
   const { BROWSER } = process.env;
   const [command = 'xdg-open', ...args] = BROWSER ? [BROWSER] : (OPENERS[process.platform] ?? []);

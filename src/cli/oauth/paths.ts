@@ -7,7 +7,7 @@ import type { Target } from '../targets/target.ts';
 
 // Every check asks whether this file exists, so nothing else of OAuth is imported here.
 
-/** The file of a sign-in to this server or, given a client id, of the tokens that its client credentials got. */
+/** The grant file of a `login` to this server or, given a client id, of that client's client-credentials tokens. */
 export function grantPath(server: URL, clientId = ''): string {
   const { XDG_CONFIG_HOME, APPDATA } = process.env;
   const home = XDG_CONFIG_HOME || APPDATA || join(homedir(), '.config');
@@ -16,7 +16,7 @@ export function grantPath(server: URL, clientId = ''): string {
   return join(home, 'mcp-lookout', 'grants', `${host}-${hash}.json`);
 }
 
-/** A header that was given wins over a grant. */
+/** An explicit `Authorization` header takes precedence over a grant. */
 export function usesGrant(target: Target): target is Target & { server: URL } {
   const { server, options, oauth } = target;
   if (!(server instanceof URL) || options.headers?.authorization) return false;

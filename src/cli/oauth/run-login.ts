@@ -21,10 +21,10 @@ import { EXIT, type ExitStatus } from '../exit-status.ts';
 import { indent, table } from '../layout.ts';
 import { canAsk, confirm } from '../prompt.ts';
 import { colors, errorColors, notice, print, safe } from '../terminal.ts';
+import { type LocalContext, localContext } from './context.ts';
 import { DamagedGrantError, readGrantFile, type SavedGrant, withGrantLock, writeGrantFile } from './grant-file.ts';
-import { type Loopback, listenForCallback, openBrowser } from './loopback.ts';
+import { type CallbackServer, listenForCallback, openBrowser } from './loopback.ts';
 import { grantPath } from './paths.ts';
-import { type LocalContext, localContext } from './tools.ts';
 
 export interface LoginFlags {
   clientId?: string;
@@ -59,7 +59,7 @@ function assertIssuer(issuer: string, pinned: string | null, flags: LoginFlags):
   throw refused(`${issuerChanged(pinned, issuer).message} To agree, name it with --issuer.`);
 }
 
-/** Shows the proposal, and throws unless it may go on. Without a terminal, opening the link is what agrees to it. */
+/** Shows what will be requested, and throws if the user declines. Without a terminal, opening the link is consent. */
 async function obtainConsent(server: URL, proposal: Proposal, flags: LoginFlags): Promise<void> {
   const { issuer, scopes, registration } = proposal;
   const facts = Object.entries({
@@ -68,36 +68,41 @@ async function obtainConsent(server: URL, proposal: Proposal, flags: LoginFlags)
     Client: CLIENTS[registration],
   });
   const rows = table(facts.map(([name, fact]) => [colors.dim(name), safe(fact)]));
-  print([`Signing in to ${safe(displayUrl(server))}`, '', ...indent(rows), ''].join('\n'));
+  print([`Authorizing with ${safe(displayUrl(server))}`, '', ...indent(rows), ''].join('\n'));
   if (!flags.yes && canAsk() && !(await confirm('Go on?'))) throw refused('Nothing was sent.');
 }
 
-async function signIn(tools: LocalContext, loopback: Loopback, state: string, flags: LoginFlags): Promise<Grant> {
+async function authorize(
+  context: LocalContext,
+  loopback: CallbackServer,
+  state: string,
+  flags: LoginFlags,
+): Promise<Grant> {
   const { clientId, clientSecret } = flags;
   const registered = clientId ? { id: clientId, secret: clientSecret || undefined } : null;
   const { redirectUri } = loopback;
   const howToGiveClient = `log in with --port ${new URL(redirectUri).port} --client-id ID`;
   const identity: Identity = { redirectUri, registered, documentUrl: null, howToGiveClient };
-  const pinned = flags.issuer ?? readUnlessDamaged(grantPath(tools.endpoint))?.grant.issuer ?? null;
-  const offer = readOffer(await tools.discover(pinned), tools.endpoint);
-  // First, since a proposal can fail with the advice to register a client at that issuer.
+  const pinned = flags.issuer ?? readUnlessDamaged(grantPath(context.endpoint))?.grant.issuer ?? null;
+  const offer = readOffer(await context.discover(pinned), context.endpoint);
+  // Check the issuer first, or `propose` could fail and advise registering a client with the wrong issuer.
   assertIssuer(offer.metadata.issuer, pinned, flags);
   const proposal = propose(offer, identity, flags.scope);
-  await obtainConsent(tools.endpoint, proposal, flags);
+  await obtainConsent(context.endpoint, proposal, flags);
 
-  const { url, pending } = await beginAuthorization({ offer, identity, scopes: proposal.scopes, state }, tools);
-  print(`Open this link to sign in:\n\n${url}\n`);
+  const { url, pending } = await beginAuthorization({ offer, identity, scopes: proposal.scopes, state }, context);
+  print(`Open this link to authorize:\n\n${url}\n`);
   if (flags.browser && (flags.yes || canAsk())) openBrowser(url);
   const callback = await Promise.race([loopback.callback, sleep(AUTHORIZATION_TTL_MS, null, { ref: false })]);
   if (!callback) throw refused(`The browser did not come back within ${AUTHORIZATION_TTL_MS / 60_000} minutes.`);
   try {
-    const grant = await redeemCode(pending, readCallback(pending, callback.query), tools);
-    const path = grantPath(tools.endpoint);
-    await withGrantLock(path, async () => writeGrantFile(path, { grant, isPublic: tools.isPublic() }));
-    await callback.answer(200, 'mcp-lookout is signed in. You can close this tab.');
+    const grant = await redeemCode(pending, readCallback(pending, callback.query), context);
+    const path = grantPath(context.endpoint);
+    await withGrantLock(path, async () => writeGrantFile(path, { grant, isPublic: context.isPublic() }));
+    await callback.respond(200, 'mcp-lookout is authorized. You can close this tab.');
     return grant;
   } catch (error) {
-    await callback.answer(400, 'mcp-lookout was not signed in. The terminal says why.');
+    await callback.respond(400, 'mcp-lookout was not authorized. The terminal says why.');
     throw error;
   }
 }
@@ -105,17 +110,17 @@ async function signIn(tools: LocalContext, loopback: Loopback, state: string, fl
 export async function runLogin(url: string, flags: LoginFlags): Promise<ExitStatus> {
   const server = parseEndpoint(url);
   if (flags.clientSecret && !flags.clientId) throw new InputError('A client secret needs --client-id.');
-  const tools = localContext(server, { headers: flags.header, verify_tls: !flags.insecure }, false);
+  const context = localContext(server, { headers: flags.header, verify_tls: !flags.insecure }, false);
   const state = randomBytes(32).toString('base64url');
   const loopback = await listenForCallback(flags.port, state);
   try {
-    const { tokens } = await signIn(tools, loopback, state, flags);
-    print(`${colors.green('Signed in.')} check, lock, verify and diff now use ${safe(grantPath(server))}`);
+    const { tokens } = await authorize(context, loopback, state, flags);
+    print(`${colors.green('Authorized.')} check, lock, verify and diff now use ${safe(grantPath(server))}`);
     if (!tokens?.refresh) notice('The issuer gave no refresh token, so log in again when this token runs out.');
     return EXIT.fine;
   } catch (error) {
     if (!(error instanceof OAuthError)) throw error;
-    notice(`${errorColors.red('not signed in:')} ${safe(error.message)}`);
+    notice(`${errorColors.red('not authorized:')} ${safe(error.message)}`);
     return error.problem.kind === 'unavailable' ? EXIT.unhealthy : EXIT.notJudged;
   } finally {
     loopback.close();
@@ -126,7 +131,7 @@ export async function runLogout(url: string, { insecure }: Pick<LoginFlags, 'ins
   const server = parseEndpoint(url);
   const path = grantPath(server);
   const shown = safe(displayUrl(server));
-  if (!existsSync(path)) return print(`You are not signed in to ${shown}.`);
+  if (!existsSync(path)) return print(`No authorization is saved for ${shown}.`);
   const saved = await withGrantLock(path, async () => {
     const last = readUnlessDamaged(path);
     rmSync(path, { force: true });
@@ -134,6 +139,6 @@ export async function runLogout(url: string, { insecure }: Pick<LoginFlags, 'ins
   });
   const revoked = saved && (await revoke(saved.grant, localContext(server, { verify_tls: !insecure }, saved.isPublic)));
   print(
-    `Signed out of ${shown}. ${revoked ? 'The issuer revoked the grant.' : 'The grant may still be listed at its issuer.'}`,
+    `Removed the authorization for ${shown}. ${revoked ? 'The issuer revoked the grant.' : 'The grant may still be listed at its issuer.'}`,
   );
 }

@@ -10,9 +10,9 @@ import type { MonitorView } from '../../service/monitors/schemas.ts';
 import type { Page } from '../../service/paging.ts';
 import type { ServiceFlags } from './options.ts';
 
-const MAX_WAITS = 3;
+const MAX_RETRIES = 3;
 
-/** What the service answered in place of a result. */
+/** An error response from the service. */
 export class Refusal extends InputError {
   constructor(
     readonly code: string,
@@ -42,12 +42,12 @@ export class ServiceClient {
   /** `path` has no leading slash. With a body, it is a POST. */
   async call<Reply>(path: string, body?: object): Promise<Reply> {
     let reply = await this.exchange(path, body);
-    for (let waits = 0; reply.status === 429 && waits < MAX_WAITS; waits++) {
+    for (let retries = 0; reply.status === 429 && retries < MAX_RETRIES; retries++) {
       const waitMs = Math.min(retryAfterMs(reply.headers['retry-after'], Date.now()) ?? 1000, 60_000);
       await sleep(waitMs);
       reply = await this.exchange(path, body);
     }
-    const json = parsed(reply.text);
+    const json = parseOrNull(reply.text);
     if (reply.status === 200 && json) return json as Reply;
     if (typeof json?.error?.message === 'string') throw new Refusal(json.error.code, json.error.message);
     throw new InputError(`${this.base.origin} is not an mcp-lookout service: it answered HTTP ${reply.status}.`);
@@ -97,7 +97,7 @@ export function onlyNamed(name: string, monitors: readonly MonitorView[]): Monit
   throw new InputError(`Several monitors are named ${name}: ${named.map(({ id }) => id).join(', ')}.`);
 }
 
-function parsed(text: string): { error?: { code: string; message?: unknown } } | null {
+function parseOrNull(text: string): { error?: { code: string; message?: unknown } } | null {
   try {
     return JSON.parse(text);
   } catch {

@@ -17,11 +17,11 @@ export interface AcceptFlags extends ServiceFlags {
 
 function changeLines({ drift, openIncidents }: MonitorView, tools: string[] | undefined): string[] {
   if (drift) return driftLines(tools ? narrowDrift(drift, (name) => tools.includes(name)) : drift);
-  // A change of sign-in is drift, though no tool has changed.
+  // A change to the server's authorization is drift, even though no tool has changed.
   return openIncidents.filter(({ kind }) => kind === 'drift').map(({ message }) => safe(message));
 }
 
-async function agrees({ toolsHash }: MonitorView): Promise<boolean> {
+async function confirmAccept({ toolsHash }: MonitorView): Promise<boolean> {
   if (!canAsk()) {
     throw new InputError(`Nothing was accepted. Add --yes${toolsHash ? `, or --tools-hash ${toolsHash}` : ''}.`);
   }
@@ -32,13 +32,13 @@ export async function runAccept(name: string, flags: AcceptFlags): Promise<numbe
   const client = new ServiceClient(flags);
   const monitor = await client.monitor(name);
   if (!monitor) throw new InputError(`There is no monitor named ${name}.`);
-  const tell = flags.json ? notice : print;
+  const output = flags.json ? notice : print;
   let after = monitor;
   if (changeLines(monitor, undefined).length === 0) {
-    tell(`${safe(monitor.name)} has no drift to accept.`);
+    output(`${safe(monitor.name)} has no drift to accept.`);
   } else {
-    for (const line of changeLines(monitor, flags.tools)) tell(line);
-    if (!flags.yes && !flags.toolsHash && !(await agrees(monitor))) return EXIT.gateFailed;
+    for (const line of changeLines(monitor, flags.tools)) output(line);
+    if (!flags.yes && !flags.toolsHash && !(await confirmAccept(monitor))) return EXIT.gateFailed;
     try {
       const acceptance = { tools_hash: flags.toolsHash ?? monitor.toolsHash, tools: flags.tools };
       after = await client.call(`v1/monitors/${monitor.id}/accept`, acceptance);
@@ -47,7 +47,7 @@ export async function runAccept(name: string, flags: AcceptFlags): Promise<numbe
       notice(`Nothing was accepted. ${safe(error.message)}`);
       return EXIT.gateFailed;
     }
-    tell(`Accepted. ${safe(after.name)} is ${after.state}${after.drift ? ', and other changes remain' : ''}.`);
+    output(`Accepted. ${safe(after.name)} is ${after.state}${after.drift ? ', and other changes remain' : ''}.`);
   }
   if (flags.json) print(jsonLine(after));
   return EXIT.fine;

@@ -9,35 +9,38 @@ import { describeUnset, expand, fromHome, lookUp, type Reference, type Template 
 import { EXIT } from '../exit-status.ts';
 import { type Candidate, STDIO_NOT_ALLOWED, type Target, unusable } from './target.ts';
 
-type Reach = Omit<Target, 'name'>;
+type Connection = Omit<Target, 'name'>;
 
 const referencesIn = (templates: Template[]): Reference[] =>
   templates.flat().filter((part) => typeof part !== 'string');
 
-const valuesFromOutside = (templates: Template[]): string[] =>
+const referencedValues = (templates: Template[]): string[] =>
   referencesIn(templates).flatMap((reference) => lookUp({ ...reference, fallback: undefined }) ?? []);
 
 const expandAll = (named: [string, Template][]): Record<string, string> =>
   Object.fromEntries(named.map(([name, template]) => [name, expand(template)]));
 
-/** VS Code asks its user for an input, so a file without one is sound, and the server is checked without that header. */
-function unansweredInput(template: Template): Reference | undefined {
+/**
+ * VS Code prompts its user for `${input:…}` values, so an unset one is not an error in the file. The server is checked
+ * without that header.
+ */
+function unsetInput(template: Template): Reference | undefined {
   return referencesIn([template]).find((reference) => reference.kind === 'input' && lookUp(reference) === undefined);
 }
 
-function reachRemote({ url, headers, hasHeadersHelper }: RemoteEntry): Reach {
-  const known = Object.entries(headers).filter(([, template]) => !unansweredInput(template));
-  const input = unansweredInput(Object.values(headers).flat());
+function remoteConnection({ url, headers, hasHeadersHelper }: RemoteEntry): Connection {
+  const known = Object.entries(headers).filter(([, template]) => !unsetInput(template));
+  const input = unsetInput(Object.values(headers).flat());
   const helper = hasHeadersHelper ? 'its headersHelper is a command, which is never run' : undefined;
   return {
     server: parseEndpoint(expand(url)),
     options: { headers: parseHeaders(expandAll(known)) },
-    secrets: valuesFromOutside([url, ...Object.values(headers)]),
+    secrets: referencedValues([url, ...Object.values(headers)]),
     lacking: input ? describeUnset(input) : helper,
   };
 }
 
-async function reachStdio(entry: StdioEntry, workspace: string): Promise<Reach> {
+async function stdioConnection(entry: StdioEntry, workspace: string): Promise<Connection> {
   const pathOf = (template: Template): string => resolve(workspace, fromHome(expand(template)));
   const fromFile = entry.envFile ? (parseEnv(await readText(pathOf(entry.envFile))) as Record<string, string>) : {};
   const env = { ...fromFile, ...expandAll(Object.entries(entry.env)) };
@@ -45,7 +48,7 @@ async function reachStdio(entry: StdioEntry, workspace: string): Promise<Reach> 
   return {
     server: { command: fromHome(expand(entry.command)), args, env, cwd: pathOf(entry.cwd ?? []) },
     options: {},
-    secrets: [...Object.values(env), ...valuesFromOutside(entry.args), ...args.filter(looksLikeToken)],
+    secrets: [...Object.values(env), ...referencedValues(entry.args), ...args.filter(looksLikeToken)],
   };
 }
 
@@ -57,10 +60,10 @@ export async function clientCandidates(file: string, text: string, allowStdio: b
       try {
         switch (entry.kind) {
           case 'remote':
-            return { name, ...reachRemote(entry) };
+            return { name, ...remoteConnection(entry) };
           case 'stdio':
             if (!allowStdio) return { name, reason: STDIO_NOT_ALLOWED, exit: EXIT.fine };
-            return { name, ...(await reachStdio(entry, workspaceOf(file))) };
+            return { name, ...(await stdioConnection(entry, workspaceOf(file))) };
           default:
             return { name, reason: entry.reason, exit: entry.kind === 'invalid' ? EXIT.badInput : EXIT.fine };
         }

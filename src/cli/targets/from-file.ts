@@ -5,7 +5,7 @@ import { clientCandidates } from './from-client.ts';
 import { type Candidate, type Target, withUniqueNames } from './target.ts';
 import { urlTarget } from './typed.ts';
 
-function listedTarget(line: string, place: string): Target {
+function listedTarget(line: string, location: string): Target {
   try {
     // A heading, or a line of some other file, must not be looked up as a host name.
     if (/=/.test(line.split('/')[0] ?? '') && !line.includes('://')) throw new InputError('This is not a URL.');
@@ -13,7 +13,7 @@ function listedTarget(line: string, place: string): Target {
     if (/^[^?]*[^=?][,;\s]\s*https?:\/\//i.test(line)) throw new InputError('Give one URL a line, or NAME=URL.');
     return urlTarget(line);
   } catch (error) {
-    throw error instanceof InputError ? new InputError(`${place}: ${error.message}`) : error;
+    throw error instanceof InputError ? new InputError(`${location}: ${error.message}`) : error;
   }
 }
 

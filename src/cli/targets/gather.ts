@@ -15,7 +15,10 @@ function optionsOf(flags: ProbeFlags): CheckOptions {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }
 
-/** A header may be a credential, so it goes to the servers that it was `meantFor`, or else to the only origin. */
+/**
+ * A header may be a credential, so it goes only to the targets that `meantFor` selects. If that selects none, it goes
+ * to all of them, provided that they share one origin.
+ */
 function headerRecipients(candidates: Candidate[], meantFor: (target: Target) => boolean): Set<Target> {
   const remote = candidates.filter(isTarget).filter(({ server }) => server instanceof URL);
   const meant = remote.filter(meantFor);
@@ -44,13 +47,13 @@ export function applyFlags(
 }
 
 /** The servers that a command line names, in the order given. */
-export async function gather({ urls, command, filePlaces }: Operands, flags: TargetFlags): Promise<Candidate[]> {
+export async function gather({ urls, command, filePositions }: Operands, flags: TargetFlags): Promise<Candidate[]> {
   const file = urls.find((url) => /^[^/]*\.(jsonc?|ya?ml|toml|txt)$|^\.{0,2}\//i.test(url));
   if (file) throw new InputError(`${file} looks like a file: pass it as --from ${file}`);
   const groups: Candidate[][] = urls.map((url) => [urlTarget(url)]);
   for (const [index, path] of (flags.from ?? []).entries()) {
     const listed = await (await import('./from-file.ts')).fileCandidates(path, flags.allowStdio);
-    groups.splice((filePlaces[index] ?? urls.length) + index, 0, listed);
+    groups.splice((filePositions[index] ?? urls.length) + index, 0, listed);
   }
   if (command.length > 0) groups.push([commandTarget(command)]);
   return applyFlags(withUniqueNames(groups.flat()), flags);

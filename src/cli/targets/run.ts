@@ -7,37 +7,35 @@ import type { CheckResult } from '../../probe/result.ts';
 import { interruptible } from '../interrupt.ts';
 import { usesGrant } from '../oauth/paths.ts';
 import { Progress } from '../progress.ts';
-import { errorColors, notice, safe } from '../terminal.ts';
+import { errorColors, notice, printTrace, safe } from '../terminal.ts';
 import { type Candidate, isTarget, type Outcome, type Target, type Unchecked, unusable } from './target.ts';
 
-const AT_ONCE = 64;
+const MAX_CONCURRENT_CHECKS = 64;
 /** More would get us throttled, which says nothing about the server. */
-const AT_ONCE_PER_ORIGIN = 10;
+const MAX_CHECKS_PER_ORIGIN = 10;
 /** Starting a program takes CPU, and too many at once would time out. */
-const COMMANDS_AT_ONCE = 4;
+const MAX_CONCURRENT_COMMANDS = 4;
 
 interface RunOptions extends Pick<CheckOptions, 'include_tools'> {
   verbose?: boolean;
-  /** Hears each outcome in the order given, as soon as those before it are known. */
+  /** Called with each outcome in the order given, as soon as the earlier ones are known. */
   onOutcome?: (outcome: Outcome) => void;
 }
 
 async function checkRedacted(
   target: Target,
   { verbose, include_tools }: RunOptions,
-  alone: boolean,
+  isSingle: boolean,
 ): Promise<CheckResult> {
   const { name, server, options } = target;
   const redactor = new Redactor(target);
-  const prefix = alone ? '' : `${name} `;
-  const trace = verbose
-    ? (line: string): void => notice(errorColors.dim(safe(prefix + redactor.text(line))))
-    : undefined;
+  const prefix = isSingle ? '' : `${name} `;
+  const trace = verbose ? (line: string): void => printTrace(prefix + redactor.text(line)) : undefined;
   return redactor.result(await interruptible((signal) => check(server, { ...options, include_tools, trace, signal })));
 }
 
-async function checkOne(target: Target, runOptions: RunOptions, alone: boolean): Promise<Outcome> {
-  const checkAs = (signedIn: Target): Promise<CheckResult> => checkRedacted(signedIn, runOptions, alone);
+async function checkOne(target: Target, runOptions: RunOptions, isSingle: boolean): Promise<Outcome> {
+  const checkAs = (authorized: Target): Promise<CheckResult> => checkRedacted(authorized, runOptions, isSingle);
   try {
     const result = usesGrant(target)
       ? await (await import('../oauth/check-with-grant.ts')).checkWithSavedGrant(target, checkAs)
@@ -51,18 +49,18 @@ async function checkOne(target: Target, runOptions: RunOptions, alone: boolean):
   }
 }
 
-/** Checks side by side. Waiting for a turn counts toward no timeout. */
+/** Checks the targets concurrently. Time spent waiting for a slot does not count toward a timeout. */
 export async function checkAll(candidates: Candidate[], options: RunOptions): Promise<Outcome[]> {
-  const overall = pLimit(AT_ONCE);
-  const lanes = new Map<string, LimitFunction>([['stdio', pLimit(COMMANDS_AT_ONCE)]]);
+  const overallLimit = pLimit(MAX_CONCURRENT_CHECKS);
+  const originLimits = new Map<string, LimitFunction>([['stdio', pLimit(MAX_CONCURRENT_COMMANDS)]]);
   const progress = new Progress(candidates.filter(isTarget).length, !options.verbose);
 
   const pending = candidates.map((candidate) => {
     if (!isTarget(candidate)) return candidate;
     const key = candidate.server instanceof URL ? candidate.server.origin : 'stdio';
-    const lane = getOrCreate(lanes, key, () => pLimit(AT_ONCE_PER_ORIGIN));
+    const originLimit = getOrCreate(originLimits, key, () => pLimit(MAX_CHECKS_PER_ORIGIN));
     const run = (): Promise<Outcome> => checkOne(candidate, options, candidates.length === 1);
-    return lane(() => overall(() => progress.track(candidate.name, run)));
+    return originLimit(() => overallLimit(() => progress.track(candidate.name, run)));
   });
 
   const outcomes: Outcome[] = [];

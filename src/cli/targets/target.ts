@@ -15,19 +15,19 @@ export interface Target {
   name: string;
   server: URL | StdioTarget;
   options: CheckOptions;
-  /** Absent for a target that was typed. */
+  /** Absent for a target that was given on the command line. */
   listing?: Listing;
-  /** Set for an entry of a config: values from outside the file, to be masked in all that is printed. */
+  /** For a config entry: the values that came from outside the file, which are masked in all output. */
   secrets?: string[];
-  /** Why the client sends headers that we cannot. The server may then list other tools to us. */
+  /** Why we cannot send a header that the client would send. Without it, the server may list different tools. */
   lacking?: string;
-  /** A sign-in challenge is this server's healthy answer. */
+  /** An authorization challenge counts as healthy for this server. */
   expectAuth?: boolean;
-  /** The client that its config says to sign in as. */
+  /** The OAuth client that its config names. */
   oauth?: OAuthSettings | null;
 }
 
-/** A server that is not checked, and the exit status that this earns. */
+/** A server that is not checked, and the exit status that results. */
 export interface Unchecked {
   name: string;
   listing?: Listing;
@@ -49,7 +49,7 @@ export type Outcome = Checked | Unchecked;
 
 export const isChecked = (outcome: Outcome): outcome is Checked => 'result' in outcome;
 
-/** The server asks for OAuth, and was given no other way in. */
+/** The server asks for OAuth, and no credentials were given. */
 export function needsLogin({ target, result }: Checked): boolean {
   const hasCredentials = target.options.headers?.authorization || target.oauth?.client_secret;
   return result.error?.code === 'auth_required' && result.auth?.method === 'oauth' && !hasCredentials;
@@ -57,7 +57,7 @@ export function needsLogin({ target, result }: Checked): boolean {
 
 export const STDIO_NOT_ALLOWED = 'it runs a command, which needs --allow-stdio';
 
-/** A mistake in one entry of a file leaves the others to be checked. */
+/** Turns an `InputError` into an unchecked target, so that one bad entry does not stop the others. */
 export function unusable({ name, listing }: Pick<Candidate, 'name' | 'listing'>, error: unknown): Unchecked {
   if (!(error instanceof InputError)) throw error;
   return { name, listing, reason: error.message, exit: EXIT.badInput };

@@ -3,13 +3,13 @@ import { parseEndpoint } from '../../probe/endpoint.ts';
 import { looksLikeToken, maskedUrl } from '../../probe/mask.ts';
 import type { Target } from './target.ts';
 
-/** The host, with the path unless that is the usual one. It depends on the URL alone, since locks are keyed by it. */
+/** The host, plus the path unless that is `/` or `/mcp`. It depends only on the URL, since it is the lock's key. */
 function nameOf(url: URL): string {
   const path = maskedUrl(url).slice(url.origin.length);
   return url.host + (/^\/(mcp\/?)?$/.test(path) ? '' : path);
 }
 
-/** `URL`, or `NAME=URL` with a scheme. */
+/** Parses `URL` or `NAME=URL`. In the second form the URL needs a scheme. */
 export function urlTarget(text: string): Target {
   const [, name, address = text] = /^([\w.@-]+)\s*=\s*(https?:\/\/.*)$/is.exec(text) ?? [];
   const url = parseEndpoint(address);

@@ -7,7 +7,7 @@ import { InputError } from '../../base/errors.ts';
 const MAX_FILE_MIB = 128;
 const MAX_FILE_BYTES = MAX_FILE_MIB * 2 ** 20;
 
-/** Turns what the file system refused into a message for the user. */
+/** Turns a file system error into a message for the user. */
 export function fileError(verb: string, path: string, error: unknown): InputError {
   const { errno = 0, message } = error as NodeJS.ErrnoException;
   return new InputError(`Cannot ${verb} ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`);
@@ -23,17 +23,17 @@ export async function readText(path: string): Promise<string> {
   return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8').decode(bytes);
 }
 
-/** A reader, a crash or a full disk finds the old file or the new one, whole. */
+/** Replaces a file atomically: a concurrent reader, a crash or a full disk never sees or leaves half of it. */
 export async function replaceFile(path: string, text: string): Promise<void> {
   const target = await realpath(path).catch(() => path);
   const old = await stat(target).catch(() => undefined);
-  const draft = `${target}.${process.pid}.tmp`;
+  const tempPath = `${target}.${process.pid}.tmp`;
   try {
     if (old && !old.isFile()) return await writeFile(target, text);
-    await writeFile(draft, text, { flush: true, mode: old?.mode });
-    await rename(draft, target);
+    await writeFile(tempPath, text, { flush: true, mode: old?.mode });
+    await rename(tempPath, target);
   } catch (error) {
-    await rm(draft, { force: true }).catch(() => {});
+    await rm(tempPath, { force: true }).catch(() => {});
     throw fileError('write', path, error);
   }
 }

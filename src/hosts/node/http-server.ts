@@ -18,7 +18,7 @@ export class HttpServer {
     });
   }
 
-  /** Gives the URL that it listens at. */
+  /** Returns the URL that it listens at. */
   async listen({ host, port }: { host: string; port: number }): Promise<string> {
     try {
       await once(this.server.listen(port, host), 'listening');
@@ -31,7 +31,7 @@ export class HttpServer {
     return `http://${name}:${(this.server.address() as AddressInfo).port}`;
   }
 
-  /** Drops the requests in hand, so that `drain` does not wait for them. */
+  /** Drops the requests in flight, so that `drain` does not wait for them. */
   abandon(): void {
     this.server.closeAllConnections();
     this.handlers.clear();

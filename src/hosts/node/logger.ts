@@ -2,9 +2,12 @@ import pino from 'pino';
 import type { Logger } from '../../service/context.ts';
 
 const WINDOW_MS = 60_000;
-const MAX_ALIKE = 3;
+const MAX_IDENTICAL_LINES = 3;
 
-/** A full disk fails thousands of checks a minute. Past a few lines that say the same, one line gives their number. */
+/**
+ * Rate-limits identical log lines, since a full disk fails thousands of checks a minute. After the first few, one line
+ * at the end of the window gives the number of repeats.
+ */
 export function withoutFloods(write: Logger['error']): Logger['error'] {
   const counts = new Map<string, number>();
   return (fields, message) => {
@@ -12,10 +15,10 @@ export function withoutFloods(write: Logger['error']): Logger['error'] {
     const key = `${message} ${err?.message} ${channel}`;
     const count = (counts.get(key) ?? 0) + 1;
     counts.set(key, count);
-    if (count <= MAX_ALIKE) write(fields, message);
+    if (count <= MAX_IDENTICAL_LINES) write(fields, message);
     if (count > 1) return;
     setTimeout(() => {
-      const repeats = (counts.get(key) ?? 0) - MAX_ALIKE;
+      const repeats = (counts.get(key) ?? 0) - MAX_IDENTICAL_LINES;
       counts.delete(key);
       if (repeats > 0) write({ ...fields, repeats }, message);
     }, WINDOW_MS).unref();
@@ -24,13 +27,13 @@ export function withoutFloods(write: Logger['error']): Logger['error'] {
 
 /** One JSON object a line, on standard output (1) or standard error (2). */
 export function createLogger(level: string, descriptor: 1 | 2): Logger {
-  // Node makes a pipe non-blocking when its stream is first asked for.
+  // Node makes a pipe non-blocking when its stream is first accessed, so get the descriptor through the stream.
   const { fd } = descriptor === 1 ? process.stdout : process.stderr;
   // When the disk or the pipe is full, lines wait and then are dropped, and the service goes on.
   const destination = pino
     .destination({ dest: fd, sync: true, maxLength: 2 ** 20, retryEAGAIN: () => false })
     .on('error', () => {});
-  // Only a write that fits in the buffer makes it try again.
+  // After a drop, pino retries only on a write that fits in its buffer. An empty one always fits.
   destination.on('drop', (line: string) => line === '' || destination.write(''));
   const log = pino(
     {

@@ -16,7 +16,7 @@ import { createLogger } from './logger.ts';
 import { ReferenceHostCheck } from './network/connectivity.ts';
 import { createNodeNetwork } from './network/network.ts';
 import { sha256 } from './sha256.ts';
-import { secretBeside } from './storage/secret-file.ts';
+import { loadSecretFile } from './storage/secret-file.ts';
 import { createSecrets } from './storage/secrets.ts';
 
 const NO_PASSWORD = 'it wants a password. Put that in the URL or in PGPASSWORD.';
@@ -48,7 +48,7 @@ async function findSecret(location: string, db: Database): Promise<string> {
   if (isPostgres(location)) {
     throw new InputError('With PostgreSQL, set LOOKOUT_SECRET to the same long random text on every node.');
   }
-  return location === ':memory:' ? randomUUID() : secretBeside(location, await hasSecret({ db }));
+  return location === ':memory:' ? randomUUID() : loadSecretFile(location, await hasSecret({ db }));
 }
 
 /** Opens and migrates the database at a path or `postgres://` URL. The caller closes `service.db`. */

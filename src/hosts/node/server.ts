@@ -11,6 +11,7 @@ import { createLogger } from './logger.ts';
 import { createMailer, relayOf } from './network/mailer.ts';
 import { openService } from './open-service.ts';
 import type { ServeSettings } from './settings.ts';
+import { stopAll } from './stop-all.ts';
 
 /** Everything that `serve` runs. `url` is where it listens. `prepare` runs before any job or request. */
 export async function startServer(
@@ -37,12 +38,8 @@ export async function startServer(
     return listener(request, response);
   });
 
-  async function stopJobs(): Promise<void> {
-    for (const job of jobs.toReversed()) await job.stop();
-  }
-
   async function stop(): Promise<void> {
-    await Promise.all([server.drain(), stopJobs()]);
+    await Promise.all([server.drain(), stopAll(jobs)]);
     await renewalsFinished();
     await service.db.close();
   }

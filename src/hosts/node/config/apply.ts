@@ -12,11 +12,11 @@ import { assertDeclarable, syncStatusPages } from '../../../service/status-pages
 import type { Path, Problem } from './document.ts';
 import { type Config, monitorKeyPath } from './load.ts';
 
-/** A refusal that names no field is about the address. */
+/** Turns a validation error into problems in the file. An error that names no field is about the `url`. */
 function problemsOf(error: unknown, pathOf: (key: string) => Path): Problem[] {
-  const isRefusal = error instanceof ServiceError && !['unavailable', 'internal'].includes(error.code);
-  if (!isRefusal && !(error instanceof NetError)) throw error;
-  const fields = (isRefusal && error.details.fields) || { url: error.message.replace(/^monitors\[\d+]: /, '') };
+  const isInvalid = error instanceof ServiceError && !['unavailable', 'internal'].includes(error.code);
+  if (!isInvalid && !(error instanceof NetError)) throw error;
+  const fields = (isInvalid && error.details.fields) || { url: error.message.replace(/^monitors\[\d+]: /, '') };
   return Object.entries(fields).map(([key, message]) => ({ path: pathOf(key), message }));
 }
 
@@ -42,7 +42,7 @@ async function assertStatusPages(service: Service, tenant: Tenant, config: Confi
   }
 }
 
-/** A host name is judged by its address, at each call. */
+/** Only IP literals can be checked here. The address guard checks a host name's address on each request. */
 function assertLocations(service: Service, { locations = [], document }: Config): void {
   const problems = locations.flatMap((location, index) => {
     const url = new URL(location.url);

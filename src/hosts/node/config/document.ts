@@ -26,7 +26,7 @@ export interface Problem {
   message: string;
 }
 
-type Anchored = Map<Alias, Node | undefined>;
+type AliasTargets = Map<Alias, Node | undefined>;
 
 const MAX_CHARACTERS = 16 * 2 ** 20;
 const MAX_DEPTH = 100;
@@ -39,8 +39,8 @@ const keyOf = (path: Path): string =>
     .join('')
     .slice(1);
 
-/** The library's `parseDocument`, in steps: a file of 10,000 monitors takes half a second. */
-function* parsingYaml(text: string, file: string, lines: LineCounter): Steps<Document[]> {
+/** The library's `parseDocument`, yielding to the event loop: a file of 10,000 monitors takes half a second. */
+function* parseYamlSteps(text: string, file: string, lines: LineCounter): Steps<Document[]> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
   const tokens: CST.Token[] = [];
@@ -54,27 +54,30 @@ function* parsingYaml(text: string, file: string, lines: LineCounter): Steps<Doc
 }
 
 /**
- * Checks the keys, and finds what each alias stands for. The library takes quadratic time for both, and reads
- * `{ interval:5m }` as a key with nothing after it.
+ * Rejects duplicate keys and keys without a value, and finds the node that each alias refers to. The library takes
+ * quadratic time for duplicates and aliases, and silently reads `{ interval:5m }` as a key without a value.
  */
-function surveyed(yaml: Document, refusal: (offset: number | undefined, message: string) => Error): Anchored {
+function checkKeysAndResolveAliases(
+  yaml: Document,
+  errorAt: (offset: number | undefined, message: string) => Error,
+): AliasTargets {
   const anchors = new Map<string, Node>();
-  const anchored: Anchored = new Map();
+  const aliasTargets: AliasTargets = new Map();
   visit(yaml, {
-    Alias: (_, alias) => void anchored.set(alias, anchors.get(alias.source)),
+    Alias: (_, alias) => void aliasTargets.set(alias, anchors.get(alias.source)),
     Value: (_, node) => {
       if (node.anchor) anchors.set(node.anchor, node);
       if (!isMap(node)) return;
       const seen = new Set<unknown>();
       for (const { key, value } of node.items) {
         if (!isScalar(key)) continue;
-        if (seen.has(key.value)) throw refusal(key.range?.[0], 'not valid YAML: Map keys must be unique.');
-        if (!value) throw refusal(key.range?.[0], NO_VALUE);
+        if (seen.has(key.value)) throw errorAt(key.range?.[0], 'not valid YAML: Map keys must be unique.');
+        if (!value) throw errorAt(key.range?.[0], NO_VALUE);
         seen.add(key.value);
       }
     },
   });
-  return anchored;
+  return aliasTargets;
 }
 
 export function* readDocumentSteps(saved: string, file: string): Steps<ConfigDocument> {
@@ -82,19 +85,19 @@ export function* readDocumentSteps(saved: string, file: string): Steps<ConfigDoc
   // Text pasted from a web page brings no-break spaces, which would pass unseen into a header.
   const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
   const lines = new LineCounter();
-  const refusal = (offset: number | undefined, message: string): InputError =>
+  const errorAt = (offset: number | undefined, message: string): InputError =>
     new InputError(`${file}:${lines.linePos(offset ?? 0).line}: ${message}`);
-  const [yaml, ...others] = (yield* parsingYaml(text, file, lines)) as [Document, ...Document[]];
+  const [yaml, ...others] = (yield* parseYamlSteps(text, file, lines)) as [Document, ...Document[]];
   const [error] = [...yaml.errors, ...yaml.warnings];
   if (error) {
     const { line } = lines.linePos(error.pos[0]);
     const hint = /[{[][^'"]*\$\{/.test(text.split('\n')[line - 1] ?? '') ? ' Inside { } or [ ], quote "${VAR}".' : '';
-    throw refusal(error.pos[0], `not valid YAML: ${error.message.replace(/: .*/s, '')}.${hint}`);
+    throw errorAt(error.pos[0], `not valid YAML: ${error.message.replace(/: .*/s, '')}.${hint}`);
   }
   const second = others.find(({ contents }) => !isScalar(contents) || contents.value !== null);
-  if (second) throw refusal(second.range?.[0], 'a second YAML document starts here.');
+  if (second) throw errorAt(second.range?.[0], 'a second YAML document starts here.');
   yield;
-  const anchored = surveyed(yaml, refusal);
+  const aliasTargets = checkKeysAndResolveAliases(yaml, errorAt);
   yield;
   let value: JsonObject;
   try {
@@ -105,7 +108,7 @@ export function* readDocumentSteps(saved: string, file: string): Steps<ConfigDoc
   // An editor empties a file before it writes it, and that must never read as "delete everything".
   if (value === null) throw new InputError(`${file} is empty. For no monitors at all, write "monitors: []".`);
   if (!isObject(value)) throw new InputError(`${file}:1: must hold keys such as monitors and channels.`);
-  return new ConfigDocument(file, value, yaml, anchored, lines);
+  return new ConfigDocument(file, value, yaml, aliasTargets, lines);
 }
 
 /** A YAML file that knows the line of each of its keys. */
@@ -114,14 +117,14 @@ export class ConfigDocument {
     readonly file: string,
     readonly value: JsonObject,
     private readonly yaml: Document,
-    private readonly anchored: Anchored,
+    private readonly aliasTargets: AliasTargets,
     private readonly lines: LineCounter,
   ) {}
 
   /** The text of a scalar as it was written: `007` where YAML reads 7. */
   sourceAt(path: Path): string | undefined {
-    const { node, whole } = this.find(path);
-    return whole && isScalar(node) ? node.source : undefined;
+    const { node, found } = this.find(path);
+    return found && isScalar(node) ? node.source : undefined;
   }
 
   /** Names the file, line and key of each problem. */
@@ -136,20 +139,20 @@ export class ConfigDocument {
   }
 
   /** Follows the path as far as the file has it. */
-  private find(path: Path): { node: unknown; offset: number; whole: boolean } {
+  private find(path: Path): { node: unknown; offset: number; found: boolean } {
     let node: unknown = this.yaml.contents;
     let offset = 0;
     for (const step of path) {
       const entry = this.entryOf(node, step);
-      if (!entry) return { node, offset, whole: false };
+      if (!entry) return { node, offset, found: false };
       node = entry.value;
       offset = (isNode(entry.key) ? entry.key.range?.[0] : undefined) ?? offset;
     }
-    return { node: isAlias(node) ? this.anchored.get(node) : node, offset, whole: true };
+    return { node: isAlias(node) ? this.aliasTargets.get(node) : node, offset, found: true };
   }
 
   private entryOf(node: unknown, step: PropertyKey): { key: unknown; value: unknown } | undefined {
-    if (isAlias(node)) return this.entryOf(this.anchored.get(node), step);
+    if (isAlias(node)) return this.entryOf(this.aliasTargets.get(node), step);
     if (isSeq(node) && typeof step === 'number') return { key: node.items[step], value: node.items[step] };
     if (!isMap(node)) return undefined;
     const named = (name: PropertyKey): (typeof node.items)[0] | undefined =>

@@ -7,7 +7,7 @@ const VARIABLE = { type: 'string', pattern: '\\$\\{' };
 const BLANK = { type: 'null' };
 
 /** In the file, any key may be left blank, any scalar may be a `${VAR}` reference, and text may look like a number. */
-function loosened({ description, ...schema }: Schema): Schema {
+function loosen({ description, ...schema }: Schema): Schema {
   const others = [BLANK, ...(schema.type === 'object' || schema.type === 'array' ? [] : [VARIABLE])];
   const isFreeText = schema.type === 'string' && !schema.enum && !schema.format;
   const scalars = isFreeText ? [{ type: 'number' }, { type: 'boolean' }] : [];
@@ -17,7 +17,7 @@ function loosened({ description, ...schema }: Schema): Schema {
 function visit(schema: Schema): Schema {
   const inner = (value: unknown): Schema => visit(value as Schema);
   const { properties, additionalProperties: rest, items, oneOf } = schema;
-  const member = (value: unknown): Schema => ((value as Schema).const ? (value as Schema) : loosened(inner(value)));
+  const member = (value: unknown): Schema => ((value as Schema).const ? (value as Schema) : loosen(inner(value)));
   return {
     ...schema,
     ...(properties && { properties: Object.fromEntries(Object.entries(properties).map(([k, v]) => [k, member(v)])) }),
@@ -27,7 +27,7 @@ function visit(schema: Schema): Schema {
   };
 }
 
-/** For editors. Rules between keys are the loader's alone. */
+/** The JSON Schema for editors. Rules that span several keys are checked only by the loader. */
 export function configJsonSchema(): Schema {
   // Editors check patterns without the Unicode flag, under which `\p{…}` means something else.
   const override = ({ jsonSchema }: { jsonSchema: Schema }): void => {

@@ -10,17 +10,17 @@ import { type Environment, Variables } from './variables.ts';
 
 type Named<Item> = Item & { name: string };
 
-/** A sound file, with its variables and `defaults` filled in. Lists keep the file's order. */
+/** A valid file, with its variables and `defaults` filled in. Lists keep the file's order. */
 export interface Config extends Omit<ConfigSections, 'defaults' | 'monitors' | 'channels'> {
   monitors: Named<MonitorInput>[];
   channels: Named<ChannelInput>[];
   /** The values that were taken from the environment. */
   secrets: string[];
-  /** Locates what is found wrong later. */
+  /** Gives the line numbers for problems that are found later. */
   document: ConfigDocument;
 }
 
-/** A monitor's own keys win, header by header, and one that it leaves blank returns to the built-in default. */
+/** A monitor's own keys and headers override `defaults`. A key that it leaves blank gets the built-in default. */
 function withDefaults(monitor: MonitorInput, written: JsonObject, defaults: Partial<MonitorInput>): MonitorInput {
   const inherited = Object.fromEntries(Object.entries(defaults).filter(([key]) => written[key] !== null));
   const merged = { ...inherited, ...monitor };
@@ -52,7 +52,7 @@ function repeatedNames<Key extends string>(
   });
 }
 
-function* parsingSections(
+function* parseSectionsSteps(
   text: string,
   file: string,
   environment: Environment,
@@ -96,10 +96,10 @@ const isSection = (key: string): boolean => !key.startsWith('x-') && key !== '$s
 
 /** Reads the text of `mcp-lookout.yaml`. Throws an `InputError` that gives the file, line and key of each mistake. */
 export function parseConfigSteps(text: string, file: string, environment: Environment = process.env): Steps<Config> {
-  return parsingSections(text, file, environment, isSection);
+  return parseSectionsSteps(text, file, environment, isSection);
 }
 
-/** As `parseConfigSteps`, for a command that only checks the monitors, and so needs none of the other sections' secrets. */
+/** Like `parseConfigSteps`, but reads only the monitors, so the other sections' variables need not be set. */
 export function parseConfigMonitors(
   text: string,
   file: string,
@@ -107,5 +107,5 @@ export function parseConfigMonitors(
 ): Pick<Config, 'monitors' | 'secrets'> {
   const wanted = (key: string): boolean =>
     key === 'defaults' || key === 'monitors' || (isSection(key) && !Object.hasOwn(configSchema.shape, key));
-  return runSync(parsingSections(text, file, environment, wanted));
+  return runSync(parseSectionsSteps(text, file, environment, wanted));
 }

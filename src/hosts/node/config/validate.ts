@@ -5,7 +5,7 @@ import type { ConfigDocument, Path, Problem } from './document.ts';
 
 type Issue = z.core.$ZodIssue;
 
-/** A key with nothing after it is as good as left out. */
+/** A key without a value is treated as absent. */
 function withoutBlanks(value: Json): Json {
   if (Array.isArray(value)) return value.map(withoutBlanks);
   if (!isObject(value)) return value;
@@ -13,19 +13,22 @@ function withoutBlanks(value: Json): Json {
   return Object.fromEntries(given.map(([key, item]) => [key, withoutBlanks(item)]));
 }
 
-/** YAML reads `X-Version: 2` as a number and a variable is always text, so a scalar takes the type that its key needs. */
-function retyped(value: Json | undefined, expected: string, source: string | undefined): Json | undefined {
+/**
+ * Converts a scalar to the type that its key needs: YAML reads `X-Version: 2` as a number, and a variable is always
+ * text.
+ */
+function coerce(value: Json | undefined, expected: string, source: string | undefined): Json | undefined {
   if (expected === 'string') return typeof value === 'number' || typeof value === 'boolean' ? source : undefined;
   if (typeof value !== 'string') return undefined;
   if (expected === 'boolean' && /^(true|false)$/i.test(value)) return value.toLowerCase() === 'true';
   return expected === 'number' && /^\d+$/.test(value) ? Number(value) : undefined;
 }
 
-function retype(root: Json, issue: Issue, document: ConfigDocument): void {
+function coerceInPlace(root: Json, issue: Issue, document: ConfigDocument): void {
   if (issue.code !== 'invalid_type') return;
   const key = String(issue.path.at(-1));
   const parent = issue.path.slice(0, -1).reduce((node, step) => node[String(step)] as JsonObject, root as JsonObject);
-  const value = retyped(parent[key], issue.expected, document.sourceAt(issue.path));
+  const value = coerce(parent[key], issue.expected, document.sourceAt(issue.path));
   if (value !== undefined) parent[key] = value;
 }
 
@@ -40,7 +43,7 @@ export function validate<Value>(schema: z.ZodType<Value>, value: Json, document:
   const given = withoutBlanks(value);
   const first = schema.safeParse(given);
   if (first.success) return first.data;
-  for (const issue of first.error.issues) retype(given, issue, document);
+  for (const issue of first.error.issues) coerceInPlace(given, issue, document);
   const second = schema.safeParse(given, { error: wording });
   if (second.success) return second.data;
   throw document.error(second.error.issues.flatMap(problemsOf));

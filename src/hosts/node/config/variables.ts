@@ -6,7 +6,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 const REFERENCE = /\$\$\{|\$\{(?:([A-Za-z_]\w*)(?::-([^}]*))?\})?/g;
 const MAX_DEPTH = 12;
 
-/** Text that reads back as itself. */
+/** Escapes `${`, so that expanding the text gives it back unchanged. */
 export function escapeReferences(text: string): string {
   return text.replaceAll('${', () => '$${');
 }
@@ -22,7 +22,7 @@ export class Variables {
   /** A copy without references. */
   expand(value: Json, path: Path): Json {
     if (typeof value === 'string') return this.expandText(value, path);
-    if (path.length > MAX_DEPTH || this.problems.length > 1000) return this.refuse(path, 'is nested too deeply');
+    if (path.length > MAX_DEPTH || this.problems.length > 1000) return this.addProblem(path, 'is nested too deeply');
     if (Array.isArray(value)) return value.map((item, index) => this.expand(item, [...path, index]));
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.expand(item, [...path, key])]));
@@ -31,16 +31,16 @@ export class Variables {
   private expandText(text: string, path: Path): string {
     return text.replace(REFERENCE, (whole, name?: string, fallback?: string) => {
       if (whole === '$${') return '${';
-      if (!name) return this.refuse(path, 'write a variable as ${NAME} or ${NAME:-default}, and a plain ${ as $${');
+      if (!name) return this.addProblem(path, 'write a variable as ${NAME} or ${NAME:-default}, and a plain ${ as $${');
       // A secret that was read from a file often ends in a line break.
       const value = Object.hasOwn(this.environment, name) ? this.environment[name]?.trim() : undefined;
       if (value) this.values.add(value);
       const state = value === undefined ? 'not set' : 'empty';
-      return value || (fallback ?? this.refuse(path, `the environment variable ${name} is ${state}`));
+      return value || (fallback ?? this.addProblem(path, `the environment variable ${name} is ${state}`));
     });
   }
 
-  private refuse(path: Path, message: string): string {
+  private addProblem(path: Path, message: string): string {
     this.problems.push({ path, message });
     return '';
   }

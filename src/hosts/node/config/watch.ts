@@ -9,16 +9,17 @@ import { holdRole } from '../../../store/roles.ts';
 import { readText } from '../files.ts';
 import { type Running, repeat } from '../jobs/repeat.ts';
 import type { ServeSettings } from '../settings.ts';
+import { stopAll } from '../stop-all.ts';
 import { applyConfig } from './apply.ts';
 import { type Config, parseConfigSteps } from './load.ts';
 
-const LOOK_EVERY_MS = 500;
+const POLL_EVERY_MS = 500;
 const RENEW_EVERY_MS = 2000;
-export const OWNERSHIP_MS = 10_000;
+export const CONFIG_LEASE_MS = 10_000;
 
 /**
- * Keeps the service in step with a file, on the one node that owns it. It looks at the path and subscribes to nothing,
- * so that a rename over the file, a swapped symlink and a network mount all work alike.
+ * Applies a config file and its later changes, on the one node that holds the config lease. It polls the path instead
+ * of using `fs.watch`, so that a rename over the file, a swapped symlink and a network mount all work.
  */
 export class ConfigFile {
   private owned: boolean | undefined;
@@ -37,27 +38,27 @@ export class ConfigFile {
   async start(): Promise<void> {
     const version = await this.version();
     const config = await runYielding(parseConfigSteps(await readText(this.path), this.path));
-    await this.keepOwnership();
+    await this.renewLease();
     if (this.owned) await this.apply(config, version);
   }
 
-  async keepOwnership(): Promise<void> {
+  async renewLease(): Promise<void> {
     const { db, now, log } = this.service;
-    const until = now() + OWNERSHIP_MS;
+    const until = now() + CONFIG_LEASE_MS;
     const owned = await holdRole(db, 'config', this.node, now(), until);
     if (!owned && this.owned !== false) log.info({ file: this.path }, "another node's config file is in force");
-    // During a lapse, another node may have applied its file and gone again.
+    // While our lease had expired, another node may have applied its own file and then stopped.
     if (!owned || now() >= this.ownedUntil) this.handled = undefined;
     this.owned = owned;
     this.ownedUntil = owned ? until : 0;
   }
 
-  async giveUpOwnership(): Promise<void> {
+  async releaseLease(): Promise<void> {
     await holdRole(this.service.db, 'config', this.node, this.service.now(), 0);
   }
 
-  /** Applies a change once two looks in a row find the file the same, so that a half-written one is never read. */
-  async look(): Promise<void> {
+  /** Applies a change once two polls in a row find the same version, so that a half-written file is never read. */
+  async poll(): Promise<void> {
     const version = await this.version();
     const settled = version === this.lastSeen;
     this.lastSeen = version;
@@ -66,11 +67,11 @@ export class ConfigFile {
       const text = await readText(this.path);
       if (version !== (await this.version())) return;
       const config = await runYielding(parseConfigSteps(text, this.path));
-      // This node may have stood still since it last asked.
-      await this.keepOwnership();
+      // This process may have been paused for longer than its lease.
+      await this.renewLease();
       if (this.owned) await this.apply(config, version);
     } catch (error) {
-      // Any other failure is not the file's fault, and the next look tries again.
+      // Any other failure is not caused by the file, so the next poll tries again.
       if (!(error instanceof InputError)) throw error;
       this.handled = version;
       this.service.log.error({ file: this.path }, `the config file was refused, and nothing changed: ${error.message}`);
@@ -100,20 +101,20 @@ export async function startConfig(service: Service, { config, host, port }: Serv
   // Renewal starts first, since applying a large file can outlast the lease.
   const loops = [
     repeat(log, 'reading the shared settings', RENEW_EVERY_MS, async () => {
-      await file?.keepOwnership();
+      await file?.renewLease();
       service.plans = await storedPlans(service.db);
       service.locations = await storedLocations(service);
     }),
   ];
   async function stop(): Promise<void> {
-    for (const loop of loops.toReversed()) await loop.stop();
-    await file?.giveUpOwnership().catch((err) => log.error({ err }, 'handing over the config file failed'));
+    await stopAll(loops);
+    await file?.releaseLease().catch((err) => log.error({ err }, 'handing over the config file failed'));
   }
 
   await file?.start().catch(async (error) => {
     await stop();
     throw error;
   });
-  if (file) loops.push(repeat(log, 'reloading the config file', LOOK_EVERY_MS, () => file.look()));
+  if (file) loops.push(repeat(log, 'reloading the config file', POLL_EVERY_MS, () => file.poll()));
   return { stop };
 }

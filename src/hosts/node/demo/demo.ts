@@ -9,6 +9,7 @@ import { createStatusPage } from '../../../service/status-pages/manage.ts';
 import type { Running } from '../jobs/repeat.ts';
 import { startServer } from '../server.ts';
 import type { ServeSettings } from '../settings.ts';
+import { stopAll } from '../stop-all.ts';
 import { HISTORY_DAYS, type MonitorIds, monitorWithHistory } from './history.ts';
 import { LOOPBACK, listenOnLoopback, type SampleServer, startSampleServer } from './sample-server.ts';
 import { SAMPLE_NAMES, type SampleName } from './samples.ts';
@@ -16,15 +17,15 @@ import type { Scene } from './scenes.ts';
 
 export type DemoSettings = Pick<ServeSettings, 'host' | 'port' | 'publicUrl'>;
 
-interface Audience {
-  /** A sample server has changed its ways. */
+interface DemoListener {
+  /** Called when a sample server changes its behaviour. */
   scene(scene: Scene): void;
-  /** The webhook receiver has been sent this, and not as part of the history. */
+  /** Called for each live alert that the webhook receives, but not for those of the sample history. */
   alert(event: AlertEvent): void;
 }
 
 interface Demo extends Running {
-  signInLink: string;
+  loginLink: string;
   statusPageUrl: string;
   key: string;
   perform(scene: Scene): void;
@@ -41,16 +42,14 @@ function bannerOf(scene: Scene | undefined, ids: MonitorIds): Banner {
   return {
     label: 'Demo',
     text: `The servers are samples, and their ${HISTORY_DAYS} days of history are sample data. What happens now is live.`,
-    news: scene && { subject: scene.server, text: scene.story, href: `/monitors/${ids[scene.server]}` },
+    news: scene && { subject: scene.server, text: scene.caption, href: `/monitors/${ids[scene.server]}` },
   };
 }
 
 /** The whole service, on a database in memory, watching sample servers in this process. It writes no file. */
-export async function startDemo(settings: DemoSettings, audience: Audience): Promise<Demo> {
+export async function startDemo(settings: DemoSettings, listener: DemoListener): Promise<Demo> {
   const parts: Running[] = [];
-  async function stop(): Promise<void> {
-    for (const part of parts.toReversed()) await part.stop();
-  }
+  const stop = (): Promise<void> => stopAll(parts);
   async function keep<Part extends Running>(starting: Promise<Part>): Promise<Part> {
     const part = await starting;
     parts.push(part);
@@ -61,9 +60,9 @@ export async function startDemo(settings: DemoSettings, audience: Audience): Pro
     let isLive = false;
     const receiver = await keep(
       listenOnLoopback(async (request, response) => {
-        // The channel page shows the address, so a browser may come by as well.
+        // The channel page shows this address, so a browser may request it too.
         const event = request.headers['webhook-id'] ? await json(request).catch(() => null) : null;
-        if (event && isLive) audience.alert(event as AlertEvent);
+        if (event && isLive) listener.alert(event as AlertEvent);
         response.writeHead(event ? 204 : 400).end();
       }),
     );
@@ -83,14 +82,14 @@ export async function startDemo(settings: DemoSettings, audience: Audience): Pro
     const { service } = await keep(startServer({ ...settings, ...own }, populate));
 
     return {
-      signInLink: await createLoginLink(service),
+      loginLink: await createLoginLink(service),
       statusPageUrl: `${service.publicUrl}/status/${STATUS_PAGE.slug}`,
       key: (await createKey(service, await defaultTenant(service), 'Demo')).key,
       stop,
       perform(scene) {
-        servers[scene.server].behave(scene.change);
+        servers[scene.server].setBehaviour(scene.change);
         service.banner = bannerOf(scene, ids);
-        audience.scene(scene);
+        listener.scene(scene);
       },
     };
   } catch (error) {

@@ -12,15 +12,15 @@ import type { SampleServer } from './sample-server.ts';
 import { type Behaviour, SAMPLE_NAMES, SAMPLES, type SampleName } from './samples.ts';
 import { notesTools, searchTools, weatherTools } from './tools.ts';
 
-// The past is played out by real checks of the sample servers on a clock that is wound back, so that its incidents,
-// changes and deliveries are what the service would have stored. Only latencies and counts of checks are made up.
+// The history comes from real checks of the sample servers on a fake clock, so its incidents, changes and deliveries
+// are what the service would have stored. Only latencies and check counts are made up.
 
 export const HISTORY_DAYS = 30;
 
-/** A result stands for two intervals, so with a day's interval few checks cover the month. */
-const PAST_PACE = { interval: '1d', confirm_for: 30 };
+/** A result counts for up to two intervals, so at an interval of one day a few checks cover the month. */
+const HISTORY_SCHEDULE = { interval: '1d', confirm_for: 30 };
 const QUIET_GAP_MS = 47 * HOUR_MS;
-const LIVE_PACE = { interval: 5, confirm_for: 2 };
+const LIVE_SCHEDULE = { interval: 5, confirm_for: 2 };
 
 interface Episode {
   server: SampleName;
@@ -31,7 +31,7 @@ interface Episode {
   accepted?: true;
 }
 
-const AT_FIRST: Partial<Record<SampleName, Partial<Behaviour>>> = {
+const INITIAL_BEHAVIOUR: Partial<Record<SampleName, Partial<Behaviour>>> = {
   'docs-search': { tools: searchTools({ languages: false }) },
   weather: { tools: weatherTools({ period: 'the next days' }) },
 };
@@ -58,7 +58,10 @@ interface Step {
   accept?: true;
 }
 
-/** Three checks confirm a fault, and two its end. Drift takes twice as many, since only the newer era counts for it. */
+/**
+ * Three checks open an incident and two close it. Drift takes twice as many, because checks alternate between the
+ * protocol eras and only the newer era counts for drift.
+ */
 function stepsOf({ server, daysAgo, change, minutes, accepted }: Episode, now: number): Step[] {
   const start = Math.round(now - daysAgo * DAY_MS);
   const end = start + minutes * MINUTE_MS;
@@ -73,13 +76,13 @@ function stepsOf({ server, daysAgo, change, minutes, accepted }: Episode, now: n
 function timeline(start: number, now: number): Step[] {
   const times = Array.from({ length: Math.ceil((now - start) / QUIET_GAP_MS) }, (_, n) => start + n * QUIET_GAP_MS);
   const quiet = SAMPLE_NAMES.flatMap((server) =>
-    times.map((at) => ({ at, server, change: at === start ? AT_FIRST[server] : undefined })),
+    times.map((at) => ({ at, server, change: at === start ? INITIAL_BEHAVIOUR[server] : undefined })),
   );
   return [...quiet, ...EPISODES.flatMap((episode) => stepsOf(episode, now))].sort((a, b) => a.at - b.at);
 }
 
 /** Slower in the working day, with a long tail now and then. */
-function madeUpLatencies({ db, now }: Service, id: string, typicalMs: number): Statement[] {
+function sampleLatencies({ db, now }: Service, id: string, typicalMs: number): Statement[] {
   const periods = [
     ['hour', HOUR_MS, LATENCY_KEEP_DAYS.hour * 24],
     ['day', DAY_MS, HISTORY_DAYS],
@@ -97,7 +100,7 @@ function madeUpLatencies({ db, now }: Service, id: string, typicalMs: number): S
 }
 
 /** As if there had been a check each minute. */
-async function madeUpCounts({ db }: Service, subject: string): Promise<Statement[]> {
+async function sampleCheckCounts({ db }: Service, subject: string): Promise<Statement[]> {
   return (await readSpans(db, subject, 0)).map(({ startedAt, endsAt }) =>
     moveSpanEnd(db, { subject, startedAt, endsAt, addChecks: Math.floor((endsAt - startedAt) / MINUTE_MS) }),
   );
@@ -116,15 +119,17 @@ export async function monitorWithHistory(service: Service, tenant: Tenant, serve
   const ids = {} as MonitorIds;
   for (const name of SAMPLE_NAMES) {
     const { settings, latencyMs } = SAMPLES[name];
-    ids[name] = (await createMonitor(past, tenant, { name, url: servers[name].url, ...PAST_PACE, ...settings })).id;
+    ids[name] = (
+      await createMonitor(past, tenant, { name, url: servers[name].url, ...HISTORY_SCHEDULE, ...settings })
+    ).id;
     // Written first, since the summary of a period is never replaced.
-    await service.db.batch(madeUpLatencies(service, ids[name], latencyMs));
+    await service.db.batch(sampleLatencies(service, ids[name], latencyMs));
   }
 
   for (const { at, server, change, accept } of timeline(time, now)) {
     time = at;
     const id = ids[server];
-    if (change) servers[server].behave(change);
+    if (change) servers[server].setBehaviour(change);
     if (accept) await acceptDrift(past, tenant, id, { tools_hash: (await getMonitor(past, tenant, id)).toolsHash });
     await check(past, id);
     await deliverDue(past);
@@ -133,9 +138,9 @@ export async function monitorWithHistory(service: Service, tenant: Tenant, serve
   await Promise.all(
     SAMPLE_NAMES.map(async (name) => {
       servers[name].slowDown();
-      await updateMonitor(service, tenant, ids[name], LIVE_PACE);
+      await updateMonitor(service, tenant, ids[name], LIVE_SCHEDULE);
       await check(service, ids[name]);
-      await service.db.batch(await madeUpCounts(service, ids[name]));
+      await service.db.batch(await sampleCheckCounts(service, ids[name]));
     }),
   );
   return ids;

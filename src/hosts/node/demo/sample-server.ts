@@ -23,7 +23,7 @@ export async function listenOnLoopback(listener: RequestListener): Promise<Runni
 
 const RESOURCE_DOCUMENT = '/.well-known/oauth-protected-resource/mcp';
 
-function signInDocuments(origin: string): Record<string, object> {
+function oauthDocuments(origin: string): Record<string, object> {
   return {
     [RESOURCE_DOCUMENT]: { resource: `${origin}/mcp`, authorization_servers: [origin], scopes_supported: ['read'] },
     '/.well-known/oauth-authorization-server': {
@@ -39,12 +39,12 @@ function signInDocuments(origin: string): Record<string, object> {
   };
 }
 
-/** Null for a request that gets through to the MCP server. */
-function gatekeeper({ failure, token, oauth }: Behaviour, request: Request): Response | null {
+/** The failure, OAuth metadata or 401 to respond with. Null lets the request through to the MCP server. */
+function intercept({ failure, token, oauth }: Behaviour, request: Request): Response | null {
   const { origin, pathname } = new URL(request.url);
   if (typeof failure === 'number') return new Response('No healthy upstream', { status: failure });
   if (pathname !== '/mcp') {
-    const document = oauth && signInDocuments(origin)[pathname];
+    const document = oauth && oauthDocuments(origin)[pathname];
     return document ? Response.json(document) : new Response(null, { status: 404 });
   }
   if (!oauth && (!token || request.headers.get('authorization') === `Bearer ${token}`)) return null;
@@ -54,9 +54,9 @@ function gatekeeper({ failure, token, oauth }: Behaviour, request: Request): Res
 
 export interface SampleServer extends Running {
   url: string;
-  /** Departs from its normal behaviour in these ways alone. */
-  behave(change: Partial<Behaviour>): void;
-  /** From now on it takes as long to answer as a server far away. */
+  /** Overrides its normal behaviour, replacing any earlier override. */
+  setBehaviour(change: Partial<Behaviour>): void;
+  /** From now on it takes as long to respond as a server far away. */
   slowDown(): void;
 }
 
@@ -70,18 +70,18 @@ export async function startSampleServer(name: SampleName): Promise<SampleServer>
     server.setRequestHandler('tools/list', () => ({ tools: behaviour.tools }));
     return server;
   });
-  const answer = getRequestListener((request) => gatekeeper(behaviour, request) ?? mcp.fetch(request));
+  const handle = getRequestListener((request) => intercept(behaviour, request) ?? mcp.fetch(request));
   const delayed = new WeakSet<object>();
   const { origin, stop } = await listenOnLoopback(async (request, response) => {
-    // Once a connection, so that a check takes about as long in either era.
+    // Delay once per connection, so that a check takes about as long in either protocol era.
     if (delayMs && !delayed.has(request.socket)) await sleep(delayMs * (0.75 + Math.random() * 0.3));
     delayed.add(request.socket);
-    return behaviour.failure === 'hang-up' ? request.socket.destroy() : answer(request, response);
+    return behaviour.failure === 'hang-up' ? request.socket.destroy() : handle(request, response);
   });
   return {
     url: `${origin}/mcp`,
     stop,
-    behave(change) {
+    setBehaviour(change) {
       behaviour = { ...normally, ...change };
     },
     slowDown() {

@@ -9,7 +9,7 @@ export interface Behaviour {
   failure?: 502 | 503 | 'hang-up';
   /** The one bearer token that it takes. */
   token?: string;
-  /** It sends every caller to an OAuth sign-in. */
+  /** It answers every request with an OAuth challenge. */
   oauth?: boolean;
 }
 

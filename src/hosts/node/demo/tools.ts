@@ -11,11 +11,11 @@ function tool(name: string, description: string, properties: Properties, require
   return { name, description, inputSchema, annotations: { readOnlyHint: readOnly } };
 }
 
-export function searchTools({ modes = ['fast', 'deep'], mostResults = 100, languages = true } = {}): Tool[] {
+export function searchTools({ modes = ['fast', 'deep'], maxResults = 100, languages = true } = {}): Tool[] {
   const search = {
     query: text('What to look for'),
     mode: { type: 'string', enum: modes, description: 'How thoroughly to search' },
-    limit: { type: 'integer', minimum: 1, maximum: mostResults, default: 10, description: 'How many results' },
+    limit: { type: 'integer', minimum: 1, maximum: maxResults, default: 10, description: 'How many results' },
     ...(languages && { language: text('Only pages in this language, such as en') }),
   };
   return [

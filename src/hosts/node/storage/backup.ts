@@ -20,21 +20,23 @@ export function backUp(source: string, target: string, force: boolean): string |
   if (isPostgres(source)) throw new InputError('backup copies a SQLite store. For PostgreSQL, use pg_dump.');
   assertDatabaseExists(source);
   assertReplaceable(source, target, force);
-  const draft = `${target}.${randomUUID()}`;
+  const tempPath = `${target}.${randomUUID()}`;
   const connection = new Libsql(source);
   try {
-    writeFileSync(draft, '', { mode: 0o600 });
+    writeFileSync(tempPath, '', { mode: 0o600 });
     connection.exec('pragma busy_timeout = 5000');
-    connection.prepare('vacuum into ?').run([draft]);
-    // SQLite would replay the log of a database that had this name before into the copy.
+    connection.prepare('vacuum into ?').run([tempPath]);
+    // Remove the WAL of any earlier database with this name, or SQLite would replay it into the copy.
     for (const suffix of ['-wal', '-shm']) rmSync(target + suffix, { force: true });
-    renameSync(draft, target);
+    renameSync(tempPath, target);
     if (!existsSync(secretPath(source))) return null;
     copyFileSync(secretPath(source), secretPath(target));
     return secretPath(target);
   } catch (error) {
-    rmSync(draft, { force: true });
-    throw new InputError(`Cannot copy ${source} to ${target}: ${(error as Error).message.replaceAll(draft, target)}`);
+    rmSync(tempPath, { force: true });
+    throw new InputError(
+      `Cannot copy ${source} to ${target}: ${(error as Error).message.replaceAll(tempPath, target)}`,
+    );
   } finally {
     connection.close();
   }

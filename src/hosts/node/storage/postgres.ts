@@ -5,27 +5,30 @@ const DEADLOCK = '40P01';
 const NEGATIVE_LIMIT = '2201W';
 const MAX_TRIES = 4;
 /** How long a node that has stopped sending or reading may keep its row locks. */
-const FROZEN_MS = 10_000;
+const STALLED_CLIENT_TIMEOUT_MS = 10_000;
 const { INT8, NUMERIC } = pg.types.builtins;
 
 const RETURNS_ROWS = /\breturning\b/i;
 
-/** Makes a write fail unless it changes a row, so that the server can undo the batch without asking us. */
-function fenced(sql: string): string {
+/**
+ * Makes a write fail unless it changes a row, so that PostgreSQL rolls the batch back without a round trip. With no
+ * changed row the LIMIT is -1, which is an error.
+ */
+function requireChangedRow(sql: string): string {
   const write = RETURNS_ROWS.test(sql) ? sql : `${sql} returning 1`;
   return `with changed as (${write}) select * from changed limit (select coalesce(nullif(count(*), 0), -1) from changed)`;
 }
 
 async function run(client: pg.Pool | pg.PoolClient, { sql, parameters, required }: DriverStatement): Promise<Outcome> {
   try {
-    const { rows, rowCount } = await client.query(required ? fenced(sql) : sql, parameters);
+    const { rows, rowCount } = await client.query(required ? requireChangedRow(sql) : sql, parameters);
     return { rows: required && !RETURNS_ROWS.test(sql) ? [] : rows, changes: rowCount ?? 0 };
   } catch (error) {
     throw required && (error as pg.DatabaseError).code === NEGATIVE_LIMIT ? new ConflictError() : error;
   }
 }
 
-/** pg leaves the socket open when it gives up on signing in, and the process could then not end. */
+/** pg leaves the socket open when it gives up on authenticating, and the process could then not end. */
 class ClosingClient extends pg.Client {
   constructor(config?: pg.ClientConfig) {
     super(config);
@@ -45,7 +48,7 @@ export class PostgresDriver implements Driver {
       connectionTimeoutMillis: 10_000,
       query_timeout: 60_000,
       pipeline: true,
-      idle_in_transaction_session_timeout: FROZEN_MS,
+      idle_in_transaction_session_timeout: STALLED_CLIENT_TIMEOUT_MS,
       keepAlive: true,
       types: {
         getTypeParser: (type: number) => (type === INT8 || type === NUMERIC ? Number : pg.types.getTypeParser(type)),
@@ -55,8 +58,8 @@ export class PostgresDriver implements Driver {
     this.pool.on('error', () => {});
     this.pool.on('connect', (client) => {
       client.on('error', () => {});
-      // A server that waits to send rows is not idle, so it takes this to end the wait.
-      client.query(`set tcp_user_timeout = ${FROZEN_MS}`).catch(() => {});
+      // A session that is blocked sending rows is not idle, so it needs this timeout as well.
+      client.query(`set tcp_user_timeout = ${STALLED_CLIENT_TIMEOUT_MS}`).catch(() => {});
     });
   }
 
@@ -79,7 +82,7 @@ export class PostgresDriver implements Driver {
     if (!this.pool.ending) await this.pool.end();
   }
 
-  /** The whole batch goes out in one write. Locks are then held for the server's own time, whatever becomes of us. */
+  /** Sends the whole batch in one write, so that its locks are released even if this process stalls afterwards. */
   private async transact(statements: DriverStatement[]): Promise<Outcome[]> {
     const client = await this.pool.connect();
     const { stream } = (client as unknown as pg.Client).connection;

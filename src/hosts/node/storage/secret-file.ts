@@ -7,20 +7,20 @@ export function secretPath(databasePath: string): string {
 }
 
 function createSecretFile(path: string): void {
-  // Linking a finished file never replaces one, so processes that start together agree on the secret.
-  const draft = `${path}.${randomUUID()}`;
-  writeFileSync(draft, `${randomBytes(32).toString('base64url')}\n`, { mode: 0o600, flush: true });
+  // Unlike a rename, a hard link never replaces a file, so processes that start together agree on the secret.
+  const tempPath = `${path}.${randomUUID()}`;
+  writeFileSync(tempPath, `${randomBytes(32).toString('base64url')}\n`, { mode: 0o600, flush: true });
   try {
-    linkSync(draft, path);
+    linkSync(tempPath, path);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   } finally {
-    rmSync(draft);
+    rmSync(tempPath);
   }
 }
 
 /** The secret kept beside a SQLite file. One is made only for a database that has none yet. */
-export function secretBeside(databasePath: string, databaseHasOne: boolean): string {
+export function loadSecretFile(databasePath: string, databaseHasOne: boolean): string {
   const path = secretPath(databasePath);
   if (!existsSync(path)) {
     if (databaseHasOne) {

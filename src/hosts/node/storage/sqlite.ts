@@ -9,13 +9,13 @@ import {
 } from '../../../store/driver.ts';
 
 const MAX_CACHED_STATEMENTS = 500;
-const LOCK_PATIENCE_MS = 5_000;
+const LOCK_TIMEOUT_MS = 5_000;
 const LOCK_RETRY_MS = 20;
 
-interface Waiting {
+interface QueuedBatch {
   statements: DriverStatement[];
   routine: boolean;
-  giveUpAt: number;
+  deadline: number;
   resolve(outcomes: Outcome[]): void;
   reject(error: unknown): void;
 }
@@ -25,7 +25,7 @@ export class SqliteDriver implements Driver {
   readonly dialect = 'sqlite';
   private readonly connection: Libsql.Database;
   private readonly cache = new Map<string, { statement: Libsql.Statement; reader: boolean }>();
-  private waiting: Waiting[] = [];
+  private queue: QueuedBatch[] = [];
   private immediate: NodeJS.Immediate | undefined;
   private timer: NodeJS.Timeout | undefined;
   private synchronous = '';
@@ -35,7 +35,7 @@ export class SqliteDriver implements Driver {
     if (path !== ':memory:' && !existsSync(path)) closeSync(openSync(path, 'a', 0o600));
     this.connection = new Libsql(path);
     this.connection.exec(`
-      pragma busy_timeout = ${LOCK_PATIENCE_MS};
+      pragma busy_timeout = ${LOCK_TIMEOUT_MS};
       pragma journal_mode = wal;
       pragma journal_size_limit = ${64 * 2 ** 20};
       pragma busy_timeout = 5;
@@ -48,7 +48,7 @@ export class SqliteDriver implements Driver {
 
   batch(statements: DriverStatement[], { routine = false }: BatchOptions): Promise<Outcome[]> {
     return new Promise((resolve, reject) => {
-      this.waiting.push({ statements, routine, giveUpAt: performance.now() + LOCK_PATIENCE_MS, resolve, reject });
+      this.queue.push({ statements, routine, deadline: performance.now() + LOCK_TIMEOUT_MS, resolve, reject });
       this.immediate ??= setImmediate(() => this.flush());
     });
   }
@@ -85,9 +85,9 @@ export class SqliteDriver implements Driver {
     clearImmediate(this.immediate);
     clearTimeout(this.timer);
     this.immediate = this.timer = undefined;
-    const group = this.waiting;
+    const group = this.queue;
     if (group.length === 0) return;
-    this.waiting = [];
+    this.queue = [];
     try {
       for (const settle of this.commit(group)) settle();
     } catch (error) {
@@ -95,15 +95,15 @@ export class SqliteDriver implements Driver {
       // Waiting inside SQLite would stall the event loop, and with it every probe in flight.
       const locked = (error as { code?: string }).code?.startsWith('SQLITE_BUSY');
       for (const batch of group) {
-        if (locked && performance.now() < batch.giveUpAt) this.waiting.push(batch);
+        if (locked && performance.now() < batch.deadline) this.queue.push(batch);
         else batch.reject(error);
       }
-      if (this.waiting.length) this.timer = setTimeout(() => this.flush(), LOCK_RETRY_MS);
+      if (this.queue.length) this.timer = setTimeout(() => this.flush(), LOCK_RETRY_MS);
     }
   }
 
-  /** Returns what to tell each caller, now that it is true. */
-  private commit(group: Waiting[]): (() => void)[] {
+  /** Commits the group, and returns for each batch a function that settles its promise. */
+  private commit(group: QueuedBatch[]): (() => void)[] {
     this.assertOpen();
     const { connection } = this;
     const synchronous = group.every((batch) => batch.routine) ? 'normal' : 'full';

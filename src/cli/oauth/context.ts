@@ -8,14 +8,17 @@ import type { RenewalContext } from '../../oauth/renew.ts';
 import { probe } from '../../probe/probe.ts';
 
 export interface LocalContext extends RenewalContext {
-  /** Whether a public host has had a say in where the requests go. */
+  /** Whether a public host took part in discovery, and so could choose where later requests go. */
   isPublic(): boolean;
 }
 
-/** The rule of a check, that a public host cannot lead to a private one, holds from one run to the next. */
+/**
+ * The OAuth context of the CLI. As in a check, the address guard prevents SSRF by not letting a public host lead to a
+ * private one. `wasPublic` carries that state over from an earlier run.
+ */
 export function localContext(endpoint: URL, options: CheckOptions, wasPublic: boolean): LocalContext {
   let isPublic = wasPublic;
-  const tools = { network: createNodeNetwork(), sha256, now: Date.now };
+  const probeContext = { network: createNodeNetwork(), sha256, now: Date.now };
   const guard: Guard = (url, address) => {
     if (address === null) return null;
     const kind = privateKind(address);
@@ -26,14 +29,17 @@ export function localContext(endpoint: URL, options: CheckOptions, wasPublic: bo
   const target = { timeoutMs, verifyTls, followRedirects, protocolVersion, thorough: true };
 
   function discover(preferredIssuer: string | null): ReturnType<LocalContext['discover']> {
-    const ofCheck = localGuard(endpoint);
-    const watching: Guard = (url, address) => {
+    const checkGuard = localGuard(endpoint);
+    const trackingGuard: Guard = (url, address) => {
       isPublic ||= address !== null && !privateKind(address);
-      return ofCheck(url, address);
+      return checkGuard(url, address);
     };
     const headers = withToken(options.headers, null);
-    return probe({ ...target, url: endpoint.href, headers, preferredIssuer }, { ...tools, guard: watching });
+    return probe(
+      { ...target, url: endpoint.href, headers, preferredIssuer },
+      { ...probeContext, guard: trackingGuard },
+    );
   }
 
-  return { ...tools, guard, verifyTls, endpoint, discover, isPublic: () => isPublic };
+  return { ...probeContext, guard, verifyTls, endpoint, discover, isPublic: () => isPublic };
 }
