@@ -9,8 +9,8 @@ export function bearerToken(c: Context): string {
   return c.req.header('authorization')?.match(/^bearer +(.+)$/i)?.[1] ?? '';
 }
 
-/** The tenant whose key the request bears, if any. Throws unless it has what `access` asks for. */
-export async function admit(
+/** Returns the tenant of the request's key, if it has one. Throws if the request lacks the required `access`. */
+export async function authenticateRequest(
   service: Service,
   c: Context,
   access: Access,

@@ -3,7 +3,7 @@ import { routePath } from 'hono/route';
 import { once } from '../base/memo.ts';
 import type { Caller, Service } from '../service/context.ts';
 import { notFound, parseInput, type ServiceError, toServiceError } from '../service/errors.ts';
-import { admit } from './access.ts';
+import { authenticateRequest } from './access.ts';
 import { limitBody, readFields } from './body.ts';
 import { clientAddress } from './client-address.ts';
 import { createMcpEndpoint } from './mcp/server.ts';
@@ -20,7 +20,7 @@ export interface AppOptions {
   trustProxy?: number;
   /** Requests a minute from one address; 0 for no limit. */
   rateLimit?: number;
-  /** Lets a host that serves pages answer a browser's failed request with one. */
+  /** Lets a host that serves pages respond to a browser's failed request with an error page. */
   errorPage?: (error: ServiceError, request: Request) => Promise<Response | null>;
 }
 
@@ -29,8 +29,8 @@ export type AppEnv = { Bindings: { peer: string }; Variables: { address: string 
 
 const DEFAULT_RATE_LIMIT = 600;
 
-async function answer(service: Service, route: Route, caller: Caller, c: Context<AppEnv>): Promise<Response> {
-  const reply = await route.handle({
+async function handleRoute(service: Service, route: Route, caller: Caller, c: Context<AppEnv>): Promise<Response> {
+  const result = await route.handle({
     service,
     caller,
     tenant: caller.tenant,
@@ -39,8 +39,8 @@ async function answer(service: Service, route: Route, caller: Caller, c: Context
     body: route.body && parseInput(route.body, await readFields(c)),
     request: c.req.raw,
   });
-  if (reply instanceof Response) return reply;
-  return route.response ? jsonResponse(reply, route.status ?? 200) : new Response(null, { status: 204 });
+  if (result instanceof Response) return result;
+  return route.response ? jsonResponse(result, route.status ?? 200) : new Response(null, { status: 204 });
 }
 
 /** The HTTP interface. Routes that a host adds afterwards, such as pages, pass the same limits first. */
@@ -51,10 +51,10 @@ export function createApp(service: Service, options: AppOptions = {}): Hono<AppE
   app.use(async (c, next) => {
     const startedAt = performance.now();
     const address = clientAddress(c.env.peer, c.req.header('x-forwarded-for'), options.trustProxy ?? 0);
-    limiter.admit(address, service.now());
+    limiter.consume(address, service.now());
     c.set('address', address);
     await limitBody(c, next);
-    // The route's pattern, since a path or query can hold a token.
+    // Log the route's pattern, because the real path or query can contain a token.
     const entry = {
       method: c.req.method,
       route: routePath(c),
@@ -65,11 +65,11 @@ export function createApp(service: Service, options: AppOptions = {}): Hono<AppE
   });
 
   async function callerOf(c: Context<AppEnv>, access: Access): Promise<Caller> {
-    return { tenant: await admit(service, c, access, options.adminSecret), address: c.get('address') };
+    return { tenant: await authenticateRequest(service, c, access, options.adminSecret), address: c.get('address') };
   }
 
   for (const route of ROUTES) {
-    app.on(route.method, route.path, async (c) => answer(service, route, await callerOf(c, route.auth), c));
+    app.on(route.method, route.path, async (c) => handleRoute(service, route, await callerOf(c, route.auth), c));
   }
 
   const mcp = createMcpEndpoint(service);
@@ -81,9 +81,9 @@ export function createApp(service: Service, options: AppOptions = {}): Hono<AppE
   const openApi = once(() => JSON.stringify(openApiDocument(ROUTES, service.publicUrl)));
   app.get('/openapi.json', () => new Response(openApi(), { headers: JSON_HEADERS }));
 
-  const refuse = async (error: ServiceError, c: Context): Promise<Response> =>
+  const respondWithError = async (error: ServiceError, c: Context): Promise<Response> =>
     (await options.errorPage?.(error, c.req.raw)) ?? errorResponse(error);
-  app.notFound((c) => refuse(notFound('route'), c));
-  app.onError((error, c) => refuse(toServiceError(error, service.log), c));
+  app.notFound((c) => respondWithError(notFound('route'), c));
+  app.onError((error, c) => respondWithError(toServiceError(error, service.log), c));
   return app;
 }

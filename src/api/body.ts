@@ -6,7 +6,7 @@ import { invalidFields, ServiceError } from '../service/errors.ts';
 const MAX_BYTES = 2 ** 20;
 const TOO_LARGE = 'The request body is larger than 1 MiB.';
 
-// A body that was opened and left unread stalls its connection, and would take the caller's next request with it.
+// A partly read body blocks its connection and the caller's next request on it, so the connection is closed.
 const limitStream = bodyLimit({
   maxSize: MAX_BYTES,
   onError() {
@@ -14,7 +14,7 @@ const limitStream = bodyLimit({
   },
 });
 
-/** A body of a stated length is judged unopened, so that the host can discard it after any refusal. */
+/** Checks `Content-Length` without reading the body, so that the host can still discard it after an error. */
 export const limitBody: MiddlewareHandler = (c, next) => {
   const length = c.req.header('content-length');
   if (length === undefined || c.req.header('transfer-encoding')) return limitStream(c, next);
@@ -31,7 +31,10 @@ export async function readJson(c: Context): Promise<Json> {
   }
 }
 
-/** Many clients send null for a field that they have no value for. In a `PATCH` it asks for the default, and stays. */
+/**
+ * Drops null fields, which many clients send for "no value". A `PATCH` keeps them: there null means "reset to the
+ * default".
+ */
 export async function readFields(c: Context): Promise<Json> {
   const body = await readJson(c);
   if (c.req.method === 'PATCH' || !isObject(body)) return body;

@@ -1,7 +1,7 @@
 import ipaddr from 'ipaddr.js';
 
-/** One IPv6 customer holds a whole /64, so that is what is counted. */
-function countedAs(text: string): string | null {
+/** An IPv6 customer has a whole /64, so all of its addresses count as one client. */
+function normalizeAddress(text: string): string | null {
   // Some proxies append the port.
   const bare = text.trim().replace(/^\[(.*)\](:\d+)?$|^([\d.]+):\d+$/, '$1$3');
   if (!ipaddr.isValid(bare)) return null;
@@ -11,9 +11,9 @@ function countedAs(text: string): string | null {
     : `${address}`;
 }
 
-/** Each trusted proxy appends its peer to `X-Forwarded-For`. Whatever stands further left was written by the caller. */
+/** Each trusted proxy appends its peer to `X-Forwarded-For`. Entries to the left of those may be forged. */
 export function clientAddress(peer: string, forwardedFor: string | undefined, trustedHops: number): string {
   const hops = trustedHops > 0 && forwardedFor ? forwardedFor.split(',') : [];
   const forwarded = hops[Math.max(0, hops.length - trustedHops)];
-  return (forwarded && countedAs(forwarded)) || (countedAs(peer) ?? 'unknown');
+  return (forwarded && normalizeAddress(forwarded)) || (normalizeAddress(peer) ?? 'unknown');
 }

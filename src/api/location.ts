@@ -10,7 +10,7 @@ import { errorResponse, jsonResponse } from './responses.ts';
 
 interface LocationOptions {
   secret: string;
-  /** Why this host cannot make a check as it was asked, if it cannot. It then has no vote, rather than a false one. */
+  /** Gives the reason if this host cannot run the check as requested. It then reports no result, not a wrong one. */
   declines?: (target: Question['target']) => string | null;
 }
 
@@ -25,10 +25,10 @@ export function createLocationApp(prober: Prober, { secret, declines }: Location
       throw new ServiceError('unauthorized', 'Send the secret of this location as "Authorization: Bearer SECRET".');
     },
     async (c) => {
-      const question = parseInput(questionSchema, await readJson(c));
-      const reason = declines?.(question.target);
+      const request = parseInput(questionSchema, await readJson(c));
+      const reason = declines?.(request.target);
       if (reason) throw new ServiceError('conflict', reason);
-      return jsonResponse(await answerQuestion(prober, question), 200);
+      return jsonResponse(await answerQuestion(prober, request), 200);
     },
   );
   app.notFound(() => errorResponse(notFound('route')));

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../net/identity.ts';
 import { ERROR_STATUS } from '../service/errors.ts';
+import { toJsonSchema } from './json-schema.ts';
 import type { Access, Route } from './route.ts';
 
 const errorSchema = z.object({
@@ -13,18 +14,12 @@ const errorSchema = z.object({
 
 const SECURITY: Record<Access, object[]> = { none: [{}, { key: [] }], key: [{ key: [] }], admin: [{ admin: [] }] };
 
-/** Replies are described as open objects, since later versions add to them. */
-function jsonSchema(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
-  const { $schema: _, ...rest } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
-  return rest;
-}
-
 function jsonContent(schema: z.ZodType): object {
-  return { 'application/json': { schema: jsonSchema(schema) } };
+  return { 'application/json': { schema: toJsonSchema(schema) } };
 }
 
-function parametersOf({ path, query }: Route): object[] {
-  const { properties = {}, required = [] } = query ? jsonSchema(query) : {};
+function describeParameters({ path, query }: Route): object[] {
+  const { properties = {}, required = [] } = query ? toJsonSchema(query) : {};
   return [
     ...Array.from(path.matchAll(/:(\w+)/g), ([, name]) => ({
       name,
@@ -41,7 +36,7 @@ function parametersOf({ path, query }: Route): object[] {
   ];
 }
 
-function successOf({ response, status = 200 }: Route): object {
+function describeSuccess({ response, status = 200 }: Route): object {
   if (!response) return { 204: { description: 'Done' } };
   const content = typeof response === 'string' ? { [response]: {} } : jsonContent(response);
   return { [status]: { description: 'Success', content } };
@@ -53,9 +48,9 @@ export function describeOperation(route: Route): object {
     operationId: route.id,
     summary: route.summary,
     security: SECURITY[route.auth],
-    parameters: parametersOf(route),
+    parameters: describeParameters(route),
     requestBody: route.body && { required: !route.body.safeParse({}).success, content: jsonContent(route.body) },
-    responses: { ...successOf(route), default: { $ref: '#/components/responses/Error' } },
+    responses: { ...describeSuccess(route), default: { $ref: '#/components/responses/Error' } },
   };
 }
 
@@ -79,7 +74,7 @@ export function openApiDocument(routes: readonly Route[], publicUrl: string): ob
     components: {
       responses: {
         Error: {
-          description: 'A refusal or failure. 429 and 503 carry `Retry-After`.',
+          description: 'An error. 429 and 503 carry `Retry-After`.',
           content: jsonContent(errorSchema),
         },
       },

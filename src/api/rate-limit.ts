@@ -3,15 +3,15 @@ import { ServiceError } from '../service/errors.ts';
 const WINDOW_MS = 60_000;
 const MAX_ADDRESSES = 200_000;
 
-/** Requests a minute for each address. It is coarse and lives in memory, so that a flood causes no database work. */
+/** Limits requests per minute by address. It counts in memory, so that a flood causes no database work. */
 export class RateLimiter {
   private readonly counts = new Map<string, number>();
   private windowStart = -Infinity;
 
-  /** A limit of 0 admits everything. */
+  /** A limit of 0 allows every request. */
   constructor(private readonly perMinute: number) {}
 
-  admit(address: string, now: number): void {
+  consume(address: string, now: number): void {
     if (this.perMinute === 0) return;
     if (now < this.windowStart || now >= this.windowStart + WINDOW_MS || this.counts.size >= MAX_ADDRESSES) {
       this.counts.clear();

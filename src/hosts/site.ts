@@ -3,7 +3,7 @@ import { type AppEnv, type AppOptions, createApp } from '../api/app.ts';
 import { describeOperation, openApiPath } from '../api/openapi.ts';
 import { ROUTES } from '../api/routes.ts';
 import type { Service } from '../service/context.ts';
-import { refusalPage } from '../web/error-page.tsx';
+import { errorPageForBrowser } from '../web/error-page.tsx';
 import { mountPages } from '../web/mount.ts';
 
 const OPERATIONS = ROUTES.map((route) => ({
@@ -14,7 +14,10 @@ const OPERATIONS = ROUTES.map((route) => ({
 
 /** Everything that a host serves: the API and the pages, behind the same limits. */
 export function createSite(service: Service, options: AppOptions = {}): Hono<AppEnv> {
-  const app = createApp(service, { ...options, errorPage: (error, request) => refusalPage(service, request, error) });
+  const app = createApp(service, {
+    ...options,
+    errorPage: (error, request) => errorPageForBrowser(service, request, error),
+  });
   mountPages(app, service, OPERATIONS);
   return app;
 }

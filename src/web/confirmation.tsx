@@ -1,29 +1,35 @@
 import { Form, SubmitOrCancel } from './components/form.tsx';
-import { type Page, type PageInput, page, type Section } from './page.ts';
+import { type PageInput, type PageRoute, pageRoute, type Section } from './page-route.ts';
 
-interface Question {
+interface ConfirmationText {
   title: string;
   consequence: string;
   /** Where Cancel leads. */
   back: string;
 }
 
-interface Declaration<Path extends string> {
+interface ConfirmationDefinition<Path extends string> {
   path: Path;
   section: Section;
   button: string;
-  ask(input: PageInput<Path, 'session'>): Promise<Question>;
-  act(input: PageInput<Path, 'session'>): Promise<Response>;
+  describe(input: PageInput<Path, 'session'>): Promise<ConfirmationText>;
+  perform(input: PageInput<Path, 'session'>): Promise<Response>;
 }
 
-/** For what cannot be undone: a link to `path` asks, and the form there acts. */
-export function confirmedPages<Path extends string>({ path, section, button, ask, act }: Declaration<Path>): Page[] {
+/** Routes for an action that cannot be undone: GET shows a confirmation form, and POST performs the action. */
+export function confirmationRoutes<Path extends string>({
+  path,
+  section,
+  button,
+  describe,
+  perform,
+}: ConfirmationDefinition<Path>): PageRoute[] {
   return [
-    page({
+    pageRoute({
       path,
       access: 'session',
       async handle(input) {
-        const { title, consequence, back } = await ask(input);
+        const { title, consequence, back } = await describe(input);
         const body = (
           <Form action={new URL(input.request.url).pathname} class="narrow stack">
             <h1>{title}</h1>
@@ -36,6 +42,6 @@ export function confirmedPages<Path extends string>({ path, section, button, ask
         return { title, section, body };
       },
     }),
-    page({ method: 'post', path, access: 'session', handle: act }),
+    pageRoute({ method: 'post', path, access: 'session', handle: perform }),
   ];
 }

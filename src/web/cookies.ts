@@ -13,10 +13,10 @@ function readCookie(request: Request, name: string): string | undefined {
 
 function isHttps({ publicUrl }: Service, request: Request): boolean {
   const url = new URL(request.url);
-  const ours = new URL(publicUrl);
+  const publicAddress = new URL(publicUrl);
   return (
     url.protocol === 'https:' ||
-    (ours.protocol === 'https:' && [ours.host, ours.hostname].includes(url.host)) ||
+    (publicAddress.protocol === 'https:' && [publicAddress.host, publicAddress.hostname].includes(url.host)) ||
     request.headers.get('x-forwarded-proto') === 'https' ||
     request.headers.get('origin')?.startsWith('https:') === true
   );
@@ -31,7 +31,7 @@ export async function sessionOf(service: Service, request: Request): Promise<Ses
   return token ? readSession(service, token) : null;
 }
 
-/** A null token signs out. `Lax` keeps the session on a link from an alert, and on the way back from an OAuth sign-in. */
+/** A null token logs out. `Lax` keeps the session on a link from an alert, and on the OAuth callback. */
 export function sessionCookie(service: Service, request: Request, token: string | null): string {
   const maxAge = token === null ? 0 : SESSION_MS / 1000;
   const secure = isHttps(service, request);
@@ -48,7 +48,7 @@ export function noticeOf(request: Request): string | undefined {
   return readCookie(request, NOTICE);
 }
 
-/** Carries a sentence to the next page. Null forgets it. */
+/** A flash message for the next page. Null clears it. */
 export function noticeCookie(text: string | null): string {
   const maxAge = text === null ? 0 : 30;
   const value = truncate(text ?? '', 300);

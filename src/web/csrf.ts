@@ -5,7 +5,7 @@ import type { Session } from '../service/sessions.ts';
 
 export const CSRF_FIELD = 'csrf';
 
-/** Browsers send `Sec-Fetch-Site` only to https and localhost. A request with neither header comes from no browser. */
+/** Browsers send `Sec-Fetch-Site` only to https and localhost. A request with neither header is not from a browser. */
 function isSameOrigin({ publicUrl }: Service, { headers, url }: Request): boolean {
   const site = headers.get('sec-fetch-site');
   if (site) return site === 'same-origin' || site === 'none';
@@ -14,7 +14,7 @@ function isSameOrigin({ publicUrl }: Service, { headers, url }: Request): boolea
 }
 
 /** A form must come from our own pages and, with a session, carry its token. */
-export function assertOwnForm(
+export function assertNotCsrf(
   service: Service,
   request: Request,
   form: URLSearchParams,
@@ -22,9 +22,6 @@ export function assertOwnForm(
 ): void {
   if (!isSameOrigin(service, request)) throw new ServiceError('forbidden', 'This form was sent from another site.');
   if (session && !isSameSecret(service, form.get(CSRF_FIELD) ?? '', session.csrfToken)) {
-    throw new ServiceError(
-      'forbidden',
-      'This form is from an earlier sign-in. Go back, reload the page and try again.',
-    );
+    throw new ServiceError('forbidden', 'This form is from an earlier login. Go back, reload the page and try again.');
   }
 }

@@ -8,7 +8,7 @@ import { render } from './render.tsx';
 const TITLES: Record<ServiceErrorCode, string> = {
   invalid_request: 'That request is not valid',
   blocked_target: 'That address may not be reached',
-  unauthorized: 'You are not signed in',
+  unauthorized: 'You are not logged in',
   forbidden: 'That is not allowed',
   plan_limit: 'Your plan does not allow that',
   not_found: 'Nothing in sight',
@@ -39,12 +39,16 @@ export function errorPage(service: Service, request: Request, session: Session |
 
 const API_PATH = /^\/(v1|admin|mcp|metrics|probe|health|openapi\.json)(\/|$)/;
 
-/** For a refusal that came before any page, such as the limiter's. Null unless a browser asked for a page. */
-export async function refusalPage(service: Service, request: Request, error: ServiceError): Promise<Response | null> {
+/** For an error raised before any page route, such as the rate limit. Null unless a browser asked for a page. */
+export async function errorPageForBrowser(
+  service: Service,
+  request: Request,
+  error: ServiceError,
+): Promise<Response | null> {
   const wantsPage =
     request.headers.get('accept')?.includes('text/html') && !API_PATH.test(new URL(request.url).pathname);
   if (!wantsPage) return null;
-  // A request that the limits refused must cause no database work.
+  // Skip the session lookup: a request that was rejected by a limit must cause no database work.
   if (error.code !== 'not_found') return errorPage(service, request, null, error);
   return errorPage(service, request, await sessionOf(service, request), notFound('page'));
 }

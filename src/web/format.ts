@@ -57,7 +57,9 @@ export function capitalize(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Someone else's text, with the characters that hide or reorder text spelled out. JSX does the escaping. */
+/**
+ * Truncates untrusted text, and writes characters that hide or reorder text as `<U+202E>`. JSX does the escaping.
+ */
 export function visible(text: string, maxLength = 4000): string {
   const short = truncate(text, maxLength, '… (cut)');
   const hidden = new Set(hiddenCharacters(short));

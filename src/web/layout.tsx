@@ -4,8 +4,8 @@ import { ASSETS } from './assets/assets.ts';
 import { Banner } from './components/banner.tsx';
 import { type Html, Notice } from './components/blocks.tsx';
 import { Form } from './components/form.tsx';
-import type { Section, View } from './page.ts';
-import { useVisit } from './visit.ts';
+import type { Section, View } from './page-route.ts';
+import { useRenderContext } from './render-context.ts';
 
 const NAVIGATION: { section: Section; href: string; label: string; needsSession?: true }[] = [
   { section: 'monitors', href: '/monitors', label: 'Monitors', needsSession: true },
@@ -17,8 +17,8 @@ const NAVIGATION: { section: Section; href: string; label: string; needsSession?
   { section: 'api', href: '/api', label: 'API' },
 ];
 
-function Masthead({ current }: { current: Section | undefined }): Html {
-  const { session } = useVisit();
+function SiteHeader({ current }: { current: Section | undefined }): Html {
+  const { session } = useRenderContext();
   return (
     <header class="masthead">
       <div class="masthead-inner">
@@ -36,11 +36,11 @@ function Masthead({ current }: { current: Section | undefined }): Html {
         {session ? (
           <Form action="/sign-out" class="account">
             <span>{session.tenant.name}</span>
-            <button type="submit">Sign out</button>
+            <button type="submit">Log out</button>
           </Form>
         ) : (
           <div class="account">
-            <a href="/sign-in">Sign in</a>
+            <a href="/sign-in">Log in</a>
           </div>
         )}
       </div>
@@ -70,7 +70,7 @@ export function Layout({ view, notice, banner }: LayoutProps): Html {
         <a class="skip" href="#main">
           Skip to content
         </a>
-        {!view.bare && <Masthead current={view.section} />}
+        {!view.bare && <SiteHeader current={view.section} />}
         <main id="main">
           <Banner banner={banner} bare={view.bare} />
           {view.refreshSeconds && (

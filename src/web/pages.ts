@@ -1,4 +1,4 @@
-import type { Page } from './page.ts';
+import type { PageRoute } from './page-route.ts';
 import { channelPages } from './pages/channels/pages.tsx';
 import { checkPages } from './pages/check.tsx';
 import { botPages } from './pages/directory/bot.tsx';
@@ -13,7 +13,7 @@ import { statusPageAdminPages } from './pages/status/manage.tsx';
 import { publicStatusPages } from './pages/status/public.tsx';
 import { welcomePages } from './pages/welcome.tsx';
 
-export const PAGES: Page[] = [
+export const PAGE_ROUTES: PageRoute[] = [
   ...checkPages,
   ...loginPages,
   ...authorizationPages,

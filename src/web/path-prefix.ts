@@ -1,6 +1,6 @@
 import type { Service } from '../service/context.ts';
 
-// Pages are written for the root of a host. Under a public URL with a path, their links get it on the way out.
+// Pages link as if served from `/`. If the public URL has a path, it is prefixed to links and redirects in responses.
 
 /** Such as `/lookout`; empty at the root. */
 export function pathPrefix({ publicUrl }: Service): string {
@@ -8,7 +8,7 @@ export function pathPrefix({ publicUrl }: Service): string {
 }
 
 /**
- * A request's target as the routes know it. A proxy may have taken the prefix off already, and must do so where the
+ * Removes the prefix from a request's target. A proxy may have removed it already, and must do so where the
  * prefix is also the start of a route, such as `/mcp`.
  */
 export function withoutPrefix(service: Service, routes: readonly { path: string }[], target: string): string {

@@ -2,9 +2,9 @@ import type { Service } from '../service/context.ts';
 import type { Session } from '../service/sessions.ts';
 import { noticeCookie, noticeOf } from './cookies.ts';
 import { Layout } from './layout.tsx';
-import type { View } from './page.ts';
+import type { View } from './page-route.ts';
 import { prefixLinks } from './path-prefix.ts';
-import { VisitContext } from './visit.ts';
+import { RenderContext } from './render-context.ts';
 
 const POLICY = [
   "default-src 'none'",
@@ -29,9 +29,9 @@ export function render(service: Service, request: Request, session: Session | nu
   // A page that refreshes itself in another tab must not use up the notice.
   const notice = request.headers.has('x-refresh') ? undefined : noticeOf(request);
   const document = (
-    <VisitContext.Provider value={{ session, now: service.now(), url: new URL(request.url) }}>
+    <RenderContext.Provider value={{ session, now: service.now(), url: new URL(request.url) }}>
       <Layout view={view} notice={notice} banner={service.banner} />
-    </VisitContext.Provider>
+    </RenderContext.Provider>
   );
   const headers = new Headers(HEADERS);
   if (notice) headers.append('set-cookie', noticeCookie(null));

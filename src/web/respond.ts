@@ -10,18 +10,20 @@ export function redirect(location: string, { notice, cookie }: { notice?: string
   return new Response(null, { status: 303, headers });
 }
 
-/** A refusal as a form shows it. */
-export interface Problem {
+/** An error, in the shape that a form displays. */
+export interface FormProblem {
   status: number;
   message: string;
   fields: Record<string, string>;
 }
 
-/** Runs a form's use case. A refusal that the person can act on comes back, so that what they typed is not lost. */
+/**
+ * Runs a form's action and returns any error but "not found", so that the form is shown again with what was typed.
+ */
 export async function attempt<Value>(
   service: Service,
   run: () => Promise<Value>,
-): Promise<{ value: Value; problem?: undefined } | { value?: undefined; problem: Problem }> {
+): Promise<{ value: Value; problem?: undefined } | { value?: undefined; problem: FormProblem }> {
   try {
     return { value: await run() };
   } catch (thrown) {

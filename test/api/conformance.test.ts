@@ -9,7 +9,7 @@ const SUITE = join(projectRoot, 'node_modules/@modelcontextprotocol/conformance/
 const newerNode = Number.parseInt(process.versions.node, 10) >= 22 ? process.execPath : process.env.NEWER_NODE;
 
 // The scenarios that test anything on a stateless server with tools alone, and how many of their checks apply to one.
-// The others pass emptily, or need the suite's own sample tools, prompts and resources.
+// The others pass without checking anything, or need the suite's own sample tools, prompts and resources.
 const SCENARIOS = [
   ['server-initialize', 2],
   ['ping', 2],

@@ -63,7 +63,7 @@ describe.each(Object.keys(CLIENTS))('the official client %s', (kind) => {
     });
   });
 
-  test('gets long lists in pages and long text cut, and is told so', async () => {
+  test('gets long lists in pages and long text cut, with `truncated` set', async () => {
     const target = await startTarget();
     const url = target.publicUrl;
     target.tools = Array.from({ length: 450 }, (_, index) => tool(`t${index}`));
@@ -85,7 +85,7 @@ describe.each(Object.keys(CLIENTS))('the official client %s', (kind) => {
     expect((await call('get_known_tools', { url, cursor: pages[0].nextCursor })).failure).toContain('cursor: ');
   });
 
-  test('is told of refusals, and a key raises its quota', async () => {
+  test('gets errors as results, and a key raises its quota', async () => {
     const { publicUrl: url, url: privateUrl } = await startTarget();
     const plans = { ...DEFAULT_PLANS, anonymous: { ...DEFAULT_PLANS.anonymous, checksPerDay: 1 } };
     const lookout = await startService({ network: publicNetwork(), plans });

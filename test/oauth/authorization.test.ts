@@ -47,7 +47,7 @@ test('the proposal shows issuer and scopes, and nothing is registered until the 
   expect(postsTo(provider)).toEqual([]);
 });
 
-test('a sign-in uses PKCE, state and the resource, and its callback works once', async () => {
+test('an authorization uses PKCE, state and the resource, and its callback works once', async () => {
   const { started, callback, finish, check, provider, server } = await startAtCallback();
   expect(Object.fromEntries(new URL(started.authorizationUrl).searchParams)).toMatchObject({
     code_challenge_method: 'S256',
@@ -60,7 +60,7 @@ test('a sign-in uses PKCE, state and the resource, and its callback works once',
   expect(await check()).toMatchObject({ state: 'up', grant: { type: 'authorization_code', renewable: true } });
 });
 
-test('a callback with a wrong state or iss, or from another tenant, is refused and spoils nothing', async () => {
+test('a callback with a wrong state or iss, or from another tenant, is refused and leaves it pending', async () => {
   const { callback, finish, provider, signIn, visitor, owner, id } = await startAtCallback();
   const state = callback.searchParams.get('state');
   const forgeries = [
@@ -76,9 +76,9 @@ test('a callback with a wrong state or iss, or from another tenant, is refused a
     expect((await finish(url)).body.error.message).toContain('wrong state or iss');
     expect((await owner.get(url.href)).status).toBe(400);
   }
-  const stranger = await signIn();
-  expect((await finish(callback, stranger.call)).status).toBe(404);
-  expect((await stranger.get(callback.href)).status).toBe(404);
+  const otherTenant = await signIn();
+  expect((await finish(callback, otherTenant.call)).status).toBe(404);
+  expect((await otherTenant.get(callback.href)).status).toBe(404);
   expect(await visitor().get(callback.href)).toMatchObject({
     status: 401,
     html: expect.stringContaining('sign-in/finish'),
@@ -87,7 +87,7 @@ test('a callback with a wrong state or iss, or from another tenant, is refused a
   expect(await owner.get(callback.href)).toMatchObject({ status: 303, location: `/monitors/${id}` });
 });
 
-test('a sign-in ends after ten minutes, when it is declined, or when the monitor moves', async () => {
+test('an authorization ends after ten minutes, when it is declined, or when the monitor moves', async () => {
   const { callback, finish, clock, call, path, provider } = await startAtCallback();
   clock.advance(600_000);
   expect((await finish(callback)).body.error.message).toContain('expired');
@@ -105,17 +105,17 @@ test('a client is pre-registered, else the hosted metadata document, else regist
     publicUrl: PUBLIC_URL,
     provider: { documents, clients: [personalClient] },
   });
-  const { signMonitorIn, check, call, path, provider, clock } = harness;
-  async function signedIn() {
-    const { registration } = await signMonitorIn();
+  const { authorizeMonitor, check, call, path, provider, clock } = harness;
+  async function authorizeAndCheck() {
+    const { registration } = await authorizeMonitor();
     clock.advance(TOKEN_MS);
     const { lastCheck, grant } = await check();
     return [registration, grant.type, lastCheck.status];
   }
-  expect(await signedIn()).toEqual(['cimd', 'authorization_code', 'up']);
+  expect(await authorizeAndCheck()).toEqual(['cimd', 'authorization_code', 'up']);
   expect(provider.exchanges[0].client_id).toBe(`${PUBLIC_URL}/oauth/client-metadata.json`);
   await call('PATCH', path, { oauth: PERSONAL });
-  expect(await signedIn()).toEqual(['pre-registered', 'authorization_code', 'up']);
+  expect(await authorizeAndCheck()).toEqual(['pre-registered', 'authorization_code', 'up']);
   expect(provider.requests).not.toContain('POST /reg');
 
   expect((await call('PATCH', path, { oauth: null })).body.grant).toBeNull();
@@ -123,7 +123,7 @@ test('a client is pre-registered, else the hosted metadata document, else regist
     client_id_metadata_document_supported: false,
     token_endpoint_auth_methods_supported: ['client_secret_post'],
   });
-  expect(await signedIn()).toEqual(['dcr', 'authorization_code', 'up']);
+  expect(await authorizeAndCheck()).toEqual(['dcr', 'authorization_code', 'up']);
 });
 
 test.each([
@@ -132,7 +132,7 @@ test.each([
   [{ issuer: 'https://other.example.com' }, 'issuer-mismatch'],
   [{ authorization_endpoint: 'javascript:alert(1)' }, 'no authorization_endpoint'],
   [{ authorization_endpoint: 'http://auth.example.com/authorize' }, 'metadata-insecure-url'],
-])('a sign-in does not start with the metadata %o', async (changes, cause) => {
+])('an authorization does not start with the metadata %o', async (changes, cause) => {
   const { call, path, provider } = await startOAuthMonitor();
   await editMetadata(provider, changes);
   expect(await call('POST', `${path}/sign-in`)).toMatchObject({
@@ -142,7 +142,7 @@ test.each([
   expect(postsTo(provider)).toEqual([]);
 });
 
-test('a sign-in never comes back over plain http across a network', async () => {
+test('an authorization never comes back over plain http across a network', async () => {
   const { call, path } = await startOAuthMonitor({ publicUrl: 'http://lookout.example.com' });
   expect((await call('POST', `${path}/sign-in`)).body.error.message).toContain('--public-url');
 });
@@ -150,11 +150,11 @@ test('a sign-in never comes back over plain http across a network', async () => 
 test('registration, token and revocation requests go through the address guard', async () => {
   const closed = await startServer((call) => call.send(500), { host: '127.0.0.2' });
   onTestFinished(() => closed.close());
-  const { call, path, provider, signMonitorIn } = await startOAuthMonitor({
+  const { call, path, provider, authorizeMonitor } = await startOAuthMonitor({
     privateRanges: parseRanges('127.0.0.1/32'),
   });
   await editMetadata(provider, { revocation_endpoint: closed.url });
-  await signMonitorIn();
+  await authorizeMonitor();
   expect((await call('DELETE', `${path}/sign-in`)).status).toBe(204);
 
   provider.settings.intercept = null;
@@ -168,9 +168,9 @@ test('registration, token and revocation requests go through the address guard',
   expect(closed.connections()).toBe(0);
 });
 
-test('signing in at a changed issuer needs the owner to name it', async () => {
-  const { signMonitorIn, check, call, path, owner, id, server, clock } = await startOAuthMonitor();
-  await signMonitorIn();
+test('authorizing at a changed issuer needs the owner to name it', async () => {
+  const { authorizeMonitor, check, call, path, owner, id, server, clock } = await startOAuthMonitor();
+  await authorizeMonitor();
   const other = await startProvider({ now: clock.now });
   server.moveTo(other);
   expect((await check()).lastCheck.error).toMatchObject({
@@ -181,20 +181,20 @@ test('signing in at a changed issuer needs the owner to name it', async () => {
   expect((await call('POST', `${path}/sign-in`, { issuer: 'https://seen-earlier.example.com' })).status).toBe(409);
   expect((await owner.get(`/monitors/${id}/sign-in`)).html).toContain('The issuer has changed');
   expect(postsTo(other)).toEqual([]);
-  await signMonitorIn({ issuer: other.issuer });
+  await authorizeMonitor({ issuer: other.issuer });
   expect(await check()).toMatchObject({ lastCheck: { status: 'up' }, grant: { issuer: other.issuer } });
 });
 
-test('signing in is no change of sign-in for a monitor that expects a challenge', async () => {
-  const { signMonitorIn, check } = await startOAuthMonitor({ input: { expect_auth: true } });
+test('authorizing is not authorization drift for a monitor that expects a challenge', async () => {
+  const { authorizeMonitor, check } = await startOAuthMonitor({ input: { expect_auth: true } });
   await check();
-  await signMonitorIn();
+  await authorizeMonitor();
   expect(await check(4)).toMatchObject({ state: 'up', lastCheck: { toolCount: 2 } });
 });
 
-test('signing out forgets and revokes the grant', async () => {
-  const { signMonitorIn, check, call, path, provider, server } = await startOAuthMonitor();
-  await signMonitorIn();
+test('deleting an authorization forgets and revokes the grant', async () => {
+  const { authorizeMonitor, check, call, path, provider, server } = await startOAuthMonitor();
+  await authorizeMonitor();
   expect((await call('DELETE', `${path}/sign-in`)).status).toBe(204);
   expect(await provider.accepts(provider.secrets()[0], server.url)).toBe(false);
   expect(await check()).toMatchObject({ grant: null, lastCheck: { error: { code: 'auth_required' } } });

@@ -78,7 +78,7 @@ test('a secret goes in the body to a server that takes it only there, which is r
   expect(postsTo(provider)).toHaveLength(3);
 });
 
-test('a server that names another issuer gets it no secret until the owner agrees', async () => {
+test('a server that names another issuer gets no secret until the owner agrees', async () => {
   const { check, call, path, provider, server, clock, events } = await start();
   await check();
   const other = await startProvider({ now: clock.now });

@@ -6,7 +6,7 @@ import { createClock } from '../support/service.ts';
 import { startSite } from '../support/site.ts';
 import { authorize, startGuardedServer, startProvider } from './provider.ts';
 
-async function signInThroughApi(call, path, request = {}) {
+async function authorizeThroughApi(call, path, request = {}) {
   const started = await call('POST', `${path}/sign-in`, request);
   expect(started).toMatchObject({ status: 200 });
   const callback = await authorize(started.body.authorizationUrl);
@@ -39,7 +39,7 @@ export async function startOAuthMonitor({ input = {}, kind = 'v2', provider: pro
     id,
     path,
     read,
-    signMonitorIn: (request) => signInThroughApi(call, path, request),
+    authorizeMonitor: (request) => authorizeThroughApi(call, path, request),
     /** Runs the next scheduled checks, and gives the monitor afterwards. */
     async check(times = 1) {
       for (let i = 0; i < times; i++) {

@@ -113,7 +113,7 @@ export async function startProvider({ now = Date.now, clients = [], registration
 
 /**
  * An official SDK's server that wants a token of `provider`. `gate` can be changed while it runs: `issuers` and
- * `resource` are what it names, `open` lets strangers in, `refuseAll` lets nobody in, and `down` answers 503. `bearers`
+ * `resource` are what it names, `open` needs no token, `refuseAll` lets nobody in, and `down` answers 503. `bearers`
  * logs the token of each MCP request, and `turnedAway` those that were no good.
  */
 export async function startGuardedServer(provider, kind = 'v2') {

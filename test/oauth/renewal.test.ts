@@ -11,9 +11,9 @@ import { startService } from '../support/service.ts';
 import { startOAuthMonitor } from './harness.ts';
 import { postsTo, refreshesOf, sendJson, TOKEN_MS } from './provider.ts';
 
-async function startSignedIn(options) {
+async function startAuthorized(options) {
   const harness = await startOAuthMonitor(options);
-  await harness.signMonitorIn();
+  await harness.authorizeMonitor();
   await harness.check();
   /** Has `answer` take the token endpoint's place; null gives it back. */
   const atTokenEndpoint = (answer) => {
@@ -28,7 +28,7 @@ onEveryDatabase('renewal', ({ empty }) => {
     const connect = await empty();
     const db = connect();
     await migrate(db);
-    const { clock, provider, server, owner, path, read, check, events } = await startSignedIn({ db });
+    const { clock, provider, server, owner, path, read, check, events } = await startAuthorized({ db });
     const boot = () => startService({ db: connect(), clock });
     const nodes = [await boot(), await boot()];
     for (let expiry = 1; expiry <= 20; expiry++) {
@@ -53,7 +53,7 @@ onEveryDatabase('renewal', ({ empty }) => {
   test('the lock of a node that died runs out', async () => {
     const db = (await empty())();
     await migrate(db);
-    const { clock, id, check, provider } = await startSignedIn({ db });
+    const { clock, id, check, provider } = await startAuthorized({ db });
     clock.advance(TOKEN_MS);
     const lock = (holder) => db.write(lockGrant(db, { monitorId: id, holder }, clock.now(), 15_000));
     expect([(await lock('dead')).rows.length, (await lock('second')).rows.length]).toEqual([1, 0]);
@@ -63,7 +63,7 @@ onEveryDatabase('renewal', ({ empty }) => {
 });
 
 test('a rotated token is stored before it is used, though the database fails at first', async () => {
-  const { clock, db, provider, server, check } = await startSignedIn();
+  const { clock, db, provider, server, check } = await startAuthorized();
   const attempt = db.attempt.bind(db);
   const seenAtSave = [];
   vi.spyOn(db, 'attempt').mockImplementation((statements, options) => {
@@ -77,7 +77,7 @@ test('a rotated token is stored before it is used, though the database fails at 
 });
 
 test('an edit during a refresh does not lose the rotated token', async () => {
-  const { clock, service, call, path, provider, check, atTokenEndpoint } = await startSignedIn();
+  const { clock, service, call, path, provider, check, atTokenEndpoint } = await startAuthorized();
   atTokenEndpoint(async () => void (await call('PATCH', path, { name: 'renamed' })));
   clock.advance(TOKEN_MS);
   expect(await runDue(service)).toEqual(['skipped']);
@@ -88,7 +88,7 @@ test('an edit during a refresh does not lose the rotated token', async () => {
 });
 
 test('a refused refresh is a blind incident with a link, while an outage is still seen', async () => {
-  const { clock, provider, server, check, events, signMonitorIn, id } = await startSignedIn();
+  const { clock, provider, server, check, events, authorizeMonitor, id } = await startAuthorized();
   await provider.revokeRefreshTokens();
   clock.advance(TOKEN_MS);
   server.bearers.length = 0;
@@ -101,17 +101,17 @@ test('a refused refresh is a blind incident with a link, while an outage is stil
   expect(new Set(server.bearers)).toEqual(new Set([null]));
   const [event] = await events();
   expect(event.data.signInUrl).toBe(`http://localhost/monitors/${id}/sign-in`);
-  expect(compose([{ event, link: null }], { most: 2000 }).body).toContain(`Sign in again: ${event.data.signInUrl}`);
+  expect(compose([{ event, link: null }], { most: 2000 }).body).toContain(`Authorize again: ${event.data.signInUrl}`);
 
   server.gate.down = true;
   expect((await check(3)).state).toBe('down');
   server.gate.down = false;
-  await signMonitorIn();
+  await authorizeMonitor();
   expect(await check(2)).toMatchObject({ state: 'up', openIncidents: [] });
 });
 
-test("what a stranger may list is never compared with the owner's tools", async () => {
-  const { clock, provider, server, check } = await startSignedIn();
+test("what is listed without a token is never compared with the owner's tools", async () => {
+  const { clock, provider, server, check } = await startAuthorized();
   await provider.revokeRefreshTokens();
   server.gate.open = true;
   server.settings.tools = [tool('public')];
@@ -132,7 +132,7 @@ test.each([
   ['reply past the size limit', (response) => response.writeHead(200).end(' '.repeat(300_000))],
   ['dropped connection', (response) => response.destroy()],
 ])('a %s from the authorization server is retried, and discards nothing', async (_, answer) => {
-  const { clock, check, events, atTokenEndpoint } = await startSignedIn();
+  const { clock, check, events, atTokenEndpoint } = await startAuthorized();
   atTokenEndpoint(answer);
   clock.advance(TOKEN_MS * 0.7);
   expect(await check(4)).toMatchObject({
@@ -148,7 +148,7 @@ test.each([
 });
 
 test("the authorization server's Retry-After is honoured", async () => {
-  const { clock, provider, check, atTokenEndpoint } = await startSignedIn();
+  const { clock, provider, check, atTokenEndpoint } = await startAuthorized();
   atTokenEndpoint((response) => response.writeHead(429, { 'retry-after': '300' }).end());
   clock.advance(TOKEN_MS);
   const before = postsTo(provider).length;
@@ -159,7 +159,7 @@ test("the authorization server's Retry-After is honoured", async () => {
 });
 
 test("the refresh token is kept alive through the server's outage", async () => {
-  const { clock, provider, server, check } = await startSignedIn();
+  const { clock, provider, server, check } = await startAuthorized();
   server.gate.down = true;
   clock.advance(TOKEN_MS);
   expect((await check(3)).openIncidents).toMatchObject([{ kind: 'outage', code: 'http_server_error' }]);
@@ -167,7 +167,7 @@ test("the refresh token is kept alive through the server's outage", async () => 
 });
 
 test('a loose reply is read, and one without a refresh token keeps the old one', async () => {
-  const { clock, check, atTokenEndpoint } = await startSignedIn();
+  const { clock, check, atTokenEndpoint } = await startAuthorized();
   const sent = [];
   const loose = { token_type: 'user', expires_in: '3600', scope: ['a'], id_token: 'junk' };
   atTokenEndpoint(async (response, request) => {
@@ -186,7 +186,7 @@ test('a loose reply is read, and one without a refresh token keeps the old one',
 });
 
 test('a rotated refresh token is kept even from a reply without an access token', async () => {
-  const { clock, check, atTokenEndpoint } = await startSignedIn();
+  const { clock, check, atTokenEndpoint } = await startAuthorized();
   const sent = [];
   atTokenEndpoint(async (response, request) => {
     sent.push(new URLSearchParams(await text(request)).get('refresh_token'));
@@ -198,7 +198,7 @@ test('a rotated refresh token is kept even from a reply without an access token'
 });
 
 test("the authorization server's own words are never repeated", async () => {
-  const { clock, check, logs, atTokenEndpoint } = await startSignedIn();
+  const { clock, check, logs, atTokenEndpoint } = await startAuthorized();
   atTokenEndpoint((response) => sendJson(response, 400, { error: 'ECHOED', error_description: 'ECHOED' }));
   clock.advance(TOKEN_MS);
   const monitor = await check();
@@ -207,20 +207,20 @@ test("the authorization server's own words are never repeated", async () => {
 });
 
 test("a token that the form's test rotates is kept", async () => {
-  const { clock, service, owner, id, provider, check } = await startSignedIn();
+  const { clock, service, owner, id, provider, check } = await startAuthorized();
   clock.advance(TOKEN_MS);
   expect((await tryPatch(service, { tenant: owner.tenant, address: '203.0.113.7' }, id, {})).status).toBe('up');
   expect((await check()).lastCheck.status).toBe('up');
   expect(refreshesOf(provider)).toMatchObject([{ status: 200 }]);
 });
 
-test('a sign-in without a refresh token lasts as long as its token, which is not sent afterwards', async () => {
+test('an authorization without a refresh token lasts as long as its token, which is not sent afterwards', async () => {
   const client = {
     client_id: 'brief',
     token_endpoint_auth_method: 'none',
     redirect_uris: ['http://localhost/oauth/callback'],
   };
-  const { clock, server, check } = await startSignedIn({
+  const { clock, server, check } = await startAuthorized({
     input: { oauth: { client_id: 'brief' } },
     provider: { clients: [client] },
   });

@@ -14,7 +14,7 @@ async function setUp() {
   return { provider, server: await startGuardedServer(provider, 'v1-stateless'), installation: createInstallation() };
 }
 
-async function signedInMonitor({ call }, url) {
+async function authorizedMonitor({ call }, url) {
   const path = `/v1/monitors/${(await call('POST', '/v1/monitors', { url, interval: 5, confirm_for: 2 })).id}`;
   const { authorizationUrl } = await call('POST', `${path}/sign-in`, {});
   await call('POST', `${path}/sign-in/finish`, { callback_url: (await authorize(authorizationUrl)).href });
@@ -22,15 +22,15 @@ async function signedInMonitor({ call }, url) {
   return path;
 }
 
-test('Chromium signs a monitor in, after seeing the issuer and scopes', async (context) => {
+test('Chromium authorizes a monitor, after seeing the issuer and scopes', async (context) => {
   const { page, errors } = await openBrowser(context);
   const { provider, server, installation } = await setUp();
   const service = await installation.serveForOperator();
   const { id } = await service.call('POST', '/v1/monitors', { url: server.url, name: 'guarded' });
   await page.goto(`${service.url}/monitors/${id}`);
   await page.getByLabel('Key').fill(await installation.createKey());
-  await page.getByRole('button', { name: 'Sign in' }).click();
-  await page.locator('#oauth').getByRole('link', { name: 'Sign in' }).click();
+  await page.getByRole('button', { name: 'Log in' }).click();
+  await page.locator('#oauth').getByRole('link', { name: 'Authorize' }).click();
 
   const onward = page.getByRole('button', { name: /^Continue to/ });
   await onward.waitFor();
@@ -41,7 +41,7 @@ test('Chromium signs a monitor in, after seeing the issuer and scopes', async (c
   await page.getByLabel('User').fill('owner');
   await page.getByRole('button', { name: 'Allow' }).click();
 
-  await page.getByText('Signed in by a person').waitFor();
+  await page.getByText('Authorized by a person').waitFor();
   await page.getByText('Does search.').first().waitFor({ state: 'attached' });
   for (const secret of provider.secrets()) expect(await page.content()).not.toContain(secret);
   expect(errors.filter((error) => !error.includes('status of 404'))).toEqual([]);
@@ -59,8 +59,8 @@ test('the config file gives a monitor client credentials', async () => {
 test('two processes that are stopped and killed take a monitor through 100 expiries, and then report drift', async () => {
   const { provider, server, installation } = await setUp();
   const nodes = [await installation.serveForOperator(), await installation.serveForOperator()];
-  const path = await signedInMonitor(nodes[0], server.url);
-  const signedInAt = Date.now();
+  const path = await authorizedMonitor(nodes[0], server.url);
+  const authorizedAt = Date.now();
   for (let expiry = 1; expiry <= 100; expiry++) {
     provider.expireAccessTokens();
     const results = await Promise.all(nodes.map(({ call }) => call('POST', `${path}/check`)));
@@ -72,7 +72,7 @@ test('two processes that are stopped and killed take a monitor through 100 expir
   }
   expect(refreshesOf(provider).map(({ status }) => status)).toEqual(Array(100).fill(200));
   const { items } = await nodes[0].call('GET', `${path}/incidents`);
-  expect(items.filter(({ startedAt }) => Date.parse(startedAt) > signedInAt)).toEqual([]);
+  expect(items.filter(({ startedAt }) => Date.parse(startedAt) > authorizedAt)).toEqual([]);
 
   server.settings.tools = [tool('search')];
   await vi.waitUntil(async () => (await nodes[1].call('GET', path)).openIncidents.length > 0, PATIENT);
@@ -85,7 +85,7 @@ test('two processes that are stopped and killed take a monitor through 100 expir
 test('a service that is told to stop waits for a slow refresh, and keeps its token', async () => {
   const { provider, server, installation } = await setUp();
   const first = await installation.serveForOperator();
-  const path = await signedInMonitor(first, server.url);
+  const path = await authorizedMonitor(first, server.url);
   let stopped = null;
   provider.settings.intercept = async (request) => {
     if (request.url !== '/token' || stopped) return;

@@ -6,7 +6,7 @@ const ADMIN = 'an admin secret for tests';
 /** A client id that is a metadata document must be https. */
 const PUBLIC_URL = 'https://lookout.example.com';
 
-test('the Worker signs a monitor in with its metadata document, and follows a rotating token', async () => {
+test('the Worker authorizes a monitor with its metadata document, and follows a rotating token', async () => {
   const build = await buildWorker();
   onTestFinished(build.remove);
   const worker = await startWorker(build, {

@@ -31,7 +31,7 @@ async function start(context, startWith = startSite) {
 
   await page.clock.install();
   /** Has a page update itself now. */
-  const passTurn = () => page.clock.fastForward(5000);
+  const triggerRefresh = () => page.clock.fastForward(5000);
   async function follow(role, name) {
     // A page that has just reloaded itself must not pass for the next one.
     await page.waitForLoadState();
@@ -45,20 +45,20 @@ async function start(context, startWith = startSite) {
     expect(errors).toEqual([]);
   }
 
-  async function signIn() {
+  async function logIn() {
     await page.goto(`${base}/monitors`);
     await page.getByLabel('Key').fill(owner.key);
-    await follow('button', 'Sign in');
+    await follow('button', 'Log in');
   }
 
-  return { page, errors, site, base, owner, follow, sees, audit, signIn, passTurn };
+  return { page, errors, site, base, owner, follow, sees, audit, logIn, triggerRefresh };
 }
 
-test('sign in, create a monitor, see it go down, read why, see drift and accept it', async (context) => {
-  const { page, site, owner, follow, sees, audit, signIn, passTurn } = await start(context);
+test('log in, create a monitor, see it go down, read why, see drift and accept it', async (context) => {
+  const { page, site, owner, follow, sees, audit, logIn, triggerRefresh } = await start(context);
   const target = await startTarget({ tools: [search(['fast', 'deep'], 'Finds ten pages.'), tool('fetch')] });
   await owner.call('POST', '/v1/channels', { type: 'webhook', name: 'ops', url: (await startReceiver()).url });
-  await signIn();
+  await logIn();
   await audit();
 
   await follow('link', 'Add your first monitor');
@@ -70,13 +70,13 @@ test('sign in, create a monitor, see it go down, read why, see drift and accept 
   await follow('button', 'Create monitor');
   await sees('The first check is on its way');
   await runChecks(site, 1);
-  await passTurn();
+  await triggerRefresh();
   await page.getByRole('heading', { name: 'Docs Up' }).waitFor();
 
   await follow('link', 'mcp-lookout');
   target.settings.intercept = failing;
   await runChecks(site, 3);
-  await passTurn();
+  await triggerRefresh();
   await sees('1 down, of 1 monitor');
   await audit();
   await follow('link', 'Docs');
@@ -110,10 +110,10 @@ test('sign in, create a monitor, see it go down, read why, see drift and accept 
 });
 
 test('the other pages pass axe, and a hostile server stays text', async (context) => {
-  const { page, base, follow, sees, audit, signIn } = await start(context);
+  const { page, base, follow, sees, audit, logIn } = await start(context);
   const target = await startTarget({ tools: [HOSTILE] });
   for (const path of ['/', '/sign-in']) await page.goto(base + path).then(audit);
-  await signIn();
+  await logIn();
   for (const path of ['/keys', '/channels', '/channels/new/slack']) await page.goto(base + path).then(audit);
   await page.getByLabel('Webhook URL').fill((await startReceiver()).url);
   await page.getByLabel('Name').fill(MARKUP);
@@ -133,8 +133,8 @@ test('the other pages pass axe, and a hostile server stays text', async (context
 });
 
 test('the directory, watches and OAuth consent pass axe, and a hostile listing stays text', async (context) => {
-  const { page, site, base, owner, follow, sees, audit, signIn } = await start(context, startCrawl);
-  await signIn();
+  const { page, site, base, owner, follow, sees, audit, logIn } = await start(context, startCrawl);
+  await logIn();
   for (const path of ['/directory', '/watches', '/status-pages']) await page.goto(base + path).then(audit);
 
   const open = await startTarget({ tools: [search(['fast', 'deep'], 'Finds ten pages.')] });
@@ -159,12 +159,12 @@ test('the directory, watches and OAuth consent pass axe, and a hostile listing s
   await audit();
 });
 
-test('a page that updates itself keeps the place of its reader, and says when it cannot', async (context) => {
-  const { page, site, base, owner, follow, sees, signIn, passTurn } = await start(context);
+test('a page that updates itself keeps the focus and open sections, and says when it cannot', async (context) => {
+  const { page, site, base, owner, follow, sees, logIn, triggerRefresh } = await start(context);
   const { url } = await startTarget({ tools: ['a', 'b', 'c', 'd'].map((name) => tool(name)) });
   for (const name of ['Billing', 'Docs']) await owner.call('POST', '/v1/monitors', { url, name });
   await runChecks(site, 1);
-  await signIn();
+  await logIn();
   await page.getByLabel('Search monitors').pressSequentially('doc');
   await sees('1 monitor found');
   expect(page.url()).toBe(`${base}/monitors?q=doc`);
@@ -173,15 +173,15 @@ test('a page that updates itself keeps the place of its reader, and says when it
   await page.locator('summary', { hasText: 'Does b.' }).press('Enter');
   const history = await page.locator('#history').elementHandle();
   await runChecks(site, 1);
-  await passTurn();
+  await triggerRefresh();
   await page.waitForFunction((region) => !region.isConnected, history);
   expect(await page.locator('details[open] > summary:focus code').allTextContents()).toEqual(['b']);
 
   await page.context().setOffline(true);
-  await passTurn();
+  await triggerRefresh();
   await sees('The service is not answering');
   await page.context().setOffline(false);
   await page.context().clearCookies();
-  await passTurn();
-  await page.getByRole('heading', { name: 'Sign in' }).waitFor();
+  await triggerRefresh();
+  await page.getByRole('heading', { name: 'Log in' }).waitFor();
 });

@@ -11,7 +11,7 @@ export async function startReceiver(handle = (call) => call.send(204)) {
   return receiver;
 }
 
-/** Runs each monitor's next checks, two minutes apart, which is past any turn of a minute's interval, and sends the alerts. */
+/** Runs each monitor's next checks, two minutes apart, so that a one-minute monitor is always due, and sends the alerts. */
 export async function runChecks({ service, clock }, times) {
   for (let i = 0; i < times; i++) {
     clock.advance(120_000);

@@ -137,12 +137,12 @@ test('a test sends stored headers to their own origin alone', async () => {
   expect([target, elsewhere].map(({ requests }) => requests[0].headers.authorization)).toEqual(['Bearer t', undefined]);
 });
 
-test('the guard and the plan hold for the form as for the API', async () => {
-  const stranger = await start({ account: { plan: 'free', privateNetwork: false } });
+test('the address guard and the plan apply to the form as to the API', async () => {
+  const untrusted = await start({ account: { plan: 'free', privateNetwork: false } });
   for (const intent of ['test', '']) {
-    expect((await stranger.submit('/monitors/new', { url: stranger.target.url, intent })).status).toBe(400);
+    expect((await untrusted.submit('/monitors/new', { url: untrusted.target.url, intent })).status).toBe(400);
   }
-  expect(stranger.target.requests).toEqual([]);
+  expect(untrusted.target.requests).toEqual([]);
 
   const { target, submit } = await start({ account: { plan: 'free' } });
   for (let i = 0; i < 3; i++) await submit('/monitors/new', { url: target.url });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { DEFAULT_PLANS } from '../../src/service/plans.ts';
-import { PAGES } from '../../src/web/pages.ts';
+import { PAGE_ROUTES } from '../../src/web/pages.ts';
 import { SAMPLE_TOOLS, tool } from '../support/mcp-server.ts';
 import { startSite } from '../support/site.ts';
 import { failing, fieldsOf, runChecks, startReceiver, startTarget, textOf } from './harness.ts';
@@ -29,7 +29,7 @@ test('the front page check is guarded, and shares the quota of the API', async (
   expect([refused.status, fieldsOf(refused).url]).toEqual([429, [target.url]]);
 });
 
-test('a browser gets refusals as pages, and a program as JSON', async () => {
+test('a browser gets errors as pages, and a program as JSON', async () => {
   const browser = (await startSite({ app: { rateLimit: 4 } })).visitor();
   expect(textOf(await browser.get('/nowhere'))).toMatch(/Error 404 .* No such page/);
   expect(JSON.parse((await browser.get('/v1/nowhere')).html).error.code).toBe('not_found');
@@ -49,21 +49,21 @@ test("another tenant's monitors and channels are on no page", async () => {
   target.settings.intercept = failing;
   await runChecks(site, 3);
   const before = await read();
-  const stranger = await site.signIn();
-  const pages = PAGES.filter((page) => /^\/(monitors|channels)\/:id/.test(page.path));
+  const otherTenant = await site.signIn();
+  const pages = PAGE_ROUTES.filter((page) => /^\/(monitors|channels)\/:id/.test(page.path));
   expect(pages.length).toBeGreaterThan(15);
   for (const { method = 'get', path: pattern } of pages) {
     const url = pattern
       .replace('/monitors/:id', path)
       .replace(':id', channel.id)
       .replace(':incident', before.openIncidents[0].id);
-    expect([url, (await stranger[method](url)).status]).toEqual([url, 404]);
+    expect([url, (await otherTenant[method](url)).status]).toEqual([url, 404]);
   }
-  expect(textOf(await stranger.get('/monitors'))).toContain('Add your first monitor');
+  expect(textOf(await otherTenant.get('/monitors'))).toContain('Add your first monitor');
   expect(await read()).toEqual(before);
 });
 
-test('the overview puts trouble first, and searches, filters and pages', async () => {
+test('the overview puts unhealthy monitors first, and searches, filters and pages', async () => {
   const { site, owner } = await startMonitored({});
   const broken = await startTarget({ intercept: failing });
   await owner.call('POST', '/v1/monitors', { url: broken.url, name: 'zebra' });
@@ -134,7 +134,7 @@ test('the server card keeps what routine and failed checks do not learn', async 
   expect(textOf(await owner.get(path))).toMatch(/As last seen Name sample .* Capabilities tools, prompts Tools 2/);
 });
 
-test('references cannot unfold a small list into a huge page', async () => {
+test('references cannot expand a small list into a huge page', async () => {
   const references = Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`p${i}`, { $ref: '#/$defs/big' }]));
   const inputSchema = { type: 'object', properties: references, $defs: { big: { default: Array(2000).fill('text') } } };
   const { owner, path } = await startMonitored({
@@ -179,7 +179,7 @@ test('a channel is added, tested, edited without its address, and deleted', asyn
   expect(receiver.requests.at(-1).path).toBe('/hook-secret');
   expect(textOf(await owner.get(path))).toMatch(/ops Working .* told of drift .* Delivered .* Failed/);
   await owner.post(`${path}/delete`);
-  expect(textOf(await owner.get('/channels'))).toContain('Nobody is being told');
+  expect(textOf(await owner.get('/channels'))).toContain('Nobody is being notified');
 });
 
 test('the API reference has every operation of the OpenAPI document', async () => {

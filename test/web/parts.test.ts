@@ -73,7 +73,7 @@ test('any JSON gives a bounded table of text', () => {
   expect(isSound({ properties: { a: { default: { toString: 1, valueOf: 1 } } } })).toBe(true);
 });
 
-test('figures are not flattered', () => {
+test('uptime is rounded down, and a duration shows its largest units', () => {
   expect([100, 99.999, 99.35, 0, null].map(formatPercent)).toEqual(['100%', '99.99%', '99.35%', '0.00%', '–']);
   expect([0, 59_600, 3_661_000, 86_460_000].map((ms) => formatDuration(ms))).toEqual([
     '0 s',

@@ -14,8 +14,8 @@ test.for([
     return fetch(url + (manner === 'takes it off' ? path.slice(prefix.length) : path), { redirect: 'manual', ...init });
   }
 
-  const toSignIn = (await throughProxy(`${prefix}/keys`)).headers.get('location');
-  expect(toSignIn).toBe(`${prefix}/sign-in?next=%2Fkeys`);
+  const loginUrl = (await throughProxy(`${prefix}/keys`)).headers.get('location');
+  expect(loginUrl).toBe(`${prefix}/sign-in?next=%2Fkeys`);
   const body = new URLSearchParams({ key, next: '/keys' });
   const { headers } = await throughProxy(`${prefix}/sign-in`, { method: 'POST', body });
   expect([headers.get('location'), headers.get('set-cookie')]).toEqual([

@@ -2,14 +2,14 @@ import { expect, test, vi } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
 import { createLoginLink, firstLoginLink, forgetExpiredSessions } from '../../src/service/sessions.ts';
 import { countRows } from '../../src/store/queries.ts';
-import { PAGES } from '../../src/web/pages.ts';
+import { PAGE_ROUTES } from '../../src/web/pages.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { createInstallation } from '../support/serve.ts';
 import { startSite } from '../support/site.ts';
 import { textOf } from './harness.ts';
 
 const keyIn = ({ html }) => /lk_[\da-f]{60}/.exec(html)?.[0];
-const isSignedIn = async (visitor) => (await visitor.get('/monitors')).status === 200;
+const isLoggedIn = async (visitor) => (await visitor.get('/monitors')).status === 200;
 
 test('a key is traded for an HttpOnly cookie, and neither is stored', async () => {
   const { visitor, signUp, db } = await startSite();
@@ -23,8 +23,8 @@ test('a key is traded for an HttpOnly cookie, and neither is stored', async () =
   const { headers, location } = await browser.post('/sign-in', { key: ` ${key}\n`, next: '/monitors?q=a' });
   expect(location).toBe('/monitors?q=a');
   expect(headers.get('set-cookie')).toMatch(/^lookout_session=[\da-f]{64};.* HttpOnly; SameSite=Lax$/);
-  expect(await isSignedIn(browser)).toBe(true);
-  expect(textOf(await browser.get('/nowhere'))).toContain('Sign out');
+  expect(await isLoggedIn(browser)).toBe(true);
+  expect(textOf(await browser.get('/nowhere'))).toContain('Log out');
   const stored = JSON.stringify(await db.all(db.query.selectFrom('sessions').selectAll()));
   expect(stored).not.toContain(browser.cookies.get('lookout_session'));
   expect((await browser.get('/v1/monitors')).status).toBe(401);
@@ -40,7 +40,7 @@ test.for([
   ['lookout.example.com', true],
   ['lookout.example.com:8787', false],
   ['lookout', false],
-])('with an https public URL, a sign-in at http://%s gets a Secure cookie: %s', async ([host, secure]) => {
+])('with an https public URL, a login at http://%s gets a Secure cookie: %s', async ([host, secure]) => {
   const { visitor, signUp, service } = await startSite();
   service.publicUrl = 'https://lookout.example.com';
   const { headers } = await visitor().post(`http://${host}/sign-in`, { key: (await signUp()).key });
@@ -48,7 +48,7 @@ test.for([
 });
 
 test.for(['//example.com', '/\\example.com', '/\t/example.com', 'https://example.com', 'javascript:1'])(
-  'signing in does not lead to %j',
+  'logging in does not lead to %j',
   async (next) => {
     const { visitor, signUp } = await startSite();
     expect((await visitor().post('/sign-in', { key: (await signUp()).key, next })).location).toBe('/monitors');
@@ -70,7 +70,7 @@ test('every form refuses a missing token, the token of another session, and anot
   const { signIn, visitor } = await startSite();
   const [owner, other] = [await signIn(), await signIn()];
   const foreign = /name="csrf" value="([^"]+)"/.exec((await other.get('/keys')).html)[1];
-  const forms = PAGES.filter(({ method }) => method === 'post');
+  const forms = PAGE_ROUTES.filter(({ method }) => method === 'post');
   expect(forms.length).toBeGreaterThan(15);
   for (const { path } of forms) {
     const refusals = [
@@ -87,25 +87,25 @@ test('every form refuses a missing token, the token of another session, and anot
 });
 
 onEveryDatabase('sessions', ({ open }) => {
-  test('signing out ends the session itself, and so do 30 days', async () => {
+  test('logging out ends the session itself, and so do 30 days', async () => {
     const { signIn, clock, service, db } = await startSite({ db: await open() });
-    const [leaver, stayer] = [await signIn(), await signIn()];
-    const token = leaver.cookies.get('lookout_session');
-    await leaver.post('/sign-out');
-    leaver.cookies.set('lookout_session', token);
-    expect(await isSignedIn(leaver)).toBe(false);
+    const [loggedOut, stillLoggedIn] = [await signIn(), await signIn()];
+    const token = loggedOut.cookies.get('lookout_session');
+    await loggedOut.post('/sign-out');
+    loggedOut.cookies.set('lookout_session', token);
+    expect(await isLoggedIn(loggedOut)).toBe(false);
 
     clock.advance(30 * DAY_MS - 1);
-    expect(await isSignedIn(stayer)).toBe(true);
+    expect(await isLoggedIn(stillLoggedIn)).toBe(true);
     clock.advance(1);
-    expect(await isSignedIn(stayer)).toBe(false);
+    expect(await isLoggedIn(stillLoggedIn)).toBe(false);
     await forgetExpiredSessions(service);
     expect(await countRows(db, 'sessions')).toBe(0);
   });
 
   test('a new key is shown once, and revoking it ends its sessions alone', async () => {
     const { signIn, visitor, request } = await startSite({ db: await open() });
-    const [owner, stranger] = [await signIn(), await signIn()];
+    const [owner, otherTenant] = [await signIn(), await signIn()];
     const key = keyIn(await owner.post('/keys', { label: 'Laptop' }));
     const list = await owner.get('/keys');
     expect(textOf(list)).toContain('Laptop');
@@ -114,15 +114,15 @@ onEveryDatabase('sessions', ({ open }) => {
     await laptop.post('/sign-in', { key });
 
     const revoke = `/keys/${key.slice(0, 15)}/revoke`;
-    expect([(await stranger.get(revoke)).status, (await stranger.post(revoke)).status]).toEqual([404, 404]);
+    expect([(await otherTenant.get(revoke)).status, (await otherTenant.post(revoke)).status]).toEqual([404, 404]);
     expect(textOf(await owner.get(revoke))).toContain('Revoke the key Laptop?');
-    expect(await isSignedIn(laptop)).toBe(true);
+    expect(await isLoggedIn(laptop)).toBe(true);
     await owner.post(revoke);
-    expect([await isSignedIn(laptop), await isSignedIn(owner)]).toEqual([false, true]);
+    expect([await isLoggedIn(laptop), await isLoggedIn(owner)]).toEqual([false, true]);
     expect((await request('GET', '/v1/monitors', { key })).status).toBe(401);
   });
 
-  test('a sign-in link works for one of many who race for it, and not after an hour', async () => {
+  test('a login link works for one of many who race for it, and not after an hour', async () => {
     const { service, visitor, site, clock } = await startSite({ db: await open() });
     const [link, spare] = [await firstLoginLink(service), await firstLoginLink(service)];
     await site.request(link, { method: 'HEAD' }, { peer: '' });
@@ -137,7 +137,7 @@ onEveryDatabase('sessions', ({ open }) => {
   });
 });
 
-test('serve prints a link that signs the operator in, until there is a key', async () => {
+test('serve prints a link that logs the operator in, until there is a key', async () => {
   const installation = createInstallation();
   const first = await installation.serve();
   const [link] = await vi.waitUntil(() => /http\S+\/welcome\?token=\w+/.exec(first.output()), 30_000);

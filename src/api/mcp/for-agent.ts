@@ -5,7 +5,7 @@ import { worstFirst } from '../../drift/severity.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 
 const MAX_TOOLS = 200;
-const MAX_TEXT = 1024;
+const MAX_TEXT_LENGTH = 1024;
 const MAX_PAGE_LENGTH = 2 ** 20;
 
 const NOTICE =
@@ -15,11 +15,11 @@ export const agentFields = {
   notice: z.string(),
   truncated: z
     .boolean()
-    .describe(`Whether a list was cut to ${MAX_TOOLS} entries, or a text to ${MAX_TEXT} characters`),
+    .describe(`Whether a list was cut to ${MAX_TOOLS} entries, or a text to ${MAX_TEXT_LENGTH} characters`),
 };
 
-/** As many entries from `start` as fit one page, and never none. */
-function pageOf<Entry>(entries: readonly Entry[], start = 0): Entry[] {
+/** The entries from `start` that fit on one page. An oversized first entry is still included. */
+function takePage<Entry>(entries: readonly Entry[], start = 0): Entry[] {
   const page = entries.slice(start, start + MAX_TOOLS);
   let length = 0;
   const overflowAt = page.findIndex((entry) => {
@@ -31,12 +31,12 @@ function pageOf<Entry>(entries: readonly Entry[], start = 0): Entry[] {
 
 function toAgentJson(value: unknown): { json: string; cut: boolean } {
   const whole = JSON.stringify(value);
-  if (whole.length <= MAX_TEXT) return { json: whole, cut: false };
+  if (whole.length <= MAX_TEXT_LENGTH) return { json: whole, cut: false };
   let cut = false;
   const json = JSON.stringify(value, (_, member) => {
-    if (typeof member !== 'string' || member.length <= MAX_TEXT) return member;
+    if (typeof member !== 'string' || member.length <= MAX_TEXT_LENGTH) return member;
     cut = true;
-    return truncate(member, MAX_TEXT, '… [cut]');
+    return truncate(member, MAX_TEXT_LENGTH, '… [cut]');
   });
   return { json, cut };
 }
@@ -47,17 +47,17 @@ export function pageOfTools(
   hash: string,
   start: number,
 ): { tools: Tool[]; nextCursor: string | null; truncated: boolean } {
-  const page = pageOf(tools, start);
+  const page = takePage(tools, start);
   const end = start + page.length;
   return { tools: page, nextCursor: end < tools.length ? `${end}.${hash}` : null, truncated: end < tools.length };
 }
 
-/** The verdict stands for the whole drift. Of the modified tools, the gravest are kept. */
-export function cutDrift(drift: Drift | null): { drift: Drift | null; truncated: boolean } {
+/** Shortens each list to one page, keeping the most severe modified tools. The severity still covers them all. */
+export function truncateDrift(drift: Drift | null): { drift: Drift | null; truncated: boolean } {
   if (!drift) return { drift, truncated: false };
   let truncated = false;
   function cut<Entry>(entries: Entry[]): Entry[] {
-    const page = pageOf(entries);
+    const page = takePage(entries);
     truncated ||= page.length < entries.length;
     return page;
   }
@@ -72,7 +72,7 @@ export function cutDrift(drift: Drift | null): { drift: Drift | null; truncated:
   return { drift: { ...drift, ...lists }, truncated };
 }
 
-/** Caps every text in a result, says so, and marks remote text as untrusted. */
+/** Truncates long strings in a result, sets `truncated`, and marks remote text as untrusted. */
 export function forAgent(result: { truncated?: boolean }): Record<string, unknown> {
   const { json, cut } = toAgentJson(result);
   return { notice: NOTICE, ...(cut ? JSON.parse(json) : result), truncated: cut || Boolean(result.truncated) };

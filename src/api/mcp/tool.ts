@@ -1,10 +1,11 @@
 import type { StandardSchemaWithJSON, ToolAnnotations } from '@modelcontextprotocol/server';
-import * as z from 'zod';
+import type * as z from 'zod';
 import { once } from '../../base/memo.ts';
 import type { Caller, Service } from '../../service/context.ts';
+import { toJsonSchema } from '../json-schema.ts';
 import { agentFields } from './for-agent.ts';
 
-interface Declaration<Input, Output extends z.ZodObject> {
+interface McpToolDefinition<Input, Output extends z.ZodObject> {
   name: string;
   title: string;
   description: string;
@@ -28,25 +29,21 @@ export interface McpTool {
 }
 
 /** The SDK builds a server for each request, and would convert every schema again for each. */
-function convertedOnce(schema: z.ZodType): StandardSchemaWithJSON {
-  const convert = once(() => {
-    // Clients that validate with draft-07 refuse a schema that names 2020-12, which is the protocol's default anyway.
-    const { $schema: _, ...rest } = z.toJSONSchema(schema, { io: 'input' });
-    return rest;
-  });
+function withCachedJsonSchema(schema: z.ZodType): StandardSchemaWithJSON {
+  const convert = once(() => toJsonSchema(schema));
   const { version, vendor, validate } = schema['~standard'];
   return { '~standard': { version, vendor, validate, jsonSchema: { input: convert, output: convert } } };
 }
 
-export function mcpTool<Input, Output extends z.ZodObject>(declaration: Declaration<Input, Output>): McpTool {
-  const { name, title, description, probes, input, output, run } = declaration;
+export function mcpTool<Input, Output extends z.ZodObject>(definition: McpToolDefinition<Input, Output>): McpTool {
+  const { name, title, description, probes, input, output, run } = definition;
   return {
     name,
     config: {
       title,
       description,
-      inputSchema: convertedOnce(input),
-      outputSchema: convertedOnce(output.extend(agentFields)),
+      inputSchema: withCachedJsonSchema(input),
+      outputSchema: withCachedJsonSchema(output.extend(agentFields)),
       // A probe changes nothing at its target, but it spends quota and moves the snapshot that drift is measured from.
       annotations: {
         title,

@@ -14,7 +14,7 @@ import {
 import { sinceSchema } from '../../service/endpoints/since.ts';
 import { endpointUrlSchema as url } from '../../service/endpoints/target.ts';
 import { invalidFields } from '../../service/errors.ts';
-import { cutDrift, pageOfTools } from './for-agent.ts';
+import { pageOfTools, truncateDrift } from './for-agent.ts';
 import { type McpTool, mcpTool } from './tool.ts';
 
 const nextCursor = z.string().nullable().describe('Pass it to get_known_tools for the next page of tools');
@@ -24,13 +24,13 @@ export const MCP_TOOLS: McpTool[] = [
     name: 'check_mcp_endpoint',
     title: 'Check an MCP endpoint',
     description:
-      'Probes a remote MCP server now. Reports its status (up, degraded, auth_required, inconclusive or down), latency, protocol version, sign-in method, findings, and how its tools changed since the last check. It only lists tools and never calls one. Counts against the daily quota.',
+      'Probes a remote MCP server now. Reports its status (up, degraded, auth_required, inconclusive or down), latency, protocol version, authorization method, findings, and how its tools changed since the last check. It only lists tools and never calls one. Counts against the daily quota.',
     probes: true,
     input: checkInputSchema.pick({ url: true, include_tools: true }),
     output: checkResultSchema.extend({ nextCursor: nextCursor.optional() }),
     async run(service, caller, input) {
       const { result } = await checkEndpoint(service, caller, input);
-      const { drift, truncated } = cutDrift(result.drift);
+      const { drift, truncated } = truncateDrift(result.drift);
       const page = result.tools && pageOfTools(result.tools, result.toolsHash as string, 0);
       return { ...result, drift, ...page, truncated: truncated || page?.truncated };
     },
@@ -48,7 +48,14 @@ export const MCP_TOOLS: McpTool[] = [
     async run(service, caller, input) {
       const { result, lastChangedAt } = await checkEndpoint(service, caller, input);
       const { endpoint, status, toolsHash, error } = result;
-      return { endpoint, status, ...cutDrift(result.drift), toolsHash, lastChangedAt: isoTime(lastChangedAt), error };
+      return {
+        endpoint,
+        status,
+        ...truncateDrift(result.drift),
+        toolsHash,
+        lastChangedAt: isoTime(lastChangedAt),
+        error,
+      };
     },
   }),
   mcpTool({

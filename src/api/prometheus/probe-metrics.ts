@@ -3,10 +3,10 @@ import { STATUSES } from '../../probe/vocabulary.ts';
 import { type Exposition, epochSeconds, labels, seconds } from './exposition.ts';
 
 /** The names without `mcp` are blackbox_exporter's own, so that its dashboards and rules work. */
-export function addProbeMetrics(page: Exposition, result: CheckResult, expectAuth: boolean): void {
+export function addProbeMetrics(metrics: Exposition, result: CheckResult, expectAuth: boolean): void {
   const { status, timings, toolsHash, error } = result;
   const succeeded = status === 'up' || (expectAuth && status === 'auth_required');
-  const gauge = page.gauge.bind(page);
+  const gauge = metrics.gauge.bind(metrics);
   gauge('probe_success', 'Whether the probe was a success.')(succeeded);
   gauge('probe_duration_seconds', 'How long the probe took.')(seconds(result.latencyMs));
   gauge('probe_dns_lookup_time_seconds', 'How long the name took to resolve.')(seconds(timings.dnsMs));

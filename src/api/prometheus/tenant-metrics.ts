@@ -4,11 +4,11 @@ import type { ChannelFacts } from '../../service/alerts/channel-facts.ts';
 import type { MonitorFacts } from '../../service/monitors/facts.ts';
 import { type Exposition, epochSeconds, type Gauge, labels, seconds } from './exposition.ts';
 
-export function* addMonitorMetrics(page: Exposition, monitors: readonly MonitorFacts[]): Steps<void> {
-  const count = page.gauge('mcp_lookout_monitors', 'How many monitors are in each state.');
+export function* addMonitorMetrics(metrics: Exposition, monitors: readonly MonitorFacts[]): Steps<void> {
+  const count = metrics.gauge('mcp_lookout_monitors', 'How many monitors are in each state.');
   for (const state of MONITOR_STATES) count(monitors.filter((it) => it.state === state).length, labels({ state }));
 
-  const gauge = (name: string, help: string): Gauge => page.gauge(`mcp_lookout_monitor_${name}`, help);
+  const gauge = (name: string, help: string): Gauge => metrics.gauge(`mcp_lookout_monitor_${name}`, help);
   const up = gauge('up', '0 while the confirmed state is down, otherwise 1. Absent while pending or paused.');
   const stateNow = gauge('state', '1 for the state that the monitor is in.');
   const incident = gauge('incident_open', '1 for each kind of incident that is open.');
@@ -20,26 +20,26 @@ export function* addMonitorMetrics(page: Exposition, monitors: readonly MonitorF
 
   for (const { id, name, host, state, lastCheck, openIncidents } of monitors) {
     yield;
-    const own = labels({ id, name, host });
-    stateNow(1, `${own},state="${state}"`);
+    const baseLabels = labels({ id, name, host });
+    stateNow(1, `${baseLabels},state="${state}"`);
     if (state === 'paused') continue;
-    if (state !== 'pending') up(state !== 'down', own);
-    for (const kind of openIncidents) incident(1, `${own},kind="${kind}"`);
+    if (state !== 'pending') up(state !== 'down', baseLabels);
+    for (const kind of openIncidents) incident(1, `${baseLabels},kind="${kind}"`);
     if (!lastCheck) continue;
-    success(lastCheck.status === 'up', own);
-    duration(seconds(lastCheck.latencyMs), own);
-    checkedAt(epochSeconds(lastCheck.checkedAt), own);
-    tools(lastCheck.toolCount, own);
-    expiry(epochSeconds(lastCheck.certificateExpiresAt), own);
+    success(lastCheck.status === 'up', baseLabels);
+    duration(seconds(lastCheck.latencyMs), baseLabels);
+    checkedAt(epochSeconds(lastCheck.checkedAt), baseLabels);
+    tools(lastCheck.toolCount, baseLabels);
+    expiry(epochSeconds(lastCheck.certificateExpiresAt), baseLabels);
   }
 }
 
-export function addChannelMetrics(page: Exposition, channels: readonly ChannelFacts[]): void {
-  const up = page.gauge('mcp_lookout_channel_up', '0 if the last attempt failed or the channel is not active.');
-  const pending = page.gauge('mcp_lookout_channel_pending_alerts', 'How many alerts wait to be delivered.');
+export function addChannelMetrics(metrics: Exposition, channels: readonly ChannelFacts[]): void {
+  const up = metrics.gauge('mcp_lookout_channel_up', '0 if the last attempt failed or the channel is not active.');
+  const pending = metrics.gauge('mcp_lookout_channel_pending_alerts', 'How many alerts wait to be delivered.');
   for (const { name, type, host, working, pendingAlerts } of channels) {
-    const own = labels({ name, type, host });
-    up(working, own);
-    pending(pendingAlerts, own);
+    const baseLabels = labels({ name, type, host });
+    up(working, baseLabels);
+    pending(pendingAlerts, baseLabels);
   }
 }

@@ -80,7 +80,7 @@ export const monitorRoutes = [
     id: 'checkMonitor',
     summary: "Check a monitor now, against the day's quota",
     response: checkResultSchema.extend({ monitor: monitorSchema }),
-    handle: ({ service, caller, tenant, params }) => checkMonitorNow(service, { ...caller, tenant }, params.id),
+    handle: ({ service, caller, params }) => checkMonitorNow(service, caller, params.id),
   }),
   route({
     method: 'post',

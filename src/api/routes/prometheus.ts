@@ -9,10 +9,12 @@ import { addProbeMetrics } from '../prometheus/probe-metrics.ts';
 import { addChannelMetrics, addMonitorMetrics } from '../prometheus/tenant-metrics.ts';
 import { route } from '../route.ts';
 
-/** After a timeout, closing the session has 2 s of its own, and the reply must still reach Prometheus. */
+/**
+ * After the probe times out, closing the session may take 2 s more, and the response must still reach Prometheus.
+ */
 const SCRAPE_MARGIN_MS = 2500;
 
-function timeoutWithin(request: Request): number | undefined {
+function probeTimeoutMs(request: Request): number | undefined {
   const scrapeMs = Number(request.headers.get('x-prometheus-scrape-timeout-seconds')) * 1000;
   return scrapeMs > 0 ? Math.min(Math.max(scrapeMs - SCRAPE_MARGIN_MS, scrapeMs / 2), 60_000) : undefined;
 }
@@ -26,10 +28,10 @@ export const prometheusRoutes = [
     summary: "The caller's monitors and channels, for Prometheus",
     response: 'text/plain',
     async handle({ service, tenant }) {
-      const page = new Exposition();
-      await runYielding(addMonitorMetrics(page, await monitorFacts(service, tenant)));
-      addChannelMetrics(page, await channelFacts(service, tenant));
-      return page.response();
+      const metrics = new Exposition();
+      await runYielding(addMonitorMetrics(metrics, await monitorFacts(service, tenant)));
+      addChannelMetrics(metrics, await channelFacts(service, tenant));
+      return metrics.response();
     },
   }),
   route({
@@ -40,7 +42,7 @@ export const prometheusRoutes = [
     summary: "Check one target now, in blackbox_exporter's manner. Nothing is stored",
     query: z.object({
       target: endpointUrlSchema,
-      expect_auth: z.stringbool().default(false).describe('A sign-in challenge is a success'),
+      expect_auth: z.stringbool().default(false).describe('An authorization challenge counts as a success'),
       expected_tools: z.string().max(13_000).default('').describe('Names that must be listed, with commas between'),
     }),
     response: 'text/plain',
@@ -48,13 +50,13 @@ export const prometheusRoutes = [
       const { observation } = await withBytePool(service, (metered) =>
         probeForCaller(metered, caller, {
           url: query.target.href,
-          timeoutMs: timeoutWithin(request),
+          timeoutMs: probeTimeoutMs(request),
           expectedTools: query.expected_tools.split(/\s*,\s*/).filter(Boolean),
         }),
       );
-      const page = new Exposition();
-      addProbeMetrics(page, observation.result, query.expect_auth);
-      return page.response();
+      const metrics = new Exposition();
+      addProbeMetrics(metrics, observation.result, query.expect_auth);
+      return metrics.response();
     },
   }),
 ];

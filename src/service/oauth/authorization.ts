@@ -44,7 +44,7 @@ function identityOf({ publicUrl }: Service, { settings: { oauth } }: Monitor): I
   if (!isHttps && !isLocal(url)) {
     throw new ServiceError(
       'invalid_request',
-      'A sign-in can come back only to https or a local address. The operator sets it with --public-url.',
+      'An authorization can redirect back only to https or a local address. The operator sets it with --public-url.',
     );
   }
   return {
@@ -55,7 +55,7 @@ function identityOf({ publicUrl }: Service, { settings: { oauth } }: Monitor): I
   };
 }
 
-async function explained<Value>(work: () => Value | Promise<Value>): Promise<Value> {
+async function withServiceErrors<Value>(work: () => Value | Promise<Value>): Promise<Value> {
   try {
     return await work();
   } catch (error) {
@@ -67,7 +67,7 @@ async function explained<Value>(work: () => Value | Promise<Value>): Promise<Val
   }
 }
 
-async function prepare(
+async function prepareProposal(
   service: Service,
   owner: Owner,
   id: string,
@@ -75,43 +75,51 @@ async function prepare(
 ): Promise<{ monitor: Monitor; offer: Offer; proposal: AuthorizationProposal }> {
   const { monitor } = await loadMonitor(service, owner.tenant, id);
   const { grant, settings } = monitor;
-  const tools = renewalContext(service, owner.tenant, monitor);
-  const named = settings.oauth?.issuer;
-  const observation = await withQuota(service, owner, () => tools.discover(named ?? grant?.issuer ?? null));
-  const offer = readOffer(observation, tools.endpoint);
+  const context = renewalContext(service, owner.tenant, monitor);
+  const configuredIssuer = settings.oauth?.issuer;
+  const observation = await withQuota(service, owner, () =>
+    context.discover(configuredIssuer ?? grant?.issuer ?? null),
+  );
+  const offer = readOffer(observation, context.endpoint);
   const { issuer } = offer.metadata;
-  if (named && !sameIssuer(named, issuer)) {
-    throw new ServiceError('conflict', `${issuerChanged(named, issuer).message} To agree, set oauth.issuer to it.`);
+  if (configuredIssuer && !sameIssuer(configuredIssuer, issuer)) {
+    throw new ServiceError(
+      'conflict',
+      `${issuerChanged(configuredIssuer, issuer).message} To agree, set oauth.issuer to it.`,
+    );
   }
   const pinnedIssuer = grant?.issuer && !sameIssuer(grant.issuer, issuer) ? grant.issuer : null;
-  // Signing in again keeps the scopes of the last time.
-  const earlier = grant && !pinnedIssuer ? grant.scopes : [];
+  // Authorizing again keeps the scopes that were granted last time.
+  const previousScopes = grant && !pinnedIssuer ? grant.scopes : [];
   const identity = identityOf(service, monitor);
   const proposed = propose(
-    { ...offer, scopes: [...earlier, ...offer.scopes] },
+    { ...offer, scopes: [...previousScopes, ...offer.scopes] },
     identity,
     scope || settings.oauth?.scope,
   );
   return { monitor, offer, proposal: { ...proposed, pinnedIssuer, redirectUri: identity.redirectUri } };
 }
 
-/** What signing in would mean. It checks the server without a token, and sends the authorization server nothing else. */
+/**
+ * Previews an authorization. It checks the server without a token, and only reads metadata from the authorization
+ * server.
+ */
 export function proposeAuthorization(service: Service, owner: Owner, id: string): Promise<AuthorizationProposal> {
-  return explained(async () => (await prepare(service, owner, id, undefined)).proposal);
+  return withServiceErrors(async () => (await prepareProposal(service, owner, id, undefined)).proposal);
 }
 
-/** A monitor has one sign-in under way at most: this replaces any earlier one. */
+/** A monitor has at most one pending authorization, so this replaces any earlier one. */
 export function startAuthorization(
   service: Service,
   owner: Owner,
   id: string,
   request: AuthorizationRequest,
 ): Promise<StartedAuthorization> {
-  return explained(async () => {
-    const { monitor, offer, proposal } = await prepare(service, owner, id, request.scope);
-    const agreed = request.issuer ?? proposal.pinnedIssuer;
-    if (agreed && !sameIssuer(agreed, proposal.issuer)) {
-      const { message } = issuerChanged(agreed, proposal.issuer);
+  return withServiceErrors(async () => {
+    const { monitor, offer, proposal } = await prepareProposal(service, owner, id, request.scope);
+    const acceptedIssuer = request.issuer ?? proposal.pinnedIssuer;
+    if (acceptedIssuer && !sameIssuer(acceptedIssuer, proposal.issuer)) {
+      const { message } = issuerChanged(acceptedIssuer, proposal.issuer);
       throw new ServiceError('conflict', `${message} To agree, start again with it as the issuer.`);
     }
     const { url, pending } = await beginAuthorization(
@@ -126,7 +134,11 @@ export function startAuthorization(
 /** The monitor that a callback claims to be for. Only `finishAuthorization` finds out whether that is true. */
 export function monitorOfCallback(query: URLSearchParams): string {
   const id = /^(mon_\w{1,40})\./.exec(query.get('state') ?? '')?.[1];
-  if (!id) throw new ServiceError('invalid_request', 'The callback has a wrong state, so it answers no sign-in.');
+  if (!id)
+    throw new ServiceError(
+      'invalid_request',
+      'The callback has a wrong state, so it matches no authorization request.',
+    );
   return id;
 }
 
@@ -135,10 +147,10 @@ function replaceGrant(
   service: Service,
   tenant: Tenant,
   id: string,
-  grantOf: (monitor: Monitor) => Grant | null,
+  nextGrant: (monitor: Monitor) => Grant | null,
 ): Promise<void> {
   return withMonitor(service, tenant, id, async (row, monitor) => {
-    const grant = grantOf(monitor);
+    const grant = nextGrant(monitor);
     const health = { ...monitor.progress.health, credentialWorked: false };
     const progress = { ...monitor.progress, health, memory: {}, thoroughAt: null };
     const edit = { monitor: { ...monitor, grant, progress }, changes: [], statements: [] };
@@ -147,40 +159,46 @@ function replaceGrant(
   });
 }
 
-/** The tenant must be the one that started it, or a link could sign a stranger's account in to this monitor. */
+/**
+ * Only the tenant that started the authorization may finish it. Otherwise a shared link could connect someone else's
+ * account to this monitor.
+ */
 export function finishAuthorization(
   service: Service,
   tenant: Tenant,
   id: string,
   query: URLSearchParams,
 ): Promise<void> {
-  return explained(async () => {
+  return withServiceErrors(async () => {
     const { db } = service;
     const { row, monitor } = await loadMonitor(service, tenant, id);
     const sealed = row.oauth_pending;
-    const over = new ServiceError(
+    const expired = new ServiceError(
       'invalid_request',
-      'This sign-in has expired or is already finished. Start it again.',
+      'This authorization has expired or is already finished. Start it again.',
     );
     const pending: PendingAuthorization | null = sealed && JSON.parse(service.secrets.open(id, sealed));
-    if (!sealed || !pending || pending.expiresAt <= service.now()) throw over;
+    if (!sealed || !pending || pending.expiresAt <= service.now()) throw expired;
     const code = readCallback(pending, query);
-    if (!(await db.attempt([takePendingAuthorization(db, id, sealed)]))) throw over;
+    if (!(await db.attempt([takePendingAuthorization(db, id, sealed)]))) throw expired;
     const grant = await redeemCode(pending, code, renewalContext(service, tenant, monitor));
     await replaceGrant(service, tenant, id, ({ settings }) => {
       if (grantInForce(grant, settings.url, settings.oauth)?.type === grant.type) return grant;
-      throw new ServiceError('conflict', "The monitor's URL or client changed during the sign-in. Start it again.");
+      throw new ServiceError(
+        'conflict',
+        "The monitor's URL or client changed during the authorization. Start it again.",
+      );
     });
   });
 }
 
-/** Forgets an interactive sign-in, and asks the authorization server to do the same. */
+/** Deletes the tokens of an interactive authorization, and asks the authorization server to revoke them. */
 export async function forgetGrant(service: Service, tenant: Tenant, id: string): Promise<void> {
   const { monitor } = await loadMonitor(service, tenant, id);
   const { grant } = monitor;
-  if (grant?.type !== 'authorization_code') throw new ServiceError('conflict', 'Nobody has signed this monitor in.');
+  if (grant?.type !== 'authorization_code') throw new ServiceError('conflict', 'Nobody has authorized this monitor.');
   // A client secret in the settings stays pinned to its issuer.
-  const left: Grant = { ...grant, type: 'client_credentials', tokens: null, problem: null };
-  await replaceGrant(service, tenant, id, ({ settings }) => grantInForce(left, settings.url, settings.oauth));
+  const remaining: Grant = { ...grant, type: 'client_credentials', tokens: null, problem: null };
+  await replaceGrant(service, tenant, id, ({ settings }) => grantInForce(remaining, settings.url, settings.oauth));
   await revoke(grant, renewalContext(service, tenant, monitor));
 }

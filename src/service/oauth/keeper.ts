@@ -8,16 +8,17 @@ import type { Service } from '../context.ts';
 import { randomHex } from '../ids.ts';
 import { type Monitor, openGrant } from '../monitors/monitor.ts';
 
-/** Short, so that a node that dies holds nobody up for long. Its holder keeps extending it. */
+/** Short, so that a dead node does not block others for long. A live holder keeps extending the lock. */
 const LOCK_MS = 15_000;
 const POLL_MS = 100;
 const MAX_POLLS = 200;
-const SAVE_GAP_MS = 1000;
-const MAX_SAVES = 120;
+const SAVE_RETRY_MS = 1000;
+const MAX_SAVE_ATTEMPTS = 120;
 
-const overtaken = (): Error => new OverloadedError('The monitor changed while it was being checked. Try again.');
+const monitorChangedError = (): Error =>
+  new OverloadedError('The monitor changed while it was being checked. Try again.');
 
-async function acquire({ db, now }: Service, lock: GrantLock): Promise<Pick<MonitorRow, 'input' | 'oauth_grant'>> {
+async function acquireLock({ db, now }: Service, lock: GrantLock): Promise<Pick<MonitorRow, 'input' | 'oauth_grant'>> {
   for (let polls = 0; polls < MAX_POLLS; polls++) {
     const [row] = (await db.write(lockGrant(db, lock, now(), LOCK_MS), { routine: true })).rows;
     if (row) return row;
@@ -26,16 +27,16 @@ async function acquire({ db, now }: Service, lock: GrantLock): Promise<Pick<Moni
   throw new OverloadedError("Another check is renewing this monitor's token. Try again shortly.");
 }
 
-/** The only copy of a rotated token is in memory, so a database that fails is waited for. */
-async function save(service: Service, id: string, from: string | null, grant: Grant): Promise<void> {
+/** Retries while the database fails, because the only copy of a rotated token is in memory. */
+async function saveGrant(service: Service, id: string, from: string | null, grant: Grant): Promise<void> {
   const swap = swapGrant(service.db, id, from, service.secrets.seal(id, JSON.stringify(grant)));
-  for (let saves = 1; ; saves++) {
+  for (let attempts = 1; ; attempts++) {
     const outcome = await service.db
       .attempt([swap])
-      .catch((error) => (saves < MAX_SAVES ? 'failed' : Promise.reject(error)));
-    if (outcome === null) throw overtaken();
+      .catch((error) => (attempts < MAX_SAVE_ATTEMPTS ? 'failed' : Promise.reject(error)));
+    if (outcome === null) throw monitorChangedError();
     if (outcome !== 'failed') return;
-    await sleep(SAVE_GAP_MS);
+    await sleep(SAVE_RETRY_MS);
   }
 }
 
@@ -43,17 +44,17 @@ async function updateLocked(service: Service, monitor: Monitor, change: Paramete
   const { db, secrets } = service;
   const { id } = monitor;
   const lock = { monitorId: id, holder: randomHex(10) };
-  const row = await acquire(service, lock);
-  // A lock that cannot be extended or given back runs out by itself.
+  const row = await acquireLock(service, lock);
+  // A lock that cannot be extended or released expires by itself.
   const extend = (): unknown =>
     db.write(extendGrantLock(db, lock, service.now() + LOCK_MS), { routine: true }).catch(() => {});
   const timer = setInterval(extend, LOCK_MS / 5);
   try {
     const isUnchanged = secrets.open(id, row.input) === JSON.stringify(monitor.input);
     const current = isUnchanged && openGrant(service, id, row.oauth_grant, monitor.settings);
-    if (!current) throw overtaken();
+    if (!current) throw monitorChangedError();
     const next = await change(current);
-    if (JSON.stringify(next) !== JSON.stringify(current)) await save(service, id, row.oauth_grant, next);
+    if (JSON.stringify(next) !== JSON.stringify(current)) await saveGrant(service, id, row.oauth_grant, next);
     return next;
   } finally {
     clearInterval(timer);
@@ -61,18 +62,20 @@ async function updateLocked(service: Service, monitor: Monitor, change: Paramete
   }
 }
 
-const updating = new Set<Promise<unknown>>();
+const pendingUpdates = new Set<Promise<unknown>>();
 
 /** Lets one node at a time change a monitor's grant. It throws `OverloadedError` where the check should be skipped. */
 export function grantUpdater(service: Service, monitor: Monitor): UpdateGrant {
   return (change) => {
-    const update = updateLocked(service, monitor, change).finally(() => updating.delete(update));
-    updating.add(update);
+    const update = updateLocked(service, monitor, change).finally(() => pendingUpdates.delete(update));
+    pendingUpdates.add(update);
     return update;
   };
 }
 
-/** For a process that is about to end: a refresh that it cut short would cost the owner a sign-in. */
+/**
+ * Call before the process exits. An interrupted refresh can lose the token, and the owner must then authorize again.
+ */
 export async function renewalsFinished(): Promise<void> {
-  while (updating.size > 0) await Promise.allSettled(updating);
+  while (pendingUpdates.size > 0) await Promise.allSettled(pendingUpdates);
 }

@@ -8,53 +8,53 @@ import { probeContextFor, type Reach, rangesOpenTo, type Service } from '../cont
 import { monitorGuard } from '../locations/probe-here.ts';
 import type { Monitor } from '../monitors/monitor.ts';
 
-/** An authorization server is reached from this node alone, under the guard of the monitor's own checks. */
+/** Only this node contacts the authorization server, through the monitor's address guard, which prevents SSRF. */
 export function renewalContext(
   service: Service,
   owner: Reach,
   { settings }: Pick<Monitor, 'settings'>,
 ): RenewalContext {
-  const tools = { ...probeContextFor(service, owner), guard: monitorGuard(rangesOpenTo(service, owner)) };
+  const context = { ...probeContextFor(service, owner), guard: monitorGuard(rangesOpenTo(service, owner)) };
   const { url, timeoutMs, verifyTls, followRedirects, protocolVersion } = probeTargetOf(settings);
   const headers = withToken(settings.headers, null);
   return {
-    ...tools,
+    ...context,
     verifyTls,
     endpoint: new URL(url),
     discover: (preferredIssuer) =>
       probe(
         { url, headers, timeoutMs, verifyTls, followRedirects, protocolVersion, preferredIssuer, thorough: true },
-        tools,
+        context,
       ),
   };
 }
 
-/** Has `look` probe from every location with the grant's token, or without one where there is none to be had. */
-export async function observeWithGrant<Seen extends { observation: Observation | null }>(
+/** Calls `observe`, which probes from every location, with the grant's token, or with none if it cannot get one. */
+export async function observeWithGrant<Result extends { observation: Observation | null }>(
   service: Service,
   owner: Reach,
   monitor: Pick<Monitor, 'settings' | 'progress'> & { grant: Grant },
   update: UpdateGrant,
-  look: (headers: Record<string, string>) => Promise<Seen[]>,
-): Promise<Seen[]> {
+  observe: (headers: Record<string, string>) => Promise<Result[]>,
+): Promise<Result[]> {
   const { grant, settings, progress } = monitor;
   const { seen, problem } = await checkWithGrant({
     grant,
     update,
     tools: renewalContext(service, owner, monitor),
-    check: (token) => look(withToken(settings.headers, token)),
-    isRefused(all) {
-      const statuses = all.flatMap(({ observation }) => observation?.result.status ?? []);
+    check: (token) => observe(withToken(settings.headers, token)),
+    isRefused(results) {
+      const statuses = results.flatMap(({ observation }) => observation?.result.status ?? []);
       return statuses.filter((status) => status === 'auth_required').length * 2 > statuses.length;
     },
   });
   if (!problem) return seen;
-  const isSignIn = grant.type === 'authorization_code';
-  const worked = isSignIn || progress.health.credentialWorked;
-  const advice = isSignIn ? 'Sign in again.' : settingsAdvice(problem);
-  return seen.map((each) => {
-    if (!each.observation) return each;
-    const result = blinded(each.observation.result, problem, worked, advice);
-    return { ...each, observation: { ...each.observation, result, list: null } };
+  const isInteractive = grant.type === 'authorization_code';
+  const worked = isInteractive || progress.health.credentialWorked;
+  const advice = isInteractive ? 'Authorize again.' : settingsAdvice(problem);
+  return seen.map((locationResult) => {
+    if (!locationResult.observation) return locationResult;
+    const result = blinded(locationResult.observation.result, problem, worked, advice);
+    return { ...locationResult, observation: { ...locationResult.observation, result, list: null } };
   });
 }

@@ -6,7 +6,7 @@ import type { Service } from '../context.ts';
 export const CALLBACK_PATH = '/oauth/callback';
 export const CLIENT_DOCUMENT_PATH = '/oauth/client-metadata.json';
 
-/** The page on which a monitor's owner signs in. */
+/** The page on which a monitor's owner authorizes it. */
 export function authorizationPageUrl({ publicUrl }: Service, monitorId: string): string {
   return `${publicUrl}/monitors/${monitorId}/sign-in`;
 }
@@ -21,10 +21,10 @@ export const grantSchema = z.object({
   problem: z
     .object({ kind: z.enum(['refused', 'moved', 'unavailable']), message: z.string() })
     .nullable()
-    .describe('What the last renewal met. `moved`: the server names another issuer'),
+    .describe('Why the last renewal failed. `moved`: the server names another issuer'),
 });
 
-/** A grant as its owner may read it. */
+/** The part of a grant that its owner may see, without tokens or secrets. */
 export function describeGrant({ type, issuer, client, scopes, tokens, problem }: Grant): z.infer<typeof grantSchema> {
   return {
     type,

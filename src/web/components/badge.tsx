@@ -14,7 +14,7 @@ export const STATES: Record<State, { tone: Tone; label: string }> = {
   pending: { tone: 'idle', label: 'Pending' },
   paused: { tone: 'paused', label: 'Paused' },
   maintenance: { tone: 'paused', label: 'Maintenance' },
-  auth_required: { tone: 'info', label: 'Needs sign-in' },
+  auth_required: { tone: 'info', label: 'Needs authorization' },
   inconclusive: { tone: 'idle', label: 'Inconclusive' },
   unreachable: { tone: 'idle', label: 'No vote' },
   offline: { tone: 'idle', label: 'Network lost' },

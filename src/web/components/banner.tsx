@@ -1,7 +1,7 @@
 import type { Banner as BannerData } from '../../service/context.ts';
 import { type Html, Live } from './blocks.tsx';
 
-/** The news is left out of a bare page, which is for the public. */
+/** A bare page is public, so it leaves out the banner's latest event. */
 export function Banner({ banner, bare }: { banner: BannerData | undefined; bare?: boolean }): Html | null {
   if (!banner) return null;
   const news = bare ? undefined : banner.news;

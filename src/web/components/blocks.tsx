@@ -1,10 +1,10 @@
 import type { Child, PropsWithChildren } from 'hono/jsx';
 import type { JSX } from 'hono/jsx/jsx-runtime';
-import { useVisit } from '../visit.ts';
+import { useRenderContext } from '../render-context.ts';
 
 export type Html = JSX.Element;
 
-/** Each has a shape as well as a colour. */
+/** Each tone has a shape as well as a colour, so that colour is never the only signal. */
 export type Tone = 'good' | 'warn' | 'bad' | 'info' | 'idle' | 'paused';
 
 interface HeadingProps {
@@ -50,7 +50,9 @@ export function Card({
   );
 }
 
-/** `quiet` is for one that refreshes, and would be read aloud each time. */
+/**
+ * `quiet` drops the ARIA role. Use it in a region that refreshes, which a screen reader would announce each time.
+ */
 export function Notice({ tone, quiet, children }: PropsWithChildren<{ tone: Tone; quiet?: boolean }>): Html {
   const role = tone === 'bad' ? 'alert' : 'status';
   return (
@@ -162,7 +164,7 @@ export function Live({ id, children }: PropsWithChildren<{ id: string }>): Html 
 
 /** The address of this page with some of its query changed. Null removes a parameter. */
 export function useLinkWith(): (changes: Record<string, string | null>) => string {
-  const { url } = useVisit();
+  const { url } = useRenderContext();
   return (changes) => {
     const query = Object.entries({ ...Object.fromEntries(url.searchParams), ...changes }).filter(([, value]) => value);
     return query.length ? `${url.pathname}?${new URLSearchParams(query as string[][])}` : url.pathname;
@@ -172,11 +174,11 @@ export function useLinkWith(): (changes: Record<string, string | null>) => strin
 /** Links for a list that is paged by the `cursor` parameter. */
 export function Pager({ nextCursor }: { nextCursor: string | null }): Html | null {
   const linkWith = useLinkWith();
-  const isLater = useVisit().url.searchParams.has('cursor');
-  if (!nextCursor && !isLater) return null;
+  const isPastFirstPage = useRenderContext().url.searchParams.has('cursor');
+  if (!nextCursor && !isPastFirstPage) return null;
   return (
     <nav class="pager" aria-label="Pages">
-      {isLater && (
+      {isPastFirstPage && (
         <a class="button" href={linkWith({ cursor: null })}>
           First page
         </a>

@@ -3,7 +3,7 @@ import { DAY_MS } from '../../base/time.ts';
 import type { Auth, CheckResult, Finding } from '../../probe/result.ts';
 import { TRANSPORT_NAMES } from '../../probe/vocabulary.ts';
 import { formatMs, formatNumber, plural, visible } from '../format.ts';
-import { useVisit } from '../visit.ts';
+import { useRenderContext } from '../render-context.ts';
 import { Badge, STATES, StateBadge } from './badge.tsx';
 import { Facts, type Html, Notice } from './blocks.tsx';
 import { Time } from './time.tsx';
@@ -26,7 +26,7 @@ export function CheckError({ check: { status, error } }: { check: Check }): Html
 }
 
 export function Findings({ findings }: { findings: readonly Finding[] }): Html {
-  if (findings.length === 0) return <p class="muted">Nothing to mend.</p>;
+  if (findings.length === 0) return <p class="muted">Nothing to fix.</p>;
   return (
     <ul class="findings">
       {findings.map(({ id, severity, message, fix }) => (
@@ -61,7 +61,7 @@ function oauthRows(auth: Auth): [string, Child][] {
 }
 
 function Certificate({ issuer, expiresAt }: NonNullable<Check['tls']>): Html {
-  const days = Math.floor((Date.parse(expiresAt) - useVisit().now) / DAY_MS);
+  const days = Math.floor((Date.parse(expiresAt) - useRenderContext().now) / DAY_MS);
   return (
     <>
       Until <Time at={expiresAt} as="date" />{' '}
@@ -84,7 +84,7 @@ export function ServerFacts({ check }: { check: Check }): Html {
     ['Transport', transport && TRANSPORT_NAMES[transport]],
     ['Capabilities', visible(Object.keys(capabilities ?? {}).join(', '), 400)],
     ['Tools', toolCount === null ? null : formatNumber(toolCount)],
-    ['Sign-in', auth && authMethod(check)],
+    ['Authorization', auth && authMethod(check)],
     ...(auth?.method === 'oauth' ? oauthRows(auth) : []),
     ['Certificate', tls && <Certificate {...tls} />],
   ];

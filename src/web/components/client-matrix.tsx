@@ -28,7 +28,7 @@ function ReasonItem({ reason: { message, fix, strength, source, date } }: { reas
 
 function ClientEntry({ client }: { client: ClientVerdict }): Html {
   const { id, name, version, verdict, reasons, signIn, setup, setupHint } = client;
-  const route = signIn && `Sign-in: ${ROUTE_WORDS[signIn]}.`;
+  const route = signIn && `Authorization: ${ROUTE_WORDS[signIn]}.`;
   return (
     <details class="entry client" data-client={id} data-verdict={verdict}>
       <summary>

@@ -29,7 +29,7 @@ function About({ delivery: { subject, incidentId } }: { delivery: Delivery }): H
   return incidentId ? <a href={`/monitors/${subject.id}/incidents/${incidentId}`}>{name}</a> : <span>{name}</span>;
 }
 
-/** The log of one channel names what each alert was about, and that of one incident names the channels. */
+/** A channel's log shows what each alert was about. An incident's log shows the channels instead. */
 export function DeliveryTable({ deliveries, of }: { deliveries: Delivery[]; of: 'channel' | 'incident' }): Html {
   const rows = deliveries.map((delivery) => [
     <Time at={delivery.createdAt} />,

@@ -1,13 +1,13 @@
 import { type Child, createContext, type PropsWithChildren, useContext } from 'hono/jsx';
 import { CSRF_FIELD } from '../csrf.ts';
 import { capitalize } from '../format.ts';
-import type { Problem } from '../respond.ts';
-import { useVisit } from '../visit.ts';
+import { useRenderContext } from '../render-context.ts';
+import type { FormProblem } from '../respond.ts';
 import { type Html, Notice } from './blocks.tsx';
 
 interface FormState {
   values: URLSearchParams;
-  problem?: Problem;
+  problem?: FormProblem;
 }
 
 const FormContext = createContext<FormState>({ values: new URLSearchParams() });
@@ -18,17 +18,17 @@ interface FormProps extends Partial<FormState> {
 }
 
 /** A field's name as words: `confirm_for` is "Confirm for", and `headers.X_Key` keeps its header. */
-function spoken(name: string): string {
+function fieldLabel(name: string): string {
   const words = name.replace(/^\w+/, (key) =>
     key.replaceAll('_', ' ').replace(/\b(url|tls|id)\b/, (short) => short.toUpperCase()),
   );
   return capitalize(words.replace(/^oauth/, 'OAuth'));
 }
 
-function ProblemNotice({ problem: { message, fields } }: { problem: Problem }): Html {
+function FormProblemNotice({ problem: { message, fields } }: { problem: FormProblem }): Html {
   const lines = Object.entries(fields).map(([name, text]) => (
     <p>
-      <strong>{spoken(name)}:</strong> {text}
+      <strong>{fieldLabel(name)}:</strong> {text}
     </p>
   ));
   return <Notice tone="bad">{lines.length > 0 ? lines : message}</Notice>;
@@ -37,11 +37,11 @@ function ProblemNotice({ problem: { message, fields } }: { problem: Problem }): 
 /** A POST form with its CSRF token. The fields inside take their values and their errors from it, by name. */
 export function Form(props: PropsWithChildren<FormProps>): Html {
   const { action, values = new URLSearchParams(), problem, children } = props;
-  const { session } = useVisit();
+  const { session } = useRenderContext();
   return (
     <form method="post" action={action} class={props.class}>
       {session && <input type="hidden" name={CSRF_FIELD} value={session.csrfToken} />}
-      {problem && <ProblemNotice problem={problem} />}
+      {problem && <FormProblemNotice problem={problem} />}
       <FormContext.Provider value={{ values, problem }}>{children}</FormContext.Provider>
     </form>
   );
@@ -73,7 +73,7 @@ export function SubmitOrCancel(props: PropsWithChildren<{ back: string; kind?: '
 }
 
 /** What is wrong with a field, or with anything below it such as `headers.Accept`. */
-export function errorsOf(problem: Problem | undefined, name: string): string[] {
+export function errorsOf(problem: FormProblem | undefined, name: string): string[] {
   return Object.entries(problem?.fields ?? {})
     .filter(([field]) => field === name || field.startsWith(`${name}.`))
     .map(([field, text]) =>
@@ -113,7 +113,7 @@ function useField({ name, hint }: FieldProps): { control: Control; values: strin
 }
 
 interface TextProps extends FieldProps {
-  /** A `password` is never written into the page. A `secret` is veiled, but survives a form that comes back. */
+  /** A `password` is never written into the page. A `secret` is masked, but kept when the form is shown again. */
   type?: 'text' | 'password' | 'secret' | 'datetime-local';
   inputmode?: 'url';
   placeholder?: string;

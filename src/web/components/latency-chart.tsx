@@ -2,38 +2,40 @@ import { DAY_MS, HOUR_MS } from '../../base/time.ts';
 import type { IncidentSummary } from '../../health/events.ts';
 import type { LatencyReport } from '../../service/monitors/schemas.ts';
 import { formatDay, formatMs, plural } from '../format.ts';
-import { useVisit } from '../visit.ts';
+import { useRenderContext } from '../render-context.ts';
 import type { Html } from './blocks.tsx';
 import { Time } from './time.tsx';
 
-type Summary = LatencyReport['items'][number] & { slot: number };
-type Figure = 'p50Ms' | 'p95Ms' | 'p99Ms';
+type LatencyPoint = LatencyReport['items'][number] & { periodIndex: number };
+type Percentile = 'p50Ms' | 'p95Ms' | 'p99Ms';
 
 const HEIGHT = 100;
 const GRID = [0, 0.25, 0.5, 0.75, 1];
 
-/** A top for the axis whose quarters are round numbers. */
-function ceiling(ms: number): number {
+/** The top of the y axis, chosen so that each quarter of it is a round number. */
+function axisMaximum(ms: number): number {
   const quarter = Math.max(1, ms / 4);
   const power = 10 ** Math.floor(Math.log10(quarter));
   return 4 * power * ([1, 2, 3, 5].find((step) => step * power >= quarter) ?? 10);
 }
 
 /** No line is drawn across a period without checks. */
-function unbrokenRuns(summaries: Summary[]): Summary[][] {
-  const runs: Summary[][] = [];
-  for (const summary of summaries) {
-    if (runs.at(-1)?.at(-1)?.slot === summary.slot - 1) runs.at(-1)?.push(summary);
-    else runs.push([summary]);
+function consecutiveRuns(points: LatencyPoint[]): LatencyPoint[][] {
+  const runs: LatencyPoint[][] = [];
+  for (const point of points) {
+    if (runs.at(-1)?.at(-1)?.periodIndex === point.periodIndex - 1) runs.at(-1)?.push(point);
+    else runs.push([point]);
   }
   return runs;
 }
 
-/** Through the middle of each period and on to the run's two edges, so that a lone period shows too. */
-function pointsOf(run: Summary[], figure: Figure, top: number): string[] {
-  return run.flatMap((summary, index) => {
+/** A point at the middle of each period, plus one at each end of the run so that a single period is visible. */
+function coordinatesOf(run: LatencyPoint[], percentile: Percentile, top: number): string[] {
+  return run.flatMap((point, index) => {
     const offsets = [...(index === 0 ? [0] : []), 0.5, ...(index === run.length - 1 ? [1] : [])];
-    return offsets.map((offset) => `${summary.slot + offset},${(HEIGHT * (1 - summary[figure] / top)).toFixed(1)}`);
+    return offsets.map(
+      (offset) => `${point.periodIndex + offset},${(HEIGHT * (1 - point[percentile] / top)).toFixed(1)}`,
+    );
   });
 }
 
@@ -45,26 +47,29 @@ interface ChartProps {
 
 /** The drawing stretches to any width, so its labels are HTML around it. One unit across is one period. */
 export function LatencyChart({ report: { period, items }, days, incidents }: ChartProps): Html {
-  const { now } = useVisit();
+  const { now } = useRenderContext();
   const step = period === 'hour' ? HOUR_MS : DAY_MS;
-  const slots = (days * DAY_MS) / step;
-  const from = now - (now % step) - (slots - 1) * step;
-  const slotOf = (time: string | null): number => Math.max(-1, ((time ? Date.parse(time) : now) - from) / step);
-  const summaries = items.map((item) => ({ ...item, slot: slotOf(item.startedAt) })).filter(({ slot }) => slot >= 0);
-  if (summaries.length === 0) return <p class="muted">No check has succeeded in this period.</p>;
+  const periodCount = (days * DAY_MS) / step;
+  const from = now - (now % step) - (periodCount - 1) * step;
+  const periodIndexOf = (time: string | null): number => Math.max(-1, ((time ? Date.parse(time) : now) - from) / step);
+  const points = items
+    .map((item) => ({ ...item, periodIndex: periodIndexOf(item.startedAt) }))
+    .filter(({ periodIndex }) => periodIndex >= 0);
+  if (points.length === 0) return <p class="muted">No check has succeeded in this period.</p>;
 
-  const top = ceiling(Math.max(...summaries.map(({ p99Ms }) => p99Ms)));
-  const runs = unbrokenRuns(summaries);
-  const line = (figure: Figure): string => runs.map((run) => `M${pointsOf(run, figure, top).join(' ')}`).join('');
+  const top = axisMaximum(Math.max(...points.map(({ p99Ms }) => p99Ms)));
+  const runs = consecutiveRuns(points);
+  const line = (percentile: Percentile): string =>
+    runs.map((run) => `M${coordinatesOf(run, percentile, top).join(' ')}`).join('');
   const band = runs.map(
-    (run) => `M${[...pointsOf(run, 'p95Ms', top), ...pointsOf(run, 'p50Ms', top).reverse()].join(' ')}z`,
+    (run) => `M${[...coordinatesOf(run, 'p95Ms', top), ...coordinatesOf(run, 'p50Ms', top).reverse()].join(' ')}z`,
   );
-  const outages = incidents.filter(({ kind, endedAt }) => kind === 'outage' && slotOf(endedAt) > 0);
+  const outages = incidents.filter(({ kind, endedAt }) => kind === 'outage' && periodIndexOf(endedAt) > 0);
   const marks = outages.map(({ startedAt, endedAt }) => {
-    return `M${Math.max(0, slotOf(startedAt)).toFixed(2)},0V${HEIGHT}H${slotOf(endedAt).toFixed(2)}V0z`;
+    return `M${Math.max(0, periodIndexOf(startedAt)).toFixed(2)},0V${HEIGHT}H${periodIndexOf(endedAt).toFixed(2)}V0z`;
   });
-  const latest = summaries.at(-1) as Summary;
-  const figures = ({ p50Ms, p95Ms, p99Ms }: Summary): string =>
+  const latest = points.at(-1) as LatencyPoint;
+  const describePoint = ({ p50Ms, p95Ms, p99Ms }: LatencyPoint): string =>
     `median ${formatMs(p50Ms)}, p95 ${formatMs(p95Ms)}, p99 ${formatMs(p99Ms)}`;
 
   return (
@@ -75,28 +80,28 @@ export function LatencyChart({ report: { period, items }, days, incidents }: Cha
         ))}
       </div>
       <svg
-        viewBox={`0 0 ${slots} ${HEIGHT}`}
+        viewBox={`0 0 ${periodCount} ${HEIGHT}`}
         preserveAspectRatio="none"
         role="img"
-        aria-label={`Latency by the ${period}. Latest: ${figures(latest)}`}
+        aria-label={`Latency by the ${period}. Latest: ${describePoint(latest)}`}
       >
-        <path class="grid" d={GRID.map((share) => `M0,${share * HEIGHT}H${slots}`).join('')} />
+        <path class="grid" d={GRID.map((share) => `M0,${share * HEIGHT}H${periodCount}`).join('')} />
         <path class="outage" d={marks.join('')} />
         <path class="band" d={band.join('')} />
         <path class="p99" d={line('p99Ms')} />
         <path class="p50" d={line('p50Ms')} />
-        {summaries.map((summary) => (
-          <rect x={summary.slot} width="1" height={HEIGHT}>
+        {points.map((point) => (
+          <rect x={point.periodIndex} width="1" height={HEIGHT}>
             <title>
-              {period === 'hour' ? <Time at={summary.startedAt} /> : formatDay(Date.parse(summary.startedAt))}
-              {`: ${figures(summary)} (${plural(summary.checks, 'check')})`}
+              {period === 'hour' ? <Time at={point.startedAt} /> : formatDay(Date.parse(point.startedAt))}
+              {`: ${describePoint(point)} (${plural(point.checks, 'check')})`}
             </title>
           </rect>
         ))}
       </svg>
       <div class="axis">
         {[0, 0.5].map((share) => (
-          <Time at={from + share * slots * step} as={days === 1 ? 'clock' : 'date'} />
+          <Time at={from + share * periodCount * step} as={days === 1 ? 'clock' : 'date'} />
         ))}
         <span>Now</span>
       </div>

@@ -3,7 +3,7 @@ import { visible } from '../format.ts';
 import { Card, Facts, type Html, Notice } from './blocks.tsx';
 import { Time } from './time.tsx';
 
-const WAYS = { authorization_code: 'Signed in by a person', client_credentials: 'Client credentials' };
+const GRANT_TYPE_LABELS = { authorization_code: 'Authorized by a person', client_credentials: 'Client credentials' };
 
 /** Shown for a monitor that uses OAuth, or whose server offers it. */
 export function MonitorAuthorization({
@@ -12,32 +12,34 @@ export function MonitorAuthorization({
   monitor: MonitorView;
 }): Html | null {
   if (!grant && !config.oauth && lastCheck?.auth?.method !== 'oauth') return null;
-  const isSignedIn = grant?.type === 'authorization_code';
-  const isLockedOut = lastCheck?.status === 'auth_required';
-  const trouble = grant && (isLockedOut ? lastCheck.error?.message : grant.problem?.message);
+  const isInteractive = grant?.type === 'authorization_code';
+  const needsAuthorization = lastCheck?.status === 'auth_required';
+  const warning = grant && (needsAuthorization ? lastCheck.error?.message : grant.problem?.message);
   return (
     <Card title="OAuth" id="oauth">
       <div class="stack">
-        {trouble && <Notice tone="warn">{trouble}</Notice>}
+        {warning && <Notice tone="warn">{warning}</Notice>}
         {grant ? (
           <Facts
             rows={[
-              ['Way in', WAYS[grant.type]],
+              ['Method', GRANT_TYPE_LABELS[grant.type]],
               ['Issuer', grant.issuer && visible(grant.issuer, 500)],
               ['Scopes', visible(grant.scopes.join(' '))],
               ['Token expires', grant.tokenExpiresAt && <Time at={grant.tokenExpiresAt} as="ago" />],
-              ['Renewal', !trouble && (grant.renewable ? 'Automatic' : 'None: no refresh token was given')],
+              ['Renewal', !warning && (grant.renewable ? 'Automatic' : 'None: no refresh token was given')],
             ]}
           />
         ) : (
-          <p>This server uses OAuth. Sign in once, and the monitor renews its own token to keep reading the tools.</p>
+          <p>
+            This server uses OAuth. Authorize the monitor once, and it renews its own token to keep reading the tools.
+          </p>
         )}
-        {(!grant || isSignedIn || isLockedOut) && (
+        {(!grant || isInteractive || needsAuthorization) && (
           <div class="actions">
-            <a class={isLockedOut ? 'button primary' : 'button'} href={`/monitors/${id}/sign-in`}>
-              {isSignedIn ? 'Sign in again' : 'Sign in'}
+            <a class={needsAuthorization ? 'button primary' : 'button'} href={`/monitors/${id}/sign-in`}>
+              {isInteractive ? 'Authorize again' : 'Authorize'}
             </a>
-            {isSignedIn && (
+            {isInteractive && (
               <a class="button" href={`/monitors/${id}/sign-out`}>
                 Forget tokens
               </a>

@@ -13,7 +13,7 @@ export interface Parameter {
 
 const MAX_VARIANTS = 12;
 const MAX_VALUES = 200;
-const MAX_TEXT = 600;
+const MAX_TEXT_LENGTH = 600;
 export const MAX_PARAMETERS = 100;
 
 const LIMITS = {
@@ -33,10 +33,11 @@ const LIMITS = {
 /** zod writes these bounds on every integer. */
 const NO_LIMIT: unknown[] = [undefined, Number.MAX_SAFE_INTEGER, Number.MIN_SAFE_INTEGER];
 
-const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
+const asArray = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 
-function target(root: Json, reference: Json | undefined): Json | undefined {
-  if (typeof reference !== 'string' || reference.length > MAX_TEXT || !/^#(\/|$)/.test(reference)) return undefined;
+function resolveRef(root: Json, reference: Json | undefined): Json | undefined {
+  if (typeof reference !== 'string' || reference.length > MAX_TEXT_LENGTH || !/^#(\/|$)/.test(reference))
+    return undefined;
   const steps = reference.split('/').slice(1);
   return steps.reduce<Json | undefined>(
     (at, step) => member(at, step.replaceAll('~1', '/').replaceAll('~0', '~')),
@@ -47,19 +48,19 @@ function target(root: Json, reference: Json | undefined): Json | undefined {
 const TYPES: unknown[] = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 const UNIONS = ['anyOf', 'oneOf'];
 
-/** The schemas, and those that they refer to or combine. A set is visited as it grows, and takes each schema once. */
+/** The schemas, plus those that they reference or combine. The loop also visits what it adds, each schema once. */
 function variantsOf(root: Json, schemas: (Json | undefined)[], keywords = ['allOf', ...UNIONS]): JsonObject[] {
   const found = new Set(schemas.filter(isObject));
   for (const variant of found) {
-    const parts = keywords.flatMap((keyword) => listOf(variant[keyword]).slice(0, MAX_VARIANTS));
-    for (const part of [target(root, variant.$ref), ...parts]) {
+    const parts = keywords.flatMap((keyword) => asArray(variant[keyword]).slice(0, MAX_VARIANTS));
+    for (const part of [resolveRef(root, variant.$ref), ...parts]) {
       if (isObject(part) && found.size < MAX_VARIANTS) found.add(part);
     }
   }
   return [...found];
 }
 
-/** Outright, or in every branch of a union. */
+/** Whether `key` is required by the schema itself, or by every branch of a union. */
 function isRequired(root: Json, schema: Json | undefined, key: string, throughUnions = true): boolean {
   const inEvery = (branches: Json[]): boolean =>
     branches.length > 0 &&
@@ -67,8 +68,8 @@ function isRequired(root: Json, schema: Json | undefined, key: string, throughUn
     branches.every((branch) => isRequired(root, branch, key, false));
   return variantsOf(root, [schema], ['allOf']).some(
     (variant) =>
-      listOf(variant.required).slice(0, MAX_VALUES).includes(key) ||
-      (throughUnions && UNIONS.some((union) => inEvery(listOf(variant[union])))),
+      asArray(variant.required).slice(0, MAX_VALUES).includes(key) ||
+      (throughUnions && UNIONS.some((union) => inEvery(asArray(variant[union])))),
   );
 }
 
@@ -85,55 +86,60 @@ function typeOf(root: Json, variants: JsonObject[], nested = false): string {
   return [...new Set(names)].sort((a, b) => isArray(a) - isArray(b)).join(' or ') || 'any';
 }
 
-/** Many parameters can refer to one large value, which is spelled only once. */
-const spellings = new WeakMap<object, string>();
+/** A cache, because many parameters can refer to one large value. */
+const formattedValues = new WeakMap<object, string>();
 
-function spelled(value: Json | undefined): string {
+function formatValue(value: Json | undefined): string {
   if (typeof value !== 'object' || value === null)
-    return JSON.stringify(typeof value === 'string' ? value.slice(0, MAX_TEXT) : value);
-  if (!spellings.has(value)) spellings.set(value, JSON.stringify(value).slice(0, MAX_TEXT));
-  return spellings.get(value) as string;
+    return JSON.stringify(typeof value === 'string' ? value.slice(0, MAX_TEXT_LENGTH) : value);
+  if (!formattedValues.has(value)) formattedValues.set(value, JSON.stringify(value).slice(0, MAX_TEXT_LENGTH));
+  return formattedValues.get(value) as string;
 }
 
 function limitsOf(variants: JsonObject[]): string[] {
-  const values = variants.flatMap((it) => (it.const === undefined ? listOf(it.enum).slice(0, MAX_VALUES) : [it.const]));
+  const values = variants.flatMap((it) =>
+    it.const === undefined ? asArray(it.enum).slice(0, MAX_VALUES) : [it.const],
+  );
   const limits = variants.flatMap((variant) =>
     Object.entries(LIMITS)
       .filter(([keyword]) => !NO_LIMIT.includes(variant[keyword]))
-      .map(([keyword, words]) => `${words} ${spelled(variant[keyword])}`),
+      .map(([keyword, words]) => `${words} ${formatValue(variant[keyword])}`),
   );
-  const choice = `${values.length > 1 ? 'one of' : 'only'} ${[...new Set(values.slice(0, MAX_VALUES).map(spelled))].join(', ')}`;
+  const choice = `${values.length > 1 ? 'one of' : 'only'} ${[...new Set(values.slice(0, MAX_VALUES).map(formatValue))].join(', ')}`;
   return [...new Set(values.length > 0 ? [choice, ...limits] : limits)];
 }
 
-/** The declared parameters, each followed by those inside it. It is a reading aid: the schema itself is the truth. */
+/**
+ * The declared parameters, each followed by its nested ones. It simplifies the schema, so use it only for display.
+ */
 export function parametersOf(root: Json = null, maxDepth = 4): Parameter[] {
   const rows: Parameter[] = [];
 
-  function visit(schemas: Json[], prefix: string, above: JsonObject[], depth: number): void {
+  function collect(schemas: Json[], prefix: string, ancestors: JsonObject[], depth: number): void {
     if (depth > maxDepth) return;
-    const variants = variantsOf(root, schemas).filter((variant) => !above.includes(variant));
-    const path = [...above, ...variants];
+    const variants = variantsOf(root, schemas).filter((variant) => !ancestors.includes(variant));
+    const path = [...ancestors, ...variants];
     const items = variants.map((variant) => variant.items).filter(isObject);
-    if (items.length > 0) visit(items, `${prefix}[]`, path, depth + 1);
+    if (items.length > 0) collect(items, `${prefix}[]`, path, depth + 1);
     for (const key of new Set(
       variants.flatMap(({ properties }) => (isObject(properties) ? Object.keys(properties) : [])),
     )) {
       if (rows.length >= MAX_PARAMETERS) return;
       const name = prefix ? `${prefix}.${key}` : key;
       const declarations = variants.map(({ properties }) => member(properties, key) ?? null);
-      const own = variantsOf(root, declarations);
+      const declaredVariants = variantsOf(root, declarations);
       rows.push({
         name,
-        type: typeOf(root, own),
+        type: typeOf(root, declaredVariants),
         required: schemas.filter(isObject).every((schema) => isRequired(root, schema, key)),
-        description: own.map(({ description }) => description).find((text) => typeof text === 'string') ?? '',
-        limits: limitsOf(own),
+        description:
+          declaredVariants.map(({ description }) => description).find((text) => typeof text === 'string') ?? '',
+        limits: limitsOf(declaredVariants),
       });
-      visit(declarations, name, path, depth + 1);
+      collect(declarations, name, path, depth + 1);
     }
   }
 
-  visit([root], '', [], 0);
+  collect([root], '', [], 0);
   return rows;
 }

@@ -1,8 +1,8 @@
 import type { PropsWithChildren } from 'hono/jsx';
-import type { View } from '../page.ts';
+import type { View } from '../page-route.ts';
 import { CodeBlock, type Html, Notice } from './blocks.tsx';
 
-export function ShownOnce({ secret, children }: PropsWithChildren<{ secret: string }>): Html {
+export function OneTimeSecret({ secret, children }: PropsWithChildren<{ secret: string }>): Html {
   return (
     <Notice tone="info">
       {children} <strong>Copy it now: it is not shown again.</strong>
@@ -16,9 +16,9 @@ export function webhookSecretView(title: string, secret: string, next: string): 
   const body = (
     <div class="narrow stack">
       <h1>{title}</h1>
-      <ShownOnce secret={secret}>
+      <OneTimeSecret secret={secret}>
         Each request to the webhook is signed with this secret, as Standard Webhooks describes.
-      </ShownOnce>
+      </OneTimeSecret>
       <a class="button primary" href={next}>
         Continue
       </a>

@@ -1,5 +1,5 @@
 import { formatDay, formatDuration } from '../format.ts';
-import { useVisit } from '../visit.ts';
+import { useRenderContext } from '../render-context.ts';
 import type { Html } from './blocks.tsx';
 
 /** `ago` is "5 min ago". The others are written in UTC, and the script moves them to the viewer's zone. */
@@ -11,7 +11,7 @@ function relative(ms: number): string {
 }
 
 export function Time({ at, as = 'full' }: { at: string | number; as?: TimeStyle }): Html {
-  const { now } = useVisit();
+  const { now } = useRenderContext();
   const date = new Date(at);
   const iso = date.toISOString();
   const texts: Record<TimeStyle, () => string> = {

@@ -4,13 +4,13 @@ import type { Html } from './blocks.tsx';
 import { DriftView, describeDrift } from './drift.tsx';
 import { Time } from './time.tsx';
 
-/** Changes of a tool list, of which the first `unfolded` show their drift. */
-export function Timeline({ changes, unfolded = 0 }: { changes: ChangeRecord[]; unfolded?: number }): Html {
+/** Changes of a tool list, of which the first `expanded` show their drift. */
+export function Timeline({ changes, expanded = 0 }: { changes: ChangeRecord[]; expanded?: number }): Html {
   if (changes.length === 0) return <p class="muted">No change of tools has been recorded.</p>;
   return (
     <div class="entries">
       {changes.map(({ observedAt, drift }, index) => (
-        <details class="entry" open={index < unfolded}>
+        <details class="entry" open={index < expanded}>
           <summary>
             <Time at={observedAt} />
             <span class="gist">{describeDrift(drift)}</span>

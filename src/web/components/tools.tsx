@@ -6,13 +6,13 @@ import { type Html, Table } from './blocks.tsx';
 import { MAX_PARAMETERS, type Parameter, parametersOf } from './parameters.ts';
 
 export const TOOLS_PER_PAGE = 100;
-/** References let a small list unfold into a huge page. */
-const ROWS_PER_PAGE = 3000;
+/** `$ref` lets a small tool list expand into a huge page. */
+const MAX_ROWS_PER_PAGE = 3000;
 
 const HINTS = { readOnlyHint: 'read-only', destructiveHint: 'destructive' };
 
 /** Descriptions are mostly Markdown. Only `code` is honoured, since it can neither link nor hide anything. */
-function Prose({ text }: { text: string }): Html {
+function Description({ text }: { text: string }): Html {
   return (
     <p class="prose">
       {text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}
@@ -28,7 +28,7 @@ export function ParameterTable({ parameters, title }: { parameters: Parameter[];
     <span class="muted">{visible(type, 200)}</span>,
     (description || limits.length > 0) && (
       <>
-        {description && <Prose text={visible(description, 1000)} />}
+        {description && <Description text={visible(description, 1000)} />}
         {limits.length > 0 && <p class="muted small">{visible(limits.join(' · '), 600)}</p>}
       </>
     ),
@@ -48,7 +48,7 @@ const textOf = (value: Json | undefined): string => (typeof value === 'string' ?
 type Tables = { inputs: Parameter[]; outputs: Parameter[] } | null;
 
 function ToolTables({ tables }: { tables: Tables }): Html {
-  if (!tables) return <p class="muted">This page has no room left for its parameters. The API gives them.</p>;
+  if (!tables) return <p class="muted">This page has reached its limit on parameters. The API returns them all.</p>;
   const { inputs, outputs } = tables;
   return (
     <>
@@ -70,20 +70,20 @@ function ToolEntry({ tool, tables, open }: { tool: Tool; tables: Tables; open: b
         <span class="gist">{visible(truncate(description, 160))}</span>
       </summary>
       <div class="stack tight">
-        {description && <Prose text={visible(description)} />}
+        {description && <Description text={visible(description)} />}
         <ToolTables tables={tables} />
       </div>
     </details>
   );
 }
 
-/** Tools that unfold into parameter tables. Past `TOOLS_PER_PAGE`, only the names are given. */
+/** Tools that expand to parameter tables. Past `TOOLS_PER_PAGE`, only the names are given. */
 export function ToolList({ tools }: { tools: readonly Tool[] }): Html {
   if (tools.length === 0) return <p class="muted">The server lists no tools.</p>;
   const rest = tools.slice(TOOLS_PER_PAGE);
   let rows = 0;
   function tablesOf({ inputSchema, outputSchema }: Tool): Tables {
-    if (rows >= ROWS_PER_PAGE) return null;
+    if (rows >= MAX_ROWS_PER_PAGE) return null;
     const tables = { inputs: parametersOf(inputSchema), outputs: parametersOf(outputSchema) };
     rows += tables.inputs.length + tables.outputs.length;
     return tables;

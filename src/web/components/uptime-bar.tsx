@@ -19,7 +19,7 @@ function describe({ day, uptimePercent, degradedPercent }: UptimeDay): string {
   return `${formatDay(day)}: ${formatPercent(uptimePercent)} up${degraded}`;
 }
 
-/** A mark for each UTC day, oldest first. Calm days lie low and trouble stands above them, so colour is not needed. */
+/** A mark for each UTC day, oldest first. Worse days are taller, so the bar can be read without colour. */
 export function UptimeBar({ days, large }: { days: readonly UptimeDay[]; large?: boolean }): Html {
   const tones = days.map(toneOf);
   const count = (...wanted: string[]): number => tones.filter((tone) => wanted.includes(tone)).length;

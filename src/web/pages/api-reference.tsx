@@ -5,7 +5,7 @@ import { Card, CodeBlock, type Html, PageHeading } from '../components/blocks.ts
 import { type Parameter, parametersOf } from '../components/parameters.ts';
 import { ParameterTable } from '../components/tools.tsx';
 import { capitalize } from '../format.ts';
-import { type Page, page } from '../page.ts';
+import { type PageRoute, pageRoute } from '../page-route.ts';
 
 type Content = Record<string, { schema?: Json }>;
 
@@ -20,13 +20,13 @@ export interface Operation {
 }
 
 /** The part of OpenAPI that our document uses. */
-interface Description {
+interface OpenApiOperation {
   parameters: { name: string; in: string; required: boolean; schema: JsonObject }[];
   requestBody?: { content: Content };
   responses: Record<string, { content?: Content }>;
 }
 
-const NEEDS = { none: 'It needs no key.', key: 'It needs a key.', admin: 'It needs the admin secret.' };
+const AUTH_NOTES = { none: 'It needs no key.', key: 'It needs a key.', admin: 'It needs the admin secret.' };
 
 const JSON_TYPE = 'application/json';
 
@@ -46,14 +46,14 @@ function Fields({ title, parameters }: { title: string; parameters: Parameter[] 
 }
 
 /** Nested fields are left to the OpenAPI document, except those of a list's items. */
-function replyFields(schema: Json | undefined): Parameter[] {
+function responseFields(schema: Json | undefined): Parameter[] {
   const isList = member(member(schema, 'properties'), 'items') !== undefined;
   return parametersOf(schema, isList ? 2 : 0).map((field) => ({ ...field, required: false }));
 }
 
 function OperationDetails({ operation }: { operation: Operation }): Html {
   const { method, path, summary, auth } = operation;
-  const { parameters, requestBody, responses } = operation.describe() as Description;
+  const { parameters, requestBody, responses } = operation.describe() as OpenApiOperation;
   const inQuery = parameters.filter((parameter) => parameter.in === 'query');
   const query = {
     properties: Object.fromEntries(inQuery.map(({ name, schema }) => [name, schema])),
@@ -69,11 +69,11 @@ function OperationDetails({ operation }: { operation: Operation }): Html {
       />
       <Card>
         <p>
-          {NEEDS[auth]} It replies {status} with {Object.keys(content)[0] ?? 'no body'}.
+          {AUTH_NOTES[auth]} It replies {status} with {Object.keys(content)[0] ?? 'no body'}.
         </p>
         <Fields title="Query" parameters={parametersOf(query)} />
         <Fields title="Body" parameters={parametersOf(requestBody?.content[JSON_TYPE]?.schema)} />
-        <Fields title="Reply" parameters={replyFields(content[JSON_TYPE]?.schema)} />
+        <Fields title="Reply" parameters={responseFields(content[JSON_TYPE]?.schema)} />
       </Card>
     </>
   );
@@ -134,8 +134,8 @@ function Reference({ operations, base }: { operations: Operation[]; base: string
   );
 }
 
-export const apiReferencePages = (operations: Operation[]): Page[] => [
-  page({
+export const apiReferencePages = (operations: Operation[]): PageRoute[] => [
+  pageRoute({
     path: '/api',
     access: 'public',
     handle: ({ service }) => ({
@@ -144,7 +144,7 @@ export const apiReferencePages = (operations: Operation[]): Page[] => [
       body: <Reference operations={operations} base={service.publicUrl} />,
     }),
   }),
-  page({
+  pageRoute({
     path: '/api/:id',
     access: 'public',
     handle({ params }) {

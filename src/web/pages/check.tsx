@@ -9,18 +9,18 @@ import { Form, TextField } from '../components/form.tsx';
 import { Time } from '../components/time.tsx';
 import { ToolList } from '../components/tools.tsx';
 import { formatMs, formatNumber, NONE, plural, visible } from '../format.ts';
-import { page } from '../page.ts';
-import { attempt, type Problem, redirect } from '../respond.ts';
-import { useVisit } from '../visit.ts';
+import { pageRoute } from '../page-route.ts';
+import { useRenderContext } from '../render-context.ts';
+import { attempt, type FormProblem, redirect } from '../respond.ts';
 
-const ANSWERS = [
+const FEATURES = [
   [
     'Is it alive?',
     'A real MCP exchange in any revision, with the time that each phase took and the cause of any failure.',
   ],
   [
     'What does it expose?',
-    'Every tool with its parameters, how callers sign in, and each departure from the specification with its fix.',
+    'Every tool with its parameters, how callers are authorized, and each departure from the specification with its fix.',
   ],
   [
     'Will it work in my client?',
@@ -32,7 +32,7 @@ const ANSWERS = [
   ],
 ];
 
-function CheckForm({ values, problem }: { values?: URLSearchParams; problem?: Problem }): Html {
+function CheckForm({ values, problem }: { values?: URLSearchParams; problem?: FormProblem }): Html {
   return (
     <Form action="/check" class="check-form" values={values} problem={problem}>
       <TextField
@@ -50,7 +50,7 @@ function CheckForm({ values, problem }: { values?: URLSearchParams; problem?: Pr
   );
 }
 
-function Introduction({ values, problem }: { values?: URLSearchParams; problem?: Problem }): Html {
+function Introduction({ values, problem }: { values?: URLSearchParams; problem?: FormProblem }): Html {
   return (
     <>
       <div class="hero">
@@ -60,7 +60,7 @@ function Introduction({ values, problem }: { values?: URLSearchParams; problem?:
         <CheckForm values={values} problem={problem} />
       </div>
       <div class="answers">
-        {ANSWERS.map(([question, answer]) => (
+        {FEATURES.map(([question, answer]) => (
           <section>
             <h2>{question}</h2>
             <p class="muted">{answer}</p>
@@ -72,10 +72,10 @@ function Introduction({ values, problem }: { values?: URLSearchParams; problem?:
 }
 
 function MonitorThis({ url }: { url: string }): Html {
-  if (!useVisit().session) {
+  if (!useRenderContext().session) {
     return (
       <a class="button" href="/sign-in?next=/monitors/new">
-        Sign in to monitor it
+        Log in to monitor it
       </a>
     );
   }
@@ -114,7 +114,7 @@ function Report({ result, form, url }: { result: ConnectResult; form: URLSearchP
           ['Took', formatMs(result.latencyMs)],
           ['Tools', formatNumber(toolCount)],
           ['Revision', visible(result.protocolVersion ?? NONE, 20)],
-          ['Sign-in', authMethod(result) ?? NONE],
+          ['Authorization', authMethod(result) ?? NONE],
         ]}
       />
       <div class="columns">
@@ -146,12 +146,12 @@ function Report({ result, form, url }: { result: ConnectResult; form: URLSearchP
   );
 }
 
-const FRONT = { title: 'Check an MCP server', section: 'check' } as const;
+const FRONT_PAGE = { title: 'Check an MCP server', section: 'check' } as const;
 
 export const checkPages = [
-  page({ path: '/', access: 'public', handle: () => ({ ...FRONT, body: <Introduction /> }) }),
-  page({ path: '/check', access: 'public', handle: () => redirect('/') }),
-  page({
+  pageRoute({ path: '/', access: 'public', handle: () => ({ ...FRONT_PAGE, body: <Introduction /> }) }),
+  pageRoute({ path: '/check', access: 'public', handle: () => redirect('/') }),
+  pageRoute({
     method: 'post',
     path: '/check',
     access: 'public',
@@ -160,8 +160,9 @@ export const checkPages = [
         const input = parseInput(connectInputSchema, { url: form.get('url') ?? '', include_tools: true });
         return { url: input.url, result: await connectEndpoint(service, caller, input) };
       });
-      if (problem) return { ...FRONT, status: problem.status, body: <Introduction values={form} problem={problem} /> };
-      return { ...FRONT, title: value.url.host, body: <Report {...value} form={form} /> };
+      if (problem)
+        return { ...FRONT_PAGE, status: problem.status, body: <Introduction values={form} problem={problem} /> };
+      return { ...FRONT_PAGE, title: value.url.host, body: <Report {...value} form={form} /> };
     },
   }),
 ];

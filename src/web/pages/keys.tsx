@@ -3,12 +3,12 @@ import { notFound } from '../../service/errors.ts';
 import { type Plan, planOf } from '../../service/plans.ts';
 import { Card, Facts, type Html, PageHeading, Table } from '../components/blocks.tsx';
 import { Form, TextField } from '../components/form.tsx';
-import { ShownOnce } from '../components/secret.tsx';
+import { OneTimeSecret } from '../components/secret.tsx';
 import { Time } from '../components/time.tsx';
-import { confirmedPages } from '../confirmation.tsx';
+import { confirmationRoutes } from '../confirmation.tsx';
 import { formatDuration, formatNumber, plural } from '../format.ts';
-import { type PageInput, page, type View } from '../page.ts';
-import { attempt, type Problem, redirect } from '../respond.ts';
+import { type PageInput, pageRoute, type View } from '../page-route.ts';
+import { attempt, type FormProblem, redirect } from '../respond.ts';
 
 function PlanFacts({ name, plan }: { name: string; plan: Plan }): Html {
   const amount = (limit: number): string => (limit === Infinity ? 'No limit' : formatNumber(limit));
@@ -25,7 +25,7 @@ function PlanFacts({ name, plan }: { name: string; plan: Plan }): Html {
   );
 }
 
-async function keysView(input: PageInput<string, 'session'>, newKey?: string, problem?: Problem): Promise<View> {
+async function keysView(input: PageInput<string, 'session'>, newKey?: string, problem?: FormProblem): Promise<View> {
   const { service, tenant, session, form } = input;
   const rows = (await listKeys(service, tenant)).map(({ id, label, createdAt }) => [
     <>
@@ -43,9 +43,9 @@ async function keysView(input: PageInput<string, 'session'>, newKey?: string, pr
     <>
       <PageHeading
         title="Keys"
-        lead="A key opens the API and signs in here. Revoking it signs out every browser that used it."
+        lead="A key opens the API and logs you in here. Revoking it logs out every browser that used it."
       />
-      {newKey && <ShownOnce secret={newKey}>This is your new key.</ShownOnce>}
+      {newKey && <OneTimeSecret secret={newKey}>This is your new key.</OneTimeSecret>}
       <div class="columns">
         <Card title="Your keys">
           <Table columns={['Key', 'Label', 'Made', '']} rows={rows} />
@@ -70,8 +70,8 @@ async function keysView(input: PageInput<string, 'session'>, newKey?: string, pr
 }
 
 export const keyPages = [
-  page({ path: '/keys', access: 'session', handle: (input) => keysView(input) }),
-  page({
+  pageRoute({ path: '/keys', access: 'session', handle: (input) => keysView(input) }),
+  pageRoute({
     method: 'post',
     path: '/keys',
     access: 'session',
@@ -83,21 +83,21 @@ export const keyPages = [
       return keysView(input, value?.key, problem);
     },
   }),
-  ...confirmedPages({
+  ...confirmationRoutes({
     path: '/keys/:id/revoke',
     section: 'keys',
     button: 'Revoke key',
-    async ask({ service, tenant, session, params }) {
+    async describe({ service, tenant, session, params }) {
       const key = (await listKeys(service, tenant)).find(({ id }) => id === params.id);
       if (!key) throw notFound('key');
-      const signedOut = key.id === session.keyId ? ' You are signed in with it, and will be signed out.' : '';
+      const logoutWarning = key.id === session.keyId ? ' You are logged in with it, and will be logged out.' : '';
       return {
         title: `Revoke the key ${key.label ?? key.id}?`,
-        consequence: `Whatever uses it stops working.${signedOut}`,
+        consequence: `Whatever uses it stops working.${logoutWarning}`,
         back: '/keys',
       };
     },
-    async act({ service, tenant, session, params }) {
+    async perform({ service, tenant, session, params }) {
       await revokeKey(service, tenant, params.id);
       return redirect(params.id === session.keyId ? '/sign-in' : '/keys', { notice: 'The key is revoked.' });
     },

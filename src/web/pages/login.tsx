@@ -2,18 +2,18 @@ import { endSession, startSession } from '../../service/sessions.ts';
 import { Card, CodeBlock } from '../components/blocks.tsx';
 import { Form, TextField } from '../components/form.tsx';
 import { sessionCookie, sessionTokenOf } from '../cookies.ts';
-import { page, type View } from '../page.ts';
-import { attempt, type Problem, redirect } from '../respond.ts';
+import { pageRoute, type View } from '../page-route.ts';
+import { attempt, type FormProblem, redirect } from '../respond.ts';
 
-/** Only a path of this site: browsers read `//host` and `/\host` as another one. */
-function destination(next: string | null | undefined): string {
+/** Allows only a local path, to prevent an open redirect. Browsers read `//host` and `/\host` as another site. */
+function safeNextPath(next: string | null | undefined): string {
   return next && /^\/(?![/\\])[!-~]*$/.test(next) ? next : '/monitors';
 }
 
-export function loginView(next: string, problem?: Problem): View {
+export function loginView(next: string, problem?: FormProblem): View {
   const body = (
     <div class="narrow stack">
-      <h1>Sign in</h1>
+      <h1>Log in</h1>
       <Form action="/sign-in" class="stack" problem={problem}>
         <Card>
           <input type="hidden" name="next" value={next} />
@@ -27,7 +27,7 @@ export function loginView(next: string, problem?: Problem): View {
             autofocus
           />
           <button type="submit" class="button primary">
-            Sign in
+            Log in
           </button>
         </Card>
       </Form>
@@ -40,34 +40,35 @@ export function loginView(next: string, problem?: Problem): View {
       </div>
     </div>
   );
-  return { title: 'Sign in', status: problem?.status, body };
+  return { title: 'Log in', status: problem?.status, body };
 }
 
 export const loginPages = [
-  page({
+  pageRoute({
     path: '/sign-in',
     access: 'public',
-    handle: ({ session, query }) => (session ? redirect(destination(query.next)) : loginView(destination(query.next))),
+    handle: ({ session, query }) =>
+      session ? redirect(safeNextPath(query.next)) : loginView(safeNextPath(query.next)),
   }),
-  page({
+  pageRoute({
     method: 'post',
     path: '/sign-in',
     access: 'public',
     async handle({ service, form, request }) {
-      const next = destination(form.get('next'));
+      const next = safeNextPath(form.get('next'));
       const { value: token, problem } = await attempt(service, () =>
         startSession(service, form.get('key')?.trim() ?? ''),
       );
       return problem ? loginView(next, problem) : redirect(next, { cookie: sessionCookie(service, request, token) });
     },
   }),
-  page({
+  pageRoute({
     method: 'post',
     path: '/sign-out',
     access: 'session',
     async handle({ service, request }) {
       await endSession(service, sessionTokenOf(request) as string);
-      return redirect('/sign-in', { cookie: sessionCookie(service, request, null), notice: 'You are signed out.' });
+      return redirect('/sign-in', { cookie: sessionCookie(service, request, null), notice: 'You are logged out.' });
     },
   }),
 ];

@@ -13,18 +13,18 @@ import {
 import { type AuthorizationProposal, authorizationRequestSchema, CALLBACK_PATH } from '../../service/oauth/schemas.ts';
 import { Card, CodeBlock, Facts, type Html, Notice, PageHeading } from '../components/blocks.tsx';
 import { Form, TextField } from '../components/form.tsx';
-import { confirmedPages } from '../confirmation.tsx';
+import { confirmationRoutes } from '../confirmation.tsx';
 import { visible } from '../format.ts';
-import { page, type View } from '../page.ts';
-import { attempt, type Problem, redirect } from '../respond.ts';
+import { pageRoute, type View } from '../page-route.ts';
+import { attempt, type FormProblem, redirect } from '../respond.ts';
 
-const CLIENTS: Record<AuthorizationProposal['registration'], string> = {
+const REGISTRATION_LABELS: Record<AuthorizationProposal['registration'], string> = {
   'pre-registered': "The one in the monitor's settings",
   cimd: "This service's Client ID Metadata Document",
   dcr: 'A new one, registered when you continue',
 };
 
-function step(id: string, title: string, content: Child, more: Partial<View> = {}): View {
+function stepView(id: string, title: string, content: Child, more: Partial<View> = {}): View {
   const body = (
     <div class="narrow stack">
       <PageHeading title={title} back={{ href: `/monitors/${id}`, label: 'Back to the monitor' }} />
@@ -34,7 +34,7 @@ function step(id: string, title: string, content: Child, more: Partial<View> = {
   return { title, section: 'monitors', body, ...more };
 }
 
-function Failure({ id, problem }: { id: string; problem: Problem }): Html {
+function Failure({ id, problem }: { id: string; problem: FormProblem }): Html {
   return (
     <>
       <Notice tone="bad">{problem.message}</Notice>
@@ -47,11 +47,13 @@ function Failure({ id, problem }: { id: string; problem: Problem }): Html {
   );
 }
 
-function failure(id: string, problem: Problem): View {
-  return step(id, 'The monitor was not signed in', <Failure id={id} problem={problem} />, { status: problem.status });
+function failureView(id: string, problem: FormProblem): View {
+  return stepView(id, 'The monitor was not authorized', <Failure id={id} problem={problem} />, {
+    status: problem.status,
+  });
 }
 
-function SettingsFirst({ monitor: { id, managed } }: { monitor: MonitorView }): Html {
+function ClientCredentialsNotice({ monitor: { id, managed } }: { monitor: MonitorView }): Html {
   return (
     <Notice tone="info">
       This monitor uses client credentials. To go on with those, correct the secret or the issuer in{' '}
@@ -76,7 +78,7 @@ function Consent({ id, host, proposal }: { id: string; host: string; proposal: A
             ['Server', host],
             ['Issuer', visible(issuer, 500)],
             ['Scopes', visible(scopes.join(' ')) || "The issuer's default"],
-            ['Client', CLIENTS[registration]],
+            ['Client', REGISTRATION_LABELS[registration]],
             ['Returns to', redirectUri],
           ]}
         />
@@ -94,18 +96,22 @@ function Consent({ id, host, proposal }: { id: string; host: string; proposal: A
   );
 }
 
-/** The content security policy lets no form redirect to another site, so a page does it. */
-function onward(id: string, url: string): View {
+/**
+ * The content security policy forbids a form to redirect to another site, so this page does it with a meta refresh.
+ */
+function redirectView(id: string, url: string): View {
   const link = (
     <a class="button primary" href={url}>
       Continue to {new URL(url).host}
     </a>
   );
-  return step(id, 'On to the sign-in', link, { head: <meta http-equiv="refresh" content={`0; url=${url}`} /> });
+  return stepView(id, 'Continue to the authorization server', link, {
+    head: <meta http-equiv="refresh" content={`0; url=${url}`} />,
+  });
 }
 
-/** Whoever holds this browser may be a stranger who was sent the link, so a key has to finish it. */
-function needsKey({ publicUrl }: Service, id: string, query: URLSearchParams): View {
+/** Someone other than the owner may have been sent the link, so finishing requires the owner's key. */
+function keyRequiredView({ publicUrl }: Service, id: string, query: URLSearchParams): View {
   const callback = `${CALLBACK_PATH}?${query}`;
   const command = [
     `curl ${publicUrl}/v1/monitors/${id}/sign-in/finish`,
@@ -116,7 +122,7 @@ function needsKey({ publicUrl }: Service, id: string, query: URLSearchParams): V
     <div class="narrow stack">
       <h1>One more step</h1>
       <p>
-        Only the monitor's owner can finish this sign-in. If you did not start it, close this page and show it to
+        Only the monitor's owner can finish this authorization. If you did not start it, close this page and show it to
         nobody.
       </p>
       <a class="button primary" href={`/sign-in?next=${encodeURIComponent(callback)}`}>
@@ -130,57 +136,58 @@ function needsKey({ publicUrl }: Service, id: string, query: URLSearchParams): V
 }
 
 export const authorizationPages = [
-  page({
+  pageRoute({
     path: '/monitors/:id/sign-in',
     access: 'session',
     async handle({ service, caller, tenant, params: { id } }) {
       const monitor = await getMonitor(service, tenant, id);
-      const { value, problem } = await attempt(service, () => proposeAuthorization(service, { ...caller, tenant }, id));
+      const { value, problem } = await attempt(service, () => proposeAuthorization(service, caller, id));
       const content = (
         <>
-          {monitor.grant?.type === 'client_credentials' && <SettingsFirst monitor={monitor} />}
+          {monitor.grant?.type === 'client_credentials' && <ClientCredentialsNotice monitor={monitor} />}
           {problem ? <Failure id={id} problem={problem} /> : <Consent id={id} host={monitor.host} proposal={value} />}
         </>
       );
-      return step(id, `Sign in to ${visible(monitor.name)}`, content, { status: problem?.status });
+      return stepView(id, `Authorize ${visible(monitor.name)}`, content, { status: problem?.status });
     },
   }),
-  page({
+  pageRoute({
     method: 'post',
     path: '/monitors/:id/sign-in',
     access: 'session',
-    async handle({ service, caller, tenant, params: { id }, form }) {
+    async handle({ service, caller, params: { id }, form }) {
       const given = { issuer: form.get('issuer') ?? undefined, scope: form.get('scope') ?? undefined };
       const { value, problem } = await attempt(service, async () =>
-        startAuthorization(service, { ...caller, tenant }, id, parseInput(authorizationRequestSchema, given)),
+        startAuthorization(service, caller, id, parseInput(authorizationRequestSchema, given)),
       );
-      return problem ? failure(id, problem) : onward(id, value.authorizationUrl);
+      return problem ? failureView(id, problem) : redirectView(id, value.authorizationUrl);
     },
   }),
-  page({
+  pageRoute({
     path: CALLBACK_PATH,
     access: 'public',
     async handle({ service, tenant, request }) {
       const query = new URL(request.url).searchParams;
       const id = monitorOfCallback(query);
-      if (!tenant) return needsKey(service, id, query);
+      if (!tenant) return keyRequiredView(service, id, query);
       const { problem } = await attempt(service, () => finishAuthorization(service, tenant, id, query));
-      return problem ? failure(id, problem) : redirect(`/monitors/${id}`, { notice: 'The monitor is signed in.' });
+      return problem ? failureView(id, problem) : redirect(`/monitors/${id}`, { notice: 'The monitor is authorized.' });
     },
   }),
-  ...confirmedPages({
+  ...confirmationRoutes({
     path: '/monitors/:id/sign-out',
     section: 'monitors',
     button: 'Forget tokens',
-    async ask({ service, tenant, params }) {
+    async describe({ service, tenant, params }) {
       const { id, name } = await getMonitor(service, tenant, params.id);
       return {
         title: `Forget the tokens of ${visible(name)}?`,
-        consequence: 'Their issuer is asked to revoke them. To get new ones, someone has to sign in again.',
+        consequence:
+          'Their issuer is asked to revoke them. To get new ones, someone has to authorize the monitor again.',
         back: `/monitors/${id}`,
       };
     },
-    async act({ service, tenant, params: { id } }) {
+    async perform({ service, tenant, params: { id } }) {
       await forgetGrant(service, tenant, id);
       return redirect(`/monitors/${id}`, { notice: "The monitor's tokens are forgotten." });
     },

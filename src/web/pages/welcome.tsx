@@ -1,23 +1,23 @@
 import { monitorOverview } from '../../service/monitors/views.ts';
 import { readSession, redeemLoginLink, type Session, startSession } from '../../service/sessions.ts';
 import { PageHeading } from '../components/blocks.tsx';
-import { ShownOnce } from '../components/secret.tsx';
+import { OneTimeSecret } from '../components/secret.tsx';
 import { sessionCookie } from '../cookies.ts';
-import { page } from '../page.ts';
+import { pageRoute } from '../page-route.ts';
 import { render } from '../render.tsx';
 import { attempt, redirect } from '../respond.ts';
 import { loginView } from './login.tsx';
 import { FirstMonitor } from './monitors/overview.tsx';
 
 export const welcomePages = [
-  page({
+  pageRoute({
     path: '/welcome',
     access: 'public',
-    async handle({ service, session: earlier, query, request }) {
-      // A program that only asks for the headers must not use the link up.
+    async handle({ service, session: existingSession, query, request }) {
+      // The link works once, so a HEAD request must not use it up.
       if (request.method === 'HEAD') return new Response(null, { headers: { 'cache-control': 'no-store' } });
       const { value: key, problem } = await attempt(service, () => redeemLoginLink(service, query.token ?? ''));
-      if (problem) return earlier ? redirect('/monitors') : loginView('/monitors', problem);
+      if (problem) return existingSession ? redirect('/monitors') : loginView('/monitors', problem);
       const token = await startSession(service, key);
       const cookie = sessionCookie(service, request, token);
       // The demo has printed a key already.
@@ -26,8 +26,8 @@ export const welcomePages = [
       const { items } = await monitorOverview(service, session.tenant, { limit: 1, order: 'name' });
       const body = (
         <div class="medium stack">
-          <PageHeading title="Welcome" lead="You are signed in as the operator." />
-          <ShownOnce secret={key}>This key signs you in again, and opens the API.</ShownOnce>
+          <PageHeading title="Welcome" lead="You are logged in as the operator." />
+          <OneTimeSecret secret={key}>This key logs you in again, and opens the API.</OneTimeSecret>
           {items.length === 0 ? (
             <FirstMonitor />
           ) : (

@@ -12,19 +12,19 @@ import { Card, PageHeading } from '../../components/blocks.tsx';
 import { ChoicesField, Form, SubmitOrCancel, TextField, TICK_ONE } from '../../components/form.tsx';
 import { webhookSecretView } from '../../components/secret.tsx';
 import { visible } from '../../format.ts';
-import { page, type View } from '../../page.ts';
-import { attempt, type Problem, redirect } from '../../respond.ts';
+import { pageRoute, type View } from '../../page-route.ts';
+import { attempt, type FormProblem, redirect } from '../../respond.ts';
 import { KIND_WORDING, TYPE_WORDING } from './types.ts';
 
 const SECRET_KEY = /^(token|secret|routing_key)$/;
 
-function typeNamed(name: string): ChannelTypeName {
+function parseChannelType(name: string): ChannelTypeName {
   const type = CHANNEL_TYPE_NAMES.find((known) => known === name);
   if (!type) throw notFound('type of channel');
   return type;
 }
 
-const addressOf = (type: ChannelTypeName): [string, z.ZodType][] => Object.entries(channelType(type).address.shape);
+const addressFields = (type: ChannelTypeName): [string, z.ZodType][] => Object.entries(channelType(type).address.shape);
 
 function valuesOf(name: string, kinds: readonly string[]): URLSearchParams {
   return new URLSearchParams([['name', name], ...kinds.map((kind) => ['kinds', kind])]);
@@ -33,12 +33,12 @@ function valuesOf(name: string, kinds: readonly string[]): URLSearchParams {
 /** Blank fields are left out, so that in an update they keep what is stored. */
 function readChannel(type: ChannelTypeName, form: URLSearchParams): Record<string, unknown> {
   if (!form.has('kinds')) throw invalidFields({ kinds: TICK_ONE });
-  const keys = ['name', ...addressOf(type).map(([key]) => key)];
+  const keys = ['name', ...addressFields(type).map(([key]) => key)];
   const given = keys.map((key) => [key, form.get(key)?.trim()]).filter(([, value]) => value);
   return { type, kinds: form.getAll('kinds'), ...Object.fromEntries(given) };
 }
 
-function formView(type: ChannelTypeName, values: URLSearchParams, channel?: Channel, problem?: Problem): View {
+function formView(type: ChannelTypeName, values: URLSearchParams, channel?: Channel, problem?: FormProblem): View {
   const { label, fields } = TYPE_WORDING[type];
   const title = `${channel ? 'Edit' : 'New'} ${label} channel`;
   const back = channel
@@ -58,7 +58,7 @@ function formView(type: ChannelTypeName, values: URLSearchParams, channel?: Chan
       >
         <Card>
           <TextField name="name" label="Name" placeholder={type} hint="What monitors call it." />
-          {addressOf(type).map(([key, schema]) => {
+          {addressFields(type).map(([key, schema]) => {
             const [name, example] = fields[key] ?? [key];
             const optional = schema.safeParse(undefined).success;
             return (
@@ -72,7 +72,7 @@ function formView(type: ChannelTypeName, values: URLSearchParams, channel?: Chan
               />
             );
           })}
-          <ChoicesField name="kinds" label="Tell it of" options={Object.entries(KIND_WORDING)} />
+          <ChoicesField name="kinds" label="Send alerts for" options={Object.entries(KIND_WORDING)} />
         </Card>
         <SubmitOrCancel back={back.href}>{channel ? 'Save changes' : 'Add channel'}</SubmitOrCancel>
       </Form>
@@ -81,7 +81,7 @@ function formView(type: ChannelTypeName, values: URLSearchParams, channel?: Chan
   return { title, section: 'channels', status: problem?.status, body };
 }
 
-function saved({ id, secret, status }: Channel): View | Response {
+function savedResponse({ id, secret, status }: Channel): View | Response {
   if (secret) return webhookSecretView('The channel is saved', secret, `/channels/${id}`);
   return redirect(`/channels/${id}`, {
     notice: status === 'active' ? 'Saved. Send a test to be sure that it works.' : 'Saved.',
@@ -89,27 +89,27 @@ function saved({ id, secret, status }: Channel): View | Response {
 }
 
 export const channelFormPages = [
-  page({
+  pageRoute({
     path: '/channels/new/:type',
     access: 'session',
     handle({ params }) {
-      const type = typeNamed(params.type);
+      const type = parseChannelType(params.type);
       return formView(type, valuesOf('', channelType(type).kinds ?? ALERT_KINDS));
     },
   }),
-  page({
+  pageRoute({
     method: 'post',
     path: '/channels/new/:type',
     access: 'session',
     async handle({ service, tenant, params, form }) {
-      const type = typeNamed(params.type);
+      const type = parseChannelType(params.type);
       const { value, problem } = await attempt(service, () =>
         createChannel(service, tenant, parseInput(channelInputSchema, readChannel(type, form))),
       );
-      return problem ? formView(type, form, undefined, problem) : saved(value);
+      return problem ? formView(type, form, undefined, problem) : savedResponse(value);
     },
   }),
-  page({
+  pageRoute({
     path: '/channels/:id/edit',
     access: 'session',
     async handle({ service, tenant, params }) {
@@ -117,7 +117,7 @@ export const channelFormPages = [
       return formView(channel.type, valuesOf(channel.name, channel.kinds), channel);
     },
   }),
-  page({
+  pageRoute({
     method: 'post',
     path: '/channels/:id/edit',
     access: 'session',
@@ -126,7 +126,7 @@ export const channelFormPages = [
       const { value, problem } = await attempt(service, () =>
         updateChannel(service, tenant, channel.id, readChannel(channel.type, form)),
       );
-      return problem ? formView(channel.type, form, channel, problem) : saved(value);
+      return problem ? formView(channel.type, form, channel, problem) : savedResponse(value);
     },
   }),
 ];

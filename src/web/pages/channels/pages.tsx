@@ -8,9 +8,9 @@ import { Card, Empty, type Html, Live, Notice, PageHeading, Pager, Table } from 
 import { DeliveryTable } from '../../components/deliveries.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { Time } from '../../components/time.tsx';
-import { confirmedPages } from '../../confirmation.tsx';
+import { confirmationRoutes } from '../../confirmation.tsx';
 import { visible } from '../../format.ts';
-import { page } from '../../page.ts';
+import { pageRoute } from '../../page-route.ts';
 import { redirect } from '../../respond.ts';
 import { channelFormPages } from './form.tsx';
 import { KIND_WORDING, TYPE_WORDING } from './types.ts';
@@ -53,7 +53,7 @@ function ChannelTable({ channels }: { channels: Channel[] }): Html {
     <ChannelState channel={channel} />,
     channel.lastAttemptAt && <Time at={channel.lastAttemptAt} as="ago" />,
   ]);
-  return <Table columns={['Channel', 'Sends to', 'Told of', 'State', 'Last used']} rows={rows} />;
+  return <Table columns={['Channel', 'Sends to', 'Alerts for', 'State', 'Last used']} rows={rows} />;
 }
 
 function ChannelHeading({ channel }: { channel: Channel }): Html {
@@ -62,7 +62,7 @@ function ChannelHeading({ channel }: { channel: Channel }): Html {
   const lead = [
     TYPE_WORDING[type].label,
     host,
-    `told of ${kindsOf(channel).toLowerCase()}`,
+    `alerts for ${kindsOf(channel).toLowerCase()}`,
     ...(managed ? ['set in the config file'] : []),
   ];
   return (
@@ -112,7 +112,7 @@ function ChannelHeading({ channel }: { channel: Channel }): Html {
 
 export const channelPages = [
   ...channelFormPages,
-  page({
+  pageRoute({
     path: '/channels',
     access: 'session',
     async handle({ service, tenant, query }) {
@@ -124,7 +124,7 @@ export const channelPages = [
             {items.length > 0 ? (
               <ChannelTable channels={items} />
             ) : (
-              <Empty title="Nobody is being told">
+              <Empty title="Nobody is being notified">
                 <p>Incidents show here in the dashboard, but no alert is sent until you add a channel.</p>
               </Empty>
             )}
@@ -132,9 +132,9 @@ export const channelPages = [
           <Pager nextCursor={nextCursor} />
           <h2>Add a channel</h2>
           <div class="tiles">
-            {Object.entries(TYPE_WORDING).map(([type, { label, gist }]) => (
+            {Object.entries(TYPE_WORDING).map(([type, { label, summary }]) => (
               <a href={`/channels/new/${type}`}>
-                <strong>{label}</strong> <span class="muted small">{gist}</span>
+                <strong>{label}</strong> <span class="muted small">{summary}</span>
               </a>
             ))}
           </div>
@@ -143,7 +143,7 @@ export const channelPages = [
       return { title: 'Channels', section: 'channels', body };
     },
   }),
-  page({
+  pageRoute({
     path: '/channels/:id',
     access: 'session',
     async handle({ service, tenant, params, query }) {
@@ -165,7 +165,7 @@ export const channelPages = [
       return { title: nameOf(channel), section: 'channels', refreshSeconds: 5, body };
     },
   }),
-  page({
+  pageRoute({
     method: 'post',
     path: '/channels/:id/test',
     access: 'session',
@@ -175,11 +175,11 @@ export const channelPages = [
       return redirect(`/channels/${params.id}`, { notice: delivered ? 'The message was delivered.' : undefined });
     },
   }),
-  ...confirmedPages({
+  ...confirmationRoutes({
     path: '/channels/:id/delete',
     section: 'channels',
     button: 'Delete channel',
-    async ask({ service, tenant, params }) {
+    async describe({ service, tenant, params }) {
       const channel = await getChannel(service, tenant, params.id);
       return {
         title: `Delete ${nameOf(channel)}?`,
@@ -187,7 +187,7 @@ export const channelPages = [
         back: `/channels/${channel.id}`,
       };
     },
-    async act({ service, tenant, params }) {
+    async perform({ service, tenant, params }) {
       await deleteChannel(service, tenant, params.id);
       return redirect('/channels', { notice: 'The channel is deleted.' });
     },

@@ -3,7 +3,7 @@ import type { ChannelTypeName } from '../../../alerts/channel-types.ts';
 
 interface Wording {
   label: string;
-  gist: string;
+  summary: string;
   /** A label and an example for each key of the address. The type's own schema says which exist and are required. */
   fields: Record<string, [label: string, example?: string]>;
 }
@@ -11,23 +11,23 @@ interface Wording {
 export const TYPE_WORDING: Record<ChannelTypeName, Wording> = {
   slack: {
     label: 'Slack',
-    gist: 'An incoming webhook',
+    summary: 'An incoming webhook',
     fields: { url: ['Webhook URL', 'https://hooks.slack.com/services/…'] },
   },
   discord: {
     label: 'Discord',
-    gist: "A channel's webhook",
+    summary: "A channel's webhook",
     fields: { url: ['Webhook URL', 'https://discord.com/api/webhooks/…'] },
   },
-  teams: { label: 'Microsoft Teams', gist: 'A workflow webhook', fields: { url: ['Webhook URL'] } },
+  teams: { label: 'Microsoft Teams', summary: 'A workflow webhook', fields: { url: ['Webhook URL'] } },
   telegram: {
     label: 'Telegram',
-    gist: 'Through your own bot',
+    summary: 'Through your own bot',
     fields: { token: ['Bot token', '123456:ABC-DEF'], chat_id: ['Chat id', '@channelname'], url: ['Server'] },
   },
   email: {
     label: 'E-mail',
-    gist: 'To one address',
+    summary: 'To one address',
     fields: {
       to: ['Send to', 'ops@example.com'],
       from: ['Sender'],
@@ -36,17 +36,17 @@ export const TYPE_WORDING: Record<ChannelTypeName, Wording> = {
   },
   ntfy: {
     label: 'ntfy',
-    gist: 'Push to a phone',
+    summary: 'Push to a phone',
     fields: { topic: ['Topic'], token: ['Access token', 'tk_…'], url: ['Server'] },
   },
   pagerduty: {
     label: 'PagerDuty',
-    gist: 'Page whoever is on call',
+    summary: 'Page whoever is on call',
     fields: { routing_key: ['Integration key'], url: ['Events API'] },
   },
   webhook: {
     label: 'Webhook',
-    gist: 'Signed JSON to any URL',
+    summary: 'Signed JSON to any URL',
     fields: { url: ['URL', 'https://hooks.example.com/mcp'], secret: ['Signing secret'] },
   },
 };

@@ -1,10 +1,10 @@
 import { crawlerUserAgent, readContact } from '../../../service/directory/crawler-identity.ts';
 import { Card, CodeBlock, type Html, Notice, PageHeading, Table } from '../../components/blocks.tsx';
-import { page } from '../../page.ts';
+import { pageRoute } from '../../page-route.ts';
 
 const CADENCE = [
-  ['It answers, or asks for sign-in', 'About once a day'],
-  ['Its tools or sign-in changed', 'Every 6 hours, for 3 days'],
+  ['It answers, or asks for authorization', 'About once a day'],
+  ['Its tools or authorization changed', 'Every 6 hours, for 3 days'],
   ['It does not answer', 'After 6 hours, then twice as long each time, up to a week'],
   ['Its answer is not MCP, or is a 429', 'After 3 days, or later if Retry-After says so'],
 ];
@@ -22,7 +22,7 @@ function OptOut({ contact }: { contact: string }): Html {
 }
 
 export const botPages = [
-  page({
+  pageRoute({
     path: '/bot',
     access: 'public',
     async handle({ service }) {
@@ -44,12 +44,12 @@ export const botPages = [
               <p>
                 A <code>tools/list</code> request for each page of tools, or <code>server/discover</code> if there are
                 none. If your server needs a session, it sends <code>initialize</code> and its notification first, and
-                closes the session afterwards. If your server asks for sign-in, it reads the public OAuth discovery
-                documents with GET.
+                closes the session afterwards. If your server asks for authorization, it reads the public OAuth
+                discovery documents with GET.
               </p>
               <p>
                 It never calls a tool, gets a prompt or reads a resource. It sends no credential and no cookie,
-                registers no client and never signs in.
+                registers no client and never requests a token.
               </p>
               {contact && <CodeBlock text={`User-Agent: ${crawlerUserAgent(service, { contact })}`} />}
             </div>

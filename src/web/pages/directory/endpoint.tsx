@@ -10,9 +10,9 @@ import { Timeline } from '../../components/timeline.tsx';
 import { ToolList } from '../../components/tools.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
 import { formatMs, formatNumber, formatPercent, NONE, plural, visible } from '../../format.ts';
-import { page } from '../../page.ts';
-import { useVisit } from '../../visit.ts';
-import { EntryBadge, pathOf } from './labels.tsx';
+import { pageRoute } from '../../page-route.ts';
+import { useRenderContext } from '../../render-context.ts';
+import { directoryPath, EntryBadge } from './labels.tsx';
 import { StopWatching } from './watches.tsx';
 
 const NOT_VISITED: Partial<Record<DirectoryEntry['status'], string>> = {
@@ -23,13 +23,13 @@ const NOT_VISITED: Partial<Record<DirectoryEntry['status'], string>> = {
 
 function WatchButton({ entry, watch }: { entry: DirectoryEntry; watch: Watch | null }): Html {
   if (watch) return <StopWatching watch={watch} />;
-  return useVisit().session ? (
-    <ActionButton action={`${pathOf(entry.id)}/watch`} kind="primary">
+  return useRenderContext().session ? (
+    <ActionButton action={`${directoryPath(entry.id)}/watch`} kind="primary">
       Watch
     </ActionButton>
   ) : (
-    <a class="button" href={`/sign-in?next=${pathOf(entry.id)}`}>
-      Sign in to watch
+    <a class="button" href={`/sign-in?next=${directoryPath(entry.id)}`}>
+      Log in to watch
     </a>
   );
 }
@@ -61,14 +61,14 @@ function Tools({ profile: { tools, entry } }: { profile: Profile }): Html | null
   );
   return (
     <Card title="Tools" aside={seen}>
-      {tools ? <ToolList tools={tools.list} /> : <p class="muted">It lists its tools only after sign-in.</p>}
+      {tools ? <ToolList tools={tools.list} /> : <p class="muted">It lists its tools only after authorization.</p>}
     </Card>
   );
 }
 
 function Listings({ profile: { entry, listings, nextVisitAt } }: { profile: Profile }): Html {
   const website = listings.find((listing) => listing.website)?.website;
-  const isOverdue = nextVisitAt !== null && nextVisitAt <= useVisit().now;
+  const isOverdue = nextVisitAt !== null && nextVisitAt <= useRenderContext().now;
   return (
     <Card title="In the registry">
       <div class="listed">
@@ -93,7 +93,7 @@ function Listings({ profile: { entry, listings, nextVisitAt } }: { profile: Prof
 }
 
 export const endpointPages = [
-  page({
+  pageRoute({
     path: '/directory/:id',
     access: 'public',
     async handle({ service, tenant, params, query }) {
@@ -127,7 +127,7 @@ export const endpointPages = [
               <Tools profile={profile} />
               {profile.tools && (
                 <Card title="Changes" id="changes">
-                  <Timeline changes={profile.changes.items} unfolded={1} />
+                  <Timeline changes={profile.changes.items} expanded={1} />
                   <Pager nextCursor={profile.changes.nextCursor} />
                 </Card>
               )}

@@ -12,7 +12,7 @@ export const DIRECTORY_STATES = {
 
 export const AUTH_LABELS = { none: 'Open listing', oauth: 'OAuth', token: 'Token' };
 
-export const pathOf = (endpointId: string): string => `/directory/${endpointId}`;
+export const directoryPath = (endpointId: string): string => `/directory/${endpointId}`;
 
 export function EntryBadge({ entry }: { entry: DirectoryEntry }): Html {
   const { tone, label } = DIRECTORY_STATES[entry.status];
@@ -23,7 +23,7 @@ export function EntryBadge({ entry }: { entry: DirectoryEntry }): Html {
 export function EntryName({ entry }: { entry: DirectoryEntry }): Html {
   return (
     <div class="listed">
-      <a href={pathOf(entry.id)}>{visible(entry.title ?? entry.name)}</a>{' '}
+      <a href={directoryPath(entry.id)}>{visible(entry.title ?? entry.name)}</a>{' '}
       {entry.deprecated && <span class="tag">deprecated</span>}
       <p class="muted small">{visible(entry.endpoint.replace(/^https:\/\//, ''), 300)}</p>
       {entry.description && <p class="small">{visible(entry.description)}</p>}

@@ -11,7 +11,7 @@ import { parseInput } from '../../../service/errors.ts';
 import { Card, CodeBlock, Empty, Figures, type Html, PageHeading, Pager, Table } from '../../components/blocks.tsx';
 import { Time } from '../../components/time.tsx';
 import { formatNumber, NONE, plural } from '../../format.ts';
-import { page, type View } from '../../page.ts';
+import { pageRoute, type View } from '../../page-route.ts';
 import { AUTH_LABELS, DIRECTORY_STATES, EntryBadge, EntryName } from './labels.tsx';
 
 const STATUS_LABELS = Object.fromEntries(DIRECTORY_STATUSES.map((status) => [status, DIRECTORY_STATES[status].label]));
@@ -20,7 +20,7 @@ const { stdio: _, ...REMOTE_TRANSPORTS } = TRANSPORT_NAMES;
 
 const FILTERS: [name: string, label: string, options: Record<string, string>][] = [
   ['status', 'status', STATUS_LABELS],
-  ['auth', 'sign-in', AUTH_LABELS],
+  ['auth', 'authorization', AUTH_LABELS],
   ['transport', 'transport', REMOTE_TRANSPORTS],
 ];
 
@@ -92,10 +92,10 @@ function Results({ items }: { items: DirectoryEntry[] }): Html {
     formatNumber(entry.toolCount),
     entry.checkedAt ? <Time at={entry.checkedAt} as="ago" /> : NONE,
   ]);
-  return <Table columns={['Server', 'Status', 'Sign-in', 'Tools', 'Visited']} rows={rows} />;
+  return <Table columns={['Server', 'Status', 'Authorization', 'Tools', 'Visited']} rows={rows} />;
 }
 
-function neverCrawled(): View {
+function emptyDirectoryView(): View {
   const body = (
     <>
       <PageHeading title="Directory" />
@@ -111,7 +111,7 @@ function neverCrawled(): View {
 }
 
 export const directoryPages = [
-  page({
+  pageRoute({
     path: '/directory',
     access: 'public',
     async handle({ service, session, query }) {
@@ -121,7 +121,7 @@ export const directoryPages = [
         searchDirectory(service, search),
         isFront ? directoryTotals(service) : null,
       ]);
-      if (items.length === 0 && (await readContact(service)) === null) return neverCrawled();
+      if (items.length === 0 && (await readContact(service)) === null) return emptyDirectoryView();
       const lead = (
         <>
           The remote servers of the MCP Registry, as <a href="/bot">our crawler</a> finds them without credentials.

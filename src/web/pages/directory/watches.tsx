@@ -7,9 +7,9 @@ import { Card, Empty, type Html, PageHeading, Pager, Table } from '../../compone
 import { ActionButton } from '../../components/form.tsx';
 import { Time } from '../../components/time.tsx';
 import { NONE, visible } from '../../format.ts';
-import { page } from '../../page.ts';
+import { pageRoute } from '../../page-route.ts';
 import { redirect } from '../../respond.ts';
-import { EntryBadge, EntryName, pathOf } from './labels.tsx';
+import { directoryPath, EntryBadge, EntryName } from './labels.tsx';
 
 export function StopWatching({ watch, kind }: { watch: Watch; kind?: string }): Html {
   return (
@@ -33,7 +33,7 @@ function WatchTable({ watches }: { watches: Watch[] }): Html {
 }
 
 export const watchPages = [
-  page({
+  pageRoute({
     path: '/watches',
     access: 'session',
     async handle({ service, tenant, query }) {
@@ -42,7 +42,7 @@ export const watchPages = [
         <div class="stack">
           <PageHeading
             title="Watches"
-            lead="Your channels hear of confirmed changes to the tools, sign-in and status of these servers."
+            lead="Your channels are notified of confirmed changes to the tools, authorization and status of these servers."
             back={{ href: '/directory', label: 'Directory' }}
           />
           <Card>
@@ -62,16 +62,16 @@ export const watchPages = [
       return { title: 'Watches', section: 'directory', body };
     },
   }),
-  page({
+  pageRoute({
     // Alerts link here.
     path: '/watches/:id',
     access: 'session',
     async handle({ service, tenant, params }) {
       const { listed, entry } = await getWatch(service, tenant, params.id);
-      return redirect(listed ? pathOf(entry.id) : '/watches');
+      return redirect(listed ? directoryPath(entry.id) : '/watches');
     },
   }),
-  page({
+  pageRoute({
     method: 'post',
     path: '/directory/:id/watch',
     access: 'session',
@@ -79,12 +79,12 @@ export const watchPages = [
       const { entry } = await createWatch(service, tenant, { endpoint_id: params.id });
       const hasChannel = (await channelNames(service, tenant)).size > 0;
       const notice = hasChannel
-        ? 'Your channels will hear of confirmed changes.'
-        : 'Watching. Add a channel to be told of changes.';
-      return redirect(pathOf(entry.id), { notice });
+        ? 'Your channels will be notified of confirmed changes.'
+        : 'Watching. Add a channel to be notified of changes.';
+      return redirect(directoryPath(entry.id), { notice });
     },
   }),
-  page({
+  pageRoute({
     method: 'post',
     path: '/watches/:id/delete',
     access: 'session',

@@ -2,8 +2,8 @@ import { type DriftScope, MASK } from '../../../health/monitor-settings.ts';
 import { REVISIONS } from '../../../probe/vocabulary.ts';
 import { Card, type Html } from '../../components/blocks.tsx';
 import { CheckboxField, ChoicesField, type Options, SelectField, TextField } from '../../components/form.tsx';
-import type { Problem } from '../../respond.ts';
-import { Fold } from './fold.tsx';
+import type { FormProblem } from '../../respond.ts';
+import { CollapsibleSection } from './collapsible-section.tsx';
 import { WindowFields } from './windows.tsx';
 
 export const SCOPE_NAMES: Record<DriftScope, string> = {
@@ -14,7 +14,7 @@ export const SCOPE_NAMES: Record<DriftScope, string> = {
 };
 
 /** What the form offers, which depends on the tenant and the service. */
-export interface Offer {
+export interface FormOptions {
   channels: string[];
   locations: string[];
   clients: Options;
@@ -24,15 +24,15 @@ export interface Offer {
 
 interface FieldsProps {
   values: URLSearchParams;
-  problem: Problem | undefined;
-  offer: Offer;
+  problem: FormProblem | undefined;
+  formOptions: FormOptions;
   editing: boolean;
 }
 
-const named = (names: readonly string[]): Options => [...new Set(names)].map((name) => [name, name]);
+const toOptions = (names: readonly string[]): Options => [...new Set(names)].map((name) => [name, name]);
 
-function SignIn(state: FieldsProps): Html {
-  const kept = state.editing ? ` ${MASK} keeps a stored value; moving to another origin drops it.` : '';
+function Authorization(state: FieldsProps): Html {
+  const maskHint = state.editing ? ` ${MASK} keeps a stored value; moving to another origin drops it.` : '';
   const names = [
     'headers',
     'oauth.client_id',
@@ -43,13 +43,13 @@ function SignIn(state: FieldsProps): Html {
     'expect_auth',
   ];
   return (
-    <Fold title="Sign-in" gist="Headers and OAuth" names={names} state={state}>
+    <CollapsibleSection title="Authorization" summary="Headers and OAuth" names={names} state={state}>
       <TextField
         name="headers"
         label="Headers"
         rows={3}
         placeholder="Authorization: Bearer …"
-        hint={`One on each line. Values are stored encrypted, and never shown again.${kept}`}
+        hint={`One on each line. Values are stored encrypted, and never shown again.${maskHint}`}
       />
       <div class="fields">
         <TextField name="oauth.client_id" label="OAuth client id" />
@@ -65,14 +65,14 @@ function SignIn(state: FieldsProps): Html {
         />
       </div>
       <p class="muted small">
-        For the client-credentials grant. To sign in as yourself, save the monitor and use Sign in on its page.
+        For the client-credentials grant. To use your own account, save the monitor and press Authorize on its page.
       </p>
       <CheckboxField
         name="expect_auth"
-        label="Expect a sign-in challenge"
-        hint="A sound challenge counts as up, and a change to sign-in is drift."
+        label="Expect an authorization challenge"
+        hint="A valid challenge counts as up, and a change to authorization is drift."
       />
-    </Fold>
+    </CollapsibleSection>
   );
 }
 
@@ -87,7 +87,12 @@ function Tools(state: FieldsProps): Html {
     'clients',
   ];
   return (
-    <Fold title="Tools and drift" gist="What must be there, and which changes matter" names={names} state={state}>
+    <CollapsibleSection
+      title="Tools and drift"
+      summary="What must be there, and which changes matter"
+      names={names}
+      state={state}
+    >
       <TextField
         name="expected_tools"
         label="Expected tools"
@@ -124,19 +129,19 @@ function Tools(state: FieldsProps): Html {
       <ChoicesField
         name="clients"
         label="Clients that must keep working"
-        options={state.offer.clients}
+        options={state.formOptions.clients}
         hint="Alerts when a change stops one of them."
       />
-    </Fold>
+    </CollapsibleSection>
   );
 }
 
 function Alerts(state: FieldsProps): Html {
-  const channels = named([...state.offer.channels, ...state.values.getAll('channels')]);
+  const channels = toOptions([...state.formOptions.channels, ...state.values.getAll('channels')]);
   return (
-    <Fold
+    <CollapsibleSection
       title="Alerts"
-      gist="Who is told, and how soon"
+      summary="Who is notified, and how soon"
       names={['all_channels', 'channels', 'webhook_url', 'confirm_for']}
       state={state}
     >
@@ -160,7 +165,7 @@ function Alerts(state: FieldsProps): Html {
         placeholder="30, or the interval if shorter"
         hint="An incident opens once at least three checks have shown it for this long."
       />
-    </Fold>
+    </CollapsibleSection>
   );
 }
 
@@ -173,9 +178,14 @@ function Connection(state: FieldsProps): Html {
     'follow_redirects',
     'ignore_findings',
   ];
-  const locations = named([...state.offer.locations, ...state.values.getAll('locations')]);
+  const locations = toOptions([...state.formOptions.locations, ...state.values.getAll('locations')]);
   return (
-    <Fold title="Connection" gist="Locations, protocol revision, TLS and redirects" names={names} state={state}>
+    <CollapsibleSection
+      title="Connection"
+      summary="Locations, protocol revision, TLS and redirects"
+      names={names}
+      state={state}
+    >
       <ChoicesField
         name="locations"
         label="Check from"
@@ -185,7 +195,7 @@ function Connection(state: FieldsProps): Html {
       <SelectField
         name="protocol_version"
         label="Protocol revision"
-        options={[['auto', 'Negotiate'], ...named(REVISIONS)]}
+        options={[['auto', 'Negotiate'], ...toOptions(REVISIONS)]}
       />
       <CheckboxField name="strict_protocol_version" label="Any other revision is an outage" />
       <CheckboxField name="verify_tls" label="Verify the TLS certificate" />
@@ -196,12 +206,12 @@ function Connection(state: FieldsProps): Html {
         rows={2}
         hint="Ids of findings that shall not make a check degraded."
       />
-    </Fold>
+    </CollapsibleSection>
   );
 }
 
 export function MonitorFields(state: FieldsProps): Html {
-  const { values, offer, editing } = state;
+  const { values, formOptions, editing } = state;
   const hidden = values.get('url')?.endsWith(MASK) && `${MASK} stands for the stored query, which is never shown.`;
   return (
     <>
@@ -220,8 +230,8 @@ export function MonitorFields(state: FieldsProps): Html {
           <TextField
             name="interval"
             label="Interval (seconds)"
-            placeholder={String(offer.defaultInterval)}
-            hint={`Or a duration such as 5m. At least ${offer.fastestInterval} s.`}
+            placeholder={String(formOptions.defaultInterval)}
+            hint={`Or a duration such as 5m. At least ${formOptions.fastestInterval} s.`}
           />
           <TextField
             name="timeout"
@@ -233,19 +243,19 @@ export function MonitorFields(state: FieldsProps): Html {
       </Card>
       <Card>
         <div class="entries">
-          <SignIn {...state} />
+          <Authorization {...state} />
           <Tools {...state} />
           <Alerts {...state} />
           <Connection {...state} />
-          <Fold
+          <CollapsibleSection
             title="Maintenance"
-            gist="Planned work, and pausing"
+            summary="Planned work, and pausing"
             names={['paused', 'window', 'maintenance']}
             state={state}
           >
             <CheckboxField name="paused" label="Paused" hint="Nothing is checked." />
             <WindowFields values={values} />
-          </Fold>
+          </CollapsibleSection>
         </div>
       </Card>
     </>

@@ -13,25 +13,33 @@ import { CheckError, ServerFacts } from '../../components/check-report.tsx';
 import { ChoicesField, Form } from '../../components/form.tsx';
 import { webhookSecretView } from '../../components/secret.tsx';
 import { formatMs, visible } from '../../format.ts';
-import { type PageInput, page, type View } from '../../page.ts';
-import { attempt, type Problem, redirect } from '../../respond.ts';
-import { backTo } from '../monitors/history.tsx';
-import { MonitorFields, type Offer } from './fields.tsx';
-import { echo, FOUND_TOOLS, inFormTerms, newValues, readInput, readPatch, valuesOf } from './values.ts';
+import { type PageInput, pageRoute, type View } from '../../page-route.ts';
+import { attempt, type FormProblem, redirect } from '../../respond.ts';
+import { backLinkTo } from '../monitors/history.tsx';
+import { type FormOptions, MonitorFields } from './fields.tsx';
+import {
+  defaultValues,
+  FOUND_TOOLS,
+  readInput,
+  readPatch,
+  resubmittedValues,
+  valuesOf,
+  withTimeoutInSeconds,
+} from './values.ts';
 
 type Input = PageInput<string, 'session'>;
 
 const MAX_EXPECTED_TOOLS = 100;
 
-interface Draft {
+interface MonitorDraft {
   /** Absent for a new one. */
   monitor?: MonitorView;
   values: URLSearchParams;
-  problem?: Problem;
+  problem?: FormProblem;
   trial?: CheckResult;
 }
 
-async function offerFor({ service, tenant }: Input): Promise<Offer> {
+async function loadFormOptions({ service, tenant }: Input): Promise<FormOptions> {
   const fastestInterval = planOf(service, tenant).fastestIntervalMs / 1000;
   return {
     channels: [...(await channelNames(service, tenant))],
@@ -42,9 +50,9 @@ async function offerFor({ service, tenant }: Input): Promise<Offer> {
   };
 }
 
-function Trial({ trial, values }: { trial: CheckResult; values: URLSearchParams }): Html {
+function TestResult({ trial, values }: { trial: CheckResult; values: URLSearchParams }): Html {
   const expected = values.get('expected_tools')?.split('\n') ?? [];
-  // A name that a form would alter could never be matched.
+  // Skip names that a form submission would alter, because they could never match the tool afterwards.
   const names = new Set(trial.tools?.map(({ name }) => name).filter((name) => /^[^\s,\p{C}]{1,128}$/u.test(name)));
   const offered = [...names].filter((name) => !expected.includes(name)).slice(0, MAX_EXPECTED_TOOLS);
   return (
@@ -55,7 +63,8 @@ function Trial({ trial, values }: { trial: CheckResult; values: URLSearchParams 
       <CheckError check={trial} />
       {trial.status === 'auth_required' && (
         <p class="muted small">
-          Under Sign-in, add a header or client credentials, or expect the challenge. To sign in yourself, save first.
+          Under Authorization, add a header or client credentials, or expect the challenge. To use your own account,
+          save first.
         </p>
       )}
       <ServerFacts check={trial} />
@@ -71,23 +80,28 @@ function Trial({ trial, values }: { trial: CheckResult; values: URLSearchParams 
   );
 }
 
-async function formView(input: Input, { monitor, values, problem: given, trial }: Draft): Promise<View> {
+async function formView(input: Input, { monitor, values, problem: given, trial }: MonitorDraft): Promise<View> {
   const title = monitor ? 'Edit monitor' : 'New monitor';
   const action = monitor ? `/monitors/${monitor.id}/edit` : '/monitors/new';
-  const back = monitor ? backTo(monitor) : { href: '/monitors', label: 'Monitors' };
-  const problem = given && inFormTerms(given);
+  const back = monitor ? backLinkTo(monitor) : { href: '/monitors', label: 'Monitors' };
+  const problem = given && withTimeoutInSeconds(given);
   const body = (
     <>
       <PageHeading title={title} back={back} />
       <Form action={action} class="stack" values={values} problem={problem}>
         <div class="columns">
           <div class="stack">
-            <MonitorFields values={values} problem={problem} offer={await offerFor(input)} editing={Boolean(monitor)} />
+            <MonitorFields
+              values={values}
+              problem={problem}
+              formOptions={await loadFormOptions(input)}
+              editing={Boolean(monitor)}
+            />
           </div>
           <div class="stack beside">
             <Card title={trial ? 'Test result' : 'Test and save'} id="trial">
               {trial ? (
-                <Trial trial={trial} values={values} />
+                <TestResult trial={trial} values={values} />
               ) : (
                 <p class="muted">
                   A test makes one check with these settings, saves nothing, and offers the tools it finds as expected
@@ -119,31 +133,35 @@ async function submit(
   const { service, form } = input;
   if (form.get('intent') === 'test') {
     const { value: trial, problem } = await attempt(service, actions.test);
-    return formView(input, { monitor, values: echo(form), problem, trial });
+    return formView(input, { monitor, values: resubmittedValues(form), problem, trial });
   }
   const { value: saved, problem } = await attempt(service, actions.save);
-  if (problem) return formView(input, { monitor, values: echo(form), problem });
+  if (problem) return formView(input, { monitor, values: resubmittedValues(form), problem });
   const path = `/monitors/${saved.id}`;
   if (saved.webhookSecret) return webhookSecretView('The monitor is saved', saved.webhookSecret, path);
   return redirect(path, { notice: monitor && 'The changes are saved.' });
 }
 
 export const monitorFormPages = [
-  page({ path: '/monitors/new', access: 'session', handle: (input) => formView(input, { values: newValues('') }) }),
-  page({
+  pageRoute({
+    path: '/monitors/new',
+    access: 'session',
+    handle: (input) => formView(input, { values: defaultValues('') }),
+  }),
+  pageRoute({
     method: 'post',
     path: '/monitors/new',
     access: 'session',
     handle(input) {
       const { service, caller, tenant, form } = input;
-      if (form.get('intent') === 'fill') return formView(input, { values: newValues(form.get('url') ?? '') });
+      if (form.get('intent') === 'fill') return formView(input, { values: defaultValues(form.get('url') ?? '') });
       return submit(input, undefined, {
-        test: () => tryMonitor(service, { ...caller, tenant }, readInput(form)),
+        test: () => tryMonitor(service, caller, readInput(form)),
         save: () => createMonitor(service, tenant, readInput(form)),
       });
     },
   }),
-  page({
+  pageRoute({
     path: '/monitors/:id/edit',
     access: 'session',
     async handle(input) {
@@ -153,7 +171,7 @@ export const monitorFormPages = [
       return formView(input, { monitor, values: valuesOf(monitor.config) });
     },
   }),
-  page({
+  pageRoute({
     method: 'post',
     path: '/monitors/:id/edit',
     access: 'session',
@@ -161,7 +179,7 @@ export const monitorFormPages = [
       const { service, caller, tenant, form, params } = input;
       const monitor = await getMonitor(service, tenant, params.id);
       return submit(input, monitor, {
-        test: () => tryPatch(service, { ...caller, tenant }, monitor.id, readPatch(form, monitor.config)),
+        test: () => tryPatch(service, caller, monitor.id, readPatch(form, monitor.config)),
         save: () => updateMonitor(service, tenant, monitor.id, readPatch(form, monitor.config)),
       });
     },

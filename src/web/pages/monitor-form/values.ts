@@ -8,10 +8,10 @@ import { resolveSettings } from '../../../health/resolve-settings.ts';
 import { invalidFields, parseInput } from '../../../service/errors.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { TICK_ONE } from '../../components/form.tsx';
-import type { Problem } from '../../respond.ts';
+import type { FormProblem } from '../../respond.ts';
 import { readWindows, withWindows } from './windows.tsx';
 
-// Between a monitor's settings and the fields of its form, which have the same names.
+// Converts between a monitor's settings and its form fields, which have the same names.
 
 type Config = MonitorView['config'];
 
@@ -42,7 +42,7 @@ export const FOUND_TOOLS = 'found_tools';
 
 const ANY_URL = 'https://example.com';
 
-/** A value that follows from others is left blank, so that it goes on following them. */
+/** A value that is derived from other settings is left blank, so that it stays derived after saving. */
 export function valuesOf(config: Config): URLSearchParams {
   const derived = resolveSettings({ url: config.url, interval: config.interval });
   const values = new URLSearchParams({ url: config.url });
@@ -59,7 +59,7 @@ export function valuesOf(config: Config): URLSearchParams {
   return withWindows(values, config.maintenance);
 }
 
-export function newValues(url: string): URLSearchParams {
+export function defaultValues(url: string): URLSearchParams {
   const values = valuesOf(resolveSettings({ url: ANY_URL }));
   values.set('url', url);
   values.delete('interval');
@@ -83,7 +83,7 @@ function readHeaders(text: string | null): Record<string, string> {
   return Object.fromEntries(headers);
 }
 
-/** Commas part names, except in a name that is stored with one. */
+/** Commas separate names, except in a name that is stored with one. */
 function readNames(text: string | null, stored: readonly string[] = []): string[] {
   return linesOf(text).flatMap((line) => (stored.includes(line) ? line : linesOf(line.replaceAll(',', '\n'))));
 }
@@ -95,8 +95,8 @@ function readSettings(form: URLSearchParams, stored?: Config): Record<string, un
   const url = text('url') ?? '';
   const timeout = text('timeout');
   const maintenance = readWindows(form);
-  const dayless = maintenance.findIndex(({ days }) => days?.length === 0);
-  if (dayless >= 0) throw invalidFields({ [`maintenance.${dayless}.days`]: TICK_ONE });
+  const indexWithoutDays = maintenance.findIndex(({ days }) => days?.length === 0);
+  if (indexWithoutDays >= 0) throw invalidFields({ [`maintenance.${indexWithoutDays}.days`]: TICK_ONE });
   const oauth = OAUTH_KEYS.map((key) => [key, text(`oauth.${key}`)]).filter(([, value]) => value);
   return {
     ...Object.fromEntries([
@@ -124,8 +124,8 @@ export function readInput(form: URLSearchParams): MonitorInput {
   return parseInput(monitorInputSchema, Object.fromEntries(given));
 }
 
-/** What was sent, ready to be shown again: the tools that were ticked join the expected ones. */
-export function echo(form: URLSearchParams): URLSearchParams {
+/** The submitted values, for showing the form again. Ticked tools are added to the expected tools. */
+export function resubmittedValues(form: URLSearchParams): URLSearchParams {
   const values = withWindows(form, readWindows(form));
   const expected = new Set([...linesOf(form.get('expected_tools')), ...form.getAll(FOUND_TOOLS)]);
   values.set('expected_tools', [...expected].join('\n'));
@@ -134,7 +134,7 @@ export function echo(form: URLSearchParams): URLSearchParams {
 }
 
 /** The API counts the timeout in milliseconds, and the form in seconds. */
-export function inFormTerms(problem: Problem): Problem {
+export function withTimeoutInSeconds(problem: FormProblem): FormProblem {
   const { timeout } = problem.fields;
   if (!timeout?.startsWith('must')) return problem;
   const inSeconds = timeout.replace(/ \(.*\)/, '').replace(/(\d{4,})( ms)?/g, (_, ms) => `${ms / 1000} s`);

@@ -4,7 +4,7 @@ import type { Html } from '../../components/blocks.tsx';
 import { ChoicesField, TextField } from '../../components/form.tsx';
 import { capitalize } from '../../format.ts';
 
-// Maintenance windows in a form. Fields are named as errors are, such as `maintenance.0.start`.
+// Maintenance windows in a form. Field names match the paths of validation errors, such as `maintenance.0.start`.
 
 const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'].map((day) => [day, capitalize(day)] as const);
 const MAX_ROWS = 52;

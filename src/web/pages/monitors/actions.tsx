@@ -8,13 +8,13 @@ import { STATES } from '../../components/badge.tsx';
 import { Card, PageHeading } from '../../components/blocks.tsx';
 import { DriftView, describeDrift, toolsChosen } from '../../components/drift.tsx';
 import { Form, SubmitOrCancel } from '../../components/form.tsx';
-import { confirmedPages } from '../../confirmation.tsx';
+import { confirmationRoutes } from '../../confirmation.tsx';
 import { formatMs, plural, visible } from '../../format.ts';
-import { type Page, page, type View } from '../../page.ts';
-import { attempt, type Problem, redirect } from '../../respond.ts';
-import { backTo } from './history.tsx';
+import { type PageRoute, pageRoute, type View } from '../../page-route.ts';
+import { attempt, type FormProblem, redirect } from '../../respond.ts';
+import { backLinkTo } from './history.tsx';
 
-function acceptView(monitor: MonitorView, problem?: Problem): View | Response {
+function acceptView(monitor: MonitorView, problem?: FormProblem): View | Response {
   const { id, drift, toolsHash, openIncidents } = monitor;
   const incident = openIncidents.find(({ kind }) => kind === 'drift');
   if (!drift && !incident) return redirect(`/monitors/${id}`, { notice: 'There is no drift to accept.' });
@@ -24,7 +24,7 @@ function acceptView(monitor: MonitorView, problem?: Problem): View | Response {
     : 'The server as it is now becomes the baseline.';
   const body = (
     <div class="medium stack">
-      <PageHeading title={title} lead={lead} back={backTo(monitor)} />
+      <PageHeading title={title} lead={lead} back={backLinkTo(monitor)} />
       <Form action={`/monitors/${id}/accept`} class="stack" problem={problem}>
         <input type="hidden" name="tools_hash" value={toolsHash ?? ''} />
         <Card title={drift ? describeDrift(drift) : 'What changed'}>
@@ -37,8 +37,8 @@ function acceptView(monitor: MonitorView, problem?: Problem): View | Response {
   return { title, section: 'monitors', status: problem?.status, body };
 }
 
-function pausePage(verb: 'pause' | 'resume', notice: string): Page {
-  return page({
+function pausePage(verb: 'pause' | 'resume', notice: string): PageRoute {
+  return pageRoute({
     method: 'post',
     path: `/monitors/:id/${verb}`,
     access: 'session',
@@ -52,22 +52,22 @@ function pausePage(verb: 'pause' | 'resume', notice: string): Page {
 export const actionPages = [
   pausePage('pause', 'Paused. Nothing is checked until you resume.'),
   pausePage('resume', 'Resumed.'),
-  page({
+  pageRoute({
     method: 'post',
     path: '/monitors/:id/check',
     access: 'session',
-    async handle({ service, caller, tenant, params }) {
-      const { status, latencyMs, monitor } = await checkMonitorNow(service, { ...caller, tenant }, params.id);
+    async handle({ service, caller, params }) {
+      const { status, latencyMs, monitor } = await checkMonitorNow(service, caller, params.id);
       const notice = `Checked in ${formatMs(latencyMs)}: ${STATES[status].label.toLowerCase()}.`;
       return redirect(`/monitors/${monitor.id}`, { notice });
     },
   }),
-  page({
+  pageRoute({
     path: '/monitors/:id/accept',
     access: 'session',
     handle: async ({ service, tenant, params }) => acceptView(await getMonitor(service, tenant, params.id)),
   }),
-  page({
+  pageRoute({
     method: 'post',
     path: '/monitors/:id/accept',
     access: 'session',
@@ -91,11 +91,11 @@ export const actionPages = [
       return acceptView(await getMonitor(service, tenant, params.id), { ...problem, message });
     },
   }),
-  ...confirmedPages({
+  ...confirmationRoutes({
     path: '/monitors/:id/delete',
     section: 'monitors',
     button: 'Delete monitor',
-    async ask({ service, tenant, params }) {
+    async describe({ service, tenant, params }) {
       const { id, name } = await getMonitor(service, tenant, params.id);
       return {
         title: `Delete ${visible(name)}?`,
@@ -103,7 +103,7 @@ export const actionPages = [
         back: `/monitors/${id}`,
       };
     },
-    async act({ service, tenant, params }) {
+    async perform({ service, tenant, params }) {
       await deleteMonitor(service, tenant, params.id);
       return redirect('/monitors', { notice: 'The monitor is deleted.' });
     },

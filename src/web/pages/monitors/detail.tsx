@@ -15,16 +15,16 @@ import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
 import { formatDuration, formatMs, formatNumber, formatPercent, NONE, plural, visible } from '../../format.ts';
-import { page } from '../../page.ts';
-import { useVisit } from '../../visit.ts';
+import { pageRoute } from '../../page-route.ts';
+import { useRenderContext } from '../../render-context.ts';
 import { SCOPE_NAMES } from '../monitor-form/fields.tsx';
-import { IncidentTable, KIND_NAMES, lengthOf } from './history.tsx';
-import { unconfirmedFailure } from './trouble.ts';
+import { AcceptLink, IncidentTable, incidentDuration, KIND_NAMES } from './history.tsx';
+import { unconfirmedFailure } from './unconfirmed-failure.ts';
 
 const RANGES = { 1: '24 hours', 7: '7 days', 30: '30 days' };
-const RECENT = 5;
+const MAX_RECENT_ITEMS = 5;
 
-function evidenceOf({ checks, coveragePercent }: Uptime): string {
+function describeCoverage({ checks, coveragePercent }: Uptime): string {
   const covered = checks > 0 && coveragePercent < 1 ? 'under 1' : Math.floor(coveragePercent);
   return `${plural(checks, 'check')}, ${covered}% covered`;
 }
@@ -58,25 +58,26 @@ function Heading({ monitor: { id, name, state, managed, config } }: { monitor: M
   );
 }
 
-function Situation({ monitor }: { monitor: MonitorView }): Html {
+function StatusNotices({ monitor }: { monitor: MonitorView }): Html {
   const { id, state, config, lastCheck, openIncidents } = monitor;
-  const { now } = useVisit();
-  const doubt = unconfirmedFailure(monitor);
+  const { now } = useRenderContext();
+  const failure = unconfirmedFailure(monitor);
   return (
     <>
       {openIncidents.map((incident) => (
         <Notice tone={STATES[incident.status].tone} quiet>
           <strong>
-            {KIND_NAMES[incident.kind]} for {lengthOf(incident, now)}.
+            {KIND_NAMES[incident.kind]} for {incidentDuration(incident, now)}.
           </strong>{' '}
           {visible(incident.message)} <a href={`/monitors/${id}/incidents/${incident.id}`}>Why this alert</a>
           {incident.code === 'credential_expired' &&
-            monitor.grant && [' · ', <a href={`/monitors/${id}/sign-in`}>Sign in again</a>]}
+            monitor.grant && [' · ', <a href={`/monitors/${id}/sign-in`}>Authorize again</a>]}
         </Notice>
       ))}
-      {doubt && (
+      {failure && (
         <Notice tone="idle" quiet>
-          <strong>The last check failed.</strong> {visible(doubt)} An incident opens only if further checks confirm it.
+          <strong>The last check failed.</strong> {visible(failure)} An incident opens only if further checks confirm
+          it.
         </Notice>
       )}
       {state === 'pending' && !lastCheck && <Notice tone="idle">The first check is on its way.</Notice>}
@@ -89,14 +90,12 @@ function Situation({ monitor }: { monitor: MonitorView }): Html {
   );
 }
 
-function StandingDrift({ monitor: { id, drift, openIncidents } }: { monitor: MonitorView }): Html | null {
+function UnacceptedDrift({ monitor: { id, drift, openIncidents } }: { monitor: MonitorView }): Html | null {
   if (!drift && !openIncidents.some(({ kind }) => kind === 'drift')) return null;
   const accept = (
     <>
       {drift && describeDrift(drift)}
-      <a class="button primary" href={`/monitors/${id}/accept`}>
-        {drift ? 'Accept current tools' : 'Accept the change'}
-      </a>
+      <AcceptLink monitorId={id} hasToolDrift={Boolean(drift)} />
     </>
   );
   return (
@@ -157,13 +156,13 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
   const uptimeOver = (period: keyof typeof RANGES): [string, string, string] => [
     `Uptime, ${RANGES[period]}`,
     formatPercent(uptime[period].uptimePercent),
-    evidenceOf(uptime[period]),
+    describeCoverage(uptime[period]),
   ];
   return (
     <>
       <Live id="summary">
         <Heading monitor={monitor} />
-        <Situation monitor={monitor} />
+        <StatusNotices monitor={monitor} />
         <Figures
           items={[
             [
@@ -179,7 +178,7 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
       </Live>
       <div class="columns">
         <Live id="history">
-          <StandingDrift monitor={monitor} />
+          <UnacceptedDrift monitor={monitor} />
           <Card title="Uptime by day">
             <UptimeBar days={detail.days} large />
           </Card>
@@ -187,7 +186,7 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
             <LatencyChart report={latency} days={days} incidents={incidents} />
           </Card>
           <Card title="Incidents in 30 days" aside={<a href={`/monitors/${id}/incidents`}>All incidents</a>}>
-            <IncidentTable monitorId={id} incidents={incidents.slice(0, RECENT)} />
+            <IncidentTable monitorId={id} incidents={incidents.slice(0, MAX_RECENT_ITEMS)} />
           </Card>
           {changes && (
             <Card
@@ -227,12 +226,12 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
   );
 }
 
-export const monitorPage = page({
+export const monitorPage = pageRoute({
   path: '/monitors/:id',
   access: 'session',
   async handle({ service, tenant, params, query }) {
     const days = Object.hasOwn(RANGES, query.days ?? '') ? Number(query.days) : 1;
-    const wanted = { latencyDays: days, changes: RECENT, mostTools: TOOLS_PER_PAGE };
+    const wanted = { latencyDays: days, changes: MAX_RECENT_ITEMS, mostTools: TOOLS_PER_PAGE };
     const detail = await monitorDetail(service, tenant, params.id, wanted);
     const { name, state } = detail.monitor;
     return {

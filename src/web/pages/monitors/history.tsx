@@ -10,8 +10,8 @@ import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
 import { formatDuration, plural, visible } from '../../format.ts';
-import { type Page, type PageInput, page } from '../../page.ts';
-import { useVisit } from '../../visit.ts';
+import { type PageInput, type PageRoute, pageRoute } from '../../page-route.ts';
+import { useRenderContext } from '../../render-context.ts';
 
 export const KIND_NAMES: Record<IncidentKind, string> = { outage: 'Outage', drift: 'Drift', blind: 'Blind spot' };
 
@@ -23,12 +23,20 @@ const RESOLUTION_NAMES: Record<Resolution, string> = {
   deleted: 'Monitor deleted',
 };
 
-export function backTo({ id, name }: MonitorView): { href: string; label: string } {
+export function backLinkTo({ id, name }: MonitorView): { href: string; label: string } {
   return { href: `/monitors/${id}`, label: visible(name) };
 }
 
-export function lengthOf({ startedAt, endedAt }: IncidentSummary, now: number): string {
+export function incidentDuration({ startedAt, endedAt }: IncidentSummary, now: number): string {
   return formatDuration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt));
+}
+
+export function AcceptLink({ monitorId, hasToolDrift }: { monitorId: string; hasToolDrift: boolean }): Html {
+  return (
+    <a class="button primary" href={`/monitors/${monitorId}/accept`}>
+      {hasToolDrift ? 'Accept current tools' : 'Accept the change'}
+    </a>
+  );
 }
 
 export function IncidentBadge({ incident: { resolution, status } }: { incident: IncidentSummary }): Html {
@@ -37,7 +45,7 @@ export function IncidentBadge({ incident: { resolution, status } }: { incident: 
 }
 
 export function IncidentTable({ monitorId, incidents }: { monitorId: string; incidents: IncidentSummary[] }): Html {
-  const { now } = useVisit();
+  const { now } = useRenderContext();
   if (incidents.length === 0) return <p class="muted">No incidents.</p>;
   const rows = incidents.map((incident) => [
     <>
@@ -47,7 +55,7 @@ export function IncidentTable({ monitorId, incidents }: { monitorId: string; inc
       <p class="muted small prose">{visible(incident.message)}</p>
     </>,
     <Time at={incident.startedAt} />,
-    <span class="number">{lengthOf(incident, now)}</span>,
+    <span class="number">{incidentDuration(incident, now)}</span>,
     <IncidentBadge incident={incident} />,
   ]);
   return <Table columns={['Incident', 'Began', 'Lasted', 'State']} rows={rows} />;
@@ -60,8 +68,8 @@ function listPage(
   path: ListPath,
   title: string,
   read: (input: PageInput<ListPath, 'session'>) => Promise<{ list: Html; lead: string; nextCursor: string | null }>,
-): Page {
-  return page({
+): PageRoute {
+  return pageRoute({
     path,
     access: 'session',
     async handle(input) {
@@ -69,7 +77,7 @@ function listPage(
       const { list, lead, nextCursor } = await read(input);
       const body = (
         <>
-          <PageHeading title={title} lead={lead} back={backTo(monitor)} />
+          <PageHeading title={title} lead={lead} back={backLinkTo(monitor)} />
           <Card>{list}</Card>
           <Pager nextCursor={nextCursor} />
         </>
@@ -88,7 +96,7 @@ export const historyPages = [
     const wanted = parseInput(pageQuerySchema, { cursor: query.cursor, limit: 10 });
     const { items, nextCursor } = await monitorChanges(service, tenant, params.id, wanted);
     const lead = 'Each list beside the one before it, whether or not it raised an alert.';
-    return { list: <Timeline changes={items} unfolded={items.length} />, lead, nextCursor };
+    return { list: <Timeline changes={items} expanded={items.length} />, lead, nextCursor };
   }),
   listPage('/monitors/:id/tools', 'Tools', async ({ service, tenant, params, query }) => {
     const { tools } = await monitorTools(service, tenant, params.id);

@@ -12,23 +12,23 @@ import { DeliveryTable } from '../../components/deliveries.tsx';
 import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { Time } from '../../components/time.tsx';
 import { formatDuration, formatMs, NONE, plural, visible } from '../../format.ts';
-import { page } from '../../page.ts';
-import { backTo, IncidentBadge, KIND_NAMES, lengthOf } from './history.tsx';
+import { pageRoute } from '../../page-route.ts';
+import { AcceptLink, backLinkTo, IncidentBadge, incidentDuration, KIND_NAMES } from './history.tsx';
 
 type Attempt = IncidentDetail['attempts'][number];
 
-const MEANINGS: Record<IncidentKind, string> = {
+const KIND_EXPLANATIONS: Record<IncidentKind, string> = {
   outage: 'It counts as downtime from the first failed check, and closes after two good ones.',
   drift: 'It is not downtime. It closes when you accept the change, or when the server goes back.',
   blind: 'The checks cannot see the server, so it is not downtime. It closes after two good checks.',
 };
 
-const ABSENCES: Partial<Record<Attempt['status'], string>> = {
+const NO_RESULT_REASONS: Partial<Record<Attempt['status'], string>> = {
   unreachable: 'The location did not answer.',
   offline: "The location's own network was out.",
 };
 
-function reasoning({ kind, attempts, startedAt, confirmedAt }: IncidentDetail): string {
+function explainIncident({ kind, attempts, startedAt, confirmedAt }: IncidentDetail): string {
   // `confirmedAt` is when the confirming check began, which is a moment before its probes did.
   const lastRound = attempts.find(({ checkedAt }) => checkedAt >= confirmedAt)?.round ?? Infinity;
   const confirming = attempts.filter(({ round }) => round <= lastRound);
@@ -36,12 +36,12 @@ function reasoning({ kind, attempts, startedAt, confirmedAt }: IncidentDetail): 
   const locations = new Set(confirming.map(({ location }) => location)).size;
   const span = formatDuration(Date.parse(confirmedAt) - Date.parse(startedAt));
   const agreed = locations > 1 ? ', to a majority of the locations that answered' : '';
-  return `It opened after ${plural(checks, 'check')} had shown it over ${span}${agreed}. ${MEANINGS[kind]}`;
+  return `It opened after ${plural(checks, 'check')} had shown it over ${span}${agreed}. ${KIND_EXPLANATIONS[kind]}`;
 }
 
-function whatWasSeen({ status, code, message, toolsHash, protocolVersion }: Attempt): Child {
-  const said = message ?? ABSENCES[status];
-  if (said) return [visible(said), ' ', code && <span class="rule">{code}</span>];
+function attemptDetails({ status, code, message, toolsHash, protocolVersion }: Attempt): Child {
+  const reason = message ?? NO_RESULT_REASONS[status];
+  if (reason) return [visible(reason), ' ', code && <span class="rule">{code}</span>];
   return [
     toolsHash && ['Tool list ', <code>{toolsHash.slice(0, 8)}</code>],
     protocolVersion && <span class="muted"> over {visible(protocolVersion, 40)}</span>,
@@ -53,17 +53,17 @@ function Attempts({ attempts }: { attempts: Attempt[] }): Html {
     <Time at={attempt.checkedAt} as="seconds" />,
     attempt.location,
     <StateBadge state={attempt.status} />,
-    whatWasSeen(attempt),
+    attemptDetails(attempt),
     <span class="number">{formatMs(attempt.latencyMs)}</span>,
   ]);
   return <Table columns={['When', 'Location', 'Result', 'What it saw', 'Took']} rows={rows} />;
 }
 
-function moment(label: string, at: string | null): [string, Child, Child] {
+function timeFigure(label: string, at: string | null): [string, Child, Child] {
   return at ? [label, <Time at={at} as="seconds" />, <Time at={at} as="date" />] : [label, NONE, 'Still open'];
 }
 
-export const incidentPage = page({
+export const incidentPage = pageRoute({
   path: '/monitors/:id/incidents/:incident',
   access: 'session',
   async handle({ service, tenant, params, query }) {
@@ -76,19 +76,15 @@ export const incidentPage = page({
     const heading = [KIND_NAMES[kind], ' ', <IncidentBadge incident={incident} />];
     const body = (
       <Live id="incident">
-        <PageHeading title={heading} lead={visible(message)} back={backTo(monitor)}>
-          {kind === 'drift' && !endedAt && (
-            <a class="button primary" href={`/monitors/${monitor.id}/accept`}>
-              {drift ? 'Accept current tools' : 'Accept the change'}
-            </a>
-          )}
+        <PageHeading title={heading} lead={visible(message)} back={backLinkTo(monitor)}>
+          {kind === 'drift' && !endedAt && <AcceptLink monitorId={monitor.id} hasToolDrift={Boolean(drift)} />}
         </PageHeading>
         <Figures
           items={[
-            moment('Began', incident.startedAt),
-            moment('Confirmed', incident.confirmedAt),
-            moment('Ended', endedAt),
-            [endedAt ? 'Lasted' : 'So far', lengthOf(incident, service.now())],
+            timeFigure('Began', incident.startedAt),
+            timeFigure('Confirmed', incident.confirmedAt),
+            timeFigure('Ended', endedAt),
+            [endedAt ? 'Lasted' : 'So far', incidentDuration(incident, service.now())],
           ]}
         />
         {drift && (
@@ -97,10 +93,10 @@ export const incidentPage = page({
           </Card>
         )}
         <Card title="Why this alert">
-          <p class="muted">{reasoning(incident)}</p>
+          <p class="muted">{explainIncident(incident)}</p>
           <Attempts attempts={incident.attempts} />
         </Card>
-        <Card title="Who was told">
+        <Card title="Who was notified">
           {deliveries.items.length > 0 ? (
             <DeliveryTable deliveries={deliveries.items} of="incident" />
           ) : (

@@ -7,21 +7,22 @@ import { Card, Empty, type Html, Live, PageHeading, Pager, useLinkWith } from '.
 import { Time } from '../../components/time.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
 import { formatMs, formatNumber, formatPercent, NONE, plural, visible } from '../../format.ts';
-import { page } from '../../page.ts';
-import { useVisit } from '../../visit.ts';
-import { unconfirmedFailure } from './trouble.ts';
+import { pageRoute } from '../../page-route.ts';
+import { useRenderContext } from '../../render-context.ts';
+import { unconfirmedFailure } from './unconfirmed-failure.ts';
 
 type Counts = Record<MonitorState, number>;
 
 const totalOf = (counts: Counts): number => Object.values(counts).reduce((sum, count) => sum + count);
 
-function troubleOf(counts: Counts): string {
+function describeUnhealthy(counts: Counts): string {
   const states = (['down', 'degraded'] as const).filter((state) => counts[state] > 0);
   return states.map((state) => `${formatNumber(counts[state])} ${state}`).join(', ');
 }
 
 function headline(counts: Counts): string {
-  if (troubleOf(counts)) return `${troubleOf(counts)}, of ${plural(totalOf(counts), 'monitor')}.`;
+  const unhealthy = describeUnhealthy(counts);
+  if (unhealthy) return `${unhealthy}, of ${plural(totalOf(counts), 'monitor')}.`;
   if (counts.pending > 0) return `Waiting for ${plural(counts.pending, 'monitor')} to be judged.`;
   return counts.up > 0 ? 'All clear: every running monitor is up.' : 'Every monitor is paused.';
 }
@@ -42,7 +43,7 @@ export function FirstMonitor(): Html {
   );
 }
 
-function Remark({ monitor }: { monitor: MonitorTile }): Html | null {
+function StatusNote({ monitor }: { monitor: MonitorTile }): Html | null {
   const [incident] = monitor.openIncidents;
   if (incident)
     return (
@@ -50,7 +51,8 @@ function Remark({ monitor }: { monitor: MonitorTile }): Html | null {
         {visible(incident.message)}
       </p>
     );
-  if (inMaintenance(monitor.config.maintenance, useVisit().now)) return <p class="remark idle">In maintenance</p>;
+  if (inMaintenance(monitor.config.maintenance, useRenderContext().now))
+    return <p class="remark idle">In maintenance</p>;
   const failure = unconfirmedFailure(monitor);
   return failure ? <p class="remark idle">Not yet confirmed: {visible(failure)}</p> : null;
 }
@@ -66,7 +68,7 @@ function Row({ monitor }: { monitor: MonitorTile }): Html {
         <p>
           <a href={`/monitors/${id}`}>{visible(name)}</a> {name !== host && <span class="muted small">{host}</span>}
         </p>
-        <Remark monitor={monitor} />
+        <StatusNote monitor={monitor} />
       </div>
       <UptimeBar days={days} />
       <div class="number">
@@ -130,7 +132,7 @@ function MonitorList({ monitors }: { monitors: MonitorTile[] }): Html {
   );
 }
 
-export const overviewPage = page({
+export const overviewPage = pageRoute({
   path: '/monitors',
   access: 'session',
   async handle({ service, tenant, query }) {
@@ -182,6 +184,7 @@ export const overviewPage = page({
         </Live>
       </>
     );
-    return { ...view, title: troubleOf(counts) ? `(${troubleOf(counts)}) Monitors` : 'Monitors', body };
+    const unhealthy = describeUnhealthy(counts);
+    return { ...view, title: unhealthy ? `(${unhealthy}) Monitors` : 'Monitors', body };
   },
 });

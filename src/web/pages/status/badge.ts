@@ -11,7 +11,7 @@ const GREY = '#5f6b76';
 const FILLS: Partial<Record<Tone, string>> = { good: '#0f7b63', warn: '#9a6208', bad: '#c42b1f' };
 
 const PADDING = 6;
-const MAX_NAME = 40;
+const MAX_NAME_LENGTH = 40;
 
 /** Rough widths in 11 px Verdana. `textLength` makes whatever font is used fit the guess. */
 const WIDTHS: [RegExp, number][] = [
@@ -36,7 +36,7 @@ function uptimeOf({ uptimePercent }: PublicMonitor): { tone: Tone; label: string
 export function badgeResponse(monitor: PublicMonitor, show: 'state' | 'uptime'): Response {
   const { tone, label } = show === 'uptime' ? uptimeOf(monitor) : STATES[monitor.state];
   const name = visible(monitor.name);
-  const shortName = truncate(name, MAX_NAME);
+  const shortName = truncate(name, MAX_NAME_LENGTH);
   const value = label.toLowerCase();
   const [nameWidth, valueWidth] = [widthOf(shortName), widthOf(value)];
   const split = nameWidth + 2 * PADDING;

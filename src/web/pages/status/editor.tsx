@@ -5,12 +5,12 @@ import { type StatusPage, type StatusPageInput, statusPageInputSchema } from '..
 import { Card, type Html } from '../../components/blocks.tsx';
 import { ChoicesField, Form, type Options, SubmitOrCancel, TextField } from '../../components/form.tsx';
 import { visible } from '../../format.ts';
-import type { Problem } from '../../respond.ts';
+import type { FormProblem } from '../../respond.ts';
 
 /** With more monitors than this, names are typed rather than ticked. */
 const MAX_CHOICES = 200;
 
-export function inputOf(form: URLSearchParams): StatusPageInput {
+export function readStatusPage(form: URLSearchParams): StatusPageInput {
   const lines = form.getAll('monitors').flatMap((value) => value.split('\n'));
   return parseInput(statusPageInputSchema, {
     slug: form.get('slug') ?? '',
@@ -28,26 +28,31 @@ function savedValues({ slug, title, description, monitors, monitorIds }: StatusP
 
 /** Those on the page come first and in its order, so that saving keeps the order. */
 function optionsOf(choices: { id: string; name: string }[], { monitorIds = [] }: Partial<StatusPage> = {}): Options {
-  const place = (id: string): number => (monitorIds.includes(id) ? monitorIds.indexOf(id) : monitorIds.length);
-  return choices.toSorted((a, b) => place(a.id) - place(b.id)).map(({ id, name }) => [id, visible(name)]);
+  const position = (id: string): number => (monitorIds.includes(id) ? monitorIds.indexOf(id) : monitorIds.length);
+  return choices.toSorted((a, b) => position(a.id) - position(b.id)).map(({ id, name }) => [id, visible(name)]);
 }
 
-const PUBLISHED = 'Anyone can see their names, states, uptime and incident times; never a URL or a tool.';
+const VISIBILITY_HINT = 'Anyone can see their names, states, uptime and incident times; never a URL or a tool.';
 
 function MonitorsField({ options }: { options: Options | null }): Html {
-  if (!options) return <TextField name="monitors" label="Monitors" rows={8} hint={`One name a line. ${PUBLISHED}`} />;
-  const hint = options.length > 0 ? PUBLISHED : 'You have no monitors yet. You can add them to this page later.';
+  if (!options)
+    return <TextField name="monitors" label="Monitors" rows={8} hint={`One name a line. ${VISIBILITY_HINT}`} />;
+  const hint = options.length > 0 ? VISIBILITY_HINT : 'You have no monitors yet. You can add them to this page later.';
   return <ChoicesField name="monitors" label="Monitors" options={options} hint={hint} />;
 }
 
-export interface Draft {
+export interface StatusPageDraft {
   saved?: StatusPage;
-  /** What was sent and refused. */
+  /** The submitted values, when they were rejected. */
   form?: URLSearchParams;
-  problem?: Problem;
+  problem?: FormProblem;
 }
 
-export async function editor(service: Service, tenant: Tenant, { saved, form, problem }: Draft): Promise<Html> {
+export async function editor(
+  service: Service,
+  tenant: Tenant,
+  { saved, form, problem }: StatusPageDraft,
+): Promise<Html> {
   const choices = await monitorChoices(service, tenant, MAX_CHOICES);
   const values = form ?? (saved && savedValues(saved, choices !== null));
   return (

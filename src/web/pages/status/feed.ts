@@ -10,13 +10,13 @@ const readable = (at: number): string => `${isoTime(at).slice(0, 19).replace('T'
 
 function entry(url: string, incident: PublicIncident): Markup {
   const { id, status, startedAt, confirmedAt, endedAt } = incident;
-  const news = endedAt === null ? `is ${status}` : `was ${status} for ${formatDuration(endedAt - startedAt)}`;
+  const description = endedAt === null ? `is ${status}` : `was ${status} for ${formatDuration(endedAt - startedAt)}`;
   const times =
     endedAt === null ? `Since ${readable(startedAt)}.` : `From ${readable(startedAt)} to ${readable(endedAt)}.`;
   return html`
   <entry>
     <id>urn:mcp-lookout:${id}</id>
-    <title>${visible(incident.name)} ${news}</title>
+    <title>${visible(incident.name)} ${description}</title>
     <link href="${url}#${id}"/>
     <published>${isoTime(confirmedAt)}</published>
     <updated>${isoTime(updatedAt(incident))}</updated>

@@ -3,16 +3,16 @@ import type { Page } from '../../../service/paging.ts';
 import * as pages from '../../../service/status-pages/manage.ts';
 import type { StatusPage } from '../../../service/status-pages/schemas.ts';
 import { Card, CodeBlock, Empty, type Html, Notice, PageHeading, Pager, Table } from '../../components/blocks.tsx';
-import { confirmedPages } from '../../confirmation.tsx';
+import { confirmationRoutes } from '../../confirmation.tsx';
 import { plural, visible } from '../../format.ts';
-import { page, type View } from '../../page.ts';
+import { pageRoute, type View } from '../../page-route.ts';
 import { attempt, redirect } from '../../respond.ts';
-import { type Draft, editor, inputOf } from './editor.tsx';
+import { editor, readStatusPage, type StatusPageDraft } from './editor.tsx';
 
 const section = 'status-pages';
 const back = { href: '/status-pages', label: 'Status pages' };
-const PAGES_AT_ONCE = 50;
-const BADGES_SHOWN = 10;
+const LIST_LIMIT = 50;
+const MAX_BADGES = 10;
 
 function listView({ items, nextCursor }: Page<StatusPage>): View {
   const add = (
@@ -53,9 +53,9 @@ function Badges({ slug, url, monitors }: StatusPage): Html {
     <Card title="Badges">
       <p class="muted">
         Markdown for a README. Add <code>?show=uptime</code> to the image's address for the uptime.
-        {monitors.length > BADGES_SHOWN && ' Every monitor on the page has one like these.'}
+        {monitors.length > MAX_BADGES && ' Every monitor on the page has one like these.'}
       </p>
-      {monitors.slice(0, BADGES_SHOWN).map((name) => {
+      {monitors.slice(0, MAX_BADGES).map((name) => {
         // A bracket would end the Markdown link.
         const file = `${encodeURIComponent(name).replaceAll('(', '%28').replaceAll(')', '%29')}.svg`;
         return (
@@ -72,7 +72,7 @@ function Badges({ slug, url, monitors }: StatusPage): Html {
   );
 }
 
-async function newView(service: Service, tenant: Tenant, draft: Draft): Promise<View> {
+async function newView(service: Service, tenant: Tenant, draft: StatusPageDraft): Promise<View> {
   const title = 'New status page';
   const body = (
     <div class="medium stack">
@@ -83,7 +83,7 @@ async function newView(service: Service, tenant: Tenant, draft: Draft): Promise<
   return { title, section, status: draft.problem?.status, body };
 }
 
-async function savedView(service: Service, tenant: Tenant, id: string, draft: Draft): Promise<View> {
+async function savedView(service: Service, tenant: Tenant, id: string, draft: StatusPageDraft): Promise<View> {
   const saved = await pages.getStatusPage(service, tenant, id);
   const title = visible(saved.title);
   const body = (
@@ -110,46 +110,52 @@ async function savedView(service: Service, tenant: Tenant, id: string, draft: Dr
 }
 
 export const statusPageAdminPages = [
-  page({
+  pageRoute({
     path: '/status-pages',
     access: 'session',
     handle: async ({ service, tenant, query }) =>
-      listView(await pages.listStatusPages(service, tenant, { cursor: query.cursor, limit: PAGES_AT_ONCE })),
+      listView(await pages.listStatusPages(service, tenant, { cursor: query.cursor, limit: LIST_LIMIT })),
   }),
-  page({ path: '/status-pages/new', access: 'session', handle: ({ service, tenant }) => newView(service, tenant, {}) }),
-  page({
+  pageRoute({
+    path: '/status-pages/new',
+    access: 'session',
+    handle: ({ service, tenant }) => newView(service, tenant, {}),
+  }),
+  pageRoute({
     method: 'post',
     path: '/status-pages/new',
     access: 'session',
     async handle({ service, tenant, form }) {
-      const { value, problem } = await attempt(service, () => pages.createStatusPage(service, tenant, inputOf(form)));
+      const { value, problem } = await attempt(service, () =>
+        pages.createStatusPage(service, tenant, readStatusPage(form)),
+      );
       if (problem) return newView(service, tenant, { form, problem });
       return redirect(`/status-pages/${value.id}`, { notice: 'The status page is public now.' });
     },
   }),
-  page({
+  pageRoute({
     path: '/status-pages/:id',
     access: 'session',
     handle: ({ service, tenant, params }) => savedView(service, tenant, params.id, {}),
   }),
-  page({
+  pageRoute({
     method: 'post',
     path: '/status-pages/:id',
     access: 'session',
     async handle({ service, tenant, params: { id }, form }) {
       const { problem } = await attempt(service, () => {
-        const { title = null, ...rest } = inputOf(form);
+        const { title = null, ...rest } = readStatusPage(form);
         return pages.updateStatusPage(service, tenant, id, { title, ...rest });
       });
       if (problem) return savedView(service, tenant, id, { form, problem });
       return redirect(`/status-pages/${id}`, { notice: 'Saved.' });
     },
   }),
-  ...confirmedPages({
+  ...confirmationRoutes({
     path: '/status-pages/:id/delete',
     section,
     button: 'Delete status page',
-    async ask({ service, tenant, params }) {
+    async describe({ service, tenant, params }) {
       const { id, title } = await pages.getStatusPage(service, tenant, params.id);
       return {
         title: `Delete ${visible(title)}?`,
@@ -157,7 +163,7 @@ export const statusPageAdminPages = [
         back: `/status-pages/${id}`,
       };
     },
-    async act({ service, tenant, params }) {
+    async perform({ service, tenant, params }) {
       await pages.deleteStatusPage(service, tenant, params.id);
       return redirect('/status-pages', { notice: 'The status page is deleted.' });
     },

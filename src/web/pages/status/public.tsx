@@ -13,14 +13,14 @@ import { Card, type Html, Live, PageHeading, Pager, type Tone } from '../../comp
 import { Time } from '../../components/time.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
 import { formatDuration, formatNumber, formatPercent, plural, visible } from '../../format.ts';
-import { page, type View } from '../../page.ts';
-import { useVisit } from '../../visit.ts';
+import { pageRoute, type View } from '../../page-route.ts';
+import { useRenderContext } from '../../render-context.ts';
 import { badgeResponse } from './badge.ts';
 import { feedResponse } from './feed.ts';
 
-const INCIDENTS_IN_VIEW = 10;
+const MAX_EXPANDED_INCIDENTS = 10;
 
-function verdictOf({ down, degraded, pending, up, paused }: PublicPage['counts']): [Tone, string] {
+function overallStatus({ down, degraded, pending, up, paused }: PublicPage['counts']): [Tone, string] {
   const are = (count: number): string => `${plural(count, 'server')} ${count === 1 ? 'is' : 'are'}`;
   if (down) return ['bad', `${are(down)} down${degraded ? `, ${formatNumber(degraded)} degraded` : ''}`];
   if (degraded) return ['warn', `${are(degraded)} degraded`];
@@ -28,12 +28,12 @@ function verdictOf({ down, degraded, pending, up, paused }: PublicPage['counts']
   return pending ? ['idle', 'Waiting for the first results'] : ['paused', 'Nothing is being checked'];
 }
 
-function Verdict({ counts, monitors }: PublicPage): Html {
-  const [tone, text] = verdictOf(counts);
-  const underway = tone === 'good' && monitors.items.some(({ state }) => state === 'maintenance');
+function OverallStatus({ counts, monitors }: PublicPage): Html {
+  const [tone, text] = overallStatus(counts);
+  const isInMaintenance = tone === 'good' && monitors.items.some(({ state }) => state === 'maintenance');
   return (
-    <div class={`overall ${underway ? 'paused' : tone}`}>
-      <h2>{underway ? 'Maintenance is under way' : text}</h2>
+    <div class={`overall ${isInMaintenance ? 'paused' : tone}`}>
+      <h2>{isInMaintenance ? 'Maintenance is under way' : text}</h2>
     </div>
   );
 }
@@ -52,7 +52,7 @@ function MonitorRow({ name, state, uptimePercent, days }: PublicMonitor): Html {
 }
 
 function IncidentRow({ id, name, status, startedAt, endedAt }: PublicIncident): Html {
-  const length = formatDuration((endedAt ?? useVisit().now) - startedAt);
+  const length = formatDuration((endedAt ?? useRenderContext().now) - startedAt);
   return (
     <li id={id} class={`status-line ${endedAt === null ? STATES[status].tone : 'idle'}`}>
       <p class="mark">
@@ -73,10 +73,10 @@ function Incidents({ incidents }: { incidents: PublicIncident[] }): Html {
       ))}
     </ul>
   );
-  const rest = incidents.slice(INCIDENTS_IN_VIEW);
+  const rest = incidents.slice(MAX_EXPANDED_INCIDENTS);
   return (
     <>
-      {list(incidents.slice(0, INCIDENTS_IN_VIEW))}
+      {list(incidents.slice(0, MAX_EXPANDED_INCIDENTS))}
       {rest.length > 0 && (
         <details class="entry">
           <summary>{formatNumber(rest.length)} earlier</summary>
@@ -101,7 +101,7 @@ function statusView(status: PublicPage): View {
         </a>
       </PageHeading>
       <Live id="status">
-        <Verdict {...status} />
+        <OverallStatus {...status} />
         {open.length > 0 && (
           <Card title="Happening now">
             <Incidents incidents={open} />
@@ -140,17 +140,17 @@ function statusView(status: PublicPage): View {
 }
 
 export const publicStatusPages = [
-  page({
+  pageRoute({
     path: '/status/:slug',
     access: 'public',
     handle: async ({ service, params, query }) => statusView(await publicPage(service, params.slug, query.cursor)),
   }),
-  page({
+  pageRoute({
     path: '/status/:slug/feed.atom',
     access: 'public',
     handle: async ({ service, params }) => feedResponse(await publicFeed(service, params.slug)),
   }),
-  page({
+  pageRoute({
     path: '/status/:slug/:file{.+\\.svg}',
     access: 'public',
     async handle({ service, params, query }) {

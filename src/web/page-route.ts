@@ -14,7 +14,7 @@ export interface View {
   status?: number;
   /** Every so many seconds, each `<Live>` region is fetched again. */
   refreshSeconds?: number;
-  /** Leaves out the navigation, for a page that is shown to a tenant's own public. */
+  /** Leaves out the navigation, for a public status page. */
   bare?: boolean;
   /** Extra elements for `<head>`. */
   head?: Child;
@@ -22,13 +22,15 @@ export interface View {
   cookie?: string;
 }
 
-/** `public` still knows who is signed in. `session` sends everyone else to the sign-in page. */
-type Access = 'public' | 'session';
+/** A `public` page still knows who is logged in. A `session` page redirects everyone else to the login page. */
+type PageAccess = 'public' | 'session';
 
-export interface PageInput<Path extends string = string, Auth extends Access = Access> {
+type TenantFor<Auth extends PageAccess> = Auth extends 'session' ? Tenant : Tenant | null;
+
+export interface PageInput<Path extends string = string, Auth extends PageAccess = PageAccess> {
   service: Service;
-  caller: Caller;
-  tenant: Auth extends 'session' ? Tenant : Tenant | null;
+  caller: Caller & { tenant: TenantFor<Auth> };
+  tenant: TenantFor<Auth>;
   session: Auth extends 'session' ? Session : Session | null;
   params: Record<ParamNames<Path>, string>;
   /** Without the empty values that a GET form sends. */
@@ -38,7 +40,7 @@ export interface PageInput<Path extends string = string, Auth extends Access = A
   request: Request;
 }
 
-interface Declaration<Path extends string, Auth extends Access> {
+interface PageRouteDefinition<Path extends string, Auth extends PageAccess> {
   /** `get` by default. */
   method?: 'get' | 'post';
   path: Path;
@@ -47,8 +49,10 @@ interface Declaration<Path extends string, Auth extends Access> {
   handle(input: PageInput<Path, Auth>): View | Response | Promise<View | Response>;
 }
 
-export type Page = Declaration<string, Access>;
+export type PageRoute = PageRouteDefinition<string, PageAccess>;
 
-export function page<Path extends string, Auth extends Access>(declaration: Declaration<Path, Auth>): Page {
-  return declaration as unknown as Page;
+export function pageRoute<Path extends string, Auth extends PageAccess>(
+  definition: PageRouteDefinition<Path, Auth>,
+): PageRoute {
+  return definition as unknown as PageRoute;
 }

@@ -1,6 +1,6 @@
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 
-/** Why the last check failed, while no incident says so yet. */
+/** The error of the last check, if it failed and no incident has been opened for that yet. */
 export function unconfirmedFailure(monitor: Omit<MonitorView, 'drift'>): string | null {
   const { state, config, lastCheck, openIncidents } = monitor;
   if (state === 'paused' || openIncidents.some(({ kind }) => kind !== 'drift')) return null;

@@ -1,21 +1,21 @@
 import type { PropsWithChildren } from 'hono/jsx';
 import type { Html } from '../../components/blocks.tsx';
 import { errorsOf } from '../../components/form.tsx';
-import type { Problem } from '../../respond.ts';
-import { newValues } from './values.ts';
+import type { FormProblem } from '../../respond.ts';
+import { defaultValues } from './values.ts';
 
-interface FoldProps {
+interface CollapsibleSectionProps {
   title: string;
-  gist: string;
+  summary: string;
   /** The fields inside it. */
   names: string[];
-  state: { values: URLSearchParams; problem: Problem | undefined };
+  state: { values: URLSearchParams; problem: FormProblem | undefined };
 }
 
-const DEFAULTS = newValues('');
+const DEFAULTS = defaultValues('');
 
-/** Folded away, unless one of its settings is in use or at fault. */
-export function Fold(props: PropsWithChildren<FoldProps>): Html {
+/** Collapsed, unless one of its settings differs from the default or has an error. */
+export function CollapsibleSection(props: PropsWithChildren<CollapsibleSectionProps>): Html {
   const { values, problem } = props.state;
   const given = (from: URLSearchParams, name: string): string => from.getAll(name).join();
   const open = props.names.some(
@@ -25,7 +25,7 @@ export function Fold(props: PropsWithChildren<FoldProps>): Html {
     <details class="entry" open={open}>
       <summary>
         <strong>{props.title}</strong>
-        <span class="gist">{props.gist}</span>
+        <span class="gist">{props.summary}</span>
       </summary>
       <div class="stack">{props.children}</div>
     </details>
