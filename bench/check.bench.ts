@@ -1,15 +1,15 @@
 // Whole-process CPU for one check of a 30 KB list over a new TLS connection, beside the peers. Linux only.
-// Runs on this Node, and on $NEWER_NODE too where that is set.
+// Runs on this Node, and on $NEWER_NODE too where that is set. SHORT=1 measures only the SDK and the service, in about
+// a minute.
 // A process that idles between checks runs each on cold caches, so the Node contenders start their checks as the
-// service does: at the rate of 10,000 monitors, in the same small groups. The floor and the SDK of the ratios are given
-// our key exchange, so that all do the same TLS work; the SDK with Node's own is shown apart where the two differ.
+// service does: one by one, at the rate of 10,000 monitors. The floor and the SDK of the ratios are given our key
+// exchange, so that all do the same TLS work; the SDK with Node's own is shown apart where the two differ.
 
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MAX_IN_A_START } from '../src/hosts/node/jobs/pace.ts';
 import { keyExchangeGroups } from '../src/hosts/node/network/key-exchange.ts';
 import { startServer } from '../test/support/mcp-server.ts';
 import { findProgram } from '../test/support/needs.ts';
@@ -20,7 +20,8 @@ import { median } from './support/figures.ts';
 import { startFleet } from './support/fleet.ts';
 
 const ERAS = ['stateless', 'handshake'];
-const ROUNDS = 5;
+const SHORT = Boolean(process.env.SHORT);
+const ROUNDS = SHORT ? 3 : 5;
 /** V8 is still compiling the path after 2,000 checks. The service gets about as many before it is measured. */
 const WARM_UP_ROUNDS = 5;
 const CHECKS = 300;
@@ -45,7 +46,7 @@ async function startContender(name, groups = keyExchangeGroups()) {
   cleanups.unshift(() => child.kill());
   child.on('exit', (status) => status && process.exit(1));
   await once(child, 'message');
-  const run = (urls, gapMs) => child.send({ urls, gapMs, group: MAX_IN_A_START }) && once(child, 'message');
+  const run = (urls, gapMs) => child.send({ urls, gapMs }) && once(child, 'message');
   return { pid: child.pid, eras: ERAS, run };
 }
 
@@ -78,7 +79,7 @@ async function startBlackbox(program) {
   return { pid: child.pid, eras: ['stateless'], run };
 }
 
-/** They take turns, so that a busy machine slows all alike. */
+/** The contenders alternate, so that a busy machine slows all alike. */
 async function race(contenders) {
   const samples = {};
   for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
@@ -116,13 +117,12 @@ async function measureScheduled() {
 }
 
 try {
-  const blackbox = findProgram(['prometheus-blackbox-exporter', 'blackbox_exporter']);
-  const groupsDiffer = keyExchangeGroups() !== 'auto';
+  const blackbox = !SHORT && findProgram(['prometheus-blackbox-exporter', 'blackbox_exporter']);
+  const groupsDiffer = !SHORT && keyExchangeGroups() !== 'auto';
   const costOf = await race({
-    floor: await startContender('floor'),
     sdk: await startContender('sdk'),
     ...(groupsDiffer && { stock: await startContender('sdk', 'auto') }),
-    library: await startContender('library'),
+    ...(!SHORT && { floor: await startContender('floor'), library: await startContender('library') }),
     ...(blackbox && { blackbox: await startBlackbox(blackbox) }),
   });
   const mixed = ([stateless, handshake]) => (stateless + handshake) / 2;
@@ -135,9 +135,11 @@ try {
   console.log(`CPU ms for each check, Node ${process.version}`.padEnd(38) + heads.join(''));
   print('Official SDK client, bare', costOf('sdk'));
   if (groupsDiffer) print("The same with Node's key exchange", costOf('stock'));
-  print(blackbox ? 'blackbox_exporter' : 'blackbox_exporter (not installed)', costOf('blackbox'));
-  print('Floor: undici and a hash', costOf('floor'));
-  print('mcp-lookout library, repeated', costOf('library'));
+  if (!SHORT) {
+    print(blackbox ? 'blackbox_exporter' : 'blackbox_exporter (not installed)', costOf('blackbox'));
+    print('Floor: undici and a hash', costOf('floor'));
+    print('mcp-lookout library, repeated', costOf('library'));
+  }
   print('mcp-lookout scheduled and stored', [null, null], await measureScheduled());
   console.log('Targets: repeated at most 0.33 of the SDK; scheduled at most 0.40, with 0.33 as the goal.');
 } finally {
@@ -146,7 +148,7 @@ try {
 }
 
 const newer = process.env.NEWER_NODE;
-if (newer && newer !== process.execPath) {
+if (newer && newer !== process.execPath && !SHORT) {
   const child = spawn(newer, ['--import', 'tsx', import.meta.filename], {
     stdio: 'inherit',
     env: { ...process.env, NEWER_NODE: '' },

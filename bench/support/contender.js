@@ -1,5 +1,5 @@
-// One way of checking a server, in a process of its own. Told `{ urls, gapMs, group }`, it starts one check for each
-// gap, a group at a time and eight at most in flight, and says when all are done.
+// One way of checking a server, in a process of its own. Given `{ urls, gapMs }`, it starts one check every `gapMs`,
+// with at most eight in flight, and reports when all are done.
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext } from 'node:tls';
@@ -70,17 +70,17 @@ const CONTENDERS = {
 };
 
 const check = await CONTENDERS[name]();
-process.on('message', async ({ urls, gapMs, group }) => {
+process.on('message', async ({ urls, gapMs }) => {
   const startedAt = performance.now();
   let next = 0;
-  const lane = async () => {
+  const worker = async () => {
     for (let n = next++; n < urls.length; n = next++) {
-      const waitMs = startedAt + (n - (n % group)) * gapMs - performance.now();
+      const waitMs = startedAt + n * gapMs - performance.now();
       if (waitMs > 0) await sleep(waitMs);
       if (!(await check(urls[n]))) throw new Error(`${urls[n]} failed`);
     }
   };
-  await Promise.all(Array.from({ length: 8 }, lane));
+  await Promise.all(Array.from({ length: 8 }, worker));
   process.send('done');
 });
 process.send('ready');

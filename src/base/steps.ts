@@ -1,9 +1,9 @@
 import { sleep } from './time.ts';
 
-/** Work that can be set aside between its steps. It is written once, and run either at once or in turns. */
+/** Work that can pause between steps. Run it with `runSync`, or with `runYielding` to keep the event loop free. */
 export type Steps<Result> = Generator<void, Result, void>;
 
-const TURN_MS = 10;
+const TIME_SLICE_MS = 10;
 
 export function runSync<Result>(steps: Steps<Result>): Result {
   for (;;) {
@@ -12,14 +12,14 @@ export function runSync<Result>(steps: Steps<Result>): Result {
   }
 }
 
-/** Lets the process do its other work in between, so that one huge tool list holds up nobody else. */
+/** Yields to the event loop every 10 ms, so that one huge tool list does not block other work. */
 export async function runYielding<Result>(steps: Steps<Result>): Promise<Result> {
-  for (let turnEndsAt = performance.now() + TURN_MS; ; ) {
+  for (let sliceEndsAt = performance.now() + TIME_SLICE_MS; ; ) {
     const step = steps.next();
     if (step.done) return step.value;
-    if (performance.now() < turnEndsAt) continue;
+    if (performance.now() < sliceEndsAt) continue;
     await sleep(0);
-    turnEndsAt = performance.now() + TURN_MS;
+    sliceEndsAt = performance.now() + TIME_SLICE_MS;
   }
 }
 

@@ -9,9 +9,11 @@ export function exceedsBytes(text: string, bytes: number): boolean {
   return text.length > bytes || (text.length * 3 > bytes && byteLength(text) > bytes);
 }
 
-/** At most `most` UTF-16 units with the mark, never splitting a character. */
-export function truncate(text: string, most: number, mark = '…'): string {
-  return text.length <= most ? text : text.slice(0, most - mark.length).replace(/[\ud800-\udbff]$/, '') + mark;
+/** At most `maxLength` UTF-16 units including the mark, never splitting a character. */
+export function truncate(text: string, maxLength: number, mark = '…'): string {
+  return text.length <= maxLength
+    ? text
+    : text.slice(0, maxLength - mark.length).replace(/[\ud800-\udbff]$/, '') + mark;
 }
 
 export function plural(count: number, noun: string, format: (count: number) => string = String): string {

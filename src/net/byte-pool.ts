@@ -2,26 +2,21 @@ import { OverloadedError } from './errors.ts';
 import { KeptSlot, MAX_SLOT_WAIT_MS, type Semaphore } from './host-semaphore.ts';
 import type { Connections, Network } from './network.ts';
 
-/** What the connections of one probe may read without asking. Ordinary servers thus never wait behind huge ones. */
+/** What one probe may read before the pool counts it, so that ordinary servers never wait behind huge ones. */
 const FREE_BYTES = 128 * 1024;
-/** A server may give up on a reader that has kept it waiting this long. */
-const NOTICED_WAIT_MS = 1000;
+/** A server may hang up on a reader that pauses for this long, so an error after such a pause is our fault. */
+const LONG_PAUSE_MS = 1000;
 
 interface Job {
   bytes: number;
   isOver: boolean;
 }
 
-interface Means {
-  network: Network;
-  semaphore: Semaphore;
-}
-
 const overloaded = (): Error => new OverloadedError('Too many large replies are being read at once.');
 
 /**
- * Bounds the bytes that running jobs have read, all together. When the pool is full, one job may read on to its own
- * limit, so that some job always ends. The others wait with their deadlines stopped.
+ * Limits the total bytes that running jobs have read. When the pool is full, one job may overdraw it up to that job's
+ * own limit, so that some job always finishes. The others wait with their deadlines paused.
  */
 export class BytePool {
   private used = 0;
@@ -33,21 +28,20 @@ export class BytePool {
     private readonly maxWaitMs = MAX_SLOT_WAIT_MS,
   ) {}
 
-  /** What `work` reads from the network that it is given counts until it has ended. Others may wait while it `holdsRoom`. */
-  async hold<Result>(
-    { network, semaphore }: Means,
-    work: (means: Means, holdsRoom: () => boolean) => Promise<Result>,
+  /** Runs `work` with a network whose reads count against the pool until `work` has finished. */
+  async run<Context extends { network: Network; semaphore: Semaphore }, Result>(
+    context: Context,
+    work: (context: Context) => Promise<Result>,
   ): Promise<Result> {
     const job: Job = { bytes: 0, isOver: false };
-    const holdsRoom = (): boolean => job.bytes > 0 && !job.isOver;
-    // Else the jobs that wait for this one could take every place at its host, and it would wait for them.
-    const place = new KeptSlot(semaphore, holdsRoom);
-    const open: Network['open'] = (options) => this.metered(job, network, options);
+    // Prevents a deadlock: jobs that wait for this one's bytes could otherwise take every slot at its host.
+    const semaphore = new KeptSlot(context.semaphore, () => job.bytes > 0 && !job.isOver);
+    const open: Network['open'] = (options) => this.metered(job, context.network, options);
     try {
-      return await work({ network: { ...network, open }, semaphore: place }, holdsRoom);
+      return await work({ ...context, network: { ...context.network, open }, semaphore });
     } finally {
       job.isOver = true;
-      place.giveUp();
+      semaphore.releaseKept();
       this.used -= job.bytes;
       if (this.overdrawn === job) this.overdrawn = null;
       for (const [admit, waiter] of this.waiting) if (this.mayRead(waiter)) admit();
@@ -60,7 +54,7 @@ export class BytePool {
     return this.overdrawn === job;
   }
 
-  /** Null if the job may read on at once. Otherwise says, in time, whether room came free. */
+  /** Returns null if the job may keep reading. Otherwise resolves to true once it may, or to false on timeout. */
   private take(job: Job, bytes: number): Promise<boolean> | null {
     if (job.isOver) return null;
     job.bytes += bytes;
@@ -83,21 +77,21 @@ export class BytePool {
     let read = 0;
     const send: Connections['send'] = (request, listener) => {
       let firstWaitAt = Infinity;
-      const wait = async (room: Promise<boolean>): Promise<void> => {
+      const wait = async (admitted: Promise<boolean>): Promise<void> => {
         firstWaitAt = Math.min(firstWaitAt, performance.now());
-        if (await options.deadline.pauseDuring(room)) return;
+        if (await options.deadline.pauseDuring(admitted)) return;
         drop();
         listener.onError(overloaded());
       };
       const drop = connections.send(request, {
         onHead: (status, headers) => listener.onHead(status, headers),
         onEnd: () => listener.onEnd(),
-        onError: (error) => listener.onError(performance.now() - firstWaitAt > NOTICED_WAIT_MS ? overloaded() : error),
+        onError: (error) => listener.onError(performance.now() - firstWaitAt > LONG_PAUSE_MS ? overloaded() : error),
         onData: (chunk) => {
           listener.onData(chunk);
           read += chunk.length;
-          const room = read > FREE_BYTES ? this.take(job, chunk.length) : null;
-          return room ? wait(room) : undefined;
+          const admitted = read > FREE_BYTES ? this.take(job, chunk.length) : null;
+          return admitted ? wait(admitted) : undefined;
         },
       });
       return drop;

@@ -1,19 +1,19 @@
-/** A time allowance that does not run while the delay is our own. */
+/** Measures a job's time for its timeouts. It is paused while the delay is our own. */
 export class Deadline {
   private readonly startedAt: number;
-  private excusedMs = 0;
+  private pausedMs = 0;
   private pausedAt = 0;
   private pauses = 0;
-  private readonly alarms = new Set<() => void>();
+  private readonly timerCancels = new Set<() => void>();
 
-  /** `clock` counts milliseconds. A host can give one that stands still whenever its process does. */
+  /** `clock` counts milliseconds. A host can give one that leaves out stalls of its process. */
   constructor(private readonly clock: () => number = () => performance.now()) {
     this.startedAt = clock();
   }
 
   /** Milliseconds used so far. */
   elapsed(): number {
-    return (this.pauses > 0 ? this.pausedAt : this.clock()) - this.startedAt - this.excusedMs;
+    return (this.pauses > 0 ? this.pausedAt : this.clock()) - this.startedAt - this.pausedMs;
   }
 
   /** Stops the clock until the promise settles. */
@@ -22,33 +22,33 @@ export class Deadline {
     try {
       return await waiting;
     } finally {
-      if (--this.pauses === 0) this.excusedMs += this.clock() - this.pausedAt;
+      if (--this.pauses === 0) this.pausedMs += this.clock() - this.pausedAt;
     }
   }
 
   /** Calls back once `ms` more have been used. Returns a function that cancels it. */
   after(ms: number, callback: () => void): () => void {
     const dueAt = this.elapsed() + ms;
-    const ring = (): void => {
+    const onTimer = (): void => {
       const left = dueAt - this.elapsed();
       if (left > 1) {
-        timer = setTimeout(ring, this.pauses > 0 ? Math.max(left, 50) : left);
+        timer = setTimeout(onTimer, this.pauses > 0 ? Math.max(left, 50) : left);
         return;
       }
       cancel();
       callback();
     };
-    let timer = setTimeout(ring, ms);
+    let timer = setTimeout(onTimer, ms);
     const cancel = (): void => {
       clearTimeout(timer);
-      this.alarms.delete(cancel);
+      this.timerCancels.delete(cancel);
     };
-    this.alarms.add(cancel);
+    this.timerCancels.add(cancel);
     return cancel;
   }
 
   cancelAll(): void {
-    for (const cancel of this.alarms) cancel();
+    for (const cancel of this.timerCancels) cancel();
   }
 }
 

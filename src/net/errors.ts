@@ -1,7 +1,7 @@
 type NetErrorCode =
   'dns_error' | 'connection_error' | 'tls_error' | 'timeout' | 'redirect' | 'blocked_target' | 'limit_exceeded';
 
-/** The finer causes that have a remedy of their own. */
+/** More specific causes, each of which has its own fix. */
 export type NetErrorCause =
   | 'tls-expired'
   | 'tls-untrusted'
@@ -26,5 +26,5 @@ export function limitExceeded(limit: string): NetError {
   return new NetError('limit_exceeded', `The reply passed the limit of ${limit}.`);
 }
 
-/** We were too busy to ask. It says nothing about the target, so it is never a check's result. */
+/** We were too busy to make the request. It says nothing about the target, so it is never a check's result. */
 export class OverloadedError extends Error {}

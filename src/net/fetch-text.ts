@@ -20,7 +20,7 @@ export interface TextReply {
   text: string;
 }
 
-/** One guarded, bounded exchange. Any status is a reply; throws `NetError`, or `OverloadedError` from a gate. */
+/** One guarded, bounded exchange. Any status is a reply; throws `NetError`, or `OverloadedError` from a semaphore. */
 export async function fetchText(
   request: TextRequest,
   options: ClientOptions & { maxBytes: number },

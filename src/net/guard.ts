@@ -2,8 +2,8 @@ import { type AddressRange, inRanges, literalAddress, privateKind } from './addr
 import { NetError } from './errors.ts';
 
 /**
- * Says why a URL may not be reached, or null if it may. It is asked twice for each hop: with no address before the
- * name is resolved, then with each address that the name gave.
+ * The address guard, which prevents SSRF. It returns why a URL may not be reached, or null if it may. For each hop it
+ * is called with no address before the name is resolved, and then with each resolved address.
  */
 export type Guard = (url: URL, address: string | null) => string | null;
 
@@ -29,7 +29,7 @@ function publicRefusal(url: URL, address: string | null): string | null {
   return null;
 }
 
-/** For URLs from strangers: the public internet, and whatever lies inside the ranges that the operator opened. */
+/** For URLs from untrusted callers: the public internet, and whatever lies inside the ranges that the operator opened. */
 export function serviceGuard(opened: readonly AddressRange[] = []): Guard {
   return (url, address) => {
     // Any name or port is fine inside an opened range, so the address has to decide.
@@ -39,7 +39,7 @@ export function serviceGuard(opened: readonly AddressRange[] = []): Guard {
   };
 }
 
-/** For one job on its user's own machine: the typed host may be anywhere, but a public host leads only to public ones. */
+/** For one job on its user's own machine: the given host may be private, but no public host may lead to one. */
 export function localGuard(typed: URL): Guard {
   let leftPrivateNetwork = false;
   const typedAddresses = new Set<string>();
@@ -48,7 +48,7 @@ export function localGuard(typed: URL): Guard {
     const kind = privateKind(address);
     const atTypedHost = url.host === typed.host;
     if (!kind) {
-      // A private server's public sign-in provider must not cut us off from that server.
+      // A private server's public authorization server must not cut us off from that server.
       leftPrivateNetwork = true;
       return null;
     }

@@ -7,19 +7,19 @@ export type Release = () => void;
 export type Semaphore = Pick<HostSemaphore, 'tryAcquire' | 'acquire'>;
 
 interface Waiter {
-  lasting: boolean;
-  admit(leave: Release): void;
+  longLived: boolean;
+  admit(release: Release): void;
 }
 
 interface Host {
   inFlight: number;
-  lasting: number;
+  longLived: number;
   waiting: Set<Waiter>;
 }
 
 /**
- * Keeps the requests in flight to each host name within a limit, first come first served. A `lasting` request is an
- * event stream that waits for further requests, so those never take a host's last place.
+ * Keeps the requests in flight to each host name within a limit, first come first served. A `longLived` request is
+ * an event stream that depends on further requests, so such streams never take a host's last slot.
  */
 export class HostSemaphore {
   private readonly hosts = new Map<string, Host>();
@@ -29,24 +29,24 @@ export class HostSemaphore {
     private readonly maxWaitMs = MAX_SLOT_WAIT_MS,
   ) {}
 
-  /** Takes a place if one is free now. */
-  tryAcquire(name: string, lasting: boolean): Release | null {
-    const host = this.hosts.get(name) ?? { inFlight: 0, lasting: 0, waiting: new Set() };
-    if (host.inFlight >= this.limit || (lasting && host.lasting >= this.limit - 1)) return null;
+  /** Takes a slot if one is free now. */
+  tryAcquire(name: string, longLived: boolean): Release | null {
+    const host = this.hosts.get(name) ?? { inFlight: 0, longLived: 0, waiting: new Set() };
+    if (host.inFlight >= this.limit || (longLived && host.longLived >= this.limit - 1)) return null;
     this.hosts.set(name, host);
     host.inFlight++;
-    if (lasting) host.lasting++;
+    if (longLived) host.longLived++;
     return () => {
       host.inFlight--;
-      if (lasting) host.lasting--;
+      if (longLived) host.longLived--;
       this.admitWaiters(name, host);
     };
   }
 
-  /** Waits for a place. Rejects with `OverloadedError` if none comes free in time. */
-  acquire(name: string, lasting: boolean): Promise<Release> {
-    const leave = this.tryAcquire(name, lasting);
-    if (leave) return Promise.resolve(leave);
+  /** Waits for a slot. Rejects with `OverloadedError` if none comes free in time. */
+  acquire(name: string, longLived: boolean): Promise<Release> {
+    const release = this.tryAcquire(name, longLived);
+    if (release) return Promise.resolve(release);
     const { waiting } = this.hosts.get(name) as Host;
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {
@@ -54,7 +54,7 @@ export class HostSemaphore {
         reject(new OverloadedError('Too many requests are waiting for this host.'));
       }, this.maxWaitMs);
       const waiter: Waiter = {
-        lasting,
+        longLived,
         admit(granted) {
           clearTimeout(timer);
           resolve(granted);
@@ -67,51 +67,51 @@ export class HostSemaphore {
   private admitWaiters(name: string, host: Host): void {
     for (const waiter of host.waiting) {
       if (host.inFlight >= this.limit) return;
-      const leave = this.tryAcquire(name, waiter.lasting);
-      if (!leave) continue;
+      const release = this.tryAcquire(name, waiter.longLived);
+      if (!release) continue;
       host.waiting.delete(waiter);
-      waiter.admit(leave);
+      waiter.admit(release);
     }
     if (host.inFlight === 0) this.hosts.delete(name);
   }
 }
 
-/** One job's way through a gate. While `keeps()` is true, a place that it leaves stays its own for its next request. */
+/** Wraps a semaphore for one job. While `shouldKeep()` is true, a released slot is kept for the job's next request. */
 export class KeptSlot implements Semaphore {
-  private kept: { name: string; leave: Release } | null = null;
+  private kept: { name: string; release: Release } | null = null;
 
   constructor(
-    private readonly gate: Semaphore,
-    private readonly keeps: () => boolean,
+    private readonly semaphore: Semaphore,
+    private readonly shouldKeep: () => boolean,
   ) {}
 
-  tryAcquire(name: string, lasting: boolean): Release | null {
+  tryAcquire(name: string, longLived: boolean): Release | null {
     const { kept } = this;
-    if (kept?.name === name && !lasting) {
+    if (kept?.name === name && !longLived) {
       this.kept = null;
-      return this.keeping(name, kept.leave);
+      return this.keepOnRelease(name, kept.release);
     }
-    this.giveUp();
-    const leave = this.gate.tryAcquire(name, lasting);
-    return leave && !lasting ? this.keeping(name, leave) : leave;
+    this.releaseKept();
+    const release = this.semaphore.tryAcquire(name, longLived);
+    return release && !longLived ? this.keepOnRelease(name, release) : release;
   }
 
-  async acquire(name: string, lasting: boolean): Promise<Release> {
-    const free = this.tryAcquire(name, lasting);
+  async acquire(name: string, longLived: boolean): Promise<Release> {
+    const free = this.tryAcquire(name, longLived);
     if (free) return free;
-    const leave = await this.gate.acquire(name, lasting);
-    return lasting ? leave : this.keeping(name, leave);
+    const release = await this.semaphore.acquire(name, longLived);
+    return longLived ? release : this.keepOnRelease(name, release);
   }
 
-  giveUp(): void {
-    this.kept?.leave();
+  releaseKept(): void {
+    this.kept?.release();
     this.kept = null;
   }
 
-  private keeping(name: string, leave: Release): Release {
+  private keepOnRelease(name: string, release: Release): Release {
     return () => {
-      if (this.kept || !this.keeps()) leave();
-      else this.kept = { name, leave };
+      if (this.kept || !this.shouldKeep()) release();
+      else this.kept = { name, release };
     };
   }
 }

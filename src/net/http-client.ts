@@ -18,7 +18,7 @@ export interface ClientOptions {
   timeoutMs: number;
   verifyTls?: boolean;
   semaphore?: Semaphore;
-  /** Hears each request and status line. Never given a query string or a private header's value. */
+  /** Receives each request and status line. Never given a query string or a private header's value. */
   trace?: (line: string) => void;
 }
 
@@ -39,7 +39,7 @@ export interface ClientRequest {
   budget: ByteBudget;
   /** Decides on each redirect; one that is not followed is the reply. The method and body are always kept. */
   follow?: (redirect: Redirect) => boolean;
-  /** `lasting`: a stream that stays open for later requests. `expendable`: dropped if a later one needs its place. */
+  /** `lasting`: a stream that stays open for later requests. `expendable`: dropped if a later one needs its slot. */
   occupancy?: 'lasting' | 'expendable';
 }
 
@@ -70,7 +70,7 @@ export class HttpClient {
     return this.connections.facts;
   }
 
-  /** Replaces whatever time is left with a new allowance. */
+  /** Restarts the timeout with `ms` left. */
   allow(ms: number): void {
     this.expired = null;
     this.deadline.cancelAll();
@@ -100,9 +100,9 @@ export class HttpClient {
 
   /** Whether a request could start at once. */
   hasPlaceAt(url: URL): boolean {
-    const leave = this.options.semaphore?.tryAcquire(hostName(url), false);
-    leave?.();
-    return leave !== null;
+    const releaseSlot = this.options.semaphore?.tryAcquire(hostName(url), false);
+    releaseSlot?.();
+    return releaseSlot !== null;
   }
 
   /** Says that the rest of a reply is not needed. */
@@ -131,9 +131,9 @@ export class HttpClient {
     assertReachable(this.options.guard, url);
     if (this.lingering.length > 0) await this.settleLingering();
     if (this.expired) throw this.expired;
-    const leave = this.options.semaphore && (await this.acquire(this.options.semaphore, url, request));
+    const releaseSlot = this.options.semaphore && (await this.acquire(this.options.semaphore, url, request));
     if (this.expired) {
-      leave?.();
+      releaseSlot?.();
       throw this.expired;
     }
 
@@ -150,7 +150,7 @@ export class HttpClient {
     this.active.set(exchange, request);
     exchange.over.then(() => {
       this.active.delete(exchange);
-      leave?.();
+      releaseSlot?.();
     });
     exchange.dropConnection = this.connections.send(
       { url, method: request.method, headers, body: request.body },
@@ -173,17 +173,17 @@ export class HttpClient {
 
   private acquire(semaphore: Semaphore, url: URL, request: ClientRequest): Release | Promise<Release> {
     const host = hostName(url);
-    const lasting = request.occupancy === 'lasting';
-    const leave = semaphore.tryAcquire(host, lasting);
-    if (leave) return leave;
-    // Jobs that each held one place and waited for a second would wait for ever.
+    const longLived = request.occupancy === 'lasting';
+    const releaseSlot = semaphore.tryAcquire(host, longLived);
+    if (releaseSlot) return releaseSlot;
+    // Prevents a deadlock between jobs that each hold one slot and wait for a second.
     this.drop((other) => other.occupancy === 'expendable');
-    const holdsPlace = [...this.active.keys()].some((exchange) => !exchange.isOver);
-    const waiting = semaphore.acquire(host, lasting);
-    if (!holdsPlace) return this.deadline.pauseDuring(waiting);
-    // A stream opened beside a silent request is a second try: the silence is still the server's, and still counts.
-    if (lasting) return waiting;
-    // The request in flight may be waiting for this one, so what becomes of it then is our doing.
+    const holdsSlot = [...this.active.keys()].some((exchange) => !exchange.isOver);
+    const waiting = semaphore.acquire(host, longLived);
+    if (!holdsSlot) return this.deadline.pauseDuring(waiting);
+    // This stream is a fallback for a request that the server has not answered, so the deadline keeps running.
+    if (longLived) return waiting;
+    // The request in flight may depend on this one. If no slot comes free, both fail as our overload.
     return this.deadline.pauseDuring(waiting).catch((error) => {
       this.expire(error);
       throw error;

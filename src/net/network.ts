@@ -33,7 +33,7 @@ export interface ConnectionFacts {
 /** The connections of one job. They are never shared with another, and resume no TLS session. */
 export interface Connections {
   readonly facts: ConnectionFacts;
-  /** Sends one request and follows no redirect. Returns a function that drops it, after which the listener is silent. */
+  /** Sends one request and follows no redirect. Returns a function that drops it, after which the listener gets no calls. */
   send(request: HttpRequest, listener: ResponseListener): () => void;
   close(): void;
 }
@@ -41,6 +41,6 @@ export interface Connections {
 /** The host's way of speaking HTTP. Where it resolves names, it asks the guard about each address before dialling it. */
 export interface Network {
   open(options: { guard: Guard; verifyTls: boolean; deadline: Deadline }): Connections;
-  /** The clock of deadlines: milliseconds in which the process was free to read its sockets. */
+  /** The clock for deadlines, in milliseconds. It leaves out time in which the event loop was stalled. */
   attentiveMs?: () => number;
 }

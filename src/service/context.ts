@@ -39,15 +39,15 @@ export interface Banner {
   news?: { subject: string; text: string; href: string };
 }
 
-/** What a host can tell of its own network without a canary. */
+/** Detects that this machine has lost its network, when no canary URL is set. */
 export interface ConnectivityCheck {
-  /** Hears of every check. True if it failed because this machine's network is out. */
+  /** Call it for every check. Returns true if the check failed because this machine's network is out. */
   isAtFault(observation: Observation, monitored: boolean): Promise<boolean>;
   /** Names a host that the service talks to anyway, and that should answer. */
   addReferenceHost(url: URL): void;
 }
 
-/** What a host lends the use cases. Each of them takes this first. */
+/** The dependencies that a host provides. Every use case takes this as its first argument. */
 export interface Service {
   db: Database;
   /** Epoch milliseconds. */
@@ -63,7 +63,7 @@ export interface Service {
   pool?: BytePool;
   /** Replaced when the operator changes the table. */
   plans: Plans;
-  /** The other places that monitors can be checked from. Replaced when the operator changes them. */
+  /** The other locations that monitors can be checked from. Replaced when the operator changes them. */
   locations?: readonly Location[];
   /** What `--allow-private` opened. */
   privateRanges: readonly AddressRange[];
@@ -99,7 +99,7 @@ export function rangesOpenTo(service: Service, tenant: Reach): readonly AddressR
   return isTrusted(tenant) ? service.privateRanges : [];
 }
 
-/** The guard for every request that is made on this tenant's behalf. */
+/** The address guard, which prevents SSRF, for every request that is made on this tenant's behalf. */
 export function guardFor(service: Service, tenant: Reach): Guard {
   return serviceGuard(rangesOpenTo(service, tenant));
 }
@@ -109,11 +109,10 @@ export function probeContextFor(service: Service, tenant: Reach): ProbeContext {
   return { network, sha256, now, semaphore, guard: guardFor(service, tenant) };
 }
 
-/** For a use case that probes: what it reads counts against the pool until it has been compared and stored. */
+/** Counts what `work` reads against the byte pool until it returns, so `work` should also compare and store. */
 export function withBytePool<Host extends Pick<Service, 'network' | 'semaphore' | 'pool'>, Result>(
   host: Host,
-  work: (host: Host, holdsRoom: () => boolean) => Promise<Result>,
+  work: (host: Host) => Promise<Result>,
 ): Promise<Result> {
-  if (!host.pool) return work(host, () => false);
-  return host.pool.hold(host, (means, holdsRoom) => work({ ...host, ...means }, holdsRoom));
+  return host.pool ? host.pool.run(host, work) : work(host);
 }

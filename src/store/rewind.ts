@@ -4,7 +4,7 @@ import type { Database, Statement } from './database.ts';
 /** More than the clocks of two nodes should differ by. */
 export const CLOCK_TOLERANCE_MS = 10_000;
 
-/** After the clock was set back: what was scheduled by the old clock is moved back as well. */
+/** Finds rows that were written "in the future", because the clock was set back, and moves their due times back. */
 export function rewindSchedules(db: Database, now: number): Statement[] {
   const future = now + CLOCK_TOLERANCE_MS;
   const shifted = (column: string, written: string): RawBuilder<number> =>
@@ -19,7 +19,7 @@ export function rewindSchedules(db: Database, now: number): Statement[] {
       .updateTable('directory')
       .set({ due_at: shifted('due_at', 'checked_at'), checked_at: now })
       .where('checked_at', '>', future),
-    // Only a receiver that has just failed can have asked for a long rest.
+    // A long wait is kept only where it can be a receiver's own `Retry-After`, from a failure on the current clock.
     db.query
       .updateTable('channels')
       .set({ busy_until: now })

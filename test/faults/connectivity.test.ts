@@ -20,13 +20,13 @@ const ADDRESSES = {
   'mcp.lodger.test': '11.0.1.2',
   'mcp.office.test': '127.0.0.1',
 };
-const [ONE, SIBLING, TWO, THREE, LODGER, OFFICE] = Object.keys(ADDRESSES);
+const [ONE, SIBLING, TWO, THREE, SAME_SUBNET, OFFICE] = Object.keys(ADDRESSES);
 
 const authority = await createAuthority();
 const tls = await authority.issue({ hosts: Object.keys(ADDRESSES) });
 const failure = (code) => Object.assign(new Error(code), { code });
 
-/** Monitors on a make-believe machine, all checked once. Whatever it dials is one server on loopback, or an error. */
+/** Monitors on a simulated machine, all checked once. Whatever it dials is one server on loopback, or an error. */
 async function startMachine(names) {
   const server = await startMcpServer({ tls });
   onTestFinished(server.close);
@@ -34,7 +34,7 @@ async function startMachine(names) {
     /** What goes wrong for everyone, and for single addresses. */
     faults: {},
     dials: 0,
-    knockGapMs: 5,
+    connectGapMs: 5,
     hasInterface: () => !machine.faults.unplugged,
     elapsedMs: () => clock.now(),
     resolve: async (name) => (machine.faults.dns ? Promise.reject(failure(machine.faults.dns)) : [ADDRESSES[name]]),
@@ -47,7 +47,7 @@ async function startMachine(names) {
   const network = createNodeNetwork({ ...machine, ca: authority.cert });
   const { service, clock, logs, signUp } = await startService({ network });
   const restart = () => {
-    service.uplink = new ReferenceHostCheck(service.log, machine);
+    service.connectivity = new ReferenceHostCheck(service.log, machine);
     return loadReferenceHosts(service);
   };
   await restart();
@@ -85,7 +85,7 @@ describe('without a canary', () => {
     expect(await downAfter(3)).toEqual([ONE]);
   });
 
-  test('silence everywhere delays an outage by ten minutes for each unrelated host, and no longer', async () => {
+  test('no response from any host delays an outage by ten minutes for each unrelated host, and no longer', async () => {
     const { machine, downAfter } = await startMachine([ONE, TWO, THREE]);
     machine.faults = { connect: 'ETIMEDOUT' };
     expect(await downAfter(2, 19 * MINUTE_MS)).toEqual([]);
@@ -110,7 +110,7 @@ describe('without a canary', () => {
     ['a lone monitor', [ONE], { connect: 'ETIMEDOUT' }],
     ['a lone name that is gone', [ONE], { dns: 'ENOTFOUND' }],
     ['names of one site', [SIBLING, ONE], { connect: 'ETIMEDOUT' }],
-    ['sites on one subnet', [LODGER, ONE], { connect: 'EHOSTUNREACH' }],
+    ['sites on one subnet', [SAME_SUBNET, ONE], { connect: 'EHOSTUNREACH' }],
     ['hosts that all refuse', [ONE, TWO], { connect: 'ECONNREFUSED' }],
   ])('nothing delays the outage of %s', async (_, names, faults) => {
     const { machine, downAfter, networkLog } = await startMachine(names);
@@ -149,7 +149,7 @@ describe('without a canary', () => {
     expect((await call('GET', `/v1/status?url=${url}`)).body).toMatchObject({ checks: 1, incidents: [] });
   });
 
-  test('the crawler, whose witness is the registry, puts its visits off', async () => {
+  test('the crawler, whose reference host is the registry, puts its visits off', async () => {
     const { service, machine } = await startMachine([]);
     await listInDirectory(
       { ...service, network: createNodeNetwork({ resolve: async () => [] }) },

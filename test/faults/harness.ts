@@ -5,7 +5,7 @@ import { eventually } from '../support/eventually.ts';
 import { startServer } from '../support/mcp-server.ts';
 import { createInstallation } from '../support/serve.ts';
 
-/** A real `serve` with monitors of one healthy server, each checked once already, and a webhook that hears of them. */
+/** A real `serve` with monitors of one healthy server, each checked once already, and a webhook that gets their alerts. */
 export async function startWatched({ env = {}, monitors = 1 } = {}) {
   const install = createInstallation({
     LOOKOUT_DB: 'lookout.db',

@@ -66,7 +66,7 @@ async function startFullPool(maxWaitMs = undefined) {
   return { signUp, large, probe, release };
 }
 
-test('a large reply waits for room, which costs its server no time, and a small one does not wait', async () => {
+test('a large reply waits for the pool, which costs its server no time, and a small one does not wait', async () => {
   const { large, probe, release } = await startFullPool();
   const done = vi.fn();
   const waiting = probe(large.url, 3000).finally(done);
@@ -77,7 +77,7 @@ test('a large reply waits for room, which costs its server no time, and a small 
   expect((await waiting).observation.result).toMatchObject({ status: 'up', toolCount: 100 });
 });
 
-test('a wait for room that goes on is our failure, and is not recorded', async () => {
+test('a wait for the pool that times out is our failure, and is not recorded', async () => {
   const { signUp, large, release } = await startFullPool(50);
   const { call } = await signUp();
   expect((await call('POST', '/v1/check', { url: large.url })).status).toBe(503);
@@ -86,7 +86,7 @@ test('a wait for room that goes on is our failure, and is not recorded', async (
   release();
 });
 
-test('more large checks than their host has places for all end, page after page', async () => {
+test('more large checks than their host has slots for all end, page after page', async () => {
   const { signUp } = await startService({ pool: new BytePool(1000) });
   const { call } = await signUp();
   const { url, sessions } = await mcpServer({ era: 'handshake', tools: LARGE, pageSize: 40 });

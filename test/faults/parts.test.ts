@@ -39,7 +39,7 @@ test('/health does not wait for a write that hangs, and its callers share one', 
   expect(await statuses()).toEqual([200, 200]);
 });
 
-test('an outage still counts once the clock has passed the time that it took back', async () => {
+test('an outage still counts once the clock has passed the time from which it was set back', async () => {
   const { db, clock, target, check, read } = await startMonitor();
   await check();
   clock.advance(HOUR_MS);
@@ -65,7 +65,7 @@ test("a day's quota stays used when the clock leaves the day and comes back", as
   expect(statuses).toEqual([200, 200, 429]);
 });
 
-test("an authorization server's wish for a pause is not stretched by a clock that was set back", () => {
+test("an authorization server's Retry-After is not stretched by a clock that was set back", () => {
   const grant = { type: 'client_credentials', problem: { kind: 'unavailable', retryAt: 2 * DAY_MS } };
   expect([2 * DAY_MS - 1000, DAY_MS].map((now) => canRenew(grant, now))).toEqual([false, true]);
 });
@@ -74,10 +74,10 @@ onEveryDatabase('a date that is years ahead', ({ open }) => {
   test.each([
     ['', true],
     [', even at the first start after an upgrade', false],
-  ])('deletes no history%s', async (_, hasKeptHouse) => {
+  ])('deletes no history%s', async (_, ranHousekeeping) => {
     const { service, clock, check, read } = await startMonitor({ db: await open(), input: { interval: '1h' } });
     await check(4);
-    if (hasKeptHouse) await runHousekeeping(service);
+    if (ranHousekeeping) await runHousekeeping(service);
     const history = async () => [await read('/status'), (await read('/latency')).items.slice(0, 2)];
     const [{ checks }, latencies] = await history();
     const rightTime = clock.now();

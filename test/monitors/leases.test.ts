@@ -1,12 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { watchClock } from '../../src/hosts/node/jobs/clock-watch.ts';
 import { Scheduler } from '../../src/hosts/node/jobs/scheduler.ts';
-import { BytePool } from '../../src/net/byte-pool.ts';
 import { HostSemaphore } from '../../src/net/host-semaphore.ts';
 import { claimDue, claimOne, runClaim } from '../../src/service/monitors/leases.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { eventually } from '../support/eventually.ts';
-import { startServer, tool } from '../support/mcp-server.ts';
+import { startServer } from '../support/mcp-server.ts';
 import { runDue } from '../support/run-due.ts';
 import { failing, startMonitor } from './harness.ts';
 
@@ -100,17 +99,6 @@ test('a timeout while the process was congested is skipped, and any other is kep
   expect(await read('/status')).toMatchObject({ checks: 1, lastCheck: { error: { code: 'timeout' } } });
 });
 
-test('a check waits for others before it is judged, unless its reply is so large that others may be waiting for it', async () => {
-  const { service, target, clock } = await startMonitor({ pool: new BytePool(2 ** 24) });
-  const together = vi.fn(async () => {});
-  expect(await runClaim(service, (await claimDue(service, 1))[0], { together })).toBe('stored');
-  expect(together).toHaveBeenCalledTimes(1);
-  target.settings.tools = [tool('large', { text: { type: 'string', description: 'x'.repeat(200_000) } })];
-  clock.advance(91_000);
-  expect(await runClaim(service, (await claimDue(service, 1))[0], { together })).toBe('stored');
-  expect(together).toHaveBeenCalledTimes(1);
-});
-
 test('a check that outlasts its lease renews it', async () => {
   const { service, clock, target } = await startMonitor({ input: { timeout: '50s' } });
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
@@ -128,7 +116,7 @@ test('a check that outlasts its lease renews it', async () => {
   expect([await runDue(service), stolen]).toEqual([['stored'], []]);
 });
 
-test('the scheduler checks at once, sends a heartbeat, and gives back what it has not finished', async () => {
+test('the scheduler checks at once, sends a heartbeat, and releases what it has not finished', async () => {
   const { service, read, target, call } = await startMonitor({ clock: { now: Date.now } });
   const heart = await startServer((beat) => beat.send(200));
   onTestFinished(() => heart.close());

@@ -96,7 +96,7 @@ describe('dialling', () => {
     return { code: result.error.code, dialled };
   }
 
-  test('dials the very address that was judged, whatever a second look-up would give', async () => {
+  test('dials the exact address that was allowed, whatever a second look-up would give', async () => {
     expect(await probeWith([[PUBLIC], ['127.0.0.1']])).toEqual({
       code: 'connection_error',
       dialled: [[[PUBLIC], 443]],

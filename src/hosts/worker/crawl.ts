@@ -8,16 +8,16 @@ import { enqueue, inGroupsOf, type JobQueue } from './queue.ts';
 /** Ends before the next cron run, which queues what is left. */
 const MAX_JOB_MS = 40_000;
 /** Ten times what a daily round of the whole registry needs. */
-const HOSTS_A_MINUTE = 120;
-const HOSTS_IN_A_JOB = 6;
+const HOSTS_PER_MINUTE = 120;
+const HOSTS_PER_JOB = 6;
 /** Each has two requests in flight. */
 const HOSTS_AT_ONCE = 2;
 
 export async function queueVisits(service: Service, queue: JobQueue): Promise<void> {
-  const due = (await dueHosts(service)).slice(0, HOSTS_A_MINUTE).map(({ host }) => host);
+  const due = (await dueHosts(service)).slice(0, HOSTS_PER_MINUTE).map(({ host }) => host);
   await enqueue(
     queue,
-    inGroupsOf(HOSTS_IN_A_JOB, due).map((hosts) => ({ body: { kind: 'visit', hosts } })),
+    inGroupsOf(HOSTS_PER_JOB, due).map((hosts) => ({ body: { kind: 'visit', hosts } })),
   );
 }
 
@@ -29,6 +29,6 @@ export function visitHosts(service: Service, settings: CrawlSettings, hosts: rea
 export async function readRegistry(service: Service, settings: CrawlSettings, queue: JobQueue): Promise<void> {
   if (!(await isSyncDue(service))) return;
   await publishContact(service, settings);
-  const ending = await syncAndLog(service, settings, invocation().signal(MAX_JOB_MS));
-  if ('outcome' in ending && ending.outcome === 'unfinished') await enqueue(queue, [{ body: { kind: 'sync' } }]);
+  const result = await syncAndLog(service, settings, invocation().signal(MAX_JOB_MS));
+  if ('outcome' in result && result.outcome === 'unfinished') await enqueue(queue, [{ body: { kind: 'sync' } }]);
 }

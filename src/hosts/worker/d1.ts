@@ -35,17 +35,17 @@ export class D1Driver implements Driver {
 
   async batch(statements: DriverStatement[]): Promise<Outcome[]> {
     const sent: D1Statement[] = [];
-    const places = statements.map((statement) => {
-      const place = sent.push(this.bind(statement)) - 1;
+    const indexes = statements.map((statement) => {
+      const index = sent.push(this.bind(statement)) - 1;
       if (statement.required) sent.push(this.binding.prepare(FENCE));
-      return place;
+      return index;
     });
     this.onQuery?.();
     const results = await this.binding.batch(sent).catch((error: Error) => {
       throw error.message.includes('fence_held') ? new ConflictError() : error;
     });
-    return places.map((place) => {
-      const { results: rows, meta } = results[place] as D1Result;
+    return indexes.map((index) => {
+      const { results: rows, meta } = results[index] as D1Result;
       return { rows, changes: rows.length || meta.changes };
     });
   }

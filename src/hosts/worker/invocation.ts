@@ -3,21 +3,21 @@ import { HostSemaphore, type Release } from '../../net/host-semaphore.ts';
 
 /** Of Cloudflare's six connections, one is left for D1. */
 const REQUESTS_AT_ONCE = 5;
-/** Of D1's 1,000 queries. The rest let the work that has begun come to its end. */
+/** Of D1's 1,000 queries. The rest are left for work in progress to finish. */
 const MAX_QUERIES = 800;
 
-/** Cloudflare queues a further request unseen, to whatever host, and the wait would pass for the target's slowness. */
+/** One limit for all hosts. Cloudflare silently queues requests beyond it, and that wait would look like a slow target. */
 class ConnectionSemaphore extends HostSemaphore {
-  override tryAcquire(_host: string, lasting: boolean): Release | null {
-    return super.tryAcquire('', lasting);
+  override tryAcquire(_host: string, longLived: boolean): Release | null {
+    return super.tryAcquire('', longLived);
   }
 
-  override acquire(_host: string, lasting: boolean): Promise<Release> {
-    return super.acquire('', lasting);
+  override acquire(_host: string, longLived: boolean): Promise<Release> {
+    return super.acquire('', longLived);
   }
 }
 
-/** What Cloudflare limits for each request, cron run or queue batch. One that is cut short leaves nothing held. */
+/** What Cloudflare limits for each request, cron run or queue batch. Its slots are not shared, so a cancelled one leaks none. */
 class Invocation {
   readonly semaphore = new ConnectionSemaphore(REQUESTS_AT_ONCE);
   private readonly queries = new AbortController();
@@ -28,8 +28,8 @@ class Invocation {
   }
 
   /** Tells long work to stop, after this time or when its queries run low. */
-  signal(longestMs: number): AbortSignal {
-    return AbortSignal.any([this.queries.signal, AbortSignal.timeout(longestMs)]);
+  signal(maxMs: number): AbortSignal {
+    return AbortSignal.any([this.queries.signal, AbortSignal.timeout(maxMs)]);
   }
 }
 

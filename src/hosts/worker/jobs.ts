@@ -20,7 +20,7 @@ function crawlSettings({ LOOKOUT_CRAWL, LOOKOUT_CONTACT, LOOKOUT_REGISTRY }: Wor
 /** The cron only queues: its one invocation has too few connections and queries to do the work. */
 export async function runCron({ env, settings, service }: Deployment, scheduledTime: number): Promise<void> {
   await queueDue(service, env);
-  // It takes the way that checks take, and so proves the cron, the database and the queue.
+  // The heartbeat takes the same path as checks, so it shows that the cron, the database and the queue work.
   if (settings.LOOKOUT_HEARTBEAT_URL) await enqueue(env.JOBS, [{ body: { kind: 'heartbeat' } }]);
   if (scheduledTime % HOUSEKEEPING_GAP_MS < CRON_GAP_MS) {
     await enqueue(env.CHORES, [{ body: { kind: 'housekeeping' } }]);

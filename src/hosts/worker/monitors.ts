@@ -8,20 +8,20 @@ import { type AlertJob, enqueue, inGroupsOf, type JobQueue, type Message, type Q
 import { CRON_GAP_MS } from './settings.ts';
 
 /** They run at once, within one invocation's connections. */
-const CHECKS_IN_A_JOB = 4;
+const CHECKS_PER_JOB = 4;
 /** Checks that fall due this close together may share a job. */
-const SLOT_MS = 5000;
+const GROUP_WINDOW_MS = 5000;
 const CLAIMS_AT_ONCE = 500;
 const MAX_CLAIMS = 20_000;
 
 function checkMessages(service: Service, claims: readonly Claim[]): Message[] {
   const now = service.now();
-  // A call to a location takes connections too, and does not wait at the gate.
-  const size = service.locations?.length ? 1 : CHECKS_IN_A_JOB;
+  // A call to a location takes connections too, and does not go through the semaphore.
+  const size = service.locations?.length ? 1 : CHECKS_PER_JOB;
   const dueAt = (claim: Claim): number => Math.max(claim.due_at ?? now, now);
-  const slots = groupBy(claims, (claim) => Math.ceil((dueAt(claim) - now) / SLOT_MS));
-  return [...slots.values()]
-    .flatMap((slot) => inGroupsOf(size, slot))
+  const windows = groupBy(claims, (claim) => Math.ceil((dueAt(claim) - now) / GROUP_WINDOW_MS));
+  return [...windows.values()]
+    .flatMap((window) => inGroupsOf(size, window))
     .map((group) => ({
       body: { kind: 'check', leases: group.map(({ id, version }) => ({ id, version })) },
       delaySeconds: secondsUntil(Math.max(...group.map(dueAt)), now),
@@ -67,7 +67,7 @@ export async function runChecks(service: Service, queues: Queues, leases: readon
 export async function sendAlerts(service: Service, queues: Queues, { channelId, isFailing }: AlertJob): Promise<void> {
   const { db, now } = service;
   const due = await selectNextSend(db, channelId);
-  // Another job has then served the channel meanwhile, and that one comes back to it.
+  // In these cases another job has served the channel meanwhile, and has queued the next attempt.
   if (!due || due.at > now() || (due.isFailing && !isFailing)) return;
   await serveChannel(service, channelId, invocation().signal(CRON_GAP_MS));
   const next = await selectNextSend(db, channelId);

@@ -6,7 +6,7 @@ import type { HttpRequest, Network, ResponseListener } from '../../net/network.t
 
 export const NO_ADDRESSES = 'a Cloudflare Worker reaches host names only, not IP addresses';
 
-/** A Worker never learns the address, but reaches only public ones. The guard judges this in its place. */
+/** A Worker never learns the address, but reaches only public ones. The address guard is given this one instead. */
 const ANY_PUBLIC_ADDRESS = '1.0.0.0';
 
 /** Cloudflare answers for a server that it cannot reach. */
@@ -21,7 +21,7 @@ function describeFailure(error: unknown, answered: boolean): Error {
   return answered ? droppedError() : new NetError('connection_error', 'The host cannot be reached.');
 }
 
-function admit(guard: Guard, url: URL): void {
+function assertAllowed(guard: Guard, url: URL): void {
   const literal = literalAddress(url);
   assertReachable(guard, url, literal ?? ANY_PUBLIC_ADDRESS);
   // Cloudflare would answer 403 itself, which looks like a demand for credentials.
@@ -36,13 +36,13 @@ async function exchange(
 ): Promise<void> {
   let answered = false;
   try {
-    admit(guard, url);
+    assertAllowed(guard, url);
     const response = await fetch(url, {
       method,
       headers: { 'accept-encoding': 'gzip, br', ...headers },
       body,
       signal,
-      // `follow` would pass the guard by, and forward credentials.
+      // `follow` would bypass the guard, and forward credentials.
       redirect: 'manual',
       cache: 'no-store',
     });

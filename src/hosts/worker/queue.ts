@@ -30,7 +30,7 @@ export interface Queues {
   CHORES: JobQueue;
 }
 
-const MAX_IN_A_BATCH = 100;
+const MAX_BATCH_SIZE = 100;
 
 export function inGroupsOf<Item>(size: number, items: readonly Item[]): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
@@ -41,5 +41,5 @@ export function secondsUntil(time: number, now: number): number {
 }
 
 export async function enqueue(queue: JobQueue, messages: readonly Message[]): Promise<void> {
-  await Promise.all(inGroupsOf(MAX_IN_A_BATCH, messages).map((batch) => queue.sendBatch(batch)));
+  await Promise.all(inGroupsOf(MAX_BATCH_SIZE, messages).map((batch) => queue.sendBatch(batch)));
 }

@@ -73,7 +73,7 @@ export type WorkerSettings = z.output<typeof settingsSchema>;
 
 const withoutEmpty = (env: Env): object => Object.fromEntries(Object.entries(env).filter(([, value]) => value !== ''));
 
-/** Throws an error that names each variable at fault, and never its value. */
+/** Throws an error that names each invalid variable, and never its value. */
 export function readSettings(env: Env): WorkerSettings {
   return parseInput(settingsSchema, withoutEmpty(env));
 }

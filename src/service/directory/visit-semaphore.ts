@@ -8,7 +8,7 @@ import type { Hold, HostLeases } from './host-leases.ts';
 
 const RETRY_MS = 200;
 const MAX_TRIES = 150;
-/** For the server, a request that we drop is in flight until it notices. Its place is kept for that long. */
+/** A server takes a moment to notice that we dropped a request, so its slot is kept for this long. */
 const DROP_GRACE_MS = 50;
 
 const both =
@@ -19,27 +19,27 @@ const both =
   };
 
 /**
- * Admits the requests of one visit. Each needs a lease on its host name, also where a redirect or an OAuth document
- * leads to another; then one of the crawler's two places at that host; then one of the whole service's.
+ * Admits the requests of one visit. A request needs three things, in this order: a lease on its host name (which a
+ * redirect or an OAuth document may change), one of the crawler's two slots there, and one of the service's slots.
  */
 export class VisitSemaphore implements Semaphore {
   /** The visit led to a host that has opted out. */
   metOptout = false;
-  private readonly holds = new Map<string, Hold>();
-  private readonly borrowed = new Map<string, Promise<Hold>>();
+  private readonly held = new Map<string, Hold>();
+  private readonly extraLeases = new Map<string, Promise<Hold>>();
   private isOver = false;
   private grace: Promise<void> | null = null;
 
   constructor(
     private readonly service: Service,
     private readonly leases: HostLeases,
-    private readonly places: HostSemaphore,
+    private readonly crawlerSlots: HostSemaphore,
     home: Hold,
   ) {
-    this.holds.set(home.host, home);
+    this.held.set(home.host, home);
   }
 
-  /** The service's network, on which this gate sees each request that is dropped. */
+  /** The service's network, wrapped so that this semaphore learns of dropped requests. */
   readonly network: Network = {
     open: (options) => {
       const connections = this.service.network.open(options);
@@ -57,56 +57,56 @@ export class VisitSemaphore implements Semaphore {
     },
   };
 
-  tryAcquire(host: string, lasting: boolean): Release | null {
-    const hold = this.holds.get(host);
-    const place = hold && this.leases.isSafe(hold) && this.places.tryAcquire(host, lasting);
-    if (!place) return null;
-    const shared = this.service.semaphore.tryAcquire(host, lasting);
-    if (shared) return this.afterGrace(both(place, shared));
-    place();
+  tryAcquire(host: string, longLived: boolean): Release | null {
+    const lease = this.held.get(host);
+    const slot = lease && this.leases.isSafe(lease) && this.crawlerSlots.tryAcquire(host, longLived);
+    if (!slot) return null;
+    const shared = this.service.semaphore.tryAcquire(host, longLived);
+    if (shared) return this.afterGrace(both(slot, shared));
+    slot();
     return null;
   }
 
-  async acquire(host: string, lasting: boolean): Promise<Release> {
-    if (!this.holds.has(host) && !this.borrowed.has(host)) this.borrowed.set(host, this.borrow(host));
-    const hold = this.holds.get(host) ?? ((await this.borrowed.get(host)) as Hold);
-    let leave = await this.places.acquire(host, lasting);
+  async acquire(host: string, longLived: boolean): Promise<Release> {
+    if (!this.held.has(host) && !this.extraLeases.has(host)) this.extraLeases.set(host, this.waitForLease(host));
+    const lease = this.held.get(host) ?? ((await this.extraLeases.get(host)) as Hold);
+    let release = await this.crawlerSlots.acquire(host, longLived);
     try {
-      leave = both(leave, await this.service.semaphore.acquire(host, lasting));
-      if (!this.leases.isSafe(hold)) throw new OverloadedError('The lease on a host is running out.');
-      return this.afterGrace(leave);
+      release = both(release, await this.service.semaphore.acquire(host, longLived));
+      if (!this.leases.isSafe(lease)) throw new OverloadedError('The lease on a host is running out.');
+      return this.afterGrace(release);
     } catch (error) {
-      leave();
+      release();
       throw error;
     }
   }
 
-  /** Gives back the hosts that the visit borrowed. */
+  /** Releases the leases that the visit took on other hosts. */
   async close(): Promise<void> {
     this.isOver = true;
     await this.grace;
-    for (const borrowing of await Promise.allSettled(this.borrowed.values())) {
-      if (borrowing.status === 'fulfilled') await this.leases.release(borrowing.value);
+    for (const taken of await Promise.allSettled(this.extraLeases.values())) {
+      if (taken.status === 'fulfilled') await this.leases.release(taken.value);
     }
   }
 
-  private afterGrace(leave: Release): Release {
-    return () => (this.grace ? this.grace.then(leave) : leave());
+  private afterGrace(release: Release): Release {
+    return () => (this.grace ? this.grace.then(release) : release());
   }
 
-  private async borrow(host: string): Promise<Hold> {
+  private async waitForLease(host: string): Promise<Hold> {
     for (let tries = 0; tries < MAX_TRIES && !this.isOver; tries++) {
       if (await findOptout(this.service.db, host)) {
         this.metOptout = true;
         throw new NetError('blocked_target', 'Refused to connect: the URL leads to a host that has opted out.');
       }
-      const hold = await this.leases.take(host);
-      if (hold) {
-        this.holds.set(host, hold);
-        return hold;
+      const lease = await this.leases.take(host);
+      if (lease) {
+        this.held.set(host, lease);
+        return lease;
       }
       await sleep(RETRY_MS);
     }
-    throw new OverloadedError('Another crawler holds a host that this visit leads to.');
+    throw new OverloadedError('Another crawler has leased a host that this visit leads to.');
   }
 }

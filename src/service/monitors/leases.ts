@@ -19,15 +19,13 @@ import type { Owner } from './observe.ts';
 
 export type { Claim, Lease };
 
-/** Else one busy moment would put off a slow monitor's first check, or the one that confirms its outage, by hours. */
+/** Without this limit, one busy moment could delay a daily monitor's first or confirming check by hours. */
 const MAX_WAIT_AFTER_SKIP_MS = 5 * MINUTE_MS;
 
-/** What a scheduler with many checks in hand tells each of them. */
-interface Pace {
+/** What the scheduler tells each check that it runs. */
+interface Timing {
   /** Resolves when it is time to probe. */
   start?: Promise<void>;
-  /** Resolves when other checks are ready too, so that they are judged in a row and share a commit. */
-  together?: () => Promise<void>;
   /** About how much of the check's time went by because this process was too busy to read its answers. */
   ownDelayMs?: () => number;
 }
@@ -44,7 +42,7 @@ export async function claimDue(service: Service, limit: number, aheadMs = 0): Pr
     .rows;
 }
 
-/** Takes a monitor from whoever holds it or, given a version, from that lease alone: so a queue can carry a claim. */
+/** Takes over a monitor's lease. Given a version, it takes over only that lease, so a queue message can carry a claim. */
 export async function claimOne(service: Service, id: string, version: number | null = null): Promise<Claim | null> {
   return (await service.db.write(claimRow(service.db, id, version, service.now()), { routine: true })).rows[0] ?? null;
 }
@@ -56,10 +54,9 @@ export async function releaseClaim(service: Service, claim: Claim, dueAt = claim
 }
 
 /** Renews a lease until `end` is called, which says whether it held all the time. */
-function holdLease(service: Service, { id, version, lease_ms, claim_at }: Claim, pace: Pace): { end(): boolean } {
+function keepLeaseAlive(service: Service, { id, version, lease_ms, claim_at }: Claim): { end(): boolean } {
   let until = claim_at ?? service.now() + lease_ms;
   const renew = async (): Promise<void> => {
-    await pace.together?.();
     const now = service.now();
     if (now > until) return;
     await service.db.write(renewLease(service.db, { id, version, now }), { routine: true });
@@ -70,14 +67,14 @@ function holdLease(service: Service, { id, version, lease_ms, claim_at }: Claim,
   return {
     end() {
       clearInterval(timer);
-      // After the clock was set back, the check's times are of two clocks.
+      // If the clock was set back during the check, its start and end times do not fit together.
       return service.now() <= until && service.now() >= until - lease_ms - CLOCK_TOLERANCE_MS;
     },
   };
 }
 
-/** A tenant that moves to a smaller plan keeps its monitors, at that plan's pace. */
-function atPlansPace(service: Service, owner: Owner, monitor: Monitor): Monitor {
+/** A tenant that moves to a smaller plan keeps its monitors, but at no less than that plan's shortest interval. */
+function withPlanInterval(service: Service, owner: Owner, monitor: Monitor): Monitor {
   const interval = planOf(service, owner).fastestIntervalMs / 1000;
   return interval > monitor.settings.interval ? { ...monitor, settings: { ...monitor.settings, interval } } : monitor;
 }
@@ -89,23 +86,22 @@ interface ClaimOutcome {
 }
 
 /** Checks a claimed monitor and stores the outcome. If it cannot be checked it is tried again later. */
-export async function checkClaim(service: Service, claim: Claim, pace: Pace = {}): Promise<ClaimOutcome> {
+export async function checkClaim(service: Service, claim: Claim, timing: Timing = {}): Promise<ClaimOutcome> {
   const owner = { plan: claim.plan, privateNetwork: claim.private_network === 1 };
-  const monitor = atPlansPace(service, owner, toMonitor(service, claim));
-  await pace.start;
-  // After standing still past the lease: another node may be making this very check.
+  const monitor = withPlanInterval(service, owner, toMonitor(service, claim));
+  await timing.start;
+  // The process was stalled until the lease ran out, so another node may be running this check now.
   if (claim.claim_at !== null && service.now() > claim.claim_at) return { result: null, stored: false };
-  const lease = holdLease(service, claim, pace);
+  const lease = keepLeaseAlive(service, claim);
   try {
-    const { result, statements, routine } = await withBytePool(service, async (metered, holdsRoom) => {
+    const { result, statements, routine } = await withBytePool(service, async (metered) => {
       const round = await observeRound(metered, owner, monitor);
-      if (!holdsRoom()) await pace.together?.();
       return judgeRound(service, claim, monitor, round);
     });
-    if (result?.error?.code === 'timeout' && (pace.ownDelayMs?.() ?? 0) > monitor.settings.timeout / 2) {
+    if (result?.error?.code === 'timeout' && (timing.ownDelayMs?.() ?? 0) > monitor.settings.timeout / 2) {
       throw new OverloadedError('The timeout may be our own delay.');
     }
-    // A process that stood still past its lease has measured itself, whether or not another has taken over.
+    // If the process stalled until the lease ran out, the result reflects the stall and not the target.
     if (!lease.end()) return { result, stored: false };
     return { result, stored: (await service.db.attempt(statements, { routine })) !== null };
   } catch (error) {
@@ -123,9 +119,9 @@ export async function checkClaim(service: Service, claim: Claim, pace: Pace = {}
 type RunOutcome = 'stored' | 'skipped' | 'failed';
 
 /** One scheduled check. It never throws. */
-export async function runClaim(service: Service, claim: Claim, pace?: Pace): Promise<RunOutcome> {
+export async function runClaim(service: Service, claim: Claim, timing?: Timing): Promise<RunOutcome> {
   try {
-    return (await checkClaim(service, claim, pace)).stored ? 'stored' : 'skipped';
+    return (await checkClaim(service, claim, timing)).stored ? 'stored' : 'skipped';
   } catch (error) {
     if (error instanceof OverloadedError) return 'skipped';
     service.log.error({ err: error, monitor: claim.id }, 'a scheduled check could not be made or stored');

@@ -9,7 +9,7 @@ import type { Service } from '../context.ts';
 // The canary tells our own network's trouble from a target's; the heartbeat lets something else watch us.
 
 const TIMEOUT_MS = 5000;
-const CANARY_FRESH_MS = 500;
+const CANARY_TTL_MS = 500;
 
 /** The status of a GET, or null without an answer. The operator chose the URL, so it may be private. */
 async function statusOf({ network }: Pick<Service, 'network'>, url: URL): Promise<number | null> {
@@ -23,13 +23,13 @@ async function statusOf({ network }: Pick<Service, 'network'>, url: URL): Promis
   }
 }
 
-/** Makes the value of `Service.canary`. Checks that fail together share one request. */
+/** Makes the value of `Service.canary`. Checks that fail at the same time share one request. */
 export function createCanary(service: Pick<Service, 'network' | 'log'>, url: URL): () => Promise<boolean> {
   let answer: Promise<boolean> = Promise.resolve(true);
   let freshUntil = -Infinity;
   let wasAlive = true;
 
-  async function ask(): Promise<boolean> {
+  async function fetchCanary(): Promise<boolean> {
     freshUntil = Infinity;
     try {
       const status = await statusOf(service, url);
@@ -41,17 +41,17 @@ export function createCanary(service: Pick<Service, 'network' | 'log'>, url: URL
       wasAlive = alive;
       return alive;
     } finally {
-      freshUntil = performance.now() + CANARY_FRESH_MS;
+      freshUntil = performance.now() + CANARY_TTL_MS;
     }
   }
 
   return () => {
-    if (performance.now() > freshUntil) answer = ask();
+    if (performance.now() > freshUntil) answer = fetchCanary();
     return answer;
   };
 }
 
-/** Whether a check from this machine failed because its own network is out. A canary knows; the connectivity infers. */
+/** Whether a check from this machine failed because its own network is out. A canary URL decides, if one is set. */
 export async function failedOffline(
   { canary, connectivity }: Pick<Service, 'canary' | 'connectivity'>,
   observation: Observation,
@@ -62,14 +62,14 @@ export async function failedOffline(
   return (status === 'down' || status === 'degraded') && !(await canary());
 }
 
-/** For a check that no monitor made: what says nothing of its target is no result. */
+/** For checks outside monitors: throws if our own network caused the failure, so that it is not recorded. */
 export async function assertOnline(service: Service, observation: Observation): Promise<void> {
   if (await failedOffline(service, observation, { monitored: false })) {
     throw new OverloadedError("The service's own network is failing, so it cannot tell how the endpoint is.");
   }
 }
 
-/** So that a service which starts without its network knows of hosts that used to answer. */
+/** Seeds the reference hosts from monitors that were up, in case the service starts without its network. */
 export async function loadReferenceHosts({ db, connectivity }: Service): Promise<void> {
   for (const host of await selectSomeHosts(db, MONITOR_STATES.indexOf('up')))
     connectivity?.addReferenceHost(new URL(`https://${host}`));

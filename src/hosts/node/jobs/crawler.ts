@@ -14,9 +14,9 @@ const SYNC_RETRY_MS = 10 * MINUTE_MS;
 const MAX_SWEEP_MS = 15 * MINUTE_MS;
 /** Few, since the monitors share the process. */
 const HOSTS_AT_ONCE_BESIDE_MONITORS = 16;
-const HELD_HOST_WAIT_MS = 500;
+const LEASED_HOST_WAIT_MS = 500;
 
-/** Visits all that is due now. A host that another crawler holds is waited for, since that one may have died. */
+/** Visits all that is due now. It waits for a host that another crawler has leased, since that crawler may have died. */
 export async function visitDue(
   service: Service,
   settings: CrawlSettings,
@@ -28,7 +28,7 @@ export async function visitDue(
     const due = await dueHosts(service, dueBy);
     options.onRound?.(due.reduce((sum, { endpoints }) => sum + endpoints, 0));
     if (due.length === 0) return;
-    if (round > 0) await sleep(HELD_HOST_WAIT_MS);
+    if (round > 0) await sleep(LEASED_HOST_WAIT_MS);
     await sweep(
       service,
       settings,
@@ -50,12 +50,12 @@ export async function startCrawler(service: Service, { crawl, contact, registry 
   if (/^https?:\/\/(localhost|127\.|\[::1\])/.test(service.publicUrl))
     log.warn({}, "set --public-url, so that owners can follow the link in the crawler's User-Agent");
 
-  let quietUntil = 0;
+  let retryAt = 0;
   async function sync(): Promise<void> {
-    if (performance.now() < quietUntil || !(await isSyncDue(service))) return;
-    const ending = await syncAndLog(service, settings, stopping.signal);
-    if (ending instanceof RegistryError)
-      quietUntil = performance.now() + Math.max(SYNC_RETRY_MS, ending.retryAfterMs ?? 0);
+    if (performance.now() < retryAt || !(await isSyncDue(service))) return;
+    const result = await syncAndLog(service, settings, stopping.signal);
+    if (result instanceof RegistryError)
+      retryAt = performance.now() + Math.max(SYNC_RETRY_MS, result.retryAfterMs ?? 0);
   }
 
   const loop = repeat(log, 'the crawler', MINUTE_MS, async () => {

@@ -9,12 +9,12 @@ export function startOutbox(service: Service): Running {
   const stopping = new AbortController();
   const options = { signal: stopping.signal, lanes: new Map<string, number>() };
   const rounds = new Set<Promise<void>>();
-  let quietUntil = 0;
+  let retryAt = 0;
   const polling = repeat(service.log, 'the outbox', POLL_MS, async () => {
-    if (performance.now() < quietUntil) return;
+    if (performance.now() < retryAt) return;
     const round = deliverDue(service, options)
       .catch((err) => {
-        quietUntil = performance.now() + 2000;
+        retryAt = performance.now() + 2000;
         service.log.error({ err }, 'the outbox failed');
       })
       .finally(() => rounds.delete(round));

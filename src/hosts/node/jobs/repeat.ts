@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../../../service/context.ts';
 
 export interface Running {
-  /** Resolves once the work in hand is done. */
+  /** Resolves once the work in progress is done. */
   stop(): Promise<void>;
 }
 

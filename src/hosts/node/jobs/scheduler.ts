@@ -4,24 +4,22 @@ import { MINUTE_MS } from '../../../base/time.ts';
 import type { Service } from '../../../service/context.ts';
 import { type Claim, claimDue, releaseClaim, runClaim } from '../../../service/monitors/leases.ts';
 import { sendHeartbeat } from '../../../service/monitors/watchdog.ts';
-import { gathering, startGroups } from './pace.ts';
 
 const TICK_MS = 250;
 /** An event loop that lags this much shows that the process has more work than time. */
 const BUSY_MS = 100;
 const LOOP_SAMPLE_MS = 50;
-/** Connecting, the TLS handshake and each request wait for a turn of the event loop. */
+/** How often a check waits for the event loop: to connect, in the TLS handshake, and for each request. */
 const WAITS_IN_A_CHECK = 10;
 const MIN_PER_TICK = 10;
 const MAX_PER_TICK = 200;
 const MAX_IN_FLIGHT = 4000;
 /** Long enough for most running checks to end and close their sessions. */
-const STOP_PATIENCE_MS = 3000;
+const STOP_TIMEOUT_MS = 3000;
 
 /** Claims monitors just before they are due and starts each on time. The more it lags, the fewer it claims. */
 export class Scheduler {
   private readonly running = new Map<Claim, Promise<void>>();
-  private readonly together = gathering();
   private readonly stopping = new AbortController();
   private readonly loopDelay = monitorEventLoopDelay({ resolution: LOOP_SAMPLE_MS });
   private readonly loop: Promise<void>;
@@ -38,19 +36,19 @@ export class Scheduler {
     this.loop = this.run();
   }
 
-  /** Gives back what it has not finished, so that the next start or another node goes on at once. */
+  /** Releases the monitors whose checks have not finished, so that the next start or another node goes on at once. */
   async stop(): Promise<void> {
     this.stopping.abort();
     await this.loop;
     this.loopDelay.disable();
-    await Promise.race([Promise.all(this.running.values()), sleep(STOP_PATIENCE_MS, null, { ref: false })]);
+    await Promise.race([Promise.all(this.running.values()), sleep(STOP_TIMEOUT_MS, null, { ref: false })]);
     await Promise.allSettled([...this.running.keys()].map((claim) => releaseClaim(this.service, claim)));
   }
 
   private async run(): Promise<void> {
     const { signal } = this.stopping;
     while (!signal.aborted) {
-      // With equal ticks, a node that always came just after another would find little left to claim.
+      // Without jitter, a node that always ticked just after another would find little left to claim.
       const nextTickAt = performance.now() + TICK_MS * (1 - Math.random() / 4);
       await this.tick();
       await sleep(Math.max(0, nextTickAt - performance.now()), null, { signal }).catch(() => {});
@@ -66,9 +64,9 @@ export class Scheduler {
   private async tick(): Promise<void> {
     const { service } = this;
     try {
-      const room = Math.min(this.perTick, MAX_IN_FLIGHT - this.running.size);
-      const claims = room > 0 ? await claimDue(service, room, TICK_MS) : [];
-      // Room that goes unused is no proof that there is as much.
+      const capacity = Math.min(this.perTick, MAX_IN_FLIGHT - this.running.size);
+      const claims = capacity > 0 ? await claimDue(service, capacity, TICK_MS) : [];
+      // An idle tick does not show that the process could handle more, so the limit stays near real use.
       this.perTick = Math.min(this.perTick, 2 * claims.length + 20);
       this.startOnTime(claims);
       if (this.failing) service.log.info({}, 'the scheduler can use the database again');
@@ -81,21 +79,21 @@ export class Scheduler {
   }
 
   private startOnTime(claims: Claim[]): void {
-    const { service, together, lag: before } = this;
+    const { service, lag: before } = this;
     const now = service.now();
     const ownDelayMs = (): number =>
       (WAITS_IN_A_CHECK * (this.lag.totalMs - before.totalMs)) / Math.max(1, this.lag.ticks - before.ticks);
-    for (const group of startGroups(claims, now, TICK_MS)) {
+    for (const [index, claim] of claims.entries()) {
+      const untilDueMs = (claim.due_at ?? now) - now;
+      if (untilDueMs < -MINUTE_MS) this.minute.late++;
+      // Overdue checks are spread over the tick, so that a backlog does not start all at once.
+      const delayMs = untilDueMs > 0 ? Math.min(untilDueMs, TICK_MS) : (index * TICK_MS) / claims.length;
       // A timer can fire a millisecond early, and three checks would then fall just short of `confirm_for`.
-      const pace = { start: sleep(group.delayMs + 1), together, ownDelayMs };
-      for (const claim of group.claims) {
-        if ((claim.due_at ?? now) < now - MINUTE_MS) this.minute.late++;
-        const run = runClaim(service, claim, pace).then((outcome) => {
-          this.running.delete(claim);
-          this.minute[outcome]++;
-        });
-        this.running.set(claim, run);
-      }
+      const run = runClaim(service, claim, { start: sleep(delayMs + 1), ownDelayMs }).then((outcome) => {
+        this.running.delete(claim);
+        this.minute[outcome]++;
+      });
+      this.running.set(claim, run);
     }
   }
 

@@ -1,22 +1,22 @@
-const BEAT_MS = 100;
-/** A gap between beats that is no longer than this is ordinary work. */
+const SAMPLE_MS = 100;
+/** A gap between samples up to this length is ordinary work. Anything beyond it counts as a stall. */
 const USUAL_GAP_MS = 250;
 
-let lastBeat: number | undefined;
+let sampledAt: number | undefined;
 let stalledMs = 0;
 
-function beat(): void {
+function sample(): void {
   const now = performance.now();
-  stalledMs += Math.max(0, now - (lastBeat ?? now) - USUAL_GAP_MS);
-  lastBeat = now;
+  stalledMs += Math.max(0, now - (sampledAt ?? now) - USUAL_GAP_MS);
+  sampledAt = now;
 }
 
 /**
- * A clock that stands still while this process does: busy, starved or suspended. An answer may be waiting unread all
- * that time, and our own delay must never become a target's timeout.
+ * A monotonic clock that leaves out the time in which the event loop was stalled: busy, starved of CPU or suspended.
+ * A response may be waiting unread during a stall, and our own delay must never become a target's timeout.
  */
 export function attentiveMs(): number {
-  if (lastBeat === undefined) setInterval(beat, BEAT_MS).unref();
-  beat();
-  return (lastBeat as number) - stalledMs;
+  if (sampledAt === undefined) setInterval(sample, SAMPLE_MS).unref();
+  sample();
+  return (sampledAt as number) - stalledMs;
 }

@@ -8,16 +8,16 @@ import type { ErrorCode } from '../../../probe/vocabulary.ts';
 import type { ConnectivityCheck, Logger } from '../../../service/context.ts';
 import { type Dialer, systemDialer } from './dial.ts';
 
-// Tells this machine's lost network from a target's failure without a canary. The witnesses are public hosts that the
-// service watches anyway: after a check that met silence, an answer from any of them clears the network.
+// Tells this machine's lost network from a target's failure, without a canary. The reference hosts are public hosts
+// that the service checks anyway. When a check gets no response, a response from any of them shows that we are online.
 
-const SILENCES: readonly (ErrorCode | undefined)[] = ['dns_error', 'connection_error', 'timeout'];
-const MAX_WITNESSES = 6;
-const WITNESS_KEPT_MS = HOUR_MS;
-const KNOCK_TIMEOUT_MS = 5000;
-const INTERFACES_FRESH_MS = 1000;
-/** Unrelated hosts can fail together after all, so their silence only delays an alert: by this much for each. */
-const DOUBT_MS = 10 * MINUTE_MS;
+const NO_RESPONSE_CODES: readonly (ErrorCode | undefined)[] = ['dns_error', 'connection_error', 'timeout'];
+const MAX_REFERENCE_HOSTS = 6;
+const REFERENCE_HOST_TTL_MS = HOUR_MS;
+const CONNECT_TIMEOUT_MS = 5000;
+const INTERFACES_TTL_MS = 1000;
+/** Unrelated hosts can still fail together, so their failure only delays an alert, by this much for each of them. */
+const ALERT_DELAY_PER_HOST_MS = 10 * MINUTE_MS;
 
 interface Host {
   url: URL;
@@ -52,19 +52,19 @@ function hasInterface(): boolean {
 interface Machine extends Dialer {
   hasInterface(): boolean;
   elapsedMs(): number;
-  /** How long to listen before knocking on the next witness. */
-  knockGapMs: number;
+  /** How long to wait for a response before trying the next reference host. */
+  connectGapMs: number;
 }
 
-const THIS_MACHINE: Machine = { ...systemDialer, hasInterface, elapsedMs: () => performance.now(), knockGapMs: 200 };
+const THIS_MACHINE: Machine = { ...systemDialer, hasInterface, elapsedMs: () => performance.now(), connectGapMs: 200 };
 
 export class ReferenceHostCheck implements ConnectivityCheck {
-  /** By site, those of the longest standing first. */
-  private readonly witnesses = new Map<string, Host & { heardAt: number }>();
-  /** By monitored host, until it answers again. */
-  private readonly doubtedSince = new Map<string, number>();
-  private answers = 0;
-  private asking: Promise<boolean> | null = null;
+  /** By site, oldest first. */
+  private readonly referenceHosts = new Map<string, Host & { respondedAt: number }>();
+  /** For each monitored host, when we began to blame its failures on our network. A response clears it. */
+  private readonly suppressedSince = new Map<string, number>();
+  private responses = 0;
+  private runningTest: Promise<boolean> | null = null;
   private isLost = false;
   private regainedAt = -Infinity;
   private interfaces = { listedAt: -Infinity, found: true };
@@ -76,103 +76,110 @@ export class ReferenceHostCheck implements ConnectivityCheck {
 
   addReferenceHost(url: URL, addresses: readonly string[] = []): void {
     const host = hostOf(url, addresses);
-    const hasRoom = this.witnesses.has(host.site) || this.witnesses.size < MAX_WITNESSES;
-    if (!hasRoom || literalAddress(url) || serviceGuard()(url, null)) return;
-    this.witnesses.set(host.site, { ...host, heardAt: this.machine.elapsedMs() });
+    const hasCapacity = this.referenceHosts.has(host.site) || this.referenceHosts.size < MAX_REFERENCE_HOSTS;
+    if (!hasCapacity || literalAddress(url) || serviceGuard()(url, null)) return;
+    this.referenceHosts.set(host.site, { ...host, respondedAt: this.machine.elapsedMs() });
   }
 
   async isAtFault({ result, evidence: { addresses } }: Observation, monitored: boolean): Promise<boolean> {
     if (addresses.some(privateKind)) return false;
     const url = new URL(result.endpoint);
-    if (SILENCES.includes(result.error?.code)) {
-      return this.explains(hostOf(url, addresses), this.machine.elapsedMs() - result.latencyMs, monitored);
+    if (NO_RESPONSE_CODES.includes(result.error?.code)) {
+      return this.isCausedByOurNetwork(hostOf(url, addresses), this.machine.elapsedMs() - result.latencyMs, monitored);
     }
     if (result.timings.connectMs === null) return false;
-    // An answer from a bare address does not show that names resolve.
-    if (!literalAddress(url)) this.hear();
+    // A response from an IP address does not show that names resolve.
+    if (!literalAddress(url)) this.recordResponse();
     if (monitored) this.addReferenceHost(url, addresses);
-    this.doubtedSince.delete(url.host);
+    this.suppressedSince.delete(url.host);
     return false;
   }
 
-  private async explains({ url, site, subnet }: Host, startedAt: number, monitored: boolean): Promise<boolean> {
-    const { machine, witnesses } = this;
-    const wasOnline = this.answers > 0 || witnesses.size > 0;
-    if (wasOnline && !this.hasInterface()) return this.lose('it has no network interface');
+  private async isCausedByOurNetwork(
+    { url, site, subnet }: Host,
+    startedAt: number,
+    monitored: boolean,
+  ): Promise<boolean> {
+    const { machine, referenceHosts } = this;
+    const wasOnline = this.responses > 0 || referenceHosts.size > 0;
+    if (wasOnline && !this.hasInterface()) return this.markLost('it has no network interface');
 
-    this.asking ??= this.askWitnesses().finally(() => {
-      this.asking = null;
+    this.runningTest ??= this.anyHostResponds().finally(() => {
+      this.runningTest = null;
     });
-    const answered = await this.asking;
-    const others = [...witnesses.values()].filter((it) => it.site !== site && (!subnet || it.subnet !== subnet));
+    const responded = await this.runningTest;
+    const others = [...referenceHosts.values()].filter((it) => it.site !== site && (!subnet || it.subnet !== subnet));
     const unrelated = new Set(others.map((it) => it.subnet ?? it.site)).size;
-    if (!answered && unrelated > 0) this.lose('unrelated public hosts fell silent together');
+    if (!responded && unrelated > 0) this.markLost('unrelated public hosts stopped responding together');
     else if (startedAt > this.regainedAt) {
-      if (monitored && witnesses.get(site)?.url.host === url.host) witnesses.delete(site);
+      if (monitored && referenceHosts.get(site)?.url.host === url.host) referenceHosts.delete(site);
       return false;
     }
     if (!monitored) return true;
 
-    const since = this.doubtedSince.get(url.host) ?? machine.elapsedMs();
-    this.doubtedSince.set(url.host, since);
-    return machine.elapsedMs() - since < DOUBT_MS * unrelated;
+    const since = this.suppressedSince.get(url.host) ?? machine.elapsedMs();
+    this.suppressedSince.set(url.host, since);
+    return machine.elapsedMs() - since < ALERT_DELAY_PER_HOST_MS * unrelated;
   }
 
-  /** Listing them is slow, and during a loss every check asks. The check that first meets a loss needs a fresh list. */
+  /** Listing interfaces is slow, so it is cached while the network is lost. Detecting a loss needs a fresh list. */
   private hasInterface(): boolean {
     const now = this.machine.elapsedMs();
-    if (!this.isLost || now - this.interfaces.listedAt > INTERFACES_FRESH_MS)
+    if (!this.isLost || now - this.interfaces.listedAt > INTERFACES_TTL_MS)
       this.interfaces = { listedAt: now, found: this.machine.hasInterface() };
     return this.interfaces.found;
   }
 
-  /** Knocks on one after another until anything is heard. On a busy service, the next check's answer comes first. */
-  private async askWitnesses(): Promise<boolean> {
-    for (const [site, { heardAt }] of this.witnesses) {
-      if (!this.isLost && this.machine.elapsedMs() - heardAt > WITNESS_KEPT_MS) this.witnesses.delete(site);
+  /** Tries the reference hosts in order until any host responds. On a busy service, another check usually does first. */
+  private async anyHostResponds(): Promise<boolean> {
+    for (const [site, { respondedAt }] of this.referenceHosts) {
+      if (!this.isLost && this.machine.elapsedMs() - respondedAt > REFERENCE_HOST_TTL_MS)
+        this.referenceHosts.delete(site);
     }
-    const answersBefore = this.answers;
-    const unasked = [...this.witnesses.values()];
-    let knocking = 0;
-    while (unasked.length + knocking > 0) {
-      await sleep(this.machine.knockGapMs);
-      if (this.answers > answersBefore) break;
-      const witness = unasked.shift();
-      if (!witness) continue;
-      knocking++;
-      Promise.race([this.knock(witness), sleep(KNOCK_TIMEOUT_MS, null, { ref: false })]).then(() => knocking--);
+    const responsesBefore = this.responses;
+    const untried = [...this.referenceHosts.values()];
+    let connecting = 0;
+    while (untried.length + connecting > 0) {
+      await sleep(this.machine.connectGapMs);
+      if (this.responses > responsesBefore) break;
+      const reference = untried.shift();
+      if (!reference) continue;
+      connecting++;
+      Promise.race([this.tryConnect(reference), sleep(CONNECT_TIMEOUT_MS, null, { ref: false })]).then(
+        () => connecting--,
+      );
     }
-    return this.answers > answersBefore;
+    return this.responses > responsesBefore;
   }
 
-  /** Opens a connection and sends nothing. A refusal is an answer too. */
-  private async knock(witness: Host): Promise<void> {
-    const addresses = await this.machine.resolve(witness.url.hostname).catch(() => []);
+  /** Opens a connection and sends nothing. A refused connection counts as a response. */
+  private async tryConnect(reference: Host): Promise<void> {
+    const addresses = await this.machine.resolve(reference.url.hostname).catch(() => []);
     const isPrivate = addresses.some(privateKind);
-    if (isPrivate) this.witnesses.delete(witness.site);
+    if (isPrivate) this.referenceHosts.delete(reference.site);
     if (isPrivate || addresses.length === 0) return;
-    witness.subnet = hostOf(witness.url, addresses).subnet;
-    const socket = this.machine.dial(addresses, Number(witness.url.port || 443));
-    socket.setTimeout(KNOCK_TIMEOUT_MS, () => socket.destroy());
+    reference.subnet = hostOf(reference.url, addresses).subnet;
+    const socket = this.machine.dial(addresses, Number(reference.url.port || 443));
+    socket.setTimeout(CONNECT_TIMEOUT_MS, () => socket.destroy());
     socket.on('error', ({ code, errors = [{ code }] }: NodeJS.ErrnoException & Partial<AggregateError>) => {
-      if (errors.some((error) => error.code === 'ECONNREFUSED')) this.hear();
+      if (errors.some((error) => error.code === 'ECONNREFUSED')) this.recordResponse();
     });
     socket.on('connect', () => {
-      this.hear();
+      this.recordResponse();
       socket.destroy();
     });
     await new Promise((resolve) => socket.on('close', resolve));
   }
 
-  private hear(): void {
-    this.answers++;
+  private recordResponse(): void {
+    this.responses++;
     if (!this.isLost) return;
     this.isLost = false;
     this.regainedAt = this.machine.elapsedMs();
     this.log.info({}, "this machine's network is back");
   }
 
-  private lose(reason: string): true {
+  private markLost(reason: string): true {
     if (!this.isLost)
       this.log.warn({ reason }, "this machine's network seems lost: failed checks count as lost coverage");
     this.isLost = true;

@@ -18,6 +18,8 @@ const DECOMPRESSORS = new Map([
 /** The streams that undo a `Content-Encoding`, in the order to pipe them. None if it names anything unknown. */
 export function decompressorsFor(encoding: string | undefined): Transform[] {
   const codings = encoding?.toLowerCase().split(',') ?? [];
-  const makers = codings.flatMap((coding) => DECOMPRESSORS.get(coding.trim()) ?? []);
-  return makers.length === codings.length && makers.length <= MAX_CODINGS ? makers.reverse().map((make) => make()) : [];
+  const factories = codings.flatMap((coding) => DECOMPRESSORS.get(coding.trim()) ?? []);
+  return factories.length === codings.length && factories.length <= MAX_CODINGS
+    ? factories.reverse().map((make) => make())
+    : [];
 }

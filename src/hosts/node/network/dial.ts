@@ -11,7 +11,7 @@ import { describeSocketError, type Phase } from './socket-errors.ts';
 export interface Dialer {
   /** Every address of a host name. */
   resolve(hostname: string, deadline?: Deadline): Promise<string[]>;
-  /** Opens TCP to one of these very addresses, all of which the guard has passed. */
+  /** Opens a TCP connection to one of these addresses, all of which the address guard has allowed. */
   dial(addresses: string[], port: number): net.Socket;
 }
 
@@ -20,24 +20,24 @@ const resolverThreads = new HostSemaphore(Math.ceil((Number(process.env.UV_THREA
 
 export const systemDialer: Dialer = {
   async resolve(hostname, deadline = new Deadline()) {
-    // Waiting behind other names, whose servers may be dead, is not this host's delay.
-    const leave =
+    // Time spent waiting for other look-ups, which may hang, must not count against this host.
+    const release =
       resolverThreads.tryAcquire('', false) ?? (await deadline.pauseDuring(resolverThreads.acquire('', false)));
-    const entries = await lookup(hostname, { all: true }).finally(leave);
+    const entries = await lookup(hostname, { all: true }).finally(release);
     return entries.map((entry) => entry.address);
   },
   dial(addresses, port) {
     if (addresses.length === 1) return net.connect({ host: addresses[0], port, noDelay: true });
-    // Node tries several addresses only for a name, so it gets one that "resolves" to the judged addresses.
-    const judged = addresses.map((address) => ({ address, family: net.isIP(address) }));
+    // Node tries several addresses only for a name, so it gets one that "resolves" to the allowed addresses.
+    const allowed = addresses.map((address) => ({ address, family: net.isIP(address) }));
     return net.connect({
-      host: 'judged.invalid',
+      host: 'allowed.invalid',
       port,
       noDelay: true,
       autoSelectFamily: true,
       // The default, 250 ms, abandons good connections to distant hosts.
       autoSelectFamilyAttemptTimeout: 1500,
-      lookup: (_name, _options, callback) => process.nextTick(callback, null, judged),
+      lookup: (_name, _options, callback) => process.nextTick(callback, null, allowed),
     });
   },
 };
@@ -50,14 +50,14 @@ export interface DialSettings {
   secureContext(): tls.SecureContext;
 }
 
-interface Attempt {
+interface ConnectAttempt {
   /** Filled in as each phase ends. */
   facts: Partial<ConnectionFacts>;
-  /** Takes charge of each socket as soon as it exists, and destroys it if it is no longer wanted. */
-  adopt(socket: net.Socket): void;
+  /** Called with each socket as soon as it exists, so that the caller can destroy it if the request is dropped. */
+  onSocket(socket: net.Socket): void;
 }
 
-function reached(socket: net.Socket, event: string): Promise<void> {
+function waitFor(socket: net.Socket, event: string): Promise<void> {
   return new Promise((resolve, reject) => {
     socket
       .once(event, resolve)
@@ -72,7 +72,12 @@ function describeCertificate(certificate: tls.PeerCertificate): ConnectionFacts[
   return { issuer: String(certificate.issuer?.O ?? certificate.issuer?.CN ?? ''), expiresAt };
 }
 
-async function secure(plain: net.Socket, host: string, settings: DialSettings, attempt: Attempt): Promise<net.Socket> {
+async function startTls(
+  plain: net.Socket,
+  host: string,
+  settings: DialSettings,
+  attempt: ConnectAttempt,
+): Promise<net.Socket> {
   const { facts } = attempt;
   const socket = tls.connect({
     socket: plain,
@@ -80,30 +85,27 @@ async function secure(plain: net.Socket, host: string, settings: DialSettings, a
     servername: net.isIP(host) ? undefined : host.replace(/\.$/, ''),
     secureContext: settings.secureContext(),
     rejectUnauthorized: settings.verifyTls,
-    // Node has just decoded the certificate for this call; asking for it again would cost as much once more.
+    // Records the certificate here, so that it is known even when it is for another host name.
     checkServerIdentity(name, certificate) {
       facts.certificate = describeCertificate(certificate);
       return tls.checkServerIdentity(name, certificate);
     },
   });
-  // To match the host name Node asks for the whole chain, which OpenSSL has verified already and copies slowly.
-  // The match needs the leaf alone.
-  socket.getPeerCertificate = socket.getPeerCertificate.bind(socket, false) as typeof socket.getPeerCertificate;
-  attempt.adopt(socket);
-  await reached(socket, 'secureConnect');
+  attempt.onSocket(socket);
+  await waitFor(socket, 'secureConnect');
   facts.certificate ??= describeCertificate(socket.getPeerCertificate());
   return socket;
 }
 
-/** Resolves the name once, has the guard judge every address, and connects to those and no others. */
-export async function connectGuarded(url: URL, settings: DialSettings, attempt: Attempt): Promise<net.Socket> {
+/** Resolves the name once, checks every address with the guard, and connects only to those, so DNS rebinding fails. */
+export async function connectGuarded(url: URL, settings: DialSettings, attempt: ConnectAttempt): Promise<net.Socket> {
   const { dialer, guard, deadline } = settings;
   const { facts } = attempt;
   const isSecure = url.protocol === 'https:';
   const literal = literalAddress(url);
   let phase: Phase = 'dns';
   let phaseStart = deadline.elapsed();
-  const lap = (next: Phase): number => {
+  const startPhase = (next: Phase): number => {
     const took = deadline.elapsed() - phaseStart;
     phaseStart += took;
     phase = next;
@@ -112,19 +114,19 @@ export async function connectGuarded(url: URL, settings: DialSettings, attempt: 
   try {
     const addresses = literal ? [literal] : await dialer.resolve(url.hostname, deadline);
     if (addresses.length === 0) throw { code: 'ENOTFOUND' };
-    facts.dnsMs = lap('connect');
+    facts.dnsMs = startPhase('connect');
     for (const address of addresses) assertReachable(guard, url, address);
     facts.addresses = addresses;
 
     const plain = dialer.dial(addresses, Number(url.port || (isSecure ? 443 : 80)));
-    const connected = reached(plain, 'connect');
-    attempt.adopt(plain);
+    const connected = waitFor(plain, 'connect');
+    attempt.onSocket(plain);
     await connected;
-    facts.connectMs = lap('tls');
+    facts.connectMs = startPhase('tls');
     if (!isSecure) return plain;
 
-    const socket = await secure(plain, literal ?? url.hostname, settings, attempt);
-    facts.tlsMs = lap('http');
+    const socket = await startTls(plain, literal ?? url.hostname, settings, attempt);
+    facts.tlsMs = startPhase('http');
     return socket;
   } catch (error) {
     throw describeSocketError(error, phase);

@@ -10,7 +10,7 @@ import { assertReachable, type Guard } from '../../../net/guard.ts';
 import { type Dialer, systemDialer } from './dial.ts';
 
 interface MailerOptions {
-  /** The operator's own relay, which the guard does not judge. */
+  /** The operator's own relay, which the address guard does not check. */
   relay?: { url: URL; from: string };
   resolve?: Dialer['resolve'];
   /** Trusted in place of the system's certificate authorities. */
@@ -45,8 +45,8 @@ function failureOf(error: unknown): Failure {
 }
 
 /**
- * A password crosses the internet over verified TLS or not at all. Where plain text would do, STARTTLS is taken with
- * any certificate, as mail servers do among themselves: a local relay's is usually self-signed.
+ * A password is sent to a public relay only over verified TLS. Where plain text would be acceptable, STARTTLS accepts
+ * any certificate, as mail servers do among themselves, because a local relay's is usually self-signed.
  */
 export function tlsPolicy(url: URL, address: string): { secure: boolean; requireTLS: boolean; verify: boolean } {
   const secure = url.protocol === 'smtps:' || url.port === '465';
@@ -54,7 +54,7 @@ export function tlsPolicy(url: URL, address: string): { secure: boolean; require
   return { secure, requireTLS, verify: secure || requireTLS };
 }
 
-/** Sends with nodemailer, to the very address that the guard allowed. */
+/** Sends with nodemailer, to the exact address that the guard allowed, so DNS rebinding fails. */
 export function createMailer({ relay, resolve = systemDialer.resolve, ca }: MailerOptions = {}): Mailer {
   async function addressOf(url: URL, guard: Guard): Promise<string> {
     assertReachable(guard, url);

@@ -1,6 +1,12 @@
-import { type Agent, type ClientRequest, request as httpRequest, type IncomingMessage } from 'node:http';
+import {
+  Agent,
+  type ClientRequest,
+  type ClientRequestArgs,
+  request as httpRequest,
+  type IncomingMessage,
+} from 'node:http';
 import type { Socket } from 'node:net';
-import type { Readable, Transform } from 'node:stream';
+import type { Duplex, Readable, Transform } from 'node:stream';
 import { createSecureContext } from 'node:tls';
 import { once } from '../../../base/memo.ts';
 import { NetError } from '../../../net/errors.ts';
@@ -23,52 +29,51 @@ interface NetworkOptions extends Partial<Dialer> {
   ca?: string;
 }
 
-/** One request, on whatever socket it has at the moment. */
-interface Flight {
-  /** Null once the request has been dropped. A closed socket lives on until a full collection, with all it refers to. */
+/** One request and the reading of its response. */
+interface Transfer {
+  /** Set to null when the request is dropped, since a closed socket keeps all it refers to until a full GC. */
   listener: ResponseListener | null;
-  socket: Socket | null;
+  request: ClientRequest | null;
+  /** A socket that is being opened for this request, until the request takes it over. */
+  connecting: Socket | null;
   decompressors: Transform[];
 }
 
-function drop(flight: Flight): void {
-  flight.listener = null;
-  for (const decompressor of flight.decompressors) decompressor.destroy();
-  flight.socket?.destroy();
+function drop(transfer: Transfer): void {
+  transfer.listener = null;
+  for (const decompressor of transfer.decompressors) decompressor.destroy();
+  transfer.connecting?.destroy();
+  transfer.request?.destroy();
 }
 
-function fail(flight: Flight, error: unknown): void {
-  flight.listener?.onError(describeSocketError(error, 'http'));
+function fail(transfer: Transfer, error: unknown): void {
+  transfer.listener?.onError(describeSocketError(error, 'http'));
 }
 
-function deliver(response: IncomingMessage, flight: Flight): void {
+function readResponse(response: IncomingMessage, transfer: Transfer): void {
   const { headers } = response;
   // The one header that Node gives as a list.
   if (headers['set-cookie']) delete headers['set-cookie'];
-  response.on('error', (error) => fail(flight, error));
-  response.on('end', () => {
-    // From here the socket may serve another request, so dropping this one must leave it alone.
-    flight.socket = null;
-  });
-  flight.decompressors = decompressorsFor(headers['content-encoding']);
+  response.on('error', (error) => fail(transfer, error));
+  transfer.decompressors = decompressorsFor(headers['content-encoding']);
   let body: Readable = response;
-  for (const decompressor of flight.decompressors) {
+  for (const decompressor of transfer.decompressors) {
     body = body.pipe(decompressor).on('error', () => {
-      flight.socket?.destroy();
-      flight.listener?.onError(new NetError('connection_error', 'The compressed reply is corrupt.'));
+      transfer.request?.destroy();
+      transfer.listener?.onError(new NetError('connection_error', 'The compressed reply is corrupt.'));
     });
   }
-  flight.listener?.onHead(response.statusCode ?? 0, headers as HeaderMap);
-  body.on('end', () => flight.listener?.onEnd());
+  transfer.listener?.onHead(response.statusCode ?? 0, headers as HeaderMap);
+  body.on('end', () => transfer.listener?.onEnd());
   body.on('data', (chunk) => {
-    const room = flight.listener?.onData(chunk);
-    if (!(room instanceof Promise)) return;
+    const backpressure = transfer.listener?.onData(chunk);
+    if (!(backpressure instanceof Promise)) return;
     body.pause();
-    room.then(() => flight.listener && body.resume());
+    backpressure.then(() => transfer.listener && body.resume());
   });
 }
 
-/** Given as a list, headers are written at once, so the body's length has to be among them. */
+/** Node writes a header list as it is given, so the list has to include the body's length. */
 function headerList({ url, method, headers, body }: HttpRequest): string[] {
   const list = ['host', url.host, 'accept-encoding', 'gzip, br'];
   for (const name in headers) list.push(name, headers[name] as string);
@@ -76,83 +81,95 @@ function headerList({ url, method, headers, body }: HttpRequest): string[] {
   return list;
 }
 
-/** An agent that has one socket to give. */
-function agentOf(socket: Socket): Agent {
-  return { keepAlive: true, addRequest: (request: ClientRequest) => request.onSocket(socket) } as unknown as Agent;
+interface GuardedRequestArgs extends ClientRequestArgs {
+  targetOrigin: string;
+  connect(): Promise<Socket>;
+}
+
+/** Reuses idle sockets by origin, and opens new ones only through the request's `connect`, which asks the guard. */
+class GuardedAgent extends Agent {
+  override getName({ targetOrigin }: GuardedRequestArgs): string {
+    return targetOrigin;
+  }
+
+  override createConnection(
+    { connect }: GuardedRequestArgs,
+    done: (error: Error | null, socket: Duplex) => void,
+  ): undefined {
+    connect().then((socket) => done(null, socket), done as (error: Error) => void);
+  }
 }
 
 class NodeConnections implements Connections {
   readonly facts: ConnectionFacts = { dnsMs: null, connectMs: null, tlsMs: null, certificate: null, addresses: [] };
-  private readonly flights: Flight[] = [];
-  private readonly sockets: Socket[] = [];
-  private readonly idle = new Map<Socket, string>();
+  private readonly agent = new GuardedAgent({ keepAlive: true });
+  private readonly transfers: Transfer[] = [];
 
   constructor(private readonly settings: DialSettings) {}
 
   send(request: HttpRequest, listener: ResponseListener): () => void {
-    const flight: Flight = { listener, socket: null, decompressors: [] };
-    this.flights.push(flight);
-    this.start(request, flight);
-    return () => drop(flight);
+    const transfer: Transfer = { listener, request: null, connecting: null, decompressors: [] };
+    this.transfers.push(transfer);
+    try {
+      this.write(request, transfer);
+    } catch (error) {
+      // Node refuses some header values, and a server chooses the session id that we send back.
+      fail(transfer, error);
+    }
+    return () => drop(transfer);
   }
 
   close(): void {
-    for (const flight of this.flights) drop(flight);
-    for (const socket of this.sockets) socket.destroy();
+    for (const transfer of this.transfers) drop(transfer);
+    this.agent.destroy();
   }
 
-  private start(request: HttpRequest, flight: Flight): void {
-    for (const [socket, origin] of this.idle) {
-      if (origin !== request.url.origin) continue;
-      this.idle.delete(socket);
-      if (!socket.writable) continue;
-      this.write(request, flight, socket, true);
-      return;
-    }
-    this.dialAndWrite(request, flight, this.flights.length === 1 ? this.facts : {});
+  private connect(url: URL, transfer: Transfer): Promise<Socket> {
+    return connectGuarded(url, this.settings, {
+      facts: transfer === this.transfers[0] ? this.facts : {},
+      onSocket(socket) {
+        transfer.connecting = socket;
+        if (!transfer.listener) socket.destroy();
+      },
+    });
   }
 
-  private dialAndWrite(request: HttpRequest, flight: Flight, facts: Partial<ConnectionFacts>): void {
-    const { origin } = request.url;
-    const adopt = (socket: Socket): void => {
-      flight.socket = socket;
-      this.sockets.push(socket);
-      if (!flight.listener) socket.destroy();
-    };
-    connectGuarded(request.url, this.settings, { facts, adopt })
-      .then((socket) => {
-        socket.on('free', () => this.idle.set(socket, origin));
-        this.write(request, flight, socket, false);
-      })
-      .catch((error) => fail(flight, error));
-  }
-
-  private write(request: HttpRequest, flight: Flight, socket: Socket, isReused: boolean): void {
+  private write(request: HttpRequest, transfer: Transfer): void {
     const { url, method, body } = request;
+    const options: GuardedRequestArgs = {
+      agent: this.agent,
+      targetOrigin: url.origin,
+      connect: () => this.connect(url, transfer),
+      method,
+      path: url.pathname + url.search,
+      headers: headerList(request),
+      // Clients that use `fetch` see repeated headers joined.
+      joinDuplicateHeaders: true,
+      maxHeaderSize: 65_536,
+    };
     let answered = false;
-    flight.socket = socket;
-    const path = url.pathname + url.search;
-    const headers = headerList(request);
-    // Repeated headers are joined, since that is how clients that use `fetch` see them.
-    httpRequest({ method, path, headers, joinDuplicateHeaders: true, maxHeaderSize: 65_536, agent: agentOf(socket) })
+    const outgoing = httpRequest(options)
+      .on('socket', () => {
+        transfer.connecting = null;
+      })
       .on('response', (response) => {
         answered = true;
-        deliver(response, flight);
+        readResponse(response, transfer);
       })
       .on('error', (error: NodeJS.ErrnoException) => {
         // A server may close an idle connection just as we write to it.
-        const wasStale = isReused && !answered && (error.code === 'ECONNRESET' || error.code === 'EPIPE');
-        if (wasStale && flight.listener) this.dialAndWrite(request, flight, {});
-        else fail(flight, error);
-      })
-      .end(body);
+        const wasStale = outgoing.reusedSocket && !answered && (error.code === 'ECONNRESET' || error.code === 'EPIPE');
+        if (wasStale && transfer.listener) this.write(request, transfer);
+        else fail(transfer, error);
+      });
+    transfer.request = outgoing.end(body);
   }
 }
 
 export function createNodeNetwork(options: NetworkOptions = {}): Network {
   const { ca, resolve = systemDialer.resolve, dial = systemDialer.dial } = options;
   const dialer = { resolve, dial };
-  // Only if needed: loading the authorities costs more than several handshakes.
+  // Created on first use: loading the authorities costs more than several handshakes.
   const secureContext = once(() => createSecureContext({ ca, ecdhCurve: keyExchangeGroups() }));
   return {
     attentiveMs,

@@ -5,7 +5,7 @@ export type Phase = 'dns' | 'connect' | 'tls' | 'http';
 
 const UNTRUSTED: [string, NetErrorCause] = ['The certificate is not signed by a trusted authority.', 'tls-untrusted'];
 
-const CERTIFICATE_FAULTS: Record<string, [string, NetErrorCause]> = {
+const CERTIFICATE_ERRORS: Record<string, [string, NetErrorCause]> = {
   CERT_HAS_EXPIRED: ['The certificate has expired.', 'tls-expired'],
   ERR_TLS_CERT_ALTNAME_INVALID: ['The certificate is for another host name.', 'tls-wrong-host'],
   DEPTH_ZERO_SELF_SIGNED_CERT: UNTRUSTED,
@@ -33,8 +33,8 @@ export function describeSocketError(error: unknown, phase: Phase): Error {
     return new NetError('connection_error', message);
   }
   if (phase === 'tls') {
-    const fault = CERTIFICATE_FAULTS[code];
-    if (fault) return new NetError('tls_error', ...fault);
+    const certificateError = CERTIFICATE_ERRORS[code];
+    if (certificateError) return new NetError('tls_error', ...certificateError);
     if (code === 'ECONNRESET')
       return new NetError('connection_error', 'The connection closed during the TLS handshake.');
     const isPlain = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code);
