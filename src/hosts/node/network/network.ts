@@ -1,10 +1,4 @@
-import {
-  Agent,
-  type ClientRequest,
-  type ClientRequestArgs,
-  request as httpRequest,
-  type IncomingMessage,
-} from 'node:http';
+import type { ClientRequest, ClientRequestArgs, IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Duplex, Readable, Transform } from 'node:stream';
 import { createSecureContext } from 'node:tls';
@@ -23,6 +17,9 @@ import { decompressorsFor } from './decompress.ts';
 import { connectGuarded, type Dialer, type DialSettings, systemDialer } from './dial.ts';
 import { keyExchangeGroups } from './key-exchange.ts';
 import { describeSocketError } from './socket-errors.ts';
+
+// An `import` of node:http also loads its WebSocket client, which on newer Nodes costs more than a whole CLI check.
+const { Agent, request: httpRequest } = process.getBuiltinModule('node:http');
 
 interface NetworkOptions extends Partial<Dialer> {
   /** Certificate authorities to trust in place of the system's, as PEM. */
