@@ -71,7 +71,11 @@ async function seed(service, index, lastCheck) {
     statements.push(...status.statements);
     if ((hours * HOUR_MS) % DAY_MS) continue;
     const label = `${index}_${hours}`;
-    const list = { hash: service.sha256(label), count: index ? 1 : 30, read: () => toolsOf(label, list.count) };
+    const list = {
+      hash: service.sha256(label),
+      count: index ? 1 : 30,
+      read: () => ({ tools: toolsOf(label, list.count) }),
+    };
     const tools = await recordSnapshot(service, subject, state.tools, list, at);
     state.tools = tools.head;
     await service.db.batch(
@@ -81,7 +85,7 @@ async function seed(service, index, lastCheck) {
   }
 }
 
-/** The median of each, taken in turns so that a busy machine slows all alike. */
+/** The median of each, measured alternately so that a busy machine slows all alike. */
 async function medians(jobs) {
   const times = Object.keys(jobs).map(() => []);
   for (let round = -ROUNDS; round < ROUNDS; round++) {

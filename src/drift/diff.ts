@@ -8,12 +8,13 @@ import { guessRenamesSteps } from './renames.ts';
 import { change } from './rules.ts';
 import type { Workspace } from './schema/compare.ts';
 import { highest, worstFirst } from './severity.ts';
+import type { Snapshot } from './snapshot.ts';
 import { summarize } from './summary.ts';
 import { compareToolSteps, newToolConcerns } from './tool-diff.ts';
 import { canonicalTools, type Tool } from './tool-list.ts';
 
-/** Of the tools that share one name, how many are compared. More than one is already for a person to look at. */
-const MAX_NAMESAKES = 4;
+/** How many tools of the same name are compared. A duplicate name is reported anyway, so a person will look at the rest. */
+const MAX_DUPLICATES = 4;
 
 function fieldOf({ path }: Change): string[] {
   const field = path.split('/', 2)[1];
@@ -35,22 +36,22 @@ function duplicateChanges(before: number, after: number): Change[] {
 }
 
 /** A client may have used any of the old tools of one name, and may now use any of the new ones. */
-function* comparingNamesakes(before: Tool[], after: Tool[], workspace: Workspace): Steps<Change[]> {
+function* compareSameNameSteps(before: Tool[], after: Tool[], workspace: Workspace): Steps<Change[]> {
   if (jsonEqual(before, after)) return [];
-  const [olds, news] = [canonicalTools(before), canonicalTools(after)];
-  if (jsonEqual(olds, news)) return [];
+  const [oldTools, newTools] = [canonicalTools(before), canonicalTools(after)];
+  if (jsonEqual(oldTools, newTools)) return [];
   const notIn = (tools: Tool[], others: Tool[]): Tool[] =>
-    tools.slice(0, MAX_NAMESAKES).filter((tool) => !others.some((other) => jsonEqual(tool, other)));
-  const [gone, come] = [notIn(olds, news), notIn(news, olds)];
-  let changes = duplicateChanges(olds.length, news.length);
-  for (let index = 0; index < Math.max(gone.length, come.length); index++) {
-    const [old, now] = [gone[index] ?? olds[0], come[index] ?? news[0]] as [Tool, Tool];
+    tools.slice(0, MAX_DUPLICATES).filter((tool) => !others.some((other) => jsonEqual(tool, other)));
+  const [onlyOld, onlyNew] = [notIn(oldTools, newTools), notIn(newTools, oldTools)];
+  let changes = duplicateChanges(oldTools.length, newTools.length);
+  for (let index = 0; index < Math.max(onlyOld.length, onlyNew.length); index++) {
+    const [old, now] = [onlyOld[index] ?? oldTools[0], onlyNew[index] ?? newTools[0]] as [Tool, Tool];
     changes = changes.concat(yield* compareToolSteps(old, now, workspace));
   }
   return changes;
 }
 
-/** `diffTools`, in steps: one for each tool, and more within a changed one. */
+/** As `diffTools`, but it yields after each tool, and within the comparison of a changed one. */
 export function* diffToolsSteps(before: readonly Tool[], after: readonly Tool[]): Steps<Drift> {
   const budget = new Budget();
   const workspace = { budget, patterns: new Patterns(budget) };
@@ -65,7 +66,7 @@ export function* diffToolsSteps(before: readonly Tool[], after: readonly Tool[])
   const renamed = yield* guessRenamesSteps(firstOf(old, removed), firstOf(now, added));
   const modified: ToolDrift[] = [];
   for (const name of names.filter((name) => old.has(name))) {
-    modified.push(...toolDrift(name, yield* comparingNamesakes(named(old, name), named(now, name), workspace)));
+    modified.push(...toolDrift(name, yield* compareSameNameSteps(named(old, name), named(now, name), workspace)));
     yield;
   }
   const flagged = yield* mapSteps(added, (name) => {
@@ -78,4 +79,13 @@ export function* diffToolsSteps(before: readonly Tool[], after: readonly Tool[])
 /** Compares two whole tool lists. Pure and synchronous, and its work is bounded by the size of the lists. */
 export function diffTools(before: readonly Tool[], after: readonly Tool[]): Drift {
   return runSync(diffToolsSteps(before, after));
+}
+
+/** Runs the comparer of each part of a snapshot. */
+export function diffSnapshotsSteps(before: Snapshot, after: Snapshot): Steps<Drift> {
+  return diffToolsSteps(before.tools, after.tools);
+}
+
+export function diffSnapshots(before: Snapshot, after: Snapshot): Drift {
+  return runSync(diffSnapshotsSteps(before, after));
 }

@@ -29,13 +29,13 @@ function canonicalKeyword(value: Json, keyword: string): Json {
     case 'enum':
     case 'type':
       return Array.isArray(value) ? sortedSet(value) : withSortedKeys(value);
-    // These hold data, in which a member named `required` is no keyword.
+    // These hold data and not schemas, so an array named `required` inside them must keep its order.
     case 'const':
     case 'default':
     case 'example':
     case 'examples':
       return withSortedKeys(value);
-    // These are keyed by names, of which one may be `default`.
+    // The keys of these are names and not keywords: a property may be called `default`.
     case 'properties':
     case 'patternProperties':
     case '$defs':

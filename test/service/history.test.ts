@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
+import { lazySnapshot } from '../../src/drift/snapshot.ts';
 import { pruneHistory } from '../../src/service/history/prune.ts';
 import { readChanges, readUptime } from '../../src/service/history/read.ts';
 import { pinSnapshot, recordSnapshot, recordStatus } from '../../src/service/history/record.ts';
@@ -37,7 +38,7 @@ onEveryDatabase('history', ({ open }) => {
         return statements;
       },
       async list(tools) {
-        const list = { hash: hashTools(tools, service.sha256), count: tools.length, read: () => tools };
+        const list = lazySnapshot(hashTools(tools, service.sha256), { tools });
         const { head, statements, drift } = await recordSnapshot(service, subject, heads.tools, list, clock.now());
         await db.batch(statements);
         heads.tools = head;
@@ -59,7 +60,7 @@ onEveryDatabase('history', ({ open }) => {
     expect(await uptime()).toMatchObject({ checks: 2, uptimePercent: 100 });
   });
 
-  test('a result stands for twice the gap, and silence is not charged to it', async () => {
+  test('a result counts for twice the expected gap, and the time without checks after that does not count', async () => {
     const { check, uptime } = await startHistory();
     await check('down', 600);
     await check('down');
@@ -89,7 +90,7 @@ onEveryDatabase('history', ({ open }) => {
       tool(`t${index}`, index % 2 ? '😀'.repeat(262_000) : '語'.repeat(349_000)),
     );
     const { hash } = await list(tools);
-    expect(JSON.stringify(await readSnapshot(service, hash)) === JSON.stringify(tools)).toBe(true);
+    expect(JSON.stringify(await readSnapshot(service, hash)) === JSON.stringify({ tools })).toBe(true);
     const parts = await db.all(db.query.selectFrom('documents').select('body'));
     expect(Math.max(...parts.map(({ body }) => Buffer.byteLength(body)))).toBeLessThan(2_000_000);
   });
@@ -100,7 +101,7 @@ onEveryDatabase('history', ({ open }) => {
     await list([tool('a', 'two')]);
     const skipped = await list([tool('a', 'three')]);
     expect(skipped.drift.severity).toBe('cosmetic');
-    expect(await readSnapshot(service, skipped.hash)).toEqual([tool('a', 'three')]);
+    expect(await readSnapshot(service, skipped.hash)).toEqual({ tools: [tool('a', 'three')] });
     await list([tool('a', 'three'), tool('b')]);
     clock.advance(HOUR_MS);
     await list([tool('a', 'four'), tool('b')]);
@@ -113,7 +114,7 @@ onEveryDatabase('history', ({ open }) => {
     const lists = Array.from({ length: 6 }, (_, index) => [tool(`t${index}`, String(index).repeat(10_000))]);
     const hashes = [];
     for (const tools of lists) hashes.push((await list(tools)).hash);
-    await db.batch(await pinSnapshot(service, 'subject', 'baseline', hashes[0], lists[0]));
+    await db.batch(await pinSnapshot(service, 'subject', 'baseline', hashes[0], { tools: lists[0] }));
     const kept = () => Promise.all(hashes.map(async (hash) => (await readSnapshot(service, hash)) !== null));
 
     clock.advance(HOUR_MS);

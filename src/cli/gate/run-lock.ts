@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { InputError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
-import { diffTools } from '../../drift/diff.ts';
 import { replaceFile } from '../../hosts/node/files.ts';
 import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
 import { table } from '../layout.ts';
@@ -10,7 +9,7 @@ import { applyFlags, gather } from '../targets/gather.ts';
 import { noticeUnchecked } from '../targets/run.ts';
 import { type Candidate, isTarget } from '../targets/target.ts';
 import { colors, errorColors, jsonLine, notice, print, safe } from '../terminal.ts';
-import type { GateResult, ServerSnapshot } from './comparison.ts';
+import { compareServer, type GateResult, type ObservedServer } from './comparison.ts';
 import { readLive } from './live.ts';
 import { type Lock, lockText, readLock, requireLocked, type Source } from './lock-file.ts';
 import { configPointer, lockedCandidates, sourceOf, withheldHint } from './source.ts';
@@ -22,10 +21,10 @@ export interface LockFlags extends TargetFlags {
   json?: boolean;
 }
 
-/** `kept`: the server gave no list to trust, and stays as it was. `failed`: the same, for one that is not in the lock. */
+/** `kept`: the server gave no usable snapshot, so its entry stays as it was. `failed`: the same, but it has no entry. */
 type Action = 'added' | 'updated' | 'unchanged' | 'removed' | 'kept' | 'failed';
 
-interface Step extends GateResult {
+interface LockChange extends GateResult {
   action: Action;
   toolCount: number | null;
 }
@@ -39,7 +38,7 @@ const ACTION_COLOR = {
   failed: colors.red,
 };
 
-async function renewals(lock: Lock, flags: LockFlags): Promise<Candidate[]> {
+async function candidatesToUpdate(lock: Lock, flags: LockFlags): Promise<Candidate[]> {
   if (flags.remove && !flags.update) return [];
   if (lock.size === 0) throw new InputError('Give a URL, --from FILE, or -- COMMAND. --help has examples.');
   requireLocked(lock, flags.update ?? [], '--update');
@@ -48,8 +47,8 @@ async function renewals(lock: Lock, flags: LockFlags): Promise<Candidate[]> {
   return applyFlags(candidates, flags, ({ name }) => Boolean(lock.get(name)?.source.headers));
 }
 
-/** With `--update NAME`, one URL or command is that server's new place. */
-function narrowed(given: Candidate[], lock: Lock, update: string[] | undefined): Candidate[] {
+/** With `--update NAME`, one URL or command is that server's new address. */
+function selectedByUpdate(given: Candidate[], lock: Lock, update: string[] | undefined): Candidate[] {
   if (!update) return given;
   const [first] = given;
   if (first && !first.listing && given.length === 1 && update.length === 1) {
@@ -62,7 +61,7 @@ function narrowed(given: Candidate[], lock: Lock, update: string[] | undefined):
 }
 
 /** The servers that were locked from a file given again, and that it no longer lists. */
-function delisted(lock: Lock, given: Candidate[], flags: LockFlags): string[] {
+function removedFromConfig(lock: Lock, given: Candidate[], flags: LockFlags): string[] {
   if (flags.update) return [];
   const configs = (flags.from ?? []).map((file) => configPointer(file, flags.lock));
   const listed = new Set(given.map(({ name }) => name));
@@ -71,31 +70,28 @@ function delisted(lock: Lock, given: Candidate[], flags: LockFlags): string[] {
     .map(([name]) => name);
 }
 
-function record(lock: Lock, { tools, ...reading }: ServerSnapshot, source: Source | undefined): Step {
-  const before = lock.get(reading.name);
-  const unmet = ['mcp_missing_tools', 'mcp_version_mismatch'].includes(reading.problem?.code ?? '');
-  if (!tools || !source || unmet || reading.status === 'down') {
-    return { ...reading, action: before ? 'kept' : 'failed', toolCount: null, drift: null };
+function updateEntry(lock: Lock, server: ObservedServer, source: Source | undefined): LockChange {
+  const { name, status, snapshot, problem } = server;
+  const before = lock.get(name);
+  const failedExpectation = ['mcp_missing_tools', 'mcp_version_mismatch'].includes(problem?.code ?? '');
+  if (!snapshot || !source || failedExpectation || status === 'down') {
+    return { name, status, problem, action: before ? 'kept' : 'failed', toolCount: null, drift: null };
   }
-  lock.set(reading.name, { source, tools });
-  const drift = before ? diffTools(before.tools, tools) : null;
-  return {
-    ...reading,
-    action: drift ? (drift.changed ? 'updated' : 'unchanged') : 'added',
-    toolCount: tools.length,
-    drift,
-  };
+  lock.set(name, { source, ...snapshot });
+  const result = compareServer(before, server);
+  const action = result.drift ? (result.drift.changed ? 'updated' : 'unchanged') : 'added';
+  return { ...result, action, toolCount: snapshot.tools.length };
 }
 
-function printSteps(steps: Step[], json = false): void {
+function printChanges(changes: LockChange[], json = false): void {
   if (json) {
-    for (const { name, action, status, toolCount, drift, problem } of steps) {
+    for (const { name, action, status, toolCount, drift, problem } of changes) {
       const error = problem && { code: problem.code, message: problem.message };
       print(jsonLine({ name, action, status, toolCount, drift, error }));
     }
     return;
   }
-  const rows = steps.map(({ name, action, toolCount, drift, problem }) => {
+  const rows = changes.map(({ name, action, toolCount, drift, problem }) => {
     const facts = [
       toolCount === null ? '' : plural(toolCount, 'tool'),
       drift?.severity ? `${drift.severity} changes accepted` : '',
@@ -115,35 +111,37 @@ export async function runLock(operands: Operands, flags: LockFlags): Promise<Exi
   const given = await gather(operands, flags);
 
   requireLocked(lock, flags.remove ?? [], '--remove');
-  const steps = [...new Set([...(flags.remove ?? []), ...delisted(lock, given, flags)])].map((name): Step => {
-    lock.delete(name);
-    return { name, action: 'removed', status: null, toolCount: null, drift: null, problem: null };
-  });
-
-  const candidates = (given.length > 0 ? narrowed(given, lock, flags.update) : await renewals(lock, flags)).filter(
-    (candidate) => {
-      const isSkipped = !isTarget(candidate) && candidate.exit === EXIT.fine;
-      if (isSkipped) noticeUnchecked(candidate);
-      return !isSkipped;
+  const changes = [...new Set([...(flags.remove ?? []), ...removedFromConfig(lock, given, flags)])].map(
+    (name): LockChange => {
+      lock.delete(name);
+      return { name, action: 'removed', status: null, toolCount: null, drift: null, problem: null };
     },
   );
-  if (candidates.length === 0 && steps.length === 0) throw new InputError('No server was checked.');
+
+  const candidates = (
+    given.length > 0 ? selectedByUpdate(given, lock, flags.update) : await candidatesToUpdate(lock, flags)
+  ).filter((candidate) => {
+    const isSkipped = !isTarget(candidate) && candidate.exit === EXIT.fine;
+    if (isSkipped) noticeUnchecked(candidate);
+    return !isSkipped;
+  });
+  if (candidates.length === 0 && changes.length === 0) throw new InputError('No server was checked.');
 
   const targets = new Map(candidates.filter(isTarget).map((target) => [target.name, target]));
-  for (const reading of await readLive(candidates, lock, flags)) {
-    const target = targets.get(reading.name);
-    const earlier = lock.get(reading.name)?.source;
+  for (const server of await readLive(candidates, lock, flags)) {
+    const target = targets.get(server.name);
+    const earlier = lock.get(server.name)?.source;
     const fresh = target && given.length > 0 ? sourceOf(target, flags, flags.lock) : earlier;
     const source = fresh && { ...fresh, protocolVersion: flags.protocolVersion ?? earlier?.protocolVersion };
-    const step = record(lock, reading, source);
-    const hint = step.toolCount !== null && source && withheldHint(reading.name, source);
-    if (hint) notice(`${errorColors.yellow('note')} ${safe(reading.name)}: ${safe(hint)}`);
-    steps.push(step);
+    const change = updateEntry(lock, server, source);
+    const hint = change.toolCount !== null && source && withheldHint(server.name, source);
+    if (hint) notice(`${errorColors.yellow('note')} ${safe(server.name)}: ${safe(hint)}`);
+    changes.push(change);
   }
 
   const text = lockText(lock);
   if (text !== before) await replaceFile(flags.lock, text);
-  printSteps(steps, flags.json);
+  printChanges(changes, flags.json);
   if (!flags.json) print(text === before ? '\nNothing was written.' : `\nWrote ${safe(flags.lock)}.`);
-  return overallExit(steps.map(({ problem }) => problem?.exit ?? EXIT.fine));
+  return overallExit(changes.map(({ problem }) => problem?.exit ?? EXIT.fine));
 }

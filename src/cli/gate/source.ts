@@ -14,7 +14,7 @@ import type { Lock, Source } from './lock-file.ts';
 
 const folderOf = (lockPath: string): string => dirname(resolve(lockPath));
 
-/** The path of a config as the lock spells it, which holds on another machine. */
+/** The path of a config as it is written in the lock, in a form that works on another machine. */
 export function configPointer(file: string, lockPath: string): string {
   const fromLock = relative(folderOf(lockPath), file);
   const inHome = relative(homedir(), file);
@@ -22,14 +22,14 @@ export function configPointer(file: string, lockPath: string): string {
   return (isUsersOwn ? `~/${inHome}` : fromLock).replaceAll(sep, '/');
 }
 
-/** A path is no secret for having a random folder in it; an option or assignment is judged by its name too. */
+/** An option or assignment is judged by its name and its value. A file path is no secret, even with a random folder. */
 function mayHoldSecret(arg: string): boolean {
   const named = /^(-{1,2}[\w-]*|\w+(?==))/.exec(arg)?.[0] ?? '';
   if (namesCredential(named) || /^(-H|--header)$/.test(named) || /:\/\/.*[@?]/.test(arg)) return true;
   return !/^[^\s:=]+\.[a-z]{2,4}$/.test(arg) && looksLikeToken(arg);
 }
 
-function placeOf({ name, server, listing, secrets = [] }: Target, lockPath: string): Source {
+function addressOf({ name, server, listing, secrets = [] }: Target, lockPath: string): Source {
   if (listing && listing.file !== '-') {
     return { config: configPointer(listing.file, lockPath), entry: listing.name === name ? undefined : listing.name };
   }
@@ -46,7 +46,7 @@ export function sourceOf(target: Target, flags: ProbeFlags, lockPath: string): S
     .filter(([name, value]) => target.options.headers?.[name] === value)
     .map(([name]) => name);
   return {
-    ...placeOf(target, lockPath),
+    ...addressOf(target, lockPath),
     headers: headers.length > 0 ? headers.sort() : undefined,
     signedIn: usesGrant(target) || undefined,
     protocolVersion: flags.protocolVersion,
@@ -95,7 +95,7 @@ export function lockedCandidates(lock: Lock, lockPath: string, allowStdio = fals
   );
 }
 
-function lackingSince({ headers = [], signedIn }: Source, target: Target): string | undefined {
+function missingCredentials({ headers = [], signedIn }: Source, target: Target): string | undefined {
   const sent = target.options.headers ?? {};
   const absent = headers.filter((header) => sent[header] === undefined);
   if (absent.length > 0) return `it was locked with -H ${absent.join(' and ')}, which is missing now`;
@@ -105,10 +105,10 @@ function lackingSince({ headers = [], signedIn }: Source, target: Target): strin
 }
 
 /**
- * Asks a server as it was asked when it was locked. With another revision or fewer headers it may list other tools,
- * and that is no drift.
+ * Checks a server with the settings that it was locked with. With another protocol revision or fewer headers it may
+ * list other tools, and that is not drift.
  */
-export function askedAsLocked(candidate: Candidate, lock: Lock): Candidate {
+export function withLockedSettings(candidate: Candidate, lock: Lock): Candidate {
   if (!isTarget(candidate)) return candidate;
   if (candidate.lacking) return unusable(candidate, new InputError(candidate.lacking));
   const { source, tools } = lock.get(candidate.name) ?? { source: {}, tools: [] };
@@ -116,6 +116,6 @@ export function askedAsLocked(candidate: Candidate, lock: Lock): Candidate {
   return {
     ...candidate,
     options: { ...candidate.options, protocol_version, had_tools: tools.length > 0 },
-    lacking: lackingSince(source, candidate),
+    lacking: missingCredentials(source, candidate),
   };
 }

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import { runSync } from '../../base/steps.ts';
-import { hashToolsSteps, type Tool } from '../../drift/tool-list.ts';
+import { hashSnapshotSteps, type Snapshot } from '../../drift/snapshot.ts';
 import { sha256 } from '../../hosts/node/sha256.ts';
 import type { MonitorView } from '../../service/monitors/schemas.ts';
 import { EXIT, EXIT_FOR_STATUS } from '../exit-status.ts';
-import { type Problem, type ServerSnapshot, unlessSuddenlyEmpty } from '../gate/comparison.ts';
+import { type ObservedServer, type Problem, unlessSuddenlyEmpty } from '../gate/comparison.ts';
 import type { Lock } from '../gate/lock-file.ts';
 import { onlyNamed, Refusal, ServiceClient } from './client.ts';
 import type { ServiceFlags } from './options.ts';
@@ -14,7 +14,7 @@ const MAX_SEARCHES = 20;
 
 const notJudged = (code: string, message: string): Problem => ({ code, message, exit: EXIT.notJudged });
 
-/** A snapshot passes a gate only while the monitor still vouches for it. */
+/** A monitor's snapshot can pass the gate only if the monitor is running and its last check is recent and good. */
 function problemOf({ state, lastCheck, config }: MonitorView): Problem | null {
   if (state === 'paused') return notJudged('stale', 'Its monitor is paused.');
   if (!lastCheck) return notJudged('not_checked', 'Its monitor has made no check yet.');
@@ -25,14 +25,15 @@ function problemOf({ state, lastCheck, config }: MonitorView): Problem | null {
   return lastCheck.error && exit !== EXIT.fine ? { ...lastCheck.error, exit } : null;
 }
 
-async function latestTools(
+async function latestSnapshot(
   client: ServiceClient,
   { id, lastCheck }: MonitorView,
-  locked: Tool[],
-): Promise<Tool[] | null> {
-  if (lastCheck?.toolsHash === runSync(hashToolsSteps(locked, sha256))) return locked;
+  locked: Snapshot,
+): Promise<Snapshot | null> {
+  if (lastCheck?.toolsHash === runSync(hashSnapshotSteps(locked, sha256))) return locked;
   try {
-    return (await client.call<{ tools: Tool[] }>(`v1/monitors/${id}/tools`)).tools;
+    const { tools } = await client.call<Snapshot>(`v1/monitors/${id}/tools`);
+    return { tools };
   } catch (error) {
     if (error instanceof Refusal && error.code === 'not_found') return null;
     throw error;
@@ -53,16 +54,17 @@ async function monitorOf(
 }
 
 /** The latest snapshot of each locked server's monitor, in place of a probe. */
-export async function readService(lock: Lock, flags: ServiceFlags): Promise<ServerSnapshot[]> {
+export async function readService(lock: Lock, flags: ServiceFlags): Promise<ObservedServer[]> {
   const client = new ServiceClient(flags);
   const all = lock.size > MAX_SEARCHES ? await client.list() : null;
-  return pLimit(6).map(lock, async ([name, locked]): Promise<ServerSnapshot> => {
+  return pLimit(6).map(lock, async ([name, locked]): Promise<ObservedServer> => {
     const monitor = await monitorOf(client, all, name, locked.source.url);
     if (!monitor) {
-      return { name, status: null, tools: null, problem: notJudged('not_monitored', 'No monitor has this name.') };
+      return { name, status: null, snapshot: null, problem: notJudged('not_monitored', 'No monitor has this name.') };
     }
-    const tools = await latestTools(client, monitor, locked.tools);
-    const problem = problemOf(monitor) ?? (tools ? null : notJudged('not_checked', 'Its monitor has read no tools.'));
-    return unlessSuddenlyEmpty({ name, status: monitor.lastCheck?.status ?? null, tools, problem }, locked.tools);
+    const snapshot = await latestSnapshot(client, monitor, locked);
+    const problem =
+      problemOf(monitor) ?? (snapshot ? null : notJudged('not_checked', 'Its monitor has read no tools.'));
+    return unlessSuddenlyEmpty({ name, status: monitor.lastCheck?.status ?? null, snapshot, problem }, locked);
   });
 }

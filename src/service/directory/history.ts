@@ -7,7 +7,7 @@ import { endpointIdOf } from './crawler-identity.ts';
 import { DIRECTORY_KEEP_DAYS, type VisitReport, type VisitState } from './record-visit.ts';
 
 interface LastVisit extends VisitReport {
-  /** The subject of the endpoint's history. */
+  /** Also the id of the endpoint's history. */
   id: string;
   state: VisitState;
 }

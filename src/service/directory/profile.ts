@@ -27,10 +27,10 @@ export interface Profile {
   lastCheck: CheckResult | null;
   uptime: UptimeReport;
   days: ReturnType<typeof dailyUptime>;
-  /** The last whole list. */
+  /** The latest complete tool list. */
   tools: { list: Tool[]; observedAt: number } | null;
   changes: Page<ChangeRecord>;
-  /** By today's rules, from what the last visit saw. Null unless that visit met an MCP server. */
+  /** Judged by the current rules, from what the last visit saw. Null unless that visit met an MCP server. */
   clients: ClientVerdict[] | null;
 }
 
@@ -46,7 +46,7 @@ export async function readProfile(service: Service, id: string, cursor?: string)
     readChanges(service, id, 0, { cursor, limit: CHANGES_PER_PAGE }),
   ]);
   const head = visit?.state.tools;
-  const list = head && (await readSnapshot(service, head.hash));
+  const list = head && (await readSnapshot(service, head.hash))?.tools;
   return {
     entry: toEntry(row),
     listings,

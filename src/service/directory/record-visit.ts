@@ -1,8 +1,10 @@
+import { comparableSnapshot } from '../../check/step.ts';
 import { storableEvidence } from '../../compat/server-profile.ts';
 import { atLeast } from '../../drift/severity.ts';
+import type { LazySnapshot } from '../../drift/snapshot.ts';
 import { type Cadence, FIRST_CADENCE, MAX_GAP_MS, nextVisit } from '../../health/cadence.ts';
 import { type Sighting, sight, sightAuth, sightStatus } from '../../health/sightings.ts';
-import type { Observation, ToolList } from '../../probe/observation.ts';
+import type { Observation } from '../../probe/observation.ts';
 import type { Auth, CheckResult } from '../../probe/result.ts';
 import type { Status } from '../../probe/vocabulary.ts';
 import type { Statement } from '../../store/database.ts';
@@ -10,22 +12,24 @@ import { setPin } from '../../store/snapshots.ts';
 import { markVisited, putVisit } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
 import { DIRECTORY_ACCOUNT } from '../history/prune.ts';
-import { type History, recordSnapshot, recordStatus, type SnapshotHead, type SpanHead } from '../history/record.ts';
-import { comparableSnapshot, driftSince } from '../history/snapshots.ts';
+import { type RecordedCheck, recordCheck, type SnapshotHead, type SpanHead } from '../history/record.ts';
+import { driftSince } from '../history/snapshots.ts';
 import { storableResult } from '../observations.ts';
 import { type Changes, tellWatchers } from './announce.ts';
 
 export const DIRECTORY_KEEP_DAYS = 90;
-const MAX_TOOL_WORDS = 1000;
+const MAX_TOOL_NAMES_LENGTH = 1000;
 
-/** What one visit leaves for the next. */
+/** What one visit leaves for the next. It is stored as JSON, so its keys cannot be renamed. */
 export interface VisitState {
   cadence: Cadence;
   memory: Observation['memory'];
   span: SpanHead;
+  /** The latest snapshot. */
   tools: SnapshotHead | null;
+  /** For each fact that watchers are notified of, what is confirmed and what the latest visits saw. */
   seen: { status: Sighting<Status> | null; auth: Sighting<Auth | null> | null; tools: Sighting<string> | null };
-  /** The crawler that came had private ranges opened. */
+  /** The crawler that made the visit was allowed into private address ranges. */
   opened: boolean;
 }
 
@@ -35,43 +39,40 @@ export interface VisitReport {
   evidence: Observation['evidence'];
 }
 
-interface RecordedList {
-  head: SnapshotHead | null;
-  sighting: Sighting<string> | null;
+interface SnapshotConfirmation {
+  state: VisitState['seen']['tools'];
   change: Changes['tools'];
   statements: Statement[];
-  /** For the search; null if they are the same as before. */
-  words: string | null;
 }
 
-async function recordList(
+/** Watchers are notified of a new snapshot only once several visits in a row have seen it. */
+async function confirmSnapshot(
   service: Service,
-  subject: History,
-  before: VisitState | null,
-  list: ToolList | null,
-): Promise<RecordedList> {
-  const latest = before?.tools ?? null;
-  const seen = before?.seen.tools ?? null;
-  if (!list) return { head: latest, sighting: seen, change: null, statements: [], words: null };
-
-  const tools = list.hash === latest?.hash ? null : list.read();
-  const { head, drift, statements } = await recordSnapshot(service, subject, latest, list, service.now());
+  id: string,
+  seen: VisitState['seen']['tools'],
+  snapshot: LazySnapshot | null,
+  { drift }: RecordedCheck,
+): Promise<SnapshotConfirmation> {
+  if (!snapshot) return { state: seen, change: null, statements: [] };
+  const { hash } = snapshot;
   // Wording that differs at every visit must not keep a real change from being confirmed.
-  const { sighting, change } = sight(seen, list.hash, { continues: !atLeast(drift?.severity ?? null, 'compatible') });
-  if (sighting.confirmed !== seen?.confirmed)
-    statements.push(setPin(service.db, { subject: subject.id, role: 'confirmed', tools_hash: list.hash }));
-  const confirmed = change && (await driftSince(service, change.from, list));
-  const names = tools?.map(({ name }) => name).join(' ');
+  const { sighting, change } = sight(seen, hash, { continues: !atLeast(drift?.severity ?? null, 'compatible') });
+  const confirmedDrift = change && (await driftSince(service, change.from, snapshot));
+  const pin = { subject: id, role: 'confirmed', tools_hash: hash };
   return {
-    head,
-    sighting,
-    change: confirmed && { drift: confirmed, toolsHash: list.hash },
-    statements,
-    words: names?.slice(0, MAX_TOOL_WORDS).toLowerCase() ?? null,
+    state: sighting,
+    change: confirmedDrift && { drift: confirmedDrift, toolsHash: hash },
+    statements: sighting.confirmed === seen?.confirmed ? [] : [setPin(service.db, pin)],
   };
 }
 
-/** The statements that store a visit, time the next one and queue what its watchers are to hear. */
+/** The tool names, for the directory's search. */
+function searchText(snapshot: LazySnapshot): string {
+  const names = snapshot.read().tools.map(({ name }) => name);
+  return names.join(' ').slice(0, MAX_TOOL_NAMES_LENGTH).toLowerCase();
+}
+
+/** The statements that store a visit, schedule the next one and queue the alerts for its watchers. */
 export async function recordVisit(
   service: Service,
   { id, host, before, opened }: { id: string; host: string; before: VisitState | null; opened: boolean },
@@ -80,11 +81,11 @@ export async function recordVisit(
   const { result, memory, evidence, retryAfterMs } = observation;
   const { db } = service;
   const at = service.now();
-  const subject = { id, account: DIRECTORY_ACCOUNT, keepDays: DIRECTORY_KEEP_DAYS };
-  const tools = await recordList(service, subject, before, comparableSnapshot(observation));
+  const snapshot = comparableSnapshot(observation);
+  const isNewSnapshot = snapshot !== null && snapshot.hash !== before?.tools?.hash;
   const status = sightStatus(before?.seen.status ?? null, result.status);
   const auth = sightAuth(before?.seen.auth ?? null, result);
-  const changed = Boolean(auth?.moved || (before?.tools && before.tools.hash !== tools.head?.hash));
+  const changed = Boolean(auth?.moved || (before?.tools && isNewSnapshot));
   const spread = Number.parseInt(id.slice(-4), 16) / 0x10000;
   const { cadence, gapMs } = nextVisit(before?.cadence ?? FIRST_CADENCE, {
     ...result,
@@ -94,19 +95,27 @@ export async function recordVisit(
     spread,
   });
   const code = result.error?.code ?? null;
-  const span = recordStatus(service, subject, before?.span ?? null, {
-    at,
-    status: result.status,
-    code,
-    expectedGapMs: Math.min(gapMs, MAX_GAP_MS),
-  });
+  const history = { id, account: DIRECTORY_ACCOUNT, keepDays: DIRECTORY_KEEP_DAYS };
+  const recorded = await recordCheck(
+    service,
+    history,
+    { span: before?.span, snapshot: before?.tools },
+    {
+      at,
+      status: result.status,
+      code,
+      expectedGapMs: Math.min(gapMs, MAX_GAP_MS),
+      snapshot,
+    },
+  );
+  const tools = await confirmSnapshot(service, id, before?.seen.tools ?? null, snapshot, recorded);
 
   const seen = {
     status: status?.sighting ?? before?.seen.status ?? null,
     auth: auth?.sighting ?? before?.seen.auth ?? null,
-    tools: tools.sighting,
+    tools: tools.state,
   };
-  const state: VisitState = { cadence, memory, span: span.head, tools: tools.head, seen, opened };
+  const state: VisitState = { cadence, memory, span: recorded.span, tools: recorded.snapshot, seen, opened };
   const report: VisitReport = { result: storableResult(observation, !before), evidence: storableEvidence(evidence) };
   return [
     markVisited(db, {
@@ -116,13 +125,13 @@ export async function recordVisit(
       auth: seen.auth ? (seen.auth.latest?.method ?? 'none') : (result.auth?.method ?? null),
       transport: result.transport,
       protocol_version: result.protocolVersion,
-      tool_count: tools.head?.count ?? null,
-      tool_words: tools.words,
+      tool_count: recorded.snapshot?.count ?? null,
+      tool_words: isNewSnapshot ? searchText(snapshot) : null,
       checked_at: at,
-      changed_at: tools.head?.changedAt ?? null,
+      changed_at: recorded.snapshot?.changedAt ?? null,
     }),
     putVisit(db, { endpoint_id: id, state: JSON.stringify(state), report: JSON.stringify(report) }),
-    ...span.statements,
+    ...recorded.statements,
     ...tools.statements,
     ...(await tellWatchers(service, id, host, {
       status: status?.change ? { ...status.change, code } : null,

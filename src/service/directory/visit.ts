@@ -1,4 +1,5 @@
 import { DAY_MS, MINUTE_MS } from '../../base/time.ts';
+import { probeSettingsAfter } from '../../check/step.ts';
 import { type AddressRange, inRanges } from '../../net/address.ts';
 import { OverloadedError } from '../../net/errors.ts';
 import { type Guard, serviceGuard } from '../../net/guard.ts';
@@ -20,12 +21,12 @@ import { VisitSemaphore } from './visit-semaphore.ts';
 
 const POSTPONEMENT_MS = 30 * MINUTE_MS;
 
-/** `skipped`: the crawler may not go there. `postponed`: it could not, for a reason of its own. */
+/** `skipped`: the crawler may not go there. `postponed`: the visit failed on our side, and is tried again later. */
 export type VisitOutcome = Status | 'skipped' | 'postponed';
 
 export interface Visited {
   outcome: VisitOutcome;
-  /** Set if the server throttled us, to what it asked for or 0. */
+  /** Set if the server throttled us, to its Retry-After or else 0. */
   throttledMs?: number;
 }
 
@@ -37,7 +38,7 @@ export interface Crawler {
   places: HostSemaphore;
 }
 
-/** Public https, and anything inside the opened ranges. */
+/** The crawler's address guard, which prevents SSRF: it allows public https, and the private ranges that were opened. */
 export function crawlerGuard(opened: readonly AddressRange[]): Guard {
   const guard = serviceGuard(opened);
   return (url, address) => {
@@ -46,14 +47,14 @@ export function crawlerGuard(opened: readonly AddressRange[]): Guard {
   };
 }
 
-async function observe(crawler: Crawler, hold: Hold, url: string, before: VisitState | null): Promise<Observation> {
+async function observe(crawler: Crawler, lease: Hold, url: string, before: VisitState | null): Promise<Observation> {
   const { service, settings } = crawler;
   const { sha256, now } = service;
-  const semaphore = new VisitSemaphore(service, crawler.leases, crawler.places, hold);
+  const semaphore = new VisitSemaphore(service, crawler.leases, crawler.places, lease);
   try {
     const userAgent = crawlerUserAgent(service, settings);
     const observation = await probe(
-      { url, userAgent, memory: before?.memory, hadTools: Boolean(before?.tools?.count) },
+      { url, userAgent, ...probeSettingsAfter(before && { memory: before.memory, snapshot: before.tools }) },
       { network: semaphore.network, sha256, now, guard: crawlerGuard(settings.opened), semaphore },
     );
     service.connectivity?.addReferenceHost(settings.registry);
@@ -64,15 +65,15 @@ async function observe(crawler: Crawler, hold: Hold, url: string, before: VisitS
   }
 }
 
-async function attempt(crawler: Crawler, hold: Hold, endpoint: DueEndpoint): Promise<[Visited, Statement[]]> {
+async function attempt(crawler: Crawler, lease: Hold, endpoint: DueEndpoint): Promise<[Visited, Statement[]]> {
   const { service, settings } = crawler;
   const { id } = endpoint;
   const before: VisitState | null = JSON.parse(endpoint.state ?? 'null');
   const opened = settings.opened.length > 0;
-  const observation = await observe(crawler, hold, endpoint.url, before);
+  const observation = await observe(crawler, lease, endpoint.url, before);
   const { result, retryAfterMs } = observation;
   if (wasRefusedOutright(observation)) {
-    // What a crawler with opened ranges found is not for one without them to undo.
+    // A crawler that may not enter private ranges must not overwrite the status that was found by one that may.
     const status = before?.opened && !opened ? endpoint.status : 'skipped';
     return [
       { outcome: 'skipped' },
@@ -81,21 +82,21 @@ async function attempt(crawler: Crawler, hold: Hold, endpoint: DueEndpoint): Pro
   }
   return [
     { outcome: result.status, ...(result.error?.code === 'rate_limited' && { throttledMs: retryAfterMs ?? 0 }) },
-    await recordVisit(service, { id, host: hold.host, before, opened }, observation),
+    await recordVisit(service, { id, host: lease.host, before, opened }, observation),
   ];
 }
 
-/** One routine check of a listed endpoint, stored. Null, with nothing stored, if the host is no longer ours to visit. */
-export async function visit(crawler: Crawler, hold: Hold, endpoint: DueEndpoint): Promise<Visited | null> {
+/** Checks a listed endpoint and stores the result. Returns null, and stores nothing, if the host's lease was lost. */
+export async function visit(crawler: Crawler, lease: Hold, endpoint: DueEndpoint): Promise<Visited | null> {
   const { db, log, now } = crawler.service;
   const store = async (visited: Visited, statements: Statement[]): Promise<Visited | null> =>
-    (await db.attempt([underHostLease(db, hold), ...statements], { routine: true })) && visited;
+    (await db.attempt([underHostLease(db, lease), ...statements], { routine: true })) && visited;
   try {
-    return await store(...(await attempt(crawler, hold, endpoint)));
+    return await store(...(await attempt(crawler, lease, endpoint)));
   } catch (err) {
-    // Left due, an endpoint whose result we cannot handle would be visited again and again.
+    // Without a new due time, an endpoint whose result we cannot handle would be visited again and again.
     const isBusy = err instanceof OverloadedError;
-    log[isBusy ? 'debug' : 'error']({ err, host: hold.host }, 'a visit was put off');
+    log[isBusy ? 'debug' : 'error']({ err, host: lease.host }, 'a visit was put off');
     const due_at = now() + (isBusy ? POSTPONEMENT_MS : DAY_MS);
     return store({ outcome: 'postponed' }, [reschedule(db, endpoint.id, { due_at })]);
   }

@@ -1,10 +1,17 @@
 import * as z from 'zod';
+import {
+  comparableSnapshot,
+  compareWithPrevious,
+  type PreviousCheck,
+  probeSettingsAfter,
+  resultOf,
+} from '../../check/step.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { type Caller, type Service, withBytePool } from '../context.ts';
 import { ServiceError } from '../errors.ts';
-import { comparableSnapshot, driftSince } from '../history/snapshots.ts';
+import { driftSince } from '../history/snapshots.ts';
 import { type EndpointRecord, findRecord } from './records.ts';
-import { MAX_QUIET_MS, saveCheck } from './save-check.ts';
+import { MAX_RETRY_AFTER_MS, saveCheck } from './save-check.ts';
 import { resolveSince, sinceSchema } from './since.ts';
 import { endpointUrlSchema, probeForCaller, requestHeadersSchema } from './target.ts';
 
@@ -21,6 +28,9 @@ interface EndpointCheck {
   result: CheckResult;
   lastChangedAt: number | null;
 }
+
+const previousCheck = ({ state }: EndpointRecord): PreviousCheck | null =>
+  state && { memory: state.memory, snapshot: state.tools };
 
 /** The history that a check will most likely join. Only the probe can tell whether the address is private today. */
 async function expectedRecord(
@@ -44,32 +54,30 @@ async function probeAndRecord(service: Service, caller: Caller, input: CheckInpu
   const known = expected.record.state;
   const sinceHash = since ? await resolveSince(service, url, caller.tenant, expected.record, since) : null;
 
-  const quietForMs = (known?.quietUntil ?? 0) - service.now();
-  if (known && quietForMs > 0 && quietForMs <= MAX_QUIET_MS) {
+  // While the server's Retry-After lasts, the last result is given again without a probe.
+  const retryInMs = (known?.quietUntil ?? 0) - service.now();
+  if (known && retryInMs > 0 && retryInMs <= MAX_RETRY_AFTER_MS) {
     return { result: { ...known.lastCheck, firstSeen: false }, lastChangedAt: known.tools?.changedAt ?? null };
   }
 
-  const target = { url: url.href, headers, memory: known?.memory, hadTools: Boolean(known?.tools?.count) };
+  const target = { url: url.href, headers, ...probeSettingsAfter(previousCheck(expected.record)) };
   const { observation, usedPrivateNetwork } = await probeForCaller(service, caller, target);
-  const { result, list } = observation;
-  const isPrivate = usedPrivateNetwork || (expected.isPrivate && !list);
+  const isPrivate = usedPrivateNetwork || (expected.isPrivate && !observation.list);
   const record =
     withCredentials || isPrivate === expected.isPrivate
       ? expected.record
       : await findRecord(service, url, isPrivate ? 'private' : 'public', caller.tenant);
 
-  const saved = await saveCheck(service, record, { caller, url, observation });
-  const comparable = comparableSnapshot(observation);
+  const snapshot = comparableSnapshot(observation);
+  const saved = await saveCheck(service, record, { caller, url, observation, snapshot });
   const from = sinceHash ?? record.state?.tools?.hash;
-  return {
-    result: {
-      ...result,
-      ...(input.include_tools && list && { tools: list.read() }),
-      drift: comparable && from ? await driftSince(service, from, comparable) : null,
-      firstSeen: comparable ? !record.state?.tools : !record.state,
-    },
-    lastChangedAt: saved.tools?.changedAt ?? null,
-  };
+  const result = await compareWithPrevious(
+    resultOf(observation, input.include_tools),
+    snapshot,
+    previousCheck(record),
+    async (current) => (from ? driftSince(service, from, current) : null),
+  );
+  return { result, lastChangedAt: saved.tools?.changedAt ?? null };
 }
 
 /** Probes an endpoint, adds the outcome to its history, and says how its tools changed. */

@@ -12,7 +12,7 @@ import type { SnapshotHead, SpanHead } from '../history/record.ts';
 import { loadMonitor } from '../monitors/monitor.ts';
 
 export const KEEP_DAYS = 30;
-/** A monitor's URL is encrypted, so each of the tenant's on the host has to be opened. */
+/** A monitor's URL is encrypted, so finding one by URL means decrypting each of the tenant's monitors on that host. */
 const MAX_MONITORS_OF_HOST = 100;
 
 /**
@@ -23,10 +23,11 @@ type Audience = 'credentials' | 'private' | 'public';
 
 export interface EndpointState {
   span: SpanHead;
+  /** The latest snapshot. */
   tools: SnapshotHead | null;
   lastCheck: CheckResult;
   memory: Observation['memory'];
-  /** The server asked to be left alone until then. */
+  /** When the server's Retry-After ends. */
   quietUntil: number;
 }
 
@@ -79,7 +80,7 @@ async function ownRecords(service: Service, url: URL, tenant: Tenant): Promise<R
   return found.filter(({ state }) => state).map(({ id, state }) => ({ id, state, source: 'own' }));
 }
 
-/** The shared history is given even while it is empty. */
+/** The shared history is returned even while it is empty. */
 async function publicRecords(service: Service, url: URL): Promise<ReadableRecord[]> {
   const [{ id, state }, visit] = await Promise.all([
     findRecord(service, url, 'public', null),
@@ -103,7 +104,7 @@ export async function readableRecords(service: Service, url: URL, tenant: Tenant
   return groups.flatMap((records) => records.sort((a, b) => checkedAt(b) - checkedAt(a)));
 }
 
-/** Fences its batch on the version that was read. The state is encrypted because a result repeats the URL's path. */
+/** The batch fails if the record has changed since it was read. The state is encrypted, as a result has the URL's path. */
 export function saveRecord(
   service: Service,
   { id, version }: EndpointRecord,

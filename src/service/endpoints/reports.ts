@@ -36,8 +36,8 @@ export const knownToolsSchema = z.object({
 type StatusReport = z.infer<typeof statusReportSchema>;
 type KnownTools = Omit<z.infer<typeof knownToolsSchema>, 'tools'> & { tools: Tool[] };
 
-/** One check on demand must not hide the month that the crawler or a monitor has seen. */
-function rivalsAmong(records: ReadableRecord[]): ReadableRecord[] {
+/** The histories that a report may draw on. One on-demand check must not hide the month that the crawler or a monitor saw. */
+function candidateRecords(records: ReadableRecord[]): ReadableRecord[] {
   const [first] = records;
   return records.filter((it) => it === first || first?.source === 'public' || it.source === 'monitor');
 }
@@ -49,19 +49,19 @@ export async function endpointStatus(
   days: number,
 ): Promise<StatusReport> {
   const records = await readableRecords(service, url, tenant);
-  const reports = await Promise.all(rivalsAmong(records).map(({ id }) => readUptime(service, id, days)));
-  const fullest = reports.reduce((best, report) =>
+  const reports = await Promise.all(candidateRecords(records).map(({ id }) => readUptime(service, id, days)));
+  const bestCovered = reports.reduce((best, report) =>
     report.coveragePercent > best.coveragePercent || (best.checks === 0 && report.checks > 0) ? report : best,
   );
   return {
     endpoint: displayUrl(url),
-    ...fullest,
+    ...bestCovered,
     lastCheck: records.find(({ state }) => state)?.state?.lastCheck ?? null,
   };
 }
 
 async function recordsWithTools(service: Service, tenant: Tenant | null, url: URL): Promise<ReadableRecord[]> {
-  return rivalsAmong((await readableRecords(service, url, tenant)).filter(({ state }) => state?.tools));
+  return candidateRecords((await readableRecords(service, url, tenant)).filter(({ state }) => state?.tools));
 }
 
 const firstWithChanges = (records: ReadableRecord[]): ReadableRecord | undefined =>
@@ -70,13 +70,13 @@ const firstWithChanges = (records: ReadableRecord[]): ReadableRecord | undefined
 export async function knownTools(service: Service, tenant: Tenant | null, url: URL): Promise<KnownTools> {
   const records = await recordsWithTools(service, tenant, url);
   const latest = records[0]?.state?.tools;
-  const tools = latest && (await readSnapshot(service, latest.hash));
-  if (!latest || !tools)
+  const snapshot = latest && (await readSnapshot(service, latest.hash));
+  if (!latest || !snapshot)
     throw new ServiceError('not_found', 'No tool list is known for this exact URL. Check it first.');
   const agreeing = records.filter(({ state }) => state?.tools?.hash === latest.hash);
   return {
     endpoint: displayUrl(url),
-    tools,
+    tools: snapshot.tools,
     toolCount: latest.count,
     toolsHash: latest.hash,
     observedAt: isoTime(latest.observedAt),

@@ -15,7 +15,7 @@ export const sinceSchema = z
     'must be an earlier toolsHash or a time such as 2027-01-02T09:00:00Z',
   );
 
-/** The hash of the list that `since` names, or null with nothing to compare with. A time is read in `record`. */
+/** The hash of the snapshot that `since` names, or null if there is none. A time is looked up in `record`'s history. */
 export async function resolveSince(
   service: Service,
   url: URL,

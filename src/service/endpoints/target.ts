@@ -36,15 +36,15 @@ export const requestHeadersSchema = z
 
 interface CallerProbe {
   observation: Observation;
-  /** Some hop was allowed that a stranger would have been refused. */
+  /** The probe reached an address that an untrusted caller may not reach. */
   usedPrivateNetwork: boolean;
 }
 
-/** One probe that a caller asked for: guarded, counted against the quota, and stored nowhere. */
+/** One probe that a caller asked for: behind the address guard (which prevents SSRF), counted against the quota, not stored. */
 export async function probeForCaller(service: Service, caller: Caller, target: ProbeTarget): Promise<CallerProbe> {
-  const tools = probeContextFor(service, caller.tenant);
+  const context = probeContextFor(service, caller.tenant);
   const hasOptedOut = caller.tenant ? null : await loadOptouts(service);
-  const strangersGuard = guardFor(service, null);
+  const untrustedGuard = guardFor(service, null);
   let usedPrivateNetwork = false;
   let metOptout = false;
   const guard: Guard = (url, address) => {
@@ -52,15 +52,15 @@ export async function probeForCaller(service: Service, caller: Caller, target: P
       metOptout = true;
       return "the host's owner has opted out of checks without a key";
     }
-    const refusal = tools.guard(url, address);
-    usedPrivateNetwork ||= refusal === null && strangersGuard(url, address) !== null;
+    const refusal = context.guard(url, address);
+    usedPrivateNetwork ||= refusal === null && untrustedGuard(url, address) !== null;
     return refusal;
   };
   assertReachable(guard, parseEndpoint(target.url));
 
   const observation = await withQuota(service, caller, async () => {
-    const observed = await probe(target, { ...tools, guard });
-    // A refusal is free only if nothing was sent before it.
+    const observed = await probe(target, { ...context, guard });
+    // A blocked check costs no quota, but only if nothing was sent before it.
     if (wasRefusedOutright(observed)) assertNotBlocked(observed);
     await assertOnline(service, observed);
     return observed;

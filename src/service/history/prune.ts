@@ -10,10 +10,10 @@ export const DIRECTORY_ACCOUNT = 'directory';
 /** Far more than the registry needs, yet a bound on what listed servers can make the crawler store. */
 const DIRECTORY_BYTES = 4 * 2 ** 30;
 
-/** Longer than any batch takes from being built to being stored. */
+/** A document that nothing refers to is kept this long, since the batch that will refer to it may not be stored yet. */
 const DOCUMENT_GRACE_MS = 5 * MINUTE_MS;
 
-/** Applies the limits of age and of bytes. */
+/** Deletes the history that is too old, or past an account's storage quota. */
 export async function pruneHistory(service: Service): Promise<void> {
   const { db, plans } = service;
   const now = service.now();
@@ -24,7 +24,7 @@ export async function pruneHistory(service: Service): Promise<void> {
   for (const { account, bytes, plan: name } of await store.bytesByAccount(db)) {
     if (account === DIRECTORY_ACCOUNT && bytes > DIRECTORY_BYTES)
       await store.freeBytes(db, account, bytes - DIRECTORY_BYTES);
-    // A plan that has left the table may only have been mistyped, and what is deleted does not come back.
+    // An unknown plan may only be a typo in the plan table, so nothing is deleted for its accounts.
     const plan = account === ANONYMOUS_ACCOUNT ? plans.anonymous : name && Object.hasOwn(plans, name) && plans[name];
     if (!plan) continue;
     if (bytes > plan.storedBytes) await store.freeBytes(db, account, bytes - plan.storedBytes);

@@ -70,11 +70,11 @@ export async function readChanges(
   if (!Number.isSafeInteger(before)) throw invalidCursor();
   const rows = await selectChanges(service.db, subject, { from, before, limit: page.limit + 1 });
   let bytes = 0;
-  const tooMuchAt = rows.findIndex((row) => {
+  const firstOverLimit = rows.findIndex((row) => {
     bytes += row.bytes;
     return bytes > MAX_PAGE_BYTES;
   });
-  const limit = tooMuchAt < 0 ? page.limit : Math.max(1, tooMuchAt);
+  const limit = firstOverLimit < 0 ? page.limit : Math.max(1, firstOverLimit);
   const { items, nextCursor } = toPage(rows, limit, (last) => String(last.observed_at));
   const drifts = await readDocuments<Drift>(
     service.db,

@@ -1,9 +1,8 @@
 import { byteLength } from '../../base/text.ts';
 import { DAY_MS, HOUR_MS } from '../../base/time.ts';
 import type { Drift } from '../../drift/drift.ts';
-import type { Tool } from '../../drift/tool-list.ts';
+import type { LazySnapshot, Snapshot, SnapshotSummary } from '../../drift/snapshot.ts';
 import { SAME_MOMENT_MS, type SpanStatus } from '../../health/uptime.ts';
-import type { ToolList } from '../../probe/observation.ts';
 import type { Statement } from '../../store/database.ts';
 import { putDocument } from '../../store/documents.ts';
 import { insertSnapshot, setPin } from '../../store/snapshots.ts';
@@ -11,12 +10,13 @@ import { insertSpan, moveSpanEnd } from '../../store/spans.ts';
 import type { Service } from '../context.ts';
 import { driftSince, snapshotText } from './snapshots.ts';
 
-// Recording reads no state and writes nothing by itself. The owner of a history (an endpoint, a monitor, a directory
-// listing) keeps the two small heads in its own row, and puts the statements in the batch that saves that row.
+// A history is a series of status spans and a series of snapshots. Its owner (an endpoint, a monitor or a directory
+// entry) keeps the head, the newest item, of each series in its own row. So these functions read no state and write
+// nothing: they return the new heads, and statements for the batch that saves the owner's row.
 
 export interface History {
   id: string;
-  /** Whose budget of bytes its snapshots use: a tenant's id, or `anonymous`. Any other name has no budget. */
+  /** Whose storage quota its snapshots count against: a tenant's id, `anonymous` or `directory`. */
   account: string;
   /** Null keeps changes as long as the account's plan says, and uptime for a year. */
   keepDays: number | null;
@@ -27,17 +27,18 @@ export interface SpanHead {
   endsAt: number;
   status: SpanStatus;
   code: string | null;
-  /** After the clock was set back: the end of the spans that lie ahead. They cut this one short, so another starts there. */
+  /**
+   * Set after the clock went back: the end of the spans that now lie in the future. They cut this span short, so a
+   * new one starts at that time.
+   */
   overlapsUntil?: number;
 }
 
-export interface SnapshotHead {
-  hash: string;
-  count: number;
+export interface SnapshotHead extends SnapshotSummary {
   observedAt: number;
-  /** Null until the first list changes. */
+  /** Null until the first snapshot changes. */
   changedAt: number | null;
-  /** When a change of wording alone was last kept. */
+  /** When a change of wording alone was last added to the history. */
   wordingKeptAt: number | null;
 }
 
@@ -45,7 +46,7 @@ interface Sample {
   at: number;
   status: SpanStatus;
   code: string | null;
-  /** The result stands for twice this, unless another comes first. */
+  /** The time until the next check. The status counts for twice this long, unless another check comes first. */
   expectedGapMs: number;
 }
 
@@ -54,37 +55,65 @@ interface Recorded<Head> {
   statements: Statement[];
 }
 
+export interface RecordedCheck {
+  span: SpanHead;
+  snapshot: SnapshotHead | null;
+  /** From the snapshot before. Null for the first snapshot, for an unchanged one, and for a check without one. */
+  drift: Drift | null;
+  statements: Statement[];
+}
+
 const UPTIME_KEEP_DAYS = 366;
+
+/** Adds one check to a history: its status, and its snapshot if it read one. */
+export async function recordCheck(
+  service: Service,
+  history: History,
+  heads: { span?: SpanHead | null; snapshot?: SnapshotHead | null },
+  check: Sample & { snapshot: LazySnapshot | null; observedAt?: number },
+): Promise<RecordedCheck> {
+  const { snapshot, observedAt = check.at } = check;
+  const latest = heads.snapshot ?? null;
+  const span = recordStatus(service, history, heads.span ?? null, check);
+  const recorded = snapshot && (await recordSnapshot(service, history, latest, snapshot, observedAt));
+  return {
+    span: span.head,
+    snapshot: recorded?.head ?? latest,
+    drift: recorded?.drift ?? null,
+    statements: [...span.statements, ...(recorded?.statements ?? [])],
+  };
+}
 
 /** The same outcome as last time costs one small update. */
 export function recordStatus(
   { db }: Service,
-  subject: History,
+  history: History,
   open: SpanHead | null,
   sample: Sample,
 ): Recorded<SpanHead> {
   const { status, code } = sample;
-  const crowded = open !== null && sample.at <= open.startedAt && sample.at > open.startedAt - SAME_MOMENT_MS;
-  const at = crowded ? open.startedAt + 1 : sample.at;
+  // Spans are keyed by their start, so a check in the same moment as the last is moved just after it.
+  const isSameMoment = open !== null && sample.at <= open.startedAt && sample.at > open.startedAt - SAME_MOMENT_MS;
+  const at = isSameMoment ? open.startedAt + 1 : sample.at;
   const endsAt = at + 2 * sample.expectedGapMs;
-  const takenBack = open && at < open.startedAt ? open.endsAt : 0;
-  const overlapsUntil = Math.max(open?.overlapsUntil ?? 0, takenBack);
+  const futureEnd = open && at < open.startedAt ? open.endsAt : 0;
+  const overlapsUntil = Math.max(open?.overlapsUntil ?? 0, futureEnd);
   const isPastOverlap = overlapsUntil > 0 && at >= overlapsUntil;
   const statements: Statement[] = [];
   if (open && at > open.startedAt && at <= open.endsAt) {
-    const key = { subject: subject.id, startedAt: open.startedAt };
+    const key = { subject: history.id, startedAt: open.startedAt };
     const sameDay = Math.floor(at / DAY_MS) === Math.floor(open.startedAt / DAY_MS);
     if (sameDay && !isPastOverlap && open.status === status && open.code === code) {
       return { head: { ...open, endsAt }, statements: [moveSpanEnd(db, { ...key, endsAt, addChecks: 1 })] };
     }
     statements.push(moveSpanEnd(db, { ...key, endsAt: at, addChecks: 0 }));
   }
-  const expires_at = endsAt + (1 + (subject.keepDays ?? UPTIME_KEEP_DAYS)) * DAY_MS;
-  statements.push(insertSpan(db, { subject: subject.id, started_at: at, ends_at: endsAt, status, code, expires_at }));
+  const expires_at = endsAt + (1 + (history.keepDays ?? UPTIME_KEEP_DAYS)) * DAY_MS;
+  statements.push(insertSpan(db, { subject: history.id, started_at: at, ends_at: endsAt, status, code, expires_at }));
   return { head: { startedAt: at, endsAt, status, code, ...(at < overlapsUntil && { overlapsUntil }) }, statements };
 }
 
-/** Ends the standing result now, as a pause does. The head is null afterwards. */
+/** Ends the open span at `at`, as when a monitor is paused. The caller then sets its head to null. */
 export function endStatus({ db }: Service, subject: string, open: SpanHead | null, at: number): Statement[] {
   if (!open || at >= open.endsAt) return [];
   return [
@@ -92,17 +121,17 @@ export function endStatus({ db }: Service, subject: string, open: SpanHead | nul
   ];
 }
 
-/** Stores a list and keeps it, whatever the budget, until the subject pins another in the same role. */
+/** Stores a snapshot and protects it from pruning until the subject pins another in the same role. */
 export async function pinSnapshot(
   service: Service,
   subject: string,
   role: string,
   hash: string,
-  tools: readonly Tool[],
+  snapshot: Snapshot,
 ): Promise<Statement[]> {
   const { db } = service;
   return [
-    ...putDocument(db, hash, await snapshotText(tools), service.now()),
+    ...putDocument(db, hash, await snapshotText(snapshot), service.now()),
     setPin(db, { subject, role, tools_hash: hash }),
   ];
 }
@@ -111,25 +140,25 @@ export function isWordingOnly(drift: Drift | null): boolean {
   return drift !== null && (drift.severity ?? 'cosmetic') === 'cosmetic';
 }
 
-/** An unchanged list costs nothing. `drift` is null for that and for the first list. */
+/** An unchanged snapshot costs no statement. Of changes in wording alone, at most one an hour is added to the history. */
 export async function recordSnapshot(
   service: Service,
-  subject: History,
+  history: History,
   latest: SnapshotHead | null,
-  list: ToolList,
+  snapshot: LazySnapshot,
   observedAt: number,
 ): Promise<Recorded<SnapshotHead> & { drift: Drift | null }> {
-  const { hash, count } = list;
+  const { hash, count } = snapshot;
   if (latest?.hash === hash) return { head: { ...latest, observedAt }, statements: [], drift: null };
 
   const { db } = service;
-  const drift = latest && (await driftSince(service, latest.hash, list));
+  const drift = latest && (await driftSince(service, latest.hash, snapshot));
   const at = Math.max(observedAt, latest ? (latest.changedAt ?? latest.observedAt) + 1 : 0);
   const head = { hash, count, observedAt, changedAt: latest ? at : null, wordingKeptAt: latest?.wordingKeptAt ?? null };
-  const text = await snapshotText(list.read());
+  const text = await snapshotText(snapshot.read());
   const statements = [
     ...putDocument(db, hash, text, service.now()),
-    setPin(db, { subject: subject.id, role: 'latest', tools_hash: hash }),
+    setPin(db, { subject: history.id, role: 'latest', tools_hash: hash }),
   ];
 
   if (isWordingOnly(drift)) {
@@ -141,14 +170,14 @@ export async function recordSnapshot(
   if (driftHash) statements.push(...putDocument(db, driftHash, driftText, service.now()));
   statements.push(
     insertSnapshot(db, {
-      subject: subject.id,
+      subject: history.id,
       observed_at: at,
       tools_hash: hash,
       previous_hash: latest?.hash ?? null,
       drift_hash: driftHash,
-      account: subject.account,
+      account: history.account,
       bytes: byteLength(text + driftText),
-      expires_at: subject.keepDays === null ? null : at + subject.keepDays * DAY_MS,
+      expires_at: history.keepDays === null ? null : at + history.keepDays * DAY_MS,
     }),
   );
   return { head, statements, drift };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { runYielding } from '../../base/steps.ts';
-import { diffToolsSteps } from '../../drift/diff.ts';
-import { hashToolsSteps, type Tool } from '../../drift/tool-list.ts';
+import { diffSnapshotsSteps } from '../../drift/diff.ts';
+import { hashSnapshotSteps, type Snapshot } from '../../drift/snapshot.ts';
 import { acceptHarms } from '../../health/clients.ts';
 import { acceptSome, withinScope } from '../../health/drift-scope.ts';
 import { holdsList } from '../../store/snapshots.ts';
@@ -9,7 +9,7 @@ import type { Service, Tenant } from '../context.ts';
 import { invalidFields, ServiceError } from '../errors.ts';
 import { pinSnapshot } from '../history/record.ts';
 import { readSnapshot } from '../history/snapshots.ts';
-import { hashStart, readPinned } from './compare.ts';
+import { hashPrefix, readPinned } from './baseline.ts';
 import { reassess, saveEdit, withMonitor } from './edit.ts';
 import type { Monitor } from './monitor.ts';
 import type { MonitorView } from './schemas.ts';
@@ -26,23 +26,23 @@ export const acceptSchema = z.strictObject({
 
 type Acceptance = z.infer<typeof acceptSchema>;
 
-/** Nobody accepts a change that they have not seen. */
-async function assertSeen(service: Service, monitor: Monitor, hash: string, current: readonly Tool[]): Promise<void> {
+/** Refuses if the server has changed, within the monitor's scope, since the snapshot that the owner looked at. */
+async function assertSeen(service: Service, monitor: Monitor, hash: string, current: Snapshot): Promise<void> {
   const { latest, passedOver } = monitor.progress.lists;
   if (hash === latest?.hash) return;
-  const known = passedOver.includes(hashStart(hash)) || (await holdsList(service.db, monitor.id, hash));
+  const known = passedOver.includes(hashPrefix(hash)) || (await holdsList(service.db, monitor.id, hash));
   const seen = known ? await readSnapshot(service, hash) : null;
-  if (!seen || withinScope(await runYielding(diffToolsSteps(seen, current)), monitor.settings).changed) {
+  if (!seen || withinScope(await runYielding(diffSnapshotsSteps(seen, current)), monitor.settings).changed) {
     throw new ServiceError('conflict', 'The tools are no longer those of that tools_hash. Look at the monitor again.');
   }
 }
 
-/** Null for a monitor that has no list yet. */
+/** Null for a monitor that has no snapshot yet. */
 async function newBaseline(
   service: Service,
   monitor: Monitor,
   { tools_hash, tools: names }: Acceptance,
-): Promise<Tool[] | null> {
+): Promise<Snapshot | null> {
   const { latest, baselineHash } = monitor.progress.lists;
   if (!latest || !baselineHash) {
     if (monitor.progress.health.signIn && !tools_hash && !names) return null;
@@ -54,14 +54,17 @@ async function newBaseline(
   if (!names) return current;
 
   const baseline = await readPinned(service, baselineHash);
-  const known = new Set([...baseline, ...current].map(({ name }) => name));
+  const known = new Set([...baseline.tools, ...current.tools].map(({ name }) => name));
   const unknown = names.find((name) => !known.has(name));
   if (unknown !== undefined)
     throw invalidFields({ tools: `${unknown.slice(0, 128)} is in neither the baseline nor the current list` });
-  return acceptSome(baseline, current, names);
+  return { tools: acceptSome(baseline.tools, current.tools, names) };
 }
 
-/** Moves the baseline to the current tools, or to some of them. Accepting all takes in a change of sign-in, and what it does to clients. */
+/**
+ * Moves the baseline to the latest snapshot, or takes only the named tools from it. Accepting everything also accepts a
+ * change of authorization, and any client regressions.
+ */
 export async function acceptDrift(
   service: Service,
   tenant: Tenant,
@@ -70,7 +73,7 @@ export async function acceptDrift(
 ): Promise<MonitorView> {
   await withMonitor(service, tenant, id, async (row, monitor) => {
     const baseline = await newBaseline(service, monitor, acceptance);
-    const baselineHash = baseline && (await runYielding(hashToolsSteps(baseline, service.sha256)));
+    const baselineHash = baseline && (await runYielding(hashSnapshotSteps(baseline, service.sha256)));
     const { health, lists } = monitor.progress;
     const signIn =
       health.signIn && !acceptance.tools ? { ...health.signIn, baseline: health.signIn.latest } : health.signIn;
@@ -79,7 +82,7 @@ export async function acceptDrift(
     const edit = await reassess(service, { ...monitor, progress }, 'accepted', baseline ?? undefined);
     if (baseline && baselineHash)
       edit.statements.push(...(await pinSnapshot(service, id, 'baseline', baselineHash, baseline)));
-    // The last check's `degraded` would else stand in the history for a whole interval.
+    // Without a new check, the history would show the last check's `degraded` for a whole interval.
     const recheck = edit.changes.some(({ news }) => news === 'resolved');
     return { statements: await saveEdit(service, row, edit, recheck ? { due_at: null } : {}), result: null };
   });

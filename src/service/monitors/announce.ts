@@ -10,17 +10,17 @@ import { confirmDowntime } from '../../store/spans.ts';
 import { outboxStatements } from '../alerts/enqueue.ts';
 import type { Service } from '../context.ts';
 import { authorizationPageUrl } from '../oauth/schemas.ts';
-import { type Monitor, standingDrift } from './monitor.ts';
+import { currentDrift, type Monitor } from './monitor.ts';
 
-export interface News {
+export interface IncidentUpdate {
   changes: readonly IncidentChange[];
   certificate?: CertificateData['certificate'] | null;
-  /** The standing drift, if the same batch stores it. */
+  /** The current drift, if this same batch stores it and so it cannot be read from the database yet. */
   freshDrift?: Drift | null;
 }
 
 /** The statements that store what happened to a monitor's incidents and queue its alerts, for the batch that saves it. */
-export async function announce(service: Service, monitor: Monitor, news: News): Promise<Statement[]> {
+export async function announce(service: Service, monitor: Monitor, update: IncidentUpdate): Promise<Statement[]> {
   const { db } = service;
   const { id, settings } = monitor;
   const subject = { id, name: settings.name, host: new URL(settings.url).host };
@@ -28,9 +28,9 @@ export async function announce(service: Service, monitor: Monitor, news: News): 
   const statements: Statement[] = [];
   const events: MonitorEvent[] = [];
 
-  for (const { kind, incident, endedAt, resolution, evidence, news: what } of news.changes) {
+  for (const { kind, incident, endedAt, resolution, evidence, news: eventType } of update.changes) {
     const summary = { ...summarizeIncident(kind, incident, settings), endedAt: isoTime(endedAt), resolution };
-    const drifted = kind === 'drift' && endedAt === null ? standingDrift(monitor.progress) : null;
+    const drifted = kind === 'drift' && endedAt === null ? currentDrift(monitor.progress) : null;
     statements.push(
       saveIncident(db, {
         id: incident.id,
@@ -50,19 +50,23 @@ export async function announce(service: Service, monitor: Monitor, news: News): 
       ),
     );
     if (drifted) statements.push(setPin(db, { subject: incident.id, role: 'drift', tools_hash: drifted.driftHash }));
-    if (kind === 'outage' && what === 'opened') statements.push(confirmDowntime(db, id, incident.startedAt));
-    if (!what) continue;
-    const drift = drifted && (news.freshDrift ?? (await readDocument<Drift>(db, drifted.driftHash)));
+    if (kind === 'outage' && eventType === 'opened') statements.push(confirmDowntime(db, id, incident.startedAt));
+    if (!eventType) continue;
+    const drift = drifted && (update.freshDrift ?? (await readDocument<Drift>(db, drifted.driftHash)));
     const data = { monitor: subject, incident: summary, drift, toolsHash: drifted?.toolsHash ?? null };
-    const needsSignIn = monitor.grant !== null && summary.code === 'credential_expired' && endedAt === null;
+    const needsAuthorization = monitor.grant !== null && summary.code === 'credential_expired' && endedAt === null;
     events.push({
-      type: `incident.${what}`,
+      type: `incident.${eventType}`,
       timestamp,
-      data: needsSignIn ? { ...data, signInUrl: authorizationPageUrl(service, id) } : data,
+      data: needsAuthorization ? { ...data, signInUrl: authorizationPageUrl(service, id) } : data,
     });
   }
-  if (news.certificate) {
-    events.push({ type: 'certificate.expiring', timestamp, data: { monitor: subject, certificate: news.certificate } });
+  if (update.certificate) {
+    events.push({
+      type: 'certificate.expiring',
+      timestamp,
+      data: { monitor: subject, certificate: update.certificate },
+    });
   }
   return [
     ...statements,

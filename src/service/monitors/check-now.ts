@@ -7,7 +7,7 @@ import { loadMonitor } from './monitor.ts';
 import type { MonitorView } from './schemas.ts';
 import { getMonitor, withDrift } from './views.ts';
 
-/** A check like a scheduled one, but at once and against the day's quota. It takes the place of one that is running. */
+/** Runs a monitor's check now, counted against the daily quota. It takes the lease from a check that is running. */
 export async function checkMonitorNow(
   service: Service,
   caller: Caller & { tenant: Tenant },

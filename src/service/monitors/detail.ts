@@ -8,7 +8,7 @@ import type { Service, Tenant } from '../context.ts';
 import type { ChangeRecord } from '../history/read.ts';
 import type { Page } from '../paging.ts';
 import { planOf } from '../plans.ts';
-import { readPinned } from './compare.ts';
+import { readPinned } from './baseline.ts';
 import type { KnownServer } from './known-server.ts';
 import { loadMonitor } from './monitor.ts';
 import { monitorChanges, monitorLatency, recentIncidents } from './reports.ts';
@@ -27,9 +27,9 @@ export interface MonitorDetail {
   incidents: IncidentSummary[];
   /** Null on a plan without drift history. */
   changes: Page<ChangeRecord> | null;
-  /** Of the latest whole list. */
+  /** Of the latest snapshot. */
   toolCount: number | null;
-  /** Null when there are more than were wanted. */
+  /** Null when there are more tools than the caller wants to show. */
   tools: Tool[] | null;
   /** The names of the shared channels that it alerts. */
   channels: string[];
@@ -45,7 +45,7 @@ export async function monitorDetail(
   const { server, lists } = (await loadMonitor(service, tenant, id)).monitor.progress;
   const { latest } = lists;
   const now = service.now();
-  const [monitor, spans, latency, incidents, changes, tools, allChannels] = await Promise.all([
+  const [monitor, spans, latency, incidents, changes, snapshot, allChannels] = await Promise.all([
     getMonitor(service, tenant, id),
     readSpans(service.db, id, now - DAYS * DAY_MS),
     monitorLatency(service, tenant, id, wanted.latencyDays),
@@ -67,6 +67,6 @@ export async function monitorDetail(
     incidents,
     changes,
     toolCount: latest?.count ?? null,
-    tools,
+    tools: snapshot?.tools ?? null,
   };
 }

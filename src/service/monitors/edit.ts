@@ -1,22 +1,27 @@
 import { runYielding } from '../../base/steps.ts';
-import { diffToolsSteps } from '../../drift/diff.ts';
-import type { Tool } from '../../drift/tool-list.ts';
+import { diffSnapshotsSteps } from '../../drift/diff.ts';
+import { lazySnapshot, type Snapshot } from '../../drift/snapshot.ts';
 import type { Resolution } from '../../health/events.ts';
 import { closeIncidents, reviseDrift } from '../../health/health.ts';
-import type { Vote } from '../../health/verdict.ts';
 import type { Statement } from '../../store/database.ts';
 import { type MonitorRow, updateMonitorRow } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
-import { announce, type News } from './announce.ts';
-import { driftSincePinned, judgeDrift, type KeptLists, keepComparison, readPinned } from './compare.ts';
+import { announce, type IncidentUpdate } from './announce.ts';
+import {
+  type BaselineComparison,
+  compareWithBaseline,
+  judgeDrift,
+  readPinned,
+  rememberComparison,
+} from './baseline.ts';
 import { leaseMsFor } from './leases.ts';
 import { loadMonitor, type Monitor, rankOf } from './monitor.ts';
 
-// An owner's change and a check both write the monitor's row. The version lets only one of them do it.
+// An owner's edit and a check both write the monitor's row. Its version number lets only one of them succeed.
 
-/** A monitor as it shall be, with what else has to be written for that. */
-export interface Edit extends News {
+/** A monitor after an edit, with the other statements that the edit needs. */
+export interface Edit extends IncidentUpdate {
   monitor: Monitor;
   statements: Statement[];
 }
@@ -82,35 +87,37 @@ export async function saveEdit(
   ];
 }
 
-/** Compares the latest list afresh, after the baseline or the scope has moved. */
-export async function reassess(
+/** Null if there is nothing to compare. */
+async function compareLatest(
   service: Service,
   monitor: Monitor,
+  newBaseline?: Snapshot,
+): Promise<BaselineComparison | null> {
+  const { latest, baselineHash } = monitor.progress.lists;
+  if (!latest || !baselineHash || latest.hash === baselineHash) return null;
+  const snapshot = lazySnapshot(latest.hash, await readPinned(service, latest.hash));
+  if (!newBaseline) return compareWithBaseline(service, monitor, snapshot);
+  return judgeDrift(service, monitor, snapshot, await runYielding(diffSnapshotsSteps(newBaseline, snapshot.read())));
+}
+
+/** Compares the latest snapshot again, after the baseline or the scope has changed. `newBaseline` is not stored yet. */
+export async function reassess(
+  service: Service,
+  before: Monitor,
   resolution: Resolution,
-  baseline?: readonly Tool[],
+  newBaseline?: Snapshot,
 ): Promise<Edit> {
-  const { id, settings, progress } = monitor;
-  const { latest, baselineHash } = progress.lists;
-  const isOff = settings.drift_mode === 'off';
-  let kept: KeptLists = { lists: { ...progress.lists, harmlessHash: null, drifted: null }, statements: [] };
-  let vote: Vote = 'good';
-  if (!isOff && latest && baselineHash && latest.hash !== baselineHash) {
-    const tools = await readPinned(service, latest.hash);
-    const list = { ...latest, read: () => tools };
-    // A new baseline is not stored yet.
-    const drift = await (baseline
-      ? runYielding(diffToolsSteps(baseline, tools))
-      : driftSincePinned(service, baselineHash, list));
-    const comparison = judgeDrift(service, monitor, list, drift);
-    kept = keepComparison(service, id, kept.lists, comparison);
-    vote = comparison.vote;
-  }
+  const progress = { ...before.progress, lists: { ...before.progress.lists, harmlessHash: null, drifted: null } };
+  const monitor = { ...before, progress };
+  const isOff = monitor.settings.drift_mode === 'off';
+  const comparison = isOff ? null : await compareLatest(service, monitor, newBaseline);
+  const update = comparison && rememberComparison(service, monitor, comparison);
   const { health, changes } = isOff
     ? closeIncidents(progress.health, ['drift'], resolution, service.now())
-    : reviseDrift(progress.health, vote, resolution, service.now());
+    : reviseDrift(progress.health, comparison?.vote ?? 'good', resolution, service.now());
   return {
-    monitor: { ...monitor, progress: { ...progress, lists: kept.lists, health } },
-    statements: kept.statements,
+    monitor: { ...monitor, progress: { ...progress, lists: update?.state ?? progress.lists, health } },
+    statements: update?.statements ?? [],
     changes,
   };
 }

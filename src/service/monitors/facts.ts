@@ -4,14 +4,14 @@ import { MONITOR_STATES, type MonitorState } from '../../health/health.ts';
 import { selectOpenIncidents } from '../../store/incidents.ts';
 import { mapMonitors } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
-import type { Brief } from './monitor.ts';
+import type { CheckSummary } from './monitor.ts';
 
 export interface MonitorFacts {
   id: string;
   name: string;
   host: string;
   state: MonitorState;
-  lastCheck: Brief | null;
+  lastCheck: CheckSummary | null;
   openIncidents: IncidentKind[];
 }
 

@@ -22,7 +22,7 @@ import { announce } from './announce.ts';
 import { columnsOf, type Edit, type Planned, reassess, saveEdit, withMonitor } from './edit.ts';
 import { driftSubject, type Monitor, NEW_PROGRESS } from './monitor.ts';
 import type { MonitorView } from './schemas.ts';
-import { assertAllowed, namingFields, resolveFor, type Validated } from './validate.ts';
+import { assertAllowed, resolveFor, type Validated, withFieldErrors } from './validate.ts';
 import { getMonitor } from './views.ts';
 
 /** `webhookSecret` is there only in the reply that made the `webhook_url` channel. */
@@ -74,8 +74,8 @@ export async function createMonitor(service: Service, tenant: Tenant, input: Mon
   return { ...(await getMonitor(service, tenant, id)), webhookSecret };
 }
 
-/** Settings that bear on who is told, and not on what a check does or finds. */
-const BESIDE_THE_CHECK = new Set(['name', 'channels', 'webhook_url', 'drift_severity', 'maintenance']);
+/** Settings that affect only who is alerted, and not what a check does or finds. */
+const ALERT_ONLY_SETTINGS = new Set(['name', 'channels', 'webhook_url', 'drift_severity', 'maintenance']);
 const DRIFT_SETTINGS = ['drift_mode', 'drift_scope', 'drift_tools', 'expect_auth', 'clients'] as const;
 
 export function changedKeys(before: MonitorSettings, after: MonitorSettings): Set<keyof MonitorSettings> {
@@ -83,7 +83,7 @@ export function changedKeys(before: MonitorSettings, after: MonitorSettings): Se
   return new Set(keys.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key])));
 }
 
-/** Closes every incident and ends the standing result. At another endpoint, the baseline goes too. */
+/** Closes every incident and ends the open status span. If the URL changed (`reconfigured`), it drops the baseline too. */
 export function interrupt(service: Service, monitor: Monitor, resolution: Resolution): Edit {
   const moved = resolution === 'reconfigured';
   const { id, progress } = monitor;
@@ -97,7 +97,7 @@ export function interrupt(service: Service, monitor: Monitor, resolution: Resolu
   return { monitor: { ...monitor, progress: kept }, changes, statements };
 }
 
-/** Tokens do not follow a monitor to another origin, nor outlive the client that they were given to. */
+/** OAuth tokens are dropped when the monitor moves to another origin, or its OAuth client is changed or removed. */
 function endsGrant({ grant, settings: before }: Monitor, { url, oauth }: MonitorSettings): boolean {
   if (new URL(url).origin !== new URL(before.url).origin || (before.oauth && !oauth)) return true;
   return grant !== null && grantInForce(grant, url, oauth) === null;
@@ -112,7 +112,7 @@ export async function planUpdate(
 ): Promise<Planned<string | undefined>> {
   const { settings } = validated;
   const changed = changedKeys(before.settings, settings);
-  const recheck = [...changed].some((key) => !BESIDE_THE_CHECK.has(key));
+  const recheck = [...changed].some((key) => !ALERT_ONLY_SETTINGS.has(key));
   const newCredential = changed.has('url') || changed.has('headers') || changed.has('oauth');
   const { health } = before.progress;
   const progress = {
@@ -126,7 +126,7 @@ export async function planUpdate(
     },
   };
 
-  // A query that changes is a rotated token, not another server.
+  // A URL that differs only in its query is taken for the same server with a rotated token.
   const moved = displayUrl(new URL(settings.url)) !== displayUrl(new URL(before.settings.url));
   let edit: Edit = { monitor: { ...before, ...validated, progress }, changes: [], statements: [] };
   if (moved || (changed.has('paused') && settings.paused))
@@ -165,7 +165,7 @@ export async function updateMonitor(
     const validated = resolveFor(
       service,
       tenant,
-      namingFields(() => applyPatch(monitor.input, patch)),
+      withFieldErrors(() => applyPatch(monitor.input, patch)),
     );
     await assertAllowed(service, tenant, validated.settings, monitor.settings);
     await assertChannels(service, tenant, patch.channels);

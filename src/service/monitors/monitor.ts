@@ -12,30 +12,31 @@ import { notFound } from '../errors.ts';
 import type { History, SnapshotHead, SpanHead } from '../history/record.ts';
 import type { KnownServer } from './known-server.ts';
 
-/** A list that differs from the baseline within scope. `driftHash` names the document that says how. */
+/** A snapshot that differs from the baseline within scope. `driftHash` names the document that says how. */
 interface Drifted {
   toolsHash: string;
   driftHash: string;
   cause: Cause;
 }
 
-/** What a monitor knows of its tools, so that only a list that is new to it has to be read and compared. */
-export interface Lists {
+/** What a monitor knows of its snapshots, so that only one that is new to it has to be read and compared. */
+export interface SnapshotState {
   latest: SnapshotHead | null;
   baselineHash: string | null;
-  /** The last list that differed from the baseline outside the scope alone. */
+  /** The last snapshot whose changes from the baseline were all outside the monitor's scope. */
   harmlessHash: string | null;
   drifted: Drifted | null;
-  /** The starts of the hashes of lists that the history left out, which the owner may still have looked at. */
+  /** Hash prefixes of reworded snapshots. The history may leave these out, but the owner may have seen and may accept one. */
   passedOver: string[];
 }
 
-/** What one check hands to the next. */
+/** The state that one check leaves for the next. It is stored as JSON, so its keys cannot be renamed. */
 export interface Progress {
   health: Health;
-  lists: Lists;
+  lists: SnapshotState;
   span: SpanHead | null;
   latency: LatencyTally | null;
+  /** When the last thorough check was made. Null makes the next one thorough. */
   thoroughAt: number | null;
   server: KnownServer | null;
   /** By location. */
@@ -61,8 +62,8 @@ export interface Monitor {
   grant: Grant | null;
 }
 
-/** The figures of the last check that can be read for thousands of monitors at once. */
-export interface Brief extends Pick<CheckResult, 'checkedAt' | 'status' | 'latencyMs' | 'toolCount'> {
+/** The last check in short, stored unencrypted in the `brief` column so that it can be read for thousands of monitors. */
+export interface CheckSummary extends Pick<CheckResult, 'checkedAt' | 'status' | 'latencyMs' | 'toolCount'> {
   code: string | null;
   certificateExpiresAt: string | null;
 }
@@ -106,8 +107,8 @@ export function rankOf({ progress, settings }: Monitor): number {
   return MONITOR_STATES.indexOf(stateOf(progress.health, settings));
 }
 
-/** The drift that stands: that of the latest list, or of the open incident while replicas alternate. */
-export function standingDrift({ health, lists: { latest, drifted } }: Progress): Drifted | null {
+/** The drift of the latest snapshot, or that of the open incident while the server's replicas give different snapshots. */
+export function currentDrift({ health, lists: { latest, drifted } }: Progress): Drifted | null {
   if (!drifted) return null;
   const ofIncident = health.tracks.drift?.incident?.cause.key.includes(drifted.cause.key);
   return ofIncident || latest?.hash === drifted.toolsHash ? drifted : null;
@@ -117,7 +118,7 @@ export function historyOf({ id, tenantId }: Monitor): History {
   return { id, account: tenantId, keepDays: null };
 }
 
-/** The subject under which a monitor's standing drift is pinned: its own holds tool lists alone. */
+/** The subject under which a monitor's current drift is pinned. The pins under the monitor's own id are all snapshots. */
 export function driftSubject(monitorId: string): string {
   return `${monitorId}/drift`;
 }

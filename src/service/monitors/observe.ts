@@ -1,4 +1,5 @@
 import { DAY_MS, HOUR_MS } from '../../base/time.ts';
+import { probeSettingsAfter } from '../../check/step.ts';
 import { isUndecided } from '../../health/incident-state.ts';
 import { LOCAL } from '../../health/monitor-settings.ts';
 import { probeTargetOf } from '../../health/resolve-settings.ts';
@@ -12,7 +13,7 @@ import { probeHere } from '../locations/probe-here.ts';
 import { probeThere, warnOfNoVote } from '../locations/probe-there.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
 import { observeWithGrant } from '../oauth/observe-with-grant.ts';
-import { knownVote, readPinned } from './compare.ts';
+import { knownOutcome, readPinned } from './baseline.ts';
 import type { Monitor, Progress } from './monitor.ts';
 
 // The one place where a monitor's probes are made.
@@ -25,11 +26,19 @@ export interface Observed {
   offline: boolean;
 }
 
+/** What every location saw in one check. */
+export interface Round {
+  startedAt: number;
+  endedAt: number;
+  thorough: boolean;
+  observed: Observed[];
+}
+
 export type Owner = Pick<Tenant, 'plan' | 'privateNetwork'>;
 
-/** The first check is thorough, and then one a day, at a time of the monitor's own. */
-export function isThoroughDue({ id, progress: { thoroughAt } }: Monitor, now: number): boolean {
-  // One that lies ahead was made before the clock was set back.
+/** The first check is thorough, and then one a day, at a time that depends on the monitor's id. */
+function isThoroughDue({ id, progress: { thoroughAt } }: Monitor, now: number): boolean {
+  // A time in the future was recorded before the clock was set back.
   if (thoroughAt === null || thoroughAt > now + HOUR_MS) return true;
   return now >= Math.min(thoroughAt + DAY_MS, nextTurn(id, DAY_MS, thoroughAt + HOUR_MS));
 }
@@ -47,10 +56,10 @@ async function probeFrom(
 
   const knownHash = progress.lists.latest?.hash ?? null;
   const judgesClients = settings.clients.length > 0;
-  const needsTools = knownHash !== null && (judgesClients || knownVote(monitor, knownHash) === undefined);
-  const readKnown = needsTools ? () => readPinned(service, knownHash) : null;
-  const errand = { target, trusted, knownHash, readKnown, withOlderList: judgesClients };
-  return { location, observation: null, offline: false, ...(await probeThere(service, location, errand)) };
+  const needsTools = knownHash !== null && (judgesClients || knownOutcome(monitor, knownHash) === undefined);
+  const readKnown = needsTools ? async () => (await readPinned(service, knownHash)).tools : null;
+  const request = { target, trusted, knownHash, readKnown, withOlderList: judgesClients };
+  return { location, observation: null, offline: false, ...(await probeThere(service, location, request)) };
 }
 
 /** Whether the older era's list has changed, or is back at the baseline during drift. */
@@ -59,7 +68,7 @@ function hintsAtChange({ lists, health }: Progress, memory: ProbeMemory, hash: s
   return (known !== undefined && known !== hash) || (health.tracks.drift !== null && hash === lists.baselineHash);
 }
 
-/** Drift is read from the newer era, so a change that shows in the older one is followed up there at once. */
+/** Drift is measured in the newer protocol era, so a change that shows in the older era is checked in the newer at once. */
 async function observeFrom(
   service: Service,
   owner: Owner,
@@ -67,23 +76,28 @@ async function observeFrom(
   location: string,
   common: ProbeTarget,
 ): Promise<Observed> {
-  const memory = monitor.progress.memory[location];
-  const target = { ...common, timeoutMs: monitor.settings.timeout, memory };
+  const { settings, progress } = monitor;
+  const memory = progress.memory[location];
+  const target = {
+    ...common,
+    timeoutMs: settings.timeout,
+    ...probeSettingsAfter({ memory, snapshot: progress.lists.latest }),
+  };
   const first = await probeFrom(service, owner, monitor, location, target);
   const { observation: it } = first;
-  const wasOldersTurn = target.alternateEras && memory?.turn === 'handshake' && it?.olderEra;
-  if (!wasOldersTurn || it.result.error || !hintsAtChange(monitor.progress, memory, it.result.toolsHash)) return first;
+  const checkedOlderEra = target.alternateEras && memory?.turn === 'handshake' && it?.olderEra;
+  if (!checkedOlderEra || it.result.error || !hintsAtChange(progress, memory, it.result.toolsHash)) return first;
   return probeFrom(service, owner, monitor, location, { ...target, memory: it.memory, alternateEras: false });
 }
 
 const isBlocked = ({ observation }: Observed): boolean => observation?.result.error?.code === 'blocked_target';
 
-const wentPrivate = (it: Observed): boolean =>
+const reachedPrivateAddress = (it: Observed): boolean =>
   !isBlocked(it) && Boolean(it.observation?.evidence.addresses.some(privateKind));
 
-/** A location that may not enter the private range where another found the server has seen nothing of it. */
+/** If one location reached the server at a private address, those whose address guard refused it are not counted. */
 function withoutBlocked(service: Service, observed: Observed[]): Observed[] {
-  if (!observed.some(isBlocked) || !observed.some(wentPrivate)) return observed;
+  if (!observed.some(isBlocked) || !observed.some(reachedPrivateAddress)) return observed;
   return observed.map((it) => {
     if (!isBlocked(it)) return it;
     warnOfNoVote(service, it.location, 'It may not enter the private range of a monitor: see --allow-private.');
@@ -91,31 +105,28 @@ function withoutBlocked(service: Service, observed: Observed[]): Observed[] {
   });
 }
 
-/** Throws `OverloadedError` when we are too busy to ask. */
-export async function observe(
-  service: Service,
-  owner: Owner,
-  monitor: Monitor,
-  thorough: boolean,
-): Promise<Observed[]> {
+/** Probes from each of the monitor's locations. Throws `OverloadedError` when we are too busy to do so. */
+export async function observeRound(service: Service, owner: Owner, monitor: Monitor): Promise<Round> {
+  const startedAt = service.now();
+  const thorough = isThoroughDue(monitor, startedAt);
   const { settings, progress, grant } = monitor;
   const { tracks } = progress.health;
   const target: ProbeTarget = {
     ...probeTargetOf(settings),
     thorough,
-    hadTools: Boolean(progress.lists.latest?.count),
-    // The older era has no say on drift. It waits while that is being settled, unless it may be the one that fails.
+    // A check of the older era cannot confirm or clear drift, so none is made while drift is undecided. The exception
+    // is a failing monitor, where the older era may be the one that fails.
     alternateEras: Boolean(tracks.outage || tracks.blind) || !isUndecided(tracks.drift),
   };
-  const look = (headers: ProbeTarget['headers']): Promise<Observed[]> =>
+  const probeAll = (headers: ProbeTarget['headers']): Promise<Observed[]> =>
     Promise.all(
       settings.locations.map((location) => observeFrom(service, owner, monitor, location, { ...target, headers })),
     );
   const observed = await (grant
-    ? observeWithGrant(service, owner, { ...monitor, grant }, grantUpdater(service, monitor), look)
-    : look(target.headers));
+    ? observeWithGrant(service, owner, { ...monitor, grant }, grantUpdater(service, monitor), probeAll)
+    : probeAll(target.headers));
   for (const { observation } of observed) {
     if (observation) observation.result = withExpiry(observation.result, settings, progress.health.credentialWorked);
   }
-  return withoutBlocked(service, observed);
+  return { startedAt, endedAt: service.now(), thorough, observed: withoutBlocked(service, observed) };
 }

@@ -7,14 +7,14 @@ import { eraseHistory, interrupt, planRemoval, planUpdate } from './manage.ts';
 import { toMonitor } from './monitor.ts';
 import type { Validated } from './validate.ts';
 
-// A monitor may leave the config file by a slip, so its baseline, history and sign-in wait a while for its return.
+// A monitor may be removed from the config file by mistake, so its baseline, history and OAuth grant are kept a while.
 
 const KEPT_MS = 7 * DAY_MS;
 
-export function setAside(service: Service, tenant: Tenant, id: string): Promise<void> {
+export function softDelete(service: Service, tenant: Tenant, id: string): Promise<void> {
   return withMonitor(service, tenant, id, async (row, monitor) => {
     const edit = interrupt(service, monitor, 'deleted');
-    // Its own webhook goes with it, and is made anew if it returns with one.
+    // Its own webhook channel is deleted, and is created again if the monitor comes back with a `webhook_url`.
     const stopped = { ...edit.monitor, input: { ...monitor.input, webhook_url: undefined } };
     const kept = { ...row, ...columnsOf(service, stopped, null), oauth_lock: null, oauth_locked_until: null };
     const statements = [

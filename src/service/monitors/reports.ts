@@ -11,7 +11,7 @@ import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
 import { type ChangeRecord, driftHorizon, readChanges, readUptime } from '../history/read.ts';
 import { invalidCursor, type Page, type PageQuery, toPage } from '../paging.ts';
-import { readPinned } from './compare.ts';
+import { readPinned } from './baseline.ts';
 import { loadMonitor } from './monitor.ts';
 import type { IncidentDetail, LatencyReport, MonitorStatus, MonitorTools } from './schemas.ts';
 import { getMonitor } from './views.ts';
@@ -59,7 +59,7 @@ export async function listIncidents(
   return { items: await withAttempts(service, items), nextCursor };
 }
 
-/** The incidents of the last days, newest first, of a monitor that the caller has already been given. */
+/** The incidents of the last `days`, newest first. The caller must have checked that the monitor is the tenant's. */
 export async function recentIncidents({ db, now }: Service, id: string, days: number): Promise<IncidentSummary[]> {
   const rows = await store.selectIncidents(db, id, { since: now() - days * DAY_MS, limit: MAX_INCIDENTS });
   return rows.map(summaryOf);
@@ -93,7 +93,7 @@ export async function monitorStatus(
   };
 }
 
-/** Of the checks that did not fail: by the hour as far back as hours are kept, by the day beyond. */
+/** The latency of the checks that passed: hourly if hourly figures are kept for that many days, and otherwise daily. */
 export async function monitorLatency(
   service: Service,
   tenant: Tenant,
@@ -122,14 +122,14 @@ export async function monitorChanges(
   return readChanges(service, id, driftHorizon(service, tenant), page);
 }
 
-/** The latest whole list. */
+/** The tools of the latest snapshot. */
 export async function monitorTools(service: Service, tenant: Tenant, id: string): Promise<MonitorTools> {
   const { settings, progress } = (await loadMonitor(service, tenant, id)).monitor;
   const { latest } = progress.lists;
   if (!latest) throw notFound('tool list: the monitor has not read a whole one yet');
   return {
     endpoint: displayUrl(new URL(settings.url)),
-    tools: await readPinned(service, latest.hash),
+    tools: (await readPinned(service, latest.hash)).tools,
     toolCount: latest.count,
     toolsHash: latest.hash,
     observedAt: isoTime(latest.observedAt),

@@ -9,7 +9,7 @@ import { ERROR_CODES, STATUSES } from '../../probe/vocabulary.ts';
 import { uptimeReportSchema } from '../history/read.ts';
 import { grantSchema } from '../oauth/schemas.ts';
 
-// What the owner of a monitor reads.
+// The shapes in which the API returns a monitor and its history.
 
 export const incidentSchema = z.object({
   id: z.string(),
@@ -67,7 +67,7 @@ export const monitorSchema = z.object({
   managed: z.boolean().describe('It comes from the config file, and is changed there'),
   createdAt: z.string(),
   config: configSchema.describe('Secrets read `***`'),
-  grant: grantSchema.nullable().describe('Its way in through OAuth, without the tokens'),
+  grant: grantSchema.nullable().describe('Its OAuth grant, without the tokens'),
   lastCheck: checkResultSchema.nullable(),
   drift: driftSchema.nullable().describe('From the baseline, within scope; null when there is none'),
   toolsHash: z.string().nullable().describe('The list that `drift` leads to, or else the latest: what accept takes'),

@@ -11,7 +11,7 @@ import { assertKnownLocations } from '../locations/table.ts';
 import { planOf } from '../plans.ts';
 import { withMonitor } from './edit.ts';
 import { changedKeys, insert, planUpdate } from './manage.ts';
-import { restore, setAside } from './removed.ts';
+import { restore, softDelete } from './removed.ts';
 import { assertAllowed, resolveFor, type Validated } from './validate.ts';
 
 /** A declared monitor that cannot be used. */
@@ -33,12 +33,12 @@ export interface MonitorSync {
   apply(): Promise<void>;
 }
 
-const AT_ONCE = 50;
+const BATCH_SIZE = 50;
 
 interface Stored {
   id: string;
   settings: MonitorSettings;
-  /** The row of one that has left the file. */
+  /** Set for a monitor that was removed from the config file and can still be restored. */
   removed?: MonitorRow;
 }
 
@@ -46,8 +46,8 @@ type KeyOf = (settings: MonitorSettings) => string;
 const byName: KeyOf = ({ name }) => name;
 const byTarget: KeyOf = ({ url, headers }) => JSON.stringify([url, headers]);
 
-/** Which stored monitor each declared one continues: that of its name or, after a rename, that of its target. */
-function* matching(declared: readonly Validated[], ...pools: Stored[][]): Steps<Map<Validated, Stored>> {
+/** Matches each declared monitor to a stored one: by name or, for a renamed monitor, by URL and headers. */
+function* matchMonitorsSteps(declared: readonly Validated[], ...pools: Stored[][]): Steps<Map<Validated, Stored>> {
   const matches = new Map<Validated, Stored>();
   for (const pool of pools) {
     for (const keyOf of [byName, byTarget]) {
@@ -65,14 +65,14 @@ function* matching(declared: readonly Validated[], ...pools: Stored[][]): Steps<
   return matches;
 }
 
-/** Takes the declarations one by one, lets other work in between, and names the one that is refused. */
+/** Runs `step` on each declaration, yielding to the event loop at times. An error names the declaration that caused it. */
 async function forEachDeclared<Item>(
   service: Service,
   items: readonly Item[],
   step: (item: Item) => unknown,
 ): Promise<void> {
   for (const [index, item] of items.entries()) {
-    if (index % AT_ONCE === 0) await sleep(0);
+    if (index % BATCH_SIZE === 0) await sleep(0);
     try {
       await step(item);
     } catch (error) {
@@ -106,7 +106,7 @@ export async function planMonitorSync(
   );
   const declared: Validated[] = [];
   await forEachDeclared(service, inputs, (input) => declared.push(resolveFor(service, tenant, input)));
-  const matches = await runYielding(matching(declared, running, removed));
+  const matches = await runYielding(matchMonitorsSteps(declared, running, removed));
 
   const names = new Set<string>();
   const creations: Write[] = [];
@@ -133,17 +133,17 @@ export async function planMonitorSync(
   }
   await forEachDeclared(service, declared, declare);
 
-  const continued = new Set(matches.values());
-  const gone = running.filter((it) => !continued.has(it));
-  const deletions: Write[] = gone.map((it) => () => setAside(service, tenant, it.id));
+  const matched = new Set(matches.values());
+  const gone = running.filter((it) => !matched.has(it));
+  const deletions: Write[] = gone.map((it) => () => softDelete(service, tenant, it.id));
   return {
     created: creations.length,
     updated: updates.length,
     deleted: deletions.length,
     async apply() {
       for (const writes of [deletions, updates, creations]) {
-        for (let start = 0; start < writes.length; start += AT_ONCE) {
-          await Promise.all(writes.slice(start, start + AT_ONCE).map((write) => write()));
+        for (let start = 0; start < writes.length; start += BATCH_SIZE) {
+          await Promise.all(writes.slice(start, start + BATCH_SIZE).map((write) => write()));
         }
       }
     },

@@ -12,22 +12,25 @@ import { grantUpdater } from '../oauth/keeper.ts';
 import { observeWithGrant } from '../oauth/observe-with-grant.ts';
 import { withQuota } from '../quota.ts';
 import { loadMonitor, type Monitor, NEW_PROGRESS } from './monitor.ts';
-import { assertAllowed, namingFields, resolveFor } from './validate.ts';
+import { assertAllowed, resolveFor, withFieldErrors } from './validate.ts';
 
 type Owner = Caller & { tenant: Tenant };
 
-/** A token of client credentials is thrown away afterwards. A sign-in is the monitor's own, whose rotation must be kept. */
-async function trySignedIn(
+/**
+ * A token from client credentials is thrown away afterwards. A grant from an authorization code belongs to the stored
+ * monitor, so a refresh token that is rotated here must be saved.
+ */
+async function tryWithGrant(
   service: Service,
   tenant: Tenant,
   settings: MonitorSettings,
   grant: Grant,
   stored?: Monitor,
 ): Promise<Observation> {
-  let held = grant;
+  let current = grant;
   const inMemory: UpdateGrant = async (change) => {
-    held = await change(held);
-    return held;
+    current = await change(current);
+    return current;
   };
   const update = stored && grant.type === 'authorization_code' ? grantUpdater(service, stored) : inMemory;
   const [probed] = await observeWithGrant(
@@ -52,7 +55,7 @@ export async function tryMonitor(
   const grant = grantInForce(stored?.grant ?? null, settings.url, settings.oauth);
   const { result, list } = await withBytePool(service, async (metered) =>
     grant
-      ? withQuota(metered, owner, () => trySignedIn(metered, owner.tenant, settings, grant, stored))
+      ? withQuota(metered, owner, () => tryWithGrant(metered, owner.tenant, settings, grant, stored))
       : (await probeForCaller(metered, owner, probeTargetOf(settings))).observation,
   );
   return { ...result, tools: list?.read() };
@@ -61,6 +64,6 @@ export async function tryMonitor(
 /** As `tryMonitor`, with the stored secrets that saving the patch would keep. */
 export async function tryPatch(service: Service, owner: Owner, id: string, patch: MonitorPatch): Promise<CheckResult> {
   const { monitor } = await loadMonitor(service, owner.tenant, id);
-  const input = namingFields(() => applyPatch(monitor.input, patch));
+  const input = withFieldErrors(() => applyPatch(monitor.input, patch));
   return tryMonitor(service, owner, input, monitor);
 }

@@ -9,8 +9,8 @@ import { PLAIN_HTTP_REFUSAL } from '../locations/probe-here.ts';
 import { assertKnownLocations } from '../locations/table.ts';
 import { planOf } from '../plans.ts';
 
-/** Reports a bad setting as a fault in its field. */
-export function namingFields<Value>(work: () => Value): Value {
+/** Turns a `SettingError` into an API error that names the field. */
+export function withFieldErrors<Value>(work: () => Value): Value {
   try {
     return work();
   } catch (error) {
@@ -18,8 +18,8 @@ export function namingFields<Value>(work: () => Value): Value {
   }
 }
 
-/** Learns an address of the URL's host from a guard that lets nothing be dialled. */
-async function lookUp({ network }: Service, url: URL): Promise<string | null> {
+/** Resolves the URL's host without connecting: this address guard notes the first address and refuses them all. */
+async function resolveHost({ network }: Service, url: URL): Promise<string | null> {
   let found: string | null = null;
   const guard: Guard = (_, address) => {
     found ??= address;
@@ -29,19 +29,19 @@ async function lookUp({ network }: Service, url: URL): Promise<string | null> {
   return found;
 }
 
-async function mayBePlain(service: Service, tenant: Tenant, url: URL): Promise<boolean> {
+async function mayUsePlainHttp(service: Service, tenant: Tenant, url: URL): Promise<boolean> {
   const ranges = rangesOpenTo(service, tenant);
   if (ranges.length === 0) return false;
   const literal = literalAddress(url);
   // An internal name need not resolve yet: its container may start after ours. Each check judges the address.
   if (!literal && serviceGuard()(url, null) !== null) return true;
-  const address = literal ?? (await lookUp(service, url));
+  const address = literal ?? (await resolveHost(service, url));
   return address !== null && inRanges(address, ranges);
 }
 
 async function assertTarget(service: Service, tenant: Tenant, url: URL): Promise<void> {
   assertReachable(guardFor(service, tenant), url);
-  if (url.protocol === 'http:' && !(await mayBePlain(service, tenant, url))) {
+  if (url.protocol === 'http:' && !(await mayUsePlainHttp(service, tenant, url))) {
     throw invalidFields({ url: `must be https: ${PLAIN_HTTP_REFUSAL}` });
   }
 }
@@ -53,11 +53,11 @@ export interface Validated {
 }
 
 export function resolveFor(service: Service, tenant: Tenant, input: MonitorInput): Validated {
-  const settings = namingFields(() => resolveSettings(input, planOf(service, tenant).fastestIntervalMs));
+  const settings = withFieldErrors(() => resolveSettings(input, planOf(service, tenant).fastestIntervalMs));
   return { input: { ...input, interval: settings.interval }, settings };
 }
 
-/** Holds settings to the tenant's plan and reach. What they keep from `before` is not judged again. */
+/** Checks settings against the plan and the address guard (which prevents SSRF). Unchanged values are not checked again. */
 export async function assertAllowed(
   service: Service,
   tenant: Tenant,

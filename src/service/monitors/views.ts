@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { DAY_MS, isoTime } from '../../base/time.ts';
 import type { Drift } from '../../drift/drift.ts';
-import { summarize } from '../../drift/summary.ts';
+import { noDrift } from '../../drift/snapshot.ts';
 import { MONITOR_STATES, type MonitorState, openIncidents, stateOf } from '../../health/health.ts';
 import { inMaintenance } from '../../health/maintenance.ts';
 import { maskSettings } from '../../health/monitor-secrets.ts';
@@ -13,7 +13,7 @@ import { readSpansOfMany } from '../../store/spans.ts';
 import type { Service, Tenant } from '../context.ts';
 import { describeGrant } from '../oauth/schemas.ts';
 import { invalidCursor, type Page, pageQuerySchema, toPage } from '../paging.ts';
-import { loadMonitor, type Monitor, standingDrift, toMonitor } from './monitor.ts';
+import { currentDrift, loadMonitor, type Monitor, toMonitor } from './monitor.ts';
 import type { MonitorView } from './schemas.ts';
 
 const UPTIME_DAYS = 30;
@@ -30,7 +30,7 @@ type MonitorQuery = z.output<typeof monitorQuerySchema>;
 /** A monitor for a page that shows many: with a figure for each day, oldest first. Its `drift` is not read. */
 export type MonitorTile = Omit<MonitorView, 'drift'> & { days: (Uptime & { day: number })[] };
 
-/** A monitor's checks show the drift from its baseline. A list that differs only outside the scope shows none. */
+/** A monitor's checks show the drift from its baseline. A snapshot that differs only outside the scope shows none. */
 export function withDrift(
   result: CheckResult,
   monitor: Pick<MonitorView, 'drift' | 'toolsHash' | 'baselineHash'>,
@@ -39,7 +39,7 @@ export function withDrift(
   if (result.toolsHash !== monitor.baselineHash) {
     return { ...result, drift: result.toolsHash === monitor.toolsHash ? monitor.drift : null };
   }
-  return { ...result, drift: summarize({ added: [], removed: [], renamed: [], modified: [], flagged: [] }) };
+  return { ...result, drift: noDrift() };
 }
 
 function viewOf(
@@ -60,7 +60,7 @@ function viewOf(
     config: maskSettings(settings),
     grant: grant && describeGrant(grant),
     lastCheck: row.last_check === null ? null : JSON.parse(service.secrets.open(row.id, row.last_check)),
-    toolsHash: standingDrift(progress)?.toolsHash ?? progress.lists.latest?.hash ?? null,
+    toolsHash: currentDrift(progress)?.toolsHash ?? progress.lists.latest?.hash ?? null,
     baselineHash: progress.lists.baselineHash,
     uptimePercent: measureUptime(spans, now - UPTIME_DAYS * DAY_MS, now).uptimePercent,
     openIncidents: openIncidents(progress.health, settings),
@@ -75,7 +75,7 @@ async function withSpans(service: Service, rows: MonitorRow[]): Promise<[Monitor
 
 async function viewsOf(service: Service, rows: MonitorRow[]): Promise<MonitorView[]> {
   const read = await withSpans(service, rows);
-  const hashes = read.map(([, monitor]) => standingDrift(monitor.progress)?.driftHash ?? '');
+  const hashes = read.map(([, monitor]) => currentDrift(monitor.progress)?.driftHash ?? '');
   const drifts = hashes.some(Boolean) ? await readDocuments<Drift>(service.db, hashes) : null;
   return read.map((parts, index) => {
     const view = { ...viewOf(service, ...parts), drift: drifts?.get(hashes[index] as string) ?? null };
