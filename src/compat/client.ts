@@ -1,5 +1,6 @@
 import type { Condition } from './conditions/condition.ts';
 import type { Connection, Setup } from './setup.ts';
+import type { ClientTraits } from './view.ts';
 import { type ClientId, type Effect, GAP_WORDS, type Strength } from './vocabulary.ts';
 
 export interface Citation {
@@ -21,16 +22,10 @@ export interface Rule extends Citation {
   does: string;
 }
 
-export interface Client {
+export interface Client extends ClientTraits {
   id: ClientId;
   name: string;
   version: string;
-  /** Its use of 2026-07-28. */
-  stateless: 'preferred' | 'opt-in' | 'no' | 'unknown';
-  /** It asks for one page, so it never meets what is wrong with the others. */
-  firstPageOnly?: boolean;
-  /** Null without an OAuth flow. `cimd` lists the token endpoint methods of which it needs one, if it needs any. */
-  oauth: { cimd: boolean | readonly string[] } | null;
   /** Where its rules come from. A hazard on which it has no rule is unknown there. */
   basis: Citation;
   rules: readonly Rule[];

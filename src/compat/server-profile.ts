@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../base/json.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { Evidence, OAuthDocument, Observation } from '../probe/observation.ts';
 import type { CheckResult } from '../probe/result.ts';
-import { JUDGED_FIELDS } from './conditions/metadata-forms.ts';
+import { JUDGED_FIELDS } from './conditions/metadata-validators.ts';
 
 /** All that the rules look at. Plain data, so that it can be stored and judged later by newer rules. */
 export interface ServerProfile {

@@ -79,14 +79,14 @@ function reasonFor(rule: LiveRule, { problem, fix }: Condition, hit: Hit, client
 }
 
 /** The gravest first. */
-function* reasonsIn(view: View): Steps<Ranked[]> {
+function* reasonsIn(client: Client, view: View): Steps<Ranked[]> {
   const ranked: Ranked[] = [];
-  for (const rule of rulesOf(view.client.id)) {
+  for (const rule of rulesOf(client.id)) {
     for (const condition of rule.when) {
       const hit = condition.find(view);
       yield;
       if (!hit) continue;
-      const reason = reasonFor(rule, condition, hit === true ? {} : hit, view.client);
+      const reason = reasonFor(rule, condition, hit === true ? {} : hit, client);
       ranked.push({ reason, rank: RANKS.findIndex(([, fits]) => fits(reason, condition)) });
     }
   }
@@ -94,8 +94,8 @@ function* reasonsIn(view: View): Steps<Ranked[]> {
 }
 
 /** What would go wrong besides, were 2026-07-28 switched on in a client that does without it. */
-function* optInNotes(view: View, known: readonly Reason[]): Steps<Reason[]> {
-  return (yield* reasonsIn(view))
+function* optInNotes(client: Client, view: View, known: readonly Reason[]): Steps<Reason[]> {
+  return (yield* reasonsIn(client, view))
     .map(({ reason }) => reason)
     .filter(({ rule, effect }) => effect !== 'note' && !known.some((reason) => reason.rule === rule))
     .map((reason) => ({ ...reason, effect: 'note', message: `Only with 2026-07-28 switched on: ${reason.message}` }));
@@ -112,14 +112,14 @@ export function* judgeClientsSteps(
   for (const id of new Set(ids)) {
     const client = CLIENTS[id];
     const view = viewOf(client, eraOf(subject, client));
-    const ranked = yield* reasonsIn(view);
+    const ranked = yield* reasonsIn(client, view);
     const reasons = ranked.map(({ reason }) => reason);
     if (client.stateless === 'opt-in' && view.era === 'handshake') {
       const switchedOn = viewOf(
         { ...client, stateless: 'preferred' },
         offersStateless(subject) ? 'stateless' : 'handshake',
       );
-      reasons.push(...(yield* optInNotes(switchedOn, reasons)));
+      reasons.push(...(yield* optInNotes(client, switchedOn, reasons)));
     }
     const setup = client.setup(connectionOf(view));
     verdicts.push({

@@ -2,14 +2,23 @@ import type { Steps } from '../base/steps.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { FindingId } from '../probe/findings/catalogue.ts';
 import type { Era } from '../probe/vocabulary.ts';
-import type { Client } from './client.ts';
 import type { ServerProfile } from './server-profile.ts';
 import { searchToolsSteps, type ToolTest } from './tool-search.ts';
 import type { AuthRoute } from './vocabulary.ts';
 
+/** The features of a client that decide what it sees of a server. */
+export interface ClientTraits {
+  /** Its use of 2026-07-28. */
+  stateless: 'preferred' | 'opt-in' | 'no' | 'unknown';
+  /** It asks for one page, so it never meets what is wrong with the others. */
+  firstPageOnly?: boolean;
+  /** Null without an OAuth flow. `cimd` lists the token endpoint methods of which it needs one, if it needs any. */
+  oauth: { cimd: boolean | readonly string[] } | null;
+}
+
 /** A server as one client meets it. */
 export interface View extends Pick<ServerProfile, 'result' | 'evidence' | 'hasQuery'> {
-  client: Client;
+  client: ClientTraits;
   era: Era;
   /** What the setup snippet calls the server. Clients put it before tool names, so it counts toward their limits. */
   label: string;
@@ -43,7 +52,7 @@ function labelOf({ result }: ServerProfile): string {
   return slugs.find(Boolean) ?? 'server';
 }
 
-function routeOf({ result: { status, auth }, evidence }: ServerProfile, { oauth }: Client): AuthRoute | null {
+function routeOf({ result: { status, auth }, evidence }: ServerProfile, { oauth }: ClientTraits): AuthRoute | null {
   if (status !== 'auth_required') return status === 'up' || status === 'degraded' ? 'none' : null;
   if (!oauth || auth?.method !== 'oauth') return 'token';
   const methods = evidence.oauth?.server?.body.token_endpoint_auth_methods_supported;
@@ -66,7 +75,7 @@ export function offersStateless({ evidence: { discover, eras } }: Pick<ServerPro
 }
 
 /** The era that a client ends up in, set up as its snippet says. */
-export function eraOf(subject: ServerProfile, { stateless }: Client): Era {
+export function eraOf(subject: ServerProfile, { stateless }: ClientTraits): Era {
   const isForced = stateless === 'opt-in' && subject.evidence.eras.handshake !== 'works';
   return (stateless === 'preferred' || isForced) && offersStateless(subject) ? 'stateless' : 'handshake';
 }
@@ -78,7 +87,7 @@ const LIST_FINDINGS: readonly FindingId[] = ['cursor-null', 'cursor-loop', 'list
 export function* viewSteps(
   subject: ServerProfile,
   tests: readonly ToolTest[],
-): Steps<(client: Client, era: Era) => View> {
+): Steps<(client: ClientTraits, era: Era) => View> {
   const { result, evidence, older, hasQuery } = subject;
   const label = labelOf(subject);
   const findings = result.findings.map(({ id }) => id);

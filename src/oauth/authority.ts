@@ -1,5 +1,5 @@
 import { FINDINGS, type FindingId, label } from '../probe/findings/catalogue.ts';
-import { stringsOf } from '../probe/forms.ts';
+import { stringsOf } from '../probe/validators.ts';
 import { parseChallenge } from '../probe/oauth/challenge.ts';
 import { advertisesPkce } from '../probe/oauth/metadata-lint.ts';
 import { isPrefixOf, sameIssuer, urlFault, urlOf } from '../probe/oauth/urls.ts';

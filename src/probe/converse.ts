@@ -1,9 +1,9 @@
 import { Failure, Refusal } from './failure.ts';
 import { listInSession, readInitializeResult } from './handshake.ts';
-import { type Listing, readListing } from './listing.ts';
+import { readListing } from './listing.ts';
 import { negotiate } from './negotiate.ts';
 import { verdictFor } from './refusals.ts';
-import type { Run } from './run.ts';
+import type { Listing, Run } from './run.ts';
 import { learnDiscovery, type StatelessOpening } from './stateless.ts';
 import { lookFurther } from './thorough.ts';
 import type { Link } from './transports/channel.ts';

@@ -27,18 +27,3 @@ export function credentialsAmong(named: Named): string[] {
     .flatMap(([name, value]) => (isCredential(name, value) ? spellings(value) : []))
     .filter((value) => value.length >= MIN_CREDENTIAL);
 }
-
-/** As it stands in a JSON string: plain, as PHP, Gson and .NET escape the signs of base64, and within a URL. */
-function inJson(text: string): string[] {
-  const plain = JSON.stringify(text).slice(1, -1);
-  const escaped = [plain.replaceAll('/', '\\/'), plain.replaceAll('=', '\\u003d'), plain.replaceAll('+', '\\u002B')];
-  return [plain, ...escaped, encodeURIComponent(text.replace(/\p{Cs}/gu, ''))];
-}
-
-/** Makes a function that masks the credentials among these values in JSON that a server sends back. */
-export function createRedact(named: Named): (json: string) => string {
-  // Digits alone may come back as a JSON number, which the mask would break.
-  const credentials = credentialsAmong(named).filter((value) => /[a-z]/i.test(value));
-  const longestFirst = [...new Set(credentials.flatMap(inJson))].sort((a, b) => b.length - a.length);
-  return (json) => longestFirst.reduce((masked, credential) => masked.replaceAll(credential, '***'), json);
-}

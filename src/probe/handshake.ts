@@ -1,9 +1,9 @@
 import { isObject, type JsonObject } from '../base/json.ts';
 import { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
-import { CLIENT_INFO, type Listing, listCall, readListing } from './listing.ts';
+import { CLIENT_INFO, listCall, readListing } from './listing.ts';
 import type { Offer } from './memory.ts';
-import { initializeResultFault } from './message-forms.ts';
+import { initializeResultFault } from './message-validators.ts';
 import {
   finalVerdict,
   METHOD_NOT_FOUND,
@@ -14,7 +14,7 @@ import {
   UNSUPPORTED_VERSION,
   verdictFor,
 } from './refusals.ts';
-import { type Run, readServerInfo } from './run.ts';
+import { type Listing, type Run, readServerInfo } from './run.ts';
 import { offersTools } from './stateless.ts';
 import type { Channel, Link } from './transports/channel.ts';
 import { HANDSHAKE_REVISIONS, STATELESS_REVISION } from './vocabulary.ts';

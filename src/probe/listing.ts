@@ -8,11 +8,10 @@ import { Failure, Refusal } from './failure.ts';
 import { finding } from './findings/catalogue.ts';
 import { MAX_PAGES, MAX_TOOL_BYTES, MAX_TOOLS } from './limits.ts';
 import type { ListMemo, PageMemo } from './memory.ts';
-import type { ToolList } from './observation.ts';
 import { finalVerdict } from './refusals.ts';
 import type { Finding } from './result.ts';
-import { type Run, readServerInfo } from './run.ts';
-import { lintToolsSteps, type ToolFaults, toolFindings } from './tool-lint.ts';
+import { type Listing, type Run, readServerInfo } from './run.ts';
+import { lintToolsSteps, type ToolAnalysis, toolFindings } from './tool-lint.ts';
 import type { Answer, Call, Channel } from './transports/channel.ts';
 import { type Era, STATELESS_REVISION } from './vocabulary.ts';
 
@@ -23,11 +22,6 @@ export const STATELESS_META = {
   'io.modelcontextprotocol/clientInfo': CLIENT_INFO,
   'io.modelcontextprotocol/clientCapabilities': {},
 };
-
-export interface Listing {
-  list: ToolList;
-  memo: ListMemo;
-}
 
 interface Page extends PageMemo {
   answer: Answer;
@@ -122,13 +116,6 @@ function envelopeFindings(results: JsonObject[], era: Era): Finding[] {
   if (results.slice(1).some(({ tools }) => (tools as Tool[]).length > 0))
     findings.push(finding('tools-beyond-first-page'));
   return findings;
-}
-
-/** What a list comes to in any era. */
-export interface ToolAnalysis {
-  tools: Tool[];
-  hash: string;
-  faults: ToolFaults;
 }
 
 /** Most servers give both eras one list, and comparing it costs a fraction of analysing it. */

@@ -1,8 +1,8 @@
 import { isObject } from '../base/json.ts';
 import { NetError } from '../net/errors.ts';
 import { Failure, Refusal, type RefusedHttp } from './failure.ts';
-import { stringsOf } from './forms.ts';
 import type { EraOutcome } from './observation.ts';
+import { stringsOf } from './validators.ts';
 
 export const METHOD_NOT_FOUND = -32601;
 export const UNSUPPORTED_VERSION = -32022;

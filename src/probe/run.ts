@@ -2,16 +2,22 @@ import type { Sha256 } from '../base/hash.ts';
 import { isObject, type Json } from '../base/json.ts';
 import type { Deadline } from '../net/deadline.ts';
 import { BoundedJson } from './bounded-json.ts';
-import { createRedact, type Named } from './credentials.ts';
+import type { Named } from './credentials.ts';
 import { type FindingId, finding, label } from './findings/catalogue.ts';
 import { DEFAULT_TIMEOUT_MS } from './limits.ts';
-import type { Listing, ToolAnalysis } from './listing.ts';
-import { isFresh, type Offer, type ProbeMemory } from './memory.ts';
-import type { Evidence, ProbeContext, ProbeSettings } from './observation.ts';
+import { createRedact } from './mask.ts';
+import { isFresh, type ListMemo, type Offer, type ProbeMemory } from './memory.ts';
+import type { Evidence, ProbeContext, ProbeSettings, ToolList } from './observation.ts';
 import type { Auth, CheckResult, Finding } from './result.ts';
+import type { ToolAnalysis } from './tool-lint.ts';
 import type { Era, Transport } from './vocabulary.ts';
 
 export type RunContext = Pick<ProbeContext, 'sha256' | 'now' | 'trace'>;
+
+export interface Listing {
+  list: ToolList;
+  memo: ListMemo;
+}
 
 /** What one check has learnt so far. It outlives a failure, so that the result can say how far things went. */
 export class Run {

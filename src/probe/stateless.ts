@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../base/json.ts';
 import type { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
 import { listCall, SERVER_INFO_KEY, STATELESS_META } from './listing.ts';
-import { initializeResultFault } from './message-forms.ts';
+import { initializeResultFault } from './message-validators.ts';
 import type { EraOutcome } from './observation.ts';
 import {
   METHOD_NOT_FOUND,

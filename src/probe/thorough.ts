@@ -1,11 +1,10 @@
 import { NetError, OverloadedError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
 import { initialize, listInSession, pointsToStateless, shakeHands } from './handshake.ts';
-import type { Listing } from './listing.ts';
 import type { Opening } from './negotiate.ts';
 import type { EraOutcome } from './observation.ts';
 import { outcomeOf, refusesRevision } from './refusals.ts';
-import type { Run } from './run.ts';
+import type { Listing, Run } from './run.ts';
 import { discover, isDiscovery, learnDiscovery, offersTools, openStateless } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
 

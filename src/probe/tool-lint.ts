@@ -2,9 +2,9 @@ import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { Steps } from '../base/steps.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import { type FindingId, finding, nameSome } from './findings/catalogue.ts';
-import { textList } from './forms.ts';
-import { soundExecution, soundTool } from './message-forms.ts';
+import { hasValidExecution, isValidTool } from './message-validators.ts';
 import type { Finding } from './result.ts';
+import { isStringList } from './validators.ts';
 import type { Era } from './vocabulary.ts';
 
 const TOOL_NAME = /^[\w.-]{1,128}$/;
@@ -27,9 +27,16 @@ const SCHEMA_SLOTS = [
 type Fault = FindingId | 'nested-schema-invalid' | 'execution-invalid';
 /** The names of the tools that have each fault. */
 export type ToolFaults = ReadonlyMap<Fault, ReadonlySet<string>>;
+/** What a list comes to in any era. */
+export interface ToolAnalysis {
+  tools: Tool[];
+  hash: string;
+  faults: ToolFaults;
+}
+
 type Report = (fault: Fault) => void;
 
-const isNameList = (value: Json | undefined): boolean => value === undefined || textList(value);
+const isNameList = (value: Json | undefined): boolean => value === undefined || isStringList(value);
 
 function resolves(root: JsonObject, pointer: string): boolean {
   let node: unknown = root;
@@ -79,8 +86,8 @@ function lintSchema(schema: JsonObject, report: Report): void {
 function lintTool(tool: Tool, report: Report): void {
   const { inputSchema, outputSchema } = tool;
   if (!TOOL_NAME.test(tool.name)) report('tool-name');
-  if (!soundTool(tool)) report('tool-field-invalid');
-  else if (!soundExecution(tool)) report('execution-invalid');
+  if (!isValidTool(tool)) report('tool-field-invalid');
+  else if (!hasValidExecution(tool)) report('execution-invalid');
   if (!isObject(inputSchema) || inputSchema.type !== 'object') report('schema-root-not-object');
   if (isObject(inputSchema)) {
     lintSchema(inputSchema, report);

@@ -5,8 +5,8 @@ import { retryAfterMs } from '../net/retry-after.ts';
 import type { Conversation } from './converse.ts';
 import { Failure } from './failure.ts';
 import { FINDINGS, type FindingId, label, nameSome } from './findings/catalogue.ts';
-import { remember, rememberAfterFailure } from './memory.ts';
 import type { Observation } from './observation.ts';
+import { remember, rememberAfterFailure } from './remember.ts';
 import type { CheckResult } from './result.ts';
 import type { Run } from './run.ts';
 
@@ -113,6 +113,6 @@ export function conclude(
       : null,
     evidence: run.evidence,
     retryAfterMs: retryAfterMs(failure?.more.refusal?.http?.headers['retry-after'], run.startedAt),
-    memory: conversation && !failure ? remember(run, conversation) : rememberAfterFailure(run),
+    memory: conversation && !failure ? remember(run, conversation.listing) : rememberAfterFailure(run),
   };
 }

@@ -6,7 +6,7 @@ import { pointerFault, sameIssuer, urlOf } from '../../probe/oauth/urls.ts';
 import type { OAuthDocument, OAuthEvidence } from '../../probe/observation.ts';
 import type { View } from '../view.ts';
 import { type Condition, condition, found, type Hit, onlyIf } from './condition.ts';
-import { resourceFaults, serverFaults } from './metadata-forms.ts';
+import { resourceFaults, serverFaults } from './metadata-validators.ts';
 
 /** The client will run an OAuth flow, so that the documents matter. */
 const signsIn = ({ route }: View): boolean => route === 'cimd' || route === 'dcr' || route === 'client_id';

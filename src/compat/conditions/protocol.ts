@@ -1,4 +1,4 @@
-import { initializeResultFault } from '../../probe/message-forms.ts';
+import { initializeResultFault } from '../../probe/message-validators.ts';
 import type { EraOutcome } from '../../probe/observation.ts';
 import { usesLegacySse, type View } from '../view.ts';
 import { type Condition, condition, found, inHandshake, inStateless, naming } from './condition.ts';

@@ -2,8 +2,8 @@ import { isObject, type Json, type JsonObject, member } from '../../base/json.ts
 import { exceedsBytes } from '../../base/text.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { HEADER_NAME } from '../../probe/endpoint.ts';
-import { textList } from '../../probe/forms.ts';
 import { PROPERTY_NAME } from '../../probe/tool-lint.ts';
+import { isStringList } from '../../probe/validators.ts';
 import { compiles } from '../schema/compiles.ts';
 import { conforms, type Dialect } from '../schema/metaschema.ts';
 import type { Subschema } from '../schema/subschemas.ts';
@@ -58,7 +58,8 @@ export const malformedRoot = toolsWhere(
   'root-members',
   "A schema's properties is not an object, or its required is not a list of names.",
   'Write empty properties as {}, and required as a list of names.',
-  (tool) => schemasOf(tool).some(({ properties = {}, required = [] }) => !isObject(properties) || !textList(required)),
+  (tool) =>
+    schemasOf(tool).some(({ properties = {}, required = [] }) => !isObject(properties) || !isStringList(required)),
 );
 
 export const booleanProperty = propertySchema(

@@ -1,5 +1,5 @@
 import { isObject } from '../../base/json.ts';
-import { soundExecution, soundTool } from '../../probe/message-forms.ts';
+import { hasValidExecution, isValidTool } from '../../probe/message-validators.ts';
 import { type Condition, condition, naming, toolsWhere } from './condition.ts';
 
 export function moreToolsThan(most: number): Condition {
@@ -53,13 +53,13 @@ export const malformedField = toolsWhere(
   'fields',
   'A field of a tool has the wrong type.',
   FIELD_FIX,
-  (tool) => !soundTool(tool),
+  (tool) => !isValidTool(tool),
 );
 export const malformedExecution = toolsWhere(
   'fields',
   "A tool's execution field is malformed.",
   FIELD_FIX,
-  (tool) => !soundExecution(tool),
+  (tool) => !hasValidExecution(tool),
 );
 
 export const noDescription = toolsWhere(

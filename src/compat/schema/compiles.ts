@@ -2,7 +2,15 @@ import { RegExpValidator } from '@eslint-community/regexpp';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { Budget, Undecided } from '../../drift/budget.ts';
 import { childSite, References, type Site } from '../../drift/schema/references.ts';
-import { flag, formsOf, hasForms, schema as isSchema, number, text, typeName } from '../../probe/forms.ts';
+import {
+  fieldValidators,
+  hasValidFields,
+  isBoolean,
+  isNumber,
+  isSchema,
+  isString,
+  isTypeName,
+} from '../../probe/validators.ts';
 import type { Dialect } from './metaschema.ts';
 import { isEmpty } from './subschemas.ts';
 
@@ -22,11 +30,11 @@ function isRegExp(pattern: Json): boolean {
   }
 }
 
-const FORMS = formsOf(
-  ['maximum minimum exclusiveMaximum exclusiveMinimum multipleOf', number],
-  ['maxLength minLength maxItems minItems maxProperties minProperties', number],
-  ['format $ref', text],
-  ['uniqueItems nullable', flag],
+const KEYWORDS = fieldValidators(
+  ['maximum minimum exclusiveMaximum exclusiveMinimum multipleOf', isNumber],
+  ['maxLength minLength maxItems minItems maxProperties minProperties', isNumber],
+  ['format $ref', isString],
+  ['uniqueItems nullable', isBoolean],
   ['required allOf anyOf oneOf', Array.isArray],
   ['enum', (value) => Array.isArray(value) && value.length > 0],
   ['properties dependencies', isObject],
@@ -34,7 +42,7 @@ const FORMS = formsOf(
   ['additionalProperties propertyNames contains not if then else', isSchema],
   ['items', (value) => isSchema(value) || Array.isArray(value)],
   ['pattern', isRegExp],
-  ['type', (value) => !value || [value].flat().every(typeName)],
+  ['type', (value) => !value || [value].flat().every(isTypeName)],
   ['id', () => false],
 );
 
@@ -44,7 +52,7 @@ const CONDITIONAL = new Set(['if', 'then', 'else']);
 const KNOWN_METASCHEMA = /^https?:\/\/json-schema\.org\//;
 
 function hasSoundKeywords(schema: JsonObject, dialect: Dialect): boolean {
-  if (!hasForms(schema, FORMS)) return false;
+  if (!hasValidFields(schema, KEYWORDS)) return false;
   if (dialect === '2020-12' && Array.isArray(schema.items)) return false;
   if (schema.nullable === undefined) return true;
   const types = [schema.type || []].flat();

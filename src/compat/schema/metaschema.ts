@@ -1,51 +1,65 @@
 import { isObject } from '../../base/json.ts';
-import { type Form, type Forms, flag, formsOf, hasForms, number, schema, text, typeName } from '../../probe/forms.ts';
+import {
+  type FieldValidators,
+  fieldValidators,
+  hasValidFields,
+  isBoolean,
+  isNumber,
+  isSchema,
+  isString,
+  isTypeName,
+  type Validator,
+} from '../../probe/validators.ts';
 import type { Subschema } from './subschemas.ts';
 
 export type Dialect = 'draft-07' | '2020-12';
 
-const count: Form = (value) => Number.isInteger(value) && (value as number) >= 0;
-const schemas: Form = (value) => Array.isArray(value) && value.length > 0 && value.every(schema);
-const schemaMap: Form = (value) => isObject(value) && Object.values(value).every(schema);
-const names: Form = (value) => Array.isArray(value) && value.every(text) && new Set(value).size === value.length;
+const isCount: Validator = (value) => Number.isInteger(value) && (value as number) >= 0;
+const isSchemaList: Validator = (value) => Array.isArray(value) && value.length > 0 && value.every(isSchema);
+const isSchemaMap: Validator = (value) => isObject(value) && Object.values(value).every(isSchema);
+const isNameSet: Validator = (value) =>
+  Array.isArray(value) && value.every(isString) && new Set(value).size === value.length;
 
-const SHARED = formsOf(
-  ['$id $ref $schema $comment title description pattern format', text],
-  ['uniqueItems readOnly', flag],
-  ['maximum minimum exclusiveMaximum exclusiveMinimum', number],
+const SHARED = fieldValidators(
+  ['$id $ref $schema $comment title description pattern format', isString],
+  ['uniqueItems readOnly', isBoolean],
+  ['maximum minimum exclusiveMaximum exclusiveMinimum', isNumber],
   ['multipleOf', (value) => typeof value === 'number' && value > 0],
-  ['maxLength minLength maxItems minItems maxProperties minProperties', count],
-  ['additionalProperties propertyNames contains not if then else', schema],
-  ['allOf anyOf oneOf', schemas],
-  ['properties patternProperties definitions', schemaMap],
-  ['required', names],
+  ['maxLength minLength maxItems minItems maxProperties minProperties', isCount],
+  ['additionalProperties propertyNames contains not if then else', isSchema],
+  ['allOf anyOf oneOf', isSchemaList],
+  ['properties patternProperties definitions', isSchemaMap],
+  ['required', isNameSet],
   ['enum examples', Array.isArray],
   [
     'type',
-    (value) => typeName(value) || (Array.isArray(value) && value.length > 0 && names(value) && value.every(typeName)),
+    (value) =>
+      isTypeName(value) || (Array.isArray(value) && value.length > 0 && isNameSet(value) && value.every(isTypeName)),
   ],
 );
 
-const FORMS: Record<Dialect, Forms> = {
+const KEYWORDS: Record<Dialect, FieldValidators> = {
   'draft-07': new Map([
     ...SHARED,
-    ...formsOf(['items', (value) => schema(value) || schemas(value)], ['additionalItems', schema]),
+    ...fieldValidators(['items', (value) => isSchema(value) || isSchemaList(value)], ['additionalItems', isSchema]),
   ]),
   '2020-12': new Map([
     ...SHARED,
-    ...formsOf(
-      ['items unevaluatedItems unevaluatedProperties', schema],
-      ['prefixItems', schemas],
-      ['$defs dependentSchemas', schemaMap],
-      ['minContains maxContains', count],
-      ['deprecated writeOnly', flag],
+    ...fieldValidators(
+      ['items unevaluatedItems unevaluatedProperties', isSchema],
+      ['prefixItems', isSchemaList],
+      ['$defs dependentSchemas', isSchemaMap],
+      ['minContains maxContains', isCount],
+      ['deprecated writeOnly', isBoolean],
     ),
   ]),
 };
 
 /** Whether every keyword in a schema's parts has the form that the dialect's metaschema asks for. */
 export function conforms(parts: readonly Subschema[], dialect: Dialect): boolean {
-  const forms = FORMS[dialect];
+  const validators = KEYWORDS[dialect];
   // What stands under a keyword that the dialect does not know is data.
-  return parts.every((part) => hasForms(part.schema, forms) || !part.under.every((keyword) => forms.has(keyword)));
+  return parts.every(
+    (part) => hasValidFields(part.schema, validators) || !part.under.every((keyword) => validators.has(keyword)),
+  );
 }

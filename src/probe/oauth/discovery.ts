@@ -4,11 +4,11 @@ import { byteBudget } from '../../net/exchange.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { displayUrl } from '../endpoint.ts';
 import { type FindingId, label } from '../findings/catalogue.ts';
-import { stringsOf } from '../forms.ts';
 import { MAX_OAUTH_BYTES } from '../limits.ts';
 import type { OAuthDocument, OAuthEvidence } from '../observation.ts';
 import type { Auth } from '../result.ts';
-import { type HttpLink, leadsToLogin } from '../transports/http-link.ts';
+import { type HttpEndpoint, leadsToLogin } from '../transports/http-endpoint.ts';
+import { stringsOf } from '../validators.ts';
 import { parseChallenge } from './challenge.ts';
 import { advertisesPkce, lintResource, lintServer } from './metadata-lint.ts';
 import { pointerFault, sameIssuer, urlFault, urlOf, withoutSlash } from './urls.ts';
@@ -41,7 +41,7 @@ class Discovery {
   exceeded: NetError | null = null;
 
   constructor(
-    private readonly link: HttpLink,
+    private readonly link: HttpEndpoint,
     challenge: string | null,
   ) {
     this.evidence = {
@@ -150,7 +150,7 @@ function describeAuth({ resource, server, expectedIssuer }: OAuthEvidence, asked
  * Finds out how one signs in, after a refusal with these headers or, with null, for a server that listed its tools.
  * Returns the limit that a document passed, if one did.
  */
-export async function discoverAuthorization(link: HttpLink, headers: HeaderMap | null): Promise<NetError | null> {
+export async function discoverAuthorization(link: HttpEndpoint, headers: HeaderMap | null): Promise<NetError | null> {
   const { run } = link;
   const renamed = Object.keys(headers ?? {}).find((name) => name.endsWith('-www-authenticate'));
   const challenge = headers?.['www-authenticate'] ?? null;

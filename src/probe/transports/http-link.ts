@@ -1,67 +1,19 @@
-import { byteBudget, type Exchange } from '../../net/exchange.ts';
-import { type ClientRequest, droppedError, type HttpClient, type Redirect } from '../../net/http-client.ts';
-import { USER_AGENT } from '../../net/identity.ts';
-import type { HeaderMap } from '../../net/network.ts';
 import { unlessAborted } from '../abort.ts';
-import { displayUrl } from '../endpoint.ts';
-import { Failure } from '../failure.ts';
-import { label } from '../findings/catalogue.ts';
-import { CLEAN_UP_MS, MAX_TOTAL_BYTES } from '../limits.ts';
-import type { ProbeTarget } from '../observation.ts';
-import type { Run } from '../run.ts';
+import { CLEAN_UP_MS } from '../limits.ts';
 import type { Channel, Link } from './channel.ts';
+import { HttpEndpoint } from './http-endpoint.ts';
 import { openLegacySse } from './legacy-sse.ts';
 import { StreamableChannel } from './streamable-http.ts';
 
-const LOGIN_PATH = /\/(log[-_]?in|sign[-_]?in|sso|saml2?|authorize|oauth2\/(start|authorization))([/.]|$)/i;
-const LOGIN_HOST = /^(login|signin|sso|accounts)\./;
-const LOGIN_PARAMETERS = ['response_type', 'SAMLRequest'];
-
-export function leadsToLogin({ status, to }: Redirect): boolean {
-  if (status === 301 || status === 308 || /\/(mcp|sse)\/?$/.test(to.pathname)) return false;
-  if (LOGIN_PARAMETERS.some((name) => to.searchParams.has(name))) return true;
-  return LOGIN_PATH.test(to.pathname) || LOGIN_HOST.test(to.hostname) || /^\/auth\/?$/.test(to.pathname);
-}
-
-interface Outgoing extends Pick<ClientRequest, 'method' | 'headers' | 'body' | 'occupancy'> {
-  /** In place of the endpoint. */
-  url?: URL;
-  anonymous?: boolean;
-}
-
-/** The HTTP side of one check: where the endpoint has turned out to be, and which sessions must be closed. */
-export class HttpLink implements Link {
+/** Opens the channels of one check over HTTP, and closes their sessions at its end. */
+export class HttpLink extends HttpEndpoint implements Link {
   readonly transport = 'streamable-http';
-  readonly hasCredentials: boolean;
-  readonly userAgent: string;
-  /** Where the redirects ended. Later requests go straight there. */
-  url: URL;
-  private readonly secret: NonNullable<ClientRequest['secret']>;
-  private readonly budget = byteBudget(MAX_TOTAL_BYTES, 'in all');
   private readonly channels: StreamableChannel[] = [];
-  private isClosing = false;
-
-  constructor(
-    readonly run: Run,
-    readonly client: HttpClient,
-    private readonly target: ProbeTarget,
-    url: URL,
-    headers: HeaderMap,
-  ) {
-    this.url = url;
-    this.secret = { origin: url.origin, headers };
-    this.hasCredentials = Object.keys(headers).length > 0;
-    this.userAgent = target.userAgent ?? USER_AGENT;
-  }
 
   open(options?: { anonymous: boolean }): Channel {
     const channel = new StreamableChannel(this, options?.anonymous ?? false);
     this.channels.push(channel);
     return channel;
-  }
-
-  isCrowded(): boolean {
-    return !this.client.hasPlaceAt(this.url);
   }
 
   openEventStream(): Promise<Channel> {
@@ -72,24 +24,6 @@ export class HttpLink implements Link {
 
   closeEventStream(): void {
     this.client.drop(({ occupancy }) => occupancy === 'lasting');
-  }
-
-  async send({ url, method, headers, body, occupancy, anonymous }: Outgoing): Promise<Exchange> {
-    // Work that the check stopped waiting for must not open a session that nobody would close.
-    if (this.isClosing && method !== 'DELETE') throw droppedError();
-    headers['user-agent'] = this.userAgent;
-    const reply = await this.client.send({
-      url: url ?? this.url,
-      method,
-      headers,
-      body,
-      occupancy,
-      secret: anonymous ? undefined : this.secret,
-      budget: method === 'DELETE' ? byteBudget(64 * 1024, 'for this reply') : this.budget,
-      follow: (redirect) => this.follow(redirect, method),
-    });
-    if (!url && method === 'POST') this.url = reply.url;
-    return reply;
   }
 
   /** Ends every session that the server opened, with time of its own, whatever has become of the check. */
@@ -103,33 +37,5 @@ export class HttpLink implements Link {
     if (openings.length > 0) await unlessAborted(signal, () => Promise.allSettled(openings)).catch(() => {});
     this.client.allow(CLEAN_UP_MS);
     await Promise.allSettled(open.map((channel) => channel.closeSession()));
-  }
-
-  private follow(redirect: Redirect, method: string): boolean {
-    const { run } = this;
-    const { status, from, to } = redirect;
-    if (leadsToLogin(redirect)) {
-      throw new Failure('auth_required', 'The URL redirects to a sign-in page.', {
-        status: 'auth_required',
-        finding: 'login-redirect',
-      });
-    }
-    // The guard refuses it next.
-    if (!to.protocol.startsWith('http')) return true;
-    const shown = label(displayUrl(to), 300);
-    if (from.protocol === 'https:' && to.protocol === 'http:') {
-      run.note('redirect-downgrade', `Try ${shown.replace('http:', 'https:')}`);
-      return true;
-    }
-    if (this.target.followRedirects === false) {
-      throw new Failure('redirect', `The URL redirects (HTTP ${status}); use ${shown}`);
-    }
-    if (run.evidence.redirects.length < 20)
-      run.evidence.redirects.push({ status, from: displayUrl(from), to: displayUrl(to) });
-    run.findings.delete('redirect');
-    run.note('redirect', `It leads to ${shown}`);
-    if (to.origin !== this.secret.origin) run.note('redirect-cross-origin');
-    if (method === 'POST' && status < 307) run.note('redirect-changes-method');
-    return true;
   }
 }

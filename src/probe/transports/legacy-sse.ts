@@ -4,7 +4,7 @@ import { Failure, Refusal } from '../failure.ts';
 import type { Call, Channel } from './channel.ts';
 import { DuplexChannel } from './duplex-channel.ts';
 import { readEvents } from './event-stream.ts';
-import type { HttpLink } from './http-link.ts';
+import type { HttpEndpoint } from './http-endpoint.ts';
 import { readRefusal } from './http-reply.ts';
 
 function readEndpoint(data: string, stream: URL): URL {
@@ -17,9 +17,9 @@ function readEndpoint(data: string, stream: URL): URL {
 }
 
 /** Opens the HTTP+SSE transport of 2024-11-05. Its session ends when the stream is closed. */
-export async function openLegacySse(link: HttpLink): Promise<Channel> {
-  const { run } = link;
-  const stream = await link.send({ method: 'GET', headers: { accept: 'text/event-stream' }, occupancy: 'lasting' });
+export async function openLegacySse(http: HttpEndpoint): Promise<Channel> {
+  const { run } = http;
+  const stream = await http.send({ method: 'GET', headers: { accept: 'text/event-stream' }, occupancy: 'lasting' });
   if (stream.status >= 300) throw await readRefusal(run, stream, 'http');
   if (stream.contentType !== 'text/event-stream') throw await readRefusal(run, stream, 'not-mcp');
 
@@ -27,9 +27,9 @@ export async function openLegacySse(link: HttpLink): Promise<Channel> {
   const post = async (body: string, call: Call | null): Promise<void> => {
     const headers: HeaderMap = { 'content-type': 'application/json' };
     if (call?.revision) headers['mcp-protocol-version'] = call.revision;
-    const reply = await link.send({ method: 'POST', url: endpoint, headers, body });
+    const reply = await http.send({ method: 'POST', url: endpoint, headers, body });
     if (reply.status >= 300) throw await readRefusal(run, reply, 'http');
-    link.client.release(reply);
+    http.client.release(reply);
   };
   const channel = new DuplexChannel(run, 'sse', post);
 
@@ -38,7 +38,7 @@ export async function openLegacySse(link: HttpLink): Promise<Channel> {
       if (event.event === 'endpoint' && !endpoint) {
         endpoint = readEndpoint(event.data, stream.url);
         // A POST to the stream's own URL that still hangs must not keep our messages from a place at the host.
-        if (!run.era && link.isCrowded()) link.client.drop(({ method }) => method === 'POST');
+        if (!run.era && http.isCrowded()) http.client.drop(({ method }) => method === 'POST');
         resolve(channel);
       } else if (endpoint && (event.event ?? 'message') === 'message') channel.receive(event.data);
       return false;

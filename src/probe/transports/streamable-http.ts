@@ -22,7 +22,7 @@ import {
   readStreamed,
 } from './channel.ts';
 import { readEvents } from './event-stream.ts';
-import type { HttpLink } from './http-link.ts';
+import type { HttpEndpoint } from './http-endpoint.ts';
 import { readJsonBody, readRefusal } from './http-reply.ts';
 
 /** The least wait before a stream is resumed grows by this much each time. */
@@ -54,7 +54,7 @@ export class StreamableChannel implements Channel {
   private beganAsMcp = (): boolean => false;
 
   constructor(
-    private readonly link: HttpLink,
+    private readonly http: HttpEndpoint,
     private readonly anonymous: boolean,
   ) {}
 
@@ -69,34 +69,34 @@ export class StreamableChannel implements Channel {
     const reply = await posted.finally(() => {
       this.opening = null;
     });
-    if (reply.status >= 300) throw await readRefusal(this.link.run, reply, 'http');
+    if (reply.status >= 300) throw await readRefusal(this.http.run, reply, 'http');
     try {
       const isStream = reply.contentType === 'text/event-stream';
       const answer = await (isStream ? this.readStream(reply, expected) : this.readJson(reply, expected));
-      if (reply.status === 202) this.link.run.note('reply-with-202');
-      if (TWO_TYPES.test(reply.headers['content-type'] ?? '')) this.link.run.note('content-type-repeated');
+      if (reply.status === 202) this.http.run.note('reply-with-202');
+      if (TWO_TYPES.test(reply.headers['content-type'] ?? '')) this.http.run.note('content-type-repeated');
       return answer;
     } catch (error) {
       if (error instanceof NetError && error.code === 'limit_exceeded' && this.beganAsMcp()) {
-        this.link.run.transport ??= this.transport;
+        this.http.run.transport ??= this.transport;
       }
       throw error;
     } finally {
-      this.link.client.release(reply);
+      this.http.client.release(reply);
     }
   }
 
   async notify(call: Call): Promise<number> {
     const reply = await this.post(encode(call), call);
-    if (reply.status >= 300) throw await readRefusal(this.link.run, reply, 'http');
-    this.link.client.release(reply);
+    if (reply.status >= 300) throw await readRefusal(this.http.run, reply, 'http');
+    this.http.client.release(reply);
     return reply.status;
   }
 
   async closeSession(): Promise<void> {
     await this.opening;
     if (!this.session) return;
-    await this.link.send({
+    await this.http.send({
       method: 'DELETE',
       url: this.session.url,
       headers: this.headers({}),
@@ -115,7 +115,7 @@ export class StreamableChannel implements Channel {
     const headers = this.headers({ accept: 'application/json, text/event-stream', 'content-type': 'application/json' });
     if (call?.revision === STATELESS_REVISION) headers['mcp-method'] = call.method;
     const occupancy = call?.expendable ? 'expendable' : undefined;
-    const reply = await this.link.send({ method: 'POST', headers, body, occupancy, anonymous: this.anonymous });
+    const reply = await this.http.send({ method: 'POST', headers, body, occupancy, anonymous: this.anonymous });
     // Some servers open a session even for a request that they refuse.
     const id = reply.headers['mcp-session-id'];
     if (id) this.session ??= { id, url: reply.url };
@@ -123,20 +123,20 @@ export class StreamableChannel implements Channel {
   }
 
   private settle(incoming: Incoming, reply: Exchange, { id }: Expected): Answer {
-    const http = { status: reply.status, headers: reply.headers, text: '' };
+    const details = { status: reply.status, headers: reply.headers, text: '' };
     if (incoming.type === 'junk') {
       const promisedMcp = reply.status === 202 || reply.contentType === 'application/json';
-      throw new Refusal(promisedMcp && !incoming.isJson ? 'malformed' : 'not-mcp', null, http);
+      throw new Refusal(promisedMcp && !incoming.isJson ? 'malformed' : 'not-mcp', null, details);
     }
-    if (incoming.type !== 'reply') throw new Refusal('malformed', null, http);
+    if (incoming.type !== 'reply') throw new Refusal('malformed', null, details);
     const { outcome } = incoming;
-    if (outcome instanceof Refusal) throw new Refusal(outcome.kind, outcome.rpc, http);
-    if (!matchesId(this.link.run, incoming.id, id)) throw new Refusal('malformed', null, http);
+    if (outcome instanceof Refusal) throw new Refusal(outcome.kind, outcome.rpc, details);
+    if (!matchesId(this.http.run, incoming.id, id)) throw new Refusal('malformed', null, details);
     return outcome;
   }
 
   private async readJson(reply: Exchange, expected: Expected): Promise<Answer> {
-    const { run } = this.link;
+    const { run } = this.http;
     const { text, hasByteOrderMark } = await readJsonBody(run, reply, (chunk) => {
       this.beganAsMcp = () => /"(jsonrpc|result)"/.test(decodeChunks([chunk.subarray(0, 200)]));
     });
@@ -152,7 +152,7 @@ export class StreamableChannel implements Channel {
     expected: Expected,
     resumption: Resumption = { lastEventId: '', retryMs: 0, tries: 0 },
   ): Promise<Answer> {
-    const { run } = this.link;
+    const { run } = this.http;
     let found: Incoming | undefined;
     let cancelWait: (() => void) | undefined;
     // Only an MCP server answers a POST with an event stream.
@@ -178,26 +178,26 @@ export class StreamableChannel implements Channel {
 
   /** A stream of the handshake era may end or break early, and its client comes back for the rest. */
   private async resume(expected: Expected, resumption: Resumption, otherwise: Error): Promise<Answer> {
-    const { run } = this.link;
+    const { run } = this.http;
     if (this.revision === STATELESS_REVISION || !HEADER_TEXT.test(resumption.lastEventId)) throw otherwise;
     // A `retry` that outlasts the check would make a working server time out.
     const waitMs = Math.max(Math.min(resumption.retryMs, run.patienceMs), ++resumption.tries * RESUME_STEP_MS);
     await sleep(Math.min(waitMs, run.timeLeftMs));
     const headers = this.headers({ accept: 'text/event-stream', 'last-event-id': resumption.lastEventId });
-    const resumed = await this.link.send({ method: 'GET', headers, anonymous: this.anonymous });
+    const resumed = await this.http.send({ method: 'GET', headers, anonymous: this.anonymous });
     try {
       if (resumed.status === 429) throw await readRefusal(run, resumed, 'http');
       if (resumed.status !== 200 || resumed.contentType !== 'text/event-stream') throw otherwise;
       return await this.readStream(resumed, expected, resumption);
     } finally {
-      this.link.client.release(resumed);
+      this.http.client.release(resumed);
     }
   }
 
   private answerServer(body: string): void {
     if (++this.serverRequests > MAX_SERVER_REQUESTS) return;
     this.post(body, null).then(
-      (reply) => this.link.client.release(reply),
+      (reply) => this.http.client.release(reply),
       () => {},
     );
   }
