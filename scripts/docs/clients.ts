@@ -1,6 +1,6 @@
 import type { Client, Rule } from '../../src/compat/client.ts';
 import { CLIENTS } from '../../src/compat/clients/all.ts';
-import { COMMON_RULES, gapsOf } from '../../src/compat/hazards.ts';
+import { COMMON_RULES, unknownRulesFor } from '../../src/compat/common-rules.ts';
 import { GAP_PREFIX } from '../../src/compat/vocabulary.ts';
 
 const INTRODUCTION = `# Will it work in my client?
@@ -31,16 +31,16 @@ It is a check's result with \`clients\`, one entry for each:
 |---|---|
 | \`id\`, \`name\`, \`version\` | The client, and the version that its rules describe |
 | \`verdict\` | See below |
-| \`reasons\` | The gravest first: \`rule\`, \`effect\`, \`message\`, \`fix\`, the \`tools\` (up to 20) or \`document\` at fault, \`source\`, \`date\`, \`strength\` |
+| \`reasons\` | The most severe first: \`rule\`, \`effect\`, \`message\`, \`fix\`, the \`tools\` (up to 20) or \`document\` at fault, \`source\`, \`date\`, \`strength\` |
 | \`signIn\` | \`none\`, \`token\`, \`cimd\` (client ID metadata document), \`dcr\` (dynamic registration), \`client_id\` (bring your own), or null |
 | \`setup\`, \`setupFormat\`, \`setupHint\` | The command or snippet; \`shell\`, \`json\`, \`toml\`, \`typescript\`, \`python\` or \`text\`; where it goes |
 
 | Verdict | When |
 |---|---|
-| \`works\` | No rule stands in the way. Behind OAuth this is about the way in: the tools cannot be seen, and registration is advertised, not tried |
+| \`works\` | No rule stands in the way. Behind OAuth this covers only connecting and authorizing: the tools cannot be seen, and registration is advertised, not tried |
 | \`needs_setup\` | You must bring a token or a client id, switch on an option, or give a hosted client a public URL in place of a local one |
 | \`partial\` | Tools are lost (\`tool\`) or cut (\`cut\`) |
-| \`fails\` | No tools load (\`server\`), the model request fails (\`request\`), or sign-in cannot finish (\`sign-in\`) |
+| \`fails\` | No tools load (\`server\`), the model request fails (\`request\`), or authorization cannot finish (\`sign-in\`) |
 | \`unknown\` | Such a failure is only reported; or the server does something that stops another client, and nothing is known for this one; or the check was cut short |
 
 Only a rule of strength \`code\` (the client's source) or \`doc\` (its vendor's word) says \`fails\`. One of strength
@@ -60,7 +60,7 @@ monitors:
 
 A \`drift\` incident opens when a listed client meets a rule that it did not meet before, and that keeps it from the server
 or from some tools: "This change stops it working in Codex CLI." \`drift_scope\` and \`drift_tools\` do not narrow this, and
-\`drift_mode: off\` turns it off. The incident closes when the server is mended, or when you accept all changes.
+\`drift_mode: off\` turns it off. The incident closes when the server is fixed, or when you accept all changes.
 
 An unchanged check costs no further request. When a check shows something new the next one is thorough, and so is each
 check while a client is affected. What only a thorough check can see is found within a day.
@@ -69,9 +69,9 @@ check while a client is affected. What only a thorough check can see is found wi
 const cell = (text: string): string => text.replace(/[|_$<>]/g, '\\$&');
 
 function ruleTable(rules: readonly Rule[]): string {
-  const rows = rules.map(({ id, when, effect, does, strength, source, date }) => {
+  const rows = rules.map(({ id, when, effect, consequence, strength, source, date }) => {
     const problems = [...new Set(when.map(({ problem }) => cell(problem)))].join('<br>');
-    return `| \`${id}\` | ${problems} | ${effect === 'fine' ? 'none' : effect} | ${cell(does)} | \`${strength}\` ${cell(source)} (${date}) |`;
+    return `| \`${id}\` | ${problems} | ${effect === 'fine' ? 'none' : effect} | ${cell(consequence)} | \`${strength}\` ${cell(source)} (${date}) |`;
   });
   return ['| Rule | When | Effect | The client… | Source |', '|---|---|---|---|---|', ...rows].join('\n');
 }
@@ -84,7 +84,7 @@ const STATELESS_WORDS: Record<Client['stateless'], string> = {
 };
 
 function section(client: Client): string {
-  const gaps = gapsOf(client).map(({ id }) => id.slice(GAP_PREFIX.length));
+  const gaps = unknownRulesFor(client).map(({ id }) => id.slice(GAP_PREFIX.length));
   return `## ${client.name}
 
 \`${client.id}\`: ${client.version}. ${STATELESS_WORDS[client.stateless]}

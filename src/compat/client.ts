@@ -5,12 +5,12 @@ import { type ClientId, type Effect, GAP_WORDS, type Strength } from './vocabula
 
 export interface Citation {
   strength: Strength;
-  /** Of the source, or of its reading if it has none. */
+  /** The date of the source or, if it has none, the date when it was read. */
   date: string;
   source: string;
 }
 
-/** `fine`: the client copes. `lifted`: it copes now, and once did not. Neither ever gives a reason. */
+/** `fine`: the client handles it. `lifted`: it handles it now, but once did not. Neither produces a reason. */
 type RuleEffect = Effect | 'fine' | 'lifted';
 
 export interface Rule extends Citation {
@@ -18,24 +18,24 @@ export interface Rule extends Citation {
   /** Any of them fires the rule. */
   when: readonly Condition[];
   effect: RuleEffect;
-  /** What the client then does, to follow its name. */
-  does: string;
+  /** What the client then does. It completes a sentence that starts with the client's name. */
+  consequence: string;
 }
 
 export interface Client extends ClientTraits {
   id: ClientId;
   name: string;
   version: string;
-  /** Where its rules come from. A hazard on which it has no rule is unknown there. */
+  /** Where its rules come from. It is cited for each known problem on which the client has no rule. */
   basis: Citation;
   rules: readonly Rule[];
   setup(connection: Connection): Setup;
 }
 
-const USUAL_WORDS: Record<RuleEffect, string> = {
+const DEFAULT_CONSEQUENCES: Record<RuleEffect, string> = {
   server: 'loads no tools',
   request: 'fails the whole model request, with the tools of every other server',
-  'sign-in': 'cannot sign in',
+  'sign-in': 'cannot authorize',
   tool: 'drops those tools',
   cut: 'cuts them short',
   setup: 'needs one from you',
@@ -45,15 +45,15 @@ const USUAL_WORDS: Record<RuleEffect, string> = {
   lifted: 'copes now',
 };
 
-type Row = readonly [id: string, when: Condition | readonly Condition[], effect: RuleEffect, does?: string];
+type Row = readonly [id: string, when: Condition | readonly Condition[], effect: RuleEffect, consequence?: string];
 
 /** The rules that one source gives. */
 export function cite(citation: Citation, ...rows: Row[]): Rule[] {
-  return rows.map(([id, when, effect, does = USUAL_WORDS[effect]]) => ({
+  return rows.map(([id, when, effect, consequence = DEFAULT_CONSEQUENCES[effect]]) => ({
     id,
     when: [when].flat(),
     effect,
-    does,
+    consequence,
     ...citation,
   }));
 }
@@ -67,5 +67,5 @@ export const doc = citing('doc');
 export const report = citing('report');
 export const secondHand = citing('2nd');
 
-/** For what is unknown: where the answer was looked for. */
+/** Cites a source that was searched and did not cover the question. */
 export const notIn = (citation: Citation): Citation => ({ ...citation, source: `Not covered by ${citation.source}` });

@@ -12,7 +12,7 @@ const reasonSchema = z.object({
   tools: z.array(z.string()).describe('The first 20 tools at fault'),
   document: z.string().nullable().describe('The OAuth document at fault'),
   source: z.string(),
-  date: z.string().describe('Of the source, or of its reading'),
+  date: z.string().describe('The date of the source, or when it was read'),
   strength: z.enum(STRENGTHS).describe('Only code and doc lead to the verdict fails'),
 });
 
@@ -21,7 +21,7 @@ const clientVerdictSchema = z.object({
   name: z.string(),
   version: z.string().describe('The version of the client that the rules describe'),
   verdict: z.enum(VERDICTS),
-  reasons: z.array(reasonSchema).describe('The gravest first'),
+  reasons: z.array(reasonSchema).describe('The most severe first'),
   signIn: z.enum(AUTH_ROUTES).nullable().describe('Null when the server did not get as far as saying'),
   setup: z.string().describe('The command or config snippet. It never holds the query string'),
   setupFormat: z.enum(SETUP_FORMATS),

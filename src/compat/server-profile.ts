@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../base/json.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { Evidence, OAuthDocument, Observation } from '../probe/observation.ts';
 import type { CheckResult } from '../probe/result.ts';
-import { JUDGED_FIELDS } from './conditions/metadata-validators.ts';
+import { VALIDATED_FIELDS } from './conditions/metadata-validators.ts';
 
 /** All that the rules look at. Plain data, so that it can be stored and judged later by newer rules. */
 export interface ServerProfile {
@@ -17,7 +17,7 @@ export interface ServerProfile {
 }
 
 export function profileOf({ result, evidence, list, olderList }: Observation, url: URL): ServerProfile {
-  // Most servers give both eras one list, which then is parsed and searched once.
+  // Most servers return the same list in both eras, which is then parsed and searched only once.
   const tools = list?.read() ?? null;
   const older = olderList && {
     tools: tools && olderList.hash === list?.hash ? tools : olderList.read(),
@@ -28,21 +28,21 @@ export function profileOf({ result, evidence, list, olderList }: Observation, ur
 }
 
 /** Longer than any limit of a rule. */
-const MAX_TEXT = 2100;
-const MAX_GREETING = 4096;
+const MAX_TEXT_LENGTH = 2100;
+const MAX_INITIALIZE_RESULT_LENGTH = 4096;
 const MAX_ITEMS = 20;
 
-function bounded(value: Json): Json {
-  if (typeof value === 'string') return value.slice(0, MAX_TEXT);
+function truncateValue(value: Json): Json {
+  if (typeof value === 'string') return value.slice(0, MAX_TEXT_LENGTH);
   if (!Array.isArray(value)) return typeof value === 'object' ? value && {} : value;
   return value.slice(0, MAX_ITEMS).map((item) => (typeof item === 'string' ? item.slice(0, 300) : null));
 }
 
-function trimmed<Document extends OAuthDocument>(document: Document): Document {
+function truncateDocument<Document extends OAuthDocument>(document: Document): Document {
   const body: JsonObject = {};
-  for (const field of JUDGED_FIELDS) {
+  for (const field of VALIDATED_FIELDS) {
     const value = document.body[field];
-    if (value !== undefined) body[field] = bounded(value);
+    if (value !== undefined) body[field] = truncateValue(value);
   }
   return { ...document, body };
 }
@@ -50,18 +50,18 @@ function trimmed<Document extends OAuthDocument>(document: Document): Document {
 /** The evidence without what no rule reads, so that its size has a bound. */
 export function storableEvidence(evidence: Evidence): Evidence {
   const { instructions, oauth } = evidence;
-  const greeting = evidence.greeting && { ...evidence.greeting };
-  if (typeof greeting?.instructions === 'string') greeting.instructions = '';
+  const initializeResult = evidence.greeting && { ...evidence.greeting };
+  if (typeof initializeResult?.instructions === 'string') initializeResult.instructions = '';
   return {
     ...evidence,
-    greeting: JSON.stringify(greeting).length > MAX_GREETING ? null : greeting,
-    instructions: instructions?.slice(0, MAX_TEXT) ?? null,
+    greeting: JSON.stringify(initializeResult).length > MAX_INITIALIZE_RESULT_LENGTH ? null : initializeResult,
+    instructions: instructions?.slice(0, MAX_TEXT_LENGTH) ?? null,
     oauth: oauth && {
       ...oauth,
-      challenge: oauth.challenge?.slice(0, MAX_TEXT) ?? null,
-      expectedIssuer: oauth.expectedIssuer?.slice(0, MAX_TEXT) ?? null,
-      resource: oauth.resource && trimmed(oauth.resource),
-      server: oauth.server && trimmed(oauth.server),
+      challenge: oauth.challenge?.slice(0, MAX_TEXT_LENGTH) ?? null,
+      expectedIssuer: oauth.expectedIssuer?.slice(0, MAX_TEXT_LENGTH) ?? null,
+      resource: oauth.resource && truncateDocument(oauth.resource),
+      server: oauth.server && truncateDocument(oauth.server),
     },
   };
 }

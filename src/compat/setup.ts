@@ -1,4 +1,4 @@
-import { usesLegacySse, type View } from './view.ts';
+import { type ClientView, usesLegacySse } from './view.ts';
 import type { AuthRoute, SetupFormat } from './vocabulary.ts';
 
 /** What a setup snippet is made from. */
@@ -27,7 +27,7 @@ export const SHELL_HEADER = `--header "Authorization: Bearer $${TOKEN_VARIABLE}"
 /** The headers of a config file that expands `${env:NAME}`. */
 export const ENV_HEADERS = { Authorization: `Bearer \${env:${TOKEN_VARIABLE}}` };
 
-export function connectionOf(view: View): Connection {
+export function connectionOf(view: ClientView): Connection {
   const { result, label, route, era, pages, hasQuery } = view;
   return {
     name: label,

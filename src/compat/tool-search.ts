@@ -11,16 +11,19 @@ export interface Input {
 
 export type ToolTest = (tool: Tool, input: Input) => boolean;
 
-/** For each test, the places in a list of the tools that are at fault. */
-export type Culprits = ReadonlyMap<ToolTest, readonly number[]>;
+/** For each test, the indexes of the tools that have the problem. */
+export type FailingTools = ReadonlyMap<ToolTest, readonly number[]>;
 
-/** Puts each tool to every test in turn: a pass for each test would fetch a large list from memory again and again. */
-export function* searchToolsSteps(tools: readonly Tool[], tests: readonly ToolTest[]): Steps<Culprits> {
+/**
+ * Runs all tests on one tool before the next. A separate pass for each test would read a large list from memory many
+ * times.
+ */
+export function* searchToolsSteps(tools: readonly Tool[], tests: readonly ToolTest[]): Steps<FailingTools> {
   const found = tests.map((test): [ToolTest, number[]] => [test, []]);
-  for (const [place, tool] of tools.entries()) {
+  for (const [index, tool] of tools.entries()) {
     const { inputSchema = null } = tool;
     const input = { parts: once(() => subschemas(inputSchema)), json: once(() => JSON.stringify(inputSchema)) };
-    for (const [test, places] of found) if (test(tool, input)) places.push(place);
+    for (const [test, indexes] of found) if (test(tool, input)) indexes.push(index);
     yield;
   }
   return new Map(found);

@@ -1,28 +1,28 @@
 import { getOrCreate } from '../base/memo.ts';
 import { runSync, runYielding, type Steps } from '../base/steps.ts';
-import { label, nameSome } from '../probe/findings/catalogue.ts';
+import { formatNames, label } from '../probe/findings/catalogue.ts';
 import type { Observation } from '../probe/observation.ts';
 import type { Client, Rule } from './client.ts';
 import { CLIENTS } from './clients/all.ts';
-import type { Condition, Hit } from './conditions/condition.ts';
-import { COMMON_RULES, gapsOf } from './hazards.ts';
+import { COMMON_RULES, unknownRulesFor } from './common-rules.ts';
+import type { Condition, Match } from './conditions/condition.ts';
 import type { ClientVerdict, ConnectResult, Reason } from './result.ts';
 import { profileOf, type ServerProfile } from './server-profile.ts';
 import { connectionOf } from './setup.ts';
-import { eraOf, offersStateless, type View, viewSteps } from './view.ts';
+import { type ClientView, eraOf, offersStateless, viewSteps } from './view.ts';
 import { CLIENT_IDS, type ClientId, EFFECTS, type Effect, type Verdict } from './vocabulary.ts';
 
 const MAX_TOOLS_NAMED = 20;
 
-type LiveRule = Rule & { effect: Effect };
+type ActiveRule = Rule & { effect: Effect };
 
-const liveRules = new Map<ClientId, LiveRule[]>();
+const activeRules = new Map<ClientId, ActiveRule[]>();
 
 /** The rules that can give this client a reason. */
-function rulesOf(id: ClientId): LiveRule[] {
-  return getOrCreate(liveRules, id, () =>
-    [...COMMON_RULES, ...CLIENTS[id].rules, ...gapsOf(CLIENTS[id])].filter(
-      (rule): rule is LiveRule => rule.effect !== 'fine' && rule.effect !== 'lifted',
+function rulesOf(id: ClientId): ActiveRule[] {
+  return getOrCreate(activeRules, id, () =>
+    [...COMMON_RULES, ...CLIENTS[id].rules, ...unknownRulesFor(CLIENTS[id])].filter(
+      (rule): rule is ActiveRule => rule.effect !== 'fine' && rule.effect !== 'lifted',
     ),
   );
 }
@@ -31,7 +31,7 @@ export const isFirm = ({ strength }: Pick<Reason, 'strength'>): boolean => stren
 export const isFatal = ({ effect }: Reason): boolean =>
   effect === 'server' || effect === 'request' || effect === 'sign-in';
 
-/** The first row that a reason fits gives its verdict, and the reason that fits the earliest row gives the client's. */
+/** A reason gets the verdict of the first row that it matches. The client gets that of its highest-ranked reason. */
 const RANKS: [Verdict, (reason: Reason, condition: Condition) => boolean][] = [
   ['fails', (reason) => isFatal(reason) && isFirm(reason)],
   // What may stop the connection outweighs what would happen after it.
@@ -53,16 +53,16 @@ interface Ranked {
   rank: number;
 }
 
-function reasonFor(rule: LiveRule, { problem, fix }: Condition, hit: Hit, client: Client): Reason {
-  const { id, effect, does, source, date, strength } = rule;
-  const tools = [...new Set(hit.tools)];
-  const document = hit.document === undefined ? null : label(hit.document, 300);
-  const isHearsay = !isFirm(rule) && effect !== 'unknown';
+function reasonFor(rule: ActiveRule, { problem, fix }: Condition, match: Match, client: Client): Reason {
+  const { id, effect, consequence, source, date, strength } = rule;
+  const tools = [...new Set(match.tools)];
+  const document = match.document === undefined ? null : label(match.document, 300);
+  const isOnlyReported = !isFirm(rule) && effect !== 'unknown';
   const sentences = [
     problem,
-    hit.detail,
-    does && `${isHearsay ? 'It is reported that ' : ''}${client.name} ${does}.`,
-    tools.length > 0 && `See ${nameSome(tools)}.`,
+    match.detail,
+    consequence && `${isOnlyReported ? 'It is reported that ' : ''}${client.name} ${consequence}.`,
+    tools.length > 0 && `See ${formatNames(tools)}.`,
     document && `See ${document}`,
   ];
   return {
@@ -78,23 +78,23 @@ function reasonFor(rule: LiveRule, { problem, fix }: Condition, hit: Hit, client
   };
 }
 
-/** The gravest first. */
-function* reasonsIn(client: Client, view: View): Steps<Ranked[]> {
+/** The most severe first. */
+function* reasonsIn(client: Client, view: ClientView): Steps<Ranked[]> {
   const ranked: Ranked[] = [];
   for (const rule of rulesOf(client.id)) {
     for (const condition of rule.when) {
-      const hit = condition.find(view);
+      const match = condition.find(view);
       yield;
-      if (!hit) continue;
-      const reason = reasonFor(rule, condition, hit === true ? {} : hit, client);
+      if (!match) continue;
+      const reason = reasonFor(rule, condition, match === true ? {} : match, client);
       ranked.push({ reason, rank: RANKS.findIndex(([, fits]) => fits(reason, condition)) });
     }
   }
   return ranked.sort((a, b) => a.rank - b.rank || EFFECTS.indexOf(a.reason.effect) - EFFECTS.indexOf(b.reason.effect));
 }
 
-/** What would go wrong besides, were 2026-07-28 switched on in a client that does without it. */
-function* optInNotes(client: Client, view: View, known: readonly Reason[]): Steps<Reason[]> {
+/** The additional problems that a client would have if its optional 2026-07-28 support were switched on. */
+function* optInNotes(client: Client, view: ClientView, known: readonly Reason[]): Steps<Reason[]> {
   return (yield* reasonsIn(client, view))
     .map(({ reason }) => reason)
     .filter(({ rule, effect }) => effect !== 'note' && !known.some((reason) => reason.rule === rule))
@@ -103,21 +103,21 @@ function* optInNotes(client: Client, view: View, known: readonly Reason[]): Step
 
 /** `judgeClients`, with a step for each tool and condition. */
 export function* judgeClientsSteps(
-  subject: ServerProfile,
+  profile: ServerProfile,
   ids: readonly ClientId[] = CLIENT_IDS,
 ): Steps<ClientVerdict[]> {
   const tests = ids.flatMap(rulesOf).flatMap(({ when }) => when.flatMap(({ test }) => test ?? []));
-  const viewOf = yield* viewSteps(subject, [...new Set(tests)]);
+  const viewOf = yield* viewSteps(profile, [...new Set(tests)]);
   const verdicts: ClientVerdict[] = [];
   for (const id of new Set(ids)) {
     const client = CLIENTS[id];
-    const view = viewOf(client, eraOf(subject, client));
+    const view = viewOf(client, eraOf(profile, client));
     const ranked = yield* reasonsIn(client, view);
     const reasons = ranked.map(({ reason }) => reason);
     if (client.stateless === 'opt-in' && view.era === 'handshake') {
       const switchedOn = viewOf(
         { ...client, stateless: 'preferred' },
-        offersStateless(subject) ? 'stateless' : 'handshake',
+        offersStateless(profile) ? 'stateless' : 'handshake',
       );
       reasons.push(...(yield* optInNotes(client, switchedOn, reasons)));
     }
@@ -137,9 +137,9 @@ export function* judgeClientsSteps(
   return verdicts;
 }
 
-/** A verdict for each client, in the order given. Pure: the same subject always gives the same verdicts. */
-export function judgeClients(subject: ServerProfile, ids?: readonly ClientId[]): ClientVerdict[] {
-  return runSync(judgeClientsSteps(subject, ids));
+/** A verdict for each client, in the order given. Pure: the same profile always gives the same verdicts. */
+export function judgeClients(profile: ServerProfile, ids?: readonly ClientId[]): ClientVerdict[] {
+  return runSync(judgeClientsSteps(profile, ids));
 }
 
 /** The result of a thorough check of `url`, with the verdicts. */
@@ -148,7 +148,7 @@ export async function connectResult(
   url: URL,
   { clients, include_tools }: { clients?: readonly ClientId[]; include_tools?: boolean },
 ): Promise<ConnectResult> {
-  const subject = profileOf(observation, url);
-  const tools = include_tools && subject.tools && { tools: [...subject.tools] };
-  return { ...observation.result, ...tools, clients: await runYielding(judgeClientsSteps(subject, clients)) };
+  const profile = profileOf(observation, url);
+  const tools = include_tools && profile.tools && { tools: [...profile.tools] };
+  return { ...observation.result, ...tools, clients: await runYielding(judgeClientsSteps(profile, clients)) };
 }

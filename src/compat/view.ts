@@ -17,7 +17,7 @@ export interface ClientTraits {
 }
 
 /** A server as one client meets it. */
-export interface View extends Pick<ServerProfile, 'result' | 'evidence' | 'hasQuery'> {
+export interface ClientView extends Pick<ServerProfile, 'result' | 'evidence' | 'hasQuery'> {
   client: ClientTraits;
   era: Era;
   /** What the setup snippet calls the server. Clients put it before tool names, so it counts toward their limits. */
@@ -29,7 +29,7 @@ export interface View extends Pick<ServerProfile, 'result' | 'evidence' | 'hasQu
   tools: readonly Tool[];
   /** The number of tools on each page. */
   pages: readonly number[];
-  /** Those of `tools` that a test finds at fault. */
+  /** The members of `tools` that have the problem that `test` looks for. */
   failing(test: ToolTest): Tool[];
   has(finding: FindingId): boolean;
 }
@@ -64,8 +64,8 @@ function routeOf({ result: { status, auth }, evidence }: ServerProfile, { oauth 
   return auth.registration.includes('dcr') ? 'dcr' : 'client_id';
 }
 
-/** A sign-in hides the transport, which then has to be guessed. */
-export function usesLegacySse({ result, evidence }: View): boolean {
+/** A server that requires authorization does not show its transport, which then has to be guessed. */
+export function usesLegacySse({ result, evidence }: ClientView): boolean {
   return result.transport ? result.transport === 'sse' : evidence.eventStreamGated || /\/sse\/?$/.test(result.endpoint);
 }
 
@@ -75,27 +75,27 @@ export function offersStateless({ evidence: { discover, eras } }: Pick<ServerPro
 }
 
 /** The era that a client ends up in, set up as its snippet says. */
-export function eraOf(subject: ServerProfile, { stateless }: ClientTraits): Era {
-  const isForced = stateless === 'opt-in' && subject.evidence.eras.handshake !== 'works';
-  return (stateless === 'preferred' || isForced) && offersStateless(subject) ? 'stateless' : 'handshake';
+export function eraOf(profile: ServerProfile, { stateless }: ClientTraits): Era {
+  const isForced = stateless === 'opt-in' && profile.evidence.eras.handshake !== 'works';
+  return (stateless === 'preferred' || isForced) && offersStateless(profile) ? 'stateless' : 'handshake';
 }
 
 /** The findings that are about one era's list. */
 const LIST_FINDINGS: readonly FindingId[] = ['cursor-null', 'cursor-loop', 'list-meta-invalid'];
 
-/** Makes the views of one server, whose tools are put to these tests once for all of them. */
+/** Returns a function that makes each client's view of one server. The tool tests run once, for all views. */
 export function* viewSteps(
-  subject: ServerProfile,
+  profile: ServerProfile,
   tests: readonly ToolTest[],
-): Steps<(client: ClientTraits, era: Era) => View> {
-  const { result, evidence, older, hasQuery } = subject;
-  const label = labelOf(subject);
+): Steps<(client: ClientTraits, era: Era) => ClientView> {
+  const { result, evidence, older, hasQuery } = profile;
+  const label = labelOf(profile);
   const findings = result.findings.map(({ id }) => id);
-  const newer = { tools: subject.tools ?? [], pages: evidence.pages, findings };
+  const newer = { tools: profile.tools ?? [], pages: evidence.pages, findings };
   const inNewer = yield* searchToolsSteps(newer.tools, tests);
   const inOlder = older && older.tools !== newer.tools ? yield* searchToolsSteps(older.tools, tests) : inNewer;
   return (client, era) => {
-    const [list, culprits] = era === 'handshake' && older ? [older, inOlder] : [newer, inNewer];
+    const [list, failingTools] = era === 'handshake' && older ? [older, inOlder] : [newer, inNewer];
     const { tools: listed, pages } = list;
     const tools = client.firstPageOnly && pages.length > 1 ? listed.slice(0, pages[0]) : listed;
     return {
@@ -105,11 +105,11 @@ export function* viewSteps(
       client,
       era,
       label,
-      route: routeOf(subject, client),
+      route: routeOf(profile, client),
       listed,
       tools,
       pages,
-      failing: (test) => (culprits.get(test) as number[]).flatMap((place) => tools[place] ?? []),
+      failing: (test) => (failingTools.get(test) as number[]).flatMap((index) => tools[index] ?? []),
       has: (id) => (LIST_FINDINGS.includes(id) ? list.findings : findings).includes(id),
     };
   };

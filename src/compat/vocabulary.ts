@@ -21,7 +21,7 @@ export type Verdict = (typeof VERDICTS)[number];
 export const STRENGTHS = ['code', 'doc', 'report', '2nd'] as const;
 export type Strength = (typeof STRENGTHS)[number];
 
-/** What a rule does to a client, the gravest first. */
+/** What a rule does to a client, the most severe first. */
 export const EFFECTS = ['server', 'request', 'sign-in', 'tool', 'cut', 'setup', 'unknown', 'note'] as const;
 export type Effect = (typeof EFFECTS)[number];
 
@@ -55,6 +55,6 @@ export const STRENGTH_WORDS: Record<Strength, string> = {
   '2nd': 'Second hand',
 };
 
-/** Starts the id of a rule that stands in for one that a client lacks. */
+/** The id prefix of an `unknown` rule, which is generated where a client has no rule on a known problem. */
 export const GAP_PREFIX = 'unknown-';
 export const GAP_WORDS = 'may or may not cope: that is not known';

@@ -1,9 +1,9 @@
 import { FINDINGS, type FindingId, label } from '../probe/findings/catalogue.ts';
-import { stringsOf } from '../probe/validators.ts';
 import { parseChallenge } from '../probe/oauth/challenge.ts';
 import { advertisesPkce } from '../probe/oauth/metadata-lint.ts';
 import { isPrefixOf, sameIssuer, urlFault, urlOf } from '../probe/oauth/urls.ts';
 import type { OAuthEvidence, Observation } from '../probe/observation.ts';
+import { stringsOf } from '../probe/validators.ts';
 import { OAuthError, refused, unavailable } from './problem.ts';
 
 const ENDPOINTS = ['authorization_endpoint', 'token_endpoint', 'registration_endpoint', 'revocation_endpoint'] as const;
@@ -24,7 +24,7 @@ export interface Authority {
   scopes: string[];
 }
 
-/** An authority, with what matters only for getting a new grant. */
+/** An authority, with the details that are needed only for getting a new grant. */
 export interface Offer extends Authority {
   /** Null when the authorization server does not say. */
   supportedScopes: string[] | null;
@@ -36,7 +36,7 @@ export function splitScope(scope: string | null | undefined): string[] {
   return scope?.split(/\s+/).filter(Boolean) ?? [];
 }
 
-/** A server that could name any audience would be handed tokens that are good at another. */
+/** The audience must match the URL. Otherwise a server could obtain tokens that are valid at another server. */
 function resourceOf({ resource }: OAuthEvidence, endpoint: URL): string {
   if (!resource) return endpoint.origin + (endpoint.pathname === '/' ? '' : endpoint.pathname);
   const named = urlOf(resource.body.resource);
@@ -55,20 +55,20 @@ const DISCOVERY_FAULTS: readonly FindingId[] = [
   'metadata-needs-auth',
 ];
 
-function whyNoOffer({ result, evidence }: Observation): OAuthError {
+function discoveryError({ result, evidence }: Observation): OAuthError {
   if (!evidence.oauth && result.error) return unavailable(result.error.code, result.error.message);
   const found = (id: string): boolean => result.findings.some((finding) => finding.id === id);
   if (found('metadata-unreachable')) return unavailable('connection_error', 'The OAuth metadata cannot be reached.');
   const fault = DISCOVERY_FAULTS.find(found);
   if (fault) return refused(FINDINGS[fault][1].replace(/\.$/, ` (${fault}).`));
-  const instead = result.error ? 'It may take a token in a header.' : 'It answers without signing in.';
+  const instead = result.error ? 'It may take a token in a header.' : 'It answers without authorization.';
   return refused(`The server does not offer OAuth. ${instead}`);
 }
 
 /** Validates what a thorough check without a token found. Throws `OAuthError`. */
 export function readOffer(observation: Observation, endpoint: URL): Offer {
   const { oauth } = observation.evidence;
-  if (!oauth?.server) throw whyNoOffer(observation);
+  if (!oauth?.server) throw discoveryError(observation);
   const { body } = oauth.server;
   const issuer = String(body.issuer);
   if (!sameIssuer(issuer, oauth.expectedIssuer ?? '')) {
@@ -104,8 +104,8 @@ export function issuerChanged(pinned: string, named: string): OAuthError {
   return new OAuthError({ kind: 'moved', message });
 }
 
-/** Throws unless the pinned issuer is among those that the server names. A server that names none has not moved. */
-export function assertStillNamed(pinned: string, { evidence: { oauth } }: Observation): void {
+/** Throws unless the pinned issuer is among those that the server names. Naming none does not count as a change. */
+export function assertIssuerUnchanged(pinned: string, { evidence: { oauth } }: Observation): void {
   const named = stringsOf(
     oauth?.resource ? oauth.resource.body.authorization_servers : [oauth?.server?.body.issuer ?? null],
   );

@@ -7,7 +7,7 @@ import { refused, refusedByServer } from './problem.ts';
 import { requestTokens } from './tokens.ts';
 import type { OAuthContext } from './transport.ts';
 
-// The authorization code flow: a proposal for a person to look at, a URL for their browser, and the way back.
+// The authorization code flow: a proposal for the user to review, a URL for their browser, and the callback.
 
 export const AUTHORIZATION_TTL_MS = 10 * MINUTE_MS;
 const OFFLINE = 'offline_access';
@@ -19,7 +19,7 @@ export interface Proposal {
   registration: Registration;
 }
 
-/** A sign-in that waits for its callback. Plain JSON, with secrets. */
+/** An authorization that waits for its callback. Plain JSON, with secrets. */
 export interface PendingAuthorization {
   origin: string;
   authority: Authority;
@@ -31,13 +31,13 @@ export interface PendingAuthorization {
   expiresAt: number;
 }
 
-/** What signing in would ask for. It sends nothing. `scope` replaces what the server asks for. */
+/** What an authorization would request. It sends nothing. `scope` replaces what the server asks for. */
 export function propose(offer: Offer, identity: Identity, scope?: string): Proposal {
   if (!offer.metadata.authorization_endpoint) {
     throw refused('The authorization server has no authorization_endpoint, so only client credentials can work.');
   }
   if (!offer.pkce) {
-    throw refused('The authorization server does not advertise PKCE with S256, which MCP requires for signing in.');
+    throw refused('The authorization server does not advertise PKCE with S256, which MCP requires for authorization.');
   }
   const scopes = new Set(scope ? splitScope(scope) : offer.scopes);
   if (offer.supportedScopes?.includes(OFFLINE)) scopes.add(OFFLINE);
@@ -47,11 +47,11 @@ export function propose(offer: Offer, identity: Identity, scope?: string): Propo
 /** Gets a client, and makes the URL for the browser. `state` must be impossible to guess. */
 export async function beginAuthorization(
   { offer, identity, scopes, state }: { offer: Offer; identity: Identity; scopes: string[]; state: string },
-  tools: OAuthContext,
+  context: OAuthContext,
 ): Promise<{ url: string; pending: PendingAuthorization }> {
   const { metadata, resource } = offer;
   const { redirectUri } = identity;
-  const client = await obtainClient(offer, identity, scopes, tools);
+  const client = await obtainClient(offer, identity, scopes, context);
   const verifier = oauth.generateRandomCodeVerifier();
   const parameters = {
     response_type: 'code',
@@ -68,7 +68,7 @@ export async function beginAuthorization(
   const url = new URL(metadata.authorization_endpoint as string);
   for (const [name, value] of Object.entries(parameters)) if (value) url.searchParams.set(name, value);
   const { origin } = new URL(resource);
-  const expiresAt = tools.now() + AUTHORIZATION_TTL_MS;
+  const expiresAt = context.now() + AUTHORIZATION_TTL_MS;
   const authority = { metadata, resource, scopes: offer.scopes };
   return { url: url.href, pending: { origin, authority, client, scopes, redirectUri, state, verifier, expiresAt } };
 }
@@ -78,19 +78,19 @@ export function readCallback({ authority, client, state }: PendingAuthorization,
   try {
     oauth.validateAuthResponse(authority.metadata, { client_id: client.id }, query, state);
   } catch (error) {
-    if (error instanceof oauth.AuthorizationResponseError) throw refusedByServer('the sign-in', error.error);
-    throw refused('The callback has a wrong state or iss, so it does not answer this sign-in.');
+    if (error instanceof oauth.AuthorizationResponseError) throw refusedByServer('the authorization', error.error);
+    throw refused('The callback has a wrong state or iss, so it does not answer this authorization.');
   }
   const code = query.get('code');
   if (!code) throw refused('The callback holds no code.');
   return code;
 }
 
-export async function redeemCode(pending: PendingAuthorization, code: string, tools: OAuthContext): Promise<Grant> {
+export async function redeemCode(pending: PendingAuthorization, code: string, context: OAuthContext): Promise<Grant> {
   const { origin, authority, scopes } = pending;
   const parameters = { code, code_verifier: pending.verifier, redirect_uri: pending.redirectUri };
   const request = { what: 'the code', grantType: 'authorization_code', parameters } as const;
-  const issued = await requestTokens(authority, pending.client, request, tools);
+  const issued = await requestTokens(authority, pending.client, request, context);
   const { issuer } = authority.metadata;
   return { type: 'authorization_code', origin, scopes, issuer, authority, ...issued, problem: null };
 }

@@ -4,20 +4,22 @@ import type { Grant } from './grant.ts';
 import type { Problem } from './problem.ts';
 import { canRenew, type RenewalContext, renew } from './renew.ts';
 
-/** Changes a stored grant while nobody else does. `change` gets it as it is now; it is stored before this resolves. */
+/**
+ * Changes a stored grant under a lock. `change` gets its current value, and the result is stored before this resolves.
+ */
 export type UpdateGrant = (change: (current: Grant) => Promise<Grant>) => Promise<Grant>;
 
-interface SignedCheck<Seen> {
+interface GrantCheck<Result> {
   grant: Grant;
   update: UpdateGrant;
   tools: RenewalContext;
   /** Checks the server, with this access token or without one. */
-  check(token: string | null): Promise<Seen>;
-  isRefused(seen: Seen): boolean;
+  check(token: string | null): Promise<Result>;
+  isRefused(seen: Result): boolean;
 }
 
-/** Authorization servers ration tokens, so a server that refuses them all does not get a new one at every check. */
-const KEEP_REFUSED_MS = 5 * MINUTE_MS;
+/** Authorization servers rate-limit tokens, so a server that refuses them all does not get a new one at every check. */
+const REFUSED_TOKEN_BACKOFF_MS = 5 * MINUTE_MS;
 
 const TOKEN_REFUSED: Problem = { kind: 'refused', message: 'The server refuses a new token, which may lack a scope.' };
 const NO_REFRESH_TOKEN: Problem = {
@@ -25,7 +27,7 @@ const NO_REFRESH_TOKEN: Problem = {
   message: 'The token has run out, and the authorization server gave no refresh token.',
 };
 
-/** A server that also lets strangers in might answer an expired token with their tools, so none is sent. */
+/** An expired token is never sent: a server that also allows anonymous callers might return their tool list for it. */
 function usableToken({ tokens, problem }: Grant, isRenewed: boolean, now: number): string | null {
   if (!tokens || (problem && problem.kind !== 'unavailable')) return null;
   const isNew = isRenewed && !problem;
@@ -34,18 +36,20 @@ function usableToken({ tokens, problem }: Grant, isRenewed: boolean, now: number
 
 /**
  * Checks a server with a grant, which is renewed at most once: when that is due, or when the server refuses the token.
- * With a `problem`, what was seen shows only whether the server is alive: pass it to `blinded`.
+ * With a `problem`, the result shows only whether the server is alive: pass it to `blinded`.
  */
-export async function checkWithGrant<Seen>(job: SignedCheck<Seen>): Promise<{ seen: Seen; problem: Problem | null }> {
-  const { update, tools, check, isRefused } = job;
-  const { now } = tools;
+export async function checkWithGrant<Result>(
+  job: GrantCheck<Result>,
+): Promise<{ seen: Result; problem: Problem | null }> {
+  const { update, tools: context, check, isRefused } = job;
+  const { now } = context;
   /** Leaves alone a grant that someone else has renewed since we read it. */
-  const replace = (held: Grant, change: (current: Grant) => Grant | Promise<Grant>): Promise<Grant> =>
-    update(async (current) => (current.tokens?.access === held.tokens?.access ? change(current) : current));
-  const renewed = (held: Grant): Promise<Grant> =>
-    replace(held, (current) => (canRenew(current, now()) ? renew(current, tools) : current));
+  const replace = (previous: Grant, change: (current: Grant) => Grant | Promise<Grant>): Promise<Grant> =>
+    update(async (current) => (current.tokens?.access === previous.tokens?.access ? change(current) : current));
+  const renewed = (previous: Grant): Promise<Grant> =>
+    replace(previous, (current) => (canRenew(current, now()) ? renew(current, context) : current));
 
-  async function attempt(grant: Grant, isRenewed: boolean): Promise<{ seen: Seen; problem: Problem | null }> {
+  async function attempt(grant: Grant, isRenewed: boolean): Promise<{ seen: Result; problem: Problem | null }> {
     const token = usableToken(grant, isRenewed, now());
     const seen = await check(token);
     if (!token) return { seen, problem: grant.problem ?? NO_REFRESH_TOKEN };
@@ -53,8 +57,8 @@ export async function checkWithGrant<Seen>(job: SignedCheck<Seen>): Promise<{ se
     if (grant.problem) return { seen, problem: grant.problem };
     if (!canRenew(grant, now())) return { seen, problem: NO_REFRESH_TOKEN };
     if (isRenewed) {
-      // Once may be chance, so the wait begins with the second new token in a row.
-      const keepUntil = now() + (job.grant.tokens?.keepUntil ? KEEP_REFUSED_MS : 0);
+      // One refusal may be transient, so the backoff begins when a second new token in a row is refused.
+      const keepUntil = now() + (job.grant.tokens?.keepUntil ? REFUSED_TOKEN_BACKOFF_MS : 0);
       await replace(grant, (current) => ({ ...current, tokens: current.tokens && { ...current.tokens, keepUntil } }));
     } else if (now() >= (grant.tokens?.keepUntil ?? 0)) {
       return attempt(await renewed(grant), true);
@@ -77,19 +81,20 @@ export function withToken(
 }
 
 /**
- * The result of a check that had no working token. A server that did not answer keeps its own verdict. The tools that a
- * stranger sees are not the owner's, and are never compared. `worked`: the credential is known to have been good.
+ * The result of a check that had no working token. A server that did not respond keeps its status. The anonymous tool
+ * list may differ from the owner's, so it is dropped and never compared. `worked` says that the credential was valid
+ * before.
  */
 export function blinded(result: CheckResult, problem: Problem, worked: boolean, advice: string): CheckResult {
   if (result.status !== 'auth_required' && result.status !== 'up' && result.toolsHash === null) return result;
   const { tools: _, ...rest } = result;
-  const blind = { ...rest, toolCount: null, toolsHash: null };
+  const withoutTools = { ...rest, toolCount: null, toolsHash: null };
   if (problem.kind === 'unavailable') {
     const message = `The server is alive, but no token could be had. ${problem.message}`;
-    return { ...blind, status: 'inconclusive', error: { code: problem.code, message } };
+    return { ...withoutTools, status: 'inconclusive', error: { code: problem.code, message } };
   }
   const code = worked || problem.kind === 'moved' ? 'credential_expired' : 'auth_required';
-  return { ...blind, status: 'auth_required', error: { code, message: `${problem.message} ${advice}` } };
+  return { ...withoutTools, status: 'auth_required', error: { code, message: `${problem.message} ${advice}` } };
 }
 
 /** What the owner of client credentials can do about a problem. */

@@ -13,7 +13,7 @@ export interface Identity {
   registered: Client | null;
   /** Where our Client ID Metadata Document can be fetched, if anywhere. */
   documentUrl: string | null;
-  /** How its user gives us a client that was registered beforehand, to follow "and". */
+  /** How the user supplies a pre-registered client. It completes a sentence that ends in "and". */
   howToGiveClient: string;
 }
 
@@ -42,12 +42,12 @@ export function chooseRegistration(offer: Offer, identity: Identity): Registrati
   );
 }
 
-async function register(offer: Offer, redirectUri: string, scopes: string[], tools: OAuthContext): Promise<Client> {
+async function register(offer: Offer, redirectUri: string, scopes: string[], context: OAuthContext): Promise<Client> {
   const { metadata, supportedScopes } = offer;
   const mayBePublic = metadata.token_endpoint_auth_methods_supported?.includes('none') ?? true;
   // Some servers grant only the scopes that a client registered; others refuse to register one that they do not list.
   const scope = scopes.filter((name) => supportedScopes?.includes(name) ?? true).join(' ') || undefined;
-  const wish = {
+  const requested = {
     ...clientMetadata(redirectUri),
     token_endpoint_auth_method: mayBePublic ? 'none' : secretMethods(metadata)[0],
     scope,
@@ -55,8 +55,8 @@ async function register(offer: Offer, redirectUri: string, scopes: string[], too
   // Read leniently: many servers answer 200, or give a secret without its expiry.
   const { client_id, client_secret, token_endpoint_auth_method } = await post(
     'to register a client',
-    tools,
-    (options) => oauth.dynamicClientRegistrationRequest(metadata, wish, options),
+    context,
+    (options) => oauth.dynamicClientRegistrationRequest(metadata, requested, options),
   );
   if (typeof client_id !== 'string')
     throw unavailable('http_server_error', 'The authorization server gave no client id.');
@@ -72,8 +72,8 @@ export async function obtainClient(
   offer: Offer,
   identity: Identity,
   scopes: string[],
-  tools: OAuthContext,
+  context: OAuthContext,
 ): Promise<Client> {
-  if (chooseRegistration(offer, identity) === 'dcr') return register(offer, identity.redirectUri, scopes, tools);
+  if (chooseRegistration(offer, identity) === 'dcr') return register(offer, identity.redirectUri, scopes, context);
   return identity.registered ?? { id: identity.documentUrl as string };
 }

@@ -22,7 +22,7 @@ export interface Tokens {
   keepUntil?: number;
 }
 
-/** A way into one MCP server. Plain JSON, full of secrets. */
+/** The OAuth credentials for one MCP server. Plain JSON, with secrets. */
 export interface Grant {
   type: 'client_credentials' | 'authorization_code';
   /** The only origin that may see the access token. */
@@ -35,7 +35,7 @@ export interface Grant {
   /** As it was at the last success. */
   authority: Authority | null;
   tokens: Tokens | null;
-  /** What the last renewal met. */
+  /** Why the last renewal failed, if it did. */
   problem: Problem | null;
 }
 
@@ -48,8 +48,8 @@ export interface OAuthSettings {
 }
 
 /**
- * What a stored grant comes to under its owner's present settings. New client credentials inherit the pinned issuer,
- * so that replacing a secret never agrees to another one by the way.
+ * The grant to use, given the stored one and its owner's current settings. New client credentials inherit the pinned
+ * issuer, so that replacing a secret never accepts a different issuer as a side effect.
  */
 export function grantInForce(stored: Grant | null, url: string, settings: OAuthSettings | null): Grant | null {
   if (!stored && !settings) return null;

@@ -2,7 +2,7 @@ import type { ErrorCode } from '../probe/vocabulary.ts';
 
 /** Why there is no token. The message is ours, and holds no secret. */
 export type Problem =
-  /** The credential, or this way of signing in, is not accepted. */
+  /** The credential, or this authorization method, is not accepted. */
   | { kind: 'refused'; message: string }
   /** The server names another issuer than the pinned one. */
   | { kind: 'moved'; message: string }
@@ -19,7 +19,7 @@ export class OAuthError extends Error {
   }
 }
 
-/** A successful reply of the token endpoint that is no use, and that may still have replaced the refresh token. */
+/** A successful token response without a usable access token. It may still have rotated the refresh token. */
 export class NoAccessToken extends OAuthError {
   readonly #refresh: string | null;
 

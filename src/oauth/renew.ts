@@ -1,6 +1,6 @@
 import { sameIssuer } from '../probe/oauth/urls.ts';
 import type { Observation } from '../probe/observation.ts';
-import { type Authority, assertStillNamed, issuerChanged, readOffer } from './authority.ts';
+import { type Authority, assertIssuerUnchanged, issuerChanged, readOffer } from './authority.ts';
 import type { Grant, Tokens } from './grant.ts';
 import { NoAccessToken, OAuthError } from './problem.ts';
 import { requestTokens, type TokenRequest } from './tokens.ts';
@@ -13,14 +13,14 @@ export interface RenewalContext extends OAuthContext {
 }
 
 /**
- * Asks the server anew, to notice a changed issuer or a moved endpoint. Where that gives nothing usable, the pinned
- * issuer is asked where it last answered: a refresh token must be kept alive through the server's outage.
+ * Repeats discovery, to notice a changed issuer or a moved endpoint. If that fails, the stored endpoints of the pinned
+ * issuer are used, because the refresh token must be kept alive while the MCP server is down.
  */
-async function locate(grant: Grant, tools: RenewalContext): Promise<Authority> {
-  const observation = await tools.discover(grant.issuer);
-  if (grant.issuer) assertStillNamed(grant.issuer, observation);
+async function findAuthority(grant: Grant, context: RenewalContext): Promise<Authority> {
+  const observation = await context.discover(grant.issuer);
+  if (grant.issuer) assertIssuerUnchanged(grant.issuer, observation);
   try {
-    const offer = readOffer(observation, tools.endpoint);
+    const offer = readOffer(observation, context.endpoint);
     const { issuer } = offer.metadata;
     if (grant.issuer && !sameIssuer(issuer, grant.issuer)) throw issuerChanged(grant.issuer, issuer);
     return offer;
@@ -30,36 +30,36 @@ async function locate(grant: Grant, tools: RenewalContext): Promise<Authority> {
   }
 }
 
-function requestFor({ type, tokens, scopes }: Grant, askedScopes: string[]): TokenRequest {
+function requestFor({ type, tokens, scopes }: Grant, serverScopes: string[]): TokenRequest {
   if (type === 'authorization_code') {
     const parameters = { refresh_token: tokens?.refresh as string };
     return { what: 'the refresh token', grantType: 'refresh_token', parameters };
   }
-  const scope = (scopes.length > 0 ? scopes : askedScopes).join(' ');
+  const scope = (scopes.length > 0 ? scopes : serverScopes).join(' ');
   return { what: 'the client credentials', grantType: type, parameters: scope ? { scope } : {} };
 }
 
 export function canRenew({ type, tokens, problem }: Grant, now: number): boolean {
   const waitMs = problem?.kind === 'unavailable' ? (problem.retryAt ?? 0) - now : 0;
-  // A longer wait was set before the clock went back.
+  // A wait above the maximum means that the clock has gone back since it was set, so it is ignored.
   if (waitMs > 0 && waitMs <= MAX_WAIT_MS) return false;
   return type === 'client_credentials' || Boolean(tokens?.refresh);
 }
 
-/** Only a refresh token that is declared dead, or replaced, is dropped. */
+/** A refresh token is dropped only if the authorization server rejects it as invalid, or replaces it. */
 function tokensAfter(error: OAuthError, { tokens }: Grant): Tokens | null {
   if (!tokens || error.reason === 'invalid_grant') return null;
   return error instanceof NoAccessToken ? { ...tokens, refresh: error.refresh ?? tokens.refresh } : tokens;
 }
 
 /** The grant with new tokens, or with the problem that was met. */
-export async function renew(grant: Grant, tools: RenewalContext): Promise<Grant> {
+export async function renew(grant: Grant, context: RenewalContext): Promise<Grant> {
   try {
-    const { metadata, resource, scopes } = await locate(grant, tools);
+    const { metadata, resource, scopes } = await findAuthority(grant, context);
     // A refresh token is good only for the audience that the person agreed to.
     const agreed = grant.type === 'authorization_code' ? grant.authority?.resource : null;
     const authority = { metadata, resource: agreed ?? resource, scopes };
-    const issued = await requestTokens(authority, grant.client, requestFor(grant, scopes), tools);
+    const issued = await requestTokens(authority, grant.client, requestFor(grant, scopes), context);
     return { ...grant, ...issued, authority, issuer: metadata.issuer, problem: null };
   } catch (error) {
     if (!(error instanceof OAuthError)) throw error;

@@ -5,11 +5,11 @@ import type { Client, ClientAuthMethod, Grant, Tokens } from './grant.ts';
 import { NoAccessToken, OAuthError } from './problem.ts';
 import { type OAuthContext, post } from './transport.ts';
 
-/** The last third of a token's life is left for an authorization server that fails to recover in. */
-const RENEW_AFTER = 2 / 3;
+/** Renew after two thirds of a token's lifetime, which leaves a failing authorization server time to recover. */
+const RENEW_AT_FRACTION = 2 / 3;
 /** For a token that does not say how long it lasts. Renewing also keeps the refresh token from going idle. */
-const ASSUMED_LIFE_MS = HOUR_MS;
-const MAX_LIFE_MS = 10 * 365 * DAY_MS;
+const ASSUMED_LIFETIME_MS = HOUR_MS;
+const MAX_LIFETIME_MS = 10 * 365 * DAY_MS;
 
 /** The ways of presenting a secret that a server takes, the default of RFC 8414 first. */
 export function secretMethods({ token_endpoint_auth_methods_supported: listed }: ServerMetadata): ClientAuthMethod[] {
@@ -32,56 +32,56 @@ export interface TokenRequest {
   parameters: Record<string, string>;
 }
 
-async function ask(
+async function callTokenEndpoint(
   { metadata, resource }: Authority,
   client: Client,
   request: TokenRequest,
-  tools: OAuthContext,
+  context: OAuthContext,
 ): Promise<Tokens> {
   const self = { client_id: client.id };
   const parameters = { ...request.parameters, resource };
-  const askedAt = tools.now();
-  const { access_token, refresh_token, expires_in } = await post(request.what, tools, (options) =>
+  const requestedAt = context.now();
+  const { access_token, refresh_token, expires_in } = await post(request.what, context, (options) =>
     oauth.genericTokenEndpointRequest(metadata, self, authentication(client), request.grantType, parameters, options),
   );
-  // No fault in another field may cost us a rotated refresh token, so the reply is not validated as a whole.
+  // The response is not validated as a whole, so that a bad field cannot make us lose a rotated refresh token.
   const refresh = typeof refresh_token === 'string' ? refresh_token : null;
   if (typeof access_token !== 'string' || /[^!-~]/.test(access_token)) throw new NoAccessToken(refresh);
-  const lifeMs = Number(expires_in) > 0 ? Math.min(Math.round(Number(expires_in) * 1000), MAX_LIFE_MS) : null;
+  const lifetimeMs = Number(expires_in) > 0 ? Math.min(Math.round(Number(expires_in) * 1000), MAX_LIFETIME_MS) : null;
   return {
     access: access_token,
     refresh: refresh ?? request.parameters.refresh_token ?? null,
-    expiresAt: lifeMs && askedAt + lifeMs,
-    renewAt: askedAt + Math.round((lifeMs ?? ASSUMED_LIFE_MS) * RENEW_AFTER),
+    expiresAt: lifetimeMs && requestedAt + lifetimeMs,
+    renewAt: requestedAt + Math.round((lifetimeMs ?? ASSUMED_LIFETIME_MS) * RENEW_AT_FRACTION),
   };
 }
 
-/** Also gives the client with the way of presenting its secret that worked, which metadata cannot tell. */
+/** Also returns the client with the authentication method that worked, which the metadata does not tell. */
 export async function requestTokens(
   authority: Authority,
   client: Client,
   request: TokenRequest,
-  tools: OAuthContext,
+  context: OAuthContext,
 ): Promise<Pick<Grant, 'client' | 'tokens'>> {
-  const askBy = async (method: ClientAuthMethod | undefined): ReturnType<typeof requestTokens> => ({
-    tokens: await ask(authority, { ...client, method }, request, tools),
+  const requestWith = async (method: ClientAuthMethod | undefined): ReturnType<typeof requestTokens> => ({
+    tokens: await callTokenEndpoint(authority, { ...client, method }, request, context),
     client: { ...client, method },
   });
   const [first, second] = client.secret && !client.method ? secretMethods(authority.metadata) : [client.method];
   try {
-    return await askBy(first);
+    return await requestWith(first);
   } catch (error) {
-    if (second && error instanceof OAuthError && error.reason === 'invalid_client') return askBy(second);
+    if (second && error instanceof OAuthError && error.reason === 'invalid_client') return requestWith(second);
     throw error;
   }
 }
 
 /** Asks the authorization server to forget a grant, and tells whether it did. */
-export async function revoke({ authority, client, tokens }: Grant, tools: OAuthContext): Promise<boolean> {
+export async function revoke({ authority, client, tokens }: Grant, context: OAuthContext): Promise<boolean> {
   if (!authority?.metadata.revocation_endpoint || !tokens) return false;
   const token = tokens.refresh ?? tokens.access;
   try {
-    await post('the revocation', tools, (options) =>
+    await post('the revocation', context, (options) =>
       oauth.revocationRequest(authority.metadata, { client_id: client.id }, authentication(client), token, options),
     );
     return true;

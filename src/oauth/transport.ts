@@ -8,7 +8,7 @@ import { retryAfterMs } from '../net/retry-after.ts';
 import { MAX_OAUTH_BYTES } from '../probe/limits.ts';
 import { refused, refusedByServer, unavailable } from './problem.ts';
 
-/** What a host lends for requests to an authorization server. They are never traced: their bodies hold secrets. */
+/** The dependencies for requests to an authorization server. These are never traced, as their bodies hold secrets. */
 export interface OAuthContext extends Pick<ClientOptions, 'network' | 'guard' | 'semaphore' | 'verifyTls'> {
   now: () => number;
 }
@@ -16,7 +16,7 @@ export interface OAuthContext extends Pick<ClientOptions, 'network' | 'guard' | 
 /** Generous, because giving up on a refresh may lose the token that replaces ours. */
 const TIMEOUT_MS = 20_000;
 export const MAX_WAIT_MS = HOUR_MS;
-const PASSING_REASONS = ['server_error', 'temporarily_unavailable', 'slow_down'];
+const TRANSIENT_ERRORS = ['server_error', 'temporarily_unavailable', 'slow_down'];
 
 type Fields = Record<string, unknown>;
 
@@ -33,8 +33,9 @@ function assertSuccess(what: string, { status, headers }: TextReply, { error }: 
   const reason = typeof error === 'string' ? error : status === 401 ? 'invalid_client' : null;
   if (status < 300 && reason === null) return;
   const throttled = status === 429;
-  const isPassing = reason === null || PASSING_REASONS.includes(reason) || throttled || status === 408 || status >= 500;
-  if (!isPassing) throw refusedByServer(what, reason);
+  const isTransient =
+    reason === null || TRANSIENT_ERRORS.includes(reason) || throttled || status === 408 || status >= 500;
+  if (!isTransient) throw refusedByServer(what, reason);
   const waitMs = retryAfterMs(headers['retry-after'], now);
   throw unavailable(
     throttled ? 'rate_limited' : status >= 500 ? 'http_server_error' : 'http_client_error',
@@ -43,7 +44,9 @@ function assertSuccess(what: string, { status, headers }: TextReply, { error }: 
   );
 }
 
-/** Frameworks answer so for a missing slash. No other redirect is followed, since the request holds secrets. */
+/**
+ * Frameworks redirect like this for a missing slash. No other redirect is followed, since the request holds secrets.
+ */
 function movedWithinOrigin({ status, headers: { location } }: TextReply, from: string): URL | null {
   const to = (status === 307 || status === 308) && location ? URL.parse(location, from) : null;
   return to?.origin === new URL(from).origin ? to : null;
@@ -57,22 +60,22 @@ type RequestOptions = oauth.HttpRequestOptions<'POST', URLSearchParams | string>
  */
 export async function post(
   what: string,
-  tools: OAuthContext,
+  context: OAuthContext,
   request: (options: RequestOptions) => Promise<Response>,
 ): Promise<Fields> {
-  const { network, guard, semaphore, verifyTls } = tools;
+  const { network, guard, semaphore, verifyTls } = context;
   const limits = { network, guard, semaphore, verifyTls, timeoutMs: TIMEOUT_MS, maxBytes: MAX_OAUTH_BYTES };
   try {
     const response = await request({
-      // Where http may be used is for `readOffer` and the guard to say.
+      // `readOffer` and the address guard (which prevents SSRF) decide where plain http is allowed.
       [oauth.allowInsecureRequests]: true,
       async [oauth.customFetch](url, { method, headers, body }) {
-        const asked = { method, headers: { ...headers, 'user-agent': USER_AGENT }, body: String(body) };
-        const first = await fetchText({ ...asked, url: new URL(url) }, limits);
+        const outgoing = { method, headers: { ...headers, 'user-agent': USER_AGENT }, body: String(body) };
+        const first = await fetchText({ ...outgoing, url: new URL(url) }, limits);
         const moved = movedWithinOrigin(first, url);
-        const reply = moved ? await fetchText({ ...asked, url: moved }, limits) : first;
+        const reply = moved ? await fetchText({ ...outgoing, url: moved }, limits) : first;
         const fields = fieldsOf(reply);
-        assertSuccess(what, reply, fields, tools.now());
+        assertSuccess(what, reply, fields, context.now());
         return Response.json(fields);
       },
     });

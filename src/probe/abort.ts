@@ -1,4 +1,4 @@
-/** Starts the work, and stops waiting for it when the signal fires. Winding it up is the caller's job. */
+/** Starts the work, and stops waiting for it when the signal fires. The caller must clean up the work itself. */
 export function unlessAborted<T>(signal: AbortSignal | undefined, start: () => Promise<T>): Promise<T> {
   if (!signal) return start();
   return new Promise((resolve, reject) => {

@@ -1,7 +1,7 @@
 import { limitExceeded } from '../net/errors.ts';
 import { MAX_DEPTH, MAX_VALUES } from './limits.ts';
 
-/** A tool stands inside a message, its result and the list. */
+/** A tool is nested three levels deep: in the message, its result and the `tools` array. */
 const TOOL_DEPTH = 3;
 
 function endOfString(text: string, opening: number): number {
@@ -13,10 +13,10 @@ function endOfString(text: string, opening: number): number {
   return text.length;
 }
 
-/** Parses the JSON of one check, refusing too deep or too many values before any is built. */
+/** Parses the JSON of one check. The depth and the number of values are checked against their limits before parsing. */
 export class BoundedJson {
-  /** The length of the longest object or array that has stood where a tool does. */
-  longestTool = 0;
+  /** The text length of the largest object or array seen so far at the depth of a tool. */
+  largestToolLength = 0;
   private values = 0;
 
   /** Undefined for text that is not JSON. */
@@ -37,7 +37,7 @@ export class BoundedJson {
       if (char === '"') at = endOfString(text, at);
       else if (char === '}' || char === ']') {
         const start = starts.pop() ?? 0;
-        if (starts.length === TOOL_DEPTH) this.longestTool = Math.max(this.longestTool, at + 1 - start);
+        if (starts.length === TOOL_DEPTH) this.largestToolLength = Math.max(this.largestToolLength, at + 1 - start);
       } else if (char === ',' || char === '{' || char === '[') {
         if (char !== ',' && starts.push(at) > MAX_DEPTH + TOOL_DEPTH)
           throw limitExceeded(`${MAX_DEPTH} levels of nesting`);

@@ -2,64 +2,65 @@ import { Failure, Refusal } from './failure.ts';
 import { listInSession, readInitializeResult } from './handshake.ts';
 import { readListing } from './listing.ts';
 import { negotiate } from './negotiate.ts';
-import { verdictFor } from './refusals.ts';
+import { failureFor } from './refusals.ts';
 import type { Listing, Run } from './run.ts';
-import { learnDiscovery, type StatelessOpening } from './stateless.ts';
-import { lookFurther } from './thorough.ts';
+import { readDiscoverResult, type StatelessOpened } from './stateless.ts';
+import { runThoroughChecks } from './thorough.ts';
 import type { Link } from './transports/channel.ts';
 import { STATELESS_REVISION } from './vocabulary.ts';
 
-export interface Conversation {
+export interface ProtocolResult {
   /** Null for a server without the tools capability. */
   listing: Listing | null;
 }
 
 async function listStateless(
-  run: Run,
-  { channel, first, discovered, askedAt }: StatelessOpening,
+  state: Run,
+  { channel, first, discovered, requestedAt }: StatelessOpened,
 ): Promise<Listing | null> {
-  if (discovered) learnDiscovery(run, discovered);
+  if (discovered) readDiscoverResult(state, discovered);
   if (!first) return null;
-  run.listStartedAt = askedAt;
+  state.listStartedAt = requestedAt;
   try {
-    return await readListing(run, channel, STATELESS_REVISION, first);
+    return await readListing(state, channel, STATELESS_REVISION, first);
   } catch (error) {
-    throw error instanceof Refusal ? verdictFor(error, 'tools/list') : error;
+    throw error instanceof Refusal ? failureFor(error, 'tools/list') : error;
   }
 }
 
-/** The MCP part of a check, on any transport. */
-export async function converse(run: Run, link: Link): Promise<Conversation> {
-  const opening = await negotiate(run, link).catch(async (error) => {
-    // An error of 2026-07-28 is obeyed, but clients that know only the handshake never meet it.
-    const isObeyed = error instanceof Failure && error.more.status === 'degraded' && error.more.refusal;
-    if (run.settings.thorough && isObeyed) await lookFurther(run, link, null);
+/** The MCP part of a check, on any transport: negotiates a protocol revision and reads the tool list. */
+export async function converse(state: Run, link: Link): Promise<ProtocolResult> {
+  const opening = await negotiate(state, link).catch(async (error) => {
+    // A 2026-07-28 error fails the check, but clients that use only the handshake never see it, so try that too.
+    const isStatelessError = error instanceof Failure && error.details.status === 'degraded' && error.details.refusal;
+    if (state.settings.thorough && isStatelessError) await runThoroughChecks(state, link, null);
     throw error;
   });
-  run.transport = opening.channel.transport;
-  run.era = opening.type;
-  run.protocolVersion = opening.type === 'stateless' ? STATELESS_REVISION : opening.revision;
-  run.evidence.eras[opening.type] = 'invalid';
-  if (run.resumed && run.memory) run.adopt(run.memory.findings);
-  if (run.transport === 'sse') {
-    run.note('legacy-sse-transport');
-    // Its clients never post to the URL itself.
-    run.findings.delete('redirect-changes-method');
+  state.transport = opening.channel.transport;
+  state.era = opening.type;
+  state.protocolVersion = opening.type === 'stateless' ? STATELESS_REVISION : opening.revision;
+  state.evidence.eras[opening.type] = 'invalid';
+  if (state.resumed && state.memory) state.addFindings(state.memory.findings);
+  if (state.transport === 'sse') {
+    state.note('legacy-sse-transport');
+    // HTTP+SSE clients never POST to the URL itself, so such a redirect does not affect them.
+    state.findings.delete('redirect-changes-method');
   }
-  if (opening.type === 'handshake') readInitializeResult(run, opening);
+  if (opening.type === 'handshake') readInitializeResult(state, opening);
 
-  const reading = opening.type === 'stateless' ? listStateless(run, opening) : listInSession(run, link, opening);
+  const reading = opening.type === 'stateless' ? listStateless(state, opening) : listInSession(state, link, opening);
   const listing = await reading.catch(async (error) => {
     // Clients of the other era may still be served.
-    if (run.settings.thorough && error instanceof Failure && !error.more.status) await lookFurther(run, link, opening);
+    if (state.settings.thorough && error instanceof Failure && !error.details.status)
+      await runThoroughChecks(state, link, opening);
     throw error;
   });
-  run.listEndedAt = run.deadline.elapsed();
-  run.evidence.eras[opening.type] = 'works';
+  state.listEndedAt = state.deadline.elapsed();
+  state.evidence.eras[opening.type] = 'works';
   if (listing) {
-    run.server ??= listing.memo.server;
-    run.adopt(listing.memo.findings);
+    state.server ??= listing.cached.server;
+    state.addFindings(listing.cached.findings);
   }
-  if (run.settings.thorough) await lookFurther(run, link, opening);
+  if (state.settings.thorough) await runThoroughChecks(state, link, opening);
   return { listing };
 }

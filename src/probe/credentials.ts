@@ -1,12 +1,15 @@
-/** A shorter value may be an ordinary word, and masking it would change what a tool means. */
-const MIN_CREDENTIAL = 12;
+/** A shorter value may be an ordinary word, and redacting it would change what a tool means. */
+const MIN_CREDENTIAL_LENGTH = 12;
 
 /** Headers, query parameters or environment variables. */
-export type Named = readonly [name: string, value: string][];
+export type NamedValues = readonly [name: string, value: string][];
 
 export const namesCredential = (name: string): boolean => /key|token|secret|passw|auth|credential|cookie/i.test(name);
 
-/** A name that only mentions one, such as `X-Auth-Type` or `PROJECT_KEY`, may hold a setting that tools repeat. */
+/**
+ * Names that always hold a credential. One that only mentions the idea, such as `X-Auth-Type` or `PROJECT_KEY`, may
+ * hold an ordinary setting that also appears in tools.
+ */
 const SURELY_CREDENTIAL =
   /passw|(token|secret|auth|authorization|credentials?|cookie|(?<!(project|space|team|partition|public).?)key)$/i;
 
@@ -19,11 +22,11 @@ export function looksRandom(text: string): boolean {
 const isCredential = (name: string, value: string): boolean =>
   SURELY_CREDENTIAL.test(name) || (namesCredential(name) && looksRandom(value));
 
-/** A value, and its token without the scheme. */
-export const spellings = (value: string): string[] => [value, value.replace(/^\S+\s+/, '')];
+/** A header value as it is, and without its scheme (such as `Bearer`). */
+export const withAndWithoutScheme = (value: string): string[] => [value, value.replace(/^\S+\s+/, '')];
 
-export function credentialsAmong(named: Named): string[] {
+export function credentialsAmong(named: NamedValues): string[] {
   return named
-    .flatMap(([name, value]) => (isCredential(name, value) ? spellings(value) : []))
-    .filter((value) => value.length >= MIN_CREDENTIAL);
+    .flatMap(([name, value]) => (isCredential(name, value) ? withAndWithoutScheme(value) : []))
+    .filter((value) => value.length >= MIN_CREDENTIAL_LENGTH);
 }

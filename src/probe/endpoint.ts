@@ -3,14 +3,14 @@ import type { HeaderMap } from '../net/network.ts';
 
 const MAX_URL_LENGTH = 2048;
 /** White space, and the zero-width characters that come along when a URL is copied from a page. */
-const UNSEEN_AT_ENDS = /^[\s\p{Cf}]+|(?<![\s\p{Cf}])[\s\p{Cf}]+$/gu;
+const INVISIBLE_AT_ENDS = /^[\s\p{Cf}]+|(?<![\s\p{Cf}])[\s\p{Cf}]+$/gu;
 
 /** The URL as it may be shown: no credentials, query string or fragment. */
 export const displayUrl = (url: URL): string => url.origin + url.pathname;
 
 /** Reads a URL as a person typed it; without a scheme it is https. Errors never repeat it, as it may hold a token. */
 export function parseEndpoint(text: string): URL {
-  const typed = text.replace(UNSEEN_AT_ENDS, '');
+  const typed = text.replace(INVISIBLE_AT_ENDS, '');
   if (typed === '') throw new InputError('The URL is empty.');
   if (typed.length > MAX_URL_LENGTH) throw new InputError(`The URL is longer than ${MAX_URL_LENGTH} characters.`);
   const placeholder = /\$?\{[\w.:-]{1,64}\}/.exec(typed);
@@ -18,7 +18,7 @@ export function parseEndpoint(text: string): URL {
   // "localhost:3000" has a port, not a scheme.
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i.test(typed);
   const url = /^[./\\]|\s/.test(typed) ? null : URL.parse((hasScheme ? typed : `https://${typed}`).replace(/#.*/, ''));
-  // With something before its scheme, that scheme would pass for the host.
+  // If stray text precedes `https://`, the URL parser would take that text and the scheme for the host.
   if (!url || (!hasScheme && /^[^/?#]*:\/\//.test(typed))) throw new InputError('This is not a valid URL.');
   if (url.protocol !== 'https:' && url.protocol !== 'http:') throw new InputError('The URL must be http or https.');
   const isBareWord = !hasScheme && /^(?!localhost\b)[\w-]+(?:[/?#]|$)/i.test(typed);
@@ -48,7 +48,7 @@ const RESERVED_HEADERS = new Set([
 
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
-/** Checks a user's headers and lowers their names. Those that we must set ourselves are left out. */
+/** Validates a user's headers and lowercases their names. Those that we must set ourselves are left out. */
 export function parseHeaders(headers: Readonly<Record<string, string>> = {}): HeaderMap {
   const parsed: HeaderMap = {};
   for (const [name, value] of Object.entries(headers)) {

@@ -3,12 +3,12 @@ import type { HeaderMap } from '../net/network.ts';
 import type { FindingId } from './findings/catalogue.ts';
 import type { ErrorCode, Status } from './vocabulary.ts';
 
-/** A verdict that ends the check. Without a `status` it is `degraded` once the server has spoken MCP, else `down`. */
+/** An error that ends the check. Without a `status`, the server is `degraded` if it has spoken MCP, else `down`. */
 export class Failure extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
-    readonly more: { status?: Status; finding?: FindingId; refusal?: Refusal } = {},
+    readonly details: { status?: Status; finding?: FindingId; refusal?: Refusal } = {},
   ) {
     super(message);
   }
@@ -21,8 +21,8 @@ export interface RpcError {
 }
 
 /**
- * Any answer but a result. `rpc-error`: a JSON-RPC error. `http`: another error status. `not-mcp`: a success that is
- * not JSON-RPC. `malformed`: broken JSON-RPC. `endpoint-event`: the opening of the HTTP+SSE transport.
+ * The kinds of response that are not a result. `rpc-error`: a JSON-RPC error. `http`: another error status. `not-mcp`:
+ * a success that is not JSON-RPC. `malformed`: broken JSON-RPC. `endpoint-event`: the first event of HTTP+SSE.
  */
 export type RefusalKind = 'rpc-error' | 'http' | 'not-mcp' | 'malformed' | 'endpoint-event';
 
@@ -33,7 +33,10 @@ export interface RefusedHttp {
   text: string;
 }
 
-/** What a server said in place of a result. Another way of asking may still work. */
+/**
+ * A response that is not a result. Unlike a `Failure`, it need not end the check: another revision or transport may
+ * work.
+ */
 export class Refusal extends Error {
   constructor(
     readonly kind: RefusalKind,
@@ -44,8 +47,8 @@ export class Refusal extends Error {
     super(kind);
   }
 
-  /** Remote text, to recognise known complaints by. */
-  get words(): string {
+  /** The server's own error text, for matching known errors. It is untrusted. */
+  get serverMessage(): string {
     return (this.rpc?.message ?? this.http?.text ?? '').slice(0, 2000);
   }
 }

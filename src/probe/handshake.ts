@@ -1,35 +1,35 @@
 import { isObject, type JsonObject } from '../base/json.ts';
 import { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
-import { CLIENT_INFO, listCall, readListing } from './listing.ts';
-import type { Offer } from './memory.ts';
+import { CLIENT_INFO, listRequest, readListing } from './listing.ts';
+import type { VersionOffer } from './memory.ts';
 import { initializeResultFault } from './message-validators.ts';
 import {
-  finalVerdict,
+  failureFor,
+  finalFailure,
   METHOD_NOT_FOUND,
   noCommonRevision,
+  recoverableOrThrow,
   refusesRevision,
   supportedRevisions,
-  survivable,
   UNSUPPORTED_VERSION,
-  verdictFor,
 } from './refusals.ts';
 import { type Listing, type Run, readServerInfo } from './run.ts';
 import { offersTools } from './stateless.ts';
 import type { Channel, Link } from './transports/channel.ts';
 import { HANDSHAKE_REVISIONS, STATELESS_REVISION } from './vocabulary.ts';
 
-/** With the draft that preceded 2024-11-05, which the official SDKs still take. */
+/** Includes the draft that preceded 2024-11-05, which the official SDKs still accept. */
 const ACCEPTED_REVISIONS: readonly string[] = [...HANDSHAKE_REVISIONS, '2024-10-07'];
 
-export interface HandshakeOpening {
+export interface HandshakeOpened {
   type: 'handshake';
   channel: Channel;
   /** The result of `initialize`. */
-  greeting: JsonObject;
+  initializeResult: JsonObject;
   revision: string;
-  offer: Offer;
-  isLastResort?: boolean;
+  offer: VersionOffer;
+  isFallback?: boolean;
 }
 
 export interface HandshakeRefused {
@@ -37,20 +37,24 @@ export interface HandshakeRefused {
   cause: Refusal | NetError;
 }
 
-export function firstOffer(run: Run, hinted: readonly string[] = []): Offer {
-  const pinned = run.settings.protocolVersion;
+export function firstOffer(state: Run, hinted: readonly string[] = []): VersionOffer {
+  const pinned = state.settings.protocolVersion;
   const revision =
     HANDSHAKE_REVISIONS.find((known) => known === pinned) ??
     HANDSHAKE_REVISIONS.find((known) => hinted.includes(known));
   return { revision: revision ?? HANDSHAKE_REVISIONS[0], withHeader: false };
 }
 
-export async function initialize(channel: Channel, { revision, withHeader }: Offer, id?: number): Promise<JsonObject> {
+export async function initialize(
+  channel: Channel,
+  { revision, withHeader }: VersionOffer,
+  id?: number,
+): Promise<JsonObject> {
   const params = { protocolVersion: revision, capabilities: {}, clientInfo: CLIENT_INFO };
   return (await channel.request({ method: 'initialize', params, id, revision: withHeader ? revision : null })).result();
 }
 
-/** The refusal of a server that has only 2026-07-28. */
+/** Whether the refusal says that the server supports only 2026-07-28. */
 export function pointsToStateless(cause: Refusal | NetError): boolean {
   if (!(cause instanceof Refusal)) return false;
   const supported = supportedRevisions(cause);
@@ -59,14 +63,15 @@ export function pointsToStateless(cause: Refusal | NetError): boolean {
   );
 }
 
-/** A refusal by a server that has no handshake, as opposed to a broken one. */
+/** Whether the refusal shows that the server does not implement the handshake, as opposed to having a broken one. */
 export function lacksHandshake(cause: Refusal | NetError): boolean {
   return pointsToStateless(cause) || (cause instanceof Refusal && cause.rpc?.code === METHOD_NOT_FOUND);
 }
 
-function nextOffer(offer: Offer, refusal: Refusal): Offer | null {
+function nextOffer(offer: VersionOffer, refusal: Refusal): VersionOffer | null {
   if (!refusesRevision(refusal) || pointsToStateless(refusal)) return null;
-  const wantsHeader = /mcp-protocol-version/i.test(refusal.words) && /missing|required/i.test(refusal.words);
+  const wantsHeader =
+    /mcp-protocol-version/i.test(refusal.serverMessage) && /missing|required/i.test(refusal.serverMessage);
   if (wantsHeader) return offer.withHeader ? null : { ...offer, withHeader: true };
   const older = HANDSHAKE_REVISIONS.filter((revision) => revision < offer.revision);
   const supported = supportedRevisions(refusal);
@@ -76,25 +81,25 @@ function nextOffer(offer: Offer, refusal: Refusal): Offer | null {
   return revision ? { ...offer, revision } : null;
 }
 
-/** Sends `initialize`, stepping down through the revisions while they are refused. */
+/** Sends `initialize`, and retries with older revisions for as long as the offered one is refused. */
 export async function openHandshake(
-  run: Run,
+  state: Run,
   open: () => Channel,
-  first: Offer,
-): Promise<HandshakeOpening | HandshakeRefused> {
+  first: VersionOffer,
+): Promise<HandshakeOpened | HandshakeRefused> {
   for (let offer = first; ; ) {
     const channel = open();
-    let greeting: JsonObject;
+    let initializeResult: JsonObject;
     try {
-      greeting = await initialize(channel, offer);
+      initializeResult = await initialize(channel, offer);
     } catch (error) {
-      const cause = survivable(error);
+      const cause = recoverableOrThrow(error);
       const next = cause instanceof Refusal && nextOffer(offer, cause);
       if (!next) return { type: 'refused', cause };
       offer = next;
       continue;
     }
-    const { protocolVersion: revision, capabilities, serverInfo } = greeting;
+    const { protocolVersion: revision, capabilities, serverInfo } = initializeResult;
     if (typeof revision !== 'string' || !isObject(capabilities) || !readServerInfo(serverInfo)) {
       throw new Failure(
         'mcp_protocol_error',
@@ -102,42 +107,42 @@ export async function openHandshake(
       );
     }
     if (!ACCEPTED_REVISIONS.includes(revision)) throw noCommonRevision();
-    const fault = initializeResultFault(greeting);
-    if (fault) run.note('initialize-result-invalid', fault);
-    if (offer.withHeader) run.note('version-header-required');
-    if (offer.revision !== first.revision) run.note('no-version-negotiation');
-    if (revision > offer.revision) run.note('version-newer-than-offered');
-    run.offer = offer;
-    run.evidence.greeting = greeting;
-    run.evidence.handshake = { offered: offer.revision, answered: revision };
-    return { type: 'handshake', channel, greeting, revision, offer };
+    const fault = initializeResultFault(initializeResult);
+    if (fault) state.note('initialize-result-invalid', fault);
+    if (offer.withHeader) state.note('version-header-required');
+    if (offer.revision !== first.revision) state.note('no-version-negotiation');
+    if (revision > offer.revision) state.note('version-newer-than-offered');
+    state.offer = offer;
+    state.evidence.greeting = initializeResult;
+    state.evidence.handshake = { offered: offer.revision, answered: revision };
+    return { type: 'handshake', channel, initializeResult, revision, offer };
   }
 }
 
-export function shakeHands(
-  run: Run,
+export function startHandshake(
+  state: Run,
   link: Link,
   hinted?: readonly string[],
-): Promise<HandshakeOpening | HandshakeRefused> {
-  return openHandshake(run, () => link.open(), firstOffer(run, hinted));
+): Promise<HandshakeOpened | HandshakeRefused> {
+  return openHandshake(state, () => link.open(), firstOffer(state, hinted));
 }
 
-export function handshakeVerdict(cause: Refusal | NetError): Error {
+export function handshakeFailure(cause: Refusal | NetError): Error {
   if (cause instanceof NetError) return cause;
-  const verdict = verdictFor(cause, 'initialize');
-  return refusesRevision(cause) && !verdict.more.status ? noCommonRevision() : verdict;
+  const failure = failureFor(cause, 'initialize');
+  return refusesRevision(cause) && !failure.details.status ? noCommonRevision() : failure;
 }
 
-export function readInitializeResult(run: Run, { greeting }: HandshakeOpening): void {
-  run.server = readServerInfo(greeting.serverInfo);
-  run.capabilities = greeting.capabilities as JsonObject;
-  if (typeof greeting.instructions === 'string') run.evidence.instructions = greeting.instructions;
+export function readInitializeResult(state: Run, { initializeResult }: HandshakeOpened): void {
+  state.server = readServerInfo(initializeResult.serverInfo);
+  state.capabilities = initializeResult.capabilities as JsonObject;
+  if (typeof initializeResult.instructions === 'string') state.evidence.instructions = initializeResult.instructions;
 }
 
 function suggestsLostSession(refusal: Refusal, channel: Channel, link: Link): boolean {
   const status = refusal.http?.status;
   if (!channel.hasSession || status === 429 || status === 403) return false;
-  const namesSession = /session|not initiali[sz]ed/i.test(refusal.words);
+  const namesSession = /session|not initiali[sz]ed/i.test(refusal.serverMessage);
   return (
     (status === 404 && refusal.rpc?.code !== METHOD_NOT_FOUND) ||
     namesSession ||
@@ -146,26 +151,29 @@ function suggestsLostSession(refusal: Refusal, channel: Channel, link: Link): bo
 }
 
 async function useSession(
-  run: Run,
+  state: Run,
   link: Link,
-  { channel, greeting, revision }: HandshakeOpening,
+  { channel, initializeResult, revision }: HandshakeOpened,
 ): Promise<Listing | null> {
   try {
     const status = await channel.notify({ method: 'notifications/initialized', revision });
-    run.evidence.notificationStatus = status;
-    if (status !== null && status !== 202) run.note(status === 204 ? 'notification-204' : 'notification-not-202');
+    state.evidence.notificationStatus = status;
+    if (status !== null && status !== 202) state.note(status === 204 ? 'notification-204' : 'notification-not-202');
   } catch (error) {
-    if (!(error instanceof Refusal) || finalVerdict(error) || suggestsLostSession(error, channel, link)) throw error;
-    run.evidence.notificationStatus = error.http?.status ?? null;
-    run.note('initialized-rejected');
+    if (!(error instanceof Refusal) || finalFailure(error) || suggestsLostSession(error, channel, link)) throw error;
+    state.evidence.notificationStatus = error.http?.status ?? null;
+    state.note('initialized-rejected');
   }
-  if (!offersTools(greeting)) return null;
-  if (run.era === 'handshake') run.listStartedAt = run.deadline.elapsed();
-  return readListing(run, channel, revision, await channel.request(listCall(run, revision)));
+  if (!offersTools(initializeResult)) return null;
+  if (state.era === 'handshake') state.listStartedAt = state.deadline.elapsed();
+  return readListing(state, channel, revision, await channel.request(listRequest(state, revision)));
 }
 
-/** A 401 within a session is about the credential, unless `initialize` has just checked and taken that credential. */
-async function initializeIsGated(link: Link, offer: Offer): Promise<boolean> {
+/**
+ * Whether `initialize` without credentials gets a 401. If so, the server has just accepted our credentials, and a later
+ * 401 means a lost session.
+ */
+async function initializeRequiresAuth(link: Link, offer: VersionOffer): Promise<boolean> {
   if (!link.hasCredentials) return false;
   return initialize(link.open({ anonymous: true }), offer).then(
     () => false,
@@ -175,24 +183,25 @@ async function initializeIsGated(link: Link, offer: Offer): Promise<boolean> {
 
 /** Finishes the handshake and reads the list, in a second session if the server loses the first. */
 export async function listInSession(
-  run: Run,
+  state: Run,
   link: Link,
-  opening: HandshakeOpening,
+  opening: HandshakeOpened,
   isRetry = false,
 ): Promise<Listing | null> {
   try {
-    return await useSession(run, link, opening);
+    return await useSession(state, link, opening);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (!suggestsLostSession(error, opening.channel, link)) throw verdictFor(error, 'tools/list');
-    const again = isRetry ? null : await openHandshake(run, () => link.open(), opening.offer);
+    if (!suggestsLostSession(error, opening.channel, link)) throw failureFor(error, 'tools/list');
+    const again = isRetry ? null : await openHandshake(state, () => link.open(), opening.offer);
     if (again?.type === 'handshake') {
-      const listing = await listInSession(run, link, again, true);
-      run.note('session-lost');
+      const listing = await listInSession(state, link, again, true);
+      state.note('session-lost');
       return listing;
     }
-    const isAboutCredentials = error.http?.status === 401 && !/session/i.test(error.words);
-    if (isAboutCredentials && !(await initializeIsGated(link, opening.offer))) throw verdictFor(error, 'tools/list');
+    const isAboutCredentials = error.http?.status === 401 && !/session/i.test(error.serverMessage);
+    if (isAboutCredentials && !(await initializeRequiresAuth(link, opening.offer)))
+      throw failureFor(error, 'tools/list');
     throw new Failure('mcp_protocol_error', 'The server lost the session that it had just opened.', {
       finding: 'session-lost',
     });

@@ -9,7 +9,9 @@ export const MAX_TOTAL_BYTES = 16 * 2 ** 20;
 export const MAX_OAUTH_BYTES = 256 * 1024;
 /** Counted from a tool, not from the message around it. */
 export const MAX_DEPTH = 100;
-/** Parsed, 16 MiB of `{},` would take twenty times its size. Real lists of that size hold a third as many. */
+/**
+ * Once parsed, 16 MiB of `{},` would take twenty times its size. Real lists of 16 MiB have a third of this many values.
+ */
 export const MAX_VALUES = 1_500_000;
 /** Each line of an event is a string of its own until the event ends. */
 export const MAX_STREAM_LINES = 500_000;

@@ -7,12 +7,12 @@ import { PRODUCT_NAME, PRODUCT_VERSION } from '../net/identity.ts';
 import { Failure, Refusal } from './failure.ts';
 import { finding } from './findings/catalogue.ts';
 import { MAX_PAGES, MAX_TOOL_BYTES, MAX_TOOLS } from './limits.ts';
-import type { ListMemo, PageMemo } from './memory.ts';
-import { finalVerdict } from './refusals.ts';
+import type { CachedList, CachedPage } from './memory.ts';
+import { finalFailure } from './refusals.ts';
 import type { Finding } from './result.ts';
 import { type Listing, type Run, readServerInfo } from './run.ts';
 import { lintToolsSteps, type ToolAnalysis, toolFindings } from './tool-lint.ts';
-import type { Answer, Call, Channel } from './transports/channel.ts';
+import type { Channel, RpcRequest, RpcResponse } from './transports/channel.ts';
 import { type Era, STATELESS_REVISION } from './vocabulary.ts';
 
 export const CLIENT_INFO = { name: PRODUCT_NAME, version: PRODUCT_VERSION };
@@ -23,59 +23,59 @@ export const STATELESS_META = {
   'io.modelcontextprotocol/clientCapabilities': {},
 };
 
-interface Page extends PageMemo {
-  answer: Answer;
+interface Page extends CachedPage {
+  response: RpcResponse;
 }
 
 const eraOf = (revision: string): Era => (revision === STATELESS_REVISION ? 'stateless' : 'handshake');
-const toolsOf = (page: Page): Tool[] => page.answer.result().tools as Tool[];
+const toolsOf = (page: Page): Tool[] => page.response.result().tools as Tool[];
 
-function memoKey(run: Run): string {
-  const { expectedTools } = run.settings;
-  return expectedTools?.length ? run.sha256(JSON.stringify(expectedTools)) : '';
+function cacheKey(state: Run): string {
+  const { expectedTools } = state.settings;
+  return expectedTools?.length ? state.sha256(JSON.stringify(expectedTools)) : '';
 }
 
-function knownList(run: Run, revision: string): ListMemo | undefined {
-  return run.memory?.lists[eraOf(revision)];
+function knownList(state: Run, revision: string): CachedList | undefined {
+  return state.memory?.lists[eraOf(revision)];
 }
 
-export function listCall(run: Run, revision: string, pageIndex = 0, cursor: string | null = null): Call {
+export function listRequest(state: Run, revision: string, pageIndex = 0, cursor: string | null = null): RpcRequest {
   // Like the official clients, it sends no empty `params`, which some servers refuse.
   const base = revision === STATELESS_REVISION ? { _meta: STATELESS_META } : undefined;
   const params = cursor === null ? base : { ...base, cursor };
-  return { method: 'tools/list', params, revision, knownDigest: knownList(run, revision)?.pages[pageIndex]?.digest };
+  return { method: 'tools/list', params, revision, knownDigest: knownList(state, revision)?.pages[pageIndex]?.digest };
 }
 
 const isOversized = (tool: Tool): boolean => exceedsBytes(JSON.stringify(tool), MAX_TOOL_BYTES);
 
-async function readPage(run: Run, answer: Answer, known: PageMemo | undefined): Promise<Page> {
-  if (known?.digest === answer.digest) return { ...known, answer };
-  const { tools, nextCursor = null } = answer.result();
+async function readPage(state: Run, response: RpcResponse, known: CachedPage | undefined): Promise<Page> {
+  if (known?.digest === response.digest) return { ...known, response };
+  const { tools, nextCursor = null } = response.result();
   if (!Array.isArray(tools) || !tools.every(isTool) || (nextCursor !== null && typeof nextCursor !== 'string')) {
     throw new Failure('mcp_protocol_error', 'The tool list is malformed.');
   }
-  if (run.json.longestTool * 3 > MAX_TOOL_BYTES && tools.length <= MAX_TOOLS) {
-    const oversized = await run.deadline.pauseDuring(runYielding(mapSteps(tools, isOversized)));
+  if (state.json.largestToolLength * 3 > MAX_TOOL_BYTES && tools.length <= MAX_TOOLS) {
+    const oversized = await state.deadline.pauseDuring(runYielding(mapSteps(tools, isOversized)));
     if (oversized.includes(true)) throw limitExceeded('1 MiB a tool');
   }
-  return { digest: answer.digest, next: nextCursor, count: tools.length, answer };
+  return { digest: response.digest, next: nextCursor, count: tools.length, response };
 }
 
 /** Whether the page after an empty cursor shows that the cursor was meant as the end. */
-function startsOver(pages: Page[], page: Page): boolean {
+function repeatsList(pages: Page[], page: Page): boolean {
   if (page.count === 0) return page.next === '';
   const seen = new Set(pages.flatMap(toolsOf).map((tool) => tool.name));
   return toolsOf(page).every((tool) => seen.has(tool.name));
 }
 
-async function readPages(run: Run, channel: Channel, revision: string, first: Answer): Promise<Page[]> {
-  const known = knownList(run, revision)?.pages;
+async function readPages(state: Run, channel: Channel, revision: string, first: RpcResponse): Promise<Page[]> {
+  const known = knownList(state, revision)?.pages;
   const pages: Page[] = [];
   const cursors = new Set<string>();
   const counts: number[] = [];
-  if (run.era === eraOf(revision)) run.evidence.pages = counts;
+  if (state.era === eraOf(revision)) state.evidence.pages = counts;
   let total = 0;
-  for (let page = await readPage(run, first, known?.[0]); ; ) {
+  for (let page = await readPage(state, first, known?.[0]); ; ) {
     pages.push(page);
     counts.push(page.count);
     total += page.count;
@@ -89,14 +89,14 @@ async function readPages(run: Run, channel: Channel, revision: string, first: An
     if (pages.length === MAX_PAGES) throw limitExceeded(`${MAX_PAGES} pages`);
     cursors.add(cursor);
     try {
-      const answer = await channel.request(listCall(run, revision, pages.length, cursor));
-      page = await readPage(run, answer, known?.[pages.length]);
-      if (cursor !== '' || !startsOver(pages, page)) continue;
-      run.note('cursor-empty-loop');
+      const response = await channel.request(listRequest(state, revision, pages.length, cursor));
+      page = await readPage(state, response, known?.[pages.length]);
+      if (cursor !== '' || !repeatsList(pages, page)) continue;
+      state.note('cursor-empty-loop');
     } catch (error) {
-      const rejectsCursor = error instanceof Refusal && error.rpc?.code === -32602 && !finalVerdict(error);
+      const rejectsCursor = error instanceof Refusal && error.rpc?.code === -32602 && !finalFailure(error);
       if (cursor !== '' || !rejectsCursor) throw error;
-      run.note('cursor-empty-refused');
+      state.note('cursor-empty-refused');
     }
     break;
   }
@@ -118,44 +118,53 @@ function envelopeFindings(results: JsonObject[], era: Era): Finding[] {
   return findings;
 }
 
-/** Most servers give both eras one list, and comparing it costs a fraction of analysing it. */
-function* analysingTools(run: Run, tools: Tool[]): Steps<ToolAnalysis> {
-  const known = run.analysed;
+/** Most servers return the same list in both eras, and comparing two lists costs far less than analysing the second. */
+function* analyseToolsSteps(state: Run, tools: Tool[]): Steps<ToolAnalysis> {
+  const known = state.toolAnalysis;
   if (known?.tools.length === tools.length) {
     const alike = yield* mapSteps(tools.keys(), (index) => jsonEqual(tools[index], known.tools[index]));
     if (alike.every(Boolean)) return known;
   }
-  run.analysed = { tools, hash: yield* hashToolsSteps(tools, run.sha256), faults: yield* lintToolsSteps(tools) };
-  return run.analysed;
+  state.toolAnalysis = {
+    tools,
+    hash: yield* hashToolsSteps(tools, state.sha256),
+    faults: yield* lintToolsSteps(tools),
+  };
+  return state.toolAnalysis;
 }
 
-function* analysing(run: Run, pages: Page[], era: Era): Steps<ListMemo> {
-  const results = pages.map((page) => page.answer.result());
+function* analyseListSteps(state: Run, pages: Page[], era: Era): Steps<CachedList> {
+  const results = pages.map((page) => page.response.result());
   const tools = pages.flatMap(toolsOf);
   const names = new Set(tools.map((tool) => tool.name));
-  const { hash, faults } = yield* analysingTools(run, tools);
+  const { hash, faults } = yield* analyseToolsSteps(state, tools);
   const meta = results[0]?._meta;
   return {
-    key: memoKey(run),
+    key: cacheKey(state),
     pages: pages.map(({ digest, next, count }) => ({ digest, next, count })),
     hash,
     findings: [...envelopeFindings(results, era), ...toolFindings(faults, era)],
-    missing: (run.settings.expectedTools ?? []).filter((name) => !names.has(name)),
+    missing: (state.settings.expectedTools ?? []).filter((name) => !names.has(name)),
     server: readServerInfo(isObject(meta) ? meta[SERVER_INFO_KEY] : undefined),
   };
 }
 
-/** Reads a list to its end from its first page. Pages that are as they were last time are not parsed. */
-export async function readListing(run: Run, channel: Channel, revision: string, first: Answer): Promise<Listing> {
-  const pages = await readPages(run, channel, revision, first);
-  const known = knownList(run, revision);
+/** Reads the remaining pages of a list. Pages that are unchanged since the last check are not parsed. */
+export async function readListing(
+  state: Run,
+  channel: Channel,
+  revision: string,
+  first: RpcResponse,
+): Promise<Listing> {
+  const pages = await readPages(state, channel, revision, first);
+  const known = knownList(state, revision);
   const isUnchanged =
-    known?.key === memoKey(run) &&
+    known?.key === cacheKey(state) &&
     known.pages.length === pages.length &&
     pages.every((page, index) => page.digest === known.pages[index]?.digest);
-  const memo = isUnchanged
+  const cached = isUnchanged
     ? known
-    : await run.deadline.pauseDuring(runYielding(analysing(run, pages, eraOf(revision))));
+    : await state.deadline.pauseDuring(runYielding(analyseListSteps(state, pages, eraOf(revision))));
   const count = pages.reduce((sum, page) => sum + page.count, 0);
-  return { memo, list: { hash: memo.hash, count, read: () => pages.flatMap(toolsOf) } };
+  return { cached, list: { hash: cached.hash, count, read: () => pages.flatMap(toolsOf) } };
 }

@@ -1,4 +1,4 @@
-import { credentialsAmong, looksRandom, type Named } from './credentials.ts';
+import { credentialsAmong, looksRandom, type NamedValues } from './credentials.ts';
 
 /** Shorter values (a port, a region) are settings, and redacting them would garble what is printed. */
 const MIN_SECRET_LENGTH = 8;
@@ -25,7 +25,7 @@ function createReplacer(secrets: readonly string[]): (text: string) => string {
 }
 
 /** Makes a function that redacts the credentials among these values from JSON that a server sends back. */
-export function createRedact(named: Named): (json: string) => string {
+export function createJsonRedactor(named: NamedValues): (json: string) => string {
   // A value of digits alone may come back as a JSON number, and `***` there would make the JSON invalid.
   const credentials = credentialsAmong(named).filter((value) => /[a-z]/i.test(value));
   return createReplacer(credentials.flatMap(jsonEncodings));

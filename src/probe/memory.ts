@@ -2,34 +2,36 @@ import { DAY_MS } from '../base/time.ts';
 import type { CheckResult, Finding } from './result.ts';
 import type { Era, Transport } from './vocabulary.ts';
 
-const MEMORY_LIFE_MS = DAY_MS;
+const MEMORY_TTL_MS = DAY_MS;
 
-export interface PageMemo {
-  /** Of the reply's text. Request ids are the same in every check, so an unchanged page has the same digest. */
+export interface CachedPage {
+  /**
+   * The hash of the reply's text. Request ids are the same in every check, so an unchanged page has the same digest.
+   */
   digest: string;
   next: string | null;
   count: number;
 }
 
-/** What a list's pages came to, so that the same pages need not be parsed again. */
-export interface ListMemo {
-  /** Stands for the settings that the analysis depended on. */
+/** The analysis of a list, kept so that unchanged pages need not be parsed again. */
+export interface CachedList {
+  /** A hash of the settings that the analysis depended on. */
   key: string;
-  pages: PageMemo[];
+  pages: CachedPage[];
   hash: string;
   findings: Finding[];
   missing: string[];
-  /** As a stateless list names it. */
+  /** The server info in the `_meta` of a 2026-07-28 list. */
   server: CheckResult['server'];
 }
 
-/** How to open a session that worked. */
-export interface Offer {
+/** The revision to offer in `initialize`, and whether the server also wants it in the `MCP-Protocol-Version` header. */
+export interface VersionOffer {
   revision: string;
   withHeader: boolean;
 }
 
-/** What worked last time. Only the probe looks inside. */
+/** What worked in the last check, so that the next can skip negotiation. Callers store it without reading it. */
 export interface ProbeMemory {
   negotiatedAt: number;
   transport: Transport;
@@ -37,17 +39,17 @@ export interface ProbeMemory {
   eras: Era[];
   /** The era of the next check, where they alternate. */
   turn: Era;
-  offer: Offer | null;
+  offer: VersionOffer | null;
   /** What negotiation found, and a check that skips it cannot see. */
   findings: Finding[];
-  lists: Partial<Record<Era, ListMemo>>;
+  lists: Partial<Record<Era, CachedList>>;
 }
 
 export function isFresh(memory: ProbeMemory, now: number): boolean {
-  return Math.abs(now - memory.negotiatedAt) < MEMORY_LIFE_MS;
+  return Math.abs(now - memory.negotiatedAt) < MEMORY_TTL_MS;
 }
 
-/** Probers of one server take its eras in the same turn, or they would not be judging the same thing. */
+/** Makes a location check the same protocol era as `leader` does, so that their results can be compared. */
 export function inStepWith(memory: ProbeMemory | null, leader: ProbeMemory | null | undefined): ProbeMemory | null {
   return memory?.eras.length === 2 && leader?.eras.length === 2 ? { ...memory, turn: leader.turn } : memory;
 }

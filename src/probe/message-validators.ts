@@ -11,7 +11,7 @@ import {
   type Validator,
 } from './validators.ts';
 
-// What the specification's schema asks of the members that the official SDKs validate.
+// The specification's types for the fields that the official SDKs validate.
 
 const isIcon = objectWith(['mimeType', isString], ['sizes', isStringList], ['theme', oneOf('light', 'dark')]);
 const isIconList: Validator = (value) =>
@@ -33,7 +33,7 @@ export const hasValidExecution = objectWith([
   objectWith(['taskSupport', oneOf('required', 'optional', 'forbidden')]),
 ]);
 
-/** `settings` is the form of a capability that has no defined members. */
+/** `settings` validates a capability for which the specification defines no fields. */
 function initializeResultFields(settings: Validator): FieldValidators {
   const isServerInfo = objectWith(['title description websiteUrl', isString], ['icons', isIconList]);
   return fieldValidators(
@@ -55,7 +55,7 @@ function initializeResultFields(settings: Validator): FieldValidators {
 const STRICT_FIELDS = initializeResultFields(isObject);
 const FIELDS_ALLOWING_ARRAYS = initializeResultFields((value) => typeof value === 'object' && value !== null);
 
-/** A sentence that names the malformed members of a server's greeting. `takesLists` lets `[]` pass for `{}`. */
+/** A sentence that names the malformed fields of an `initialize` result. `allowsArrays` accepts `[]` for `{}`. */
 export function initializeResultFault(result: JsonObject, allowsArrays = false): string | undefined {
   const invalid = invalidFields(result, allowsArrays ? FIELDS_ALLOWING_ARRAYS : STRICT_FIELDS);
   return invalid.length > 0 ? `Look at ${invalid.join(' and ')}.` : undefined;

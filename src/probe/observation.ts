@@ -45,7 +45,7 @@ export interface ProbeTarget extends ProbeSettings {
   userAgent?: string;
 }
 
-/** What a host lends the probe. */
+/** The dependencies that a host provides to the probe. */
 export interface ProbeContext {
   network: Network;
   guard: Guard;
@@ -54,13 +54,13 @@ export interface ProbeContext {
   now: () => number;
   /** Time spent waiting here counts toward neither the timeout nor the latency. */
   semaphore?: Semaphore;
-  /** Hears the exchange line by line, with credentials masked. Lines hold remote text. */
+  /** Receives the exchange line by line, with credentials redacted. Lines contain untrusted text. */
   trace?: (line: string) => void;
   /** Stops the check, which closes its sessions and then rejects with the signal's reason. */
   signal?: AbortSignal;
 }
 
-/** A list that was read whole, and so may be compared. */
+/** A list that was read completely, and so may be compared. */
 export interface ToolList {
   hash: string;
   count: number;
@@ -68,7 +68,7 @@ export interface ToolList {
   read(): Tool[];
 }
 
-/** `unsupported`: a clean refusal. `server-error`: a 5xx. `silent`: no answer. `invalid`: an answer that is no use. */
+/** `unsupported`: a clean refusal. `server-error`: a 5xx. `silent`: no response. `invalid`: an unusable response. */
 export type EraOutcome = 'works' | 'unsupported' | 'server-error' | 'silent' | 'invalid';
 
 export interface OAuthDocument {
@@ -79,12 +79,12 @@ export interface OAuthDocument {
 export interface OAuthEvidence {
   /** The `WWW-Authenticate` header as it came. */
   challenge: string | null;
-  /** Protected resource metadata, and which of the three places held it. */
+  /** Protected resource metadata, and which of the three locations served it. */
   resource: (OAuthDocument & { source: 'challenge' | 'path' | 'root' }) | null;
   /** The first authorization server that the resource names; without such metadata, the endpoint's origin. */
   expectedIssuer: string | null;
   server: OAuthDocument | null;
-  /** An authorization server metadata URL that was tried before `server` answered 200 with something else than JSON. */
+  /** Whether a metadata URL that clients try before that of `server` returned 200 with something other than JSON. */
   serverHtmlFirst: boolean;
   slowestMs: number;
 }
@@ -97,11 +97,14 @@ export interface Evidence {
   discover: EraOutcome | null;
   /** The revision that `initialize` settled on, and the one that was offered then. */
   handshake: { offered: string; answered: string } | null;
-  /** What a thorough check got for offering 2025-06-18 to a server that had settled on a newer handshake. */
+  /**
+   * The outcome of offering 2025-06-18 to a server that had negotiated a newer revision. Only a thorough check tries
+   * it.
+   */
   olderOffer: 'accepted' | 'newer' | 'refused' | null;
-  /** The result of that `initialize`. */
+  /** The result of `initialize`. The key is part of the stored format. */
   greeting: JsonObject | null;
-  /** POST found no route, and it was the GET of HTTP+SSE that was asked for credentials. */
+  /** POST found no route, and the GET of HTTP+SSE was asked for credentials. */
   eventStreamGated: boolean;
   notificationStatus: number | null;
   instructions: string | null;
@@ -118,7 +121,7 @@ export interface Observation {
   result: CheckResult;
   /** Null when no whole list was read, or it is empty where the server had tools. */
   list: ToolList | null;
-  /** The list came from the handshake of a server that speaks both eras: read no drift from it. */
+  /** The list came from the handshake of a server that speaks both eras, so it must not be compared for drift. */
   olderEra: boolean;
   /** The handshake's own list, where a thorough check read both eras. */
   olderList: (ToolList & { pages: number[]; findings: Finding[] }) | null;

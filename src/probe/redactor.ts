@@ -1,4 +1,4 @@
-import { credentialsAmong, spellings } from './credentials.ts';
+import { credentialsAmong, withAndWithoutScheme } from './credentials.ts';
 import { looksLikeToken, mask, maskedUrl } from './mask.ts';
 import type { CheckResult } from './result.ts';
 
@@ -10,10 +10,10 @@ interface Target {
   secrets?: readonly string[];
 }
 
-/** Keeps one target's secrets out of all that is printed or locked, even where its server echoes them. */
+/** Keeps one target's secrets out of the output and the lock file, even where its server echoes them. */
 export class Redactor {
   private readonly maybeSecret: string[];
-  /** What surely is secret. */
+  /** The values that are certainly credentials. */
   private readonly credentials: string[];
 
   constructor(private readonly target: Target) {
@@ -27,9 +27,12 @@ export class Redactor {
     const query = isRemote ? [server.search.slice(1), ...server.search.slice(1).split('&')] : [];
     // A variable may hold the host, which messages have to name.
     const isHost = (value: string): boolean => isRemote && server.origin.includes(value);
-    this.maybeSecret = [...secrets, ...named.flatMap(([, value]) => spellings(value)), ...inPath, ...query].filter(
-      (value) => !isHost(value),
-    );
+    this.maybeSecret = [
+      ...secrets,
+      ...named.flatMap(([, value]) => withAndWithoutScheme(value)),
+      ...inPath,
+      ...query,
+    ].filter((value) => !isHost(value));
     this.credentials = credentialsAmong(named);
   }
 
@@ -50,7 +53,9 @@ export class Redactor {
     };
   }
 
-  /** The probe masks bodies as text. This also covers reply headers, and a credential of digits alone. */
+  /**
+   * The probe has already redacted response bodies. This also covers response headers, and credentials of digits alone.
+   */
   private withoutCredentials(result: CheckResult): CheckResult {
     if (this.credentials.length === 0) return result;
     const json = JSON.stringify(result);

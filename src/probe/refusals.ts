@@ -12,7 +12,7 @@ const CHALLENGE_PAGE =
 /** Cloudflare's firewall, to a caller that does not accept HTML. */
 const FIREWALL_CODE = /^error code: 10\d\d\b/;
 const CAPTCHA = /captcha|verify (that )?you are (a )?human|enable javascript and cookies/i;
-const HOST_COMPLAINT = /invalid host|host header|\bhost\b[^\n]{0,60}not (allowed|permitted)/i;
+const HOST_REJECTED = /invalid host|host header|\bhost\b[^\n]{0,60}not (allowed|permitted)/i;
 const ASKS_FOR_CREDENTIALS =
   /unauthori[sz]ed|unauthenticated|not authenticated|auth\w* (is )?(required|failed|header|error)|api[ _-]?key|(invalid|missing|bad|no|wrong|expired|valid|provide|validate) (\w+ )?credentials|credentials (are |were )?(required|missing|invalid|incorrect|rejected|not provided|that you)|(access|bearer|auth|invalid|missing|expired)[ _-]token|(sign|log)[ -]?in (is )?required/i;
 /** A page token is no credential. */
@@ -30,10 +30,10 @@ function isBotChallenge(http: RefusedHttp): boolean {
   return isHtml(http) && (CHALLENGE_PAGE.test(text) || ((status === 403 || status === 503) && CAPTCHA.test(text)));
 }
 
-export const asksForCredentials = ({ words }: Refusal): boolean =>
-  ASKS_FOR_CREDENTIALS.test(words) && !ABOUT_PAGING.test(words);
+export const asksForCredentials = ({ serverMessage }: Refusal): boolean =>
+  ASKS_FOR_CREDENTIALS.test(serverMessage) && !ABOUT_PAGING.test(serverMessage);
 
-function wantsCredentials(refusal: Refusal, finding?: Failure['more']['finding']): Failure {
+function wantsCredentials(refusal: Refusal, finding?: Failure['details']['finding']): Failure {
   return new Failure('auth_required', 'The server wants credentials.', { status: 'auth_required', finding, refusal });
 }
 
@@ -45,20 +45,20 @@ function throttled(refusal: Refusal): Failure {
   });
 }
 
-/** The verdict for a refusal that no other way of asking can get around, or null. */
-export function finalVerdict(refusal: Refusal): Failure | null {
+/** The failure for a refusal that no other revision or transport can get around, or null. */
+export function finalFailure(refusal: Refusal): Failure | null {
   const { http } = refusal;
   if (!http) return null;
   const { status, headers } = http;
   const isChallenge = status === 401 || (status === 403 && 'www-authenticate' in headers);
   if (!isChallenge && isBotChallenge(http)) {
-    return new Failure('bot_challenge', 'A bot challenge stands before the server.', {
+    return new Failure('bot_challenge', 'A bot challenge blocks access to the server.', {
       status: 'inconclusive',
       finding: 'bot-challenge',
     });
   }
   if (status === 429) return throttled(refusal);
-  if (status === 421 || ((status === 400 || status === 403) && HOST_COMPLAINT.test(refusal.words))) {
+  if (status === 421 || ((status === 400 || status === 403) && HOST_REJECTED.test(refusal.serverMessage))) {
     return new Failure('http_client_error', `The server refuses its Host header (HTTP ${status}).`, {
       status: 'down',
       finding: 'host-rejected',
@@ -66,7 +66,7 @@ export function finalVerdict(refusal: Refusal): Failure | null {
   }
   if (isChallenge) return wantsCredentials(refusal);
   if (status !== 403) return null;
-  if (!isHtml(http) && THROTTLED.test(refusal.words)) return throttled(refusal);
+  if (!isHtml(http) && THROTTLED.test(refusal.serverMessage)) return throttled(refusal);
   const isFirewall = isHtml(http) || FIREWALL_CODE.test(http.text);
   if (!isFirewall || asksForCredentials(refusal)) return wantsCredentials(refusal, 'auth-status-403');
   return new Failure('bot_challenge', 'A firewall page refused the check.', {
@@ -81,12 +81,12 @@ export function outcomeOf(cause: Refusal | NetError): EraOutcome {
   return cause.kind === 'malformed' || cause.kind === 'not-mcp' ? 'invalid' : 'unsupported';
 }
 
-/** Returns an error after which another way of asking is worth a try, and throws any other. */
-export function survivable(error: unknown): Refusal | NetError {
+/** Returns the error if another revision or transport is worth trying after it. Otherwise throws. */
+export function recoverableOrThrow(error: unknown): Refusal | NetError {
   if (error instanceof NetError && error.reason === 'connection-dropped') return error;
   if (!(error instanceof Refusal)) throw error;
-  const verdict = finalVerdict(error);
-  if (verdict) throw verdict;
+  const failure = finalFailure(error);
+  if (failure) throw failure;
   return error;
 }
 
@@ -96,12 +96,12 @@ export function supportedRevisions({ rpc }: Refusal): string[] {
 }
 
 export function refusesRevision(refusal: Refusal): boolean {
-  // A framework that cannot read the revision says 422, and a handler that throws on it 500.
+  // A framework that cannot parse the revision returns 422, and a handler that throws on it returns 500.
   if (refusal.kind !== 'rpc-error' && ![400, 422, 500].includes(refusal.http?.status ?? 0)) return false;
   return (
     refusal.rpc?.code === UNSUPPORTED_VERSION ||
     supportedRevisions(refusal).length > 0 ||
-    NAMES_REVISION.test(refusal.words)
+    NAMES_REVISION.test(refusal.serverMessage)
   );
 }
 
@@ -112,7 +112,7 @@ export function noCommonRevision(refusal?: Refusal): Failure {
   });
 }
 
-function httpVerdict(refusal: Refusal, status: number, request: string): Failure {
+function httpFailure(refusal: Refusal, status: number, request: string): Failure {
   const message = `${request} got HTTP ${status}.`;
   if (status >= 500) return new Failure('http_server_error', message, { refusal });
   if (status < 400) return new Failure('redirect', `${request} got HTTP ${status} with nowhere to go.`);
@@ -123,9 +123,9 @@ function httpVerdict(refusal: Refusal, status: number, request: string): Failure
   return new Failure('http_client_error', message);
 }
 
-function plainVerdict(refusal: Refusal, request: string): Failure {
+function genericFailure(refusal: Refusal, request: string): Failure {
   const status = refusal.http?.status ?? 200;
-  if (status >= 300) return httpVerdict(refusal, status, request);
+  if (status >= 300) return httpFailure(refusal, status, request);
   if (refusal.kind === 'rpc-error') {
     return new Failure('mcp_protocol_error', `${request} got JSON-RPC error ${refusal.rpc?.code ?? 'without a code'}.`);
   }
@@ -135,22 +135,22 @@ function plainVerdict(refusal: Refusal, request: string): Failure {
   return new Failure('mcp_protocol_error', `${request} got no valid JSON-RPC reply with its id.`);
 }
 
-/** The verdict once nothing is left to try. */
-export function verdictFor(refusal: Refusal, request: 'initialize' | 'tools/list'): Failure {
-  const final = finalVerdict(refusal);
+/** The failure for a refusal once there is nothing left to try. */
+export function failureFor(refusal: Refusal, request: 'initialize' | 'tools/list'): Failure {
+  const final = finalFailure(refusal);
   if (final) return final;
   const status = refusal.http?.status ?? 200;
   // A server error that mentions credentials is about the server's own upstream.
-  const speaksToUs =
+  const isAboutCaller =
     status < 500 && (refusal.kind === 'rpc-error' || (status === 400 && !isHtml(refusal.http as RefusedHttp)));
-  if (speaksToUs && THROTTLED.test(refusal.words)) return throttled(refusal);
-  if (speaksToUs && asksForCredentials(refusal)) return wantsCredentials(refusal, 'auth-error-in-band');
+  if (isAboutCaller && THROTTLED.test(refusal.serverMessage)) return throttled(refusal);
+  if (isAboutCaller && asksForCredentials(refusal)) return wantsCredentials(refusal, 'auth-error-in-band');
 
-  const failure = plainVerdict(refusal, request);
-  if (request !== 'initialize' || failure.more.finding) return failure;
-  if (/already initiali[sz]ed/i.test(refusal.words)) failure.more.finding = 'single-session-server';
-  else if (/(too many|maximum|max)[\w ]{0,30}sessions|session (limit|capacity)/i.test(refusal.words))
-    failure.more.finding = 'session-limit';
-  else if (status === 400 && /session/i.test(refusal.words)) failure.more.finding = 'auth-maybe';
+  const failure = genericFailure(refusal, request);
+  if (request !== 'initialize' || failure.details.finding) return failure;
+  if (/already initiali[sz]ed/i.test(refusal.serverMessage)) failure.details.finding = 'single-session-server';
+  else if (/(too many|maximum|max)[\w ]{0,30}sessions|session (limit|capacity)/i.test(refusal.serverMessage))
+    failure.details.finding = 'session-limit';
+  else if (status === 400 && /session/i.test(refusal.serverMessage)) failure.details.finding = 'auth-maybe';
   return failure;
 }

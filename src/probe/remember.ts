@@ -4,7 +4,7 @@ import type { Listing, Run } from './run.ts';
 import type { Era } from './vocabulary.ts';
 
 const MAX_CURSORS_LENGTH = 4096;
-/** Seen only while negotiating, so a check that resumes repeats them from memory. */
+/** These show only during negotiation, so a check that skips it repeats them from memory. */
 const NEGOTIATION_FINDINGS: readonly string[] = [
   'id-zero-refused',
   'modern-probe-5xx',
@@ -12,47 +12,51 @@ const NEGOTIATION_FINDINGS: readonly string[] = [
   'no-version-negotiation',
   'version-echoed',
 ] satisfies FindingId[];
-/** Seen only by parsing a reply, so a list that has one is parsed every time. */
+/** These show only when a reply is parsed, so a list that has one is not cached. */
 const PARSING_FINDINGS: readonly FindingId[] = ['id-type-changed', 'reply-extra-members'];
 
-/** A check that did not get to try the handshake goes by what was known of it. */
+/** Whether the handshake still works. A check that did not try it keeps what the last check knew. */
 function keepsHandshake({ evidence: { eras }, settings }: Run): boolean {
   return eras.handshake === null ? settings.memory?.eras.length === 2 : eras.handshake === 'works';
 }
 
-/** Not if they are long, or hold a credential. */
-function mayKeepCursors(run: Run, listing: Listing | null): boolean {
-  if (!listing || listing.memo.pages.length === 1) return true;
-  const cursors = JSON.stringify(listing.memo.pages.map(({ next }) => next));
-  return cursors.length <= MAX_CURSORS_LENGTH && run.redact(cursors) === cursors;
+/** Cursors are not stored if they are long or contain a credential. */
+function mayKeepCursors(state: Run, listing: Listing | null): boolean {
+  if (!listing || listing.cached.pages.length === 1) return true;
+  const cursors = JSON.stringify(listing.cached.pages.map(({ next }) => next));
+  return cursors.length <= MAX_CURSORS_LENGTH && state.redact(cursors) === cursors;
 }
 
-export function remember(run: Run, listing: Listing | null): ProbeMemory | null {
-  const { era, transport, older } = run;
+export function remember(state: Run, listing: Listing | null): ProbeMemory | null {
+  const { era, transport, older } = state;
   if (!era || !transport) return null;
-  const earlier = run.resumed ? run.memory : null;
-  const eras: Era[] = earlier?.eras ?? (era === 'stateless' && keepsHandshake(run) ? [era, 'handshake'] : [era]);
-  const lists = { ...earlier?.lists, ...(older && { handshake: older.memo }), [era]: listing?.memo };
+  const earlier = state.resumed ? state.memory : null;
+  const eras: Era[] = earlier?.eras ?? (era === 'stateless' && keepsHandshake(state) ? [era, 'handshake'] : [era]);
+  const lists = { ...earlier?.lists, ...(older && { handshake: older.cached }), [era]: listing?.cached };
   const keepsLists =
-    mayKeepCursors(run, listing) && mayKeepCursors(run, older) && !PARSING_FINDINGS.some((id) => run.findings.has(id));
+    mayKeepCursors(state, listing) &&
+    mayKeepCursors(state, older) &&
+    !PARSING_FINDINGS.some((id) => state.findings.has(id));
   return {
-    negotiatedAt: earlier?.negotiatedAt ?? run.startedAt,
+    negotiatedAt: earlier?.negotiatedAt ?? state.startedAt,
     transport,
     eras,
     turn: eras.find((other) => other !== era) ?? era,
-    offer: run.offer ?? earlier?.offer ?? null,
-    findings: [...run.findings.values()].filter(({ id }) => NEGOTIATION_FINDINGS.includes(id)),
+    offer: state.offer ?? earlier?.offer ?? null,
+    findings: [...state.findings.values()].filter(({ id }) => NEGOTIATION_FINDINGS.includes(id)),
     lists: keepsLists ? lists : {},
   };
 }
 
 /**
- * A failure forgets how to get in, but not that a server has two eras: only a thorough check finds that out. The era
- * that failed keeps its turn, or good checks of the other one would hide the fault.
+ * After a failure the next check negotiates again. It still remembers that the server has two eras, because only a
+ * thorough check finds that out. The era that failed is checked next, or successes in the other one would hide the
+ * fault.
  */
-export function rememberAfterFailure(run: Run): ProbeMemory | null {
-  const memory = run.settings.memory;
+export function rememberAfterFailure(state: Run): ProbeMemory | null {
+  const memory = state.settings.memory;
   if (memory?.eras.length !== 2) return null;
-  const olderFailed = (run.olderEra && !run.findings.has('modern-list-fails')) || run.findings.has('handshake-fails');
+  const olderFailed =
+    (state.olderEra && !state.findings.has('modern-list-fails')) || state.findings.has('handshake-fails');
   return { ...memory, turn: olderFailed ? 'handshake' : 'stateless', offer: null, findings: [], lists: {} };
 }

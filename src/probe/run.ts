@@ -2,11 +2,11 @@ import type { Sha256 } from '../base/hash.ts';
 import { isObject, type Json } from '../base/json.ts';
 import type { Deadline } from '../net/deadline.ts';
 import { BoundedJson } from './bounded-json.ts';
-import type { Named } from './credentials.ts';
+import type { NamedValues } from './credentials.ts';
 import { type FindingId, finding, label } from './findings/catalogue.ts';
 import { DEFAULT_TIMEOUT_MS } from './limits.ts';
-import { createRedact } from './mask.ts';
-import { isFresh, type ListMemo, type Offer, type ProbeMemory } from './memory.ts';
+import { createJsonRedactor } from './mask.ts';
+import { type CachedList, isFresh, type ProbeMemory, type VersionOffer } from './memory.ts';
 import type { Evidence, ProbeContext, ProbeSettings, ToolList } from './observation.ts';
 import type { Auth, CheckResult, Finding } from './result.ts';
 import type { ToolAnalysis } from './tool-lint.ts';
@@ -16,7 +16,7 @@ export type RunContext = Pick<ProbeContext, 'sha256' | 'now' | 'trace'>;
 
 export interface Listing {
   list: ToolList;
-  memo: ListMemo;
+  cached: CachedList;
 }
 
 /** What one check has learnt so far. It outlives a failure, so that the result can say how far things went. */
@@ -25,7 +25,7 @@ export class Run {
   readonly timeoutMs: number;
   readonly sha256: Sha256;
   readonly trace: RunContext['trace'];
-  /** Masks the check's own credentials in what the server says. */
+  /** Redacts the check's own credentials in what the server says. */
   readonly redact: (json: string) => string;
   readonly json = new BoundedJson();
   /** Null when there is none, it is a day old, or the check is thorough. */
@@ -49,32 +49,32 @@ export class Run {
   /** Set once the server has spoken MCP. */
   transport: Transport | null = null;
   era: Era | null = null;
-  /** The remembered way in still worked. */
+  /** The transport and era in `memory` still worked, so negotiation was skipped. */
   resumed = false;
   olderEra = false;
   /** The handshake's own list, where a thorough check tried both eras. */
   older: Listing | null = null;
-  analysed: ToolAnalysis | null = null;
-  offer: Offer | null = null;
+  toolAnalysis: ToolAnalysis | null = null;
+  offer: VersionOffer | null = null;
   protocolVersion: string | null = null;
   server: CheckResult['server'] = null;
   capabilities: CheckResult['capabilities'] = null;
   auth: Auth | null = null;
-  /** On the deadline's clock. */
+  /** Milliseconds as `deadline.elapsed()` counts them. */
   listStartedAt: number | null = null;
   listEndedAt: number | null = null;
 
   constructor(
     readonly settings: ProbeSettings,
-    tools: RunContext,
+    context: RunContext,
     readonly deadline: Deadline,
-    sent: Named,
+    sent: NamedValues,
   ) {
-    this.redact = createRedact(sent);
-    this.startedAt = tools.now();
+    this.redact = createJsonRedactor(sent);
+    this.startedAt = context.now();
     this.timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-    this.sha256 = tools.sha256;
-    const { trace } = tools;
+    this.sha256 = context.sha256;
+    const { trace } = context;
     this.trace = trace && ((line) => trace(this.redact(line)));
     const { memory, thorough } = settings;
     this.memory = memory && !thorough && isFresh(memory, this.startedAt) ? memory : null;
@@ -84,13 +84,13 @@ export class Run {
     return Math.max(0, this.timeoutMs - this.deadline.elapsed());
   }
 
-  /** How long to wait for an answer that the check can do without. */
-  get patienceMs(): number {
+  /** How long to wait for a response before trying an alternative. */
+  get fallbackDelayMs(): number {
     return this.timeoutMs / 3;
   }
 
-  /** How long to wait for our reply after one that is not ours. Clients pass over those, so ours may follow. */
-  get strayWaitMs(): number {
+  /** How long to keep waiting after a reply with the wrong id. Clients ignore those, and the right one may follow. */
+  get unmatchedReplyWaitMs(): number {
     return this.timeoutMs / 10;
   }
 
@@ -98,12 +98,12 @@ export class Run {
     if (!this.findings.has(id)) this.findings.set(id, finding(id, detail));
   }
 
-  adopt(findings: readonly Finding[]): void {
+  addFindings(findings: readonly Finding[]): void {
     for (const each of findings) this.findings.set(each.id, each);
   }
 
-  /** Resolves to null if the work takes longer than our patience. The work goes on. */
-  async briefly<T>(work: Promise<T>, ms = this.patienceMs): Promise<T | null> {
+  /** Resolves to null if the work takes longer than `ms`. The work is not cancelled. */
+  async waitUpTo<T>(work: Promise<T>, ms = this.fallbackDelayMs): Promise<T | null> {
     let cancel = (): void => {};
     const silence = new Promise<null>((resolve) => {
       cancel = this.deadline.after(ms, () => resolve(null));

@@ -1,121 +1,128 @@
 import { NetError, OverloadedError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
-import { initialize, listInSession, pointsToStateless, shakeHands } from './handshake.ts';
-import type { Opening } from './negotiate.ts';
+import { initialize, listInSession, pointsToStateless, startHandshake } from './handshake.ts';
+import type { OpenedChannel } from './negotiate.ts';
 import type { EraOutcome } from './observation.ts';
 import { outcomeOf, refusesRevision } from './refusals.ts';
 import type { Listing, Run } from './run.ts';
-import { discover, isDiscovery, learnDiscovery, offersTools, openStateless } from './stateless.ts';
+import { discover, isDiscovery, offersTools, openStateless, readDiscoverResult } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
 
-const MADE_UP_REVISION = '2025-01-01';
+const NONEXISTENT_REVISION = '2025-01-01';
 /** The newest that several clients in wide use offer. */
 const OLDER_REVISION = '2025-06-18';
 
-/** How many times as long as the list took a further look may take, since the handshake is several requests. */
-const SLOWEST_LOOK = 4;
+/** An extra test may take this many times as long as the list did, since the handshake is several requests. */
+const MAX_LIST_TIME_MULTIPLE = 4;
 
 /** The check was throttled, or ran out of its own time or bytes, which says nothing about the server. */
-class CutShort extends Error {}
+class StoppedEarly extends Error {}
 
-/** The list is already read, so what goes wrong in a further look is evidence and not the verdict. Null is silence. */
-async function optional<T>(run: Run, work: Promise<T>): Promise<T | Error | null> {
-  const listMs = (run.listEndedAt ?? run.deadline.elapsed()) - (run.listStartedAt ?? 0);
-  const fairMs = Math.max(run.patienceMs, listMs * SLOWEST_LOOK);
-  const timeLeft = run.timeLeftMs;
-  const outcome = await run.briefly(work, Math.min(fairMs, timeLeft)).catch((error: Error) => error);
+/**
+ * Runs an extra test. The list has been read, so an error here is returned as evidence and does not fail the check.
+ * Null means no response.
+ */
+async function tryOptional<T>(state: Run, work: Promise<T>): Promise<T | Error | null> {
+  const listMs = (state.listEndedAt ?? state.deadline.elapsed()) - (state.listStartedAt ?? 0);
+  const allowedMs = Math.max(state.fallbackDelayMs, listMs * MAX_LIST_TIME_MULTIPLE);
+  const timeLeft = state.timeLeftMs;
+  const outcome = await state.waitUpTo(work, Math.min(allowedMs, timeLeft)).catch((error: Error) => error);
   if (outcome instanceof OverloadedError) throw outcome;
   const code = outcome instanceof NetError || outcome instanceof Failure ? outcome.code : null;
-  if (code === 'limit_exceeded' || code === 'rate_limited' || code === 'bot_challenge') throw new CutShort();
+  if (code === 'limit_exceeded' || code === 'rate_limited' || code === 'bot_challenge') throw new StoppedEarly();
   if (outcome !== null && code !== 'timeout') return outcome;
-  if (fairMs >= timeLeft) throw new CutShort();
+  if (allowedMs >= timeLeft) throw new StoppedEarly();
   return null;
 }
 
-async function tryDiscover(run: Run, link: Link, opening: Opening): Promise<void> {
-  const found = run.evidence.discover === null ? await optional(run, discover(run, link.open())) : null;
-  run.evidence.discover ??= found instanceof Failure ? 'unsupported' : 'silent';
-  const { discover: outcome, eras } = run.evidence;
+async function tryDiscover(state: Run, link: Link, opening: OpenedChannel): Promise<void> {
+  const found = state.evidence.discover === null ? await tryOptional(state, discover(state, link.open())) : null;
+  state.evidence.discover ??= found instanceof Failure ? 'unsupported' : 'silent';
+  const { discover: outcome, eras } = state.evidence;
   if (opening.type === 'stateless') {
     if (isDiscovery(found)) {
-      learnDiscovery(run, found);
-      if (opening.first && !offersTools(found)) run.note('discover-omits-tools');
-    } else if (outcome !== 'works') run.note('discover-fails');
-  } else if (outcome === 'server-error') run.note('modern-probe-5xx');
-  else if (outcome === 'silent') run.note('modern-probe-hangs');
+      readDiscoverResult(state, found);
+      if (opening.first && !offersTools(found)) state.note('discover-omits-tools');
+    } else if (outcome !== 'works') state.note('discover-fails');
+  } else if (outcome === 'server-error') state.note('modern-probe-5xx');
+  else if (outcome === 'silent') state.note('modern-probe-hangs');
   else if (isDiscovery(found) && offersTools(found) && eras.stateless !== 'works') {
-    run.note(eras.stateless === 'invalid' ? 'modern-result-invalid' : 'modern-list-fails');
+    state.note(eras.stateless === 'invalid' ? 'modern-result-invalid' : 'modern-list-fails');
   }
 }
 
-/** For a check that went straight to the handshake. */
-async function tryStateless(run: Run, link: Link): Promise<EraOutcome> {
-  const opened = await optional(run, openStateless(run, link));
+/** Tries 2026-07-28, for a check that went straight to the handshake. */
+async function tryStateless(state: Run, link: Link): Promise<EraOutcome> {
+  const opened = await tryOptional(state, openStateless(state, link));
   if (opened instanceof Failure) return 'unsupported';
   if (opened instanceof Error || opened === null) return 'silent';
   return opened.type === 'stateless' ? 'works' : opened.outcome;
 }
 
-async function listByHandshake(run: Run, link: Link): Promise<EraOutcome | Listing> {
-  const opened = await shakeHands(run, link);
+async function listByHandshake(state: Run, link: Link): Promise<EraOutcome | Listing> {
+  const opened = await startHandshake(state, link);
   if (opened.type === 'refused') return pointsToStateless(opened.cause) ? 'unsupported' : outcomeOf(opened.cause);
-  return (await listInSession(run, link, opened)) ?? 'works';
+  return (await listInSession(state, link, opened)) ?? 'works';
 }
 
-/** For a check that went by 2026-07-28. */
-async function tryHandshake(run: Run, link: Link): Promise<void> {
-  const tried = await optional(run, listByHandshake(run, link));
+/** Tries the handshake, for a check that used 2026-07-28. */
+async function tryHandshake(state: Run, link: Link): Promise<void> {
+  const tried = await tryOptional(state, listByHandshake(state, link));
   if (tried instanceof Error || tried === null || typeof tried === 'string') {
     const outcome = tried instanceof Failure ? 'invalid' : typeof tried === 'string' ? tried : 'silent';
-    run.evidence.eras.handshake = outcome;
+    state.evidence.eras.handshake = outcome;
     const wasOffered =
-      run.evidence.handshake !== null || (outcome !== 'unsupported' && run.settings.memory?.eras.length === 2);
-    if (outcome !== 'works' && wasOffered) run.note('handshake-fails');
+      state.evidence.handshake !== null || (outcome !== 'unsupported' && state.settings.memory?.eras.length === 2);
+    if (outcome !== 'works' && wasOffered) state.note('handshake-fails');
     return;
   }
-  run.evidence.eras.handshake = 'works';
-  run.adopt(tried.memo.findings.filter(({ id }) => !run.findings.has(id)));
-  run.older = tried;
+  state.evidence.eras.handshake = 'works';
+  state.addFindings(tried.cached.findings.filter(({ id }) => !state.findings.has(id)));
+  state.older = tried;
 }
 
-/** The revision that `initialize` answers to this offer. */
-async function answerTo(run: Run, link: Link, revision: string, id?: number): Promise<unknown> {
-  const offer = { revision, withHeader: run.offer?.withHeader ?? false };
-  const greeting = await optional(run, initialize(link.open(), offer, id));
-  return greeting instanceof Error ? greeting : greeting?.protocolVersion;
+/** The revision that `initialize` returns when it is offered this one. */
+async function negotiatedRevision(state: Run, link: Link, revision: string, id?: number): Promise<unknown> {
+  const offer = { revision, withHeader: state.offer?.withHeader ?? false };
+  const initializeResult = await tryOptional(state, initialize(link.open(), offer, id));
+  return initializeResult instanceof Error ? initializeResult : initializeResult?.protocolVersion;
 }
 
 /** Hand-written servers take a request whose id is 0 for a notification, or answer it with another id. */
-async function refusesIdZero(run: Run, link: Link, settled: string): Promise<boolean> {
-  const isGreeted = async (id: number): Promise<boolean> => (await answerTo(run, link, settled, id)) === settled;
-  return !(await isGreeted(0)) && isGreeted(1);
+async function refusesIdZero(state: Run, link: Link, settled: string): Promise<boolean> {
+  const initializesWith = async (id: number): Promise<boolean> =>
+    (await negotiatedRevision(state, link, settled, id)) === settled;
+  return !(await initializesWith(0)) && initializesWith(1);
 }
 
-async function tryOtherOffers(run: Run, link: Link, settled: string): Promise<void> {
-  // One request tries both a revision and an id; only if it fails are they told apart.
-  const toMadeUp = await answerTo(run, link, MADE_UP_REVISION, 0);
-  if (toMadeUp === MADE_UP_REVISION) run.note('version-echoed');
-  if (typeof toMadeUp !== 'string' && (await refusesIdZero(run, link, settled))) run.note('id-zero-refused');
+async function tryOtherOffers(state: Run, link: Link, settled: string): Promise<void> {
+  // One request tests both an unknown revision and the id 0. They are tested separately only if it fails.
+  const forNonexistent = await negotiatedRevision(state, link, NONEXISTENT_REVISION, 0);
+  if (forNonexistent === NONEXISTENT_REVISION) state.note('version-echoed');
+  if (typeof forNonexistent !== 'string' && (await refusesIdZero(state, link, settled))) state.note('id-zero-refused');
   if (settled <= OLDER_REVISION) return;
-  const answer = await answerTo(run, link, OLDER_REVISION);
-  if (typeof answer === 'string') run.evidence.olderOffer = answer > OLDER_REVISION ? 'newer' : 'accepted';
-  else if (answer instanceof Refusal && refusesRevision(answer)) run.evidence.olderOffer = 'refused';
-  if (run.evidence.olderOffer === 'newer') run.note('version-newer-than-offered');
+  const response = await negotiatedRevision(state, link, OLDER_REVISION);
+  if (typeof response === 'string') state.evidence.olderOffer = response > OLDER_REVISION ? 'newer' : 'accepted';
+  else if (response instanceof Refusal && refusesRevision(response)) state.evidence.olderOffer = 'refused';
+  if (state.evidence.olderOffer === 'newer') state.note('version-newer-than-offered');
 }
 
-async function tryAll(run: Run, link: Link, opening: Opening): Promise<void> {
+async function tryAll(state: Run, link: Link, opening: OpenedChannel): Promise<void> {
   if (opening.channel.transport !== 'streamable-http') return;
-  run.evidence.eras.stateless ??= await tryStateless(run, link);
-  await tryDiscover(run, link, opening);
-  if (opening.type === 'stateless') await tryHandshake(run, link);
-  if (run.evidence.handshake) await tryOtherOffers(run, link, run.evidence.handshake.answered);
+  state.evidence.eras.stateless ??= await tryStateless(state, link);
+  await tryDiscover(state, link, opening);
+  if (opening.type === 'stateless') await tryHandshake(state, link);
+  if (state.evidence.handshake) await tryOtherOffers(state, link, state.evidence.handshake.answered);
 }
 
-/** What a thorough check adds: `server/discover`, the other era, and other offers. Without an opening, the handshake. */
-export async function lookFurther(run: Run, link: Link, opening: Opening | null): Promise<void> {
+/**
+ * The extra tests of a thorough check: `server/discover`, the other era, and other revisions. If no channel was opened,
+ * only the handshake is tried.
+ */
+export async function runThoroughChecks(state: Run, link: Link, opening: OpenedChannel | null): Promise<void> {
   try {
-    await (opening ? tryAll(run, link, opening) : tryHandshake(run, link));
+    await (opening ? tryAll(state, link, opening) : tryHandshake(state, link));
   } catch (error) {
-    if (!(error instanceof CutShort)) throw error;
+    if (!(error instanceof StoppedEarly)) throw error;
   }
 }

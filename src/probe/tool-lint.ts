@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { Steps } from '../base/steps.ts';
 import type { Tool } from '../drift/tool-list.ts';
-import { type FindingId, finding, nameSome } from './findings/catalogue.ts';
+import { type FindingId, finding, formatNames } from './findings/catalogue.ts';
 import { hasValidExecution, isValidTool } from './message-validators.ts';
 import type { Finding } from './result.ts';
 import { isStringList } from './validators.ts';
@@ -23,11 +23,14 @@ const SCHEMA_SLOTS = [
   'else',
 ];
 
-/** `nested-schema-invalid` costs one tool and not the list. `execution-invalid` is a field that 2026-07-28 dropped. */
+/**
+ * `nested-schema-invalid` breaks one tool, not the whole list. `execution-invalid` is about a field that 2026-07-28
+ * dropped.
+ */
 type Fault = FindingId | 'nested-schema-invalid' | 'execution-invalid';
 /** The names of the tools that have each fault. */
 export type ToolFaults = ReadonlyMap<Fault, ReadonlySet<string>>;
-/** What a list comes to in any era. */
+/** The part of a list's analysis that does not depend on the protocol era. */
 export interface ToolAnalysis {
   tools: Tool[];
   hash: string;
@@ -104,25 +107,26 @@ function lintTool(tool: Tool, report: Report): void {
 }
 
 export function* lintToolsSteps(tools: readonly Tool[]): Steps<ToolFaults> {
-  const culprits = new Map<Fault, Set<string>>();
+  const toolsByFault = new Map<Fault, Set<string>>();
   const seen = new Set<string>();
   for (const tool of tools) {
-    const report: Report = (fault) => culprits.set(fault, (culprits.get(fault) ?? new Set<string>()).add(tool.name));
+    const report: Report = (fault) =>
+      toolsByFault.set(fault, (toolsByFault.get(fault) ?? new Set<string>()).add(tool.name));
     if (seen.has(tool.name)) report('duplicate-tool-name');
     seen.add(tool.name);
     lintTool(tool, report);
     yield;
   }
-  if (culprits.has('schema-invalid')) culprits.delete('nested-schema-invalid');
-  if (culprits.has('tool-field-invalid')) culprits.delete('execution-invalid');
-  return culprits;
+  if (toolsByFault.has('schema-invalid')) toolsByFault.delete('nested-schema-invalid');
+  if (toolsByFault.has('tool-field-invalid')) toolsByFault.delete('execution-invalid');
+  return toolsByFault;
 }
 
 /** One finding for each kind of fault that counts in this era, naming the first tools that have it. */
 export function toolFindings(faults: ToolFaults, era: Era): Finding[] {
   return [...faults].flatMap(([fault, names]) => {
     if (era === 'stateless' && (fault === 'execution-invalid' || fault === 'output-schema-not-object')) return [];
-    const where = `See ${nameSome([...names])}.`;
+    const where = `See ${formatNames([...names])}.`;
     if (fault === 'nested-schema-invalid') return { ...finding('schema-invalid', where), severity: 'warning' };
     return finding(fault === 'execution-invalid' ? 'tool-field-invalid' : fault, where);
   });

@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonObject } from '../base/json.ts';
 
 // Written by hand because loading zod would take one CLI check past 0.6 of the SDK script's time (bench/cli.bench.ts).
 
-/** What a member must look like, if it is there. */
+/** Tests the value of a field. It is not called for a field that is absent. */
 export type Validator = (value: Json) => boolean;
 export type FieldValidators = ReadonlyMap<string, Validator>;
 
@@ -18,7 +18,7 @@ export const isTypeName: Validator = (value) => TYPE_NAMES.includes(value);
 export const stringsOf = (value: Json | undefined): string[] =>
   Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
 
-/** Turns a list of which members take which form into a look-up by name. */
+/** Builds a map from field name to validator. Each row names its fields separated by spaces. */
 export function fieldValidators(...rows: [names: string, form: Validator][]): FieldValidators {
   return new Map(rows.flatMap(([names, form]) => names.split(' ').map((name) => [name, form] as const)));
 }
@@ -32,13 +32,13 @@ export function oneOf(...allowed: Json[]): Validator {
   return (value) => allowed.includes(value);
 }
 
-/** An object whose members have these forms. */
+/** A validator for an object with these optional fields. */
 export function objectWith(...rows: Parameters<typeof fieldValidators>): Validator {
   const validators = fieldValidators(...rows);
   return (value) => isObject(value) && hasValidFields(value, validators);
 }
 
-/** The names of the members that lack their form. */
+/** The names of the fields that fail their validator. */
 export function invalidFields(object: JsonObject, validators: FieldValidators): string[] {
   return Object.keys(object).filter((name) => validators.get(name)?.(object[name] as Json) === false);
 }

@@ -2,9 +2,9 @@ import { DAY_MS, isoTime } from '../base/time.ts';
 import { NetError } from '../net/errors.ts';
 import type { ConnectionFacts } from '../net/network.ts';
 import { retryAfterMs } from '../net/retry-after.ts';
-import type { Conversation } from './converse.ts';
+import type { ProtocolResult } from './converse.ts';
 import { Failure } from './failure.ts';
-import { FINDINGS, type FindingId, label, nameSome } from './findings/catalogue.ts';
+import { FINDINGS, type FindingId, formatNames, label } from './findings/catalogue.ts';
 import type { Observation } from './observation.ts';
 import { remember, rememberAfterFailure } from './remember.ts';
 import type { CheckResult } from './result.ts';
@@ -13,7 +13,7 @@ import type { Run } from './run.ts';
 const EXPIRY_WARNING_MS = 14 * DAY_MS;
 const SEVERITY_ORDER = { error: 0, warning: 1, info: 2 };
 
-/** Turns what a conversation threw into its verdict. Anything else is not the target's doing, and is thrown on. */
+/** Turns an error of the check into a `Failure`. An error that the target did not cause is rethrown. */
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (!(error instanceof NetError)) throw error;
@@ -22,29 +22,30 @@ export function asFailure(error: unknown): Failure {
 }
 
 /** What is wrong with a server that answered everything, if anything is. */
-function shortcoming(run: Run, { listing }: Conversation): Failure | null {
-  const { settings } = run;
-  if (settings.strictProtocolVersion && run.protocolVersion !== settings.protocolVersion) {
+function unmetExpectation(state: Run, { listing }: ProtocolResult): Failure | null {
+  const { settings } = state;
+  if (settings.strictProtocolVersion && state.protocolVersion !== settings.protocolVersion) {
     return new Failure(
       'mcp_version_mismatch',
-      `The server speaks ${run.protocolVersion}, not ${settings.protocolVersion}.`,
+      `The server speaks ${state.protocolVersion}, not ${settings.protocolVersion}.`,
     );
   }
   if (!listing && settings.requireTools) return new Failure('mcp_missing_tools', 'The server has no tools capability.');
-  if (run.findings.has('tools-empty') && !settings.ignoreFindings?.includes('tools-empty')) {
+  if (state.findings.has('tools-empty') && !settings.ignoreFindings?.includes('tools-empty')) {
     return new Failure('mcp_missing_tools', FINDINGS['tools-empty'][1]);
   }
-  const missing = listing?.memo.missing ?? settings.expectedTools ?? [];
-  if (missing.length > 0) return new Failure('mcp_missing_tools', `Expected tools are missing: ${nameSome(missing)}.`);
-  for (const { id, severity } of run.findings.values()) {
+  const missing = listing?.cached.missing ?? settings.expectedTools ?? [];
+  if (missing.length > 0)
+    return new Failure('mcp_missing_tools', `Expected tools are missing: ${formatNames(missing)}.`);
+  for (const { id, severity } of state.findings.values()) {
     if (severity !== 'error' || settings.ignoreFindings?.includes(id)) continue;
     return new Failure(id.startsWith('redirect') ? 'redirect' : 'mcp_protocol_error', FINDINGS[id as FindingId][1]);
   }
   return null;
 }
 
-function timingsOf(run: Run, { dnsMs, connectMs, tlsMs }: ConnectionFacts): CheckResult['timings'] {
-  const { listStartedAt, listEndedAt } = run;
+function timingsOf(state: Run, { dnsMs, connectMs, tlsMs }: ConnectionFacts): CheckResult['timings'] {
+  const { listStartedAt, listEndedAt } = state;
   const connectedAt = (dnsMs ?? 0) + (connectMs ?? 0) + (tlsMs ?? 0);
   const between = (from: number, to: number): number => Math.max(0, Math.round(to - Math.max(from, connectedAt)));
   const handshakeEnd = listStartedAt ?? listEndedAt;
@@ -57,62 +58,62 @@ function timingsOf(run: Run, { dnsMs, connectMs, tlsMs }: ConnectionFacts): Chec
   };
 }
 
-/** Puts a finished check into words. */
+/** Builds the observation of a finished check. */
 export function conclude(
-  run: Run,
+  state: Run,
   endpoint: string,
-  outcome: Conversation | Failure,
+  outcome: ProtocolResult | Failure,
   facts: ConnectionFacts,
   latencyMs: number,
 ): Observation {
-  const conversation = outcome instanceof Failure ? null : outcome;
-  const isSuddenlyEmpty = conversation !== null && run.settings.hadTools === true && !conversation.listing?.list.count;
-  if (isSuddenlyEmpty) run.note('tools-empty');
+  const completed = outcome instanceof Failure ? null : outcome;
+  const isSuddenlyEmpty = completed !== null && state.settings.hadTools === true && !completed.listing?.list.count;
+  if (isSuddenlyEmpty) state.note('tools-empty');
   const { certificate } = facts;
   if (
     certificate &&
-    certificate.expiresAt > run.startedAt &&
-    certificate.expiresAt - run.startedAt < EXPIRY_WARNING_MS
+    certificate.expiresAt > state.startedAt &&
+    certificate.expiresAt - state.startedAt < EXPIRY_WARNING_MS
   ) {
-    run.note('tls-expiring');
+    state.note('tls-expiring');
   }
-  const failure = outcome instanceof Failure ? outcome : shortcoming(run, outcome);
-  if (failure?.more.finding) run.note(failure.more.finding);
-  if (failure?.code === 'timeout' && !run.transport) run.findings.delete('slow-first-response');
-  run.evidence.addresses = facts.addresses;
+  const failure = outcome instanceof Failure ? outcome : unmetExpectation(state, outcome);
+  if (failure?.details.finding) state.note(failure.details.finding);
+  if (failure?.code === 'timeout' && !state.transport) state.findings.delete('slow-first-response');
+  state.evidence.addresses = facts.addresses;
 
-  const list = conversation?.listing?.list ?? null;
-  const { older } = run;
+  const list = completed?.listing?.list ?? null;
+  const { older } = state;
   return {
     result: {
       endpoint,
-      checkedAt: isoTime(run.startedAt),
-      status: failure ? (failure.more.status ?? (run.transport ? 'degraded' : 'down')) : 'up',
-      transport: run.transport,
+      checkedAt: isoTime(state.startedAt),
+      status: failure ? (failure.details.status ?? (state.transport ? 'degraded' : 'down')) : 'up',
+      transport: state.transport,
       latencyMs: Math.round(latencyMs),
-      timings: timingsOf(run, facts),
-      protocolVersion: run.protocolVersion,
-      server: run.server,
-      capabilities: run.capabilities,
+      timings: timingsOf(state, facts),
+      protocolVersion: state.protocolVersion,
+      server: state.server,
+      capabilities: state.capabilities,
       toolCount: list?.count ?? null,
       toolsHash: list?.hash ?? null,
-      auth: run.auth,
+      auth: state.auth,
       tls: certificate && {
         issuer: label(certificate.issuer),
         expiresAt: isoTime(certificate.expiresAt),
       },
-      findings: [...run.findings.values()].sort((a, b) => SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity]),
+      findings: [...state.findings.values()].sort((a, b) => SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity]),
       drift: null,
       firstSeen: true,
       error: failure && { code: failure.code, message: failure.message },
     },
     list: isSuddenlyEmpty ? null : list,
-    olderEra: run.olderEra,
+    olderEra: state.olderEra,
     olderList: older
-      ? { ...older.list, pages: older.memo.pages.map(({ count }) => count), findings: older.memo.findings }
+      ? { ...older.list, pages: older.cached.pages.map(({ count }) => count), findings: older.cached.findings }
       : null,
-    evidence: run.evidence,
-    retryAfterMs: retryAfterMs(failure?.more.refusal?.http?.headers['retry-after'], run.startedAt),
-    memory: conversation && !failure ? remember(run, conversation.listing) : rememberAfterFailure(run),
+    evidence: state.evidence,
+    retryAfterMs: retryAfterMs(failure?.details.refusal?.http?.headers['retry-after'], state.startedAt),
+    memory: completed && !failure ? remember(state, completed.listing) : rememberAfterFailure(state),
   };
 }

@@ -20,18 +20,18 @@ async function observed(start, kind, options) {
   return runSdk(kind, server, options).finally(() => server.close());
 }
 
-/** A URL in the error says nothing of it: its port is random, and its path may name a sign-in page. */
+/** A URL in the error says nothing of it: its port is random, and its path may name a login page. */
 const asksForToken = (error) => /\b40[13]\b|authori[sz]|forbidden/i.test(error.replace(/https?:\/\/\S+/g, ''));
 
-/** The verdict that the real client earns, when it is set up as our snippet says. */
+/** The verdict that the real client should get, when it is set up as our snippet says. */
 async function realVerdict(start, result, { id, setup, signIn }, timeout) {
   const isAuto = setup.includes('versionNegotiation');
   const kind = id === 'typescript-sdk-1' ? 'v1' : isAuto ? 'v2-auto' : 'v2';
   const options = { sse: setup.includes('SSEClientTransport'), oauth: setup.includes('authProvider'), timeout };
-  const { tools, error, signedIn } = await observed(start, kind, options);
-  if (signedIn) return 'works';
+  const { tools, error, authorized } = await observed(start, kind, options);
+  if (authorized) return 'works';
   if (options.oauth) {
-    return (await observed(start, kind, { ...options, clientId: 'own' })).signedIn ? 'needs_setup' : 'fails';
+    return (await observed(start, kind, { ...options, clientId: 'own' })).authorized ? 'needs_setup' : 'fails';
   }
   if (error && signIn === 'token' && asksForToken(error)) return 'needs_setup';
   if (error && tools.length === 0) return 'fails';

@@ -8,7 +8,7 @@ const withBoolean = [search, tool('fetch', { id: true })];
 const watching = (clients, server = {}) =>
   startMonitor({ server: { era: 'both', ...server }, input: { clients, drift_scope: 'names' } });
 
-test('a change that stops a listed client opens a drift incident, and mending it closes that', async () => {
+test('a change that stops a listed client opens a drift incident, and fixing it closes that', async () => {
   const { target, check, read, events } = await watching(['typescript-sdk-1', 'typescript-sdk-2']);
   await check(6);
   target.settings.tools = withBoolean;
@@ -52,7 +52,7 @@ test('it sees a server drop the handshake while its tools stay the same', async 
   expect(rest).toEqual([]);
 });
 
-test('a client that copes, one that failed from the start, and a passing fault raise nothing', async () => {
+test('a client that copes, one that failed from the start, and a transient fault raise nothing', async () => {
   const { target, check, events } = await watching(['typescript-sdk-1', 'typescript-sdk-2'], { tools: withBoolean });
   await check(6);
   target.settings.tools = [tool('search', { query: true }), withBoolean[1]];
@@ -65,7 +65,7 @@ test('a client that copes, one that failed from the start, and a passing fault r
   await check(6);
   expect(await events()).toEqual([]);
 
-  // Mended once, the fault of the first day is news.
+  // Once it has been fixed, the fault of the first day counts as a regression.
   target.settings.tools = withBoolean;
   await check(6);
   expect(headlines(await events())).toEqual(['incident.opened drift']);

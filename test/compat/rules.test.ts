@@ -28,8 +28,8 @@ const metadata = (rest) =>
 /** The verdicts as they would be if the server stood at a public address. */
 async function judgeInPublic(start, { addresses = ['93.184.216.34'], ...settings } = {}) {
   const { observation, endpoint } = await judge(start, settings);
-  const subject = { ...profileOf(observation, new URL(endpoint)), evidence: { ...observation.evidence, addresses } };
-  const moved = JSON.parse(JSON.stringify(subject).replace(/http:\/\/127\.0\.0\.1:\d+/g, 'https://mcp.example.com'));
+  const profile = { ...profileOf(observation, new URL(endpoint)), evidence: { ...observation.evidence, addresses } };
+  const moved = JSON.parse(JSON.stringify(profile).replace(/http:\/\/127\.0\.0\.1:\d+/g, 'https://mcp.example.com'));
   return Object.fromEntries(judgeClients(moved).map((client) => [client.id, client]));
 }
 

@@ -38,7 +38,7 @@ function oauthProvider(outcome, clientId) {
       outcome.wasRedirected = true;
     },
     saveTokens() {
-      outcome.signedIn = true;
+      outcome.authorized = true;
     },
   };
 }
@@ -55,7 +55,7 @@ async function listPages(client, tools, options) {
 }
 
 /**
- * What a real client makes of a server: `{ tools, error, signedIn }`. `kind` is 'v1', 'v2', or 'v2-auto' for
+ * What a real client makes of a server: `{ tools, error, authorized }`. `kind` is 'v1', 'v2', or 'v2-auto' for
  * version 2 with 2026-07-28 switched on.
  */
 export async function runSdk(
@@ -64,7 +64,7 @@ export async function runSdk(
   { sse = false, oauth = false, clientId = undefined, timeout = 60_000 } = {},
 ) {
   const sdk = kind === 'v1' ? v1 : v2;
-  const outcome = { tools: [], error: null, wasRedirected: false, signedIn: false };
+  const outcome = { tools: [], error: null, wasRedirected: false, authorized: false };
   const dispatcher = new Agent({ connect: { ca: server.ca } });
   const options = {
     fetch: confinedFetch(server, dispatcher),

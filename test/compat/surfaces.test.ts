@@ -25,7 +25,7 @@ describe('the command', () => {
     ]);
   });
 
-  test('passes a sound server on this machine', async () => {
+  test('passes a healthy server on this machine', async () => {
     const { url } = await mcpServer({ era: 'both' });
     expect((await workspace().cli(['connect', url])).code).toBe(0);
   });

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { createRedact } from '../../src/probe/mask.ts';
+import { createJsonRedactor } from '../../src/probe/mask.ts';
 import { startMcpServer, tool } from '../support/mcp-server.ts';
 import { probeServer } from './support.ts';
 
-test('an echoed credential is masked, so a new one is no change of the list', async () => {
+test('an echoed credential is redacted, so a new one is no change of the list', async () => {
   const edit = (result, { headers, path }) => ({
     ...result,
     tools: [tool('a', {}, { description: `${headers.authorization.slice(7)} ${path} ${headers['x-region']}` })],
@@ -41,7 +41,7 @@ test('a cursor that holds a credential goes back whole, and into no memory, trac
   expect(JSON.stringify([paged, await look(), lines])).not.toContain(secret);
 });
 
-test('it is masked as common writers of JSON and URLs escape it, and the JSON stays whole', () => {
+test('it is redacted as common writers of JSON and URLs escape it, and the JSON stays whole', () => {
   const escapes = [
     JSON.stringify,
     (text) => JSON.stringify(text).replaceAll('/', '\\/'),
@@ -50,7 +50,7 @@ test('it is masked as common writers of JSON and URLs escape it, and the JSON st
   ];
   const property = fc.property(fc.string({ minLength: 10 }), fc.constantFrom(...escapes), (middle, write) => {
     const secret = `k${middle}z`;
-    expect(JSON.parse(createRedact([['x-api-key', secret]])(`[${write(secret)},1]`))).toEqual(['***', 1]);
+    expect(JSON.parse(createJsonRedactor([['x-api-key', secret]])(`[${write(secret)},1]`))).toEqual(['***', 1]);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
@@ -68,6 +68,6 @@ test.for([
   ['TOKEN_URL', 'https://login.example.com/oauth2/token', false],
   ['keyspace', 'production_main', false],
   ['X-Author', 'documentation team', false],
-])('%s: %s is masked: %s', ([name, value, isMasked]) => {
-  expect(createRedact([[name, value]])(JSON.stringify([value]))).toBe(JSON.stringify([isMasked ? '***' : value]));
+])('%s: %s is redacted: %s', ([name, value, isMasked]) => {
+  expect(createJsonRedactor([[name, value]])(JSON.stringify([value]))).toBe(JSON.stringify([isMasked ? '***' : value]));
 });

@@ -28,7 +28,7 @@ test.each([
   expect(() => parseEndpoint(typed)).not.toThrow('secret');
 });
 
-test('headers are lowered, and cannot reframe the request', () => {
+test('header names are lowercased, and cannot reframe the request', () => {
   expect(parseHeaders({ 'X-Key': ' a ', 'Content-Length': '1', Host: 'other' })).toEqual({ 'x-key': 'a' });
   expect(() => parseHeaders({ 'X-Key': 'a\r\nX-Other: b' })).toThrow('X-Key');
   expect(() => parseHeaders({ 'X Key': 'a' })).toThrow('header name');

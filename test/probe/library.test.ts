@@ -11,7 +11,7 @@ test('an aborted check closes even the session that was just being opened', asyn
   expect([server.calls(), server.sessions.size]).toEqual([['tools/list', 'initialize', 'DELETE'], 0]);
 });
 
-test('a check that is aborted already sends nothing', async () => {
+test('a check that is already aborted sends nothing', async () => {
   const server = await mcpServer();
   await expect(check(server.url, { signal: AbortSignal.abort() })).rejects.toMatchObject({ name: 'AbortError' });
   expect(server.connections()).toBe(0);

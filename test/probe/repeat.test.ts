@@ -84,7 +84,7 @@ test.each(['stateless', 'handshake'])('an unchanged %s list is not parsed again,
   expect(await again()).toMatchObject({ status: 'degraded', error: { code: 'mcp_missing_tools' }, toolCount: 2 });
 });
 
-test('two eras take turns; a broken one keeps its turn, and a retired one is let go', async () => {
+test('two eras alternate; a broken one is checked again, and a retired one is forgotten', async () => {
   const { server, again } = await watch(startMcpServer({ era: 'both' }), { alternateEras: true });
   const turns = async (count) => {
     const seen = [];

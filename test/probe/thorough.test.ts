@@ -25,7 +25,7 @@ test('a list that fits the limits once but not twice is up', async () => {
   expect(evidence.eras.handshake).toBe(null);
 });
 
-test('a throttle ends the further looks', async () => {
+test('a throttle ends the extra tests of a thorough check', async () => {
   const asked = [];
   const intercept = (call) => call.method === 'POST' && asked.push(call.rpc.method) > 1 && call.send(429);
   expect((await look({ intercept })).result).toMatchObject({ status: 'up', findings: [] });
@@ -39,7 +39,7 @@ test("each era's list has the hash of its own tools", async () => {
   expect(await hashes(inHandshake(({ tools }) => ({ tools: [tools[0], { ...tools[1], title: 'a' }] })))).toBe(false);
 });
 
-test('a greeting that strict clients refuse is a finding', async () => {
+test('an initialize result that strict clients refuse is a finding', async () => {
   const edit = (result) => (result.serverInfo ? { ...result, instructions: null } : result);
   expect((await look({ edit })).result).toMatchObject({
     status: 'up',

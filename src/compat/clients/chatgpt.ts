@@ -1,5 +1,5 @@
 import { type Client, cite, doc, notIn, report, secondHand } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
@@ -34,16 +34,16 @@ export const chatgpt: Client = {
     ),
     ...cite(
       doc('2026-08', AUTH),
-      ['gpt-header', signIn.tokenOnly, 'server', 'cannot present one'],
-      ['gpt-m2m', signIn.machineGrantsOnly, 'sign-in'],
-      ['gpt-client', signIn.noRegistration, 'setup'],
+      ['gpt-header', auth.tokenOnly, 'server', 'cannot present one'],
+      ['gpt-m2m', auth.machineGrantsOnly, 'sign-in'],
+      ['gpt-client', auth.noRegistration, 'setup'],
     ),
     ...cite(
       secondHand('2026-08', `Quotations of ${AUTH}`),
-      ['gpt-pkce', [signIn.pkceUnstated, signIn.pkceWithoutS256], 'sign-in'],
-      ['gpt-issuer', signIn.issuerNotExact, 'sign-in', 'requires the two to be identical'],
+      ['gpt-pkce', [auth.pkceUnstated, auth.pkceWithoutS256], 'sign-in'],
+      ['gpt-issuer', auth.issuerNotExact, 'sign-in', 'requires the two to be identical'],
     ),
-    ...cite(report('2026-08-03', 'lightdash/lightdash#26726'), ['gpt-challenge', signIn.noPointer, 'sign-in']),
+    ...cite(report('2026-08-03', 'lightdash/lightdash#26726'), ['gpt-challenge', auth.noMetadataUrl, 'sign-in']),
     ...cite(report('2026-07-18', 'oomkapwn/enquire-mcp#354'), [
       'gpt-tuple',
       schemas.tupleItems,

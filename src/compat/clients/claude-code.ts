@@ -1,5 +1,5 @@
 import { type Client, cite, doc, report, secondHand } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
@@ -20,8 +20,8 @@ export const claudeCode: Client = {
     ...cite(
       DOCS,
       ['cc-sse', protocol.legacySse, 'fine', 'takes it with --transport sse'],
-      ['cc-token', signIn.tokenOnly, 'setup'],
-      ['cc-client-id', signIn.noRegistration, 'setup'],
+      ['cc-token', auth.tokenOnly, 'setup'],
+      ['cc-client-id', auth.noRegistration, 'setup'],
       ['cc-timeout', reach.slowerThan(30), 'server', 'gives up, unless MCP_TIMEOUT is raised'],
       ['cc-count', tools.moreToolsThan(128), 'fine', 'loads definitions on demand'],
       ['cc-description', [tools.longDescription, tools.longInstructions], 'cut', 'cuts the text there'],
@@ -79,7 +79,7 @@ export const claudeCode: Client = {
         'Run it in a terminal.',
         tokenHint(connection),
         callbackHint(connection, `http://localhost:${CALLBACK_PORT}/callback`),
-        usesOAuth(connection) && 'Then sign in with /mcp.',
+        usesOAuth(connection) && 'Then authorize with /mcp.',
       ),
     };
   },

@@ -1,5 +1,5 @@
 import { type Client, cite, doc, report } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import * as auth from '../conditions/authorization.ts';
 import { onlyIf } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
@@ -10,11 +10,11 @@ import { callbackHint, lines, words } from '../setup.ts';
 const DOCS = 'claude.com/docs/connectors/building';
 const BUILDING = doc('2026-08', DOCS);
 
-const resourceElsewhere = signIn.resourceUnlike(
-  (resource, url) => signIn.isSameResource(resource, url) || signIn.isOriginOf(resource, url),
+const resourceElsewhere = auth.resourceMismatch(
+  (resource, url) => auth.isSameResource(resource, url) || auth.isOriginOf(resource, url),
 );
-const resourceIsOrigin = signIn.resourceUnlike(
-  (resource, url) => signIn.isSameResource(resource, url) || !signIn.isOriginOf(resource, url),
+const resourceIsOrigin = auth.resourceMismatch(
+  (resource, url) => auth.isSameResource(resource, url) || !auth.isOriginOf(resource, url),
 );
 
 export const claude: Client = {
@@ -46,14 +46,14 @@ export const claude: Client = {
       doc('2026-08', `${DOCS}/authentication`),
       [
         'cl-header',
-        signIn.tokenOnly,
+        auth.tokenOnly,
         'setup',
         'takes one only in a beta for some organisations, where an Owner enters it',
       ],
-      ['cl-cimd', signIn.noRegistration, 'setup'],
-      ['cl-401', signIn.challengeNot401, 'sign-in', 'never starts the sign-in'],
-      ['cl-discovery', signIn.noServerMetadata, 'sign-in'],
-      ['cl-origin-issuer', signIn.noResourceMetadata, 'fine', "takes the server's origin for the authorization server"],
+      ['cl-cimd', auth.noRegistration, 'setup'],
+      ['cl-401', auth.challengeNot401, 'sign-in', 'never starts authorization'],
+      ['cl-discovery', auth.noServerMetadata, 'sign-in'],
+      ['cl-origin-issuer', auth.noResourceMetadata, 'fine', "takes the server's origin for the authorization server"],
       ['cl-resource', resourceElsewhere, 'sign-in'],
       [
         'cl-resource-origin',
@@ -61,12 +61,12 @@ export const claude: Client = {
         'unknown',
         'asks for the whole URL; whether a bare origin passes is not known',
       ],
-      ['cl-s256', signIn.pkceWithoutS256, 'sign-in'],
-      ['cl-slow-auth', signIn.slowDiscovery, 'sign-in'],
-      ['cl-m2m', signIn.machineGrantsOnly, 'sign-in'],
+      ['cl-s256', auth.pkceWithoutS256, 'sign-in'],
+      ['cl-slow-auth', auth.slowDiscovery, 'sign-in'],
+      ['cl-m2m', auth.machineGrantsOnly, 'sign-in'],
     ),
-    ...cite(report('2026-08-10', 'anthropics/claude-ai-mcp#786'), ['cl-pkce', signIn.pkceUnstated, 'sign-in']),
-    ...cite(report('2026-07-27', 'earthobservations/wetterdienst#1772'), ['cl-phantom', signIn.phantomOAuth, 'server']),
+    ...cite(report('2026-08-10', 'anthropics/claude-ai-mcp#786'), ['cl-pkce', auth.pkceUnstated, 'sign-in']),
+    ...cite(report('2026-07-27', 'earthobservations/wetterdienst#1772'), ['cl-phantom', auth.phantomOAuth, 'server']),
     ...cite(report('2026-03-09', 'anthropics/claude-ai-mcp#87'), [
       'cl-page',
       protocol.laterPages,

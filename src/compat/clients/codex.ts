@@ -1,5 +1,5 @@
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
@@ -33,15 +33,15 @@ export const codex: Client = {
       ['cx-sse', protocol.legacySse, 'server', 'has only stdio and Streamable HTTP'],
       ['cx-sse-hidden', protocol.maybeLegacySse, 'unknown', 'has only stdio and Streamable HTTP'],
       ['cx-timeout', reach.slowerThan(10), 'server', 'gives up, unless startup_timeout_sec is raised'],
-      ['cx-token', signIn.tokenOnly, 'setup'],
-      ['cx-cimd', signIn.noRegistration, 'setup'],
+      ['cx-token', auth.tokenOnly, 'setup'],
+      ['cx-cimd', auth.noRegistration, 'setup'],
     ),
     ...cite(
       source('rmcp-client/src/protocol_mode.rs'),
       ['cx-revision', protocol.noHandshake, 'server', 'offers 2025-06-18 in its default mode, and cannot connect'],
       [
         'cx-offer',
-        protocol.insistsOnOtherThan('2025-06-18'),
+        protocol.rejectsRevision('2025-06-18'),
         'unknown',
         'offers that revision; what it then does is not known',
       ],
@@ -58,7 +58,7 @@ export const codex: Client = {
       ['cx-bounds-1024', tools.moreToolsThan(1024), 'lifted', 'once loaded no tools'],
     ),
     ...cite(report('2026-09-13', 'Leantime/leantime#3785'), ['cx-notify', protocol.notificationGets200, 'server']),
-    ...cite(report('2026-08-17', 'openai/codex#38944'), ['cx-issuer', signIn.issuerNotExact, 'sign-in']),
+    ...cite(report('2026-08-17', 'openai/codex#38944'), ['cx-issuer', auth.issuerNotExact, 'sign-in']),
     ...cite(source('codex-mcp/src/tools.rs'), ['cx-duplicate', tools.duplicateName, 'tool', 'skips the later ones']),
     ...cite(source('tools/src/json_schema/compaction.rs'), [
       'cx-schema-size',

@@ -1,5 +1,5 @@
 import { type Client, cite, doc, report, secondHand } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as tools from '../conditions/tools.ts';
 import { CLIENT_ID, callbackHint, ENV_HEADERS, jsonSetup, tokenHint } from '../setup.ts';
@@ -17,8 +17,8 @@ export const cursor: Client = {
     ...cite(
       DOCS,
       ['cu-transport', protocol.legacySse, 'fine'],
-      ['cu-token', signIn.tokenOnly, 'setup'],
-      ['cu-client-id', signIn.noRegistration, 'setup'],
+      ['cu-token', auth.tokenOnly, 'setup'],
+      ['cu-client-id', auth.noRegistration, 'setup'],
     ),
     ...cite(secondHand('2026-08-22', "MCPJam/inspector's host profile"), [
       'cu-revision',
@@ -44,7 +44,7 @@ export const cursor: Client = {
     ]),
     ...cite(report('2025-07', 'empires-security/mcp-oauth2-aws-cognito#9'), [
       'cu-pkce',
-      signIn.pkceUnstated,
+      auth.pkceUnstated,
       'unknown',
       'was reported to refuse that in 2025; today is not known',
     ]),

@@ -1,5 +1,5 @@
 import { type Client, cite, code, report } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
@@ -23,7 +23,7 @@ export const geminiCli: Client = {
     ...cite(
       MCP_CLIENT,
       ['ge-transport', protocol.legacySse, 'fine'],
-      ['ge-token', signIn.tokenOnly, 'setup'],
+      ['ge-token', auth.tokenOnly, 'setup'],
       [
         'ge-page',
         [protocol.laterPages, protocol.laterPageFails, protocol.cursorLoop],
@@ -37,7 +37,7 @@ export const geminiCli: Client = {
       code('2026-08-21', '@modelcontextprotocol/sdk 1.23.0, which Gemini CLI pins'),
       [
         'ge-revision',
-        [protocol.noHandshake, protocol.insistsOnOtherThan('2025-06-18')],
+        [protocol.noHandshake, protocol.rejectsRevision('2025-06-18')],
         'server',
         'stops at 2025-06-18, and cannot connect',
       ],
@@ -46,7 +46,7 @@ export const geminiCli: Client = {
         [
           protocol.demandsVersionHeader,
           protocol.notificationRefused,
-          protocol.malformedGreetingBeyondLists,
+          protocol.malformedInitializeResultAllowingArrays,
           protocol.wrongContentType,
           protocol.resultWith202,
           protocol.idZeroRefused,
@@ -69,18 +69,18 @@ export const geminiCli: Client = {
         'server',
       ],
     ),
-    ...cite(source('mcp/oauth-provider.ts'), ['ge-client', signIn.noRegistration, 'setup']),
+    ...cite(source('mcp/oauth-provider.ts'), ['ge-client', auth.noRegistration, 'setup']),
     ...cite(
       source('mcp/oauth-utils.ts'),
-      ['ge-resource', signIn.resourceNotExact, 'sign-in'],
+      ['ge-resource', auth.resourceNotExact, 'sign-in'],
       [
         'ge-challenge',
-        signIn.unreadablePointer(/resource_metadata="/),
+        auth.unreadableMetadataUrl(/resource_metadata="/),
         'sign-in',
-        'ignores the pointer, and cannot sign in',
+        'ignores the pointer, and cannot authorize',
       ],
     ),
-    ...cite(source('utils/oauth-flow.ts'), ['ge-pkce', signIn.pkceUnstated, 'fine', 'always sends S256']),
+    ...cite(source('utils/oauth-flow.ts'), ['ge-pkce', auth.pkceUnstated, 'fine', 'always sends S256']),
     ...cite(
       source('tools/mcp-tool.ts'),
       ['ge-name', tools.namesLongerThan(63, (server) => `mcp_${server}_`), 'cut', 'keeps its first and last 30'],
@@ -108,20 +108,20 @@ export const geminiCli: Client = {
   setup(connection) {
     const { name, url, route, sse } = connection;
     const type = sse ? 'sse' : 'http';
-    const signInHint = usesOAuth(connection) && `Then sign in with /mcp auth ${name}.`;
+    const authHint = usesOAuth(connection) && `Then authorize with /mcp auth ${name}.`;
     if (route === 'client_id') {
       const entry = { url, type, oauth: { enabled: true, clientId: CLIENT_ID, redirectUri: CALLBACK } };
       return jsonSetup(
         { mcpServers: { [name]: entry } },
         'Add it to ~/.gemini/settings.json.',
         callbackHint(connection, CALLBACK),
-        signInHint,
+        authHint,
       );
     }
     return {
       format: 'shell',
       text: words(`gemini mcp add --transport ${type} ${name} ${shellWord(url)}`, route === 'token' && SHELL_HEADER),
-      hint: words('Run it in a terminal.', tokenHint(connection), signInHint),
+      hint: words('Run it in a terminal.', tokenHint(connection), authHint),
     };
   },
 };

@@ -1,5 +1,5 @@
 import { type Client, cite, doc, notIn, report, secondHand } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
@@ -31,9 +31,9 @@ export const openaiApi: Client = {
       ['api-transport', protocol.legacySse, 'fine'],
       [
         'api-auth',
-        [signIn.tokenOnly, signIn.wantsOAuth],
+        [auth.tokenOnly, auth.wantsOAuth],
         'setup',
-        'has no sign-in flow, and needs the token with each request',
+        'has no OAuth flow, and needs the token with each request',
       ],
     ),
     ...cite(report('2026-07-30', 'modelcontextprotocol/java-sdk#1072, #1085'), [

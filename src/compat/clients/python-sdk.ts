@@ -1,11 +1,11 @@
 import { isPrefixOf } from '../../probe/oauth/urls.ts';
 import { type Client, cite, code } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import { MODEL_LIMITS } from '../common-rules.ts';
+import * as auth from '../conditions/authorization.ts';
 import { inHandshake } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
-import { MODEL_LIMITS } from '../hazards.ts';
 import { type Connection, lines, literal, type Setup, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
 
 const source = (path: string): ReturnType<typeof code> => code('2026-08-20', `modelcontextprotocol/python-sdk ${path}`);
@@ -62,7 +62,7 @@ export const pythonSdk: Client = {
         'server',
         'does not follow it, from 2.2.0',
       ],
-      ['py-resource', signIn.resourceUnlike(isPrefixOf), 'sign-in'],
+      ['py-resource', auth.resourceMismatch(isPrefixOf), 'sign-in'],
       ['py-session', protocol.sessionLost, 'server', 'opens no new one, and fails whenever that happens'],
       ['py-envelope', [protocol.byteOrderMark, protocol.batchedReply, protocol.wrappedInStream], 'server'],
       ['py-notification', protocol.notificationRefused, 'fine'],
@@ -72,7 +72,7 @@ export const pythonSdk: Client = {
     ...cite(
       CLIENT,
       ['py-sse', protocol.legacySse, 'fine', 'takes it with sse_client'],
-      ['py-token', signIn.tokenOnly, 'setup'],
+      ['py-token', auth.tokenOnly, 'setup'],
       ['py-page', protocol.laterPages, 'note', 'gives one page a call, so follow next_cursor'],
       ['py-page-fails', [protocol.laterPageFails, protocol.cursorLoop], 'tool', 'gets only the pages before that'],
       [
@@ -99,14 +99,14 @@ export const pythonSdk: Client = {
       ['py-tools', MODEL_LIMITS, 'fine', 'passes them on'],
     ),
     ...cite(source('client/session.py'), ['py-header', schemas.invalidHeaderParameter, 'tool']),
-    ...cite(source('client/auth/oauth2.py'), ['py-pkce', signIn.pkceUnstated, 'fine', 'always sends S256']),
+    ...cite(source('client/auth/oauth2.py'), ['py-pkce', auth.pkceUnstated, 'fine', 'always sends S256']),
     ...cite(
       source('client/auth/utils.py'),
-      ['py-pointer', signIn.deadPointer, 'fine', 'goes on to the well-known paths'],
-      ['py-issuer', signIn.issuerNotExact, 'sign-in'],
+      ['py-pointer', auth.brokenMetadataUrl, 'fine', 'goes on to the well-known paths'],
+      ['py-issuer', auth.issuerNotExact, 'sign-in'],
       [
         'py-client',
-        signIn.noRegistration,
+        auth.noRegistration,
         'setup',
         'needs one from you, or a client_metadata_url where the server takes those',
       ],

@@ -1,5 +1,5 @@
 import { type Client, cite, code } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import { lines } from '../setup.ts';
@@ -20,7 +20,7 @@ export const typescriptSdk1: Client = {
     ...sharedRules(SOURCE),
     ...cite(
       SOURCE,
-      ['ts-greeting', protocol.malformedGreetingBeyondLists, 'server', 'cannot connect'],
+      ['ts-greeting', protocol.malformedInitializeResultAllowingArrays, 'server', 'cannot connect'],
       ['ts-page', protocol.laterPages, 'note', 'gives one page a call, so follow nextCursor as the setup does'],
       ['ts-page-fails', [protocol.laterPageFails, protocol.cursorLoop], 'tool', 'gets only the pages before that'],
       [
@@ -33,11 +33,11 @@ export const typescriptSdk1: Client = {
       ['ts-output-compile', schemas.outputNotCompiling, 'server', 'compiles it while listing, and loads no tools'],
       [
         'ts-challenge',
-        signIn.withIssuerElsewhere(signIn.unreadablePointer(/^bearer .*resource_metadata=/i)),
+        auth.withIssuerElsewhere(auth.unreadableMetadataUrl(/^bearer .*resource_metadata=/i)),
         'sign-in',
       ],
-      ['ts-issuer', signIn.issuerNotExact, 'fine', 'does not compare them'],
-      ['ts-token-http', signIn.plainTokenEndpoint, 'fine'],
+      ['ts-issuer', auth.issuerNotExact, 'fine', 'does not compare them'],
+      ['ts-token-http', auth.insecureTokenEndpoint, 'fine'],
     ),
   ],
   setup: (connection) =>

@@ -1,5 +1,5 @@
 import { type Client, cite, code } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import * as auth from '../conditions/authorization.ts';
 import { onlyIf } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
@@ -20,7 +20,7 @@ export const typescriptSdk2: Client = {
     ...sharedRules(SOURCE),
     ...cite(
       SOURCE,
-      ['ts-greeting', protocol.malformedGreeting, 'server', 'cannot connect'],
+      ['ts-greeting', protocol.malformedInitializeResult, 'server', 'cannot connect'],
       ['ts-opt-in', protocol.statelessOnly, 'setup', 'needs versionNegotiation, as in the setup'],
       [
         'ts-probe',
@@ -54,11 +54,11 @@ export const typescriptSdk2: Client = {
       ['ts-header', schemas.invalidHeaderParameter, 'tool'],
       [
         'ts-challenge',
-        signIn.withIssuerElsewhere(signIn.unreadablePointer(/^(bearer|dpop) .*resource_metadata=/i)),
+        auth.withIssuerElsewhere(auth.unreadableMetadataUrl(/^(bearer|dpop) .*resource_metadata=/i)),
         'sign-in',
       ],
-      ['ts-issuer', signIn.issuerUnlike((issuer, named) => named === issuer || named === `${issuer}/`), 'sign-in'],
-      ['ts-token-http', signIn.plainTokenEndpoint, 'sign-in'],
+      ['ts-issuer', auth.issuerMismatch((issuer, named) => named === issuer || named === `${issuer}/`), 'sign-in'],
+      ['ts-token-http', auth.insecureTokenEndpoint, 'sign-in'],
     ),
   ],
   setup: (connection) =>

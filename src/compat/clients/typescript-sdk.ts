@@ -1,12 +1,12 @@
 import { isPrefixOf } from '../../probe/oauth/urls.ts';
 import { type Citation, cite, type Rule } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import { MODEL_LIMITS } from '../common-rules.ts';
+import * as auth from '../conditions/authorization.ts';
 import { inHandshake, onlyIf } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
-import { MODEL_LIMITS } from '../hazards.ts';
 import { type Connection, lines, literal, type Setup, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
 
 /** What both versions of the TypeScript SDK do. */
@@ -31,36 +31,36 @@ export function sharedRules(source: Citation): Rule[] {
     ['ts-props-array', inHandshake(schemas.malformedRoot), 'server'],
     ['ts-output-type', schemas.outputNotObject, 'server'],
     ['ts-tools', MODEL_LIMITS, 'fine', 'passes them on'],
-    ['ts-token', signIn.tokenOnly, 'setup'],
+    ['ts-token', auth.tokenOnly, 'setup'],
     [
       'ts-client',
-      signIn.noRegistration,
+      auth.noRegistration,
       'setup',
       'needs one from you, or a clientMetadataUrl where the server takes those',
     ],
-    ['ts-401', signIn.challengeNot401, 'sign-in', 'never starts the sign-in'],
+    ['ts-401', auth.challengeNot401, 'sign-in', 'never starts authorization'],
     [
       'ts-resource-unread',
-      [signIn.deadPointer, signIn.resourceMalformed].map(signIn.withIssuerElsewhere),
+      [auth.brokenMetadataUrl, auth.resourceMalformed].map(auth.withIssuerElsewhere),
       'sign-in',
-      "takes the server's origin for the authorization server, and cannot sign in",
+      "takes the server's origin for the authorization server, and cannot authorize",
     ],
-    ['ts-origin-issuer', signIn.noResourceMetadata, 'fine', "takes the server's origin for the authorization server"],
+    ['ts-origin-issuer', auth.noResourceMetadata, 'fine', "takes the server's origin for the authorization server"],
     [
       'ts-resource',
       // A malformed document is dropped before its resource is compared.
       onlyIf(
-        (view) => !signIn.resourceMalformed.find(view),
-        signIn.resourceUnlike(
+        (view) => !auth.resourceMalformed.find(view),
+        auth.resourceMismatch(
           (resource, url) => isPrefixOf(resource, url) && resource.pathname.length <= url.pathname.length,
         ),
       ),
       'sign-in',
     ],
-    ['ts-s256', signIn.pkceWithoutS256, 'sign-in'],
-    ['ts-pkce', signIn.pkceUnstated, 'lifted', 'refused that in 2025'],
-    ['ts-as-html', signIn.metadataBehindHtml, 'sign-in', 'tries no further path, and cannot sign in'],
-    ['ts-as-fields', signIn.metadataIncomplete, 'sign-in'],
+    ['ts-s256', auth.pkceWithoutS256, 'sign-in'],
+    ['ts-pkce', auth.pkceUnstated, 'lifted', 'refused that in 2025'],
+    ['ts-as-html', auth.metadataBehindHtml, 'sign-in', 'tries no further path, and cannot authorize'],
+    ['ts-as-fields', auth.metadataIncomplete, 'sign-in'],
   );
 }
 

@@ -1,5 +1,5 @@
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
@@ -7,8 +7,8 @@ import { CLIENT_ID, callbackHint, ENV_HEADERS, jsonSetup, tokenHint } from '../s
 
 const DOCS = doc('2026-08', 'code.visualstudio.com/docs, MCP servers');
 
-const resourceRejected = signIn.resourceUnlike((resource, url, isAtRoot) =>
-  (isAtRoot ? signIn.isOriginOf : signIn.isSameResource)(resource, url),
+const resourceRejected = auth.resourceMismatch((resource, url, isAtRoot) =>
+  (isAtRoot ? auth.isOriginOf : auth.isSameResource)(resource, url),
 );
 
 export const vscode: Client = {
@@ -22,8 +22,8 @@ export const vscode: Client = {
     ...cite(
       DOCS,
       ['vs-transport', protocol.legacySse, 'fine'],
-      ['vs-token', signIn.tokenOnly, 'setup'],
-      ['vs-client', signIn.noRegistration, 'setup'],
+      ['vs-token', auth.tokenOnly, 'setup'],
+      ['vs-client', auth.noRegistration, 'setup'],
       [
         'vs-count',
         tools.moreToolsThan(128),
@@ -38,7 +38,7 @@ export const vscode: Client = {
       'opens with the handshake',
     ]),
     ...cite(report('2025-08', 'microsoft/vscode#259251'), ['vs-resource', resourceRejected, 'sign-in']),
-    ...cite(report('2026-07-31', 'willdady/platypus#394'), ['vs-issuer', signIn.issuerNotExact, 'fine']),
+    ...cite(report('2026-07-31', 'willdady/platypus#394'), ['vs-issuer', auth.issuerNotExact, 'fine']),
     ...cite(
       code('2026-08', 'microsoft/vscode src/vs/workbench/contrib/mcp/common/mcpServer.ts'),
       ['vs-capability', protocol.noToolsCapability, 'server', 'never asks for tools'],

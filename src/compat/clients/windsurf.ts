@@ -1,5 +1,5 @@
 import { type Client, cite, doc, secondHand } from '../client.ts';
-import * as signIn from '../conditions/authorization.ts';
+import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as tools from '../conditions/tools.ts';
 import { ENV_HEADERS, jsonSetup, tokenHint } from '../setup.ts';
@@ -19,7 +19,7 @@ export const windsurf: Client = {
       ['ws-transport', protocol.legacySse, 'fine'],
       [
         'ws-oauth',
-        [signIn.dynamicRegistration, signIn.noRegistration],
+        [auth.dynamicRegistration, auth.noRegistration],
         'unknown',
         'has OAuth, but how it gets a client id is not known',
       ],
@@ -27,7 +27,7 @@ export const windsurf: Client = {
     ),
     ...cite(secondHand('2026-09', 'docs.sevalla.com/quick-starts/coding-agents/windsurf'), [
       'ws-token',
-      signIn.tokenOnly,
+      auth.tokenOnly,
       'setup',
       'takes one in a header',
     ]),

@@ -2,28 +2,28 @@ import type { Json } from '../../base/json.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import { label } from '../../probe/findings/catalogue.ts';
 import { parseChallenge } from '../../probe/oauth/challenge.ts';
-import { pointerFault, sameIssuer, urlOf } from '../../probe/oauth/urls.ts';
+import { metadataUrlFault, sameIssuer, urlOf } from '../../probe/oauth/urls.ts';
 import type { OAuthDocument, OAuthEvidence } from '../../probe/observation.ts';
-import type { View } from '../view.ts';
-import { type Condition, condition, found, type Hit, onlyIf } from './condition.ts';
+import type { ClientView } from '../view.ts';
+import { type Condition, condition, fromFinding, type Match, onlyIf } from './condition.ts';
 import { resourceFaults, serverFaults } from './metadata-validators.ts';
 
 /** The client will run an OAuth flow, so that the documents matter. */
-const signsIn = ({ route }: View): boolean => route === 'cimd' || route === 'dcr' || route === 'client_id';
+const usesOAuthFlow = ({ route }: ClientView): boolean => route === 'cimd' || route === 'dcr' || route === 'client_id';
 
 const lacks = (list: Json | undefined, item: string): boolean => Array.isArray(list) && !list.includes(item);
 
-function inFlow(
+function inOAuthFlow(
   topic: string,
   problem: string,
   fix: string,
-  find: (oauth: OAuthEvidence, view: View) => ReturnType<Condition['find']>,
+  find: (oauth: OAuthEvidence, view: ClientView) => ReturnType<Condition['find']>,
 ): Condition {
   return condition(
     topic,
     problem,
     fix,
-    (view) => signsIn(view) && view.evidence.oauth && find(view.evidence.oauth, view),
+    (view) => usesOAuthFlow(view) && view.evidence.oauth && find(view.evidence.oauth, view),
   );
 }
 
@@ -32,27 +32,27 @@ function metadata(
   topic: string,
   problem: string,
   fix: string,
-  isAtFault: (server: OAuthDocument, oauth: OAuthEvidence) => boolean,
+  isAffected: (server: OAuthDocument, oauth: OAuthEvidence) => boolean,
 ): Condition {
-  return inFlow(
+  return inOAuthFlow(
     topic,
     problem,
     fix,
-    (oauth) => oauth.server && isAtFault(oauth.server, oauth) && { document: oauth.server.url },
+    (oauth) => oauth.server && isAffected(oauth.server, oauth) && { document: oauth.server.url },
   );
 }
 
-export const loginPage = found('login-redirect');
-export const metadataUnreachable = found(
+export const loginPage = fromFinding('login-redirect');
+export const metadataUnreachable = fromFinding(
   'metadata-unreachable',
   ({ result, evidence }) => result.status === 'auth_required' && !evidence.oauth?.server,
 );
-export const listingOpen = found('listing-open');
-export const phantomOAuth = found('phantom-oauth');
+export const listingOpen = fromFinding('listing-open');
+export const phantomOAuth = fromFinding('phantom-oauth');
 
-export const toolsUnseen = condition(
+export const toolsBehindAuth = condition(
   'tools-unseen',
-  'The tools are behind the sign-in, so only the way in was judged.',
+  'The tools are behind authorization, so only connecting and authorizing were judged.',
   'Check the server with credentials to see its tools.',
   ({ result }) => result.status === 'auth_required',
 );
@@ -75,28 +75,28 @@ export const wantsOAuth = condition(
   ({ result }) => result.status === 'auth_required' && result.auth?.method === 'oauth',
 );
 
-export const noRegistration = inFlow(
+export const noRegistration = inOAuthFlow(
   'client-id',
   'The authorization server advertises no way for this client to get a client id.',
   'Register a client with the authorization server, or turn on dynamic registration there.',
   ({ server }, { route }) => route === 'client_id' && server && { document: server.url },
 );
 
-export const dynamicRegistration = inFlow(
+export const dynamicRegistration = inOAuthFlow(
   'dcr',
-  'Signing in takes dynamic client registration.',
+  'Authorization needs dynamic client registration.',
   'Try it, or use a token in a header.',
   (_, { route }) => route === 'dcr',
 );
 
-export const challengeNot401 = inFlow(
+export const challengeNot401 = inOAuthFlow(
   'challenge-status',
   'The server asks for credentials with something other than a 401.',
   'Answer 401 with WWW-Authenticate.',
   (_, { has }) => has('auth-status-403') || has('auth-error-in-band'),
 );
 
-export const noPointer = inFlow(
+export const noMetadataUrl = inOAuthFlow(
   'no-pointer',
   'The 401 does not point to the OAuth metadata.',
   'Send WWW-Authenticate: Bearer resource_metadata="…".',
@@ -104,8 +104,8 @@ export const noPointer = inFlow(
 );
 
 /** Only the challenge says where the resource metadata is, in a form that `readable` does not match. */
-export function unreadablePointer(readable: RegExp): Condition {
-  return inFlow(
+export function unreadableMetadataUrl(readable: RegExp): Condition {
+  return inOAuthFlow(
     'pointer',
     'The resource metadata is at no well-known path, and the challenge that points to it has an unusual form.',
     'Send WWW-Authenticate: Bearer resource_metadata="…", with the quotes.',
@@ -119,14 +119,14 @@ export function unreadablePointer(readable: RegExp): Condition {
   );
 }
 
-export const deadPointer = inFlow(
+export const brokenMetadataUrl = inOAuthFlow(
   'dead-pointer',
   'The challenge points to resource metadata that is not there, though a well-known path has it.',
   'Set resource_metadata to the URL that serves the document.',
   ({ challenge, resource }, { result }) => {
-    const pointer = urlOf(parseChallenge(challenge ?? '').get('resource_metadata'));
-    const wasAsked = pointer && !pointerFault(pointer, new URL(result.endpoint));
-    return wasAsked && resource && resource.source !== 'challenge' && { document: displayUrl(pointer) };
+    const metadataUrl = urlOf(parseChallenge(challenge ?? '').get('resource_metadata'));
+    const wasAsked = metadataUrl && !metadataUrlFault(metadataUrl, new URL(result.endpoint));
+    return wasAsked && resource && resource.source !== 'challenge' && { document: displayUrl(metadataUrl) };
   },
 );
 
@@ -137,21 +137,21 @@ export const withIssuerElsewhere = (base: Condition): Condition =>
     base,
   );
 
-export const noResourceMetadata = onlyIf(signsIn, found('prm-missing'));
+export const noResourceMetadata = onlyIf(usesOAuthFlow, fromFinding('prm-missing'));
 
-export const noServerMetadata = inFlow(
+export const noServerMetadata = inOAuthFlow(
   'no-metadata',
   'The authorization server that the resource names has no metadata that can be read.',
   'Serve /.well-known/oauth-authorization-server at a public https address.',
   ({ server, resource }, { has }) => !server && !has('metadata-unreachable') && { document: resource?.url },
 );
 
-export const privateEndpoints = onlyIf(signsIn, found('metadata-private-url'));
-export const plainEndpoints = onlyIf(signsIn, found('metadata-insecure-url'));
+export const privateEndpoints = onlyIf(usesOAuthFlow, fromFinding('metadata-private-url'));
+export const insecureEndpoints = onlyIf(usesOAuthFlow, fromFinding('metadata-insecure-url'));
 
 /** The `resource` of the metadata does not pass the client's comparison with the URL. */
-export function resourceUnlike(matches: (resource: URL, endpoint: URL, isAtRoot: boolean) => boolean): Condition {
-  return inFlow(
+export function resourceMismatch(matches: (resource: URL, endpoint: URL, isAtRoot: boolean) => boolean): Condition {
+  return inOAuthFlow(
     'resource',
     "The OAuth metadata's resource is not this URL.",
     'Set resource to the URL that clients use, or use the URL as the metadata spells it.',
@@ -171,10 +171,10 @@ export const isSameResource = (resource: URL, endpoint: URL): boolean =>
   resource.origin === endpoint.origin && resource.pathname === endpoint.pathname;
 export const isOriginOf = (resource: URL, endpoint: URL): boolean => resource.href === `${endpoint.origin}/`;
 
-export const resourceNotExact = resourceUnlike(isSameResource);
+export const resourceNotExact = resourceMismatch(isSameResource);
 
 /** The issuer does not pass the client's comparison with the one that the resource names. */
-export function issuerUnlike(matches: (issuer: string, named: string) => boolean): Condition {
+export function issuerMismatch(matches: (issuer: string, named: string) => boolean): Condition {
   return metadata(
     'issuer',
     "The authorization server's issuer is not the one that the resource names.",
@@ -186,7 +186,7 @@ export function issuerUnlike(matches: (issuer: string, named: string) => boolean
   );
 }
 
-export const issuerNotExact = issuerUnlike((issuer, named) => issuer === named);
+export const issuerNotExact = issuerMismatch((issuer, named) => issuer === named);
 
 const PKCE_FIX = 'Add "code_challenge_methods_supported": ["S256"].';
 
@@ -206,7 +206,7 @@ export const pkceWithoutS256 = metadata(
 
 export const machineGrantsOnly = metadata(
   'grants',
-  'The authorization server offers no authorization code grant, so no person can sign in.',
+  'The authorization server offers no authorization code grant, so no person can authorize.',
   'Offer the authorization_code grant.',
   ({ body }) => lacks(body.grant_types_supported, 'authorization_code'),
 );
@@ -218,26 +218,26 @@ export const metadataBehindHtml = metadata(
   (_, { serverHtmlFirst }) => serverHtmlFirst,
 );
 
-function withFaults(document: OAuthDocument | null, faultsOf: (document: OAuthDocument) => string[]): Hit | null {
+function withFaults(document: OAuthDocument | null, faultsOf: (document: OAuthDocument) => string[]): Match | null {
   const faulty = document ? faultsOf(document) : [];
   return faulty.length > 0 ? { document: document?.url, detail: `Look at ${faulty.join(', ')}.` } : null;
 }
 
-export const resourceMalformed = inFlow(
+export const resourceMalformed = inOAuthFlow(
   'resource-fields',
   'The protected resource metadata has a field of the wrong form.',
   'Give each field as RFC 9728 defines it, and leave out those that are null.',
   ({ resource }) => withFaults(resource, resourceFaults),
 );
 
-export const metadataIncomplete = inFlow(
+export const metadataIncomplete = inOAuthFlow(
   'metadata-fields',
   "The authorization server's metadata lacks a field, or has one of the wrong form.",
   'Give each field as RFC 8414 or OpenID Connect Discovery defines it, and leave out those that are null.',
   ({ server }) => withFaults(server, serverFaults),
 );
 
-export const plainTokenEndpoint = metadata(
+export const insecureTokenEndpoint = metadata(
   'metadata-insecure-url',
   'The token endpoint is plain http.',
   'Serve it over https.',
@@ -247,7 +247,7 @@ export const plainTokenEndpoint = metadata(
   },
 );
 
-export const slowDiscovery = inFlow(
+export const slowDiscovery = inOAuthFlow(
   'slow-discovery',
   'An OAuth document took over 10 s.',
   'Serve the documents from a cache.',

@@ -1,10 +1,10 @@
 import type { Tool } from '../../drift/tool-list.ts';
 import { FINDINGS, type FindingId } from '../../probe/findings/catalogue.ts';
 import type { ToolTest } from '../tool-search.ts';
-import type { View } from '../view.ts';
+import type { ClientView } from '../view.ts';
 
 /** Where a condition holds. */
-export interface Hit {
+export interface Match {
   tools?: readonly string[];
   document?: string;
   /** A further sentence. */
@@ -13,15 +13,17 @@ export interface Hit {
 
 /** Something about a server that matters to some client. */
 export interface Condition {
-  /** A client with a rule on a topic has said all that is known of it. */
+  /** Groups related conditions. A client with any rule on a topic gets no `unknown` rule for it. */
   topic: string;
   problem: string;
   fix: string;
-  /** It is about where the server stands today, so short of a failure it yields to all that is about the server itself. */
+  /**
+   * It is about where the server is deployed. Unless it is a failure, reasons about the server itself rank above it.
+   */
   incidental?: boolean;
-  /** What `find` needs the tools to have been put to. */
+  /** The test whose results `find` reads. It is run on every tool beforehand. */
   test?: ToolTest;
-  find(view: View): Hit | boolean | null | undefined;
+  find(view: ClientView): Match | boolean | null | undefined;
 }
 
 export function condition(topic: string, problem: string, fix: string, find: Condition['find']): Condition {
@@ -29,21 +31,21 @@ export function condition(topic: string, problem: string, fix: string, find: Con
 }
 
 /** A finding of the check, where `applies` says that this client meets it. */
-export function found(id: FindingId, applies: Condition['find'] = () => true): Condition {
+export function fromFinding(id: FindingId, applies: Condition['find'] = () => true): Condition {
   const [, message, fix] = FINDINGS[id];
   return condition(id, message, fix, (view) => view.has(id) && applies(view));
 }
 
-export const naming = (tools: readonly Tool[]): Hit | null =>
+export const matchTools = (tools: readonly Tool[]): Match | null =>
   tools.length > 0 ? { tools: tools.map(({ name }) => name) } : null;
 
 /** A fault of single tools. */
 export function toolsWhere(topic: string, problem: string, fix: string, test: ToolTest): Condition {
-  return { topic, problem, fix, test, find: ({ failing }) => naming(failing(test)) };
+  return { topic, problem, fix, test, find: ({ failing }) => matchTools(failing(test)) };
 }
 
-/** Narrows a condition, and keeps its words. */
-export function onlyIf(applies: (view: View) => boolean, base: Condition): Condition {
+/** Narrows a condition, and keeps its messages. */
+export function onlyIf(applies: (view: ClientView) => boolean, base: Condition): Condition {
   return { ...base, find: (view) => applies(view) && base.find(view) };
 }
 

@@ -10,7 +10,7 @@ import {
   type Validator,
 } from '../../probe/validators.ts';
 
-// The fields of the OAuth documents that the TypeScript SDKs validate. One that is malformed costs the whole document.
+// The fields of the OAuth documents that the TypeScript SDKs validate. They discard a document if one is malformed.
 
 const isUrl: Validator = (value) =>
   typeof value === 'string' && URL.canParse(value) && !/^(javascript|data|vbscript):/i.test(value);
@@ -58,7 +58,7 @@ const REQUIRED = ['authorization_endpoint', 'token_endpoint', 'response_types_su
 const OPENID_REQUIRED = [...REQUIRED, 'jwks_uri', 'subject_types_supported', 'id_token_signing_alg_values_supported'];
 
 /** Every field that a rule reads. */
-export const JUDGED_FIELDS = new Set(
+export const VALIDATED_FIELDS = new Set(
   [RESOURCE, OAUTH_SERVER, OPENID_SERVER].flatMap((validators) => [...validators.keys()]),
 );
 

@@ -1,20 +1,20 @@
 import { initializeResultFault } from '../../probe/message-validators.ts';
 import type { EraOutcome } from '../../probe/observation.ts';
-import { usesLegacySse, type View } from '../view.ts';
-import { type Condition, condition, found, inHandshake, inStateless, naming } from './condition.ts';
-import { checkError, isCutShort } from './reach.ts';
+import { type ClientView, usesLegacySse } from '../view.ts';
+import { type Condition, condition, fromFinding, inHandshake, inStateless, matchTools } from './condition.ts';
+import { checkError, stoppedEarly } from './reach.ts';
 
-const outcomeOf = ({ evidence, era }: View): EraOutcome | null => evidence.eras[era];
-const wasReached = ({ result }: View): boolean => result.status === 'up' || result.status === 'degraded';
-const isUnread = (view: View): boolean =>
+const outcomeOf = ({ evidence, era }: ClientView): EraOutcome | null => evidence.eras[era];
+const wasReached = ({ result }: ClientView): boolean => result.status === 'up' || result.status === 'degraded';
+const isUnread = (view: ClientView): boolean =>
   view.result.status === 'degraded' &&
   view.result.toolCount === null &&
-  !isCutShort(view) &&
+  !stoppedEarly(view) &&
   outcomeOf(view) !== 'works' &&
   view.evidence.eras.stateless !== 'works';
 
 /** The client's era was not tried, while the other one was. */
-function isUntried(view: View): boolean {
+function isUntried(view: ClientView): boolean {
   return (
     wasReached(view) && view.era === 'handshake' && outcomeOf(view) === null && view.result.protocolVersion !== null
   );
@@ -55,12 +55,12 @@ export const statelessOnly = inStateless({
   find: ({ evidence: { eras } }) => eras.handshake !== 'works' && eras.handshake !== null,
 });
 
-export const statelessListFails = inStateless(found('modern-list-fails'));
-export const statelessListInvalid = inStateless(found('modern-result-invalid'));
-export const toolsUndeclared = inStateless(found('discover-omits-tools'));
+export const statelessListFails = inStateless(fromFinding('modern-list-fails'));
+export const statelessListInvalid = inStateless(fromFinding('modern-result-invalid'));
+export const toolsUndeclared = inStateless(fromFinding('discover-omits-tools'));
 /** With a handshake to fall back on, a strict client loses nothing. */
 export const malformedDiscovery = inStateless(
-  found('discover-result-invalid', ({ evidence }) => evidence.eras.handshake !== 'works'),
+  fromFinding('discover-result-invalid', ({ evidence }) => evidence.eras.handshake !== 'works'),
 );
 
 function probeGets(topic: string, problem: string, outcome: EraOutcome): Condition {
@@ -83,13 +83,13 @@ export const legacySse = condition(
 
 export const maybeLegacySse = condition(
   'legacy-sse',
-  'Behind its sign-in, the server seems to speak only the older HTTP+SSE transport.',
+  'The server requires authorization, and seems to speak only the older HTTP+SSE transport.',
   'Use its Streamable HTTP URL, which usually ends in /mcp.',
   (view) => view.result.status === 'auth_required' && usesLegacySse(view),
 );
 
 /** The server turns away a client that offers this revision, or answers it with a newer one. */
-export function insistsOnOtherThan(offered: string): Condition {
+export function rejectsRevision(offered: string): Condition {
   return inHandshake(
     condition(
       'revision',
@@ -97,7 +97,7 @@ export function insistsOnOtherThan(offered: string): Condition {
       'Answer with the offered revision if the server has it, and otherwise with the newest older one.',
       ({ evidence: { handshake, olderOffer }, has }) => {
         if (!handshake) return false;
-        // After a step down, only what was offered last is known to be taken.
+        // After a retry with an older revision, only the last offer is known to be accepted.
         if (has('no-version-negotiation') && handshake.offered < offered) return true;
         return handshake.answered > offered && (olderOffer === 'newer' || olderOffer === 'refused');
       },
@@ -105,33 +105,33 @@ export function insistsOnOtherThan(offered: string): Condition {
   );
 }
 
-function greetingUnsound(takesLists: boolean): Condition {
+function invalidInitializeResult(allowsArrays: boolean): Condition {
   return inHandshake({
-    ...found('initialize-result-invalid'),
-    find({ evidence: { greeting } }) {
-      const detail = greeting && initializeResultFault(greeting, takesLists);
+    ...fromFinding('initialize-result-invalid'),
+    find({ evidence: { greeting: initializeResult } }) {
+      const detail = initializeResult && initializeResultFault(initializeResult, allowsArrays);
       return detail ? { detail } : null;
     },
   });
 }
 
-export const malformedGreeting = greetingUnsound(false);
+export const malformedInitializeResult = invalidInitializeResult(false);
 /** Version 1 of the TypeScript SDK lets `[]`, which PHP writes for `{}`, pass in some places. */
-export const malformedGreetingBeyondLists = greetingUnsound(true);
+export const malformedInitializeResultAllowingArrays = invalidInitializeResult(true);
 
-export const refusesLatestHandshake = insistsOnOtherThan('2025-11-25');
-export const demandsVersionHeader = inHandshake(found('version-header-required'));
-export const notificationRefused = inHandshake(found('initialized-rejected'));
-export const sessionLost = inHandshake(found('session-lost', ({ result }) => result.toolCount !== null));
-export const wrongContentType = found('wrong-content-type');
-export const repeatedContentType = found('content-type-repeated');
-export const resultWith202 = found('reply-with-202');
-export const idZeroRefused = inHandshake(found('id-zero-refused'));
-export const extraMembers = found('reply-extra-members');
-export const byteOrderMark = found('reply-byte-order-mark');
-export const batchedReply = found('reply-batched');
-export const wrappedInStream = found('stream-message-wrapped');
-export const eventUnterminated = found('sse-event-unterminated');
+export const refusesLatestHandshake = rejectsRevision('2025-11-25');
+export const demandsVersionHeader = inHandshake(fromFinding('version-header-required'));
+export const notificationRefused = inHandshake(fromFinding('initialized-rejected'));
+export const sessionLost = inHandshake(fromFinding('session-lost', ({ result }) => result.toolCount !== null));
+export const wrongContentType = fromFinding('wrong-content-type');
+export const repeatedContentType = fromFinding('content-type-repeated');
+export const resultWith202 = fromFinding('reply-with-202');
+export const idZeroRefused = inHandshake(fromFinding('id-zero-refused'));
+export const extraMembers = fromFinding('reply-extra-members');
+export const byteOrderMark = fromFinding('reply-byte-order-mark');
+export const batchedReply = fromFinding('reply-batched');
+export const wrappedInStream = fromFinding('stream-message-wrapped');
+export const eventUnterminated = fromFinding('sse-event-unterminated');
 
 export const notificationGets200 = inHandshake(
   condition(
@@ -149,24 +149,24 @@ export const noToolsCapability = condition(
   ({ result }) => result.status === 'up' && result.toolCount === null,
 );
 
-export const nullCursor = found('cursor-null', ({ client, pages }) => !client.firstPageOnly || pages.length <= 1);
-export const malformedListMeta = found('list-meta-invalid');
-export const emptyCursorRefused = found('cursor-empty-refused');
-export const cursorLoop = found('cursor-loop');
-export const emptyCursorAsEnd = found('cursor-empty-loop');
+export const nullCursor = fromFinding('cursor-null', ({ client, pages }) => !client.firstPageOnly || pages.length <= 1);
+export const malformedListMeta = fromFinding('list-meta-invalid');
+export const emptyCursorRefused = fromFinding('cursor-empty-refused');
+export const cursorLoop = fromFinding('cursor-loop');
+export const emptyCursorAsEnd = fromFinding('cursor-empty-loop');
 
 export const laterPages = condition(
   'pages',
   'The tool list has more than one page.',
   'Return every tool on one page.',
-  ({ listed, pages }) => pages.length > 1 && naming(listed.slice(pages[0])),
+  ({ listed, pages }) => pages.length > 1 && matchTools(listed.slice(pages[0])),
 );
 
-export function morePagesThan(most: number): Condition {
+export function morePagesThan(max: number): Condition {
   return condition(
     'pages',
-    `The tool list has over ${most} pages.`,
+    `The tool list has over ${max} pages.`,
     'Use larger pages.',
-    ({ pages }) => pages.length > most,
+    ({ pages }) => pages.length > max,
   );
 }

@@ -1,30 +1,30 @@
 import { isLocal } from '../../probe/oauth/urls.ts';
-import type { View } from '../view.ts';
-import { type Condition, condition, found, type Hit } from './condition.ts';
+import type { ClientView } from '../view.ts';
+import { type Condition, condition, fromFinding, type Match } from './condition.ts';
 
-/** The check's own account of why it stopped. */
-export const checkError = ({ result }: View): Hit => ({ detail: result.error?.message });
+/** The check's error message, as the detail of a match. */
+export const checkError = ({ result }: ClientView): Match => ({ detail: result.error?.message });
 
 /** The check stopped for a reason of its own, which says nothing of what a client meets. */
-export function isCutShort({ result: { status, error } }: View): boolean {
+export function stoppedEarly({ result: { status, error } }: ClientView): boolean {
   return status === 'inconclusive' || error?.code === 'blocked_target' || error?.code === 'limit_exceeded';
 }
 
-export const cutShort = condition(
+export const checkStoppedEarly = condition(
   'cut-short',
   'The check could not see enough of the server.',
   'See the findings of the check, and try again.',
-  (view) => isCutShort(view) && checkError(view),
+  (view) => stoppedEarly(view) && checkError(view),
 );
 
 export const down = condition(
   'down',
   'No MCP server answers at this URL.',
   'See the error and the findings of the check.',
-  (view) => view.result.status === 'down' && !isCutShort(view) && checkError(view),
+  (view) => view.result.status === 'down' && !stoppedEarly(view) && checkError(view),
 );
 
-const isLocalUrl = ({ result }: View): boolean => isLocal(new URL(result.endpoint));
+const isLocalUrl = ({ result }: ClientView): boolean => isLocal(new URL(result.endpoint));
 
 function isLocalAddress(address: string): boolean {
   const url = `http://${address.includes(':') ? `[${address}]` : address}`;
@@ -80,7 +80,7 @@ export const redirectToOtherHost = redirects(
   (from, to) => from.hostname !== to.hostname,
 );
 
-export const redirectDropsPost = found('redirect-changes-method');
+export const redirectDropsPost = fromFinding('redirect-changes-method');
 
 export function slowerThan(seconds: number): Condition {
   return condition(

@@ -18,13 +18,13 @@ function inputRoot(
   topic: string,
   problem: string,
   fix: string,
-  isAtFault: (root: JsonObject, input: Input) => boolean,
+  isAffected: (root: JsonObject, input: Input) => boolean,
 ): Condition {
   return toolsWhere(
     topic,
     problem,
     fix,
-    ({ inputSchema }, input) => isObject(inputSchema) && isAtFault(inputSchema, input),
+    ({ inputSchema }, input) => isObject(inputSchema) && isAffected(inputSchema, input),
   );
 }
 
@@ -32,18 +32,18 @@ function anywhereInInput(
   topic: string,
   problem: string,
   fix: string,
-  isAtFault: (part: Subschema) => boolean,
+  isAffected: (part: Subschema) => boolean,
 ): Condition {
-  return toolsWhere(topic, problem, fix, (_, input) => input.parts().some(isAtFault));
+  return toolsWhere(topic, problem, fix, (_, input) => input.parts().some(isAffected));
 }
 
-function output(topic: string, problem: string, fix: string, isAtFault: (root: JsonObject) => boolean): Condition {
-  return toolsWhere(topic, problem, fix, ({ outputSchema }) => isObject(outputSchema) && isAtFault(outputSchema));
+function output(topic: string, problem: string, fix: string, isAffected: (root: JsonObject) => boolean): Condition {
+  return toolsWhere(topic, problem, fix, ({ outputSchema }) => isObject(outputSchema) && isAffected(outputSchema));
 }
 
-function propertySchema(topic: string, problem: string, fix: string, isAtFault: (value: Json) => boolean): Condition {
+function propertySchema(topic: string, problem: string, fix: string, isAffected: (value: Json) => boolean): Condition {
   return toolsWhere(topic, problem, fix, (tool) =>
-    schemasOf(tool).some((root) => Object.values(propertiesOf(root)).some(isAtFault)),
+    schemasOf(tool).some((root) => Object.values(propertiesOf(root)).some(isAffected)),
   );
 }
 
@@ -155,7 +155,7 @@ function declaredDialect({ $schema }: JsonObject): Dialect | null {
   return draft === 'draft/2020-12' ? '2020-12' : 'draft-07';
 }
 
-const INVALID_FIX = 'Validate it against the metaschema, and mend what that finds.';
+const INVALID_FIX = 'Validate it against the metaschema, and fix what that finds.';
 
 export const invalidAsDraft07 = inputRoot(
   'invalid-schema',

@@ -1,25 +1,25 @@
 import { isObject } from '../../base/json.ts';
 import { hasValidExecution, isValidTool } from '../../probe/message-validators.ts';
-import { type Condition, condition, naming, toolsWhere } from './condition.ts';
+import { type Condition, condition, matchTools, toolsWhere } from './condition.ts';
 
-export function moreToolsThan(most: number): Condition {
+export function moreToolsThan(max: number): Condition {
   return condition(
     'count',
-    `The server has over ${most.toLocaleString('en')} tools.`,
+    `The server has over ${max.toLocaleString('en')} tools.`,
     'Switch off those you do not need, or split the server.',
-    ({ tools }) => naming(tools.slice(most)),
+    ({ tools }) => matchTools(tools.slice(max)),
   );
 }
 
 /** `prefix` is what the client puts before a tool's name, given the server's. */
-export function namesLongerThan(most: number, prefix: (label: string) => string = () => ''): Condition {
+export function namesLongerThan(max: number, prefix: (label: string) => string = () => ''): Condition {
   return condition(
     'name-length',
-    `A tool name is over ${most} characters${prefix('x') ? ", counting the client's prefix for the server" : ''}.`,
+    `A tool name is over ${max} characters${prefix('x') ? ", counting the client's prefix for the server" : ''}.`,
     prefix('x') ? 'Shorten it, or add the server under a shorter name.' : 'Shorten it.',
     ({ tools, label }) => {
-      const room = most - prefix(label).length;
-      return naming(tools.filter(({ name }) => name.length > room));
+      const maxLength = max - prefix(label).length;
+      return matchTools(tools.filter(({ name }) => name.length > maxLength));
     },
   );
 }
@@ -43,7 +43,7 @@ export const duplicateName = condition(
   ({ tools, has }) => {
     if (!has('duplicate-tool-name')) return null;
     const seen = new Set<string>();
-    return naming(tools.filter(({ name }) => seen.has(name) || !seen.add(name)));
+    return matchTools(tools.filter(({ name }) => seen.has(name) || !seen.add(name)));
   },
 );
 

@@ -51,7 +51,7 @@ const SINGLES = new Set(['additionalProperties', 'propertyNames', 'contains', 'n
 const CONDITIONAL = new Set(['if', 'then', 'else']);
 const KNOWN_METASCHEMA = /^https?:\/\/json-schema\.org\//;
 
-function hasSoundKeywords(schema: JsonObject, dialect: Dialect): boolean {
+function hasValidKeywords(schema: JsonObject, dialect: Dialect): boolean {
   if (!hasValidFields(schema, KEYWORDS)) return false;
   if (dialect === '2020-12' && Array.isArray(schema.items)) return false;
   if (schema.nullable === undefined) return true;
@@ -85,7 +85,7 @@ function visitAll(root: JsonObject, dialect: Dialect, budget: Budget): boolean {
     const schema = site.value;
     if (schema === null) return false;
     if (!isObject(schema) || isEmpty(schema) || visited.has(schema)) continue;
-    if (!hasSoundKeywords(schema, dialect)) return false;
+    if (!hasValidKeywords(schema, dialect)) return false;
     visited.add(schema);
     forEachChild(site, schema, dialect, add);
     if (typeof schema.$ref === 'string' && !KNOWN_METASCHEMA.test(schema.$ref)) {

@@ -55,10 +55,10 @@ const KEYWORDS: Record<Dialect, FieldValidators> = {
   ]),
 };
 
-/** Whether every keyword in a schema's parts has the form that the dialect's metaschema asks for. */
+/** Whether every keyword in a schema's parts has the type that the dialect's metaschema requires. */
 export function conforms(parts: readonly Subschema[], dialect: Dialect): boolean {
   const validators = KEYWORDS[dialect];
-  // What stands under a keyword that the dialect does not know is data.
+  // Anything under a keyword that the dialect does not know is plain data, not a schema.
   return parts.every(
     (part) => hasValidFields(part.schema, validators) || !part.under.every((keyword) => validators.has(keyword)),
   );

@@ -13,12 +13,12 @@ export const AUTH_FINDINGS = {
   ],
   'auth-status-403': [
     'warning',
-    'Missing credentials get 403, and clients start a sign-in only on 401.',
+    'Missing credentials get 403, and clients start authorization only on 401.',
     'Answer 401.',
   ],
   'auth-error-in-band': [
     'warning',
-    'The server seems to ask for credentials in an error message, and clients start a sign-in only on 401.',
+    'The server seems to ask for credentials in an error message, and clients start authorization only on 401.',
     'Answer 401 with WWW-Authenticate.',
   ],
   'auth-maybe': [
@@ -28,17 +28,17 @@ export const AUTH_FINDINGS = {
   ],
   'login-redirect': [
     'warning',
-    'The URL redirects to a sign-in page for browsers, which no MCP client can use.',
+    'The URL redirects to a login page for browsers, which no MCP client can use.',
     'Answer 401 on the MCP path, or give clients a service token for the proxy.',
   ],
   'listing-open': [
     'info',
-    'Listing is open, but the server publishes OAuth metadata, so calls may need a sign-in.',
-    'Sign in before calling tools.',
+    'Listing is open, but the server publishes OAuth metadata, so calls may need authorization.',
+    'Authorize before calling tools.',
   ],
   'phantom-oauth': [
     'warning',
-    'An open server answers OAuth discovery paths with 200, which can lead clients into a sign-in that fails.',
+    'An open server answers OAuth discovery paths with 200, which can lead clients into an OAuth flow that fails.',
     'Answer 404 under /.well-known/.',
   ],
   'prm-missing': [
@@ -69,17 +69,17 @@ export const AUTH_FINDINGS = {
   'metadata-content-type': ['info', 'A discovery document is not labelled application/json.', 'Set the Content-Type.'],
   'metadata-unreachable': [
     'warning',
-    'A discovery document could not be fetched, so the sign-in method may be misjudged.',
+    'A discovery document could not be fetched, so the authorization method may be misjudged.',
     'Check that the discovery URLs answer.',
   ],
   'metadata-insecure-url': [
     'warning',
-    'The OAuth metadata holds an http URL, so sign-in fails.',
+    'The OAuth metadata holds an http URL, so authorization fails.',
     'Configure the public https URL, or trust X-Forwarded-Proto from the proxy.',
   ],
   'metadata-private-url': [
     'warning',
-    'The OAuth metadata points at a private address, so sign-in fails from anywhere else.',
+    'The OAuth metadata points at a private address, so authorization fails from anywhere else.',
     'Configure the public URL.',
   ],
   'resource-is-prefix': [
@@ -94,12 +94,12 @@ export const AUTH_FINDINGS = {
   ],
   'resource-mismatch': [
     'warning',
-    "The metadata's resource is not this URL, so clients refuse to sign in.",
+    "The metadata's resource is not this URL, so clients refuse to authorize.",
     'Set resource to the URL that clients use.',
   ],
   'issuer-mismatch': [
     'warning',
-    "The authorization server's issuer is not the one that the resource names, so strict clients refuse to sign in.",
+    "The authorization server's issuer is not the one that the resource names, so strict clients refuse to authorize.",
     'Put the exact issuer in authorization_servers.',
   ],
   'issuer-slash': [

@@ -8,7 +8,7 @@ export const FINDING_GROUPS = {
   'Reaching the server': REACH_FINDINGS,
   'Speaking the protocol': PROTOCOL_FINDINGS,
   'The tool list': TOOL_FINDINGS,
-  'Signing in': AUTH_FINDINGS,
+  Authorization: AUTH_FINDINGS,
 };
 
 export const FINDINGS = { ...REACH_FINDINGS, ...PROTOCOL_FINDINGS, ...TOOL_FINDINGS, ...AUTH_FINDINGS };
@@ -20,7 +20,7 @@ export function finding(id: FindingId, detail?: string): Finding {
   return { id, severity, message: detail ? `${message} ${detail}` : message, fix };
 }
 
-/** Remote text made short and printable, for a place where only a label is wanted. */
+/** Shortens untrusted text and replaces its unprintable characters. */
 export function label(text: string, maxLength = 200): string {
   const printable = text.slice(0, maxLength).replace(/[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029]/gu, '\ufffd');
   return text.length > maxLength ? `${printable}…` : printable;
@@ -28,7 +28,7 @@ export function label(text: string, maxLength = 200): string {
 
 const NAMES_SHOWN = 3;
 
-export function nameSome(names: readonly string[]): string {
+export function formatNames(names: readonly string[]): string {
   const shown = names.slice(0, NAMES_SHOWN).map((name) => `"${label(name, 64)}"`);
   return names.length > NAMES_SHOWN ? `${shown.join(', ')} and ${names.length - NAMES_SHOWN} more` : shown.join(', ');
 }

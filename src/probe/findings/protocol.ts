@@ -145,7 +145,7 @@ export const PROTOCOL_FINDINGS = {
   'handshake-fails': [
     'error',
     'The server works in 2026-07-28, but the older handshake, which it also offers, is broken.',
-    'Mend the initialize path: many clients know no other.',
+    'Fix the initialize path: many clients know no other.',
   ],
   'version-echoed': [
     'warning',

@@ -46,7 +46,7 @@ export const REACH_FINDINGS = {
   ],
   'bot-challenge': [
     'warning',
-    'A bot challenge stands before the server.',
+    'A bot challenge blocks access to the server.',
     'Exempt the MCP path from bot rules: no MCP client can solve a challenge.',
   ],
   'blocked-from-here': [

@@ -11,7 +11,7 @@ import { type HttpEndpoint, leadsToLogin } from '../transports/http-endpoint.ts'
 import { stringsOf } from '../validators.ts';
 import { parseChallenge } from './challenge.ts';
 import { advertisesPkce, lintResource, lintServer } from './metadata-lint.ts';
-import { pointerFault, sameIssuer, urlFault, urlOf, withoutSlash } from './urls.ts';
+import { metadataUrlFault, sameIssuer, urlFault, urlOf, withoutSlash } from './urls.ts';
 
 const MAX_SCOPES = 100;
 const RESOURCE_PATH = '/.well-known/oauth-protected-resource';
@@ -19,11 +19,13 @@ const RESOURCE_PATH = '/.well-known/oauth-protected-resource';
 type Source = NonNullable<OAuthEvidence['resource']>['source'];
 
 /** In the order of the specification, and each once. */
-function resourceMetadataUrls(endpoint: URL, pointer: URL | null): [Source, URL][] {
+function resourceMetadataUrls(endpoint: URL, metadataUrl: URL | null): [Source, URL][] {
   const path = withoutSlash(endpoint.pathname);
   const wellKnown: [Source, URL][] = [['root', new URL(endpoint.origin + RESOURCE_PATH)]];
   if (path) wellKnown.unshift(['path', new URL(endpoint.origin + RESOURCE_PATH + path)]);
-  return pointer ? [['challenge', pointer], ...wellKnown.filter(([, url]) => url.href !== pointer.href)] : wellKnown;
+  return metadataUrl
+    ? [['challenge', metadataUrl], ...wellKnown.filter(([, url]) => url.href !== metadataUrl.href)]
+    : wellKnown;
 }
 
 /** In the order of the specification. */
@@ -54,11 +56,11 @@ class Discovery {
     };
   }
 
-  async findResource(pointer: URL | null): Promise<void> {
+  async findResource(metadataUrl: URL | null): Promise<void> {
     const endpoint = this.link.url;
-    const fault = pointer && pointerFault(pointer, endpoint);
+    const fault = metadataUrl && metadataUrlFault(metadataUrl, endpoint);
     if (fault) this.faults.add(fault);
-    for (const [source, url] of resourceMetadataUrls(endpoint, fault ? null : pointer)) {
+    for (const [source, url] of resourceMetadataUrls(endpoint, fault ? null : metadataUrl)) {
       const body = await this.fetch(url);
       if (!body || body === 'not-json') continue;
       if (typeof body.resource !== 'string' || stringsOf(body.authorization_servers).length === 0)
@@ -72,7 +74,7 @@ class Discovery {
   async findServer(): Promise<void> {
     const { evidence, link } = this;
     const named = stringsOf(evidence.resource?.body.authorization_servers);
-    const preferred = named.find((issuer) => sameIssuer(issuer, link.run.settings.preferredIssuer ?? ''));
+    const preferred = named.find((issuer) => sameIssuer(issuer, link.state.settings.preferredIssuer ?? ''));
     // Servers of 2025-03-26 have no resource metadata and are their own authorization server.
     evidence.expectedIssuer = preferred ?? named[0] ?? link.url.origin;
     const issuer = urlOf(evidence.expectedIssuer);
@@ -91,8 +93,8 @@ class Discovery {
 
   private async fetch(url: URL): Promise<JsonObject | 'not-json' | null> {
     if (this.exceeded) return null;
-    const { client, run } = this.link;
-    const startedAt = run.deadline.elapsed();
+    const { client, state } = this.link;
+    const startedAt = state.deadline.elapsed();
     try {
       const reply = await client.send({
         url,
@@ -113,7 +115,7 @@ class Discovery {
       const text = await reply
         .text()
         .catch((error) => (isPage && error.code === 'limit_exceeded' ? '' : Promise.reject(error)));
-      const body = run.json.parse(text);
+      const body = state.json.parse(text);
       if (!isObject(body)) this.faults.add('metadata-not-json');
       else if (reply.contentType !== 'application/json') this.faults.add('metadata-content-type');
       return isObject(body) ? body : 'not-json';
@@ -123,7 +125,7 @@ class Discovery {
       this.faults.add(error.code === 'blocked_target' ? 'metadata-private-url' : 'metadata-unreachable');
       return null;
     } finally {
-      this.evidence.slowestMs = Math.max(this.evidence.slowestMs, Math.round(run.deadline.elapsed() - startedAt));
+      this.evidence.slowestMs = Math.max(this.evidence.slowestMs, Math.round(state.deadline.elapsed() - startedAt));
     }
   }
 }
@@ -147,33 +149,33 @@ function describeAuth({ resource, server, expectedIssuer }: OAuthEvidence, asked
 }
 
 /**
- * Finds out how one signs in, after a refusal with these headers or, with null, for a server that listed its tools.
- * Returns the limit that a document passed, if one did.
+ * Finds out how clients authorize. `headers` are those of the refusal, or null for a server that listed its tools.
+ * Returns the error if a document exceeded a limit.
  */
 export async function discoverAuthorization(link: HttpEndpoint, headers: HeaderMap | null): Promise<NetError | null> {
-  const { run } = link;
+  const { state } = link;
   const renamed = Object.keys(headers ?? {}).find((name) => name.endsWith('-www-authenticate'));
   const challenge = headers?.['www-authenticate'] ?? null;
-  if (renamed && !challenge) run.note('challenge-header-renamed');
+  if (renamed && !challenge) state.note('challenge-header-renamed');
   const parameters = parseChallenge(challenge ?? headers?.[renamed ?? ''] ?? '');
 
-  const discovery = new Discovery(link, challenge && run.redact(challenge));
+  const discovery = new Discovery(link, challenge && state.redact(challenge));
   const { evidence, faults } = discovery;
-  run.evidence.oauth = evidence;
+  state.evidence.oauth = evidence;
   await discovery.findResource(urlOf(parameters.get('resource_metadata')));
   await discovery.findServer();
   const auth = describeAuth(evidence, parameters.get('scope'));
 
   if (!headers && auth.method === 'token') {
-    if (faults.has('metadata-not-json')) run.note('phantom-oauth');
+    if (faults.has('metadata-not-json')) state.note('phantom-oauth');
     return null;
   }
-  run.auth = auth;
-  if (!headers && !link.hasCredentials) run.note('listing-open');
-  for (const fault of faults) run.note(fault);
-  if (evidence.resource) lintResource(run, evidence.resource.body, link.url);
-  if (evidence.server) lintServer(run, evidence.server.body, evidence.expectedIssuer as string, link.url);
-  if (evidence.server && !evidence.resource) run.note('prm-missing');
-  if (auth.method === 'oauth' && !evidence.server) run.note('authorization-server-missing');
+  state.auth = auth;
+  if (!headers && !link.hasCredentials) state.note('listing-open');
+  for (const fault of faults) state.note(fault);
+  if (evidence.resource) lintResource(state, evidence.resource.body, link.url);
+  if (evidence.server) lintServer(state, evidence.server.body, evidence.expectedIssuer as string, link.url);
+  if (evidence.server && !evidence.resource) state.note('prm-missing');
+  if (auth.method === 'oauth' && !evidence.server) state.note('authorization-server-missing');
   return discovery.exceeded;
 }

@@ -33,9 +33,12 @@ export function isPrefixOf(resource: URL, endpoint: URL): boolean {
   );
 }
 
-/** As `urlFault`. A server's own listening address, leaked into its challenge, is never this machine's to ask. */
-export function pointerFault(pointer: URL, endpoint: URL): FindingId | null {
-  return isLocal(pointer) && pointer.hostname !== endpoint.hostname
+/**
+ * `urlFault` for a challenge's `resource_metadata`. Servers leak their own listening address there, so a local address
+ * on another host is never fetched.
+ */
+export function metadataUrlFault(metadataUrl: URL, endpoint: URL): FindingId | null {
+  return isLocal(metadataUrl) && metadataUrl.hostname !== endpoint.hostname
     ? 'metadata-private-url'
-    : urlFault(pointer, endpoint);
+    : urlFault(metadataUrl, endpoint);
 }

@@ -4,55 +4,55 @@ import { Refusal, type RpcError } from '../failure.ts';
 import type { Run } from '../run.ts';
 import type { Transport } from '../vocabulary.ts';
 
-export interface Call {
+export interface RpcRequest {
   method: string;
   params?: JsonObject;
   /** For the `MCP-Protocol-Version` header. */
   revision: string | null;
-  /** The digest of the answer that this call got last time. */
+  /** The digest of the response that this request got in the last check. */
   knownDigest?: string;
-  /** In place of the channel's own count, which starts at 1. */
+  /** Overrides the channel's own id counter, which starts at 1. */
   id?: number;
-  /** The check can do without this answer. */
+  /** The check does not depend on the response, so the request may be cancelled to free a slot. */
   expendable?: boolean;
 }
 
 /** A request that waits for its reply. */
-export interface Expected {
+export interface PendingRequest {
   id: number;
-  call: Call;
+  call: RpcRequest;
 }
 
-export interface Answer {
+export interface RpcResponse {
   digest: string;
-  /** Parses the answer, if that was put off because its digest was known. */
+  /** Parses the response, if that was deferred because its digest was known. */
   result(): JsonObject;
 }
 
-/** One conversation with a server. Calls reject with a `Refusal`, a `Failure` or a `NetError`. */
+/** One session with a server. Requests reject with a `Refusal`, a `Failure` or a `NetError`. */
 export interface Channel {
   readonly transport: Transport;
   readonly hasSession: boolean;
-  request(call: Call): Promise<Answer>;
-  /** Resolves to the HTTP status, where it tells something. */
-  notify(call: Call): Promise<number | null>;
+  request(call: RpcRequest): Promise<RpcResponse>;
+  /** Resolves to the HTTP status, or null on a transport where it has no meaning. */
+  notify(call: RpcRequest): Promise<number | null>;
 }
 
-/** The ways of reaching one server. */
+/** Opens channels to one server. */
 export interface Link {
   readonly transport: Transport;
   readonly hasCredentials: boolean;
   open(options?: { anonymous: boolean }): Channel;
-  /** Whether a further request would have to wait for a place at the host, or take that of one of ours. */
-  isCrowded?(): boolean;
-  /** Opens the HTTP+SSE transport, where there is such a thing. */
+  /** Whether another request would have to wait for a slot at the host, or cancel one of ours to get it. */
+  isHostAtLimit?(): boolean;
+  /** Opens the HTTP+SSE transport. Absent on stdio. */
   openEventStream?(): Promise<Channel>;
   closeEventStream?(): void;
-  /** Starts a stdio server anew, beside the first. Null after once. */
+  /** Starts a second process of a stdio server beside the first. Later calls return null. */
   restart?(): Channel | null;
 }
 
-export function encode(call: Call, id?: number): string {
+export function encode(call: RpcRequest, id?: number): string {
   return JSON.stringify({ jsonrpc: '2.0', id, method: call.method, params: call.params });
 }
 
@@ -70,7 +70,7 @@ export function readRpcError(message: unknown): RpcError | null {
 }
 
 export type Incoming =
-  | { type: 'reply'; id: Json | undefined; outcome: Answer | Refusal }
+  | { type: 'reply'; id: Json | undefined; outcome: RpcResponse | Refusal }
   | { type: 'request'; message: JsonObject }
   | { type: 'notification' }
   | { type: 'junk'; isJson: boolean };
@@ -83,28 +83,28 @@ function unbatch(value: unknown): unknown {
 }
 
 /** Reads a message of an event stream or of stdio. Clients hand those to a JSON parser as they are. */
-export function readStreamed(run: Run, text: string, expected: Expected | undefined): Incoming {
-  const incoming = readMessage(run, text.replace(/^\ufeff/, ''), expected);
-  if (incoming.type === 'reply' && (text.startsWith('\ufeff') || isBatch(text))) run.note('stream-message-wrapped');
+export function readStreamed(state: Run, text: string, expected: PendingRequest | undefined): Incoming {
+  const incoming = readMessage(state, text.replace(/^\ufeff/, ''), expected);
+  if (incoming.type === 'reply' && (text.startsWith('\ufeff') || isBatch(text))) state.note('stream-message-wrapped');
   return incoming;
 }
 
 const resultIn = (text: string): JsonObject => (unbatch(JSON.parse(text)) as JsonObject).result as JsonObject;
 
-/** These two stand apart so that an answer keeps either its text or its value in memory, and never both. */
-const parsedAnswer = (digest: string, result: JsonObject): Answer => ({ digest, result: () => result });
-const unparsedAnswer = (digest: string, text: string): Answer => ({ digest, result: once(() => resultIn(text)) });
+/** Separate functions, so that a response's closure keeps either its text or its parsed value in memory, never both. */
+const parsedResponse = (digest: string, result: JsonObject): RpcResponse => ({ digest, result: () => result });
+const lazyResponse = (digest: string, text: string): RpcResponse => ({ digest, result: once(() => resultIn(text)) });
 
-/** Reads one message. One that has the digest of a known answer to `expected` is taken for it without being parsed. */
-export function readMessage(run: Run, raw: string, expected: Expected | undefined): Incoming {
-  const text = run.redact(raw);
-  run.trace?.(`< ${text.slice(0, 2000)}`);
-  const digest = expected?.call.knownDigest && run.sha256(text);
+/** Reads one message. If its digest is the one that `expected` got last time, it is accepted without being parsed. */
+export function readMessage(state: Run, raw: string, expected: PendingRequest | undefined): Incoming {
+  const text = state.redact(raw);
+  state.trace?.(`< ${text.slice(0, 2000)}`);
+  const digest = expected?.call.knownDigest && state.sha256(text);
   if (digest && digest === expected.call.knownDigest) {
-    return { type: 'reply', id: expected.id, outcome: unparsedAnswer(digest, text) };
+    return { type: 'reply', id: expected.id, outcome: lazyResponse(digest, text) };
   }
 
-  const value = run.json.parse(text);
+  const value = state.json.parse(text);
   const message = unbatch(value);
   if (!isObject(message)) return { type: 'junk', isJson: value !== undefined };
   if (typeof message.method === 'string' && message.jsonrpc === '2.0') {
@@ -116,14 +116,14 @@ export function readMessage(run: Run, raw: string, expected: Expected | undefine
   const { result } = message;
   if (message.jsonrpc !== '2.0' || !isObject(result))
     return { type: 'reply', id: message.id, outcome: new Refusal('malformed') };
-  if (Object.keys(message).length > 3) run.note('reply-extra-members');
-  // A cursor must go back as it came.
+  if (Object.keys(message).length > 3) state.note('reply-extra-members');
+  // A cursor must be sent back unredacted.
   if (result.nextCursor && text !== raw) result.nextCursor = resultIn(raw).nextCursor ?? null;
-  return { type: 'reply', id: message.id, outcome: parsedAnswer(digest || run.sha256(text), result) };
+  return { type: 'reply', id: message.id, outcome: parsedResponse(digest || state.sha256(text), result) };
 }
 
-export function matchesId(run: Run, given: Json | undefined, id: number): boolean {
+export function matchesId(state: Run, given: Json | undefined, id: number): boolean {
   if (given !== String(id)) return given === id;
-  run.note('id-type-changed');
+  state.note('id-type-changed');
   return true;
 }

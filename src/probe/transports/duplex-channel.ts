@@ -3,24 +3,24 @@ import { MAX_SERVER_REQUESTS } from '../limits.ts';
 import type { Run } from '../run.ts';
 import type { Transport } from '../vocabulary.ts';
 import {
-  type Answer,
-  type Call,
   type Channel,
-  type Expected,
   encode,
   encodeReplyTo,
   matchesId,
+  type PendingRequest,
+  type RpcRequest,
+  type RpcResponse,
   readStreamed,
 } from './channel.ts';
 
-interface Pending extends Expected {
-  /** What came in place of its reply. */
-  stray?: Refusal;
-  resolve(answer: Answer): void;
+interface Pending extends PendingRequest {
+  /** A reply with a wrong or missing id, which is used if the right one does not arrive. */
+  unmatchedReply?: Refusal;
+  resolve(response: RpcResponse): void;
   reject(error: unknown): void;
 }
 
-/** A channel whose answers all arrive on one stream, apart from the requests: HTTP+SSE and stdio. */
+/** A channel whose responses all arrive on one stream, separate from the requests: HTTP+SSE and stdio. */
 export class DuplexChannel implements Channel {
   readonly hasSession = false;
   failure: Error | null = null;
@@ -30,12 +30,12 @@ export class DuplexChannel implements Channel {
   private unansweredNotifications = 0;
 
   constructor(
-    private readonly run: Run,
+    private readonly state: Run,
     readonly transport: Transport,
-    private readonly write: (message: string, call: Call | null) => Promise<void>,
+    private readonly write: (message: string, call: RpcRequest | null) => Promise<void>,
   ) {}
 
-  request(call: Call): Promise<Answer> {
+  request(call: RpcRequest): Promise<RpcResponse> {
     if (this.failure) return Promise.reject(this.failure);
     const id = ++this.lastId;
     return new Promise((resolve, reject) => {
@@ -44,7 +44,7 @@ export class DuplexChannel implements Channel {
     });
   }
 
-  async notify(call: Call): Promise<null> {
+  async notify(call: RpcRequest): Promise<null> {
     this.unansweredNotifications++;
     await this.write(encode(call), call);
     return null;
@@ -52,43 +52,45 @@ export class DuplexChannel implements Channel {
 
   /** Takes one message from the stream. Returns false if it is not JSON-RPC. */
   receive(text: string): boolean {
-    const incoming = readStreamed(this.run, text, this.pending.at(-1));
+    const incoming = readStreamed(this.state, text, this.pending.at(-1));
     if (incoming.type === 'request' && ++this.serverRequests <= MAX_SERVER_REQUESTS) {
       this.write(encodeReplyTo(incoming.message), null).catch(() => {});
     }
     if (incoming.type !== 'reply') return incoming.type !== 'junk';
 
-    // Hand-written servers answer notifications too, without an id of ours, and clients pass over that.
+    // Hand-written servers reply to notifications too, without a request id. Clients ignore such replies.
     if (!incoming.id && this.unansweredNotifications > 0) {
       this.unansweredNotifications--;
-      this.run.note('notification-answered');
+      this.state.note('notification-answered');
       return true;
     }
     const { outcome } = incoming;
-    const matched = this.pending.find(({ id }) => matchesId(this.run, incoming.id, id));
+    const matched = this.pending.find(({ id }) => matchesId(this.state, incoming.id, id));
     const isRepeat = typeof incoming.id === 'number' && incoming.id >= 1 && incoming.id <= this.lastId;
     if (matched) this.settle(matched, outcome);
-    else if (!isRepeat) this.takeStray(outcome instanceof Refusal ? outcome : new Refusal('malformed'));
+    else if (!isRepeat) this.handleUnmatchedReply(outcome instanceof Refusal ? outcome : new Refusal('malformed'));
     return true;
   }
 
   /** The stream is gone: every call fails, now and later. */
   fail(error: Error): void {
     this.failure ??= error;
-    for (const { reject, stray } of this.pending.splice(0)) reject(stray ?? this.failure);
+    for (const { reject, unmatchedReply } of this.pending.splice(0)) reject(unmatchedReply ?? this.failure);
   }
 
-  private settle(waiter: Pending, outcome: Answer | Refusal): void {
+  private settle(waiter: Pending, outcome: RpcResponse | Refusal): void {
     this.pending = this.pending.filter((other) => other !== waiter);
     if (outcome instanceof Refusal) waiter.reject(outcome);
     else waiter.resolve(outcome);
   }
 
-  /** A server that could not read a request refuses it without its id, so this may be all that the last one gets. */
-  private takeStray(stray: Refusal): void {
+  /**
+   * A server that cannot parse a request refuses it without an id, so this may be the only reply to the last request.
+   */
+  private handleUnmatchedReply(unmatchedReply: Refusal): void {
     const waiter = this.pending.at(-1);
-    if (!waiter || waiter.stray) return;
-    waiter.stray = stray;
-    this.run.deadline.after(this.run.strayWaitMs, () => this.settle(waiter, stray));
+    if (!waiter || waiter.unmatchedReply) return;
+    waiter.unmatchedReply = unmatchedReply;
+    this.state.deadline.after(this.state.unmatchedReplyWaitMs, () => this.settle(waiter, unmatchedReply));
   }
 }

@@ -4,18 +4,18 @@ import type { Exchange } from '../../net/exchange.ts';
 import { MAX_STREAM_LINES } from '../limits.ts';
 import type { Run } from '../run.ts';
 
-const MAX_QUIET_MS = 2000;
+const MAX_IDLE_MS = 2000;
 
-function isWhole(run: Run, event: EventSourceMessage): boolean {
-  return event.event === 'endpoint' || run.json.parse(event.data) !== undefined;
+function hasCompleteData(state: Run, event: EventSourceMessage): boolean {
+  return event.event === 'endpoint' || state.json.parse(event.data) !== undefined;
 }
 
 /**
- * Hands over events until the stream ends or `onEvent` returns true. An event that lacks only its closing blank line is
- * handed over too, with a finding, once the stream has ended or fallen quiet.
+ * Passes events to `onEvent` until the stream ends or it returns true. An event that lacks only its closing blank line
+ * is passed too, with a finding, once the stream has ended or gone idle.
  */
 export function readEvents(
-  run: Run,
+  state: Run,
   reply: Exchange,
   onEvent: (event: EventSourceMessage) => boolean,
   onRetry?: (ms: number) => void,
@@ -26,7 +26,7 @@ export function readEvents(
     let lines = 0;
     /** Everything since the start of the chunk that held the last blank line. */
     let tail = '';
-    let cancelQuiet = (): void => {};
+    let cancelIdleTimer = (): void => {};
     const parser = createParser({
       onRetry,
       onEvent(event) {
@@ -34,22 +34,22 @@ export function readEvents(
       },
     });
 
-    const rescue = (): void => {
+    const flushUnterminated = (): void => {
       const events: EventSourceMessage[] = [];
       const scratch = createParser({ onEvent: (event) => events.push(event) });
       scratch.feed(tail);
       events.length = 0;
       scratch.feed('\n\n');
       const [event] = events;
-      if (!event || !isWhole(run, event)) return;
-      run.note('sse-event-unterminated');
+      if (!event || !hasCompleteData(state, event)) return;
+      state.note('sse-event-unterminated');
       tail = '';
       parser.reset();
       done = onEvent(event);
     };
-    const onQuiet = (): void => {
+    const onIdle = (): void => {
       try {
-        rescue();
+        flushUnterminated();
       } catch (error) {
         reject(error);
         done = true;
@@ -59,7 +59,7 @@ export function readEvents(
 
     reply
       .read((chunk) => {
-        cancelQuiet();
+        cancelIdleTimer();
         const text = decoder.decode(chunk, { stream: true });
         lines += text.match(/\r\n?|\n/g)?.length ?? 0;
         if (lines > MAX_STREAM_LINES) throw limitExceeded('500,000 lines in an event stream');
@@ -67,11 +67,11 @@ export function readEvents(
         if (done) return true;
         tail = /\n\r?\n/.test(text) ? text : tail + text;
         if (!/\n\r?\n$/.test(text.slice(-3)))
-          cancelQuiet = run.deadline.after(Math.min(MAX_QUIET_MS, run.timeoutMs / 5), onQuiet);
+          cancelIdleTimer = state.deadline.after(Math.min(MAX_IDLE_MS, state.timeoutMs / 5), onIdle);
         return false;
       })
-      .then(() => done || rescue())
-      .finally(() => cancelQuiet())
+      .then(() => done || flushUnterminated())
+      .finally(() => cancelIdleTimer())
       .then(() => resolve(), reject);
   });
 }

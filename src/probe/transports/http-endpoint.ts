@@ -36,7 +36,7 @@ export class HttpEndpoint {
   private readonly budget = byteBudget(MAX_TOTAL_BYTES, 'in all');
 
   constructor(
-    readonly run: Run,
+    readonly state: Run,
     readonly client: HttpClient,
     private readonly target: ProbeTarget,
     url: URL,
@@ -48,7 +48,7 @@ export class HttpEndpoint {
     this.userAgent = target.userAgent ?? USER_AGENT;
   }
 
-  isCrowded(): boolean {
+  isHostAtLimit(): boolean {
     return !this.client.hasPlaceAt(this.url);
   }
 
@@ -71,30 +71,30 @@ export class HttpEndpoint {
   }
 
   private follow(redirect: Redirect, method: string): boolean {
-    const { run } = this;
+    const { state } = this;
     const { status, from, to } = redirect;
     if (leadsToLogin(redirect)) {
-      throw new Failure('auth_required', 'The URL redirects to a sign-in page.', {
+      throw new Failure('auth_required', 'The URL redirects to a login page.', {
         status: 'auth_required',
         finding: 'login-redirect',
       });
     }
-    // The guard refuses it next.
+    // The address guard, which prevents SSRF, refuses other schemes before anything is sent.
     if (!to.protocol.startsWith('http')) return true;
     const shown = label(displayUrl(to), 300);
     if (from.protocol === 'https:' && to.protocol === 'http:') {
-      run.note('redirect-downgrade', `Try ${shown.replace('http:', 'https:')}`);
+      state.note('redirect-downgrade', `Try ${shown.replace('http:', 'https:')}`);
       return true;
     }
     if (this.target.followRedirects === false) {
       throw new Failure('redirect', `The URL redirects (HTTP ${status}); use ${shown}`);
     }
-    if (run.evidence.redirects.length < 20)
-      run.evidence.redirects.push({ status, from: displayUrl(from), to: displayUrl(to) });
-    run.findings.delete('redirect');
-    run.note('redirect', `It leads to ${shown}`);
-    if (to.origin !== this.secret.origin) run.note('redirect-cross-origin');
-    if (method === 'POST' && status < 307) run.note('redirect-changes-method');
+    if (state.evidence.redirects.length < 20)
+      state.evidence.redirects.push({ status, from: displayUrl(from), to: displayUrl(to) });
+    state.findings.delete('redirect');
+    state.note('redirect', `It leads to ${shown}`);
+    if (to.origin !== this.secret.origin) state.note('redirect-cross-origin');
+    if (method === 'POST' && status < 307) state.note('redirect-changes-method');
     return true;
   }
 }

@@ -17,7 +17,7 @@ export class HttpLink extends HttpEndpoint implements Link {
   }
 
   openEventStream(): Promise<Channel> {
-    // An earlier try may still hold one of the host's few places for streams.
+    // An earlier try may still hold one of the host's few slots for streams.
     this.closeEventStream();
     return openLegacySse(this);
   }
@@ -26,13 +26,13 @@ export class HttpLink extends HttpEndpoint implements Link {
     this.client.drop(({ occupancy }) => occupancy === 'lasting');
   }
 
-  /** Ends every session that the server opened, with time of its own, whatever has become of the check. */
+  /** Closes every session that the server opened, however the check ended. It has its own timeout. */
   async closeSessions(signal: AbortSignal | undefined): Promise<void> {
     this.isClosing = true;
     const open = this.channels.filter((channel) => channel.hasSession || channel.opening);
     if (open.length === 0) return;
     this.client.drop((request) => request.occupancy !== undefined);
-    // An `initialize` that lost a race has the rest of the check's time to name its session.
+    // An `initialize` that is still in flight gets the rest of the check's time to return its session id.
     const openings = open.flatMap((channel) => channel.opening ?? []);
     if (openings.length > 0) await unlessAborted(signal, () => Promise.allSettled(openings)).catch(() => {});
     this.client.allow(CLEAN_UP_MS);

@@ -9,15 +9,15 @@ const JSON_OPENERS = new Set([0x7b, 0x5b]);
 
 /** Reads just enough of a reply that is no result to say what it is. `start` is what was read of it already. */
 export async function readRefusal(
-  run: Run,
+  state: Run,
   reply: Exchange,
   kind: RefusalKind,
   start: Uint8Array[] = [],
 ): Promise<Refusal> {
   const chunks = start;
   let size = 0;
-  const cancel = run.deadline.after(Math.min(SNIPPET_WAIT_MS, run.timeoutMs / 10), () => reply.abort(null));
-  // The status is the answer; a body that breaks off changes nothing.
+  const cancel = state.deadline.after(Math.min(SNIPPET_WAIT_MS, state.timeoutMs / 10), () => reply.abort(null));
+  // The status decides the outcome, so a body that breaks off is not an error.
   await reply
     .read((chunk) => {
       chunks.push(chunk);
@@ -29,15 +29,18 @@ export async function readRefusal(
   reply.abort(null);
 
   const text = decodeChunks(chunks).slice(0, SNIPPET_BYTES);
-  run.trace?.(`< ${run.redact(text).slice(0, 2000)}`);
+  state.trace?.(`< ${state.redact(text).slice(0, 2000)}`);
   const payload = reply.contentType === 'text/event-stream' ? (/^data:(.*)$/m.exec(text)?.[1] ?? '') : text;
-  const rpc = readRpcError(run.json.parse(payload));
+  const rpc = readRpcError(state.json.parse(payload));
   return new Refusal(rpc ? 'rpc-error' : kind, rpc, { status: reply.status, headers: reply.headers, text });
 }
 
-/** The whole body if it starts as JSON does, whatever its label. Anything else is a refusal, and is not waited for. */
+/**
+ * Reads the whole body if it starts like JSON, whatever its Content-Type. Otherwise throws a `Refusal` without reading
+ * it all.
+ */
 export async function readJsonBody(
-  run: Run,
+  state: Run,
   reply: Exchange,
   onStart: (chunk: Uint8Array) => void,
 ): Promise<{ text: string; hasByteOrderMark: boolean }> {
@@ -51,11 +54,11 @@ export async function readJsonBody(
     opener = chunk.find((byte) => byte > 0x20 && byte < 0x80);
     if (opener === undefined) return false;
     if (JSON_OPENERS.has(opener)) onStart(chunk);
-    else refusal = readRefusal(run, reply, 'not-mcp', chunks);
+    else refusal = readRefusal(state, reply, 'not-mcp', chunks);
     return false;
   });
   if (refusal) throw await refusal;
   const hasByteOrderMark = chunks[0]?.[0] === 0xef;
-  // The reply outlives this call, and through its reader it would keep the bytes.
+  // Empty `chunks`: the reply outlives this call, and its read callback would keep them in memory.
   return { text: decodeChunks(chunks.splice(0)), hasByteOrderMark };
 }

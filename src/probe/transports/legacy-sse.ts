@@ -1,7 +1,7 @@
 import { droppedError } from '../../net/http-client.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { Failure, Refusal } from '../failure.ts';
-import type { Call, Channel } from './channel.ts';
+import type { Channel, RpcRequest } from './channel.ts';
 import { DuplexChannel } from './duplex-channel.ts';
 import { readEvents } from './event-stream.ts';
 import type { HttpEndpoint } from './http-endpoint.ts';
@@ -18,27 +18,27 @@ function readEndpoint(data: string, stream: URL): URL {
 
 /** Opens the HTTP+SSE transport of 2024-11-05. Its session ends when the stream is closed. */
 export async function openLegacySse(http: HttpEndpoint): Promise<Channel> {
-  const { run } = http;
+  const { state } = http;
   const stream = await http.send({ method: 'GET', headers: { accept: 'text/event-stream' }, occupancy: 'lasting' });
-  if (stream.status >= 300) throw await readRefusal(run, stream, 'http');
-  if (stream.contentType !== 'text/event-stream') throw await readRefusal(run, stream, 'not-mcp');
+  if (stream.status >= 300) throw await readRefusal(state, stream, 'http');
+  if (stream.contentType !== 'text/event-stream') throw await readRefusal(state, stream, 'not-mcp');
 
   let endpoint: URL | undefined;
-  const post = async (body: string, call: Call | null): Promise<void> => {
+  const post = async (body: string, call: RpcRequest | null): Promise<void> => {
     const headers: HeaderMap = { 'content-type': 'application/json' };
     if (call?.revision) headers['mcp-protocol-version'] = call.revision;
     const reply = await http.send({ method: 'POST', url: endpoint, headers, body });
-    if (reply.status >= 300) throw await readRefusal(run, reply, 'http');
+    if (reply.status >= 300) throw await readRefusal(state, reply, 'http');
     http.client.release(reply);
   };
-  const channel = new DuplexChannel(run, 'sse', post);
+  const channel = new DuplexChannel(state, 'sse', post);
 
   return new Promise((resolve, reject) => {
-    readEvents(run, stream, (event) => {
+    readEvents(state, stream, (event) => {
       if (event.event === 'endpoint' && !endpoint) {
         endpoint = readEndpoint(event.data, stream.url);
-        // A POST to the stream's own URL that still hangs must not keep our messages from a place at the host.
-        if (!run.era && http.isCrowded()) http.client.drop(({ method }) => method === 'POST');
+        // An earlier POST that still hangs must not take the slot that our messages need.
+        if (!state.era && http.isHostAtLimit()) http.client.drop(({ method }) => method === 'POST');
         resolve(channel);
       } else if (endpoint && (event.event ?? 'message') === 'message') channel.receive(event.data);
       return false;

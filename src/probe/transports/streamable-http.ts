@@ -5,19 +5,19 @@ import { decodeChunks, type Exchange } from '../../net/exchange.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { Refusal } from '../failure.ts';
 import { MAX_SERVER_REQUESTS } from '../limits.ts';
-import { survivable } from '../refusals.ts';
+import { recoverableOrThrow } from '../refusals.ts';
 import type { Run } from '../run.ts';
 import { STATELESS_REVISION } from '../vocabulary.ts';
 import {
-  type Answer,
-  type Call,
   type Channel,
-  type Expected,
   encode,
   encodeReplyTo,
   type Incoming,
   isBatch,
   matchesId,
+  type PendingRequest,
+  type RpcRequest,
+  type RpcResponse,
   readMessage,
   readStreamed,
 } from './channel.ts';
@@ -25,21 +25,25 @@ import { readEvents } from './event-stream.ts';
 import type { HttpEndpoint } from './http-endpoint.ts';
 import { readJsonBody, readRefusal } from './http-reply.ts';
 
-/** The least wait before a stream is resumed grows by this much each time. */
+/** The minimum wait before a stream is resumed grows by this much with each attempt. */
 const RESUME_STEP_MS = 100;
 const HEADER_TEXT = /^[\x20-\x7e]+$/;
 const TWO_TYPES = /,[^",]*$/;
 
-/** What the streams of one request have said about coming back for the rest. */
+/** What is needed to resume the event stream of one request. */
 interface Resumption {
   lastEventId: string;
   retryMs: number;
-  tries: number;
+  attempts: number;
 }
 
-function readEvent(run: Run, { event = 'message', data }: EventSourceMessage, expected: Expected): Incoming | null {
+function readEvent(
+  state: Run,
+  { event = 'message', data }: EventSourceMessage,
+  expected: PendingRequest,
+): Incoming | null {
   if (event === 'endpoint') return { type: 'reply', id: null, outcome: new Refusal('endpoint-event') };
-  return event === 'message' && data !== '' ? readStreamed(run, data, expected) : null;
+  return event === 'message' && data !== '' ? readStreamed(state, data, expected) : null;
 }
 
 export class StreamableChannel implements Channel {
@@ -62,23 +66,23 @@ export class StreamableChannel implements Channel {
     return this.session !== null;
   }
 
-  async request(call: Call): Promise<Answer> {
+  async request(call: RpcRequest): Promise<RpcResponse> {
     const expected = { id: call.id ?? ++this.lastId, call };
     const posted = this.post(encode(call, expected.id), call);
     if (call.method === 'initialize') this.opening = posted;
     const reply = await posted.finally(() => {
       this.opening = null;
     });
-    if (reply.status >= 300) throw await readRefusal(this.http.run, reply, 'http');
+    if (reply.status >= 300) throw await readRefusal(this.http.state, reply, 'http');
     try {
       const isStream = reply.contentType === 'text/event-stream';
-      const answer = await (isStream ? this.readStream(reply, expected) : this.readJson(reply, expected));
-      if (reply.status === 202) this.http.run.note('reply-with-202');
-      if (TWO_TYPES.test(reply.headers['content-type'] ?? '')) this.http.run.note('content-type-repeated');
-      return answer;
+      const response = await (isStream ? this.readStream(reply, expected) : this.readJson(reply, expected));
+      if (reply.status === 202) this.http.state.note('reply-with-202');
+      if (TWO_TYPES.test(reply.headers['content-type'] ?? '')) this.http.state.note('content-type-repeated');
+      return response;
     } catch (error) {
       if (error instanceof NetError && error.code === 'limit_exceeded' && this.beganAsMcp()) {
-        this.http.run.transport ??= this.transport;
+        this.http.state.transport ??= this.transport;
       }
       throw error;
     } finally {
@@ -86,9 +90,9 @@ export class StreamableChannel implements Channel {
     }
   }
 
-  async notify(call: Call): Promise<number> {
+  async notify(call: RpcRequest): Promise<number> {
     const reply = await this.post(encode(call), call);
-    if (reply.status >= 300) throw await readRefusal(this.http.run, reply, 'http');
+    if (reply.status >= 300) throw await readRefusal(this.http.state, reply, 'http');
     this.http.client.release(reply);
     return reply.status;
   }
@@ -110,7 +114,7 @@ export class StreamableChannel implements Channel {
     return headers;
   }
 
-  private async post(body: string, call: Call | null): Promise<Exchange> {
+  private async post(body: string, call: RpcRequest | null): Promise<Exchange> {
     if (call) this.revision = call.revision;
     const headers = this.headers({ accept: 'application/json, text/event-stream', 'content-type': 'application/json' });
     if (call?.revision === STATELESS_REVISION) headers['mcp-method'] = call.method;
@@ -122,7 +126,7 @@ export class StreamableChannel implements Channel {
     return reply;
   }
 
-  private settle(incoming: Incoming, reply: Exchange, { id }: Expected): Answer {
+  private settle(incoming: Incoming, reply: Exchange, { id }: PendingRequest): RpcResponse {
     const details = { status: reply.status, headers: reply.headers, text: '' };
     if (incoming.type === 'junk') {
       const promisedMcp = reply.status === 202 || reply.contentType === 'application/json';
@@ -131,62 +135,65 @@ export class StreamableChannel implements Channel {
     if (incoming.type !== 'reply') throw new Refusal('malformed', null, details);
     const { outcome } = incoming;
     if (outcome instanceof Refusal) throw new Refusal(outcome.kind, outcome.rpc, details);
-    if (!matchesId(this.http.run, incoming.id, id)) throw new Refusal('malformed', null, details);
+    if (!matchesId(this.http.state, incoming.id, id)) throw new Refusal('malformed', null, details);
     return outcome;
   }
 
-  private async readJson(reply: Exchange, expected: Expected): Promise<Answer> {
-    const { run } = this.http;
-    const { text, hasByteOrderMark } = await readJsonBody(run, reply, (chunk) => {
+  private async readJson(reply: Exchange, expected: PendingRequest): Promise<RpcResponse> {
+    const { state } = this.http;
+    const { text, hasByteOrderMark } = await readJsonBody(state, reply, (chunk) => {
       this.beganAsMcp = () => /"(jsonrpc|result)"/.test(decodeChunks([chunk.subarray(0, 200)]));
     });
-    const answer = this.settle(readMessage(run, text, expected), reply, expected);
-    if (reply.contentType !== 'application/json') run.note('wrong-content-type');
-    if (hasByteOrderMark) run.note('reply-byte-order-mark');
-    if (isBatch(text)) run.note('reply-batched');
-    return answer;
+    const response = this.settle(readMessage(state, text, expected), reply, expected);
+    if (reply.contentType !== 'application/json') state.note('wrong-content-type');
+    if (hasByteOrderMark) state.note('reply-byte-order-mark');
+    if (isBatch(text)) state.note('reply-batched');
+    return response;
   }
 
   private async readStream(
     reply: Exchange,
-    expected: Expected,
-    resumption: Resumption = { lastEventId: '', retryMs: 0, tries: 0 },
-  ): Promise<Answer> {
-    const { run } = this.http;
+    expected: PendingRequest,
+    resumption: Resumption = { lastEventId: '', retryMs: 0, attempts: 0 },
+  ): Promise<RpcResponse> {
+    const { state } = this.http;
     let found: Incoming | undefined;
     let cancelWait: (() => void) | undefined;
     // Only an MCP server answers a POST with an event stream.
     this.beganAsMcp = () => true;
     const onEvent = (event: EventSourceMessage): boolean => {
       resumption.lastEventId = event.id ?? resumption.lastEventId;
-      const incoming = readEvent(run, event, expected);
-      if (incoming?.type === 'request') this.answerServer(encodeReplyTo(incoming.message));
+      const incoming = readEvent(state, event, expected);
+      if (incoming?.type === 'request') this.replyToServer(encodeReplyTo(incoming.message));
       if (incoming?.type !== 'reply') return false;
       found = incoming;
-      if (matchesId(run, incoming.id, expected.id)) return true;
-      cancelWait ??= run.deadline.after(run.strayWaitMs, () => reply.abort(null));
+      if (matchesId(state, incoming.id, expected.id)) return true;
+      cancelWait ??= state.deadline.after(state.unmatchedReplyWaitMs, () => reply.abort(null));
       return false;
     };
-    const broke = await readEvents(run, reply, onEvent, (ms) => {
+    const streamError = await readEvents(state, reply, onEvent, (ms) => {
       resumption.retryMs = ms;
     })
-      .catch(survivable)
+      .catch(recoverableOrThrow)
       .finally(() => cancelWait?.());
     if (found) return this.settle(found, reply, expected);
-    return this.resume(expected, resumption, broke ?? new Refusal('malformed'));
+    return this.resume(expected, resumption, streamError ?? new Refusal('malformed'));
   }
 
-  /** A stream of the handshake era may end or break early, and its client comes back for the rest. */
-  private async resume(expected: Expected, resumption: Resumption, otherwise: Error): Promise<Answer> {
-    const { run } = this.http;
+  /** Before 2026-07-28 a stream may end or break early, and the client then resumes it from the last event id. */
+  private async resume(expected: PendingRequest, resumption: Resumption, otherwise: Error): Promise<RpcResponse> {
+    const { state } = this.http;
     if (this.revision === STATELESS_REVISION || !HEADER_TEXT.test(resumption.lastEventId)) throw otherwise;
     // A `retry` that outlasts the check would make a working server time out.
-    const waitMs = Math.max(Math.min(resumption.retryMs, run.patienceMs), ++resumption.tries * RESUME_STEP_MS);
-    await sleep(Math.min(waitMs, run.timeLeftMs));
+    const waitMs = Math.max(
+      Math.min(resumption.retryMs, state.fallbackDelayMs),
+      ++resumption.attempts * RESUME_STEP_MS,
+    );
+    await sleep(Math.min(waitMs, state.timeLeftMs));
     const headers = this.headers({ accept: 'text/event-stream', 'last-event-id': resumption.lastEventId });
     const resumed = await this.http.send({ method: 'GET', headers, anonymous: this.anonymous });
     try {
-      if (resumed.status === 429) throw await readRefusal(run, resumed, 'http');
+      if (resumed.status === 429) throw await readRefusal(state, resumed, 'http');
       if (resumed.status !== 200 || resumed.contentType !== 'text/event-stream') throw otherwise;
       return await this.readStream(resumed, expected, resumption);
     } finally {
@@ -194,7 +201,7 @@ export class StreamableChannel implements Channel {
     }
   }
 
-  private answerServer(body: string): void {
+  private replyToServer(body: string): void {
     if (++this.serverRequests > MAX_SERVER_REQUESTS) return;
     this.post(body, null).then(
       (reply) => this.http.client.release(reply),

@@ -3,7 +3,7 @@ import { HostSemaphore } from '../../src/net/host-semaphore.ts';
 import { oldSse } from '../support/wild/framing.ts';
 import { probeServer } from './support.ts';
 
-test('an HTTP+SSE server whose POST hangs is found within two places, and the next check goes straight there', async () => {
+test('an HTTP+SSE server whose POST hangs is found with only two slots, and the next check goes straight there', async () => {
   const server = await oldSse({ post() {} })();
   onTestFinished(() => server.close());
   const look = (memory) => probeServer(server, { timeoutMs: 4500, memory }, { semaphore: new HostSemaphore(2) });

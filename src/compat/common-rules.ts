@@ -1,5 +1,5 @@
 import { type Client, cite, doc, notIn, type Rule } from './client.ts';
-import * as signIn from './conditions/authorization.ts';
+import * as auth from './conditions/authorization.ts';
 import { type Condition, onlyIf } from './conditions/condition.ts';
 import * as protocol from './conditions/protocol.ts';
 import * as reach from './conditions/reach.ts';
@@ -14,18 +14,18 @@ export const COMMON_RULES: readonly Rule[] = cite(
   SPECIFICATION,
   ['down', reach.down, 'server', 'cannot connect'],
   ['list-fails', protocol.listFails, 'server'],
-  ['login-page', signIn.loginPage, 'sign-in'],
+  ['login-page', auth.loginPage, 'sign-in'],
   ['event-unterminated', protocol.eventUnterminated, 'server', 'waits in vain'],
-  ['cut-short', reach.cutShort, 'unknown', 'could not be judged'],
+  ['cut-short', reach.checkStoppedEarly, 'unknown', 'could not be judged'],
   ['handshake-untried', protocol.handshakeUntried, 'unknown', 'could not be judged'],
-  ['sign-in-unread', signIn.metadataUnreachable, 'unknown', 'could not be judged'],
-  ['tools-unseen', signIn.toolsUnseen, 'note', ''],
-  ['listing-open', signIn.listingOpen, 'note', ''],
+  ['sign-in-unread', auth.metadataUnreachable, 'unknown', 'could not be judged'],
+  ['tools-unseen', auth.toolsBehindAuth, 'note', ''],
+  ['listing-open', auth.listingOpen, 'note', ''],
   ['no-tools', protocol.noToolsCapability, 'note', ''],
   ['query', reach.hiddenQuery, 'note', ''],
 );
 
-/** What troubles a client that hands tools to a model. An SDK hands them to its caller. */
+/** Limits of clients that pass tools to a model. They do not apply to an SDK, which passes tools to its caller. */
 export const MODEL_LIMITS: readonly Condition[] = [
   tools.moreToolsThan(128),
   tools.longName,
@@ -40,7 +40,7 @@ export const MODEL_LIMITS: readonly Condition[] = [
 ];
 
 /** What is known to stop some client. For a client with no rule on one of these, the answer is unknown. */
-const HAZARDS: readonly Condition[] = [
+const KNOWN_PROBLEMS: readonly Condition[] = [
   reach.redirectToOtherOrigin,
   reach.redirectDropsPost,
   protocol.legacySse,
@@ -54,7 +54,7 @@ const HAZARDS: readonly Condition[] = [
   protocol.refusesLatestHandshake,
   protocol.demandsVersionHeader,
   protocol.notificationRefused,
-  protocol.malformedGreeting,
+  protocol.malformedInitializeResult,
   protocol.sessionLost,
   protocol.wrongContentType,
   protocol.repeatedContentType,
@@ -71,23 +71,23 @@ const HAZARDS: readonly Condition[] = [
   onlyIf(({ client }) => !client.firstPageOnly, protocol.emptyCursorAsEnd),
   onlyIf(({ client }) => !client.firstPageOnly, protocol.emptyCursorRefused),
   protocol.laterPages,
-  signIn.tokenOnly,
-  signIn.noRegistration,
-  signIn.challengeNot401,
-  signIn.unreadablePointer(/resource_metadata=/),
-  signIn.deadPointer,
-  signIn.noResourceMetadata,
-  signIn.resourceMalformed,
-  signIn.noServerMetadata,
-  signIn.privateEndpoints,
-  signIn.plainEndpoints,
-  signIn.resourceNotExact,
-  signIn.issuerNotExact,
-  signIn.pkceUnstated,
-  signIn.pkceWithoutS256,
-  signIn.machineGrantsOnly,
-  signIn.metadataBehindHtml,
-  signIn.metadataIncomplete,
+  auth.tokenOnly,
+  auth.noRegistration,
+  auth.challengeNot401,
+  auth.unreadableMetadataUrl(/resource_metadata=/),
+  auth.brokenMetadataUrl,
+  auth.noResourceMetadata,
+  auth.resourceMalformed,
+  auth.noServerMetadata,
+  auth.privateEndpoints,
+  auth.insecureEndpoints,
+  auth.resourceNotExact,
+  auth.issuerNotExact,
+  auth.pkceUnstated,
+  auth.pkceWithoutS256,
+  auth.machineGrantsOnly,
+  auth.metadataBehindHtml,
+  auth.metadataIncomplete,
   ...MODEL_LIMITS,
   tools.malformedField,
   schemas.rootNotObject,
@@ -99,10 +99,10 @@ const HAZARDS: readonly Condition[] = [
   schemas.invalidHeaderParameter,
 ];
 
-/** One rule for each hazard that the client's own rules pass over. */
-export function gapsOf(client: Client): Rule[] {
+/** An `unknown` rule for each known problem that the client's own rules do not cover. */
+export function unknownRulesFor(client: Client): Rule[] {
   const covered = new Set(client.rules.flatMap(({ when }) => when.map(({ topic }) => topic)));
-  return HAZARDS.filter(({ topic }) => !covered.has(topic)).flatMap((hazard) =>
-    cite(notIn(client.basis), [GAP_PREFIX + hazard.topic, hazard, 'unknown']),
+  return KNOWN_PROBLEMS.filter(({ topic }) => !covered.has(topic)).flatMap((problem) =>
+    cite(notIn(client.basis), [GAP_PREFIX + problem.topic, problem, 'unknown']),
   );
 }
