@@ -12,6 +12,7 @@ await build({
   chunkNames: 'chunks/[name]-[hash]',
   // Each command loads only its own chunks and their libraries, which keeps `check` quick to start.
   splitting: true,
+  loader: { '.css': 'text', '.browser.js': 'text' },
   // Libraries are installed as dependencies, so that `npm audit` sees them and users can override their versions.
   packages: 'external',
 });

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { request as httpRequest } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -43,7 +43,12 @@ export async function buildWorker() {
     await wrangler(dir, 'd1', 'migrations', 'apply', 'DB', '--local', '--persist-to', state);
     return join(state, 'v3/d1');
   }
-  return { dir, output, migrate, remove: () => rmSync(dir, { recursive: true, force: true }) };
+  const assets = readdirSync(dir).filter((file) => /\.(css|browser\.js)$/.test(file));
+  const modules = [
+    { type: 'ESModule', path: join(dir, 'main.js') },
+    ...assets.map((file) => ({ type: 'Text', path: join(dir, file) })),
+  ];
+  return { dir, modules, output, migrate, remove: () => rmSync(dir, { recursive: true, force: true }) };
 }
 
 /**
@@ -72,7 +77,7 @@ export async function startWorker(build, { config = 'wrangler.jsonc', d1Persist 
 
   const miniflare = new Miniflare({
     ...workerOptions(config),
-    modules: [{ type: 'ESModule', path: join(build.dir, 'main.js') }],
+    modules: build.modules,
     modulesRoot: build.dir,
     bindings: { LOOKOUT_SECRET: 'a secret for tests', LOOKOUT_PUBLIC_URL: PUBLIC_URL, ...vars },
     d1Persist,

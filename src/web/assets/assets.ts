@@ -1,15 +1,25 @@
-import { SCRIPT } from './script.ts';
-import { STYLES } from './styles.ts';
+import script from './script.browser.js';
+import base from './styles/base.css';
+import blocks from './styles/blocks.css';
+import clients from './styles/clients.css';
+import dashboard from './styles/dashboard.css';
+import directory from './styles/directory.css';
+import forms from './styles/forms.css';
+import reports from './styles/reports.css';
+import status from './styles/status.css';
 
-/** Assets are modules, since a Worker has no files. */
+/** Assets are imported as text (see text-imports.d.ts), because a Worker has no file system. */
 interface Asset {
   path: string;
   type: string;
   text: string;
   version: string;
-  /** Changes with the text, so that browsers may keep it for good. */
+  /** Changes whenever the text does, so that browsers can cache it forever. */
   href: string;
 }
+
+/** In cascade order. */
+const STYLES = [base, blocks, forms, reports, status, dashboard, clients, directory].join('');
 
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">
 <rect width="32" height="32" rx="7" fill="#0d2436"/>
@@ -28,7 +38,7 @@ function asset(path: string, type: string, text: string): Asset {
 
 export const ASSETS = {
   styles: asset('/assets/lookout.css', 'text/css', STYLES),
-  script: asset('/assets/lookout.js', 'text/javascript', SCRIPT),
+  script: asset('/assets/lookout.js', 'text/javascript', script),
   icon: asset('/assets/lookout.svg', 'image/svg+xml', ICON),
 };
 
@@ -36,7 +46,7 @@ export function assetResponse({ type, text, version }: Asset, wantedVersion: str
   return new Response(text, {
     headers: {
       'content-type': `${type}; charset=utf-8`,
-      // During an upgrade, an older node may be asked for the newer text.
+      // During an upgrade, an older node may be asked for the newer version. Its reply must not be cached.
       'cache-control': wantedVersion === version ? 'public, max-age=31536000, immutable' : 'no-store',
       'x-content-type-options': 'nosniff',
     },
