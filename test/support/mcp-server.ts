@@ -1,5 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
+import { need } from './needs.ts';
+import { hasLoopbackRange } from './own-host.ts';
 
 export const tool = (name, properties = { query: { type: 'string' } }, rest = {}) => ({
   name,
@@ -10,11 +12,20 @@ export const tool = (name, properties = { query: { type: 'string' } }, rest = {}
 
 export const SAMPLE_TOOLS = [tool('search'), tool('fetch', { id: { type: 'string' } })];
 
+/** Skips the running test on a machine whose only loopback address is 127.0.0.1. */
+async function needLoopbackAddress(host) {
+  if (hasLoopbackRange || host === '127.0.0.1' || !host.startsWith('127.')) return;
+  // Imported here because benchmarks use this file too.
+  const { TestRunner } = await import('vitest');
+  need(TestRunner.getCurrentTest().context, false, `the loopback address ${host}`);
+}
+
 /**
  * A loopback server that hands `handle` each call: `{ method, path, headers, body, rpc, response }` with helpers to
  * answer it. `requests` is its log. `tls` is `{ key, cert }`.
  */
 export async function startServer(handle, { host = '127.0.0.1', port = 0, tls = undefined } = {}) {
+  await needLoopbackAddress(host);
   const requests = [];
   let connections = 0;
   const listener = async (request, response) => {

@@ -13,10 +13,10 @@ export function findProgram(names, extraDirs = []) {
   return dirs.flatMap((dir) => [names].flat().map((name) => join(dir, name))).find((path) => existsSync(path));
 }
 
-/** Skips the running test with a visible reason when `found` is falsy. In CI, where nothing may be absent, fails it. */
+/** Skips the running test with a visible reason when `found` is falsy. Fails it instead under `.ci/run`. */
 export function need(context, found, what) {
   if (found) return found;
-  if (process.env.CI === 'true') throw new Error(`CI needs ${what}`);
+  if (process.env.LOOKOUT_TEST_NO_SKIP === '1') throw new Error(`No test may skip, and this one needs ${what}`);
   return context.skip(`needs ${what}`);
 }
 
