@@ -5,9 +5,9 @@ interface CommandModule {
 }
 
 /**
- * Under their headings in `--help`. A run loads only the command that it names, but `--help` loads them all, so a
- * command imports its heavy code inside its action. An action throws `InputError` for exit status 2, or sets
- * `process.exitCode`.
+ * The commands, grouped under their headings in `--help`. A run loads only the command that it names, but `--help`
+ * loads them all, so a command imports its heavy code and libraries inside its action. An action throws `InputError`
+ * for exit status 2, or sets `process.exitCode`.
  */
 export const COMMANDS: Record<string, Record<string, () => Promise<CommandModule>>> = {
   'Check and gate:': {

@@ -30,7 +30,7 @@ async function run(args: string[]): Promise<void> {
   await program.parseAsync(args, { from: 'user' });
 }
 
-// A reader that has seen enough (`| head`) is no failure, and sessions that are open must still be closed.
+// A closed pipe (`| head`) is not an error, and the process must live on to close its open MCP sessions.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { InputError } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Template } from './template.ts';
@@ -19,7 +20,7 @@ export interface StdioEntry {
   cwd: Template | null;
 }
 
-/** `skipped` is sound but nothing to check; `invalid` is a mistake in the file. */
+/** A `skipped` entry is valid but cannot be checked. An `invalid` one is a mistake in the file. */
 interface UnusableEntry {
   kind: 'skipped' | 'invalid';
   reason: string;
@@ -29,29 +30,48 @@ export type Entry = RemoteEntry | StdioEntry | UnusableEntry;
 
 type Parse = (text: string) => Template;
 
-function text(value: Json | undefined, key: string): string {
-  if (value === undefined || typeof value === 'object') throw new InputError(`${key} must be a string`);
-  return String(value);
+/** People write ports and switches without quotes, so numbers and booleans count as text. */
+const text = z.union([z.string(), z.number(), z.boolean()], 'must be a string').transform(String);
+const optionalText = z.preprocess((value) => value || undefined, text.optional());
+const textTable = z.record(z.string(), text.nullable(), 'must be an object').nullish();
+
+const remoteSchema = z.object({
+  headers: textTable,
+  http_headers: textTable,
+  env_http_headers: textTable,
+  bearer_token_env_var: optionalText.optional(),
+});
+
+const commandSchema = z.object({
+  command: text,
+  args: z.array(text, 'must be a list').nullish(),
+  env: textTable,
+  envFile: optionalText.optional(),
+  cwd: optionalText.optional(),
+});
+
+function validate<Value>(schema: z.ZodType<Value>, value: unknown, ...path: string[]): Value {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const problems = result.error.issues.map((issue) => `${[...path, ...issue.path].join('.')} ${issue.message}`);
+  throw new InputError(problems[0]);
 }
 
-function templates(server: JsonObject, key: string, parse: Parse): Record<string, Template> {
-  const values = server[key] ?? {};
-  if (!isObject(values)) throw new InputError(`${key} must be an object`);
-  const given = Object.entries(values).filter(([, value]) => value !== null);
-  return Object.fromEntries(given.map(([name, value]) => [name, parse(text(value, `${key}.${name}`))]));
+function templates(table: z.infer<typeof textTable>, parse: Parse): Record<string, Template> {
+  const entries = Object.entries(table ?? {});
+  return Object.fromEntries(entries.flatMap(([name, value]) => (value === null ? [] : [[name, parse(value)]])));
 }
 
 const variable: Parse = (name) => [{ kind: 'env', name }];
 
 function remoteEntry(server: JsonObject, url: string, parse: Parse): RemoteEntry {
+  const fields = validate(remoteSchema, server);
   const headers = {
-    ...templates(server, 'headers', parse),
-    ...templates(server, 'http_headers', parse),
-    ...templates(server, 'env_http_headers', variable),
+    ...templates(fields.headers, parse),
+    ...templates(fields.http_headers, parse),
+    ...templates(fields.env_http_headers, variable),
   };
-  if (server.bearer_token_env_var) {
-    headers.Authorization = ['Bearer ', ...variable(text(server.bearer_token_env_var, 'bearer_token_env_var'))];
-  }
+  if (fields.bearer_token_env_var) headers.Authorization = ['Bearer ', ...variable(fields.bearer_token_env_var)];
   return { kind: 'remote', url: parse(url), headers, hasHeadersHelper: Boolean(server.headersHelper) };
 }
 
@@ -62,9 +82,11 @@ function bridgedEntry(words: string[], env: Record<string, Template>, parse: Par
   const args = words.slice(start + 1);
   const url = args.find((arg, index) => /^(https?:\/\/|\$)/i.test(arg) && !args[index - 1]?.startsWith('--header'));
   if (!url) return null;
-  const own = new Map(Object.entries(env));
+  const entryEnv = new Map(Object.entries(env));
   const withEnv: Parse = (value) =>
-    parse(value).flatMap((part) => (typeof part !== 'string' && part.kind === 'env' && own.get(part.name)) || [part]);
+    parse(value).flatMap(
+      (part) => (typeof part !== 'string' && part.kind === 'env' && entryEnv.get(part.name)) || [part],
+    );
   const headers = args
     .filter((_, index) => args[index - 1] === '--header')
     .map((header) => {
@@ -76,32 +98,29 @@ function bridgedEntry(words: string[], env: Record<string, Template>, parse: Par
 }
 
 function commandEntry(server: JsonObject, parse: Parse): RemoteEntry | StdioEntry {
-  const given = server.args ?? [];
-  if (!Array.isArray(given)) throw new InputError('args must be a list');
-  const command = text(server.command, 'command');
-  const args = given.map((arg) => text(arg, 'each of args'));
-  const env = templates(server, 'env', parse);
-  const optional = (key: string): Template | null => (server[key] ? parse(text(server[key], key)) : null);
+  const { command, envFile, cwd, ...fields } = validate(commandSchema, server);
+  const args = fields.args ?? [];
+  const env = templates(fields.env, parse);
   return (
     bridgedEntry([command, ...args], env, parse) ?? {
       kind: 'stdio',
       command: parse(command),
       args: args.map(parse),
       env,
-      envFile: optional('envFile'),
-      cwd: optional('cwd'),
+      envFile: envFile ? parse(envFile) : null,
+      cwd: cwd ? parse(cwd) : null,
     }
   );
 }
 
-/** One server of any client's config. The clients' keys do not clash, so all are read alike. */
+/** Reads one server from any client's config. No key means different things to two clients, so one reader serves all. */
 export function parseEntry(server: Json, parse: Parse): Entry {
   if (!isObject(server)) return { kind: 'invalid', reason: 'its entry must be an object' };
   if (server.disabled === true || server.enabled === false) return { kind: 'skipped', reason: 'it is disabled' };
   if (server.type === 'ws') return { kind: 'skipped', reason: 'WebSocket is not a standard MCP transport' };
   try {
     const urlKey = ['httpUrl', 'serverUrl', 'url'].find((key) => server[key]);
-    if (urlKey) return remoteEntry(server, text(server[urlKey], urlKey), parse);
+    if (urlKey) return remoteEntry(server, validate(text, server[urlKey], urlKey), parse);
     if (server.command) return commandEntry(server, parse);
     return { kind: 'invalid', reason: 'it has neither url nor command' };
   } catch (error) {

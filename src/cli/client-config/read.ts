@@ -9,7 +9,7 @@ import { errorColors, notice, safe } from '../terminal.ts';
 import { type Entry, parseEntry } from './entry.ts';
 import { parseTemplate, type Template } from './template.ts';
 
-/** With its variables unexpanded. */
+/** Its variables are not expanded yet. */
 type ClientEntry = Entry & { name: string };
 
 const BRACES_ONLY_FILES = /^(\.?mcp|\.claude|mcp_config|claude_desktop_config)\.json$/;
@@ -52,7 +52,7 @@ async function parseToml(text: string, path: string): Promise<Json> {
     return parse(text) as Json;
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    // The message's further lines quote the file.
+    // The rest of the message quotes the file, which may hold a secret.
     throw new InputError(`${path}:${error.line}: ${error.message.split('\n')[0]}.`);
   }
 }
@@ -66,8 +66,8 @@ function serversOf(config: Json): Map<string, Json> {
   // ~/.claude.json keeps each project's own servers under the project's path.
   for (const [folder, project] of membersOf(config.projects)) {
     for (const [name, server] of membersOf(isObject(project) && project.mcpServers)) {
-      const namesake = servers.get(name);
-      const differs = namesake !== undefined && JSON.stringify(namesake) !== JSON.stringify(server);
+      const sameName = servers.get(name);
+      const differs = sameName !== undefined && JSON.stringify(sameName) !== JSON.stringify(server);
       servers.set(differs ? `${name}@${folder}` : name, server);
     }
   }

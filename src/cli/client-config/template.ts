@@ -40,7 +40,7 @@ function parseBraces(body: string, { workspace }: Syntax): string | Reference {
 function parseVariable(token: string, syntax: Syntax): string | Reference {
   if (token.startsWith('${')) return parseBraces(token.slice(2, -1), syntax);
   if (!syntax.bareVariables) return token;
-  // `$TOKEN` is surely a variable. `pa$word` is one only if it is set.
+  // An upper-case `$TOKEN` is always a variable. The `$word` in `pa$word` is one only if it is set.
   return { kind: 'env', name: token.slice(1), fallback: /[a-z]/.test(token) ? token : undefined };
 }
 

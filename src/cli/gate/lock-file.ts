@@ -1,33 +1,38 @@
 import { existsSync } from 'node:fs';
+import * as z from 'zod';
 import { InputError } from '../../base/errors.ts';
-import { isObject, type Json } from '../../base/json.ts';
+import { isObject } from '../../base/json.ts';
 import { canonicalTools, type Tool } from '../../drift/tool-list.ts';
 import { readText } from '../../hosts/node/files.ts';
-import { REVISIONS, type Revision } from '../../probe/vocabulary.ts';
+import { REVISIONS } from '../../probe/vocabulary.ts';
 import { parseJson, repeatedServers } from '../json-file.ts';
 import { jsonText } from '../terminal.ts';
 import { toolsIn } from './saved-list.ts';
 
 const LOCK_VERSION = 1;
 
+const sourceSchema = z
+  .object({
+    /** The file that lists the server: relative to the lock, or under `~/`. */
+    config: z.string(),
+    /** The server's name in that file, if the lock uses a different one. */
+    entry: z.string(),
+    url: z.string(),
+    /** Stored instead of a `url` that may hold a token. */
+    origin: z.string(),
+    command: z.array(z.string()),
+    /** Stored instead of a `command` whose arguments may hold a secret. */
+    program: z.string(),
+    /** The names of the headers that were given on the command line. */
+    headers: z.array(z.string()),
+    /** The tools were read with an OAuth grant. */
+    signedIn: z.literal(true),
+    protocolVersion: z.enum(REVISIONS),
+  })
+  .partial();
+
 /** How to reach a server again. It holds nothing that may be a secret, even if the user must then supply it. */
-export interface Source {
-  /** The file that lists the server: relative to the lock, or under `~/`. */
-  config?: string;
-  /** Its name in that file, if the lock has another for it. */
-  entry?: string;
-  url?: string;
-  /** In place of a `url` that may hold a token. */
-  origin?: string;
-  command?: string[];
-  /** In place of a `command` whose arguments may hold a secret. */
-  program?: string;
-  /** The names of the headers that were typed. */
-  headers?: string[];
-  /** The tools were read with an OAuth grant. */
-  signedIn?: true;
-  protocolVersion?: Revision;
-}
+export type Source = z.infer<typeof sourceSchema>;
 
 interface LockedServer {
   source: Source;
@@ -36,15 +41,8 @@ interface LockedServer {
 
 export type Lock = Map<string, LockedServer>;
 
-function isSource(value: Json | undefined): boolean {
-  if (!isObject(value)) return false;
-  const isText = (item: Json): boolean => typeof item === 'string';
-  return Object.entries(value).every(([key, item]) => {
-    if (key === 'signedIn') return item === true;
-    if (key === 'protocolVersion') return REVISIONS.includes(item as Revision);
-    return key === 'command' || key === 'headers' ? Array.isArray(item) && item.every(isText) : isText(item);
-  });
-}
+/** The value is used as it was read. Zod's copy would reorder the keys, and so change the file at its next update. */
+const isSource = (value: unknown): value is Source => sourceSchema.safeParse(value).success;
 
 export async function readLock(path: string): Promise<Lock> {
   if (!existsSync(path)) throw new InputError(`There is no ${path}. Make it with: mcp-lookout lock URL`);
@@ -59,11 +57,11 @@ export async function readLock(path: string): Promise<Lock> {
   }
   const entries = Object.entries(servers).map(([name, server]): [string, LockedServer] => {
     if (!isObject(server) || !isSource(server.source)) throw new InputError(`${path}: ${name} has no valid source.`);
-    return [name, { source: server.source as Source, tools: toolsIn(server.tools, `${path}: ${name}`) }];
+    return [name, { source: server.source, tools: toolsIn(server.tools, `${path}: ${name}`) }];
   });
-  // Counting first spares most files a second, slower parse.
-  const [twice] = text.split('"tools"').length - 1 > entries.length ? repeatedServers(text) : [];
-  if (twice !== undefined) throw new InputError(`${path} has two servers named ${twice}. Delete one of them.`);
+  // Finding a repeated name takes a second, slower parse. It is needed only if "tools" occurs more than once per server.
+  const [repeated] = text.split('"tools"').length - 1 > entries.length ? repeatedServers(text) : [];
+  if (repeated !== undefined) throw new InputError(`${path} has two servers named ${repeated}. Delete one of them.`);
   return new Map(entries);
 }
 
@@ -74,7 +72,7 @@ export function requireLocked(lock: Lock, names: Iterable<string>, flag: string)
   }
 }
 
-/** No time is recorded, so the file changes only when a server does. Hidden characters are spelled out for the reviewer. */
+/** No time is recorded, so the file changes only when a server does. Invisible characters are escaped for reviewers. */
 export function lockText(lock: Lock): string {
   const servers = [...lock]
     .sort(([a], [b]) => (a < b ? -1 : 1))

@@ -19,7 +19,7 @@ export interface CheckOptions {
   require_tools?: boolean;
   /** The server listed tools before, so an empty list is `degraded`. */
   had_tools?: boolean;
-  /** Ids of findings that shall not make the check `degraded`. */
+  /** Ids of findings that must not make the check `degraded`. */
   ignore_findings?: readonly string[];
   /** True by default. */
   verify_tls?: boolean;
@@ -29,7 +29,7 @@ export interface CheckOptions {
   include_tools?: boolean;
   /** Also sends `server/discover`, tries both protocol eras, and reads the OAuth documents of an open server. */
   thorough?: boolean;
-  /** Hears the exchange line by line, with credentials masked. Lines hold remote text. */
+  /** Called with each line of the exchange, with credentials masked. The lines hold untrusted text from the server. */
   trace?: (line: string) => void;
   /** Stops the check, which closes its sessions and then rejects with the signal's reason. */
   signal?: AbortSignal;
@@ -54,7 +54,8 @@ export const OPTION_TYPES: Record<keyof CheckOptions, string[]> = {
   signal: ['object'],
 };
 
-// By hand, because loading zod would take longer than most checks.
+// Written by hand because every check runs it, and loading zod would take one CLI check past its limit of 0.6 of the
+// SDK script's time (bench/cli.bench.ts).
 export function assertKnown(options: object, known: Record<string, string[]>): void {
   for (const [name, value] of Object.entries(options)) {
     const types = Object.hasOwn(known, name) ? known[name] : null;
@@ -67,7 +68,7 @@ export function assertKnown(options: object, known: Record<string, string[]>): v
 
 export function toProbeSettings(options: CheckOptions): Omit<ProbeTarget, 'url'> {
   assertKnown(options, OPTION_TYPES);
-  // A `Headers` or a `Map` has no keys of its own, and would pass for no headers at all.
+  // A `Headers` or a `Map` has no keys of its own, so it would be read as no headers at all.
   if (Symbol.iterator in Object(options.headers)) throw new InputError('The option headers must be a plain object.');
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout, 'ms');
   if (timeoutMs === 0 || (timeoutMs ?? 0) > MAX_TIMEOUT_MS)

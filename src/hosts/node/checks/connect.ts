@@ -16,12 +16,15 @@ const CONNECT_OPTION_TYPES = { clients: ['array'], timeout, verify_tls, include_
 
 function assertClients(clients: readonly ClientId[]): void {
   if (clients.length === 0) throw new InputError('The option clients must be a list of client ids.');
-  const stranger = clients.findIndex((id) => !CLIENT_IDS.includes(id));
-  if (stranger >= 0)
-    throw new InputError(`Unknown client "${clients[stranger]}". The clients are ${CLIENT_IDS.join(', ')}.`);
+  const unknownIndex = clients.findIndex((id) => !CLIENT_IDS.includes(id));
+  if (unknownIndex >= 0)
+    throw new InputError(`Unknown client "${clients[unknownIndex]}". The clients are ${CLIENT_IDS.join(', ')}.`);
 }
 
-/** Will it work in my client? One thorough check without credentials. Only a bad URL or option throws, as `InputError`. */
+/**
+ * Tells which MCP clients a server works in, from one thorough check without credentials. Only a bad URL or option
+ * throws, as `InputError`.
+ */
 export async function connect(target: string | URL, options: ConnectOptions = {}): Promise<ConnectResult> {
   assertKnown(options, CONNECT_OPTION_TYPES);
   const { clients = CLIENT_IDS, ...checkOptions } = options;

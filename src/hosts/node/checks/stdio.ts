@@ -33,7 +33,7 @@ function signal(child: ChildProcessWithoutNullStreams, name: NodeJS.Signals): vo
   try {
     if (child.pid) process.kill(HAS_PROCESS_GROUPS ? -child.pid : child.pid, name);
   } catch {
-    // It has gone already.
+    // The process has already exited.
   }
 }
 
@@ -42,7 +42,7 @@ process.once('exit', () => {
   for (const child of running) signal(child, 'SIGKILL');
 });
 
-/** In our own words, since Node's quote the arguments. */
+/** Node's own message is not used, because it quotes the arguments, which may hold secrets. */
 function notStarted({ code }: NodeJS.ErrnoException): NetError {
   return new NetError(
     'connection_error',
@@ -61,7 +61,7 @@ function launch({ command, args = [], cwd, env }: StdioTarget): ChildProcessWith
   }
 }
 
-/** Closes its input, then asks, then insists, as the specification has it. */
+/** Closes stdin, then sends SIGTERM, then SIGKILL, as the MCP specification says. */
 async function stop(child: ChildProcessWithoutNullStreams): Promise<void> {
   const exited = (): Promise<unknown> | null =>
     child.pid && child.exitCode === null && child.signalCode === null
@@ -124,7 +124,7 @@ class StdioLink implements Link {
       child.stdin.write(`${message}\n`);
     });
     this.channels.push(channel);
-    const abandon = (error: Error): void => {
+    const failChannel = (error: Error): void => {
       channel.fail(error);
       child.stdout.destroy();
     };
@@ -140,13 +140,13 @@ class StdioLink implements Link {
     child.stderr.on('data', (chunk) => run.trace?.(`! ${String(chunk).trimEnd()}`));
     child.stdout.on('data', (chunk) => {
       const exceeded = spend(this.budget, Buffer.byteLength(chunk));
-      if (exceeded) abandon(exceeded);
+      if (exceeded) failChannel(exceeded);
     });
     onLines(child.stdout, (line) => {
       try {
         if (!channel.failure && line.trim() !== '' && !channel.receive(line)) run.note('stdout-noise');
       } catch (error) {
-        abandon(error as Error);
+        failChannel(error as Error);
       }
     });
     return channel;
@@ -157,14 +157,14 @@ class StdioLink implements Link {
 export async function probeStdio(
   target: StdioTarget,
   settings: ProbeSettings,
-  tools: RunContext & Pick<ProbeContext, 'signal'>,
+  context: RunContext & Pick<ProbeContext, 'signal'>,
 ): Promise<Observation> {
   const deadline = new Deadline(attentiveMs);
-  const run = new Run(settings, tools, deadline, Object.entries(target.env ?? {}));
+  const run = new Run(settings, context, deadline, Object.entries(target.env ?? {}));
   const link = new StdioLink(run, target);
   deadline.after(run.timeoutMs, () => link.fail(new NetError('timeout', timeoutMessage(run.timeoutMs))));
   try {
-    const outcome = await unlessAborted(tools.signal, () => converse(run, link).catch(asFailure));
+    const outcome = await unlessAborted(context.signal, () => converse(run, link).catch(asFailure));
     return conclude(run, `stdio:${basename(target.command)}`, outcome, NO_CONNECTION, deadline.elapsed());
   } finally {
     deadline.cancelAll();
