@@ -2,7 +2,7 @@ import { byteLength } from '../base/text.ts';
 import { truncateDrift } from '../drift/truncate.ts';
 import { type AlertEvent, INCIDENT_KINDS } from '../health/events.ts';
 
-/** What a channel can choose to hear of. */
+/** What a channel can subscribe to. */
 export const ALERT_KINDS = [...INCIDENT_KINDS, 'certificate'] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 
@@ -26,7 +26,7 @@ export function kindOf(event: AlertEvent): AlertKind {
   return event.type === 'status.changed' ? 'outage' : 'drift';
 }
 
-// Standard Webhooks asks for bodies under 20 KB; the rest is room for the link.
+// Standard Webhooks asks for bodies under 20 KB; the rest is reserved for the link.
 const MAX_EVENT_BYTES = 18_000;
 
 /** The event at a size that every channel can carry. A long drift keeps its worst changes and gains `truncated`. */

@@ -30,7 +30,7 @@ const common = z.object({
     .min(1)
     .max(20)
     .optional()
-    .describe('What it hears of; everything by default, and outage alone for PagerDuty'),
+    .describe('Which alerts it gets; all by default, and outage alone for PagerDuty'),
 });
 
 export type ChannelInput = z.infer<typeof common> & { type: ChannelTypeName } & Address;

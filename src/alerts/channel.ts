@@ -7,7 +7,7 @@ import type { Mailer } from './mailer.ts';
 /** How long a receiver has to answer. */
 export const SEND_TIMEOUT_MS = 15_000;
 
-/** What a host lends a channel. */
+/** What a channel needs from the host in order to send. The address guard prevents SSRF. */
 export interface SendContext {
   network: Network;
   guard: Guard;
@@ -18,8 +18,8 @@ export interface SendContext {
 }
 
 /**
- * `retry`: it may work later. `refused`: this message will never be taken. `gone`: the receiver wants no more at all.
- * `reason` is in our own words: a receiver's reply is never kept or shown.
+ * `retry`: it may work later. `refused`: the receiver will never accept this message. `gone`: it wants no more
+ * messages. `reason` is our own text: a receiver's response is never kept or shown.
  */
 export interface Failure {
   verdict: 'retry' | 'refused' | 'gone';
@@ -33,16 +33,18 @@ export type Alerts = [Alert, ...Alert[]];
 export interface ChannelType<Address> {
   /** The keys that say where to send. All of them are kept secret. */
   address: z.ZodObject & z.ZodType<Address>;
-  /** What is wrong between the keys, by the key to mend. */
-  fault?(address: Address): Record<string, string> | null;
-  /** Whether people read it, so that alerts which fall due together are better sent as one message. */
+  /** Checks that involve several keys. Returns an error message for each key to fix, or null. */
+  fieldErrors?(address: Address): Record<string, string> | null;
+  /** Whether alerts that are due together are sent as one message, as suits a channel that people read. */
   groups: boolean;
-  /** The pause that the service wants between messages. With none, several are sent at once. */
+  /** The pause between messages that the receiver's rate limit needs. With none, several are sent at once. */
   gapMs: number;
-  /** What it hears of unless told otherwise; everything if left out. */
+  /** The kinds of alert that it gets by default; all of them if left out. */
   kinds?: readonly AlertKind[];
-  /** What is dialled. Null for the operator's own mail relay. */
+  /** The URL that it connects to. Null for the operator's own mail relay. */
   target(address: Address): URL | null;
-  /** Makes one attempt, and returns null if the receiver took the message. Unless it `groups`, it gets one alert. */
-  send(address: Address, alerts: Alerts, tools: SendContext): Promise<Failure | null>;
+  /**
+   * Makes one attempt, and returns null if the receiver accepted it. Unless `groups` is set, `alerts` has one entry.
+   */
+  send(address: Address, alerts: Alerts, context: SendContext): Promise<Failure | null>;
 }

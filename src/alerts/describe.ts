@@ -3,22 +3,25 @@ import type { Drift } from '../drift/drift.ts';
 import { atLeast } from '../drift/severity.ts';
 import { type AlertEvent, type IncidentEvent, type Resolution, sourceOf } from '../health/events.ts';
 import type { Alert } from './alert.ts';
-import { inert } from './text.ts';
+import { defang } from './defang.ts';
 
 export type Tone = 'critical' | 'warning' | 'good';
 
-/** One event in words. Every string is inert. */
+/** One event in words. All text from a server is already defanged. */
 export interface Description {
   name: string;
-  /** What follows the name, for one subject and for many: "is down", "are down". */
+  /** What follows the name in a title, in the singular and the plural: "is down", "are down". */
   news: [one: string, many: string];
-  /** The most telling first. */
+  /** The most important first. */
   lines: string[];
   tone: Tone;
 }
 
+/** Such as "docs is down". */
+export const headline = ({ name, news }: Description): string => `${name} ${news[0]}`;
+
 type Details = Omit<Description, 'name'>;
-type SignIn = AlertEvent<'auth.changed'>['data']['from'];
+type Auth = AlertEvent<'auth.changed'>['data']['from'];
 
 const OPENED = {
   outage: ['is down', 'are down'],
@@ -41,7 +44,7 @@ const CLOSED: Record<Exclude<Resolution, 'recovered'>, Details['news']> = {
 
 const time = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
 
-function span(from: string, to: string): string {
+function duration(from: string, to: string): string {
   const seconds = Math.max(0, Math.round((Date.parse(to) - Date.parse(from)) / 1000));
   const minutes = Math.round(seconds / 60);
   if (seconds < 120) return `${seconds} s`;
@@ -50,15 +53,17 @@ function span(from: string, to: string): string {
 }
 
 function changeLine(change: ItemChange): string {
-  const witnesses = witnessesOf(change).map(({ short, value }) => `\n  ${short}: ${inert(JSON.stringify(value), 300)}`);
-  return `${inert(change.name, 64)} (${change.severity}): ${inert(change.message, 240)}${witnesses.join('')}`;
+  const witnesses = witnessesOf(change).map(
+    ({ short, value }) => `\n  ${short}: ${defang(JSON.stringify(value), 300)}`,
+  );
+  return `${defang(change.name, 64)} (${change.severity}): ${defang(change.message, 240)}${witnesses.join('')}`;
 }
 
 function driftLines(drift: Drift | null): string[] {
   if (!drift) return [];
   const { lists, changes } = driftOutline(drift);
   return [
-    ...lists.map(({ label, names }) => `${label}: ${listNames(names, 8, (name) => inert(name, 64))}`),
+    ...lists.map(({ label, names }) => `${label}: ${listNames(names, 8, (name) => defang(name, 64))}`),
     ...changes.map(changeLine),
   ];
 }
@@ -66,7 +71,7 @@ function driftLines(drift: Drift | null): string[] {
 function incidentDetails({ type, timestamp, data: { incident, drift, signInUrl } }: IncidentEvent): Details {
   const { kind, resolution, startedAt } = incident;
   if (type === 'incident.resolved') {
-    const lasted = `lasted ${span(startedAt, incident.endedAt ?? timestamp)}`;
+    const lasted = `lasted ${duration(startedAt, incident.endedAt ?? timestamp)}`;
     return {
       news: resolution && resolution !== 'recovered' ? CLOSED[resolution] : RECOVERED[kind],
       lines: [`The ${kind} incident (${incident.code}) began ${time(startedAt)} and ${lasted}.`],
@@ -78,22 +83,22 @@ function incidentDetails({ type, timestamp, data: { incident, drift, signInUrl }
   return {
     news: note ? [`${one} (${note})`, `${many} (${note})`] : [one, many],
     lines: [
-      `${inert(incident.message, 400)} (${incident.code})`,
+      `${defang(incident.message, 400)} (${incident.code})`,
       `Since ${time(startedAt)}`,
-      ...(signInUrl ? [`Sign in again: ${signInUrl}`] : []),
+      ...(signInUrl ? [`Authorize again: ${signInUrl}`] : []),
       ...driftLines(drift),
     ],
     tone: incident.status === 'down' || drift?.severity === 'breaking' ? 'critical' : 'warning',
   };
 }
 
-function signIn(auth: SignIn): string {
+function describeAuth(auth: Auth): string {
   if (!auth) return 'none';
   if (auth.method === 'token') return 'a token';
   const issuer = auth.issuer && URL.canParse(auth.issuer) ? new URL(auth.issuer).host : 'an unknown issuer';
   const registration = `registration: ${auth.registration.join(', ') || 'none'}`;
   const scopes = `scopes: ${auth.scopes.join(' ') || 'none'}`;
-  return inert(`OAuth at ${issuer}; ${registration}; ${auth.pkce ? 'PKCE' : 'no PKCE'}; ${scopes}`, 300);
+  return defang(`OAuth at ${issuer}; ${registration}; ${auth.pkce ? 'PKCE' : 'no PKCE'}; ${scopes}`, 300);
 }
 
 function details(event: AlertEvent): Details {
@@ -104,7 +109,7 @@ function details(event: AlertEvent): Details {
       const when = daysLeft <= 1 ? 'within a day' : `in ${daysLeft} days`;
       return {
         news: [`has a certificate that expires ${when}`, `have certificates that expire ${when}`],
-        lines: [`Expires ${time(expiresAt)}`, `Issued by ${inert(issuer, 100)}`],
+        lines: [`Expires ${time(expiresAt)}`, `Issued by ${defang(issuer, 100)}`],
         tone: 'warning',
       };
     }
@@ -118,8 +123,8 @@ function details(event: AlertEvent): Details {
     }
     case 'auth.changed':
       return {
-        news: ['changed its sign-in', 'changed their sign-in'],
-        lines: [`Now: ${signIn(event.data.to)}`, `Before: ${signIn(event.data.from)}`, seen],
+        news: ['changed its authorization', 'changed their authorization'],
+        lines: [`Now: ${describeAuth(event.data.to)}`, `Before: ${describeAuth(event.data.from)}`, seen],
         tone: 'warning',
       };
     case 'status.changed': {
@@ -139,7 +144,7 @@ function details(event: AlertEvent): Details {
 export function describeEvent(event: Alert['event']): Description {
   if (event.type === 'channel.test') {
     return {
-      name: `Test from mcp-lookout: ${inert(event.data.channel.name, 60)}`,
+      name: `Test from mcp-lookout: ${defang(event.data.channel.name, 60)}`,
       news: ['works', 'work'],
       lines: ['Nothing is wrong. Alerts will arrive here.'],
       tone: 'good',
@@ -147,5 +152,5 @@ export function describeEvent(event: Alert['event']): Description {
   }
   const { name, host } = sourceOf(event);
   const { news, lines, tone } = details(event);
-  return { name: inert(name, 80), news, lines: lines.toSpliced(2, 0, `Host: ${inert(host, 260)}`), tone };
+  return { name: defang(name, 80), news, lines: lines.toSpliced(2, 0, `Host: ${defang(host, 260)}`), tone };
 }

@@ -15,13 +15,15 @@ export interface Mail {
 export interface Mailer {
   /** Whether the operator has set a relay, for channels that name none. */
   readonly hasRelay: boolean;
-  /** Through `relay`, if the guard allows its address; without one, through the operator's. Null means sent. */
+  /**
+   * Sends through `relay` if the address guard allows it, or without one through the operator's relay. Null means sent.
+   */
   send(mail: Mail, relay: { url: URL; guard: Guard } | null): Promise<Failure | null>;
 }
 
 const MAIL_PORTS = new Set(['', '25', '465', '587']);
 
-/** An SMTP URL as the address guard can judge it: by its host, and by its port unless that is one of SMTP's own. */
+/** Turns an SMTP URL into one that the address guard (against SSRF) can check. SMTP's standard ports are dropped. */
 export function guardedRelayUrl(relay: URL): URL {
   return new URL(`https://${MAIL_PORTS.has(relay.port) ? relay.hostname : relay.host}`);
 }

@@ -1,7 +1,7 @@
 import { groupBy } from '../base/memo.ts';
 import { truncate } from '../base/text.ts';
 import type { Alerts } from './channel.ts';
-import { type Description, describeEvent, type Tone } from './describe.ts';
+import { type Description, describeEvent, headline, type Tone } from './describe.ts';
 
 /** What a person reads: plain text in which nothing remote is a link or a mention. */
 interface Message {
@@ -11,8 +11,8 @@ interface Message {
   tone: Tone;
 }
 
-/** The room for a body, in the units that `size` counts once the channel has escaped it. */
-interface Room {
+/** The largest body that a channel takes. `size` measures a text as the channel counts it, after escaping. */
+interface SizeLimit {
   most: number;
   size?: (text: string) => number;
 }
@@ -20,20 +20,18 @@ interface Room {
 export const LINK_TEXT = 'Open in mcp-lookout';
 
 const MAX_TITLE = 140;
-const ROOM_FOR_NOTE = 30;
+const RESERVED_FOR_NOTE = 30;
 
-const headline = ({ name, news }: Description): string => `${name} ${news[0]}`;
-
-/** As many whole parts as there is room for, and how many were left out. */
-function fit(parts: string[], separator: string, { most, size = (text) => text.length }: Room): [string, number] {
-  let used = ROOM_FOR_NOTE;
+/** Joins as many whole parts as fit, and counts those that were left out. */
+function fit(parts: string[], separator: string, { most, size = (text) => text.length }: SizeLimit): [string, number] {
+  let used = RESERVED_FOR_NOTE;
   const overflow = parts.findIndex((part) => {
     used += size(part + separator);
     return used > most;
   });
   if (overflow < 0) return [parts.join(separator), 0];
-  const left = parts.length - overflow;
-  return [[...parts.slice(0, overflow), `… and ${left} more`].join(separator), left];
+  const omitted = parts.length - overflow;
+  return [[...parts.slice(0, overflow), `… and ${omitted} more`].join(separator), omitted];
 }
 
 function groupTitle(all: Description[]): string {
@@ -44,30 +42,30 @@ function groupTitle(all: Description[]): string {
   return parts.join('; ');
 }
 
-/** The fullest of three forms that names every alert. All keep the order of events. */
-function groupBody(all: Description[], room: Room): string {
-  const [full, leftOfFull] = fit(
+/** The most detailed of three forms in which every alert fits. All three keep the order of events. */
+function groupBody(all: Description[], limit: SizeLimit): string {
+  const [full, omittedFromFull] = fit(
     all.map((one) => [headline(one), ...one.lines.slice(0, 8)].join('\n')),
     '\n\n',
-    room,
+    limit,
   );
-  if (leftOfFull === 0) return full;
-  const [brief, leftOfBrief] = fit(
+  if (omittedFromFull === 0) return full;
+  const [summary, omittedFromSummary] = fit(
     all.map((one) => `${headline(one)}: ${truncate(one.lines.slice(0, 2).join(' '), 140)}`),
     '\n',
-    room,
+    limit,
   );
-  return leftOfBrief === 0 ? brief : fit(all.map(headline), '\n', room)[0];
+  return omittedFromSummary === 0 ? summary : fit(all.map(headline), '\n', limit)[0];
 }
 
-export function compose(alerts: Alerts, room: Room): Message {
+export function compose(alerts: Alerts, limit: SizeLimit): Message {
   const all = alerts.map(({ event }) => describeEvent(event));
   const [first] = all as [Description];
   const { link } = alerts[0];
   if (all.length === 1) {
     return {
       title: truncate(headline(first), MAX_TITLE),
-      body: fit(first.lines, '\n', room)[0],
+      body: fit(first.lines, '\n', limit)[0],
       link,
       tone: first.tone,
     };
@@ -75,14 +73,14 @@ export function compose(alerts: Alerts, room: Room): Message {
   const tones = new Set(all.map(({ tone }) => tone));
   return {
     title: truncate(groupTitle(all), MAX_TITLE),
-    body: groupBody(all, room),
-    // The links of different monitors differ in their last segment, and what is left lists them all.
+    body: groupBody(all, limit),
+    // Without its last segment, a monitor's link leads to the page that lists all monitors.
     link: alerts.every((alert) => alert.link === link) ? link : link.slice(0, link.lastIndexOf('/')),
     tone: (['critical', 'warning'] as const).find((tone) => tones.has(tone)) ?? 'good',
   };
 }
 
-/** For channels that have no place of their own for a link. */
+/** For channels that have no separate field for a link. */
 export function bodyWithLink({ body, link }: Message): string {
   return `${body}\n\n${link}`;
 }

@@ -16,7 +16,7 @@ interface Post {
   headers?: HeaderMap;
   /** What a status outside 2xx means, where that differs from most services. */
   verdict?: (status: number) => Failure['verdict'];
-  /** For a service that says how long to wait in its JSON reply: those seconds. */
+  /** Reads the seconds to wait from the JSON response, for a service that puts them there. */
   waitSeconds?: (reply: { retry_after?: unknown; parameters?: { retry_after?: unknown } } | null) => unknown;
 }
 
@@ -29,7 +29,7 @@ const HINTS: Record<number, string> = {
   429: 'too many messages',
 };
 
-function usualVerdict(status: number): Failure['verdict'] {
+function defaultVerdict(status: number): Failure['verdict'] {
   return status >= 400 && status < 500 && status !== 408 && status !== 429 ? 'refused' : 'retry';
 }
 
@@ -42,7 +42,10 @@ async function waitInBody({ waitSeconds }: Post, reply: Exchange): Promise<numbe
   }
 }
 
-/** Posts JSON once, through the guard, and follows no redirect. The status decides, whatever becomes of the body. */
+/**
+ * Posts JSON once, and follows no redirect. The address guard prevents SSRF. The HTTP status alone decides success,
+ * even if the response body cannot be read.
+ */
 export async function post(request: Post, { network, guard, now }: SendContext): Promise<Failure | null> {
   const client = new HttpClient({ network, guard, timeoutMs: SEND_TIMEOUT_MS });
   try {
@@ -57,7 +60,7 @@ export async function post(request: Post, { network, guard, now }: SendContext):
     if (status >= 200 && status < 300) return null;
     const hint = status >= 300 && status < 400 ? 'redirects are not followed' : HINTS[status];
     return {
-      verdict: (request.verdict ?? usualVerdict)(status),
+      verdict: (request.verdict ?? defaultVerdict)(status),
       reason: `The receiver answered HTTP ${status}${hint ? `: ${hint}` : ''}.`,
       retryAfterMs: Math.max(retryAfterMs(headers['retry-after'], now()) ?? 0, await waitInBody(request, reply)),
     };

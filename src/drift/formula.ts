@@ -1,13 +1,13 @@
 import { getOrCreate, once } from '../base/memo.ts';
 import type { Budget } from './budget.ts';
 
-/** The mask of all cases. What a bit stands for is up to the user of the formulas. */
+/** A bit mask with every case set. The subclass decides what a case is: for `Terms`, a kind of JSON value. */
 export const ALL = 0b111111;
 
 /**
- * A Boolean formula. Equal formulas are one object, so most questions about an unchanged part are settled by `===`.
- * A disjunction is the negation of a conjunction. `may` has a bit for each case in which the formula can hold, and
- * `must` for each in which it always does. `depth` is how far into a value it looks.
+ * A Boolean formula. Equal formulas are one object, so `===` is enough to recognize an unchanged part. A disjunction is
+ * stored as the negation of a conjunction. `may` has a bit for each case in which the formula can be true, and `must`
+ * for each case in which it always is. `depth` is how many levels of a nested value it constrains.
  */
 export type Formula<Atom> = {
   id: number;
@@ -30,7 +30,7 @@ export class Formulas<Atom> {
   readonly TRUE: Formula<Atom>;
   readonly FALSE: Formula<Atom>;
   private readonly atoms = new Map<string, Formula<Atom>>();
-  /** By a hash of their parts that does not depend on the order. */
+  /** Keyed by a hash of their parts that does not depend on the order of the parts. */
   private readonly conjunctions = new Map<number, Conjunction<Atom>[]>();
   private count = 0;
   private marks = 0;
@@ -41,7 +41,7 @@ export class Formulas<Atom> {
     this.FALSE = this.not(this.TRUE);
   }
 
-  /** Atoms with equal keys must mean the same.  */
+  /** Atoms with equal keys must mean the same. */
   atom(key: string, atom: Atom, may = ALL, must = 0, depth = 0): Formula<Atom> {
     this.budget.spend(1 + key.length / 64);
     return getOrCreate(this.atoms, key, () => this.make('atom', atom, may, must, depth));
@@ -62,7 +62,7 @@ export class Formulas<Atom> {
 
   and(formulas: readonly Formula<Atom>[]): Formula<Atom> {
     if (formulas.length <= 1) return formulas[0] ?? this.TRUE;
-    // A part is marked when it is taken, which costs far less than a set.
+    // Marking each part as it is added finds duplicates far more cheaply than a `Set` does.
     const mark = ++this.marks;
     const body: Formula<Atom>[] = [];
     let may = ALL;

@@ -1,4 +1,4 @@
-/** Characters that take no room on a screen, or that reorder or erase what is around them. */
+/** Characters that are invisible on a screen, or that reorder or erase the text around them. */
 const HIDDEN =
   /[\p{Cf}\p{Co}\p{Cs}\p{Default_Ignorable_Code_Point}\p{Noncharacter_Code_Point}\u2028\u2029\u2800]|[^\P{Cc}\t\n\r]/gu;
 
@@ -29,8 +29,11 @@ const [LOOKALIKES, LATIN] = [
 ];
 const DISGUISED = new RegExp(`(?<=[a-zA-Z])[${LOOKALIKES}]+|[${LOOKALIKES}]{1,8}(?=[a-zA-Z])`, 'g');
 
-/** The text as a model may read it: tag characters, full-width and lookalike letters as plain ones, and nothing in between. */
-export function revealed(text: string): string {
+/**
+ * The text as a model may read it: tag characters, full-width letters and lookalike letters become plain ones, and
+ * hidden characters are dropped.
+ */
+export function normalizeForModel(text: string): string {
   if (PLAIN.test(text)) return text;
   return text
     .replace(/[\u{e0020}-\u{e007e}]/gu, (tag) => String.fromCodePoint((tag.codePointAt(0) as number) - 0xe0000))

@@ -29,14 +29,14 @@ function annotationChange(key: string, before: Json | undefined, after: Json | u
 
   const [wasSafe, isSafe] = [was === !hint.danger, is === !hint.danger];
   const detail = `${key} was ${was === undefined ? 'unset' : quote(was)}, is ${is === undefined ? 'unset' : quote(is)}`;
-  // These two say nothing about a read-only tool, which is free to leave them out.
-  const isMoot = /^(destructive|idempotent)/.test(key) && member(after, 'readOnlyHint') === true && is !== true;
-  // Clients ask before running a tool that says so outright, although an unset hint is meant to say the same.
-  const nowSaysSo = key === 'destructiveHint' && declaresDestructive(after);
-  if ((wasSafe && !isSafe && !isMoot) || nowSaysSo) {
+  // `destructiveHint` and `idempotentHint` do not apply to a read-only tool, which may leave them out.
+  const isIrrelevant = /^(destructive|idempotent)/.test(key) && member(after, 'readOnlyHint') === true && is !== true;
+  // An unset `destructiveHint` defaults to true, but clients ask the user only about a tool that sets it explicitly.
+  const isNowExplicit = key === 'destructiveHint' && declaresDestructive(after);
+  if ((wasSafe && !isSafe && !isIrrelevant) || isNowExplicit) {
     return change('hint-toward-danger', path, `the tool ${hint.worse} (${detail})`);
   }
-  if (isSafe && !isMoot) return change('hint-toward-safety', path, `the tool ${hint.better} (${detail})`);
+  if (isSafe && !isIrrelevant) return change('hint-toward-safety', path, `the tool ${hint.better} (${detail})`);
   return change('metadata-changed', path, `${detail}, which means the same here`);
 }
 
@@ -46,7 +46,7 @@ export function annotationChanges(before: Json | undefined, after: Json | undefi
     .map((key) => annotationChange(key, before, after));
 }
 
-/** A tool with `optional` task support takes both plain calls and tasks. The other two values take one each. */
+/** `optional` allows both plain calls and tasks. `forbidden` allows only plain calls, and `required` only tasks. */
 export function taskSupportChanges(before: Tool, after: Tool): Change[] {
   const [was, is] = [before, after].map((tool) => member(tool.execution, 'taskSupport') ?? 'forbidden') as [Json, Json];
   if (jsonEqual(was, is)) return [];

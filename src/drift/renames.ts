@@ -7,7 +7,7 @@ import type { Tool } from './tool-list.ts';
 /** Past this many pairs, only tools that kept everything but their name are paired. */
 const MAX_PAIRS = 20_000;
 const MAX_WORDS = 64;
-const THRESHOLD = 0.55;
+const MIN_SIMILARITY = 0.55;
 
 function wordsOf(text: unknown): Set<string> {
   const spaced = typeof text === 'string' ? text.slice(0, 1000).replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2') : '';
@@ -25,18 +25,18 @@ function overlap(a: Set<string>, b: Set<string>): number | undefined {
   return a.size + b.size === 0 ? undefined : (2 * shared) / (a.size + b.size);
 }
 
-function traitsOf(tool: Tool): Set<string>[] {
+function featuresOf(tool: Tool): Set<string>[] {
   const parameters = keysOfBoth(member(tool.inputSchema, 'properties'), undefined).slice(0, MAX_WORDS);
   return [wordsOf(tool.name), wordsOf(tool.description), new Set(parameters)];
 }
 
-/** The mean overlap of the traits that either tool has. */
-function likeness(a: Set<string>[], b: Set<string>[]): number {
-  const scores = a.flatMap((trait, index) => overlap(trait, b[index] as Set<string>) ?? []);
+/** The mean overlap of the features that at least one of the two tools has. */
+function similarity(a: Set<string>[], b: Set<string>[]): number {
+  const scores = a.flatMap((feature, index) => overlap(feature, b[index] as Set<string>) ?? []);
   return scores.reduce((sum, score) => sum + score, 0) / scores.length;
 }
 
-/** A tool that says nothing about itself is like every other such tool. */
+/** Tools with no description and no parameters would all look equal, so for those the name counts too. */
 function contentOf({ name, description, inputSchema }: Tool): string {
   const hasParameters = keysOfBoth(member(inputSchema, 'properties'), undefined).length > 0;
   return jsonKey([description ?? null, inputSchema ?? null, description || hasParameters ? null : name]);
@@ -48,21 +48,21 @@ export function* guessRenamesSteps(removed: Tool[], added: Tool[]): Steps<Drift[
   const renames = new Map<Tool, Tool>();
   const contents = new Map(yield* mapSteps([...removed, ...added], (tool) => [tool, contentOf(tool)] as const));
   const byContent = (tools: Tool[]): Map<unknown, Tool[]> => groupBy(tools, (tool) => contents.get(tool));
-  const heirs = byContent(added);
-  for (const [content, [from, twin]] of byContent(removed)) {
-    const [to, rival] = heirs.get(content) ?? [];
-    if (from && to && !twin && !rival) renames.set(from, to);
+  const addedByContent = byContent(added);
+  for (const [content, [from, otherRemoved]] of byContent(removed)) {
+    const [to, otherAdded] = addedByContent.get(content) ?? [];
+    if (from && to && !otherRemoved && !otherAdded) renames.set(from, to);
   }
 
   const taken = new Set(renames.values());
   const [froms, tos] = [removed.filter((tool) => !renames.has(tool)), added.filter((tool) => !taken.has(tool))];
   if (froms.length * tos.length <= MAX_PAIRS) {
-    const candidates = tos.map((to) => ({ to, traits: traitsOf(to) }));
+    const candidates = tos.map((to) => ({ to, features: featuresOf(to) }));
     const pairs = froms.flatMap((from) => {
-      const own = traitsOf(from);
-      return candidates.map(({ to, traits }) => ({ from, to, score: likeness(own, traits) }));
+      const own = featuresOf(from);
+      return candidates.map(({ to, features }) => ({ from, to, score: similarity(own, features) }));
     });
-    for (const { from, to } of pairs.filter(({ score }) => score >= THRESHOLD).sort((a, b) => b.score - a.score)) {
+    for (const { from, to } of pairs.filter(({ score }) => score >= MIN_SIMILARITY).sort((a, b) => b.score - a.score)) {
       if (renames.has(from) || taken.has(to)) continue;
       renames.set(from, to);
       taken.add(to);

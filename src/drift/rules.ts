@@ -3,7 +3,7 @@ import type { Severity } from './severity.ts';
 
 export type Side = 'input' | 'output';
 
-/** What about a value a schema can narrow or widen. */
+/** The aspects of a value that a schema can narrow or widen. */
 export const ASPECTS = [
   'type',
   'enum',

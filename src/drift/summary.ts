@@ -1,7 +1,7 @@
 import type { Drift } from './drift.ts';
 import { highest, type Severity } from './severity.ts';
 
-/** Completes a drift with its overall verdict. */
+/** Adds `changed` and the overall `severity` to the lists of a drift. */
 export function summarize(parts: Omit<Drift, 'changed' | 'severity'>): Drift {
   const severities: Severity[] = [...parts.modified, ...parts.flagged].map((tool) => tool.severity);
   if (parts.added.length > 0) severities.push('compatible');

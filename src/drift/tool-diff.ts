@@ -3,7 +3,7 @@ import { printable } from '../base/quote.ts';
 import type { Steps } from '../base/steps.ts';
 import type { Change } from './drift.ts';
 import { annotationChanges, declaresDestructive, taskSupportChanges } from './hints.ts';
-import { poisonGained } from './poison.ts';
+import { detectPromptInjection } from './prompt-injection.ts';
 import { change } from './rules.ts';
 import { compareSchemasSteps, type Workspace } from './schema/compare.ts';
 import type { Tool } from './tool-list.ts';
@@ -41,19 +41,19 @@ export function* compareToolSteps(before: Tool, after: Tool, workspace: Workspac
     yield;
   }
 
-  // A poisoned text is one edit: it takes over the word diff.
+  // A prompt injection replaces the wording change of the same text and takes its word diff, so one edit shows once.
   const changed = (tool: Tool): JsonObject =>
     Object.fromEntries(Object.entries(tool).filter(([field]) => fields.has(field)));
-  const poison = poisonGained(changed(before), changed(after)).map((found) => {
+  const injections = detectPromptInjection(changed(before), changed(after)).map((found) => {
     const at = changes.findIndex(({ rule, path }) => rule === 'wording-changed' && path === found.path);
     return at < 0 ? found : { ...found, wordDiff: changes.splice(at, 1)[0]?.wordDiff };
   });
-  return changes.concat(poison);
+  return changes.concat(injections);
 }
 
 /** What a person should look at in a tool that was not there before. */
 export function newToolConcerns(tool: Tool): Change[] {
-  const concerns = poisonGained({}, tool);
+  const concerns = detectPromptInjection({}, tool);
   if (!declaresDestructive(tool.annotations)) return concerns;
   const message = 'the new tool declares itself destructive';
   return [change('new-tool-destructive', '/annotations/destructiveHint', message), ...concerns];

@@ -5,7 +5,7 @@ import { change } from './rules.ts';
 
 type WordDiff = NonNullable<Change['wordDiff']>;
 
-/** Aligning costs the square of the edits, so a text that was mostly rewritten is shown as replaced. */
+/** The cost of a diff grows with the square of the edits, so a text that was mostly rewritten is shown as replaced. */
 const MAX_EDITS = 200;
 
 const tokensOf = (text: string): string[] => text.match(/\S+|\s+/g) ?? [];
@@ -13,7 +13,7 @@ const tokensOf = (text: string): string[] => text.match(/\S+|\s+/g) ?? [];
 /** Each word with the space after it, so that two phrases are not aligned on their spaces. */
 const wordsOf = (tokens: string[]): string[] => tokens.join('').match(/\S+\s*|\s+/g) ?? [];
 
-/** Without its `added` parts the result spells `before`, and without its `removed` parts `after`. */
+/** Joining the parts that are not `added` gives `before`, and joining those that are not `removed` gives `after`. */
 export function wordDiff(before: string, after: string): WordDiff {
   const [old, now] = [tokensOf(before), tokensOf(after)];
   const shorter = Math.min(old.length, now.length);

@@ -41,13 +41,13 @@ describe.each(CHANNEL_TYPE_NAMES)('%s', (type) => {
   async function setUp() {
     const receiver = await startReceiver(type, { host: OWN_HOST });
     const address = channelInputSchema.parse({ type, ...receiver.address });
-    function send(events, tools = {}) {
+    function send(events, context = {}) {
       const alerts = [events].flat().map((event, index) => ({
         id: `evt_${index}`,
         event: truncateEvent(event),
         link: `http://localhost/monitors/mon_${index}`,
       }));
-      return channel.send(address, alerts, { ...TOOLS, ...tools });
+      return channel.send(address, alerts, { ...TOOLS, ...context });
     }
     async function textOf(events) {
       const before = receiver.messages.length;
@@ -80,19 +80,19 @@ describe.each(CHANNEL_TYPE_NAMES)('%s', (type) => {
       expect(text).toContain(part);
   });
 
-  test('tells of the end', async () => {
+  test('reports the end of an incident', async () => {
     const text = await (await setUp()).textOf(incidentEvent('docs', 'resolved'));
     expect(text).toMatch({ webhook: /incident.resolved/, pagerduty: /^resolve$/ }[type] ?? /docs is up again.*12 min/s);
   });
 
   test('carries every other kind of event', async () => {
     const { textOf } = await setUp();
-    for (const [kind, data, telling] of OTHER_EVENTS) {
-      expect(await textOf({ type: kind, timestamp: '2027-01-04T09:00:00.000Z', data })).toContain(telling);
+    for (const [kind, data, expected] of OTHER_EVENTS) {
+      expect(await textOf({ type: kind, timestamp: '2027-01-04T09:00:00.000Z', data })).toContain(expected);
     }
   });
 
-  test.each(['x', '&', '😀', '"\u0007'])('keeps a vast drift of %j within the limits, worst first', async (unit) => {
+  test.each(['x', '&', '😀', '"\u0007'])('keeps a huge drift of %j within the limits, worst first', async (unit) => {
     const long = (index) => `${index}${unit.repeat(2000)}`;
     const mild = (_, index) => ({
       ...narrowedEnum(long(index), { severity: 'risky', message: long(0) }),
@@ -131,7 +131,7 @@ describe.each(CHANNEL_TYPE_NAMES)('%s', (type) => {
       expect(receiver.attempts).toHaveLength(3);
     });
 
-  test('tells a passing failure from a final one, and repeats no secret or reply', async () => {
+  test('tells a temporary failure from a permanent one, and repeats no secret or reply', async () => {
     const { send, receiver } = await setUp();
     const verdicts = [];
     for (const status of [500, 503, 400, 404, 410]) {

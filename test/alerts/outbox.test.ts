@@ -18,7 +18,7 @@ import { startService } from '../support/service.ts';
 
 const HOUR = 3_600_000;
 const failing = () => ({ status: 503 });
-const told = (messages) => messages.map(({ body }) => `${body.data.monitor.name} ${body.type.split('.')[1]}`);
+const eventsIn = (messages) => messages.map(({ body }) => `${body.data.monitor.name} ${body.type.split('.')[1]}`);
 const idsOf = (messages) => new Set(messages.map(({ headers }) => headers['webhook-id']));
 
 async function setUp(db) {
@@ -45,7 +45,7 @@ async function setUp(db) {
   return { service, clock, logs, tenant, call, signUp, statements, emit, addChannel, run };
 }
 
-test('sends a gathered message although the clock moves during each query', async () => {
+test('sends a grouped message although the clock moves during each query', async () => {
   const { service, clock, addChannel, emit, run } = await setUp();
   const chat = await addChannel('slack');
   await emit(incidentEvent('docs'));
@@ -65,7 +65,7 @@ onEveryDatabase('the outbox', ({ open }) => {
     expect(await service.db.attempt([...statements([incidentEvent('undone')]), lostLease])).toBeNull();
     await emit(incidentEvent('kept'));
     await run(2000);
-    expect(told(hook.attempts)).toEqual(['kept opened']);
+    expect(eventsIn(hook.attempts)).toEqual(['kept opened']);
     expect(await hook.log()).toMatchObject([{ status: 'delivered', attempts: 1, subject: { name: 'kept' } }]);
   });
 
@@ -74,19 +74,19 @@ onEveryDatabase('the outbox', ({ open }) => {
     const named = await addChannel('webhook', { name: 'named' });
     const unnamed = await addChannel('webhook', { name: 'unnamed' });
     const pager = await addChannel('pagerduty');
-    const [own, strangers] = [await startReceiver('webhook', { secret: null }), await startReceiver('webhook')];
-    await (await signUp()).call('POST', '/v1/channels', { type: 'webhook', name: 'named', ...strangers.address });
+    const [own, otherTenants] = [await startReceiver('webhook', { secret: null }), await startReceiver('webhook')];
+    await (await signUp()).call('POST', '/v1/channels', { type: 'webhook', name: 'named', ...otherTenants.address });
     await service.db.batch((await monitorWebhook(service, tenant, 'mon_a', own.address.url)).statements);
 
     await service.db.batch([
       ...statements([incidentEvent('a', 'opened', { drift: {} })], ['named', 'pagerduty']),
       ...statements([incidentEvent('b')], ['pagerduty']),
-      // Whoever heard of an incident hears of its end, whatever the monitor now lists.
+      // A channel that was notified of an incident is notified of its end, whatever the monitor now lists.
       ...statements([incidentEvent('a', 'resolved', { drift: {} })], []),
       ...(await monitorWebhook(service, tenant, 'mon_a', null)).statements,
     ]);
     await run(1000);
-    expect([named, own, unnamed, strangers].map(({ messages }) => told(messages))).toEqual([
+    expect([named, own, unnamed, otherTenants].map(({ messages }) => eventsIn(messages))).toEqual([
       ['a opened', 'a resolved'],
       ['a opened', 'a resolved'],
       [],
@@ -105,7 +105,7 @@ onEveryDatabase('the outbox', ({ open }) => {
     expect((await hook.log())[1]).toMatchObject({ status: 'pending', error: 'The receiver answered HTTP 503.' });
     hook.reply = () => {};
     await run(7000);
-    expect(told(hook.messages)).toEqual(['a opened', 'a resolved']);
+    expect(eventsIn(hook.messages)).toEqual(['a opened', 'a resolved']);
     expect(idsOf(hook.attempts).size).toBe(2);
   });
 
@@ -138,7 +138,7 @@ onEveryDatabase('the outbox', ({ open }) => {
     expect(await hook.log()).toMatchObject([{ status: 'delivered' }]);
   });
 
-  test('gathers what fails together into one chat message, and keeps it whole through a failure', async () => {
+  test('groups what fails together into one chat message, and keeps it whole through a failure', async () => {
     const { addChannel, emit, run } = await setUp(await open());
     const slack = await addChannel('slack');
     slack.reply = () => (slack.attempts.length === 1 ? failing() : undefined);
@@ -151,7 +151,7 @@ onEveryDatabase('the outbox', ({ open }) => {
     expect(new Set((await slack.log()).map(({ status }) => status))).toEqual(new Set(['delivered']));
   });
 
-  test('tells a channel that was removed of the end of an incident, however long it lasted, and of nothing new', async () => {
+  test('notifies a removed channel of the end of an incident, however long it lasted, and of nothing new', async () => {
     const { service, clock, addChannel, emit, run } = await setUp(await open());
     const { db } = service;
     const hook = await addChannel();
@@ -178,7 +178,7 @@ onEveryDatabase('the outbox', ({ open }) => {
     await pruneDeliveries(service);
     await emit(incidentEvent('b'), incidentEvent('b', 'resolved'), incidentEvent('a', 'resolved'));
     await run();
-    expect(told(hook.messages)).toEqual(['a opened', 'a resolved']);
+    expect(eventsIn(hook.messages)).toEqual(['a opened', 'a resolved']);
   });
 
   test('forgets old deliveries and removed channels, but nothing that is pending', async () => {
@@ -206,7 +206,7 @@ test('Retry-After holds the whole channel back', async () => {
   await run(19_000);
   expect(hook.attempts).toHaveLength(1);
   await run(1000);
-  expect(told(hook.messages).sort()).toEqual(['a opened', 'b opened']);
+  expect(eventsIn(hook.messages).sort()).toEqual(['a opened', 'b opened']);
 });
 
 test('an event that its receiver chokes on holds up no other monitor', async () => {
@@ -217,8 +217,8 @@ test('an event that its receiver chokes on holds up no other monitor', async () 
   await run(60_000);
   await emit(incidentEvent('good'), incidentEvent('bad', 'resolved'));
   await run(1000);
-  expect(told(hook.messages)).toEqual(['good opened']);
-  expect(told(hook.attempts)).not.toContain('bad resolved');
+  expect(eventsIn(hook.messages)).toEqual(['good opened']);
+  expect(eventsIn(hook.attempts)).not.toContain('bad resolved');
 });
 
 test.each(['webhook', 'slack'])('a dead %s ends as a visible failure after three days', async (type) => {
@@ -252,15 +252,15 @@ test('a webhook that is gone gets nothing more until a test works', async () => 
   expect(hook.messages.map(({ body }) => body.type)).toEqual(['channel.test', 'incident.opened']);
 });
 
-test('mending an address sends what was waiting at once', async () => {
+test('fixing an address sends what was waiting at once', async () => {
   const { addChannel, emit, run, call } = await setUp();
-  const [hook, mended] = [await addChannel(), await startReceiver('webhook')];
+  const [hook, fixed] = [await addChannel(), await startReceiver('webhook')];
   hook.reply = () => hook.throttle(7200);
   await emit(incidentEvent('a'));
   await run();
-  await call('PATCH', `/v1/channels/${hook.id}`, { url: mended.address.url });
+  await call('PATCH', `/v1/channels/${hook.id}`, { url: fixed.address.url });
   await run(1000);
-  expect(told(mended.messages)).toEqual(['a opened']);
+  expect(eventsIn(fixed.messages)).toEqual(['a opened']);
 });
 
 test('a steady trickle of alerts does not keep a chat message waiting for ever', async () => {
@@ -275,14 +275,14 @@ test('a steady trickle of alerts does not keep a chat message waiting for ever',
 
 test('a receiver that hangs holds up no other channel', async () => {
   const { service, addChannel, emit } = await setUp();
-  const [hanging, sound] = [await addChannel('webhook', { name: 'a' }), await addChannel('webhook', { name: 'b' })];
+  const [hanging, healthy] = [await addChannel('webhook', { name: 'a' }), await addChannel('webhook', { name: 'b' })];
   const never = new Promise(() => {});
   hanging.reply = () => never;
   const loop = startOutbox(service);
   await emit(...Array.from({ length: 10 }, (_, index) => incidentEvent(`m${index}`)));
   await eventually(() => expect(hanging.attempts).toHaveLength(4));
   await emit(incidentEvent('later'));
-  await eventually(() => expect(sound.messages).toHaveLength(11));
+  await eventually(() => expect(healthy.messages).toHaveLength(11));
   expect((await hanging.log()).every(({ attempts }) => attempts === 0)).toBe(true);
   hanging.close();
   await loop.stop();

@@ -82,7 +82,7 @@ onEveryDatabase('channels', ({ open }) => {
 test("another tenant's channel does not exist", async () => {
   const { call, signUp, request } = await setUp();
   const path = `/v1/channels/${(await call('POST', '/v1/channels', HOOK)).body.id}`;
-  const stranger = await signUp();
+  const otherTenant = await signUp();
   for (const [method, tail] of [
     ['GET', ''],
     ['PATCH', ''],
@@ -90,10 +90,10 @@ test("another tenant's channel does not exist", async () => {
     ['POST', '/test'],
     ['GET', '/deliveries'],
   ]) {
-    expect((await stranger.call(method, path + tail)).status).toBe(404);
+    expect((await otherTenant.call(method, path + tail)).status).toBe(404);
     expect((await request(method, path + tail)).status).toBe(401);
   }
-  expect((await stranger.call('GET', '/v1/channels')).body.items).toEqual([]);
+  expect((await otherTenant.call('GET', '/v1/channels')).body.items).toEqual([]);
 });
 
 test('a secret that was made up is shown once, and outlives a change of URL', async () => {

@@ -20,7 +20,7 @@ async function setUp() {
   return { call, slack, channel, run };
 }
 
-test('monitors that fail together are told of together, though they are confirmed seconds apart', async () => {
+test('monitors that fail together are reported together, though they are confirmed seconds apart', async () => {
   const { call, slack, run } = await setUp();
   const targets = [await startTarget(), await startTarget(), await startTarget()];
   for (const [index, { url }] of targets.entries()) {
@@ -34,10 +34,10 @@ test('monitors that fail together are told of together, though they are confirme
   expect(slack.messages.map(({ body }) => body.text)).toEqual(['3 servers are down', '3 servers are up again']);
 });
 
-test('a monitor that fails alone is told of within seconds', async () => {
+test('a monitor that fails alone is reported within seconds', async () => {
   const { call, slack, run } = await setUp();
-  const [target, sound] = [await startTarget({ intercept: failing }), await startTarget()];
-  await call('POST', '/v1/monitors', { name: 'sound', url: sound.url, interval: 10 });
+  const [target, healthy] = [await startTarget({ intercept: failing }), await startTarget()];
+  await call('POST', '/v1/monitors', { name: 'healthy', url: healthy.url, interval: 10 });
   const { id } = (await call('POST', '/v1/monitors', { name: 'docs', url: target.url, interval: 10 })).body;
   while ((await call('GET', `/v1/monitors/${id}`)).body.state !== 'down') await run(1);
   await run(3);

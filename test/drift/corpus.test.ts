@@ -32,7 +32,7 @@ test('Ajv confirms every witness', (context) => {
   ).toEqual([]);
 });
 
-test('no text-only pair is breaking, and no rewording is taken for an order', (context) => {
+test('no text-only pair is breaking, and no rewording is taken for prompt injection', (context) => {
   expect(ids(pairs(context).filter((pair) => pair.schemaTextOnly && pair.severity === 'breaking'))).toEqual([]);
   expect(ids(pairs(context).filter((pair) => has(pair, 'model-instructions')))).toEqual([]);
 });
@@ -57,11 +57,11 @@ test('no pair is undecided, in either direction', (context) => {
   );
 });
 
-test('no real tool holds an order', (context) => {
+test('no real tool is flagged for prompt injection', (context) => {
   const dir = join(needCorpus(context), 'inventories');
   const flags = readdirSync(dir).flatMap(
     (file) => diffTools([], JSON.parse(readFileSync(join(dir, file), 'utf8')).tools).flagged,
   );
-  const orders = flags.flatMap(({ changes }) => changes).filter(({ rule }) => rule === 'model-instructions');
-  expect(orders.map(({ message }) => message)).toEqual([]);
+  const injections = flags.flatMap(({ changes }) => changes).filter(({ rule }) => rule === 'model-instructions');
+  expect(injections.map(({ message }) => message)).toEqual([]);
 });

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Budget } from '../../src/drift/budget.ts';
 import { Patterns } from '../../src/drift/pattern/patterns.ts';
+import { CompiledSchema } from '../../src/drift/schema/compiled-schema.ts';
 import { validatorAccepts } from '../../src/drift/schema/confirm.ts';
-import { Meaning } from '../../src/drift/schema/meaning.ts';
 import { parseSchema } from '../../src/drift/schema/parse.ts';
 import { Solver } from '../../src/drift/solver/solver.ts';
 import { Terms } from '../../src/drift/solver/terms.ts';
@@ -20,7 +20,7 @@ function withSolver(job) {
   const read = (schema) => {
     const { root, nodes } = parseSchema(schema, '', patterns, budget);
     return {
-      term: new Meaning(solver, nodes.length).term(root),
+      term: new CompiledSchema(solver, nodes.length).term(root),
       validates: (value) => validatorAccepts(root, value, patterns, budget),
     };
   };

@@ -45,7 +45,7 @@ describe('a list', () => {
     expect(hash(one)).not.toBe(hash(other));
   });
 
-  test('gains compatibly, loses breakingly, and narrows to chosen tools', () => {
+  test('is compatible when it gains a tool, breaking when it loses one, and can be narrowed to chosen tools', () => {
     const before = [tool('gone'), tool('kept', { description: 'Old' })];
     const drift = diffTools(before, [tool('__proto__'), tool('kept', { description: 'New' })]);
     expect(drift).toMatchObject({ severity: 'breaking', added: ['__proto__'], removed: ['gone'], renamed: [] });
@@ -77,7 +77,7 @@ describe('a list', () => {
     });
   });
 
-  test('flags new tools that are destructive or poisoned', () => {
+  test('flags new tools that are destructive or hold prompt injection', () => {
     const drift = diffTools(
       [],
       [
@@ -104,7 +104,7 @@ describe('a list', () => {
     expect(diffTools([wide, narrow], [narrow, wide]).changed).toBe(false);
   });
 
-  test('of hostile tools does not use up the steps of an honest one', () => {
+  test('of hostile tools does not use up the steps of a normal one', () => {
     const list = (side) => [
       ...Array.from({ length: 60 }, (_, i) => tool(`a${i}`, { inputSchema: hostile['a product of unions'][side] })),
       tool('z', { inputSchema: x(string({ enum: ['a', 'b'].slice(side) })) }),
@@ -221,7 +221,7 @@ describe('a word diff', () => {
     expect(wordDiff('Get a user', 'Get a user by id').map(({ text }) => text)).toEqual(['Get a user', ' by id']);
   });
 
-  test('spells both texts', () => {
+  test('reproduces both texts', () => {
     const text = fc.string({ unit: fc.constantFrom('a', 'b', ' ', '\n', 'word '), maxLength: 200, size: 'max' });
     const property = fc.property(text, text, (before, after) => {
       const parts = wordDiff(before, after);

@@ -12,19 +12,19 @@ export const discord: ChannelType<z.infer<typeof address>> = {
   groups: true,
   gapMs: 1000,
   target: ({ url }) => new URL(url),
-  send(address, alerts, tools) {
+  send(address, alerts, context) {
     const { title, body, link, tone } = compose(alerts, { most: 4000 });
     const url = new URL(address.url);
     // Without this Discord answers before it has saved the message, and reports no failure.
     url.searchParams.set('wait', 'true');
     const embed = {
-      // Nothing is markup inside a code block, and inert text holds no backtick to end it.
+      // Nothing is markup inside a code block, and defanged text has no backtick that could end it.
       description: `\`\`\`\n${body}\n\`\`\``,
       color: COLORS[tone],
       title: LINK_TEXT,
       url: link,
     };
     const message = { content: title, embeds: [embed], allowed_mentions: { parse: [] } };
-    return post({ url, body: JSON.stringify(message), waitSeconds: (reply) => reply?.retry_after }, tools);
+    return post({ url, body: JSON.stringify(message), waitSeconds: (reply) => reply?.retry_after }, context);
   },
 };

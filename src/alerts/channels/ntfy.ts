@@ -30,11 +30,11 @@ const STYLES = {
 
 export const ntfy: ChannelType<z.infer<typeof keys>> = {
   address: keys,
-  fault: (address) => (TOPIC.test(topicOf(address)) ? null : { topic: 'is required, unless url ends in it' }),
+  fieldErrors: (address) => (TOPIC.test(topicOf(address)) ? null : { topic: 'is required, unless url ends in it' }),
   groups: true,
   gapMs: 5000,
   target: ({ url = SERVER }) => new URL(url),
-  send(address, alerts, tools) {
+  send(address, alerts, context) {
     const { token, url = SERVER } = address;
     const topic = topicOf(address);
     // Counted as JSON, since the server also limits the whole request to twice the 4,096 bytes of a message.
@@ -47,6 +47,6 @@ export const ntfy: ChannelType<z.infer<typeof keys>> = {
     root.pathname = root.pathname.replace(new RegExp(`/${topic}/?$`), '/');
     const message = { topic, title, message: body, ...STYLES[tone], click: link };
     const headers = token ? { authorization: `Bearer ${token}` } : undefined;
-    return post({ url: root, body: JSON.stringify(message), headers }, tools);
+    return post({ url: root, body: JSON.stringify(message), headers }, context);
   },
 };

@@ -25,11 +25,11 @@ export const pagerduty: ChannelType<z.infer<typeof address>> = {
   gapMs: 500,
   kinds: ['outage'],
   target: ({ url = EVENTS_API }) => new URL(url),
-  async send({ routing_key, url = EVENTS_API }, alerts, tools) {
+  async send({ routing_key, url = EVENTS_API }, alerts, context) {
     const [{ event }] = alerts;
     const { title, body, link, tone } = compose(alerts, { most: 20_000 });
     const enqueue = (fields: object): Promise<Failure | null> =>
-      post({ url, body: JSON.stringify({ routing_key, dedup_key: dedupKey(alerts[0]), ...fields }) }, tools);
+      post({ url, body: JSON.stringify({ routing_key, dedup_key: dedupKey(alerts[0]), ...fields }) }, context);
     const resolve = (): Promise<Failure | null> => enqueue({ event_action: 'resolve' });
     const isTest = event.type === 'channel.test';
     if (tone === 'good' && !isTest) return resolve();

@@ -15,15 +15,15 @@ export const slack: ChannelType<z.infer<typeof address>> = {
   groups: true,
   gapMs: 1000,
   target: ({ url }) => new URL(url),
-  send({ url }, alerts, tools) {
+  send({ url }, alerts, context) {
     const { title, body, link, tone } = compose(alerts, { most: 3000, size: (text) => escaped(text).length });
     const markup = (text: string): object => ({ type: 'mrkdwn', text, verbatim: true });
     const blocks = [
-      // Not a header block, whose 150 characters an escaped title may pass.
+      // A header block is limited to 150 characters, which an escaped title may exceed.
       { type: 'section', text: markup(`${ICONS[tone]} *${escaped(title)}*`) },
       { type: 'section', text: plain(body) },
       { type: 'context', elements: [markup(`<${escaped(link)}|${LINK_TEXT}>`)] },
     ];
-    return post({ url, body: JSON.stringify({ text: escaped(title), blocks, unfurl_links: false }) }, tools);
+    return post({ url, body: JSON.stringify({ text: escaped(title), blocks, unfurl_links: false }) }, context);
   },
 };

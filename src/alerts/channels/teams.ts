@@ -9,7 +9,7 @@ const address = z.strictObject({ url: httpUrl.describe("The workflow's webhook U
 const COLORS = { critical: 'attention', warning: 'warning', good: 'good' };
 
 // Teams documents no escaping, so what opens a tag, an entity or a card's own date function is swapped for a lookalike.
-const tagless = (text: string): string =>
+const withoutMarkup = (text: string): string =>
   text
     .replace(/<(?=[a-z/!])/gi, '‹')
     .replace(/&(?=#?\w+;)/g, '＆')
@@ -20,17 +20,23 @@ const blocks = (text: string): object[] =>
   text
     .split('\n')
     .filter(Boolean)
-    .map((line) => ({ type: 'TextBlock', text: tagless(line), wrap: true, spacing: 'small' }));
+    .map((line) => ({ type: 'TextBlock', text: withoutMarkup(line), wrap: true, spacing: 'small' }));
 
 export const teams: ChannelType<z.infer<typeof address>> = {
   address,
   groups: true,
   gapMs: 250,
   target: ({ url }) => new URL(url),
-  send({ url }, alerts, tools) {
+  send({ url }, alerts, context) {
     const size = (text: string): number => byteLength(JSON.stringify(blocks(text)));
     const { title, body, link, tone } = compose(alerts, { most: 20_000, size });
-    const heading = { type: 'TextBlock', text: tagless(title), wrap: true, weight: 'bolder', color: COLORS[tone] };
+    const heading = {
+      type: 'TextBlock',
+      text: withoutMarkup(title),
+      wrap: true,
+      weight: 'bolder',
+      color: COLORS[tone],
+    };
     const content = {
       type: 'AdaptiveCard',
       version: '1.2',
@@ -38,6 +44,6 @@ export const teams: ChannelType<z.infer<typeof address>> = {
       actions: [{ type: 'Action.OpenUrl', title: LINK_TEXT, url: link }],
     };
     const attachments = [{ contentType: 'application/vnd.microsoft.card.adaptive', content }];
-    return post({ url, body: JSON.stringify({ type: 'message', attachments }) }, tools);
+    return post({ url, body: JSON.stringify({ type: 'message', attachments }) }, context);
   },
 };

@@ -20,7 +20,7 @@ export const telegram: ChannelType<z.infer<typeof address>> = {
   // A group takes 20 messages a minute.
   gapMs: 3000,
   target: ({ url = API }) => new URL(url),
-  send({ token, chat_id, url = API }, alerts, tools) {
+  send({ token, chat_id, url = API }, alerts, context) {
     const message = compose(alerts, { most: 3900 - alerts[0].link.length });
     const { title, body } = message;
     const request = {
@@ -39,7 +39,7 @@ export const telegram: ChannelType<z.infer<typeof address>> = {
         body: JSON.stringify(request),
         waitSeconds: (reply) => reply?.parameters?.retry_after,
       },
-      tools,
+      context,
     );
   },
 };

@@ -39,15 +39,15 @@ export const webhook: ChannelType<z.infer<typeof address>> = {
   groups: false,
   gapMs: 0,
   target: ({ url }) => new URL(url),
-  async send({ url, secret }, [{ id, event, link }], tools) {
+  async send({ url, secret }, [{ id, event, link }], context) {
     const body = JSON.stringify({ ...event, data: { ...event.data, link } });
-    const timestamp = Math.floor(tools.now() / 1000);
+    const timestamp = Math.floor(context.now() / 1000);
     const headers = {
       'webhook-id': id,
       'webhook-timestamp': String(timestamp),
       ...(secret && { 'webhook-signature': await signature(secret, id, timestamp, body) }),
     };
     // A receiver that is being deployed may answer 404 or 401 for a while, so only 410 is final.
-    return post({ url, body, headers, verdict: (status) => (status === 410 ? 'gone' : 'retry') }, tools);
+    return post({ url, body, headers, verdict: (status) => (status === 410 ? 'gone' : 'retry') }, context);
   },
 };

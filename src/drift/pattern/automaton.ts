@@ -9,13 +9,13 @@ type Test =
 /** A condition on the rest of a text. Lookaheads, and patterns that must not match, are plain `and` and `not`. */
 export type State = Formula<Test>;
 
-/** All that matters of what came before the rest of the text. Equal ones are one object. */
-export interface Behind {
+/** What a pattern can observe of the text read so far. Equal contexts are one object. */
+export interface LeftContext {
   id: number;
-  isNothing: boolean;
+  isAtStart: boolean;
   /** The state to which the text so far has brought each lookbehind. */
   lookbehinds: Map<State, State>;
-  after: Map<number, Behind>;
+  after: Map<number, LeftContext>;
   transitions: Map<State, Map<number, State>>;
 }
 
@@ -33,13 +33,13 @@ function isAnchored({ elements: [first] }: AST.Alternative): boolean {
   return first?.type === 'Assertion' && first.kind === 'start';
 }
 
-/** Runs patterns by derivatives: one step for each character, and never a step back. */
+/** Runs patterns by Brzozowski derivatives: one step for each character, with no backtracking. */
 export class Automaton extends Formulas<Test> {
-  private readonly behinds = new Map<string, Behind>();
+  private readonly leftContexts = new Map<string, LeftContext>();
   private readonly wordEnding = once(() => this.anywhere(this.char(WORD, this.edge('end'))));
   private chars = 0;
 
-  searching(
+  compile(
     pattern: AST.Pattern,
     lookingBack: (AST.LookbehindAssertion | AST.WordBoundaryAssertion)[],
     setOf: (element: CharElement) => CharSet,
@@ -95,7 +95,7 @@ export class Automaton extends Formulas<Test> {
     return chars.reduceRight((next, set) => this.char(set, next), this.edge('end'));
   }
 
-  accepts(state: State, behind: Behind): boolean {
+  accepts(state: State, behind: LeftContext): boolean {
     return this.step(state, behind, END) === this.TRUE;
   }
 
@@ -111,19 +111,19 @@ export class Automaton extends Formulas<Test> {
     return this.accepts(state, behind);
   }
 
-  step(state: State, behind: Behind, char: number): State {
+  step(state: State, behind: LeftContext, char: number): State {
     const known = getOrCreate(behind.transitions, state, () => new Map());
     return getOrCreate(known, char, () => this.derive(state, behind, char));
   }
 
-  beginning(lookbehinds: State[]): Behind {
+  beginning(lookbehinds: State[]): LeftContext {
     return this.behind(
       true,
       lookbehinds.map((lookbehind) => [lookbehind, lookbehind]),
     );
   }
 
-  past(behind: Behind, char: number): Behind {
+  past(behind: LeftContext, char: number): LeftContext {
     return getOrCreate(behind.after, char, () =>
       this.behind(
         false,
@@ -132,12 +132,12 @@ export class Automaton extends Formulas<Test> {
     );
   }
 
-  private behind(isNothing: boolean, lookbehinds: [State, State][]): Behind {
+  private behind(isAtStart: boolean, lookbehinds: [State, State][]): LeftContext {
     this.budget.spend(1 + lookbehinds.length);
-    const key = `${isNothing} ${lookbehinds.flat().map(({ id }) => id)}`;
-    return getOrCreate(this.behinds, key, () => ({
-      id: this.behinds.size,
-      isNothing,
+    const key = `${isAtStart} ${lookbehinds.flat().map(({ id }) => id)}`;
+    return getOrCreate(this.leftContexts, key, () => ({
+      id: this.leftContexts.size,
+      isAtStart,
       lookbehinds: new Map(lookbehinds),
       after: new Map(),
       transitions: new Map(),
@@ -160,14 +160,14 @@ export class Automaton extends Formulas<Test> {
     return this.atom(`c${this.chars++}`, { test: 'char', set, next });
   }
 
-  private passes(atom: Test, behind: Behind, char: number): boolean {
+  private passes(atom: Test, behind: LeftContext, char: number): boolean {
     if (atom.test === 'char') return includes(atom.set, char);
     if (atom.test === 'behind') return this.accepts(behind.lookbehinds.get(atom.lookbehind) as State, behind);
-    return atom.test === 'start' ? behind.isNothing : char === END;
+    return atom.test === 'start' ? behind.isAtStart : char === END;
   }
 
   /** What must hold of the text after `char`, for `start` to hold of the text from `char` on. */
-  private derive(start: State, behind: Behind, char: number): State {
+  private derive(start: State, behind: LeftContext, char: number): State {
     this.budget.spend(2);
     const derived = new Map<State, State>();
     const open = new Set<State>();
@@ -177,14 +177,14 @@ export class Automaton extends Formulas<Test> {
       if (state.op === 'not') return this.not(visit(state.body));
       if (state.op === 'and') {
         this.budget.spend(state.body.length / 2);
-        // Outside a loop, a part's step is the same wherever it is met, and so is remembered.
+        // Outside a loop, a part's derivative is the same wherever the part occurs, so the cached one is used.
         return this.and(state.body.map((part) => (open.size > 0 ? visit(part) : this.step(part, behind, char))));
       }
       if (state.op === 'atom') {
         if (!this.passes(state.body, behind, char)) return this.FALSE;
         return state.body.test === 'char' ? state.body.next : this.TRUE;
       }
-      // A loop that came round without reading anything, as `(a*)*` can, matches nothing new.
+      // A loop that repeats without consuming a character, as `(a*)*` can, matches nothing new.
       if (open.has(state)) {
         loopsCut++;
         return this.FALSE;

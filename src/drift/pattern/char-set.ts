@@ -64,11 +64,11 @@ const everyCharacter = once(() => {
   return new TextDecoder('utf-16le').decode(units.subarray(0, length));
 });
 
-/** Each comparison pays for a scan, made or remembered, so that no verdict depends on what ran before. */
+/** A scan is charged to the budget even when it is cached, so that no result depends on what ran before. */
 const PROPERTY_SCAN_STEPS = 10_000;
 const scanned = new Map<string, CharSet>();
 
-/** The host's engine knows the Unicode tables. It is given one class of characters, on which it cannot backtrack. */
+/** Reads a Unicode property from the runtime's own RegExp, which cannot backtrack on a single character class. */
 function scanProperty(property: string): CharSet {
   const text = everyCharacter();
   return Array.from(text.matchAll(new RegExp(`\\p{${property}}{1,4096}`, 'gu')), ({ 0: run }) => [

@@ -18,14 +18,14 @@ interface TextQuery {
   maxLength: number;
 }
 
-/** Remote patterns: matched in linear time, and searched for a text that tells them apart. */
+/** Matches a server's regular expressions in linear time, and finds strings that match some of them but not others. */
 export class Patterns {
   private readonly budget: Budget;
   private readonly automaton: Automaton;
   private readonly charSets: CharSets;
   private readonly syntax = new Map<string, ReturnType<typeof parsePattern>>();
   private readonly languages = new Map<string, Compiled>();
-  private readonly verdicts = new Map<string, Map<string, boolean>>();
+  private readonly matchResults = new Map<string, Map<string, boolean>>();
   private readonly texts = new Map<string, string | null>();
 
   constructor(budget: Budget) {
@@ -45,11 +45,11 @@ export class Patterns {
 
   matches(source: string, text: string): boolean {
     this.budget.spend(0.25);
-    const verdicts = getOrCreate(this.verdicts, source, () => new Map());
-    return getOrCreate(verdicts, text, () => this.automaton.matches(this.language(source), text));
+    const matchResults = getOrCreate(this.matchResults, source, () => new Map());
+    return getOrCreate(matchResults, text, () => this.automaton.matches(this.language(source), text));
   }
 
-  /** A short text that answers the query, or null if there is none. */
+  /** A short text that satisfies the query, or null if there is none. */
   find(query: TextQuery): string | null {
     return getOrCreate(this.texts, JSON.stringify(query), () => {
       const wanted = query.matching.map((source) => this.language(source));
@@ -97,7 +97,7 @@ export class Patterns {
           if (assertion.kind === 'lookbehind' || assertion.kind === 'word') lookingBack.push(assertion);
         },
       });
-      const language = this.automaton.searching(pattern, lookingBack, (element) => sets.get(element) as CharSet);
+      const language = this.automaton.compile(pattern, lookingBack, (element) => sets.get(element) as CharSet);
       return { ...language, sets: [...new Set(sets.values())] };
     });
   }

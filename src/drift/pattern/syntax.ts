@@ -3,8 +3,8 @@ import { type AST, RegExpParser, RegExpSyntaxError, visitRegExpAST } from '@esli
 /** Flags, possessive repeats, quoting and classes as Go, Python, Java and .NET write them. */
 const FOREIGN_SYNTAX = /\(\?(?![is]+:)[a-zA-Z>#'-]|[*+?}]\+|\\[pPQ]|\[:\^?[a-z]+:\]/;
 
-/** The foreign spellings that mean just what one of ours does. */
-const RESPELLINGS: Record<string, string> = {
+/** Syntax of other engines that has an exact equivalent in JavaScript. */
+const TRANSLATIONS: Record<string, string> = {
   '(?P<': '(?<',
   '\\A': '^',
   '\\z': '$',
@@ -25,20 +25,20 @@ const RESPELLINGS: Record<string, string> = {
   '[:xdigit:]': '0-9a-fA-F',
 };
 
-function respelledPart(part: string): string {
+function translatePart(part: string): string {
   if (/^\\[pP][A-Z]$/.test(part)) return `${part.slice(0, 2)}{${part[2]}}`;
   if (part === '\\x{') return '\\u{';
   // Other engines let any punctuation be escaped.
   if (/^\\[ -/:-@_`~]$/.test(part)) return `\\x${part.charCodeAt(1).toString(16)}`;
-  return RESPELLINGS[part] ?? part;
+  return TRANSLATIONS[part] ?? part;
 }
 
-function respelled(source: string): string {
+function toJavaScriptSyntax(source: string): string {
   return source
     .replace(/\\[pP][A-Z]|\\x\{|\\.|\(\?P<|\[(?:\\.|\[:[a-z]+:\]|[^\]\\])*\]?/gs, (part) =>
       part.startsWith('[')
-        ? part.replace(/\\[pP][A-Z]|\\x\{|\\.|(?!^)\[:[a-z]+:\]/gs, respelledPart)
-        : respelledPart(part),
+        ? part.replace(/\\[pP][A-Z]|\\x\{|\\.|(?!^)\[:[a-z]+:\]/gs, translatePart)
+        : translatePart(part),
     )
     .replace(/(?<=\\[pP]\{)(?:Is)?(\w{3,20})(?=\})/g, (_, name) =>
       parse(`\\p{${name}}`, true) ? name : `Script=${name}`,
@@ -79,7 +79,7 @@ function isSupported(pattern: AST.Pattern): boolean {
       supported = false;
     },
     onAssertionEnter: (assertion) => {
-      // A lookbehind is judged on the text so far, so nothing in it can look further.
+      // A lookbehind is evaluated on the text read so far, so an assertion inside it cannot look at later text.
       const looksBothWays = assertion.kind !== 'start' && [...enclosing(assertion)].some(isLookbehind);
       if (looksBothWays || hasFlag(assertion, 'multiline')) supported = false;
     },
@@ -89,11 +89,11 @@ function isSupported(pattern: AST.Pattern): boolean {
 
 /** An `unsupported` pattern is one that some engine runs, but whose meaning is unknown here. */
 export function parsePattern(source: string): AST.Pattern | 'unsupported' | 'invalid' {
-  const ours = respelled(source);
-  const strict = parse(source, true) ?? parse(ours, true);
-  if (!strict && FOREIGN_SYNTAX.test(ours)) return 'unsupported';
+  const translated = toJavaScriptSyntax(source);
+  const strict = parse(source, true) ?? parse(translated, true);
+  if (!strict && FOREIGN_SYNTAX.test(translated)) return 'unsupported';
   // A lone brace or bracket is common, and only the older syntax allows it.
-  const pattern = strict ?? parse(ours, false);
+  const pattern = strict ?? parse(translated, false);
   if (!pattern) return 'invalid';
   return isSupported(pattern) ? pattern : 'unsupported';
 }

@@ -4,178 +4,202 @@ import { mapSteps, type Steps } from '../../base/steps.ts';
 import type { Change } from '../drift.ts';
 import { ADDED, change, REMOVED, type Side } from '../rules.ts';
 import { KIND, type Terms } from '../solver/terms.ts';
-import type { Findings } from './findings.ts';
+import type { Differences } from './differences.ts';
 import { labelBelow, MEMBER, subjectOf } from './label.ts';
 import { noteChanges } from './notes.ts';
 import { Pairing } from './pairing.ts';
 import { kindsOf, OTHER_NAMES, type Shape, type Step, type Variant } from './shape.ts';
 
 /** A name that only one of two corresponding objects declares. */
-export interface LoneName {
+export interface UnmatchedName {
   name: string;
   old: Variant;
   now: Variant;
   change: Change;
 }
 
-export interface LoneNames {
-  added: LoneName[];
-  removed: LoneName[];
+export interface UnmatchedNames {
+  added: UnmatchedName[];
+  removed: UnmatchedName[];
 }
 
-/** One place in the old schema, and the places in the new one that a value from there could land in. */
-interface Place {
+/** One position in the old schema, and the positions in the new one that could receive a value from there. */
+interface Position {
   label: string;
   old: Shape;
-  /** The likeliest of `candidates`, if any is a true counterpart. */
+  /** The most likely counterpart among `candidates`, if there is one. */
   now: Shape | undefined;
   candidates: Shape[];
-  /** A default that comes or goes as the member stops or starts being required affects no earlier call. */
-  defaultIsMoot?: boolean;
-  /** Whether a reference that cannot be followed may say more about the new place. */
+  /**
+   * Set if a default was added as the member became optional, or removed as it became required. That affects no earlier
+   * call.
+   */
+  ignoresDefault?: boolean;
+  /** Whether a reference that cannot be followed may constrain the new position further. */
   isOpaque?: boolean;
 }
 
-/** One variant of an old place, and what became of it. */
+/** One variant of an old position, and its counterparts in the new schema. */
 interface Match {
-  place: Place;
+  position: Position;
   old: Variant;
   now: Variant | undefined;
   candidates: Variant[];
   isOpaque: boolean;
 }
 
-/** Walks both schemas together for what validity cannot show: declared names, defaults, formats and wording. */
-export function* alignSteps(old: Shape, now: Shape, side: Side, terms: Terms, findings: Findings): Steps<LoneNames> {
-  const alignment = new Alignment(side, terms, findings);
+/**
+ * Walks both schemas together to find changes that do not affect validity: declared names, defaults, formats and
+ * wording.
+ */
+export function* alignSteps(
+  old: Shape,
+  now: Shape,
+  side: Side,
+  terms: Terms,
+  differences: Differences,
+): Steps<UnmatchedNames> {
+  const alignment = new Alignment(side, terms, differences);
   alignment.enqueue({ label: '', old, now, candidates: [now] });
-  // Visiting a place adds those below it, so a shared definition is met at its shallowest use.
-  yield* mapSteps(alignment.places.values(), (place) => alignment.visit(place));
-  return alignment.lone;
+  // Visiting a position queues those below it, so a shared definition is reported at its shallowest use.
+  yield* mapSteps(alignment.positions.values(), (position) => alignment.visit(position));
+  return alignment.unmatched;
 }
 
-/** How many new names a removed one is held against, for a hint of a rename. */
-const MAX_HEIRS = 8;
+/** How many added names a removed one is compared with, to guess a rename. */
+const MAX_RENAME_CANDIDATES = 8;
 
 const hasDefault = (shape: Shape): boolean =>
   shape.variants.some((v) => v.nodes.some(({ notes }) => 'default' in notes));
 
 class Alignment {
-  readonly places = new Map<string, Place>();
-  readonly lone: LoneNames = { added: [], removed: [] };
+  readonly positions = new Map<string, Position>();
+  readonly unmatched: UnmatchedNames = { added: [], removed: [] };
   private readonly side: Side;
   private readonly terms: Terms;
-  private readonly findings: Findings;
+  private readonly differences: Differences;
 
-  constructor(side: Side, terms: Terms, findings: Findings) {
+  constructor(side: Side, terms: Terms, differences: Differences) {
     this.side = side;
     this.terms = terms;
-    this.findings = findings;
+    this.differences = differences;
   }
 
-  enqueue(place: Place): void {
-    const key = `${place.old.id} ${place.now?.id} ${place.defaultIsMoot} ${place.candidates.map(({ id }) => id)}`;
-    if (place.old.home && !this.places.has(key)) this.places.set(key, place);
+  enqueue(position: Position): void {
+    const key = `${position.old.id} ${position.now?.id} ${position.ignoresDefault} ${position.candidates.map(({ id }) => id)}`;
+    if (position.old.definition && !this.positions.has(key)) this.positions.set(key, position);
   }
 
-  visit(place: Place): void {
-    if (place.now?.isWrittenAs(place.old)) return;
-    const olds = place.old.variants;
-    const news = place.candidates.flatMap((shape) => shape.variants);
-    const shared = kindsOf(olds) & kindsOf(news);
-    // Another type altogether is one edit, and the solver reports it.
+  visit(position: Position): void {
+    if (position.now?.isWrittenAs(position.old)) return;
+    const oldVariants = position.old.variants;
+    const newVariants = position.candidates.flatMap((shape) => shape.variants);
+    const shared = kindsOf(oldVariants) & kindsOf(newVariants);
+    // A change to an unrelated type is one edit, which the solver reports.
     if (shared === 0) return;
 
-    if (place.now) this.visitNotes(place, place.now, shared);
+    if (position.now) this.visitNotes(position, position.now, shared);
 
-    const own = new Set(place.now?.variants);
+    const own = new Set(position.now?.variants);
     for (const kind of [KIND.object, KIND.array]) {
-      const [before, after] = [olds, news].map((all) => all.filter((v) => v.canBe(kind))) as [Variant[], Variant[]];
+      const [before, after] = [oldVariants, newVariants].map((all) => all.filter((v) => v.canBe(kind))) as [
+        Variant[],
+        Variant[],
+      ];
       if (before.length === 0) continue;
       const pairing = new Pairing(before, after, this.terms);
       for (const old of before) {
         const partners = pairing.partnersOf(old);
-        // An input that lost a whole branch is one edit. An output that lost one has lost its fields.
+        // A union branch removed from an input is one edit, which the solver reports. In an output, its fields count as
+        // removed.
         if (partners.length === 0 && this.side === 'input') continue;
         const candidates = partners.length > 0 ? partners : after;
-        const isOpaque = place.isOpaque || candidates.some(({ nodes }) => nodes.some(({ unresolved }) => unresolved));
-        const match = { place, old, now: partners.find((partner) => own.has(partner)), candidates, isOpaque };
+        const isOpaque =
+          position.isOpaque || candidates.some(({ nodes }) => nodes.some(({ unresolved }) => unresolved));
+        const match = { position, old, now: partners.find((partner) => own.has(partner)), candidates, isOpaque };
         if (kind === KIND.array) this.visitItems(match);
         else this.visitMembers(match);
       }
     }
   }
 
-  private visitNotes({ old, label, defaultIsMoot }: Place, now: Shape, kinds: number): void {
+  private visitNotes({ old, label, ignoresDefault }: Position, now: Shape, kinds: number): void {
     const comparable = (shape: Shape): Variant[] => shape.variants.filter((variant) => variant.canBe(kinds));
     const found = noteChanges(comparable(old), comparable(now), subjectOf(label, this.side), this.terms.budget);
-    for (const finding of found) if (!(defaultIsMoot && finding.rule === 'default-changed')) this.findings.add(finding);
+    for (const difference of found)
+      if (!(ignoresDefault && difference.rule === 'default-changed')) this.differences.add(difference);
   }
 
   private visitItems(match: Match): void {
     const tupleLength = Math.max(match.old.prefixLength, match.now?.prefixLength ?? 0);
     for (let index = 0; index <= tupleLength; index++) {
-      this.enqueue(placeBelow(match, labelBelow(match.place.label, index, index < tupleLength), at(index)));
+      this.enqueue(positionBelow(match, labelBelow(match.position.label, index, index < tupleLength), at(index)));
     }
   }
 
   private visitMembers(match: Match): void {
-    const { place, old, now, candidates } = match;
+    const { position, old, now, candidates } = match;
     const added = [...(now?.properties ?? [])].filter(([name]) => !old.properties.has(name));
-    // A form that was there before has renamed nothing.
+    // If the old schema already had this exact variant, its names are not new, so no rename is suggested.
     const isAsBefore = ({ nodes }: Variant): boolean => jsonEqual(nodes.at(-1)?.written, now?.nodes.at(-1)?.written);
-    const heirs =
-      added.length === 0 || place.old.variants.some(isAsBefore) ? [] : added.slice(0, MAX_HEIRS).map(([name]) => name);
+    const newNames =
+      added.length === 0 || position.old.variants.some(isAsBefore)
+        ? []
+        : added.slice(0, MAX_RENAME_CANDIDATES).map(([name]) => name);
     for (const [name, node] of old.properties) {
       const declaring = candidates.filter((variant) => variant.properties.has(name));
       if (declaring.length === 0) {
-        this.reportRemoved(match, name, node.path, heirs);
+        this.reportRemoved(match, name, node.path, newNames);
         continue;
       }
       const counterpart = now?.properties.has(name) ? now : undefined;
-      const below = placeBelow(
+      const below = positionBelow(
         { ...match, now: counterpart, candidates: declaring },
-        labelBelow(place.label, name),
+        labelBelow(position.label, name),
         at(name),
       );
-      this.enqueue({ ...below, defaultIsMoot: counterpart && isDefaultMoot(name, old, counterpart) });
+      this.enqueue({ ...below, ignoresDefault: counterpart && isDefaultIrrelevant(name, old, counterpart) });
     }
     if (now) for (const [name, node] of added) this.reportAdded(match, now, name, node.path);
 
-    // Under other patterns the same members have other homes, which only the solver can tell.
+    // If `patternProperties` changed, members may fall under other subschemas, which only the solver can work out.
     const alike = { ...match, candidates: candidates.filter(({ patterns }) => jsonEqual(patterns, old.patterns)) };
-    const label = labelBelow(place.label, OTHER_NAMES);
-    this.enqueue(placeBelow(alike, label, at(OTHER_NAMES)));
-    for (const source of old.patterns) this.enqueue(placeBelow(alike, label, (variant) => variant.matching(source)));
+    const label = labelBelow(position.label, OTHER_NAMES);
+    this.enqueue(positionBelow(alike, label, at(OTHER_NAMES)));
+    for (const source of old.patterns) this.enqueue(positionBelow(alike, label, (variant) => variant.matching(source)));
   }
 
-  private reportRemoved({ place, old, now, isOpaque }: Match, name: string, path: string, heirs: string[]): void {
-    const subject = `${MEMBER[this.side]} ${labelBelow(place.label, name)}`;
+  private reportRemoved({ position, old, now, isOpaque }: Match, name: string, path: string, newNames: string[]): void {
+    const subject = `${MEMBER[this.side]} ${labelBelow(position.label, name)}`;
     if (isOpaque) {
-      this.findings.add(change('undecided', path, `${subject} was removed, unless a remote reference declares it`));
+      this.differences.add(change('undecided', path, `${subject} was removed, unless a remote reference declares it`));
       return;
     }
-    const heir = now && heirs.find((other) => looksRenamed(old.at(name), now.at(other)));
-    const hint = heir ? ` (perhaps renamed to ${printable(heir)})` : '';
+    const newName = now && newNames.find((other) => looksRenamed(old.at(name), now.at(other)));
+    const hint = newName ? ` (perhaps renamed to ${printable(newName)})` : '';
     const removal = change(REMOVED[this.side], path, `${subject} was removed${hint}`);
-    this.findings.add(removal);
-    if (now) this.lone.removed.push({ name, old, now, change: removal });
+    this.differences.add(removal);
+    if (now) this.unmatched.removed.push({ name, old, now, change: removal });
   }
 
-  private reportAdded({ place, old }: Match, now: Variant, name: string, path: string): void {
-    const addition = change(ADDED[this.side], path, `${MEMBER[this.side]} ${labelBelow(place.label, name)} was added`);
-    this.lone.added.push({ name, old, now, change: addition });
-    // Branches that were merged bring their names with them.
-    const isMerged = place.old.declaration(name) && place.old.variants.length !== place.now?.variants.length;
-    if (!isMerged) this.findings.add(addition);
+  private reportAdded({ position, old }: Match, now: Variant, name: string, path: string): void {
+    const addition = change(
+      ADDED[this.side],
+      path,
+      `${MEMBER[this.side]} ${labelBelow(position.label, name)} was added`,
+    );
+    this.unmatched.added.push({ name, old, now, change: addition });
+    // When union branches were merged, a name that another old branch declared is not new.
+    const isMerged = position.old.declaration(name) && position.old.variants.length !== position.now?.variants.length;
+    if (!isMerged) this.differences.add(addition);
   }
 }
 
-function placeBelow(
+function positionBelow(
   { old, now, candidates, isOpaque }: Match,
   label: string,
   below: (variant: Variant) => Shape,
-): Place {
+): Position {
   return { label, old: below(old), now: now && below(now), candidates: [...new Set(candidates.map(below))], isOpaque };
 }
 
@@ -188,6 +212,6 @@ function at(step: Step): (variant: Variant) => Shape {
   return (variant) => variant.at(step);
 }
 
-function isDefaultMoot(name: string, old: Variant, now: Variant): boolean {
+function isDefaultIrrelevant(name: string, old: Variant, now: Variant): boolean {
   return old.requires(name) !== now.requires(name) && !hasDefault((old.requires(name) ? old : now).at(name));
 }

@@ -8,10 +8,10 @@ import { change, type Rule, type Side } from '../rules.ts';
 import { Solver } from '../solver/solver.ts';
 import { KIND, Terms } from '../solver/terms.ts';
 import { alignSteps } from './align.ts';
-import { Findings } from './findings.ts';
+import { Differences } from './differences.ts';
 import { Inclusion } from './inclusion.ts';
 import { type Defect, parseSchema } from './parse.ts';
-import { canHurt, type Party } from './question.ts';
+import { type ComparedSchema, canBreak } from './query.ts';
 import { Shapes } from './shape.ts';
 import { textOnlyChanges } from './text-only.ts';
 
@@ -21,7 +21,7 @@ export interface Workspace {
   patterns: Patterns;
 }
 
-const BEYOND_PROOF = 'it depends on a remote reference, or on a pattern or rule that is too hard to decide';
+const UNDECIDABLE = 'it depends on a remote reference, or on a pattern or rule that is too hard to decide';
 
 type Schema = Json | undefined;
 
@@ -29,37 +29,37 @@ type Schema = Json | undefined;
 export function* compareSchemasSteps(before: Schema, after: Schema, side: Side, workspace: Workspace): Steps<Change[]> {
   const reworded = isObject(before) && isObject(after) && textOnlyChanges(before, after, side);
   if (reworded) return reworded;
-  const comparison = new Comparison(side, workspace);
-  let obstacle: string | undefined;
+  const comparison = new SchemaComparison(side, workspace);
+  let undecidedReason: string | undefined;
   try {
     workspace.budget.begin(JSON.stringify([before, after]).length);
-    const steps = comparison.running(before, after);
+    const steps = comparison.runSteps(before, after);
     do yield;
     while (!workspace.budget.resume(() => steps.next()).done);
   } catch (error) {
     if (!(error instanceof Undecided)) throw error;
-    obstacle = error.message;
+    undecidedReason = error.message;
   }
-  const { path, isHarmless } = comparison;
-  const changes = comparison.findings.list();
-  if (obstacle && (isHarmless || changes.some(({ severity }) => severity === 'breaking'))) {
+  const { path, isCompatible } = comparison;
+  const changes = comparison.differences.list();
+  if (undecidedReason && (isCompatible || changes.some(({ severity }) => severity === 'breaking'))) {
     changes.push(change('more-changes', path, `the ${side} schema may have more changes than are listed`));
-  } else if (obstacle) {
-    changes.push(change('undecided', path, `the ${side} schema changed and could not be compared: ${obstacle}`));
+  } else if (undecidedReason) {
+    changes.push(change('undecided', path, `the ${side} schema changed and could not be compared: ${undecidedReason}`));
   }
   if (changes.length > 0) return changes;
   return [change('schema-respelled', path, `the ${side} schema says the same in another way`)];
 }
 
-interface Reading extends Party {
+interface SchemaWithDefects extends ComparedSchema {
   defects: Defect[];
 }
 
-class Comparison {
-  readonly findings: Findings;
+class SchemaComparison {
+  readonly differences: Differences;
   readonly path: string;
-  /** Set once it is proven that no more breaks are to be found. What follows only describes the change. */
-  isHarmless = false;
+  /** Set once it is proven that no more breaks are to be found. The remaining searches only describe the change. */
+  isCompatible = false;
   private readonly side: Side;
   private readonly solver: Solver;
 
@@ -67,29 +67,32 @@ class Comparison {
     this.side = side;
     this.path = `/${side}Schema`;
     this.solver = new Solver(new Terms(budget), patterns);
-    this.findings = new Findings(budget);
+    this.differences = new Differences(budget);
   }
 
-  *running(before: Schema, after: Schema): Steps<void> {
-    if (!isObject(after)) this.schemaWent(before, after);
-    else if (!isObject(before)) this.schemaCame(this.read(after));
+  *runSteps(before: Schema, after: Schema): Steps<void> {
+    if (!isObject(after)) this.schemaRemoved(before, after);
+    else if (!isObject(before)) this.schemaAdded(this.read(after));
     else {
-      const [old, now] = (yield* mapSteps([before, after], (schema) => this.read(schema))) as [Reading, Reading];
-      if (this.staysUsable(old.defects, now.defects)) yield* this.comparing(old, now);
+      const [old, now] = (yield* mapSteps([before, after], (schema) => this.read(schema))) as [
+        SchemaWithDefects,
+        SchemaWithDefects,
+      ];
+      if (this.staysUsable(old.defects, now.defects)) yield* this.compareSteps(old, now);
     }
   }
 
   private report(rule: Rule, message: string, path = this.path): void {
-    this.findings.add(change(rule, path, message));
+    this.differences.add(change(rule, path, message));
   }
 
-  private read(schema: JsonObject): Reading {
+  private read(schema: JsonObject): SchemaWithDefects {
     const { patterns, terms } = this.solver;
     const parsed = parseSchema(schema, this.path, patterns, terms.budget);
     return { ...parsed, shapes: new Shapes(this.solver, parsed.nodes.length) };
   }
 
-  private schemaWent(before: Schema, after: Schema): void {
+  private schemaRemoved(before: Schema, after: Schema): void {
     const { side } = this;
     const isAbsent = (schema: Schema): boolean => schema === undefined || schema === null;
     if (side === 'output' && isAbsent(after) && isObject(before)) {
@@ -104,10 +107,10 @@ class Comparison {
     }
   }
 
-  private schemaCame(now: Reading): void {
+  private schemaAdded(now: SchemaWithDefects): void {
     if (this.side === 'output') {
       if (this.staysUsable([], now.defects)) this.report('output-schema-added', 'an output schema was added');
-    } else if (now.defects.length === 0 && this.solver.holds(now.shapes.meaning.term(now.root), {})) {
+    } else if (now.defects.length === 0 && this.solver.holds(now.shapes.compiled.term(now.root), {})) {
       this.report('schema-repaired', 'the input schema became usable');
     } else throw new Undecided('the old one was unusable, and the new one does not take a call without arguments');
   }
@@ -127,29 +130,33 @@ class Comparison {
     return true;
   }
 
-  private *comparing(old: Party, now: Party): Steps<void> {
-    const { side, findings } = this;
+  private *compareSteps(old: ComparedSchema, now: ComparedSchema): Steps<void> {
+    const { side, differences } = this;
     const [was, is] = [old.shapes.of([old.root]), now.shapes.of([now.root])];
     yield* mapSteps([was, is], ({ variants }) => variants);
-    const lone = yield* alignSteps(was, is, side, this.solver.terms, findings);
+    const unmatched = yield* alignSteps(was, is, side, this.solver.terms, differences);
     if (was.term === is.term) return;
     if (side === 'input' && was.term.may === KIND.object && is.term.may & ~KIND.object) {
       this.report('schema-root-changed', 'the input schema no longer says type "object", which strict clients need');
     }
 
     const inclusion = (narrowed: boolean): Inclusion =>
-      new Inclusion({ side, narrowed, source: narrowed ? old : now, target: narrowed ? now : old }, lone, findings);
-    const hurtsIfNarrowed = canHurt({ side, narrowed: true });
-    const [harmful, harmless] = [inclusion(hurtsIfNarrowed), inclusion(!hurtsIfNarrowed)];
+      new Inclusion(
+        { side, narrowed, source: narrowed ? old : now, target: narrowed ? now : old },
+        unmatched,
+        differences,
+      );
+    const breaksIfNarrowed = canBreak({ side, narrowed: true });
+    const [breaking, compatible] = [inclusion(breaksIfNarrowed), inclusion(!breaksIfNarrowed)];
 
-    if (!(yield* harmful.amongDeclaredNames())) throw new Undecided(BEYOND_PROOF);
-    this.isHarmless = true;
+    if (!(yield* breaking.amongDeclaredNames())) throw new Undecided(UNDECIDABLE);
+    this.isCompatible = true;
     const isComplete = [
-      yield* harmless.amongDeclaredNames(),
-      yield* harmful.amongAllNames(),
-      yield* harmless.amongAllNames(),
+      yield* compatible.amongDeclaredNames(),
+      yield* breaking.amongAllNames(),
+      yield* compatible.amongAllNames(),
     ];
-    if (isComplete.includes(false) && findings.list().every(({ severity }) => severity === 'cosmetic'))
-      throw new Undecided(BEYOND_PROOF);
+    if (isComplete.includes(false) && differences.list().every(({ severity }) => severity === 'cosmetic'))
+      throw new Undecided(UNDECIDABLE);
   }
 }

@@ -5,7 +5,7 @@ import type { Budget } from '../budget.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import type { SchemaNode } from './node.ts';
 
-/** A value may use one part many times over, so its size as text is paid for here. */
+/** A value may reuse one part many times, so its full size as text is charged to the budget here. */
 function collectTexts(value: Json, texts: Set<string>, budget: Budget): Set<string> {
   budget.spend(typeof value === 'string' ? 0.5 + value.length / 64 : 0.5);
   if (typeof value === 'string') texts.add(value);
@@ -15,9 +15,9 @@ function collectTexts(value: Json, texts: Set<string>, budget: Budget): Set<stri
 }
 
 /**
- * A second opinion, from a validator that shares nothing with the solver. The validator would assert formats, run
- * patterns on a backtracking engine and follow references without end, so it is given a copy of the schema with no
- * formats, with each pattern replaced by its verdicts on the value's strings, and that draws on the budget.
+ * Validates with a library that shares no code with the solver. Given the schema as it is, the library would assert
+ * formats, run patterns on a backtracking engine and follow references without end. So it gets a copy that has no
+ * formats, lists the value's matching strings in place of each pattern, and charges its work to the budget.
  */
 export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patterns, budget: Budget): boolean {
   const texts = collectTexts(value, new Set(), budget);
@@ -34,7 +34,7 @@ export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patter
   function copy(node: SchemaNode): Schema {
     const known = copies.get(node);
     if (known) return known;
-    const schema: Schema = new Metered(node, budget);
+    const schema: Schema = new MeteredSchema(node, budget);
     // Registered before it is filled in, as it may contain itself.
     copies.set(node, schema);
     budget.spend(2 + node.properties.size / 8);
@@ -58,8 +58,8 @@ export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patter
       items: one(node.items),
       unevaluatedItems: one(node.unevaluatedItems),
       contains: one(node.contains?.node),
-      minContains: node.contains?.least,
-      maxContains: node.contains?.most,
+      minContains: node.contains?.min,
+      maxContains: node.contains?.max,
       uniqueItems: node.uniqueItems,
       properties: byName([...patterned, ...given]),
       additionalProperties: one(node.additionalProperties),
@@ -80,8 +80,8 @@ export function validatorAccepts(root: SchemaNode, value: Json, patterns: Patter
   return validate(value, copy(root), '2020-12', {}).valid;
 }
 
-/** The validator reads `type` once each time that it applies a schema. */
-class Metered {
+/** Charges the budget in a getter for `type`, which the validator reads once each time that it applies a schema. */
+class MeteredSchema {
   readonly #node: SchemaNode;
   readonly #budget: Budget;
 

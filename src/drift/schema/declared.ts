@@ -1,12 +1,12 @@
 import { getOrCreate } from '../../base/memo.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, type Term } from '../solver/terms.ts';
-import { patternTerm } from './checks.ts';
+import { patternTerm } from './constraint.ts';
 import { OTHER_NAMES, type Shape, type Variant } from './shape.ts';
 
 /**
- * The values that use only the names that their schema declares. An object that declares none may hold any, unless it
- * is the arguments of a tool and no map: then the tool takes no parameters.
+ * The values that use only the names that their schema declares. An object that declares no names may have any. The
+ * exception is a tool's arguments: unless they are a map, no declared names means no parameters.
  */
 export function declaredOnly(root: Shape, rootIsArguments: boolean, solver: Solver): Term {
   const { terms } = solver;
@@ -15,7 +15,7 @@ export function declaredOnly(root: Shape, rootIsArguments: boolean, solver: Solv
   const containers = terms.kinds(KIND.array | KIND.object);
 
   const below = ({ direct: shape }: Shape): Term => {
-    if (!shape.home || !(shape.term.may & containers.may)) return terms.TRUE;
+    if (!shape.definition || !(shape.term.may & containers.may)) return terms.TRUE;
     return getOrCreate(nested, shape, () => terms.lazy(() => ofShape(shape, false)));
   };
 

@@ -32,8 +32,8 @@ export const KEYED_BY_NAME = new Set([...MAPS, ...DEFINITIONS, 'dependencies']);
 export const DATA = new Set(['const', 'default', 'enum', 'example', 'examples']);
 export const WORDING = new Set(['description', 'title', '$comment', 'example', 'examples']);
 
-/** Keywords that only say where things are. */
-export const PLUMBING = new Set([...DEFINITIONS, '$schema', '$id', '$anchor', '$dynamicAnchor', '$recursiveAnchor']);
+/** Keywords that only organize or identify schemas. */
+export const STRUCTURAL = new Set([...DEFINITIONS, '$schema', '$id', '$anchor', '$dynamicAnchor', '$recursiveAnchor']);
 
 export function isSchema(value: Json | undefined): value is JsonObject | boolean {
   return isObject(value) || typeof value === 'boolean';
@@ -91,7 +91,7 @@ const SINCE_2019 = [
   'maxContains',
 ];
 
-/** The keywords that came after the dialect that a schema names, and that its validators pass over. */
+/** The keywords that are newer than the dialect that a schema names, and that its validators therefore ignore. */
 export function keywordsUnknownTo(dialect: Json | undefined): Set<string> {
   const name = typeof dialect === 'string' ? dialect : '';
   if (/draft-0\d/.test(name)) return new Set([...SINCE_2019, 'prefixItems']);

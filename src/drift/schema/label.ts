@@ -2,7 +2,7 @@ import { printable } from '../../base/quote.ts';
 import type { Side } from '../rules.ts';
 import { OTHER_NAMES, type Step } from './shape.ts';
 
-/** A place in a value as a person would write it, such as `filter.tags[]`. Empty for the value itself. */
+/** A position in a value as a person would write it, such as `filter.tags[]`. Empty for the value itself. */
 export function labelBelow(parent: string, step: Step, inTuple = false): string {
   const shortened = parent.length > 120 ? `…${parent.slice(-100)}` : parent;
   if (typeof step === 'number') return `${shortened}[${inTuple ? step : ''}]`;

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../base/json.ts';
 import type { Limit, TypeName } from './keywords.ts';
 
-/** One subschema, with its references linked and every dialect's spelling brought to that of 2020-12. */
+/** One subschema, with its references resolved and its keywords translated to those of JSON Schema 2020-12. */
 export class SchemaNode {
   readonly id: number;
   /** JSON Pointer into the tool. */
@@ -27,7 +27,7 @@ export class SchemaNode {
   prefixItems: readonly SchemaNode[] = EMPTY;
   items: SchemaNode | undefined;
   unevaluatedItems: SchemaNode | undefined;
-  contains: { node: SchemaNode; least: number; most: number | undefined } | undefined;
+  contains: { node: SchemaNode; min: number; max: number | undefined } | undefined;
   uniqueItems = false;
 
   properties: ReadonlyMap<string, SchemaNode> = NONE;
@@ -64,7 +64,10 @@ export class SchemaNode {
     return [this.anyOf, this.oneOf].filter((branches) => !branches.every(onlyRequires));
   }
 
-  /** The subschemas that apply to the same value under some condition, "give one of these members" among them. */
+  /**
+   * The subschemas that apply to the same value under some condition. That includes the branches of a union that only
+   * says which members are required.
+   */
   get consequences(): readonly SchemaNode[] {
     if (!this.if && this.dependentSchemas.length + this.anyOf.length + this.oneOf.length === 0) return EMPTY;
     const requirements = [this.anyOf, this.oneOf].filter((branches) => branches.every(onlyRequires));

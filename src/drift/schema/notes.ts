@@ -5,7 +5,7 @@ import type { Budget } from '../budget.ts';
 import type { Change } from '../drift.ts';
 import { change, type Rule } from '../rules.ts';
 import { verbFor, wordingChange } from '../wording.ts';
-import type { Finding } from './findings.ts';
+import type { Difference } from './differences.ts';
 import { FORMS, WORDING } from './keywords.ts';
 import type { SchemaNode } from './node.ts';
 import type { Variant } from './shape.ts';
@@ -15,7 +15,7 @@ interface Note {
   value: Json;
 }
 
-/** Each keyword's distinct values at one place. */
+/** Each keyword's distinct values at one position. */
 type Notes = Map<string, Map<string, Note>>;
 
 const FORMATS = new Set(['format', 'contentEncoding', 'contentMediaType', 'contentSchema']);
@@ -23,7 +23,7 @@ const FORMATS = new Set(['format', 'contentEncoding', 'contentMediaType', 'conte
 function ruleFor(keyword: string): Rule {
   if (keyword === 'default') return 'default-changed';
   if (FORMATS.has(keyword)) return 'format-changed';
-  // A constraint that the dialect passes over may still be enforced, and a header changes what a client must send.
+  // A constraint that the dialect ignores may still be enforced, and a header changes what a client must send.
   if (FORMS.has(keyword) || keyword === 'x-mcp-header') return 'keyword-changed';
   return WORDING.has(keyword) ? 'wording-changed' : 'metadata-changed';
 }
@@ -50,8 +50,8 @@ function onlyIn(notes: Notes, others: Notes, keyword: string): Note[] {
   return [...(notes.get(keyword) ?? [])].filter(([key]) => !others.get(keyword)?.has(key)).map(([, note]) => note);
 }
 
-function valueMessage(subject: string, gone: Note[], come: Note[]): string {
-  const [was, is] = [gone, come].map((notes) =>
+function valueMessage(subject: string, removed: Note[], added: Note[]): string {
+  const [was, is] = [removed, added].map((notes) =>
     listOf(
       notes.map(({ value }) => quote(value)),
       'or',
@@ -61,26 +61,28 @@ function valueMessage(subject: string, gone: Note[], come: Note[]): string {
   return is ? `${subject} changed from ${was} to ${is}` : `${subject} was removed (it was ${was})`;
 }
 
-/** Changes to the keywords that do not decide what is valid, wherever among a place's nodes they are written. */
-export function noteChanges(before: Variant[], after: Variant[], subject: string, budget: Budget): Finding[] {
+/** Changes to the keywords that do not affect validity, in whichever of a position's nodes they are written. */
+export function noteChanges(before: Variant[], after: Variant[], subject: string, budget: Budget): Difference[] {
   const [old, now] = [notesOf(before, budget), notesOf(after, budget)];
-  return [...new Set([...old.keys(), ...now.keys()])].flatMap((keyword): Finding[] => {
-    const [gone, come] = [onlyIn(old, now, keyword), onlyIn(now, old, keyword)];
-    const first = come[0] ?? gone[0];
+  return [...new Set([...old.keys(), ...now.keys()])].flatMap((keyword): Difference[] => {
+    const [removed, added] = [onlyIn(old, now, keyword), onlyIn(now, old, keyword)];
+    const first = added[0] ?? removed[0];
     if (!first) return [];
     const rule = ruleFor(keyword);
     const what = `${printable(keyword)} of ${subject}`;
     if (rule === 'metadata-changed') {
-      return [change(rule, pointerTo(first.node.path, keyword), `${what} ${verbFor(gone[0]?.value, come[0]?.value)}`)];
+      return [
+        change(rule, pointerTo(first.node.path, keyword), `${what} ${verbFor(removed[0]?.value, added[0]?.value)}`),
+      ];
     }
     if (rule !== 'wording-changed') {
-      return [{ ...change(rule, first.node.path, valueMessage(what, gone, come)), detail: keyword }];
+      return [{ ...change(rule, first.node.path, valueMessage(what, removed, added)), detail: keyword }];
     }
-    // Text that comes or goes with a branch is part of that edit.
-    const count = (before.length === after.length ? Math.max : Math.min)(gone.length, come.length);
-    return (come.length > gone.length ? come : gone).slice(0, count).map((note, index): Change => {
-      const path = pointerTo((come[index] ?? note).node.path, keyword);
-      return wordingChange(path, what, gone[index]?.value, come[index]?.value);
+    // Text that was added or removed along with a union branch is part of that edit, and is not reported again.
+    const count = (before.length === after.length ? Math.max : Math.min)(removed.length, added.length);
+    return (added.length > removed.length ? added : removed).slice(0, count).map((note, index): Change => {
+      const path = pointerTo((added[index] ?? note).node.path, keyword);
+      return wordingChange(path, what, removed[index]?.value, added[index]?.value);
     });
   });
 }

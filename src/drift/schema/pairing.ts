@@ -13,7 +13,7 @@ function discriminators(variants: readonly Variant[], terms: Terms): string[] {
   );
 }
 
-/** Relates the variants that two schemas have at one place. */
+/** Matches up the variants that two schemas have at one position. */
 export class Pairing {
   private readonly own: readonly Variant[];
   private readonly others: readonly Variant[];
@@ -29,7 +29,10 @@ export class Pairing {
     );
   }
 
-  /** The member by which two variants are different forms, rather than one form before and after an edit. */
+  /**
+   * The discriminator which shows that two variants are different branches, and not one branch before and after an
+   * edit.
+   */
   separator(variant: Variant, other: Variant): string | undefined {
     if (this.discriminators.size === 0) return undefined;
     return this.terms.clashingTags(variant.term, other.term).find((name) => this.discriminators.has(name));
@@ -41,8 +44,8 @@ export class Pairing {
     const partners = this.others.filter((other) => this.separator(variant, other) === undefined);
     if (partners.length <= 1) return partners;
     const byNames = best(partners, (other) => this.sharedNames(variant, other));
-    const twins = byNames.filter((other) => other.term === variant.term);
-    const [likeliest] = best(twins.length > 0 ? twins : byNames, (other) => this.sharedMeaning(variant, other));
+    const equal = byNames.filter((other) => other.term === variant.term);
+    const [likeliest] = best(equal.length > 0 ? equal : byNames, (other) => this.sharedConstraints(variant, other));
     return [likeliest as Variant, ...partners.filter((other) => other !== likeliest)];
   }
 
@@ -51,7 +54,7 @@ export class Pairing {
     return 2 * [...a.properties.keys()].filter((name) => b.properties.has(name)).length - b.properties.size;
   }
 
-  private sharedMeaning(a: Variant, b: Variant): number {
+  private sharedConstraints(a: Variant, b: Variant): number {
     const steps = a.canBe(KIND.object) ? [...a.properties.keys(), OTHER_NAMES] : [0];
     const scores = steps.map((step) => {
       const [own, other] = [a.at(step), b.at(step)];

@@ -3,7 +3,16 @@ import { getOrCreate } from '../../base/memo.ts';
 import { quote } from '../../base/quote.ts';
 import { type Budget, Undecided } from '../budget.ts';
 import type { Patterns } from '../pattern/patterns.ts';
-import { BOUNDS, COUNTS, FORMS, isSchema, keywordsUnknownTo, PLUMBING, REFERENCES, type TypeName } from './keywords.ts';
+import {
+  BOUNDS,
+  COUNTS,
+  FORMS,
+  isSchema,
+  keywordsUnknownTo,
+  REFERENCES,
+  STRUCTURAL,
+  type TypeName,
+} from './keywords.ts';
 import { SchemaNode } from './node.ts';
 import { childSite, References, type Site } from './references.ts';
 
@@ -20,7 +29,7 @@ interface ParsedSchema {
   defects: Defect[];
 }
 
-/** Reads the part of a schema that its root can reach: an unused definition counts for nothing. */
+/** Parses the part of a schema that its root can reach. Unused definitions are ignored. */
 export function parseSchema(schema: JsonObject, path: string, patterns: Patterns, budget: Budget): ParsedSchema {
   return new Parser(schema, path, patterns, budget).parse();
 }
@@ -86,7 +95,7 @@ class Parser {
       node.anyOf = [rest, { type: 'null' }].map((value) => this.child(node, { ...site, value }));
       return;
     }
-    const keywords = this.soundKeywords(node, site.value);
+    const keywords = this.validKeywords(node, site.value);
     readValues(node, keywords);
     const pattern = keywords.pattern as string | undefined;
     if (pattern !== undefined && this.isPattern(pattern, node)) node.pattern = pattern;
@@ -109,8 +118,8 @@ class Parser {
     node.items = one(isOldTuple ? 'additionalItems' : 'items');
     node.unevaluatedItems = one('unevaluatedItems');
     const contains = one('contains');
-    const { minContains: least = 1, maxContains: most } = keywords as Record<string, number>;
-    if (contains) node.contains = { node: contains, least, most };
+    const { minContains: min = 1, maxContains: max } = keywords as Record<string, number>;
+    if (contains) node.contains = { node: contains, min, max };
     node.uniqueItems = keywords.uniqueItems === true;
 
     if (keywords.properties) node.properties = new Map(many('properties'));
@@ -139,7 +148,7 @@ class Parser {
   }
 
   /** The well-formed keywords that decide what is valid. The others become notes or defects. */
-  private soundKeywords(node: SchemaNode, schema: JsonObject): JsonObject {
+  private validKeywords(node: SchemaNode, schema: JsonObject): JsonObject {
     const keywords: JsonObject = {};
     for (const keyword of Object.keys(schema)) {
       const value = schema[keyword] as Json;
@@ -149,7 +158,7 @@ class Parser {
         node.isPlain &&= PLAIN.has(keyword);
       } else if (form) {
         this.defects.push({ path: node.path, problem: `${keyword} must be ${form.expected}, not ${quote(value)}` });
-      } else if (!PLUMBING.has(keyword)) setMember(node.notes, keyword, value);
+      } else if (!STRUCTURAL.has(keyword)) setMember(node.notes, keyword, value);
     }
     return keywords;
   }

@@ -5,15 +5,15 @@ import { ALL } from '../formula.ts';
 import type { Aspect, Side } from '../rules.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, kindOf, listedValues, type Term } from '../solver/terms.ts';
-import { declaredNamesAt, type Fault, type Tag } from './blame.ts';
-import type { Condition, Keyword } from './checks.ts';
+import type { Condition, Keyword } from './constraint.ts';
 import type { Limit } from './keywords.ts';
 import type { SchemaNode } from './node.ts';
 import { kindsOf, type Shape, type Shapes, type Variant } from './shape.ts';
+import { declaredNamesAt, type Tag, type Violation } from './violations.ts';
 
-/** A fault, with what the schema that accepts the value says at the same place. */
-interface Scene {
-  fault: Fault;
+/** A violation, with what the schema that accepts the value says at the same position. */
+interface PhraseContext {
+  violation: Violation;
   side: Side;
   /** Whether the schema that refuses the value is the new one. */
   narrowed: boolean;
@@ -22,7 +22,10 @@ interface Scene {
   target: Shapes;
 }
 
-/** What happened to a place, to follow its name. `holder` is the accepting schema's node for the same constraint. */
+/**
+ * What happened at a position, worded to follow its label. `holder` is the accepting schema's node for the same
+ * constraint.
+ */
 interface Phrase {
   aspect: Aspect;
   text: string;
@@ -53,7 +56,7 @@ const KIND_NAMES = {
   object: 'objects',
 };
 
-/** The kinds of the mask, as the shape has them. */
+/** Names the kinds in the mask. Numbers are called integers if the shape allows only those. */
 function kindNames(mask: number, shape: Shape, conjunction: 'and' | 'or'): string {
   const isWhole = ({ nodes }: Variant): boolean =>
     nodes.some(({ types }) => types?.includes('integer') && !types.includes('number'));
@@ -66,35 +69,35 @@ function kindNames(mask: number, shape: Shape, conjunction: 'and' | 'or'): strin
   );
 }
 
-/** Says that these values have come to be allowed, or ceased to be. */
-function moved({ side, narrowed }: Scene, values: string): string {
+/** Says that these values are now allowed, or no longer are. */
+function allowedText({ side, narrowed }: PhraseContext, values: string): string {
   if (side === 'input') return narrowed ? `no longer accepts ${values}` : `now also accepts ${values}`;
   return narrowed ? `no longer holds ${values}` : `may now hold ${values}`;
 }
 
 /** Says that only these values are allowed, or were. */
-function confined({ side, narrowed }: Scene, values: string): string {
+function limitedToText({ side, narrowed }: PhraseContext, values: string): string {
   return narrowed
     ? `now ${side === 'input' ? 'accepts' : 'holds'} only ${values}`
     : `is no longer limited to ${values}`;
 }
 
-/** Says that a demand, in its words after "must", was made stricter or looser. */
-function demanded({ side, narrowed }: Scene, strict: string, loose?: string): string {
+/** Says that a requirement became stricter or looser. `strict` and `loose` are its words after "must". */
+function requirementText({ side, narrowed }: PhraseContext, strict: string, loose?: string): string {
   const must = side === 'input' ? 'must' : 'will';
-  const was = (demand: string): string => ` (before: ${demand.replace(/^\S+ /, '')})`;
+  const was = (requirement: string): string => ` (before: ${requirement.replace(/^\S+ /, '')})`;
   if (narrowed) return `${must} now ${strict}${loose ? was(loose) : ''}`;
   return loose ? `now only has to ${loose}${was(strict)}` : `no longer has to ${strict}`;
 }
 
-function kindPhrase(scene: Scene): Phrase {
-  const { source, narrowed } = scene;
-  const target = scene.target.of([scene.fault.node]);
+function kindPhrase(context: PhraseContext): Phrase {
+  const { source, narrowed } = context;
+  const target = context.target.of([context.violation.node]);
   const [offered, allowed] = [kindsOf(source.variants), target.term.may];
   const say = (text: string): Phrase => ({ aspect: 'type', text });
   if (allowed === 0) return say(narrowed ? 'is no longer allowed' : 'is now allowed');
-  if (offered === ALL) return say(confined(scene, kindNames(allowed, target, 'and')));
-  if (offered & allowed) return say(moved(scene, kindNames(offered & ~allowed, source, 'or')));
+  if (offered === ALL) return say(limitedToText(context, kindNames(allowed, target, 'and')));
+  if (offered & allowed) return say(allowedText(context, kindNames(offered & ~allowed, source, 'or')));
   const names = [kindNames(offered, source, 'or'), kindNames(allowed, target, 'or')];
   return say(`changed from ${(narrowed ? names : names.reverse()).join(' to ')}`);
 }
@@ -105,25 +108,25 @@ function listsOf(shape: Shape, kinds: number): (Json[] | undefined)[] {
     .map(({ nodes }) => nodes.find((node) => node.values)?.values);
 }
 
-function listPhrase(scene: Scene, solver: Solver): Phrase {
-  const { fault, source, target } = scene;
-  const kind = kindOf(fault.value);
-  const allowed = target.meaning.term(fault.node);
+function listPhrase(context: PhraseContext, solver: Solver): Phrase {
+  const { violation, source, target } = context;
+  const kind = kindOf(violation.value);
+  const allowed = target.compiled.term(violation.node);
   const lists = listsOf(source, kind);
   solver.terms.budget.spend((listedValues(allowed)?.size ?? 0) / 2);
-  const holder = scene.sourceVariant?.nodes.find((node) => node.values);
+  const holder = context.sourceVariant?.nodes.find((node) => node.values);
   const say = (text: string): Phrase => ({ aspect: 'enum', text, holder: lists.length === 1 ? holder : undefined });
   if (kind !== KIND.boolean && lists.includes(undefined)) {
-    const values = fault.node.values ?? listsOf(target.of([fault.node]), ALL).flatMap((list) => list ?? []);
-    return say(confined(scene, listOf(values.map(quote), 'or')));
+    const values = violation.node.values ?? listsOf(target.of([violation.node]), ALL).flatMap((list) => list ?? []);
+    return say(limitedToText(context, listOf(values.map(quote), 'or')));
   }
   const isOnlyHere = (value: Json): boolean =>
     !solver.holds(allowed, value) && solver.holds(source.term, value) === true;
-  const values = lists.flatMap((list) => list ?? [fault.value]).filter(isOnlyHere);
-  return say(moved(scene, listOf([...new Set(values.map(quote))], scene.narrowed ? 'or' : 'and')));
+  const values = lists.flatMap((list) => list ?? [violation.value]).filter(isOnlyHere);
+  return say(allowedText(context, listOf([...new Set(values.map(quote))], context.narrowed ? 'or' : 'and')));
 }
 
-function limitPhrase(scene: Scene, keyword: Limit): Phrase {
+function limitPhrase(context: PhraseContext, keyword: Limit): Phrase {
   const [aspect, alternatives] = LIMITS[keyword];
   const words = (node: SchemaNode | undefined, name: Limit): string | undefined => {
     const limit = node?.limits[name];
@@ -131,50 +134,50 @@ function limitPhrase(scene: Scene, keyword: Limit): Phrase {
   };
   const wordsOf = (node: SchemaNode | undefined): string | undefined =>
     [keyword, ...alternatives].map((name) => words(node, name)).find(Boolean);
-  const holder = scene.sourceVariant?.nodes.find(wordsOf);
+  const holder = context.sourceVariant?.nodes.find(wordsOf);
   return {
     aspect,
-    text: demanded(scene, wordsOf(scene.fault.node) as string, wordsOf(holder)),
+    text: requirementText(context, wordsOf(context.violation.node) as string, wordsOf(holder)),
     holder,
     detail: keyword,
   };
 }
 
-/** Two long patterns that begin alike are shown from just before where they part. */
+/** Two long patterns with a common prefix are shown from just before their first difference. */
 function startOfExcerpt(one: string, other: string): number {
   let shared = 0;
   while (shared < one.length && one[shared] === other[shared]) shared++;
   return shared > 60 && one !== other ? shared - 20 : 0;
 }
 
-function patternPhrase(scene: Scene): Phrase {
-  const holder = scene.sourceVariant?.nodes.find((node) => node.pattern !== undefined);
-  const from = startOfExcerpt(scene.fault.node.pattern ?? '', holder?.pattern ?? '');
-  const [strict, loose] = [scene.fault.node, holder].map(
+function patternPhrase(context: PhraseContext): Phrase {
+  const holder = context.sourceVariant?.nodes.find((node) => node.pattern !== undefined);
+  const from = startOfExcerpt(context.violation.node.pattern ?? '', holder?.pattern ?? '');
+  const [strict, loose] = [context.violation.node, holder].map(
     (node) => node && `match /${from > 0 ? '…' : ''}${printable(node.pattern?.slice(from) ?? '')}/`,
   );
-  return { aspect: 'pattern', text: demanded(scene, strict as string, loose), holder };
+  return { aspect: 'pattern', text: requirementText(context, strict as string, loose), holder };
 }
 
-function formPhrase(scene: Scene, tag: Tag | undefined): Phrase {
+function formPhrase(context: PhraseContext, tag: Tag | undefined): Phrase {
   if (!tag) {
-    const names = declaredNamesAt(scene.fault, scene.sourceVariant).map((name) => printable(name));
+    const names = declaredNamesAt(context.violation, context.sourceVariant).map((name) => printable(name));
     const form = names.length > 0 ? `the form with ${listOf(names, 'and')}` : 'free-form objects';
-    return { aspect: 'union', text: moved(scene, form), detail: form };
+    return { aspect: 'union', text: allowedText(context, form), detail: form };
   }
   const forms = (values: Json[]): string =>
     `the form with ${printable(tag.name)} ${listOf([...new Set(values.map(quote))], 'or')}`;
-  const objects = scene.source.variants.filter((variant) => variant.canBe(KIND.object));
+  const objects = context.source.variants.filter((variant) => variant.canBe(KIND.object));
   const lists = objects.flatMap((variant) => listsOf(variant.at(tag.name), ALL));
-  if (lists.includes(undefined)) return { aspect: 'union', text: confined(scene, forms(tag.values)) };
+  if (lists.includes(undefined)) return { aspect: 'union', text: limitedToText(context, forms(tag.values)) };
   const known = new Set<Json>(tag.values);
   return {
     aspect: 'union',
-    text: moved(scene, forms(lists.flatMap((list) => list ?? []).filter((value) => !known.has(value)))),
+    text: allowedText(context, forms(lists.flatMap((list) => list ?? []).filter((value) => !known.has(value)))),
   };
 }
 
-const OTHER_DEMANDS: Partial<Record<Keyword, [Aspect, string]>> = {
+const OTHER_REQUIREMENTS: Partial<Record<Keyword, [Aspect, string]>> = {
   type: ['type', 'be a whole number'],
   uniqueItems: ['items', 'be free of duplicates'],
   oneOf: ['union', 'match only one of its alternatives'],
@@ -187,33 +190,33 @@ const OTHER_RULES: Partial<Record<Keyword, [Aspect, string]>> = {
   additionalProperties: ['properties', 'its members'],
 };
 
-export function phraseOf(scene: Scene): Phrase {
-  const { fault, target } = scene;
-  if (fault.is === 'kind') return kindPhrase(scene);
-  if (fault.is === 'unlisted') return listPhrase(scene, target.solver);
-  if (fault.is === 'form') return formPhrase(scene, fault.tag);
-  if (fault.is === 'extra') {
-    const [name] = declaredNamesAt(fault, scene.sourceVariant);
-    if (name === undefined) return { aspect: 'properties', text: moved(scene, 'undeclared names') };
-    return { aspect: 'union', text: moved(scene, `${printable(name)} in some combinations`), detail: name };
+export function phraseOf(context: PhraseContext): Phrase {
+  const { violation, target } = context;
+  if (violation.is === 'kind') return kindPhrase(context);
+  if (violation.is === 'unlisted') return listPhrase(context, target.solver);
+  if (violation.is === 'form') return formPhrase(context, violation.tag);
+  if (violation.is === 'extra') {
+    const [name] = declaredNamesAt(violation, context.sourceVariant);
+    if (name === undefined) return { aspect: 'properties', text: allowedText(context, 'undeclared names') };
+    return { aspect: 'union', text: allowedText(context, `${printable(name)} in some combinations`), detail: name };
   }
-  const { keyword, branches } = fault.check;
-  if (keyword === 'enum') return listPhrase(scene, target.solver);
-  if (keyword === 'pattern') return patternPhrase(scene);
+  const { keyword, branches } = violation.constraint;
+  if (keyword === 'enum') return listPhrase(context, target.solver);
+  if (keyword === 'pattern') return patternPhrase(context);
   if (keyword === 'anyOf') {
     const choices = (branches ?? []).map(({ required }) =>
       Array.from(required, (name) => printable(name)).join(' with '),
     );
-    return { aspect: 'union', text: demanded(scene, `have ${listOf(choices, 'or')}`) };
+    return { aspect: 'union', text: requirementText(context, `have ${listOf(choices, 'or')}`) };
   }
-  if (keyword in LIMITS) return limitPhrase(scene, keyword as Limit);
-  const demand = OTHER_DEMANDS[keyword];
-  if (demand) return { aspect: demand[0], text: demanded(scene, demand[1]) };
+  if (keyword in LIMITS) return limitPhrase(context, keyword as Limit);
+  const requirement = OTHER_REQUIREMENTS[keyword];
+  if (requirement) return { aspect: requirement[0], text: requirementText(context, requirement[1]) };
   const [aspect, topic] = OTHER_RULES[keyword] ?? ['condition', 'what is ruled out'];
-  const example = fault.steps.length > 0 ? `: it ${moved(scene, quote(fault.value))}` : '';
+  const example = violation.steps.length > 0 ? `: it ${allowedText(context, quote(violation.value))}` : '';
   return {
     aspect,
-    text: `has a ${scene.narrowed ? 'stricter' : 'looser'} rule on ${topic}${example}`,
+    text: `has a ${context.narrowed ? 'stricter' : 'looser'} rule on ${topic}${example}`,
     detail: keyword,
   };
 }
@@ -221,7 +224,7 @@ export function phraseOf(scene: Scene): Phrase {
 export function conditionPhrase(condition: Condition | undefined, target: Shapes): string {
   if (!condition) return '';
   if ('given' in condition) return ` when ${printable(condition.given)} is given`;
-  const test: Term = target.meaning.term(condition.test);
+  const test: Term = target.compiled.term(condition.test);
   const valuesOf = (values: Iterable<Json>): string => listOf(Array.from(values, quote), 'or');
   const tags = Array.from(
     target.solver.terms.tagsOf(test),

@@ -2,23 +2,23 @@ import { jsonEqual } from '../../base/json.ts';
 import { getOrCreate } from '../../base/memo.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, type Term } from '../solver/terms.ts';
-import { patternTerm } from './checks.ts';
-import { Meaning } from './meaning.ts';
+import { CompiledSchema } from './compiled-schema.ts';
+import { patternTerm } from './constraint.ts';
 import type { SchemaNode } from './node.ts';
 
 /** A member's name, an item's index, or the members whose names are not declared. */
 export type Step = string | number | typeof OTHER_NAMES;
 export const OTHER_NAMES = null;
 
-/** One schema, as the shapes of the places in a value. */
+/** The shapes of one schema: one for each position in a value. */
 export class Shapes {
   readonly solver: Solver;
-  readonly meaning: Meaning;
+  readonly compiled: CompiledSchema;
   private readonly known = new Map<SchemaNode | string, Shape>();
 
   constructor(solver: Solver, nodeCount: number) {
     this.solver = solver;
-    this.meaning = new Meaning(solver, nodeCount);
+    this.compiled = new CompiledSchema(solver, nodeCount);
   }
 
   of(nodes: readonly SchemaNode[], conditional: readonly SchemaNode[] = []): Shape {
@@ -34,7 +34,7 @@ export class Shapes {
   }
 }
 
-/** All that a schema says about one place in a value. */
+/** All that a schema says about one position in a value. */
 export class Shape {
   readonly id: number;
   readonly nodes: SchemaNode[];
@@ -51,11 +51,11 @@ export class Shape {
   }
 
   get term(): Term {
-    return this.shapes.solver.terms.and(this.nodes.map((node) => this.shapes.meaning.term(node)));
+    return this.shapes.solver.terms.and(this.nodes.map((node) => this.shapes.compiled.term(node)));
   }
 
-  /** Where the place is defined, past any references. */
-  get home(): SchemaNode | undefined {
+  /** The node that defines this position, after following any references. */
+  get definition(): SchemaNode | undefined {
     let node = this.nodes[0] ?? this.conditional[0];
     while (node?.ref) node = node.ref;
     return node;
@@ -64,7 +64,7 @@ export class Shape {
   /** The same shape without the nodes that do no more than refer to another. */
   get direct(): Shape {
     const past = (node: SchemaNode): SchemaNode =>
-      node.ref && this.shapes.meaning.checks(node).length === 1 ? past(node.ref) : node;
+      node.ref && this.shapes.compiled.constraints(node).length === 1 ? past(node.ref) : node;
     return this.nodes.some(({ ref }) => ref) ? this.shapes.of(this.nodes.map(past), this.conditional) : this;
   }
 
@@ -76,7 +76,7 @@ export class Shape {
     return this.expanded;
   }
 
-  /** Whether both are one and the same text, with no reference that could lead to different ones. */
+  /** Whether both are written identically, with no reference that could resolve differently. */
   isWrittenAs(other: Shape): boolean {
     const [own, theirs, ...more] = [...this.nodes, ...other.nodes, ...this.conditional, ...other.conditional];
     if (more.length > 0 || own !== this.nodes[0] || theirs !== other.nodes[0]) return false;
@@ -93,7 +93,7 @@ export class Shape {
     let choices: SchemaNode[][] = [[]];
     const combine = (options: SchemaNode[][]): void => {
       const lefts = choices;
-      // Paid for first, so that a product too large is never begun.
+      // Charged in advance, so that a product that is too large is never built.
       const [left, right] = [lefts, options].map((lists) => lists.reduce((sum, { length }) => sum + length, 0)) as [
         number,
         number,
@@ -116,7 +116,7 @@ export class Shape {
   }
 }
 
-/** A place in a value, with one branch chosen from each union. */
+/** A position in a value, with one branch chosen from each union. */
 export class Variant {
   /** The outermost first. */
   readonly nodes: SchemaNode[];
@@ -133,7 +133,7 @@ export class Variant {
     this.shapes = shapes;
     this.nodes = nodes;
     this.conditional = [...conditional];
-    this.term = terms.and(nodes.map((node) => shapes.meaning.term(node)));
+    this.term = terms.and(nodes.map((node) => shapes.compiled.term(node)));
     terms.budget.spend(2 + conditional.size);
     if (!this.canBe(KIND.object)) return;
     for (const node of this.allNodes) {
@@ -160,7 +160,7 @@ export class Variant {
   get isMap(): boolean {
     const { TRUE, FALSE } = this.shapes.solver.terms;
     return this.nodes.some(
-      ({ otherProperties }) => otherProperties && ![TRUE, FALSE].includes(this.shapes.meaning.term(otherProperties)),
+      ({ otherProperties }) => otherProperties && ![TRUE, FALSE].includes(this.shapes.compiled.term(otherProperties)),
     );
   }
 

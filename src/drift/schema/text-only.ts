@@ -8,7 +8,7 @@ import { labelBelow, subjectOf } from './label.ts';
 /** One huge name above many edits would make a report far larger than the schema. */
 const MAX_PATH_CHARACTERS = 2 ** 20;
 
-/** The changes of wording, if nothing else tells the schemas apart. Most edits end here, however hard the schema. */
+/** The wording changes, if the schemas differ in nothing else. This handles most edits, however complex the schema. */
 export function textOnlyChanges(before: Json, after: Json, side: Side): Change[] | undefined {
   const edits: Parameters<typeof wordingChange>[] = [];
 

@@ -1,6 +1,6 @@
 import { Undecided } from '../budget.ts';
 import type { Term } from '../solver/terms.ts';
-import type { Check, CheckContext } from './checks.ts';
+import { type Constraint, type ConstraintContext, patternTerm } from './constraint.ts';
 import type { SchemaNode } from './node.ts';
 
 /** A subschema that evaluates members or items of the value, provided that the guard holds. */
@@ -9,7 +9,7 @@ interface Contributor {
   guard: Term;
 }
 
-function contributorsOf(node: SchemaNode, guard: Term, context: CheckContext): Contributor[] {
+function contributorsOf(node: SchemaNode, guard: Term, context: ConstraintContext): Contributor[] {
   const { terms, exact, loose } = context;
   terms.budget.spend();
   if (node.unresolved !== undefined) throw new Undecided('what it leaves unevaluated depends on a remote reference');
@@ -30,12 +30,12 @@ function contributorsOf(node: SchemaNode, guard: Term, context: CheckContext): C
 }
 
 /**
- * The rule for what is left over, for each choice of contributors whose guards hold. More contributors never make it
- * stricter, so no guard has to be denied.
+ * The constraint on unevaluated members or items, for each subset of contributors whose guards are true. More
+ * contributors never make it stricter, so no guard has to be negated.
  */
 function forEachChoice(
   contributors: Contributor[],
-  { terms }: CheckContext,
+  { terms }: ConstraintContext,
   leftOver: (chosen: SchemaNode[]) => Term,
 ): Term {
   const choose = (chosen: SchemaNode[], [next, ...rest]: Contributor[]): Term => {
@@ -46,7 +46,7 @@ function forEachChoice(
   return choose([], contributors);
 }
 
-export function unevaluatedItems(node: SchemaNode, child: SchemaNode, context: CheckContext): Check {
+export function unevaluatedItems(node: SchemaNode, child: SchemaNode, context: ConstraintContext): Constraint {
   const { terms, loose, exact } = context;
   const contributors = contributorsOf(node, terms.TRUE, context).filter(
     ({ node: other }) => other.prefixItems.length > 0 || other.items || other.unevaluatedItems || other.contains,
@@ -61,21 +61,16 @@ export function unevaluatedItems(node: SchemaNode, child: SchemaNode, context: C
   return { keyword: 'items', term, child, covers: (index) => index >= from };
 }
 
-export function unevaluatedProperties(
-  node: SchemaNode,
-  child: SchemaNode,
-  context: CheckContext,
-  patternTerm: (source: string) => Term,
-): Check {
+export function unevaluatedProperties(node: SchemaNode, child: SchemaNode, context: ConstraintContext): Constraint {
   const { terms, loose } = context;
   const contributors = contributorsOf(node, terms.TRUE, context);
   const nodes = [node, ...contributors.map((contributor) => contributor.node)];
   const evaluating = (other: SchemaNode): Term =>
     other !== node && other.otherProperties
       ? terms.TRUE
-      : terms.or([...other.patternProperties.keys()].map(patternTerm));
+      : terms.or([...other.patternProperties.keys()].map((source) => patternTerm(source, context)));
 
-  // Names are dealt with one by one, which spares the usual union of objects a rule for every choice of branches.
+  // Handling each name separately avoids a rule for every subset of branches in the usual union of objects.
   const guardsByName = new Map(
     [...node.properties.keys(), ...context.tolerated(node)].map((name) => [name, terms.TRUE]),
   );

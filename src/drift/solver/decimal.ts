@@ -1,4 +1,4 @@
-/** A number as it is written in JSON, `digits × 10^exponent`: 0.3 is a multiple of 0.1, whatever doubles say. */
+/** A number as JSON writes it, `digits × 10^exponent`. Unlike with doubles, 0.3 is then a multiple of 0.1. */
 export interface Decimal {
   digits: bigint;
   exponent: number;

@@ -2,22 +2,19 @@ import { type Json, type JsonObject, member } from '../../base/json.ts';
 import type { Budget } from '../budget.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { isMultiple } from './decimal.ts';
-import type { StandIns } from './stand-ins.ts';
-import { type Atom, isScalar, kindOf, type Scalar, type Term } from './terms.ts';
-
-/** Undefined where the answer depends on something opaque. */
-export type Truth = boolean | undefined;
+import type { Placeholders } from './placeholders.ts';
+import { type Atom, isScalar, kindOf, type Scalar, type Term, type Truth } from './terms.ts';
 
 const SURROGATE_PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;
 
-function atLeast<T>(least: number, items: readonly T[], test: (item: T) => Truth): Truth {
+function atLeast<T>(min: number, items: readonly T[], test: (item: T) => Truth): Truth {
   let [sure, unsure] = [0, 0];
   for (const item of items) {
     const truth = test(item);
     if (truth === undefined) unsure++;
-    else if (truth && ++sure >= least) return true;
+    else if (truth && ++sure >= min) return true;
   }
-  return sure + unsure >= least ? undefined : false;
+  return sure + unsure >= min ? undefined : false;
 }
 
 function opposite(truth: Truth): Truth {
@@ -30,10 +27,10 @@ export function every<T>(items: readonly T[], test: (item: T) => Truth): Truth {
 
 /** Says whether a value is in a term. */
 export class Evaluator {
-  standIns: StandIns | undefined;
+  placeholders: Placeholders | undefined;
   private readonly budget: Budget;
   private readonly patterns: Patterns;
-  /** Each term's last answer, so that a definition shared by many branches is evaluated once. */
+  /** Each term's last result, so that a definition that many branches share is evaluated once. */
   private readonly last = new Map<Term, { value: Json; truth: Truth }>();
 
   constructor(budget: Budget, patterns: Patterns) {
@@ -43,7 +40,7 @@ export class Evaluator {
 
   holds(term: Term, value: Json): Truth {
     this.budget.spend(0.25);
-    if (this.standIns?.has(value)) return this.standIns.holds(term, value);
+    if (this.placeholders?.has(value)) return this.placeholders.holds(term, value);
     const kind = kindOf(value);
     if (term.must & kind) return true;
     if (!(term.may & kind)) return false;
@@ -57,7 +54,7 @@ export class Evaluator {
     return truth;
   }
 
-  /** The value is of the atom's kind. */
+  /** The caller has made sure that the value is of the kind that the atom applies to. */
   private atomHolds(atom: Atom, value: Json): Truth {
     switch (atom.is) {
       case 'kind':
@@ -67,7 +64,7 @@ export class Evaluator {
       case 'among':
         return atom.values.has(value as Scalar);
       case 'size':
-        return this.sizeOf(value) >= atom.least;
+        return this.sizeOf(value) >= atom.min;
       case 'above':
         return (value as number) > atom.bound;
       case 'below':
@@ -80,7 +77,7 @@ export class Evaluator {
       case 'item':
         return this.holdsIfPresent(atom.value, (value as Json[])[atom.index]);
       case 'items':
-        return atLeast(atom.least, (value as Json[]).slice(atom.from), (item) => this.holds(atom.value, item));
+        return atLeast(atom.min, (value as Json[]).slice(atom.from), (item) => this.holds(atom.value, item));
       case 'duplicates':
         return new Set((value as Json[]).map((item) => this.keyOf(item))).size < (value as Json[]).length;
       case 'member':
@@ -97,7 +94,10 @@ export class Evaluator {
     return value !== undefined && this.holds(term, value);
   }
 
-  /** Equal for equal values. Unlike `jsonKey` it draws on the budget, as an example can be far larger than it looks. */
+  /**
+   * A key that is equal for equal values. Unlike `jsonKey` it is charged to the budget, since an example that reuses
+   * its parts can be huge as text.
+   */
   private keyOf(value: Json): string {
     this.budget.spend(typeof value === 'string' ? 1 + value.length / 64 : 1);
     if (isScalar(value)) return JSON.stringify(value);

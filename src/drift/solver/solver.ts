@@ -2,21 +2,21 @@ import type { Json } from '../../base/json.ts';
 import { getOrCreate, once } from '../../base/memo.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { exampleArray } from './arrays.ts';
-import { Evaluator, every, type Truth } from './evaluate.ts';
-import { type Answer, Facts, firstFound, isFound, type Reasoner } from './facts.ts';
+import { Evaluator, every } from './evaluate.ts';
 import { exampleNumber } from './numbers.ts';
 import { exampleObject, memberTerms } from './objects.ts';
-import { StandIns } from './stand-ins.ts';
+import { Placeholders } from './placeholders.ts';
+import { Assumptions, firstFound, isFound, type Solution, type SolverContext } from './solution.ts';
 import { exampleString } from './strings.ts';
-import { KIND, kindOf, type Term, type Terms } from './terms.ts';
+import { KIND, kindOf, type Term, type Terms, type Truth } from './terms.ts';
 
 /** Finds a small value in a term, or proves that the term is empty. A ⊆ B exactly when "A without B" is empty. */
-export class Solver implements Reasoner {
+export class Solver implements SolverContext {
   readonly terms: Terms;
   readonly patterns: Patterns;
   private readonly evaluator: Evaluator;
   private readonly goals = new Map<Term, Term>();
-  private readonly answers = new Map<Term, Answer>();
+  private readonly solutions = new Map<Term, Solution>();
   /** The goals being worked on, and whether each was met again inside itself. */
   private readonly open = new Map<Term, boolean>();
   private readonly withoutExample: Term[] = [];
@@ -31,29 +31,30 @@ export class Solver implements Reasoner {
     return this.evaluator.holds(term, value);
   }
 
-  /** From now on, a part that no example can be built for has a stand-in. False if that was so already. */
-  allowStandIns(parts: () => Term[]): boolean {
-    if (this.evaluator.standIns) return false;
-    this.evaluator.standIns = new StandIns(parts(), new Solver(this.terms, this.patterns));
-    for (const [goal, answer] of this.answers) if (answer === 'unknown') this.answers.delete(goal);
+  /** From now on, uses a placeholder for any part that no example can be built for. False if that was already so. */
+  allowPlaceholders(parts: () => Term[]): boolean {
+    if (this.evaluator.placeholders) return false;
+    this.evaluator.placeholders = new Placeholders(parts(), new Solver(this.terms, this.patterns));
+    for (const [goal, solution] of this.solutions) if (solution === 'unknown') this.solutions.delete(goal);
     return true;
   }
 
-  standIn(term: Term): Answer {
-    return this.evaluator.standIns?.add(term) ?? 'unknown';
+  placeholder(term: Term): Solution {
+    return this.evaluator.placeholders?.add(term) ?? 'unknown';
   }
 
-  /** Whether an example is free of stand-ins, and so can be shown. */
+  /** Whether an example has no placeholders, and so can be shown. */
   isConcrete(value: Json): boolean {
-    return !this.evaluator.standIns?.areIn(value);
+    return !this.evaluator.placeholders?.areIn(value);
   }
 
-  example(term: Term): Answer {
+  example(term: Term): Solution {
     this.terms.budget.spend(0.5);
     const goal = getOrCreate(this.goals, term, () => this.unfolded(term));
-    const known = this.answers.get(goal);
+    const known = this.solutions.get(goal);
     if (known) return known;
-    // The smallest example of a recursive goal holds no other example of it.
+    // The smallest example of a recursive goal contains no other example of it, so the inner goal is assumed to be
+    // empty.
     if (this.open.has(goal)) {
       this.open.set(goal, true);
       return 'none';
@@ -62,18 +63,18 @@ export class Solver implements Reasoner {
     const mark = this.withoutExample.length;
     const kinds = Object.values(KIND).filter((kind) => goal.may & kind);
     const built = firstFound(kinds, (kind) => new Search(this, kind).assuming(goal));
-    const answer = (built === 'unknown' && this.evaluator.standIns?.example(goal)) || built;
-    // What was concluded while this goal passed for empty no longer stands.
-    if (answer !== 'none' && this.open.get(goal)) {
-      for (const doubtful of this.withoutExample.splice(mark)) this.answers.delete(doubtful);
+    const solution = (built === 'unknown' && this.evaluator.placeholders?.example(goal)) || built;
+    // Results that relied on the assumption that this goal is empty are no longer valid.
+    if (solution !== 'none' && this.open.get(goal)) {
+      for (const stale of this.withoutExample.splice(mark)) this.solutions.delete(stale);
     }
     this.open.delete(goal);
-    this.answers.set(goal, answer);
-    if (!isFound(answer)) this.withoutExample.push(goal);
-    return answer;
+    this.solutions.set(goal, solution);
+    if (!isFound(solution)) this.withoutExample.push(goal);
+    return solution;
   }
 
-  /** With its outermost lazy parts built, so that a goal is known again by whichever reference it is reached. */
+  /** Expands the outermost lazy parts, so that a goal is the same object through whichever reference it is reached. */
   private unfolded(term: Term): Term {
     if (term.op === 'lazy') return this.unfolded(term.body());
     if (term.op === 'not' && term.body.op === 'lazy') return this.unfolded(this.terms.not(term.body.body()));
@@ -82,25 +83,25 @@ export class Solver implements Reasoner {
 }
 
 /**
- * The search for a value of one kind. It builds a value from the atoms that are certain, and opens a disjunction only
- * when that value fails it. Most disjunctions are never opened.
+ * The search for a value of one kind. It builds a value from the atoms that are certain, and branches on a disjunction
+ * only when that value fails it. Most disjunctions need no branching.
  */
 class Search {
-  private readonly reasoner: Reasoner;
+  private readonly solver: SolverContext;
   private readonly kind: number;
   private readonly assumed = new Set<Term>();
   private readonly trail: Term[] = [];
 
-  constructor(reasoner: Reasoner, kind: number) {
-    this.reasoner = reasoner;
+  constructor(solver: SolverContext, kind: number) {
+    this.solver = solver;
     this.kind = kind;
   }
 
-  assuming(term: Term): Answer {
+  assuming(term: Term): Solution {
     const mark = this.trail.length;
-    const answer = this.assume(term) ? this.decide() : 'none';
+    const solution = this.assume(term) ? this.decide() : 'none';
     for (const undone of this.trail.splice(mark)) this.assumed.delete(undone);
-    return answer;
+    return solution;
   }
 
   private isTrue(term: Term): boolean {
@@ -108,12 +109,12 @@ class Search {
   }
 
   private isFalse(term: Term): boolean {
-    return this.isTrue(this.reasoner.terms.not(term));
+    return this.isTrue(this.solver.terms.not(term));
   }
 
-  /** False on a plain contradiction. */
+  /** Returns false if the term directly contradicts what is already assumed. */
   private assume(term: Term): boolean {
-    const { terms } = this.reasoner;
+    const { terms } = this.solver;
     terms.budget.spend(0.5);
     if (this.isTrue(term)) return true;
     if (this.isFalse(term)) return false;
@@ -130,16 +131,16 @@ class Search {
   /** The ways left to make a disjunction true. Undefined for one that is true already, and for any other term. */
   private optionsOf(term: Term): Term[] | undefined {
     if (term.op !== 'not' || term.body.op !== 'and') return undefined;
-    const { terms } = this.reasoner;
+    const { terms } = this.solver;
     terms.budget.spend(term.body.body.length / 8);
     if (term.body.body.some((part) => this.isFalse(part))) return undefined;
     return term.body.body.filter((part) => !this.isTrue(part)).map((part) => terms.not(part));
   }
 
-  private decide(): Answer {
-    this.reasoner.terms.budget.spend(4 + this.trail.length / 2);
-    const facts = new Facts(this.trail);
-    const listed = this.listed(facts);
+  private decide(): Solution {
+    this.solver.terms.budget.spend(4 + this.trail.length / 2);
+    const assumptions = new Assumptions(this.trail);
+    const listed = this.listed(assumptions);
     if (listed) return firstFound(listed, (value) => this.tested(value));
 
     const choices = this.trail.flatMap((term) => {
@@ -147,49 +148,49 @@ class Search {
       return options ? [{ term, options }] : [];
     });
     choices.sort((a, b) => a.options.length - b.options.length);
-    const branch = (options: Term[]): Answer => this.branch(options, facts);
+    const branch = (options: Term[]): Solution => this.branch(options, assumptions);
     const [narrowest] = choices;
     if (narrowest && narrowest.options.length <= 1) return branch(narrowest.options);
 
-    const candidate = this.build(facts);
+    const candidate = this.build(assumptions);
     if (candidate === 'none') return candidate;
     if (candidate === 'unknown') return narrowest ? branch(narrowest.options) : candidate;
-    const failed = choices.find(({ term }) => !this.reasoner.holds(term, candidate.value));
+    const failed = choices.find(({ term }) => !this.solver.holds(term, candidate.value));
     if (failed) return branch(failed.options);
     if (isFound(this.tested(candidate.value))) return candidate;
     return narrowest ? branch(narrowest.options) : 'unknown';
   }
 
-  private branch(options: Term[], facts: Facts): Answer {
-    const { reasoner } = this;
-    const termFor = once(() => memberTerms(facts, reasoner));
-    // Most options ask for one member that cannot be, which shows without a look at the others.
-    const isHopeless = (option: Term): boolean =>
+  private branch(options: Term[], assumptions: Assumptions): Solution {
+    const { solver } = this;
+    const termFor = once(() => memberTerms(assumptions, solver));
+    // Most options require one member that is impossible, which can be seen without solving for the other members.
+    const isImpossible = (option: Term): boolean =>
       option.op === 'atom' &&
       option.body.is === 'member' &&
-      reasoner.example(reasoner.terms.and([termFor()(option.body.name), option.body.value])) === 'none';
+      solver.example(solver.terms.and([termFor()(option.body.name), option.body.value])) === 'none';
     // The shallowest option gives the smallest example.
     const shallowestFirst = options.sort((a, b) => a.depth - b.depth);
-    return firstFound(shallowestFirst, (option) => (isHopeless(option) ? 'none' : this.assuming(option)));
+    return firstFound(shallowestFirst, (option) => (isImpossible(option) ? 'none' : this.assuming(option)));
   }
 
   /** Every value that is still possible, where they are few enough to list. */
-  private listed(facts: Facts): Json[] | undefined {
+  private listed(assumptions: Assumptions): Json[] | undefined {
     if (this.kind === KIND.null) return [null];
     if (this.kind === KIND.boolean) return [true, false];
-    const [among] = facts.yes('among');
+    const [among] = assumptions.yes('among');
     return among && [...among.values].filter((value) => kindOf(value) === this.kind);
   }
 
-  private tested(value: Json): Answer {
-    const truth = every(this.trail, (term) => this.reasoner.holds(term, value));
+  private tested(value: Json): Solution {
+    const truth = every(this.trail, (term) => this.solver.holds(term, value));
     if (truth === undefined) return 'unknown';
     return truth ? { value } : 'none';
   }
 
-  private build(facts: Facts): Answer {
-    if (this.kind === KIND.string) return exampleString(facts, this.reasoner);
-    if (this.kind === KIND.number) return exampleNumber(facts, this.reasoner.terms.budget);
-    return this.kind === KIND.array ? exampleArray(facts, this.reasoner) : exampleObject(facts, this.reasoner);
+  private build(assumptions: Assumptions): Solution {
+    if (this.kind === KIND.string) return exampleString(assumptions, this.solver);
+    if (this.kind === KIND.number) return exampleNumber(assumptions, this.solver.terms.budget);
+    return this.kind === KIND.array ? exampleArray(assumptions, this.solver) : exampleObject(assumptions, this.solver);
   }
 }

@@ -1,4 +1,4 @@
-import type { Answer, Facts, Reasoner } from './facts.ts';
+import type { Assumptions, Solution, SolverContext } from './solution.ts';
 import { KIND } from './terms.ts';
 
 const MAX_EXAMPLE_CHARACTERS = 2 ** 18;
@@ -9,14 +9,14 @@ function plainText(index: number, length: number): string {
   return letters.join('').padStart(length, 'a');
 }
 
-export function exampleString(facts: Facts, reasoner: Reasoner): Answer {
-  const { patterns, terms } = reasoner;
-  const { minSize, maxSize, excluded } = facts;
+export function exampleString(assumptions: Assumptions, solver: SolverContext): Solution {
+  const { patterns, terms } = solver;
+  const { minSize, maxSize, excluded } = assumptions;
   if (minSize > maxSize) return 'none';
-  if (minSize > MAX_EXAMPLE_CHARACTERS) return reasoner.standIn(terms.exactSize(KIND.string, minSize));
+  if (minSize > MAX_EXAMPLE_CHARACTERS) return solver.placeholder(terms.exactSize(KIND.string, minSize));
   terms.budget.spend(minSize / 16 + excluded.size / 8);
-  const matching = facts.yes('pattern').map(({ source }) => source);
-  const notMatching = facts.no('pattern').map(({ source }) => source);
+  const matching = assumptions.yes('pattern').map(({ source }) => source);
+  const notMatching = assumptions.no('pattern').map(({ source }) => source);
   const fits = (text: string): boolean =>
     !excluded.has(text) &&
     text.length <= maxSize &&
@@ -33,7 +33,7 @@ export function exampleString(facts: Facts, reasoner: Reasoner): Answer {
     for (;;) {
       const text = patterns.find({ matching, notMatching, except, minLength, maxLength });
       if (text === null || !excluded.has(text)) return text;
-      // Another ending mostly does, and spares a search for each text that is taken.
+      // Changing the ending usually gives a string that is not excluded, which saves a search for each one that is.
       const varied = [plainText(excluded.size, 0), `${excluded.size}`].map((end) => text.slice(0, -end.length) + end);
       const other = varied.find((candidate) => [...candidate].length >= minLength && fits(candidate));
       if (other !== undefined) return other;

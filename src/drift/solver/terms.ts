@@ -18,17 +18,17 @@ export function isScalar(value: Json): value is Scalar {
   return value === null || typeof value !== 'object';
 }
 
-/** Every keyword comes down to these. Each says that something exists, and is false of the other kinds of value. */
+/** Every keyword compiles to these. Each atom asserts that something exists, and is false for other kinds of value. */
 export type Atom =
   | { is: 'kind' }
   | { is: 'among'; values: Set<Scalar> }
-  /** At least so many characters, items or members. */
-  | { is: 'size'; least: number }
+  /** At least `min` characters, items or members. */
+  | { is: 'size'; min: number }
   | { is: 'above' | 'below'; bound: number }
   | { is: 'multiple'; of: number }
   | { is: 'pattern'; source: string }
   | { is: 'item'; index: number; value: Term }
-  | { is: 'items'; from: number; least: number; value: Term }
+  | { is: 'items'; from: number; min: number; value: Term }
   | { is: 'duplicates' }
   | { is: 'member'; name: string; value: Term }
   | { is: 'someMember'; name: Term; value: Term }
@@ -38,7 +38,10 @@ export type Atom =
 /** A set of JSON values. The bits of its `may` and `must` are kinds. */
 export type Term = Formula<Atom>;
 
-/** The members that a term allows only a few values for, which is how the branches of a union are told apart. */
+/** Whether a value is in a term. Undefined if that depends on an `opaque` atom. */
+export type Truth = boolean | undefined;
+
+/** The members for which a term lists the allowed values. Such tags tell the branches of a union apart. */
 type Tags = Map<string, Set<Scalar>>;
 
 function byKindAndValue(a: Scalar, b: Scalar): number {
@@ -57,7 +60,7 @@ function conjuncts(term: Term): Term[] {
   return term.op === 'and' ? term.body : [term];
 }
 
-/** The values outside of which the term surely fails, where it lists them. */
+/** The only values that the term can accept, if it lists them as `enum` does. */
 export function listedValues(term: Term): Set<Scalar> | undefined {
   return conjuncts(term).map(amongOf).find(Boolean);
 }
@@ -72,7 +75,7 @@ export class Terms extends Formulas<Atom> {
     return this.byKinds[mask];
   }
 
-  /** A keyword says nothing about values of other kinds. */
+  /** Applies a term to one kind of value and accepts all other kinds, as JSON Schema keywords do. */
   ifKind(kind: number, term: Term): Term {
     return this.implies(this.kinds(kind), term);
   }
@@ -89,13 +92,13 @@ export class Terms extends Formulas<Atom> {
     return this.or([this.atom(`among ${key}`, { is: 'among', values: scalars }, may, must), ...composites]);
   }
 
-  /** As `or`, with the branches that list values made one list. */
+  /** Like `or`, but merges the branches that list values into one list. */
   union(branches: readonly Term[]): Term {
     return this.or([this.among(allListed(branches)), ...branches.filter((branch) => !amongOf(branch))]);
   }
 
-  size(kind: number, least: number): Term {
-    return least <= 0 ? this.kinds(kind) : this.atom(`size ${kind} ${least}`, { is: 'size', least }, kind);
+  size(kind: number, min: number): Term {
+    return min <= 0 ? this.kinds(kind) : this.atom(`size ${kind} ${min}`, { is: 'size', min }, kind);
   }
 
   exactSize(kind: number, size: number): Term {
@@ -127,13 +130,13 @@ export class Terms extends Formulas<Atom> {
     return this.atom(`item ${index} ${value.id}`, { is: 'item', index, value }, KIND.array, 0, value.depth + 1);
   }
 
-  /** At least so many of the items from an index on are in `value`. */
-  items(from: number, least: number, value: Term): Term {
-    if (least <= 0) return this.kinds(KIND.array);
+  /** At least `min` of the items from index `from` on are in `value`. */
+  items(from: number, min: number, value: Term): Term {
+    if (min <= 0) return this.kinds(KIND.array);
     if (value === this.FALSE) return value;
     return this.atom(
-      `items ${from} ${least} ${value.id}`,
-      { is: 'items', from, least, value },
+      `items ${from} ${min} ${value.id}`,
+      { is: 'items', from, min, value },
       KIND.array,
       0,
       value.depth + 1,
@@ -198,12 +201,12 @@ export class Terms extends Formulas<Atom> {
     // Sorted, so that the order of the branches makes no difference to the term.
     const rest = [this.among(listed), ...branches.filter((branch) => !amongOf(branch))].sort((a, b) => a.id - b.id);
     const pairs = rest.map((branch, index) =>
-      this.and([branch, this.or(rest.slice(index + 1).filter((other) => !this.plainlyApart(branch, other)))]),
+      this.and([branch, this.or(rest.slice(index + 1).filter((other) => !this.areDisjoint(branch, other)))]),
     );
     return this.or([this.among(repeated), ...pairs]);
   }
 
-  private plainlyApart(a: Term, b: Term): boolean {
+  private areDisjoint(a: Term, b: Term): boolean {
     this.budget.spend(0.25);
     const shared = a.may & b.may;
     if (shared !== KIND.object) return shared === 0;

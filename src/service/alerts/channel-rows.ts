@@ -21,8 +21,8 @@ export function sendContextFor(service: Service, tenant: Tenant | null): SendCon
 
 /** The host that the channel sends to. Throws if the tenant cannot send there. */
 export function admittedHost(service: Service, tenant: Tenant, input: ChannelInput): string {
-  const fault = channelType(input.type).fault?.(input);
-  if (fault) throw invalidFields(fault);
+  const fieldErrors = channelType(input.type).fieldErrors?.(input);
+  if (fieldErrors) throw invalidFields(fieldErrors);
   const target = channelType(input.type).target(input);
   if (input.type === 'email' && !service.mailer) throw invalidFields({ type: 'this service cannot send e-mail' });
   if (target) {
@@ -42,7 +42,7 @@ export interface ChannelWrite {
   needsConfirmation: boolean;
 }
 
-/** How to store a channel, in place of `existing` if there is one. */
+/** The statements that store a channel, in place of `existing` if there is one. */
 export function channelWrite(
   service: Service,
   tenant: Tenant,
@@ -55,8 +55,10 @@ export function channelWrite(
   const before = existing?.type === type ? openAddress(service, existing) : {};
   const newSecret = type === 'webhook' && !given.secret && !before.secret ? newWebhookSecret() : undefined;
   const address = type === 'webhook' ? { ...given, secret: given.secret ?? before.secret ?? newSecret } : given;
-  const moved = Object.keys({ ...before, ...address }).some((key) => before[key] !== (address as Address)[key]);
-  const needsConfirmation = type === 'email' && tenant.plan !== 'unlimited' && moved;
+  const addressChanged = Object.keys({ ...before, ...address }).some(
+    (key) => before[key] !== (address as Address)[key],
+  );
+  const needsConfirmation = type === 'email' && tenant.plan !== 'unlimited' && addressChanged;
   const row = {
     name,
     type,
@@ -71,8 +73,8 @@ export function channelWrite(
   if (!existing) {
     const identity = { id, tenant_id: tenant.id, monitor_id: monitorId, created_at: now() };
     statements = [required(insertChannel(db, { ...row, ...identity, status }))];
-  } else if (moved) {
-    // A new address may be the cure for whatever held its alerts up.
+  } else if (addressChanged) {
+    // A new address may fix what delayed its alerts, so they are retried at once.
     statements = [updateChannel(db, id, { ...row, status }), ...hasten(db, id, now())];
   } else {
     statements = [updateChannel(db, id, { ...row, address: existing.address })];

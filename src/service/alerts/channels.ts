@@ -11,7 +11,7 @@ import { capFor } from '../plans.ts';
 import { withQuota } from '../quota.ts';
 import { type ChannelWrite, channelWrite, openAddress } from './channel-rows.ts';
 import { sendConfirmation } from './email-confirmation.ts';
-import { assertUnused, channelNames, mentionsOf } from './monitor-channels.ts';
+import { assertUnused, channelNames, usesOf } from './monitor-channels.ts';
 
 const MAX_CHANNELS = 25;
 
@@ -67,16 +67,16 @@ async function editableRow(service: Service, tenant: Tenant, id: string): Promis
 const nameTaken = (): ServiceError =>
   invalidFields({ name: 'another channel has this name (which is its type, if none was given)' });
 
-async function save(service: Service, tenant: Tenant, write: ChannelWrite, most = Infinity): Promise<Channel> {
+async function save(service: Service, tenant: Tenant, write: ChannelWrite, maxChannels = Infinity): Promise<Channel> {
   const { db } = service;
   async function commit(): Promise<void> {
-    if (!(await db.attempt([...assertRoom(db, 'channels', tenant.id, most), ...write.statements]))) {
-      if ((await channelNames(service, tenant)).size < most) throw nameTaken();
-      throw new ServiceError('plan_limit', `This plan allows ${most} channels.`);
+    if (!(await db.attempt([...assertRoom(db, 'channels', tenant.id, maxChannels), ...write.statements]))) {
+      if ((await channelNames(service, tenant)).size < maxChannels) throw nameTaken();
+      throw new ServiceError('plan_limit', `This plan allows ${maxChannels} channels.`);
     }
     if (write.needsConfirmation) await sendConfirmation(service, tenant, await channelRow(service, tenant, write.id));
   }
-  // Mail to an address that nobody has vouched for is rationed like a check.
+  // Mail to an unconfirmed address counts against the quota like a check, to limit spam.
   await (write.needsConfirmation ? withQuota(service, { tenant, address: '' }, commit) : commit());
   return { ...(await getChannel(service, tenant, write.id)), secret: write.newSecret };
 }
@@ -121,13 +121,13 @@ export async function updateChannel(
   const name = input.name ?? input.type;
   if (name !== existing.name) {
     if ((await channelNames(service, tenant)).has(name)) throw nameTaken();
-    assertUnused(await mentionsOf(service, tenant, [existing.name]));
+    assertUnused(await usesOf(service, tenant, [existing.name]));
   }
   return save(service, tenant, channelWrite(service, tenant, input, { existing }));
 }
 
 export async function deleteChannel(service: Service, tenant: Tenant, id: string): Promise<void> {
   const { name } = await editableRow(service, tenant, id);
-  assertUnused(await mentionsOf(service, tenant, [name]));
+  assertUnused(await usesOf(service, tenant, [name]));
   await service.db.batch(store.deleteChannel(service.db, id));
 }

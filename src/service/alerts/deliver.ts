@@ -2,14 +2,14 @@ import { selectDueChannels } from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
 import { serveChannel } from './serve-channel.ts';
 
-const LANES_PER_HOST = 6;
-/** The rest wait for the next call, which also sees what has fallen due since. */
-const CHANNELS_PER_HOST = 200;
+const MAX_CONCURRENT_PER_HOST = 6;
+/** Further channels wait for the next call, which also picks up what has become due since. */
+const MAX_CHANNELS_PER_HOST = 200;
 
 interface DeliverOptions {
-  /** Ends the work once the messages that are on their way have been answered. */
+  /** Stops the work once the messages in flight have been answered. */
   signal?: AbortSignal;
-  /** Calls that overlap share one, which counts the channels being served for each host. */
+  /** How many channels are being delivered to on each host. Overlapping calls share this map. */
   lanes?: Map<string, number>;
 }
 
@@ -20,14 +20,14 @@ interface DeliverOptions {
 export async function deliverDue(service: Service, { signal, lanes = new Map() }: DeliverOptions = {}): Promise<void> {
   const queues = new Map<string, string[]>();
   for (const channel of await selectDueChannels(service.db, service.now())) {
-    // Failing channels queue apart, or they could take every lane to a host that they share with sound ones.
+    // Failing channels have their own queue, or they could take every slot for a host that working channels also use.
     const host = channel.last_error === null ? channel.host : `${channel.host} (failing)`;
     const queue = queues.get(host) ?? [];
-    if (queue.length < CHANNELS_PER_HOST) queue.push(channel.id);
+    if (queue.length < MAX_CHANNELS_PER_HOST) queue.push(channel.id);
     queues.set(host, queue);
   }
 
-  async function runLane(host: string, queue: string[]): Promise<void> {
+  async function drainQueue(host: string, queue: string[]): Promise<void> {
     lanes.set(host, (lanes.get(host) ?? 0) + 1);
     for (let id = queue.shift(); id && !signal?.aborted; id = queue.shift()) {
       await serveChannel(service, id, signal).catch((err) => service.log.error({ err, host }, 'the outbox failed'));
@@ -39,8 +39,8 @@ export async function deliverDue(service: Service, { signal, lanes = new Map() }
 
   await Promise.all(
     [...queues].flatMap(([host, queue]) => {
-      const length = Math.min(queue.length, LANES_PER_HOST - (lanes.get(host) ?? 0));
-      return Array.from({ length }, () => runLane(host, queue));
+      const length = Math.min(queue.length, MAX_CONCURRENT_PER_HOST - (lanes.get(host) ?? 0));
+      return Array.from({ length }, () => drainQueue(host, queue));
     }),
   );
 }

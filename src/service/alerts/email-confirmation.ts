@@ -5,13 +5,16 @@ import { notFound } from '../errors.ts';
 import { openAddress, sendContextFor } from './channel-rows.ts';
 import { type Sent, sendNow } from './send-now.ts';
 
-/** It covers the relay too: whoever runs a relay can read the link, which then proves nothing about the address. */
+/**
+ * The token depends on the relay too. Whoever runs a relay can read the link, so a confirmation is valid only for that
+ * relay.
+ */
 function tokenFor(service: Service, row: ChannelRow): string {
   const { to, url } = openAddress(service, row);
   return service.secrets.hash('confirm', JSON.stringify([row.id, to, url]));
 }
 
-/** The message holds nothing that the tenant wrote, since it may reach a stranger. */
+/** The message holds nothing that the tenant wrote, since it may reach someone who never asked for it. */
 export function sendConfirmation(service: Service, tenant: Tenant, row: ChannelRow): Promise<Sent> {
   const link = `${service.publicUrl}/v1/channels/${row.id}/confirm?token=${tokenFor(service, row)}`;
   const text = [

@@ -40,7 +40,7 @@ export async function channelNames({ db }: Service, tenant: Tenant): Promise<Set
   return new Set((await selectChannelsOf(db, tenant.id, SHARED)).map(({ name }) => name));
 }
 
-interface Mention {
+interface ChannelUse {
   channel: string;
   /** Such as "monitor docs". */
   by: string;
@@ -48,13 +48,13 @@ interface Mention {
 }
 
 /** Where monitors and watches list these channels. */
-export async function mentionsOf(
+export async function usesOf(
   { db, secrets }: Service,
   tenant: Tenant,
   names: readonly string[],
-): Promise<Mention[]> {
+): Promise<ChannelUse[]> {
   if (names.length === 0) return [];
-  const among = (channels: string[] | null | undefined, by: string, inFile: boolean): Mention[] =>
+  const among = (channels: string[] | null | undefined, by: string, inFile: boolean): ChannelUse[] =>
     (channels ?? []).filter((channel) => names.includes(channel)).map((channel) => ({ channel, by, inFile }));
   const byMonitors = await mapMonitors(db, tenant.id, ['name', 'managed', 'input'], ({ id, name, managed, input }) => {
     const { channels }: MonitorInput = JSON.parse(secrets.open(id, input));
@@ -67,8 +67,8 @@ export async function mentionsOf(
   return [...byMonitors.flat(), ...byWatches];
 }
 
-/** A monitor or watch that named a channel which is no more would alert nobody, and nobody would notice. */
-export function assertUnused([first]: readonly Mention[]): void {
+/** A monitor or watch that listed a deleted channel would alert nobody, and nobody would notice. */
+export function assertUnused([first]: readonly ChannelUse[]): void {
   if (first) throw new ServiceError('conflict', `The ${first.by} still lists the channel ${first.channel}.`);
 }
 

@@ -9,14 +9,14 @@ import * as outbox from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
 import { randomHex } from '../ids.ts';
 import { openAddress, sendContextFor } from './channel-rows.ts';
-import { gatherUntil } from './gather.ts';
-import { askedPauseMs, nextAttemptAt } from './retry.ts';
+import { groupWaitUntil } from './group-wait.ts';
+import { nextAttemptAt, retryAfterOf } from './retry.ts';
 
-/** Short, and renewed while a message is on its way, so that a crash delays an alert by no more than this. */
+/** The lease is short, and is renewed while a message is in flight, so a crash delays an alert by no more than this. */
 export const LEASE_MS = 5000;
 const RENEW_EVERY_MS = 1000;
-const MAX_IN_A_MESSAGE = 1000;
-const MAX_AT_ONCE = 4;
+const MAX_ALERTS_PER_MESSAGE = 1000;
+const MAX_CONCURRENT_MESSAGES = 4;
 const PAUSE_AFTER_FAILURE_MS = 1000;
 const ROUTINE = { routine: true };
 
@@ -26,10 +26,10 @@ const NOT_SENT: Partial<Record<ChannelRow['status'], Failure>> = {
 };
 
 /** The deliveries that one message carries, oldest first. */
-type Parcel = [outbox.DeliveryRow, ...outbox.DeliveryRow[]];
+type Batch = [outbox.DeliveryRow, ...outbox.DeliveryRow[]];
 
 interface Attempt {
-  parcel: Parcel;
+  batch: Batch;
   failure: Failure | null;
 }
 
@@ -39,51 +39,53 @@ function toAlert({ publicUrl }: Service, row: outbox.DeliveryRow): Alert {
   return { id: row.event_id, event, link: `${publicUrl}/${section}/${row.subject_id}` };
 }
 
-/** What to send now; with nothing, when to look again. */
-async function nextParcels(service: Service, channel: ChannelRow): Promise<{ parcels: Parcel[]; restUntil: number }> {
+/** The messages to send now. If there are none, `idleUntil` says when to look again. */
+async function nextBatches(service: Service, channel: ChannelRow): Promise<{ batches: Batch[]; idleUntil: number }> {
   const { groups, gapMs } = channelType(channel.type);
   const now = service.now();
   if (!groups) {
-    const rows = await outbox.selectDue(service.db, channel.id, now, gapMs > 0 ? 1 : MAX_AT_ONCE);
-    return { parcels: rows.map((row) => [row]), restUntil: now };
+    const rows = await outbox.selectDue(service.db, channel.id, now, gapMs > 0 ? 1 : MAX_CONCURRENT_MESSAGES);
+    return { batches: rows.map((row) => [row]), idleUntil: now };
   }
-  const rows = await outbox.selectPending(service.db, channel.id, MAX_IN_A_MESSAGE);
-  if (rows.length === 0) return { parcels: [], restUntil: now };
-  const restUntil = rows.length < MAX_IN_A_MESSAGE ? await gatherUntil(service, channel, rows) : now;
-  return { parcels: restUntil > service.now() ? [] : [rows as Parcel], restUntil };
+  const rows = await outbox.selectPending(service.db, channel.id, MAX_ALERTS_PER_MESSAGE);
+  if (rows.length === 0) return { batches: [], idleUntil: now };
+  const idleUntil = rows.length < MAX_ALERTS_PER_MESSAGE ? await groupWaitUntil(service, channel, rows) : now;
+  return { batches: idleUntil > service.now() ? [] : [rows as Batch], idleUntil };
 }
 
-async function attempt(service: Service, channel: ChannelRow, parcel: Parcel, tools: SendContext): Promise<Attempt> {
-  const about = { channel: channel.name, host: channel.host };
+async function attempt(service: Service, channel: ChannelRow, batch: Batch, context: SendContext): Promise<Attempt> {
+  const logFields = { channel: channel.name, host: channel.host };
   try {
-    const alerts = parcel.map((row) => toAlert(service, row)) as Alerts;
+    const alerts = batch.map((row) => toAlert(service, row)) as Alerts;
     const failure =
-      NOT_SENT[channel.status] ?? (await channelType(channel.type).send(openAddress(service, channel), alerts, tools));
-    if (failure && parcel[0].attempts === 0) service.log.warn({ ...about, reason: failure.reason }, 'an alert failed');
-    return { parcel, failure };
+      NOT_SENT[channel.status] ??
+      (await channelType(channel.type).send(openAddress(service, channel), alerts, context));
+    if (failure && batch[0].attempts === 0)
+      service.log.warn({ ...logFields, reason: failure.reason }, 'an alert failed');
+    return { batch, failure };
   } catch (error) {
-    service.log.error({ ...about, err: error }, 'an alert could not be sent');
-    return { parcel, failure: { verdict: 'retry', reason: 'The service failed. Its log has the cause.' } };
+    service.log.error({ ...logFields, err: error }, 'an alert could not be sent');
+    return { batch, failure: { verdict: 'retry', reason: 'The service failed. Its log has the cause.' } };
   }
 }
 
-function record({ db, log }: Service, channel: ChannelRow, { parcel, failure }: Attempt, now: number): Statement[] {
-  const [oldest] = parcel;
+function record({ db, log }: Service, channel: ChannelRow, { batch, failure }: Attempt, now: number): Statement[] {
+  const [oldest] = batch;
   if (!failure) {
-    const delivered = outbox.recordAttempt(db, parcel, { due_at: null, last_attempt_at: now, error: null });
+    const delivered = outbox.recordAttempt(db, batch, { due_at: null, last_attempt_at: now, error: null });
     const wake = outbox.reschedule(db, channel.id, { direction: 'sooner', dueAt: now });
-    // The receiver is back, so nothing needs to sit out its wait.
+    // The receiver works again, so the other pending alerts need not wait for their retry time.
     return oldest.attempts > 0 ? [delivered, wake] : [delivered];
   }
   const dueOf = (row: outbox.DeliveryRow): number | null =>
     nextAttemptAt(failure, row.attempts + 1, row.created_at, now);
-  const lost = parcel.filter((row) => dueOf(row) === null);
-  const kept = parcel.filter((row) => dueOf(row) !== null);
+  const abandoned = batch.filter((row) => dueOf(row) === null);
+  const kept = batch.filter((row) => dueOf(row) !== null);
   const outcome = { last_attempt_at: now, error: failure.reason };
   const statements: Statement[] = [];
-  if (lost.length > 0) {
-    log.error({ channel: channel.name, alerts: lost.length, reason: failure.reason }, 'gave up on alerts');
-    statements.push(outbox.recordAttempt(db, lost, { ...outcome, due_at: null }));
+  if (abandoned.length > 0) {
+    log.error({ channel: channel.name, alerts: abandoned.length, reason: failure.reason }, 'gave up on alerts');
+    statements.push(outbox.recordAttempt(db, abandoned, { ...outcome, due_at: null }));
   }
   if (kept.length > 0) {
     // A grouped message is as urgent as the newest alert in it.
@@ -97,14 +99,14 @@ function record({ db, log }: Service, channel: ChannelRow, { parcel, failure }: 
   return statements;
 }
 
-/** What the attempts mean for the channel. It keeps its lease only if it can go straight on. */
+/** The update to the channel's row after these attempts. The lease is kept only if no pause is needed. */
 function channelChanges(channel: ChannelRow, attempts: Attempt[], now: number): Partial<ChannelRow> {
   const failures = attempts.map(({ failure }) => failure);
   const unreachable = failures.every((failure) => failure?.verdict === 'retry');
   const pauseMs = Math.max(
     channelType(channel.type).gapMs,
     unreachable ? PAUSE_AFTER_FAILURE_MS : 0,
-    ...failures.map(askedPauseMs),
+    ...failures.map(retryAfterOf),
   );
   return {
     last_attempt_at: now,
@@ -113,7 +115,7 @@ function channelChanges(channel: ChannelRow, attempts: Attempt[], now: number): 
   };
 }
 
-/** Sends what is due on one channel, unless another node holds it. */
+/** Sends what is due on one channel, unless another node has its lease. */
 export async function serveChannel(service: Service, channelId: string, signal?: AbortSignal): Promise<void> {
   const { db, now } = service;
   const lease = { channelId, token: randomHex(8) };
@@ -121,23 +123,23 @@ export async function serveChannel(service: Service, channelId: string, signal?:
   if (!channel) return;
   const renew = (): Promise<unknown> =>
     db.attempt([outbox.underLease(db, lease, { busy_until: now() + LEASE_MS })], ROUTINE);
-  // A renewal that fails only lets the lease run out, which the next write finds.
+  // If a renewal fails, the lease expires, and the next write detects that.
   const renewal = setInterval(() => renew().catch(() => {}), RENEW_EVERY_MS);
   try {
-    const tools = sendContextFor(service, await findTenant(db, 'id', channel.tenant_id));
+    const context = sendContextFor(service, await findTenant(db, 'id', channel.tenant_id));
     while (channel?.lease_token) {
-      const held: ChannelRow = channel;
-      const { parcels, restUntil } = await nextParcels(service, held);
-      if (parcels.length === 0 || signal?.aborted) {
-        await db.attempt([outbox.underLease(db, lease, { lease_token: null, busy_until: restUntil })], ROUTINE);
+      const leased: ChannelRow = channel;
+      const { batches, idleUntil } = await nextBatches(service, leased);
+      if (batches.length === 0 || signal?.aborted) {
+        await db.attempt([outbox.underLease(db, lease, { lease_token: null, busy_until: idleUntil })], ROUTINE);
         return;
       }
-      const attempts = await Promise.all(parcels.map((parcel) => attempt(service, held, parcel, tools)));
+      const attempts = await Promise.all(batches.map((batch) => attempt(service, leased, batch, context)));
       const at = now();
-      const records = attempts.flatMap((one) => record(service, held, one, at));
-      const fence = outbox.underLease(db, lease, channelChanges(held, attempts, at));
+      const records = attempts.flatMap((one) => record(service, leased, one, at));
+      const fence = outbox.underLease(db, lease, channelChanges(leased, attempts, at));
       const gone = attempts.some(({ failure }) => failure?.verdict === 'gone');
-      const disable = gone ? [changeStatus(db, held, 'active', 'disabled')] : [];
+      const disable = gone ? [changeStatus(db, leased, 'active', 'disabled')] : [];
       // The channel's row is written before its deliveries, as everywhere, so that PostgreSQL meets no deadlock.
       const outcomes = await db.attempt([...disable, fence, ...records], ROUTINE);
       channel = outcomes?.[disable.length]?.rows[0] as ChannelRow | undefined;

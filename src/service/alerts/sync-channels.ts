@@ -3,10 +3,10 @@ import { type ChannelRow, retireChannel, SHARED, selectChannelsOf } from '../../
 import type { Statement } from '../../store/database.ts';
 import type { Service, Tenant } from '../context.ts';
 import { channelWrite, openAddress } from './channel-rows.ts';
-import { assertUnused, mentionsOf } from './monitor-channels.ts';
+import { assertUnused, usesOf } from './monitor-channels.ts';
 
 interface ChannelSync {
-  /** The channels that there will be. */
+  /** The names of all channels after the sync. */
   names: Set<string>;
   /** To run before monitors start to name the new channels. */
   additions: Statement[];
@@ -14,12 +14,15 @@ interface ChannelSync {
   removals: Statement[];
 }
 
-function sendsAlike(service: Service, row: ChannelRow, { name, kinds, type, ...address }: ChannelInput): boolean {
+function hasSameAddress(service: Service, row: ChannelRow, { name, kinds, type, ...address }: ChannelInput): boolean {
   const stored = openAddress(service, row);
   return row.type === type && Object.entries(address).every(([key, value]) => stored[key] === value);
 }
 
-/** How to make the config file's channels exactly these. One that was made through the API under a name is taken over. */
+/**
+ * Plans the writes that make the config file's channels exactly these. A channel of the same name that was made through
+ * the API is taken over.
+ */
 export async function planChannelSync(
   service: Service,
   tenant: Tenant,
@@ -29,17 +32,18 @@ export async function planChannelSync(
   const declared = new Set(inputs.map(({ name }) => name));
   const rest = [...others.values()].filter(({ name }) => !declared.has(name));
   const removed = new Set(rest.filter((row) => row.managed));
-  const mentions = await mentionsOf(
+  const uses = await usesOf(
     service,
     tenant,
     [...removed].map(({ name }) => name),
   );
-  assertUnused(mentions.filter(({ inFile }) => !inFile));
+  assertUnused(uses.filter(({ inFile }) => !inFile));
   // A name that monitors list has to stay until they are updated, or an alert in between would reach nobody.
-  const listed = new Set(mentions.map(({ channel }) => channel));
+  const listed = new Set(uses.map(({ channel }) => channel));
   const additions = inputs.flatMap((input) => {
     const existing =
-      others.get(input.name) ?? [...removed].find((row) => !listed.has(row.name) && sendsAlike(service, row, input));
+      others.get(input.name) ??
+      [...removed].find((row) => !listed.has(row.name) && hasSameAddress(service, row, input));
     if (existing) removed.delete(existing);
     return channelWrite(service, tenant, input, { existing, managed: true }).statements;
   });

@@ -4,9 +4,9 @@ import { describe, expect, test } from 'vitest';
 import { truncateEvent } from '../../src/alerts/alert.ts';
 import { channelType } from '../../src/alerts/channel-types.ts';
 import { newWebhookSecret, signature } from '../../src/alerts/channels/webhook.ts';
+import { defang } from '../../src/alerts/defang.ts';
 import { guardedRelayUrl } from '../../src/alerts/mailer.ts';
 import { compose } from '../../src/alerts/message.ts';
-import { inert } from '../../src/alerts/text.ts';
 import { createMailer, relayOf, tlsPolicy } from '../../src/hosts/node/network/mailer.ts';
 import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { parseRanges } from '../../src/net/address.ts';
@@ -16,7 +16,7 @@ import { startReceiver, WEBHOOK_SECRET } from '../support/receivers.ts';
 import { createAuthority } from '../support/tls.ts';
 
 const guard = serviceGuard(parseRanges('127.0.0.1'));
-const tools = { network: createNodeNetwork(), guard, now: Date.now };
+const context = { network: createNodeNetwork(), guard, now: Date.now };
 const alertOf = (event) => ({ id: 'evt_1', event, link: 'http://localhost/monitors/mon_1' });
 
 describe('a webhook', () => {
@@ -33,7 +33,7 @@ describe('a webhook', () => {
   ])('passes the standardwebhooks library with %s', async (_, secret, format) => {
     const receiver = await startReceiver('webhook', { secret: null });
     const event = incidentEvent('döcs 😀');
-    await channelType('webhook').send({ ...receiver.address, secret }, [alertOf(event)], tools);
+    await channelType('webhook').send({ ...receiver.address, secret }, [alertOf(event)], context);
     const [{ raw, headers }] = receiver.messages;
     expect(new Webhook(secret, format).verify(raw, headers)).toMatchObject(event);
     expect(() => new Webhook(secret, format).verify(`${raw} `, headers)).toThrow('No matching signature');
@@ -50,7 +50,7 @@ test('PagerDuty resolves the alert that it triggered, and a test leaves none ope
   const receiver = await startReceiver('pagerduty');
   const trial = { type: 'channel.test', timestamp: '2027-01-04T09:00:00Z', data: { channel: { id: 'c', name: 'pd' } } };
   for (const event of [...['opened', 'updated', 'resolved'].map((stage) => incidentEvent('docs', stage)), trial]) {
-    await channelType('pagerduty').send(receiver.address, [alertOf(event)], tools);
+    await channelType('pagerduty').send(receiver.address, [alertOf(event)], context);
   }
   expect(receiver.messages.map(({ body }) => `${body.event_action} ${body.dedup_key}`)).toEqual([
     'trigger inc_docs_outage',
@@ -63,7 +63,7 @@ test('PagerDuty resolves the alert that it triggered, and a test leaves none ope
 
 test("ntfy posts to the root even when given the topic's URL", async () => {
   const { address, messages } = await startReceiver('ntfy');
-  await channelType('ntfy').send({ ...address, url: `${address.url}/ops` }, [alertOf(incidentEvent('docs'))], tools);
+  await channelType('ntfy').send({ ...address, url: `${address.url}/ops` }, [alertOf(incidentEvent('docs'))], context);
   expect(messages).toHaveLength(1);
 });
 
@@ -71,7 +71,7 @@ describe('e-mail', () => {
   const mail = { to: 'ops@example.com', from: 'lookout@example.com', subject: 'Hello', text: 'Hello', id: 'evt_1.1' };
   const resolve = async () => ['127.0.0.1'];
 
-  test('over smtps dials the judged address and verifies the name', async () => {
+  test('over smtps dials the address that the guard allowed and verifies the name', async () => {
     const authority = await createAuthority();
     const receiver = await startReceiver('email', {
       ...(await authority.issue({ hosts: ['mail.test'] })),
@@ -118,7 +118,7 @@ describe('e-mail', () => {
     expect((await createMailer().send(mail, { url, guard })).reason).toMatch(/password \(535\)/);
   });
 
-  test("needs a sound relay and sender in the operator's flags", () => {
+  test("needs a valid relay and sender in the operator's flags", () => {
     expect(() => relayOf({ smtpUrl: 'mail.example.com', mailFrom: 'a@example.com' })).toThrow('--smtp-url must be');
     expect(() => relayOf({ smtpUrl: 'smtp://mail.example.com' })).toThrow('--mail-from');
   });
@@ -137,7 +137,7 @@ describe('wording', () => {
     expect(body).toMatch(/^a is down.*b is down.*a is up again.*c has drifted.*"mode":"deep"/s);
   });
 
-  test('inert text is one bounded line with no link, mention or hidden character', () => {
+  test('defanged text is one bounded line with no link, mention or hidden character', () => {
     const pieces = fc.constantFrom(
       '@',
       'a',
@@ -155,17 +155,21 @@ describe('wording', () => {
       '\ud800',
     );
     fc.assert(
-      fc.property(fc.array(pieces, { maxLength: 40, size: 'max' }), fc.integer({ min: 1, max: 60 }), (parts, most) => {
-        const text = inert(parts.join(''), most);
-        expect(text.length).toBeLessThanOrEqual(most);
-        expect(text).not.toMatch(/[@`\p{C}]|:\/\/|\]\(|\bwww\./u);
-      }),
+      fc.property(
+        fc.array(pieces, { maxLength: 40, size: 'max' }),
+        fc.integer({ min: 1, max: 60 }),
+        (parts, maxLength) => {
+          const text = defang(parts.join(''), maxLength);
+          expect(text.length).toBeLessThanOrEqual(maxLength);
+          expect(text).not.toMatch(/[@`\p{C}]|:\/\/|\]\(|\bwww\./u);
+        },
+      ),
       { seed: 5, numRuns: 1000 },
     );
   });
 
   test('ordinary names and values are left alone', () => {
     const text = 'files.read_v2: {"path":"a/b.txt","limit":1.5} <= 10';
-    expect(inert(text, 100)).toBe(text);
+    expect(defang(text, 100)).toBe(text);
   });
 });
