@@ -18,7 +18,7 @@ export interface Description {
 }
 
 /** Such as "docs is down". */
-export const headline = ({ name, news }: Description): string => `${name} ${news[0]}`;
+export const headline = (description: Description): string => `${description.name} ${description.news[0]}`;
 
 type Details = Omit<Description, 'name'>;
 type Auth = AlertEvent<'auth.changed'>['data']['from'];
@@ -101,7 +101,7 @@ function describeAuth(auth: Auth): string {
   return defang(`OAuth at ${issuer}; ${registration}; ${auth.pkce ? 'PKCE' : 'no PKCE'}; ${scopes}`, 300);
 }
 
-function details(event: AlertEvent): Details {
+function detailsOf(event: AlertEvent): Details {
   const seen = `Seen ${time(event.timestamp)}`;
   switch (event.type) {
     case 'certificate.expiring': {
@@ -151,6 +151,6 @@ export function describeEvent(event: Alert['event']): Description {
     };
   }
   const { name, host } = sourceOf(event);
-  const { news, lines, tone } = details(event);
-  return { name: defang(name, 80), news, lines: lines.toSpliced(2, 0, `Host: ${defang(host, 260)}`), tone };
+  const details = detailsOf(event);
+  return { ...details, name: defang(name, 80), lines: details.lines.toSpliced(2, 0, `Host: ${defang(host, 260)}`) };
 }

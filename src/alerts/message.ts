@@ -23,11 +23,12 @@ const MAX_TITLE = 140;
 const RESERVED_FOR_NOTE = 30;
 
 /** Joins as many whole parts as fit, and counts those that were left out. */
-function fit(parts: string[], separator: string, { most, size = (text) => text.length }: SizeLimit): [string, number] {
+function fit(parts: string[], separator: string, limit: SizeLimit): [string, number] {
+  const { size = (text) => text.length } = limit;
   let used = RESERVED_FOR_NOTE;
   const overflow = parts.findIndex((part) => {
     used += size(part + separator);
-    return used > most;
+    return used > limit.most;
   });
   if (overflow < 0) return [parts.join(separator), 0];
   const omitted = parts.length - overflow;
@@ -35,9 +36,9 @@ function fit(parts: string[], separator: string, { most, size = (text) => text.l
 }
 
 function groupTitle(all: Description[]): string {
-  const parts = [...groupBy(all, ({ news }) => news[1])].map(([news, group]) => {
+  const parts = [...groupBy(all, (one) => one.news[1])].map(([predicate, group]) => {
     const count = new Set(group.map(({ name }) => name)).size;
-    return count === 1 ? headline(group[0] as Description) : `${count} servers ${news}`;
+    return count === 1 ? headline(group[0] as Description) : `${count} servers ${predicate}`;
   });
   return parts.join('; ');
 }

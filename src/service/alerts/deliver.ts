@@ -17,7 +17,9 @@ interface DeliverOptions {
  * Sends what is due now, and resolves when it has been answered. Calls may overlap, on one node or many, and should:
  * a receiver that hangs then delays nobody else's alerts.
  */
-export async function deliverDue(service: Service, { signal, lanes = new Map() }: DeliverOptions = {}): Promise<void> {
+export async function deliverDue(service: Service, options: DeliverOptions = {}): Promise<void> {
+  const { signal } = options;
+  const inFlight = options.lanes ?? new Map<string, number>();
   const queues = new Map<string, string[]>();
   for (const channel of await selectDueChannels(service.db, service.now())) {
     // Failing channels have their own queue, or they could take every slot for a host that working channels also use.
@@ -28,18 +30,18 @@ export async function deliverDue(service: Service, { signal, lanes = new Map() }
   }
 
   async function drainQueue(host: string, queue: string[]): Promise<void> {
-    lanes.set(host, (lanes.get(host) ?? 0) + 1);
+    inFlight.set(host, (inFlight.get(host) ?? 0) + 1);
     for (let id = queue.shift(); id && !signal?.aborted; id = queue.shift()) {
       await serveChannel(service, id, signal).catch((err) => service.log.error({ err, host }, 'the outbox failed'));
     }
-    const left = (lanes.get(host) ?? 0) - 1;
-    if (left > 0) lanes.set(host, left);
-    else lanes.delete(host);
+    const left = (inFlight.get(host) ?? 0) - 1;
+    if (left > 0) inFlight.set(host, left);
+    else inFlight.delete(host);
   }
 
   await Promise.all(
     [...queues].flatMap(([host, queue]) => {
-      const length = Math.min(queue.length, MAX_CONCURRENT_PER_HOST - (lanes.get(host) ?? 0));
+      const length = Math.min(queue.length, MAX_CONCURRENT_PER_HOST - (inFlight.get(host) ?? 0));
       return Array.from({ length }, () => drainQueue(host, queue));
     }),
   );
