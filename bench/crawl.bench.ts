@@ -1,5 +1,5 @@
 // One `crawl` of a mock registry shaped like the real one, over TLS, and then the directory's searches. Linux only; it
-// needs 16,000 open files. `tsx bench/crawl.bench.ts 0.1 50` runs a tenth of it, with 50 ms for each answer.
+// needs 16,000 open files. `node --import ./scripts/register.js bench/crawl.bench.ts 0.1 50` runs a tenth of it, with 50 ms for each answer.
 
 import { spawn } from 'node:child_process';
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';

@@ -1,5 +1,5 @@
 // 10,000 monitors at 60 s over TLS in one `serve` process, both eras mixed, 5% of them hanging. Linux only.
-// `tsx bench/monitors.bench.ts 1000 10` runs 1,000 at 10 s.
+// `node --import ./scripts/register.js bench/monitors.bench.ts 1000 10` runs 1,000 at 10 s.
 
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

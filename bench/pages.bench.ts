@@ -1,5 +1,5 @@
 // The dashboard's pages and the monitors' routes over a real socket, with 10,000 monitors and 30 days of history in SQLite.
-// `tsx bench/pages.bench.ts 700` runs it with as many as Uptime Kuma's users report 45 s an action for.
+// `node --import ./scripts/register.js bench/pages.bench.ts 700` runs it with as many as Uptime Kuma's users report 45 s an action for.
 
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';

@@ -5,6 +5,7 @@ import { cpus } from 'node:os';
 import { join } from 'node:path';
 
 const SUFFIX = '.bench.ts';
+const REGISTER = new URL('../scripts/register.js', import.meta.url).href;
 const all = readdirSync(import.meta.dirname)
   .filter((file) => file.endsWith(SUFFIX))
   .map((file) => file.slice(0, -SUFFIX.length));
@@ -18,7 +19,7 @@ if (unknown) {
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}`);
 for (const name of asked.length > 0 ? asked : all) {
   console.log(`\n== ${name} ==`);
-  const { status } = spawnSync(process.execPath, ['--import', 'tsx', join(import.meta.dirname, name + SUFFIX)], {
+  const { status } = spawnSync(process.execPath, ['--import', REGISTER, join(import.meta.dirname, name + SUFFIX)], {
     stdio: 'inherit',
   });
   if (status !== 0) process.exitCode = 1;

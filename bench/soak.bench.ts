@@ -1,5 +1,5 @@
 // Ten minutes of 10,000 monitors at 60 s, with hanging and hostile targets among them, and the API in use. Linux only.
-// `tsx bench/soak.bench.ts 500 10 60` runs 500 at 10 s for 60 s.
+// `node --import ./scripts/register.js bench/soak.bench.ts 500 10 60` runs 500 at 10 s for 60 s.
 
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
