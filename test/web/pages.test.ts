@@ -142,7 +142,7 @@ test('references cannot expand a small list into a huge page', async () => {
   });
   const { html } = await owner.get(path);
   expect(html.split('<code>p').length - 1).toBe(3000);
-  expect(html).toContain('no room left');
+  expect(html).toContain('has reached its limit on parameters');
 });
 
 test('a long list of tools is paged, and malformed tools break no page', async () => {
@@ -177,7 +177,7 @@ test('a channel is added, tested, edited without its address, and deleted', asyn
   status = 204;
   await owner.post(`${path}/test`);
   expect(receiver.requests.at(-1).path).toBe('/hook-secret');
-  expect(textOf(await owner.get(path))).toMatch(/ops Working .* told of drift .* Delivered .* Failed/);
+  expect(textOf(await owner.get(path))).toMatch(/ops Working .* alerts for drift .* Delivered .* Failed/);
   await owner.post(`${path}/delete`);
   expect(textOf(await owner.get('/channels'))).toContain('Nobody is being notified');
 });
