@@ -1,4 +1,4 @@
-import { describeEvent } from '../../alerts/describe.ts';
+import { describeEvent, headline } from '../../alerts/describe.ts';
 import type { AlertEvent } from '../../health/events.ts';
 import { type DemoSettings, startDemo } from '../../hosts/node/demo/demo.ts';
 import { HISTORY_DAYS } from '../../hosts/node/demo/history.ts';
@@ -17,9 +17,10 @@ function printScene({ server, caption }: Scene): void {
 }
 
 function printAlert(event: AlertEvent): void {
-  const { name, news, lines, tone } = describeEvent(event);
+  const description = describeEvent(event);
+  const { lines, tone } = description;
   const color = TONE_COLORS[tone];
-  print(`${clock()}  ${color(colors.bold(`Alert received: ${safe(name)} ${news[0]}`))}`);
+  print(`${clock()}  ${color(colors.bold(`Alert received: ${safe(headline(description))}`))}`);
   for (const line of lines.flatMap((text) => text.split('\n'))) print(`${' '.repeat(10)}${color('│')} ${safe(line)}`);
 }
 
