@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { runYielding } from '../../src/base/steps.ts';
-import { diffToolsSteps } from '../../src/drift/diff.ts';
+import { diffSnapshotsSteps, diffToolsSteps } from '../../src/drift/diff.ts';
 import { BytePool } from '../../src/net/byte-pool.ts';
 import { withBytePool } from '../../src/service/context.ts';
 import { probeHere } from '../../src/service/locations/probe-here.ts';
@@ -29,12 +29,12 @@ test('one change is compared once, for the baseline, the history and a caller wh
   await check();
   const { toolsHash: since } = (await call('POST', '/v1/check', { url: target.url })).body;
   target.settings.tools = SAMPLE_TOOLS.slice(1);
-  vi.mocked(diffToolsSteps).mockClear();
+  vi.mocked(diffSnapshotsSteps).mockClear();
   await check(3);
   expect((await read()).drift.removed).toEqual(['search']);
   for (let i = 0; i < 2; i++)
     expect((await call('POST', '/v1/check', { url: target.url, since })).body.drift.removed).toEqual(['search']);
-  expect(diffToolsSteps).toHaveBeenCalledTimes(1);
+  expect(diffSnapshotsSteps).toHaveBeenCalledTimes(1);
 });
 
 test("an on-demand check reads no drift from the handshake's list of a stateless server", async () => {

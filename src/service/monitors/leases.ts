@@ -13,9 +13,9 @@ import {
 import { CLOCK_TOLERANCE_MS } from '../../store/rewind.ts';
 import { type Service, withBytePool } from '../context.ts';
 import { planOf } from '../plans.ts';
-import { judgeRound, observeRound } from './check.ts';
+import { judgeRound } from './check.ts';
 import { type Monitor, toMonitor } from './monitor.ts';
-import type { Owner } from './observe.ts';
+import { type Owner, observeRound } from './observe.ts';
 
 export type { Claim, Lease };
 
