@@ -3,7 +3,8 @@ import { sendsCredential, withoutPaths } from './monitor-secrets.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 import { authFlaw, type Vote, wasThrottled } from './verdict.ts';
 
-// How a stranger gets in, in words that are equal whenever the ways are. A monitor with `expect_auth` watches them.
+// A monitor with `expect_auth` watches how a client without credentials must authorize. That is described in a string,
+// which is stored and compared: equal methods give equal strings, so the wording of the descriptions cannot change.
 
 export interface AuthState {
   baseline: string;
@@ -12,8 +13,8 @@ export interface AuthState {
 
 const OPEN = 'none';
 const TOKEN = 'a token';
-/** OAuth whose documents are out of reach looks like a plain token, so this may be either. */
-const UNREAD = 'a challenge whose metadata cannot be fetched';
+/** OAuth whose metadata cannot be fetched looks like a plain token, so this may be either. */
+const UNKNOWN_METHOD = 'a challenge whose metadata cannot be fetched';
 
 function describeOAuth(auth: Auth): string {
   const list = (items: string[]): string => [...new Set(items)].sort().join(' ') || 'none';
@@ -21,33 +22,33 @@ function describeOAuth(auth: Auth): string {
   return `OAuth at ${auth.issuer ?? 'no issuer'} ${pkce} PKCE (registration: ${list(auth.registration)}; scopes: ${list(auth.scopes)})`;
 }
 
-function signInOf(result: CheckResult, settings: MonitorSettings): string | null {
+function describeAuth(result: CheckResult, settings: MonitorSettings): string | null {
   const { status, error, auth, findings } = result;
   if (!settings.expect_auth || authFlaw(result, settings) || wasThrottled(result)) return null;
   if (error?.code !== 'auth_required') return status === 'up' && !sendsCredential(settings) ? OPEN : null;
   if (!auth) return OPEN;
   if (auth.method !== 'token') return describeOAuth(auth);
-  return findings.some(({ id }) => id === 'metadata-unreachable') ? UNREAD : TOKEN;
+  return findings.some(({ id }) => id === 'metadata-unreachable') ? UNKNOWN_METHOD : TOKEN;
 }
 
-/** Null when the check does not show how a stranger would get in. */
+/** Null when the check does not show how a client without credentials would authorize. */
 export function nextAuthState(
   before: AuthState | null,
   result: CheckResult,
   settings: MonitorSettings,
 ): AuthState | null {
-  const latest = signInOf(result, settings);
+  const latest = describeAuth(result, settings);
   if (latest === null) return null;
-  const isBaseline = !before || (before.baseline === UNREAD && latest !== OPEN);
+  const isBaseline = !before || (before.baseline === UNKNOWN_METHOD && latest !== OPEN);
   return { baseline: isBaseline ? latest : before.baseline, latest };
 }
 
 export function authVote({ baseline, latest }: AuthState): Vote {
-  if (latest === baseline || (latest === UNREAD && baseline === TOKEN)) return 'good';
-  const shown = (signIn: string): string => withoutPaths(signIn).slice(0, 400);
+  if (latest === baseline || (latest === UNKNOWN_METHOD && baseline === TOKEN)) return 'good';
+  const shown = (description: string): string => withoutPaths(description).slice(0, 400);
   return {
     key: latest,
     code: 'auth_required',
-    message: `Sign-in changed from ${shown(baseline)} to ${shown(latest)}.`,
+    message: `Authorization changed from ${shown(baseline)} to ${shown(latest)}.`,
   };
 }

@@ -7,8 +7,11 @@ const WARNING_DAYS = [1, 7, 14];
 /** Replicas may hold different certificates, so several warnings are remembered. */
 const MAX_REMEMBERED = 8;
 
-/** Whether one that ends a little earlier had this warning: a certificate that lives for days is born due for it. */
-function followsWarned(expiresAt: string, threshold: number, warned: readonly string[]): boolean {
+/**
+ * Whether this warning was already given for a certificate that expires a little earlier. A certificate that is valid
+ * for only days is inside the threshold when it is issued, and each renewal must not warn again.
+ */
+function renewsWarnedCertificate(expiresAt: string, threshold: number, warned: readonly string[]): boolean {
   return warned.some((key) => {
     const [earlier = '', days] = key.split(' ');
     const gainedMs = Date.parse(expiresAt) - Date.parse(earlier);
@@ -16,7 +19,7 @@ function followsWarned(expiresAt: string, threshold: number, warned: readonly st
   });
 }
 
-/** The warning that a certificate is due, unless `warned` shows that it was given. */
+/** The warning that a certificate expires soon, unless `warned` shows that it was already given. */
 export function certificateWarning(
   tls: CheckResult['tls'],
   warned: readonly string[],
@@ -27,6 +30,6 @@ export function certificateWarning(
   const threshold = WARNING_DAYS.find((days) => daysLeft <= days);
   const key = `${tls.expiresAt} ${threshold}`;
   if (!threshold || warned.includes(key)) return null;
-  const certificate = followsWarned(tls.expiresAt, threshold, warned) ? null : { ...tls, daysLeft };
+  const certificate = renewsWarnedCertificate(tls.expiresAt, threshold, warned) ? null : { ...tls, daysLeft };
   return { certificate, warned: [...warned, key].slice(-MAX_REMEMBERED) };
 }

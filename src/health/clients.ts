@@ -12,29 +12,31 @@ import { withoutPaths } from './monitor-secrets.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 import type { Vote } from './verdict.ts';
 
-// Only a thorough check sees enough to judge a client. A routine one merely notices that the server looks new.
+// Only a thorough check sees enough to judge a client. A routine check only takes a fingerprint of the server, and
+// asks for a thorough check when that is new. `Regression` and `ClientWatch` are stored, so their keys cannot change.
 
 /** A rule that keeps a client from the server or from some of its tools, and did not at the baseline. */
-interface Harm {
+interface Regression {
   client: ClientId;
   name: string;
   rule: string;
-  /** Completes "This change …". */
+  /** The effect on the client, worded to complete "This change …". */
   news: string;
   message: string;
 }
 
 export interface ClientWatch {
-  /** The ids of the rules that already held at the baseline. */
+  /** The ids of the rules that already applied at the baseline. */
   accepted: Partial<Record<ClientId, string[]>>;
-  harms: Harm[];
-  /** Digests of routine checks that a thorough one has followed up, and found harmless. */
+  /** The regressions that the last thorough check found. */
+  harms: Regression[];
+  /** Known fingerprints: a thorough check followed each of them up and found no regression. */
   familiar: string[];
-  /** The routine check that awaits that. */
+  /** The new fingerprint that is waiting for a thorough check. */
   stranger: { digest: string; traits: string[] } | null;
 }
 
-interface ClientSighting {
+interface ClientStep {
   watch: ClientWatch | null;
   /** Absent if no clients are watched. */
   vote?: Vote;
@@ -42,24 +44,24 @@ interface ClientSighting {
   lookCloser: boolean;
 }
 
-/** Enough for two eras on a few replicas. */
-const MAX_FAMILIAR = 8;
+/** Enough for two protocol eras on a few replicas. */
+const MAX_KNOWN_FINGERPRINTS = 8;
 
-function newsOf(reason: Reason): string | null {
-  const harm =
+function describeEffect(reason: Reason): string | null {
+  const target =
     reason.effect === 'tool'
       ? 'tools from working'
       : isFatal(reason) || reason.effect === 'setup'
         ? 'it working'
         : null;
-  return harm && `${isFirm(reason) ? 'stops' : 'is reported to stop'} ${harm}`;
+  return target && `${isFirm(reason) ? 'stops' : 'is reported to stop'} ${target}`;
 }
 
 export function clientsVote(watch: ClientWatch | null): Vote {
   const first = watch?.harms[0];
   if (!first) return 'good';
   const sentences = [...groupBy(watch.harms, ({ news }) => news)].map(
-    ([news, harms]) => `This change ${news} in ${listOf([...new Set(harms.map(({ name }) => name))], 'and')}.`,
+    ([effect, group]) => `This change ${effect} in ${listOf([...new Set(group.map(({ name }) => name))], 'and')}.`,
   );
   return {
     key: watch.harms.map(({ client, rule }) => `${client}/${rule}`).join(),
@@ -68,7 +70,7 @@ export function clientsVote(watch: ClientWatch | null): Vote {
   };
 }
 
-/** A thorough check of an unchanged server has every trait of a routine one. */
+/** What both kinds of check see. If the server is unchanged, a thorough check has every trait of a routine one. */
 function traitsOf({ result: { status, toolsHash, findings }, olderList }: Observation): string[] {
   return [
     status,
@@ -86,26 +88,26 @@ async function judge(
   const watch: ClientWatch = { accepted: {}, harms: [], familiar: [], stranger: null };
   for (const { id, name, reasons } of verdicts) {
     const known = before?.accepted[id];
-    // What was mended leaves the baseline, so that it is news if it comes back.
+    // A problem that was fixed leaves the baseline, so that it is a regression if it comes back.
     const accepted: string[] = [];
     for (const reason of reasons) {
       const { rule, message } = reason;
-      const news = newsOf(reason);
-      if (!news) continue;
+      const effect = describeEffect(reason);
+      if (!effect) continue;
       if (!known || known.includes(rule)) accepted.push(rule);
-      else watch.harms.push({ client: id, name, rule, news, message: withoutPaths(message).slice(0, 500) });
+      else watch.harms.push({ client: id, name, rule, news: effect, message: withoutPaths(message).slice(0, 500) });
     }
     watch.accepted[id] = accepted;
   }
-  // What was harmless against another baseline may not be against this one.
+  // Known fingerprints are dropped here: what passed against another baseline may not pass against this one.
   if (!before || watch.harms.length > 0 || !jsonEqual(before.accepted, watch.accepted)) return watch;
-  // The server may have changed again since, and then the stranger has not been judged.
+  // If the server changed again after the routine check, this check says nothing about the waiting fingerprint.
   const traits = traitsOf(observation);
   const judged = before.stranger?.traits.every((trait) => traits.includes(trait)) ? [before.stranger.digest] : [];
-  return { ...watch, familiar: [...before.familiar, ...judged].slice(-MAX_FAMILIAR) };
+  return { ...watch, familiar: [...before.familiar, ...judged].slice(-MAX_KNOWN_FINGERPRINTS) };
 }
 
-function digestOf({ result, evidence, memory }: Observation, sha256: Sha256): string {
+function fingerprintOf({ result, evidence, memory }: Observation, sha256: Sha256): string {
   const { status, transport, protocolVersion, server, capabilities, toolsHash, auth, findings } = result;
   const parts = [
     status,
@@ -126,23 +128,23 @@ export async function watchClients(
   before: ClientWatch | null,
   observation: Observation | null,
   { settings, thorough, sha256 }: { settings: MonitorSettings; thorough: boolean; sha256: Sha256 },
-): Promise<ClientSighting> {
+): Promise<ClientStep> {
   if (settings.clients.length === 0 || settings.drift_mode === 'off') return { watch: null, lookCloser: false };
   const status = observation?.result.status;
-  const isTelling = status === 'up' || observation?.list || (status === 'auth_required' && settings.expect_auth);
-  if (!observation || !isTelling) return { watch: before, vote: null, lookCloser: false };
+  const isConclusive = status === 'up' || observation?.list || (status === 'auth_required' && settings.expect_auth);
+  if (!observation || !isConclusive) return { watch: before, vote: null, lookCloser: false };
   if (thorough) {
     const watch = await judge(before, observation, settings);
-    // A harm is confirmed, and later seen to be mended, by fresh evidence alone.
+    // Only a new thorough check confirms a regression or its fix, so checks stay thorough while there is one.
     return { watch, vote: clientsVote(watch), lookCloser: watch.harms.length > 0 };
   }
-  const digest = digestOf(observation, sha256);
+  const digest = fingerprintOf(observation, sha256);
   if (before?.familiar.includes(digest)) return { watch: before, vote: 'good', lookCloser: false };
   const watch = before && { ...before, stranger: { digest, traits: traitsOf(observation) } };
   return { watch, vote: null, lookCloser: true };
 }
 
-/** After the owner accepted what the clients now meet. */
+/** Adds the current regressions to the baseline, once the owner has accepted them. */
 export function acceptHarms(watch: ClientWatch): ClientWatch {
   const accepted = { ...watch.accepted };
   for (const { client, rule } of watch.harms) accepted[client] = [...(accepted[client] ?? []), rule];

@@ -39,7 +39,7 @@ interface IncidentData {
   drift: Drift | null;
   /** The list that `drift` leads to: what `accept` takes. */
   toolsHash: string | null;
-  /** Where the owner signs in again, while an OAuth credential is refused. */
+  /** Where the owner authorizes again, while an OAuth credential is refused. */
   signInUrl?: string;
 }
 

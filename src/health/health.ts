@@ -31,12 +31,13 @@ import { combine, isFault, judgeLiveness, majority, type Vote, type Votes } from
 export const MONITOR_STATES = ['down', 'degraded', 'pending', 'up', 'paused'] as const;
 export type MonitorState = (typeof MONITOR_STATES)[number];
 
-/** All that a monitor's checks have established. Plain JSON without secrets. */
+/** All that a monitor's checks have established. Stored as JSON without secrets, so its keys cannot change. */
 export interface Health {
+  /** The state of each kind of incident. */
   tracks: IncidentStates;
   seenAlive: boolean;
   credentialWorked: boolean;
-  /** Kept for `expect_auth`. */
+  /** How clients authorize. Kept for `expect_auth`. */
   signIn: AuthState | null;
   /** Kept for `clients`. */
   clients: ClientWatch | null;
@@ -52,16 +53,16 @@ export const NEW_HEALTH: Health = {
   certificatesWarned: [],
 };
 
-/** What one location brought back. */
+/** One location's part of a check. */
 export interface LocationResult {
   location: string;
   /** Null when the location could not be reached. */
   result: CheckResult | null;
   /** The check failed while this location's own network was out. */
   offline: boolean;
-  /** The list against the baseline. */
+  /** The tool list compared with the baseline. */
   tools: Vote;
-  /** The listed clients against the baseline. Absent if none are listed. */
+  /** The listed clients' verdicts compared with the baseline. Absent if none are listed. */
   clients?: Vote;
 }
 
@@ -105,97 +106,97 @@ function votesOf(
   settings: MonitorSettings,
   health: Health,
 ): Votes {
-  const signIn = nextAuthState(health.signIn, result, settings);
-  const matters = result.status === 'auth_required' ? [] : [tools];
-  if (signIn) matters.push(authVote(signIn));
-  if (clients !== undefined) matters.unshift(clients);
-  const drift = settings.drift_mode === 'off' ? null : combine(matters);
+  const auth = nextAuthState(health.signIn, result, settings);
+  const driftVotes = result.status === 'auth_required' ? [] : [tools];
+  if (auth) driftVotes.push(authVote(auth));
+  if (clients !== undefined) driftVotes.unshift(clients);
+  const drift = settings.drift_mode === 'off' ? null : combine(driftVotes);
   return { ...judgeLiveness(result, settings), drift };
 }
 
-function sampleOf(tracks: IncidentStates, { outage }: Votes): Judgement['sample'] {
+function sampleOf(states: IncidentStates, { outage }: Votes): Judgement['sample'] {
   if (outage === null) return { status: 'inconclusive', code: null };
-  if (isFault(outage)) return { status: tracks.outage?.incident ? 'down' : 'unconfirmed', code: outage.code };
-  const lesser = tracks.drift?.incident ?? tracks.blind?.incident;
-  return lesser ? { status: 'degraded', code: lesser.cause.code } : { status: 'up', code: null };
+  if (isFault(outage)) return { status: states.outage?.incident ? 'down' : 'unconfirmed', code: outage.code };
+  const degradation = states.drift?.incident ?? states.blind?.incident;
+  return degradation ? { status: 'degraded', code: degradation.cause.code } : { status: 'up', code: null };
 }
 
-/** The one step of a monitor's state machine. */
+/** Advances a monitor's health by one check. */
 export function judgeCheck(before: Health, check: Check, settings: MonitorSettings, newId: () => string): Judgement {
-  const { startedAt, endedAt, sightings } = check;
-  const quiet =
+  const { startedAt, endedAt } = check;
+  const isSilenced =
     settings.paused || inMaintenance(settings.maintenance, startedAt) || inMaintenance(settings.maintenance, endedAt);
-  const answered = sightings.flatMap((sighting) =>
-    sighting.result && !sighting.offline ? [{ result: sighting.result, sighting }] : [],
+  const usable = check.sightings.flatMap((location) =>
+    location.result && !location.offline ? [{ result: location.result, location }] : [],
   );
-  const ballots = answered.map(({ result, sighting }) => votesOf(result, sighting, settings, before));
-  const round: Round = { at: startedAt, attempts: sightings.map((it) => attemptOf(it, startedAt)) };
+  const votesByLocation = usable.map(({ result, location }) => votesOf(result, location, settings, before));
+  const round: Round = { at: startedAt, attempts: check.sightings.map((it) => attemptOf(it, startedAt)) };
 
-  const tracks = { ...before.tracks };
+  const states = { ...before.tracks };
   const votes = {} as Votes;
   const changes: IncidentChange[] = [];
   for (const kind of INCIDENT_KINDS) {
-    const vote = majority(ballots.map((ballot) => ballot[kind]));
+    const vote = majority(votesByLocation.map((each) => each[kind]));
     votes[kind] = vote;
     // A check that shows an outage was not blind.
-    if (quiet || (kind === 'blind' && isFault(votes.outage))) tracks[kind] = withoutSuspicion(tracks[kind]);
-    const { state, change } = advanceIncident(tracks[kind], round, vote, {
+    if (isSilenced || (kind === 'blind' && isFault(votes.outage))) states[kind] = withoutSuspicion(states[kind]);
+    const { state, change } = advanceIncident(states[kind], round, vote, {
       kind,
       confirmForMs: settings.confirm_for * 1000,
       forgetAfterMs: Math.max(600_000, 5000 * settings.interval) + (kind === 'blind' ? MAX_RETRY_AFTER_MS : 0),
       newId,
     });
-    // A fault in a quiet time counts toward nothing new, though it keeps an open incident from closing.
-    tracks[kind] = quiet ? withoutSuspicion(state) : state;
+    // While paused or in maintenance, a failure opens and updates nothing, but it keeps an open incident from closing.
+    states[kind] = isSilenced ? withoutSuspicion(state) : state;
     if (change) changes.push({ ...change, kind, resolution: change.endedAt === null ? null : 'recovered' });
   }
 
-  const results = answered.map(({ result }) => result);
-  const signIn = results.map((result) => nextAuthState(before.signIn, result, settings)).find(Boolean);
+  const results = usable.map(({ result }) => result);
+  const auth = results.map((result) => nextAuthState(before.signIn, result, settings)).find(Boolean);
   const tls = results.find((result) => result.tls)?.tls ?? null;
-  const warning = quiet ? null : certificateWarning(tls, before.certificatesWarned, endedAt);
+  const warning = isSilenced ? null : certificateWarning(tls, before.certificatesWarned, endedAt);
   const health: Health = {
-    tracks,
+    tracks: states,
     seenAlive: before.seenAlive || votes.outage === 'good',
     credentialWorked: before.credentialWorked || results.some((result) => result.status === 'up' || result.toolsHash),
-    signIn: signIn ?? before.signIn,
+    signIn: auth ?? before.signIn,
     clients: check.clients ?? null,
     certificatesWarned: warning?.warned ?? before.certificatesWarned,
   };
 
-  const sample = quiet ? { status: 'maintenance' as const, code: null } : sampleOf(tracks, votes);
+  const sample = isSilenced ? { status: 'maintenance' as const, code: null } : sampleOf(states, votes);
   return { health, changes, certificate: warning?.certificate ?? null, sample };
 }
 
-interface Amendment {
+interface HealthUpdate {
   health: Health;
   changes: IncidentChange[];
 }
 
-/** Ends incidents, and what was only suspected, because of something that the owner did. */
+/** Ends incidents and forgets unconfirmed failures, because of something that the owner did. */
 export function closeIncidents(
   health: Health,
   kinds: readonly IncidentKind[],
   resolution: Resolution,
   now: number,
-): Amendment {
-  const tracks = { ...health.tracks };
+): HealthUpdate {
+  const states = { ...health.tracks };
   const changes: IncidentChange[] = [];
   for (const kind of kinds) {
-    const incident = tracks[kind]?.incident;
+    const incident = states[kind]?.incident;
     if (incident) changes.push({ kind, incident, news: 'resolved', endedAt: now, evidence: [], resolution });
-    tracks[kind] = null;
+    states[kind] = null;
   }
-  return { health: { ...health, tracks }, changes };
+  return { health: { ...health, tracks: states }, changes };
 }
 
-/** Stores an open drift incident as it now reads, and tells nobody. */
+/** Stores an open drift incident with its current cause, and sends no event. */
 export function restatedDrift(incident: OpenIncident): IncidentChange {
   return { kind: 'drift', incident, news: null, endedAt: null, evidence: [], resolution: null };
 }
 
-/** After the owner moved the baseline or the scope: the drift that is left is no news to them. */
-export function reviseDrift(health: Health, tools: Vote, resolution: Resolution, now: number): Amendment {
+/** For when the owner has changed the baseline or the scope. Any drift that is left counts as already notified. */
+export function reviseDrift(health: Health, tools: Vote, resolution: Resolution, now: number): HealthUpdate {
   const cause = combine([clientsVote(health.clients), tools, health.signIn ? authVote(health.signIn) : 'good']);
   if (!isFault(cause)) return closeIncidents(health, ['drift'], resolution, now);
   const state = health.tracks.drift;
@@ -225,9 +226,9 @@ export function summarizeIncident(
   };
 }
 
-export function openIncidents({ tracks }: Health, settings: MonitorSettings): IncidentSummary[] {
+export function openIncidents({ tracks: states }: Health, settings: MonitorSettings): IncidentSummary[] {
   return INCIDENT_KINDS.flatMap((kind) => {
-    const incident = tracks[kind]?.incident;
+    const incident = states[kind]?.incident;
     return incident ? [summarizeIncident(kind, incident, settings)] : [];
   });
 }

@@ -11,7 +11,7 @@ interface Histogram {
   buckets: Record<string, number>;
 }
 
-/** The running hour, and the hours of the day that came before it. */
+/** The current hour, and the earlier hours of the same day. */
 export interface LatencyTally {
   hour: Histogram;
   day: Histogram;
@@ -57,7 +57,7 @@ export function runningSummaries({ hour, day }: LatencyTally): [LatencySummary, 
   return [summarize('hour', hour), summarize('day', merged(day, hour))];
 }
 
-/** Counts one latency, and hands over the summaries of the periods that ended before it. */
+/** Counts one latency, and returns the summaries of the periods that ended before it. */
 export function tallyLatency(
   before: LatencyTally | null,
   at: number,

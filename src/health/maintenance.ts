@@ -5,13 +5,13 @@ const DAY_NAME = /^(sun(day)?|mon(day)?|tue(sday)?|wed(nesday)?|thu(rsday)?|fri(
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):[0-5]\d$|^24:00$/;
 const INSTANT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 
-const clocks = new Map<string, Intl.DateTimeFormat>();
+const formatters = new Map<string, Intl.DateTimeFormat>();
 
 /** Throws a RangeError for a zone that does not exist. */
-function clockOf(timeZone: string): Intl.DateTimeFormat {
+function formatterFor(timeZone: string): Intl.DateTimeFormat {
   const key = timeZone.toLowerCase();
-  const clock =
-    clocks.get(key) ??
+  const formatter =
+    formatters.get(key) ??
     new Intl.DateTimeFormat('en-US', {
       timeZone,
       weekday: 'short',
@@ -19,13 +19,13 @@ function clockOf(timeZone: string): Intl.DateTimeFormat {
       minute: '2-digit',
       hourCycle: 'h23',
     });
-  clocks.set(key, clock);
-  return clock;
+  formatters.set(key, formatter);
+  return formatter;
 }
 
 function isTimeZone(name: string): boolean {
   try {
-    return Boolean(clockOf(name));
+    return Boolean(formatterFor(name));
   } catch {
     return false;
   }
@@ -74,7 +74,7 @@ export type MaintenanceWindow = z.infer<typeof maintenanceWindowSchema>;
 function covers({ start, end, days, timezone = 'UTC' }: MaintenanceWindow, at: number): boolean {
   if (!days) return Date.parse(start) <= at && at < Date.parse(end);
   const local = Object.fromEntries(
-    clockOf(timezone)
+    formatterFor(timezone)
       .formatToParts(at)
       .map(({ type, value }) => [type, value]),
   );

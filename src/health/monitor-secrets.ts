@@ -4,7 +4,7 @@ import { type MonitorSettings, SettingError } from './resolve-settings.ts';
 const PLAIN_HEADER = /^(user-agent|host|origin|accept(-\w+)?|mcp-protocol-version)$/i;
 const CREDENTIAL_PARAMETER = /auth|token|key|secret|pass|sig|jwt|code/i;
 
-/** Whether a sign-in challenge could mean that something we send has expired. */
+/** Whether an authorization challenge could mean that something we send has expired. */
 export function sendsCredential({ url, headers, oauth }: MonitorSettings): boolean {
   if (oauth || Object.keys(headers).some((name) => !PLAIN_HEADER.test(name))) return true;
   return url.includes('?') && [...new URL(url).searchParams.keys()].some((name) => CREDENTIAL_PARAMETER.test(name));

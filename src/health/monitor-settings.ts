@@ -13,11 +13,11 @@ export type DriftScope = (typeof DRIFT_SCOPES)[number];
 export const MASK = '***';
 
 const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;
-// These describe the connection or the body, which are the probe's own.
+// These describe the connection or the body, so only the probe may set them.
 const FRAMING_HEADER = /^(connection|content-length|expect|keep-alive|te|trailer|transfer-encoding|upgrade)$/i;
 
 const duration = z.union([z.number(), z.string().max(40)], { error: 'must be a number or a duration such as 5m' });
-const names = (most: number): z.ZodArray<z.ZodString> => z.array(z.string().trim().min(1).max(200)).max(most);
+const names = (max: number): z.ZodArray<z.ZodString> => z.array(z.string().trim().min(1).max(200)).max(max);
 const toolNames = z.union([z.array(z.string()), z.string().max(20_000)], {
   error: 'must be a list of names, or text with commas between them',
 });
@@ -76,7 +76,7 @@ export const monitorInputSchema = z
     ignore_findings: z.array(findingId).max(100).describe('Ids of findings that shall not make a check degraded'),
     verify_tls: z.boolean().describe('True by default'),
     follow_redirects: z.boolean().describe('False by default'),
-    expect_auth: z.boolean().describe('A sound sign-in challenge is up, and changes to sign-in are drift'),
+    expect_auth: z.boolean().describe('A valid authorization challenge counts as up, and changes to it are drift'),
     oauth: z
       .strictObject({
         client_id: z.string().min(1).max(2048),
@@ -88,7 +88,7 @@ export const monitorInputSchema = z
           .optional()
           .describe('The only authorization server that may get the secret; by default, the first that accepts it'),
       })
-      .describe('The client that the monitor signs in as'),
+      .describe('The OAuth client that the monitor authorizes as'),
     clients: z.array(z.enum(CLIENT_IDS)).max(50).describe('Client ids: alert when a change stops one from working'),
     channels: names(100).describe("Names of the channels to alert; all the tenant's by default"),
     webhook_url: z.string().trim().min(1).max(2048).describe('A webhook channel for this monitor alone'),

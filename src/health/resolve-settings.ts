@@ -50,15 +50,15 @@ function durationOf(input: MonitorInput, key: 'interval' | 'timeout' | 'confirm_
 }
 
 function timeoutOf(input: MonitorInput, intervalMs: number): number {
-  const most = Math.max(1000, intervalMs - TIMEOUT_MARGIN_MS);
-  const timeoutMs = durationOf(input, 'timeout') ?? Math.min(15_000, most);
+  const maxMs = Math.max(1000, intervalMs - TIMEOUT_MARGIN_MS);
+  const timeoutMs = durationOf(input, 'timeout') ?? Math.min(15_000, maxMs);
   if (timeoutMs < 1000 || timeoutMs > 60_000) {
     throw new SettingError(
       'timeout',
       'must be from 1000 to 60000 ms (a bare number is milliseconds; write 10s for seconds)',
     );
   }
-  if (timeoutMs > most) throw new SettingError('timeout', `must be at most ${most} ms, the interval less 3 s`);
+  if (timeoutMs > maxMs) throw new SettingError('timeout', `must be at most ${maxMs} ms, the interval less 3 s`);
   return timeoutMs;
 }
 
@@ -77,7 +77,7 @@ function urlOf(input: MonitorInput): URL {
   return parsed('url', () => parseEndpoint(input.url));
 }
 
-/** Fills in the defaults and applies the rules between keys. Holding `interval` to the plan is the caller's job. */
+/** Fills in the defaults and applies the rules between keys. The caller checks `interval` against the plan. */
 export function resolveSettings(input: MonitorInput, fastestIntervalMs = 0): MonitorSettings {
   const url = urlOf(input);
   const intervalMs = durationOf(input, 'interval') ?? Math.max(60_000, fastestIntervalMs);
@@ -115,7 +115,7 @@ export function resolveSettings(input: MonitorInput, fastestIntervalMs = 0): Mon
   };
 }
 
-/** What the probe is told about a monitor, apart from what earlier checks have learnt. */
+/** The probe's options for a monitor. The caller adds what earlier checks have learnt. */
 export function probeTargetOf(settings: MonitorSettings): ProbeTarget {
   return {
     url: settings.url,

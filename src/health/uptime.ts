@@ -4,7 +4,7 @@ import type { Status } from '../probe/vocabulary.ts';
 /** `unconfirmed` is a monitor's failure that has opened no incident; `maintenance` is time that is left out. */
 export type SpanStatus = Status | 'unconfirmed' | 'maintenance';
 
-/** A run of checks with one outcome. It stands until `endsAt` or the next span, whichever is first. */
+/** A run of checks with one outcome. It lasts until `endsAt` or the next span, whichever is first. */
 export interface Span {
   startedAt: number;
   endsAt: number;
@@ -22,7 +22,7 @@ export interface Uptime {
   checks: number;
 }
 
-interface Trouble {
+interface UnhealthyPeriod {
   startedAt: number;
   /** Null while it lasts. */
   endedAt: number | null;
@@ -45,11 +45,11 @@ function endOf(spans: readonly Span[], index: number): number {
   return Math.min((spans[index] as Span).endsAt, spans[index + 1]?.startedAt ?? Infinity);
 }
 
-/** Weighs spans, oldest first, by the time that each stood between `from` and `to`. */
+/** Weighs spans, oldest first, by the time that each lasted between `from` and `to`. */
 export function measureUptime(spans: readonly Span[], from: number, to: number): Uptime {
   const time = { up: 0, auth_required: 0, unconfirmed: 0, degraded: 0, down: 0, inconclusive: 0, maintenance: 0 };
   let checks = 0;
-  // A failure is a blip only once the server has answered again. Until then it may yet turn out to be downtime.
+  // A failure is a blip only once the server has responded again. Until then it may yet turn out to be downtime.
   const lastAlive = spans.findLastIndex(({ status }) => ALIVE.includes(status));
   spans.forEach((span, index) => {
     const end = endOf(spans, index);
@@ -79,9 +79,9 @@ export function dailyUptime(spans: readonly Span[], days: number, now: number): 
   });
 }
 
-/** The unbroken stretches of `down` or of `degraded`, newest first, each with its first cause. */
-export function findTrouble(spans: readonly Span[], now: number): Trouble[] {
-  const found: Trouble[] = [];
+/** The continuous periods of `down` or of `degraded`, newest first, each with its first cause. */
+export function findTrouble(spans: readonly Span[], now: number): UnhealthyPeriod[] {
+  const found: UnhealthyPeriod[] = [];
   spans.forEach(({ status, code, startedAt }, index) => {
     if (status !== 'down' && status !== 'degraded') return;
     const end = endOf(spans, index);

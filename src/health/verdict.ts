@@ -6,7 +6,7 @@ import { sendsCredential, withoutPaths } from './monitor-secrets.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 
 export interface Cause {
-  /** Causes with one key are the same news. */
+  /** Causes with the same key count as one, and the owner is notified once. */
   key: string;
   code: ErrorCode;
   message: string;
@@ -24,14 +24,14 @@ function causeOf(code: ErrorCode, message: string): Cause {
   return { key: code, code, message: withoutPaths(message) };
 }
 
-/** Tells a credential that has stopped working from a server that wants one. */
+/** Reports `auth_required` as `credential_expired` if the monitor's credential used to work. */
 export function withExpiry(result: CheckResult, settings: MonitorSettings, credentialWorked: boolean): CheckResult {
   if (result.error?.code !== 'auth_required' || !credentialWorked || !sendsCredential(settings)) return result;
   const message = 'The server now refuses a credential that used to work. It is alive, but its tools cannot be read.';
   return { ...result, error: { code: 'credential_expired', message } };
 }
 
-/** Findings with which no client can sign in. What only some clients refuse leaves a challenge sound. */
+/** Findings that stop every client from authorizing. A challenge that only some clients refuse is still valid. */
 const AUTH_FLAWS: readonly string[] = [
   'login-redirect',
   'authorization-server-missing',
@@ -58,22 +58,25 @@ export function judgeLiveness(result: CheckResult, settings: MonitorSettings): O
   if (flaw?.id === 'authorization-server-missing' && wasThrottled(result)) {
     return { outage: null, blind: causeOf('rate_limited', 'The authorization server throttled the check.') };
   }
-  return { outage: flaw ? causeOf('auth_required', `Sign-in is broken: ${flaw.message}`) : 'good', blind: 'good' };
+  return {
+    outage: flaw ? causeOf('auth_required', `Authorization is broken: ${flaw.message}`) : 'good',
+    blind: 'good',
+  };
 }
 
-/** One vote from several matters, each of which may have drifted or be unknown. */
+/** Merges the votes on tools, authorization and clients. Any failure wins, and otherwise any unknown does. */
 export function combine(votes: readonly Vote[]): Vote {
-  const faults = votes.filter(isFault);
-  if (!faults[0]) return votes.includes(null) || votes.length === 0 ? null : 'good';
-  const joined = (part: 'key' | 'message'): string => faults.map((cause) => cause[part]).join(' ');
-  return { key: joined('key'), code: faults[0].code, message: joined('message') };
+  const failures = votes.filter(isFault);
+  if (!failures[0]) return votes.includes(null) || votes.length === 0 ? null : 'good';
+  const joined = (part: 'key' | 'message'): string => failures.map((cause) => cause[part]).join(' ');
+  return { key: joined('key'), code: failures[0].code, message: joined('message') };
 }
 
-/** A fault needs more than half of the locations that can tell. Its cause is the one that most of them name. */
+/** A failure needs more than half of the conclusive votes. Its cause is the one that most locations report. */
 export function majority(votes: readonly Vote[]): Vote {
-  const faults = votes.filter(isFault);
+  const failures = votes.filter(isFault);
   const good = votes.filter((vote) => vote === 'good').length;
-  if (faults.length <= good) return good > 0 ? 'good' : null;
-  const support = (cause: Cause): number => faults.filter(({ key }) => key === cause.key).length;
-  return faults.reduce((best, cause) => (support(cause) > support(best) ? cause : best));
+  if (failures.length <= good) return good > 0 ? 'good' : null;
+  const support = (cause: Cause): number => failures.filter(({ key }) => key === cause.key).length;
+  return failures.reduce((best, cause) => (support(cause) > support(best) ? cause : best));
 }

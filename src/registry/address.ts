@@ -12,7 +12,7 @@ const PLACEHOLDERS = [
 ];
 
 interface ListedAddress {
-  /** One spelling for each endpoint, so that a URL listed twice is one. */
+  /** Normalized, so that two spellings of a URL are one endpoint. */
   url: string;
   /** Without a query string or credentials. */
   shown: string;
@@ -33,6 +33,6 @@ export function readAddress(listed: string): ListedAddress {
     .replace(/\?.*/s, '')
     .slice(0, MAX_URL_LENGTH)
     .replace(/\/\/[^/]*@/, '//');
-  // Never fetched, so its query string need not be kept. The mark keeps it apart from the URL that `shown` spells.
+  // Never fetched, so its query string need not be kept. The `#` keeps it distinct from a real URL equal to `shown`.
   return { url: `${shown}#`, shown, host: host.slice(0, 255), kind: isTemplate ? 'template' : 'unusable' };
 }

@@ -12,7 +12,7 @@ const PAGE_SIZE = 100;
 const TIMEOUT_MS = 60_000;
 const MAX_PAGE_BYTES = 16 * 2 ** 20;
 
-/** The registry could not be read. The message is ours. */
+/** The registry could not be read. The message is our own text, never the registry's. */
 export class RegistryError extends Error {
   constructor(
     message: string,
@@ -31,7 +31,7 @@ export class RegistryError extends Error {
 interface RegistryPage {
   entries: RegistryEntry[];
   nextCursor: string | null;
-  /** By the registry's clock, where it says. */
+  /** From the `Date` header if there is one, and otherwise from our clock. */
   servedAt: number;
 }
 
@@ -56,7 +56,7 @@ export class RegistryClient {
 
   constructor(
     registry: URL,
-    private readonly tools: { network: Network; now: () => number; userAgent: string },
+    private readonly context: { network: Network; now: () => number; userAgent: string },
   ) {
     if (registry.search) throw new InputError("The registry's URL must have no query string.");
     this.url = `${registry.origin}${registry.pathname.replace(/(\/v0(\.1)?(\/servers)?)?\/*$/, '')}/v0.1/servers`;
@@ -79,7 +79,7 @@ export class RegistryClient {
     return {
       entries,
       nextCursor: data.metadata?.nextCursor || null,
-      servedAt: Date.parse(reply.headers.date ?? '') || this.tools.now(),
+      servedAt: Date.parse(reply.headers.date ?? '') || this.context.now(),
     };
   }
 
@@ -90,7 +90,7 @@ export class RegistryClient {
   }
 
   private async get(rest: string, expected: number[]): Promise<TextReply> {
-    const { network, now, userAgent } = this.tools;
+    const { network, now, userAgent } = this.context;
     const url = new URL(this.url + rest);
     const reply = await fetchText(
       { url, headers: { accept: 'application/json', 'user-agent': userAgent }, followRedirects: true },

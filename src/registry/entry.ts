@@ -3,10 +3,10 @@ import { MAX_URL_LENGTH } from './address.ts';
 
 const OFFICIAL = 'io.modelcontextprotocol.registry/official';
 const MAX_REMOTES = 20;
-/** Control characters, and half of a pair. */
+/** Control characters, and lone surrogates. */
 const UNSTORABLE = /[\p{Cc}\p{Cs}]+/gu;
 
-/** One version of a server. All of its text is a stranger's. */
+/** One version of a server. All of its text is untrusted. */
 export interface RegistryEntry {
   name: string;
   version: string;
@@ -17,7 +17,7 @@ export interface RegistryEntry {
   status: 'active' | 'deprecated' | 'deleted';
   isLatest: boolean;
   updatedAt: number | null;
-  /** With the placeholders filled that have a public default. */
+  /** With the placeholders fillPlaceholders that have a public default. */
   urls: string[];
 }
 
@@ -65,14 +65,14 @@ const rowSchema = z.object({
   _meta: z.object({ [OFFICIAL]: officialSchema }).catch({ [OFFICIAL]: officialSchema.parse({}) }),
 });
 
-function filled({ url, variables }: z.output<typeof remoteSchema>): string {
-  // A long default in many places would otherwise multiply.
-  let room = MAX_URL_LENGTH;
+function fillPlaceholders({ url, variables }: z.output<typeof remoteSchema>): string {
+  // Without a limit, a long default that is used many times would make a huge URL.
+  let remaining = MAX_URL_LENGTH;
   return url.replace(/\{([^{}]+)\}/g, (placeholder, name: string) => {
     const variable = Object.hasOwn(variables, name) ? variables[name] : undefined;
     const value = (!variable?.isSecret && variable?.default) || placeholder;
-    room -= value.length;
-    return room < 0 ? placeholder : value;
+    remaining -= value.length;
+    return remaining < 0 ? placeholder : value;
   });
 }
 
@@ -91,6 +91,6 @@ export function readEntry(row: unknown): RegistryEntry | null {
     status,
     isLatest,
     updatedAt: Date.parse(updatedAt) || null,
-    urls: remotes.slice(0, MAX_REMOTES).flatMap((remote) => (remote ? [filled(remote)] : [])),
+    urls: remotes.slice(0, MAX_REMOTES).flatMap((remote) => (remote ? [fillPlaceholders(remote)] : [])),
   };
 }

@@ -85,12 +85,12 @@ export async function listTenants(service: Service, { cursor = '', limit }: Page
   return toPage(await store.selectTenants(service.db, cursor, limit + 1), limit, (last) => last.name);
 }
 
-/** The only time that the key itself is known. */
+/** Only its hash is stored, so this is the one time that the key itself is available. */
 export async function createKey(
   service: Service,
   tenant: Tenant,
   label: string | null = null,
-  most = Infinity,
+  maxKeys = Infinity,
 ): Promise<KeyView & { key: string }> {
   const { db } = service;
   parseInput(z.object({ label: keyLabelSchema.nullable() }), { label });
@@ -99,8 +99,8 @@ export async function createKey(
   const createdAt = service.now();
   const hash = service.secrets.hash('key', key);
   const insert = store.insertKey(db, { id, tenant_id: tenant.id, hash, label, created_at: createdAt });
-  if (!(await db.attempt([...assertRoom(db, 'api_keys', tenant.id, most), insert]))) {
-    throw new ServiceError('plan_limit', `You have ${most} keys. Revoke one first.`);
+  if (!(await db.attempt([...assertRoom(db, 'api_keys', tenant.id, maxKeys), insert]))) {
+    throw new ServiceError('plan_limit', `You have ${maxKeys} keys. Revoke one first.`);
   }
   return { ...viewKey({ id, tenant, label, createdAt }), key };
 }

@@ -45,7 +45,7 @@ export function notFound(what: string): ServiceError {
 
 const MAX_PROBLEMS = 10;
 
-/** Validates what a caller sent. Throws `invalid_request`, naming each field at fault. */
+/** Validates what a caller sent. Throws `invalid_request`, naming each invalid field. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   const parsed = schema.safeParse(input, { error: wording });
   if (parsed.success) return parsed.data;

@@ -14,7 +14,7 @@ import { forgetExpiredSessions } from './sessions.ts';
 export const HOUSEKEEPING_GAP_MS = 10 * MINUTE_MS;
 
 /** Each is safe to run on several nodes at once. */
-const CHORES: ((service: Service) => Promise<unknown>)[] = [
+const TASKS: ((service: Service) => Promise<unknown>)[] = [
   pruneDeliveries,
   forgetOldUsage,
   forgetExpiredSessions,
@@ -27,12 +27,13 @@ const CHORES: ((service: Service) => Promise<unknown>)[] = [
 
 const PRUNING_CLOCK = 'pruning_clock';
 const CATCH_UP_SPEED = 10;
-const MAX_DOUBT_MS = 7 * DAY_MS;
+const MAX_DISTRUST_MS = 7 * DAY_MS;
 
 /**
- * The time to delete by. It follows a jump forward by a day at most, and then at ten times real speed, so that a date
- * which is wrong for a while does not cost the history. A date that has held for a week is believed: the wrong one may
- * have been the earlier, and decades behind. The database keeps the position from one start to the next.
+ * The time that retention is measured from. When the system clock jumps forward, this follows by at most a day and then
+ * catches up at ten times real speed, so a clock that is briefly wrong does not delete the history. After a week the
+ * new date is trusted, because the old one may have been wrong by decades. The position is stored, so it survives
+ * restarts.
  */
 async function advancePruningClock({ db, now }: Service): Promise<number> {
   const at = now();
@@ -40,16 +41,17 @@ async function advancePruningClock({ db, now }: Service): Promise<number> {
   const last = stored ? JSON.parse(stored) : { time: (await lastSpanStart(db)) ?? at, at: 0 };
   const elapsedMs = Math.max(0, at - last.at);
   const doubtedMs = (last.doubtedMs ?? 0) + Math.min(DAY_MS, elapsedMs);
-  const time = doubtedMs > MAX_DOUBT_MS ? at : Math.min(at, last.time + Math.min(DAY_MS, CATCH_UP_SPEED * elapsedMs));
+  const time =
+    doubtedMs > MAX_DISTRUST_MS ? at : Math.min(at, last.time + Math.min(DAY_MS, CATCH_UP_SPEED * elapsedMs));
   await writeSetting(db, PRUNING_CLOCK, JSON.stringify({ time, at, ...(time < at && { doubtedMs }) }));
   return time;
 }
 
 /** Deletes what is too old at that time, or over its budget. */
 export async function pruneAsOf(service: Service, time: number): Promise<void> {
-  for (const chore of CHORES) {
-    await chore({ ...service, now: () => time }).catch((err) =>
-      service.log.error({ err }, 'a housekeeping chore failed'),
+  for (const task of TASKS) {
+    await task({ ...service, now: () => time }).catch((err) =>
+      service.log.error({ err }, 'a housekeeping task failed'),
     );
   }
 }

@@ -26,7 +26,7 @@ const planChangesSchema = z
       .union([z.number(), z.string()])
       .refine((value) => durationMs(value) >= 1000, 'must be seconds or a duration such as 5m, and at least 1 s'),
     drift_history_days: amount,
-    stored_mib: amount.describe('Past this, the oldest snapshots go'),
+    stored_mib: amount.describe('Past this, the oldest snapshots are deleted'),
   })
   .partial();
 
@@ -37,7 +37,7 @@ export const planTableSchema = z.record(z.string().regex(/^[\w-]{1,40}$/), planC
 
 type PlanTable = z.infer<typeof planTableSchema>;
 
-function changed(plan: Plan, changes: PlanTable[string]): Plan {
+function withChanges(plan: Plan, changes: PlanTable[string]): Plan {
   const limit = (value: z.infer<typeof amount> | undefined, unit = 1): number | undefined =>
     value === UNLIMITED ? Infinity : value && value * unit;
   const { fastest_interval } = changes;
@@ -53,7 +53,7 @@ function changed(plan: Plan, changes: PlanTable[string]): Plan {
 export function plansWith(table: PlanTable): Plans {
   const entries = Object.entries(table).map(([name, changes]) => {
     const base = Object.hasOwn(DEFAULT_PLANS, name) ? (DEFAULT_PLANS[name] as Plan) : DEFAULT_PLANS.free;
-    return [name, changed(base, changes)];
+    return [name, withChanges(base, changes)];
   });
   return { ...DEFAULT_PLANS, ...Object.fromEntries(entries) };
 }

@@ -4,7 +4,7 @@ export interface Plan {
   monitors: number;
   fastestIntervalMs: number;
   driftHistoryDays: number;
-  /** Past this, the oldest snapshots go. All anonymous callers share one budget. */
+  /** Past this, the oldest snapshots are deleted. All anonymous callers share one budget. */
   storedBytes: number;
 }
 
@@ -31,13 +31,13 @@ export const DEFAULT_PLANS: Plans = {
   },
 };
 
-/** A tenant whose plan has left the table is treated as `free`. */
+/** A tenant whose plan no longer exists is treated as `free`. */
 export function planOf({ plans }: { plans: Plans }, tenant: { plan: string } | null): Plan {
   if (!tenant) return plans.anonymous;
   return Object.hasOwn(plans, tenant.plan) ? (plans[tenant.plan] as Plan) : plans.free;
 }
 
-/** A cap that holds on every plan but the operator's own. */
-export function capFor(tenant: { plan: string }, most: number): number {
-  return tenant.plan === 'unlimited' ? Infinity : most;
+/** A limit that applies on every plan except `unlimited`, the operator's own. */
+export function capFor(tenant: { plan: string }, max: number): number {
+  return tenant.plan === 'unlimited' ? Infinity : max;
 }

@@ -15,7 +15,7 @@ export async function withQuota<Result>(
 ): Promise<Result> {
   const now = service.now();
   const day = Math.floor(now / DAY_MS);
-  // The day is in the hash, so that the table cannot follow an address from one day to the next.
+  // The day is in the hash, so that the table cannot be used to track an address from one day to the next.
   const counter = { day, caller: caller.tenant?.id ?? service.secrets.hash('address', `${day} ${caller.address}`) };
   const limit = planOf(service, caller.tenant).checksPerDay;
   if (!(await countCheck(service.db, counter, limit))) {

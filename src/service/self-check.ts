@@ -10,13 +10,13 @@ const LAST_HEALTHY = 'last_healthy';
 const writing = new WeakMap<Database, Promise<void>>();
 
 async function tryWriting({ db, now }: Service): Promise<void> {
-  // One write speaks for its whole second, so that a flood of requests causes no more.
+  // At most one write a second, so that a flood of health checks does not become a flood of writes.
   const second = String(Math.floor(now() / 1000));
   if ((await readSetting(db, LAST_HEALTHY)) !== second) await writeSetting(db, LAST_HEALTHY, second, { routine: true });
 }
 
 async function giveUpAfter(ms: number): Promise<never> {
-  // In parts, so that a stall of this process uses up only one of them.
+  // Sleeps in five parts, so that a stall of this process uses up one part and not the whole timeout.
   for (let part = 0; part < 5; part++) await sleep(ms / 5);
   throw new ServiceError('unavailable', 'A write to the database is still waiting.', { retryAfterMs: 5_000 });
 }

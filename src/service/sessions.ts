@@ -11,7 +11,7 @@ const LINK_MS = HOUR_MS;
 
 export interface Session {
   tenant: Tenant;
-  /** The key that signed in. Revoking it ends the session. */
+  /** The key that logged in. Revoking it ends the session. */
   keyId: string;
   /** What the session's forms must send back. */
   csrfToken: string;
@@ -36,14 +36,14 @@ export function endSession({ db, secrets }: Service, token: string): Promise<voi
   return store.deleteSession(db, secrets.hash('session', token));
 }
 
-/** A link that signs the operator in once, within an hour. */
+/** A link that logs the operator in once, within an hour. */
 export async function createLoginLink({ db, secrets, now, publicUrl }: Service): Promise<string> {
   const token = randomHex(20);
   await store.insertLink(db, { hash: secrets.hash('link', token), expires_at: now() + LINK_MS });
   return `${publicUrl}/welcome?token=${token}`;
 }
 
-/** Null once there is a key, and so another way in. */
+/** Null once an API key exists, since the operator can log in with that. */
 export async function firstLoginLink(service: Service): Promise<string | null> {
   return (await countRows(service.db, 'api_keys')) === 0 ? createLoginLink(service) : null;
 }
@@ -53,7 +53,7 @@ export async function redeemLoginLink(service: Service, token: string): Promise<
   if (!(await store.takeLink(service.db, service.secrets.hash('link', token), service.now()))) {
     throw new ServiceError('unauthorized', 'This link was already used, or has expired.');
   }
-  return (await createKey(service, await defaultTenant(service), 'First sign-in')).key;
+  return (await createKey(service, await defaultTenant(service), 'First login')).key;
 }
 
 export function forgetExpiredSessions({ db, now }: Service): Promise<void> {

@@ -15,7 +15,7 @@ function bound(side: string, limit: number | bigint, origin: string): string {
   return `must be ${side} ${limit}${origin === 'string' ? ' characters' : ''}`;
 }
 
-/** What is wrong with a value, in words that follow its key: in a request and in the config file alike. */
+/** Validation messages for requests and the config file. Each is worded to follow the name of the invalid key. */
 export const wording: z.core.$ZodErrorMap = (issue) => {
   switch (issue.code) {
     case 'invalid_type':

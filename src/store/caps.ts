@@ -11,11 +11,11 @@ const COUNTED = {
   watches: sql`true`,
 };
 
-/** Undoes its batch unless the tenant has fewer than `most` rows in the table. It is exact under concurrency. */
-export function assertRoom(db: Database, table: keyof typeof COUNTED, tenantId: string, most: number): Statement[] {
-  if (most === Infinity) return [];
+/** Undoes its batch unless the tenant has fewer than `max` rows in the table. It is exact under concurrency. */
+export function assertRoom(db: Database, table: keyof typeof COUNTED, tenantId: string, max: number): Statement[] {
+  if (max === Infinity) return [];
   const touchTenant = db.query.updateTable('tenants').set({ plan: sql`plan` }).where('id', '=', tenantId);
   const count = sql`(select count(*) from ${sql.table(table)} where tenant_id = ${tenantId} and ${COUNTED[table]})`;
   // The first statement takes the tenant's row lock, so that on PostgreSQL the second counts what others have added.
-  return [touchTenant, required(touchTenant.where(count, '<', most))];
+  return [touchTenant, required(touchTenant.where(count, '<', max))];
 }

@@ -72,7 +72,7 @@ export function updateChannel(db: Database, id: string, changes: Partial<Omit<Ch
   return db.query.updateTable('channels').set(changes).where('id', '=', id);
 }
 
-/** Unless the channel has since been given another address. */
+/** Changes no row if the channel has been given another address since `row` was read. */
 export function changeStatus(db: Database, row: ChannelRow, from: ChannelStatus, to: ChannelStatus): Statement {
   return db.query
     .updateTable('channels')
@@ -82,7 +82,7 @@ export function changeStatus(db: Database, row: ChannelRow, from: ChannelStatus,
     .where('status', '=', from);
 }
 
-/** Frees the name and takes no new alerts. It still sends those that it holds, and the ends of their incidents. */
+/** Frees the name and takes no new alerts. It still sends its queued alerts, and the resolutions of their incidents. */
 export function retireChannel(db: Database, id: string): Statement {
   return updateChannel(db, id, { status: 'retired', name: id });
 }

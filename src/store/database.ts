@@ -95,7 +95,7 @@ export class Database {
     return (await this.all(select))[0];
   }
 
-  /** Keeps all of the statements or none, and gives the outcome of each. */
+  /** Keeps all of the statements or none, and returns the outcome of each. */
   async batch<const List extends readonly Statement[]>(
     list: List,
     options: BatchOptions = {},
@@ -104,7 +104,7 @@ export class Database {
     return outcomes as Outcomes<List>;
   }
 
-  /** As `batch`, but gives null, with nothing written, when a `required` statement changed no row. */
+  /** As `batch`, but returns null, with nothing written, when a `required` statement changed no row. */
   async attempt<const List extends readonly Statement[]>(
     list: List,
     options?: BatchOptions,

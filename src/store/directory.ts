@@ -13,8 +13,8 @@ interface DirectoryFilter {
   transport?: Transport;
 }
 
-/** A row's place in the order of a search. */
-export interface Place {
+/** A row's position in the order of a search. */
+export interface SearchPosition {
   rank: number;
   name: string;
   id: string;
@@ -30,12 +30,12 @@ function visible(db: Database) {
   );
 }
 
-export function searchPlaces(
+export function searchPositions(
   db: Database,
   filter: DirectoryFilter,
-  after: Place | null,
+  after: SearchPosition | null,
   limit: number,
-): Promise<Place[]> {
+): Promise<SearchPosition[]> {
   const { terms, status, auth, transport } = filter;
   // Most names start `io.github.`, so it is a match after the slash, or in the host, that puts a row first.
   const [first] = terms;
@@ -48,7 +48,7 @@ export function searchPlaces(
   for (const term of terms)
     select = select.where(sql<boolean>`(${contains(db, sql`words`, term)} or ${contains(db, sql`tool_words`, term)})`);
   if (after) select = select.where(sql<boolean>`(${rank}, name, id) > (${after.rank}, ${after.name}, ${after.id})`);
-  // Without a word to rank by, the index gives the order and the reading ends with the page.
+  // Without a word to rank by, the index gives the order and the scan stops once the page is full.
   return db.all((isNamed ? select.orderBy('rank') : select).orderBy('name').orderBy('id').limit(limit));
 }
 
@@ -64,13 +64,13 @@ function described(db: Database) {
 
 export type DescribedRow = Awaited<ReturnType<ReturnType<typeof described>['execute']>>[number];
 
-/** Also those that are delisted or opted out. */
+/** Includes endpoints that are delisted or opted out. */
 export async function selectDescribed(db: Database, ids: readonly string[]): Promise<Map<string, DescribedRow>> {
   const rows = await db.all(described(db).where('id', 'in', textList(db, ids)));
   return new Map(rows.map((row) => [row.id, row]));
 }
 
-/** Only of an endpoint that the directory shows. */
+/** Finds nothing for an endpoint that is delisted or opted out. */
 export function findVisit(db: Database, id: string): Promise<{ state: string; report: string } | undefined> {
   return db.first(
     visible(db).innerJoin('visits', 'endpoint_id', 'id').select(['state', 'report']).where('id', '=', id),

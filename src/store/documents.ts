@@ -6,8 +6,8 @@ import type { Tables } from './tables.ts';
 /** A UTF-16 unit takes at most three bytes, so a part stays inside D1's 2 MB row. */
 const PART_LENGTH = 600_000;
 
-// Touching a document that is already there keeps the sweep from taking it just as it is referred to again. Lists with
-// one hash can differ in order, so the text is replaced too: parts of two orders must never be joined.
+// Touching a document that is already there keeps the sweep from deleting it just as it is referred to again. Lists
+// with one hash can differ in order, so the text is replaced too: parts of two orders must never be joined.
 const putPart = prepared((db, { hash, part, touched_at, body }: Slots<Tables['documents']>) =>
   db.query
     .insertInto('documents')

@@ -2,8 +2,8 @@ import { sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
 import type { MonitorRow } from './monitors.ts';
 
-// A grant lies in its monitor's row, so that a check reads it for free, but is written apart from the row's version: a
-// rotated token has to be stored even by a check that has lost its lease.
+// A grant is stored in its monitor's row, so a check reads it with no extra query. Writing it ignores the row's
+// version, because a rotated token must be stored even by a check that has lost its lease.
 
 export interface GrantLock {
   monitorId: string;
@@ -14,7 +14,10 @@ const updateMonitor = (db: Database, id: string) => db.query.updateTable('monito
 const updateLocked = (db: Database, { monitorId, holder }: GrantLock) =>
   updateMonitor(db, monitorId).where('oauth_lock', '=', holder);
 
-/** Gives no row while someone else holds the lock. One that ends too far ahead was taken before the clock was set back. */
+/**
+ * Returns no row while someone else holds the lock. A lock that ends too far ahead was taken before the clock was set
+ * back, and counts as expired.
+ */
 export function lockGrant(
   db: Database,
   { monitorId, holder }: GrantLock,
@@ -35,7 +38,7 @@ export function unlockGrant(db: Database, lock: GrantLock): Statement {
   return updateLocked(db, lock).set({ oauth_lock: null, oauth_locked_until: null });
 }
 
-/** Undoes its batch if a third value has been stored meanwhile. It may be repeated. */
+/** Undoes its batch unless the stored grant is `from` or already `to`, so it is safe to retry. */
 export function swapGrant(db: Database, monitorId: string, from: string | null, to: string): Statement {
   return required(
     updateMonitor(db, monitorId)

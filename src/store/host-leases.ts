@@ -12,7 +12,7 @@ export interface HostLease {
 /** A lease that ends this much later than a new one would was written before the clock was set back. */
 const CLOCK_TOLERANCE_MS = 10 * MINUTE_MS;
 
-/** Changes no row if someone holds the host, or it has opted out. */
+/** Changes no row if the host is already leased, or has opted out. */
 export const takeHost = prepared((db, { host, token, now, until }: Slots<HostLease & { now: number; until: number }>) =>
   db.query
     .insertInto('host_leases')
@@ -28,7 +28,7 @@ export const takeHost = prepared((db, { host, token, now, until }: Slots<HostLea
     ),
 );
 
-/** Gives the tokens that still hold. */
+/** Returns the tokens whose leases were renewed. */
 export async function renewHosts(db: Database, tokens: readonly string[], until: number): Promise<Set<string>> {
   const renew = db.query
     .updateTable('host_leases')

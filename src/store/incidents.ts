@@ -70,10 +70,9 @@ export function deleteIncidentsOf(db: Database, monitorId: string): Statement[] 
 
 /** An incident is kept for a year after its end, and its drift, which can be large, for 30 days. */
 export function pruneIncidents(db: Database, now: number): Promise<void> {
-  return sweepTable(db, 'incidents', 'id', (inStretch) => {
-    // Without the `+ 0`, SQLite could walk every old incident by its index for each stretch.
-    const olderThan = (days: number): RawBuilder<boolean> =>
-      sql`${inStretch} and ended_at + 0 < ${now - days * DAY_MS}`;
+  return sweepTable(db, 'incidents', 'id', (inRange) => {
+    // Without the `+ 0`, SQLite could walk every old incident by its index for each key range.
+    const olderThan = (days: number): RawBuilder<boolean> => sql`${inRange} and ended_at + 0 < ${now - days * DAY_MS}`;
     const stale = sql<boolean>`${olderThan(30)} and drift_hash is not null`;
     return [
       db.query.deleteFrom('pins').where('subject', 'in', db.query.selectFrom('incidents').select('id').where(stale)),

@@ -36,7 +36,7 @@ const deleteSurplus = prepared((db, { monitorId, period, start, kept }: Slots<Su
   return db.query.deleteFrom('latencies').where(own).where('started_at', '<', oldestKept);
 });
 
-/** Each summary pushes out the monitor's oldest. Going by count needs no sweep, and a wrong date cannot mislead it. */
+/** Also deletes the monitor's oldest summary. Retention by count needs no sweep and is safe against a wrong clock. */
 export function saveLatency(db: Database, monitorId: string, summary: LatencySummary): Statement[] {
   const { period, start } = summary;
   const kept = LATENCY_KEEP_DAYS[period] * (period === 'hour' ? 24 : 1);

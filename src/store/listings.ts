@@ -8,7 +8,7 @@ type NewEndpoint = Pick<Tables['directory'], 'id' | 'host' | 'status' | 'due_at'
 
 const MAX_WORDS_LENGTH = 20_000;
 
-/** Of the named entries, or with null of all. */
+/** Marks the listings of the named entries, or all listings if `names` is null. */
 export function markStale(db: Database, names: readonly string[] | null): Statement {
   const update = db.query.updateTable('listings').set({ stale: 1 });
   return names ? update.where('name', 'in', textList(db, names)) : update;
@@ -23,7 +23,7 @@ export const putListing = prepared((db, values: Slots<Omit<ListingRow, 'stale'>>
     .onConflict((conflict) => conflict.columns(['name', 'endpoint_id']).doUpdateSet(details));
 });
 
-/** An endpoint that is known keeps its schedule: listing it anew earns it no extra visit. */
+/** An endpoint that is known keeps its schedule: listing it again causes no extra visit. */
 export const addEndpoint = prepared((db, { id, host, status, due_at, name, shown_url, url }: Slots<NewEndpoint>) =>
   db.query
     .insertInto('directory')
@@ -45,7 +45,7 @@ function copyListings(db: Database, ids: RawBuilder<string>) {
     .where(sql<boolean>`exists (select 1 ${own})`);
 }
 
-/** Copies what their listings say to these endpoints. */
+/** Updates the name and search words of these endpoints from their listings. */
 export function refreshEndpoints(db: Database, ids: readonly string[]): Statement {
   return copyListings(db, textList(db, ids));
 }
@@ -63,7 +63,7 @@ export function dropStale(db: Database, now: number): Statement[] {
   ];
 }
 
-export async function holdsVersion(db: Database, name: string, version: string): Promise<boolean> {
+export async function isVersionListed(db: Database, name: string, version: string): Promise<boolean> {
   const listing = db.query
     .selectFrom('listings')
     .select('name')

@@ -3,7 +3,7 @@ import { type Database, required, type Statement } from './database.ts';
 import type { MonitorRow } from './monitors.ts';
 import { prepared, type Slots, skipLocked } from './queries.ts';
 
-// A lease is a `version` and a `claim_at` in the future. Whoever counts the version up takes the lease away.
+// A lease is a `version` and a `claim_at` in the future. Incrementing the version revokes it.
 
 const CLAIMED = [
   'id',
@@ -53,7 +53,9 @@ export const claimDueRows = prepared(
       .returning(CLAIMED),
 );
 
-/** Takes one monitor, from whoever holds it or, given a `version`, only from that lease. A paused one stays paused. */
+/**
+ * Claims one monitor even if it is leased. Given a `version`, it replaces only that lease. A paused one stays paused.
+ */
 export function claimRow(db: Database, id: string, version: number | null, now: number): Statement<Claim> {
   const claim = db.query
     .updateTable('monitors')
@@ -76,7 +78,7 @@ export const renewLease = prepared((db, { id, version, now }: Slots<Lease & { no
 
 type Release = Lease & { dueAt: number | null; now: number };
 
-/** Gives a monitor back unchecked. */
+/** Ends a lease without a result. */
 export const releaseLease = prepared((db, { id, version, dueAt, now }: Slots<Release>) =>
   db.query
     .updateTable('monitors')
@@ -105,7 +107,7 @@ export const finishLease = prepared(
     ),
 );
 
-/** Apart from `finishLease`, because it rewrites an index. */
+/** Separate from `finishLease`, because it rewrites an index. */
 export const setStateRank = prepared((db, { id, state_rank }: Slots<Pick<MonitorRow, 'id' | 'state_rank'>>) =>
   db.query.updateTable('monitors').set({ state_rank }).where('id', '=', id),
 );

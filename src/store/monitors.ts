@@ -83,7 +83,7 @@ export function countMonitorsByRank(
 
 const ROWS_AT_ONCE = 400;
 
-/** Converts every monitor of a tenant, in the order of their names, and lets other work in between. */
+/** Converts every monitor of a tenant, in the order of their names, yielding to the event loop between batches. */
 export async function mapMonitors<Column extends keyof MonitorRow, Result>(
   db: Database,
   tenantId: string,
@@ -105,13 +105,13 @@ export async function mapMonitors<Column extends keyof MonitorRow, Result>(
   }
 }
 
-/** Of any tenant's monitors in that state. */
+/** The hosts of up to 500 monitors in that state, across all tenants. */
 export async function selectSomeHosts(db: Database, rank: number): Promise<string[]> {
   const some = db.query.selectFrom('monitors').select('host').where('state_rank', '=', rank).limit(500);
   return (await db.all(some)).map(({ host }) => host);
 }
 
-/** Whether any running monitor of the tenant has a track in which this part is set. */
+/** Whether any running monitor of the tenant has an incident state in which this part is set. */
 export async function hasMonitorWith(db: Database, tenantId: string, part: keyof IncidentState): Promise<boolean> {
   const select = ofTenant(db, tenantId)
     .select('id')

@@ -19,7 +19,7 @@ export function selectOptouts(db: Database, after: string, limit: number): Promi
   return db.all(db.query.selectFrom('optouts').selectAll().where('host', '>', after).orderBy('host').limit(limit));
 }
 
-/** Gives the row that stands, which is the earlier one if there is one. */
+/** Returns the stored row: the existing one if the host had already opted out. */
 export function insertOptout(db: Database, row: OptoutRow): Statement<OptoutRow> {
   return db.query
     .insertInto('optouts')

@@ -10,10 +10,10 @@ export type DeliveryRow = Selectable<Tables['deliveries']>;
 
 interface Audience {
   tenantId: string;
-  /** Names of shared channels; null for all of them. The subject's own channel always hears. */
+  /** Names of shared channels; null for all of them. The subject's own channel is always included. */
   channels: readonly string[] | null;
   kind: AlertKind;
-  /** Also the channels that heard of this incident earlier, so that none is left with it open. */
+  /** Also the channels that were notified of this incident earlier, so that none is left with it open. */
   closesIncident: boolean;
 }
 
@@ -22,7 +22,10 @@ type Queued = Pick<DeliveryRow, 'subject_id' | 'incident_id' | 'event_id' | 'eve
 /** Adds a row for each channel of the audience, as the channels are when the batch commits. */
 export function enqueue(db: Database, row: Queued, { tenantId, channels, kind, closesIncident }: Audience): Statement {
   const values = { ...row, due_at: row.created_at };
-  const heardBefore = db.query.selectFrom('deliveries').select('channel_id').where('incident_id', '=', row.incident_id);
+  const notifiedBefore = db.query
+    .selectFrom('deliveries')
+    .select('channel_id')
+    .where('incident_id', '=', row.incident_id);
   const audience = db.query
     .selectFrom('channels')
     .select(['id', ...Object.entries(values).map(([column, value]) => sql.val(value).as(column))])
@@ -31,12 +34,12 @@ export function enqueue(db: Database, row: Queued, { tenantId, channels, kind, c
     .where('status', '!=', 'unconfirmed')
     .where((eb) => {
       const named = channels && eb('name', 'in', textList(db, channels)).or('monitor_id', '!=', SHARED);
-      const listens = eb.and([
+      const isSubscribed = eb.and([
         eb('status', '!=', 'retired'),
         eb('kinds', 'like', `%"${kind}"%`),
         ...(named ? [named] : []),
       ]);
-      return closesIncident ? listens.or('id', 'in', heardBefore) : listens;
+      return closesIncident ? isSubscribed.or('id', 'in', notifiedBefore) : isSubscribed;
     });
   return db.query
     .insertInto('deliveries')
@@ -105,7 +108,7 @@ export interface Lease {
   token: string;
 }
 
-/** Gives the channel, unless someone else holds it or it is resting. */
+/** Leases the channel and returns it, unless it is already leased or is backing off. */
 export async function claimChannel(
   db: Database,
   { channelId, token }: Lease,
@@ -121,7 +124,7 @@ export async function claimChannel(
   return (await db.write(claim, { routine: true })).rows[0];
 }
 
-/** Undoes its batch if the lease was lost. Gives the channel as it now is. */
+/** Undoes its batch if the lease was lost. Returns the updated channel. */
 export function underLease(db: Database, lease: Lease, changes: Partial<ChannelRow>): Statement<ChannelRow> {
   return required(
     db.query
@@ -173,7 +176,7 @@ export function recordAttempt(
     .where('seq', 'in', seqs);
 }
 
-/** Moves whatever is pending on a channel, or for one subject of it, that is due on the other side of `dueAt`. */
+/** Moves a channel's pending deliveries, or one subject's, to `dueAt`, but only in the given direction. */
 export function reschedule(
   db: Database,
   channelId: string,
@@ -187,7 +190,7 @@ export function reschedule(
   return move.subjectId === undefined ? update : update.where('subject_id', '=', move.subjectId);
 }
 
-/** Ends every wait of a channel, for when there is reason to think that its receiver will now listen. */
+/** Ends a channel's backoff and makes its deliveries due, for when its receiver is likely to work again. */
 export function hasten(db: Database, channelId: string, now: number): Statement[] {
   return [
     db.query
@@ -225,8 +228,8 @@ export function selectDeliveries(
 }
 
 /**
- * What is pending stays, unless its channel was deleted while it was being queued. So does the record of who heard of an
- * incident that is still open.
+ * Keeps pending deliveries, unless their channel was deleted while they were being queued. Also keeps those of open
+ * incidents, which record the channels to notify of the resolution.
  */
 export function deleteDeliveriesBefore(db: Database, time: number): Promise<void> {
   const old = db.query
@@ -234,5 +237,5 @@ export function deleteDeliveriesBefore(db: Database, time: number): Promise<void
     .where('created_at', '<', time)
     .where((eb) => eb('due_at', 'is', null).or('channel_id', 'not in', eb.selectFrom('channels').select('id')))
     .where(sql<boolean>`not exists (select 1 from incidents where incidents.id = incident_id and ended_at is null)`);
-  return sweepTable(db, 'deliveries', 'seq', (inStretch) => [old.where(inStretch)]);
+  return sweepTable(db, 'deliveries', 'seq', (inRange) => [old.where(inRange)]);
 }

@@ -3,14 +3,14 @@ import { compile, type Database, type Sql, type Statement } from './database.ts'
 import type { Dialect } from './driver.ts';
 import type { Tables } from './tables.ts';
 
-class Slot {
+class Placeholder {
   constructor(readonly name: string) {}
 }
 
 /** Stand-ins for the values that a prepared statement is given later. */
 export type Slots<Values> = { [Name in keyof Values]-?: RawBuilder<Values[Name]> };
 
-const slots = new Proxy({}, { get: (_, name: string) => sql.val(new Slot(name)) });
+const placeholders = new Proxy({}, { get: (_, name: string) => sql.val(new Placeholder(name)) });
 
 /**
  * For hot paths: building a query costs more than SQLite takes to run it, so this builds it once.
@@ -24,12 +24,12 @@ export function prepared<Values, Row>(
 ): (db: Database, values: Values) => Sql<Row> {
   const templates: Partial<Record<Dialect, Sql<Row>>> = {};
   return (db, values) => {
-    templates[db.dialect] ??= compile(build(db, slots as Slots<Values>));
+    templates[db.dialect] ??= compile(build(db, placeholders as Slots<Values>));
     const template = templates[db.dialect] as Sql<Row>;
     return {
       sql: template.sql,
       parameters: template.parameters.map((value) =>
-        value instanceof Slot ? values[value.name as keyof Values] : value,
+        value instanceof Placeholder ? values[value.name as keyof Values] : value,
       ),
       required: template.required,
     };
@@ -44,7 +44,7 @@ export function skipLocked<Select extends { forUpdate(): { skipLocked(): unknown
   return db.dialect === 'postgres' ? (select.forUpdate().skipLocked() as Select) : select;
 }
 
-/** Stored text holds neither, and PostgreSQL refuses JSON that spells one out. */
+/** NUL and lone surrogates. Stored text has neither, and PostgreSQL refuses JSON that has one as an escape. */
 const UNSTORABLE = /[\0\p{Cs}]/gu;
 
 /** The right side of `in`, as one parameter however long the list: D1 takes only 100 parameters a statement. */

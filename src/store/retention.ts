@@ -10,20 +10,20 @@ async function deleteInSteps(db: Database, step: Statement): Promise<void> {
   while ((await db.write(step, { routine: true })).changes === STEP);
 }
 
-/** Walks a table that has no index for what is to be deleted, with one batch for each stretch of its key. */
+/** Walks a table that has no index for what is to be deleted, with one batch for each range of its key. */
 export async function sweepTable(
   db: Database,
   table: keyof Tables,
   key: string,
-  statementsFor: (inStretch: RawBuilder<boolean>) => Statement[],
+  statementsFor: (inRange: RawBuilder<boolean>) => Statement[],
 ): Promise<void> {
   const column = sql.ref<string | number>(key);
-  for (let onward = sql<boolean>`true`; ; ) {
-    const keys = db.query.selectFrom(table).select(column.as('key')).where(onward).orderBy(column);
+  for (let remaining = sql<boolean>`true`; ; ) {
+    const keys = db.query.selectFrom(table).select(column.as('key')).where(remaining).orderBy(column);
     const last = await db.first(keys.limit(1).offset(4 * STEP));
-    await db.batch(statementsFor(last ? sql`${onward} and ${column} <= ${last.key}` : onward), { routine: true });
+    await db.batch(statementsFor(last ? sql`${remaining} and ${column} <= ${last.key}` : remaining), { routine: true });
     if (!last) return;
-    onward = sql`${column} > ${last.key}`;
+    remaining = sql`${column} > ${last.key}`;
   }
 }
 
@@ -50,7 +50,7 @@ export function deleteExpiredSnapshots(db: Database, now: number): Promise<void>
   return deleteSnapshots(db, snapshotKeys(db).where('expires_at', '<', now));
 }
 
-/** Of the snapshots that are kept as long as their plan says. */
+/** Deletes only snapshots without an expiry of their own, whose retention comes from the account's plan. */
 export function deleteSnapshotsBefore(db: Database, accounts: string[], time: number): Promise<void> {
   const keys = snapshotKeys(db).where('account', 'in', textList(db, accounts)).where('observed_at', '<', time);
   return deleteSnapshots(db, keys.where('expires_at', 'is', null));
@@ -84,7 +84,7 @@ export async function freeBytes(db: Database, account: string, bytes: number): P
   }
 }
 
-/** Deletes endpoints that nobody has checked since then, and lets go of their latest lists. */
+/** Deletes endpoints that nobody has checked since then, and unpins their latest tool lists. */
 export async function deleteIdleEndpoints(db: Database, before: number): Promise<void> {
   const idle = db.query.selectFrom('endpoints').select('id').where('checked_at', '<', before);
   for (;;) {
@@ -107,7 +107,7 @@ export function sweepDocuments(db: Database, before: number): Promise<void> {
     and not exists (select 1 from snapshots where tools_hash = hash)
     and not exists (select 1 from snapshots where previous_hash = hash)
     and not exists (select 1 from snapshots where drift_hash = hash)`;
-  return sweepTable(db, 'documents', 'hash', (inStretch) => [
-    db.query.deleteFrom('documents').where(inStretch).where(unused).where('touched_at', '<', before),
+  return sweepTable(db, 'documents', 'hash', (inRange) => [
+    db.query.deleteFrom('documents').where(inRange).where(unused).where('touched_at', '<', before),
   ]);
 }

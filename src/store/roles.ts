@@ -2,11 +2,14 @@ import { sql } from 'kysely';
 import type { Database } from './database.ts';
 import { CLOCK_TOLERANCE_MS } from './rewind.ts';
 
-// A role is a setting whose value is the end of its lease, a space, and its holder. Equal width makes times sort as text.
+// A role is a setting whose value is the end of its lease, a space, and its holder. Equal width makes times sort as
+// text.
 const STAMP_WIDTH = 15;
 const stamp = (time: number): string => String(Math.round(time)).padStart(STAMP_WIDTH, '0');
 
-/** Takes or keeps a job that only one node may do, and says whether `holder` has it. An `until` of 0 gives it up. */
+/**
+ * Takes or renews the lease on a job that only one node may do. True if `holder` has it. An `until` of 0 releases it.
+ */
 export async function holdRole(
   db: Database,
   role: string,

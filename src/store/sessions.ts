@@ -9,7 +9,7 @@ export async function findKeyId(db: Database, hash: string): Promise<string | nu
   return (await db.first(db.query.selectFrom('api_keys').select('id').where('hash', '=', hash)))?.id ?? null;
 }
 
-/** The key's oldest sessions make room, so that signing in again and again cannot fill the table. */
+/** Deletes the key's oldest sessions at the limit, so that repeated logins cannot fill the table. */
 export async function insertSession(db: Database, session: Tables['sessions']): Promise<void> {
   const newest = db.query
     .selectFrom('sessions')
@@ -51,7 +51,7 @@ export async function insertLink(db: Database, link: Tables['sign_in_links']): P
   await db.write(db.query.insertInto('sign_in_links').values(link));
 }
 
-/** If this link is good, uses up every link, and says so to one caller alone. */
+/** If this link is valid, deletes every login link. Of concurrent callers, only one gets true. */
 export async function takeLink(db: Database, hash: string, now: number): Promise<boolean> {
   const links = db.query.deleteFrom('sign_in_links');
   return (await db.attempt([required(links.where('hash', '=', hash).where('expires_at', '>', now)), links])) !== null;

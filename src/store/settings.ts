@@ -15,8 +15,8 @@ export async function writeSetting(db: Database, name: string, value: string, op
   );
 }
 
-/** Stores the value unless there is one, and returns whichever stands. */
-export async function settleSetting(db: Database, name: string, value: string): Promise<string | null> {
+/** Stores the value unless the setting already has one, and returns the stored value. */
+export async function getOrInsertSetting(db: Database, name: string, value: string): Promise<string | null> {
   await db.write(
     db.query
       .insertInto('settings')

@@ -21,7 +21,7 @@ export function deletePin(db: Database, subject: string, role: string): Statemen
   return db.query.deleteFrom('pins').where('subject', '=', subject).where('role', '=', role);
 }
 
-/** Whether this subject has held the list. A hash alone gives no right to read one. */
+/** Whether the tool list is in this subject's history. A hash alone gives no right to read one. */
 export async function holdsList(db: Database, subject: string, hash: string): Promise<boolean> {
   const pinned = db.query
     .selectFrom('pins')
@@ -81,7 +81,7 @@ export function selectChanges(
   );
 }
 
-/** Removes all that is known of a subject. Its documents go with the next sweep. */
+/** Removes all that is known of a subject. The next sweep deletes its documents. */
 export function deleteHistory(db: Database, subject: string): Statement[] {
   return (['spans', 'snapshots', 'pins'] as const).map((table) =>
     db.query.deleteFrom(table).where('subject', '=', subject),

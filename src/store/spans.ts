@@ -25,7 +25,7 @@ export const insertSpan = prepared((db, values: Slots<Omit<Tables['spans'], 'che
     .onConflict((conflict) => conflict.columns(['subject', 'started_at']).doUpdateSet({ ends_at, status, code }));
 });
 
-/** The failures since then have turned out to be an outage. */
+/** Marks the unconfirmed failures since then as downtime, once they have opened an outage. */
 export function confirmDowntime(db: Database, subject: string, since: number): Statement {
   return db.query
     .updateTable('spans')
@@ -35,7 +35,7 @@ export function confirmDowntime(db: Database, subject: string, since: number): S
     .where('status', '=', 'unconfirmed');
 }
 
-/** A span takes checks for a day, and its last one stands for two of the crawler's longest gaps at most. */
+/** A span collects checks for a day, and its last check counts for at most twice the crawler's longest gap. */
 const MAX_SPAN_MS = 16 * DAY_MS;
 
 const SPAN_COLUMNS = ['started_at as startedAt', 'ends_at as endsAt', 'status', 'code', 'checks'] as const;
@@ -84,7 +84,7 @@ export async function readSpansOfMany(
   return new Map([...bySubject, ...(await readSpansOfMany(db, rest, from))]);
 }
 
-/** Of the span that expires last, which an index finds. No span that is kept as long began much later. */
+/** The start of the span that expires last. An index finds it, and no span with the same retention began much later. */
 export async function lastSpanStart(db: Database): Promise<number | null> {
   const last = await db.first(db.query.selectFrom('spans').select('started_at').orderBy('expires_at', 'desc').limit(1));
   return last?.started_at ?? null;

@@ -13,7 +13,7 @@ export function findStatusPage(db: Database, tenantId: string, id: string): Prom
   return db.first(pages(db).where('tenant_id', '=', tenantId).where('id', '=', id));
 }
 
-/** Of any tenant. */
+/** Searches the pages of all tenants. */
 export function findBySlug(db: Database, slug: string): Promise<StatusPageRow | undefined> {
   return db.first(pages(db).where('slug', '=', slug));
 }

@@ -12,7 +12,7 @@ export interface DueHost {
   endpoints: number;
 }
 
-/** The largest first: two requests at a time make it the one that a sweep waits for. */
+/** The largest first: a host gets two requests at a time, so the largest decides how long a sweep takes. */
 export function selectDueHosts(db: Database, dueBy: number): Promise<DueHost[]> {
   return db.all(
     db.query
@@ -46,7 +46,7 @@ type Visited = Pick<
   'id' | 'status' | 'due_at' | 'auth' | 'transport' | 'protocol_version' | 'tool_count' | 'checked_at' | 'changed_at'
 > & { tool_words: string | null };
 
-/** A null transport, revision or `tool_words` leaves what is known. */
+/** A null transport, revision or `tool_words` keeps the stored value. */
 export const markVisited = prepared((db, values: Slots<Visited>) =>
   db.query
     .updateTable('directory')
@@ -82,7 +82,7 @@ export function reschedule(
   return db.query.updateTable('directory').set(changes).where('id', '=', id);
 }
 
-export function restHost(db: Database, host: string, until: number): Statement {
+export function postponeHost(db: Database, host: string, until: number): Statement {
   return db.query
     .updateTable('directory')
     .set({ due_at: until })

@@ -23,7 +23,7 @@ test('crawl shows progress and a summary, visits nothing twice, and fills the di
   const first = await crawl('--public-url', 'https://lookout.example.com');
   expect(first).toMatchObject({ code: 0, stderr: expect.stringContaining('Visiting 2 endpoints') });
   expect(first.stdout).toMatch(
-    /3 endpoints added.*\nVisited 2 endpoints.*\n +1 +up\n +1 +behind a sign-in\n.*1 with a placeholder/,
+    /3 endpoints added.*\nVisited 2 endpoints.*\n +1 +up\n +1 +need authorization\n.*1 with a placeholder/,
   );
   expect(open.requests[0].headers['user-agent']).toContain('+https://lookout.example.com/bot');
   expect(JSON.parse((await crawl('--json')).stdout)).toMatchObject({ visited: 0, directory: { endpoints: 3 } });
@@ -42,10 +42,10 @@ test('two processes share the work and the limit', async () => {
   await run(['optout', 'add', 'unrelated.test']);
   const runs = await Promise.all([crawl(), crawl()]);
   expect(runs.map(({ code }) => code)).toEqual([0, 0]);
-  expect([server.requests.length, flights.most]).toEqual([40, 2]);
+  expect([server.requests.length, flights.peak]).toEqual([40, 2]);
 });
 
-test('a lasting fault at the registry gives status 3, what is known is still visited, and the next run goes on', async () => {
+test('a lasting failure at the registry gives status 3, what is known is still visited, and the next run goes on', async () => {
   const { registry, crawl } = await setUp();
   registry.settings.pageSize = 1;
   const server = await mock();
@@ -59,7 +59,7 @@ test('a lasting fault at the registry gives status 3, what is known is still vis
   expect(server.requests).toHaveLength(2);
 });
 
-test('crawl waits out a brief fault of the registry, and counts what it read before it', async () => {
+test('crawl waits out a transient failure of the registry, and counts what it read before it', async () => {
   const { registry, crawl } = await setUp();
   registry.settings.pageSize = 2;
   for (const name of ['a', 'b', 'c']) registry.publish(`com.example/${name}`, `https://{tenant}.${name}.test/mcp`);

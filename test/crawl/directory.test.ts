@@ -98,7 +98,7 @@ test("an endpoint's page shows its history and tools as text, and lets a tenant 
     'Claude Code',
     'Findings',
     '2026-07-28',
-    'Sign in to watch',
+    'Log in to watch',
   ])
     expect(html).toContain(text);
 

@@ -52,16 +52,16 @@ export async function mock(settings = {}) {
   return server;
 }
 
-/** `intercept` holds each request for a moment; `most` is the highest number that was in flight. */
+/** `intercept` holds each request for a moment; `peak` is the highest number that was in flight. */
 export function flightCounter(holdMs = 5) {
   let inFlight = 0;
   const counter = {
-    most: 0,
+    peak: 0,
     async intercept() {
-      counter.most = Math.max(counter.most, ++inFlight);
+      counter.peak = Math.max(counter.peak, ++inFlight);
       await sleep(holdMs);
       // On a busy machine the second request may come later than that.
-      for (let waits = 0; counter.most < 2 && waits < 100; waits++) await sleep(10);
+      for (let waits = 0; counter.peak < 2 && waits < 100; waits++) await sleep(10);
       inFlight--;
     },
   };

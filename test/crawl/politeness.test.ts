@@ -17,10 +17,11 @@ onEveryDatabase('politeness', ({ open }) => {
   test('three nodes keep two requests in flight to a host, however they reach it, and visit each URL once', async () => {
     const { service, registry, sync, visit, listed } = await startCrawl({ db: await open() });
     const flights = flightCounter();
-    const signIn = oauthGate();
+    const authorize = oauthGate();
     const hub = await mock({
       host: '127.0.0.2',
-      intercept: async (call) => (await flights.intercept()) ?? (call.path.startsWith('/.well-known') && signIn(call)),
+      intercept: async (call) =>
+        (await flights.intercept()) ?? (call.path.startsWith('/.well-known') && authorize(call)),
     });
     listMany(registry, hub, 12);
     for (const index of range(6)) {
@@ -38,7 +39,7 @@ onEveryDatabase('politeness', ({ open }) => {
     const outcomes = await Promise.all(range(3).map(() => visit({}, { ...service, semaphore: new HostSemaphore(6) })));
     expect(outcomes.flat().sort()).toEqual([...Array(6).fill('auth_required'), ...Array(18).fill('up')]);
     expect(hub.requests).toHaveLength(24);
-    expect(flights.most).toBe(2);
+    expect(flights.peak).toBe(2);
     expect(await visit()).toEqual([]);
   });
 
@@ -118,7 +119,7 @@ test('no redirect or OAuth document leads the crawler to an opted-out host, and 
   expect((await request('GET', `/v1/status?url=${gated.url}`)).body.lastCheck.findings).toEqual([]);
 });
 
-test('a host that throttles visit after visit is rested for as long as it asks', async () => {
+test('a host that throttles visit after visit is left alone for as long as it asks', async () => {
   const { registry, crawl } = await startCrawl();
   const server = await mock({ intercept: (call) => call.send(429, '', { 'retry-after': '7200' }) });
   listMany(registry, server, 30);
@@ -141,7 +142,7 @@ test('without opened ranges a private URL gets no connection, and a crawler with
   expect(await directory()).toMatchObject([{ status: 'up' }]);
 });
 
-test('listing an endpoint anew earns it no extra visit', async () => {
+test('listing an endpoint again causes no extra visit', async () => {
   const { registry, crawl, listed } = await startCrawl();
   const server = await listed('com.example/a');
   await crawl();
@@ -159,13 +160,13 @@ test("while the canary fails, nobody's endpoint is called down", async () => {
   expect(await directory()).toMatchObject([{ status: 'pending' }]);
 });
 
-test('a request that is dropped keeps its place until the server has seen it go', async () => {
+test('a request that is dropped keeps its slot until the server has seen it go', async () => {
   const { registry, crawl } = await startCrawl();
   let inFlight = 0;
-  let most = 0;
+  let peak = 0;
   const server = await mock({
     intercept(call) {
-      most = Math.max(most, ++inFlight);
+      peak = Math.max(peak, ++inFlight);
       call.response.once('close', () => inFlight--);
       // Answers, and leaves the stream open.
       const result = {
@@ -181,7 +182,7 @@ test('a request that is dropped keeps its place until the server has seen it go'
   });
   listMany(registry, server, 12);
   expect(await crawl()).toEqual(Array(12).fill('up'));
-  expect(most).toBe(2);
+  expect(peak).toBe(2);
 });
 
 test('an endpoint whose visit cannot be stored is put off, and holds up no other', async () => {

@@ -87,7 +87,7 @@ test.each([
   ['https://example.com/', '10.0.0.1', '', false],
   ['http://intranet/', '10.0.0.1', '10.0.0.0/8', true],
   ['https://example.com/', '192.168.0.1', '10.0.0.0/8', false],
-])('the guard on %s at %s with the ranges "%s": %s', (url, address, ranges, allowed) => {
+])('the address guard on %s at %s with the ranges "%s": %s', (url, address, ranges, allowed) => {
   const guard = crawlerGuard(parseRanges(ranges));
   expect((guard(new URL(url), null) ?? guard(new URL(url), address)) === null).toBe(allowed);
 });

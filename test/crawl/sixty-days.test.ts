@@ -69,7 +69,7 @@ test('over 60 days, two nodes follow every cadence rule and send nothing but a r
   expect(hours('deleted')).toEqual(every(24, 0, 100));
   expect(hours('template')).toEqual([]);
   expect(servers.steady.requests).toHaveLength(60);
-  expect(flights.most).toBe(2);
+  expect(flights.peak).toBe(2);
 
   const requests = Object.values(servers).flatMap((server) => server.requests);
   const kindOf = ({ method, path, rpc }) =>

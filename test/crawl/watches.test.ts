@@ -26,7 +26,7 @@ async function startWatch(watchFields = {}, options = {}) {
 }
 
 onEveryDatabase('watches', ({ open }) => {
-  test('a change to the tools is told once, at the third visit that sees it', async () => {
+  test('a change to the tools is notified once, at the third visit that sees it', async () => {
     const { server, watch, visits } = await startWatch({}, { db: await open() });
     server.settings.tools = SAMPLE_TOOLS.slice(0, 1);
     expect(await visits(2)).toEqual([]);
@@ -65,7 +65,7 @@ onEveryDatabase('watches', ({ open }) => {
   });
 });
 
-test('a blip, a throttle and an empty list tell nothing', async () => {
+test('a blip, a throttle and an empty list send no event', async () => {
   const { server, visits } = await startWatch();
   const blips = [
     [2, { tools: [tool('other')] }],
@@ -82,7 +82,7 @@ test('a blip, a throttle and an empty list tell nothing', async () => {
   }
 });
 
-test('an outage is told after three visits, and its end after two', async () => {
+test('an outage is notified after three visits, and its end after two', async () => {
   const { server, visits } = await startWatch();
   server.settings.intercept = (call) => call.send(503);
   expect(await visits(3)).toMatchObject([
@@ -93,7 +93,7 @@ test('an outage is told after three visits, and its end after two', async () => 
   expect(await visits(1)).toMatchObject([{ type: 'status.changed', data: { from: 'down', to: 'up', code: null } }]);
 });
 
-test('a new sign-in is told, but not another order of scopes or documents that cannot be read', async () => {
+test('a change of authorization is notified, but not another order of scopes or documents that cannot be read', async () => {
   const { server, visits } = await startWatch({ events: ['auth.changed'] });
   server.settings.intercept = oauthGate({ scopes: ['a', 'b'] });
   expect(await visits(3)).toMatchObject([{ type: 'auth.changed', data: { from: null, to: { method: 'oauth' } } }]);
@@ -105,7 +105,7 @@ test('a new sign-in is told, but not another order of scopes or documents that c
   expect(await visits(3)).toMatchObject([{ data: { from: { scopes: ['a', 'b'] }, to: { scopes: ['a'] } } }]);
 });
 
-test('wording that differs at every visit tells nothing, and hides no real change', async () => {
+test('wording that differs at every visit sends no event, and hides no real change', async () => {
   const { server, visits, clock } = await startWatch();
   const stamped = (tools) => () => {
     server.settings.tools = tools.map((each) => ({ ...each, description: `As of ${clock.now()}.` }));

@@ -100,16 +100,17 @@ describe('a watched value', () => {
   });
 
   it('continues a stored streak through different kinds of failure', () => {
-    expect(sightStatus({ confirmed: 'up', latest: 'down', visits: 2 }, 'degraded')).toEqual({
-      sighting: { confirmed: 'degraded', latest: 'degraded', visits: 0 },
-      change: { from: 'up', to: 'degraded' },
-    });
+    const step = sightStatus({ confirmed: 'up', latest: 'down', visits: 2 }, 'degraded');
+    expect(step.sighting).toEqual({ confirmed: 'degraded', latest: 'degraded', visits: 0 });
+    expect(step.change).toEqual({ from: 'up', to: 'degraded' });
   });
 
   it('ignores the order of OAuth scopes, and a visit that could not fetch the metadata', () => {
     const visit = (scopes, findings = []) => ({ status: 'auth_required', auth: { method: 'oauth', scopes }, findings });
-    const { sighting: state } = sightAuth(null, visit(['read', 'write']));
-    expect(sightAuth(state, visit(['write', 'read', 'read']))).toEqual({ sighting: state, change: null, moved: false });
+    const state = sightAuth(null, visit(['read', 'write'])).sighting;
+    const reordered = sightAuth(state, visit(['write', 'read', 'read']));
+    expect(reordered).toMatchObject({ change: null, moved: false });
+    expect(reordered.sighting).toEqual(state);
     expect(sightAuth(state, visit(['read']))).toMatchObject({ change: null, moved: true });
     expect(sightAuth(state, visit([], [{ id: 'metadata-unreachable' }]))).toBeNull();
   });

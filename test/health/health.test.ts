@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { closeIncidents, judgeCheck, NEW_HEALTH, stateOf } from '../../src/health/health.ts';
+import { closeIncidents, type IncidentChange, judgeCheck, NEW_HEALTH, stateOf } from '../../src/health/health.ts';
 import { resolveSettings } from '../../src/health/resolve-settings.ts';
 import { nextCheckAt, nextTurn } from '../../src/health/schedule.ts';
 import { withExpiry } from '../../src/health/verdict.ts';
@@ -42,18 +42,26 @@ const SEES = {
 /** Plays checks on the monitor's own schedule. Each is a letter, or a word with a letter for each location. */
 function play(checks, input = {}) {
   const settings = resolveSettings({ url: 'https://a.example/mcp', ...input }, 5000);
-  const run = { health: NEW_HEALTH, news: [], changes: [], uptime: [], times: [], warnings: [], state: 'pending' };
+  const run = {
+    health: NEW_HEALTH,
+    events: [],
+    changes: [] as IncidentChange[],
+    uptime: [],
+    times: [],
+    warnings: [],
+    state: 'pending',
+  };
   let at = START;
   let ids = 0;
   for (const check of checks) {
     const seen = typeof check === 'string' ? [...check].map((letter) => SEES[letter]) : [check];
-    const sightings = seen.map((sight, i) => ({ location: `l${i}`, offline: false, tools: null, ...sight }));
-    for (const it of sightings) it.result &&= withExpiry(it.result, settings, run.health.credentialWorked);
+    const results = seen.map((each, i) => ({ location: `l${i}`, offline: false, tools: null, ...each }));
+    for (const it of results) it.result &&= withExpiry(it.result, settings, run.health.credentialWorked);
     const span = { startedAt: at, endedAt: at + 10 };
-    const step = judgeCheck(run.health, { ...span, sightings }, settings, () => `i${++ids}`);
+    const step = judgeCheck(run.health, { ...span, sightings: results }, settings, () => `i${++ids}`);
     run.health = JSON.parse(JSON.stringify(step.health));
     run.changes.push(...step.changes);
-    run.news.push(...step.changes.filter(({ news }) => news).map(({ kind, news }) => `${kind} ${news}`));
+    run.events.push(...step.changes.flatMap((change) => (change.news ? [`${change.kind} ${change.news}`] : [])));
     run.uptime.push(step.sample.status);
     run.times.push(at);
     if (step.certificate) run.warnings.push(step.certificate.daysLeft);
@@ -74,8 +82,8 @@ describe('a monitor', () => {
     ['keeps one incident through a false recovery', 'xxx.x.x..', {}, ['outage opened', 'outage resolved'], 'up'],
     ['counts a degraded check as an outage', 'ddd', {}, ['outage opened'], 'down'],
     ['waits out confirm_for', 'xxxx', { confirm_for: '5m' }, [], 'pending'],
-    ['tells of another cause once', 'xxxeeexxxeee', {}, ['outage opened', 'outage updated'], 'down'],
-    ['does not tell of a passing cause', 'xxxexexexe', {}, ['outage opened'], 'down'],
+    ['notifies of another cause once', 'xxxeeexxxeee', {}, ['outage opened', 'outage updated'], 'down'],
+    ['does not notify of a passing cause', 'xxxexexexe', {}, ['outage opened'], 'down'],
     ['is blind when throttled', '.ttt', {}, ['blind opened'], 'degraded'],
     ['does not end an outage because it is throttled', 'xxxtt', {}, ['outage opened'], 'down'],
     ['takes a challenge for an outage', '.aaa', {}, ['outage opened'], 'down'],
@@ -89,17 +97,17 @@ describe('a monitor', () => {
       'degraded',
     ],
     ['is up on an expected challenge', 'aaaa', { expect_auth: true }, [], 'up'],
-    ['is down on an unsound challenge', 'bbb', { expect_auth: true }, ['outage opened'], 'down'],
+    ['is down on an invalid challenge', 'bbb', { expect_auth: true }, ['outage opened'], 'down'],
     ['ignores a finding when told to', 'bbb', { expect_auth: true, ignore_findings: ['login-redirect'] }, [], 'up'],
     ['sees another issuer as drift', 'aoooaa', { expect_auth: true }, ['drift opened', 'drift resolved'], 'up'],
-    ['sees a lost sign-in as drift', 'a...', { expect_auth: true }, ['drift opened'], 'degraded'],
+    ['sees dropped authorization as drift', 'a...', { expect_auth: true }, ['drift opened'], 'degraded'],
     ['takes the state of drift from drift_severity', '.BBB', { drift_severity: 'down' }, ['drift opened'], 'down'],
-    ['tells of further drift', '.BBBCCC', {}, ['drift opened', 'drift updated'], 'degraded'],
+    ['notifies of further drift', '.BBBCCC', {}, ['drift opened', 'drift updated'], 'degraded'],
     ['closes drift on a rollback', '.BBB..', {}, ['drift opened', 'drift resolved'], 'up'],
     ['raises no drift with drift_mode off', '.BBB', { drift_mode: 'off' }, [], 'up'],
     ['blames nobody while the canary fails', '.nnnnn', {}, [], 'up'],
-  ])('%s', (_, checks, input, news, state) => {
-    expect(play(checks, input)).toMatchObject({ news, state });
+  ])('%s', (_, checks, input, events, state) => {
+    expect(play(checks, input)).toMatchObject({ events, state });
   });
 
   it('confirms within confirm_for, and dates the incident from the first failure to the first good check', () => {
@@ -131,7 +139,7 @@ describe('a monitor', () => {
     ['drift', `BBB${'.B'.repeat(12)}`],
   ])('keeps one %s incident through a maintenance window in which it comes and goes', (kind, checks) => {
     const maintenance = [{ start: '2027-03-01T00:00:40Z', end: '2027-03-01T00:10:00Z' }];
-    expect(play(checks, { maintenance }).news).toEqual([`${kind} opened`]);
+    expect(play(checks, { maintenance }).events).toEqual([`${kind} opened`]);
   });
 
   it('warns of a certificate 14, 7 and 1 days ahead', () => {
@@ -170,12 +178,12 @@ describe('a monitor', () => {
     ['x.?', false],
     ['???', false],
   ])('with locations that see %s, an outage is %s', (word, opens) => {
-    expect(play([word, word, word]).news).toEqual(opens ? ['outage opened'] : []);
+    expect(play([word, word, word]).events).toEqual(opens ? ['outage opened'] : []);
   });
 
   it('closes only the kinds that it is told to', () => {
     const { health, changes } = closeIncidents(play('.BBBxxx').health, ['drift'], 'accepted', START);
-    expect(changes).toMatchObject([{ kind: 'drift', news: 'resolved', resolution: 'accepted' }]);
+    expect(changes.map((it) => [it.kind, it.news, it.resolution])).toEqual([['drift', 'resolved', 'accepted']]);
     expect(health.tracks.outage.incident).not.toBeNull();
   });
 });
@@ -184,17 +192,17 @@ describe('for any history', () => {
   it('one or two failed checks alert nobody', () => {
     const blip = fc.tuple(text('xedta', 1, 2), text('.', 1, 4)).map((parts) => parts.join(''));
     fc.assert(
-      fc.property(fc.array(blip), (blips) => void expect(play(blips.join('')).news).toEqual([])),
+      fc.property(fc.array(blip), (blips) => void expect(play(blips.join('')).events).toEqual([])),
       seeded,
     );
   });
 
   it('a long outage alerts once, resolves once, and stays small', () => {
-    const lull = fc.constantFrom('x', 'xx', '.x', 'tx', 'nx', '?x');
+    const piece = fc.constantFrom('x', 'xx', '.x', 'tx', 'nx', '?x');
     fc.assert(
-      fc.property(fc.array(lull, { maxLength: 300, size: 'max' }), (middle) => {
-        const { news, changes } = play(`.xxx${middle.join('')}..`);
-        expect(news).toEqual(['outage opened', 'outage resolved']);
+      fc.property(fc.array(piece, { maxLength: 300, size: 'max' }), (middle) => {
+        const { events, changes } = play(`.xxx${middle.join('')}..`);
+        expect(events).toEqual(['outage opened', 'outage resolved']);
         expect(changes.flatMap(({ evidence }) => evidence).length).toBeLessThanOrEqual(201);
       }),
       { ...seeded, numRuns: 50 },
@@ -205,7 +213,7 @@ describe('for any history', () => {
     fc.assert(
       fc.property(text('B', 3, 9), text('x', 3, 9), (drift, outage) => {
         expect(play(`.${drift}${outage}BB`)).toMatchObject({
-          news: ['drift opened', 'outage opened', 'outage resolved'],
+          events: ['drift opened', 'outage opened', 'outage resolved'],
           state: 'degraded',
         });
       }),
@@ -217,8 +225,8 @@ describe('for any history', () => {
     const turn = fc.tuple(text('B', 1, 4), text('.', 1, 2)).map((parts) => parts.join(''));
     fc.assert(
       fc.property(fc.array(turn, { minLength: 3, maxLength: 40 }), (turns) => {
-        expect(play(`.B.${turns.join('')}BBB`).news).toEqual(['drift opened']);
-        expect(play(`.B.${turns.join('')}....`).news).toEqual(['drift opened', 'drift resolved']);
+        expect(play(`.B.${turns.join('')}BBB`).events).toEqual(['drift opened']);
+        expect(play(`.B.${turns.join('')}....`).events).toEqual(['drift opened', 'drift resolved']);
       }),
       seeded,
     );
@@ -229,8 +237,8 @@ describe('for any history', () => {
       fc.property(text('..xxeBCta?n', 0, 80), (checks) => {
         const { changes, health } = play(`${checks}${'.'.repeat(10)}`);
         for (const id of new Set(changes.map(({ incident }) => incident.id))) {
-          const own = changes.filter(({ incident, news }) => news && incident.id === id);
-          expect(own.map(({ news }) => news).join(' ')).toMatch(/^opened( updated)* resolved$/);
+          const own = changes.filter((change) => change.news && change.incident.id === id);
+          expect(own.map((change) => change.news).join(' ')).toMatch(/^opened( updated)* resolved$/);
           expect(own[0].incident.confirmedAt - own[0].incident.startedAt).toBeGreaterThanOrEqual(30_000);
         }
         expect(health.tracks).toEqual(NEW_HEALTH.tracks);

@@ -39,7 +39,7 @@ test('days split a span at midnight', () => {
   expect(days.map((day) => day.uptimePercent)).toEqual([0, 50]);
 });
 
-test('trouble is joined across causes, and is open only while its last result stands', () => {
+test('an unhealthy period is joined across causes, and is open only while its last result is current', () => {
   const spans = [
     span(0, 10, 'down', 1, 'timeout'),
     span(10, 20, 'down', 1, 'dns_error'),

@@ -9,8 +9,8 @@ import { createClock, startService } from '../support/service.ts';
 export const SECRET = 'a-location-secret-for-tests';
 
 /**
- * A location on a real socket, with a clock of its own. `answers` logs what it sent. Set `cutOff` to take the target
- * out of its reach, `edit(answer)` to change what it says, or `intercept(call)` to answer in its place.
+ * A location on a real socket, with a clock of its own. `responses` logs what it sent. Set `cutOff` to take the target
+ * out of its reach, `edit(reply)` to change what it says, or `intercept(call)` to respond in its place.
  */
 export async function startLocation(name, { declines, ...parts } = {}) {
   const { service } = await startService({ clock: createClock(Date.parse('2027-01-04T03:00:00Z')), ...parts });
@@ -24,15 +24,15 @@ export async function startLocation(name, { declines, ...parts } = {}) {
       if (location.intercept) return location.intercept(call);
       const { method, path, headers, body } = call;
       const response = await app.request(path, { method, headers, body: body || undefined });
-      const answer = await response.json();
-      if (method === 'POST') location.answers.push(answer);
-      if (answer.result) location.edit?.(answer);
-      call.send(response.status, answer);
+      const reply = await response.json();
+      if (method === 'POST') location.responses.push(reply);
+      if (reply.result) location.edit?.(reply);
+      call.send(response.status, reply);
     },
     { host: OWN_HOST },
   );
   onTestFinished(() => server.close());
-  const location = { ...server, app, name, url: server.origin, secret: SECRET, answers: [] };
+  const location = { ...server, app, name, url: server.origin, secret: SECRET, responses: [] };
   return location;
 }
 

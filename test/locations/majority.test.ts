@@ -100,7 +100,7 @@ test('locations that may not enter a private range have no vote on it, unless no
 
 test('a list travels when it is new, and drift is confirmed from it', async () => {
   const { locations, target, check, read, call, path, events } = await startFrom(THREE);
-  const sent = () => locations[2].answers.splice(0).map(({ list }) => list.tools?.length ?? null);
+  const sent = () => locations[2].responses.splice(0).map(({ list }) => list.tools?.length ?? null);
   await check(3);
   expect(sent()).toEqual([2, null, null]);
   target.settings.tools = [SAMPLE_TOOLS[0]];
@@ -120,9 +120,9 @@ test('the baseline and the last check are what most locations see, wherever the 
   const { locations, check, read, events } = await startFrom(THREE);
   const tools = [tool('regional')];
   const hash = hashTools(tools, sha256);
-  locations[0].edit = (answer) => {
-    answer.list = { hash, count: 1, tools };
-    Object.assign(answer.result, { toolsHash: hash, toolCount: 1 });
+  locations[0].edit = (response) => {
+    response.list = { hash, count: 1, tools };
+    Object.assign(response.result, { toolsHash: hash, toolCount: 1 });
   };
   await check(5);
   expect(await read()).toMatchObject({ state: 'up', lastCheck: { toolCount: 2 } });
@@ -137,7 +137,7 @@ test('locations take the eras of a server in the same turn, even after one has m
   await check();
   locations[0].intercept = null;
   await check(5);
-  const [oslo, lima] = locations.map(({ answers }) => answers.slice(-4));
+  const [oslo, lima] = locations.map(({ responses }) => responses.slice(-4));
   expect(oslo.map(({ olderEra }) => olderEra)).toEqual(lima.map(({ olderEra }) => olderEra));
   expect(oslo.filter(({ olderEra }) => olderEra)).toHaveLength(2);
   expect(oslo.map(({ list }) => list.tools)).toEqual([null, null, null, null]);

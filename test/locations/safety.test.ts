@@ -7,16 +7,16 @@ import { tool } from '../support/mcp-server.ts';
 import { SECRET, startFrom, startLocation } from './harness.ts';
 
 async function ask(location, target, { secret = SECRET, ...more } = {}) {
-  const question = { target: { timeoutMs: 10_000, ...target }, trusted: true, knownHash: null, withOlderList: false };
+  const request = { target: { timeoutMs: 10_000, ...target }, trusted: true, knownHash: null, withOlderList: false };
   const response = await location.app.request(LOCATION_PATH, {
     method: 'POST',
     headers: secret ? { authorization: `Bearer ${secret}` } : {},
-    body: JSON.stringify({ ...question, ...more }),
+    body: JSON.stringify({ ...request, ...more }),
   });
   return { status: response.status, body: await response.json() };
 }
 
-test('a location checks nothing without its secret, or for a question that is malformed or too large', async () => {
+test('a location checks nothing without its secret, or for a request that is malformed or too large', async () => {
   const [location, target] = [await startLocation('oslo'), await startTarget()];
   const { url } = target;
   for (const secret of [null, SECRET.slice(0, -1), `${SECRET}x`]) {
@@ -31,11 +31,11 @@ test('a location checks nothing without its secret, or for a question that is ma
 
 test('a location enters a private range only if it opened that itself, and only for a trusted tenant', async () => {
   const target = await startTarget();
-  const answers = [
+  const responses = [
     await ask(await startLocation('closed', { privateRanges: [] }), { url: target.url }),
     await ask(await startLocation('open'), { url: target.url }, { trusted: false }),
   ];
-  expect(answers.map(({ body }) => body.result.error.code)).toEqual(['blocked_target', 'blocked_target']);
+  expect(responses.map(({ body }) => body.result.error.code)).toEqual(['blocked_target', 'blocked_target']);
   expect(target.connections()).toBe(0);
 });
 
@@ -70,16 +70,16 @@ test("a monitor's headers reach its target, and no redirect takes them from the 
 });
 
 test.each([
-  ['a list that is not the one hashed', (answer) => Object.assign(answer.list.tools[0], tool('planted'))],
-  ['a new list left out', (answer) => Object.assign(answer.list, { tools: null })],
-  ['a tool without a name', (answer) => answer.list.tools.push({})],
-  ['a failure without an error', (answer) => Object.assign(answer.result, { status: 'down' })],
-  ['an unknown status', (answer) => Object.assign(answer.result, { status: 'splendid' })],
-  ['a negative latency', (answer) => Object.assign(answer.result, { latencyMs: -1 })],
-  ['a date that is none', (answer) => Object.assign(answer.result, { tls: { issuer: 'x', expiresAt: 'soon' } })],
-  ['deep nesting', (answer) => Object.assign(answer, { more: JSON.parse('['.repeat(500) + ']'.repeat(500)) })],
-  ['too many bytes', (answer) => Object.assign(answer, { more: 'x'.repeat(33 * 2 ** 20) })],
-])('an answer with %s has no vote', async (_, edit) => {
+  ['a list that is not the one hashed', (response) => Object.assign(response.list.tools[0], tool('planted'))],
+  ['a new list left out', (response) => Object.assign(response.list, { tools: null })],
+  ['a tool without a name', (response) => response.list.tools.push({})],
+  ['a failure without an error', (response) => Object.assign(response.result, { status: 'down' })],
+  ['an unknown status', (response) => Object.assign(response.result, { status: 'splendid' })],
+  ['a negative latency', (response) => Object.assign(response.result, { latencyMs: -1 })],
+  ['a date that is none', (response) => Object.assign(response.result, { tls: { issuer: 'x', expiresAt: 'soon' } })],
+  ['deep nesting', (response) => Object.assign(response, { more: JSON.parse('['.repeat(500) + ']'.repeat(500)) })],
+  ['too many bytes', (response) => Object.assign(response, { more: 'x'.repeat(33 * 2 ** 20) })],
+])('a response with %s has no vote', async (_, edit) => {
   const { locations, check, read } = await startFrom(['oslo']);
   locations[0].edit = edit;
   await check();

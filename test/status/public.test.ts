@@ -14,7 +14,7 @@ async function publish(options = {}) {
 }
 
 onEveryDatabase('a public status page', ({ open }) => {
-  test('follows an outage and drift, and tells nothing of the server', async () => {
+  test('follows an outage and drift, and reveals nothing about the server', async () => {
     const { check, target, text, clock, created } = await publish({ db: await open() });
     async function expectPublic(...wanted) {
       const texts = await Promise.all(['main', 'main/feed.atom', 'main/docs.svg'].map(text));

@@ -32,7 +32,7 @@ onEveryDatabase('the database', ({ engine, open, empty }) => {
     ]);
   });
 
-  test('a failed batch leaves nothing, and harms none that was sent with it', async () => {
+  test('a failed batch leaves nothing, and affects no batch that was sent with it', async () => {
     const db = await open();
     const results = await Promise.allSettled([
       db.write(put(db, 'before')),

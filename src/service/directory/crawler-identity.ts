@@ -11,7 +11,7 @@ const CONTACT_SETTING = 'crawl_contact';
 
 export interface CrawlSettings {
   registry: URL;
-  /** The e-mail address at which owners can ask to be left alone. */
+  /** The e-mail address at which owners can opt out. */
   contact: string;
   /** Private ranges that the crawler may visit, over http too. They are not the service's `privateRanges`. */
   opened: readonly AddressRange[];

@@ -19,7 +19,7 @@ export const directoryEntrySchema = z.object({
   status: z
     .enum(DIRECTORY_STATUSES)
     .describe('pending: not visited yet. template: its URL holds a placeholder. skipped: not public https'),
-  authMethod: z.enum(AUTH_METHODS).nullable().describe('What listing its tools takes'),
+  authMethod: z.enum(AUTH_METHODS).nullable().describe('The authorization needed to list its tools'),
   transport: z.enum(TRANSPORTS).nullable(),
   protocolVersion: z.string().nullable(),
   toolCount: z.number().nullable().describe('In the last whole list that was readable without credentials'),

@@ -2,13 +2,13 @@ import { readAddress } from '../../registry/address.ts';
 import type { RegistryClient } from '../../registry/client.ts';
 import type { RegistryEntry } from '../../registry/entry.ts';
 import type { Statement } from '../../store/database.ts';
-import { addEndpoint, holdsVersion, markStale, putListing, refreshEndpoints } from '../../store/listings.ts';
+import { addEndpoint, isVersionListed, markStale, putListing, refreshEndpoints } from '../../store/listings.ts';
 import type { Service } from '../context.ts';
 import { endpointIdOf } from './crawler-identity.ts';
 
 const FIRST_STATUS = { url: 'pending', template: 'template', unusable: 'skipped' } as const;
 
-/** The latest version of each server that these rows tell of; null for one that has none left. */
+/** The latest version of each server that these rows mention; null for one that has none left. */
 async function latestVersions(
   { db }: Service,
   client: RegistryClient,
@@ -18,8 +18,8 @@ async function latestVersions(
     rows.filter((row) => row.isLatest).map((row) => [row.name, row]),
   );
   for (const { name, version, status } of rows) {
-    // When the version that we hold is deleted, an earlier one may take its place without being updated itself.
-    if (status === 'deleted' && !latest.has(name) && (await holdsVersion(db, name, version)))
+    // When the version that we have stored is deleted, an earlier one may take its place without being updated itself.
+    if (status === 'deleted' && !latest.has(name) && (await isVersionListed(db, name, version)))
       latest.set(name, await client.latest(name));
   }
   return latest;

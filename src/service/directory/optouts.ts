@@ -49,7 +49,7 @@ export async function listOptouts({ db }: Service, { cursor, limit }: PageQuery)
   return toPage((await store.selectOptouts(db, cursor ?? '', limit + 1)).map(view), limit, (last) => last.host);
 }
 
-/** For a check that was kept from an opted-out host: what we chose not to ask is no fault of the endpoint. */
+/** Removes the failures that come only from our refusal to contact an opted-out host. The endpoint is not to blame. */
 export function excuseOptout(observation: Observation): Observation {
   const { result } = observation;
   const status = result.error?.code === 'blocked_target' ? 'inconclusive' : result.status;
@@ -57,7 +57,7 @@ export function excuseOptout(observation: Observation): Observation {
   return { ...observation, result: { ...result, status, findings } };
 }
 
-/** A test of whether a URL's host has opted out, for a guard to make at every hop. */
+/** Returns a test of whether a URL's host has opted out, for the address guard to run on every request. */
 export async function loadOptouts({ db }: Service): Promise<(url: URL) => boolean> {
   const hosts = new Set((await db.all(store.selectOptedOutHosts(db, {}))).map((row) => row.host));
   return (url) => hosts.has(hostName(url));

@@ -10,15 +10,15 @@ import { listingChanges } from './listings.ts';
 const SETTING = 'registry_sync';
 /** The registry asks to be read about hourly. */
 const SYNC_GAP_MS = HOUR_MS;
-/** Only a whole reading shows that the registry was reset, or lost an entry without marking it deleted. */
+/** Only a full sync shows that the registry was reset, or lost an entry without marking it deleted. */
 const FULL_SYNC_GAP_MS = DAY_MS;
 /** More than a write at the registry takes to become visible. */
 const OVERLAP_MS = 5 * MINUTE_MS;
 const MAX_PAGES = 20_000;
 
-/** One reading of the registry's list, from its first page to its last. */
+/** One pass over the registry's list, from its first page to its last. */
 interface Pass {
-  /** Null reads it whole. */
+  /** Null for a full sync. */
   since: number | null;
   cursor: string | null;
   pages: number;
@@ -29,7 +29,7 @@ interface Pass {
 
 interface SyncState {
   registry: string;
-  /** Everything up to here is known. */
+  /** Every update up to this time has been read. */
   since: number | null;
   syncedAt: number | null;
   fullSyncedAt: number | null;
@@ -50,8 +50,8 @@ interface SyncOptions {
   full?: boolean;
   signal?: AbortSignal;
   onPage?: (report: SyncReport) => void;
-  /** Hears of a fault that may pass, and how many came in a row before it. True asks for the page again. */
-  retry?: (error: RegistryError, earlierFaults: number) => Promise<boolean>;
+  /** Called with a transient error and the number of errors in a row before it. Return true to retry the page. */
+  retry?: (error: RegistryError, earlierFailures: number) => Promise<boolean>;
 }
 
 const isOlder = (time: number | null, now: number, gapMs: number): boolean =>
@@ -87,7 +87,7 @@ class Sync {
 
   async run(first: Pass, { signal, onPage, retry }: SyncOptions): Promise<void> {
     const cursorsRead = new Set<string | null>();
-    let faults = 0;
+    let failures = 0;
     this.report.outcome = 'unfinished';
     for (let pass: Pass | null = first; pass && !signal?.aborted; ) {
       const { since, cursor, pages }: Pass = pass;
@@ -95,19 +95,19 @@ class Sync {
         if (cursorsRead.has(cursor) || pages >= MAX_PAGES) throw new RegistryError('Its pages never end.', 200);
         pass = await this.step(pass);
         cursorsRead.add(cursor);
-        faults = 0;
+        failures = 0;
         onPage?.(this.report);
       } catch (error) {
         if (!(error instanceof RegistryError)) throw error;
-        if (error.isTransient && (await retry?.(error, faults++))) continue;
-        // A cursor that the registry will not take again must not stop every later sync.
+        if (error.isTransient && (await retry?.(error, failures++))) continue;
+        // A cursor that the registry no longer accepts must not block every later sync.
         if (!error.isTransient && cursor) await this.commit({ ...this.state, pass: newPass(since) }, []);
         throw error;
       }
     }
   }
 
-  /** Gives what is left of the pass. */
+  /** Reads and stores one page. Returns the rest of the pass, or null if it is over. */
   private async step(pass: Pass): Promise<Pass | null> {
     const { db, now } = this.service;
     const { entries, nextCursor, servedAt } = await this.client.page(pass.since, pass.cursor);
@@ -128,7 +128,7 @@ class Sync {
     return null;
   }
 
-  /** Gives the number of rows that each statement changed, or null if another node wrote first. */
+  /** Returns the number of rows that each statement changed, or null if another node wrote first. */
   private async commit(state: SyncState, statements: Statement[]): Promise<number[] | null> {
     const { db } = this.service;
     const text = JSON.stringify(state);
@@ -155,8 +155,8 @@ function stateAfter(state: SyncState, { since, startedAt, newestUpdate }: Pass, 
 }
 
 /**
- * Brings the listings up to date, going on where an earlier sync stopped. Nothing is delisted before a pass has read its
- * last page. Throws `RegistryError`.
+ * Brings the listings up to date, resuming where an earlier sync stopped. Nothing is delisted before a pass has read
+ * its last page. Throws `RegistryError`.
  */
 export async function syncRegistry(
   service: Service,
@@ -176,7 +176,7 @@ export async function syncRegistry(
   return sync.report;
 }
 
-/** For a host that syncs in the background, where a registry that fails is no fault of its own. */
+/** For background syncs: a registry error is logged as a warning and returned, not thrown. */
 export async function syncAndLog(
   service: Service,
   settings: CrawlSettings,
@@ -204,7 +204,7 @@ export async function lastSyncedAt(service: Service): Promise<number | null> {
   return (await readState(service))?.syncedAt ?? null;
 }
 
-/** For a host that calls often: whether a sync is unfinished, or the last one on any node is an hour old. */
+/** For callers that poll: whether a sync is unfinished, or the last one on any node is an hour old. */
 export async function isSyncDue(service: Service): Promise<boolean> {
   const state = await readState(service);
   return !state || state.pass !== null || isOlder(state.syncedAt, service.now(), SYNC_GAP_MS);

@@ -32,16 +32,16 @@ export const directoryQuerySchema = z.object({
 
 type DirectoryQuery = z.output<typeof directoryQuerySchema>;
 
-function readCursor(cursor: string): store.Place {
+function readCursor(cursor: string): store.SearchPosition {
   const [, rank, id, name] = /^([01]):(\w+):(.*)$/s.exec(cursor) ?? [];
   if (!id || !name) throw invalidCursor();
   return { rank: Number(rank), id, name };
 }
 
-/** Endpoints whose name or host matches come first, and then it goes by name. */
+/** Endpoints whose name or host matches come first, and each group is sorted by name. */
 export async function searchDirectory({ db }: Service, query: DirectoryQuery): Promise<Page<DirectoryEntry>> {
   const { q, cursor, limit, ...filters } = query;
-  const found = await store.searchPlaces(
+  const found = await store.searchPositions(
     db,
     { ...filters, terms: termsOf(q) },
     cursor ? readCursor(cursor) : null,

@@ -1,7 +1,7 @@
 import { HOUR_MS } from '../../base/time.ts';
-import { obeyed } from '../../health/cadence.ts';
+import { cappedRetryAfterMs } from '../../health/cadence.ts';
 import { HostSemaphore } from '../../net/host-semaphore.ts';
-import { type DueHost, restHost, retryRefused, selectDueEndpoints, selectDueHosts } from '../../store/visits.ts';
+import { type DueHost, postponeHost, retryRefused, selectDueEndpoints, selectDueHosts } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
 import type { CrawlSettings } from './crawler-identity.ts';
 import { type Hold, HostLeases, RENEWAL_GAP_MS } from './host-leases.ts';
@@ -9,8 +9,8 @@ import { type Crawler, type VisitOutcome, visit } from './visit.ts';
 
 const REQUESTS_PER_HOST = 2;
 const ENDPOINTS_PER_READ = 200;
-/** This many in a row show that it is the host, and not one server on it, that wants fewer requests. */
-const THROTTLES_TO_REST = 5;
+/** This many throttled visits in a row show that the whole host, and not one server on it, wants fewer requests. */
+const THROTTLES_TO_BACK_OFF = 5;
 
 export interface SweepOptions {
   /** Visits what is due by then; now by default. */
@@ -21,45 +21,53 @@ export interface SweepOptions {
   onVisit?: (outcome: VisitOutcome) => void;
 }
 
-/** Runs `lanes` loops over one queue. After a failure it starts nothing more, and throws once all have ended. */
-async function inLanes<Item>(
+/**
+ * Runs `work` on the items, `concurrency` at a time, until it returns false or throws. Waits for the running calls to
+ * end, and then throws the error or returns whether it got through every item.
+ */
+async function runConcurrently<Item>(
   items: readonly Item[],
-  lanes: number,
+  concurrency: number,
   work: (item: Item) => Promise<boolean>,
 ): Promise<boolean> {
   let next = 0;
-  let goesOn = true;
-  const lane = async (): Promise<void> => {
+  let shouldContinue = true;
+  const worker = async (): Promise<void> => {
     try {
-      while (goesOn && next < items.length) if (!(await work(items[next++] as Item))) goesOn = false;
+      while (shouldContinue && next < items.length) if (!(await work(items[next++] as Item))) shouldContinue = false;
     } catch (error) {
-      goesOn = false;
+      shouldContinue = false;
       throw error;
     }
   };
-  const ended = await Promise.allSettled(Array.from({ length: Math.min(lanes, items.length) }, lane));
+  const ended = await Promise.allSettled(Array.from({ length: Math.min(concurrency, items.length) }, worker));
   for (const each of ended) if (each.status === 'rejected') throw each.reason;
-  return goesOn;
+  return shouldContinue;
 }
 
-async function drain(crawler: Crawler, hold: Hold, dueBy: number, { signal, onVisit }: SweepOptions): Promise<void> {
+async function visitHost(
+  crawler: Crawler,
+  lease: Hold,
+  dueBy: number,
+  { signal, onVisit }: SweepOptions,
+): Promise<void> {
   const { db, now } = crawler.service;
-  const { host } = hold;
+  const { host } = lease;
   let throttles = 0;
-  let restMs = HOUR_MS;
+  let backoffMs = HOUR_MS;
   for (let more = true; more; ) {
     const due = await db.all(selectDueEndpoints(db, { host, dueBy, limit: ENDPOINTS_PER_READ }));
-    const finished = await inLanes(due, REQUESTS_PER_HOST, async (endpoint) => {
-      const visited = !signal?.aborted && crawler.leases.isSafe(hold) && (await visit(crawler, hold, endpoint));
+    const finished = await runConcurrently(due, REQUESTS_PER_HOST, async (endpoint) => {
+      const visited = !signal?.aborted && crawler.leases.isSafe(lease) && (await visit(crawler, lease, endpoint));
       if (!visited) return false;
       onVisit?.(visited.outcome);
-      if (throttles < THROTTLES_TO_REST) throttles = visited.throttledMs === undefined ? 0 : throttles + 1;
-      restMs = Math.max(throttles ? restMs : HOUR_MS, obeyed(visited.throttledMs ?? 0));
-      return throttles < THROTTLES_TO_REST;
+      if (throttles < THROTTLES_TO_BACK_OFF) throttles = visited.throttledMs === undefined ? 0 : throttles + 1;
+      backoffMs = Math.max(throttles ? backoffMs : HOUR_MS, cappedRetryAfterMs(visited.throttledMs ?? 0));
+      return throttles < THROTTLES_TO_BACK_OFF;
     });
     more = finished && due.length === ENDPOINTS_PER_READ;
   }
-  if (throttles >= THROTTLES_TO_REST) await db.write(restHost(db, host, now() + restMs));
+  if (throttles >= THROTTLES_TO_BACK_OFF) await db.write(postponeHost(db, host, now() + backoffMs));
 }
 
 /** The hosts with something to visit, in the order in which to start on them. */
@@ -68,8 +76,8 @@ export function dueHosts({ db, now }: Service, dueBy = now()): Promise<DueHost[]
 }
 
 /**
- * Visits what is due at these hosts, passing over any that another sweep holds. Naming a host twice, or to two nodes, is
- * harmless, so the names can travel through a queue.
+ * Visits what is due at these hosts, skipping any that another sweep has leased. Naming a host twice, or to two nodes,
+ * is harmless, so the names can travel through a queue.
  */
 export async function sweep(
   service: Service,
@@ -85,9 +93,9 @@ export async function sweep(
     RENEWAL_GAP_MS,
   );
   try {
-    await inLanes([...new Set(hosts)], options.hostsAtOnce, async (host) => {
-      const hold = await leases.take(host);
-      if (hold) await drain(crawler, hold, dueBy, options).finally(() => leases.release(hold));
+    await runConcurrently([...new Set(hosts)], options.hostsAtOnce, async (host) => {
+      const lease = await leases.take(host);
+      if (lease) await visitHost(crawler, lease, dueBy, options).finally(() => leases.release(lease));
       return !options.signal?.aborted;
     });
   } finally {
@@ -95,7 +103,7 @@ export async function sweep(
   }
 }
 
-/** For a crawler with opened ranges: makes due what others were not allowed to reach. They sent it nothing. */
+/** For a crawler that may reach private ranges: makes due the endpoints that the address guard blocked before. */
 export async function reconsiderSkipped({ db, now }: Service): Promise<void> {
   await db.write(retryRefused(db, now()));
 }

@@ -103,13 +103,14 @@ export async function createWatch(
   const endpointId = input.url ? idOfUrl(service, input.url) : (input.endpoint_id as string);
   const endpoint = await findListed(service, endpointId);
   if (!endpoint) throw invalidFields({ [field]: 'is not in the directory. Use a monitor for any other endpoint' });
-  if (endpoint.due_at === null) throw invalidFields({ [field]: 'is never visited, so there would be nothing to tell' });
+  if (endpoint.due_at === null)
+    throw invalidFields({ [field]: 'is never visited, so there would be nothing to report' });
 
   const settings = JSON.stringify(resolveWatchSettings(input, endpoint.name));
   const row = { id: newId('wat'), tenant_id: tenant.id, endpoint_id: endpointId, created_at: service.now(), settings };
   const { statements, secret } = await prepareChannels(service, tenant, row.id, input);
-  const room = assertRoom(db, 'watches', tenant.id, capFor(tenant, MAX_WATCHES));
-  if (await db.attempt([...room, store.insertWatch(db, row), ...statements]))
+  const capacityCheck = assertRoom(db, 'watches', tenant.id, capFor(tenant, MAX_WATCHES));
+  if (await db.attempt([...capacityCheck, store.insertWatch(db, row), ...statements]))
     return { ...view(row, endpoint), webhookSecret: secret };
   const existing = await store.findWatch(db, tenant.id, 'endpoint_id', endpointId);
   if (existing) throw new ServiceError('conflict', `You watch this endpoint already, as ${existing.id}.`);

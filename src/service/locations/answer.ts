@@ -1,11 +1,11 @@
 import type { ToolList } from '../../probe/observation.ts';
 import { withBytePool } from '../context.ts';
 import { type Prober, probeHere } from './probe-here.ts';
-import type { Answer, Question, SentList } from './protocol.ts';
+import type { LocationResponse, Question, SentList } from './protocol.ts';
 
-/** A location's whole job. It keeps nothing: what one check learns for the next travels with the answer. */
-export async function answerQuestion(prober: Prober, question: Question): Promise<Answer> {
-  const { target, trusted, knownHash, withOlderList } = question;
+/** Runs a check for the service. A location is stateless: what the next check needs is returned in the response. */
+export async function answerQuestion(prober: Prober, request: Question): Promise<LocationResponse> {
+  const { target, trusted, knownHash, withOlderList } = request;
   const { observation, offline } = await withBytePool(prober, (metered) => probeHere(metered, target, trusted));
   const { result, list, olderEra, olderList, evidence, retryAfterMs, memory } = observation;
 

@@ -7,17 +7,17 @@ import { USER_AGENT } from '../../net/identity.ts';
 import { BoundedJson } from '../../probe/bounded-json.ts';
 import { CLEAN_UP_MS, MAX_TOTAL_BYTES } from '../../probe/limits.ts';
 import type { Service } from '../context.ts';
-import { type Answer, answerSchema, LOCATION_PATH, type Question } from './protocol.ts';
+import { LOCATION_PATH, type LocationResponse, locationResponseSchema, type Question } from './protocol.ts';
 import { type Location, locationGuard } from './table.ts';
 
-/** A location gave no answer that can be used. The message is ours, and says why. */
+/** A location gave no response that can be used. The message is our own text, and says why. */
 export class LocationError extends Error {}
 
-const FIRST_KNOCK_AFTER_MS = 1000;
-const KNOCK_GAP_MS = 5000;
-const KNOCK_TIMEOUT_MS = 3000;
-/** Text that a server sent unescaped can grow when it is written again. */
-const MAX_ANSWER_BYTES = 2 * MAX_TOTAL_BYTES;
+const FIRST_PING_AFTER_MS = 1000;
+const PING_GAP_MS = 5000;
+const PING_TIMEOUT_MS = 3000;
+/** Text that a server sent unescaped can grow when it is serialized again. */
+const MAX_RESPONSE_BYTES = 2 * MAX_TOTAL_BYTES;
 
 const REFUSALS: Record<number, string> = {
   401: 'It refused the secret.',
@@ -26,8 +26,8 @@ const REFUSALS: Record<number, string> = {
   503: 'It is too busy.',
 };
 
-function knock(service: Service, url: URL): Promise<boolean> {
-  const options = { network: service.network, guard: locationGuard(service), timeoutMs: KNOCK_TIMEOUT_MS };
+function ping(service: Service, url: URL): Promise<boolean> {
+  const options = { network: service.network, guard: locationGuard(service), timeoutMs: PING_TIMEOUT_MS };
   return fetchText({ url }, { ...options, maxBytes: 65_536 }).then(
     () => true,
     () => false,
@@ -35,31 +35,31 @@ function knock(service: Service, url: URL): Promise<boolean> {
 }
 
 /**
- * A slow target and a dead location are alike silent. The first must be waited out and the second must not hold up the
- * check, so a location that keeps us waiting has to show that it is alive.
+ * A location may be silent because its target is slow, or because it is dead. We must wait for the first but not for
+ * the second, so we ping the location while we wait, and give up when a ping fails.
  */
-async function post(service: Service, { url: base, secret }: Location, question: Question): Promise<string> {
+async function post(service: Service, { url: base, secret }: Location, request: Question): Promise<string> {
   const url = new URL(base.replace(/\/+$/, '') + LOCATION_PATH);
-  const timeoutMs = question.target.timeoutMs + CLEAN_UP_MS + MAX_SLOT_WAIT_MS;
+  const timeoutMs = request.target.timeoutMs + CLEAN_UP_MS + MAX_SLOT_WAIT_MS;
   const client = new HttpClient({ network: service.network, guard: locationGuard(service), timeoutMs });
   let waiting = true;
   let dead = false;
 
   async function checkAlive(): Promise<void> {
-    dead = !(await knock(service, url));
+    dead = !(await ping(service, url));
     if (dead) client.drop(() => true);
-    else if (waiting) client.deadline.after(KNOCK_GAP_MS, checkAlive);
+    else if (waiting) client.deadline.after(PING_GAP_MS, checkAlive);
   }
 
-  client.deadline.after(FIRST_KNOCK_AFTER_MS, checkAlive);
+  client.deadline.after(FIRST_PING_AFTER_MS, checkAlive);
   try {
     const reply = await client.send({
       url,
       method: 'POST',
       headers: { 'user-agent': USER_AGENT, 'content-type': 'application/json' },
       secret: { origin: url.origin, headers: { authorization: `Bearer ${secret}` } },
-      body: JSON.stringify(question),
-      budget: byteBudget(MAX_ANSWER_BYTES, "for a location's answer"),
+      body: JSON.stringify(request),
+      budget: byteBudget(MAX_RESPONSE_BYTES, "for a location's response"),
     });
     if (reply.status !== 200) throw new LocationError(REFUSALS[reply.status] ?? `It answered HTTP ${reply.status}.`);
     return await reply.text();
@@ -71,12 +71,12 @@ async function post(service: Service, { url: base, secret }: Location, question:
   }
 }
 
-/** Throws `LocationError` unless the location gives a well-formed answer. */
-export async function callLocation(service: Service, location: Location, question: Question): Promise<Answer> {
+/** Throws `LocationError` unless the location gives a well-formed response. */
+export async function callLocation(service: Service, location: Location, request: Question): Promise<LocationResponse> {
   try {
-    const answer = answerSchema.safeParse(new BoundedJson().parse(await post(service, location, question)));
-    if (!answer.success) throw new LocationError('Its answer is malformed. Does it run this version?');
-    return answer.data;
+    const response = locationResponseSchema.safeParse(new BoundedJson().parse(await post(service, location, request)));
+    if (!response.success) throw new LocationError('Its response is malformed. Does it run this version?');
+    return response.data;
   } catch (error) {
     throw error instanceof NetError ? new LocationError(error.message) : error;
   }

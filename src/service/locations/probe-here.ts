@@ -5,7 +5,7 @@ import { probe } from '../../probe/probe.ts';
 import type { Service } from '../context.ts';
 import { failedOffline } from '../monitors/watchdog.ts';
 
-/** What it takes to be a location. The service is one itself. */
+/** What a location needs to run a check. The service is a location too. */
 export type Prober = Pick<
   Service,
   'network' | 'sha256' | 'now' | 'semaphore' | 'pool' | 'log' | 'privateRanges' | 'canary' | 'connectivity'
@@ -19,7 +19,11 @@ export interface Probed {
 
 export const PLAIN_HTTP_REFUSAL = 'a monitor may use http only inside a range opened with --allow-private';
 
-/** A name that was private when the monitor was made must not carry its headers over the internet in the clear. */
+/**
+ * The address guard, which prevents SSRF, with one more rule: no plain http to a public address. A name that was
+ * private when the monitor was made may become public, and the monitor's headers must not cross the internet
+ * unencrypted.
+ */
 export function monitorGuard(opened: readonly AddressRange[]): Guard {
   const guard = serviceGuard(opened);
   return (url, address) =>

@@ -8,7 +8,7 @@ import type { Evidence } from '../../probe/observation.ts';
 import { checkResultSchema } from '../../probe/result.ts';
 import { REVISIONS, TRANSPORTS } from '../../probe/vocabulary.ts';
 
-// What the service and a location say to each other. Each side validates what it is sent.
+// The request that the service sends to a location, and the response. Each side validates what it receives.
 
 export const LOCATION_PATH = '/location/v1/check';
 
@@ -62,7 +62,7 @@ export const questionSchema = z.object({
   }),
   /** Whether the monitor's tenant may reach the ranges that the location's operator opened. */
   trusted: z.boolean(),
-  /** A list that the service has, and that therefore stays where it is. */
+  /** The hash of a tool list that the service already has, so the location need not send it. */
   knownHash: hash.nullable(),
   /** Whether the service will read the handshake's list of a server that speaks both eras. */
   withOlderList: z.boolean(),
@@ -108,8 +108,8 @@ const result = checkResultSchema
   })
   .refine(({ status, error }) => (status === 'up') === (error === null) && (error?.message.length ?? 0) < 10_000);
 
-/** An observation, without what the service knows better: the URL and the time. */
-export const answerSchema = z
+/** An observation, without the URL and the time, which the service fills in. */
+export const locationResponseSchema = z
   .object({
     result,
     list: list.nullable(),
@@ -123,5 +123,5 @@ export const answerSchema = z
   .refine((answer) => !answer.list || answer.list.hash === answer.result.toolsHash);
 
 export type Question = z.infer<typeof questionSchema>;
-export type Answer = z.infer<typeof answerSchema>;
+export type LocationResponse = z.infer<typeof locationResponseSchema>;
 export type SentList = z.infer<typeof list>;

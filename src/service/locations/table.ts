@@ -33,11 +33,11 @@ export type Location = z.infer<typeof locationSchema>;
 /** The operator chose the address, so it may be private. But each request carries a secret and a monitor's headers. */
 export function locationGuard({ privateRanges }: Service): Guard {
   return (url, address) => {
-    const isNear =
+    const isInternal =
       address === null
         ? url.hostname === 'localhost' || privateRanges.length > 0
         : privateKind(address) === 'loopback' || inRanges(address, privateRanges);
-    return url.protocol === 'https:' || isNear
+    return url.protocol === 'https:' || isInternal
       ? null
       : 'a location may use http only on loopback or inside a range opened with --allow-private';
   };

@@ -58,21 +58,21 @@ export async function listStatusPages(service: Service, tenant: Tenant, query: P
   return { items: await Promise.all(items.map((row) => view(service, row, names))), nextCursor };
 }
 
-/** The tenant's monitors by name, or null if there are more than `most`. */
+/** The tenant's monitors by name, or null if there are more than `max`. */
 export async function monitorChoices(
   { db }: Service,
   tenant: Tenant,
-  most: number,
+  max: number,
 ): Promise<{ id: string; name: string }[] | null> {
-  const rows = await selectMonitors(db, tenant.id, { troubleFirst: false, limit: most + 1 });
-  return rows.length > most ? null : rows.map(({ id, name }) => ({ id, name }));
+  const rows = await selectMonitors(db, tenant.id, { troubleFirst: false, limit: max + 1 });
+  return rows.length > max ? null : rows.map(({ id, name }) => ({ id, name }));
 }
 
 export async function createStatusPage(service: Service, tenant: Tenant, input: StatusPageInput): Promise<StatusPage> {
   const { db } = service;
   const row = newRow(service, tenant, input, await findMonitorIds(service, tenant, input.monitors));
-  const room = assertRoom(db, 'status_pages', tenant.id, capFor(tenant, MAX_PAGES));
-  if (await db.attempt([...room, store.insertStatusPage(db, row)])) return view(service, row);
+  const capacityCheck = assertRoom(db, 'status_pages', tenant.id, capFor(tenant, MAX_PAGES));
+  if (await db.attempt([...capacityCheck, store.insertStatusPage(db, row)])) return view(service, row);
   if (await store.findBySlug(db, row.slug)) throw invalidFields({ slug: SLUG_TAKEN });
   throw new ServiceError('plan_limit', `This plan allows ${MAX_PAGES} status pages.`);
 }

@@ -10,7 +10,7 @@ import { toMonitor } from '../monitors/monitor.ts';
 import type { Page } from '../paging.ts';
 import { membersOf, statusPageUrl } from './rows.ts';
 
-// What anyone may read. The types below are all that leaves here, so no page can show a URL, a tool or remote text.
+// What anyone may read. Only the types below are returned, so no page can show a URL, a tool or remote text.
 
 export const STATUS_DAYS = 30;
 const MONITORS_AT_ONCE = 100;
@@ -45,7 +45,7 @@ export interface PublicFeed {
 }
 
 export interface PublicPage extends PublicFeed {
-  /** Of all its monitors, on whichever page. */
+  /** Counts all of the status page's monitors, not only those in `monitors`. */
   counts: Record<MonitorState, number>;
   monitors: Page<PublicMonitor>;
 }
@@ -67,10 +67,10 @@ async function readMonitors(service: Service, of: store.Members): Promise<Public
     const spans = spansById.get(id) ?? [];
     const state = stateOf(progress.health, settings);
     // An incident from before the window is still open, and still listed.
-    const excused = (state === 'up' || state === 'pending') && inMaintenance(settings.maintenance, now);
+    const showsMaintenance = (state === 'up' || state === 'pending') && inMaintenance(settings.maintenance, now);
     return {
       name: settings.name,
-      state: excused ? 'maintenance' : state,
+      state: showsMaintenance ? 'maintenance' : state,
       intervalSeconds: settings.interval,
       uptimePercent: measureUptime(spans, from, now).uptimePercent,
       days: dailyUptime(spans, STATUS_DAYS, now),
@@ -105,7 +105,7 @@ export async function publicFeed(service: Service, slug: string): Promise<Public
   return feedOf(service, row, membersOf(row));
 }
 
-/** `cursor` is the place of the first monitor to show. */
+/** `cursor` is the index of the first monitor to show. */
 export async function publicPage(service: Service, slug: string, cursor = ''): Promise<PublicPage> {
   const row = await rowAt(service, slug);
   const members = membersOf(row);

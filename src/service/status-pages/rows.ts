@@ -16,13 +16,13 @@ export function statusPageUrl({ publicUrl }: Service, slug: string): string {
 }
 
 /**
- * The ids that these names or ids stand for. Monitors may share a name: `isMeant` then picks, and where it cannot the
- * name is refused, since a guess could publish the wrong one.
+ * The ids that these names or ids stand for. Monitors may share a name: `isPreferred` then picks, and where it cannot
+ * the name is refused, since a guess could publish the wrong one.
  */
 export function pickMonitors(
   references: readonly string[],
   candidates: readonly MonitorName[],
-  isMeant: (monitor: MonitorName) => boolean = () => false,
+  isPreferred: (monitor: MonitorName) => boolean = () => false,
 ): string[] {
   const byReference = new Map<string, MonitorName[]>();
   for (const monitor of candidates) {
@@ -30,8 +30,8 @@ export function pickMonitors(
   }
   const ids = references.flatMap((reference, index) => {
     const found = byReference.get(reference) ?? [];
-    const meant = found.length > 1 ? found.filter(isMeant) : found;
-    if (meant.length > 0) return meant.map(({ id }) => id);
+    const chosen = found.length > 1 ? found.filter(isPreferred) : found;
+    if (chosen.length > 0) return chosen.map(({ id }) => id);
     const problem = found.length
       ? `${found.length} monitors are named ${reference}; give the id of one`
       : `no monitor is named ${reference}`;
@@ -44,9 +44,9 @@ export async function findMonitorIds(
   { db }: Service,
   tenant: Tenant,
   references: readonly string[],
-  isMeant?: (monitor: MonitorName) => boolean,
+  isPreferred?: (monitor: MonitorName) => boolean,
 ): Promise<string[]> {
-  return pickMonitors(references, await selectReferenced(db, tenant.id, references), isMeant);
+  return pickMonitors(references, await selectReferenced(db, tenant.id, references), isPreferred);
 }
 
 export function newRow(service: Service, tenant: Tenant, input: StatusPageInput, ids: string[]): StatusPageRow {

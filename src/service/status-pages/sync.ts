@@ -4,7 +4,7 @@ import { invalidFields } from '../errors.ts';
 import { findMonitorIds, newRow, pickMonitors, SLUG_TAKEN } from './rows.ts';
 import type { StatusPageInput } from './schemas.ts';
 
-// The config file's pages. Where monitors share a name, the file means its own.
+// The config file's status pages. Where monitors share a name, the one that the file declares is chosen.
 
 const isDeclared = ({ managed }: store.MonitorName): boolean => managed === 1;
 

@@ -2,7 +2,7 @@ import type { Generated } from 'kysely';
 import type { ChannelTypeName } from '../../alerts/channel-types.ts';
 import type { Schema } from './schema.ts';
 
-/** `disabled`: its receiver wants no more. `retired`: it was removed, and stays only to send what it still holds. */
+/** `disabled`: its receiver wants no more alerts. `retired`: it was removed, and stays only to send its queue. */
 export type ChannelStatus = 'active' | 'unconfirmed' | 'disabled' | 'retired';
 
 export interface AlertTables {

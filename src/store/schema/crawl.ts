@@ -18,7 +18,7 @@ export interface CrawlTables {
     deprecated: number;
     /** What a search looks in, in lower case. */
     words: string;
-    /** 1 if the sync in progress has not seen it again. It goes when that sync ends. */
+    /** 1 if the sync in progress has not seen it again. It is deleted when that sync ends. */
     stale: number;
   };
   /** A listed URL. A search reads every row, so what is large is in `visits`. */
@@ -37,7 +37,7 @@ export interface CrawlTables {
     tool_count: Generated<number | null>;
     checked_at: Generated<number | null>;
     changed_at: Generated<number | null>;
-    /** The first of its listings, and the words of them all. */
+    /** The name of its first listing. `words` joins the search words of all its listings. */
     name: string;
     words: string;
     tool_words: Generated<string>;
@@ -46,7 +46,7 @@ export interface CrawlTables {
   };
   /** As JSON, what the next visit needs and what the last one saw. */
   visits: { endpoint_id: string; state: string; report: string };
-  /** The holder of a host name may send it two requests at a time, and nobody else any. */
+  /** Only the sweep that has leased a host may send it requests, two at a time. */
   host_leases: { host: string; token: string; expires_at: number };
   optouts: { host: string; created_at: number };
   watches: { id: string; tenant_id: string; endpoint_id: string; created_at: number; settings: string };

@@ -2,7 +2,7 @@ import type { SpanStatus } from '../../health/uptime.ts';
 import type { Schema } from './schema.ts';
 
 export interface HistoryTables {
-  /** A run of checks with one outcome, begun anew each UTC day. */
+  /** A run of checks with one outcome, restarted each UTC day. */
   spans: {
     subject: string;
     started_at: number;
@@ -14,7 +14,7 @@ export interface HistoryTables {
   };
   /** Tool lists and drifts as JSON, stored once by hash, in parts that fit a D1 row. */
   documents: { hash: string; part: number; touched_at: number; body: string };
-  /** A subject's first list, then each recorded change. `account` is who pays for the bytes. */
+  /** A subject's first list, then each recorded change. `account` is whose storage budget the bytes count toward. */
   snapshots: {
     subject: string;
     observed_at: number;
@@ -25,7 +25,7 @@ export interface HistoryTables {
     bytes: number;
     expires_at: number | null;
   };
-  /** Lists that outlive every budget, such as the latest and a baseline. */
+  /** Tool lists that retention never deletes, such as the latest and a baseline. */
   pins: { subject: string; role: string; tools_hash: string };
 }
 

@@ -15,7 +15,7 @@ export interface MonitorTables {
     /** It comes from the config file. */
     managed: number;
     created_at: number;
-    /** The fence: every claim and every write counts it up, and a write needs the number that its author read. */
+    /** A fencing token: every claim and write increments it, and a write needs the value that its author read. */
     version: number;
     /** When the next check should start; null while paused. */
     due_at: number | null;
@@ -24,7 +24,7 @@ export interface MonitorTables {
     lease_ms: number;
     /** The time by the clock that set `claim_at`, to notice a clock that was set back. */
     written_at: number;
-    /** JSON: the few figures of the last check that metrics need. */
+    /** JSON: a summary of the last check, for metrics. */
     brief: string | null;
     /** Sealed JSON: the settings as their owner wrote them. */
     input: string;
@@ -34,7 +34,7 @@ export interface MonitorTables {
     last_check: string | null;
     /** Sealed JSON: the OAuth client, its pinned issuer and its tokens. */
     oauth_grant: string | null;
-    /** Sealed JSON: a sign-in that waits for its callback. */
+    /** Sealed JSON: an authorization that waits for its callback. */
     oauth_pending: string | null;
     /** Who is renewing the tokens. */
     oauth_lock: string | null;
@@ -56,7 +56,7 @@ export interface MonitorTables {
     /** The document that holds its drift, pinned under the incident's id. */
     drift_hash: string | null;
   };
-  /** One check that bears on an incident. `attempts` is JSON. */
+  /** One check that is evidence for an incident. `attempts` is JSON. */
   incident_rounds: { incident_id: string; checked_at: number; attempts: string };
   latencies: {
     monitor_id: string;

@@ -1,8 +1,9 @@
 import type { Schema } from './schema.ts';
 
 export interface SessionTables {
-  /** A signed-in browser. It counts only while its key exists. */
+  /** A logged-in browser. It is valid only while its key exists. */
   sessions: { hash: string; key_id: string; expires_at: number };
+  /** One-time login links. */
   sign_in_links: { hash: string; expires_at: number };
 }
 
