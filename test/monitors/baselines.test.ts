@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { tool } from '../support/mcp-server.ts';
 import { headlines, startMonitor } from './harness.ts';
 
-describe('a sign-in whose metadata is out of reach', () => {
+describe('an OAuth server whose metadata is unreachable', () => {
   /** `metadata.is` says how the well-known paths answer. */
   async function startAuthorization(is) {
     const metadata = { is };
@@ -16,7 +16,7 @@ describe('a sign-in whose metadata is out of reach', () => {
         : send(200, { issuer: origin, authorization_endpoint: `${origin}/a`, token_endpoint: `${origin}/t` });
     };
     const monitor = await startMonitor({ input: { expect_auth: true }, server: { token: 't', intercept } });
-    // With a query in its URL, a monitor is no stranger.
+    // The URL has to be the resource that the metadata names.
     await monitor.call('PATCH', monitor.path, { url: `${monitor.target.origin}/path-secret/mcp` });
     await monitor.check();
     return { ...monitor, metadata };

@@ -12,7 +12,7 @@ export async function startTarget(settings) {
   return target;
 }
 
-/** A service on a clock of its own, with one monitor of one server and a webhook that hears its events. */
+/** A service on a clock of its own, with one monitor of one server and a webhook that receives its events. */
 export async function startMonitor({ db, server, input, plan, ...options } = {}) {
   const harness = await startService({ db, ...options });
   const { service, clock } = harness;

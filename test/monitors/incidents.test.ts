@@ -13,7 +13,7 @@ const [search, fetch] = SAMPLE_TOOLS;
 const reworded = (text) => [{ ...search, description: text }, fetch];
 
 onEveryDatabase('a monitor', ({ open }) => {
-  test('alerts once on an outage, keeps its evidence, and charges it from the first failed check', async () => {
+  test('alerts once on an outage, keeps its evidence, and counts its downtime from the first failed check', async () => {
     const { target, check, read, events, created, clock } = await startMonitor({ db: await open() });
     expect(created).toMatchObject({ state: 'pending', lastCheck: null, uptimePercent: null });
     const start = clock.now();
@@ -272,7 +272,7 @@ describe('an outage', () => {
   });
 });
 
-test('a credential that stops working makes a monitor blind, with no downtime', async () => {
+test('a credential that stops working makes a monitor `blind`, with no downtime', async () => {
   const input = { headers: { Authorization: 'Bearer old' } };
   const { target, check, read, call, path } = await startMonitor({ input, server: { token: 'old' } });
   await check();
@@ -311,7 +311,7 @@ test('a certificate near its end is announced once', async () => {
   expect(await events()).toMatchObject([{ type: 'certificate.expiring', data: { certificate: { daysLeft: 10 } } }]);
 });
 
-test('turning drift off ends an incident about sign-in too', async () => {
+test('turning drift off ends an incident about authorization too', async () => {
   const { check, call, path, target } = await startMonitor();
   await call('PATCH', path, { url: target.url, expect_auth: true });
   await check();
@@ -321,7 +321,7 @@ test('turning drift off ends an incident about sign-in too', async () => {
   expect((await call('PATCH', path, { drift_mode: 'off' })).body).toMatchObject({ state: 'up', openIncidents: [] });
 });
 
-test('behind a sign-in, a change to it is drift that can be accepted, and a dead authorization server an outage', async () => {
+test('a change of authorization is drift that can be accepted, and a dead authorization server is an outage', async () => {
   let metadata = { code_challenge_methods_supported: ['S256'] };
   const intercept = ({ path, origin, send }) => {
     if (path.includes('oauth-protected-resource')) {

@@ -20,14 +20,14 @@ onEveryDatabase('on-demand checks', ({ open }) => {
 
   test("a key's reads draw on its own monitor of the URL, and nobody else's do", async () => {
     const { target, check, read, clock, signUp, service } = await setUp();
-    const [owner, stranger] = [await signUp(), await signUp()];
+    const [owner, outsider] = [await signUp(), await signUp()];
     const { url } = target;
     const statusFor = async (key, of = url) => (await read('status', { key }, of)).body;
     await owner.call('POST', '/v1/monitors', { url });
     await runDue(service);
     expect(await statusFor(owner.key)).toMatchObject({ checks: 1, uptimePercent: 100, lastCheck: { status: 'up' } });
     for (const [key, of] of [
-      [stranger.key, url],
+      [outsider.key, url],
       [undefined, url],
       [owner.key, `${url}?other`],
     ]) {
@@ -39,7 +39,7 @@ onEveryDatabase('on-demand checks', ({ open }) => {
     clock.advance(HOUR_MS);
     await runDue(service);
     target.tools = [tool('other')];
-    expect((await check({ url, since }, { key: stranger.key })).status).toBe(400);
+    expect((await check({ url, since }, { key: outsider.key })).status).toBe(400);
     expect((await check({ url, since }, { key: owner.key })).body.drift.added).toEqual(['other']);
     expect((await statusFor(owner.key)).checks).toBe(2);
   });
@@ -84,7 +84,7 @@ onEveryDatabase('on-demand checks', ({ open }) => {
     expect(target.requests).toHaveLength(requests);
   });
 
-  test("with `since`, one caller's check does not use up another's news", async () => {
+  test("with `since`, one caller's check does not hide a change from another caller", async () => {
     const { target, check, clock } = await setUp();
     const { toolsHash, checkedAt } = (await check()).body;
     // Long enough for the first snapshot to expire while its list is still the latest.
@@ -154,10 +154,10 @@ onEveryDatabase('on-demand checks', ({ open }) => {
     for (const body of [{ url: target.publicUrl, headers: { authorization: 'Bearer t' } }, { url: target.url }]) {
       const { toolsHash } = (await check(body, owner)).body;
       expect((await read('tools', owner, body.url)).body.toolsHash).toBe(toolsHash);
-      for (const stranger of [{}, other]) {
-        expect((await read('tools', stranger, body.url)).status).toBe(404);
-        expect((await read('status', stranger, body.url)).body).toMatchObject({ checks: 0, lastCheck: null });
-        expect((await check({ url: body.url, since: toolsHash }, stranger)).body.error.message).toMatch(/^since: /);
+      for (const outsider of [{}, other]) {
+        expect((await read('tools', outsider, body.url)).status).toBe(404);
+        expect((await read('status', outsider, body.url)).body).toMatchObject({ checks: 0, lastCheck: null });
+        expect((await check({ url: body.url, since: toolsHash }, outsider)).body.error.message).toMatch(/^since: /);
       }
     }
   });
@@ -225,8 +225,8 @@ test('six requests are in flight to a host, and the rest wait', async () => {
   const { signUp, service } = await startService();
   const { call } = await signUp();
   const waits = vi.spyOn(service.semaphore, 'acquire');
-  target.hold = vi.waitUntil(() => target.mostInFlight >= 6 && waits.mock.calls.length >= 4, 30_000);
+  target.hold = vi.waitUntil(() => target.peakInFlight >= 6 && waits.mock.calls.length >= 4, 30_000);
   const replies = await Promise.all(Array.from({ length: 10 }, () => call('POST', '/v1/check', { url: target.url })));
   expect(replies.map(({ body }) => body.status)).toEqual(Array(10).fill('up'));
-  expect(target.mostInFlight).toBe(6);
+  expect(target.peakInFlight).toBe(6);
 });

@@ -22,12 +22,12 @@ export async function startTarget() {
   let inFlight = 0;
   async function intercept(call) {
     const { tools, status, headers, hold } = target;
-    target.mostInFlight = Math.max(target.mostInFlight, ++inFlight);
+    target.peakInFlight = Math.max(target.peakInFlight, ++inFlight);
     await hold;
     inFlight--;
     if (status !== 200) return call.send(status, '', headers);
     return hold && call.result({ resultType: 'complete', ttlMs: 0, cacheScope: 'public', tools });
   }
   const publicUrl = `http://mcp.example.com:${port}/mcp`;
-  return Object.assign(target, { intercept, status: 200, mostInFlight: 0, requests, port, url, publicUrl });
+  return Object.assign(target, { intercept, status: 200, peakInFlight: 0, requests, port, url, publicUrl });
 }

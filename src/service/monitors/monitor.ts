@@ -33,6 +33,7 @@ export interface SnapshotState {
 /** The state that one check leaves for the next. It is stored as JSON, so its keys cannot be renamed. */
 export interface Progress {
   health: Health;
+  /** The monitor's snapshots. */
   lists: SnapshotState;
   span: SpanHead | null;
   latency: LatencyTally | null;
