@@ -20,8 +20,6 @@ import { learnServer } from './known-server.ts';
 import { type CheckSummary, historyOf, type Monitor, type Progress, rankOf } from './monitor.ts';
 import type { Observed, Round } from './observe.ts';
 
-export { observeRound } from './observe.ts';
-
 interface Checked {
   /** Null when no location answered. */
   result: CheckResult | null;
