@@ -5,7 +5,7 @@ const GROUPS = 'X25519:P-256:X448:P-384:P-521:ffdhe2048:ffdhe3072:ffdhe4096:ffdh
 
 /**
  * The `ecdhCurve` option for TLS connections. A client generates a key for its first group in every handshake. Some
- * builds of Node 20 put P-384 first, which more than doubles the CPU cost of a check (see docs/performance.md).
+ * builds of Node 20 put P-384 first, which adds at least 40% to a check's CPU cost (see docs/performance.md).
  * OpenSSL 3.5 and later put a post-quantum group first, and FIPS mode forbids X25519, so both keep their default.
  */
 export function keyExchangeGroups(): string {
