@@ -1,6 +1,7 @@
-import { cpSync, existsSync, lstatSync, readdirSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { dependencies } from '../../package.json';
 import { mcpServer, runProgram, workspace } from '../support/cli.ts';
 import { projectRoot } from '../support/needs.ts';
 
@@ -85,4 +86,30 @@ test.for(Object.keys(SOURCES))('works when installed from %s', { timeout: INSTAL
   for (const node of [process.execPath, process.env.NEWER_NODE].filter(Boolean)) {
     expect(await succeed(app, node, '-e', script, url)).toBe('up breaking fetch\n');
   }
+});
+
+test('the built code imports every dependency, and no other package', () => {
+  const dist = join(projectRoot, 'dist');
+  const imported = readdirSync(dist, { recursive: true })
+    .filter((file) => file.endsWith('.js'))
+    .map((file) => readFileSync(join(dist, file), 'utf8'))
+    .flatMap((code) => [
+      ...code.matchAll(/(?:^(?:import|\} from) [^"\n]*|\bimport\()"(?!\.|node:)((?:@[^/]+\/)?[^/"]+)/gm),
+    ])
+    .map(([, name]) => name);
+  expect([...new Set(imported)].sort()).toEqual(Object.keys(dependencies).sort());
+});
+
+// Every further library slows the start, and zod alone would take a check past its limit in bench/cli.bench.ts.
+test('a plain check loads only five small libraries', async () => {
+  const { dir, write } = workspace();
+  write('package.json', { type: 'module' });
+  cpSync(join(projectRoot, 'dist'), join(dir, 'dist'), { recursive: true });
+  mkdirSync(join(dir, 'node_modules'));
+  for (const name of ['commander', 'eventsource-parser', 'ipaddr.js', 'p-limit', 'picocolors']) {
+    symlinkSync(join(projectRoot, 'node_modules', name), join(dir, 'node_modules', name));
+  }
+  const { url } = await mcpServer();
+  const output = await succeed(dir, process.execPath, 'dist/mcp-lookout.cjs', 'check', url, '--json');
+  expect(JSON.parse(output).status).toBe('up');
 });

@@ -80,7 +80,7 @@ describe.each(Object.keys(DEPLOYMENTS))('%s', (name) => {
     expect(outcome(await call('POST', '/v1/monitors', { url, interval: 60 }))).toBe('403 plan_limit');
   });
 
-  test('keeps strangers out of private ranges', async () => {
+  test('keeps untrusted callers out of private ranges', async () => {
     const server = await target();
     const reply = await service.request('POST', '/v1/check', { body: { url: server.localUrl } });
     expect([reply.status, reply.body.error.code]).toEqual([400, 'blocked_target']);
@@ -157,7 +157,7 @@ describe.each(Object.keys(DEPLOYMENTS))('%s', (name) => {
     expect(clients.find(({ id }) => id === 'typescript-sdk-2')).toMatchObject({ verdict: 'works' });
   });
 
-  test('signs a monitor in with client credentials', async () => {
+  test('authorizes a monitor with client credentials', async () => {
     const call = await signUp();
     const server = await target({
       token: 'granted',

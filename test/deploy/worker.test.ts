@@ -69,7 +69,8 @@ describe('what is deployed', () => {
   test('passes `wrangler deploy --dry-run`, and fits the size limit', () => {
     expect(build.output).toMatch(/env\.DB .*D1 Database/);
     expect(build.output).toContain('--dry-run: exiting now');
-    expect(gzipSync(readFileSync(join(build.dir, 'main.js'))).length).toBeLessThan(3 * 2 ** 20);
+    const upload = Buffer.concat(build.modules.map(({ path }) => readFileSync(path)));
+    expect(gzipSync(upload).length).toBeLessThan(3 * 2 ** 20);
   });
 
   test.for(['wrangler.jsonc', 'wrangler.location.jsonc'])('reaches only the public internet under %s', (config) => {
@@ -283,7 +284,7 @@ describe('the cron', () => {
     expect(server.calls()).toEqual(['tools/list']);
   });
 
-  test('sends the heartbeat, keeps house and crawls', async () => {
+  test('sends the heartbeat, does the housekeeping and crawls', async () => {
     const servers = await Promise.all([target(), target(), target({ token: 'secret' })]);
     for (const [at, { url }] of servers.entries()) registry.publish(`com.example/server-${at}`, url);
     const db = await worker.database();

@@ -22,7 +22,7 @@ export async function openBrowser(context, options = {}) {
   return { page, errors };
 }
 
-/** What axe finds, of any impact, with everything unfolded. */
+/** What axe finds, of any impact, with everything expanded. */
 async function accessibilityFaults(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(`

@@ -21,7 +21,7 @@ function drip(response) {
   response.on('close', () => clearInterval(timer));
 }
 
-/** How each answers `tools/list`, the limit that a check of it names, and the timeout that it needs. */
+/** For each hostile server: its reply to `tools/list`, the limit that the check reports, and the timeout to use. */
 export const HOSTILE = {
   'an endless JSON body': [
     (call) => pour(call.response.writeHead(200, JSON_TYPE), `[${'1,'.repeat(30_000)}`),

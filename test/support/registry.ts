@@ -73,7 +73,7 @@ export async function startRegistry({ now = Date.now, ...settings } = {}) {
     setStatus(name, status) {
       Object.assign(versions.get(name).at(-1)._meta[OFFICIAL], { status, updatedAt: stamp() });
     },
-    /** As a reset does, without a trace. */
+    /** Deletes an entry without marking it deleted, as a reset of the registry does. */
     forget(name) {
       versions.delete(name);
       sorted = null;

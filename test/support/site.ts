@@ -32,7 +32,7 @@ export async function startSite(options = {}) {
     return { cookies, post, get: (path, headers) => send(path, { headers }) };
   }
 
-  /** A new tenant, as `signUp` gives it, with `get` and `post` of a visitor who is signed in. */
+  /** A new tenant, as `signUp` gives it, with `get` and `post` of a visitor who is logged in. */
   async function signIn(settings) {
     const account = await started.signUp(settings);
     const browser = visitor();

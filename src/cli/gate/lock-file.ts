@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { InputError } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
+import type { Snapshot } from '../../drift/snapshot.ts';
 import { canonicalTools, type Tool } from '../../drift/tool-list.ts';
 import { readText } from '../../hosts/node/files.ts';
 import { REVISIONS } from '../../probe/vocabulary.ts';
@@ -34,9 +35,8 @@ const sourceSchema = z
 /** How to reach a server again. It holds nothing that may be a secret, even if the user must then supply it. */
 export type Source = z.infer<typeof sourceSchema>;
 
-interface LockedServer {
+interface LockedServer extends Snapshot {
   source: Source;
-  tools: Tool[];
 }
 
 export type Lock = Map<string, LockedServer>;

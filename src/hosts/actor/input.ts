@@ -22,7 +22,7 @@ const inputSchema = z.strictObject({
 export type Options = Omit<z.output<typeof inputSchema>, 'urls' | 'headers'>;
 
 export interface Target {
-  /** Its place in `urls`, from 0. */
+  /** Its position in `urls`, from 0. */
   index: number;
   url: URL;
   headers: HeaderMap;
@@ -55,7 +55,7 @@ function readUrls(texts: readonly string[]): Entry[] {
 const readHeaders = (headers: unknown): HeaderMap =>
   parseInput(z.object({ headers: requestHeadersSchema }), { headers }).headers;
 
-/** A header may be a credential, so it goes to the origin that it is filed under, or else to the only origin. */
+/** A header may be a credential, so it goes to the origin that is its key, or else to the only origin. */
 function headersByOrigin(given: Record<string, unknown>, origins: ReadonlySet<string>): Map<string, HeaderMap> {
   const entries = Object.entries(given);
   if (entries.every(([, value]) => typeof value === 'object')) {
@@ -75,7 +75,7 @@ function headersByOrigin(given: Record<string, unknown>, origins: ReadonlySet<st
   return new Map([...origins].map((origin) => [origin, readHeaders(given)]));
 }
 
-/** Throws `ServiceError` for input that cannot be used as a whole. One bad URL leaves the others to be checked. */
+/** Throws `ServiceError` for input that cannot be used as a whole. A bad URL does not stop the others. */
 export function readInput(input: unknown): { entries: (Target | Unusable)[]; options: Options } {
   const { urls, headers, ...options } = parseInput(inputSchema, input ?? {});
   const entries = readUrls(urls);

@@ -7,14 +7,14 @@ const CHECK_EVENT = 'check-completed';
 const countCharged = (rows: readonly Pick<Row, 'error'>[]): number => rows.filter((row) => !isRefused(row)).length;
 
 /**
- * The rows and charges of one run. A row is stored before it is charged, and a restarted run passes over the rows that
- * it finds: so a crash can lose charges, but never repeat one.
+ * The rows and charges of one run. A row is stored before it is charged, and a restarted run skips the rows that are
+ * already stored. So a crash can lose charges, but never repeat one.
  */
 export class Ledger {
   private constructor(
     private readonly dataset: Dataset<Row>,
     private readonly done: Set<number>,
-    /** Checks from before a restart that the SDK has not heard of. */
+    /** Checks from before a restart that are missing from the SDK's count of charges. */
     private readonly uncounted: number,
   ) {}
 
@@ -40,7 +40,7 @@ export class Ledger {
 
   async record(rows: readonly Row[]): Promise<void> {
     if (rows.length === 0) return;
-    await this.dataset.pushData(await Promise.all(rows.map(fitted)));
+    await this.dataset.pushData(await Promise.all(rows.map(fitToDataset)));
     for (const { index } of rows) this.done.add(index);
     // Where rows have a price of their own, these may have used up the budget. The SDK would then overcharge.
     const count = Math.min(countCharged(rows), this.affordable());
@@ -48,7 +48,7 @@ export class Ledger {
   }
 }
 
-async function fitted(row: Row): Promise<Row> {
+async function fitToDataset(row: Row): Promise<Row> {
   if (!isTooLarge(row)) return row;
   const key = `ROW-${row.index}`;
   await Actor.setValue(key, row);

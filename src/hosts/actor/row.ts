@@ -15,7 +15,7 @@ export function isRefused({ error }: Pick<Row, 'error'>): boolean {
   return error?.code === 'invalid_request' || error?.code === 'blocked_target';
 }
 
-/** It does not repeat the text, which may hold a token. */
+/** The row for a URL that cannot be parsed. It leaves the URL out, because that may hold a token. */
 export function unusableRow({ index, problem }: Unusable): Row {
   return {
     index,

@@ -12,23 +12,23 @@ import { DEFAULT_STORE, readInput, type Target, type Unusable } from './input.ts
 import { Ledger } from './ledger.ts';
 import { unusableRow } from './row.ts';
 
-const CHECKS_AT_ONCE = 16;
-const WRITES_AT_ONCE = 8;
-/** How far the checks may run ahead of a silent server, whose row comes before theirs. */
+const MAX_CONCURRENT_CHECKS = 16;
+const MAX_CONCURRENT_WRITES = 8;
+/** Rows are stored in input order, so a slow server holds back the rows after it. This many may wait. */
 const MAX_UNSTORED = 200;
-/** Longer than that many checks of one silent host can keep each other waiting. */
+/** Longer than `MAX_UNSTORED` checks of one unresponsive host can queue for it. */
 const MAX_WAIT_FOR_HOST_MS = 10 * MINUTE_MS;
 
-interface Started {
+interface PendingCheck {
   ended: Promise<void>;
-  /** Absent while it runs, and if it failed or the run was stopped before its turn. */
+  /** Absent while the check runs, if it failed, or if the run was stopped before it began. */
   checked?: Checked;
 }
 
-/** Checks the input's URLs and stores their rows in its order. Gives the run's status message. */
+/** Checks the input's URLs and stores their rows in the same order. Returns the run's status message. */
 export async function runChecks(signal: AbortSignal): Promise<string> {
   const { entries, options } = readInput(await Actor.getInput());
-  const tools = {
+  const context = {
     network: createNodeNetwork(),
     // The Actor's owner sets its environment. Its users cannot.
     guard: serviceGuard(parseRanges(process.env.LOOKOUT_ALLOW_PRIVATE ?? '')),
@@ -38,36 +38,36 @@ export async function runChecks(signal: AbortSignal): Promise<string> {
   };
   const snapshots = await Actor.openKeyValueStore(options.store_name ?? DEFAULT_STORE);
   const ledger = await Ledger.open();
-  const inTurn = pLimit(CHECKS_AT_ONCE);
-  const unstored: Started[] = [];
+  const limit = pLimit(MAX_CONCURRENT_CHECKS);
+  const unstored: PendingCheck[] = [];
 
   function start(entry: Target | Unusable): void {
-    const started: Started = {
-      ended: inTurn(async () => {
+    const pending: PendingCheck = {
+      ended: limit(async () => {
         if (signal.aborted) return;
-        started.checked =
-          'url' in entry ? await checkTarget(entry, options, tools, snapshots) : { row: unusableRow(entry) };
+        pending.checked =
+          'url' in entry ? await checkTarget(entry, options, context, snapshots) : { row: unusableRow(entry) };
       }),
     };
-    // A failure is thrown in its turn, after the rows before it are stored.
-    started.ended.catch(() => {});
-    unstored.push(started);
+    // `storeReady` rethrows a failure later, once the rows before it are stored.
+    pending.ended.catch(() => {});
+    unstored.push(pending);
   }
 
-  /** Waits for the oldest check, and stores it with those behind it that are ready: each write is a round trip. */
+  /** Waits for the oldest check, then stores it and the finished ones after it in one write, to save round trips. */
   async function storeReady(): Promise<void> {
     await unstored[0]?.ended;
     const gap = unstored.findIndex(({ checked }, at) => at > 0 && !checked);
     const ready = unstored.splice(0, gap < 0 ? unstored.length : gap).flatMap(({ checked }) => checked ?? []);
     await ledger.record(ready.map(({ row }) => row));
-    await pLimit(WRITES_AT_ONCE).map(ready, ({ remember }) => remember?.());
+    await pLimit(MAX_CONCURRENT_WRITES).map(ready, ({ remember }) => remember?.());
   }
 
   // No check starts unless the budget covers it and all that are not yet charged.
-  const hasRoom = (): boolean => unstored.length < Math.min(MAX_UNSTORED, ledger.affordable());
+  const canStartCheck = (): boolean => unstored.length < Math.min(MAX_UNSTORED, ledger.affordable());
   for (const entry of entries.filter(({ index }) => !ledger.has(index))) {
-    while (unstored.length > 0 && !hasRoom()) await storeReady();
-    if (!hasRoom() || signal.aborted) break;
+    while (unstored.length > 0 && !canStartCheck()) await storeReady();
+    if (!canStartCheck() || signal.aborted) break;
     start(entry);
   }
   while (unstored.length > 0) await storeReady();

@@ -19,7 +19,7 @@ export const serverOf = (issuer, rest = {}) => ({
   ...rest,
 });
 
-/** A sound OAuth server. `change(origin)` replaces documents by path, with an object, a handler or null; `challenge` is the header. */
+/** A valid OAuth server. `change(origin)` replaces documents by path, with an object, a handler or null; `challenge` is the header. */
 export const oauthServer = (change = () => ({})) =>
   plain((call) => {
     const { origin } = call;

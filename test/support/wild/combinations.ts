@@ -2,7 +2,7 @@ import { isStateless, SAMPLE_TOOLS } from '../mcp-server.ts';
 import { listMessage, oldSse, streamed } from './framing.ts';
 import { handshake, html, is, plain, stateless, variants, withBystander } from './kit.ts';
 
-// Relatives of the reported behaviours, and two of them at once.
+// Variations on the reported behaviours, and pairs of them in one server.
 
 const redirectsTo = (location) =>
   plain((call) => {

@@ -21,7 +21,7 @@ export const handshake =
 /** Cases that differ only in their server. */
 export const variants = (shared, starts) => Object.entries(starts).map(([id, start]) => ({ id, start, ...shared }));
 
-/** For a server that counts: `make` runs anew for each start. */
+/** For a server that keeps state: `make` runs again for each start. */
 export const fresh = (make) => () => make()();
 
 /** A handshake server whose tool list is whatever `list(cursor)` returns. */
