@@ -8,14 +8,12 @@ export default defineConfig({
     ...all.test,
     include: [
       'test/{drift,health,net}/*.test.ts',
-      'test/alerts/contract.test.ts',
-      'test/compat/rules.test.ts',
       'test/config/{json-schema,load}.test.ts',
       'test/crawl/registry.test.ts',
       'test/probe/{credentials,endpoint,library}.test.ts',
       'test/service/secrets.test.ts',
       'test/web/parts.test.ts',
     ],
-    exclude: ['test/drift/{corpus,properties}.test.ts'],
+    exclude: ['test/drift/{corpus,properties,solver}.test.ts', 'test/net/host-semaphore.test.ts'],
   },
 });
