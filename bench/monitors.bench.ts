@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DAY_MS } from '../src/base/time.ts';
-import { nextTurn } from '../src/health/schedule.ts';
+import { nextScheduledAt } from '../src/health/schedule.ts';
 import { createLogger } from '../src/hosts/node/logger.ts';
 import { openService } from '../src/hosts/node/open-service.ts';
 import { parseRanges } from '../src/net/address.ts';
@@ -25,7 +25,7 @@ async function measureLoad() {
   const lateness = new Map();
   let turns = { from: Infinity, to: Infinity };
   const onCheck = (n, at) => {
-    const turn = nextTurn(ids[n] ?? '', intervalMs, at + 50) - intervalMs;
+    const turn = nextScheduledAt(ids[n] ?? '', intervalMs, at + 50) - intervalMs;
     const key = `${n} ${turn}`;
     if (turn >= turns.from && turn < turns.to && !lateness.has(key)) lateness.set(key, at - turn);
   };

@@ -1,6 +1,6 @@
 import { driftOutline, type ItemChange, listNames, witnessesOf } from '../drift/describe.ts';
-import type { Drift } from '../drift/drift.ts';
-import { atLeast } from '../drift/severity.ts';
+import type { Drift } from '../drift/model/drift.ts';
+import { atLeast } from '../drift/model/severity.ts';
 import { type AlertEvent, type IncidentEvent, type Resolution, sourceOf } from '../health/events.ts';
 import type { Alert } from './alert.ts';
 import { defang } from './defang.ts';
@@ -11,14 +11,14 @@ export type Tone = 'critical' | 'warning' | 'good';
 export interface Description {
   name: string;
   /** What follows the name in a title, in the singular and the plural: "is down", "are down". */
-  news: [one: string, many: string];
+  predicate: [one: string, many: string];
   /** The most important first. */
   lines: string[];
   tone: Tone;
 }
 
 /** Such as "docs is down". */
-export const headline = (description: Description): string => `${description.name} ${description.news[0]}`;
+export const headline = (description: Description): string => `${description.name} ${description.predicate[0]}`;
 
 type Details = Omit<Description, 'name'>;
 type Auth = AlertEvent<'auth.changed'>['data']['from'];
@@ -27,15 +27,15 @@ const OPENED = {
   outage: ['is down', 'are down'],
   drift: ['has drifted', 'have drifted'],
   blind: ['cannot be checked', 'cannot be checked'],
-} satisfies Record<string, Details['news']>;
+} satisfies Record<string, Details['predicate']>;
 
 const RECOVERED = {
   outage: ['is up again', 'are up again'],
   drift: ['is back at its baseline', 'are back at their baselines'],
   blind: ['can be checked again', 'can be checked again'],
-} satisfies Record<string, Details['news']>;
+} satisfies Record<string, Details['predicate']>;
 
-const CLOSED: Record<Exclude<Resolution, 'recovered'>, Details['news']> = {
+const CLOSED: Record<Exclude<Resolution, 'recovered'>, Details['predicate']> = {
   accepted: ['had its drift accepted', 'had their drift accepted'],
   reconfigured: ['was reconfigured', 'were reconfigured'],
   paused: ['was paused', 'were paused'],
@@ -73,7 +73,7 @@ function incidentDetails({ type, timestamp, data: { incident, drift, signInUrl }
   if (type === 'incident.resolved') {
     const lasted = `lasted ${duration(startedAt, incident.endedAt ?? timestamp)}`;
     return {
-      news: resolution && resolution !== 'recovered' ? CLOSED[resolution] : RECOVERED[kind],
+      predicate: resolution && resolution !== 'recovered' ? CLOSED[resolution] : RECOVERED[kind],
       lines: [`The ${kind} incident (${incident.code}) began ${time(startedAt)} and ${lasted}.`],
       tone: 'good',
     };
@@ -81,7 +81,7 @@ function incidentDetails({ type, timestamp, data: { incident, drift, signInUrl }
   const [one, many] = OPENED[kind];
   const note = [drift?.severity, type === 'incident.updated' && 'update'].filter(Boolean).join(', ');
   return {
-    news: note ? [`${one} (${note})`, `${many} (${note})`] : [one, many],
+    predicate: note ? [`${one} (${note})`, `${many} (${note})`] : [one, many],
     lines: [
       `${defang(incident.message, 400)} (${incident.code})`,
       `Since ${time(startedAt)}`,
@@ -108,7 +108,7 @@ function detailsOf(event: AlertEvent): Details {
       const { issuer, expiresAt, daysLeft } = event.data.certificate;
       const when = daysLeft <= 1 ? 'within a day' : `in ${daysLeft} days`;
       return {
-        news: [`has a certificate that expires ${when}`, `have certificates that expire ${when}`],
+        predicate: [`has a certificate that expires ${when}`, `have certificates that expire ${when}`],
         lines: [`Expires ${time(expiresAt)}`, `Issued by ${defang(issuer, 100)}`],
         tone: 'warning',
       };
@@ -116,14 +116,14 @@ function detailsOf(event: AlertEvent): Details {
     case 'tools.changed': {
       const { drift } = event.data;
       return {
-        news: [`changed its tools (${drift.severity})`, `changed their tools (${drift.severity})`],
+        predicate: [`changed its tools (${drift.severity})`, `changed their tools (${drift.severity})`],
         lines: [...driftLines(drift), seen],
         tone: atLeast(drift.severity, 'breaking') ? 'critical' : 'warning',
       };
     }
     case 'auth.changed':
       return {
-        news: ['changed its authorization', 'changed their authorization'],
+        predicate: ['changed its authorization', 'changed their authorization'],
         lines: [`Now: ${describeAuth(event.data.to)}`, `Before: ${describeAuth(event.data.from)}`, seen],
         tone: 'warning',
       };
@@ -131,7 +131,7 @@ function detailsOf(event: AlertEvent): Details {
       const { from, to, code } = event.data;
       const tones: Partial<Record<typeof to, Tone>> = { down: 'critical', up: 'good', auth_required: 'good' };
       return {
-        news: [`is now ${to}`, `are now ${to}`],
+        predicate: [`is now ${to}`, `are now ${to}`],
         lines: [`From ${from} to ${to}${code ? ` (${code})` : ''}`, seen],
         tone: tones[to] ?? 'warning',
       };
@@ -145,7 +145,7 @@ export function describeEvent(event: Alert['event']): Description {
   if (event.type === 'channel.test') {
     return {
       name: `Test from mcp-lookout: ${defang(event.data.channel.name, 60)}`,
-      news: ['works', 'work'],
+      predicate: ['works', 'work'],
       lines: ['Nothing is wrong. Alerts will arrive here.'],
       tone: 'good',
     };

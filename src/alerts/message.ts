@@ -13,7 +13,7 @@ interface Message {
 
 /** The largest body that a channel takes. `size` measures a text as the channel counts it, after escaping. */
 interface SizeLimit {
-  most: number;
+  maxSize: number;
   size?: (text: string) => number;
 }
 
@@ -28,7 +28,7 @@ function fit(parts: string[], separator: string, limit: SizeLimit): [string, num
   let used = RESERVED_FOR_NOTE;
   const overflow = parts.findIndex((part) => {
     used += size(part + separator);
-    return used > limit.most;
+    return used > limit.maxSize;
   });
   if (overflow < 0) return [parts.join(separator), 0];
   const omitted = parts.length - overflow;
@@ -36,7 +36,7 @@ function fit(parts: string[], separator: string, limit: SizeLimit): [string, num
 }
 
 function groupTitle(all: Description[]): string {
-  const parts = [...groupBy(all, (one) => one.news[1])].map(([predicate, group]) => {
+  const parts = [...groupBy(all, (one) => one.predicate[1])].map(([predicate, group]) => {
     const count = new Set(group.map(({ name }) => name)).size;
     return count === 1 ? headline(group[0] as Description) : `${count} servers ${predicate}`;
   });

@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
 import { notFound, parseInput, ServiceError, toServiceError } from '../service/errors.ts';
-import { answerQuestion } from '../service/locations/answer.ts';
-import type { Prober } from '../service/locations/probe-here.ts';
-import { LOCATION_PATH, type Question, questionSchema } from '../service/locations/protocol.ts';
+import { handleLocationRequest } from '../service/locations/handle-request.ts';
+import type { Prober } from '../service/locations/probe-locally.ts';
+import { LOCATION_PATH, type LocationRequest, locationRequestSchema } from '../service/locations/protocol.ts';
 import { isSameSecret } from '../service/same-secret.ts';
 import { bearerToken } from './access.ts';
 import { limitBody, readJson } from './body.ts';
@@ -11,7 +11,7 @@ import { errorResponse, jsonResponse } from './responses.ts';
 interface LocationOptions {
   secret: string;
   /** Gives the reason if this host cannot run the check as requested. It then reports no result, not a wrong one. */
-  declines?: (target: Question['target']) => string | null;
+  declines?: (target: LocationRequest['target']) => string | null;
 }
 
 /** A location's HTTP interface. It needs no database. */
@@ -25,10 +25,10 @@ export function createLocationApp(prober: Prober, { secret, declines }: Location
       throw new ServiceError('unauthorized', 'Send the secret of this location as "Authorization: Bearer SECRET".');
     },
     async (c) => {
-      const request = parseInput(questionSchema, await readJson(c));
+      const request = parseInput(locationRequestSchema, await readJson(c));
       const reason = declines?.(request.target);
       if (reason) throw new ServiceError('conflict', reason);
-      return jsonResponse(await answerQuestion(prober, request), 200);
+      return jsonResponse(await handleLocationRequest(prober, request), 200);
     },
   );
   app.notFound(() => errorResponse(notFound('route')));

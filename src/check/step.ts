@@ -1,4 +1,4 @@
-import type { Drift } from '../drift/drift.ts';
+import type { Drift } from '../drift/model/drift.ts';
 import type { LazySnapshot, Snapshot, SnapshotSummary } from '../drift/snapshot.ts';
 import type { Observation, ProbeSettings } from '../probe/observation.ts';
 import type { CheckResult } from '../probe/result.ts';

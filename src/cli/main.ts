@@ -41,7 +41,7 @@ try {
   await run(process.argv.slice(2));
 } catch (error) {
   if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.badInput;
+    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
   } else if (error instanceof InputError) {
     notice(`${errorColors.red('error:')} ${safeLines(error.message)}`);
     process.exitCode = EXIT.badInput;

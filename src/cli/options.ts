@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../base/duration.ts';
 import { InputError } from '../base/errors.ts';
 import { HOUR_MS } from '../base/time.ts';
-import { SEVERITIES, type Severity } from '../drift/severity.ts';
+import { SEVERITIES, type Severity } from '../drift/model/severity.ts';
 import { parseHeaders } from '../probe/endpoint.ts';
 import { REVISIONS, type Revision } from '../probe/vocabulary.ts';
 

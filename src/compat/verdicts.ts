@@ -27,13 +27,14 @@ function rulesOf(id: ClientId): ActiveRule[] {
   );
 }
 
-export const isFirm = ({ strength }: Pick<Reason, 'strength'>): boolean => strength === 'code' || strength === 'doc';
+export const hasPrimarySource = ({ strength }: Pick<Reason, 'strength'>): boolean =>
+  strength === 'code' || strength === 'doc';
 export const isFatal = ({ effect }: Reason): boolean =>
   effect === 'server' || effect === 'request' || effect === 'sign-in';
 
 /** A reason gets the verdict of the first row that it matches. The client gets that of its highest-ranked reason. */
 const RANKS: [Verdict, (reason: Reason, condition: Condition) => boolean][] = [
-  ['fails', (reason) => isFatal(reason) && isFirm(reason)],
+  ['fails', (reason) => isFatal(reason) && hasPrimarySource(reason)],
   // What may stop the connection outweighs what would happen after it.
   [
     'unknown',
@@ -57,7 +58,7 @@ function reasonFor(rule: ActiveRule, { problem, fix }: Condition, match: Match, 
   const { id, effect, consequence, source, date, strength } = rule;
   const tools = [...new Set(match.tools)];
   const document = match.document === undefined ? null : label(match.document, 300);
-  const isOnlyReported = !isFirm(rule) && effect !== 'unknown';
+  const isOnlyReported = !hasPrimarySource(rule) && effect !== 'unknown';
   const sentences = [
     problem,
     match.detail,

@@ -2,8 +2,8 @@
 // out, and each escapes it for its own medium: names, messages and witnesses hold the server's text as it came.
 import { groupBy } from '../base/memo.ts';
 import { plural } from '../base/text.ts';
-import type { Change, Drift } from './drift.ts';
-import { type Severity, worstFirst } from './severity.ts';
+import type { Change, Drift } from './model/drift.ts';
+import { type Severity, worstFirst } from './model/severity.ts';
 
 /** One thing on a server that was removed, changed or added. */
 export interface DriftItem {

@@ -1,13 +1,13 @@
 import { jsonEqual } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { mapSteps, runSync, type Steps } from '../base/steps.ts';
-import { Budget } from './budget.ts';
-import type { Change, Drift, ToolDrift } from './drift.ts';
+import { Budget } from './logic/budget.ts';
+import type { Change, Drift, ToolDrift } from './model/drift.ts';
+import { change } from './model/rules.ts';
+import { highest, worstFirst } from './model/severity.ts';
 import { Patterns } from './pattern/patterns.ts';
 import { guessRenamesSteps } from './renames.ts';
-import { change } from './rules.ts';
 import type { Workspace } from './schema/compare.ts';
-import { highest, worstFirst } from './severity.ts';
 import type { Snapshot } from './snapshot.ts';
 import { summarize } from './summary.ts';
 import { compareToolSteps, newToolConcerns } from './tool-diff.ts';

@@ -1,9 +1,9 @@
 import { type Json, jsonEqual, keysOfBoth, member, pointerTo } from '../base/json.ts';
 import { printable, quote } from '../base/quote.ts';
-import type { Change } from './drift.ts';
-import { change } from './rules.ts';
+import type { Change } from './model/drift.ts';
+import { change } from './model/rules.ts';
+import { verbFor, wordingChange } from './model/wording.ts';
 import type { Tool } from './tool-list.ts';
-import { verbFor, wordingChange } from './wording.ts';
 
 /** The specification's default for each hint is its dangerous value. */
 const HINTS = new Map([

@@ -1,10 +1,10 @@
 // The prompt injection detector: it reports hidden characters and instructions to the model in a tool's text.
 import { isObject, type Json, type JsonObject, pointerTo } from '../base/json.ts';
 import { codePointName, listOf, printable, quote } from '../base/quote.ts';
-import type { Change } from './drift.ts';
 import { hiddenCharacters } from './hidden-text.ts';
 import { findInjectionPhrases } from './injection-phrases.ts';
-import { change } from './rules.ts';
+import type { Change } from './model/drift.ts';
+import { change } from './model/rules.ts';
 
 const MAX_CHANGES = 20;
 

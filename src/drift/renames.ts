@@ -1,7 +1,7 @@
 import { jsonKey, keysOfBoth, member } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { mapSteps, type Steps } from '../base/steps.ts';
-import type { Drift } from './drift.ts';
+import type { Drift } from './model/drift.ts';
 import type { Tool } from './tool-list.ts';
 
 /** Past this many pairs, only tools that kept everything but their name are paired. */

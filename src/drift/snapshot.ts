@@ -1,7 +1,7 @@
 import type { Sha256 } from '../base/hash.ts';
 import { jsonEqual } from '../base/json.ts';
 import type { Steps } from '../base/steps.ts';
-import type { Drift } from './drift.ts';
+import type { Drift } from './model/drift.ts';
 import { summarize } from './summary.ts';
 import { canonicalTools, hashToolsSteps, type Tool } from './tool-list.ts';
 

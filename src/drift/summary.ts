@@ -1,5 +1,5 @@
-import type { Drift } from './drift.ts';
-import { highest, type Severity } from './severity.ts';
+import type { Drift } from './model/drift.ts';
+import { highest, type Severity } from './model/severity.ts';
 
 /** Adds `changed` and the overall `severity` to the lists of a drift. */
 export function summarize(parts: Omit<Drift, 'changed' | 'severity'>): Drift {

@@ -1,13 +1,13 @@
 import { type JsonObject, jsonEqual, keysOfBoth, member, pointerTo } from '../base/json.ts';
 import { printable } from '../base/quote.ts';
 import type { Steps } from '../base/steps.ts';
-import type { Change } from './drift.ts';
 import { annotationChanges, declaresDestructive, taskSupportChanges } from './hints.ts';
+import type { Change } from './model/drift.ts';
+import { change } from './model/rules.ts';
+import { verbFor, wordingChange } from './model/wording.ts';
 import { detectPromptInjection } from './prompt-injection.ts';
-import { change } from './rules.ts';
 import { compareSchemasSteps, type Workspace } from './schema/compare.ts';
 import type { Tool } from './tool-list.ts';
-import { verbFor, wordingChange } from './wording.ts';
 
 function* compareFieldSteps(field: string, before: Tool, after: Tool, workspace: Workspace): Steps<Change[]> {
   const [was, is] = [member(before, field), member(after, field)];

@@ -1,6 +1,6 @@
 import { byteLength, truncate } from '../base/text.ts';
-import type { Drift, ToolDrift } from './drift.ts';
-import { worstFirst } from './severity.ts';
+import type { Drift, ToolDrift } from './model/drift.ts';
+import { worstFirst } from './model/severity.ts';
 
 const MAX_WITNESS_BYTES = 2000;
 

@@ -5,7 +5,7 @@ import { listOf } from '../base/quote.ts';
 import { runYielding } from '../base/steps.ts';
 import type { Reason } from '../compat/result.ts';
 import { profileOf } from '../compat/server-profile.ts';
-import { isFatal, isFirm, judgeClientsSteps } from '../compat/verdicts.ts';
+import { hasPrimarySource, isFatal, judgeClientsSteps } from '../compat/verdicts.ts';
 import type { ClientId } from '../compat/vocabulary.ts';
 import type { Observation } from '../probe/observation.ts';
 import { withoutPaths } from './monitor-secrets.ts';
@@ -41,7 +41,7 @@ interface ClientStep {
   /** Absent if no clients are watched. */
   vote?: Vote;
   /** The next check must be thorough. */
-  lookCloser: boolean;
+  needsThoroughCheck: boolean;
 }
 
 /** Enough for two protocol eras on a few replicas. */
@@ -54,7 +54,7 @@ function describeEffect(reason: Reason): string | null {
       : isFatal(reason) || reason.effect === 'setup'
         ? 'it working'
         : null;
-  return target && `${isFirm(reason) ? 'stops' : 'is reported to stop'} ${target}`;
+  return target && `${hasPrimarySource(reason) ? 'stops' : 'is reported to stop'} ${target}`;
 }
 
 export function clientsVote(watch: ClientWatch | null): Vote {
@@ -129,23 +129,23 @@ export async function watchClients(
   observation: Observation | null,
   { settings, thorough, sha256 }: { settings: MonitorSettings; thorough: boolean; sha256: Sha256 },
 ): Promise<ClientStep> {
-  if (settings.clients.length === 0 || settings.drift_mode === 'off') return { watch: null, lookCloser: false };
+  if (settings.clients.length === 0 || settings.drift_mode === 'off') return { watch: null, needsThoroughCheck: false };
   const status = observation?.result.status;
   const isConclusive = status === 'up' || observation?.list || (status === 'auth_required' && settings.expect_auth);
-  if (!observation || !isConclusive) return { watch: before, vote: null, lookCloser: false };
+  if (!observation || !isConclusive) return { watch: before, vote: null, needsThoroughCheck: false };
   if (thorough) {
     const watch = await judge(before, observation, settings);
     // Only a new thorough check confirms a regression or its fix, so checks stay thorough while there is one.
-    return { watch, vote: clientsVote(watch), lookCloser: watch.harms.length > 0 };
+    return { watch, vote: clientsVote(watch), needsThoroughCheck: watch.harms.length > 0 };
   }
   const digest = fingerprintOf(observation, sha256);
-  if (before?.familiar.includes(digest)) return { watch: before, vote: 'good', lookCloser: false };
+  if (before?.familiar.includes(digest)) return { watch: before, vote: 'good', needsThoroughCheck: false };
   const watch = before && { ...before, stranger: { digest, traits: traitsOf(observation) } };
-  return { watch, vote: null, lookCloser: true };
+  return { watch, vote: null, needsThoroughCheck: true };
 }
 
 /** Adds the current regressions to the baseline, once the owner has accepted them. */
-export function acceptHarms(watch: ClientWatch): ClientWatch {
+export function acceptRegressions(watch: ClientWatch): ClientWatch {
   const accepted = { ...watch.accepted };
   for (const { client, rule } of watch.harms) accepted[client] = [...(accepted[client] ?? []), rule];
   return { ...watch, accepted, harms: [] };

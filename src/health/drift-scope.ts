@@ -1,7 +1,7 @@
 import type { Sha256 } from '../base/hash.ts';
 import { summaryByName } from '../drift/describe.ts';
-import type { Drift, ToolDrift } from '../drift/drift.ts';
-import { atLeast, type Severity } from '../drift/severity.ts';
+import type { Drift, ToolDrift } from '../drift/model/drift.ts';
+import { atLeast, type Severity } from '../drift/model/severity.ts';
 import { narrowDrift, summarize } from '../drift/summary.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { DriftScope } from './monitor-settings.ts';

@@ -1,4 +1,4 @@
-import type { Drift } from '../drift/drift.ts';
+import type { Drift } from '../drift/model/drift.ts';
 import type { Auth } from '../probe/result.ts';
 import type { ErrorCode, Status } from '../probe/vocabulary.ts';
 

@@ -25,7 +25,7 @@ import { withoutPaths } from './monitor-secrets.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 import { MAX_RETRY_AFTER_MS } from './schedule.ts';
 import type { Span } from './uptime.ts';
-import { combine, isFault, judgeLiveness, majority, type Vote, type Votes } from './verdict.ts';
+import { combine, isFailure, judgeLiveness, majority, type Vote, type Votes } from './verdict.ts';
 
 /** The worst first. */
 export const MONITOR_STATES = ['down', 'degraded', 'pending', 'up', 'paused'] as const;
@@ -69,7 +69,7 @@ export interface LocationResult {
 interface Check {
   startedAt: number;
   endedAt: number;
-  sightings: LocationResult[];
+  locationResults: LocationResult[];
   /** What is now known of the listed clients. */
   clients?: ClientWatch | null;
 }
@@ -116,7 +116,7 @@ function votesOf(
 
 function sampleOf(states: IncidentStates, { outage }: Votes): Judgement['sample'] {
   if (outage === null) return { status: 'inconclusive', code: null };
-  if (isFault(outage)) return { status: states.outage?.incident ? 'down' : 'unconfirmed', code: outage.code };
+  if (isFailure(outage)) return { status: states.outage?.incident ? 'down' : 'unconfirmed', code: outage.code };
   const degradation = states.drift?.incident ?? states.blind?.incident;
   return degradation ? { status: 'degraded', code: degradation.cause.code } : { status: 'up', code: null };
 }
@@ -126,11 +126,11 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
   const { startedAt, endedAt } = check;
   const isSilenced =
     settings.paused || inMaintenance(settings.maintenance, startedAt) || inMaintenance(settings.maintenance, endedAt);
-  const usable = check.sightings.flatMap((location) =>
+  const usable = check.locationResults.flatMap((location) =>
     location.result && !location.offline ? [{ result: location.result, location }] : [],
   );
   const votesByLocation = usable.map(({ result, location }) => votesOf(result, location, settings, before));
-  const round: Round = { at: startedAt, attempts: check.sightings.map((it) => attemptOf(it, startedAt)) };
+  const round: Round = { at: startedAt, attempts: check.locationResults.map((it) => attemptOf(it, startedAt)) };
 
   const states = { ...before.tracks };
   const votes = {} as Votes;
@@ -139,7 +139,7 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
     const vote = majority(votesByLocation.map((each) => each[kind]));
     votes[kind] = vote;
     // A check that shows an outage was not blind.
-    if (isSilenced || (kind === 'blind' && isFault(votes.outage))) states[kind] = withoutSuspicion(states[kind]);
+    if (isSilenced || (kind === 'blind' && isFailure(votes.outage))) states[kind] = withoutSuspicion(states[kind]);
     const { state, change } = advanceIncident(states[kind], round, vote, {
       kind,
       confirmForMs: settings.confirm_for * 1000,
@@ -184,7 +184,7 @@ export function closeIncidents(
   const changes: IncidentChange[] = [];
   for (const kind of kinds) {
     const incident = states[kind]?.incident;
-    if (incident) changes.push({ kind, incident, news: 'resolved', endedAt: now, evidence: [], resolution });
+    if (incident) changes.push({ kind, incident, event: 'resolved', endedAt: now, evidence: [], resolution });
     states[kind] = null;
   }
   return { health: { ...health, tracks: states }, changes };
@@ -192,13 +192,13 @@ export function closeIncidents(
 
 /** Stores an open drift incident with its current cause, and sends no event. */
 export function restatedDrift(incident: OpenIncident): IncidentChange {
-  return { kind: 'drift', incident, news: null, endedAt: null, evidence: [], resolution: null };
+  return { kind: 'drift', incident, event: null, endedAt: null, evidence: [], resolution: null };
 }
 
 /** For when the owner has changed the baseline or the scope. Any drift that is left counts as already notified. */
 export function reviseDrift(health: Health, tools: Vote, resolution: Resolution, now: number): HealthUpdate {
   const cause = combine([clientsVote(health.clients), tools, health.signIn ? authVote(health.signIn) : 'good']);
-  if (!isFault(cause)) return closeIncidents(health, ['drift'], resolution, now);
+  if (!isFailure(cause)) return closeIncidents(health, ['drift'], resolution, now);
   const state = health.tracks.drift;
   if (!state?.incident) return { health, changes: [] };
   const incident = { ...state.incident, cause, told: withNotifiedCause(state.incident, cause) };

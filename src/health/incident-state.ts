@@ -65,7 +65,7 @@ export interface IncidentStep {
   change: {
     incident: OpenIncident;
     /** The event to send, if any. */
-    news: 'opened' | 'updated' | 'resolved' | null;
+    event: 'opened' | 'updated' | 'resolved' | null;
     endedAt: number | null;
     evidence: Round[];
   } | null;
@@ -111,7 +111,7 @@ function addEvidence(state: IncidentState, incident: OpenIncident, round: Round,
   const updated = { ...incident, lastSeen, rounds: incident.rounds + 1 };
   return {
     state: { ...state, incident: updated },
-    change: { incident: updated, news: null, endedAt: null, evidence: [round] },
+    change: { incident: updated, event: null, endedAt: null, evidence: [round] },
   };
 }
 
@@ -123,7 +123,7 @@ function afterGood(before: IncidentState, round: Round, kind: IncidentKind): Inc
       state: null,
       change: incident && {
         incident,
-        news: 'resolved',
+        event: 'resolved',
         endedAt: Math.max(good.since, incident.startedAt),
         evidence: [round],
       },
@@ -172,7 +172,7 @@ function afterFailure(before: IncidentState | null, round: Round, cause: Cause, 
   };
   return {
     state: { ...state, incident: confirmed, suspicion: null },
-    change: { incident: confirmed, news: incident ? 'updated' : 'opened', endedAt: null, evidence },
+    change: { incident: confirmed, event: incident ? 'updated' : 'opened', endedAt: null, evidence },
   };
 }
 

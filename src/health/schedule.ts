@@ -16,7 +16,7 @@ function phaseOf(id: string, intervalMs: number): number {
 }
 
 /** The monitor's first scheduled time at or after `earliest`. Times that were missed are skipped. */
-export function nextTurn(id: string, intervalMs: number, earliest: number): number {
+export function nextScheduledAt(id: string, intervalMs: number, earliest: number): number {
   const phase = phaseOf(id, intervalMs);
   return phase + Math.ceil((earliest - phase) / intervalMs) * intervalMs;
 }
@@ -41,7 +41,7 @@ export function nextCheckAt(id: string, settings: MonitorSettings, states: Incid
   const throttled = last.status === 'inconclusive';
   const maxWaitMs = throttled ? MAX_RETRY_AFTER_MS : Math.max(intervalMs, MAX_RETRY_AFTER_WHEN_FAILING_MS);
   const earliest = last.endedAt + Math.ceil(Math.min(last.retryAfterMs ?? 0, maxWaitMs));
-  const scheduledAt = nextTurn(id, intervalMs, Math.max(earliest, last.startedAt + intervalMs / 2));
+  const scheduledAt = nextScheduledAt(id, intervalMs, Math.max(earliest, last.startedAt + intervalMs / 2));
 
   // With this gap, the three checks that confirm a failure span exactly `confirm_for`.
   const gapMs = Math.max(1000, Math.ceil(settings.confirm_for * 500));

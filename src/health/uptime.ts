@@ -80,7 +80,7 @@ export function dailyUptime(spans: readonly Span[], days: number, now: number): 
 }
 
 /** The continuous periods of `down` or of `degraded`, newest first, each with its first cause. */
-export function findTrouble(spans: readonly Span[], now: number): UnhealthyPeriod[] {
+export function findUnhealthyPeriods(spans: readonly Span[], now: number): UnhealthyPeriod[] {
   const found: UnhealthyPeriod[] = [];
   spans.forEach(({ status, code, startedAt }, index) => {
     if (status !== 'down' && status !== 'degraded') return;

@@ -16,7 +16,7 @@ export interface Cause {
 export type Vote = Cause | 'good' | null;
 export type Votes = Record<IncidentKind, Vote>;
 
-export function isFault(vote: Vote): vote is Cause {
+export function isFailure(vote: Vote): vote is Cause {
   return vote !== null && vote !== 'good';
 }
 
@@ -66,7 +66,7 @@ export function judgeLiveness(result: CheckResult, settings: MonitorSettings): O
 
 /** Merges the votes on tools, authorization and clients. Any failure wins, and otherwise any unknown does. */
 export function combine(votes: readonly Vote[]): Vote {
-  const failures = votes.filter(isFault);
+  const failures = votes.filter(isFailure);
   if (!failures[0]) return votes.includes(null) || votes.length === 0 ? null : 'good';
   const joined = (part: 'key' | 'message'): string => failures.map((cause) => cause[part]).join(' ');
   return { key: joined('key'), code: failures[0].code, message: joined('message') };
@@ -74,7 +74,7 @@ export function combine(votes: readonly Vote[]): Vote {
 
 /** A failure needs more than half of the conclusive votes. Its cause is the one that most locations report. */
 export function majority(votes: readonly Vote[]): Vote {
-  const failures = votes.filter(isFault);
+  const failures = votes.filter(isFailure);
   const good = votes.filter((vote) => vote === 'good').length;
   if (failures.length <= good) return good > 0 ? 'good' : null;
   const support = (cause: Cause): number => failures.filter(({ key }) => key === cause.key).length;

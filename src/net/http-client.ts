@@ -61,9 +61,9 @@ export class HttpClient {
 
   constructor(private readonly options: ClientOptions) {
     const { network, guard, verifyTls = true } = options;
-    this.deadline = new Deadline(network.attentiveMs);
+    this.deadline = new Deadline(network.activeMs);
     this.connections = network.open({ guard, verifyTls, deadline: this.deadline });
-    this.allow(options.timeoutMs);
+    this.resetTimeout(options.timeoutMs);
   }
 
   get facts(): ConnectionFacts {
@@ -71,7 +71,7 @@ export class HttpClient {
   }
 
   /** Restarts the timeout with `ms` left. */
-  allow(ms: number): void {
+  resetTimeout(ms: number): void {
     this.expired = null;
     this.deadline.cancelAll();
     this.deadline.after(ms, () => this.expire(new NetError('timeout', timeoutMessage(ms))));
@@ -99,7 +99,7 @@ export class HttpClient {
   }
 
   /** Whether a request could start at once. */
-  hasPlaceAt(url: URL): boolean {
+  hasFreeSlot(url: URL): boolean {
     const releaseSlot = this.options.semaphore?.tryAcquire(hostName(url), false);
     releaseSlot?.();
     return releaseSlot !== null;

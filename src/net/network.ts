@@ -42,5 +42,5 @@ export interface Connections {
 export interface Network {
   open(options: { guard: Guard; verifyTls: boolean; deadline: Deadline }): Connections;
   /** The clock for deadlines, in milliseconds. It leaves out time in which the event loop was stalled. */
-  attentiveMs?: () => number;
+  activeMs?: () => number;
 }

@@ -25,7 +25,7 @@ export interface Authority {
 }
 
 /** An authority, with the details that are needed only for getting a new grant. */
-export interface Offer extends Authority {
+export interface DiscoveredAuthority extends Authority {
   /** Null when the authorization server does not say. */
   supportedScopes: string[] | null;
   pkce: boolean;
@@ -66,7 +66,7 @@ function discoveryError({ result, evidence }: Observation): OAuthError {
 }
 
 /** Validates what a thorough check without a token found. Throws `OAuthError`. */
-export function readOffer(observation: Observation, endpoint: URL): Offer {
+export function readAuthority(observation: Observation, endpoint: URL): DiscoveredAuthority {
   const { oauth } = observation.evidence;
   if (!oauth?.server) throw discoveryError(observation);
   const { body } = oauth.server;

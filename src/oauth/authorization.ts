@@ -1,6 +1,6 @@
 import * as oauth from 'oauth4webapi';
 import { MINUTE_MS } from '../base/time.ts';
-import { type Authority, type Offer, splitScope } from './authority.ts';
+import { type Authority, type DiscoveredAuthority, splitScope } from './authority.ts';
 import { chooseRegistration, type Identity, obtainClient, type Registration } from './client.ts';
 import type { Client, Grant } from './grant.ts';
 import { refused, refusedByServer } from './problem.ts';
@@ -32,7 +32,7 @@ export interface PendingAuthorization {
 }
 
 /** What an authorization would request. It sends nothing. `scope` replaces what the server asks for. */
-export function propose(offer: Offer, identity: Identity, scope?: string): Proposal {
+export function propose(offer: DiscoveredAuthority, identity: Identity, scope?: string): Proposal {
   if (!offer.metadata.authorization_endpoint) {
     throw refused('The authorization server has no authorization_endpoint, so only client credentials can work.');
   }
@@ -46,7 +46,12 @@ export function propose(offer: Offer, identity: Identity, scope?: string): Propo
 
 /** Gets a client, and makes the URL for the browser. `state` must be impossible to guess. */
 export async function beginAuthorization(
-  { offer, identity, scopes, state }: { offer: Offer; identity: Identity; scopes: string[]; state: string },
+  {
+    offer,
+    identity,
+    scopes,
+    state,
+  }: { offer: DiscoveredAuthority; identity: Identity; scopes: string[]; state: string },
   context: OAuthContext,
 ): Promise<{ url: string; pending: PendingAuthorization }> {
   const { metadata, resource } = offer;

@@ -12,7 +12,7 @@ export type UpdateGrant = (change: (current: Grant) => Promise<Grant>) => Promis
 interface GrantCheck<Result> {
   grant: Grant;
   update: UpdateGrant;
-  tools: RenewalContext;
+  context: RenewalContext;
   /** Checks the server, with this access token or without one. */
   check(token: string | null): Promise<Result>;
   isRefused(seen: Result): boolean;
@@ -41,7 +41,7 @@ function usableToken({ tokens, problem }: Grant, isRenewed: boolean, now: number
 export async function checkWithGrant<Result>(
   job: GrantCheck<Result>,
 ): Promise<{ seen: Result; problem: Problem | null }> {
-  const { update, tools: context, check, isRefused } = job;
+  const { update, context, check, isRefused } = job;
   const { now } = context;
   /** Leaves alone a grant that someone else has renewed since we read it. */
   const replace = (previous: Grant, change: (current: Grant) => Grant | Promise<Grant>): Promise<Grant> =>
@@ -85,7 +85,12 @@ export function withToken(
  * list may differ from the owner's, so it is dropped and never compared. `worked` says that the credential was valid
  * before.
  */
-export function blinded(result: CheckResult, problem: Problem, worked: boolean, advice: string): CheckResult {
+export function resultWithoutToken(
+  result: CheckResult,
+  problem: Problem,
+  worked: boolean,
+  advice: string,
+): CheckResult {
   if (result.status !== 'auth_required' && result.status !== 'up' && result.toolsHash === null) return result;
   const { tools: _, ...rest } = result;
   const withoutTools = { ...rest, toolCount: null, toolsHash: null };

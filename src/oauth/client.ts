@@ -1,6 +1,6 @@
 import * as oauth from 'oauth4webapi';
 import { isLocal } from '../probe/oauth/urls.ts';
-import type { Offer } from './authority.ts';
+import type { DiscoveredAuthority } from './authority.ts';
 import type { Client } from './grant.ts';
 import { refused, unavailable } from './problem.ts';
 import { secretMethods } from './tokens.ts';
@@ -32,7 +32,7 @@ export function clientMetadata(redirectUri: string): Record<string, string | str
 }
 
 /** In the specification's order of preference. */
-export function chooseRegistration(offer: Offer, identity: Identity): Registration {
+export function chooseRegistration(offer: DiscoveredAuthority, identity: Identity): Registration {
   const { registered, documentUrl, redirectUri, howToGiveClient } = identity;
   if (registered) return 'pre-registered';
   if (documentUrl && offer.takesMetadataDocument) return 'cimd';
@@ -42,7 +42,12 @@ export function chooseRegistration(offer: Offer, identity: Identity): Registrati
   );
 }
 
-async function register(offer: Offer, redirectUri: string, scopes: string[], context: OAuthContext): Promise<Client> {
+async function register(
+  offer: DiscoveredAuthority,
+  redirectUri: string,
+  scopes: string[],
+  context: OAuthContext,
+): Promise<Client> {
   const { metadata, supportedScopes } = offer;
   const mayBePublic = metadata.token_endpoint_auth_methods_supported?.includes('none') ?? true;
   // Some servers grant only the scopes that a client registered; others refuse to register one that they do not list.
@@ -69,7 +74,7 @@ async function register(offer: Offer, redirectUri: string, scopes: string[], con
 }
 
 export async function obtainClient(
-  offer: Offer,
+  offer: DiscoveredAuthority,
   identity: Identity,
   scopes: string[],
   context: OAuthContext,

@@ -51,7 +51,7 @@ export interface OAuthSettings {
  * The grant to use, given the stored one and its owner's current settings. New client credentials inherit the pinned
  * issuer, so that replacing a secret never accepts a different issuer as a side effect.
  */
-export function grantInForce(stored: Grant | null, url: string, settings: OAuthSettings | null): Grant | null {
+export function effectiveGrant(stored: Grant | null, url: string, settings: OAuthSettings | null): Grant | null {
   if (!stored && !settings) return null;
   const { origin } = new URL(url);
   const own = stored?.origin === origin ? stored : null;

@@ -1,6 +1,6 @@
 import { sameIssuer } from '../probe/oauth/urls.ts';
 import type { Observation } from '../probe/observation.ts';
-import { type Authority, assertIssuerUnchanged, issuerChanged, readOffer } from './authority.ts';
+import { type Authority, assertIssuerUnchanged, issuerChanged, readAuthority } from './authority.ts';
 import type { Grant, Tokens } from './grant.ts';
 import { NoAccessToken, OAuthError } from './problem.ts';
 import { requestTokens, type TokenRequest } from './tokens.ts';
@@ -20,7 +20,7 @@ async function findAuthority(grant: Grant, context: RenewalContext): Promise<Aut
   const observation = await context.discover(grant.issuer);
   if (grant.issuer) assertIssuerUnchanged(grant.issuer, observation);
   try {
-    const offer = readOffer(observation, context.endpoint);
+    const offer = readAuthority(observation, context.endpoint);
     const { issuer } = offer.metadata;
     if (grant.issuer && !sameIssuer(issuer, grant.issuer)) throw issuerChanged(grant.issuer, issuer);
     return offer;

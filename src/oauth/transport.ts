@@ -67,7 +67,7 @@ export async function post(
   const limits = { network, guard, semaphore, verifyTls, timeoutMs: TIMEOUT_MS, maxBytes: MAX_OAUTH_BYTES };
   try {
     const response = await request({
-      // `readOffer` and the address guard (which prevents SSRF) decide where plain http is allowed.
+      // `readAuthority` and the address guard (which prevents SSRF) decide where plain http is allowed.
       [oauth.allowInsecureRequests]: true,
       async [oauth.customFetch](url, { method, headers, body }) {
         const outgoing = { method, headers: { ...headers, 'user-agent': USER_AGENT }, body: String(body) };

@@ -7,8 +7,8 @@ import {
   handshakeFailure,
   openHandshake,
 } from './handshake.ts';
+import type { ProbeState } from './probe-state.ts';
 import { asksForCredentials, recoverableOrThrow, refusesRevision } from './refusals.ts';
-import type { Run } from './run.ts';
 import type { Channel, Link } from './transports/channel.ts';
 
 // The fallback for when the handshake fails. Over HTTP it is HTTP+SSE. On stdio it is a new process, since
@@ -17,7 +17,7 @@ import type { Channel, Link } from './transports/channel.ts';
 /** Kept short, or every unresponsive server would tie up a third connection until the check times out. */
 const UNLIKELY_SSE_TIMEOUT_MS = 2000;
 
-async function handshakeOn(state: Run, channel: Channel | null | undefined): Promise<HandshakeOpened | null> {
+async function handshakeOn(state: ProbeState, channel: Channel | null | undefined): Promise<HandshakeOpened | null> {
   if (!channel || state.era) return null;
   const opened = await openHandshake(state, () => channel, state.memory?.offer ?? firstOffer(state));
   if (opened.type === 'refused') throw handshakeFailure(opened.cause);
@@ -26,7 +26,7 @@ async function handshakeOn(state: Run, channel: Channel | null | undefined): Pro
 
 /** Null if the server has no HTTP+SSE. The GET gets the whole timeout only if the server is likely to have it. */
 export async function tryLegacySse(
-  state: Run,
+  state: ProbeState,
   link: Link,
   isLikely: boolean,
   fallbackDelayMs = state.fallbackDelayMs,
@@ -35,7 +35,7 @@ export async function tryLegacySse(
   const opening = link.openEventStream();
   const channel = await (isLikely ? opening : state.waitUpTo(opening, fallbackDelayMs)).catch((error) => {
     if (error instanceof NetError && error.code === 'timeout' && isLikely) {
-      state.note('sse-buffered');
+      state.addFinding('sse-buffered');
       throw error;
     }
     const isForbidden = error instanceof Refusal && error.http?.status === 403;
@@ -70,7 +70,7 @@ function wasUnderstood(refusal: Refusal): boolean {
  * Tries the fallback after `initialize` failed with `cause`, or got no response (null). Returns null if there is none.
  */
 export async function openFallback(
-  state: Run,
+  state: ProbeState,
   link: Link,
   cause: Refusal | NetError | null,
 ): Promise<HandshakeOpened | null> {
@@ -85,7 +85,7 @@ export async function openFallback(
  * open.
  */
 export async function raceWithFallback(
-  state: Run,
+  state: ProbeState,
   link: Link,
   handshake: Promise<HandshakeOpened | HandshakeRefused>,
 ): Promise<HandshakeOpened | HandshakeRefused> {

@@ -4,6 +4,7 @@ import { Failure, Refusal } from './failure.ts';
 import { CLIENT_INFO, listRequest, readListing } from './listing.ts';
 import type { VersionOffer } from './memory.ts';
 import { initializeResultFault } from './message-validators.ts';
+import { type Listing, type ProbeState, readServerInfo } from './probe-state.ts';
 import {
   failureFor,
   finalFailure,
@@ -14,7 +15,6 @@ import {
   supportedRevisions,
   UNSUPPORTED_VERSION,
 } from './refusals.ts';
-import { type Listing, type Run, readServerInfo } from './run.ts';
 import { offersTools } from './stateless.ts';
 import type { Channel, Link } from './transports/channel.ts';
 import { HANDSHAKE_REVISIONS, STATELESS_REVISION } from './vocabulary.ts';
@@ -37,7 +37,7 @@ export interface HandshakeRefused {
   cause: Refusal | NetError;
 }
 
-export function firstOffer(state: Run, hinted: readonly string[] = []): VersionOffer {
+export function firstOffer(state: ProbeState, hinted: readonly string[] = []): VersionOffer {
   const pinned = state.settings.protocolVersion;
   const revision =
     HANDSHAKE_REVISIONS.find((known) => known === pinned) ??
@@ -83,7 +83,7 @@ function nextOffer(offer: VersionOffer, refusal: Refusal): VersionOffer | null {
 
 /** Sends `initialize`, and retries with older revisions for as long as the offered one is refused. */
 export async function openHandshake(
-  state: Run,
+  state: ProbeState,
   open: () => Channel,
   first: VersionOffer,
 ): Promise<HandshakeOpened | HandshakeRefused> {
@@ -108,10 +108,10 @@ export async function openHandshake(
     }
     if (!ACCEPTED_REVISIONS.includes(revision)) throw noCommonRevision();
     const fault = initializeResultFault(initializeResult);
-    if (fault) state.note('initialize-result-invalid', fault);
-    if (offer.withHeader) state.note('version-header-required');
-    if (offer.revision !== first.revision) state.note('no-version-negotiation');
-    if (revision > offer.revision) state.note('version-newer-than-offered');
+    if (fault) state.addFinding('initialize-result-invalid', fault);
+    if (offer.withHeader) state.addFinding('version-header-required');
+    if (offer.revision !== first.revision) state.addFinding('no-version-negotiation');
+    if (revision > offer.revision) state.addFinding('version-newer-than-offered');
     state.offer = offer;
     state.evidence.greeting = initializeResult;
     state.evidence.handshake = { offered: offer.revision, answered: revision };
@@ -120,7 +120,7 @@ export async function openHandshake(
 }
 
 export function startHandshake(
-  state: Run,
+  state: ProbeState,
   link: Link,
   hinted?: readonly string[],
 ): Promise<HandshakeOpened | HandshakeRefused> {
@@ -133,7 +133,7 @@ export function handshakeFailure(cause: Refusal | NetError): Error {
   return refusesRevision(cause) && !failure.details.status ? noCommonRevision() : failure;
 }
 
-export function readInitializeResult(state: Run, { initializeResult }: HandshakeOpened): void {
+export function readInitializeResult(state: ProbeState, { initializeResult }: HandshakeOpened): void {
   state.server = readServerInfo(initializeResult.serverInfo);
   state.capabilities = initializeResult.capabilities as JsonObject;
   if (typeof initializeResult.instructions === 'string') state.evidence.instructions = initializeResult.instructions;
@@ -151,18 +151,19 @@ function suggestsLostSession(refusal: Refusal, channel: Channel, link: Link): bo
 }
 
 async function useSession(
-  state: Run,
+  state: ProbeState,
   link: Link,
   { channel, initializeResult, revision }: HandshakeOpened,
 ): Promise<Listing | null> {
   try {
     const status = await channel.notify({ method: 'notifications/initialized', revision });
     state.evidence.notificationStatus = status;
-    if (status !== null && status !== 202) state.note(status === 204 ? 'notification-204' : 'notification-not-202');
+    if (status !== null && status !== 202)
+      state.addFinding(status === 204 ? 'notification-204' : 'notification-not-202');
   } catch (error) {
     if (!(error instanceof Refusal) || finalFailure(error) || suggestsLostSession(error, channel, link)) throw error;
     state.evidence.notificationStatus = error.http?.status ?? null;
-    state.note('initialized-rejected');
+    state.addFinding('initialized-rejected');
   }
   if (!offersTools(initializeResult)) return null;
   if (state.era === 'handshake') state.listStartedAt = state.deadline.elapsed();
@@ -183,7 +184,7 @@ async function initializeRequiresAuth(link: Link, offer: VersionOffer): Promise<
 
 /** Finishes the handshake and reads the list, in a second session if the server loses the first. */
 export async function listInSession(
-  state: Run,
+  state: ProbeState,
   link: Link,
   opening: HandshakeOpened,
   isRetry = false,
@@ -196,7 +197,7 @@ export async function listInSession(
     const again = isRetry ? null : await openHandshake(state, () => link.open(), opening.offer);
     if (again?.type === 'handshake') {
       const listing = await listInSession(state, link, again, true);
-      state.note('session-lost');
+      state.addFinding('session-lost');
       return listing;
     }
     const isAboutCredentials = error.http?.status === 401 && !/session/i.test(error.serverMessage);

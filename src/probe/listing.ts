@@ -8,9 +8,9 @@ import { Failure, Refusal } from './failure.ts';
 import { finding } from './findings/catalogue.ts';
 import { MAX_PAGES, MAX_TOOL_BYTES, MAX_TOOLS } from './limits.ts';
 import type { CachedList, CachedPage } from './memory.ts';
+import { type Listing, type ProbeState, readServerInfo } from './probe-state.ts';
 import { finalFailure } from './refusals.ts';
 import type { Finding } from './result.ts';
-import { type Listing, type Run, readServerInfo } from './run.ts';
 import { lintToolsSteps, type ToolAnalysis, toolFindings } from './tool-lint.ts';
 import type { Channel, RpcRequest, RpcResponse } from './transports/channel.ts';
 import { type Era, STATELESS_REVISION } from './vocabulary.ts';
@@ -30,16 +30,21 @@ interface Page extends CachedPage {
 const eraOf = (revision: string): Era => (revision === STATELESS_REVISION ? 'stateless' : 'handshake');
 const toolsOf = (page: Page): Tool[] => page.response.result().tools as Tool[];
 
-function cacheKey(state: Run): string {
+function cacheKey(state: ProbeState): string {
   const { expectedTools } = state.settings;
   return expectedTools?.length ? state.sha256(JSON.stringify(expectedTools)) : '';
 }
 
-function knownList(state: Run, revision: string): CachedList | undefined {
+function knownList(state: ProbeState, revision: string): CachedList | undefined {
   return state.memory?.lists[eraOf(revision)];
 }
 
-export function listRequest(state: Run, revision: string, pageIndex = 0, cursor: string | null = null): RpcRequest {
+export function listRequest(
+  state: ProbeState,
+  revision: string,
+  pageIndex = 0,
+  cursor: string | null = null,
+): RpcRequest {
   // Like the official clients, it sends no empty `params`, which some servers refuse.
   const base = revision === STATELESS_REVISION ? { _meta: STATELESS_META } : undefined;
   const params = cursor === null ? base : { ...base, cursor };
@@ -48,7 +53,7 @@ export function listRequest(state: Run, revision: string, pageIndex = 0, cursor:
 
 const isOversized = (tool: Tool): boolean => exceedsBytes(JSON.stringify(tool), MAX_TOOL_BYTES);
 
-async function readPage(state: Run, response: RpcResponse, known: CachedPage | undefined): Promise<Page> {
+async function readPage(state: ProbeState, response: RpcResponse, known: CachedPage | undefined): Promise<Page> {
   if (known?.digest === response.digest) return { ...known, response };
   const { tools, nextCursor = null } = response.result();
   if (!Array.isArray(tools) || !tools.every(isTool) || (nextCursor !== null && typeof nextCursor !== 'string')) {
@@ -68,7 +73,7 @@ function repeatsList(pages: Page[], page: Page): boolean {
   return toolsOf(page).every((tool) => seen.has(tool.name));
 }
 
-async function readPages(state: Run, channel: Channel, revision: string, first: RpcResponse): Promise<Page[]> {
+async function readPages(state: ProbeState, channel: Channel, revision: string, first: RpcResponse): Promise<Page[]> {
   const known = knownList(state, revision)?.pages;
   const pages: Page[] = [];
   const cursors = new Set<string>();
@@ -92,11 +97,11 @@ async function readPages(state: Run, channel: Channel, revision: string, first: 
       const response = await channel.request(listRequest(state, revision, pages.length, cursor));
       page = await readPage(state, response, known?.[pages.length]);
       if (cursor !== '' || !repeatsList(pages, page)) continue;
-      state.note('cursor-empty-loop');
+      state.addFinding('cursor-empty-loop');
     } catch (error) {
       const rejectsCursor = error instanceof Refusal && error.rpc?.code === -32602 && !finalFailure(error);
       if (cursor !== '' || !rejectsCursor) throw error;
-      state.note('cursor-empty-refused');
+      state.addFinding('cursor-empty-refused');
     }
     break;
   }
@@ -119,7 +124,7 @@ function envelopeFindings(results: JsonObject[], era: Era): Finding[] {
 }
 
 /** Most servers return the same list in both eras, and comparing two lists costs far less than analysing the second. */
-function* analyseToolsSteps(state: Run, tools: Tool[]): Steps<ToolAnalysis> {
+function* analyseToolsSteps(state: ProbeState, tools: Tool[]): Steps<ToolAnalysis> {
   const known = state.toolAnalysis;
   if (known?.tools.length === tools.length) {
     const alike = yield* mapSteps(tools.keys(), (index) => jsonEqual(tools[index], known.tools[index]));
@@ -133,7 +138,7 @@ function* analyseToolsSteps(state: Run, tools: Tool[]): Steps<ToolAnalysis> {
   return state.toolAnalysis;
 }
 
-function* analyseListSteps(state: Run, pages: Page[], era: Era): Steps<CachedList> {
+function* analyseListSteps(state: ProbeState, pages: Page[], era: Era): Steps<CachedList> {
   const results = pages.map((page) => page.response.result());
   const tools = pages.flatMap(toolsOf);
   const names = new Set(tools.map((tool) => tool.name));
@@ -151,7 +156,7 @@ function* analyseListSteps(state: Run, pages: Page[], era: Era): Steps<CachedLis
 
 /** Reads the remaining pages of a list. Pages that are unchanged since the last check are not parsed. */
 export async function readListing(
-  state: Run,
+  state: ProbeState,
   channel: Channel,
   revision: string,
   first: RpcResponse,

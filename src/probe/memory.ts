@@ -50,6 +50,6 @@ export function isFresh(memory: ProbeMemory, now: number): boolean {
 }
 
 /** Makes a location check the same protocol era as `leader` does, so that their results can be compared. */
-export function inStepWith(memory: ProbeMemory | null, leader: ProbeMemory | null | undefined): ProbeMemory | null {
+export function withSameEraAs(memory: ProbeMemory | null, leader: ProbeMemory | null | undefined): ProbeMemory | null {
   return memory?.eras.length === 2 && leader?.eras.length === 2 ? { ...memory, turn: leader.turn } : memory;
 }

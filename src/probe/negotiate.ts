@@ -12,8 +12,8 @@ import {
   startHandshake,
 } from './handshake.ts';
 import type { EraOutcome } from './observation.ts';
+import type { ProbeState } from './probe-state.ts';
 import { failureFor, outcomeOf, supportedRevisions } from './refusals.ts';
-import type { Run } from './run.ts';
 import { openStateless, type StatelessDeclined, type StatelessOpened } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
 import { STATELESS_REVISION } from './vocabulary.ts';
@@ -27,7 +27,7 @@ const SLOW_ANSWER_MS = 5000;
  * failed.
  */
 async function chooseEra(
-  state: Run,
+  state: ProbeState,
   link: Link,
   opened: HandshakeOpened,
   declined: StatelessDeclined | null,
@@ -42,10 +42,10 @@ async function chooseEra(
 }
 
 /** Sends the stateless request, and starts the handshake beside it after a third of the timeout without a response. */
-async function openEitherEra(state: Run, link: Link): Promise<OpenedChannel | StatelessDeclined> {
+async function openEitherEra(state: ProbeState, link: Link): Promise<OpenedChannel | StatelessDeclined> {
   const stateless = openStateless(state, link);
   const early = await state.waitUpTo(stateless);
-  if (!early || state.deadline.elapsed() > SLOW_ANSWER_MS) state.note('slow-first-response');
+  if (!early || state.deadline.elapsed() > SLOW_ANSWER_MS) state.addFinding('slow-first-response');
   // With no free slot at the host, the handshake would cancel this request, and a slow server would have to start over.
   const response = early ?? (link.isHostAtLimit?.() && (await state.waitUpTo(stateless)));
   if (response) return response;
@@ -76,26 +76,26 @@ async function openEitherEra(state: Run, link: Link): Promise<OpenedChannel | St
   return wasDropped && isStatelessOnly ? openStateless(state, link) : late;
 }
 
-function recordStatelessOutcome(state: Run, outcome: EraOutcome, advertised = false): void {
+function recordStatelessOutcome(state: ProbeState, outcome: EraOutcome, advertised = false): void {
   state.evidence.eras.stateless = outcome;
   // If the server spoke 2026-07-28 within the last day, a clean refusal is a rollback and anything else is a fault.
   state.olderEra = outcome !== 'unsupported' && state.memory?.eras[0] === 'stateless';
-  if (advertised || state.olderEra) state.note('modern-list-fails');
-  else if (outcome === 'server-error') state.note('modern-probe-5xx');
-  else if (outcome === 'silent') state.note('modern-probe-hangs');
+  if (advertised || state.olderEra) state.addFinding('modern-list-fails');
+  else if (outcome === 'server-error') state.addFinding('modern-probe-5xx');
+  else if (outcome === 'silent') state.addFinding('modern-probe-hangs');
 }
 
 /** Records that a server advertises 2026-07-28, returned no list in it, and refused the handshake with `cause`. */
-function recordStatelessListFailure(state: Run, link: Link, cause: Refusal | NetError): void {
+function recordStatelessListFailure(state: ProbeState, link: Link, cause: Refusal | NetError): void {
   state.transport = link.transport;
   state.protocolVersion = STATELESS_REVISION;
   state.evidence.eras.stateless ??= 'silent';
   state.evidence.eras.handshake = outcomeOf(cause);
-  state.note('modern-list-fails');
+  state.addFinding('modern-list-fails');
 }
 
 async function handshakeAfter(
-  state: Run,
+  state: ProbeState,
   link: Link,
   refusal: Refusal | null,
   known: HandshakeRefused | null,
@@ -108,7 +108,7 @@ async function handshakeAfter(
 }
 
 async function fallBack(
-  state: Run,
+  state: ProbeState,
   link: Link,
   declined: StatelessDeclined,
   known: HandshakeRefused | null,
@@ -137,7 +137,7 @@ async function fallBack(
 }
 
 /** Starts with what worked last time, or with the revision that the user chose, where that is not the stateless one. */
-async function openPreferred(state: Run, link: Link): Promise<HandshakeOpened | HandshakeRefused | null> {
+async function openPreferred(state: ProbeState, link: Link): Promise<HandshakeOpened | HandshakeRefused | null> {
   const { memory, settings } = state;
   if (memory?.transport === 'sse') return tryLegacySse(state, link, true);
   const isPinned = settings.protocolVersion !== undefined && settings.protocolVersion !== STATELESS_REVISION;
@@ -156,7 +156,7 @@ async function openPreferred(state: Run, link: Link): Promise<HandshakeOpened | 
 }
 
 /** Connects with the fewest requests: tries the stateless revision, then the handshake, then HTTP+SSE. */
-export async function negotiate(state: Run, link: Link): Promise<OpenedChannel> {
+export async function negotiate(state: ProbeState, link: Link): Promise<OpenedChannel> {
   const preferred = await openPreferred(state, link);
   if (preferred?.type === 'handshake') {
     state.resumed = state.memory !== null;

@@ -1,14 +1,14 @@
 import { HttpClient } from '../net/http-client.ts';
 import { unlessAborted } from './abort.ts';
-import { converse, type ProtocolResult } from './converse.ts';
+import { connectAndList, type ProtocolResult } from './connect-and-list.ts';
 import { displayUrl, parseEndpoint, parseHeaders } from './endpoint.ts';
 import { Failure } from './failure.ts';
 import { DEFAULT_TIMEOUT_MS } from './limits.ts';
 import { discoverAuthorization } from './oauth/discovery.ts';
 import type { Observation, ProbeContext, ProbeTarget } from './observation.ts';
-import { Run } from './run.ts';
+import { ProbeState } from './probe-state.ts';
+import { asFailure, toObservation } from './to-observation.ts';
 import { HttpLink } from './transports/http-link.ts';
-import { asFailure, conclude } from './verdict.ts';
 
 async function withAuthDiscovery(link: HttpLink, outcome: ProtocolResult | Failure): Promise<ProtocolResult | Failure> {
   if (!(outcome instanceof Failure)) {
@@ -19,7 +19,7 @@ async function withAuthDiscovery(link: HttpLink, outcome: ProtocolResult | Failu
   const http = outcome.details.refusal?.http;
   const exceeded = await discoverAuthorization(link, http?.headers ?? {});
   if (http?.status === 401 && !Object.keys(http.headers).some((name) => name.endsWith('www-authenticate'))) {
-    link.state.note('challenge-missing');
+    link.state.addFinding('challenge-missing');
   }
   if (exceeded) return new Failure(exceeded.code, exceeded.message, outcome.details);
   return link.hasCredentials
@@ -38,13 +38,16 @@ export async function probe(target: ProbeTarget, context: ProbeContext): Promise
   const trace = context.trace && ((line: string): void => state.trace?.(line));
   const timeoutMs = target.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const client = new HttpClient({ network, guard, semaphore, trace, timeoutMs, verifyTls: target.verifyTls });
-  const state: Run = new Run(target, context, client.deadline, [...Object.entries(headers), ...url.searchParams]);
+  const state: ProbeState = new ProbeState(target, context, client.deadline, [
+    ...Object.entries(headers),
+    ...url.searchParams,
+  ]);
   const link = new HttpLink(state, client, target, url, headers);
   try {
     return await unlessAborted(context.signal, async () => {
-      const outcome = await converse(state, link).catch(asFailure);
+      const outcome = await connectAndList(state, link).catch(asFailure);
       const latencyMs = state.listEndedAt ?? client.deadline.elapsed();
-      return conclude(state, displayUrl(url), await withAuthDiscovery(link, outcome), client.facts, latencyMs);
+      return toObservation(state, displayUrl(url), await withAuthDiscovery(link, outcome), client.facts, latencyMs);
     });
   } finally {
     await link.closeSessions(context.signal);

@@ -1,6 +1,6 @@
 import type { FindingId } from './findings/catalogue.ts';
 import type { ProbeMemory } from './memory.ts';
-import type { Listing, Run } from './run.ts';
+import type { Listing, ProbeState } from './probe-state.ts';
 import type { Era } from './vocabulary.ts';
 
 const MAX_CURSORS_LENGTH = 4096;
@@ -16,18 +16,18 @@ const NEGOTIATION_FINDINGS: readonly string[] = [
 const PARSING_FINDINGS: readonly FindingId[] = ['id-type-changed', 'reply-extra-members'];
 
 /** Whether the handshake still works. A check that did not try it keeps what the last check knew. */
-function keepsHandshake({ evidence: { eras }, settings }: Run): boolean {
+function keepsHandshake({ evidence: { eras }, settings }: ProbeState): boolean {
   return eras.handshake === null ? settings.memory?.eras.length === 2 : eras.handshake === 'works';
 }
 
 /** Cursors are not stored if they are long or contain a credential. */
-function mayKeepCursors(state: Run, listing: Listing | null): boolean {
+function mayKeepCursors(state: ProbeState, listing: Listing | null): boolean {
   if (!listing || listing.cached.pages.length === 1) return true;
   const cursors = JSON.stringify(listing.cached.pages.map(({ next }) => next));
   return cursors.length <= MAX_CURSORS_LENGTH && state.redact(cursors) === cursors;
 }
 
-export function remember(state: Run, listing: Listing | null): ProbeMemory | null {
+export function remember(state: ProbeState, listing: Listing | null): ProbeMemory | null {
   const { era, transport, older } = state;
   if (!era || !transport) return null;
   const earlier = state.resumed ? state.memory : null;
@@ -53,7 +53,7 @@ export function remember(state: Run, listing: Listing | null): ProbeMemory | nul
  * thorough check finds that out. The era that failed is checked next, or successes in the other one would hide the
  * fault.
  */
-export function rememberAfterFailure(state: Run): ProbeMemory | null {
+export function rememberAfterFailure(state: ProbeState): ProbeMemory | null {
   const memory = state.settings.memory;
   if (memory?.eras.length !== 2) return null;
   const olderFailed =

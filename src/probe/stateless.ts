@@ -4,6 +4,7 @@ import { Failure, Refusal } from './failure.ts';
 import { listRequest, SERVER_INFO_KEY, STATELESS_META } from './listing.ts';
 import { initializeResultFault } from './message-validators.ts';
 import type { EraOutcome } from './observation.ts';
+import { type ProbeState, readServerInfo } from './probe-state.ts';
 import {
   METHOD_NOT_FOUND,
   noCommonRevision,
@@ -12,7 +13,6 @@ import {
   supportedRevisions,
   UNSUPPORTED_VERSION,
 } from './refusals.ts';
-import { type Run, readServerInfo } from './run.ts';
 import type { Channel, Link, RpcResponse } from './transports/channel.ts';
 import { HANDSHAKE_REVISIONS, STATELESS_REVISION } from './vocabulary.ts';
 
@@ -49,7 +49,7 @@ function throwIfStatelessError(refusal: Refusal): void {
 }
 
 /** The result of `server/discover`, if it offers 2026-07-28. */
-export async function discover(state: Run, channel: Channel): Promise<JsonObject | Refusal | NetError | null> {
+export async function discover(state: ProbeState, channel: Channel): Promise<JsonObject | Refusal | NetError | null> {
   try {
     const call = {
       method: 'server/discover',
@@ -73,7 +73,7 @@ export const isDiscovery = (found: JsonObject | Error | null): found is JsonObje
 
 export const offersTools = (result: JsonObject): boolean => Boolean((result.capabilities as JsonObject).tools);
 
-export function readDiscoverResult(state: Run, discovered: JsonObject): void {
+export function readDiscoverResult(state: ProbeState, discovered: JsonObject): void {
   // This revision has no `serverInfo` field, so no client validates it.
   const { serverInfo, ...fields } = discovered;
   const { _meta, capabilities, instructions } = fields;
@@ -81,7 +81,7 @@ export function readDiscoverResult(state: Run, discovered: JsonObject): void {
   state.server = readServerInfo((isObject(_meta) ? _meta[SERVER_INFO_KEY] : null) ?? serverInfo) ?? state.server;
   if (typeof instructions === 'string') state.evidence.instructions = instructions;
   const fault = initializeResultFault(fields);
-  if (fault) state.note('discover-result-invalid', fault);
+  if (fault) state.addFinding('discover-result-invalid', fault);
 }
 
 function declined(cause: Refusal | NetError | null, advertised = false): StatelessDeclined {
@@ -90,7 +90,7 @@ function declined(cause: Refusal | NetError | null, advertised = false): Statele
 }
 
 /** Asks for the first page of tools in 2026-07-28. */
-export async function openStateless(state: Run, link: Link): Promise<StatelessOpened | StatelessDeclined> {
+export async function openStateless(state: ProbeState, link: Link): Promise<StatelessOpened | StatelessDeclined> {
   const channel = link.open();
   const opening: StatelessOpened = { type: 'stateless', channel, first: null, discovered: null, requestedAt: 0 };
   // stdio has no status codes, so only `server/discover` makes an older server fail in a recognisable way.

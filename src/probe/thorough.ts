@@ -3,8 +3,8 @@ import { Failure, Refusal } from './failure.ts';
 import { initialize, listInSession, pointsToStateless, startHandshake } from './handshake.ts';
 import type { OpenedChannel } from './negotiate.ts';
 import type { EraOutcome } from './observation.ts';
+import type { Listing, ProbeState } from './probe-state.ts';
 import { outcomeOf, refusesRevision } from './refusals.ts';
-import type { Listing, Run } from './run.ts';
 import { discover, isDiscovery, offersTools, openStateless, readDiscoverResult } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
 
@@ -22,7 +22,7 @@ class StoppedEarly extends Error {}
  * Runs an extra test. The list has been read, so an error here is returned as evidence and does not fail the check.
  * Null means no response.
  */
-async function tryOptional<T>(state: Run, work: Promise<T>): Promise<T | Error | null> {
+async function tryOptional<T>(state: ProbeState, work: Promise<T>): Promise<T | Error | null> {
   const listMs = (state.listEndedAt ?? state.deadline.elapsed()) - (state.listStartedAt ?? 0);
   const allowedMs = Math.max(state.fallbackDelayMs, listMs * MAX_LIST_TIME_MULTIPLE);
   const timeLeft = state.timeLeftMs;
@@ -35,45 +35,45 @@ async function tryOptional<T>(state: Run, work: Promise<T>): Promise<T | Error |
   return null;
 }
 
-async function tryDiscover(state: Run, link: Link, opening: OpenedChannel): Promise<void> {
+async function tryDiscover(state: ProbeState, link: Link, opening: OpenedChannel): Promise<void> {
   const found = state.evidence.discover === null ? await tryOptional(state, discover(state, link.open())) : null;
   state.evidence.discover ??= found instanceof Failure ? 'unsupported' : 'silent';
   const { discover: outcome, eras } = state.evidence;
   if (opening.type === 'stateless') {
     if (isDiscovery(found)) {
       readDiscoverResult(state, found);
-      if (opening.first && !offersTools(found)) state.note('discover-omits-tools');
-    } else if (outcome !== 'works') state.note('discover-fails');
-  } else if (outcome === 'server-error') state.note('modern-probe-5xx');
-  else if (outcome === 'silent') state.note('modern-probe-hangs');
+      if (opening.first && !offersTools(found)) state.addFinding('discover-omits-tools');
+    } else if (outcome !== 'works') state.addFinding('discover-fails');
+  } else if (outcome === 'server-error') state.addFinding('modern-probe-5xx');
+  else if (outcome === 'silent') state.addFinding('modern-probe-hangs');
   else if (isDiscovery(found) && offersTools(found) && eras.stateless !== 'works') {
-    state.note(eras.stateless === 'invalid' ? 'modern-result-invalid' : 'modern-list-fails');
+    state.addFinding(eras.stateless === 'invalid' ? 'modern-result-invalid' : 'modern-list-fails');
   }
 }
 
 /** Tries 2026-07-28, for a check that went straight to the handshake. */
-async function tryStateless(state: Run, link: Link): Promise<EraOutcome> {
+async function tryStateless(state: ProbeState, link: Link): Promise<EraOutcome> {
   const opened = await tryOptional(state, openStateless(state, link));
   if (opened instanceof Failure) return 'unsupported';
   if (opened instanceof Error || opened === null) return 'silent';
   return opened.type === 'stateless' ? 'works' : opened.outcome;
 }
 
-async function listByHandshake(state: Run, link: Link): Promise<EraOutcome | Listing> {
+async function listByHandshake(state: ProbeState, link: Link): Promise<EraOutcome | Listing> {
   const opened = await startHandshake(state, link);
   if (opened.type === 'refused') return pointsToStateless(opened.cause) ? 'unsupported' : outcomeOf(opened.cause);
   return (await listInSession(state, link, opened)) ?? 'works';
 }
 
 /** Tries the handshake, for a check that used 2026-07-28. */
-async function tryHandshake(state: Run, link: Link): Promise<void> {
+async function tryHandshake(state: ProbeState, link: Link): Promise<void> {
   const tried = await tryOptional(state, listByHandshake(state, link));
   if (tried instanceof Error || tried === null || typeof tried === 'string') {
     const outcome = tried instanceof Failure ? 'invalid' : typeof tried === 'string' ? tried : 'silent';
     state.evidence.eras.handshake = outcome;
     const wasOffered =
       state.evidence.handshake !== null || (outcome !== 'unsupported' && state.settings.memory?.eras.length === 2);
-    if (outcome !== 'works' && wasOffered) state.note('handshake-fails');
+    if (outcome !== 'works' && wasOffered) state.addFinding('handshake-fails');
     return;
   }
   state.evidence.eras.handshake = 'works';
@@ -82,32 +82,33 @@ async function tryHandshake(state: Run, link: Link): Promise<void> {
 }
 
 /** The revision that `initialize` returns when it is offered this one. */
-async function negotiatedRevision(state: Run, link: Link, revision: string, id?: number): Promise<unknown> {
+async function negotiatedRevision(state: ProbeState, link: Link, revision: string, id?: number): Promise<unknown> {
   const offer = { revision, withHeader: state.offer?.withHeader ?? false };
   const initializeResult = await tryOptional(state, initialize(link.open(), offer, id));
   return initializeResult instanceof Error ? initializeResult : initializeResult?.protocolVersion;
 }
 
 /** Hand-written servers take a request whose id is 0 for a notification, or answer it with another id. */
-async function refusesIdZero(state: Run, link: Link, settled: string): Promise<boolean> {
+async function refusesIdZero(state: ProbeState, link: Link, settled: string): Promise<boolean> {
   const initializesWith = async (id: number): Promise<boolean> =>
     (await negotiatedRevision(state, link, settled, id)) === settled;
   return !(await initializesWith(0)) && initializesWith(1);
 }
 
-async function tryOtherOffers(state: Run, link: Link, settled: string): Promise<void> {
+async function tryOtherOffers(state: ProbeState, link: Link, settled: string): Promise<void> {
   // One request tests both an unknown revision and the id 0. They are tested separately only if it fails.
   const forNonexistent = await negotiatedRevision(state, link, NONEXISTENT_REVISION, 0);
-  if (forNonexistent === NONEXISTENT_REVISION) state.note('version-echoed');
-  if (typeof forNonexistent !== 'string' && (await refusesIdZero(state, link, settled))) state.note('id-zero-refused');
+  if (forNonexistent === NONEXISTENT_REVISION) state.addFinding('version-echoed');
+  if (typeof forNonexistent !== 'string' && (await refusesIdZero(state, link, settled)))
+    state.addFinding('id-zero-refused');
   if (settled <= OLDER_REVISION) return;
   const response = await negotiatedRevision(state, link, OLDER_REVISION);
   if (typeof response === 'string') state.evidence.olderOffer = response > OLDER_REVISION ? 'newer' : 'accepted';
   else if (response instanceof Refusal && refusesRevision(response)) state.evidence.olderOffer = 'refused';
-  if (state.evidence.olderOffer === 'newer') state.note('version-newer-than-offered');
+  if (state.evidence.olderOffer === 'newer') state.addFinding('version-newer-than-offered');
 }
 
-async function tryAll(state: Run, link: Link, opening: OpenedChannel): Promise<void> {
+async function tryAll(state: ProbeState, link: Link, opening: OpenedChannel): Promise<void> {
   if (opening.channel.transport !== 'streamable-http') return;
   state.evidence.eras.stateless ??= await tryStateless(state, link);
   await tryDiscover(state, link, opening);
@@ -119,7 +120,7 @@ async function tryAll(state: Run, link: Link, opening: OpenedChannel): Promise<v
  * The extra tests of a thorough check: `server/discover`, the other era, and other revisions. If no channel was opened,
  * only the handshake is tried.
  */
-export async function runThoroughChecks(state: Run, link: Link, opening: OpenedChannel | null): Promise<void> {
+export async function runThoroughChecks(state: ProbeState, link: Link, opening: OpenedChannel | null): Promise<void> {
   try {
     await (opening ? tryAll(state, link, opening) : tryHandshake(state, link));
   } catch (error) {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isoTime } from '../base/time.ts';
 import * as store from '../store/accounts.ts';
-import { assertRoom } from '../store/caps.ts';
+import { assertCapacity } from '../store/caps.ts';
 import type { Service, Tenant } from './context.ts';
 import { invalidFields, notFound, parseInput, ServiceError } from './errors.ts';
 import { newId, randomHex } from './ids.ts';
@@ -99,7 +99,7 @@ export async function createKey(
   const createdAt = service.now();
   const hash = service.secrets.hash('key', key);
   const insert = store.insertKey(db, { id, tenant_id: tenant.id, hash, label, created_at: createdAt });
-  if (!(await db.attempt([...assertRoom(db, 'api_keys', tenant.id, maxKeys), insert]))) {
+  if (!(await db.attempt([...assertCapacity(db, 'api_keys', tenant.id, maxKeys), insert]))) {
     throw new ServiceError('plan_limit', `You have ${maxKeys} keys. Revoke one first.`);
   }
   return { ...viewKey({ id, tenant, label, createdAt }), key };

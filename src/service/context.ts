@@ -36,13 +36,13 @@ export interface Banner {
   label: string;
   text: string;
   /** What has just happened to `subject`, whose page is at `href`. */
-  news?: { subject: string; text: string; href: string };
+  event?: { subject: string; text: string; href: string };
 }
 
 /** Detects that this machine has lost its network, when no canary URL is set. */
 export interface ConnectivityCheck {
   /** Call it for every check. Returns true if the check failed because this machine's network is out. */
-  isAtFault(observation: Observation, monitored: boolean): Promise<boolean>;
+  isOffline(observation: Observation, monitored: boolean): Promise<boolean>;
   /** Names a host that the service talks to anyway, and that should answer. */
   addReferenceHost(url: URL): void;
 }
@@ -88,23 +88,23 @@ export interface Caller {
   address: string;
 }
 
-export type Reach = Pick<Tenant, 'plan' | 'privateNetwork'> | null;
+export type NetworkAccess = Pick<Tenant, 'plan' | 'privateNetwork'> | null;
 
 /** Whether the tenant may enter the ranges that the operator opened. */
-export function isTrusted(tenant: Reach): boolean {
+export function isTrusted(tenant: NetworkAccess): boolean {
   return tenant !== null && (tenant.plan === 'unlimited' || tenant.privateNetwork);
 }
 
-export function rangesOpenTo(service: Service, tenant: Reach): readonly AddressRange[] {
+export function rangesOpenTo(service: Service, tenant: NetworkAccess): readonly AddressRange[] {
   return isTrusted(tenant) ? service.privateRanges : [];
 }
 
 /** The address guard, which prevents SSRF, for every request that is made on this tenant's behalf. */
-export function guardFor(service: Service, tenant: Reach): Guard {
+export function guardFor(service: Service, tenant: NetworkAccess): Guard {
   return serviceGuard(rangesOpenTo(service, tenant));
 }
 
-export function probeContextFor(service: Service, tenant: Reach): ProbeContext {
+export function probeContextFor(service: Service, tenant: NetworkAccess): ProbeContext {
   const { network, sha256, now, semaphore } = service;
   return { network, sha256, now, semaphore, guard: guardFor(service, tenant) };
 }

@@ -3,7 +3,7 @@ import { InputError } from '../base/errors.ts';
 import { NetError, OverloadedError } from '../net/errors.ts';
 import { StoreError } from '../store/driver.ts';
 import type { Logger } from './context.ts';
-import { wording } from './wording.ts';
+import { validationMessages } from './validation-messages.ts';
 
 export const ERROR_STATUS = {
   invalid_request: 400,
@@ -47,7 +47,7 @@ const MAX_PROBLEMS = 10;
 
 /** Validates what a caller sent. Throws `invalid_request`, naming each invalid field. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(input, { error: wording });
+  const parsed = schema.safeParse(input, { error: validationMessages });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.flatMap((issue) =>
     issue.code === 'unrecognized_keys'

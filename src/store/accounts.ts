@@ -1,5 +1,5 @@
 import type { Database, Statement } from './database.ts';
-import { prepared, type Slots } from './queries.ts';
+import { type Placeholders, prepared } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 export interface Tenant {
@@ -53,7 +53,7 @@ export async function selectTenants(db: Database, afterName: string, limit: numb
   return (await db.all(select)).map(toTenant);
 }
 
-const tenantByKey = prepared((db, { hash }: Slots<{ hash: string }>) =>
+const tenantByKey = prepared((db, { hash }: Placeholders<{ hash: string }>) =>
   db.query
     .selectFrom('api_keys')
     .innerJoin('tenants', 'tenants.id', 'tenant_id')

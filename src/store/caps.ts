@@ -12,7 +12,7 @@ const COUNTED = {
 };
 
 /** Undoes its batch unless the tenant has fewer than `max` rows in the table. It is exact under concurrency. */
-export function assertRoom(db: Database, table: keyof typeof COUNTED, tenantId: string, max: number): Statement[] {
+export function assertCapacity(db: Database, table: keyof typeof COUNTED, tenantId: string, max: number): Statement[] {
   if (max === Infinity) return [];
   const touchTenant = db.query.updateTable('tenants').set({ plan: sql`plan` }).where('id', '=', tenantId);
   const count = sql`(select count(*) from ${sql.table(table)} where tenant_id = ${tenantId} and ${COUNTED[table]})`;

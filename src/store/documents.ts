@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Database, Statement } from './database.ts';
-import { prepared, type Slots, textList } from './queries.ts';
+import { type Placeholders, prepared, textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 /** A UTF-16 unit takes at most three bytes, so a part stays inside D1's 2 MB row. */
@@ -8,14 +8,14 @@ const PART_LENGTH = 600_000;
 
 // Touching a document that is already there keeps the sweep from deleting it just as it is referred to again. Lists
 // with one hash can differ in order, so the text is replaced too: parts of two orders must never be joined.
-const putPart = prepared((db, { hash, part, touched_at, body }: Slots<Tables['documents']>) =>
+const putPart = prepared((db, { hash, part, touched_at, body }: Placeholders<Tables['documents']>) =>
   db.query
     .insertInto('documents')
     .values({ hash, part, touched_at, body })
     .onConflict((conflict) => conflict.columns(['hash', 'part']).doUpdateSet({ touched_at, body: sql`excluded.body` })),
 );
 
-const dropPartsFrom = prepared((db, { hash, part }: Slots<{ hash: string; part: number }>) =>
+const dropPartsFrom = prepared((db, { hash, part }: Placeholders<{ hash: string; part: number }>) =>
   db.query.deleteFrom('documents').where('hash', '=', hash).where('part', '>=', part),
 );
 
@@ -32,7 +32,7 @@ export function putDocument(db: Database, hash: string, text: string, now: numbe
   return [...statements, dropPartsFrom(db, { hash, part: statements.length })];
 }
 
-const partsOf = prepared((db, { hash }: Slots<{ hash: string }>) =>
+const partsOf = prepared((db, { hash }: Placeholders<{ hash: string }>) =>
   db.query.selectFrom('documents').select('body').where('hash', '=', hash).orderBy('part'),
 );
 

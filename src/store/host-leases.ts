@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { MINUTE_MS } from '../base/time.ts';
 import { type Database, required } from './database.ts';
 import { optedOutHosts } from './optouts.ts';
-import { prepared, type Slots, textList } from './queries.ts';
+import { type Placeholders, prepared, textList } from './queries.ts';
 
 export interface HostLease {
   host: string;
@@ -13,19 +13,20 @@ export interface HostLease {
 const CLOCK_TOLERANCE_MS = 10 * MINUTE_MS;
 
 /** Changes no row if the host is already leased, or has opted out. */
-export const takeHost = prepared((db, { host, token, now, until }: Slots<HostLease & { now: number; until: number }>) =>
-  db.query
-    .insertInto('host_leases')
-    .columns(['host', 'token', 'expires_at'])
-    .expression(sql`select ${host}, ${token}, ${until} where not exists (select 1 from optouts where host = ${host})`)
-    .onConflict((conflict) =>
-      conflict
-        .column('host')
-        .doUpdateSet({ token, expires_at: until })
-        .where(
-          sql<boolean>`(host_leases.expires_at <= ${now} or host_leases.expires_at - ${sql.lit(CLOCK_TOLERANCE_MS)} > ${until})`,
-        ),
-    ),
+export const takeHost = prepared(
+  (db, { host, token, now, until }: Placeholders<HostLease & { now: number; until: number }>) =>
+    db.query
+      .insertInto('host_leases')
+      .columns(['host', 'token', 'expires_at'])
+      .expression(sql`select ${host}, ${token}, ${until} where not exists (select 1 from optouts where host = ${host})`)
+      .onConflict((conflict) =>
+        conflict
+          .column('host')
+          .doUpdateSet({ token, expires_at: until })
+          .where(
+            sql<boolean>`(host_leases.expires_at <= ${now} or host_leases.expires_at - ${sql.lit(CLOCK_TOLERANCE_MS)} > ${until})`,
+          ),
+      ),
 );
 
 /** Returns the tokens whose leases were renewed. */
@@ -40,7 +41,7 @@ export async function renewHosts(db: Database, tokens: readonly string[], until:
 }
 
 /** Undoes its batch if the lease was lost, or the host has opted out. */
-export const underHostLease = prepared((db, { host, token }: Slots<HostLease>) =>
+export const underHostLease = prepared((db, { host, token }: Placeholders<HostLease>) =>
   required(
     db.query
       .updateTable('host_leases')
@@ -51,6 +52,6 @@ export const underHostLease = prepared((db, { host, token }: Slots<HostLease>) =
   ),
 );
 
-export const releaseHost = prepared((db, { host, token }: Slots<HostLease>) =>
+export const releaseHost = prepared((db, { host, token }: Placeholders<HostLease>) =>
   db.query.deleteFrom('host_leases').where('host', '=', host).where('token', '=', token),
 );

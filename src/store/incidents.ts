@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from 'kysely';
 import { DAY_MS } from '../base/time.ts';
 import type { Database, Statement } from './database.ts';
-import { prepared, type Slots, textList } from './queries.ts';
+import { type Placeholders, prepared, textList } from './queries.ts';
 import { sweepTable } from './retention.ts';
 import type { Tables } from './tables.ts';
 
@@ -19,8 +19,9 @@ export function saveIncident(db: Database, row: IncidentRow): Statement {
     );
 }
 
-export const insertRound = prepared((db, { incident_id, checked_at, attempts }: Slots<Tables['incident_rounds']>) =>
-  db.query.insertInto('incident_rounds').values({ incident_id, checked_at, attempts }),
+export const insertRound = prepared(
+  (db, { incident_id, checked_at, attempts }: Placeholders<Tables['incident_rounds']>) =>
+    db.query.insertInto('incident_rounds').values({ incident_id, checked_at, attempts }),
 );
 
 interface IncidentFilter {

@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
 import type { LatencyPeriod, LatencySummary } from '../health/latency.ts';
 import type { Database, Statement } from './database.ts';
-import { prepared, type Slots } from './queries.ts';
+import { type Placeholders, prepared } from './queries.ts';
 
 export const LATENCY_KEEP_DAYS: Record<LatencyPeriod, number> = { hour: 7, day: 366 };
 
-const insertSummary = prepared((db, values: Slots<LatencySummary & { monitorId: string }>) =>
+const insertSummary = prepared((db, values: Placeholders<LatencySummary & { monitorId: string }>) =>
   db.query
     .insertInto('latencies')
     .values({
@@ -23,7 +23,7 @@ const insertSummary = prepared((db, values: Slots<LatencySummary & { monitorId: 
 
 type Surplus = { monitorId: string; period: LatencyPeriod; start: number; kept: number };
 
-const deleteSurplus = prepared((db, { monitorId, period, start, kept }: Slots<Surplus>) => {
+const deleteSurplus = prepared((db, { monitorId, period, start, kept }: Placeholders<Surplus>) => {
   const own = sql<boolean>`monitor_id = ${monitorId} and period = ${period}`;
   const oldestKept = db.query
     .selectFrom('latencies')

@@ -1,6 +1,6 @@
 import { type RawBuilder, type Selectable, sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
-import { prepared, type Slots, textList } from './queries.ts';
+import { type Placeholders, prepared, textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 type ListingRow = Selectable<Tables['listings']>;
@@ -14,7 +14,7 @@ export function markStale(db: Database, names: readonly string[] | null): Statem
   return names ? update.where('name', 'in', textList(db, names)) : update;
 }
 
-export const putListing = prepared((db, values: Slots<Omit<ListingRow, 'stale'>>) => {
+export const putListing = prepared((db, values: Placeholders<Omit<ListingRow, 'stale'>>) => {
   const { name, endpoint_id, version, title, description, website, deprecated, words } = values;
   const details = { version, title, description, website, deprecated, words, stale: 0 };
   return db.query
@@ -24,11 +24,12 @@ export const putListing = prepared((db, values: Slots<Omit<ListingRow, 'stale'>>
 });
 
 /** An endpoint that is known keeps its schedule: listing it again causes no extra visit. */
-export const addEndpoint = prepared((db, { id, host, status, due_at, name, shown_url, url }: Slots<NewEndpoint>) =>
-  db.query
-    .insertInto('directory')
-    .values({ id, host, status, due_at, name, words: '', shown_url, url })
-    .onConflict((conflict) => conflict.doNothing()),
+export const addEndpoint = prepared(
+  (db, { id, host, status, due_at, name, shown_url, url }: Placeholders<NewEndpoint>) =>
+    db.query
+      .insertInto('directory')
+      .values({ id, host, status, due_at, name, words: '', shown_url, url })
+      .onConflict((conflict) => conflict.doNothing()),
 );
 
 function copyListings(db: Database, ids: RawBuilder<string>) {

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
 import type { MonitorRow } from './monitors.ts';
-import { prepared, type Slots, skipLocked } from './queries.ts';
+import { type Placeholders, prepared, skipLocked } from './queries.ts';
 
 // A lease is a `version` and a `claim_at` in the future. Incrementing the version revokes it.
 
@@ -30,7 +30,7 @@ export type Lease = Pick<Claim, 'id' | 'version'>;
 
 /** Claims the monitors that are due by `until`, the longest waiting first. */
 export const claimDueRows = prepared(
-  (db, { now, until, limit }: Slots<{ now: number; until: number; limit: number }>) =>
+  (db, { now, until, limit }: Placeholders<{ now: number; until: number; limit: number }>) =>
     db.query
       .with(
         (name) => name('due').materialized(),
@@ -68,7 +68,7 @@ export function claimRow(db: Database, id: string, version: number | null, now: 
   return (version === null ? claim : claim.where('version', '=', version)).returning(CLAIMED);
 }
 
-export const renewLease = prepared((db, { id, version, now }: Slots<Lease & { now: number }>) =>
+export const renewLease = prepared((db, { id, version, now }: Placeholders<Lease & { now: number }>) =>
   db.query
     .updateTable('monitors')
     .set({ claim_at: sql`case when due_at is not null then cast(${now} as bigint) + lease_ms end`, written_at: now })
@@ -79,7 +79,7 @@ export const renewLease = prepared((db, { id, version, now }: Slots<Lease & { no
 type Release = Lease & { dueAt: number | null; now: number };
 
 /** Ends a lease without a result. */
-export const releaseLease = prepared((db, { id, version, dueAt, now }: Slots<Release>) =>
+export const releaseLease = prepared((db, { id, version, dueAt, now }: Placeholders<Release>) =>
   db.query
     .updateTable('monitors')
     .set({ version: sql`version + 1`, due_at: dueAt, claim_at: dueAt, written_at: now })
@@ -89,7 +89,7 @@ export const releaseLease = prepared((db, { id, version, dueAt, now }: Slots<Rel
 
 /** Ends a lease with its result. Undoes its batch if the lease was lost. */
 export const finishLease = prepared(
-  (db, values: Slots<Release & Pick<MonitorRow, 'progress' | 'brief' | 'last_check'>>) =>
+  (db, values: Placeholders<Release & Pick<MonitorRow, 'progress' | 'brief' | 'last_check'>>) =>
     required(
       db.query
         .updateTable('monitors')
@@ -108,6 +108,6 @@ export const finishLease = prepared(
 );
 
 /** Separate from `finishLease`, because it rewrites an index. */
-export const setStateRank = prepared((db, { id, state_rank }: Slots<Pick<MonitorRow, 'id' | 'state_rank'>>) =>
+export const setStateRank = prepared((db, { id, state_rank }: Placeholders<Pick<MonitorRow, 'id' | 'state_rank'>>) =>
   db.query.updateTable('monitors').set({ state_rank }).where('id', '=', id),
 );

@@ -37,7 +37,7 @@ interface MonitorFilter {
   /** In lower case. */
   search?: string;
   rank?: number;
-  troubleFirst: boolean;
+  unhealthyFirst: boolean;
   after?: [rank: number, sortKey: string, id: string];
   limit: number;
 }
@@ -49,7 +49,7 @@ function matching(db: Database, tenantId: string, search: string | undefined) {
 
 export function selectMonitors(db: Database, tenantId: string, filter: MonitorFilter): Promise<MonitorRow[]> {
   const { search, rank, after, limit } = filter;
-  const skipped = filter.troubleFirst && rank === undefined ? 0 : 1;
+  const skipped = filter.unhealthyFirst && rank === undefined ? 0 : 1;
   const order = sql.raw(['state_rank', 'sort_key', 'id'].slice(skipped).join(', '));
   let select = matching(db, tenantId, search).selectAll().orderBy(order).limit(limit);
   if (rank !== undefined) select = select.where('state_rank', '=', rank);

@@ -2,7 +2,7 @@ import { type Insertable, type Selectable, sql } from 'kysely';
 import type { AlertKind } from '../alerts/alert.ts';
 import { type ChannelRow, SHARED } from './channels.ts';
 import { type Database, required, type Statement } from './database.ts';
-import { prepared, type Slots, textList } from './queries.ts';
+import { type Placeholders, prepared, textList } from './queries.ts';
 import { sweepTable } from './retention.ts';
 import type { Tables } from './tables.ts';
 
@@ -58,7 +58,7 @@ const FIRST_IN_LINE = sql<boolean>`not exists (
   where earlier.channel_id = deliveries.channel_id and earlier.subject_id = deliveries.subject_id
     and earlier.seq < deliveries.seq and earlier.due_at is not null)`;
 
-const dueChannels = prepared((db, { now }: Slots<{ now: number }>) =>
+const dueChannels = prepared((db, { now }: Placeholders<{ now: number }>) =>
   db.query
     .selectFrom('channels')
     .select(['id', 'host', 'last_error'])
@@ -191,7 +191,7 @@ export function reschedule(
 }
 
 /** Ends a channel's backoff and makes its deliveries due, for when its receiver is likely to work again. */
-export function hasten(db: Database, channelId: string, now: number): Statement[] {
+export function retryNow(db: Database, channelId: string, now: number): Statement[] {
   return [
     db.query
       .updateTable('channels')

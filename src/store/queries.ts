@@ -8,7 +8,7 @@ class Placeholder {
 }
 
 /** Stand-ins for the values that a prepared statement is given later. */
-export type Slots<Values> = { [Name in keyof Values]-?: RawBuilder<Values[Name]> };
+export type Placeholders<Values> = { [Name in keyof Values]-?: RawBuilder<Values[Name]> };
 
 const placeholders = new Proxy({}, { get: (_, name: string) => sql.val(new Placeholder(name)) });
 
@@ -20,11 +20,11 @@ const placeholders = new Proxy({}, { get: (_, name: string) => sql.val(new Place
  *     await db.write(rename(db, { id, name }));
  */
 export function prepared<Values, Row>(
-  build: (db: Database, values: Slots<Values>) => Statement<Row>,
+  build: (db: Database, values: Placeholders<Values>) => Statement<Row>,
 ): (db: Database, values: Values) => Sql<Row> {
   const templates: Partial<Record<Dialect, Sql<Row>>> = {};
   return (db, values) => {
-    templates[db.dialect] ??= compile(build(db, placeholders as Slots<Values>));
+    templates[db.dialect] ??= compile(build(db, placeholders as Placeholders<Values>));
     const template = templates[db.dialect] as Sql<Row>;
     return {
       sql: template.sql,

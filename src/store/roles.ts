@@ -10,7 +10,7 @@ const stamp = (time: number): string => String(Math.round(time)).padStart(STAMP_
 /**
  * Takes or renews the lease on a job that only one node may do. True if `holder` has it. An `until` of 0 releases it.
  */
-export async function holdRole(
+export async function leaseRole(
   db: Database,
   role: string,
   holder: string,

@@ -1,6 +1,6 @@
 import { type Tenant, toTenant } from './accounts.ts';
 import { type Database, required } from './database.ts';
-import { prepared, type Slots } from './queries.ts';
+import { type Placeholders, prepared } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 const MAX_SESSIONS_PER_KEY = 100;
@@ -23,7 +23,7 @@ export async function insertSession(db: Database, session: Tables['sessions']): 
   ]);
 }
 
-const liveSession = prepared((db, { hash, now }: Slots<{ hash: string; now: number }>) =>
+const liveSession = prepared((db, { hash, now }: Placeholders<{ hash: string; now: number }>) =>
   db.query
     .selectFrom('sessions')
     .innerJoin('api_keys', 'api_keys.id', 'key_id')

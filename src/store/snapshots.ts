@@ -1,8 +1,8 @@
 import type { Database, Statement } from './database.ts';
-import { prepared, type Slots } from './queries.ts';
+import { type Placeholders, prepared } from './queries.ts';
 import type { Tables } from './tables.ts';
 
-export const insertSnapshot = prepared((db, values: Slots<Tables['snapshots']>) => {
+export const insertSnapshot = prepared((db, values: Placeholders<Tables['snapshots']>) => {
   const { subject, observed_at, tools_hash, previous_hash, drift_hash, account, bytes, expires_at } = values;
   return db.query
     .insertInto('snapshots')
@@ -10,7 +10,7 @@ export const insertSnapshot = prepared((db, values: Slots<Tables['snapshots']>) 
     .onConflict((conflict) => conflict.doNothing());
 });
 
-export const setPin = prepared((db, { subject, role, tools_hash }: Slots<Tables['pins']>) =>
+export const setPin = prepared((db, { subject, role, tools_hash }: Placeholders<Tables['pins']>) =>
   db.query
     .insertInto('pins')
     .values({ subject, role, tools_hash })
@@ -22,7 +22,7 @@ export function deletePin(db: Database, subject: string, role: string): Statemen
 }
 
 /** Whether the tool list is in this subject's history. A hash alone gives no right to read one. */
-export async function holdsList(db: Database, subject: string, hash: string): Promise<boolean> {
+export async function isInHistory(db: Database, subject: string, hash: string): Promise<boolean> {
   const pinned = db.query
     .selectFrom('pins')
     .select('subject')
@@ -52,7 +52,7 @@ export async function hashReplacedAfter(db: Database, subject: string, time: num
 
 /** The hash of the drift that any history recorded for this very change, no earlier than `from`. */
 export const selectDriftOf = prepared(
-  (db, { before, after, from }: Slots<{ before: string; after: string; from: number }>) =>
+  (db, { before, after, from }: Placeholders<{ before: string; after: string; from: number }>) =>
     db.query
       .selectFrom('snapshots')
       .select('drift_hash')

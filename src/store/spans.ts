@@ -3,12 +3,12 @@ import { groupBy } from '../base/memo.ts';
 import { DAY_MS, sleep } from '../base/time.ts';
 import type { Span } from '../health/uptime.ts';
 import type { Database, Statement } from './database.ts';
-import { prepared, type Slots, textList } from './queries.ts';
+import { type Placeholders, prepared, textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 type SpanEnd = { subject: string; startedAt: number; endsAt: number; addChecks: number };
 
-export const moveSpanEnd = prepared((db, values: Slots<SpanEnd>) =>
+export const moveSpanEnd = prepared((db, values: Placeholders<SpanEnd>) =>
   db.query
     .updateTable('spans')
     .set({ ends_at: values.endsAt, checks: sql`checks + ${values.addChecks}` })
@@ -17,7 +17,7 @@ export const moveSpanEnd = prepared((db, values: Slots<SpanEnd>) =>
 );
 
 /** Replaces a span that started at the same time, which only a clock that was set back can cause. */
-export const insertSpan = prepared((db, values: Slots<Omit<Tables['spans'], 'checks'>>) => {
+export const insertSpan = prepared((db, values: Placeholders<Omit<Tables['spans'], 'checks'>>) => {
   const { subject, started_at, ends_at, status, code, expires_at } = values;
   return db.query
     .insertInto('spans')
@@ -41,7 +41,7 @@ const MAX_SPAN_MS = 16 * DAY_MS;
 const SPAN_COLUMNS = ['started_at as startedAt', 'ends_at as endsAt', 'status', 'code', 'checks'] as const;
 
 const spansSince = prepared(
-  (db, { subject, from, earliest }: Slots<{ subject: string; from: number; earliest: number }>) =>
+  (db, { subject, from, earliest }: Placeholders<{ subject: string; from: number; earliest: number }>) =>
     db.query
       .selectFrom('spans')
       .select(SPAN_COLUMNS)

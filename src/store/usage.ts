@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
 import type { Database, Statement } from './database.ts';
-import { prepared, type Slots } from './queries.ts';
+import { type Placeholders, prepared } from './queries.ts';
 
 type Counter = { day: number; caller: string };
 
-const countUp = prepared((db, { day, caller, limit }: Slots<Counter & { limit: number }>) =>
+const countUp = prepared((db, { day, caller, limit }: Placeholders<Counter & { limit: number }>) =>
   db.query
     .insertInto('usage')
     .values({ day, caller, checks: 1 })

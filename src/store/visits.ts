@@ -1,7 +1,7 @@
 import { type Selectable, sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
 import { optedOutHosts } from './optouts.ts';
-import { prepared, type Slots } from './queries.ts';
+import { type Placeholders, prepared } from './queries.ts';
 import { deleteHistory } from './snapshots.ts';
 import type { Tables } from './tables.ts';
 
@@ -29,7 +29,7 @@ export function selectDueHosts(db: Database, dueBy: number): Promise<DueHost[]> 
 export type DueEndpoint = Pick<DirectoryRow, 'id' | 'url' | 'status'> & { state: string | null };
 
 export const selectDueEndpoints = prepared(
-  (db, { host, dueBy, limit }: Slots<{ host: string; dueBy: number; limit: number }>) =>
+  (db, { host, dueBy, limit }: Placeholders<{ host: string; dueBy: number; limit: number }>) =>
     db.query
       .selectFrom('directory')
       .leftJoin('visits', 'endpoint_id', 'id')
@@ -47,7 +47,7 @@ type Visited = Pick<
 > & { tool_words: string | null };
 
 /** A null transport, revision or `tool_words` keeps the stored value. */
-export const markVisited = prepared((db, values: Slots<Visited>) =>
+export const markVisited = prepared((db, values: Placeholders<Visited>) =>
   db.query
     .updateTable('directory')
     .set({
@@ -65,7 +65,7 @@ export const markVisited = prepared((db, values: Slots<Visited>) =>
     .where('id', '=', values.id),
 );
 
-export const putVisit = prepared((db, { endpoint_id, state, report }: Slots<Tables['visits']>) =>
+export const putVisit = prepared((db, { endpoint_id, state, report }: Placeholders<Tables['visits']>) =>
   db.query
     .insertInto('visits')
     .values({ endpoint_id, state, report })

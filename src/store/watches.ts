@@ -1,10 +1,10 @@
 import { type Database, required, type Statement } from './database.ts';
-import { prepared, type Slots } from './queries.ts';
+import { type Placeholders, prepared } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 export type WatchRow = Tables['watches'];
 
-export const selectWatchesOf = prepared((db, { endpointId }: Slots<{ endpointId: string }>) =>
+export const selectWatchesOf = prepared((db, { endpointId }: Placeholders<{ endpointId: string }>) =>
   db.query.selectFrom('watches').selectAll().where('endpoint_id', '=', endpointId),
 );
 

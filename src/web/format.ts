@@ -10,7 +10,7 @@ export function formatNumber(value: number | null): string {
   return value === null ? NONE : GROUPED.format(value);
 }
 
-export function plural(count: number, noun: string): string {
+export function formatCount(count: number, noun: string): string {
   return plainPlural(count, noun, formatNumber);
 }
 
@@ -60,7 +60,7 @@ export function capitalize(text: string): string {
 /**
  * Truncates untrusted text, and writes characters that hide or reorder text as `<U+202E>`. JSX does the escaping.
  */
-export function visible(text: string, maxLength = 4000): string {
+export function displayText(text: string, maxLength = 4000): string {
   const short = truncate(text, maxLength, '… (cut)');
   const hidden = new Set(hiddenCharacters(short));
   if (hidden.size === 0) return short;

@@ -132,7 +132,7 @@ describe('wording', () => {
       incidentEvent('a', 'resolved'),
       incidentEvent('c', 'opened', { drift: { modified: [narrowedEnum()] } }),
     ];
-    const { title, body, tone } = compose(events.map(alertOf), { most: 3000 });
+    const { title, body, tone } = compose(events.map(alertOf), { maxSize: 3000 });
     expect([title, tone]).toEqual(['2 servers are down; a is up again; c has drifted (breaking)', 'critical']);
     expect(body).toMatch(/^a is down.*b is down.*a is up again.*c has drifted.*"mode":"deep"/s);
   });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findClientConfigs } from '../../src/cli/client-config/read.ts';
 import { clientCandidates } from '../../src/cli/targets/from-client.ts';
-import { looksLikeToken } from '../../src/probe/mask.ts';
+import { looksLikeToken } from '../../src/probe/redaction/redact.ts';
 import { workspace } from '../support/cli.ts';
 
 test("finds the project's configs, then the user's", () => {

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { eventually } from '../support/eventually.ts';
 import { NO_DNS, startRegistry } from '../support/registry.ts';
 import { createInstallation } from '../support/serve.ts';
-import { flightCounter, mock, oauthGate } from './harness.ts';
+import { flightCounter, mock, requireOAuth } from './harness.ts';
 
 async function setUp() {
   const registry = await startRegistry();
@@ -17,7 +17,7 @@ test('crawl shows progress and a summary, visits nothing twice, and fills the di
   const { registry, crawl, serve } = await setUp();
   const open = await mock();
   registry.publish('com.example/open', open.url);
-  registry.publish('com.example/gated', (await mock({ intercept: oauthGate() })).url);
+  registry.publish('com.example/gated', (await mock({ intercept: requireOAuth() })).url);
   registry.publish('com.example/template', `${open.origin}/{tenant}`);
 
   const first = await crawl('--public-url', 'https://lookout.example.com');

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { publishContact } from '../../src/service/directory/crawler-identity.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { tool } from '../support/mcp-server.ts';
-import { DAY, oauthGate, startCrawl } from './harness.ts';
+import { DAY, requireOAuth, startCrawl } from './harness.ts';
 
 const namesOf = (items) => items.map(({ name }) => name.split('/')[1]);
 
@@ -10,7 +10,7 @@ onEveryDatabase('the directory', ({ open }) => {
   test('is searched, filtered, paged and counted', async () => {
     const { registry, listed, crawl, directory, request } = await startCrawl({ db: await open() });
     await listed('io.github.ann/forecast', { tools: [tool('Get_Tide')] });
-    await listed('io.github.bob/github', { host: '127.0.0.2', intercept: oauthGate() });
+    await listed('io.github.bob/github', { host: '127.0.0.2', intercept: requireOAuth() });
     registry.publish('io.github.cy/gone', 'https://gone.test/mcp?key=secret', { description: 'ÉTÉ, 100% of it' });
     registry.publish('io.github.di/tenants', 'https://{tenant}.test/mcp');
     await crawl();

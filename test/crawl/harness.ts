@@ -69,7 +69,7 @@ export function flightCounter(holdMs = 5) {
 }
 
 /** Makes a mock want OAuth, with `issuer` (by default itself) as its authorization server. */
-export function oauthGate({ issuer, scopes = ['read'] } = {}) {
+export function requireOAuth({ issuer, scopes = ['read'] } = {}) {
   return (call) => {
     if (call.path.startsWith('/.well-known/oauth-protected-resource')) {
       const resource = call.origin + call.path.slice('/.well-known/oauth-protected-resource'.length);

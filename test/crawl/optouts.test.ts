@@ -4,7 +4,7 @@ import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { PUBLIC_ADDRESS } from '../service/target.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { ADMIN_SECRET, startService } from '../support/service.ts';
-import { mock, oauthGate } from './harness.ts';
+import { mock, requireOAuth } from './harness.ts';
 
 const BLOCKED = {
   status: 400,
@@ -56,7 +56,7 @@ test('no redirect or OAuth document leads a caller without a key there', async (
   await admin('POST', '', { host: 'shy.example.com' });
   server.settings.intercept = (call) => call.send(307, '', { location: 'http://shy.example.com/mcp' });
   expect(await check('http://front.example.com/mcp')).toMatchObject(BLOCKED);
-  server.settings.intercept = oauthGate({ issuer: 'https://shy.example.com' });
+  server.settings.intercept = requireOAuth({ issuer: 'https://shy.example.com' });
   const { body } = await check('http://front.example.com/mcp');
   expect(body.status).toBe('auth_required');
   expect(body.findings.map(({ id }) => id)).not.toContain('metadata-private-url');

@@ -5,7 +5,7 @@ import { addOptout, removeOptout } from '../../src/service/directory/optouts.ts'
 import { sweep } from '../../src/service/directory/sweep.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { tool } from '../support/mcp-server.ts';
-import { DAY, flightCounter, HOUR, mock, oauthGate, startCrawl } from './harness.ts';
+import { DAY, flightCounter, HOUR, mock, requireOAuth, startCrawl } from './harness.ts';
 
 const range = (count) => Array.from({ length: count }, (_, index) => index);
 const redirectTo = (url) => (call) => call.send(307, '', { location: url });
@@ -17,7 +17,7 @@ onEveryDatabase('politeness', ({ open }) => {
   test('three nodes keep two requests in flight to a host, however they reach it, and visit each URL once', async () => {
     const { service, registry, sync, visit, listed } = await startCrawl({ db: await open() });
     const flights = flightCounter();
-    const authorize = oauthGate();
+    const authorize = requireOAuth();
     const hub = await mock({
       host: '127.0.0.2',
       intercept: async (call) =>
@@ -31,7 +31,7 @@ onEveryDatabase('politeness', ({ open }) => {
       });
       await listed(`com.example/oauth-${index}`, {
         host: `127.0.2.${index + 1}`,
-        intercept: oauthGate({ issuer: hub.origin }),
+        intercept: requireOAuth({ issuer: hub.origin }),
       });
     }
     await sync();
@@ -113,7 +113,7 @@ test('no redirect or OAuth document leads the crawler to an opted-out host, and 
   const shy = await mock({ host: '127.0.0.2' });
   await addOptout(service, shy.url);
   await listed('com.example/moved', { intercept: redirectTo(shy.url) });
-  const gated = await listed('com.example/oauth', { intercept: oauthGate({ issuer: shy.origin }) });
+  const gated = await listed('com.example/oauth', { intercept: requireOAuth({ issuer: shy.origin }) });
   expect((await crawl()).sort()).toEqual(['auth_required', 'inconclusive']);
   expect(shy.connections()).toBe(0);
   expect((await request('GET', `/v1/status?url=${gated.url}`)).body.lastCheck.findings).toEqual([]);

@@ -4,7 +4,7 @@ import { isSyncDue } from '../../src/service/directory/registry-sync.ts';
 import { dueHosts, sweep } from '../../src/service/directory/sweep.ts';
 import { runHousekeeping } from '../../src/service/housekeeping.ts';
 import { isStateless, tool } from '../support/mcp-server.ts';
-import { DAY, flightCounter, HOUR, mock, oauthGate, startCrawl } from './harness.ts';
+import { DAY, flightCounter, HOUR, mock, requireOAuth, startCrawl } from './harness.ts';
 
 const gapsOf = (hours) => hours.slice(1).map((hour, index) => hour - hours[index]);
 const every = (gap, from = 0, until = 1440) =>
@@ -30,9 +30,9 @@ test('over 60 days, two nodes follow every cadence rule and send nothing but a r
 
   await listed('steady', {}, { headers: [{ name: 'Authorization', value: 'Bearer published', isSecret: true }] });
   await listed('session', { era: 'handshake' });
-  await listed('oauth', { intercept: oauthGate() });
+  await listed('oauth', { intercept: requireOAuth() });
   await listed('changing');
-  await listed('locking', { intercept: (call) => hour() >= 240 && oauthGate()(call) });
+  await listed('locking', { intercept: (call) => hour() >= 240 && requireOAuth()(call) });
   await listed('silent', { intercept: hangUp });
   await listed('recovering', { intercept: (call) => hour() >= 48 && hour() < 100 && hangUp(call) });
   await listed('website', { intercept: (call) => call.send(200, '<html>', { 'content-type': 'text/html' }) });

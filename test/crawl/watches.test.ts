@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { SAMPLE_TOOLS, startServer, tool } from '../support/mcp-server.ts';
-import { DAY, oauthGate, startCrawl } from './harness.ts';
+import { DAY, requireOAuth, startCrawl } from './harness.ts';
 
 /** A watched server. `visits(n)` lets the crawler come n times, and gives the events that a webhook then got. */
 async function startWatch(watchFields = {}, options = {}) {
@@ -70,7 +70,7 @@ test('a blip, a throttle and an empty list send no event', async () => {
   const blips = [
     [2, { tools: [tool('other')] }],
     [2, { intercept: (call) => call.send(500) }],
-    [2, { intercept: oauthGate() }],
+    [2, { intercept: requireOAuth() }],
     [2, { tools: [] }],
     [5, { intercept: (call) => call.send(429) }],
   ];
@@ -95,13 +95,13 @@ test('an outage is notified after three visits, and its end after two', async ()
 
 test('a change of authorization is notified, but not another order of scopes or documents that cannot be read', async () => {
   const { server, visits } = await startWatch({ events: ['auth.changed'] });
-  server.settings.intercept = oauthGate({ scopes: ['a', 'b'] });
+  server.settings.intercept = requireOAuth({ scopes: ['a', 'b'] });
   expect(await visits(3)).toMatchObject([{ type: 'auth.changed', data: { from: null, to: { method: 'oauth' } } }]);
-  server.settings.intercept = oauthGate({ scopes: ['b', 'a'] });
+  server.settings.intercept = requireOAuth({ scopes: ['b', 'a'] });
   expect(await visits(3)).toEqual([]);
   server.settings.intercept = (call) => call.send(call.method === 'GET' ? 503 : 401);
   expect(await visits(3)).toEqual([]);
-  server.settings.intercept = oauthGate({ scopes: ['a'] });
+  server.settings.intercept = requireOAuth({ scopes: ['a'] });
   expect(await visits(3)).toMatchObject([{ data: { from: { scopes: ['a', 'b'] }, to: { scopes: ['a'] } } }]);
 });
 

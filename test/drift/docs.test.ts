@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { diffTools } from '../../src/drift/diff.ts';
-import { ASPECTS, RULES } from '../../src/drift/rules.ts';
+import { ASPECTS, RULES } from '../../src/drift/model/rules.ts';
 import { projectRoot } from '../support/needs.ts';
 import { object, string } from './schema-cases.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { atLeast } from '../../src/drift/severity.ts';
+import { atLeast } from '../../src/drift/model/severity.ts';
 import { needCorpus } from '../support/needs.ts';
 import { objectSchemas, schemas, typedSchemas, values } from './arbitraries.ts';
 import { guessValue, mutate, randomFrom, rewrite, widen } from './edits.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Budget } from '../../src/drift/budget.ts';
+import { Budget } from '../../src/drift/logic/budget.ts';
 import { Patterns } from '../../src/drift/pattern/patterns.ts';
 import { CompiledSchema } from '../../src/drift/schema/compiled-schema.ts';
 import { validatorAccepts } from '../../src/drift/schema/confirm.ts';

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { diffTools, diffToolsSteps } from '../../src/drift/diff.ts';
-import { driftSchema } from '../../src/drift/drift.ts';
+import { driftSchema } from '../../src/drift/model/drift.ts';
+import { wordDiff } from '../../src/drift/model/wording.ts';
 import { FORMS } from '../../src/drift/schema/keywords.ts';
 import { narrowDrift } from '../../src/drift/summary.ts';
 import { canonicalTools } from '../../src/drift/tool-list.ts';
-import { wordDiff } from '../../src/drift/wording.ts';
 import { sha256 } from '../../src/hosts/node/sha256.ts';
 import { hashTools } from '../support/hash.ts';
 import { hostile } from './hostile.ts';

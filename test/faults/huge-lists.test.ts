@@ -3,7 +3,7 @@ import { runYielding } from '../../src/base/steps.ts';
 import { diffSnapshotsSteps, diffToolsSteps } from '../../src/drift/diff.ts';
 import { BytePool } from '../../src/net/byte-pool.ts';
 import { withBytePool } from '../../src/service/context.ts';
-import { probeHere } from '../../src/service/locations/probe-here.ts';
+import { probeLocally } from '../../src/service/locations/probe-locally.ts';
 import { startMonitor } from '../monitors/harness.ts';
 import { mcpServer } from '../support/cli.ts';
 import { isStateless, SAMPLE_TOOLS, tool } from '../support/mcp-server.ts';
@@ -56,10 +56,10 @@ test("an on-demand check reads no drift from the handshake's list of a stateless
 async function startFullPool(maxWaitMs = undefined) {
   const { service, signUp } = await startService({ pool: new BytePool(1000, maxWaitMs) });
   const large = await mcpServer({ tools: LARGE });
-  const probe = (url, timeoutMs) => withBytePool(service, (metered) => probeHere(metered, { url, timeoutMs }, true));
+  const probe = (url, timeoutMs) => withBytePool(service, (metered) => probeLocally(metered, { url, timeoutMs }, true));
   const release = await new Promise((resolve) => {
     withBytePool(service, async (metered) => {
-      await probeHere(metered, { url: large.url }, true);
+      await probeLocally(metered, { url: large.url }, true);
       await new Promise(resolve);
     });
   });

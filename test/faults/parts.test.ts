@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
-import { withoutFloods } from '../../src/hosts/node/logger.ts';
+import { limitRepeats } from '../../src/hosts/node/logger.ts';
 import { canRenew } from '../../src/oauth/renew.ts';
 import { runHousekeeping } from '../../src/service/housekeeping.ts';
 import { saveLatency, selectLatencies } from '../../src/store/latencies.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { rewindSchedules } from '../../src/store/rewind.ts';
-import { holdRole } from '../../src/store/roles.ts';
+import { leaseRole } from '../../src/store/roles.ts';
 import { startCrawl } from '../crawl/harness.ts';
 import { failing, startMonitor } from '../monitors/harness.ts';
 import { onEveryDatabase } from '../support/databases.ts';
@@ -16,7 +16,7 @@ test('lines that say the same are counted, and others still appear', () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const lines = [];
-  const log = withoutFloods(({ err, repeats }) => lines.push(repeats ?? err.message));
+  const log = limitRepeats(({ err, repeats }) => lines.push(repeats ?? err.message));
   for (let n = 0; n < 1000; n++) log({ err: new Error('full'), monitor: n }, 'a check failed');
   log({ err: new Error('locked') }, 'a check failed');
   vi.advanceTimersByTime(60_000);
@@ -122,7 +122,7 @@ onEveryDatabase('a date that is years ahead', ({ open }) => {
 onEveryDatabase('after the clock was set back', ({ open }) => {
   test("a dead node's role is free", async () => {
     const { db, clock } = await startService({ db: await open() });
-    const hold = (node) => holdRole(db, 'config', node, clock.now(), clock.now() + 10_000);
+    const hold = (node) => leaseRole(db, 'config', node, clock.now(), clock.now() + 10_000);
     expect([await hold('a'), await hold('b')]).toEqual([true, false]);
     clock.advance(-DAY_MS);
     expect([await hold('b'), await hold('a')]).toEqual([true, false]);

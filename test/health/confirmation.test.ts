@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { advanceStreak } from '../../src/health/confirmation.ts';
 import { advanceIncident } from '../../src/health/incident-state.ts';
-import { sight, sightAuth, sightStatus } from '../../src/health/sightings.ts';
+import { advanceAuth, advanceStatus, advanceValue } from '../../src/health/watched-value.ts';
 
 const seeded = { seed: 14, numRuns: 300 };
 const history = (letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 60, size: 'max' });
@@ -56,16 +56,16 @@ function monitorChanges(checks) {
   return [...checks].flatMap((letter, at) => {
     const step = advanceIncident(state, { at, attempts: [] }, votes[letter], policy);
     state = stored(step.state);
-    return step.change?.news ? [at] : [];
+    return step.change?.event ? [at] : [];
   });
 }
 
 function directoryChanges(checks) {
   const statuses = { '.': 'up', x: 'down', '?': 'inconclusive' };
-  let state = sightStatus(null, 'up').sighting;
+  let state = advanceStatus(null, 'up').state;
   return [...checks].flatMap((letter, index) => {
-    const step = sightStatus(state, statuses[letter]);
-    state = stored(step?.sighting ?? state);
+    const step = advanceStatus(state, statuses[letter]);
+    state = stored(step?.state ?? state);
     return step?.change ? [index] : [];
   });
 }
@@ -85,14 +85,14 @@ describe('a watched value', () => {
   it('changes exactly when three visits in a row see the same new value', () => {
     fc.assert(
       fc.property(history('aabbc'), (values) => {
-        let state = sight(null, 'a').sighting;
+        let state = advanceValue(null, 'a').state;
         let confirmed = 'a';
         [...values].forEach((value, index) => {
           const changes = value !== confirmed && values.slice(0, index + 1).endsWith(value.repeat(3));
-          const step = sight(state, value);
+          const step = advanceValue(state, value);
           expect(step.change).toEqual(changes ? { from: confirmed, to: value } : null);
           if (changes) confirmed = value;
-          state = stored(step.sighting);
+          state = stored(step.state);
         });
       }),
       seeded,
@@ -100,18 +100,18 @@ describe('a watched value', () => {
   });
 
   it('continues a stored streak through different kinds of failure', () => {
-    const step = sightStatus({ confirmed: 'up', latest: 'down', visits: 2 }, 'degraded');
-    expect(step.sighting).toEqual({ confirmed: 'degraded', latest: 'degraded', visits: 0 });
+    const step = advanceStatus({ confirmed: 'up', latest: 'down', visits: 2 }, 'degraded');
+    expect(step.state).toEqual({ confirmed: 'degraded', latest: 'degraded', visits: 0 });
     expect(step.change).toEqual({ from: 'up', to: 'degraded' });
   });
 
   it('ignores the order of OAuth scopes, and a visit that could not fetch the metadata', () => {
     const visit = (scopes, findings = []) => ({ status: 'auth_required', auth: { method: 'oauth', scopes }, findings });
-    const state = sightAuth(null, visit(['read', 'write'])).sighting;
-    const reordered = sightAuth(state, visit(['write', 'read', 'read']));
+    const state = advanceAuth(null, visit(['read', 'write'])).state;
+    const reordered = advanceAuth(state, visit(['write', 'read', 'read']));
     expect(reordered).toMatchObject({ change: null, moved: false });
-    expect(reordered.sighting).toEqual(state);
-    expect(sightAuth(state, visit(['read']))).toMatchObject({ change: null, moved: true });
-    expect(sightAuth(state, visit([], [{ id: 'metadata-unreachable' }]))).toBeNull();
+    expect(reordered.state).toEqual(state);
+    expect(advanceAuth(state, visit(['read']))).toMatchObject({ change: null, moved: true });
+    expect(advanceAuth(state, visit([], [{ id: 'metadata-unreachable' }]))).toBeNull();
   });
 });

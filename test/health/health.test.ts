@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { closeIncidents, type IncidentChange, judgeCheck, NEW_HEALTH, stateOf } from '../../src/health/health.ts';
 import { resolveSettings } from '../../src/health/resolve-settings.ts';
-import { nextCheckAt, nextTurn } from '../../src/health/schedule.ts';
+import { nextCheckAt, nextScheduledAt } from '../../src/health/schedule.ts';
 import { withExpiry } from '../../src/health/verdict.ts';
 
 const START = Date.parse('2027-03-01T00:00:00Z');
@@ -58,10 +58,10 @@ function play(checks, input = {}) {
     const results = seen.map((each, i) => ({ location: `l${i}`, offline: false, tools: null, ...each }));
     for (const it of results) it.result &&= withExpiry(it.result, settings, run.health.credentialWorked);
     const span = { startedAt: at, endedAt: at + 10 };
-    const step = judgeCheck(run.health, { ...span, sightings: results }, settings, () => `i${++ids}`);
+    const step = judgeCheck(run.health, { ...span, locationResults: results }, settings, () => `i${++ids}`);
     run.health = JSON.parse(JSON.stringify(step.health));
     run.changes.push(...step.changes);
-    run.events.push(...step.changes.flatMap((change) => (change.news ? [`${change.kind} ${change.news}`] : [])));
+    run.events.push(...step.changes.flatMap((change) => (change.event ? [`${change.kind} ${change.event}`] : [])));
     run.uptime.push(step.sample.status);
     run.times.push(at);
     if (step.certificate) run.warnings.push(step.certificate.daysLeft);
@@ -183,7 +183,7 @@ describe('a monitor', () => {
 
   it('closes only the kinds that it is told to', () => {
     const { health, changes } = closeIncidents(play('.BBBxxx').health, ['drift'], 'accepted', START);
-    expect(changes.map((it) => [it.kind, it.news, it.resolution])).toEqual([['drift', 'resolved', 'accepted']]);
+    expect(changes.map((it) => [it.kind, it.event, it.resolution])).toEqual([['drift', 'resolved', 'accepted']]);
     expect(health.tracks.outage.incident).not.toBeNull();
   });
 });
@@ -237,8 +237,8 @@ describe('for any history', () => {
       fc.property(text('..xxeBCta?n', 0, 80), (checks) => {
         const { changes, health } = play(`${checks}${'.'.repeat(10)}`);
         for (const id of new Set(changes.map(({ incident }) => incident.id))) {
-          const own = changes.filter((change) => change.news && change.incident.id === id);
-          expect(own.map((change) => change.news).join(' ')).toMatch(/^opened( updated)* resolved$/);
+          const own = changes.filter((change) => change.event && change.incident.id === id);
+          expect(own.map((change) => change.event).join(' ')).toMatch(/^opened( updated)* resolved$/);
           expect(own[0].incident.confirmedAt - own[0].incident.startedAt).toBeGreaterThanOrEqual(30_000);
         }
         expect(health.tracks).toEqual(NEW_HEALTH.tracks);
@@ -255,7 +255,7 @@ describe('the schedule', () => {
 
   it('spreads monitors evenly over the interval', () => {
     const seconds = Array(60).fill(0);
-    for (let i = 0; i < 12_000; i++) seconds[Math.floor((nextTurn(`mon_${i}`, 60_000, START) - START) / 1000)]++;
+    for (let i = 0; i < 12_000; i++) seconds[Math.floor((nextScheduledAt(`mon_${i}`, 60_000, START) - START) / 1000)]++;
     expect(Math.min(...seconds)).toBeGreaterThan(150);
     expect(Math.max(...seconds)).toBeLessThan(250);
   });

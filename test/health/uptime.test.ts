@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DAY_MS } from '../../src/base/time.ts';
-import { dailyUptime, findTrouble, measureUptime } from '../../src/health/uptime.ts';
+import { dailyUptime, findUnhealthyPeriods, measureUptime } from '../../src/health/uptime.ts';
 
 const span = (startedAt, endsAt, status, checks = 1, code = null) => ({ startedAt, endsAt, status, code, checks });
 
@@ -46,11 +46,11 @@ test('an unhealthy period is joined across causes, and is open only while its la
     span(20, 30, 'up'),
     span(30, 50, 'degraded'),
   ];
-  expect(findTrouble(spans, 40)).toEqual([
+  expect(findUnhealthyPeriods(spans, 40)).toEqual([
     { startedAt: 30, endedAt: null, status: 'degraded', code: null },
     { startedAt: 0, endedAt: 20, status: 'down', code: 'timeout' },
   ]);
-  expect(findTrouble(spans, 60)[0].endedAt).toBe(50);
+  expect(findUnhealthyPeriods(spans, 60)[0].endedAt).toBe(50);
 });
 
 test('it agrees with looking at every moment', () => {

@@ -101,7 +101,9 @@ test('a refused refresh is a blind incident with a link, while an outage is stil
   expect(new Set(server.bearers)).toEqual(new Set([null]));
   const [event] = await events();
   expect(event.data.signInUrl).toBe(`http://localhost/monitors/${id}/sign-in`);
-  expect(compose([{ event, link: null }], { most: 2000 }).body).toContain(`Authorize again: ${event.data.signInUrl}`);
+  expect(compose([{ event, link: null }], { maxSize: 2000 }).body).toContain(
+    `Authorize again: ${event.data.signInUrl}`,
+  );
 
   server.gate.down = true;
   expect((await check(3)).state).toBe('down');

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { createJsonRedactor } from '../../src/probe/mask.ts';
+import { createJsonRedactor } from '../../src/probe/redaction/redact.ts';
 import { startMcpServer, tool } from '../support/mcp-server.ts';
 import { probeServer } from './support.ts';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { serve } from '@hono/node-server';
 import { expect, onTestFinished, test } from 'vitest';
-import { DAY, oauthGate, startCrawl } from '../crawl/harness.ts';
+import { DAY, requireOAuth, startCrawl } from '../crawl/harness.ts';
 import { expectSound, openBrowser } from '../support/browser.ts';
 import { tool } from '../support/mcp-server.ts';
 import { startSite } from '../support/site.ts';
@@ -139,7 +139,7 @@ test('the directory, watches and OAuth consent pass axe, and a hostile listing s
 
   const open = await startTarget({ tools: [search(['fast', 'deep'], 'Finds ten pages.')] });
   site.registry.publish('com.example/docs', open.url, { title: 'Docs', description: MARKUP });
-  const guarded = await site.listed('com.example/billing', { intercept: oauthGate() });
+  const guarded = await site.listed('com.example/billing', { intercept: requireOAuth() });
   await site.crawl();
   open.settings.tools = [search(['fast'], 'Finds five pages.'), HOSTILE];
   for (let day = 0; day < 2; day++) await site.crawl(2 * DAY);

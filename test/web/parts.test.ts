@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_PARAMETERS, parametersOf } from '../../src/web/components/parameters.ts';
-import { formatDuration, formatPercent, visible } from '../../src/web/format.ts';
+import { displayText, formatDuration, formatPercent } from '../../src/web/format.ts';
 
 test('parameters are read through references, unions and arrays', () => {
   const schema = {
@@ -84,10 +84,10 @@ test('uptime is rounded down, and a duration shows its largest units', () => {
 });
 
 test('hidden characters are spelled out, and ordinary writing is left alone', () => {
-  expect(visible('safe\u202etxt\u{e0041}')).toBe('safe<U+202E>txt<U+E0041>');
-  expect(visible('naïve 👩‍💻\n')).toBe('naïve 👩‍💻\n');
+  expect(displayText('safe\u202etxt\u{e0041}')).toBe('safe<U+202E>txt<U+E0041>');
+  expect(displayText('naïve 👩‍💻\n')).toBe('naïve 👩‍💻\n');
 });
 
 test('a cut makes no hidden character out of half an emoji', () => {
-  for (const length of [20, 21]) expect(visible('😀'.repeat(30), length)).toMatch(/^(😀)+… \(cut\)$/u);
+  for (const length of [20, 21]) expect(displayText('😀'.repeat(30), length)).toMatch(/^(😀)+… \(cut\)$/u);
 });

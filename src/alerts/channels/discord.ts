@@ -13,7 +13,7 @@ export const discord: ChannelType<z.infer<typeof address>> = {
   gapMs: 1000,
   target: ({ url }) => new URL(url),
   send(address, alerts, context) {
-    const { title, body, link, tone } = compose(alerts, { most: 4000 });
+    const { title, body, link, tone } = compose(alerts, { maxSize: 4000 });
     const url = new URL(address.url);
     // Without this Discord answers before it has saved the message, and reports no failure.
     url.searchParams.set('wait', 'true');

@@ -35,7 +35,7 @@ export const email: ChannelType<EmailAddress> = {
   gapMs: 1000,
   target: ({ url }) => (url ? guardedRelayUrl(new URL(url)) : null),
   send(address, alerts, context) {
-    const message = compose(alerts, { most: 90_000 });
+    const message = compose(alerts, { maxSize: 90_000 });
     // A retry that has gained further alerts is a new message, which must not be dropped as a repeat.
     const id = `${alerts[0].id}.${alerts.length}`;
     return sendMail(address, { id, subject: `[mcp-lookout] ${message.title}`, text: bodyWithLink(message) }, context);

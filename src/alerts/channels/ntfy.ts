@@ -39,7 +39,7 @@ export const ntfy: ChannelType<z.infer<typeof keys>> = {
     const topic = topicOf(address);
     // Counted as JSON, since the server also limits the whole request to twice the 4,096 bytes of a message.
     const { title, body, link, tone } = compose(alerts, {
-      most: 4000,
+      maxSize: 4000,
       size: (text) => byteLength(JSON.stringify(text)),
     });
     const root = new URL(url);

@@ -27,7 +27,7 @@ export const pagerduty: ChannelType<z.infer<typeof address>> = {
   target: ({ url = EVENTS_API }) => new URL(url),
   async send({ routing_key, url = EVENTS_API }, alerts, context) {
     const [{ event }] = alerts;
-    const { title, body, link, tone } = compose(alerts, { most: 20_000 });
+    const { title, body, link, tone } = compose(alerts, { maxSize: 20_000 });
     const enqueue = (fields: object): Promise<Failure | null> =>
       post({ url, body: JSON.stringify({ routing_key, dedup_key: dedupKey(alerts[0]), ...fields }) }, context);
     const resolve = (): Promise<Failure | null> => enqueue({ event_action: 'resolve' });

@@ -16,7 +16,7 @@ export const slack: ChannelType<z.infer<typeof address>> = {
   gapMs: 1000,
   target: ({ url }) => new URL(url),
   send({ url }, alerts, context) {
-    const { title, body, link, tone } = compose(alerts, { most: 3000, size: (text) => escaped(text).length });
+    const { title, body, link, tone } = compose(alerts, { maxSize: 3000, size: (text) => escaped(text).length });
     const markup = (text: string): object => ({ type: 'mrkdwn', text, verbatim: true });
     const blocks = [
       // A header block is limited to 150 characters, which an escaped title may exceed.

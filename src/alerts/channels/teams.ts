@@ -29,7 +29,7 @@ export const teams: ChannelType<z.infer<typeof address>> = {
   target: ({ url }) => new URL(url),
   send({ url }, alerts, context) {
     const size = (text: string): number => byteLength(JSON.stringify(blocks(text)));
-    const { title, body, link, tone } = compose(alerts, { most: 20_000, size });
+    const { title, body, link, tone } = compose(alerts, { maxSize: 20_000, size });
     const heading = {
       type: 'TextBlock',
       text: withoutMarkup(title),

@@ -21,7 +21,7 @@ export const telegram: ChannelType<z.infer<typeof address>> = {
   gapMs: 3000,
   target: ({ url = API }) => new URL(url),
   send({ token, chat_id, url = API }, alerts, context) {
-    const message = compose(alerts, { most: 3900 - alerts[0].link.length });
+    const message = compose(alerts, { maxSize: 3900 - alerts[0].link.length });
     const { title, body } = message;
     const request = {
       chat_id,

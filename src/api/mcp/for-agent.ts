@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { truncate } from '../../base/text.ts';
-import type { Drift } from '../../drift/drift.ts';
-import { worstFirst } from '../../drift/severity.ts';
+import type { Drift } from '../../drift/model/drift.ts';
+import { worstFirst } from '../../drift/model/severity.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 
 const MAX_TOOLS = 200;

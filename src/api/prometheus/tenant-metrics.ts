@@ -1,6 +1,6 @@
 import type { Steps } from '../../base/steps.ts';
 import { MONITOR_STATES } from '../../health/health.ts';
-import type { ChannelFacts } from '../../service/alerts/channel-facts.ts';
+import type { ChannelMetrics } from '../../service/alerts/channel-metrics.ts';
 import type { MonitorFacts } from '../../service/monitors/facts.ts';
 import { type Exposition, epochSeconds, type Gauge, labels, seconds } from './exposition.ts';
 
@@ -34,7 +34,7 @@ export function* addMonitorMetrics(metrics: Exposition, monitors: readonly Monit
   }
 }
 
-export function addChannelMetrics(metrics: Exposition, channels: readonly ChannelFacts[]): void {
+export function addChannelMetrics(metrics: Exposition, channels: readonly ChannelMetrics[]): void {
   const up = metrics.gauge('mcp_lookout_channel_up', '0 if the last attempt failed or the channel is not active.');
   const pending = metrics.gauge('mcp_lookout_channel_pending_alerts', 'How many alerts wait to be delivered.');
   for (const { name, type, host, working, pendingAlerts } of channels) {

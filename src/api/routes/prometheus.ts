@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { runYielding } from '../../base/steps.ts';
-import { channelFacts } from '../../service/alerts/channel-facts.ts';
+import { readChannelMetrics } from '../../service/alerts/channel-metrics.ts';
 import { withBytePool } from '../../service/context.ts';
 import { endpointUrlSchema, probeForCaller } from '../../service/endpoints/target.ts';
 import { monitorFacts } from '../../service/monitors/facts.ts';
@@ -30,7 +30,7 @@ export const prometheusRoutes = [
     async handle({ service, tenant }) {
       const metrics = new Exposition();
       await runYielding(addMonitorMetrics(metrics, await monitorFacts(service, tenant)));
-      addChannelMetrics(metrics, await channelFacts(service, tenant));
+      addChannelMetrics(metrics, await readChannelMetrics(service, tenant));
       return metrics.response();
     },
   }),

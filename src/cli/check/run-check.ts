@@ -1,8 +1,8 @@
 import { InputError } from '../../base/errors.ts';
 import { EXIT, EXIT_FOR_STATUS, type ExitStatus, overallExit } from '../exit-status.ts';
 import type { Operands, TargetFlags } from '../options.ts';
-import { gather } from '../targets/gather.ts';
-import { checkAll, noticeUnchecked } from '../targets/run.ts';
+import { collectTargets } from '../targets/collect.ts';
+import { checkAll, printUnchecked } from '../targets/run.ts';
 import { isChecked, type Outcome } from '../targets/target.ts';
 import { jsonLine, note, print } from '../terminal.ts';
 import { overviewLines } from './overview.ts';
@@ -16,22 +16,22 @@ export interface CheckFlags extends TargetFlags {
 function exitOf(outcome: Outcome): ExitStatus {
   if (!isChecked(outcome)) return outcome.exit;
   const { status } = outcome.result;
-  return status === 'auth_required' && outcome.target.expectAuth ? EXIT.fine : EXIT_FOR_STATUS[status];
+  return status === 'auth_required' && outcome.target.expectAuth ? EXIT.ok : EXIT_FOR_STATUS[status];
 }
 
 function printOutcome(outcome: Outcome, json: boolean): void {
   if (!isChecked(outcome)) {
-    noticeUnchecked(outcome);
+    printUnchecked(outcome);
     return;
   }
   const { name, target, result } = outcome;
-  if (target.lacking) note(`${name} lacks a header: ${target.lacking}`);
+  if (target.missingHeaderReason) note(`${name} lacks a header: ${target.missingHeaderReason}`);
   if (json) print(jsonLine({ name, ...result }));
 }
 
 export async function runCheck(operands: Operands, flags: CheckFlags): Promise<ExitStatus> {
   const { json = false, tools = false, verbose } = flags;
-  const candidates = await gather(operands, flags);
+  const candidates = await collectTargets(operands, flags);
   if (candidates.length === 0) throw new InputError('Give a URL, --from FILE, or -- COMMAND. --help has examples.');
   const isSingle = candidates.length === 1 && !flags.from;
   const outcomes = await checkAll(candidates, {

@@ -2,7 +2,7 @@ import type { ConnectResult } from '../../compat/result.ts';
 import type { ClientId } from '../../compat/vocabulary.ts';
 import { connect } from '../../hosts/node/checks/connect.ts';
 import { parseEndpoint } from '../../probe/endpoint.ts';
-import { Redactor } from '../../probe/redactor.ts';
+import { Redactor } from '../../probe/redaction/redactor.ts';
 import { summaryLines } from '../check/summary.ts';
 import { EXIT, EXIT_FOR_STATUS, type ExitStatus } from '../exit-status.ts';
 import { interruptible } from '../interrupt.ts';

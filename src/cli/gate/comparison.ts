@@ -1,8 +1,8 @@
 import { plural } from '../../base/text.ts';
 import { isSuddenlyEmpty, snapshotInResult } from '../../check/step.ts';
 import { diffSnapshots } from '../../drift/diff.ts';
-import type { Drift } from '../../drift/drift.ts';
-import { atLeast, type Severity } from '../../drift/severity.ts';
+import type { Drift } from '../../drift/model/drift.ts';
+import { atLeast, type Severity } from '../../drift/model/severity.ts';
 import type { Snapshot } from '../../drift/snapshot.ts';
 import type { Status } from '../../probe/vocabulary.ts';
 import { EXIT, EXIT_FOR_STATUS, type ExitStatus, overallExit } from '../exit-status.ts';
@@ -58,6 +58,6 @@ export function compareServer(before: Snapshot | undefined, { snapshot, ...serve
 }
 
 export function exitOf({ drift, problem, optional }: GateResult, failOn: Severity): ExitStatus {
-  const forDrift = atLeast(drift?.severity ?? null, failOn) ? EXIT.gateFailed : EXIT.fine;
-  return overallExit([forDrift, problem && !optional ? problem.exit : EXIT.fine]);
+  const forDrift = atLeast(drift?.severity ?? null, failOn) ? EXIT.gateFailed : EXIT.ok;
+  return overallExit([forDrift, problem && !optional ? problem.exit : EXIT.ok]);
 }

@@ -11,9 +11,9 @@ import { withLockedSettings } from './source.ts';
 function judge(outcome: Outcome, lock: Lock): ObservedServer {
   const locked = lock.get(outcome.name) ?? { tools: [] };
   const server = unlessSuddenlyEmpty(observedServerOf(outcome), locked);
-  const lacking = isChecked(outcome) && outcome.target.lacking;
-  if (!lacking || !server.snapshot || isSameSnapshot(server.snapshot, locked)) return server;
-  const message = `The tools differ, but ${lacking}.`;
+  const reason = isChecked(outcome) && outcome.target.missingHeaderReason;
+  if (!reason || !server.snapshot || isSameSnapshot(server.snapshot, locked)) return server;
+  const message = `The tools differ, but ${reason}.`;
   return { ...server, snapshot: null, problem: { code: 'missing_header', message, exit: EXIT.notJudged } };
 }
 

@@ -8,7 +8,7 @@ import { readText } from '../../hosts/node/files.ts';
 import { REVISIONS } from '../../probe/vocabulary.ts';
 import { parseJson, repeatedServers } from '../json-file.ts';
 import { jsonText } from '../terminal.ts';
-import { toolsIn } from './saved-list.ts';
+import { toolsIn } from './snapshot-file.ts';
 
 const LOCK_VERSION = 1;
 

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import type { ExitStatus } from '../exit-status.ts';
 import type { ProbeFlags, ReportFlags } from '../options.ts';
 import { report } from '../reports/report.ts';
-import { applyFlags } from '../targets/gather.ts';
-import { urlTarget } from '../targets/typed.ts';
+import { applyFlags } from '../targets/collect.ts';
+import { urlTarget } from '../targets/from-arguments.ts';
 import {
   compareServer,
   type GateResult,
@@ -11,7 +11,7 @@ import {
   observedServerOf,
   unlessSuddenlyEmpty,
 } from './comparison.ts';
-import { readSnapshotFile } from './saved-list.ts';
+import { readSnapshotFile } from './snapshot-file.ts';
 
 function isFile(side: string): boolean {
   if (/^https?:\/\//i.test(side)) return false;

@@ -5,8 +5,8 @@ import { replaceFile } from '../../hosts/node/files.ts';
 import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
 import { table } from '../layout.ts';
 import type { Operands, TargetFlags } from '../options.ts';
-import { applyFlags, gather } from '../targets/gather.ts';
-import { noticeUnchecked } from '../targets/run.ts';
+import { applyFlags, collectTargets } from '../targets/collect.ts';
+import { printUnchecked } from '../targets/run.ts';
 import { type Candidate, isTarget } from '../targets/target.ts';
 import { colors, errorColors, jsonLine, notice, print, safe } from '../terminal.ts';
 import { compareServer, type GateResult, type ObservedServer } from './comparison.ts';
@@ -108,7 +108,7 @@ export async function runLock(operands: Operands, flags: LockFlags): Promise<Exi
   const before = lockText(lock);
   const named = operands.urls.find((operand) => lock.has(operand) && /^(?!localhost$)[\w-]+$/.test(operand));
   if (named) throw new InputError(`${named} is a name, not a URL. To renew that server: lock --update ${named}`);
-  const given = await gather(operands, flags);
+  const given = await collectTargets(operands, flags);
 
   requireLocked(lock, flags.remove ?? [], '--remove');
   const changes = [...new Set([...(flags.remove ?? []), ...removedFromConfig(lock, given, flags)])].map(
@@ -121,8 +121,8 @@ export async function runLock(operands: Operands, flags: LockFlags): Promise<Exi
   const candidates = (
     given.length > 0 ? selectedByUpdate(given, lock, flags.update) : await candidatesToUpdate(lock, flags)
   ).filter((candidate) => {
-    const isSkipped = !isTarget(candidate) && candidate.exit === EXIT.fine;
-    if (isSkipped) noticeUnchecked(candidate);
+    const isSkipped = !isTarget(candidate) && candidate.exit === EXIT.ok;
+    if (isSkipped) printUnchecked(candidate);
     return !isSkipped;
   });
   if (candidates.length === 0 && changes.length === 0) throw new InputError('No server was checked.');
@@ -143,5 +143,5 @@ export async function runLock(operands: Operands, flags: LockFlags): Promise<Exi
   if (text !== before) await replaceFile(flags.lock, text);
   printChanges(changes, flags.json);
   if (!flags.json) print(text === before ? '\nNothing was written.' : `\nWrote ${safe(flags.lock)}.`);
-  return overallExit(changes.map(({ problem }) => problem?.exit ?? EXIT.fine));
+  return overallExit(changes.map(({ problem }) => problem?.exit ?? EXIT.ok));
 }

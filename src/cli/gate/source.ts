@@ -1,15 +1,15 @@
 import { homedir } from 'node:os';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { InputError } from '../../base/errors.ts';
-import { namesCredential } from '../../probe/credentials.ts';
 import { parseEndpoint } from '../../probe/endpoint.ts';
-import { looksLikeToken, mask, maskedUrl } from '../../probe/mask.ts';
+import { mentionsCredential } from '../../probe/redaction/credentials.ts';
+import { looksLikeToken, redactedUrl, redactSecrets } from '../../probe/redaction/redact.ts';
 import { fromHome } from '../client-config/template.ts';
 import { EXIT } from '../exit-status.ts';
 import { usesGrant } from '../oauth/paths.ts';
 import type { ProbeFlags } from '../options.ts';
 import { fileCandidates } from '../targets/from-file.ts';
-import { type Candidate, isTarget, STDIO_NOT_ALLOWED, type Target, unusable } from '../targets/target.ts';
+import { type Candidate, isTarget, STDIO_NOT_ALLOWED, type Target, uncheckedFromError } from '../targets/target.ts';
 import type { Lock, Source } from './lock-file.ts';
 
 const folderOf = (lockPath: string): string => dirname(resolve(lockPath));
@@ -25,7 +25,7 @@ export function configPointer(file: string, lockPath: string): string {
 /** An option or assignment is judged by its name and its value. A file path is no secret, even with a random folder. */
 function mayHoldSecret(arg: string): boolean {
   const named = /^(-{1,2}[\w-]*|\w+(?==))/.exec(arg)?.[0] ?? '';
-  if (namesCredential(named) || /^(-H|--header)$/.test(named) || /:\/\/.*[@?]/.test(arg)) return true;
+  if (mentionsCredential(named) || /^(-H|--header)$/.test(named) || /:\/\/.*[@?]/.test(arg)) return true;
   return !/^[^\s:=]+\.[a-z]{2,4}$/.test(arg) && looksLikeToken(arg);
 }
 
@@ -34,10 +34,10 @@ function addressOf({ name, server, listing, secrets = [] }: Target, lockPath: st
     return { config: configPointer(listing.file, lockPath), entry: listing.name === name ? undefined : listing.name };
   }
   if (server instanceof URL) {
-    return maskedUrl(server, secrets) === server.href ? { url: server.href } : { origin: server.origin };
+    return redactedUrl(server, secrets) === server.href ? { url: server.href } : { origin: server.origin };
   }
   const { command, args = [] } = server;
-  const withheld = args.some((arg) => mayHoldSecret(arg) || mask(arg, secrets) !== arg);
+  const withheld = args.some((arg) => mayHoldSecret(arg) || redactSecrets(arg, secrets) !== arg);
   return withheld ? { program: basename(command) } : { command: [command, ...args] };
 }
 
@@ -73,7 +73,7 @@ async function locate(name: string, source: Source, configs: Configs, allowStdio
   if (!command) throw new InputError(withheldHint(name, source) ?? 'the lock does not say where it is');
   return allowStdio
     ? { name, server: { command, args }, options: {} }
-    : { name, reason: STDIO_NOT_ALLOWED, exit: EXIT.fine };
+    : { name, reason: STDIO_NOT_ALLOWED, exit: EXIT.ok };
 }
 
 /** The locked servers as they are to be reached today. Each config is read once. */
@@ -90,7 +90,7 @@ export function lockedCandidates(lock: Lock, lockPath: string, allowStdio = fals
   };
   return Promise.all(
     [...lock].map(([name, { source }]) =>
-      locate(name, source, configs, allowStdio).catch((error) => unusable({ name }, error)),
+      locate(name, source, configs, allowStdio).catch((error) => uncheckedFromError({ name }, error)),
     ),
   );
 }
@@ -110,12 +110,13 @@ function missingCredentials({ headers = [], signedIn }: Source, target: Target):
  */
 export function withLockedSettings(candidate: Candidate, lock: Lock): Candidate {
   if (!isTarget(candidate)) return candidate;
-  if (candidate.lacking) return unusable(candidate, new InputError(candidate.lacking));
+  if (candidate.missingHeaderReason)
+    return uncheckedFromError(candidate, new InputError(candidate.missingHeaderReason));
   const { source, tools } = lock.get(candidate.name) ?? { source: {}, tools: [] };
   const protocol_version = candidate.options.protocol_version ?? source.protocolVersion;
   return {
     ...candidate,
     options: { ...candidate.options, protocol_version, had_tools: tools.length > 0 },
-    lacking: missingCredentials(source, candidate),
+    missingHeaderReason: missingCredentials(source, candidate),
   };
 }

@@ -1,5 +1,5 @@
 import { escapeReferences } from '../../hosts/node/config/variables.ts';
-import { looksLikeToken } from '../../probe/mask.ts';
+import { looksLikeToken } from '../../probe/redaction/redact.ts';
 import { type Reference, type Template, variableFor } from '../client-config/template.ts';
 
 const PLAIN_HEADER = /^(user-agent|accept(-\w+)?|content-type|mcp-protocol-version|x-mcp-(toolsets|readonly))$/i;

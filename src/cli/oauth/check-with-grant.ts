@@ -1,6 +1,12 @@
 import { InputError } from '../../base/errors.ts';
-import { blinded, checkWithGrant, settingsAdvice, type UpdateGrant, withToken } from '../../oauth/check-with-grant.ts';
-import { type Grant, grantInForce } from '../../oauth/grant.ts';
+import {
+  checkWithGrant,
+  resultWithoutToken,
+  settingsAdvice,
+  type UpdateGrant,
+  withToken,
+} from '../../oauth/check-with-grant.ts';
+import { effectiveGrant, type Grant } from '../../oauth/grant.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { interruptible } from '../interrupt.ts';
 import type { Target } from '../targets/target.ts';
@@ -22,7 +28,7 @@ export async function checkWithSavedGrant(
   function read(path: string): { grant: Grant | null; isPublic: boolean } {
     const saved = readGrantFile(path);
     const stored = saved && withConfigSecret(saved.grant, oauth?.client_secret);
-    return { grant: grantInForce(stored, server.href, oauth), isPublic: saved?.isPublic ?? false };
+    return { grant: effectiveGrant(stored, server.href, oauth), isPublic: saved?.isPublic ?? false };
   }
   const isLogin = read(grantPath(server)).grant?.type === 'authorization_code';
   const path = grantPath(server, isLogin ? '' : oauth?.client_id);
@@ -48,11 +54,11 @@ export async function checkWithSavedGrant(
   const { seen, problem } = await checkWithGrant({
     grant,
     update,
-    tools: context,
+    context: context,
     check: (token) => check({ ...target, options: { ...options, headers: withToken(options.headers, token) } }),
     isRefused: ({ status }) => status === 'auth_required',
   });
   if (!problem) return seen;
   const advice = isLogin ? 'Run mcp-lookout login again.' : settingsAdvice(problem);
-  return blinded(seen, problem, grant.authority !== null, advice);
+  return resultWithoutToken(seen, problem, grant.authority !== null, advice);
 }

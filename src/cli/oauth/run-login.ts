@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../base/errors.ts';
-import { issuerChanged, readOffer } from '../../oauth/authority.ts';
+import { issuerChanged, readAuthority } from '../../oauth/authority.ts';
 import {
   AUTHORIZATION_TTL_MS,
   beginAuthorization,
@@ -84,7 +84,7 @@ async function authorize(
   const howToGiveClient = `log in with --port ${new URL(redirectUri).port} --client-id ID`;
   const identity: Identity = { redirectUri, registered, documentUrl: null, howToGiveClient };
   const pinned = flags.issuer ?? readUnlessDamaged(grantPath(context.endpoint))?.grant.issuer ?? null;
-  const offer = readOffer(await context.discover(pinned), context.endpoint);
+  const offer = readAuthority(await context.discover(pinned), context.endpoint);
   // Check the issuer first, or `propose` could fail and advise registering a client with the wrong issuer.
   assertIssuer(offer.metadata.issuer, pinned, flags);
   const proposal = propose(offer, identity, flags.scope);
@@ -117,7 +117,7 @@ export async function runLogin(url: string, flags: LoginFlags): Promise<ExitStat
     const { tokens } = await authorize(context, loopback, state, flags);
     print(`${colors.green('Authorized.')} check, lock, verify and diff now use ${safe(grantPath(server))}`);
     if (!tokens?.refresh) notice('The issuer gave no refresh token, so log in again when this token runs out.');
-    return EXIT.fine;
+    return EXIT.ok;
   } catch (error) {
     if (!(error instanceof OAuthError)) throw error;
     notice(`${errorColors.red('not authorized:')} ${safe(error.message)}`);

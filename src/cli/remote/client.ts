@@ -13,7 +13,7 @@ import type { ServiceFlags } from './options.ts';
 const MAX_RETRIES = 3;
 
 /** An error response from the service. */
-export class Refusal extends InputError {
+export class ServiceResponseError extends InputError {
   constructor(
     readonly code: string,
     message: string,
@@ -49,7 +49,7 @@ export class ServiceClient {
     }
     const json = parseOrNull(reply.text);
     if (reply.status === 200 && json) return json as Reply;
-    if (typeof json?.error?.message === 'string') throw new Refusal(json.error.code, json.error.message);
+    if (typeof json?.error?.message === 'string') throw new ServiceResponseError(json.error.code, json.error.message);
     throw new InputError(`${this.base.origin} is not an mcp-lookout service: it answered HTTP ${reply.status}.`);
   }
 
@@ -67,7 +67,7 @@ export class ServiceClient {
   /** The one monitor with this name or id; null if there is none. */
   async monitor(nameOrId: string): Promise<MonitorView | null> {
     if (/^mon_[\da-f]+$/.test(nameOrId)) return this.call(`v1/monitors/${nameOrId}`);
-    return onlyNamed(nameOrId, await this.list(nameOrId.slice(0, 200)));
+    return findUniqueMonitor(nameOrId, await this.list(nameOrId.slice(0, 200)));
   }
 
   async list(search?: string): Promise<MonitorView[]> {
@@ -91,7 +91,7 @@ export class ServiceClient {
   }
 }
 
-export function onlyNamed(name: string, monitors: readonly MonitorView[]): MonitorView | null {
+export function findUniqueMonitor(name: string, monitors: readonly MonitorView[]): MonitorView | null {
   const named = monitors.filter((monitor) => monitor.name === name || monitor.id === name);
   if (named.length <= 1) return named[0] ?? null;
   throw new InputError(`Several monitors are named ${name}: ${named.map(({ id }) => id).join(', ')}.`);

@@ -5,7 +5,7 @@ import { EXIT } from '../exit-status.ts';
 import { canAsk, confirm } from '../prompt.ts';
 import { driftLines } from '../reports/text.ts';
 import { jsonLine, notice, print, safe } from '../terminal.ts';
-import { Refusal, ServiceClient } from './client.ts';
+import { ServiceClient, ServiceResponseError } from './client.ts';
 import type { ServiceFlags } from './options.ts';
 
 export interface AcceptFlags extends ServiceFlags {
@@ -43,12 +43,12 @@ export async function runAccept(name: string, flags: AcceptFlags): Promise<numbe
       const acceptance = { tools_hash: flags.toolsHash ?? monitor.toolsHash, tools: flags.tools };
       after = await client.call(`v1/monitors/${monitor.id}/accept`, acceptance);
     } catch (error) {
-      if (!(error instanceof Refusal && error.code === 'conflict')) throw error;
+      if (!(error instanceof ServiceResponseError && error.code === 'conflict')) throw error;
       notice(`Nothing was accepted. ${safe(error.message)}`);
       return EXIT.gateFailed;
     }
     output(`Accepted. ${safe(after.name)} is ${after.state}${after.drift ? ', and other changes remain' : ''}.`);
   }
   if (flags.json) print(jsonLine(after));
-  return EXIT.fine;
+  return EXIT.ok;
 }

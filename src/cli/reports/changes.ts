@@ -1,6 +1,6 @@
 import { truncate } from '../../base/text.ts';
 import { driftChanges, type ItemChange, summaryBySeverity, witnessesOf } from '../../drift/describe.ts';
-import type { Change, Drift } from '../../drift/drift.ts';
+import type { Change, Drift } from '../../drift/model/drift.ts';
 import { jsonLine } from '../terminal.ts';
 
 /** How much unchanged text is kept on each side of an edit. */

@@ -1,5 +1,5 @@
 import { relative, sep } from 'node:path';
-import { atLeast } from '../../drift/severity.ts';
+import { atLeast } from '../../drift/model/severity.ts';
 import { safe } from '../terminal.ts';
 import { changesOf, detailsOf } from './changes.ts';
 import { describeProblem, type Report, verdictOf } from './verdict.ts';

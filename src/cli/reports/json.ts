@@ -9,6 +9,6 @@ export function jsonReport({ command, comparisons, failOn }: Report): string[] {
     const { name, status, drift, problem } = comparison;
     const error = problem && { code: problem.code, message: problem.message };
     if (command === 'diff' && drift) return jsonLine(error ? { ...drift, status, error } : drift);
-    return jsonLine({ name, passed: exitOf(comparison, failOn) === EXIT.fine, status, drift, error });
+    return jsonLine({ name, passed: exitOf(comparison, failOn) === EXIT.ok, status, drift, error });
   });
 }

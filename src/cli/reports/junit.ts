@@ -1,5 +1,5 @@
 import type { ItemChange } from '../../drift/describe.ts';
-import { atLeast, type Severity } from '../../drift/severity.ts';
+import { atLeast, type Severity } from '../../drift/model/severity.ts';
 import type { GateResult } from '../gate/comparison.ts';
 import { indent } from '../layout.ts';
 import { safe } from '../terminal.ts';

@@ -1,6 +1,6 @@
 import { plural, truncate } from '../../base/text.ts';
 import { type ItemChange, witnessesOf } from '../../drift/describe.ts';
-import type { Severity } from '../../drift/severity.ts';
+import type { Severity } from '../../drift/model/severity.ts';
 import { exitOf, type GateResult } from '../gate/comparison.ts';
 import { indent } from '../layout.ts';
 import { jsonLine, safe } from '../terminal.ts';

@@ -1,6 +1,6 @@
 import { type ItemChange, witnessesOf } from '../../drift/describe.ts';
-import type { Drift } from '../../drift/drift.ts';
-import { atLeast, type Severity } from '../../drift/severity.ts';
+import type { Drift } from '../../drift/model/drift.ts';
+import { atLeast, type Severity } from '../../drift/model/severity.ts';
 import { exitOf, type GateResult } from '../gate/comparison.ts';
 import { indent } from '../layout.ts';
 import { colors, jsonLine, safe } from '../terminal.ts';

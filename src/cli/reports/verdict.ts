@@ -1,5 +1,5 @@
 import { plural } from '../../base/text.ts';
-import type { Severity } from '../../drift/severity.ts';
+import type { Severity } from '../../drift/model/severity.ts';
 import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
 import { exitOf, type GateResult } from '../gate/comparison.ts';
 import { lockOption } from '../options.ts';
@@ -26,7 +26,7 @@ export function verdictOf(report: Report): string {
   const { comparisons, failOn } = report;
   const level = failOn === 'breaking' ? failOn : `${failOn} or worse`;
   const exit = exitOfReport(report);
-  if (exit === EXIT.fine)
+  if (exit === EXIT.ok)
     return comparisons.some(({ drift }) => drift?.changed) ? `Passed: no change is ${level}.` : 'Passed.';
   if (exit === EXIT.gateFailed) return `Failed: there are changes that are ${level}.`;
   const count = comparisons.filter(({ problem, optional }) => problem && !optional).length;

@@ -2,12 +2,12 @@ import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { readText } from '../../hosts/node/files.ts';
 import { parseEndpoint, parseHeaders } from '../../probe/endpoint.ts';
-import { looksLikeToken } from '../../probe/mask.ts';
+import { looksLikeToken } from '../../probe/redaction/redact.ts';
 import type { RemoteEntry, StdioEntry } from '../client-config/entry.ts';
 import { readClientConfig, workspaceOf } from '../client-config/read.ts';
 import { describeUnset, expand, fromHome, lookUp, type Reference, type Template } from '../client-config/template.ts';
 import { EXIT } from '../exit-status.ts';
-import { type Candidate, STDIO_NOT_ALLOWED, type Target, unusable } from './target.ts';
+import { type Candidate, STDIO_NOT_ALLOWED, type Target, uncheckedFromError } from './target.ts';
 
 type Connection = Omit<Target, 'name'>;
 
@@ -36,7 +36,7 @@ function remoteConnection({ url, headers, hasHeadersHelper }: RemoteEntry): Conn
     server: parseEndpoint(expand(url)),
     options: { headers: parseHeaders(expandAll(known)) },
     secrets: referencedValues([url, ...Object.values(headers)]),
-    lacking: input ? describeUnset(input) : helper,
+    missingHeaderReason: input ? describeUnset(input) : helper,
   };
 }
 
@@ -62,13 +62,13 @@ export async function clientCandidates(file: string, text: string, allowStdio: b
           case 'remote':
             return { name, ...remoteConnection(entry) };
           case 'stdio':
-            if (!allowStdio) return { name, reason: STDIO_NOT_ALLOWED, exit: EXIT.fine };
+            if (!allowStdio) return { name, reason: STDIO_NOT_ALLOWED, exit: EXIT.ok };
             return { name, ...(await stdioConnection(entry, workspaceOf(file))) };
           default:
-            return { name, reason: entry.reason, exit: entry.kind === 'invalid' ? EXIT.badInput : EXIT.fine };
+            return { name, reason: entry.reason, exit: entry.kind === 'invalid' ? EXIT.badInput : EXIT.ok };
         }
       } catch (error) {
-        return unusable({ name }, error);
+        return uncheckedFromError({ name }, error);
       }
     }),
   );

@@ -1,9 +1,9 @@
 import { InputError } from '../../base/errors.ts';
 import { readText } from '../../hosts/node/files.ts';
 import { isToml } from '../client-config/read.ts';
+import { urlTarget } from './from-arguments.ts';
 import { clientCandidates } from './from-client.ts';
 import { type Candidate, type Target, withUniqueNames } from './target.ts';
-import { urlTarget } from './typed.ts';
 
 function listedTarget(line: string, location: string): Target {
   try {

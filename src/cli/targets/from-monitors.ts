@@ -11,7 +11,7 @@ export function monitorCandidates(file: string, text: string): Candidate[] {
     const settings = resolveSettings(monitor, 0);
     const { name, timeout, strict_protocol_version, expected_tools, require_tools } = settings;
     const { ignore_findings, verify_tls, follow_redirects } = settings;
-    if (settings.paused) return { name, reason: 'it is paused', exit: EXIT.fine };
+    if (settings.paused) return { name, reason: 'it is paused', exit: EXIT.ok };
     return {
       name,
       server: new URL(settings.url),

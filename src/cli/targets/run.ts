@@ -2,13 +2,13 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { InputError } from '../../base/errors.ts';
 import { getOrCreate } from '../../base/memo.ts';
 import { type CheckOptions, check } from '../../hosts/node/checks/check.ts';
-import { Redactor } from '../../probe/redactor.ts';
+import { Redactor } from '../../probe/redaction/redactor.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { interruptible } from '../interrupt.ts';
 import { usesGrant } from '../oauth/paths.ts';
 import { Progress } from '../progress.ts';
 import { errorColors, notice, printTrace, safe } from '../terminal.ts';
-import { type Candidate, isTarget, type Outcome, type Target, type Unchecked, unusable } from './target.ts';
+import { type Candidate, isTarget, type Outcome, type Target, type Unchecked, uncheckedFromError } from './target.ts';
 
 const MAX_CONCURRENT_CHECKS = 64;
 /** More would get us throttled, which says nothing about the server. */
@@ -42,7 +42,7 @@ async function checkOne(target: Target, runOptions: RunOptions, isSingle: boolea
       : await checkAs(target);
     return { name: target.name, target, result };
   } catch (error) {
-    return unusable(
+    return uncheckedFromError(
       target,
       error instanceof InputError ? new InputError(new Redactor(target).text(error.message)) : error,
     );
@@ -77,6 +77,6 @@ export async function checkAll(candidates: Candidate[], options: RunOptions): Pr
   return outcomes;
 }
 
-export function noticeUnchecked({ name, reason, exit }: Unchecked): void {
+export function printUnchecked({ name, reason, exit }: Unchecked): void {
   notice(`${exit ? errorColors.red('not checked') : errorColors.dim('skipped')} ${safe(name)}: ${safe(reason)}`);
 }

@@ -20,7 +20,7 @@ export interface Target {
   /** For a config entry: the values that came from outside the file, which are masked in all output. */
   secrets?: string[];
   /** Why we cannot send a header that the client would send. Without it, the server may list different tools. */
-  lacking?: string;
+  missingHeaderReason?: string;
   /** An authorization challenge counts as healthy for this server. */
   expectAuth?: boolean;
   /** The OAuth client that its config names. */
@@ -58,7 +58,7 @@ export function needsLogin({ target, result }: Checked): boolean {
 export const STDIO_NOT_ALLOWED = 'it runs a command, which needs --allow-stdio';
 
 /** Turns an `InputError` into an unchecked target, so that one bad entry does not stop the others. */
-export function unusable({ name, listing }: Pick<Candidate, 'name' | 'listing'>, error: unknown): Unchecked {
+export function uncheckedFromError({ name, listing }: Pick<Candidate, 'name' | 'listing'>, error: unknown): Unchecked {
   if (!(error instanceof InputError)) throw error;
   return { name, listing, reason: error.message, exit: EXIT.badInput };
 }

@@ -1,6 +1,6 @@
 import { RegExpValidator } from '@eslint-community/regexpp';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
-import { Budget, Undecided } from '../../drift/budget.ts';
+import { Budget, Undecided } from '../../drift/logic/budget.ts';
 import { childSite, References, type Site } from '../../drift/schema/references.ts';
 import {
   fieldValidators,

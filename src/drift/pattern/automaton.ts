@@ -1,6 +1,6 @@
 import type { AST } from '@eslint-community/regexpp';
 import { getOrCreate, once } from '../../base/memo.ts';
-import { type Formula, Formulas } from '../formula.ts';
+import { type Formula, Formulas } from '../logic/formula.ts';
 import { ANY, type CharElement, type CharSet, includes, WORD } from './char-set.ts';
 
 type Test =

@@ -1,6 +1,6 @@
 import type { AST } from '@eslint-community/regexpp';
 import { getOrCreate, once } from '../../base/memo.ts';
-import type { Budget } from '../budget.ts';
+import type { Budget } from '../logic/budget.ts';
 import { hasFlag } from './syntax.ts';
 
 /** Code points, as ranges in order that include both ends. */

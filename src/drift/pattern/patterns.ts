@@ -1,6 +1,6 @@
 import { type AST, visitRegExpAST } from '@eslint-community/regexpp';
 import { getOrCreate } from '../../base/memo.ts';
-import type { Budget } from '../budget.ts';
+import type { Budget } from '../logic/budget.ts';
 import { Automaton, type Language } from './automaton.ts';
 import { type CharElement, type CharSet, CharSets, representatives, WORD } from './char-set.ts';
 import { TextSearch } from './search.ts';

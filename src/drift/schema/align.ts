@@ -1,8 +1,8 @@
 import { jsonEqual } from '../../base/json.ts';
 import { printable } from '../../base/quote.ts';
 import { mapSteps, type Steps } from '../../base/steps.ts';
-import type { Change } from '../drift.ts';
-import { ADDED, change, REMOVED, type Side } from '../rules.ts';
+import type { Change } from '../model/drift.ts';
+import { ADDED, change, REMOVED, type Side } from '../model/rules.ts';
 import { KIND, type Terms } from '../solver/terms.ts';
 import type { Differences } from './differences.ts';
 import { labelBelow, MEMBER, subjectOf } from './label.ts';

@@ -1,10 +1,10 @@
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { quote } from '../../base/quote.ts';
 import { mapSteps, type Steps } from '../../base/steps.ts';
-import { type Budget, Undecided } from '../budget.ts';
-import type { Change } from '../drift.ts';
+import { type Budget, Undecided } from '../logic/budget.ts';
+import type { Change } from '../model/drift.ts';
+import { change, type Rule, type Side } from '../model/rules.ts';
 import type { Patterns } from '../pattern/patterns.ts';
-import { change, type Rule, type Side } from '../rules.ts';
 import { Solver } from '../solver/solver.ts';
 import { KIND, Terms } from '../solver/terms.ts';
 import { alignSteps } from './align.ts';

@@ -1,5 +1,5 @@
 import { getOrCreate } from '../../base/memo.ts';
-import { ALL } from '../formula.ts';
+import { ALL } from '../logic/formula.ts';
 import type { Solver } from '../solver/solver.ts';
 import type { Term } from '../solver/terms.ts';
 import type { Constraint, ConstraintContext } from './constraint.ts';

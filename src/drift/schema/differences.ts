@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/memo.ts';
-import type { Budget } from '../budget.ts';
-import type { Change } from '../drift.ts';
+import type { Budget } from '../logic/budget.ts';
+import type { Change } from '../model/drift.ts';
 
 export interface Difference extends Change {
   /**

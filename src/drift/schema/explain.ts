@@ -1,5 +1,5 @@
 import type { Json } from '../../base/json.ts';
-import { ADDED, change, REMOVED } from '../rules.ts';
+import { ADDED, change, REMOVED } from '../model/rules.ts';
 import type { Difference } from './differences.ts';
 import { MEMBER, subjectOf } from './label.ts';
 import { conditionPhrase, phraseOf } from './phrases.ts';

@@ -1,10 +1,10 @@
 import { type Json, updatedAt } from '../../base/json.ts';
 import { groupBy } from '../../base/memo.ts';
 import type { Steps } from '../../base/steps.ts';
-import { TOO_COMPLEX, Undecided } from '../budget.ts';
-import type { Change } from '../drift.ts';
-import { ALL } from '../formula.ts';
-import { REMOVED } from '../rules.ts';
+import { TOO_COMPLEX, Undecided } from '../logic/budget.ts';
+import { ALL } from '../logic/formula.ts';
+import type { Change } from '../model/drift.ts';
+import { REMOVED } from '../model/rules.ts';
 import { valuesIn } from '../solver/arrays.ts';
 import { isFound } from '../solver/solution.ts';
 import type { Solver } from '../solver/solver.ts';

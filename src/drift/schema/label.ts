@@ -1,5 +1,5 @@
 import { printable } from '../../base/quote.ts';
-import type { Side } from '../rules.ts';
+import type { Side } from '../model/rules.ts';
 import { OTHER_NAMES, type Step } from './shape.ts';
 
 /** A position in a value as a person would write it, such as `filter.tags[]`. Empty for the value itself. */

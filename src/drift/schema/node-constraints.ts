@@ -1,4 +1,4 @@
-import { ALL } from '../formula.ts';
+import { ALL } from '../logic/formula.ts';
 import { KIND, kindOf, type Term, type Terms } from '../solver/terms.ts';
 import { type Constraint, type ConstraintContext, patternTerm } from './constraint.ts';
 import type { Limit, TypeName } from './keywords.ts';

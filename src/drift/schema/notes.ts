@@ -1,10 +1,10 @@
 import { type Json, jsonKey, pointerTo } from '../../base/json.ts';
 import { getOrCreate } from '../../base/memo.ts';
 import { listOf, printable, quote } from '../../base/quote.ts';
-import type { Budget } from '../budget.ts';
-import type { Change } from '../drift.ts';
-import { change, type Rule } from '../rules.ts';
-import { verbFor, wordingChange } from '../wording.ts';
+import type { Budget } from '../logic/budget.ts';
+import type { Change } from '../model/drift.ts';
+import { change, type Rule } from '../model/rules.ts';
+import { verbFor, wordingChange } from '../model/wording.ts';
 import type { Difference } from './differences.ts';
 import { FORMS, WORDING } from './keywords.ts';
 import type { SchemaNode } from './node.ts';

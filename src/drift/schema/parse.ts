@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject, jsonEqual, member, pointerTo, setMember } from '../../base/json.ts';
 import { getOrCreate } from '../../base/memo.ts';
 import { quote } from '../../base/quote.ts';
-import { type Budget, Undecided } from '../budget.ts';
+import { type Budget, Undecided } from '../logic/budget.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import {
   BOUNDS,

@@ -1,8 +1,8 @@
 import type { Json } from '../../base/json.ts';
 import { listOf, printable, quote } from '../../base/quote.ts';
 import { plural } from '../../base/text.ts';
-import { ALL } from '../formula.ts';
-import type { Aspect, Side } from '../rules.ts';
+import { ALL } from '../logic/formula.ts';
+import type { Aspect, Side } from '../model/rules.ts';
 import type { Solver } from '../solver/solver.ts';
 import { KIND, kindOf, listedValues, type Term } from '../solver/terms.ts';
 import type { Condition, Keyword } from './constraint.ts';

@@ -1,4 +1,4 @@
-import type { Side } from '../rules.ts';
+import type { Side } from '../model/rules.ts';
 import type { SchemaNode } from './node.ts';
 import type { Shapes } from './shape.ts';
 

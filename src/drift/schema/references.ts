@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject, member, pointerTo } from '../../base/json.ts';
 import { getOrCreate } from '../../base/memo.ts';
-import { type Budget, Undecided } from '../budget.ts';
+import { type Budget, Undecided } from '../logic/budget.ts';
 import { DATA, KEYED_BY_NAME } from './keywords.ts';
 
 /** A value in a schema document, with the URI that references inside it are relative to. */

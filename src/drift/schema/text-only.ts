@@ -1,7 +1,7 @@
 import { isObject, type Json, jsonEqual, keysOfBoth, member, pointerTo } from '../../base/json.ts';
-import type { Change } from '../drift.ts';
-import type { Side } from '../rules.ts';
-import { wordingChange } from '../wording.ts';
+import type { Change } from '../model/drift.ts';
+import type { Side } from '../model/rules.ts';
+import { wordingChange } from '../model/wording.ts';
 import { DATA, KEYED_BY_NAME, WORDING } from './keywords.ts';
 import { labelBelow, subjectOf } from './label.ts';
 

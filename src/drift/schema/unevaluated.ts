@@ -1,4 +1,4 @@
-import { Undecided } from '../budget.ts';
+import { Undecided } from '../logic/budget.ts';
 import type { Term } from '../solver/terms.ts';
 import { type Constraint, type ConstraintContext, patternTerm } from './constraint.ts';
 import type { SchemaNode } from './node.ts';

@@ -1,5 +1,5 @@
 import type { Json } from '../../base/json.ts';
-import type { Budget } from '../budget.ts';
+import type { Budget } from '../logic/budget.ts';
 import { type Assumptions, allFound, firstFound, isFound, type Solution, type SolverContext } from './solution.ts';
 import { isScalar, KIND, type Term } from './terms.ts';
 

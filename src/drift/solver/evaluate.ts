@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, member } from '../../base/json.ts';
-import type { Budget } from '../budget.ts';
+import type { Budget } from '../logic/budget.ts';
 import type { Patterns } from '../pattern/patterns.ts';
 import { isMultiple } from './decimal.ts';
 import type { Placeholders } from './placeholders.ts';

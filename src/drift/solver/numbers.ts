@@ -1,4 +1,4 @@
-import type { Budget } from '../budget.ts';
+import type { Budget } from '../logic/budget.ts';
 import { type Decimal, divides, isMultiple, leastCommonMultiple, quotient, times, toDecimal } from './decimal.ts';
 import { type Assumptions, isFound, type Solution } from './solution.ts';
 

@@ -1,6 +1,6 @@
 import type { Json } from '../../base/json.ts';
 import { groupBy } from '../../base/memo.ts';
-import { ALL } from '../formula.ts';
+import { ALL } from '../logic/formula.ts';
 import { type Assumptions, allFound, firstFound, isFound, type Solution, type SolverContext } from './solution.ts';
 import { KIND, type Term } from './terms.ts';
 

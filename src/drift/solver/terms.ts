@@ -1,6 +1,6 @@
 import { isObject, type Json } from '../../base/json.ts';
 import { getOrCreate } from '../../base/memo.ts';
-import { ALL, type Formula, Formulas } from '../formula.ts';
+import { ALL, type Formula, Formulas } from '../logic/formula.ts';
 
 /** The kinds of JSON value as bits, in the order in which they make the plainest examples. */
 export const KIND = { string: 1, number: 2, boolean: 4, null: 8, array: 16, object: 32 } as const;

@@ -8,7 +8,7 @@ import { lazySnapshot, type Snapshot } from '../../drift/snapshot.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { ProbeContext } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
-import { Redactor } from '../../probe/redactor.ts';
+import { Redactor } from '../../probe/redaction/redactor.ts';
 import type { Options, Target } from './input.ts';
 import { isRefused, type Row } from './row.ts';
 

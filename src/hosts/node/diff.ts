@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import { diffTools } from '../../drift/diff.ts';
-import type { Drift } from '../../drift/drift.ts';
+import type { Drift } from '../../drift/model/drift.ts';
 import { isTool, type Tool } from '../../drift/tool-list.ts';
 
 /** Compares two whole tool lists. Pure and synchronous, and its work is bounded by the size of the lists. */

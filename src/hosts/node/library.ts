@@ -1,8 +1,8 @@
 export { InputError } from '../../base/errors.ts';
 export type { ClientVerdict, ConnectResult, Reason } from '../../compat/result.ts';
 export type { ClientId, Verdict } from '../../compat/vocabulary.ts';
-export type { Change, Drift, ToolDrift } from '../../drift/drift.ts';
-export type { Severity } from '../../drift/severity.ts';
+export type { Change, Drift, ToolDrift } from '../../drift/model/drift.ts';
+export type { Severity } from '../../drift/model/severity.ts';
 export type { Tool } from '../../drift/tool-list.ts';
 export type { Auth, CheckResult, Finding } from '../../probe/result.ts';
 export type { ErrorCode, Revision, Status } from '../../probe/vocabulary.ts';

@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { BytePool } from '../../net/byte-pool.ts';
 import { HostSemaphore } from '../../net/host-semaphore.ts';
 import { POOL_BYTES, REQUESTS_PER_HOST } from '../../service/context.ts';
-import type { Prober } from '../../service/locations/probe-here.ts';
+import type { Prober } from '../../service/locations/probe-locally.ts';
 import { locationSecretSchema } from '../../service/locations/protocol.ts';
 import { createCanary } from '../../service/monitors/watchdog.ts';
 import { HttpServer } from './http-server.ts';

@@ -8,7 +8,7 @@ const MAX_IDENTICAL_LINES = 3;
  * Rate-limits identical log lines, since a full disk fails thousands of checks a minute. After the first few, one line
  * at the end of the window gives the number of repeats.
  */
-export function withoutFloods(write: Logger['error']): Logger['error'] {
+export function limitRepeats(write: Logger['error']): Logger['error'] {
   const counts = new Map<string, number>();
   return (fields, message) => {
     const { err, channel } = fields as { err?: Error; channel?: string };
@@ -49,7 +49,7 @@ export function createLogger(level: string, descriptor: 1 | 2): Logger {
   return {
     debug: log.debug.bind(log),
     info: log.info.bind(log),
-    warn: withoutFloods(log.warn.bind(log)),
-    error: withoutFloods(log.error.bind(log)),
+    warn: limitRepeats(log.warn.bind(log)),
+    error: limitRepeats(log.error.bind(log)),
   };
 }

@@ -1,6 +1,6 @@
 import { createLocationApp } from '../../api/location.ts';
 import { literalAddress } from '../../net/address.ts';
-import type { Prober } from '../../service/locations/probe-here.ts';
+import type { Prober } from '../../service/locations/probe-locally.ts';
 import { LOCATION_PATH } from '../../service/locations/protocol.ts';
 import { createCanary } from '../../service/monitors/watchdog.ts';
 import { sha256 } from '../node/sha256.ts';

@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/memo.ts';
-import { serveChannel } from '../../service/alerts/serve-channel.ts';
+import { deliverToChannel } from '../../service/alerts/deliver-to-channel.ts';
 import type { Service } from '../../service/context.ts';
 import { type Claim, claimDue, claimOne, type Lease, runClaim } from '../../service/monitors/leases.ts';
 import { selectDueChannels, selectNextSend } from '../../store/outbox.ts';
@@ -69,7 +69,7 @@ export async function sendAlerts(service: Service, queues: Queues, { channelId, 
   const due = await selectNextSend(db, channelId);
   // In these cases another job has served the channel meanwhile, and has queued the next attempt.
   if (!due || due.at > now() || (due.isFailing && !isFailing)) return;
-  await serveChannel(service, channelId, invocation().signal(CRON_GAP_MS));
+  await deliverToChannel(service, channelId, invocation().signal(CRON_GAP_MS));
   const next = await selectNextSend(db, channelId);
   if (next && next.at < now() + CRON_GAP_MS) {
     await queueAlerts(queues, [{ channelId, isFailing: next.isFailing }], secondsUntil(next.at, now()));

@@ -156,7 +156,7 @@ export async function discoverAuthorization(link: HttpEndpoint, headers: HeaderM
   const { state } = link;
   const renamed = Object.keys(headers ?? {}).find((name) => name.endsWith('-www-authenticate'));
   const challenge = headers?.['www-authenticate'] ?? null;
-  if (renamed && !challenge) state.note('challenge-header-renamed');
+  if (renamed && !challenge) state.addFinding('challenge-header-renamed');
   const parameters = parseChallenge(challenge ?? headers?.[renamed ?? ''] ?? '');
 
   const discovery = new Discovery(link, challenge && state.redact(challenge));
@@ -167,15 +167,15 @@ export async function discoverAuthorization(link: HttpEndpoint, headers: HeaderM
   const auth = describeAuth(evidence, parameters.get('scope'));
 
   if (!headers && auth.method === 'token') {
-    if (faults.has('metadata-not-json')) state.note('phantom-oauth');
+    if (faults.has('metadata-not-json')) state.addFinding('phantom-oauth');
     return null;
   }
   state.auth = auth;
-  if (!headers && !link.hasCredentials) state.note('listing-open');
-  for (const fault of faults) state.note(fault);
+  if (!headers && !link.hasCredentials) state.addFinding('listing-open');
+  for (const fault of faults) state.addFinding(fault);
   if (evidence.resource) lintResource(state, evidence.resource.body, link.url);
   if (evidence.server) lintServer(state, evidence.server.body, evidence.expectedIssuer as string, link.url);
-  if (evidence.server && !evidence.resource) state.note('prm-missing');
-  if (auth.method === 'oauth' && !evidence.server) state.note('authorization-server-missing');
+  if (evidence.server && !evidence.resource) state.addFinding('prm-missing');
+  if (auth.method === 'oauth' && !evidence.server) state.addFinding('authorization-server-missing');
   return discovery.exceeded;
 }

@@ -1,35 +1,37 @@
 import type { JsonObject } from '../../base/json.ts';
 import { displayUrl } from '../endpoint.ts';
 import { label } from '../findings/catalogue.ts';
-import type { Run } from '../run.ts';
+import type { ProbeState } from '../probe-state.ts';
 import { sameIssuer, urlFault, urlOf, withoutSlash } from './urls.ts';
 
-export function lintResource(state: Run, document: JsonObject, endpoint: URL): void {
+export function lintResource(state: ProbeState, document: JsonObject, endpoint: URL): void {
   const resource = urlOf(document.resource);
   const fault = resource && urlFault(resource, endpoint);
   if (fault || !resource) {
-    state.note(fault ?? 'resource-mismatch');
+    state.addFinding(fault ?? 'resource-mismatch');
     return;
   }
   const [named, given] = [displayUrl(resource), displayUrl(endpoint)];
   if (named === given) return;
   const detail = `It is ${label(named, 300)}`;
-  if (withoutSlash(named) === withoutSlash(given)) state.note('resource-slash', detail);
-  else if (resource.pathname === '/' && resource.origin === endpoint.origin) state.note('resource-is-prefix', detail);
-  else state.note('resource-mismatch', detail);
+  if (withoutSlash(named) === withoutSlash(given)) state.addFinding('resource-slash', detail);
+  else if (resource.pathname === '/' && resource.origin === endpoint.origin)
+    state.addFinding('resource-is-prefix', detail);
+  else state.addFinding('resource-mismatch', detail);
 }
 
 export function advertisesPkce({ code_challenge_methods_supported: methods }: JsonObject): boolean {
   return Array.isArray(methods) && methods.includes('S256');
 }
 
-export function lintServer(state: Run, document: JsonObject, expectedIssuer: string, endpoint: URL): void {
+export function lintServer(state: ProbeState, document: JsonObject, expectedIssuer: string, endpoint: URL): void {
   const issuer = String(document.issuer);
-  if (issuer !== expectedIssuer) state.note(sameIssuer(issuer, expectedIssuer) ? 'issuer-slash' : 'issuer-mismatch');
-  if (!advertisesPkce(document)) state.note('pkce-not-advertised');
+  if (issuer !== expectedIssuer)
+    state.addFinding(sameIssuer(issuer, expectedIssuer) ? 'issuer-slash' : 'issuer-mismatch');
+  if (!advertisesPkce(document)) state.addFinding('pkce-not-advertised');
   for (const field of ['issuer', 'authorization_endpoint', 'token_endpoint', 'registration_endpoint']) {
     const url = urlOf(document[field]);
     const fault = url && urlFault(url, endpoint);
-    if (fault) state.note(fault);
+    if (fault) state.addFinding(fault);
   }
 }

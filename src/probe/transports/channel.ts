@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { once } from '../../base/memo.ts';
 import { Refusal, type RpcError } from '../failure.ts';
-import type { Run } from '../run.ts';
+import type { ProbeState } from '../probe-state.ts';
 import type { Transport } from '../vocabulary.ts';
 
 export interface RpcRequest {
@@ -83,9 +83,10 @@ function unbatch(value: unknown): unknown {
 }
 
 /** Reads a message of an event stream or of stdio. Clients hand those to a JSON parser as they are. */
-export function readStreamed(state: Run, text: string, expected: PendingRequest | undefined): Incoming {
+export function readStreamed(state: ProbeState, text: string, expected: PendingRequest | undefined): Incoming {
   const incoming = readMessage(state, text.replace(/^\ufeff/, ''), expected);
-  if (incoming.type === 'reply' && (text.startsWith('\ufeff') || isBatch(text))) state.note('stream-message-wrapped');
+  if (incoming.type === 'reply' && (text.startsWith('\ufeff') || isBatch(text)))
+    state.addFinding('stream-message-wrapped');
   return incoming;
 }
 
@@ -96,7 +97,7 @@ const parsedResponse = (digest: string, result: JsonObject): RpcResponse => ({ d
 const lazyResponse = (digest: string, text: string): RpcResponse => ({ digest, result: once(() => resultIn(text)) });
 
 /** Reads one message. If its digest is the one that `expected` got last time, it is accepted without being parsed. */
-export function readMessage(state: Run, raw: string, expected: PendingRequest | undefined): Incoming {
+export function readMessage(state: ProbeState, raw: string, expected: PendingRequest | undefined): Incoming {
   const text = state.redact(raw);
   state.trace?.(`< ${text.slice(0, 2000)}`);
   const digest = expected?.call.knownDigest && state.sha256(text);
@@ -116,14 +117,14 @@ export function readMessage(state: Run, raw: string, expected: PendingRequest | 
   const { result } = message;
   if (message.jsonrpc !== '2.0' || !isObject(result))
     return { type: 'reply', id: message.id, outcome: new Refusal('malformed') };
-  if (Object.keys(message).length > 3) state.note('reply-extra-members');
+  if (Object.keys(message).length > 3) state.addFinding('reply-extra-members');
   // A cursor must be sent back unredacted.
   if (result.nextCursor && text !== raw) result.nextCursor = resultIn(raw).nextCursor ?? null;
   return { type: 'reply', id: message.id, outcome: parsedResponse(digest || state.sha256(text), result) };
 }
 
-export function matchesId(state: Run, given: Json | undefined, id: number): boolean {
+export function matchesId(state: ProbeState, given: Json | undefined, id: number): boolean {
   if (given !== String(id)) return given === id;
-  state.note('id-type-changed');
+  state.addFinding('id-type-changed');
   return true;
 }

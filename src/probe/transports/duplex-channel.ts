@@ -1,6 +1,6 @@
 import { Refusal } from '../failure.ts';
 import { MAX_SERVER_REQUESTS } from '../limits.ts';
-import type { Run } from '../run.ts';
+import type { ProbeState } from '../probe-state.ts';
 import type { Transport } from '../vocabulary.ts';
 import {
   type Channel,
@@ -30,7 +30,7 @@ export class DuplexChannel implements Channel {
   private unansweredNotifications = 0;
 
   constructor(
-    private readonly state: Run,
+    private readonly state: ProbeState,
     readonly transport: Transport,
     private readonly write: (message: string, call: RpcRequest | null) => Promise<void>,
   ) {}
@@ -61,7 +61,7 @@ export class DuplexChannel implements Channel {
     // Hand-written servers reply to notifications too, without a request id. Clients ignore such replies.
     if (!incoming.id && this.unansweredNotifications > 0) {
       this.unansweredNotifications--;
-      this.state.note('notification-answered');
+      this.state.addFinding('notification-answered');
       return true;
     }
     const { outcome } = incoming;

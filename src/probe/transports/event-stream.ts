@@ -2,11 +2,11 @@ import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { limitExceeded } from '../../net/errors.ts';
 import type { Exchange } from '../../net/exchange.ts';
 import { MAX_STREAM_LINES } from '../limits.ts';
-import type { Run } from '../run.ts';
+import type { ProbeState } from '../probe-state.ts';
 
 const MAX_IDLE_MS = 2000;
 
-function hasCompleteData(state: Run, event: EventSourceMessage): boolean {
+function hasCompleteData(state: ProbeState, event: EventSourceMessage): boolean {
   return event.event === 'endpoint' || state.json.parse(event.data) !== undefined;
 }
 
@@ -15,7 +15,7 @@ function hasCompleteData(state: Run, event: EventSourceMessage): boolean {
  * is passed too, with a finding, once the stream has ended or gone idle.
  */
 export function readEvents(
-  state: Run,
+  state: ProbeState,
   reply: Exchange,
   onEvent: (event: EventSourceMessage) => boolean,
   onRetry?: (ms: number) => void,
@@ -42,7 +42,7 @@ export function readEvents(
       scratch.feed('\n\n');
       const [event] = events;
       if (!event || !hasCompleteData(state, event)) return;
-      state.note('sse-event-unterminated');
+      state.addFinding('sse-event-unterminated');
       tail = '';
       parser.reset();
       done = onEvent(event);

@@ -7,7 +7,7 @@ import { Failure } from '../failure.ts';
 import { label } from '../findings/catalogue.ts';
 import { MAX_TOTAL_BYTES } from '../limits.ts';
 import type { ProbeTarget } from '../observation.ts';
-import type { Run } from '../run.ts';
+import type { ProbeState } from '../probe-state.ts';
 
 const LOGIN_PATH = /\/(log[-_]?in|sign[-_]?in|sso|saml2?|authorize|oauth2\/(start|authorization))([/.]|$)/i;
 const LOGIN_HOST = /^(login|signin|sso|accounts)\./;
@@ -36,7 +36,7 @@ export class HttpEndpoint {
   private readonly budget = byteBudget(MAX_TOTAL_BYTES, 'in all');
 
   constructor(
-    readonly state: Run,
+    readonly state: ProbeState,
     readonly client: HttpClient,
     private readonly target: ProbeTarget,
     url: URL,
@@ -49,7 +49,7 @@ export class HttpEndpoint {
   }
 
   isHostAtLimit(): boolean {
-    return !this.client.hasPlaceAt(this.url);
+    return !this.client.hasFreeSlot(this.url);
   }
 
   async send({ url, method, headers, body, occupancy, anonymous }: Outgoing): Promise<Exchange> {
@@ -83,7 +83,7 @@ export class HttpEndpoint {
     if (!to.protocol.startsWith('http')) return true;
     const shown = label(displayUrl(to), 300);
     if (from.protocol === 'https:' && to.protocol === 'http:') {
-      state.note('redirect-downgrade', `Try ${shown.replace('http:', 'https:')}`);
+      state.addFinding('redirect-downgrade', `Try ${shown.replace('http:', 'https:')}`);
       return true;
     }
     if (this.target.followRedirects === false) {
@@ -92,9 +92,9 @@ export class HttpEndpoint {
     if (state.evidence.redirects.length < 20)
       state.evidence.redirects.push({ status, from: displayUrl(from), to: displayUrl(to) });
     state.findings.delete('redirect');
-    state.note('redirect', `It leads to ${shown}`);
-    if (to.origin !== this.secret.origin) state.note('redirect-cross-origin');
-    if (method === 'POST' && status < 307) state.note('redirect-changes-method');
+    state.addFinding('redirect', `It leads to ${shown}`);
+    if (to.origin !== this.secret.origin) state.addFinding('redirect-cross-origin');
+    if (method === 'POST' && status < 307) state.addFinding('redirect-changes-method');
     return true;
   }
 }

@@ -35,7 +35,7 @@ export class HttpLink extends HttpEndpoint implements Link {
     // An `initialize` that is still in flight gets the rest of the check's time to return its session id.
     const openings = open.flatMap((channel) => channel.opening ?? []);
     if (openings.length > 0) await unlessAborted(signal, () => Promise.allSettled(openings)).catch(() => {});
-    this.client.allow(CLEAN_UP_MS);
+    this.client.resetTimeout(CLEAN_UP_MS);
     await Promise.allSettled(open.map((channel) => channel.closeSession()));
   }
 }

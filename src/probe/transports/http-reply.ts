@@ -1,6 +1,6 @@
 import { decodeChunks, type Exchange } from '../../net/exchange.ts';
 import { Refusal, type RefusalKind } from '../failure.ts';
-import type { Run } from '../run.ts';
+import type { ProbeState } from '../probe-state.ts';
 import { readRpcError } from './channel.ts';
 
 const SNIPPET_BYTES = 32 * 1024;
@@ -9,7 +9,7 @@ const JSON_OPENERS = new Set([0x7b, 0x5b]);
 
 /** Reads just enough of a reply that is no result to say what it is. `start` is what was read of it already. */
 export async function readRefusal(
-  state: Run,
+  state: ProbeState,
   reply: Exchange,
   kind: RefusalKind,
   start: Uint8Array[] = [],
@@ -40,7 +40,7 @@ export async function readRefusal(
  * it all.
  */
 export async function readJsonBody(
-  state: Run,
+  state: ProbeState,
   reply: Exchange,
   onStart: (chunk: Uint8Array) => void,
 ): Promise<{ text: string; hasByteOrderMark: boolean }> {

@@ -5,8 +5,8 @@ import { decodeChunks, type Exchange } from '../../net/exchange.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { Refusal } from '../failure.ts';
 import { MAX_SERVER_REQUESTS } from '../limits.ts';
+import type { ProbeState } from '../probe-state.ts';
 import { recoverableOrThrow } from '../refusals.ts';
-import type { Run } from '../run.ts';
 import { STATELESS_REVISION } from '../vocabulary.ts';
 import {
   type Channel,
@@ -38,7 +38,7 @@ interface Resumption {
 }
 
 function readEvent(
-  state: Run,
+  state: ProbeState,
   { event = 'message', data }: EventSourceMessage,
   expected: PendingRequest,
 ): Incoming | null {
@@ -77,8 +77,8 @@ export class StreamableChannel implements Channel {
     try {
       const isStream = reply.contentType === 'text/event-stream';
       const response = await (isStream ? this.readStream(reply, expected) : this.readJson(reply, expected));
-      if (reply.status === 202) this.http.state.note('reply-with-202');
-      if (TWO_TYPES.test(reply.headers['content-type'] ?? '')) this.http.state.note('content-type-repeated');
+      if (reply.status === 202) this.http.state.addFinding('reply-with-202');
+      if (TWO_TYPES.test(reply.headers['content-type'] ?? '')) this.http.state.addFinding('content-type-repeated');
       return response;
     } catch (error) {
       if (error instanceof NetError && error.code === 'limit_exceeded' && this.beganAsMcp()) {
@@ -145,9 +145,9 @@ export class StreamableChannel implements Channel {
       this.beganAsMcp = () => /"(jsonrpc|result)"/.test(decodeChunks([chunk.subarray(0, 200)]));
     });
     const response = this.settle(readMessage(state, text, expected), reply, expected);
-    if (reply.contentType !== 'application/json') state.note('wrong-content-type');
-    if (hasByteOrderMark) state.note('reply-byte-order-mark');
-    if (isBatch(text)) state.note('reply-batched');
+    if (reply.contentType !== 'application/json') state.addFinding('wrong-content-type');
+    if (hasByteOrderMark) state.addFinding('reply-byte-order-mark');
+    if (isBatch(text)) state.addFinding('reply-batched');
     return response;
   }
 

@@ -5,7 +5,7 @@ import { newWebhookSecret } from '../../alerts/channels/webhook.ts';
 import { assertReachable } from '../../net/guard.ts';
 import { type ChannelRow, insertChannel, SHARED, updateChannel } from '../../store/channels.ts';
 import { required, type Statement } from '../../store/database.ts';
-import { hasten } from '../../store/outbox.ts';
+import { retryNow } from '../../store/outbox.ts';
 import { guardFor, type Service, type Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
 import { newId } from '../ids.ts';
@@ -20,7 +20,7 @@ export function sendContextFor(service: Service, tenant: Tenant | null): SendCon
 }
 
 /** The host that the channel sends to. Throws if the tenant cannot send there. */
-export function admittedHost(service: Service, tenant: Tenant, input: ChannelInput): string {
+export function allowedHost(service: Service, tenant: Tenant, input: ChannelInput): string {
   const fieldErrors = channelType(input.type).fieldErrors?.(input);
   if (fieldErrors) throw invalidFields(fieldErrors);
   const target = channelType(input.type).target(input);
@@ -63,7 +63,7 @@ export function channelWrite(
     name,
     type,
     kinds: JSON.stringify([...new Set(kinds)]),
-    host: admittedHost(service, tenant, input),
+    host: allowedHost(service, tenant, input),
     address: secrets.seal(id, JSON.stringify(address)),
     managed: Number(managed),
   };
@@ -75,7 +75,7 @@ export function channelWrite(
     statements = [required(insertChannel(db, { ...row, ...identity, status }))];
   } else if (addressChanged) {
     // A new address may fix what delayed its alerts, so they are retried at once.
-    statements = [updateChannel(db, id, { ...row, status }), ...hasten(db, id, now())];
+    statements = [updateChannel(db, id, { ...row, status }), ...retryNow(db, id, now())];
   } else {
     statements = [updateChannel(db, id, { ...row, address: existing.address })];
   }

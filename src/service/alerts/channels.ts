@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { ALERT_KINDS } from '../../alerts/alert.ts';
 import { CHANNEL_TYPE_NAMES, type ChannelInput, channelInputSchema, channelType } from '../../alerts/channel-types.ts';
 import { isoTime } from '../../base/time.ts';
-import { assertRoom } from '../../store/caps.ts';
+import { assertCapacity } from '../../store/caps.ts';
 import * as store from '../../store/channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, notFound, parseInput, ServiceError } from '../errors.ts';
@@ -70,7 +70,7 @@ const nameTaken = (): ServiceError =>
 async function save(service: Service, tenant: Tenant, write: ChannelWrite, maxChannels = Infinity): Promise<Channel> {
   const { db } = service;
   async function commit(): Promise<void> {
-    if (!(await db.attempt([...assertRoom(db, 'channels', tenant.id, maxChannels), ...write.statements]))) {
+    if (!(await db.attempt([...assertCapacity(db, 'channels', tenant.id, maxChannels), ...write.statements]))) {
       if ((await channelNames(service, tenant)).size < maxChannels) throw nameTaken();
       throw new ServiceError('plan_limit', `This plan allows ${maxChannels} channels.`);
     }

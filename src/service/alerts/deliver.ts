@@ -1,6 +1,6 @@
 import { selectDueChannels } from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
-import { serveChannel } from './serve-channel.ts';
+import { deliverToChannel } from './deliver-to-channel.ts';
 
 const MAX_CONCURRENT_PER_HOST = 6;
 /** Further channels wait for the next call, which also picks up what has become due since. */
@@ -10,7 +10,7 @@ interface DeliverOptions {
   /** Stops the work once the messages in flight have been answered. */
   signal?: AbortSignal;
   /** How many channels are being delivered to on each host. Overlapping calls share this map. */
-  lanes?: Map<string, number>;
+  inFlightByHost?: Map<string, number>;
 }
 
 /**
@@ -19,7 +19,7 @@ interface DeliverOptions {
  */
 export async function deliverDue(service: Service, options: DeliverOptions = {}): Promise<void> {
   const { signal } = options;
-  const inFlight = options.lanes ?? new Map<string, number>();
+  const inFlight = options.inFlightByHost ?? new Map<string, number>();
   const queues = new Map<string, string[]>();
   for (const channel of await selectDueChannels(service.db, service.now())) {
     // Failing channels have their own queue, or they could take every slot for a host that working channels also use.
@@ -32,7 +32,7 @@ export async function deliverDue(service: Service, options: DeliverOptions = {})
   async function drainQueue(host: string, queue: string[]): Promise<void> {
     inFlight.set(host, (inFlight.get(host) ?? 0) + 1);
     for (let id = queue.shift(); id && !signal?.aborted; id = queue.shift()) {
-      await serveChannel(service, id, signal).catch((err) => service.log.error({ err, host }, 'the outbox failed'));
+      await deliverToChannel(service, id, signal).catch((err) => service.log.error({ err, host }, 'the outbox failed'));
     }
     const left = (inFlight.get(host) ?? 0) - 1;
     if (left > 0) inFlight.set(host, left);

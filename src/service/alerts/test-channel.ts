@@ -2,7 +2,7 @@ import type { TestEvent } from '../../alerts/alert.ts';
 import { channelType } from '../../alerts/channel-types.ts';
 import { isoTime } from '../../base/time.ts';
 import { changeStatus } from '../../store/channels.ts';
-import { hasten } from '../../store/outbox.ts';
+import { retryNow } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
 import { withQuota } from '../quota.ts';
 import { openAddress, sendContextFor } from './channel-rows.ts';
@@ -26,7 +26,7 @@ export async function testChannel(service: Service, tenant: Tenant, channelId: s
       send(openAddress(service, row), [{ id, event, link: publicUrl }], sendContextFor(service, tenant)),
     );
     if (sent.delivered) {
-      await db.batch([changeStatus(db, row, 'disabled', 'active'), ...hasten(db, row.id, now())]);
+      await db.batch([changeStatus(db, row, 'disabled', 'active'), ...retryNow(db, row.id, now())]);
     }
     return sent;
   });

@@ -29,7 +29,7 @@ function eventsFor(watch: AlertSource, settings: WatchSettings, changes: Changes
 }
 
 /** The statements that queue an endpoint's changes for its watchers, for the batch that stores the visit. */
-export async function tellWatchers(
+export async function notifyWatchers(
   service: Service,
   endpointId: string,
   host: string,

@@ -7,12 +7,12 @@ export const RENEWAL_GAP_MS = 4_000;
 /** No request starts that could outlive the lease: a check has 15 s, and 2 s more to close its session. */
 const MIN_REMAINING_MS = 17_000;
 
-export interface Hold extends HostLease {
+export interface ActiveLease extends HostLease {
   until: number;
 }
 
 interface Entry {
-  lease: Hold;
+  lease: ActiveLease;
   refCount: number;
   taken: Promise<boolean>;
 }
@@ -25,7 +25,7 @@ export class HostLeases {
   constructor(private readonly service: Service) {}
 
   /** Null if another sweep has leased the host, or it has opted out. Otherwise `release` it afterwards. */
-  async take(host: string): Promise<Hold | null> {
+  async take(host: string): Promise<ActiveLease | null> {
     const entry = this.entries.get(host) ?? this.claim(host);
     entry.refCount++;
     let isLeased = false;
@@ -38,11 +38,11 @@ export class HostLeases {
   }
 
   /** Whether enough of the lease is left to start a request. */
-  isSafe({ until }: Hold): boolean {
+  isSafe({ until }: ActiveLease): boolean {
     return until - this.service.now() > MIN_REMAINING_MS;
   }
 
-  async release({ host, token, until }: Hold): Promise<void> {
+  async release({ host, token, until }: ActiveLease): Promise<void> {
     const entry = this.entries.get(host) as Entry;
     if (--entry.refCount > 0) return;
     this.entries.delete(host);

@@ -50,7 +50,7 @@ export async function listOptouts({ db }: Service, { cursor, limit }: PageQuery)
 }
 
 /** Removes the failures that come only from our refusal to contact an opted-out host. The endpoint is not to blame. */
-export function excuseOptout(observation: Observation): Observation {
+export function withoutOptoutFailures(observation: Observation): Observation {
   const { result } = observation;
   const status = result.error?.code === 'blocked_target' ? 'inconclusive' : result.status;
   const findings = result.findings.filter(({ id }) => !UNREAD_DOCUMENT_FINDINGS.includes(id));

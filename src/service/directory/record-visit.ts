@@ -1,9 +1,9 @@
 import { comparableSnapshot } from '../../check/step.ts';
 import { storableEvidence } from '../../compat/server-profile.ts';
-import { atLeast } from '../../drift/severity.ts';
+import { atLeast } from '../../drift/model/severity.ts';
 import type { LazySnapshot } from '../../drift/snapshot.ts';
 import { type Cadence, FIRST_CADENCE, MAX_GAP_MS, nextVisit } from '../../health/cadence.ts';
-import { type Sighting, sight, sightAuth, sightStatus } from '../../health/sightings.ts';
+import { advanceAuth, advanceStatus, advanceValue, type WatchedValue } from '../../health/watched-value.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { Auth, CheckResult } from '../../probe/result.ts';
 import type { Status } from '../../probe/vocabulary.ts';
@@ -15,7 +15,7 @@ import { DIRECTORY_ACCOUNT } from '../history/prune.ts';
 import { type RecordedCheck, recordCheck, type SnapshotHead, type SpanHead } from '../history/record.ts';
 import { driftSince } from '../history/snapshots.ts';
 import { storableResult } from '../observations.ts';
-import { type Changes, tellWatchers } from './announce.ts';
+import { type Changes, notifyWatchers } from './announce.ts';
 
 export const DIRECTORY_KEEP_DAYS = 90;
 const MAX_TOOL_NAMES_LENGTH = 1000;
@@ -28,7 +28,11 @@ export interface VisitState {
   /** The latest snapshot. */
   tools: SnapshotHead | null;
   /** For each fact that watchers are notified of, what is confirmed and what the latest visits saw. */
-  seen: { status: Sighting<Status> | null; auth: Sighting<Auth | null> | null; tools: Sighting<string> | null };
+  seen: {
+    status: WatchedValue<Status> | null;
+    auth: WatchedValue<Auth | null> | null;
+    tools: WatchedValue<string> | null;
+  };
   /** The crawler that made the visit was allowed into private address ranges. */
   opened: boolean;
 }
@@ -56,13 +60,15 @@ async function confirmSnapshot(
   if (!snapshot) return { state: seen, change: null, statements: [] };
   const { hash } = snapshot;
   // Wording that differs at every visit must not keep a real change from being confirmed.
-  const { sighting, change } = sight(seen, hash, { continues: !atLeast(drift?.severity ?? null, 'compatible') });
+  const { state, change } = advanceValue(seen, hash, {
+    continues: !atLeast(drift?.severity ?? null, 'compatible'),
+  });
   const confirmedDrift = change && (await driftSince(service, change.from, snapshot));
   const pin = { subject: id, role: 'confirmed', tools_hash: hash };
   return {
-    state: sighting,
+    state,
     change: confirmedDrift && { drift: confirmedDrift, toolsHash: hash },
-    statements: sighting.confirmed === seen?.confirmed ? [] : [setPin(service.db, pin)],
+    statements: state.confirmed === seen?.confirmed ? [] : [setPin(service.db, pin)],
   };
 }
 
@@ -83,8 +89,8 @@ export async function recordVisit(
   const at = service.now();
   const snapshot = comparableSnapshot(observation);
   const isNewSnapshot = snapshot !== null && snapshot.hash !== before?.tools?.hash;
-  const status = sightStatus(before?.seen.status ?? null, result.status);
-  const auth = sightAuth(before?.seen.auth ?? null, result);
+  const status = advanceStatus(before?.seen.status ?? null, result.status);
+  const auth = advanceAuth(before?.seen.auth ?? null, result);
   const changed = Boolean(auth?.moved || (before?.tools && isNewSnapshot));
   const spread = Number.parseInt(id.slice(-4), 16) / 0x10000;
   const { cadence, gapMs } = nextVisit(before?.cadence ?? FIRST_CADENCE, {
@@ -111,8 +117,8 @@ export async function recordVisit(
   const tools = await confirmSnapshot(service, id, before?.seen.tools ?? null, snapshot, recorded);
 
   const seen = {
-    status: status?.sighting ?? before?.seen.status ?? null,
-    auth: auth?.sighting ?? before?.seen.auth ?? null,
+    status: status?.state ?? before?.seen.status ?? null,
+    auth: auth?.state ?? before?.seen.auth ?? null,
     tools: tools.state,
   };
   const state: VisitState = { cadence, memory, span: recorded.span, tools: recorded.snapshot, seen, opened };
@@ -133,7 +139,7 @@ export async function recordVisit(
     putVisit(db, { endpoint_id: id, state: JSON.stringify(state), report: JSON.stringify(report) }),
     ...recorded.statements,
     ...tools.statements,
-    ...(await tellWatchers(service, id, host, {
+    ...(await notifyWatchers(service, id, host, {
       status: status?.change ? { ...status.change, code } : null,
       auth: auth?.change ?? null,
       tools: tools.change,

@@ -4,7 +4,7 @@ import { HostSemaphore } from '../../net/host-semaphore.ts';
 import { type DueHost, postponeHost, retryRefused, selectDueEndpoints, selectDueHosts } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
 import type { CrawlSettings } from './crawler-identity.ts';
-import { type Hold, HostLeases, RENEWAL_GAP_MS } from './host-leases.ts';
+import { type ActiveLease, HostLeases, RENEWAL_GAP_MS } from './host-leases.ts';
 import { type Crawler, type VisitOutcome, visit } from './visit.ts';
 
 const REQUESTS_PER_HOST = 2;
@@ -47,7 +47,7 @@ async function runConcurrently<Item>(
 
 async function visitHost(
   crawler: Crawler,
-  lease: Hold,
+  lease: ActiveLease,
   dueBy: number,
   { signal, onVisit }: SweepOptions,
 ): Promise<void> {
@@ -86,7 +86,7 @@ export async function sweep(
   options: SweepOptions,
 ): Promise<void> {
   const leases = new HostLeases(service);
-  const crawler = { service, settings, leases, places: new HostSemaphore(REQUESTS_PER_HOST) };
+  const crawler = { service, settings, leases, semaphore: new HostSemaphore(REQUESTS_PER_HOST) };
   const dueBy = options.dueBy ?? service.now();
   const renewing = setInterval(
     () => leases.renew().catch((err) => service.log.error({ err }, 'the crawler cannot renew its leases')),

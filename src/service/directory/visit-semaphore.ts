@@ -4,7 +4,7 @@ import type { HostSemaphore, Release, Semaphore } from '../../net/host-semaphore
 import type { Network } from '../../net/network.ts';
 import { findOptout } from '../../store/optouts.ts';
 import type { Service } from '../context.ts';
-import type { Hold, HostLeases } from './host-leases.ts';
+import type { ActiveLease, HostLeases } from './host-leases.ts';
 
 const RETRY_MS = 200;
 const MAX_TRIES = 150;
@@ -25,8 +25,8 @@ const both =
 export class VisitSemaphore implements Semaphore {
   /** The visit led to a host that has opted out. */
   metOptout = false;
-  private readonly held = new Map<string, Hold>();
-  private readonly extraLeases = new Map<string, Promise<Hold>>();
+  private readonly held = new Map<string, ActiveLease>();
+  private readonly extraLeases = new Map<string, Promise<ActiveLease>>();
   private isOver = false;
   private grace: Promise<void> | null = null;
 
@@ -34,7 +34,7 @@ export class VisitSemaphore implements Semaphore {
     private readonly service: Service,
     private readonly leases: HostLeases,
     private readonly crawlerSlots: HostSemaphore,
-    home: Hold,
+    home: ActiveLease,
   ) {
     this.held.set(home.host, home);
   }
@@ -69,7 +69,7 @@ export class VisitSemaphore implements Semaphore {
 
   async acquire(host: string, longLived: boolean): Promise<Release> {
     if (!this.held.has(host) && !this.extraLeases.has(host)) this.extraLeases.set(host, this.waitForLease(host));
-    const lease = this.held.get(host) ?? ((await this.extraLeases.get(host)) as Hold);
+    const lease = this.held.get(host) ?? ((await this.extraLeases.get(host)) as ActiveLease);
     let release = await this.crawlerSlots.acquire(host, longLived);
     try {
       release = both(release, await this.service.semaphore.acquire(host, longLived));
@@ -94,7 +94,7 @@ export class VisitSemaphore implements Semaphore {
     return () => (this.grace ? this.grace.then(release) : release());
   }
 
-  private async waitForLease(host: string): Promise<Hold> {
+  private async waitForLease(host: string): Promise<ActiveLease> {
     for (let tries = 0; tries < MAX_TRIES && !this.isOver; tries++) {
       if (await findOptout(this.service.db, host)) {
         this.metOptout = true;

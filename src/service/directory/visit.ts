@@ -14,8 +14,8 @@ import type { Service } from '../context.ts';
 import { assertOnline } from '../monitors/watchdog.ts';
 import { wasRefusedOutright } from '../observations.ts';
 import { type CrawlSettings, crawlerUserAgent } from './crawler-identity.ts';
-import type { Hold, HostLeases } from './host-leases.ts';
-import { excuseOptout } from './optouts.ts';
+import type { ActiveLease, HostLeases } from './host-leases.ts';
+import { withoutOptoutFailures } from './optouts.ts';
 import { recordVisit, type VisitState } from './record-visit.ts';
 import { VisitSemaphore } from './visit-semaphore.ts';
 
@@ -35,7 +35,7 @@ export interface Crawler {
   service: Service;
   settings: CrawlSettings;
   leases: HostLeases;
-  places: HostSemaphore;
+  semaphore: HostSemaphore;
 }
 
 /** The crawler's address guard, which prevents SSRF: it allows public https, and the private ranges that were opened. */
@@ -47,10 +47,15 @@ export function crawlerGuard(opened: readonly AddressRange[]): Guard {
   };
 }
 
-async function observe(crawler: Crawler, lease: Hold, url: string, before: VisitState | null): Promise<Observation> {
+async function observe(
+  crawler: Crawler,
+  lease: ActiveLease,
+  url: string,
+  before: VisitState | null,
+): Promise<Observation> {
   const { service, settings } = crawler;
   const { sha256, now } = service;
-  const semaphore = new VisitSemaphore(service, crawler.leases, crawler.places, lease);
+  const semaphore = new VisitSemaphore(service, crawler.leases, crawler.semaphore, lease);
   try {
     const userAgent = crawlerUserAgent(service, settings);
     const observation = await probe(
@@ -59,13 +64,13 @@ async function observe(crawler: Crawler, lease: Hold, url: string, before: Visit
     );
     service.connectivity?.addReferenceHost(settings.registry);
     await assertOnline(service, observation);
-    return semaphore.metOptout ? excuseOptout(observation) : observation;
+    return semaphore.metOptout ? withoutOptoutFailures(observation) : observation;
   } finally {
     await semaphore.close();
   }
 }
 
-async function attempt(crawler: Crawler, lease: Hold, endpoint: DueEndpoint): Promise<[Visited, Statement[]]> {
+async function attempt(crawler: Crawler, lease: ActiveLease, endpoint: DueEndpoint): Promise<[Visited, Statement[]]> {
   const { service, settings } = crawler;
   const { id } = endpoint;
   const before: VisitState | null = JSON.parse(endpoint.state ?? 'null');
@@ -87,7 +92,7 @@ async function attempt(crawler: Crawler, lease: Hold, endpoint: DueEndpoint): Pr
 }
 
 /** Checks a listed endpoint and stores the result. Returns null, and stores nothing, if the host's lease was lost. */
-export async function visit(crawler: Crawler, lease: Hold, endpoint: DueEndpoint): Promise<Visited | null> {
+export async function visit(crawler: Crawler, lease: ActiveLease, endpoint: DueEndpoint): Promise<Visited | null> {
   const { db, log, now } = crawler.service;
   const store = async (visited: Visited, statements: Statement[]): Promise<Visited | null> =>
     (await db.attempt([underHostLease(db, lease), ...statements], { routine: true })) && visited;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isoTime } from '../../base/time.ts';
-import { assertRoom } from '../../store/caps.ts';
+import { assertCapacity } from '../../store/caps.ts';
 import type { Statement } from '../../store/database.ts';
 import { type DescribedRow, selectDescribed } from '../../store/directory.ts';
 import * as store from '../../store/watches.ts';
@@ -109,7 +109,7 @@ export async function createWatch(
   const settings = JSON.stringify(resolveWatchSettings(input, endpoint.name));
   const row = { id: newId('wat'), tenant_id: tenant.id, endpoint_id: endpointId, created_at: service.now(), settings };
   const { statements, secret } = await prepareChannels(service, tenant, row.id, input);
-  const capacityCheck = assertRoom(db, 'watches', tenant.id, capFor(tenant, MAX_WATCHES));
+  const capacityCheck = assertCapacity(db, 'watches', tenant.id, capFor(tenant, MAX_WATCHES));
   if (await db.attempt([...capacityCheck, store.insertWatch(db, row), ...statements]))
     return { ...view(row, endpoint), webhookSecret: secret };
   const existing = await store.findWatch(db, tenant.id, 'endpoint_id', endpointId);

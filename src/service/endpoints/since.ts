@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { hashReplacedAfter, holdsList } from '../../store/snapshots.ts';
+import { hashReplacedAfter, isInHistory } from '../../store/snapshots.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
 import { type EndpointRecord, readableRecords } from './records.ts';
@@ -27,7 +27,7 @@ export async function resolveSince(
     return (await hashReplacedAfter(service.db, record.id, Date.parse(since))) ?? record.state?.tools?.hash ?? null;
   }
   for (const { id } of await readableRecords(service, url, tenant)) {
-    if (await holdsList(service.db, id, since)) return since;
+    if (await isInHistory(service.db, id, since)) return since;
   }
   throw invalidFields({ since: "is not a toolsHash in this endpoint's history. Give a time, or leave it out" });
 }

@@ -5,7 +5,7 @@ import { parseEndpoint, parseHeaders } from '../../probe/endpoint.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
 import { type Caller, guardFor, probeContextFor, type Service } from '../context.ts';
-import { excuseOptout, loadOptouts } from '../directory/optouts.ts';
+import { loadOptouts, withoutOptoutFailures } from '../directory/optouts.ts';
 import { ServiceError } from '../errors.ts';
 import { assertOnline } from '../monitors/watchdog.ts';
 import { wasRefusedOutright } from '../observations.ts';
@@ -66,7 +66,7 @@ export async function probeForCaller(service: Service, caller: Caller, target: P
     return observed;
   });
   assertNotBlocked(observation);
-  return { observation: metOptout ? excuseOptout(observation) : observation, usedPrivateNetwork };
+  return { observation: metOptout ? withoutOptoutFailures(observation) : observation, usedPrivateNetwork };
 }
 
 function assertNotBlocked({ result: { error } }: Observation): void {

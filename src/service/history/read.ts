@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { DAY_MS, isoTime } from '../../base/time.ts';
-import { type Drift, driftSchema } from '../../drift/drift.ts';
-import { findTrouble, measureUptime, SAME_MOMENT_MS } from '../../health/uptime.ts';
+import { type Drift, driftSchema } from '../../drift/model/drift.ts';
+import { findUnhealthyPeriods, measureUptime, SAME_MOMENT_MS } from '../../health/uptime.ts';
 import { readDocuments } from '../../store/documents.ts';
 import { selectChanges } from '../../store/snapshots.ts';
 import { readSpans } from '../../store/spans.ts';
@@ -42,7 +42,7 @@ export async function readUptime(service: Service, subject: string, days: number
   const now = service.now();
   const from = now - days * DAY_MS;
   const spans = (await readSpans(service.db, subject, from)).filter((span) => span.startedAt < now + SAME_MOMENT_MS);
-  const incidents = findTrouble(spans, now).map((trouble) => ({
+  const incidents = findUnhealthyPeriods(spans, now).map((trouble) => ({
     ...trouble,
     startedAt: isoTime(trouble.startedAt),
     endedAt: isoTime(trouble.endedAt),

@@ -1,6 +1,6 @@
 import { byteLength } from '../../base/text.ts';
 import { DAY_MS, HOUR_MS } from '../../base/time.ts';
-import type { Drift } from '../../drift/drift.ts';
+import type { Drift } from '../../drift/model/drift.ts';
 import type { LazySnapshot, Snapshot, SnapshotSummary } from '../../drift/snapshot.ts';
 import { SAME_MOMENT_MS, type SpanStatus } from '../../health/uptime.ts';
 import type { Statement } from '../../store/database.ts';

@@ -2,7 +2,7 @@ import { getOrCreate } from '../../base/memo.ts';
 import { mapSteps, runYielding } from '../../base/steps.ts';
 import { DAY_MS } from '../../base/time.ts';
 import { diffSnapshotsSteps } from '../../drift/diff.ts';
-import type { Drift } from '../../drift/drift.ts';
+import type { Drift } from '../../drift/model/drift.ts';
 import { type LazySnapshot, noDrift, type Snapshot } from '../../drift/snapshot.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { readDocument, readDocumentText } from '../../store/documents.ts';

@@ -7,7 +7,7 @@ import { USER_AGENT } from '../../net/identity.ts';
 import { BoundedJson } from '../../probe/bounded-json.ts';
 import { CLEAN_UP_MS, MAX_TOTAL_BYTES } from '../../probe/limits.ts';
 import type { Service } from '../context.ts';
-import { LOCATION_PATH, type LocationResponse, locationResponseSchema, type Question } from './protocol.ts';
+import { LOCATION_PATH, type LocationRequest, type LocationResponse, locationResponseSchema } from './protocol.ts';
 import { type Location, locationGuard } from './table.ts';
 
 /** A location gave no response that can be used. The message is our own text, and says why. */
@@ -38,7 +38,7 @@ function ping(service: Service, url: URL): Promise<boolean> {
  * A location may be silent because its target is slow, or because it is dead. We must wait for the first but not for
  * the second, so we ping the location while we wait, and give up when a ping fails.
  */
-async function post(service: Service, { url: base, secret }: Location, request: Question): Promise<string> {
+async function post(service: Service, { url: base, secret }: Location, request: LocationRequest): Promise<string> {
   const url = new URL(base.replace(/\/+$/, '') + LOCATION_PATH);
   const timeoutMs = request.target.timeoutMs + CLEAN_UP_MS + MAX_SLOT_WAIT_MS;
   const client = new HttpClient({ network: service.network, guard: locationGuard(service), timeoutMs });
@@ -72,7 +72,11 @@ async function post(service: Service, { url: base, secret }: Location, request: 
 }
 
 /** Throws `LocationError` unless the location gives a well-formed response. */
-export async function callLocation(service: Service, location: Location, request: Question): Promise<LocationResponse> {
+export async function callLocation(
+  service: Service,
+  location: Location,
+  request: LocationRequest,
+): Promise<LocationResponse> {
   try {
     const response = locationResponseSchema.safeParse(new BoundedJson().parse(await post(service, location, request)));
     if (!response.success) throw new LocationError('Its response is malformed. Does it run this version?');

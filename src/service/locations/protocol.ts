@@ -43,7 +43,7 @@ const memory: z.ZodType<ProbeMemory> = z.object({
   lists: z.object({ stateless: listMemo.optional(), handshake: listMemo.optional() }),
 });
 
-export const questionSchema = z.object({
+export const locationRequestSchema = z.object({
   target: z.object({
     url: z.string(),
     headers: z.record(z.string(), z.string()).optional(),
@@ -122,6 +122,6 @@ export const locationResponseSchema = z
   })
   .refine((answer) => !answer.list || answer.list.hash === answer.result.toolsHash);
 
-export type Question = z.infer<typeof questionSchema>;
+export type LocationRequest = z.infer<typeof locationRequestSchema>;
 export type LocationResponse = z.infer<typeof locationResponseSchema>;
 export type SentList = z.infer<typeof list>;

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { runYielding } from '../../base/steps.ts';
 import { diffSnapshotsSteps } from '../../drift/diff.ts';
 import { hashSnapshotSteps, type Snapshot } from '../../drift/snapshot.ts';
-import { acceptHarms } from '../../health/clients.ts';
+import { acceptRegressions } from '../../health/clients.ts';
 import { acceptSome, withinScope } from '../../health/drift-scope.ts';
-import { holdsList } from '../../store/snapshots.ts';
+import { isInHistory } from '../../store/snapshots.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, ServiceError } from '../errors.ts';
 import { pinSnapshot } from '../history/record.ts';
@@ -30,7 +30,7 @@ type Acceptance = z.infer<typeof acceptSchema>;
 async function assertSeen(service: Service, monitor: Monitor, hash: string, current: Snapshot): Promise<void> {
   const { latest, passedOver } = monitor.progress.lists;
   if (hash === latest?.hash) return;
-  const known = passedOver.includes(hashPrefix(hash)) || (await holdsList(service.db, monitor.id, hash));
+  const known = passedOver.includes(hashPrefix(hash)) || (await isInHistory(service.db, monitor.id, hash));
   const seen = known ? await readSnapshot(service, hash) : null;
   if (!seen || withinScope(await runYielding(diffSnapshotsSteps(seen, current)), monitor.settings).changed) {
     throw new ServiceError('conflict', 'The tools are no longer those of that tools_hash. Look at the monitor again.');
@@ -77,13 +77,13 @@ export async function acceptDrift(
     const { health, lists } = monitor.progress;
     const signIn =
       health.signIn && !acceptance.tools ? { ...health.signIn, baseline: health.signIn.latest } : health.signIn;
-    const clients = health.clients && !acceptance.tools ? acceptHarms(health.clients) : health.clients;
+    const clients = health.clients && !acceptance.tools ? acceptRegressions(health.clients) : health.clients;
     const progress = { ...monitor.progress, health: { ...health, signIn, clients }, lists: { ...lists, baselineHash } };
     const edit = await reassess(service, { ...monitor, progress }, 'accepted', baseline ?? undefined);
     if (baseline && baselineHash)
       edit.statements.push(...(await pinSnapshot(service, id, 'baseline', baselineHash, baseline)));
     // Without a new check, the history would show the last check's `degraded` for a whole interval.
-    const recheck = edit.changes.some(({ news }) => news === 'resolved');
+    const recheck = edit.changes.some(({ event }) => event === 'resolved');
     return { statements: await saveEdit(service, row, edit, recheck ? { due_at: null } : {}), result: null };
   });
   return getMonitor(service, tenant, id);

@@ -1,5 +1,5 @@
 import { isoTime } from '../../base/time.ts';
-import type { Drift } from '../../drift/drift.ts';
+import type { Drift } from '../../drift/model/drift.ts';
 import type { CertificateData, MonitorEvent } from '../../health/events.ts';
 import { type IncidentChange, summarizeIncident } from '../../health/health.ts';
 import type { Statement } from '../../store/database.ts';
@@ -28,7 +28,7 @@ export async function announce(service: Service, monitor: Monitor, update: Incid
   const statements: Statement[] = [];
   const events: MonitorEvent[] = [];
 
-  for (const { kind, incident, endedAt, resolution, evidence, news: eventType } of update.changes) {
+  for (const { kind, incident, endedAt, resolution, evidence, event: eventType } of update.changes) {
     const summary = { ...summarizeIncident(kind, incident, settings), endedAt: isoTime(endedAt), resolution };
     const drifted = kind === 'drift' && endedAt === null ? currentDrift(monitor.progress) : null;
     statements.push(

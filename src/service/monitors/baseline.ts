@@ -1,4 +1,4 @@
-import type { Drift } from '../../drift/drift.ts';
+import type { Drift } from '../../drift/model/drift.ts';
 import type { LazySnapshot, Snapshot } from '../../drift/snapshot.ts';
 import { toolsCause, withinScope } from '../../health/drift-scope.ts';
 import type { Vote } from '../../health/verdict.ts';

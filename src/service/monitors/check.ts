@@ -4,8 +4,8 @@ import { watchClients } from '../../health/clients.ts';
 import { judgeCheck, type LocationResult } from '../../health/health.ts';
 import { tallyLatency } from '../../health/latency.ts';
 import { nextCheckAt } from '../../health/schedule.ts';
-import { isFault, majority } from '../../health/verdict.ts';
-import { inStepWith } from '../../probe/memory.ts';
+import { isFailure, majority } from '../../health/verdict.ts';
+import { withSameEraAs } from '../../probe/memory.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import type { Statement } from '../../store/database.ts';
@@ -92,9 +92,9 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
   );
   // A location that sees something new about clients takes priority, so that the thorough check it asks for is made.
   const clients =
-    clientResults.find(({ lookCloser }) => lookCloser) ??
+    clientResults.find(({ needsThoroughCheck }) => needsThoroughCheck) ??
     clientResults[observed.findIndex((it) => it.observation === main)];
-  const check = { startedAt, endedAt, sightings: locationResults, clients: clients?.watch };
+  const check = { startedAt, endedAt, locationResults, clients: clients?.watch };
   // An OAuth grant is a credential too, though the settings do not show it.
   const asChecked = monitor.grant ? { ...settings, oauth: { client_id: monitor.grant.client.id } } : settings;
   const { health, changes, certificate, sample } = judgeCheck(before.health, check, asChecked, () => newId('inc'));
@@ -120,14 +120,14 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
   const thoroughAt = thorough && succeeded ? startedAt : before.thoroughAt;
   const memory = { ...before.memory };
   for (const { location, observation } of observed) {
-    if (observation) memory[location] = inStepWith(observation.memory, main?.memory);
+    if (observation) memory[location] = withSameEraAs(observation.memory, main?.memory);
   }
   const progress: Progress = {
     health,
     lists: snapshots.state,
     span: recorded.span,
     latency: latency?.tally ?? before.latency,
-    thoroughAt: clients?.lookCloser ? null : thoroughAt,
+    thoroughAt: clients?.needsThoroughCheck ? null : thoroughAt,
     server: learnServer(before.server, main?.result),
     memory,
   };
@@ -153,7 +153,7 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
   if (rank !== claim.state_rank) statements.push(setStateRank(db, { id, state_rank: rank }));
   const hasEvents = changes.length > 0 || certificate !== null;
   if (hasEvents) {
-    const freshDrift = comparison && isFault(comparison.vote) ? comparison.drift : null;
+    const freshDrift = comparison && isFailure(comparison.vote) ? comparison.drift : null;
     statements.push(...(await announce(service, after, { changes, certificate, freshDrift })));
   }
   return { result, statements, routine: !hasEvents };

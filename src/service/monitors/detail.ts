@@ -40,7 +40,7 @@ export async function monitorDetail(
   service: Service,
   tenant: Tenant,
   id: string,
-  wanted: { latencyDays: number; changes: number; mostTools: number },
+  wanted: { latencyDays: number; changes: number; maxTools: number },
 ): Promise<MonitorDetail> {
   const { server, lists } = (await loadMonitor(service, tenant, id)).monitor.progress;
   const { latest } = lists;
@@ -53,7 +53,7 @@ export async function monitorDetail(
     planOf(service, tenant).driftHistoryDays > 0
       ? monitorChanges(service, tenant, id, { limit: wanted.changes })
       : null,
-    latest && latest.count <= wanted.mostTools ? readPinned(service, latest.hash) : null,
+    latest && latest.count <= wanted.maxTools ? readPinned(service, latest.hash) : null,
     channelNames(service, tenant),
   ]);
   const over = (days: number): Uptime => measureUptime(spans, now - days * DAY_MS, now);

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../../base/time.ts';
-import { nextTurn } from '../../health/schedule.ts';
+import { nextScheduledAt } from '../../health/schedule.ts';
 import { OverloadedError } from '../../net/errors.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import {
@@ -108,7 +108,7 @@ export async function checkClaim(service: Service, claim: Claim, timing: Timing 
     lease.end();
     const { interval, paused } = monitor.settings;
     const gapMs = Math.min(Math.round(interval * 1000), MAX_WAIT_AFTER_SKIP_MS);
-    const dueAt = paused ? null : nextTurn(claim.id, gapMs, service.now() + 1000);
+    const dueAt = paused ? null : nextScheduledAt(claim.id, gapMs, service.now() + 1000);
     // If this fails too, the lease runs out by itself.
     await releaseClaim(service, claim, dueAt).catch(() => {});
     throw error;

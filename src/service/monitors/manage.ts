@@ -4,9 +4,9 @@ import { closeIncidents, restatedDrift } from '../../health/health.ts';
 import { applyPatch } from '../../health/monitor-secrets.ts';
 import type { MonitorInput, MonitorPatch } from '../../health/monitor-settings.ts';
 import type { MonitorSettings } from '../../health/resolve-settings.ts';
-import { grantInForce } from '../../oauth/grant.ts';
+import { effectiveGrant } from '../../oauth/grant.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
-import { assertRoom } from '../../store/caps.ts';
+import { assertCapacity } from '../../store/caps.ts';
 import type { Database, Statement } from '../../store/database.ts';
 import { deleteIncidentsOf } from '../../store/incidents.ts';
 import { deleteLatenciesOf } from '../../store/latencies.ts';
@@ -58,7 +58,7 @@ export async function insert(
   const limit = planOf(service, tenant).monitors;
   const row = { id: monitor.id, tenant_id: tenant.id, managed: Number(managed), created_at: service.now(), version: 0 };
   const inserted = await db.attempt([
-    ...assertRoom(db, 'monitors', tenant.id, limit),
+    ...assertCapacity(db, 'monitors', tenant.id, limit),
     insertMonitor(db, { ...row, ...columnsOf(service, monitor, null), brief: null, last_check: null }),
     ...webhook.statements,
   ]);
@@ -100,7 +100,7 @@ export function interrupt(service: Service, monitor: Monitor, resolution: Resolu
 /** OAuth tokens are dropped when the monitor moves to another origin, or its OAuth client is changed or removed. */
 function endsGrant({ grant, settings: before }: Monitor, { url, oauth }: MonitorSettings): boolean {
   if (new URL(url).origin !== new URL(before.url).origin || (before.oauth && !oauth)) return true;
-  return grant !== null && grantInForce(grant, url, oauth) === null;
+  return grant !== null && effectiveGrant(grant, url, oauth) === null;
 }
 
 export async function planUpdate(

@@ -3,7 +3,7 @@ import type { LatencyTally } from '../../health/latency.ts';
 import type { MonitorInput } from '../../health/monitor-settings.ts';
 import { type MonitorSettings, resolveSettings } from '../../health/resolve-settings.ts';
 import type { Cause } from '../../health/verdict.ts';
-import { type Grant, grantInForce } from '../../oauth/grant.ts';
+import { effectiveGrant, type Grant } from '../../oauth/grant.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { findMonitor, type MonitorRow } from '../../store/monitors.ts';
@@ -75,7 +75,7 @@ export function openGrant(
   sealed: string | null,
   { url, oauth }: MonitorSettings,
 ): Grant | null {
-  return grantInForce(sealed === null ? null : JSON.parse(service.secrets.open(id, sealed)), url, oauth);
+  return effectiveGrant(sealed === null ? null : JSON.parse(service.secrets.open(id, sealed)), url, oauth);
 }
 
 export function toMonitor(

@@ -3,14 +3,14 @@ import { probeSettingsAfter } from '../../check/step.ts';
 import { isUndecided } from '../../health/incident-state.ts';
 import { LOCAL } from '../../health/monitor-settings.ts';
 import { probeTargetOf } from '../../health/resolve-settings.ts';
-import { nextTurn } from '../../health/schedule.ts';
+import { nextScheduledAt } from '../../health/schedule.ts';
 import { withExpiry } from '../../health/verdict.ts';
 import { privateKind } from '../../net/address.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import { isTrusted, type Service, type Tenant } from '../context.ts';
-import { probeHere } from '../locations/probe-here.ts';
-import { probeThere, warnOfNoVote } from '../locations/probe-there.ts';
+import { probeLocally } from '../locations/probe-locally.ts';
+import { probeRemotely, warnOfNoVote } from '../locations/probe-remotely.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
 import { observeWithGrant } from '../oauth/observe-with-grant.ts';
 import { knownOutcome, readPinned } from './baseline.ts';
@@ -40,7 +40,7 @@ export type Owner = Pick<Tenant, 'plan' | 'privateNetwork'>;
 function isThoroughDue({ id, progress: { thoroughAt } }: Monitor, now: number): boolean {
   // A time in the future was recorded before the clock was set back.
   if (thoroughAt === null || thoroughAt > now + HOUR_MS) return true;
-  return now >= Math.min(thoroughAt + DAY_MS, nextTurn(id, DAY_MS, thoroughAt + HOUR_MS));
+  return now >= Math.min(thoroughAt + DAY_MS, nextScheduledAt(id, DAY_MS, thoroughAt + HOUR_MS));
 }
 
 async function probeFrom(
@@ -52,14 +52,14 @@ async function probeFrom(
 ): Promise<Observed> {
   const { settings, progress } = monitor;
   const trusted = isTrusted(owner);
-  if (location === LOCAL) return { location, ...(await probeHere(service, target, trusted)) };
+  if (location === LOCAL) return { location, ...(await probeLocally(service, target, trusted)) };
 
   const knownHash = progress.lists.latest?.hash ?? null;
   const judgesClients = settings.clients.length > 0;
   const needsTools = knownHash !== null && (judgesClients || knownOutcome(monitor, knownHash) === undefined);
   const readKnown = needsTools ? async () => (await readPinned(service, knownHash)).tools : null;
   const request = { target, trusted, knownHash, readKnown, withOlderList: judgesClients };
-  return { location, observation: null, offline: false, ...(await probeThere(service, location, request)) };
+  return { location, observation: null, offline: false, ...(await probeRemotely(service, location, request)) };
 }
 
 /** Whether the older era's list has changed, or is back at the baseline during drift. */

@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS, isoTime } from '../../base/time.ts';
-import type { Drift } from '../../drift/drift.ts';
+import type { Drift } from '../../drift/model/drift.ts';
 import type { IncidentSummary } from '../../health/events.ts';
 import type { Attempt } from '../../health/incident-state.ts';
 import { runningSummaries } from '../../health/latency.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { driftSchema } from '../../drift/drift.ts';
+import { driftSchema } from '../../drift/model/drift.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { INCIDENT_KINDS, RESOLUTIONS } from '../../health/events.ts';
 import { MONITOR_STATES } from '../../health/health.ts';

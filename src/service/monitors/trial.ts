@@ -2,12 +2,12 @@ import { applyPatch } from '../../health/monitor-secrets.ts';
 import type { MonitorInput, MonitorPatch } from '../../health/monitor-settings.ts';
 import { type MonitorSettings, probeTargetOf } from '../../health/resolve-settings.ts';
 import type { UpdateGrant } from '../../oauth/check-with-grant.ts';
-import { type Grant, grantInForce } from '../../oauth/grant.ts';
+import { effectiveGrant, type Grant } from '../../oauth/grant.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { type Caller, isTrusted, type Service, type Tenant, withBytePool } from '../context.ts';
 import { probeForCaller } from '../endpoints/target.ts';
-import { type Probed, probeHere } from '../locations/probe-here.ts';
+import { type Probed, probeLocally } from '../locations/probe-locally.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
 import { observeWithGrant } from '../oauth/observe-with-grant.ts';
 import { withQuota } from '../quota.ts';
@@ -38,7 +38,7 @@ async function tryWithGrant(
     tenant,
     { settings, grant, progress: NEW_PROGRESS },
     update,
-    async (headers) => [await probeHere(service, { ...probeTargetOf(settings), headers }, isTrusted(tenant))],
+    async (headers) => [await probeLocally(service, { ...probeTargetOf(settings), headers }, isTrusted(tenant))],
   );
   return (probed as Probed).observation;
 }
@@ -52,7 +52,7 @@ export async function tryMonitor(
 ): Promise<CheckResult> {
   const { settings } = resolveFor(service, owner.tenant, input);
   await assertAllowed(service, owner.tenant, settings, null);
-  const grant = grantInForce(stored?.grant ?? null, settings.url, settings.oauth);
+  const grant = effectiveGrant(stored?.grant ?? null, settings.url, settings.oauth);
   const { result, list } = await withBytePool(service, async (metered) =>
     grant
       ? withQuota(metered, owner, () => tryWithGrant(metered, owner.tenant, settings, grant, stored))

@@ -5,7 +5,7 @@ import { fetchText } from '../../net/fetch-text.ts';
 import { assertReachable, type Guard, serviceGuard } from '../../net/guard.ts';
 import { guardFor, rangesOpenTo, type Service, type Tenant } from '../context.ts';
 import { invalidFields, ServiceError } from '../errors.ts';
-import { PLAIN_HTTP_REFUSAL } from '../locations/probe-here.ts';
+import { PLAIN_HTTP_REFUSAL } from '../locations/probe-locally.ts';
 import { assertKnownLocations } from '../locations/table.ts';
 import { planOf } from '../plans.ts';
 

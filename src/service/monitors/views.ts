@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { DAY_MS, isoTime } from '../../base/time.ts';
-import type { Drift } from '../../drift/drift.ts';
+import type { Drift } from '../../drift/model/drift.ts';
 import { noDrift } from '../../drift/snapshot.ts';
 import { MONITOR_STATES, type MonitorState, openIncidents, stateOf } from '../../health/health.ts';
 import { inMaintenance } from '../../health/maintenance.ts';
@@ -118,7 +118,7 @@ async function pageOfRows(service: Service, tenant: Tenant, query: MonitorQuery)
   const rows = await selectMonitors(service.db, tenant.id, {
     search: query.q?.toLowerCase(),
     rank: query.state && MONITOR_STATES.indexOf(query.state),
-    troubleFirst: query.order === 'trouble',
+    unhealthyFirst: query.order === 'trouble',
     after: query.cursor ? positionOf(query.cursor) : undefined,
     limit: query.limit + 1,
   });

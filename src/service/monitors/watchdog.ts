@@ -57,7 +57,7 @@ export async function failedOffline(
   observation: Observation,
   { monitored }: { monitored: boolean },
 ): Promise<boolean> {
-  if (!canary) return connectivity?.isAtFault(observation, monitored) ?? false;
+  if (!canary) return connectivity?.isOffline(observation, monitored) ?? false;
   const { status } = observation.result;
   return (status === 'down' || status === 'degraded') && !(await canary());
 }

@@ -1,5 +1,5 @@
 import { isoTime } from '../../base/time.ts';
-import { issuerChanged, type Offer, readOffer } from '../../oauth/authority.ts';
+import { type DiscoveredAuthority, issuerChanged, readAuthority } from '../../oauth/authority.ts';
 import {
   beginAuthorization,
   type PendingAuthorization,
@@ -8,7 +8,7 @@ import {
   redeemCode,
 } from '../../oauth/authorization.ts';
 import { clientMetadata, type Identity } from '../../oauth/client.ts';
-import { type Grant, grantInForce } from '../../oauth/grant.ts';
+import { effectiveGrant, type Grant } from '../../oauth/grant.ts';
 import { OAuthError } from '../../oauth/problem.ts';
 import { revoke } from '../../oauth/tokens.ts';
 import { isLocal, sameIssuer } from '../../probe/oauth/urls.ts';
@@ -72,7 +72,7 @@ async function prepareProposal(
   owner: Owner,
   id: string,
   scope: string | undefined,
-): Promise<{ monitor: Monitor; offer: Offer; proposal: AuthorizationProposal }> {
+): Promise<{ monitor: Monitor; offer: DiscoveredAuthority; proposal: AuthorizationProposal }> {
   const { monitor } = await loadMonitor(service, owner.tenant, id);
   const { grant, settings } = monitor;
   const context = renewalContext(service, owner.tenant, monitor);
@@ -80,7 +80,7 @@ async function prepareProposal(
   const observation = await withQuota(service, owner, () =>
     context.discover(configuredIssuer ?? grant?.issuer ?? null),
   );
-  const offer = readOffer(observation, context.endpoint);
+  const offer = readAuthority(observation, context.endpoint);
   const { issuer } = offer.metadata;
   if (configuredIssuer && !sameIssuer(configuredIssuer, issuer)) {
     throw new ServiceError(
@@ -183,7 +183,7 @@ export function finishAuthorization(
     if (!(await db.attempt([takePendingAuthorization(db, id, sealed)]))) throw expired;
     const grant = await redeemCode(pending, code, renewalContext(service, tenant, monitor));
     await replaceGrant(service, tenant, id, ({ settings }) => {
-      if (grantInForce(grant, settings.url, settings.oauth)?.type === grant.type) return grant;
+      if (effectiveGrant(grant, settings.url, settings.oauth)?.type === grant.type) return grant;
       throw new ServiceError(
         'conflict',
         "The monitor's URL or client changed during the authorization. Start it again.",
@@ -199,6 +199,6 @@ export async function forgetGrant(service: Service, tenant: Tenant, id: string):
   if (grant?.type !== 'authorization_code') throw new ServiceError('conflict', 'Nobody has authorized this monitor.');
   // A client secret in the settings stays pinned to its issuer.
   const remaining: Grant = { ...grant, type: 'client_credentials', tokens: null, problem: null };
-  await replaceGrant(service, tenant, id, ({ settings }) => grantInForce(remaining, settings.url, settings.oauth));
+  await replaceGrant(service, tenant, id, ({ settings }) => effectiveGrant(remaining, settings.url, settings.oauth));
   await revoke(grant, renewalContext(service, tenant, monitor));
 }

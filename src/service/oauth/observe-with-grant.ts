@@ -1,17 +1,23 @@
 import { probeTargetOf } from '../../health/resolve-settings.ts';
-import { blinded, checkWithGrant, settingsAdvice, type UpdateGrant, withToken } from '../../oauth/check-with-grant.ts';
+import {
+  checkWithGrant,
+  resultWithoutToken,
+  settingsAdvice,
+  type UpdateGrant,
+  withToken,
+} from '../../oauth/check-with-grant.ts';
 import type { Grant } from '../../oauth/grant.ts';
 import type { RenewalContext } from '../../oauth/renew.ts';
 import type { Observation } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
-import { probeContextFor, type Reach, rangesOpenTo, type Service } from '../context.ts';
-import { monitorGuard } from '../locations/probe-here.ts';
+import { type NetworkAccess, probeContextFor, rangesOpenTo, type Service } from '../context.ts';
+import { monitorGuard } from '../locations/probe-locally.ts';
 import type { Monitor } from '../monitors/monitor.ts';
 
 /** Only this node contacts the authorization server, through the monitor's address guard, which prevents SSRF. */
 export function renewalContext(
   service: Service,
-  owner: Reach,
+  owner: NetworkAccess,
   { settings }: Pick<Monitor, 'settings'>,
 ): RenewalContext {
   const context = { ...probeContextFor(service, owner), guard: monitorGuard(rangesOpenTo(service, owner)) };
@@ -32,7 +38,7 @@ export function renewalContext(
 /** Calls `observe`, which probes from every location, with the grant's token, or with none if it cannot get one. */
 export async function observeWithGrant<Result extends { observation: Observation | null }>(
   service: Service,
-  owner: Reach,
+  owner: NetworkAccess,
   monitor: Pick<Monitor, 'settings' | 'progress'> & { grant: Grant },
   update: UpdateGrant,
   observe: (headers: Record<string, string>) => Promise<Result[]>,
@@ -41,7 +47,7 @@ export async function observeWithGrant<Result extends { observation: Observation
   const { seen, problem } = await checkWithGrant({
     grant,
     update,
-    tools: renewalContext(service, owner, monitor),
+    context: renewalContext(service, owner, monitor),
     check: (token) => observe(withToken(settings.headers, token)),
     isRefused(results) {
       const statuses = results.flatMap(({ observation }) => observation?.result.status ?? []);
@@ -54,7 +60,7 @@ export async function observeWithGrant<Result extends { observation: Observation
   const advice = isInteractive ? 'Authorize again.' : settingsAdvice(problem);
   return seen.map((locationResult) => {
     if (!locationResult.observation) return locationResult;
-    const result = blinded(locationResult.observation.result, problem, worked, advice);
+    const result = resultWithoutToken(locationResult.observation.result, problem, worked, advice);
     return { ...locationResult, observation: { ...locationResult.observation, result, list: null } };
   });
 }

@@ -1,5 +1,5 @@
 import { isoTime } from '../../base/time.ts';
-import { assertRoom } from '../../store/caps.ts';
+import { assertCapacity } from '../../store/caps.ts';
 import { selectMonitors } from '../../store/monitors.ts';
 import * as store from '../../store/status-pages.ts';
 import type { Service, Tenant } from '../context.ts';
@@ -64,14 +64,14 @@ export async function monitorChoices(
   tenant: Tenant,
   max: number,
 ): Promise<{ id: string; name: string }[] | null> {
-  const rows = await selectMonitors(db, tenant.id, { troubleFirst: false, limit: max + 1 });
+  const rows = await selectMonitors(db, tenant.id, { unhealthyFirst: false, limit: max + 1 });
   return rows.length > max ? null : rows.map(({ id, name }) => ({ id, name }));
 }
 
 export async function createStatusPage(service: Service, tenant: Tenant, input: StatusPageInput): Promise<StatusPage> {
   const { db } = service;
   const row = newRow(service, tenant, input, await findMonitorIds(service, tenant, input.monitors));
-  const capacityCheck = assertRoom(db, 'status_pages', tenant.id, capFor(tenant, MAX_PAGES));
+  const capacityCheck = assertCapacity(db, 'status_pages', tenant.id, capFor(tenant, MAX_PAGES));
   if (await db.attempt([...capacityCheck, store.insertStatusPage(db, row)])) return view(service, row);
   if (await store.findBySlug(db, row.slug)) throw invalidFields({ slug: SLUG_TAKEN });
   throw new ServiceError('plan_limit', `This plan allows ${MAX_PAGES} status pages.`);

@@ -1,5 +1,5 @@
 import type { PropsWithChildren } from 'hono/jsx';
-import type { Severity } from '../../drift/severity.ts';
+import type { Severity } from '../../drift/model/severity.ts';
 import type { MonitorState } from '../../health/health.ts';
 import type { Finding } from '../../probe/result.ts';
 import type { Status } from '../../probe/vocabulary.ts';

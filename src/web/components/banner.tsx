@@ -4,7 +4,7 @@ import { type Html, Live } from './blocks.tsx';
 /** A bare page is public, so it leaves out the banner's latest event. */
 export function Banner({ banner, bare }: { banner: BannerData | undefined; bare?: boolean }): Html | null {
   if (!banner) return null;
-  const news = bare ? undefined : banner.news;
+  const news = bare ? undefined : banner.event;
   return (
     <Live id="banner">
       <div class="banner">

@@ -2,7 +2,7 @@ import type { Child } from 'hono/jsx';
 import { DAY_MS } from '../../base/time.ts';
 import type { Auth, CheckResult, Finding } from '../../probe/result.ts';
 import { TRANSPORT_NAMES } from '../../probe/vocabulary.ts';
-import { formatMs, formatNumber, plural, visible } from '../format.ts';
+import { displayText, formatCount, formatMs, formatNumber } from '../format.ts';
 import { useRenderContext } from '../render-context.ts';
 import { Badge, STATES, StateBadge } from './badge.tsx';
 import { Facts, type Html, Notice } from './blocks.tsx';
@@ -19,7 +19,7 @@ export function CheckError({ check: { status, error } }: { check: Check }): Html
   return (
     error && (
       <Notice tone={STATES[status].tone}>
-        {visible(error.message)} <span class="rule">{error.code}</span>
+        {displayText(error.message)} <span class="rule">{error.code}</span>
       </Notice>
     )
   );
@@ -34,10 +34,10 @@ export function Findings({ findings }: { findings: readonly Finding[] }): Html {
           <StateBadge state={severity} />
           <div>
             <p>
-              {visible(message)} <span class="rule">{id}</span>
+              {displayText(message)} <span class="rule">{id}</span>
             </p>
             <p class="muted">
-              <strong>Fix:</strong> {visible(fix)}
+              <strong>Fix:</strong> {displayText(fix)}
             </p>
           </div>
         </li>
@@ -53,10 +53,10 @@ export function authMethod({ auth, status }: Check): string | null {
 
 function oauthRows(auth: Auth): [string, Child][] {
   return [
-    ['Issuer', visible(auth.issuer ?? '', 300)],
+    ['Issuer', displayText(auth.issuer ?? '', 300)],
     ['Client id', auth.registration.map((way) => REGISTRATIONS[way]).join(', ') || 'Must be arranged by hand'],
     ['PKCE', auth.pkce ? 'S256' : 'Not advertised'],
-    ['Scopes', visible(auth.scopes.join(', '), 600)],
+    ['Scopes', displayText(auth.scopes.join(', '), 600)],
   ];
 }
 
@@ -66,9 +66,9 @@ function Certificate({ issuer, expiresAt }: NonNullable<Check['tls']>): Html {
     <>
       Until <Time at={expiresAt} as="date" />{' '}
       {days < CERTIFICATE_WARNING_DAYS && (
-        <Badge tone={days < 0 ? 'bad' : 'warn'}>{days < 0 ? 'Expired' : `${plural(days, 'day')} left`}</Badge>
+        <Badge tone={days < 0 ? 'bad' : 'warn'}>{days < 0 ? 'Expired' : `${formatCount(days, 'day')} left`}</Badge>
       )}
-      <div class="muted">{visible(issuer, 200)}</div>
+      <div class="muted">{displayText(issuer, 200)}</div>
     </>
   );
 }
@@ -78,11 +78,11 @@ export function ServerFacts({ check }: { check: Check }): Html {
   const { server, protocolVersion, transport, capabilities, toolCount, auth, tls } = check;
   if (!protocolVersion && !auth && !tls) return <p class="muted">The check learnt nothing about the server.</p>;
   const rows: [string, Child][] = [
-    ['Name', visible(server?.name ?? '', 200)],
-    ['Version', visible(server?.version ?? '', 100)],
-    ['Revision', visible(protocolVersion ?? '', 100)],
+    ['Name', displayText(server?.name ?? '', 200)],
+    ['Version', displayText(server?.version ?? '', 100)],
+    ['Revision', displayText(protocolVersion ?? '', 100)],
     ['Transport', transport && TRANSPORT_NAMES[transport]],
-    ['Capabilities', visible(Object.keys(capabilities ?? {}).join(', '), 400)],
+    ['Capabilities', displayText(Object.keys(capabilities ?? {}).join(', '), 400)],
     ['Tools', toolCount === null ? null : formatNumber(toolCount)],
     ['Authorization', auth && authMethod(check)],
     ...(auth?.method === 'oauth' ? oauthRows(auth) : []),

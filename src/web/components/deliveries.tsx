@@ -1,5 +1,5 @@
 import type { Delivery } from '../../service/alerts/delivery-log.ts';
-import { capitalize, formatNumber, visible } from '../format.ts';
+import { capitalize, displayText, formatNumber } from '../format.ts';
 import { Badge } from './badge.tsx';
 import { type Html, Table } from './blocks.tsx';
 import { Time } from './time.tsx';
@@ -25,7 +25,7 @@ function Outcome({ delivery: { status, error, nextAttemptAt } }: { delivery: Del
 
 function About({ delivery: { subject, incidentId } }: { delivery: Delivery }): Html | null {
   if (!subject) return null;
-  const name = visible(subject.name);
+  const name = displayText(subject.name);
   return incidentId ? <a href={`/monitors/${subject.id}/incidents/${incidentId}`}>{name}</a> : <span>{name}</span>;
 }
 
@@ -37,7 +37,7 @@ export function DeliveryTable({ deliveries, of }: { deliveries: Delivery[]; of: 
     of === 'channel' ? (
       delivery.subject && <About delivery={delivery} />
     ) : (
-      <a href={`/channels/${delivery.channel.id}`}>{visible(delivery.channel.name)}</a>
+      <a href={`/channels/${delivery.channel.id}`}>{displayText(delivery.channel.name)}</a>
     ),
     <Outcome delivery={delivery} />,
     formatNumber(delivery.attempts),

@@ -6,10 +6,10 @@ import {
   summaryByAction,
   witnessesOf,
 } from '../../drift/describe.ts';
-import type { Change, Drift } from '../../drift/drift.ts';
-import { worstFirst } from '../../drift/severity.ts';
+import type { Change, Drift } from '../../drift/model/drift.ts';
+import { worstFirst } from '../../drift/model/severity.ts';
 import { invalidFields } from '../../service/errors.ts';
-import { formatNumber, plural, visible } from '../format.ts';
+import { displayText, formatCount, formatNumber } from '../format.ts';
 import { StateBadge } from './badge.tsx';
 import { CodeBlock, type Html } from './blocks.tsx';
 
@@ -31,8 +31,8 @@ function WordDiff({ parts }: { parts: NonNullable<Change['wordDiff']> }): Html {
   return (
     <p class="word-diff">
       {parts.map(({ kind, text }) => {
-        if (kind === 'same') return visible(shortened(text));
-        return kind === 'added' ? <ins>{visible(text)}</ins> : <del>{visible(text)}</del>;
+        if (kind === 'same') return displayText(shortened(text));
+        return kind === 'added' ? <ins>{displayText(text)}</ins> : <del>{displayText(text)}</del>;
       })}
     </p>
   );
@@ -43,7 +43,7 @@ function Witness({ caption, value }: LabelledWitness): Html {
   return (
     <figure>
       <figcaption>{caption}</figcaption>
-      <CodeBlock text={visible(line.length > 80 ? JSON.stringify(value, null, 2) : line)} copy />
+      <CodeBlock text={displayText(line.length > 80 ? JSON.stringify(value, null, 2) : line)} copy />
     </figure>
   );
 }
@@ -52,8 +52,8 @@ function ChangeView({ change, withBadge }: { change: Change; withBadge: boolean 
   return (
     <li>
       <p>
-        {withBadge && <StateBadge state={change.severity} />} {visible(change.message)}{' '}
-        <span class="rule" title={visible(change.path, 300)}>
+        {withBadge && <StateBadge state={change.severity} />} {displayText(change.message)}{' '}
+        <span class="rule" title={displayText(change.path, 300)}>
           {change.rule}
         </span>
       </p>
@@ -68,7 +68,7 @@ function ChangeView({ change, withBadge }: { change: Change; withBadge: boolean 
 function ItemView({ item, choosable }: { item: DriftItem; choosable: boolean }): Html {
   const { name, severity, action, changes } = item;
   const note = itemNote(item);
-  const title = <code>{visible(name, 200)}</code>;
+  const title = <code>{displayText(name, 200)}</code>;
   return (
     <li class={severity}>
       <div class="changed-tool">
@@ -83,7 +83,7 @@ function ItemView({ item, choosable }: { item: DriftItem; choosable: boolean }):
         <span class="muted">{action}</span>
         <StateBadge state={severity} />
       </div>
-      {note && <p class="muted">{visible(note)}</p>}
+      {note && <p class="muted">{displayText(note)}</p>}
       {changes.length > 0 && (
         <ul class="changes">
           {changes
@@ -93,7 +93,7 @@ function ItemView({ item, choosable }: { item: DriftItem; choosable: boolean }):
               <ChangeView change={change} withBadge={change.severity !== severity} />
             ))}
           {changes.length > MAX_CHANGES && (
-            <li class="muted">And {plural(changes.length - MAX_CHANGES, 'more change')}.</li>
+            <li class="muted">And {formatCount(changes.length - MAX_CHANGES, 'more change')}.</li>
           )}
         </ul>
       )}
@@ -110,7 +110,7 @@ export function DriftView({ drift, choosable = false }: { drift: Drift; choosabl
         <ItemView item={item} choosable={choosable} />
       ))}
       {items.length > MAX_ITEMS && (
-        <li class="muted">And {plural(items.length - MAX_ITEMS, 'more tool')}, none more severe than these.</li>
+        <li class="muted">And {formatCount(items.length - MAX_ITEMS, 'more tool')}, none more severe than these.</li>
       )}
     </ul>
   );

@@ -1,7 +1,7 @@
 import { DAY_MS, HOUR_MS } from '../../base/time.ts';
 import type { IncidentSummary } from '../../health/events.ts';
 import type { LatencyReport } from '../../service/monitors/schemas.ts';
-import { formatDay, formatMs, plural } from '../format.ts';
+import { formatCount, formatDay, formatMs } from '../format.ts';
 import { useRenderContext } from '../render-context.ts';
 import type { Html } from './blocks.tsx';
 import { Time } from './time.tsx';
@@ -94,7 +94,7 @@ export function LatencyChart({ report: { period, items }, days, incidents }: Cha
           <rect x={point.periodIndex} width="1" height={HEIGHT}>
             <title>
               {period === 'hour' ? <Time at={point.startedAt} /> : formatDay(Date.parse(point.startedAt))}
-              {`: ${describePoint(point)} (${plural(point.checks, 'check')})`}
+              {`: ${describePoint(point)} (${formatCount(point.checks, 'check')})`}
             </title>
           </rect>
         ))}

@@ -1,5 +1,5 @@
 import type { MonitorView } from '../../service/monitors/schemas.ts';
-import { visible } from '../format.ts';
+import { displayText } from '../format.ts';
 import { Card, Facts, type Html, Notice } from './blocks.tsx';
 import { Time } from './time.tsx';
 
@@ -23,8 +23,8 @@ export function MonitorAuthorization({
           <Facts
             rows={[
               ['Method', GRANT_TYPE_LABELS[grant.type]],
-              ['Issuer', grant.issuer && visible(grant.issuer, 500)],
-              ['Scopes', visible(grant.scopes.join(' '))],
+              ['Issuer', grant.issuer && displayText(grant.issuer, 500)],
+              ['Scopes', displayText(grant.scopes.join(' '))],
               ['Token expires', grant.tokenExpiresAt && <Time at={grant.tokenExpiresAt} as="ago" />],
               ['Renewal', !warning && (grant.renewable ? 'Automatic' : 'None: no refresh token was given')],
             ]}

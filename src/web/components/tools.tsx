@@ -1,7 +1,7 @@
 import { type Json, member } from '../../base/json.ts';
 import { truncate } from '../../base/text.ts';
 import type { Tool } from '../../drift/tool-list.ts';
-import { formatNumber, visible } from '../format.ts';
+import { displayText, formatNumber } from '../format.ts';
 import { type Html, Table } from './blocks.tsx';
 import { MAX_PARAMETERS, type Parameter, parametersOf } from './parameters.ts';
 
@@ -23,13 +23,13 @@ function Description({ text }: { text: string }): Html {
 export function ParameterTable({ parameters, title }: { parameters: Parameter[]; title?: string }): Html {
   const rows = parameters.map(({ name, type, required, description, limits }) => [
     <>
-      <code>{visible(name, 200)}</code> {required && <span class="tag">required</span>}
+      <code>{displayText(name, 200)}</code> {required && <span class="tag">required</span>}
     </>,
-    <span class="muted">{visible(type, 200)}</span>,
+    <span class="muted">{displayText(type, 200)}</span>,
     (description || limits.length > 0) && (
       <>
-        {description && <Description text={visible(description, 1000)} />}
-        {limits.length > 0 && <p class="muted small">{visible(limits.join(' · '), 600)}</p>}
+        {description && <Description text={displayText(description, 1000)} />}
+        {limits.length > 0 && <p class="muted small">{displayText(limits.join(' · '), 600)}</p>}
       </>
     ),
   ]);
@@ -63,14 +63,14 @@ function ToolEntry({ tool, tables, open }: { tool: Tool; tables: Tables; open: b
   return (
     <details class="entry" open={open}>
       <summary>
-        <code>{visible(tool.name, 200)}</code>
+        <code>{displayText(tool.name, 200)}</code>
         {Object.entries(HINTS).map(
           ([hint, label]) => member(tool.annotations, hint) === true && <span class="tag">{label}</span>,
         )}
-        <span class="gist">{visible(truncate(description, 160))}</span>
+        <span class="gist">{displayText(truncate(description, 160))}</span>
       </summary>
       <div class="stack tight">
-        {description && <Description text={visible(description)} />}
+        {description && <Description text={displayText(description)} />}
         <ToolTables tables={tables} />
       </div>
     </details>
@@ -96,7 +96,7 @@ export function ToolList({ tools }: { tools: readonly Tool[] }): Html {
       {rest.length > 0 && (
         <details class="entry">
           <summary>{formatNumber(rest.length)} more, by name</summary>
-          <p class="mono">{rest.map(({ name }) => visible(name, 200)).join(', ')}</p>
+          <p class="mono">{rest.map(({ name }) => displayText(name, 200)).join(', ')}</p>
         </details>
       )}
     </div>

@@ -8,7 +8,7 @@ import { ClientMatrix } from '../components/client-matrix.tsx';
 import { Form, TextField } from '../components/form.tsx';
 import { Time } from '../components/time.tsx';
 import { ToolList } from '../components/tools.tsx';
-import { formatMs, formatNumber, NONE, plural, visible } from '../format.ts';
+import { displayText, formatCount, formatMs, formatNumber, NONE } from '../format.ts';
 import { pageRoute } from '../page-route.ts';
 import { useRenderContext } from '../render-context.ts';
 import { attempt, type FormProblem, redirect } from '../respond.ts';
@@ -94,7 +94,7 @@ function Report({ result, form, url }: { result: ConnectResult; form: URLSearchP
   const { status, endpoint, checkedAt, tools, toolCount, findings, clients } = result;
   const title = (
     <>
-      {visible(result.server?.name || url.host, 100)} <StateBadge state={status} />
+      {displayText(result.server?.name || url.host, 100)} <StateBadge state={status} />
     </>
   );
   const lead = (
@@ -113,7 +113,7 @@ function Report({ result, form, url }: { result: ConnectResult; form: URLSearchP
         items={[
           ['Took', formatMs(result.latencyMs)],
           ['Tools', formatNumber(toolCount)],
-          ['Revision', visible(result.protocolVersion ?? NONE, 20)],
+          ['Revision', displayText(result.protocolVersion ?? NONE, 20)],
           ['Authorization', authMethod(result) ?? NONE],
         ]}
       />
@@ -124,7 +124,7 @@ function Report({ result, form, url }: { result: ConnectResult; form: URLSearchP
               <Findings findings={findings} />
             </Card>
           )}
-          <Card title="Tools" aside={tools && plural(tools.length, 'tool')}>
+          <Card title="Tools" aside={tools && formatCount(tools.length, 'tool')}>
             {tools ? <ToolList tools={tools} /> : <p class="muted">No whole list of tools was read.</p>}
           </Card>
           {status !== 'down' && (

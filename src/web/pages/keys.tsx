@@ -6,7 +6,7 @@ import { Form, TextField } from '../components/form.tsx';
 import { OneTimeSecret } from '../components/secret.tsx';
 import { Time } from '../components/time.tsx';
 import { confirmationRoutes } from '../confirmation.tsx';
-import { formatDuration, formatNumber, plural } from '../format.ts';
+import { formatCount, formatDuration, formatNumber } from '../format.ts';
 import { type PageInput, pageRoute, type View } from '../page-route.ts';
 import { attempt, type FormProblem, redirect } from '../respond.ts';
 
@@ -19,7 +19,7 @@ function PlanFacts({ name, plan }: { name: string; plan: Plan }): Html {
         ['Monitors', amount(plan.monitors)],
         ['Checks a day', amount(plan.checksPerDay)],
         ['Fastest interval', formatDuration(plan.fastestIntervalMs)],
-        ['Drift history', plan.driftHistoryDays === Infinity ? 'All' : plural(plan.driftHistoryDays, 'day')],
+        ['Drift history', plan.driftHistoryDays === Infinity ? 'All' : formatCount(plan.driftHistoryDays, 'day')],
       ]}
     />
   );

@@ -14,7 +14,7 @@ import { type AuthorizationProposal, authorizationRequestSchema, CALLBACK_PATH }
 import { Card, CodeBlock, Facts, type Html, Notice, PageHeading } from '../components/blocks.tsx';
 import { Form, TextField } from '../components/form.tsx';
 import { confirmationRoutes } from '../confirmation.tsx';
-import { visible } from '../format.ts';
+import { displayText } from '../format.ts';
 import { pageRoute, type View } from '../page-route.ts';
 import { attempt, type FormProblem, redirect } from '../respond.ts';
 
@@ -69,15 +69,15 @@ function Consent({ id, host, proposal }: { id: string; host: string; proposal: A
       <Form action={`/monitors/${id}/sign-in`} class="stack" values={new URLSearchParams({ scope: scopes.join(' ') })}>
         {pinnedIssuer && (
           <Notice tone="warn">
-            The issuer has changed: it was {visible(pinnedIssuer, 500)}. Go on only if you trust the new one, which will
-            also get the monitor's client secret if it has one.
+            The issuer has changed: it was {displayText(pinnedIssuer, 500)}. Go on only if you trust the new one, which
+            will also get the monitor's client secret if it has one.
           </Notice>
         )}
         <Facts
           rows={[
             ['Server', host],
-            ['Issuer', visible(issuer, 500)],
-            ['Scopes', visible(scopes.join(' ')) || "The issuer's default"],
+            ['Issuer', displayText(issuer, 500)],
+            ['Scopes', displayText(scopes.join(' ')) || "The issuer's default"],
             ['Client', REGISTRATION_LABELS[registration]],
             ['Returns to', redirectUri],
           ]}
@@ -148,7 +148,7 @@ export const authorizationPages = [
           {problem ? <Failure id={id} problem={problem} /> : <Consent id={id} host={monitor.host} proposal={value} />}
         </>
       );
-      return stepView(id, `Authorize ${visible(monitor.name)}`, content, { status: problem?.status });
+      return stepView(id, `Authorize ${displayText(monitor.name)}`, content, { status: problem?.status });
     },
   }),
   pageRoute({
@@ -181,7 +181,7 @@ export const authorizationPages = [
     async describe({ service, tenant, params }) {
       const { id, name } = await getMonitor(service, tenant, params.id);
       return {
-        title: `Forget the tokens of ${visible(name)}?`,
+        title: `Forget the tokens of ${displayText(name)}?`,
         consequence:
           'Their issuer is asked to revoke them. To get new ones, someone has to authorize the monitor again.',
         back: `/monitors/${id}`,

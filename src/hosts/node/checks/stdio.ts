@@ -7,14 +7,14 @@ import { Deadline, timeoutMessage } from '../../../net/deadline.ts';
 import { NetError } from '../../../net/errors.ts';
 import { byteBudget, spend } from '../../../net/exchange.ts';
 import { unlessAborted } from '../../../probe/abort.ts';
-import { converse } from '../../../probe/converse.ts';
+import { connectAndList } from '../../../probe/connect-and-list.ts';
 import { MAX_TOTAL_BYTES } from '../../../probe/limits.ts';
 import type { Observation, ProbeContext, ProbeSettings } from '../../../probe/observation.ts';
-import { Run, type RunContext } from '../../../probe/run.ts';
+import { ProbeState, type ProbeStateContext } from '../../../probe/probe-state.ts';
+import { asFailure, toObservation } from '../../../probe/to-observation.ts';
 import type { Channel, Link } from '../../../probe/transports/channel.ts';
 import { DuplexChannel } from '../../../probe/transports/duplex-channel.ts';
-import { asFailure, conclude } from '../../../probe/verdict.ts';
-import { attentiveMs } from '../network/attentive-clock.ts';
+import { activeMs } from '../network/active-clock.ts';
 
 export interface StdioTarget {
   command: string;
@@ -98,7 +98,7 @@ class StdioLink implements Link {
   private readonly budget = byteBudget(MAX_TOTAL_BYTES, 'in all');
 
   constructor(
-    private readonly run: Run,
+    private readonly run: ProbeState,
     private readonly target: StdioTarget,
   ) {}
 
@@ -144,7 +144,7 @@ class StdioLink implements Link {
     });
     onLines(child.stdout, (line) => {
       try {
-        if (!channel.failure && line.trim() !== '' && !channel.receive(line)) run.note('stdout-noise');
+        if (!channel.failure && line.trim() !== '' && !channel.receive(line)) run.addFinding('stdout-noise');
       } catch (error) {
         failChannel(error as Error);
       }
@@ -157,15 +157,15 @@ class StdioLink implements Link {
 export async function probeStdio(
   target: StdioTarget,
   settings: ProbeSettings,
-  context: RunContext & Pick<ProbeContext, 'signal'>,
+  context: ProbeStateContext & Pick<ProbeContext, 'signal'>,
 ): Promise<Observation> {
-  const deadline = new Deadline(attentiveMs);
-  const run = new Run(settings, context, deadline, Object.entries(target.env ?? {}));
+  const deadline = new Deadline(activeMs);
+  const run = new ProbeState(settings, context, deadline, Object.entries(target.env ?? {}));
   const link = new StdioLink(run, target);
   deadline.after(run.timeoutMs, () => link.fail(new NetError('timeout', timeoutMessage(run.timeoutMs))));
   try {
-    const outcome = await unlessAborted(context.signal, () => converse(run, link).catch(asFailure));
-    return conclude(run, `stdio:${basename(target.command)}`, outcome, NO_CONNECTION, deadline.elapsed());
+    const outcome = await unlessAborted(context.signal, () => connectAndList(run, link).catch(asFailure));
+    return toObservation(run, `stdio:${basename(target.command)}`, outcome, NO_CONNECTION, deadline.elapsed());
   } finally {
     deadline.cancelAll();
     // Work that is still waiting must not take the server's exit as a reason to start it again.

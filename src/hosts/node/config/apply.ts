@@ -1,7 +1,7 @@
 import { literalAddress } from '../../../net/address.ts';
 import { NetError } from '../../../net/errors.ts';
 import { defaultTenant } from '../../../service/accounts.ts';
-import { admittedHost } from '../../../service/alerts/channel-rows.ts';
+import { allowedHost } from '../../../service/alerts/channel-rows.ts';
 import { planChannelSync } from '../../../service/alerts/sync-channels.ts';
 import type { Service, Tenant } from '../../../service/context.ts';
 import { ServiceError } from '../../../service/errors.ts';
@@ -23,7 +23,7 @@ function problemsOf(error: unknown, pathOf: (key: string) => Path): Problem[] {
 function assertChannels(service: Service, tenant: Tenant, { channels, document }: Config): void {
   const problems = channels.flatMap((channel, index) => {
     try {
-      admittedHost(service, tenant, channel);
+      allowedHost(service, tenant, channel);
       return [];
     } catch (error) {
       return problemsOf(error, (key) => ['channels', index, key]);

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
-import { wording } from '../../../service/wording.ts';
+import { validationMessages } from '../../../service/validation-messages.ts';
 import type { ConfigDocument, Path, Problem } from './document.ts';
 
 type Issue = z.core.$ZodIssue;
@@ -44,7 +44,7 @@ export function validate<Value>(schema: z.ZodType<Value>, value: Json, document:
   const first = schema.safeParse(given);
   if (first.success) return first.data;
   for (const issue of first.error.issues) coerceInPlace(given, issue, document);
-  const second = schema.safeParse(given, { error: wording });
+  const second = schema.safeParse(given, { error: validationMessages });
   if (second.success) return second.data;
   throw document.error(second.error.issues.flatMap(problemsOf));
 }

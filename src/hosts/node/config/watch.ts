@@ -5,7 +5,7 @@ import { runYielding } from '../../../base/steps.ts';
 import type { Service } from '../../../service/context.ts';
 import { storedLocations } from '../../../service/locations/table.ts';
 import { storedPlans } from '../../../service/plan-table.ts';
-import { holdRole } from '../../../store/roles.ts';
+import { leaseRole } from '../../../store/roles.ts';
 import { readText } from '../files.ts';
 import { type Running, repeat } from '../jobs/repeat.ts';
 import type { ServeSettings } from '../settings.ts';
@@ -45,7 +45,7 @@ export class ConfigFile {
   async renewLease(): Promise<void> {
     const { db, now, log } = this.service;
     const until = now() + CONFIG_LEASE_MS;
-    const owned = await holdRole(db, 'config', this.node, now(), until);
+    const owned = await leaseRole(db, 'config', this.node, now(), until);
     if (!owned && this.owned !== false) log.info({ file: this.path }, "another node's config file is in force");
     // While our lease had expired, another node may have applied its own file and then stopped.
     if (!owned || now() >= this.ownedUntil) this.handled = undefined;
@@ -54,7 +54,7 @@ export class ConfigFile {
   }
 
   async releaseLease(): Promise<void> {
-    await holdRole(this.service.db, 'config', this.node, this.service.now(), 0);
+    await leaseRole(this.service.db, 'config', this.node, this.service.now(), 0);
   }
 
   /** Applies a change once two polls in a row find the same version, so that a half-written file is never read. */

@@ -42,7 +42,7 @@ function bannerOf(scene: Scene | undefined, ids: MonitorIds): Banner {
   return {
     label: 'Demo',
     text: `The servers are samples, and their ${HISTORY_DAYS} days of history are sample data. What happens now is live.`,
-    news: scene && { subject: scene.server, text: scene.caption, href: `/monitors/${ids[scene.server]}` },
+    event: scene && { subject: scene.server, text: scene.caption, href: `/monitors/${ids[scene.server]}` },
   };
 }
 

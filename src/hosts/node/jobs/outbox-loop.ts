@@ -7,7 +7,7 @@ const POLL_MS = 250;
 /** Looks for due alerts without waiting for those in flight, so that a receiver that hangs delays no other. */
 export function startOutbox(service: Service): Running {
   const stopping = new AbortController();
-  const options = { signal: stopping.signal, lanes: new Map<string, number>() };
+  const options = { signal: stopping.signal, inFlightByHost: new Map<string, number>() };
   const rounds = new Set<Promise<void>>();
   let retryAt = 0;
   const polling = repeat(service.log, 'the outbox', POLL_MS, async () => {

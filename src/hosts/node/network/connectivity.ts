@@ -81,7 +81,7 @@ export class ReferenceHostCheck implements ConnectivityCheck {
     this.referenceHosts.set(host.site, { ...host, respondedAt: this.machine.elapsedMs() });
   }
 
-  async isAtFault({ result, evidence: { addresses } }: Observation, monitored: boolean): Promise<boolean> {
+  async isOffline({ result, evidence: { addresses } }: Observation, monitored: boolean): Promise<boolean> {
     if (addresses.some(privateKind)) return false;
     const url = new URL(result.endpoint);
     if (NO_RESPONSE_CODES.includes(result.error?.code)) {

@@ -12,7 +12,7 @@ import type {
   Network,
   ResponseListener,
 } from '../../../net/network.ts';
-import { attentiveMs } from './attentive-clock.ts';
+import { activeMs } from './active-clock.ts';
 import { decompressorsFor } from './decompress.ts';
 import { connectGuarded, type Dialer, type DialSettings, systemDialer } from './dial.ts';
 import { keyExchangeGroups } from './key-exchange.ts';
@@ -169,7 +169,7 @@ export function createNodeNetwork(options: NetworkOptions = {}): Network {
   // Created on first use: loading the authorities costs more than several handshakes.
   const secureContext = once(() => createSecureContext({ ca, ecdhCurve: keyExchangeGroups() }));
   return {
-    attentiveMs,
+    activeMs,
     open: ({ guard, verifyTls, deadline }) =>
       new NodeConnections({ dialer, secureContext, guard, verifyTls, deadline }),
   };

@@ -11,7 +11,7 @@ import { invalidFields, notFound, parseInput } from '../../../service/errors.ts'
 import { Card, PageHeading } from '../../components/blocks.tsx';
 import { ChoicesField, Form, SubmitOrCancel, TextField, TICK_ONE } from '../../components/form.tsx';
 import { webhookSecretView } from '../../components/secret.tsx';
-import { visible } from '../../format.ts';
+import { displayText } from '../../format.ts';
 import { pageRoute, type View } from '../../page-route.ts';
 import { attempt, type FormProblem, redirect } from '../../respond.ts';
 import { KIND_WORDING, TYPE_WORDING } from './types.ts';
@@ -42,7 +42,7 @@ function formView(type: ChannelTypeName, values: URLSearchParams, channel?: Chan
   const { label, fields } = TYPE_WORDING[type];
   const title = `${channel ? 'Edit' : 'New'} ${label} channel`;
   const back = channel
-    ? { href: `/channels/${channel.id}`, label: visible(channel.name) }
+    ? { href: `/channels/${channel.id}`, label: displayText(channel.name) }
     : { href: '/channels', label: 'Channels' };
   const lead = channel
     ? 'Its address is never shown. Leave a field blank to keep what is stored.'

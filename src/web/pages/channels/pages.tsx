@@ -9,7 +9,7 @@ import { DeliveryTable } from '../../components/deliveries.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { Time } from '../../components/time.tsx';
 import { confirmationRoutes } from '../../confirmation.tsx';
-import { visible } from '../../format.ts';
+import { displayText } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
 import { redirect } from '../../respond.ts';
 import { channelFormPages } from './form.tsx';
@@ -32,7 +32,7 @@ function ownerOf({ monitorId: id }: Channel): { noun: string; href: string } | n
 
 function nameOf(channel: Channel): string {
   const owner = ownerOf(channel);
-  return owner ? `A ${owner.noun}'s own webhook` : visible(channel.name);
+  return owner ? `A ${owner.noun}'s own webhook` : displayText(channel.name);
 }
 
 function kindsOf({ kinds }: Channel): string {

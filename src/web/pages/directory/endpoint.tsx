@@ -9,7 +9,7 @@ import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
 import { ToolList } from '../../components/tools.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
-import { formatMs, formatNumber, formatPercent, NONE, plural, visible } from '../../format.ts';
+import { displayText, formatCount, formatMs, formatNumber, formatPercent, NONE } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
 import { useRenderContext } from '../../render-context.ts';
 import { directoryPath, EntryBadge } from './labels.tsx';
@@ -39,7 +39,7 @@ function Reliability({ profile: { entry, lastCheck, uptime, days } }: { profile:
     <>
       <Figures
         items={[
-          ['Uptime, 30 days', formatPercent(uptime.uptimePercent), `from ${plural(uptime.checks, 'visit')}`],
+          ['Uptime, 30 days', formatPercent(uptime.uptimePercent), `from ${formatCount(uptime.checks, 'visit')}`],
           ['Latency', formatMs(lastCheck?.status === 'down' ? null : lastCheck?.latencyMs), 'at the last visit'],
           ['Tools', formatNumber(entry.toolCount)],
           ['Tools changed', entry.lastChangedAt ? <Time at={entry.lastChangedAt} as="ago" /> : NONE],
@@ -74,12 +74,12 @@ function Listings({ profile: { entry, listings, nextVisitAt } }: { profile: Prof
       <div class="listed">
         <Facts
           rows={[
-            ['Listed as', listings.map(({ name, version }) => <p>{visible(`${name} ${version}`)}</p>)],
+            ['Listed as', listings.map(({ name, version }) => <p>{displayText(`${name} ${version}`)}</p>)],
             [
               'Website',
               website && (
                 <a href={website} rel="nofollow noopener noreferrer ugc">
-                  {visible(website, 200)}
+                  {displayText(website, 200)}
                 </a>
               ),
             ],
@@ -100,7 +100,7 @@ export const endpointPages = [
       const profile = await readProfile(service, params.id, query.cursor);
       const { entry, lastCheck, nextVisitAt } = profile;
       const watch = tenant && (await findWatchOn(service, tenant, entry.id));
-      const title = visible(entry.title ?? entry.name);
+      const title = displayText(entry.title ?? entry.name);
       const notVisited = NOT_VISITED[entry.status];
       const heading = (
         <>
@@ -109,7 +109,7 @@ export const endpointPages = [
       );
       const lead = (
         <span class="listed">
-          <code>{visible(entry.endpoint)}</code>
+          <code>{displayText(entry.endpoint)}</code>
         </span>
       );
       const body = (
@@ -117,7 +117,7 @@ export const endpointPages = [
           <PageHeading title={heading} lead={lead} back={{ href: '/directory', label: 'Directory' }}>
             {nextVisitAt !== null && <WatchButton entry={entry} watch={watch} />}
           </PageHeading>
-          {entry.description && <p class="prose">{visible(entry.description)}</p>}
+          {entry.description && <p class="prose">{displayText(entry.description)}</p>}
           {entry.deprecated && <Notice tone="warn">Its publisher has marked it deprecated.</Notice>}
           {notVisited && <Notice tone="info">{notVisited}</Notice>}
           {lastCheck && !notVisited && <CheckError check={lastCheck} />}

@@ -1,7 +1,7 @@
 import type { DirectoryEntry } from '../../../service/directory/entries.ts';
 import { Badge, STATES } from '../../components/badge.tsx';
 import type { Html } from '../../components/blocks.tsx';
-import { visible } from '../../format.ts';
+import { displayText } from '../../format.ts';
 
 export const DIRECTORY_STATES = {
   ...STATES,
@@ -23,10 +23,10 @@ export function EntryBadge({ entry }: { entry: DirectoryEntry }): Html {
 export function EntryName({ entry }: { entry: DirectoryEntry }): Html {
   return (
     <div class="listed">
-      <a href={directoryPath(entry.id)}>{visible(entry.title ?? entry.name)}</a>{' '}
+      <a href={directoryPath(entry.id)}>{displayText(entry.title ?? entry.name)}</a>{' '}
       {entry.deprecated && <span class="tag">deprecated</span>}
-      <p class="muted small">{visible(entry.endpoint.replace(/^https:\/\//, ''), 300)}</p>
-      {entry.description && <p class="small">{visible(entry.description)}</p>}
+      <p class="muted small">{displayText(entry.endpoint.replace(/^https:\/\//, ''), 300)}</p>
+      {entry.description && <p class="small">{displayText(entry.description)}</p>}
     </div>
   );
 }

@@ -10,7 +10,7 @@ import {
 import { parseInput } from '../../../service/errors.ts';
 import { Card, CodeBlock, Empty, Figures, type Html, PageHeading, Pager, Table } from '../../components/blocks.tsx';
 import { Time } from '../../components/time.tsx';
-import { formatNumber, NONE, plural } from '../../format.ts';
+import { formatCount, formatNumber, NONE } from '../../format.ts';
 import { pageRoute, type View } from '../../page-route.ts';
 import { AUTH_LABELS, DIRECTORY_STATES, EntryBadge, EntryName } from './labels.tsx';
 
@@ -35,11 +35,11 @@ function Totals({ totals }: { totals: DirectoryTotals }): Html {
   return (
     <Figures
       items={[
-        ['Endpoints', formatNumber(totals.endpoints), `on ${plural(totals.hosts, 'host')}`],
+        ['Endpoints', formatNumber(totals.endpoints), `on ${formatCount(totals.hosts, 'host')}`],
         figure('up'),
         figure('auth_required'),
         figure('down'),
-        ['Tools', formatNumber(totals.tools), `${plural(totals.changedThisWeek, 'list')} changed in 7 days`],
+        ['Tools', formatNumber(totals.tools), `${formatCount(totals.changedThisWeek, 'list')} changed in 7 days`],
       ]}
     />
   );

@@ -6,7 +6,7 @@ import { Badge } from '../../components/badge.tsx';
 import { Card, Empty, type Html, PageHeading, Pager, Table } from '../../components/blocks.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { Time } from '../../components/time.tsx';
-import { NONE, visible } from '../../format.ts';
+import { displayText, NONE } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
 import { redirect } from '../../respond.ts';
 import { directoryPath, EntryBadge, EntryName } from './labels.tsx';
@@ -21,7 +21,7 @@ export function StopWatching({ watch, kind }: { watch: Watch; kind?: string }): 
 
 function WatchTable({ watches }: { watches: Watch[] }): Html {
   const rows = watches.map((watch) => [
-    watch.listed ? <EntryName entry={watch.entry} /> : visible(watch.name),
+    watch.listed ? <EntryName entry={watch.entry} /> : displayText(watch.name),
     watch.listed ? <EntryBadge entry={watch.entry} /> : <Badge tone="paused">No longer visited</Badge>,
     watch.entry.lastChangedAt ? <Time at={watch.entry.lastChangedAt} as="ago" /> : NONE,
     watch.config.channels?.join(', ') ?? 'All',

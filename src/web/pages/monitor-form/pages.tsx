@@ -12,7 +12,7 @@ import { Card, type Html, PageHeading } from '../../components/blocks.tsx';
 import { CheckError, ServerFacts } from '../../components/check-report.tsx';
 import { ChoicesField, Form } from '../../components/form.tsx';
 import { webhookSecretView } from '../../components/secret.tsx';
-import { formatMs, visible } from '../../format.ts';
+import { displayText, formatMs } from '../../format.ts';
 import { type PageInput, pageRoute, type View } from '../../page-route.ts';
 import { attempt, type FormProblem, redirect } from '../../respond.ts';
 import { backLinkTo } from '../monitors/history.tsx';
@@ -72,7 +72,7 @@ function TestResult({ trial, values }: { trial: CheckResult; values: URLSearchPa
         <ChoicesField
           name={FOUND_TOOLS}
           label="Expect these tools"
-          options={offered.map((name) => [name, visible(name)])}
+          options={offered.map((name) => [name, displayText(name)])}
           hint="If a ticked tool goes missing, that is an outage."
         />
       )}

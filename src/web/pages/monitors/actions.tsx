@@ -9,7 +9,7 @@ import { Card, PageHeading } from '../../components/blocks.tsx';
 import { DriftView, describeDrift, toolsChosen } from '../../components/drift.tsx';
 import { Form, SubmitOrCancel } from '../../components/form.tsx';
 import { confirmationRoutes } from '../../confirmation.tsx';
-import { formatMs, plural, visible } from '../../format.ts';
+import { displayText, formatCount, formatMs } from '../../format.ts';
 import { type PageRoute, pageRoute, type View } from '../../page-route.ts';
 import { attempt, type FormProblem, redirect } from '../../respond.ts';
 import { backLinkTo } from './history.tsx';
@@ -28,7 +28,7 @@ function acceptView(monitor: MonitorView, problem?: FormProblem): View | Respons
       <Form action={`/monitors/${id}/accept`} class="stack" problem={problem}>
         <input type="hidden" name="tools_hash" value={toolsHash ?? ''} />
         <Card title={drift ? describeDrift(drift) : 'What changed'}>
-          {drift ? <DriftView drift={drift} choosable /> : <p>{visible(incident?.message ?? '')}</p>}
+          {drift ? <DriftView drift={drift} choosable /> : <p>{displayText(incident?.message ?? '')}</p>}
         </Card>
         <SubmitOrCancel back={`/monitors/${id}`}>Accept</SubmitOrCancel>
       </Form>
@@ -81,7 +81,7 @@ export const actionPages = [
           params.id,
           parseInput(acceptSchema, { tools_hash: form.get('tools_hash') || null, tools }),
         );
-        return tools ? `Accepted ${plural(tools.length, 'tool')}.` : 'Accepted. This is the baseline from now on.';
+        return tools ? `Accepted ${formatCount(tools.length, 'tool')}.` : 'Accepted. This is the baseline from now on.';
       });
       if (!problem) return redirect(`/monitors/${params.id}`, { notice });
       const message =
@@ -98,7 +98,7 @@ export const actionPages = [
     async describe({ service, tenant, params }) {
       const { id, name } = await getMonitor(service, tenant, params.id);
       return {
-        title: `Delete ${visible(name)}?`,
+        title: `Delete ${displayText(name)}?`,
         consequence: 'Its uptime, incidents and tool history go with it, for good. To keep them, pause it instead.',
         back: `/monitors/${id}`,
       };

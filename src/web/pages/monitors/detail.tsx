@@ -14,7 +14,7 @@ import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
-import { formatDuration, formatMs, formatNumber, formatPercent, NONE, plural, visible } from '../../format.ts';
+import { displayText, formatCount, formatDuration, formatMs, formatNumber, formatPercent, NONE } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
 import { useRenderContext } from '../../render-context.ts';
 import { SCOPE_NAMES } from '../monitor-form/fields.tsx';
@@ -26,14 +26,14 @@ const MAX_RECENT_ITEMS = 5;
 
 function describeCoverage({ checks, coveragePercent }: Uptime): string {
   const covered = checks > 0 && coveragePercent < 1 ? 'under 1' : Math.floor(coveragePercent);
-  return `${plural(checks, 'check')}, ${covered}% covered`;
+  return `${formatCount(checks, 'check')}, ${covered}% covered`;
 }
 
 function Heading({ monitor: { id, name, state, managed, config } }: { monitor: MonitorView }): Html {
   const path = `/monitors/${id}`;
   const title = (
     <>
-      {visible(name)} <StateBadge state={state} />
+      {displayText(name)} <StateBadge state={state} />
     </>
   );
   // The path may hold a token, and this page gets shared on screens.
@@ -69,15 +69,15 @@ function StatusNotices({ monitor }: { monitor: MonitorView }): Html {
           <strong>
             {KIND_NAMES[incident.kind]} for {incidentDuration(incident, now)}.
           </strong>{' '}
-          {visible(incident.message)} <a href={`/monitors/${id}/incidents/${incident.id}`}>Why this alert</a>
+          {displayText(incident.message)} <a href={`/monitors/${id}/incidents/${incident.id}`}>Why this alert</a>
           {incident.code === 'credential_expired' &&
             monitor.grant && [' · ', <a href={`/monitors/${id}/sign-in`}>Authorize again</a>]}
         </Notice>
       ))}
       {failure && (
         <Notice tone="idle" quiet>
-          <strong>The last check failed.</strong> {visible(failure)} An incident opens only if further checks confirm
-          it.
+          <strong>The last check failed.</strong> {displayText(failure)} An incident opens only if further checks
+          confirm it.
         </Notice>
       )}
       {state === 'pending' && !lastCheck && <Notice tone="idle">The first check is on its way.</Notice>}
@@ -132,11 +132,11 @@ function Settings({ config, channels }: { config: MonitorView['config']; channel
         ['Confirms for', formatDuration(config.confirm_for * 1000)],
         ['Locations', config.locations.join(', ')],
         ['Drift', drift_mode === 'off' ? 'Recorded only' : SCOPE_NAMES[drift_scope]],
-        ['Expects', visible(config.expected_tools.join(', '), 400)],
+        ['Expects', displayText(config.expected_tools.join(', '), 400)],
         ['Clients', config.clients.join(', ')],
         ['Headers', Object.keys(config.headers).join(', ')],
-        ['Alerts go to', visible(alerts.join(', '), 400) || <a href="/channels">Nobody yet</a>],
-        ['Maintenance', maintenance.length > 0 && plural(maintenance.length, 'window')],
+        ['Alerts go to', displayText(alerts.join(', '), 400) || <a href="/channels">Nobody yet</a>],
+        ['Maintenance', maintenance.length > 0 && formatCount(maintenance.length, 'window')],
       ]}
     />
   );
@@ -144,7 +144,7 @@ function Settings({ config, channels }: { config: MonitorView['config']; channel
 
 function Tools({ id, count, tools }: { id: string; count: number; tools: Tool[] | null }): Html {
   return (
-    <Card title="Tools" aside={plural(count, 'tool')}>
+    <Card title="Tools" aside={formatCount(count, 'tool')}>
       {tools ? <ToolList tools={tools} /> : <a href={`/monitors/${id}/tools`}>Browse all {formatNumber(count)}</a>}
     </Card>
   );
@@ -231,11 +231,11 @@ export const monitorPage = pageRoute({
   access: 'session',
   async handle({ service, tenant, params, query }) {
     const days = Object.hasOwn(RANGES, query.days ?? '') ? Number(query.days) : 1;
-    const wanted = { latencyDays: days, changes: MAX_RECENT_ITEMS, mostTools: TOOLS_PER_PAGE };
+    const wanted = { latencyDays: days, changes: MAX_RECENT_ITEMS, maxTools: TOOLS_PER_PAGE };
     const detail = await monitorDetail(service, tenant, params.id, wanted);
     const { name, state } = detail.monitor;
     return {
-      title: `${visible(name)} (${state})`,
+      title: `${displayText(name)} (${state})`,
       section: 'monitors',
       refreshSeconds: state === 'pending' ? 1 : 5,
       body: <MonitorPage detail={detail} days={days} />,

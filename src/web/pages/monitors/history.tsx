@@ -9,7 +9,7 @@ import { Card, type Html, PageHeading, Pager, Table } from '../../components/blo
 import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
-import { formatDuration, plural, visible } from '../../format.ts';
+import { displayText, formatCount, formatDuration } from '../../format.ts';
 import { type PageInput, type PageRoute, pageRoute } from '../../page-route.ts';
 import { useRenderContext } from '../../render-context.ts';
 
@@ -24,7 +24,7 @@ const RESOLUTION_NAMES: Record<Resolution, string> = {
 };
 
 export function backLinkTo({ id, name }: MonitorView): { href: string; label: string } {
-  return { href: `/monitors/${id}`, label: visible(name) };
+  return { href: `/monitors/${id}`, label: displayText(name) };
 }
 
 export function incidentDuration({ startedAt, endedAt }: IncidentSummary, now: number): string {
@@ -52,7 +52,7 @@ export function IncidentTable({ monitorId, incidents }: { monitorId: string; inc
       <a href={`/monitors/${monitorId}/incidents/${incident.id}`}>
         <strong>{KIND_NAMES[incident.kind]}</strong>
       </a>
-      <p class="muted small prose">{visible(incident.message)}</p>
+      <p class="muted small prose">{displayText(incident.message)}</p>
     </>,
     <Time at={incident.startedAt} />,
     <span class="number">{incidentDuration(incident, now)}</span>,
@@ -82,7 +82,7 @@ function listPage(
           <Pager nextCursor={nextCursor} />
         </>
       );
-      return { title: `${title} · ${visible(monitor.name)}`, section: 'monitors', body };
+      return { title: `${title} · ${displayText(monitor.name)}`, section: 'monitors', body };
     },
   });
 }
@@ -102,7 +102,7 @@ export const historyPages = [
     const { tools } = await monitorTools(service, tenant, params.id);
     const start = Math.max(0, Number.parseInt(query.cursor ?? '', 10) || 0);
     const end = start + TOOLS_PER_PAGE;
-    const lead = `The latest whole list has ${plural(tools.length, 'tool')}.`;
+    const lead = `The latest whole list has ${formatCount(tools.length, 'tool')}.`;
     return {
       list: <ToolList tools={tools.slice(start, end)} />,
       lead,

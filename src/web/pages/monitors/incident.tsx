@@ -11,7 +11,7 @@ import { Card, Figures, type Html, Live, PageHeading, Pager, Table } from '../..
 import { DeliveryTable } from '../../components/deliveries.tsx';
 import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { Time } from '../../components/time.tsx';
-import { formatDuration, formatMs, NONE, plural, visible } from '../../format.ts';
+import { displayText, formatCount, formatDuration, formatMs, NONE } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
 import { AcceptLink, backLinkTo, IncidentBadge, incidentDuration, KIND_NAMES } from './history.tsx';
 
@@ -36,15 +36,15 @@ function explainIncident({ kind, attempts, startedAt, confirmedAt }: IncidentDet
   const locations = new Set(confirming.map(({ location }) => location)).size;
   const span = formatDuration(Date.parse(confirmedAt) - Date.parse(startedAt));
   const agreed = locations > 1 ? ', to a majority of the locations that answered' : '';
-  return `It opened after ${plural(checks, 'check')} had shown it over ${span}${agreed}. ${KIND_EXPLANATIONS[kind]}`;
+  return `It opened after ${formatCount(checks, 'check')} had shown it over ${span}${agreed}. ${KIND_EXPLANATIONS[kind]}`;
 }
 
 function attemptDetails({ status, code, message, toolsHash, protocolVersion }: Attempt): Child {
   const reason = message ?? NO_RESULT_REASONS[status];
-  if (reason) return [visible(reason), ' ', code && <span class="rule">{code}</span>];
+  if (reason) return [displayText(reason), ' ', code && <span class="rule">{code}</span>];
   return [
     toolsHash && ['Tool list ', <code>{toolsHash.slice(0, 8)}</code>],
-    protocolVersion && <span class="muted"> over {visible(protocolVersion, 40)}</span>,
+    protocolVersion && <span class="muted"> over {displayText(protocolVersion, 40)}</span>,
   ];
 }
 
@@ -76,7 +76,7 @@ export const incidentPage = pageRoute({
     const heading = [KIND_NAMES[kind], ' ', <IncidentBadge incident={incident} />];
     const body = (
       <Live id="incident">
-        <PageHeading title={heading} lead={visible(message)} back={backLinkTo(monitor)}>
+        <PageHeading title={heading} lead={displayText(message)} back={backLinkTo(monitor)}>
           {kind === 'drift' && !endedAt && <AcceptLink monitorId={monitor.id} hasToolDrift={Boolean(drift)} />}
         </PageHeading>
         <Figures
@@ -108,6 +108,11 @@ export const incidentPage = pageRoute({
         <Pager nextCursor={deliveries.nextCursor} />
       </Live>
     );
-    return { title: `${KIND_NAMES[kind]} · ${visible(monitor.name)}`, section: 'monitors', refreshSeconds: 5, body };
+    return {
+      title: `${KIND_NAMES[kind]} · ${displayText(monitor.name)}`,
+      section: 'monitors',
+      refreshSeconds: 5,
+      body,
+    };
   },
 });

@@ -6,7 +6,7 @@ import { STATES, StateBadge } from '../../components/badge.tsx';
 import { Card, Empty, type Html, Live, PageHeading, Pager, useLinkWith } from '../../components/blocks.tsx';
 import { Time } from '../../components/time.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
-import { formatMs, formatNumber, formatPercent, NONE, plural, visible } from '../../format.ts';
+import { displayText, formatCount, formatMs, formatNumber, formatPercent, NONE } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
 import { useRenderContext } from '../../render-context.ts';
 import { unconfirmedFailure } from './unconfirmed-failure.ts';
@@ -22,8 +22,8 @@ function describeUnhealthy(counts: Counts): string {
 
 function headline(counts: Counts): string {
   const unhealthy = describeUnhealthy(counts);
-  if (unhealthy) return `${unhealthy}, of ${plural(totalOf(counts), 'monitor')}.`;
-  if (counts.pending > 0) return `Waiting for ${plural(counts.pending, 'monitor')} to be judged.`;
+  if (unhealthy) return `${unhealthy}, of ${formatCount(totalOf(counts), 'monitor')}.`;
+  if (counts.pending > 0) return `Waiting for ${formatCount(counts.pending, 'monitor')} to be judged.`;
   return counts.up > 0 ? 'All clear: every running monitor is up.' : 'Every monitor is paused.';
 }
 
@@ -47,14 +47,14 @@ function StatusNote({ monitor }: { monitor: MonitorTile }): Html | null {
   const [incident] = monitor.openIncidents;
   if (incident)
     return (
-      <p class={`remark ${STATES[incident.status].tone}`} title={visible(incident.message)}>
-        {visible(incident.message)}
+      <p class={`remark ${STATES[incident.status].tone}`} title={displayText(incident.message)}>
+        {displayText(incident.message)}
       </p>
     );
   if (inMaintenance(monitor.config.maintenance, useRenderContext().now))
     return <p class="remark idle">In maintenance</p>;
   const failure = unconfirmedFailure(monitor);
-  return failure ? <p class="remark idle">Not yet confirmed: {visible(failure)}</p> : null;
+  return failure ? <p class="remark idle">Not yet confirmed: {displayText(failure)}</p> : null;
 }
 
 function Row({ monitor }: { monitor: MonitorTile }): Html {
@@ -66,7 +66,7 @@ function Row({ monitor }: { monitor: MonitorTile }): Html {
       </div>
       <div class="identity">
         <p>
-          <a href={`/monitors/${id}`}>{visible(name)}</a> {name !== host && <span class="muted small">{host}</span>}
+          <a href={`/monitors/${id}`}>{displayText(name)}</a> {name !== host && <span class="muted small">{host}</span>}
         </p>
         <StatusNote monitor={monitor} />
       </div>
@@ -153,7 +153,7 @@ export const overviewPage = pageRoute({
         <Live id="headline">
           <PageHeading
             title="Monitors"
-            lead={wanted.q ? `${plural(totalOf(counts), 'monitor')} found.` : headline(counts)}
+            lead={wanted.q ? `${formatCount(totalOf(counts), 'monitor')} found.` : headline(counts)}
           >
             <a class="button primary" href="/monitors/new">
               New monitor

@@ -3,7 +3,7 @@ import { truncate } from '../../../base/text.ts';
 import type { PublicMonitor } from '../../../service/status-pages/public.ts';
 import { STATES } from '../../components/badge.tsx';
 import type { Tone } from '../../components/blocks.tsx';
-import { formatPercent, visible } from '../../format.ts';
+import { displayText, formatPercent } from '../../format.ts';
 import { xmlResponse } from './xml.ts';
 
 const GREY = '#5f6b76';
@@ -35,7 +35,7 @@ function uptimeOf({ uptimePercent }: PublicMonitor): { tone: Tone; label: string
 
 export function badgeResponse(monitor: PublicMonitor, show: 'state' | 'uptime'): Response {
   const { tone, label } = show === 'uptime' ? uptimeOf(monitor) : STATES[monitor.state];
-  const name = visible(monitor.name);
+  const name = displayText(monitor.name);
   const shortName = truncate(name, MAX_NAME_LENGTH);
   const value = label.toLowerCase();
   const [nameWidth, valueWidth] = [widthOf(shortName), widthOf(value)];

@@ -4,7 +4,7 @@ import { monitorChoices } from '../../../service/status-pages/manage.ts';
 import { type StatusPage, type StatusPageInput, statusPageInputSchema } from '../../../service/status-pages/schemas.ts';
 import { Card, type Html } from '../../components/blocks.tsx';
 import { ChoicesField, Form, type Options, SubmitOrCancel, TextField } from '../../components/form.tsx';
-import { visible } from '../../format.ts';
+import { displayText } from '../../format.ts';
 import type { FormProblem } from '../../respond.ts';
 
 /** With more monitors than this, names are typed rather than ticked. */
@@ -29,7 +29,7 @@ function savedValues({ slug, title, description, monitors, monitorIds }: StatusP
 /** Those on the page come first and in its order, so that saving keeps the order. */
 function optionsOf(choices: { id: string; name: string }[], { monitorIds = [] }: Partial<StatusPage> = {}): Options {
   const position = (id: string): number => (monitorIds.includes(id) ? monitorIds.indexOf(id) : monitorIds.length);
-  return choices.toSorted((a, b) => position(a.id) - position(b.id)).map(({ id, name }) => [id, visible(name)]);
+  return choices.toSorted((a, b) => position(a.id) - position(b.id)).map(({ id, name }) => [id, displayText(name)]);
 }
 
 const VISIBILITY_HINT = 'Anyone can see their names, states, uptime and incident times; never a URL or a tool.';

@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import { isoTime } from '../../../base/time.ts';
 import type { PublicFeed, PublicIncident } from '../../../service/status-pages/public.ts';
-import { formatDuration, visible } from '../../format.ts';
+import { displayText, formatDuration } from '../../format.ts';
 import { type Markup, xmlResponse } from './xml.ts';
 
 const updatedAt = ({ endedAt, confirmedAt }: PublicIncident): number => Math.max(endedAt ?? 0, confirmedAt);
@@ -16,7 +16,7 @@ function entry(url: string, incident: PublicIncident): Markup {
   return html`
   <entry>
     <id>urn:mcp-lookout:${id}</id>
-    <title>${visible(incident.name)} ${description}</title>
+    <title>${displayText(incident.name)} ${description}</title>
     <link href="${url}#${id}"/>
     <published>${isoTime(confirmedAt)}</published>
     <updated>${isoTime(updatedAt(incident))}</updated>
@@ -31,10 +31,10 @@ export function feedResponse({ id, title, url, createdAt, incidents }: PublicFee
     'application/atom+xml',
     html`<feed xmlns="http://www.w3.org/2005/Atom">
   <id>urn:mcp-lookout:${id}</id>
-  <title>${visible(title)}</title>
+  <title>${displayText(title)}</title>
   <link href="${url}"/>
   <link rel="self" href="${url}/feed.atom"/>
-  <author><name>${visible(title)}</name></author>
+  <author><name>${displayText(title)}</name></author>
   <updated>${isoTime(Math.max(createdAt, ...incidents.map(updatedAt)))}</updated>${latestFirst.map((it) => entry(url, it))}
 </feed>`,
   );

@@ -4,7 +4,7 @@ import * as pages from '../../../service/status-pages/manage.ts';
 import type { StatusPage } from '../../../service/status-pages/schemas.ts';
 import { Card, CodeBlock, Empty, type Html, Notice, PageHeading, Pager, Table } from '../../components/blocks.tsx';
 import { confirmationRoutes } from '../../confirmation.tsx';
-import { plural, visible } from '../../format.ts';
+import { displayText, formatCount } from '../../format.ts';
 import { pageRoute, type View } from '../../page-route.ts';
 import { attempt, redirect } from '../../respond.ts';
 import { editor, readStatusPage, type StatusPageDraft } from './editor.tsx';
@@ -22,10 +22,10 @@ function listView({ items, nextCursor }: Page<StatusPage>): View {
   );
   const rows = items.map(({ id, slug, title, monitors, managed }) => [
     <>
-      <a href={`/status-pages/${id}`}>{visible(title)}</a> {managed && <span class="tag">config file</span>}
+      <a href={`/status-pages/${id}`}>{displayText(title)}</a> {managed && <span class="tag">config file</span>}
     </>,
     <a href={`/status/${slug}`}>/status/{slug}</a>,
-    plural(monitors.length, 'monitor'),
+    formatCount(monitors.length, 'monitor'),
   ]);
   const body = (
     <>
@@ -61,8 +61,8 @@ function Badges({ slug, url, monitors }: StatusPage): Html {
         return (
           <div class="stack tight">
             <div class="actions badges">
-              <img src={`/status/${slug}/${file}`} alt={`State of ${visible(name)}`} height="20" />
-              <img src={`/status/${slug}/${file}?show=uptime`} alt={`Uptime of ${visible(name)}`} height="20" />
+              <img src={`/status/${slug}/${file}`} alt={`State of ${displayText(name)}`} height="20" />
+              <img src={`/status/${slug}/${file}?show=uptime`} alt={`Uptime of ${displayText(name)}`} height="20" />
             </div>
             <CodeBlock text={`[![Status](${url}/${file})](${url})`} copy />
           </div>
@@ -85,7 +85,7 @@ async function newView(service: Service, tenant: Tenant, draft: StatusPageDraft)
 
 async function savedView(service: Service, tenant: Tenant, id: string, draft: StatusPageDraft): Promise<View> {
   const saved = await pages.getStatusPage(service, tenant, id);
-  const title = visible(saved.title);
+  const title = displayText(saved.title);
   const body = (
     <div class="medium stack">
       <PageHeading title={title} lead={saved.url} back={back}>
@@ -158,7 +158,7 @@ export const statusPageAdminPages = [
     async describe({ service, tenant, params }) {
       const { id, title } = await pages.getStatusPage(service, tenant, params.id);
       return {
-        title: `Delete ${visible(title)}?`,
+        title: `Delete ${displayText(title)}?`,
         consequence: 'The page, its feed and its badges stop working. The monitors stay.',
         back: `/status-pages/${id}`,
       };

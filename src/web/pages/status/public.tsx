@@ -12,7 +12,7 @@ import { STATES, StateBadge } from '../../components/badge.tsx';
 import { Card, type Html, Live, PageHeading, Pager, type Tone } from '../../components/blocks.tsx';
 import { Time } from '../../components/time.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
-import { formatDuration, formatNumber, formatPercent, plural, visible } from '../../format.ts';
+import { displayText, formatCount, formatDuration, formatNumber, formatPercent } from '../../format.ts';
 import { pageRoute, type View } from '../../page-route.ts';
 import { useRenderContext } from '../../render-context.ts';
 import { badgeResponse } from './badge.ts';
@@ -21,7 +21,7 @@ import { feedResponse } from './feed.ts';
 const MAX_EXPANDED_INCIDENTS = 10;
 
 function overallStatus({ down, degraded, pending, up, paused }: PublicPage['counts']): [Tone, string] {
-  const are = (count: number): string => `${plural(count, 'server')} ${count === 1 ? 'is' : 'are'}`;
+  const are = (count: number): string => `${formatCount(count, 'server')} ${count === 1 ? 'is' : 'are'}`;
   if (down) return ['bad', `${are(down)} down${degraded ? `, ${formatNumber(degraded)} degraded` : ''}`];
   if (degraded) return ['warn', `${are(degraded)} degraded`];
   if (up) return ['good', pending + paused === 0 && up > 1 ? 'All servers are up' : `${are(up)} up`];
@@ -42,7 +42,7 @@ function MonitorRow({ name, state, uptimePercent, days }: PublicMonitor): Html {
   return (
     <li>
       <div class="status-line">
-        <strong>{visible(name)}</strong>
+        <strong>{displayText(name)}</strong>
         {uptimePercent !== null && <span class="muted small number">{formatPercent(uptimePercent)} uptime</span>}
         <StateBadge state={state} />
       </div>
@@ -56,7 +56,7 @@ function IncidentRow({ id, name, status, startedAt, endedAt }: PublicIncident): 
   return (
     <li id={id} class={`status-line ${endedAt === null ? STATES[status].tone : 'idle'}`}>
       <p class="mark">
-        <strong>{visible(name)}</strong> {endedAt === null ? 'has been' : 'was'} {status} for {length}
+        <strong>{displayText(name)}</strong> {endedAt === null ? 'has been' : 'was'} {status} for {length}
       </p>
       <span class="muted small">
         <Time at={startedAt} />
@@ -89,13 +89,16 @@ function Incidents({ incidents }: { incidents: PublicIncident[] }): Html {
 
 function statusView(status: PublicPage): View {
   const { slug, monitors, incidents } = status;
-  const title = visible(status.title);
+  const title = displayText(status.title);
   const feed = `/status/${slug}/feed.atom`;
   const open = incidents.filter(({ endedAt }) => endedAt === null);
   const past = incidents.filter(({ endedAt }) => endedAt !== null);
   const body = (
     <div class="stack status-page">
-      <PageHeading title={title} lead={status.description && <span class="prose">{visible(status.description)}</span>}>
+      <PageHeading
+        title={title}
+        lead={status.description && <span class="prose">{displayText(status.description)}</span>}
+      >
         <a class="button" href={feed}>
           Atom feed
         </a>

@@ -2,8 +2,8 @@ import { Failure, Refusal } from './failure.ts';
 import { listInSession, readInitializeResult } from './handshake.ts';
 import { readListing } from './listing.ts';
 import { negotiate } from './negotiate.ts';
+import type { Listing, ProbeState } from './probe-state.ts';
 import { failureFor } from './refusals.ts';
-import type { Listing, Run } from './run.ts';
 import { readDiscoverResult, type StatelessOpened } from './stateless.ts';
 import { runThoroughChecks } from './thorough.ts';
 import type { Link } from './transports/channel.ts';
@@ -15,7 +15,7 @@ export interface ProtocolResult {
 }
 
 async function listStateless(
-  state: Run,
+  state: ProbeState,
   { channel, first, discovered, requestedAt }: StatelessOpened,
 ): Promise<Listing | null> {
   if (discovered) readDiscoverResult(state, discovered);
@@ -29,7 +29,7 @@ async function listStateless(
 }
 
 /** The MCP part of a check, on any transport: negotiates a protocol revision and reads the tool list. */
-export async function converse(state: Run, link: Link): Promise<ProtocolResult> {
+export async function connectAndList(state: ProbeState, link: Link): Promise<ProtocolResult> {
   const opening = await negotiate(state, link).catch(async (error) => {
     // A 2026-07-28 error fails the check, but clients that use only the handshake never see it, so try that too.
     const isStatelessError = error instanceof Failure && error.details.status === 'degraded' && error.details.refusal;
@@ -42,7 +42,7 @@ export async function converse(state: Run, link: Link): Promise<ProtocolResult> 
   state.evidence.eras[opening.type] = 'invalid';
   if (state.resumed && state.memory) state.addFindings(state.memory.findings);
   if (state.transport === 'sse') {
-    state.note('legacy-sse-transport');
+    state.addFinding('legacy-sse-transport');
     // HTTP+SSE clients never POST to the URL itself, so such a redirect does not affect them.
     state.findings.delete('redirect-changes-method');
   }

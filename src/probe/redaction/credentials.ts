@@ -4,7 +4,8 @@ const MIN_CREDENTIAL_LENGTH = 12;
 /** Headers, query parameters or environment variables. */
 export type NamedValues = readonly [name: string, value: string][];
 
-export const namesCredential = (name: string): boolean => /key|token|secret|passw|auth|credential|cookie/i.test(name);
+export const mentionsCredential = (name: string): boolean =>
+  /key|token|secret|passw|auth|credential|cookie/i.test(name);
 
 /**
  * Names that always hold a credential. One that only mentions the idea, such as `X-Auth-Type` or `PROJECT_KEY`, may
@@ -20,7 +21,7 @@ export function looksRandom(text: string): boolean {
 }
 
 const isCredential = (name: string, value: string): boolean =>
-  SURELY_CREDENTIAL.test(name) || (namesCredential(name) && looksRandom(value));
+  SURELY_CREDENTIAL.test(name) || (mentionsCredential(name) && looksRandom(value));
 
 /** A header value as it is, and without its scheme (such as `Bearer`). */
 export const withAndWithoutScheme = (value: string): string[] => [value, value.replace(/^\S+\s+/, '')];

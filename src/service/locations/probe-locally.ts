@@ -32,7 +32,7 @@ export function monitorGuard(opened: readonly AddressRange[]): Guard {
 }
 
 /** Makes a monitor's check from this machine. Only a `trusted` tenant's may enter the ranges that were opened here. */
-export async function probeHere(prober: Prober, target: ProbeTarget, trusted: boolean): Promise<Probed> {
+export async function probeLocally(prober: Prober, target: ProbeTarget, trusted: boolean): Promise<Probed> {
   const { network, sha256, now, semaphore } = prober;
   const guard = monitorGuard(trusted ? prober.privateRanges : []);
   const observation = await probe(target, { network, sha256, now, semaphore, guard });

@@ -1,8 +1,8 @@
 import { InputError } from '../../base/errors.ts';
 import type { CheckOptions } from '../../hosts/node/checks/check.ts';
 import type { Operands, ProbeFlags, TargetFlags } from '../options.ts';
+import { commandTarget, urlTarget } from './from-arguments.ts';
 import { type Candidate, isTarget, type Target, withUniqueNames } from './target.ts';
-import { commandTarget, urlTarget } from './typed.ts';
 
 function optionsOf(flags: ProbeFlags): CheckOptions {
   const options: CheckOptions = {
@@ -40,14 +40,17 @@ export function applyFlags(
     if (!recipients?.has(candidate)) return { ...candidate, options };
     return {
       ...candidate,
-      lacking: undefined,
+      missingHeaderReason: undefined,
       options: { ...options, headers: { ...options.headers, ...flags.header } },
     };
   });
 }
 
 /** The servers that a command line names, in the order given. */
-export async function gather({ urls, command, filePositions }: Operands, flags: TargetFlags): Promise<Candidate[]> {
+export async function collectTargets(
+  { urls, command, filePositions }: Operands,
+  flags: TargetFlags,
+): Promise<Candidate[]> {
   const file = urls.find((url) => /^[^/]*\.(jsonc?|ya?ml|toml|txt)$|^\.{0,2}\//i.test(url));
   if (file) throw new InputError(`${file} looks like a file: pass it as --from ${file}`);
   const groups: Candidate[][] = urls.map((url) => [urlTarget(url)]);

@@ -6,11 +6,11 @@ import { displayUrl } from '../../probe/endpoint.ts';
 import type { ToolList } from '../../probe/observation.ts';
 import type { Logger, Service } from '../context.ts';
 import { callLocation, LocationError } from './call.ts';
-import type { Probed } from './probe-here.ts';
-import type { LocationResponse, Question, SentList } from './protocol.ts';
+import type { Probed } from './probe-locally.ts';
+import type { LocationRequest, LocationResponse, SentList } from './protocol.ts';
 import { type Location, storedLocations } from './table.ts';
 
-interface RemoteCheck extends Question {
+interface RemoteCheck extends LocationRequest {
   /** Reads the list of `knownHash` from the store. Null when the check has no need of its tools. */
   readKnown: (() => Promise<Tool[]>) | null;
 }
@@ -68,7 +68,7 @@ export function warnOfNoVote(service: Service, location: string, reason: string)
 }
 
 /** Runs a monitor's check at the named location. Null if it gives no valid response. */
-export async function probeThere(service: Service, name: string, check: RemoteCheck): Promise<Probed | null> {
+export async function probeRemotely(service: Service, name: string, check: RemoteCheck): Promise<Probed | null> {
   try {
     const isNamed = (location: Location): boolean => location.name === name;
     // Another node may have declared it a moment ago.

@@ -2,13 +2,13 @@ import { DAY_MS, isoTime } from '../base/time.ts';
 import { NetError } from '../net/errors.ts';
 import type { ConnectionFacts } from '../net/network.ts';
 import { retryAfterMs } from '../net/retry-after.ts';
-import type { ProtocolResult } from './converse.ts';
+import type { ProtocolResult } from './connect-and-list.ts';
 import { Failure } from './failure.ts';
 import { FINDINGS, type FindingId, formatNames, label } from './findings/catalogue.ts';
 import type { Observation } from './observation.ts';
+import type { ProbeState } from './probe-state.ts';
 import { remember, rememberAfterFailure } from './remember.ts';
 import type { CheckResult } from './result.ts';
-import type { Run } from './run.ts';
 
 const EXPIRY_WARNING_MS = 14 * DAY_MS;
 const SEVERITY_ORDER = { error: 0, warning: 1, info: 2 };
@@ -22,7 +22,7 @@ export function asFailure(error: unknown): Failure {
 }
 
 /** What is wrong with a server that answered everything, if anything is. */
-function unmetExpectation(state: Run, { listing }: ProtocolResult): Failure | null {
+function unmetExpectation(state: ProbeState, { listing }: ProtocolResult): Failure | null {
   const { settings } = state;
   if (settings.strictProtocolVersion && state.protocolVersion !== settings.protocolVersion) {
     return new Failure(
@@ -44,7 +44,7 @@ function unmetExpectation(state: Run, { listing }: ProtocolResult): Failure | nu
   return null;
 }
 
-function timingsOf(state: Run, { dnsMs, connectMs, tlsMs }: ConnectionFacts): CheckResult['timings'] {
+function timingsOf(state: ProbeState, { dnsMs, connectMs, tlsMs }: ConnectionFacts): CheckResult['timings'] {
   const { listStartedAt, listEndedAt } = state;
   const connectedAt = (dnsMs ?? 0) + (connectMs ?? 0) + (tlsMs ?? 0);
   const between = (from: number, to: number): number => Math.max(0, Math.round(to - Math.max(from, connectedAt)));
@@ -59,8 +59,8 @@ function timingsOf(state: Run, { dnsMs, connectMs, tlsMs }: ConnectionFacts): Ch
 }
 
 /** Builds the observation of a finished check. */
-export function conclude(
-  state: Run,
+export function toObservation(
+  state: ProbeState,
   endpoint: string,
   outcome: ProtocolResult | Failure,
   facts: ConnectionFacts,
@@ -68,17 +68,17 @@ export function conclude(
 ): Observation {
   const completed = outcome instanceof Failure ? null : outcome;
   const isSuddenlyEmpty = completed !== null && state.settings.hadTools === true && !completed.listing?.list.count;
-  if (isSuddenlyEmpty) state.note('tools-empty');
+  if (isSuddenlyEmpty) state.addFinding('tools-empty');
   const { certificate } = facts;
   if (
     certificate &&
     certificate.expiresAt > state.startedAt &&
     certificate.expiresAt - state.startedAt < EXPIRY_WARNING_MS
   ) {
-    state.note('tls-expiring');
+    state.addFinding('tls-expiring');
   }
   const failure = outcome instanceof Failure ? outcome : unmetExpectation(state, outcome);
-  if (failure?.details.finding) state.note(failure.details.finding);
+  if (failure?.details.finding) state.addFinding(failure.details.finding);
   if (failure?.code === 'timeout' && !state.transport) state.findings.delete('slow-first-response');
   state.evidence.addresses = facts.addresses;
 

@@ -1,4 +1,4 @@
-import { getOrCreate, once } from '../base/memo.ts';
+import { getOrCreate, once } from '../../base/memo.ts';
 import type { Budget } from './budget.ts';
 
 /** A bit mask with every case set. The subclass decides what a case is: for `Terms`, a kind of JSON value. */

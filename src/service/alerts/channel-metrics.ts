@@ -1,7 +1,7 @@
 import { selectChannelSummaries } from '../../store/channels.ts';
 import type { Service, Tenant } from '../context.ts';
 
-export interface ChannelFacts {
+export interface ChannelMetrics {
   name: string;
   type: string;
   host: string;
@@ -10,7 +10,7 @@ export interface ChannelFacts {
 }
 
 /** A few figures for every one of a tenant's channels, read without decrypting anything. */
-export async function channelFacts({ db }: Service, tenant: Tenant): Promise<ChannelFacts[]> {
+export async function readChannelMetrics({ db }: Service, tenant: Tenant): Promise<ChannelMetrics[]> {
   return (await selectChannelSummaries(db, tenant.id)).map(({ name, type, host, status, last_error, pending }) => ({
     name,
     type,

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import type { Json } from '../base/json.ts';
+import type { Json } from '../../base/json.ts';
 import type { Change } from './drift.ts';
 import { change } from './rules.ts';
 

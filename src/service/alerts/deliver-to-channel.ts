@@ -116,7 +116,7 @@ function channelChanges(channel: ChannelRow, attempts: Attempt[], now: number): 
 }
 
 /** Sends what is due on one channel, unless another node has its lease. */
-export async function serveChannel(service: Service, channelId: string, signal?: AbortSignal): Promise<void> {
+export async function deliverToChannel(service: Service, channelId: string, signal?: AbortSignal): Promise<void> {
   const { db, now } = service;
   const lease = { channelId, token: randomHex(8) };
   let channel = await outbox.claimChannel(db, lease, now(), now() + LEASE_MS);

@@ -5,7 +5,7 @@ import { advanceStreak, CONFIRM, RECOVER } from './confirmation.ts';
 // The directory's confirmation policy: when a crawled endpoint's status, authorization or tools count as changed.
 
 /** One value of a crawled endpoint that watchers are notified about. Stored in the visit state. */
-export interface Sighting<Value> {
+export interface WatchedValue<Value> {
   confirmed: Value;
   latest: Value;
   /** The length of the streak that saw `latest`. Zero while `latest` is the confirmed value. */
@@ -13,7 +13,7 @@ export interface Sighting<Value> {
 }
 
 interface ValueStep<Value> {
-  sighting: Sighting<Value>;
+  state: WatchedValue<Value>;
   /** Set by the visit that confirms a change. */
   change: { from: Value; to: Value } | null;
 }
@@ -21,26 +21,26 @@ interface ValueStep<Value> {
 const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 /** Counts one visit. The first value ever seen is confirmed at once. `continues` says whether the streak goes on. */
-export function sight<Value>(
-  before: Sighting<Value> | null,
+export function advanceValue<Value>(
+  before: WatchedValue<Value> | null,
   value: Value,
   { continues = same(before?.latest, value), threshold = CONFIRM } = {},
 ): ValueStep<Value> {
   const settled = { confirmed: value, latest: value, visits: 0 };
-  if (!before || same(before.confirmed, value)) return { sighting: settled, change: null };
+  if (!before || same(before.confirmed, value)) return { state: settled, change: null };
   // Visits are hours apart, so only their number matters and no times are stored.
   const { streak, isConfirmed } = advanceStreak(continues ? { since: 0, checks: before.visits } : null, 0, threshold);
   return isConfirmed
-    ? { sighting: settled, change: { from: before.confirmed, to: value } }
-    : { sighting: { confirmed: before.confirmed, latest: value, visits: streak.checks }, change: null };
+    ? { state: settled, change: { from: before.confirmed, to: value } }
+    : { state: { confirmed: before.confirmed, latest: value, visits: streak.checks }, change: null };
 }
 
 const isHealthy = (status: Status | undefined): boolean => status === 'up' || status === 'auth_required';
 
 /** Null for an inconclusive visit, which neither extends nor ends a streak. */
-export function sightStatus(before: Sighting<Status> | null, status: Status): ValueStep<Status> | null {
+export function advanceStatus(before: WatchedValue<Status> | null, status: Status): ValueStep<Status> | null {
   if (status === 'inconclusive') return null;
-  return sight(before, status, {
+  return advanceValue(before, status, {
     // An endpoint that fails in one way and then another has still been failing.
     continues: status === before?.latest || (!isHealthy(status) && !isHealthy(before?.latest)),
     threshold: isHealthy(status) && !isHealthy(before?.confirmed) ? RECOVER : CONFIRM,
@@ -51,12 +51,12 @@ export function sightStatus(before: Sighting<Status> | null, status: Status): Va
  * Null for a visit that does not show how clients authorize. `moved` is true if the value differs from the last one
  * seen, whether or not that is confirmed yet.
  */
-export function sightAuth(
-  before: Sighting<Auth | null> | null,
+export function advanceAuth(
+  before: WatchedValue<Auth | null> | null,
   { status, auth, findings }: Pick<CheckResult, 'status' | 'auth' | 'findings'>,
 ): (ValueStep<Auth | null> & { moved: boolean }) | null {
   // OAuth whose metadata cannot be fetched looks like a plain token.
   if (!isHealthy(status) || findings.some(({ id }) => id === 'metadata-unreachable')) return null;
   const value = auth && { ...auth, scopes: [...new Set(auth.scopes)].sort() };
-  return { ...sight(before, value), moved: before !== null && !same(before.latest, value) };
+  return { ...advanceValue(before, value), moved: before !== null && !same(before.latest, value) };
 }

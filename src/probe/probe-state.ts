@@ -2,17 +2,17 @@ import type { Sha256 } from '../base/hash.ts';
 import { isObject, type Json } from '../base/json.ts';
 import type { Deadline } from '../net/deadline.ts';
 import { BoundedJson } from './bounded-json.ts';
-import type { NamedValues } from './credentials.ts';
 import { type FindingId, finding, label } from './findings/catalogue.ts';
 import { DEFAULT_TIMEOUT_MS } from './limits.ts';
-import { createJsonRedactor } from './mask.ts';
 import { type CachedList, isFresh, type ProbeMemory, type VersionOffer } from './memory.ts';
 import type { Evidence, ProbeContext, ProbeSettings, ToolList } from './observation.ts';
+import type { NamedValues } from './redaction/credentials.ts';
+import { createJsonRedactor } from './redaction/redact.ts';
 import type { Auth, CheckResult, Finding } from './result.ts';
 import type { ToolAnalysis } from './tool-lint.ts';
 import type { Era, Transport } from './vocabulary.ts';
 
-export type RunContext = Pick<ProbeContext, 'sha256' | 'now' | 'trace'>;
+export type ProbeStateContext = Pick<ProbeContext, 'sha256' | 'now' | 'trace'>;
 
 export interface Listing {
   list: ToolList;
@@ -20,11 +20,11 @@ export interface Listing {
 }
 
 /** What one check has learnt so far. It outlives a failure, so that the result can say how far things went. */
-export class Run {
+export class ProbeState {
   readonly startedAt: number;
   readonly timeoutMs: number;
   readonly sha256: Sha256;
-  readonly trace: RunContext['trace'];
+  readonly trace: ProbeStateContext['trace'];
   /** Redacts the check's own credentials in what the server says. */
   readonly redact: (json: string) => string;
   readonly json = new BoundedJson();
@@ -66,7 +66,7 @@ export class Run {
 
   constructor(
     readonly settings: ProbeSettings,
-    context: RunContext,
+    context: ProbeStateContext,
     readonly deadline: Deadline,
     sent: NamedValues,
   ) {
@@ -94,7 +94,7 @@ export class Run {
     return this.timeoutMs / 10;
   }
 
-  note(id: FindingId, detail?: string): void {
+  addFinding(id: FindingId, detail?: string): void {
     if (!this.findings.has(id)) this.findings.set(id, finding(id, detail));
   }
 

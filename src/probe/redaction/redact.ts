@@ -32,12 +32,12 @@ export function createJsonRedactor(named: NamedValues): (json: string) => string
 }
 
 /** Redacts secrets, plain or URL-encoded, from text that is about to be printed. */
-export function mask(text: string, secrets: readonly string[]): string {
+export function redactSecrets(text: string, secrets: readonly string[]): string {
   const longEnough = secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH);
   return createReplacer(longEnough.flatMap((secret) => [secret, urlEncoded(secret)]))(text);
 }
 
 /** Origin and path, with possible credentials in the path redacted. The origin is kept even if a variable supplied it. */
-export function maskedUrl(url: URL, secrets: readonly string[] = []): string {
-  return url.origin + mask(url.pathname, [...secrets, ...url.pathname.split('/').filter(looksLikeToken)]);
+export function redactedUrl(url: URL, secrets: readonly string[] = []): string {
+  return url.origin + redactSecrets(url.pathname, [...secrets, ...url.pathname.split('/').filter(looksLikeToken)]);
 }

@@ -16,7 +16,7 @@ function bound(side: string, limit: number | bigint, origin: string): string {
 }
 
 /** Validation messages for requests and the config file. Each is worded to follow the name of the invalid key. */
-export const wording: z.core.$ZodErrorMap = (issue) => {
+export const validationMessages: z.core.$ZodErrorMap = (issue) => {
   switch (issue.code) {
     case 'invalid_type':
       return issue.input === undefined ? 'is required' : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;

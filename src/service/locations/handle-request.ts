@@ -1,12 +1,12 @@
 import type { ToolList } from '../../probe/observation.ts';
 import { withBytePool } from '../context.ts';
-import { type Prober, probeHere } from './probe-here.ts';
-import type { LocationResponse, Question, SentList } from './protocol.ts';
+import { type Prober, probeLocally } from './probe-locally.ts';
+import type { LocationRequest, LocationResponse, SentList } from './protocol.ts';
 
 /** Runs a check for the service. A location is stateless: what the next check needs is returned in the response. */
-export async function answerQuestion(prober: Prober, request: Question): Promise<LocationResponse> {
+export async function handleLocationRequest(prober: Prober, request: LocationRequest): Promise<LocationResponse> {
   const { target, trusted, knownHash, withOlderList } = request;
-  const { observation, offline } = await withBytePool(prober, (metered) => probeHere(metered, target, trusted));
+  const { observation, offline } = await withBytePool(prober, (metered) => probeLocally(metered, target, trusted));
   const { result, list, olderEra, olderList, evidence, retryAfterMs, memory } = observation;
 
   function send({ hash, count, read }: ToolList, isOlder: boolean): SentList {

@@ -6,7 +6,7 @@ import type { MonitorView } from '../../service/monitors/schemas.ts';
 import { EXIT, EXIT_FOR_STATUS } from '../exit-status.ts';
 import { type ObservedServer, type Problem, unlessSuddenlyEmpty } from '../gate/comparison.ts';
 import type { Lock } from '../gate/lock-file.ts';
-import { onlyNamed, Refusal, ServiceClient } from './client.ts';
+import { findUniqueMonitor, ServiceClient, ServiceResponseError } from './client.ts';
 import type { ServiceFlags } from './options.ts';
 
 /** For more locked servers than this, reading all the monitors takes fewer requests than a search for each. */
@@ -22,7 +22,7 @@ function problemOf({ state, lastCheck, config }: MonitorView): Problem | null {
     return notJudged('stale', `Its monitor last checked it at ${lastCheck.checkedAt}.`);
   }
   const exit = EXIT_FOR_STATUS[lastCheck.status];
-  return lastCheck.error && exit !== EXIT.fine ? { ...lastCheck.error, exit } : null;
+  return lastCheck.error && exit !== EXIT.ok ? { ...lastCheck.error, exit } : null;
 }
 
 async function latestSnapshot(
@@ -35,7 +35,7 @@ async function latestSnapshot(
     const { tools } = await client.call<Snapshot>(`v1/monitors/${id}/tools`);
     return { tools };
   } catch (error) {
-    if (error instanceof Refusal && error.code === 'not_found') return null;
+    if (error instanceof ServiceResponseError && error.code === 'not_found') return null;
     throw error;
   }
 }
@@ -47,7 +47,7 @@ async function monitorOf(
   name: string,
   url: string | undefined,
 ): Promise<MonitorView | null> {
-  const named = all ? onlyNamed(name, all) : await client.monitor(name);
+  const named = all ? findUniqueMonitor(name, all) : await client.monitor(name);
   if (named || !url) return named;
   const same = (all ?? (await client.list(URL.parse(url)?.host))).filter(({ config }) => config.url === url);
   return same.length === 1 ? (same[0] as MonitorView) : null;

@@ -1,6 +1,6 @@
+import type { CheckResult } from '../result.ts';
 import { credentialsAmong, withAndWithoutScheme } from './credentials.ts';
-import { looksLikeToken, mask, maskedUrl } from './mask.ts';
-import type { CheckResult } from './result.ts';
+import { looksLikeToken, redactedUrl, redactSecrets } from './redact.ts';
 
 /** The parts of a target that may hold secrets. */
 interface Target {
@@ -37,7 +37,7 @@ export class Redactor {
   }
 
   text(text: string): string {
-    return mask(text, this.maybeSecret);
+    return redactSecrets(text, this.maybeSecret);
   }
 
   result(checked: CheckResult): CheckResult {
@@ -47,7 +47,7 @@ export class Redactor {
     return {
       ...result,
       // Its user did not type a config's URL, and may not know that it holds a token.
-      endpoint: server instanceof URL && secrets ? maskedUrl(server, secrets) : endpoint,
+      endpoint: server instanceof URL && secrets ? redactedUrl(server, secrets) : endpoint,
       error: error && { ...error, message: this.text(error.message) },
       findings: findings.map((finding) => ({ ...finding, message: this.text(finding.message) })),
     };
@@ -59,7 +59,7 @@ export class Redactor {
   private withoutCredentials(result: CheckResult): CheckResult {
     if (this.credentials.length === 0) return result;
     const json = JSON.stringify(result);
-    if (mask(json, this.credentials) === json) return result;
-    return JSON.parse(json, (_, value) => (typeof value === 'string' ? mask(value, this.credentials) : value));
+    if (redactSecrets(json, this.credentials) === json) return result;
+    return JSON.parse(json, (_, value) => (typeof value === 'string' ? redactSecrets(value, this.credentials) : value));
   }
 }

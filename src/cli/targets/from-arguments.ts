@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { parseEndpoint } from '../../probe/endpoint.ts';
-import { looksLikeToken, maskedUrl } from '../../probe/mask.ts';
+import { looksLikeToken, redactedUrl } from '../../probe/redaction/redact.ts';
 import type { Target } from './target.ts';
 
 /** The host, plus the path unless that is `/` or `/mcp`. It depends only on the URL, since it is the lock's key. */
 function nameOf(url: URL): string {
-  const path = maskedUrl(url).slice(url.origin.length);
+  const path = redactedUrl(url).slice(url.origin.length);
   return url.host + (/^\/(mcp\/?)?$/.test(path) ? '' : path);
 }
 

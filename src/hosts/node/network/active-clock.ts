@@ -15,7 +15,7 @@ function sample(): void {
  * A monotonic clock that leaves out the time in which the event loop was stalled: busy, starved of CPU or suspended.
  * A response may be waiting unread during a stall, and our own delay must never become a target's timeout.
  */
-export function attentiveMs(): number {
+export function activeMs(): number {
   if (sampledAt === undefined) setInterval(sample, SAMPLE_MS).unref();
   sample();
   return (sampledAt as number) - stalledMs;
