@@ -27,12 +27,16 @@ const OPENED = {
   outage: ['is down', 'are down'],
   drift: ['has drifted', 'have drifted'],
   blind: ['cannot be checked', 'cannot be checked'],
+  slow: ['is slow', 'are slow'],
+  unstable: ['is unstable', 'are unstable'],
 } satisfies Record<string, Details['predicate']>;
 
 const RECOVERED = {
   outage: ['is up again', 'are up again'],
   drift: ['is back at its baseline', 'are back at their baselines'],
   blind: ['can be checked again', 'can be checked again'],
+  slow: ['answers in time again', 'answer in time again'],
+  unstable: ['is stable again', 'are stable again'],
 } satisfies Record<string, Details['predicate']>;
 
 const CLOSED: Record<Exclude<Resolution, 'recovered'>, Details['predicate']> = {

@@ -1,5 +1,5 @@
 import type { Sha256 } from '../base/hash.ts';
-import { jsonEqual } from '../base/json.ts';
+import { type JsonObject, jsonEqual } from '../base/json.ts';
 import type { Steps } from '../base/steps.ts';
 import type { Drift } from './model/drift.ts';
 import { summarize } from './summary.ts';
@@ -7,9 +7,22 @@ import { canonicalTools, hashToolsSteps, type Tool } from './tool-list.ts';
 
 // Snapshots are compared in diff.ts, so that a check which compares nothing does not load the drift engine.
 
-/** What a server exposes at one moment. It is the unit that is hashed, compared, stored and accepted. */
+export type Prompt = JsonObject & { name: string };
+export type Resource = JsonObject & { uri: string };
+export type ResourceTemplate = JsonObject & { uriTemplate: string };
+
+/**
+ * What a server exposes at one moment. It is the unit that is hashed, compared, stored and accepted. A missing part is
+ * unknown, unless `capabilities` is there and shows that the server has none.
+ */
 export interface Snapshot {
   tools: Tool[];
+  /** Null when the server gives none. */
+  instructions?: string | null;
+  capabilities?: JsonObject;
+  prompts?: Prompt[];
+  resources?: Resource[];
+  resourceTemplates?: ResourceTemplate[];
 }
 
 /** What is known of a snapshot without reading it. */

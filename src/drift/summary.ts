@@ -1,8 +1,21 @@
-import type { Drift } from './model/drift.ts';
+import type { Drift, ListDrift } from './model/drift.ts';
 import { highest, type Severity } from './model/severity.ts';
 
 /** Adds `changed` and the overall `severity` to the lists of a drift. */
-export function summarize(parts: Omit<Drift, 'changed' | 'severity'>): Drift {
+export function summarize(given: Partial<Omit<Drift, 'changed' | 'severity'>>): Drift {
+  const unchanged = (): ListDrift => ({ added: [], removed: [], modified: [] });
+  const parts = {
+    ...unchanged(),
+    renamed: [],
+    flagged: [],
+    prompts: unchanged(),
+    resources: unchanged(),
+    resourceTemplates: unchanged(),
+    server: [],
+    clients: [],
+    textChanges: [],
+    ...given,
+  };
   const severities: Severity[] = [...parts.modified, ...parts.flagged].map((tool) => tool.severity);
   if (parts.added.length > 0) severities.push('compatible');
   if (parts.removed.length > 0) severities.push('breaking');

@@ -2,7 +2,7 @@ import type { Drift } from '../drift/model/drift.ts';
 import type { Auth } from '../probe/result.ts';
 import type { ErrorCode, Status } from '../probe/vocabulary.ts';
 
-export const INCIDENT_KINDS = ['outage', 'drift', 'blind'] as const;
+export const INCIDENT_KINDS = ['outage', 'drift', 'blind', 'slow', 'unstable'] as const;
 export type IncidentKind = (typeof INCIDENT_KINDS)[number];
 
 /** Why an incident ended. Only `recovered` says that the server is as it was. */

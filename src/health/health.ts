@@ -45,7 +45,7 @@ export interface Health {
 }
 
 export const NEW_HEALTH: Health = {
-  tracks: { outage: null, drift: null, blind: null },
+  tracks: { outage: null, drift: null, blind: null, slow: null, unstable: null },
   seenAlive: false,
   credentialWorked: false,
   signIn: null,
@@ -111,7 +111,7 @@ function votesOf(
   if (auth) driftVotes.push(authVote(auth));
   if (clients !== undefined) driftVotes.unshift(clients);
   const drift = settings.drift_mode === 'off' ? null : combine(driftVotes);
-  return { ...judgeLiveness(result, settings), drift };
+  return { ...judgeLiveness(result, settings), drift, slow: null, unstable: null };
 }
 
 function sampleOf(states: IncidentStates, { outage }: Votes): Judgement['sample'] {
@@ -216,7 +216,15 @@ export function summarizeIncident(
   return {
     id,
     kind,
-    status: ({ outage: 'down', drift: settings.drift_severity, blind: 'degraded' } as const)[kind],
+    status: (
+      {
+        outage: 'down',
+        drift: settings.drift_severity,
+        blind: 'degraded',
+        slow: 'degraded',
+        unstable: 'degraded',
+      } as const
+    )[kind],
     code: cause.code,
     message: cause.message,
     startedAt: isoTime(startedAt),

@@ -46,7 +46,7 @@ export function authFlaw({ findings }: CheckResult, settings: MonitorSettings): 
 export const wasThrottled = ({ findings }: CheckResult): boolean => findings.some(({ id }) => id === 'rate-limited');
 
 /** Whether the server is there for its users, and whether we can see it. */
-export function judgeLiveness(result: CheckResult, settings: MonitorSettings): Omit<Votes, 'drift'> {
+export function judgeLiveness(result: CheckResult, settings: MonitorSettings): Pick<Votes, 'outage' | 'blind'> {
   const { status, error } = result;
   if (!error) return { outage: 'good', blind: 'good' };
   const cause = causeOf(error.code, error.message);

@@ -24,6 +24,13 @@ const phaseMs = z.number().nullable();
 
 export const toolSchema = z.looseObject({ name: z.string() });
 
+const callResultSchema = z.object({
+  name: z.string(),
+  ok: z.boolean(),
+  latencyMs: z.number().nullable().describe('Null when nothing was sent'),
+  message: z.string().nullable().describe('Why it failed'),
+});
+
 export const checkResultSchema = z.object({
   endpoint: z.string().describe('The URL given, without its query string'),
   checkedAt: z.string(),
@@ -38,16 +45,28 @@ export const checkResultSchema = z.object({
   capabilities: z.record(z.string(), z.unknown()).nullable(),
   toolCount: z.number().nullable().describe('Null when no whole list was read'),
   toolsHash: z.string().nullable(),
+  promptCount: z.number().nullable(),
+  resourceCount: z.number().nullable(),
+  resourceTemplateCount: z.number().nullable(),
+  snapshotHash: z.string().nullable().describe('Of the tools, prompts, resources, instructions and capabilities'),
   tools: z.array(toolSchema).optional().describe('On request'),
+  calls: z.array(callResultSchema).optional().describe('The outcome of each call that the owner wrote down'),
   auth: authSchema.nullable(),
   tls: z.object({ issuer: z.string(), expiresAt: z.string() }).nullable(),
   findings: z.array(findingSchema),
   drift: driftSchema.nullable().describe('Null with nothing to compare with'),
   firstSeen: z.boolean(),
-  error: z.object({ code: z.enum(ERROR_CODES), message: z.string() }).nullable(),
+  error: z
+    .object({
+      code: z.enum(ERROR_CODES),
+      message: z.string(),
+      detail: z.string().optional().describe("The server's own words, for its owner alone"),
+    })
+    .nullable(),
 });
 
 export type Finding = z.infer<typeof findingSchema>;
+export type CallResult = z.infer<typeof callResultSchema>;
 export type Auth = z.infer<typeof authSchema>;
 export type CheckResult = Omit<z.infer<typeof checkResultSchema>, 'tools'> & { tools?: Tool[] };
 export type CheckError = NonNullable<CheckResult['error']>;

@@ -97,6 +97,10 @@ export function toObservation(
       capabilities: state.capabilities,
       toolCount: list?.count ?? null,
       toolsHash: list?.hash ?? null,
+      promptCount: null,
+      resourceCount: null,
+      resourceTemplateCount: null,
+      snapshotHash: list?.hash ?? null,
       auth: state.auth,
       tls: certificate && {
         issuer: label(certificate.issuer),

@@ -33,5 +33,10 @@ export const ERROR_CODES = [
   'mcp_missing_tools',
   'mcp_tools_changed',
   'credential_expired',
+  'mcp_call_failed',
+  'mcp_list_unreadable',
+  'checks_overdue',
+  'slow',
+  'unstable',
 ] as const;
 export type ErrorCode = (typeof ERROR_CODES)[number];

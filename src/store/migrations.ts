@@ -1,6 +1,12 @@
 import { InputError } from '../base/errors.ts';
 import { type Database, required, type Sql } from './database.ts';
 import type { Dialect } from './driver.ts';
+import { alertsChanges } from './schema/0002/alerts.ts';
+import { directoryChanges } from './schema/0002/directory.ts';
+import { historyChanges } from './schema/0002/history.ts';
+import { monitorsChanges } from './schema/0002/monitors.ts';
+import { schedulingChanges } from './schema/0002/scheduling.ts';
+import { sessionsChanges } from './schema/0002/sessions.ts';
 import type { DialectSyntax, Schema } from './schema/schema.ts';
 import { INITIAL_SCHEMAS } from './tables.ts';
 
@@ -12,7 +18,13 @@ interface Migration {
 /**
  * A migration's version is its position in this list, from 1. Append to this list; never edit what has been released.
  */
-export const MIGRATIONS: Migration[] = [{ name: 'initial', schemas: INITIAL_SCHEMAS }];
+export const MIGRATIONS: Migration[] = [
+  { name: 'initial', schemas: INITIAL_SCHEMAS },
+  {
+    name: 'totals_and_labels',
+    schemas: [historyChanges, directoryChanges, monitorsChanges, schedulingChanges, alertsChanges, sessionsChanges],
+  },
+];
 
 const DIALECT_SYNTAX: Record<Dialect, DialectSyntax> = {
   sqlite: { serialKey: 'integer primary key autoincrement', clustered: 'without rowid' },

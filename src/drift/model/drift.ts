@@ -3,6 +3,8 @@ import { SEVERITIES } from './severity.ts';
 
 const severitySchema = z.enum(SEVERITIES);
 
+const wordDiffSchema = z.array(z.object({ kind: z.enum(['same', 'added', 'removed']), text: z.string() }));
+
 const changeSchema = z.object({
   rule: z.string(),
   severity: severitySchema,
@@ -10,10 +12,7 @@ const changeSchema = z.object({
   message: z.string(),
   witness: z.unknown().optional().describe('Arguments that the old schema accepts and the new one refuses'),
   outputWitness: z.unknown().optional().describe('A result that the new schema allows and the old one did not'),
-  wordDiff: z
-    .array(z.object({ kind: z.enum(['same', 'added', 'removed']), text: z.string() }))
-    .optional()
-    .describe('For a change of wording'),
+  wordDiff: wordDiffSchema.optional().describe('For a change of wording'),
 });
 
 const toolDriftSchema = z.object({
@@ -21,6 +20,27 @@ const toolDriftSchema = z.object({
   fields: z.array(z.string()),
   severity: severitySchema,
   changes: z.array(changeSchema),
+});
+
+const listDriftSchema = z.object({
+  added: z.array(z.string()),
+  removed: z.array(z.string()),
+  modified: z.array(toolDriftSchema),
+});
+
+const clientChangeSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  before: z.string().describe('Its verdict before the change'),
+  after: z.string(),
+  reasons: z.array(z.looseObject({ rule: z.string(), message: z.string() })).describe('The reasons that are new'),
+});
+
+const textChangeSchema = z.object({
+  kind: z.enum(['tool', 'prompt', 'resource', 'resourceTemplate', 'instructions']),
+  name: z.string(),
+  path: z.string(),
+  wordDiff: wordDiffSchema,
 });
 
 export const driftSchema = z.object({
@@ -31,8 +51,17 @@ export const driftSchema = z.object({
   renamed: z.array(z.object({ from: z.string(), to: z.string() })),
   modified: z.array(toolDriftSchema),
   flagged: z.array(toolDriftSchema).describe('Added tools that a person should look at, and why'),
+  prompts: listDriftSchema,
+  resources: listDriftSchema.describe('By URI'),
+  resourceTemplates: listDriftSchema.describe('By URI template'),
+  server: z.array(changeSchema).describe('Changes to the instructions and capabilities'),
+  clients: z.array(clientChangeSchema).describe('Clients that worked, and now fail or lose tools'),
+  textChanges: z.array(textChangeSchema).describe('Text that reaches the model and whose words changed'),
 });
 
 export type Change = z.infer<typeof changeSchema>;
 export type ToolDrift = z.infer<typeof toolDriftSchema>;
+export type ListDrift = z.infer<typeof listDriftSchema>;
+export type ClientChange = z.infer<typeof clientChangeSchema>;
+export type TextChange = z.infer<typeof textChangeSchema>;
 export type Drift = z.infer<typeof driftSchema>;

@@ -55,5 +55,7 @@ export const KIND_WORDING: Record<AlertKind, string> = {
   outage: 'Outages',
   drift: 'Drift',
   blind: 'Blind spots',
+  slow: 'Slow servers',
+  unstable: 'Unstable servers',
   certificate: 'Expiring certificates',
 };

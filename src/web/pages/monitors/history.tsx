@@ -13,7 +13,13 @@ import { displayText, formatCount, formatDuration } from '../../format.ts';
 import { type PageInput, type PageRoute, pageRoute } from '../../page-route.ts';
 import { useRenderContext } from '../../render-context.ts';
 
-export const KIND_NAMES: Record<IncidentKind, string> = { outage: 'Outage', drift: 'Drift', blind: 'Blind spot' };
+export const KIND_NAMES: Record<IncidentKind, string> = {
+  outage: 'Outage',
+  drift: 'Drift',
+  blind: 'Blind spot',
+  slow: 'Slow',
+  unstable: 'Unstable',
+};
 
 const RESOLUTION_NAMES: Record<Resolution, string> = {
   recovered: 'Recovered',

@@ -1,0 +1,1 @@
+insert into schema_versions (version) values (2) on conflict do nothing;

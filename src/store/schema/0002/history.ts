@@ -1,0 +1,3 @@
+import type { Schema } from '../schema.ts';
+
+export const historyChanges: Schema = () => [];
