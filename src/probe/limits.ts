@@ -15,3 +15,8 @@ export const MAX_DEPTH = 100;
 export const MAX_VALUES = 1_500_000;
 /** Each line of an event is a string of its own until the event ends. */
 export const MAX_STREAM_LINES = 500_000;
+/** A longer list of resources is taken for data, and only counted. */
+export const MAX_COMPARED_RESOURCES = 100;
+export const MAX_CALLS = 20;
+/** Of one configured call, as JSON. */
+export const MAX_CALL_LENGTH = 65_536;

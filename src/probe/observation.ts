@@ -1,9 +1,11 @@
 import type { Sha256 } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
+import type { LazySnapshot } from '../drift/snapshot.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { Guard } from '../net/guard.ts';
 import type { Semaphore } from '../net/host-semaphore.ts';
 import type { Network } from '../net/network.ts';
+import type { Call } from './calls/schema.ts';
 import type { ProbeMemory } from './memory.ts';
 import type { CheckResult, Finding } from './result.ts';
 import type { Revision } from './vocabulary.ts';
@@ -30,6 +32,12 @@ export interface ProbeSettings {
   alternateEras?: boolean;
   /** Of several authorization servers that the resource names, read this one's metadata and not the first's. */
   preferredIssuer?: string | null;
+  /** Send no request but `tools/list`. The snapshot still holds what the handshake gave unasked. */
+  toolsOnly?: boolean;
+  /** Offer elicitation, sampling and roots, since some servers list more tools to such a client. */
+  offerCapabilities?: boolean;
+  /** Made in order after the lists, each at most once. `every` is for the caller to apply. */
+  calls?: readonly Call[];
   /** The `memory` of this target's last observation. */
   memory?: ProbeMemory | null;
 }
@@ -121,6 +129,8 @@ export interface Observation {
   result: CheckResult;
   /** Null when no whole list was read, or it is empty where the server had tools. */
   list: ToolList | null;
+  /** All that was read, for comparing. Null when the tool list failed, or is empty where the server had tools. */
+  snapshot: LazySnapshot | null;
   /** The list came from the handshake of a server that speaks both eras, so it must not be compared for drift. */
   olderEra: boolean;
   /** The handshake's own list, where a thorough check read both eras. */

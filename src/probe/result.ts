@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { driftSchema } from '../drift/model/drift.ts';
-import type { Tool } from '../drift/tool-list.ts';
-import { ERROR_CODES, STATUSES, TRANSPORTS } from './vocabulary.ts';
+import type { Prompt, Resource, ResourceTemplate, Snapshot } from '../drift/snapshot.ts';
+import { ERROR_CODES, OPTIONAL_PARTS, STATUSES, TRANSPORTS } from './vocabulary.ts';
 
 // The probe imports only types from here, so that a CLI check never loads zod.
 
@@ -24,11 +24,16 @@ const phaseMs = z.number().nullable();
 
 export const toolSchema = z.looseObject({ name: z.string() });
 
+function itemsOnRequest<Item>(key: string): z.ZodOptional<z.ZodType<Item[]>> {
+  const items: z.ZodType = z.array(z.looseObject({ [key]: z.string() }));
+  return (items as z.ZodType<Item[]>).optional().describe('On request');
+}
+
 const callResultSchema = z.object({
   name: z.string(),
   ok: z.boolean(),
   latencyMs: z.number().nullable().describe('Null when nothing was sent'),
-  message: z.string().nullable().describe('Why it failed'),
+  message: z.string().nullable().describe('Why it failed. It may quote the server, so it is for the owner alone'),
 });
 
 export const checkResultSchema = z.object({
@@ -49,7 +54,16 @@ export const checkResultSchema = z.object({
   resourceCount: z.number().nullable(),
   resourceTemplateCount: z.number().nullable(),
   snapshotHash: z.string().nullable().describe('Of the tools, prompts, resources, instructions and capabilities'),
+  unreadable: z.array(z.enum(OPTIONAL_PARTS)).optional().describe('The parts that could not be read, if any'),
+  countedOnly: z
+    .array(z.enum(OPTIONAL_PARTS))
+    .optional()
+    .describe('`resources`, if that list is paged or longer than 100, and so is not compared'),
   tools: z.array(toolSchema).optional().describe('On request'),
+  instructions: z.string().nullable().optional().describe('On request'),
+  prompts: itemsOnRequest<Prompt>('name'),
+  resources: itemsOnRequest<Resource>('uri'),
+  resourceTemplates: itemsOnRequest<ResourceTemplate>('uriTemplate'),
   calls: z.array(callResultSchema).optional().describe('The outcome of each call that the owner wrote down'),
   auth: authSchema.nullable(),
   tls: z.object({ issuer: z.string(), expiresAt: z.string() }).nullable(),
@@ -68,5 +82,9 @@ export const checkResultSchema = z.object({
 export type Finding = z.infer<typeof findingSchema>;
 export type CallResult = z.infer<typeof callResultSchema>;
 export type Auth = z.infer<typeof authSchema>;
-export type CheckResult = Omit<z.infer<typeof checkResultSchema>, 'tools'> & { tools?: Tool[] };
+/** What a result holds only on request. */
+export type ResultParts = Partial<
+  Pick<Snapshot, 'tools' | 'instructions' | 'prompts' | 'resources' | 'resourceTemplates'>
+>;
+export type CheckResult = Omit<z.infer<typeof checkResultSchema>, keyof ResultParts> & ResultParts;
 export type CheckError = NonNullable<CheckResult['error']>;

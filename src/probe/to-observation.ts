@@ -112,6 +112,7 @@ export function toObservation(
       error: failure && { code: failure.code, message: failure.message },
     },
     list: isSuddenlyEmpty ? null : list,
+    snapshot: list && !isSuddenlyEmpty ? { ...list, read: () => ({ tools: list.read() }) } : null,
     olderEra: state.olderEra,
     olderList: older
       ? { ...older.list, pages: older.cached.pages.map(({ count }) => count), findings: older.cached.findings }

@@ -40,3 +40,7 @@ export const ERROR_CODES = [
   'unstable',
 ] as const;
 export type ErrorCode = (typeof ERROR_CODES)[number];
+
+/** The parts of a snapshot that a check may fail to read without failing itself. */
+export const OPTIONAL_PARTS = ['instructions', 'capabilities', 'prompts', 'resources', 'resourceTemplates'] as const;
+export type OptionalPart = (typeof OPTIONAL_PARTS)[number];

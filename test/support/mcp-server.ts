@@ -10,6 +10,11 @@ export const tool = (name, properties = { query: { type: 'string' } }, rest = {}
   ...rest,
 });
 
+export const readOnlyTool = (name, properties = undefined, rest = {}) =>
+  tool(name, properties, { annotations: { readOnlyHint: true }, ...rest });
+
+export const textResult = (text, rest = {}) => ({ content: [{ type: 'text', text }], ...rest });
+
 export const SAMPLE_TOOLS = [tool('search'), tool('fetch', { id: { type: 'string' } })];
 
 /** Skips the running test on a machine whose only loopback address is 127.0.0.1. */
@@ -81,6 +86,18 @@ export async function startServer(handle, { host = '127.0.0.1', port = 0, tls = 
 const META = 'io.modelcontextprotocol';
 const HANDSHAKE_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
 
+const LISTS = {
+  'tools/list': 'tools',
+  'prompts/list': 'prompts',
+  'resources/list': 'resources',
+  'resources/templates/list': 'resourceTemplates',
+};
+const DEFAULT_RESULTS = {
+  'tools/call': () => textResult('ok'),
+  'prompts/get': () => ({ messages: [{ role: 'user', content: { type: 'text', text: 'ok' } }] }),
+  'resources/read': ({ uri }) => ({ contents: [{ uri, text: 'ok' }] }),
+};
+
 export const isStateless = (call) => Boolean(call.rpc?.params?._meta?.[`${META}/protocolVersion`]);
 
 /**
@@ -88,19 +105,23 @@ export const isStateless = (call) => Boolean(call.rpc?.params?._meta?.[`${META}/
  * `era` ('stateless', 'handshake' or 'both'), `tools`, `pageSize`, `capabilities`, `revisions`, `framing` ('json' or
  * 'sse'), `token` (demanded as a bearer), `edit(result, call)` to change a result, and `intercept(call)`, which
  * returns true if it has dealt with the call. `sessions` holds the open session ids.
+ *
+ * `instructions`, `prompts`, `resources` and `resourceTemplates` are served, and declared unless `capabilities` is
+ * given. `tools` may be a function of the client's capabilities. `onCall(params, call)` gives the result of
+ * `tools/call`, `prompts/get` and `resources/read`, or throws for a JSON-RPC error; by default they answer "ok".
  */
 export async function startMcpServer({ host, port, tls, ...given } = {}) {
   const settings = {
     era: 'stateless',
     tools: SAMPLE_TOOLS,
     pageSize: Number.POSITIVE_INFINITY,
-    capabilities: { tools: {} },
     revisions: HANDSHAKE_REVISIONS,
     framing: 'json',
     ...given,
   };
   const serverInfo = { name: 'sample', version: '1.0.0' };
   const sessions = new Set();
+  const offeredIn = new Map();
   let opened = 0;
 
   function answer(call, plain, headers) {
@@ -110,10 +131,32 @@ export async function startMcpServer({ host, port, tls, ...given } = {}) {
     return call.stream(headers).end(`event: message\nid: ${Math.random()}\ndata: ${message}\n\n`);
   }
 
-  function page(call) {
+  const capabilities = () =>
+    settings.capabilities ?? {
+      tools: {},
+      ...(settings.prompts && { prompts: {} }),
+      ...((settings.resources || settings.resourceTemplates) && { resources: {} }),
+    };
+
+  function page(call, key, offered) {
+    const items = typeof settings[key] === 'function' ? settings[key](offered) : (settings[key] ?? []);
     const start = Number(call.rpc.params?.cursor ?? 0);
     const end = start + settings.pageSize;
-    return { tools: settings.tools.slice(start, end), ...(end < settings.tools.length && { nextCursor: String(end) }) };
+    return { [key]: items.slice(start, end), ...(end < items.length && { nextCursor: String(end) }) };
+  }
+
+  /** Answers a list request or a call, in either era. */
+  async function serveFeature(call, offered, common, notFoundStatus) {
+    const { method, params } = call.rpc;
+    const isServed = capabilities()[method.split('/')[0]] || (method === 'tools/list' && notFoundStatus === 200);
+    if (isServed && LISTS[method]) return answer(call, { ...common, ...page(call, LISTS[method], offered) });
+    if (!isServed || !DEFAULT_RESULTS[method]) return call.error(notFoundStatus, -32601, 'Method not found');
+    try {
+      const result = (await settings.onCall?.(params, call)) ?? DEFAULT_RESULTS[method](params);
+      return answer(call, { resultType: common.resultType, ...result });
+    } catch (error) {
+      return call.error(200, error.code ?? -32603, error.message);
+    }
   }
 
   function serveStateless(call) {
@@ -125,11 +168,14 @@ export async function startMcpServer({ host, port, tls, ...given } = {}) {
     };
     if (call.headers['mcp-method'] !== call.rpc.method) return call.error(400, -32020, 'Header mismatch');
     if (call.rpc.method === 'server/discover') {
-      return answer(call, { ...common, supportedVersions: ['2026-07-28'], capabilities: settings.capabilities });
+      return answer(call, {
+        ...common,
+        supportedVersions: ['2026-07-28'],
+        capabilities: capabilities(),
+        instructions: settings.instructions,
+      });
     }
-    if (call.rpc.method === 'tools/list' && settings.capabilities.tools)
-      return answer(call, { ...common, ...page(call) });
-    return call.error(404, -32601, 'Method not found');
+    return serveFeature(call, call.rpc.params._meta[`${META}/clientCapabilities`], common, 404);
   }
 
   function serveHandshake(call) {
@@ -138,9 +184,10 @@ export async function startMcpServer({ host, port, tls, ...given } = {}) {
       const protocolVersion = settings.revisions.includes(offered) ? offered : settings.revisions[0];
       const id = `session-${++opened}`;
       sessions.add(id);
+      offeredIn.set(id, call.rpc.params.capabilities);
       return answer(
         call,
-        { protocolVersion, capabilities: settings.capabilities, serverInfo },
+        { protocolVersion, capabilities: capabilities(), instructions: settings.instructions, serverInfo },
         { 'mcp-session-id': id },
       );
     }
@@ -150,8 +197,7 @@ export async function startMcpServer({ host, port, tls, ...given } = {}) {
     if (!sessions.has(session)) return call.error(404, -32001, 'Session not found');
     if (call.method === 'DELETE') return sessions.delete(session) && call.send(200);
     if (call.rpc.id === undefined || !call.rpc.method) return call.send(202);
-    if (call.rpc.method === 'tools/list') return answer(call, page(call));
-    return call.error(200, -32601, 'Method not found');
+    return serveFeature(call, offeredIn.get(session), {}, 200);
   }
 
   const server = await startServer(

@@ -4,7 +4,8 @@ export type { ClientId, Verdict } from '../../compat/vocabulary.ts';
 export type { Change, Drift, ToolDrift } from '../../drift/model/drift.ts';
 export type { Severity } from '../../drift/model/severity.ts';
 export type { Tool } from '../../drift/tool-list.ts';
-export type { Auth, CheckResult, Finding } from '../../probe/result.ts';
+export type { Call, Expectation } from '../../probe/calls/schema.ts';
+export type { Auth, CallResult, CheckResult, Finding } from '../../probe/result.ts';
 export type { ErrorCode, Revision, Status } from '../../probe/vocabulary.ts';
 export {
   type Checker,

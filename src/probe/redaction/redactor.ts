@@ -43,12 +43,17 @@ export class Redactor {
   result(checked: CheckResult): CheckResult {
     const { server, secrets } = this.target;
     const result = this.withoutCredentials(checked);
-    const { endpoint, error, findings } = result;
+    const { endpoint, error, findings, calls } = result;
     return {
       ...result,
       // Its user did not type a config's URL, and may not know that it holds a token.
       endpoint: server instanceof URL && secrets ? redactedUrl(server, secrets) : endpoint,
-      error: error && { ...error, message: this.text(error.message) },
+      error: error && {
+        ...error,
+        message: this.text(error.message),
+        ...(error.detail && { detail: this.text(error.detail) }),
+      },
+      ...(calls && { calls: calls.map((call) => ({ ...call, message: call.message && this.text(call.message) })) }),
       findings: findings.map((finding) => ({ ...finding, message: this.text(finding.message) })),
     };
   }

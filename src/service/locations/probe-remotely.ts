@@ -53,7 +53,9 @@ async function requestCheck(service: Service, location: Location, check: RemoteC
     olderList: olderList && { ...olderList, ...(await receiveList(service, check, olderList, true)) },
     memory: JSON.stringify(memory).length > MAX_MEMORY_LENGTH ? null : memory,
   };
-  return { observation, offline };
+  const read = observation.list;
+  const snapshot = read && { ...read, read: () => ({ tools: read.read() }) };
+  return { observation: { ...observation, snapshot }, offline };
 }
 
 const WARN_EVERY_MS = 60_000;

@@ -98,7 +98,17 @@ const evidence: z.ZodType<Evidence> = z.object({
 const list = z.object({ hash, count, tools: z.array(z.custom<Tool>(isTool)).max(MAX_TOOLS).nullable() });
 
 const result = checkResultSchema
-  .omit({ endpoint: true, checkedAt: true, tools: true, drift: true, firstSeen: true })
+  .omit({
+    endpoint: true,
+    checkedAt: true,
+    tools: true,
+    instructions: true,
+    prompts: true,
+    resources: true,
+    resourceTemplates: true,
+    drift: true,
+    firstSeen: true,
+  })
   .extend({
     latencyMs: z.int().min(0).max(DAY_MS),
     protocolVersion: z.string().max(1000).nullable(),

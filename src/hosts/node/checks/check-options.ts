@@ -1,6 +1,7 @@
 import { parseDuration } from '../../../base/duration.ts';
 import { InputError } from '../../../base/errors.ts';
 import { HOUR_MS } from '../../../base/time.ts';
+import type { Call } from '../../../probe/calls/schema.ts';
 import type { ProbeTarget } from '../../../probe/observation.ts';
 import { REVISIONS, type Revision } from '../../../probe/vocabulary.ts';
 
@@ -25,7 +26,11 @@ export interface CheckOptions {
   verify_tls?: boolean;
   /** True by default. */
   follow_redirects?: boolean;
-  /** Adds `tools` to the result. */
+  /** Offers elicitation, sampling and roots, since some servers list more tools to such a client. False by default. */
+  offer_capabilities?: boolean;
+  /** Up to 20 calls to make after the lists. Without them, nothing is called. */
+  calls?: readonly Call[];
+  /** Adds `tools`, `instructions`, `prompts`, `resources` and `resourceTemplates` to the result. */
   include_tools?: boolean;
   /** Also sends `server/discover`, tries both protocol eras, and reads the OAuth documents of an open server. */
   thorough?: boolean;
@@ -48,6 +53,8 @@ export const OPTION_TYPES: Record<keyof CheckOptions, string[]> = {
   ignore_findings: ['array'],
   verify_tls: ['boolean'],
   follow_redirects: ['boolean'],
+  offer_capabilities: ['boolean'],
+  calls: ['array'],
   include_tools: ['boolean'],
   thorough: ['boolean'],
   trace: ['function'],
@@ -90,6 +97,8 @@ export function toProbeSettings(options: CheckOptions): Omit<ProbeTarget, 'url'>
     ignoreFindings: options.ignore_findings,
     verifyTls: options.verify_tls,
     followRedirects: options.follow_redirects,
+    offerCapabilities: options.offer_capabilities,
+    calls: options.calls,
     thorough: options.thorough,
   };
 }
