@@ -65,3 +65,13 @@ export function pointerTo(parent: string, step: string | number): string {
   const needsEscape = typeof step === 'string' && (step.includes('~') || step.includes('/'));
   return `${parent}/${needsEscape ? step.replaceAll('~', '~0').replaceAll('/', '~1') : step}`;
 }
+
+/** One step of a JSON Pointer as the key that it stands for. */
+export function unescapeStep(step: string): string {
+  return step.replaceAll('~1', '/').replaceAll('~0', '~');
+}
+
+/** The keys along a JSON Pointer. */
+export function pointerSteps(pointer: string): string[] {
+  return pointer.split('/').slice(1).map(unescapeStep);
+}

@@ -1,56 +1,15 @@
-// The one place that flattens a drift and puts it into words. The CLI, alerts, incidents and pages only lay the result
-// out, and each escapes it for its own medium: names, messages and witnesses hold the server's text as it came.
+// The one place that puts a drift into words. The CLI, alerts, incidents and pages only lay the result out, and each
+// escapes it for its own medium: names, messages and witnesses hold the server's text as it came.
 import { groupBy } from '../base/memo.ts';
 import { plural } from '../base/text.ts';
+import { allItems, type DriftItem, type ItemChange, type Label, labelFor, mostUrgentFirst, NOUNS } from './items.ts';
 import type { Change, Drift } from './model/drift.ts';
-import { type Severity, worstFirst } from './model/severity.ts';
 
-/** One thing on a server that was removed, changed or added. */
-export interface DriftItem {
-  /** Also the noun that reports use for it. */
-  kind: 'tool';
-  name: string;
-  action: 'removed' | 'changed' | 'added';
-  /** The highest of the action's own severity and those of `changes`. */
-  severity: Severity;
-  /** What changed in it. For an added item, what a person should review. */
-  changes: Change[];
-  /** If it looks renamed: the new name of a removed item, or the old name of an added one. */
-  otherName?: string;
-}
+export type { DriftItem, ItemChange, Label } from './items.ts';
 
-/** A change, with the name of the item that it belongs to. */
-export type ItemChange = Change & { name: string };
-
-type ListDrift = Pick<Drift, 'added' | 'removed' | 'renamed' | 'modified' | 'flagged'>;
-
-const ACTION_SEVERITY = { removed: 'breaking', added: 'compatible' } as const;
-
-function listItems(kind: DriftItem['kind'], { added, removed, renamed, modified, flagged }: ListDrift): DriftItem[] {
-  const otherNames = new Map(renamed.flatMap(({ from, to }) => [[from, to] as const, [to, from] as const]));
-  const flaggedByName = new Map(flagged.map((entry) => [entry.name, entry]));
-  const item = (action: keyof typeof ACTION_SEVERITY, name: string): DriftItem => {
-    const { severity = ACTION_SEVERITY[action], changes = [] } = flaggedByName.get(name) ?? {};
-    return { kind, name, action, severity, changes, otherName: otherNames.get(name) };
-  };
-  // A truncated drift may keep a flagged item whose name was cut from `added`.
-  const addedNames = new Set(added);
-  const onlyFlagged = [...flaggedByName.keys()].filter((name) => !addedNames.has(name));
-  return [
-    ...removed.map((name) => item('removed', name)),
-    ...modified.map(({ name, severity, changes }): DriftItem => ({ kind, name, action: 'changed', severity, changes })),
-    ...[...added, ...onlyFlagged].map((name) => item('added', name)),
-  ];
-}
-
-/** Every part of a drift. Everything below is built on this, so a part that is added here shows in every report. */
-function allItems(drift: Drift): DriftItem[] {
-  return listItems('tool', drift);
-}
-
-/** Every item that a drift touches, the most severe first. */
+/** Every item that a drift touches, the most urgent first. */
 export function driftItems(drift: Drift): DriftItem[] {
-  return allItems(drift).sort(worstFirst);
+  return allItems(drift).sort(mostUrgentFirst);
 }
 
 function renameHint({ action, otherName }: DriftItem): string | undefined {
@@ -62,25 +21,42 @@ function renameHint({ action, otherName }: DriftItem): string | undefined {
 export function itemNote(item: DriftItem): string | undefined {
   const hint = renameHint(item);
   if (hint) return `Perhaps ${hint}.`;
-  return item.action === 'removed' ? 'Every call to it now fails.' : undefined;
+  if (item.action !== 'removed') return undefined;
+  return item.kind === 'tool' ? 'Every call to it now fails.' : 'Every request for it now fails.';
 }
-
-const innerChanges = ({ name, changes }: DriftItem): ItemChange[] => changes.map((change) => ({ ...change, name }));
 
 /** An item's removal or addition, in the form of a change. */
 function actionChanges(item: DriftItem): ItemChange[] {
-  const { kind, name, action } = item;
+  const { kind, name, id, title, action } = item;
   if (action === 'changed') return [];
   const hint = action === 'removed' && renameHint(item);
-  const message = `the ${kind} was ${action}${hint ? ` (perhaps ${hint})` : ''}`;
-  return [{ name, rule: `${kind}-${action}`, severity: ACTION_SEVERITY[action], path: '', message }];
+  const message = `the ${NOUNS[kind]} was ${action}${hint ? ` (perhaps ${hint})` : ''}`;
+  const severity = action === 'removed' ? 'breaking' : 'compatible';
+  const rule = `${NOUNS[kind].replace(' ', '-')}-${action}`;
+  return [{ kind, name, id, title, rule, severity, label: severity, isText: false, path: '', message }];
 }
 
-/** Every change of a drift, removals and additions included, the most severe first. */
+/** Every change of a drift, with removals, additions and text changes, the most urgent first. */
 export function driftChanges(drift: Drift): ItemChange[] {
   return allItems(drift)
-    .flatMap((item) => [...innerChanges(item), ...actionChanges(item)])
-    .sort(worstFirst);
+    .flatMap((item) => [...item.changes, ...actionChanges(item)])
+    .sort(mostUrgentFirst);
+}
+
+/** One edit and every item that it was made to. The witness and the word diff are those of the first. */
+export type ChangeGroup<C extends ItemChange = ItemChange> = C & { names: string[]; members: C[] };
+
+/** Says one edit to many items once, and keeps the order. Texts are one edit if the same words came and went. */
+export function groupChanges<C extends ItemChange>(changes: readonly C[]): ChangeGroup<C>[] {
+  const editOf = ({ kind, label, rule, message, wordDiff = [] }: C): string => {
+    const words = wordDiff.filter((part) => part.kind !== 'same').map((part) => [part.kind, part.text.trim()]);
+    return JSON.stringify([kind, label, rule, message, label === 'cosmetic' ? [] : words]);
+  };
+  return Array.from(groupBy(changes, editOf).values(), (members) => ({
+    ...(members[0] as C),
+    names: [...new Set(members.map(({ name }) => name))],
+    members,
+  }));
 }
 
 /** The short form of `driftChanges`: removals, renames and additions as lists of names, then the other changes. */
@@ -89,13 +65,13 @@ export function driftOutline(drift: Drift): { lists: { label: string; names: str
   const removed = items.filter(({ action }) => action === 'removed');
   const renames = removed.flatMap(({ name, otherName }) => (otherName === undefined ? [] : `${name} → ${otherName}`));
   const lists = [
-    { label: `Removed (${ACTION_SEVERITY.removed})`, names: removed.map(({ name }) => name) },
+    { label: 'Removed (breaking)', names: removed.map(({ title }) => title) },
     { label: 'Perhaps renamed', names: renames },
-    { label: 'Added', names: items.filter(({ action }) => action === 'added').map(({ name }) => name) },
+    { label: 'Added', names: items.filter(({ action }) => action === 'added').map(({ title }) => title) },
   ];
   return {
     lists: lists.filter(({ names }) => names.length > 0),
-    changes: items.flatMap(innerChanges).sort(worstFirst),
+    changes: items.flatMap(({ changes }) => changes).sort(mostUrgentFirst),
   };
 }
 
@@ -127,31 +103,41 @@ export function listNames(names: string[], max: number, show: (name: string) => 
   return `${shown.join(', ')}${names.length > max ? ` and ${names.length - max} more` : ''}`;
 }
 
-function byKindAndAction(drift: Drift): (Pick<DriftItem, 'kind' | 'action'> & { names: string[] })[] {
-  return [...groupBy(allItems(drift), ({ kind, action }) => `${kind} ${action}`).values()].map((items) => {
-    const { kind, action } = items[0] as DriftItem;
-    return { kind, action, names: items.map(({ name }) => name) };
-  });
-}
-
-/** Such as "removed fetch; changed search, list". */
+/** Such as "removed fetch; changed search, prompt triage", the most urgent first. */
 export function summaryByName(drift: Drift): string {
-  return byKindAndAction(drift)
-    .map(({ action, names }) => `${action} ${listNames(names, 3, (name) => name.slice(0, 64))}`)
-    .join('; ');
+  return Array.from(
+    groupBy(driftItems(drift), ({ action }) => action),
+    ([action, items]) => {
+      const titles = items.map(({ title }) => title);
+      return `${action} ${listNames(titles, 3, (title) => title.slice(0, 64))}`;
+    },
+  ).join('; ');
 }
 
-/** Such as "1 tool removed, 2 changed". */
+/** Such as "1 tool removed, 2 changed, instructions changed". */
 export function summaryByAction(drift: Drift, format: (count: number) => string): string {
-  const counts = byKindAndAction(drift).map(({ kind, action, names: { length } }, index, groups) => {
-    const isSameKind = groups[index - 1]?.kind === kind;
-    return `${isSameKind ? format(length) : plural(length, kind, format)} ${action}`;
+  const groups = [...groupBy(allItems(drift), ({ kind, action }) => `${kind} ${action}`).values()];
+  const counts = groups.map((items, index) => {
+    const { kind, action } = items[0] as DriftItem;
+    if (kind === 'instructions') return 'instructions changed';
+    if (kind === 'client') return `${plural(items.length, kind, format)} affected`;
+    if (kind === 'capability') return `${format(items.length)} ${items.length > 1 ? 'capabilities' : kind} changed`;
+    const isSameKind = groups[index - 1]?.[0]?.kind === kind;
+    return `${isSameKind ? format(items.length) : plural(items.length, NOUNS[kind], format)} ${action}`;
   });
   return counts.join(', ') || 'No change';
 }
 
-/** Such as "2 breaking, 1 cosmetic". */
+/** Such as "2 breaking, 3 text changes, 1 cosmetic". */
 export function summaryBySeverity(drift: Drift): string {
-  const groups = groupBy(driftChanges(drift), ({ severity }) => severity);
-  return Array.from(groups, ([severity, { length }]) => `${length} ${severity}`).join(', ') || 'no changes';
+  const counts = Array.from(
+    groupBy(driftChanges(drift), ({ label }) => label),
+    ([label, { length }]) => (label === 'text change' ? plural(length, label) : `${length} ${label}`),
+  );
+  return counts.join(', ') || 'no changes';
+}
+
+/** What a report calls a whole drift: its severity, or "text change" where that is the more urgent. */
+export function driftLabel(drift: Drift): Label | null {
+  return drift.severity && labelFor(drift.severity, drift.textChanges.length > 0);
 }

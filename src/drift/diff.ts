@@ -1,4 +1,4 @@
-import { jsonEqual } from '../base/json.ts';
+import { jsonEqual, pointerSteps } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { mapSteps, runSync, type Steps } from '../base/steps.ts';
 import { Budget } from './logic/budget.ts';
@@ -16,10 +16,7 @@ import { canonicalTools, type Tool } from './tool-list.ts';
 /** How many tools of the same name are compared. A duplicate name is reported anyway, so a person will look at the rest. */
 const MAX_DUPLICATES = 4;
 
-function fieldOf({ path }: Change): string[] {
-  const field = path.split('/', 2)[1];
-  return field === undefined ? [] : [field.replaceAll('~1', '/').replaceAll('~0', '~')];
-}
+const fieldOf = ({ path }: Change): string[] => pointerSteps(path).slice(0, 1);
 
 function toolDrift(name: string, changes: Change[]): ToolDrift[] {
   const severity = highest(changes.map((found) => found.severity));

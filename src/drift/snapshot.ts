@@ -1,9 +1,12 @@
 import type { Sha256 } from '../base/hash.ts';
-import { type JsonObject, jsonEqual } from '../base/json.ts';
-import type { Steps } from '../base/steps.ts';
+import { type Json, type JsonObject, jsonEqual, withSortedKeys } from '../base/json.ts';
+import { groupBy } from '../base/memo.ts';
+import { mapSteps, type Steps } from '../base/steps.ts';
+import { comparedResources } from './data-resources.ts';
 import type { Drift } from './model/drift.ts';
+import { buildSnapshot, isListPart, nameOf, PARTS, type Part, partOf } from './parts.ts';
 import { summarize } from './summary.ts';
-import { canonicalTools, hashToolsSteps, type Tool } from './tool-list.ts';
+import { canonicalTools, hashToolsSteps, sortedByText, type Tool } from './tool-list.ts';
 
 // Snapshots are compared in diff.ts, so that a check which compares nothing does not load the drift engine.
 
@@ -42,17 +45,60 @@ export function lazySnapshot(hash: string, snapshot: Snapshot): LazySnapshot {
   return { hash, count: snapshot.tools.length, read: () => snapshot };
 }
 
-/** A snapshot that holds only tools has the hash of its tool list, which users see as `toolsHash`. */
-export function hashSnapshotSteps({ tools }: Snapshot, sha256: Sha256): Steps<string> {
-  return hashToolsSteps(tools, sha256);
+/** The snapshot with each part that it knows spelled out, and without the resources that are data. */
+export function comparedParts(snapshot: Snapshot): Snapshot {
+  return buildSnapshot((part) =>
+    part === 'resources'
+      ? comparedResources(partOf(snapshot, part), snapshot.resourceTemplates)
+      : partOf(snapshot, part),
+  );
+}
+
+function canonicalPart(part: Part, value: Json): Json {
+  if (part === 'tools') return canonicalTools(value as Tool[]);
+  if (!isListPart(part)) return withSortedKeys(value);
+  const byName = groupBy(value as JsonObject[], (entry) => nameOf(part, entry));
+  return [...byName.keys()].sort().flatMap((name) => sortedByText((byName.get(name) ?? []).map(withSortedKeys)));
+}
+
+/** The form to store in a lock file: `comparedParts`, with all entries and keys in order. */
+export function canonicalSnapshot(snapshot: Snapshot): Snapshot {
+  const parts = comparedParts(snapshot);
+  return buildSnapshot((part) => (parts[part] === undefined ? undefined : canonicalPart(part, parts[part])));
+}
+
+/** The hash of one part of `comparedParts`. That of the tools is what users see as `toolsHash`. */
+export function* hashPartSteps(part: Part, value: Json, sha256: Sha256): Steps<string> {
+  if (part === 'tools') return yield* hashToolsSteps(value as Tool[], sha256);
+  const canonical = canonicalPart(part, value);
+  return sha256(yield* mapSteps(Array.isArray(canonical) ? canonical : [canonical], JSON.stringify));
+}
+
+export type PartHashes = { tools: string } & Partial<Record<Part, string>>;
+
+/** A snapshot's hash, from those of the parts that it knows. With tools alone, it is the hash of the tools. */
+export function joinHashes(hashes: PartHashes, sha256: Sha256): string {
+  const lines = PARTS.flatMap((part) => (hashes[part] === undefined ? [] : `${part} ${hashes[part]}\n`));
+  return lines.length === 1 ? hashes.tools : sha256(lines);
+}
+
+/** Pass `toolsHash` if you have it, to spare hashing the tools again. */
+export function* hashSnapshotSteps(snapshot: Snapshot, sha256: Sha256, toolsHash?: string): Steps<string> {
+  const { tools, ...others } = comparedParts(snapshot);
+  const hashes: PartHashes = { tools: toolsHash ?? (yield* hashToolsSteps(tools, sha256)) };
+  for (const [part, value] of Object.entries(others) as [Part, Json][]) {
+    hashes[part] = yield* hashPartSteps(part, value, sha256);
+  }
+  return joinHashes(hashes, sha256);
 }
 
 /** Whether the two would have the same hash. */
 export function isSameSnapshot(a: Snapshot, b: Snapshot): boolean {
-  return jsonEqual(canonicalTools(a.tools), canonicalTools(b.tools));
+  const [first, second] = [canonicalSnapshot(a), canonicalSnapshot(b)];
+  return PARTS.every((part) => jsonEqual(first[part], second[part]));
 }
 
 /** The drift between two equal snapshots. */
 export function noDrift(): Drift {
-  return summarize({ added: [], removed: [], renamed: [], modified: [], flagged: [] });
+  return summarize({});
 }

@@ -1,10 +1,33 @@
-import type { Drift, ListDrift } from './model/drift.ts';
+import { listDrift, serverItemOf } from './items.ts';
+import type { Drift, ListDrift, TextChange } from './model/drift.ts';
 import { highest, type Severity } from './model/severity.ts';
+import { LIST_PARTS, LISTS, type Part } from './parts.ts';
 
-/** Adds `changed` and the overall `severity` to the lists of a drift. */
-export function summarize(given: Partial<Omit<Drift, 'changed' | 'severity'>>): Drift {
+function severitiesOf({ added, removed, modified, flagged = [] }: ListDrift): Severity[] {
+  const severities = [...modified, ...flagged].map(({ severity }) => severity);
+  if (added.length > 0) severities.push('compatible');
+  if (removed.length > 0) severities.push('breaking');
+  return severities;
+}
+
+/** Fills in the lists that are not given, and works out `changed` and the overall `severity` anew. */
+export function summarize(given: Partial<Drift>): Drift {
+  const drift = fillDrift(given);
+  const severities = LIST_PARTS.flatMap((part) => severitiesOf(listDrift(drift, part))).concat(
+    drift.server.map(({ severity }) => severity),
+    drift.clients.length > 0 ? ['risky'] : [],
+    drift.textChanges.length > 0 ? ['cosmetic'] : [],
+  );
+  const severity = highest(severities);
+  return { ...drift, changed: severity !== null, severity };
+}
+
+/** Gives a drift that an earlier version stored the keys that it lacks. */
+export function fillDrift(stored: Partial<Drift>): Drift {
   const unchanged = (): ListDrift => ({ added: [], removed: [], modified: [] });
-  const parts = {
+  return {
+    changed: false,
+    severity: null,
     ...unchanged(),
     renamed: [],
     flagged: [],
@@ -14,22 +37,38 @@ export function summarize(given: Partial<Omit<Drift, 'changed' | 'severity'>>): 
     server: [],
     clients: [],
     textChanges: [],
-    ...given,
+    ...stored,
   };
-  const severities: Severity[] = [...parts.modified, ...parts.flagged].map((tool) => tool.severity);
-  if (parts.added.length > 0) severities.push('compatible');
-  if (parts.removed.length > 0) severities.push('breaking');
-  const severity = highest(severities);
-  return { changed: severity !== null, severity, ...parts };
 }
 
-/** The part of a drift that concerns the kept tools. A rename hint stays while both of its names do. */
-export function narrowDrift(drift: Drift, keep: (toolName: string) => boolean): Drift {
+/** Decides on one item. The instructions are named `instructions`, and a client goes by its id. */
+export type ItemFilter = (name: string, part: Part | 'clients') => boolean;
+
+const partOfText = ({ kind }: TextChange): Part =>
+  LIST_PARTS.find((part) => LISTS[part].kind === kind) ?? 'instructions';
+
+/** The part of a drift that concerns the kept items. A rename hint stays while both of its names do. */
+export function narrowDrift(drift: Drift, keep: ItemFilter): Drift {
+  const [tools, prompts, resources, resourceTemplates] = LIST_PARTS.map((part): ListDrift => {
+    const { added, removed, modified, flagged } = listDrift(drift, part);
+    return {
+      added: added.filter((name) => keep(name, part)),
+      removed: removed.filter((name) => keep(name, part)),
+      modified: modified.filter(({ name }) => keep(name, part)),
+      ...(flagged && { flagged: flagged.filter(({ name }) => keep(name, part)) }),
+    };
+  });
   return summarize({
-    added: drift.added.filter((name) => keep(name)),
-    removed: drift.removed.filter((name) => keep(name)),
-    renamed: drift.renamed.filter(({ from, to }) => keep(from) && keep(to)),
-    modified: drift.modified.filter(({ name }) => keep(name)),
-    flagged: drift.flagged.filter(({ name }) => keep(name)),
+    ...tools,
+    renamed: drift.renamed.filter(({ from, to }) => keep(from, 'tools') && keep(to, 'tools')),
+    prompts,
+    resources,
+    resourceTemplates,
+    server: drift.server.filter((change) => {
+      const { name, part } = serverItemOf(change);
+      return keep(name, part);
+    }),
+    clients: drift.clients.filter(({ id }) => keep(id, 'clients')),
+    textChanges: drift.textChanges.filter((text) => keep(text.name, partOfText(text))),
   });
 }

@@ -10,7 +10,7 @@ export function isTool(value: unknown): value is Tool {
   return isObject(value) && typeof value.name === 'string';
 }
 
-function sortedByText<T extends Json>(items: T[]): T[] {
+export function sortedByText<T extends Json>(items: T[]): T[] {
   if (items.length < 2) return items;
   return items
     .map((item) => ({ item, text: JSON.stringify(item) }))

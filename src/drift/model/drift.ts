@@ -8,7 +8,7 @@ const wordDiffSchema = z.array(z.object({ kind: z.enum(['same', 'added', 'remove
 const changeSchema = z.object({
   rule: z.string(),
   severity: severitySchema,
-  path: z.string().describe('JSON Pointer into the tool'),
+  path: z.string().describe('JSON Pointer into the tool, prompt, resource or template'),
   message: z.string(),
   witness: z.unknown().optional().describe('Arguments that the old schema accepts and the new one refuses'),
   outputWitness: z.unknown().optional().describe('A result that the new schema allows and the old one did not'),
@@ -26,6 +26,7 @@ const listDriftSchema = z.object({
   added: z.array(z.string()),
   removed: z.array(z.string()),
   modified: z.array(toolDriftSchema),
+  flagged: z.array(toolDriftSchema).optional().describe('Added ones that a person should look at, if there are any'),
 });
 
 const clientChangeSchema = z.object({
@@ -59,6 +60,7 @@ export const driftSchema = z.object({
   textChanges: z.array(textChangeSchema).describe('Text that reaches the model and whose words changed'),
 });
 
+export type WordDiff = z.infer<typeof wordDiffSchema>;
 export type Change = z.infer<typeof changeSchema>;
 export type ToolDrift = z.infer<typeof toolDriftSchema>;
 export type ListDrift = z.infer<typeof listDriftSchema>;

@@ -63,6 +63,7 @@ export const RULES = {
   'task-support-widened': 'compatible',
   'duplicate-name-added': 'risky',
   'duplicate-name-removed': 'compatible',
+  'client-affected': 'risky',
   'wording-changed': 'cosmetic',
   'metadata-changed': 'cosmetic',
 } satisfies Record<string, Severity>;

@@ -1,9 +1,7 @@
 import { diffArrays } from 'diff';
 import type { Json } from '../../base/json.ts';
-import type { Change } from './drift.ts';
+import type { Change, WordDiff } from './drift.ts';
 import { change } from './rules.ts';
-
-type WordDiff = NonNullable<Change['wordDiff']>;
 
 /** The cost of a diff grows with the square of the edits, so a text that was mostly rewritten is shown as replaced. */
 const MAX_EDITS = 200;

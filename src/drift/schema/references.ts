@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, member, pointerTo } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject, member, pointerTo, unescapeStep } from '../../base/json.ts';
 import { getOrCreate } from '../../base/memo.ts';
 import { type Budget, Undecided } from '../logic/budget.ts';
 import { DATA, KEYED_BY_NAME } from './keywords.ts';
@@ -106,7 +106,7 @@ export class References {
 function follow(document: Site, pointer: string): Site | 'missing' {
   let site = document;
   for (const token of pointer.split('/').slice(1)) {
-    const step = token.replaceAll('~1', '/').replaceAll('~0', '~');
+    const step = unescapeStep(token);
     if (typeof site.value !== 'object' || site.value === null || !Object.hasOwn(site.value, step)) return 'missing';
     site = childSite(site, step);
   }
