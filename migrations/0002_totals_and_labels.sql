@@ -1,1 +1,5 @@
 insert into schema_versions (version) values (2) on conflict do nothing;
+
+create table submissions (hash text primary key, key_id text not null, sent_at bigint not null, reply text);
+
+create index submissions_by_key on submissions (key_id, sent_at);

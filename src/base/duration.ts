@@ -1,10 +1,10 @@
 import { InputError } from './errors.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from './time.ts';
 
-const UNIT_MS = { ms: 1, s: 1000, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS };
-const PART = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
+const UNIT_MS = { ms: 1, s: 1000, m: MINUTE_MS, min: MINUTE_MS, h: HOUR_MS, d: DAY_MS };
+const PART = /(\d+(?:\.\d+)?)(ms|s|min|m|h|d)/g;
 
-/** Milliseconds in a duration such as `15s` or `1h30m`. A number without a unit is in `bareUnit`. */
+/** Milliseconds in a duration such as `15s`, `5 min` or `1h30m`. A number without a unit is in `bareUnit`. */
 export function parseDuration(value: string | number, bareUnit: 's' | 'ms'): number {
   const text = String(value).toLowerCase().replace(/\s+/g, '');
   const spelled = /^[\d.]+$/.test(text) ? text + bareUnit : text;

@@ -5,6 +5,7 @@ import { createKey, defaultTenant } from './accounts.ts';
 import type { Service, Tenant } from './context.ts';
 import { invalidFields, ServiceError } from './errors.ts';
 import { randomHex } from './ids.ts';
+import { REPLY_MS } from './submissions.ts';
 
 export const SESSION_MS = 30 * DAY_MS;
 const LINK_MS = HOUR_MS;
@@ -56,6 +57,7 @@ export async function redeemLoginLink(service: Service, token: string): Promise<
   return (await createKey(service, await defaultTenant(service), 'First login')).key;
 }
 
-export function forgetExpiredSessions({ db, now }: Service): Promise<void> {
-  return store.deleteExpiredSessions(db, now());
+export async function forgetExpiredSessions({ db, now }: Service): Promise<void> {
+  await store.deleteExpiredSessions(db, now());
+  await store.expireSubmissions(db, { replies: now() - REPLY_MS, rows: now() - SESSION_MS });
 }

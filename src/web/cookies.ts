@@ -44,13 +44,23 @@ export function sessionCookie(service: Service, request: Request, token: string 
   });
 }
 
-export function noticeOf(request: Request): string | undefined {
-  return readCookie(request, NOTICE);
+/** A message for the next page. */
+export interface Flash {
+  text: string;
+  isProblem: boolean;
 }
 
-/** A flash message for the next page. Null clears it. */
-export function noticeCookie(text: string | null): string {
-  const maxAge = text === null ? 0 : 30;
-  const value = truncate(text ?? '', 300);
-  return serialize(NOTICE, value, { path: '/', httpOnly: true, sameSite: 'Lax', maxAge });
+const PROBLEM_PREFIX = '!';
+
+export function noticeOf(request: Request): Flash | undefined {
+  const value = readCookie(request, NOTICE);
+  if (!value) return undefined;
+  const isProblem = value.startsWith(PROBLEM_PREFIX);
+  return { text: isProblem ? value.slice(PROBLEM_PREFIX.length) : value, isProblem };
+}
+
+/** Null clears it. */
+export function noticeCookie(notice: Flash | null): string {
+  const value = (notice?.isProblem ? PROBLEM_PREFIX : '') + truncate(notice?.text ?? '', 300);
+  return serialize(NOTICE, value, { path: '/', httpOnly: true, sameSite: 'Lax', maxAge: notice ? 30 : 0 });
 }

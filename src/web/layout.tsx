@@ -4,6 +4,7 @@ import { ASSETS } from './assets/assets.ts';
 import { Banner } from './components/banner.tsx';
 import { type Html, Notice } from './components/blocks.tsx';
 import { Form } from './components/form.tsx';
+import type { Flash } from './cookies.ts';
 import type { Section, View } from './page-route.ts';
 import { useRenderContext } from './render-context.ts';
 
@@ -50,7 +51,7 @@ function SiteHeader({ current }: { current: Section | undefined }): Html {
 
 interface LayoutProps {
   view: View;
-  notice: string | undefined;
+  notice: Flash | undefined;
   banner: Service['banner'];
 }
 
@@ -78,7 +79,11 @@ export function Layout({ view, notice, banner }: LayoutProps): Html {
               <Notice tone="warn">The service is not answering, so this page may be out of date. Still trying.</Notice>
             </div>
           )}
-          {notice && <Notice tone="info">{notice}</Notice>}
+          {notice && (
+            <div id={notice.isProblem ? 'problem' : 'notice'}>
+              <Notice tone={notice.isProblem ? 'bad' : 'info'}>{notice.text}</Notice>
+            </div>
+          )}
           {view.body}
         </main>
         <footer class="colophon">

@@ -4,39 +4,56 @@ import { toServiceError } from '../service/errors.ts';
 import type { Session } from '../service/sessions.ts';
 import { ASSETS, assetResponse } from './assets/assets.ts';
 import { sessionOf } from './cookies.ts';
-import { assertNotCsrf } from './csrf.ts';
+import { assertSameOrigin, hasCsrfToken } from './csrf.ts';
 import { errorPage } from './error-page.tsx';
+import { pageOf } from './form-fields.ts';
+import { handleOnce } from './once.ts';
 import type { PageRoute } from './page-route.ts';
 import { apiReferencePages, type Operation } from './pages/api-reference.tsx';
 import { PAGE_ROUTES } from './pages.ts';
 import { prefixRedirect } from './path-prefix.ts';
 import { render } from './render.tsx';
 import { redirect } from './respond.ts';
+import { staleFormView } from './stale-form.tsx';
 
 /** The app has already passed the request through its limits, and worked out the caller's address. */
 type Env = { Variables: { address: string } };
 
-function redirectToLogin({ method, url }: Request): Response {
+function redirectToLogin({ method, url }: Request, form: URLSearchParams): Response {
   const { pathname, search } = new URL(url);
-  return redirect(method === 'POST' ? '/sign-in' : `/sign-in?next=${encodeURIComponent(pathname + search)}`);
+  const next = method === 'POST' ? pageOf(form) : pathname + search;
+  const notice = method === 'POST' ? 'You were logged out, so nothing was done. Log in and try again.' : undefined;
+  return redirect(next ? `/sign-in?next=${encodeURIComponent(next)}` : '/sign-in', { notice });
 }
 
 async function handlePage(service: Service, route: PageRoute, c: Context<Env>): Promise<Response> {
   const request = c.req.raw;
+  const isPost = route.method === 'post';
   let session: Session | null = null;
+  let form = new URLSearchParams();
   try {
     session = await sessionOf(service, request);
-    if (route.access === 'session' && !session) return redirectToLogin(request);
-    const form = new URLSearchParams(route.method === 'post' ? await c.req.text() : '');
-    if (route.method === 'post') assertNotCsrf(service, request, form, session);
+    if (isPost) {
+      assertSameOrigin(service, request);
+      form = new URLSearchParams(await c.req.text());
+    }
+    if (route.access === 'session' && !session) return redirectToLogin(request, form);
+    if (isPost && session && !route.ignoresSession && !hasCsrfToken(service, form, session)) {
+      return render(service, request, session, staleFormView(request, form, session.tenant.name));
+    }
     const tenant = session?.tenant ?? null;
     const caller = { tenant, address: c.get('address') };
     const query = Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ''));
-    const params = c.req.param();
-    const result = await route.handle({ service, caller, tenant, session, params, query, form, request });
-    return result instanceof Response ? result : render(service, request, session, result);
-  } catch (error) {
-    return errorPage(service, request, session, toServiceError(error, service.log));
+    const input = { service, caller, tenant, session, params: c.req.param(), query, form, request };
+    const handle = async (): Promise<Response> => {
+      const result = await route.handle(input);
+      return result instanceof Response ? result : render(service, request, input.session, result);
+    };
+    return await (session && route.access === 'session' ? handleOnce({ ...input, session }, handle) : handle());
+  } catch (thrown) {
+    const error = toServiceError(thrown, service.log);
+    const page = pageOf(form);
+    return page ? redirect(page, { problem: error.message }) : errorPage(service, request, session, error);
   }
 }
 

@@ -45,7 +45,9 @@ interface PageRouteDefinition<Path extends string, Auth extends PageAccess> {
   method?: 'get' | 'post';
   path: Path;
   access: Auth;
-  /** A `ServiceError` that it throws becomes an error page. */
+  /** The handler makes no use of who is logged in, so a POST needs no CSRF token. */
+  ignoresSession?: true;
+  /** A `ServiceError` that it throws is shown on the page that the form was on, or else as an error page. */
   handle(input: PageInput<Path, Auth>): View | Response | Promise<View | Response>;
 }
 

@@ -2,10 +2,14 @@ import type { Service } from '../service/context.ts';
 import { ERROR_STATUS, toServiceError } from '../service/errors.ts';
 import { noticeCookie } from './cookies.ts';
 
-/** Ends a POST. The next page shows `notice`. */
-export function redirect(location: string, { notice, cookie }: { notice?: string; cookie?: string } = {}): Response {
+/** Ends a POST. The next page shows `notice`, or `problem` as an error. */
+export function redirect(
+  location: string,
+  { notice, problem, cookie }: { notice?: string; problem?: string; cookie?: string } = {},
+): Response {
   const headers = new Headers({ location, 'cache-control': 'no-store' });
-  if (notice) headers.append('set-cookie', noticeCookie(notice));
+  const text = problem ?? notice;
+  if (text) headers.append('set-cookie', noticeCookie({ text, isProblem: problem !== undefined }));
   if (cookie) headers.append('set-cookie', cookie);
   return new Response(null, { status: 303, headers });
 }

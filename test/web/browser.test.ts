@@ -171,10 +171,9 @@ test('a page that updates itself keeps the focus and open sections, and says whe
 
   await follow('link', 'Docs');
   await page.locator('summary', { hasText: 'Does b.' }).press('Enter');
-  const history = await page.locator('#history').elementHandle();
   await runChecks(site, 1);
   await triggerRefresh();
-  await page.waitForFunction((region) => !region.isConnected, history);
+  await sees('2 checks');
   expect(await page.locator('details[open] > summary:focus code').allTextContents()).toEqual(['b']);
 
   await page.context().setOffline(true);

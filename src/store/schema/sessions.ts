@@ -5,6 +5,8 @@ export interface SessionTables {
   sessions: { hash: string; key_id: string; expires_at: number };
   /** One-time login links. */
   sign_in_links: { hash: string; expires_at: number };
+  /** Forms that were sent. `reply` is encrypted. It is null until the form is handled, and empty once it is erased. */
+  submissions: { hash: string; key_id: string; sent_at: number; reply: string | null };
 }
 
 export const sessionSchema: Schema = () => [

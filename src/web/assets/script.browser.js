@@ -24,35 +24,65 @@ function localizeTimes(root) {
 }
 
 /**
- * Matches an element with its counterpart in a refreshed page.
- * @param {Element} element
+ * Matches a node with its counterpart in a refreshed page.
+ * @param {Node} node
  */
-const keyOf = (element) => element.tagName + (element.getAttribute('href') ?? element.textContent);
+function keyOf(node) {
+  if (!(node instanceof Element)) return node.nodeName;
+  const heading = node.querySelector(':scope > summary, :scope > .card-heading > h2');
+  const identity = node.id || ['href', 'action', 'name'].map((name) => node.getAttribute(name)).find(Boolean);
+  return `${node.nodeName} ${identity ?? heading?.textContent ?? ''}`;
+}
 
-/** @param {HTMLDetailsElement} details */
-const summaryKeyOf = (details) => keyOf(details.querySelector('summary') ?? details);
+/** Attributes that the viewer's own actions set. */
+const VIEWER_ATTRIBUTES = ['open', 'aria-busy'];
 
 /**
- * Replaces a region of the page, but keeps what the viewer has expanded, selected or focused.
+ * Makes a node equal to its counterpart by changing only what differs. What the viewer has selected, focused, expanded
+ * or chosen then survives, and never holds an update back.
+ * @param {Node} node
+ * @param {Node} fresh
+ */
+function update(node, fresh) {
+  if (node.isEqualNode(fresh)) return;
+  if (!(node instanceof Element && fresh instanceof Element)) {
+    node.nodeValue = fresh.nodeValue;
+    return;
+  }
+  for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (VIEWER_ATTRIBUTES.includes(name) || value === node.getAttribute(name)) continue;
+    if (value === null) node.removeAttribute(name);
+    else node.setAttribute(name, value);
+  }
+  const children = [...node.childNodes];
+  const keys = children.map(keyOf);
+  let next = 0;
+  for (const freshChild of [...fresh.childNodes]) {
+    const index = keys.indexOf(keyOf(freshChild), next);
+    if (index < 0) {
+      node.insertBefore(freshChild, children[next] ?? null);
+      continue;
+    }
+    for (const skipped of children.slice(next, index)) skipped.remove();
+    update(children[index], freshChild);
+    next = index + 1;
+  }
+  for (const rest of children.slice(next)) rest.remove();
+}
+
+/**
  * @param {Element} region
  * @param {Element} fresh
  */
-function replaceRegion(region, fresh) {
-  const selection = getSelection();
-  if (selection && !selection.isCollapsed && region.contains(selection.anchorNode)) return;
-  if (region.querySelector('[aria-busy]')) return;
+function updateRegion(region, fresh) {
+  const focused = document.activeElement;
   localizeTimes(fresh);
-  const wasOpen = new Map([...region.querySelectorAll('details')].map((it) => [summaryKeyOf(it), it.open]));
-  for (const it of fresh.querySelectorAll('details')) it.open = wasOpen.get(summaryKeyOf(it)) ?? it.open;
-  if (region.isEqualNode(fresh)) return;
-  const active = document.activeElement;
-  const focusedKey = active && region.contains(active) && keyOf(active);
-  region.replaceWith(fresh);
-  if (!focusedKey) return;
-  const counterpart = [...fresh.querySelectorAll('a, button, summary')].find((it) => keyOf(it) === focusedKey);
-  if (counterpart instanceof HTMLElement || counterpart instanceof SVGElement) {
-    counterpart.focus({ preventScroll: true });
-  }
+  update(region, fresh);
+  if (!focused || focused.isConnected) return;
+  // Its row has moved.
+  const counterpart = [...region.querySelectorAll('a, summary')].find((it) => it.isEqualNode(focused));
+  if (counterpart instanceof HTMLElement) counterpart.focus({ preventScroll: true });
 }
 
 /** @param {boolean} isStale */
@@ -60,11 +90,18 @@ const showStaleNotice = (isStale) => document.getElementById('stale')?.toggleAtt
 
 let timer = 0;
 let latestRefresh = 0;
-let isPointerDown = false;
+let pressedAt = -Infinity;
+
+/** A press delays an update, so that the link under the pointer stays the same. A longer one is selecting text. */
+const MAX_PRESS_MS = 1000;
+const isPressing = () => performance.now() - pressedAt < MAX_PRESS_MS;
+
+/** A notice such as "Checked: up" was true when the page loaded, and may not be later. */
+const NOTICE_MS = 10000;
 
 async function refresh() {
   const thisRefresh = ++latestRefresh;
-  if (document.hidden || isPointerDown) return scheduleRefresh();
+  if (document.hidden) return scheduleRefresh();
   try {
     const response = await fetch(window.location.href, {
       headers: { 'x-refresh': '1' },
@@ -75,11 +112,13 @@ async function refresh() {
     // The viewer was logged out, or what the page shows was deleted.
     if (response.redirected || response.status === 404) return window.location.reload();
     if (!response.ok) throw new Error(response.statusText);
+    if (isPressing()) return scheduleRefresh(MAX_PRESS_MS / 1000);
     for (const fresh of page.querySelectorAll('[data-live]')) {
       const region = document.getElementById(fresh.id);
       if (!region) return window.location.reload();
-      if (!isPointerDown) replaceRegion(region, fresh);
+      updateRegion(region, fresh);
     }
+    if (page.title !== document.title || performance.now() > NOTICE_MS) document.getElementById('notice')?.remove();
     document.title = page.title;
     document.body.dataset.refresh = page.body.dataset.refresh ?? '';
     showStaleNotice(false);
@@ -94,10 +133,9 @@ function scheduleRefresh(seconds = Number(document.body.dataset.refresh)) {
   if (seconds) timer = setTimeout(refresh, seconds * 1000);
 }
 
-// Browsers do not follow a link that is replaced between press and release, so refreshing waits for the release.
 for (const type of ['pointerdown', 'pointerup', 'pointercancel', 'contextmenu']) {
   addEventListener(type, () => {
-    isPointerDown = type === 'pointerdown';
+    pressedAt = type === 'pointerdown' ? performance.now() : -Infinity;
   });
 }
 
@@ -138,5 +176,6 @@ addEventListener('click', async ({ target }) => {
 
 localizeTimes(document);
 document.getElementById('zone')?.replaceChildren(formats.full.resolvedOptions().timeZone.replaceAll('_', ' '));
-/** @type {HTMLElement | null} */ (document.querySelector('[aria-invalid]'))?.focus();
+const mistake = document.querySelector('[aria-invalid]') ?? document.querySelector('.form-problem');
+if (mistake instanceof HTMLElement) mistake.focus();
 scheduleRefresh();

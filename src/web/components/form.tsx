@@ -1,48 +1,45 @@
+import { raw } from 'hono/html';
 import { type Child, createContext, type PropsWithChildren, useContext } from 'hono/jsx';
-import { CSRF_FIELD } from '../csrf.ts';
+import { randomHex } from '../../service/ids.ts';
+import { CSRF_FIELD, ORIGINAL_FIELD, PAGE_FIELD, SUBMISSION_FIELD } from '../form-fields.ts';
 import { capitalize } from '../format.ts';
 import { useRenderContext } from '../render-context.ts';
 import type { FormProblem } from '../respond.ts';
-import { type Html, Notice } from './blocks.tsx';
+import type { Html } from './blocks.tsx';
+import { errorsOf, FormProblemNotice, type Labels } from './form-problem.tsx';
 
 interface FormState {
   values: URLSearchParams;
   problem?: FormProblem;
 }
 
-const FormContext = createContext<FormState>({ values: new URLSearchParams() });
+const FormContext = createContext<FormState & { labels: Labels }>({ values: new URLSearchParams(), labels: new Map() });
 
 interface FormProps extends Partial<FormState> {
   action: string;
   class?: string;
+  /** Where an error that the action throws is shown. This page by default. */
+  page?: string;
 }
 
-/** A field's name as words: `confirm_for` is "Confirm for", and `headers.X_Key` keeps its header. */
-function fieldLabel(name: string): string {
-  const words = name.replace(/^\w+/, (key) =>
-    key.replaceAll('_', ' ').replace(/\b(url|tls|id)\b/, (short) => short.toUpperCase()),
-  );
-  return capitalize(words.replace(/^oauth/, 'OAuth'));
-}
-
-function FormProblemNotice({ problem: { message, fields } }: { problem: FormProblem }): Html {
-  const lines = Object.entries(fields).map(([name, text]) => (
-    <p>
-      <strong>{fieldLabel(name)}:</strong> {text}
-    </p>
-  ));
-  return <Notice tone="bad">{lines.length > 0 ? lines : message}</Notice>;
-}
-
-/** A POST form with its CSRF token. The fields inside take their values and their errors from it, by name. */
+/** A POST form with its hidden fields. The fields inside take their values and their errors from it, by name. */
 export function Form(props: PropsWithChildren<FormProps>): Html {
   const { action, values = new URLSearchParams(), problem, children } = props;
-  const { session } = useRenderContext();
+  const { session, url } = useRenderContext();
+  const hidden = {
+    [CSRF_FIELD]: session?.csrfToken,
+    [SUBMISSION_FIELD]: session && randomHex(12),
+    [PAGE_FIELD]: session && (props.page ?? url.pathname + url.search),
+    [ORIGINAL_FIELD]: values.get(ORIGINAL_FIELD),
+  };
+  const labels: Labels = new Map();
+  // The fields are rendered first, because the summary of errors above them needs their labels.
+  const fields = raw(`${<FormContext.Provider value={{ values, problem, labels }}>{children}</FormContext.Provider>}`);
   return (
     <form method="post" action={action} class={props.class}>
-      {session && <input type="hidden" name={CSRF_FIELD} value={session.csrfToken} />}
-      {problem && <FormProblemNotice problem={problem} />}
-      <FormContext.Provider value={{ values, problem }}>{children}</FormContext.Provider>
+      {Object.entries(hidden).map(([name, value]) => value && <input type="hidden" name={name} value={value} />)}
+      {problem && <FormProblemNotice problem={problem} labels={labels} />}
+      {fields}
     </form>
   );
 }
@@ -72,15 +69,6 @@ export function SubmitOrCancel(props: PropsWithChildren<{ back: string; kind?: '
   );
 }
 
-/** What is wrong with a field, or with anything below it such as `headers.Accept`. */
-export function errorsOf(problem: FormProblem | undefined, name: string): string[] {
-  return Object.entries(problem?.fields ?? {})
-    .filter(([field]) => field === name || field.startsWith(`${name}.`))
-    .map(([field, text]) =>
-      /^(\.\d+)?$/.test(field.slice(name.length)) ? text : `${field.slice(name.length + 1)} ${text}`,
-    );
-}
-
 interface FieldProps {
   name: string;
   label: string;
@@ -94,8 +82,9 @@ interface Control {
   'aria-describedby': string;
 }
 
-function useField({ name, hint }: FieldProps): { control: Control; values: string[]; notes: Html } {
-  const { values, problem } = useContext(FormContext);
+function useField({ name, label, hint }: FieldProps): { control: Control; values: string[]; notes: Html } {
+  const { values, problem, labels } = useContext(FormContext);
+  labels.set(name, label);
   const errors = errorsOf(problem, name);
   const id = `field-${name}`;
   return {
@@ -141,7 +130,7 @@ export function TextField(props: TextProps): Html {
     <div class="field">
       <label for={control.id}>{label}</label>
       {rows ? (
-        <textarea {...shared} rows={rows}>
+        <textarea {...shared} rows={rows} class={type === 'secret' ? type : undefined}>
           {value}
         </textarea>
       ) : (
@@ -195,7 +184,7 @@ export function ChoicesField(props: FieldProps & { options: Options }): Html {
   const { control, values, notes } = useField(props);
   const chosen = new Set(values);
   return (
-    <fieldset class="field" aria-describedby={control['aria-describedby']}>
+    <fieldset class="field" id={control.id} aria-describedby={control['aria-describedby']}>
       <legend>{props.label}</legend>
       <div class="choices">
         {props.options.map(([value, label]) => (

@@ -2,13 +2,11 @@ import { endSession, startSession } from '../../service/sessions.ts';
 import { Card, CodeBlock } from '../components/blocks.tsx';
 import { Form, TextField } from '../components/form.tsx';
 import { sessionCookie, sessionTokenOf } from '../cookies.ts';
+import { localPath } from '../form-fields.ts';
 import { pageRoute, type View } from '../page-route.ts';
 import { attempt, type FormProblem, redirect } from '../respond.ts';
 
-/** Allows only a local path, to prevent an open redirect. Browsers read `//host` and `/\host` as another site. */
-function safeNextPath(next: string | null | undefined): string {
-  return next && /^\/(?![/\\])[!-~]*$/.test(next) ? next : '/monitors';
-}
+const safeNextPath = (next: string | null | undefined): string => localPath(next) ?? '/monitors';
 
 export function loginView(next: string, problem?: FormProblem): View {
   const body = (
@@ -54,6 +52,7 @@ export const loginPages = [
     method: 'post',
     path: '/sign-in',
     access: 'public',
+    ignoresSession: true,
     async handle({ service, form, request }) {
       const next = safeNextPath(form.get('next'));
       const { value: token, problem } = await attempt(service, () =>

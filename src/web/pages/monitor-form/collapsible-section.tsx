@@ -1,6 +1,6 @@
 import type { PropsWithChildren } from 'hono/jsx';
 import type { Html } from '../../components/blocks.tsx';
-import { errorsOf } from '../../components/form.tsx';
+import { errorsOf } from '../../components/form-problem.tsx';
 import type { FormProblem } from '../../respond.ts';
 import { defaultValues } from './values.ts';
 
