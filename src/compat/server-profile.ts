@@ -4,9 +4,12 @@ import type { Evidence, OAuthDocument, Observation } from '../probe/observation.
 import type { CheckResult } from '../probe/result.ts';
 import { VALIDATED_FIELDS } from './conditions/metadata-validators.ts';
 
+type JudgedField =
+  'endpoint' | 'status' | 'transport' | 'latencyMs' | 'protocolVersion' | 'server' | 'toolCount' | 'auth' | 'error';
+
 /** All that the rules look at. Plain data, so that it can be stored and judged later by newer rules. */
 export interface ServerProfile {
-  result: CheckResult;
+  result: Pick<CheckResult, JudgedField> & { findings: readonly { id: string }[] };
   evidence: Evidence;
   /** Null when no whole list was read. */
   tools: readonly Tool[] | null;

@@ -48,8 +48,11 @@ const RANKS: [Verdict, (reason: Reason, condition: Condition) => boolean][] = [
   ['works', () => true],
 ];
 
-interface Ranked {
+export interface Ranked {
   reason: Reason;
+  topic: string;
+  /** Every tool at fault, of which `reason` names only the first. */
+  tools: readonly string[];
   /** A row of `RANKS`. */
   rank: number;
 }
@@ -88,18 +91,67 @@ function* reasonsIn(client: Client, view: ClientView): Steps<Ranked[]> {
       yield;
       if (!match) continue;
       const reason = reasonFor(rule, condition, match === true ? {} : match, client);
-      ranked.push({ reason, rank: RANKS.findIndex(([, fits]) => fits(reason, condition)) });
+      const rank = RANKS.findIndex(([, fits]) => fits(reason, condition));
+      ranked.push({ reason, rank, topic: condition.topic, tools: (match !== true && match.tools) || [] });
     }
   }
   return ranked.sort((a, b) => a.rank - b.rank || EFFECTS.indexOf(a.reason.effect) - EFFECTS.indexOf(b.reason.effect));
 }
 
 /** The additional problems that a client would have if its optional 2026-07-28 support were switched on. */
-function* optInNotes(client: Client, view: ClientView, known: readonly Reason[]): Steps<Reason[]> {
+function* optInNotes(client: Client, view: ClientView, known: readonly Ranked[]): Steps<Reason[]> {
   return (yield* reasonsIn(client, view))
     .map(({ reason }) => reason)
-    .filter(({ rule, effect }) => effect !== 'note' && !known.some((reason) => reason.rule === rule))
+    .filter(({ rule, effect }) => effect !== 'note' && !known.some(({ reason }) => reason.rule === rule))
     .map((reason) => ({ ...reason, effect: 'note', message: `Only with 2026-07-28 switched on: ${reason.message}` }));
+}
+
+/** What the rules say of one client. */
+export interface Judgement {
+  client: Client;
+  view: ClientView;
+  /** The most severe first. */
+  ranked: Ranked[];
+  /** What it would meet in a mode that is off by default. They have no bearing on the verdict. */
+  notes: Reason[];
+}
+
+export function* applyRulesSteps(profile: ServerProfile, ids: readonly ClientId[]): Steps<Judgement[]> {
+  const tests = ids.flatMap(rulesOf).flatMap(({ when }) => when.flatMap(({ test }) => test ?? []));
+  const viewOf = yield* viewSteps(profile, [...new Set(tests)]);
+  const judgements: Judgement[] = [];
+  for (const id of new Set(ids)) {
+    const client = CLIENTS[id];
+    const view = viewOf(client, eraOf(profile, client));
+    const ranked = yield* reasonsIn(client, view);
+    let notes: Reason[] = [];
+    if (client.stateless === 'opt-in' && view.era === 'handshake') {
+      const era = offersStateless(profile) ? 'stateless' : 'handshake';
+      notes = yield* optInNotes(client, viewOf({ ...client, stateless: 'preferred' }, era), ranked);
+    }
+    judgements.push({ client, view, ranked, notes });
+  }
+  return judgements;
+}
+
+export function verdictOf({ ranked: [worst] }: Judgement): Verdict {
+  return (worst && RANKS[worst.rank]?.[0]) ?? 'works';
+}
+
+function toClientVerdict(judgement: Judgement): ClientVerdict {
+  const { client, view, ranked, notes } = judgement;
+  const setup = client.setup(connectionOf(view));
+  return {
+    id: client.id,
+    name: client.name,
+    version: client.version,
+    verdict: verdictOf(judgement),
+    reasons: [...ranked.map(({ reason }) => reason), ...notes],
+    signIn: view.route,
+    setup: setup.text,
+    setupFormat: setup.format,
+    setupHint: setup.hint,
+  };
 }
 
 /** `judgeClients`, with a step for each tool and condition. */
@@ -107,35 +159,7 @@ export function* judgeClientsSteps(
   profile: ServerProfile,
   ids: readonly ClientId[] = CLIENT_IDS,
 ): Steps<ClientVerdict[]> {
-  const tests = ids.flatMap(rulesOf).flatMap(({ when }) => when.flatMap(({ test }) => test ?? []));
-  const viewOf = yield* viewSteps(profile, [...new Set(tests)]);
-  const verdicts: ClientVerdict[] = [];
-  for (const id of new Set(ids)) {
-    const client = CLIENTS[id];
-    const view = viewOf(client, eraOf(profile, client));
-    const ranked = yield* reasonsIn(client, view);
-    const reasons = ranked.map(({ reason }) => reason);
-    if (client.stateless === 'opt-in' && view.era === 'handshake') {
-      const switchedOn = viewOf(
-        { ...client, stateless: 'preferred' },
-        offersStateless(profile) ? 'stateless' : 'handshake',
-      );
-      reasons.push(...(yield* optInNotes(client, switchedOn, reasons)));
-    }
-    const setup = client.setup(connectionOf(view));
-    verdicts.push({
-      id,
-      name: client.name,
-      version: client.version,
-      verdict: (ranked[0] && RANKS[ranked[0].rank]?.[0]) ?? 'works',
-      reasons,
-      signIn: view.route,
-      setup: setup.text,
-      setupFormat: setup.format,
-      setupHint: setup.hint,
-    });
-  }
-  return verdicts;
+  return (yield* applyRulesSteps(profile, ids)).map(toClientVerdict);
 }
 
 /** A verdict for each client, in the order given. Pure: the same profile always gives the same verdicts. */

@@ -40,8 +40,7 @@ export const duplicateName = condition(
   'duplicate',
   'Several tools share a name.',
   'Give each a name of its own.',
-  ({ tools, has }) => {
-    if (!has('duplicate-tool-name')) return null;
+  ({ tools }) => {
     const seen = new Set<string>();
     return matchTools(tools.filter(({ name }) => seen.has(name) || !seen.add(name)));
   },

@@ -1,0 +1,82 @@
+import type { Snapshot } from '../drift/snapshot.ts';
+import type { Evidence, Observation } from '../probe/observation.ts';
+import type { Transport } from '../probe/vocabulary.ts';
+import type { ServerProfile } from './server-profile.ts';
+
+/**
+ * How a server behaves toward clients, apart from what it lists. It is small JSON that stays the same from check to
+ * check, so a lock file can hold it. It holds facts and not verdicts, so that newer rules judge both sides alike.
+ */
+export interface ConnectionFacts
+  extends Pick<Evidence, 'eras' | 'discover' | 'handshake' | 'olderOffer' | 'notificationStatus'> {
+  transport: Transport;
+  /** Ids, sorted. */
+  findings: string[];
+  /** The names of the tools beyond the first page, sorted. */
+  laterPages: string[];
+}
+
+/** What is assumed of a server of which only a snapshot is known. */
+const FAULTLESS: ConnectionFacts = {
+  transport: 'streamable-http',
+  eras: { stateless: 'unsupported', handshake: 'works' },
+  discover: 'unsupported',
+  handshake: null,
+  olderOffer: null,
+  notificationStatus: 202,
+  findings: [],
+  laterPages: [],
+};
+
+/** These come and go with the load on the server, or with the date. */
+const TRANSIENT_FINDING = /^(slow-first-response|tls-.*|rate-limited|session-lost)$/;
+
+/** Null unless the check read the tools. Only a thorough check sees all the facts. */
+export function connectionFactsOf({ result, evidence, list }: Observation): ConnectionFacts | null {
+  if (!list || !result.transport) return null;
+  const { eras, discover, handshake, olderOffer, notificationStatus, pages } = evidence;
+  const laterTools = pages.length > 1 ? list.read().slice(pages[0]) : [];
+  return {
+    transport: result.transport,
+    eras,
+    discover,
+    handshake,
+    olderOffer,
+    notificationStatus,
+    findings: result.findings.flatMap(({ id }) => (TRANSIENT_FINDING.test(id) ? [] : id)).sort(),
+    laterPages: laterTools.map(({ name }) => name).sort(),
+  };
+}
+
+/** The server as the rules would see it at a public URL, with no authorization in the way. */
+export function profileOfSnapshot(snapshot: Snapshot, facts: ConnectionFacts = FAULTLESS): ServerProfile {
+  const { transport, findings, laterPages, ...evidence } = facts;
+  const later = new Set(laterPages);
+  const first = snapshot.tools.filter(({ name }) => !later.has(name));
+  const rest = snapshot.tools.filter(({ name }) => later.has(name));
+  return {
+    result: {
+      endpoint: 'https://server.example/mcp',
+      status: 'up',
+      transport,
+      latencyMs: 0,
+      protocolVersion: null,
+      server: null,
+      toolCount: snapshot.tools.length,
+      auth: null,
+      findings: findings.map((id) => ({ id })),
+      error: null,
+    },
+    evidence: {
+      ...evidence,
+      greeting: null,
+      eventStreamGated: false,
+      instructions: snapshot.instructions ?? null,
+      pages: rest.length > 0 ? [first.length, rest.length] : [first.length],
+      redirects: [],
+      addresses: [],
+      oauth: null,
+    },
+    tools: [...first, ...rest],
+  };
+}
