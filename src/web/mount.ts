@@ -3,6 +3,7 @@ import type { Service } from '../service/context.ts';
 import { toServiceError } from '../service/errors.ts';
 import type { Session } from '../service/sessions.ts';
 import { ASSETS, assetResponse } from './assets/assets.ts';
+import { EARLIER_CURSORS } from './components/blocks.tsx';
 import { sessionOf } from './cookies.ts';
 import { assertSameOrigin, hasCsrfToken } from './csrf.ts';
 import { errorPage } from './error-page.tsx';
@@ -43,7 +44,8 @@ async function handlePage(service: Service, route: PageRoute, c: Context<Env>): 
     }
     const tenant = session?.tenant ?? null;
     const caller = { tenant, address: c.get('address') };
-    const query = Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ''));
+    const given = Object.entries(c.req.query()).filter(([name, value]) => value !== '' && name !== EARLIER_CURSORS);
+    const query = Object.fromEntries(given);
     const input = { service, caller, tenant, session, params: c.req.param(), query, form, request };
     const handle = async (): Promise<Response> => {
       const result = await route.handle(input);

@@ -1,11 +1,11 @@
 import type { PropsWithChildren } from 'hono/jsx';
-import type { Severity } from '../../drift/model/severity.ts';
+import type { Label } from '../../drift/describe.ts';
 import type { MonitorState } from '../../health/health.ts';
 import type { Finding } from '../../probe/result.ts';
 import type { Status } from '../../probe/vocabulary.ts';
 import type { Html, Tone } from './blocks.tsx';
 
-export type State = MonitorState | Status | Severity | Finding['severity'] | 'maintenance' | 'unreachable' | 'offline';
+export type State = MonitorState | Status | Label | Finding['severity'] | 'maintenance' | 'unreachable' | 'offline';
 
 export const STATES: Record<State, { tone: Tone; label: string }> = {
   up: { tone: 'good', label: 'Up' },
@@ -20,6 +20,7 @@ export const STATES: Record<State, { tone: Tone; label: string }> = {
   offline: { tone: 'idle', label: 'Network lost' },
   breaking: { tone: 'bad', label: 'Breaking' },
   risky: { tone: 'warn', label: 'Risky' },
+  'text change': { tone: 'info', label: 'Text change' },
   compatible: { tone: 'good', label: 'Compatible' },
   cosmetic: { tone: 'idle', label: 'Cosmetic' },
   error: { tone: 'bad', label: 'Error' },

@@ -1,9 +1,10 @@
 import type { Child } from 'hono/jsx';
 import { DAY_MS } from '../../base/time.ts';
 import type { Auth, CheckResult, Finding } from '../../probe/result.ts';
-import { TRANSPORT_NAMES } from '../../probe/vocabulary.ts';
+import { type ErrorCode, type Status, TRANSPORT_NAMES } from '../../probe/vocabulary.ts';
 import { displayText, formatCount, formatMs, formatNumber } from '../format.ts';
 import { useRenderContext } from '../render-context.ts';
+import { ADVICE } from './advice.ts';
 import { Badge, STATES, StateBadge } from './badge.tsx';
 import { Facts, type Html, Notice } from './blocks.tsx';
 import { Time } from './time.tsx';
@@ -15,18 +16,39 @@ const REGISTRATIONS = { cimd: 'Client ID metadata document', dcr: 'Dynamic regis
 const PHASES = { dnsMs: 'DNS', connectMs: 'Connect', tlsMs: 'TLS', handshakeMs: 'Handshake', listMs: 'Tool list' };
 const CERTIFICATE_WARNING_DAYS = 14;
 
-export function CheckError({ check: { status, error } }: { check: Check }): Html | null {
+export function Advice({ code }: { code: ErrorCode }): Html | null {
+  return ADVICE[code] ? (
+    <p class="advice">
+      <strong>What to try:</strong> {ADVICE[code]}
+    </p>
+  ) : null;
+}
+
+/** The server's own words about a failure. The service gives them to the server's owner alone. */
+export function ServerSaid({ detail }: { detail: string | null | undefined }): Html | null {
+  return detail ? (
+    <p class="muted small">
+      The server said: <q>{displayText(detail, 600)}</q>
+    </p>
+  ) : null;
+}
+
+export function CheckError({ check: { status, error }, owned }: { check: Check; owned?: boolean }): Html | null {
   return (
     error && (
       <Notice tone={STATES[status].tone}>
         {displayText(error.message)} <span class="rule">{error.code}</span>
+        {owned && <ServerSaid detail={error.detail} />}
+        <Advice code={error.code} />
       </Notice>
     )
   );
 }
 
-export function Findings({ findings }: { findings: readonly Finding[] }): Html {
-  if (findings.length === 0) return <p class="muted">Nothing to fix.</p>;
+export function Findings({ findings, status = 'up' }: { findings: readonly Finding[]; status?: Status }): Html {
+  if (findings.length === 0) {
+    return <p class="muted">{status === 'up' ? 'Nothing to fix.' : 'The check did not get far enough to tell.'}</p>;
+  }
   return (
     <ul class="findings">
       {findings.map(({ id, severity, message, fix }) => (
@@ -73,6 +95,8 @@ function Certificate({ issuer, expiresAt }: NonNullable<Check['tls']>): Html {
   );
 }
 
+const countOrNothing = (count: number | null): string | null => (count ? formatNumber(count) : null);
+
 /** What a check learnt of the server. */
 export function ServerFacts({ check }: { check: Check }): Html {
   const { server, protocolVersion, transport, capabilities, toolCount, auth, tls } = check;
@@ -84,6 +108,9 @@ export function ServerFacts({ check }: { check: Check }): Html {
     ['Transport', transport && TRANSPORT_NAMES[transport]],
     ['Capabilities', displayText(Object.keys(capabilities ?? {}).join(', '), 400)],
     ['Tools', toolCount === null ? null : formatNumber(toolCount)],
+    ['Prompts', countOrNothing(check.promptCount)],
+    ['Resources', countOrNothing(check.resourceCount)],
+    ['Templates', countOrNothing(check.resourceTemplateCount)],
     ['Authorization', auth && authMethod(check)],
     ...(auth?.method === 'oauth' ? oauthRows(auth) : []),
     ['Certificate', tls && <Certificate {...tls} />],

@@ -1,20 +1,22 @@
 import {
   type DriftItem,
   driftItems,
+  type ItemChange,
   itemNote,
   type LabelledWitness,
   summaryByAction,
   witnessesOf,
 } from '../../drift/describe.ts';
 import type { Change, Drift } from '../../drift/model/drift.ts';
-import { worstFirst } from '../../drift/model/severity.ts';
 import { invalidFields } from '../../service/errors.ts';
 import { displayText, formatCount, formatNumber } from '../format.ts';
-import { StateBadge } from './badge.tsx';
+import { STATES, StateBadge } from './badge.tsx';
 import { CodeBlock, type Html } from './blocks.tsx';
 
 const MAX_ITEMS = 200;
 const MAX_CHANGES = 30;
+/** New text is what a reviewer accepts, so much more of it is shown than of other remote text. */
+const MAX_TEXT_LENGTH = 50_000;
 const CONTEXT_CHARACTERS = 160;
 const CHOSEN = 'tools';
 const OFFERED = 'offered';
@@ -32,7 +34,7 @@ function WordDiff({ parts }: { parts: NonNullable<Change['wordDiff']> }): Html {
     <p class="word-diff">
       {parts.map(({ kind, text }) => {
         if (kind === 'same') return displayText(shortened(text));
-        return kind === 'added' ? <ins>{displayText(text)}</ins> : <del>{displayText(text)}</del>;
+        return kind === 'added' ? <ins>{displayText(text, MAX_TEXT_LENGTH)}</ins> : <del>{displayText(text)}</del>;
       })}
     </p>
   );
@@ -48,11 +50,11 @@ function Witness({ caption, value }: LabelledWitness): Html {
   );
 }
 
-function ChangeView({ change, withBadge }: { change: Change; withBadge: boolean }): Html {
+function ChangeView({ change, withBadge }: { change: ItemChange; withBadge: boolean }): Html {
   return (
     <li>
       <p>
-        {withBadge && <StateBadge state={change.severity} />} {displayText(change.message)}{' '}
+        {withBadge && <StateBadge state={change.label} />} {displayText(change.message)}{' '}
         <span class="rule" title={displayText(change.path, 300)}>
           {change.rule}
         </span>
@@ -65,33 +67,31 @@ function ChangeView({ change, withBadge }: { change: Change; withBadge: boolean 
   );
 }
 
-function ItemView({ item, choosable }: { item: DriftItem; choosable: boolean }): Html {
-  const { name, severity, action, changes } = item;
+function ItemView({ item, unticked }: { item: DriftItem; unticked: ReadonlySet<string> | undefined }): Html {
+  const { id, part, label, action, changes } = item;
   const note = itemNote(item);
-  const title = <code>{displayText(name, 200)}</code>;
+  const title = <code>{displayText(item.title, 200)}</code>;
   return (
-    <li class={severity}>
+    <li class={STATES[label].tone}>
       <div class="changed-tool">
-        {choosable ? (
+        {/* A client is affected by the other items, and is accepted with them. */}
+        {unticked && part !== 'clients' ? (
           <label>
-            <input type="checkbox" name={CHOSEN} value={JSON.stringify(name)} checked /> {title}
-            <input type="hidden" name={OFFERED} />
+            <input type="checkbox" name={CHOSEN} value={JSON.stringify(id)} checked={!unticked.has(id)} /> {title}
+            <input type="hidden" name={OFFERED} value={JSON.stringify(id)} />
           </label>
         ) : (
           title
         )}
-        <span class="muted">{action}</span>
-        <StateBadge state={severity} />
+        <span class="muted">{part === 'clients' ? 'client' : action}</span>
+        <StateBadge state={label} />
       </div>
       {note && <p class="muted">{displayText(note)}</p>}
       {changes.length > 0 && (
         <ul class="changes">
-          {changes
-            .toSorted(worstFirst)
-            .slice(0, MAX_CHANGES)
-            .map((change) => (
-              <ChangeView change={change} withBadge={change.severity !== severity} />
-            ))}
+          {changes.slice(0, MAX_CHANGES).map((change) => (
+            <ChangeView change={change} withBadge={change.label !== label} />
+          ))}
           {changes.length > MAX_CHANGES && (
             <li class="muted">And {formatCount(changes.length - MAX_CHANGES, 'more change')}.</li>
           )}
@@ -101,28 +101,35 @@ function ItemView({ item, choosable }: { item: DriftItem; choosable: boolean }):
   );
 }
 
-/** With `choosable`, each tool has a checkbox, which `toolsChosen` reads. */
-export function DriftView({ drift, choosable = false }: { drift: Drift; choosable?: boolean }): Html {
+/** With `unticked`, each item has a checkbox, which `readChoices` reads. */
+export function DriftView({ drift, unticked }: { drift: Drift; unticked?: ReadonlySet<string> }): Html {
   const items = driftItems(drift);
   return (
     <ul class="drift">
       {items.slice(0, MAX_ITEMS).map((item) => (
-        <ItemView item={item} choosable={choosable} />
+        <ItemView item={item} unticked={unticked} />
       ))}
       {items.length > MAX_ITEMS && (
-        <li class="muted">And {formatCount(items.length - MAX_ITEMS, 'more tool')}, none more severe than these.</li>
+        <li class="muted">
+          And {formatCount(items.length - MAX_ITEMS, 'more item')}, none more severe than these.
+          {unticked && ' They are accepted too, unless you untick one above.'}
+        </li>
       )}
     </ul>
   );
 }
 
-/** Undefined when no tool was unticked. Names travel as JSON, since a form would alter their line breaks. */
-export function toolsChosen(form: URLSearchParams): unknown[] | undefined {
-  const chosen = form.getAll(CHOSEN);
-  if (chosen.length === form.getAll(OFFERED).length) return undefined;
+/** Remote names travel as JSON, since a form would alter their line breaks. */
+export function readJsonTexts(form: URLSearchParams, name: string): string[] {
   try {
-    return chosen.map((name) => JSON.parse(name));
+    return form.getAll(name).map((text) => String(JSON.parse(text)));
   } catch {
-    throw invalidFields({ [CHOSEN]: 'holds a name that this page did not offer' });
+    throw invalidFields({ [name]: 'holds a name that this page did not offer' });
   }
+}
+
+/** The ids of the items that were ticked, and of those that were not. */
+export function readChoices(form: URLSearchParams): { ticked: Set<string>; unticked: Set<string> } {
+  const ticked = new Set(readJsonTexts(form, CHOSEN));
+  return { ticked, unticked: new Set(readJsonTexts(form, OFFERED).filter((id) => !ticked.has(id))) };
 }

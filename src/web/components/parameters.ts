@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, member } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject, member, pointerSteps } from '../../base/json.ts';
 
 /** One line of a table that explains a JSON Schema to a person. */
 export interface Parameter {
@@ -38,18 +38,14 @@ const asArray = (value: Json | undefined): Json[] => (Array.isArray(value) ? val
 function resolveRef(root: Json, reference: Json | undefined): Json | undefined {
   if (typeof reference !== 'string' || reference.length > MAX_TEXT_LENGTH || !/^#(\/|$)/.test(reference))
     return undefined;
-  const steps = reference.split('/').slice(1);
-  return steps.reduce<Json | undefined>(
-    (at, step) => member(at, step.replaceAll('~1', '/').replaceAll('~0', '~')),
-    root,
-  );
+  return pointerSteps(reference).reduce<Json | undefined>(member, root);
 }
 
 const TYPES: unknown[] = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 const UNIONS = ['anyOf', 'oneOf'];
 
 /** The schemas, plus those that they reference or combine. The loop also visits what it adds, each schema once. */
-function variantsOf(root: Json, schemas: (Json | undefined)[], keywords = ['allOf', ...UNIONS]): JsonObject[] {
+export function variantsOf(root: Json, schemas: (Json | undefined)[], keywords = ['allOf', ...UNIONS]): JsonObject[] {
   const found = new Set(schemas.filter(isObject));
   for (const variant of found) {
     const parts = keywords.flatMap((keyword) => asArray(variant[keyword]).slice(0, MAX_VARIANTS));

@@ -1,12 +1,13 @@
+import { driftLabel } from '../../drift/describe.ts';
 import type { ChangeRecord } from '../../service/history/read.ts';
 import { StateBadge } from './badge.tsx';
 import type { Html } from './blocks.tsx';
 import { DriftView, describeDrift } from './drift.tsx';
 import { Time } from './time.tsx';
 
-/** Changes of a tool list, of which the first `expanded` show their drift. */
+/** Changes of a server, of which the first `expanded` show their drift. */
 export function Timeline({ changes, expanded = 0 }: { changes: ChangeRecord[]; expanded?: number }): Html {
-  if (changes.length === 0) return <p class="muted">No change of tools has been recorded.</p>;
+  if (changes.length === 0) return <p class="muted">No change has been recorded.</p>;
   return (
     <div class="entries">
       {changes.map(({ observedAt, drift }, index) => (
@@ -14,7 +15,7 @@ export function Timeline({ changes, expanded = 0 }: { changes: ChangeRecord[]; e
           <summary>
             <Time at={observedAt} />
             <span class="gist">{describeDrift(drift)}</span>
-            {drift.severity && <StateBadge state={drift.severity} />}
+            {drift.severity && <StateBadge state={driftLabel(drift) ?? drift.severity} />}
           </summary>
           <DriftView drift={drift} />
         </details>

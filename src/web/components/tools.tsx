@@ -12,7 +12,7 @@ const MAX_ROWS_PER_PAGE = 3000;
 const HINTS = { readOnlyHint: 'read-only', destructiveHint: 'destructive' };
 
 /** Descriptions are mostly Markdown. Only `code` is honoured, since it can neither link nor hide anything. */
-function Description({ text }: { text: string }): Html {
+export function Description({ text }: { text: string }): Html {
   return (
     <p class="prose">
       {text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}
@@ -42,7 +42,7 @@ export function ParameterTable({ parameters, title }: { parameters: Parameter[];
   );
 }
 
-const textOf = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
+export const textOf = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
 
 /** Null once the page is full. */
 type Tables = { inputs: Parameter[]; outputs: Parameter[] } | null;

@@ -10,6 +10,9 @@ import { formatCount, formatDuration, formatNumber } from '../format.ts';
 import { type PageInput, pageRoute, type View } from '../page-route.ts';
 import { attempt, type FormProblem, redirect } from '../respond.ts';
 
+const LAST_KEY_WARNING =
+  ' This is your last key: nobody can log in or use the API until the operator makes another with "mcp-lookout keys create". Your monitors keep running. To keep access, create a new key first.';
+
 function PlanFacts({ name, plan }: { name: string; plan: Plan }): Html {
   const amount = (limit: number): string => (limit === Infinity ? 'No limit' : formatNumber(limit));
   return (
@@ -88,12 +91,14 @@ export const keyPages = [
     section: 'keys',
     button: 'Revoke key',
     async describe({ service, tenant, session, params }) {
-      const key = (await listKeys(service, tenant)).find(({ id }) => id === params.id);
+      const keys = await listKeys(service, tenant);
+      const key = keys.find(({ id }) => id === params.id);
       if (!key) throw notFound('key');
       const logoutWarning = key.id === session.keyId ? ' You are logged in with it, and will be logged out.' : '';
+      const lastKeyWarning = keys.length === 1 ? LAST_KEY_WARNING : '';
       return {
         title: `Revoke the key ${key.label ?? key.id}?`,
-        consequence: `Whatever uses it stops working.${logoutWarning}`,
+        consequence: `Whatever uses it stops working.${logoutWarning}${lastKeyWarning}`,
         back: '/keys',
       };
     },

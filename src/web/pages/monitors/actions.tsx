@@ -6,7 +6,7 @@ import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { getMonitor } from '../../../service/monitors/views.ts';
 import { STATES } from '../../components/badge.tsx';
 import { Card, PageHeading } from '../../components/blocks.tsx';
-import { DriftView, describeDrift, toolsChosen } from '../../components/drift.tsx';
+import { DriftView, describeDrift, readChoices } from '../../components/drift.tsx';
 import { Form, SubmitOrCancel } from '../../components/form.tsx';
 import { confirmationRoutes } from '../../confirmation.tsx';
 import { displayText, formatCount, formatMs } from '../../format.ts';
@@ -28,7 +28,7 @@ function acceptView(monitor: MonitorView, problem?: FormProblem): View | Respons
       <Form action={`/monitors/${id}/accept`} class="stack" problem={problem}>
         <input type="hidden" name="tools_hash" value={toolsHash ?? ''} />
         <Card title={drift ? describeDrift(drift) : 'What changed'}>
-          {drift ? <DriftView drift={drift} choosable /> : <p>{displayText(incident?.message ?? '')}</p>}
+          {drift ? <DriftView drift={drift} unticked={new Set()} /> : <p>{displayText(incident?.message ?? '')}</p>}
         </Card>
         <SubmitOrCancel back={`/monitors/${id}`}>Accept</SubmitOrCancel>
       </Form>
@@ -73,7 +73,8 @@ export const actionPages = [
     access: 'session',
     async handle({ service, tenant, params, form }) {
       const { value: notice, problem } = await attempt(service, async () => {
-        const tools = toolsChosen(form);
+        const { ticked, unticked } = readChoices(form);
+        const tools = unticked.size ? [...ticked].map((id) => id.replace(/^tools:/, '')) : undefined;
         if (tools?.length === 0) throw new ServiceError('invalid_request', 'Tick at least one tool to accept.');
         await acceptDrift(
           service,
