@@ -84,6 +84,7 @@ export class BytePool {
         listener.onError(overloaded());
       };
       const drop = connections.send(request, {
+        onContinue: () => listener.onContinue?.(),
         onHead: (status, headers) => listener.onHead(status, headers),
         onEnd: () => listener.onEnd(),
         onError: (error) => listener.onError(performance.now() - firstWaitAt > LONG_PAUSE_MS ? overloaded() : error),

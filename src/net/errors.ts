@@ -22,6 +22,13 @@ export class NetError extends Error {
   }
 }
 
+/** The proxy itself failed or refused us. That says nothing about the target. */
+export class ProxyError extends NetError {
+  constructor(message: string) {
+    super('connection_error', message);
+  }
+}
+
 export function limitExceeded(limit: string): NetError {
   return new NetError('limit_exceeded', `The reply passed the limit of ${limit}.`);
 }

@@ -40,6 +40,8 @@ export class Exchange implements ResponseListener {
   /** Resolves when the request no longer occupies its connection, however it ended. */
   readonly over: Promise<void>;
   isOver = false;
+  /** A `100 Continue` came before the response. */
+  hadContinue = false;
   dropConnection: () => void = () => {};
 
   private headWaiter!: { resolve(): void; reject(error: Error): void };
@@ -100,6 +102,10 @@ export class Exchange implements ResponseListener {
     if (this.isOver) return;
     this.dropConnection();
     this.finish(error);
+  }
+
+  onContinue(): void {
+    this.hadContinue = true;
   }
 
   onHead(status: number, headers: HeaderMap): void {

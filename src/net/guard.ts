@@ -19,12 +19,18 @@ const NON_HTTP_PORTS = new Set([
   3389, 5432, 5672, 5900, 6379, 9042, 9092, 9300, 11211, 27017,
 ]);
 
+/** The guard is given this in place of an address that we never learn, because a proxy or the platform resolves the name. */
+export const ANY_PUBLIC_ADDRESS = '1.0.0.0';
+
+function hasInternalName(url: URL): boolean {
+  // Without the lookbehind, a redirect to a name of 60,000 dots would take seconds.
+  return !literalAddress(url) && INTERNAL_NAME.test(url.hostname.replace(/(?<!\.)\.+$/, ''));
+}
+
 function publicRefusal(url: URL, address: string | null): string | null {
   const kind = address && privateKind(address);
   if (kind) return `the host's address is not public (${kind})`;
-  // Without the lookbehind, a redirect to a name of 60,000 dots would take seconds.
-  const name = url.hostname.replace(/(?<!\.)\.+$/, '');
-  if (!literalAddress(url) && INTERNAL_NAME.test(name)) return 'the host name is internal';
+  if (hasInternalName(url)) return 'the host name is internal';
   if (url.port && NON_HTTP_PORTS.has(Number(url.port))) return `port ${url.port} belongs to a service that is not HTTP`;
   return null;
 }
@@ -65,4 +71,22 @@ export function assertReachable(guard: Guard, url: URL, address: string | null =
   else if (url.username || url.password) refusal = 'the URL holds credentials; send them in a header';
   else refusal = guard(url, address);
   if (refusal) throw new NetError('blocked_target', `Refused to connect: ${refusal}.`);
+}
+
+/**
+ * Guards the hops of one job that go through a proxy, by their names alone. A name that does not look internal counts as
+ * public, and a job that has reached a public host may not be led to an internal name.
+ */
+export function proxiedHopGuard(guard: Guard): (url: URL) => void {
+  let firstHost: string | undefined;
+  let reachedPublicHost = false;
+  return (url) => {
+    firstHost ??= url.host;
+    const address = hasInternalName(url) ? null : (literalAddress(url) ?? ANY_PUBLIC_ADDRESS);
+    assertReachable(guard, url, address);
+    if (address !== null) reachedPublicHost ||= !privateKind(address);
+    else if (reachedPublicHost && url.host !== firstHost) {
+      throw new NetError('blocked_target', 'Refused to connect: a public host led to an internal host name.');
+    }
+  };
 }

@@ -36,6 +36,8 @@ export interface ClientRequest {
   /** Headers that go to one origin and no other. */
   secret?: { origin: string; headers: HeaderMap };
   body?: string;
+  /** It may have side effects, so it is not sent again if its connection turns out to be closed. */
+  once?: boolean;
   budget: ByteBudget;
   /** Decides on each redirect; one that is not followed is the reply. The method and body are always kept. */
   follow?: (redirect: Redirect) => boolean;
@@ -153,7 +155,7 @@ export class HttpClient {
       releaseSlot?.();
     });
     exchange.dropConnection = this.connections.send(
-      { url, method: request.method, headers, body: request.body },
+      { url, method: request.method, headers, body: request.body, once: request.once },
       exchange,
     );
     await exchange.head;

@@ -1,13 +1,10 @@
 import { literalAddress } from '../../net/address.ts';
 import { NetError, OverloadedError } from '../../net/errors.ts';
-import { assertReachable, type Guard } from '../../net/guard.ts';
+import { ANY_PUBLIC_ADDRESS, assertReachable, type Guard } from '../../net/guard.ts';
 import { droppedError } from '../../net/http-client.ts';
 import type { HttpRequest, Network, ResponseListener } from '../../net/network.ts';
 
 export const NO_ADDRESSES = 'a Cloudflare Worker reaches host names only, not IP addresses';
-
-/** A Worker never learns the address, but reaches only public ones. The address guard is given this one instead. */
-const ANY_PUBLIC_ADDRESS = '1.0.0.0';
 
 /** Cloudflare answers for a server that it cannot reach. */
 const EDGE_FAILURES: Record<number, () => NetError> = {
@@ -23,6 +20,7 @@ function describeFailure(error: unknown, answered: boolean): Error {
 
 function assertAllowed(guard: Guard, url: URL): void {
   const literal = literalAddress(url);
+  // A Worker never learns the address, but reaches only public ones.
   assertReachable(guard, url, literal ?? ANY_PUBLIC_ADDRESS);
   // Cloudflare would answer 403 itself, which looks like a demand for credentials.
   if (literal) throw new NetError('blocked_target', `Refused to connect: ${NO_ADDRESSES}.`);

@@ -3,9 +3,10 @@ import net from 'node:net';
 import tls from 'node:tls';
 import { literalAddress } from '../../../net/address.ts';
 import { Deadline } from '../../../net/deadline.ts';
-import { assertReachable, type Guard } from '../../../net/guard.ts';
+import { assertReachable } from '../../../net/guard.ts';
 import { HostSemaphore } from '../../../net/host-semaphore.ts';
-import type { ConnectionFacts } from '../../../net/network.ts';
+import type { ConnectionFacts, ConnectionOptions, TlsOptions } from '../../../net/network.ts';
+import { openTunnel, proxyUnreachable } from './proxy.ts';
 import { describeSocketError, type Phase } from './socket-errors.ts';
 
 export interface Dialer {
@@ -42,19 +43,16 @@ export const systemDialer: Dialer = {
   },
 };
 
-export interface DialSettings {
+export interface DialSettings extends ConnectionOptions {
   dialer: Dialer;
-  guard: Guard;
-  verifyTls: boolean;
-  deadline: Deadline;
-  secureContext(): tls.SecureContext;
+  secureContext(options?: TlsOptions): tls.SecureContext;
 }
 
 interface ConnectAttempt {
   /** Filled in as each phase ends. */
   facts: Partial<ConnectionFacts>;
   /** Called with each socket as soon as it exists, so that the caller can destroy it if the request is dropped. */
-  onSocket(socket: net.Socket): void;
+  onSocket(socket: { destroy(): void }): void;
 }
 
 function waitFor(socket: net.Socket, event: string): Promise<void> {
@@ -66,34 +64,44 @@ function waitFor(socket: net.Socket, event: string): Promise<void> {
   });
 }
 
-function describeCertificate(certificate: tls.PeerCertificate): ConnectionFacts['certificate'] {
-  const expiresAt = Date.parse(certificate.valid_to);
-  if (Number.isNaN(expiresAt)) return null;
-  return { issuer: String(certificate.issuer?.O ?? certificate.issuer?.CN ?? ''), expiresAt };
+/** The certificate that expires first, since an expired intermediate fails clients just as an expired leaf does. */
+function describeChain(leaf: tls.PeerCertificate): ConnectionFacts['certificate'] {
+  let earliest: ConnectionFacts['certificate'] = null;
+  const seen = new Set<tls.PeerCertificate>();
+  // A root certificate is its own issuer.
+  for (let link = leaf as tls.DetailedPeerCertificate; link && !seen.has(link); link = link.issuerCertificate) {
+    seen.add(link);
+    const expiresAt = Date.parse(link.valid_to);
+    if (expiresAt < (earliest?.expiresAt ?? Infinity)) {
+      earliest = { issuer: String(link.issuer?.O ?? link.issuer?.CN ?? ''), expiresAt };
+    }
+  }
+  return earliest;
 }
 
 async function startTls(
   plain: net.Socket,
-  host: string,
+  url: URL,
   settings: DialSettings,
   attempt: ConnectAttempt,
 ): Promise<net.Socket> {
   const { facts } = attempt;
+  const host = literalAddress(url) ?? url.hostname;
   const socket = tls.connect({
     socket: plain,
     host,
     servername: net.isIP(host) ? undefined : host.replace(/\.$/, ''),
-    secureContext: settings.secureContext(),
+    secureContext: settings.secureContext(settings.tlsFor?.(url)),
     rejectUnauthorized: settings.verifyTls,
     // Records the certificate here, so that it is known even when it is for another host name.
     checkServerIdentity(name, certificate) {
-      facts.certificate = describeCertificate(certificate);
+      facts.certificate = describeChain(certificate);
       return tls.checkServerIdentity(name, certificate);
     },
   });
   attempt.onSocket(socket);
   await waitFor(socket, 'secureConnect');
-  facts.certificate ??= describeCertificate(socket.getPeerCertificate());
+  facts.certificate ??= describeChain(socket.getPeerCertificate(true));
   return socket;
 }
 
@@ -125,10 +133,47 @@ export async function connectGuarded(url: URL, settings: DialSettings, attempt: 
     facts.connectMs = startPhase('tls');
     if (!isSecure) return plain;
 
-    const socket = await startTls(plain, literal ?? url.hostname, settings, attempt);
+    const socket = await startTls(plain, url, settings, attempt);
     facts.tlsMs = startPhase('http');
     return socket;
   } catch (error) {
     throw describeSocketError(error, phase);
+  }
+}
+
+/** Connects to the proxy itself for an http URL, and through it for an https URL. The proxy resolves the name. */
+export async function connectThroughProxy(
+  proxy: URL,
+  url: URL,
+  settings: DialSettings,
+  attempt: ConnectAttempt,
+): Promise<net.Socket> {
+  const { deadline } = settings;
+  const { facts, onSocket } = attempt;
+  const startedAt = deadline.elapsed();
+  const ca = settings.tlsFor?.(proxy)?.ca;
+  if (url.protocol === 'http:') {
+    // The user chose the proxy, so it may be private. Its address and certificate are not facts about the server.
+    const toProxy = { ...settings, guard: () => null, verifyTls: true };
+    const socket = await connectGuarded(new URL(proxy.origin), toProxy, { facts: {}, onSocket }).catch(() => {
+      throw proxyUnreachable();
+    });
+    facts.connectMs = Math.round(deadline.elapsed() - startedAt);
+    return socket;
+  }
+
+  const dropped = new AbortController();
+  onSocket({ destroy: () => dropped.abort() });
+  const secureContext = settings.secureContext(ca ? { ca } : undefined);
+  const tunnel = await openTunnel(proxy, url, { signal: dropped.signal, secureContext });
+  const connectedAt = deadline.elapsed();
+  facts.connectMs = Math.round(connectedAt - startedAt);
+  try {
+    const socket = await startTls(tunnel, url, settings, attempt);
+    facts.tlsMs = Math.round(deadline.elapsed() - connectedAt);
+    return socket;
+  } catch (error) {
+    tunnel.destroy();
+    throw describeSocketError(error, 'tls');
   }
 }

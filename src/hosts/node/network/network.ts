@@ -1,21 +1,22 @@
 import type { ClientRequest, ClientRequestArgs, IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Duplex, Readable, Transform } from 'node:stream';
-import { createSecureContext } from 'node:tls';
-import { once } from '../../../base/memo.ts';
 import { NetError } from '../../../net/errors.ts';
+import { proxiedHopGuard } from '../../../net/guard.ts';
 import type {
   ConnectionFacts,
   Connections,
   HeaderMap,
   HttpRequest,
   Network,
+  ProxyFor,
   ResponseListener,
 } from '../../../net/network.ts';
 import { activeMs } from './active-clock.ts';
 import { decompressorsFor } from './decompress.ts';
-import { connectGuarded, type Dialer, type DialSettings, systemDialer } from './dial.ts';
-import { keyExchangeGroups } from './key-exchange.ts';
+import { connectGuarded, connectThroughProxy, type Dialer, type DialSettings, systemDialer } from './dial.ts';
+import { proxyAuthorization, proxyRefusal } from './proxy.ts';
+import { secureContexts } from './secure-context.ts';
 import { describeSocketError } from './socket-errors.ts';
 
 // An `import` of node:http also loads its WebSocket client, which on newer Nodes costs more than a whole CLI check.
@@ -24,6 +25,8 @@ const { Agent, request: httpRequest } = process.getBuiltinModule('node:http');
 interface NetworkOptions extends Partial<Dialer> {
   /** Certificate authorities to trust in place of the system's, as PEM. */
   ca?: string;
+  /** For every job. Only a program that runs for its own user may set it. */
+  proxyFor?: ProxyFor;
 }
 
 /** One request and the reading of its response. */
@@ -32,7 +35,7 @@ interface Transfer {
   listener: ResponseListener | null;
   request: ClientRequest | null;
   /** A socket that is being opened for this request, until the request takes it over. */
-  connecting: Socket | null;
+  connecting: { destroy(): void } | null;
   decompressors: Transform[];
 }
 
@@ -72,7 +75,8 @@ function readResponse(response: IncomingMessage, transfer: Transfer): void {
 
 /** Node writes a header list as it is given, so the list has to include the body's length. */
 function headerList({ url, method, headers, body }: HttpRequest): string[] {
-  const list = ['host', url.host, 'accept-encoding', 'gzip, br'];
+  const list = ['host', url.host];
+  if (!('accept-encoding' in headers)) list.push('accept-encoding', 'gzip, br');
   for (const name in headers) list.push(name, headers[name] as string);
   if (body || method === 'POST') list.push('content-length', String(Buffer.byteLength(body ?? '')));
   return list;
@@ -101,6 +105,7 @@ class NodeConnections implements Connections {
   readonly facts: ConnectionFacts = { dnsMs: null, connectMs: null, tlsMs: null, certificate: null, addresses: [] };
   private readonly agent = new GuardedAgent({ keepAlive: true });
   private readonly transfers: Transfer[] = [];
+  private guardProxiedHop?: (url: URL) => void;
 
   constructor(private readonly settings: DialSettings) {}
 
@@ -108,7 +113,7 @@ class NodeConnections implements Connections {
     const transfer: Transfer = { listener, request: null, connecting: null, decompressors: [] };
     this.transfers.push(transfer);
     try {
-      this.write(request, transfer);
+      this.write(request, this.settings.proxyFor?.(request.url) ?? null, transfer);
     } catch (error) {
       // Node refuses some header values, and a server chooses the session id that we send back.
       fail(transfer, error);
@@ -121,25 +126,34 @@ class NodeConnections implements Connections {
     this.agent.destroy();
   }
 
-  private connect(url: URL, transfer: Transfer): Promise<Socket> {
-    return connectGuarded(url, this.settings, {
+  private async connect(url: URL, proxy: URL | null, transfer: Transfer): Promise<Socket> {
+    const attempt = {
       facts: transfer === this.transfers[0] ? this.facts : {},
-      onSocket(socket) {
+      onSocket(socket: { destroy(): void }): void {
         transfer.connecting = socket;
         if (!transfer.listener) socket.destroy();
       },
-    });
+    };
+    if (!proxy) return connectGuarded(url, this.settings, attempt);
+    this.guardProxiedHop ??= proxiedHopGuard(this.settings.guard);
+    this.guardProxiedHop(url);
+    return connectThroughProxy(proxy, url, this.settings, attempt);
   }
 
-  private write(request: HttpRequest, transfer: Transfer): void {
+  private write(request: HttpRequest, proxy: URL | null, transfer: Transfer): void {
     const { url, method, body } = request;
+    // A proxy forwards plain http itself, given the whole URL. https goes through a tunnel.
+    const isForwarded = proxy !== null && url.protocol === 'http:';
+    const headers = headerList(request);
+    const authorization = isForwarded && proxyAuthorization(proxy);
+    if (authorization) headers.push('proxy-authorization', authorization);
     const options: GuardedRequestArgs = {
       agent: this.agent,
       targetOrigin: url.origin,
-      connect: () => this.connect(url, transfer),
+      connect: () => this.connect(url, proxy, transfer),
       method,
-      path: url.pathname + url.search,
-      headers: headerList(request),
+      path: (isForwarded ? url.origin : '') + url.pathname + url.search,
+      headers,
       // Clients that use `fetch` see repeated headers joined.
       joinDuplicateHeaders: true,
       maxHeaderSize: 65_536,
@@ -149,14 +163,17 @@ class NodeConnections implements Connections {
       .on('socket', () => {
         transfer.connecting = null;
       })
+      .on('continue', () => transfer.listener?.onContinue?.())
       .on('response', (response) => {
         answered = true;
-        readResponse(response, transfer);
+        if (!isForwarded || response.statusCode !== 407) return readResponse(response, transfer);
+        fail(transfer, proxyRefusal(407));
+        drop(transfer);
       })
       .on('error', (error: NodeJS.ErrnoException) => {
         // A server may close an idle connection just as we write to it.
         const wasStale = outgoing.reusedSocket && !answered && (error.code === 'ECONNRESET' || error.code === 'EPIPE');
-        if (wasStale && transfer.listener) this.write(request, transfer);
+        if (wasStale && transfer.listener && !request.once) this.write(request, proxy, transfer);
         else fail(transfer, error);
       });
     transfer.request = outgoing.end(body);
@@ -164,13 +181,11 @@ class NodeConnections implements Connections {
 }
 
 export function createNodeNetwork(options: NetworkOptions = {}): Network {
-  const { ca, resolve = systemDialer.resolve, dial = systemDialer.dial } = options;
+  const { ca, proxyFor, resolve = systemDialer.resolve, dial = systemDialer.dial } = options;
   const dialer = { resolve, dial };
-  // Created on first use: loading the authorities costs more than several handshakes.
-  const secureContext = once(() => createSecureContext({ ca, ecdhCurve: keyExchangeGroups() }));
+  const secureContext = secureContexts(ca);
   return {
     activeMs,
-    open: ({ guard, verifyTls, deadline }) =>
-      new NodeConnections({ dialer, secureContext, guard, verifyTls, deadline }),
+    open: (job) => new NodeConnections({ dialer, secureContext, proxyFor, ...job }),
   };
 }

@@ -1,3 +1,4 @@
+import { InputError } from '../../../base/errors.ts';
 import { limitExceeded, NetError, type NetErrorCause, OverloadedError } from '../../../net/errors.ts';
 import { droppedError } from '../../../net/http-client.ts';
 
@@ -15,13 +16,24 @@ const CERTIFICATE_ERRORS: Record<string, [string, NetErrorCause]> = {
   UNABLE_TO_VERIFY_LEAF_SIGNATURE: UNTRUSTED,
 };
 
+const CLIENT_CERTIFICATE_REFUSED =
+  /ALERT_(UNKNOWN_CA|(BAD|UNSUPPORTED)_CERTIFICATE|CERTIFICATE_(EXPIRED|REVOKED|UNKNOWN))$/;
+
 const OUT_OF_RESOURCES = new Set(['EMFILE', 'ENFILE', 'ENOBUFS', 'ENOMEM']);
 
 /** Puts a failure in our own words: Node's messages hold addresses and certificate text. */
 export function describeSocketError(error: unknown, phase: Phase): Error {
   if (error instanceof NetError || error instanceof OverloadedError) return error;
+  // A proxy variable that is no URL.
+  if (error instanceof InputError) return error;
   const code = (error as NodeJS.ErrnoException).code ?? '';
   if (OUT_OF_RESOURCES.has(code)) return new OverloadedError('This process has run out of sockets or memory.');
+  // In TLS 1.3 a server judges the client's certificate after the handshake, so these come in any phase.
+  if (code.endsWith('ALERT_CERTIFICATE_REQUIRED')) {
+    return new NetError('tls_error', 'The server requires a client certificate (mutual TLS).');
+  }
+  if (CLIENT_CERTIFICATE_REFUSED.test(code))
+    return new NetError('tls_error', 'The server refused the client certificate.');
   if (phase === 'dns') {
     return new NetError(
       'dns_error',
