@@ -1,5 +1,87 @@
 insert into schema_versions (version) values (2) on conflict do nothing;
 
+create table daily_totals (
+    subject text not null,
+    day bigint not null,
+    counted_until bigint not null,
+    covered_ms integer not null,
+    down_ms integer not null,
+    degraded_ms integer not null,
+    maintenance_ms integer not null,
+    checks integer not null,
+    passed_checks integer not null,
+    failed_checks integer not null,
+    expires_at bigint not null,
+    primary key (subject, day)
+  ) without rowid;
+
+with recursive ranges(subject, since, until) as (
+    select subject, 0, max(started_at) from spans where status in ('up', 'auth_required', 'degraded', 'down') group by subject
+  ),
+  closed as (
+    select spans.*, ranges.since, ranges.until,
+      coalesce(lead(started_at) over (partition by spans.subject order by started_at), ranges.until) as next_at
+    from ranges cross join spans
+    where spans.subject = ranges.subject and started_at < ranges.until and started_at >= coalesce(
+      (select max(started_at) from spans earlier where earlier.subject = ranges.subject and earlier.started_at <= since), 0
+    )
+  ),
+  clipped as (
+    select subject, until, status, expires_at, case when ends_at < next_at then ends_at else next_at end as ends_at,
+      case when started_at < since then since else started_at end as since,
+      case when started_at < since then 0 else checks end as checks
+    from closed
+  ),
+  pieces(subject, day, since, ends_at, until, status, checks, expires_at) as (
+    select subject, since - since % 86400000, since, ends_at, until, status, checks, expires_at
+    from clipped where since < ends_at
+    union all
+    select subject, day + 86400000, day + 86400000, ends_at, until, status, 0, expires_at
+    from pieces where day + 86400000 < ends_at
+  )
+  insert into daily_totals (subject, day, counted_until, expires_at, covered_ms, down_ms, degraded_ms, maintenance_ms, checks, passed_checks, failed_checks)
+  select subject, day, max(case when until < day + 86400000 then until else day + 86400000 end), max(expires_at) + 86400000,
+    sum(case when status in ('up', 'auth_required', 'degraded', 'unconfirmed', 'down') then case when ends_at < day + 86400000 then ends_at else day + 86400000 end - since else 0 end),
+    sum(case when status in ('down') then case when ends_at < day + 86400000 then ends_at else day + 86400000 end - since else 0 end),
+    sum(case when status in ('degraded') then case when ends_at < day + 86400000 then ends_at else day + 86400000 end - since else 0 end),
+    sum(case when status in ('maintenance') then case when ends_at < day + 86400000 then ends_at else day + 86400000 end - since else 0 end),
+    sum(checks),
+    sum(case when status in ('up', 'auth_required', 'degraded') then checks else 0 end),
+    sum(case when status in ('unconfirmed', 'down') then checks else 0 end)
+  from pieces where true group by subject, day
+  on conflict (subject, day) do update set counted_until = excluded.counted_until,
+    covered_ms = daily_totals.covered_ms + excluded.covered_ms,
+    down_ms = daily_totals.down_ms + excluded.down_ms,
+    degraded_ms = daily_totals.degraded_ms + excluded.degraded_ms,
+    maintenance_ms = daily_totals.maintenance_ms + excluded.maintenance_ms,
+    checks = daily_totals.checks + excluded.checks,
+    passed_checks = daily_totals.passed_checks + excluded.passed_checks,
+    failed_checks = daily_totals.failed_checks + excluded.failed_checks;
+
+create index daily_totals_by_expiry on daily_totals (expires_at);
+
+alter table snapshots add column list_hash text;
+
+alter table snapshots add column previous_list_hash text;
+
+alter table pins add column list_hash text;
+
+alter table pins add column account text;
+
+alter table pins add column bytes integer;
+
+update pins set
+    bytes = (select sum(octet_length(body)) from documents where hash = pins.tools_hash),
+    account = coalesce(
+      (select tenant_id from monitors where id = replace(pins.subject, '/drift', '')),
+      (select tenant_id from monitors where id = (select monitor_id from incidents where id = pins.subject)),
+      (select account from snapshots where subject = pins.subject order by observed_at desc limit 1),
+      (select 'directory' from directory where id = pins.subject),
+      (select 'anonymous' from endpoints where id = pins.subject)
+    );
+
+create index pins_by_account on pins (account, bytes);
+
 create table submissions (hash text primary key, key_id text not null, sent_at bigint not null, reply text);
 
 create index submissions_by_key on submissions (key_id, sent_at);

@@ -11,6 +11,21 @@ export interface Span {
   status: SpanStatus;
   code: string | null;
   checks: number;
+  /** Not stored: see `withUndecidedFailures`. */
+  isUndecided?: boolean;
+}
+
+/** What the spans of a period add up to. Totals of adjacent periods can be added. */
+export interface Totals {
+  /** The time with evidence, which includes `downMs` and `degradedMs`. */
+  coveredMs: number;
+  downMs: number;
+  degradedMs: number;
+  maintenanceMs: number;
+  /** Includes inconclusive checks and those in maintenance, which neither pass nor fail. */
+  checks: number;
+  passedChecks: number;
+  failedChecks: number;
 }
 
 export interface Uptime {
@@ -19,8 +34,13 @@ export interface Uptime {
   degradedPercent: number | null;
   /** The share of the period that has evidence. */
   coveragePercent: number;
+  /** Of the checks that passed or failed, the share that passed, whether or not a failure was confirmed. */
+  successPercent: number | null;
   checks: number;
 }
+
+/** The figures of one UTC day. `day` is its start. */
+export type UptimeDay = Uptime & { day: number };
 
 interface UnhealthyPeriod {
   startedAt: number;
@@ -33,7 +53,15 @@ interface UnhealthyPeriod {
 /** Checks in one millisecond are stored a millisecond apart, so a span can start just after the present. */
 export const SAME_MOMENT_MS = 1_000;
 
-const ALIVE: readonly SpanStatus[] = ['up', 'auth_required', 'degraded'];
+const PASSED: readonly SpanStatus[] = ['up', 'auth_required', 'degraded'];
+export const FAILED: readonly SpanStatus[] = ['unconfirmed', 'down'];
+
+/** Whether a check with this status decides the unconfirmed failures before it: they are now blips or downtime. */
+export function isConclusive(status: SpanStatus): boolean {
+  return status === 'down' || PASSED.includes(status);
+}
+
+export const startOfDay = (time: number): number => time - (time % DAY_MS);
 
 function percent(part: number, whole: number): number {
   const rounded = Math.round((part / whole) * 100_000) / 1_000;
@@ -45,37 +73,81 @@ function endOf(spans: readonly Span[], index: number): number {
   return Math.min((spans[index] as Span).endsAt, spans[index + 1]?.startedAt ?? Infinity);
 }
 
-/** Weighs spans, oldest first, by the time that each lasted between `from` and `to`. */
-export function measureUptime(spans: readonly Span[], from: number, to: number): Uptime {
-  const time = { up: 0, auth_required: 0, unconfirmed: 0, degraded: 0, down: 0, inconclusive: 0, maintenance: 0 };
-  let checks = 0;
-  // A failure is a blip only once the server has responded again. Until then it may yet turn out to be downtime.
-  const lastAlive = spans.findLastIndex(({ status }) => ALIVE.includes(status));
-  spans.forEach((span, index) => {
+export function addTotals(parts: readonly Partial<Totals>[]): Totals {
+  const sum = { coveredMs: 0, downMs: 0, degradedMs: 0, maintenanceMs: 0, checks: 0, passedChecks: 0, failedChecks: 0 };
+  for (const part of parts) {
+    sum.coveredMs += part.coveredMs ?? 0;
+    sum.downMs += part.downMs ?? 0;
+    sum.degradedMs += part.degradedMs ?? 0;
+    sum.maintenanceMs += part.maintenanceMs ?? 0;
+    sum.checks += part.checks ?? 0;
+    sum.passedChecks += part.passedChecks ?? 0;
+    sum.failedChecks += part.failedChecks ?? 0;
+  }
+  return sum;
+}
+
+/** An unconfirmed failure that no conclusive check has followed may yet turn out to be downtime, so it is no evidence. */
+export function withUndecidedFailures(spans: readonly Span[]): Span[] {
+  const lastConclusive = spans.findLastIndex(({ status }) => isConclusive(status));
+  return spans.map((span, index) =>
+    span.status === 'unconfirmed' && index > lastConclusive ? { ...span, isUndecided: true } : span,
+  );
+}
+
+/** Adds up spans, oldest first, from `from` until just before `to`. */
+export function totalSpans(spans: readonly Span[], from: number, to: number): Totals {
+  const sum = addTotals([]);
+  spans.forEach(({ startedAt, status, checks, isUndecided }, index) => {
     const end = endOf(spans, index);
-    if (end <= from || span.startedAt > to) return;
-    const status = span.status === 'unconfirmed' && index > lastAlive ? 'inconclusive' : span.status;
-    // A check made this very moment is evidence too.
-    time[status] += Math.min(end, to) - Math.max(span.startedAt, from) || 1;
-    const shareInside = span.startedAt >= from ? 1 : (end - from) / (end - span.startedAt);
-    checks += Math.floor(span.checks * shareInside);
+    const ms = Math.min(end, to) - Math.max(startedAt, from);
+    if (ms <= 0) return;
+    if (status === 'maintenance') sum.maintenanceMs += ms;
+    else if (status !== 'inconclusive' && !isUndecided) sum.coveredMs += ms;
+    if (status === 'down') sum.downMs += ms;
+    if (status === 'degraded') sum.degradedMs += ms;
+
+    // A span's checks were all made on the day that it started, and are taken to be evenly spread.
+    const checksEnd = Math.min(end, startOfDay(startedAt) + DAY_MS);
+    const share = startedAt >= from ? 1 : Math.max(0, checksEnd - from) / (checksEnd - startedAt);
+    const checksInside = Math.floor(checks * share);
+    sum.checks += checksInside;
+    if (PASSED.includes(status)) sum.passedChecks += checksInside;
+    if (FAILED.includes(status)) sum.failedChecks += checksInside;
   });
-  const covered = time.up + time.auth_required + time.unconfirmed + time.degraded + time.down;
-  const period = Math.max(to - from - time.maintenance, covered, 1);
+  return sum;
+}
+
+export function uptimeOf(totals: Totals, periodMs: number): Uptime {
+  const { coveredMs, downMs, degradedMs, maintenanceMs, checks, passedChecks, failedChecks } = totals;
+  const judgedChecks = passedChecks + failedChecks;
   return {
-    uptimePercent: covered ? percent(covered - time.down, covered) : null,
-    degradedPercent: covered ? percent(time.degraded, covered) : null,
-    coveragePercent: percent(covered, period),
+    uptimePercent: coveredMs ? percent(coveredMs - downMs, coveredMs) : null,
+    degradedPercent: coveredMs ? percent(degradedMs, coveredMs) : null,
+    coveragePercent: percent(coveredMs, Math.max(periodMs - maintenanceMs, coveredMs, 1)),
+    successPercent: judgedChecks ? percent(passedChecks, judgedChecks) : null,
     checks,
   };
 }
 
+/** Where a period that ends now ends: after the newest span's start, since a check made this moment is evidence too. */
+export function endOfPeriod(spans: readonly Span[], now: number): number {
+  return Math.max(now, (spans.findLast(({ startedAt }) => startedAt < now + SAME_MOMENT_MS)?.startedAt ?? 0) + 1);
+}
+
+/** Weighs spans, oldest first, by the time that each lasted between `from` and `now`. */
+export function measureUptime(spans: readonly Span[], from: number, now: number): Uptime {
+  const to = endOfPeriod(spans, now);
+  return uptimeOf(totalSpans(withUndecidedFailures(spans), from, to), to - from);
+}
+
 /** One figure for each of the last `days` UTC days, oldest first. */
-export function dailyUptime(spans: readonly Span[], days: number, now: number): (Uptime & { day: number })[] {
-  const today = now - (now % DAY_MS);
+export function dailyUptime(spans: readonly Span[], days: number, now: number): UptimeDay[] {
+  const [decided, end] = [withUndecidedFailures(spans), endOfPeriod(spans, now)];
   return Array.from({ length: days }, (_, index) => {
-    const day = today - (days - 1 - index) * DAY_MS;
-    return { day, ...measureUptime(spans, day, Math.min(day + DAY_MS - 1, now)) };
+    const day = startOfDay(now) - (days - 1 - index) * DAY_MS;
+    const to = Math.min(day + DAY_MS, end);
+    return { day, ...uptimeOf(totalSpans(decided, day, to), to - day) };
   });
 }
 

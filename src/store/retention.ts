@@ -27,13 +27,15 @@ export async function sweepTable(
   }
 }
 
-export function deleteExpiredSpans(db: Database, now: number): Promise<void> {
-  const expired = db.query
-    .selectFrom('spans')
-    .select(['subject', 'started_at'])
-    .where('expires_at', '<', now)
-    .limit(STEP);
-  return deleteInSteps(db, db.query.deleteFrom('spans').where(sql<boolean>`(subject, started_at) in ${expired}`));
+/** Deletes the spans and daily totals that have expired. */
+export async function deleteExpiredUptime(db: Database, now: number): Promise<void> {
+  for (const [table, time] of [
+    ['spans', 'started_at'],
+    ['daily_totals', 'day'],
+  ] as const) {
+    const expired = db.query.selectFrom(table).select(['subject', time]).where('expires_at', '<', now).limit(STEP);
+    await deleteInSteps(db, db.query.deleteFrom(table).where(sql<boolean>`(subject, ${sql.ref(time)}) in ${expired}`));
+  }
 }
 
 type SnapshotKeys = SelectQueryBuilder<Tables, 'snapshots', { subject: string; observed_at: number }>;

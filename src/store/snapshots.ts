@@ -1,39 +1,56 @@
+import { sql } from 'kysely';
 import type { Database, Statement } from './database.ts';
 import { type Placeholders, prepared } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 export const insertSnapshot = prepared((db, values: Placeholders<Tables['snapshots']>) => {
-  const { subject, observed_at, tools_hash, previous_hash, drift_hash, account, bytes, expires_at } = values;
+  const { subject, observed_at, tools_hash, previous_hash, list_hash, previous_list_hash, drift_hash } = values;
+  const { account, bytes, expires_at } = values;
+  const hashes = { tools_hash, previous_hash, list_hash, previous_list_hash, drift_hash };
   return db.query
     .insertInto('snapshots')
-    .values({ subject, observed_at, tools_hash, previous_hash, drift_hash, account, bytes, expires_at })
+    .values({ subject, observed_at, ...hashes, account, bytes, expires_at })
     .onConflict((conflict) => conflict.doNothing());
 });
 
-export const setPin = prepared((db, { subject, role, tools_hash }: Placeholders<Tables['pins']>) =>
-  db.query
+type Pin = Omit<Tables['pins'], 'bytes'>;
+
+const upsertPin = prepared((db, { subject, role, tools_hash, list_hash, account }: Placeholders<Pin>) => {
+  const bytes = sql<number>`(select sum(octet_length(body)) from documents where hash = ${tools_hash})`;
+  return db.query
     .insertInto('pins')
-    .values({ subject, role, tools_hash })
-    .onConflict((conflict) => conflict.columns(['subject', 'role']).doUpdateSet({ tools_hash })),
-);
+    .values({ subject, role, tools_hash, list_hash, account, bytes })
+    .onConflict((conflict) =>
+      conflict.columns(['subject', 'role']).doUpdateSet({ tools_hash, list_hash, account, bytes: sql`excluded.bytes` }),
+    );
+});
+
+/** Put it after the statements that store the document. `account` is whose storage budget the document counts toward. */
+export function setPin(db: Database, pin: Pick<Pin, 'subject' | 'role' | 'tools_hash'> & Partial<Pin>): Statement {
+  return upsertPin(db, { ...pin, list_hash: pin.list_hash ?? null, account: pin.account ?? null });
+}
 
 export function deletePin(db: Database, subject: string, role: string): Statement {
   return db.query.deleteFrom('pins').where('subject', '=', subject).where('role', '=', role);
 }
 
-/** Whether the tool list is in this subject's history. A hash alone gives no right to read one. */
+/**
+ * The snapshot in this subject's history that has this `snapshotHash`, or else the last one with this `toolsHash`. Null
+ * if there is none: a hash alone gives no right to read a snapshot.
+ */
+export async function findInHistory(db: Database, subject: string, hash: string): Promise<string | null> {
+  const known = sql`
+    select tools_hash as hash, list_hash, case role when 'latest' then 2 else 0 end as rank, 0 as observed_at
+    from pins where subject = ${subject}
+    union all select tools_hash, list_hash, 1, observed_at from snapshots where subject = ${subject}
+    union all select previous_hash, previous_list_hash, 1, observed_at - 1 from snapshots where subject = ${subject}`;
+  const select = sql`select hash from (${known}) as known where hash = ${hash} or list_hash = ${hash}
+    order by case when hash = ${hash} then 0 else 1 end, rank desc, observed_at desc limit 1`;
+  return (await db.first<{ hash: string }>(select.compile(db.query)))?.hash ?? null;
+}
+
 export async function isInHistory(db: Database, subject: string, hash: string): Promise<boolean> {
-  const pinned = db.query
-    .selectFrom('pins')
-    .select('subject')
-    .where('subject', '=', subject)
-    .where('tools_hash', '=', hash);
-  const recorded = db.query
-    .selectFrom('snapshots')
-    .select('subject')
-    .where('subject', '=', subject)
-    .where((row) => row('tools_hash', '=', hash).or('previous_hash', '=', hash));
-  return (await db.first(pinned.unionAll(recorded).limit(1))) !== undefined;
+  return (await findInHistory(db, subject, hash)) === hash;
 }
 
 /** The list that the first change after that time replaced, or the first list if it came later. Null if none did. */
@@ -83,7 +100,7 @@ export function selectChanges(
 
 /** Removes all that is known of a subject. The next sweep deletes its documents. */
 export function deleteHistory(db: Database, subject: string): Statement[] {
-  return (['spans', 'snapshots', 'pins'] as const).map((table) =>
+  return (['spans', 'daily_totals', 'snapshots', 'pins'] as const).map((table) =>
     db.query.deleteFrom(table).where('subject', '=', subject),
   );
 }

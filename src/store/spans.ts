@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { groupBy } from '../base/memo.ts';
 import { DAY_MS, sleep } from '../base/time.ts';
-import type { Span } from '../health/uptime.ts';
+import { FAILED, type Span } from '../health/uptime.ts';
 import type { Database, Statement } from './database.ts';
 import { type Placeholders, prepared, textList } from './queries.ts';
 import type { Tables } from './tables.ts';
@@ -54,6 +54,43 @@ const spansSince = prepared(
 /** The spans that reach past `from`, oldest first. */
 export function readSpans(db: Database, subject: string, from: number): Promise<Span[]> {
   return db.all(spansSince(db, { subject, from, earliest: from - MAX_SPAN_MS }));
+}
+
+/** For each subject, the spans that reach past its own time and start before `until`, oldest first. */
+export async function readSpansAfter(
+  db: Database,
+  times: Readonly<Record<string, number>>,
+  until: number,
+): Promise<Map<string, Span[]>> {
+  const json = JSON.stringify(times);
+  const pairs = db.dialect === 'postgres' ? sql`json_each_text(${json}::json)` : sql`json_each(${json})`;
+  // Each span ends the one before it, so of those that started earlier only the last can reach past that time.
+  const firstStart = sql`select max(started_at) from spans earlier
+    where earlier.subject = wanted.key and earlier.started_at <= cast(wanted.value as bigint)`;
+  const select = sql`select subject, started_at as "startedAt", ends_at as "endsAt", status, code, checks
+    from ${pairs} as wanted cross join spans
+    where subject = wanted.key and started_at >= coalesce((${firstStart}), 0) and started_at < ${until}
+    order by subject, started_at`;
+  return groupBy(await db.all<Span & { subject: string }>(select.compile(db.query)), ({ subject }) => subject);
+}
+
+export interface FailedSpan extends Pick<Span, 'startedAt' | 'endsAt' | 'code' | 'checks'> {
+  status: 'unconfirmed' | 'down';
+}
+
+/** The runs of failed checks that started since `from`, newest first. */
+export function selectFailedSpans(db: Database, subject: string, from: number, limit: number): Promise<FailedSpan[]> {
+  return db.all(
+    db.query
+      .selectFrom('spans')
+      .select(SPAN_COLUMNS)
+      .where('subject', '=', subject)
+      .where('started_at', '>=', from)
+      .where('status', 'in', FAILED)
+      .orderBy('started_at', 'desc')
+      .limit(limit)
+      .$castTo<FailedSpan>(),
+  );
 }
 
 const SPANS_AT_ONCE = 3000;

@@ -10,6 +10,7 @@ test('time counts, and the number of checks does not', () => {
     uptimePercent: 90,
     degradedPercent: 0,
     coveragePercent: 100,
+    successPercent: 0.2,
     checks: 501,
   });
 });

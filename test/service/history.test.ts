@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
+import { runYielding } from '../../src/base/steps.ts';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
-import { lazySnapshot } from '../../src/drift/snapshot.ts';
+import { hashSnapshotSteps, lazySnapshot } from '../../src/drift/snapshot.ts';
 import { pruneHistory } from '../../src/service/history/prune.ts';
 import { readChanges, readUptime } from '../../src/service/history/read.ts';
 import { pinSnapshot, recordSnapshot, recordStatus } from '../../src/service/history/record.ts';
 import { readSnapshot } from '../../src/service/history/snapshots.ts';
 import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { countRows } from '../../src/store/queries.ts';
-import { deleteHistory } from '../../src/store/snapshots.ts';
+import { deleteHistory, findInHistory } from '../../src/store/snapshots.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { hashTools } from '../support/hash.ts';
 import { startService } from '../support/service.ts';
@@ -37,8 +38,9 @@ onEveryDatabase('history', ({ open }) => {
         clock.advance(minutesAfter * MINUTE_MS);
         return statements;
       },
-      async list(tools) {
-        const list = lazySnapshot(hashTools(tools, service.sha256), { tools });
+      async list(tools, parts) {
+        const snapshot = { tools, ...parts };
+        const list = lazySnapshot(await runYielding(hashSnapshotSteps(snapshot, service.sha256)), snapshot);
         const { head, statements, drift } = await recordSnapshot(service, subject, heads.tools, list, clock.now());
         await db.batch(statements);
         heads.tools = head;
@@ -93,6 +95,28 @@ onEveryDatabase('history', ({ open }) => {
     expect(JSON.stringify(await readSnapshot(service, hash)) === JSON.stringify({ tools })).toBe(true);
     const parts = await db.all(db.query.selectFrom('documents').select('body'));
     expect(Math.max(...parts.map(({ body }) => Buffer.byteLength(body)))).toBeLessThan(2_000_000);
+  });
+
+  test('a whole snapshot comes back as it was stored, and knowing more parts is no change', async () => {
+    const { service, list, changes, db } = await startHistory();
+    const tools = [tool('a', 'one,\ntwo')];
+    const parts = {
+      instructions: null,
+      capabilities: { tools: {}, prompts: {}, resources: {} },
+      prompts: [{ name: 'p' }, { name: 'q' }],
+      resources: [],
+    };
+    const released = await list(tools);
+    const whole = await list(tools, parts);
+    expect(await readSnapshot(service, whole.hash)).toEqual({ tools, ...parts });
+    expect(await changes()).toEqual([]);
+
+    const grown = await list([...tools, tool('b')], parts);
+    const toolsHash = hashTools([...tools, tool('b')], service.sha256);
+    expect(await changes()).toMatchObject([{ toolsHash, previousHash: released.hash, snapshotHash: grown.hash }]);
+    expect(await findInHistory(db, 'subject', toolsHash)).toBe(grown.hash);
+    expect(await findInHistory(db, 'subject', whole.hash)).toBe(whole.hash);
+    expect(await findInHistory(db, 'another', whole.hash)).toBeNull();
   });
 
   test('wording alone is kept hourly, a real change always, and the latest list is always current', async () => {

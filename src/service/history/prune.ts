@@ -17,7 +17,7 @@ const DOCUMENT_GRACE_MS = 5 * MINUTE_MS;
 export async function pruneHistory(service: Service): Promise<void> {
   const { db, plans } = service;
   const now = service.now();
-  await store.deleteExpiredSpans(db, now);
+  await store.deleteExpiredUptime(db, now);
   await store.deleteExpiredSnapshots(db, now);
 
   const accountsByPlan = new Map<Plan, string[]>();

@@ -1,14 +1,15 @@
 import * as z from 'zod';
 import { DAY_MS, isoTime } from '../../base/time.ts';
 import { type Drift, driftSchema } from '../../drift/model/drift.ts';
-import { findUnhealthyPeriods, measureUptime, SAME_MOMENT_MS } from '../../health/uptime.ts';
-import { readDocuments } from '../../store/documents.ts';
+import { findUnhealthyPeriods, SAME_MOMENT_MS } from '../../health/uptime.ts';
 import { selectChanges } from '../../store/snapshots.ts';
-import { readSpans } from '../../store/spans.ts';
+import { readSpansAfter } from '../../store/spans.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { invalidCursor, type Page, type PageQuery, toPage } from '../paging.ts';
 import { planOf } from '../plans.ts';
+import { readDrifts } from './snapshots.ts';
+import { readRollingUptime } from './uptime.ts';
 
 export const uptimeReportSchema = z.object({
   days: z.number(),
@@ -31,23 +32,26 @@ export const uptimeReportSchema = z.object({
 export const changeRecordSchema = z.object({
   observedAt: z.string(),
   toolsHash: z.string(),
-  previousHash: z.string().nullable(),
+  previousHash: z.string().nullable().describe('The `toolsHash` before the change'),
+  snapshotHash: z.string(),
   drift: driftSchema,
 });
 
 export type UptimeReport = z.infer<typeof uptimeReportSchema>;
 export type ChangeRecord = z.infer<typeof changeRecordSchema>;
 
+/** For an endpoint, which has no incidents of its own: its unhealthy periods stand in for them. */
 export async function readUptime(service: Service, subject: string, days: number): Promise<UptimeReport> {
   const now = service.now();
-  const from = now - days * DAY_MS;
-  const spans = (await readSpans(service.db, subject, from)).filter((span) => span.startedAt < now + SAME_MOMENT_MS);
+  const { successPercent: _, ...figures } = await readRollingUptime(service, subject, days);
+  const read = await readSpansAfter(service.db, { [subject]: now - days * DAY_MS }, now + SAME_MOMENT_MS);
+  const spans = (read.get(subject) ?? []).filter(({ endsAt }) => endsAt > now - days * DAY_MS);
   const incidents = findUnhealthyPeriods(spans, now).map((trouble) => ({
     ...trouble,
     startedAt: isoTime(trouble.startedAt),
     endedAt: isoTime(trouble.endedAt),
   }));
-  return { days, ...measureUptime(spans, from, Math.max(now, spans.at(-1)?.startedAt ?? now)), incidents };
+  return { days, ...figures, incidents };
 }
 
 /** The earliest time whose changes this tenant's plan shows. */
@@ -76,15 +80,16 @@ export async function readChanges(
   });
   const limit = firstOverLimit < 0 ? page.limit : Math.max(1, firstOverLimit);
   const { items, nextCursor } = toPage(rows, limit, (last) => String(last.observed_at));
-  const drifts = await readDocuments<Drift>(
-    service.db,
+  const drifts = await readDrifts(
+    service,
     items.map((row) => row.drift_hash as string),
   );
   return {
     items: items.map((row) => ({
       observedAt: isoTime(row.observed_at),
-      toolsHash: row.tools_hash,
-      previousHash: row.previous_hash,
+      toolsHash: row.list_hash ?? row.tools_hash,
+      previousHash: row.previous_list_hash ?? row.previous_hash,
+      snapshotHash: row.tools_hash,
       drift: drifts.get(row.drift_hash as string) as Drift,
     })),
     nextCursor,

@@ -2,13 +2,14 @@ import { byteLength } from '../../base/text.ts';
 import { DAY_MS, HOUR_MS } from '../../base/time.ts';
 import type { Drift } from '../../drift/model/drift.ts';
 import type { LazySnapshot, Snapshot, SnapshotSummary } from '../../drift/snapshot.ts';
-import { SAME_MOMENT_MS, type SpanStatus } from '../../health/uptime.ts';
+import { isConclusive, SAME_MOMENT_MS, type SpanStatus } from '../../health/uptime.ts';
+import { discardTotals, updateTotals } from '../../store/daily-totals.ts';
 import type { Statement } from '../../store/database.ts';
 import { putDocument } from '../../store/documents.ts';
 import { insertSnapshot, setPin } from '../../store/snapshots.ts';
-import { insertSpan, moveSpanEnd } from '../../store/spans.ts';
+import { confirmDowntime, insertSpan, moveSpanEnd } from '../../store/spans.ts';
 import type { Service } from '../context.ts';
-import { driftSince, snapshotText } from './snapshots.ts';
+import { driftSince, hashTools, snapshotText } from './snapshots.ts';
 
 // A history is a series of status spans and a series of snapshots. Its owner (an endpoint, a monitor or a directory
 // entry) keeps the head, the newest item, of each series in its own row. So these functions read no state and write
@@ -35,12 +36,16 @@ export interface SpanHead {
 }
 
 export interface SnapshotHead extends SnapshotSummary {
+  /** Absent where the snapshot holds only tools. Read it with `toolsHashOf`. */
+  toolsHash?: string;
   observedAt: number;
   /** Null until the first snapshot changes. */
   changedAt: number | null;
   /** When a change of wording alone was last added to the history. */
   wordingKeptAt: number | null;
 }
+
+export const toolsHashOf = ({ hash, toolsHash }: { hash: string; toolsHash?: string }): string => toolsHash ?? hash;
 
 interface Sample {
   at: number;
@@ -108,9 +113,22 @@ export function recordStatus(
     }
     statements.push(moveSpanEnd(db, { ...key, endsAt: at, addChecks: 0 }));
   }
+  // After a pause there is no telling whether the clock has been set back.
+  if (!open || overlapsUntil > 0) statements.push(discardTotals(db, history.id, Math.min(at, open?.startedAt ?? at)));
   const expires_at = endsAt + (1 + (history.keepDays ?? UPTIME_KEEP_DAYS)) * DAY_MS;
   statements.push(insertSpan(db, { subject: history.id, started_at: at, ends_at: endsAt, status, code, expires_at }));
+  // The check that opens an outage marks the failures before it as downtime, so they are added only after that.
+  const opensOutage = status === 'down' && open?.status === 'unconfirmed';
+  if (isConclusive(status) && !opensOutage) statements.push(updateTotals(db, { subject: history.id, until: at }));
   return { head: { startedAt: at, endsAt, status, code, ...(at < overlapsUntil && { overlapsUntil }) }, statements };
+}
+
+/**
+ * Makes downtime of the unconfirmed failures since then, once they have opened an incident. Put it after the statements
+ * of the check that opened it.
+ */
+export function recordDowntime({ db }: Service, subject: string, since: number): Statement[] {
+  return [confirmDowntime(db, subject, since), discardTotals(db, subject, since)];
 }
 
 /** Ends the open span at `at`, as when a monitor is paused. The caller then sets its head to null. */
@@ -128,11 +146,12 @@ export async function pinSnapshot(
   role: string,
   hash: string,
   snapshot: Snapshot,
+  account?: string,
 ): Promise<Statement[]> {
   const { db } = service;
   return [
     ...putDocument(db, hash, await snapshotText(snapshot), service.now()),
-    setPin(db, { subject, role, tools_hash: hash }),
+    setPin(db, { subject, role, tools_hash: hash, list_hash: await hashTools(service, snapshot), account }),
   ];
 }
 
@@ -154,12 +173,23 @@ export async function recordSnapshot(
   const { db } = service;
   const drift = latest && (await driftSince(service, latest.hash, snapshot));
   const at = Math.max(observedAt, latest ? (latest.changedAt ?? latest.observedAt) + 1 : 0);
-  const head = { hash, count, observedAt, changedAt: latest ? at : null, wordingKeptAt: latest?.wordingKeptAt ?? null };
+  const toolsHash = await hashTools(service, snapshot.read());
+  // A snapshot that only knows more parts than the last one is no change.
+  const isChange = latest !== null && drift?.changed !== false;
+  const changedAt = isChange ? at : (latest?.changedAt ?? null);
+  const head = { hash, toolsHash, count, observedAt, changedAt, wordingKeptAt: latest?.wordingKeptAt ?? null };
   const text = await snapshotText(snapshot.read());
   const statements = [
     ...putDocument(db, hash, text, service.now()),
-    setPin(db, { subject: history.id, role: 'latest', tools_hash: hash }),
+    setPin(db, {
+      subject: history.id,
+      role: 'latest',
+      tools_hash: hash,
+      list_hash: toolsHash,
+      account: history.account,
+    }),
   ];
+  if (latest && !isChange) return { head, statements, drift: null };
 
   if (isWordingOnly(drift)) {
     if (head.wordingKeptAt !== null && at - head.wordingKeptAt < HOUR_MS) return { head, statements, drift };
@@ -174,6 +204,8 @@ export async function recordSnapshot(
       observed_at: at,
       tools_hash: hash,
       previous_hash: latest?.hash ?? null,
+      list_hash: toolsHash,
+      previous_list_hash: latest && toolsHashOf(latest),
       drift_hash: driftHash,
       account: history.account,
       bytes: byteLength(text + driftText),

@@ -12,21 +12,51 @@ export interface HistoryTables {
     checks: number;
     expires_at: number;
   };
-  /** Tool lists and drifts as JSON, stored once by hash, in parts that fit a D1 row. */
+  /**
+   * A subject's spans added up for one UTC day, from its start until `counted_until`. The rows hold all that came
+   * before the last row's `counted_until` and nothing later, so the newest rows can always be deleted and added again.
+   */
+  daily_totals: {
+    subject: string;
+    day: number;
+    counted_until: number;
+    covered_ms: number;
+    down_ms: number;
+    degraded_ms: number;
+    maintenance_ms: number;
+    checks: number;
+    passed_checks: number;
+    failed_checks: number;
+    expires_at: number;
+  };
+  /** Snapshots and drifts as JSON, stored once by hash, in parts that fit a D1 row. */
   documents: { hash: string; part: number; touched_at: number; body: string };
-  /** A subject's first list, then each recorded change. `account` is whose storage budget the bytes count toward. */
+  /**
+   * A subject's first snapshot, then each recorded change. `tools_hash` and `previous_hash` name whole snapshots, and
+   * the list hashes are those of their tools, or null where the snapshot holds nothing else. `account` is whose storage
+   * budget the documents count toward.
+   */
   snapshots: {
     subject: string;
     observed_at: number;
     tools_hash: string;
     previous_hash: string | null;
+    list_hash: string | null;
+    previous_list_hash: string | null;
     drift_hash: string | null;
     account: string;
     bytes: number;
     expires_at: number | null;
   };
-  /** Tool lists that retention never deletes, such as the latest and a baseline. */
-  pins: { subject: string; role: string; tools_hash: string };
+  /** Documents that are kept whatever their age, such as the latest snapshot and a baseline. `tools_hash` names one. */
+  pins: {
+    subject: string;
+    role: string;
+    tools_hash: string;
+    list_hash: string | null;
+    account: string | null;
+    bytes: number | null;
+  };
 }
 
 export const historySchema: Schema = ({ clustered }) => [

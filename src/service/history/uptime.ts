@@ -1,0 +1,97 @@
+import { groupBy } from '../../base/memo.ts';
+import { DAY_MS } from '../../base/time.ts';
+import {
+  addTotals,
+  endOfPeriod,
+  SAME_MOMENT_MS,
+  type Span,
+  startOfDay,
+  type Totals,
+  totalSpans,
+  type Uptime,
+  type UptimeDay,
+  uptimeOf,
+  withUndecidedFailures,
+} from '../../health/uptime.ts';
+import { type DayTotals, selectTotals } from '../../store/daily-totals.ts';
+import { readSpansAfter } from '../../store/spans.ts';
+import type { Service } from '../context.ts';
+
+// Uptime is read from the daily totals, plus the few spans that they do not hold yet. So it costs the same however
+// often a subject's status has changed.
+
+/** The figures of some UTC days together, today included, and of each of them, oldest first. */
+export interface DailyUptime extends Uptime {
+  days: UptimeDay[];
+}
+
+interface StoredHistory {
+  totals: DayTotals[];
+  /** The spans after the totals. Their time counts from `countedUntil`. */
+  recent: Span[];
+  countedUntil: number;
+  end: number;
+}
+
+async function readHistories(
+  { db }: Service,
+  subjects: readonly string[],
+  firstDay: number,
+  now: number,
+): Promise<StoredHistory[]> {
+  const totals = groupBy(await selectTotals(db, subjects, firstDay, now), ({ subject }) => subject);
+  const countedUntil = (subject: string): number => totals.get(subject)?.at(-1)?.countedUntil ?? firstDay;
+  const times = Object.fromEntries(subjects.map((subject) => [subject, countedUntil(subject)]));
+  const spans = await readSpansAfter(db, times, now + SAME_MOMENT_MS);
+  return subjects.map((subject) => {
+    const recent = withUndecidedFailures(spans.get(subject) ?? []);
+    return {
+      totals: totals.get(subject) ?? [],
+      recent,
+      countedUntil: countedUntil(subject),
+      end: endOfPeriod(recent, now),
+    };
+  });
+}
+
+function totalsBetween({ totals, recent, countedUntil }: StoredHistory, firstDay: number, to: number): Totals {
+  const days = totals.filter(({ day }) => day >= firstDay && day < to);
+  return addTotals(to > countedUntil ? [...days, totalSpans(recent, Math.max(firstDay, countedUntil), to)] : days);
+}
+
+/** The uptime of the last `days` UTC days, for each of the subjects. */
+export async function readDailyUptime(
+  service: Service,
+  subjects: readonly string[],
+  days: number,
+): Promise<Map<string, DailyUptime>> {
+  const now = service.now();
+  const firstDay = startOfDay(now) - (days - 1) * DAY_MS;
+  const histories = await readHistories(service, subjects, firstDay, now);
+  return new Map(
+    histories.map((history, index) => {
+      const between = (from: number, to: number): Uptime => uptimeOf(totalsBetween(history, from, to), to - from);
+      const eachDay = Array.from({ length: days }, (_, offset) => {
+        const day = firstDay + offset * DAY_MS;
+        return { day, ...between(day, Math.min(day + DAY_MS, history.end)) };
+      });
+      return [subjects[index] as string, { ...between(firstDay, history.end), days: eachDay }];
+    }),
+  );
+}
+
+/** The uptime of exactly `days` times 24 hours. The period starts within a day, whose spans are read for that. */
+export async function readRollingUptime(service: Service, subject: string, days: number): Promise<Uptime> {
+  const now = service.now();
+  const from = now - days * DAY_MS;
+  const firstWholeDay = startOfDay(from) + DAY_MS;
+  const [history] = (await readHistories(service, [subject], startOfDay(from), now)) as [StoredHistory];
+  const { recent, countedUntil, end } = history;
+  const counted = await readSpansAfter(service.db, { [subject]: from }, Math.min(firstWholeDay, countedUntil));
+  const totals = addTotals([
+    totalSpans(counted.get(subject) ?? [], from, Math.min(firstWholeDay, countedUntil)),
+    totalSpans(recent, Math.max(from, countedUntil), firstWholeDay),
+    totalsBetween(history, firstWholeDay, end),
+  ]);
+  return uptimeOf(totals, end - from);
+}
