@@ -1,35 +1,22 @@
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { isObject } from '../base/json.ts';
+import { getOrCreate } from '../base/memo.ts';
 import type { Steps } from '../base/steps.ts';
 import type { Tool } from '../drift/tool-list.ts';
-import { type FindingId, finding, formatNames } from './findings/catalogue.ts';
+import { finding, label } from './findings/catalogue.ts';
 import { hasValidExecution, isValidTool } from './message-validators.ts';
 import type { Finding } from './result.ts';
-import { isStringList } from './validators.ts';
+import { lintSchema, type SchemaFault, type SchemaPlace } from './schema-lint.ts';
 import type { Era } from './vocabulary.ts';
 
 const TOOL_NAME = /^[\w.-]{1,128}$/;
 export const PROPERTY_NAME = /^[\w.-]{1,64}$/;
-const SCHEMA_MAPS = ['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas'];
-const SCHEMA_SLOTS = [
-  'items',
-  'prefixItems',
-  'additionalProperties',
-  'anyOf',
-  'oneOf',
-  'allOf',
-  'not',
-  'if',
-  'then',
-  'else',
-];
+const MAX_PLACES_SHOWN = 3;
 
-/**
- * `nested-schema-invalid` breaks one tool, not the whole list. `execution-invalid` is about a field that 2026-07-28
- * dropped.
- */
-type Fault = FindingId | 'nested-schema-invalid' | 'execution-invalid';
-/** The names of the tools that have each fault. */
-export type ToolFaults = ReadonlyMap<Fault, ReadonlySet<string>>;
+/** `execution-invalid` is about a field that 2026-07-28 dropped. */
+type Fault = SchemaFault | 'execution-invalid';
+type Place = SchemaPlace & { tool: string };
+/** For each fault, the first places that have it, and how many do. */
+export type ToolFaults = ReadonlyMap<Fault, { first: Place[]; count: number }>;
 /** The part of a list's analysis that does not depend on the protocol era. */
 export interface ToolAnalysis {
   tools: Tool[];
@@ -37,54 +24,7 @@ export interface ToolAnalysis {
   faults: ToolFaults;
 }
 
-type Report = (fault: Fault) => void;
-
-const isNameList = (value: Json | undefined): boolean => value === undefined || isStringList(value);
-
-function resolves(root: JsonObject, pointer: string): boolean {
-  let node: unknown = root;
-  for (const token of pointer.split('/').slice(1)) {
-    const key = new URLSearchParams(`k=${token.replace(/[+&]/g, encodeURIComponent)}`).get('k') ?? '';
-    const name = key.replaceAll('~1', '/').replaceAll('~0', '~');
-    if (typeof node !== 'object' || node === null || !Object.hasOwn(node, name)) return false;
-    node = (node as JsonObject)[name];
-  }
-  return true;
-}
-
-function lintSubschema(schema: Json, base: JsonObject, report: Report): void {
-  if (!isObject(schema)) {
-    if (typeof schema !== 'boolean') report('nested-schema-invalid');
-    return;
-  }
-  const root = typeof schema.$id === 'string' && !schema.$id.startsWith('#') ? schema : base;
-  if (typeof schema.$ref === 'string' && schema.$ref.startsWith('#/') && !resolves(root, schema.$ref))
-    report('ref-unresolved');
-  if (!isNameList(schema.required)) report('nested-schema-invalid');
-  for (const keyword of SCHEMA_MAPS) {
-    const map = schema[keyword];
-    if (isObject(map)) for (const name in map) lintSubschema(map[name] as Json, root, report);
-    else if (map !== undefined) report('nested-schema-invalid');
-  }
-  for (const keyword of SCHEMA_SLOTS) {
-    const slot = schema[keyword];
-    if (Array.isArray(slot)) for (const item of slot) lintSubschema(item, root, report);
-    else if (slot !== undefined) lintSubschema(slot, root, report);
-  }
-}
-
-function lintSchema(schema: JsonObject, report: Report): void {
-  const { properties = {} } = schema;
-  if (!isObject(properties) || !isNameList(schema.required)) {
-    report('schema-invalid');
-    return;
-  }
-  for (const property of Object.values(properties)) {
-    if (typeof property === 'boolean') report('boolean-property-schema');
-    else if (typeof property !== 'object' || property === null) report('schema-invalid');
-  }
-  lintSubschema(schema, schema, report);
-}
+type Report = (fault: Fault, place?: SchemaPlace) => void;
 
 function lintTool(tool: Tool, report: Report): void {
   const { inputSchema, outputSchema } = tool;
@@ -93,13 +33,13 @@ function lintTool(tool: Tool, report: Report): void {
   else if (!hasValidExecution(tool)) report('execution-invalid');
   if (!isObject(inputSchema) || inputSchema.type !== 'object') report('schema-root-not-object');
   if (isObject(inputSchema)) {
-    lintSchema(inputSchema, report);
-    const { properties } = inputSchema;
-    if (isObject(properties) && !Object.keys(properties).every((name) => PROPERTY_NAME.test(name)))
-      report('property-name');
+    lintSchema(inputSchema, 'input', report);
+    for (const name of isObject(inputSchema.properties) ? Object.keys(inputSchema.properties) : []) {
+      if (!PROPERTY_NAME.test(name)) report('property-name', { side: 'input', path: name });
+    }
   }
   if (isObject(outputSchema)) {
-    lintSchema(outputSchema, report);
+    lintSchema(outputSchema, 'output', report);
     if (outputSchema.type !== 'object') report('output-schema-not-object');
     if (typeof outputSchema.$schema === 'string' && outputSchema.$schema.includes('draft-07'))
       report('output-schema-draft-07');
@@ -107,27 +47,44 @@ function lintTool(tool: Tool, report: Report): void {
 }
 
 export function* lintToolsSteps(tools: readonly Tool[]): Steps<ToolFaults> {
-  const toolsByFault = new Map<Fault, Set<string>>();
-  const seen = new Set<string>();
+  const faults = new Map<Fault, { first: Place[]; count: number }>();
+  const timesSeen = new Map<string, number>();
   for (const tool of tools) {
-    const report: Report = (fault) =>
-      toolsByFault.set(fault, (toolsByFault.get(fault) ?? new Set<string>()).add(tool.name));
-    if (seen.has(tool.name)) report('duplicate-tool-name');
-    seen.add(tool.name);
+    const report: Report = (fault, place) => {
+      const found = getOrCreate(faults, fault, () => ({ first: [], count: 0 }));
+      if (found.count++ < MAX_PLACES_SHOWN) found.first.push({ ...place, tool: tool.name });
+    };
+    const times = timesSeen.get(tool.name) ?? 0;
+    if (times === 1) report('duplicate-tool-name');
+    timesSeen.set(tool.name, times + 1);
     lintTool(tool, report);
     yield;
   }
-  if (toolsByFault.has('schema-invalid')) toolsByFault.delete('nested-schema-invalid');
-  if (toolsByFault.has('tool-field-invalid')) toolsByFault.delete('execution-invalid');
-  return toolsByFault;
+  if (faults.has('schema-invalid')) faults.delete('nested-schema-invalid');
+  if (faults.has('tool-field-invalid')) faults.delete('execution-invalid');
+  return faults;
 }
 
-/** One finding for each kind of fault that counts in this era, naming the first tools that have it. */
+function describePlace({ tool, side, path, keyword }: Place): string {
+  const member = path ? `${side === 'input' ? 'parameter' : 'result field'} "${label(path, 100)}"` : `${side}Schema`;
+  return `"${label(tool, 64)}"${side ? ` (${member}${keyword ? ` has ${label(keyword, 100)}` : ''})` : ''}`;
+}
+
+/** One finding for each kind of fault that counts in this era. It names the first tools and parameters that have it. */
 export function toolFindings(faults: ToolFaults, era: Era): Finding[] {
-  return [...faults].flatMap(([fault, names]) => {
+  return [...faults].flatMap(([fault, { first, count }]) => {
     if (era === 'stateless' && (fault === 'execution-invalid' || fault === 'output-schema-not-object')) return [];
-    const where = `See ${formatNames([...names])}.`;
-    if (fault === 'nested-schema-invalid') return { ...finding('schema-invalid', where), severity: 'warning' };
-    return finding(fault === 'execution-invalid' ? 'tool-field-invalid' : fault, where);
+    const more = count > first.length ? ` and ${count - first.length} more` : '';
+    const id = fault === 'nested-schema-invalid' ? 'schema-invalid' : fault;
+    const found = finding(
+      id === 'execution-invalid' ? 'tool-field-invalid' : id,
+      `See ${first.map(describePlace).join(', ')}${more}.`,
+    );
+    const fixes = new Set(first.map(({ fix }) => fix ?? found.fix));
+    return {
+      ...found,
+      fix: [...fixes].join(' '),
+      severity: fault === 'nested-schema-invalid' ? 'warning' : found.severity,
+    };
   });
 }

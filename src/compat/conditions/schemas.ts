@@ -2,10 +2,11 @@ import { isObject, type Json, type JsonObject, member } from '../../base/json.ts
 import { exceedsBytes } from '../../base/text.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { HEADER_NAME } from '../../probe/endpoint.ts';
+import type { Dialect } from '../../probe/schema-keywords.ts';
 import { PROPERTY_NAME } from '../../probe/tool-lint.ts';
 import { isStringList } from '../../probe/validators.ts';
 import { compiles } from '../schema/compiles.ts';
-import { conforms, type Dialect } from '../schema/metaschema.ts';
+import { conforms } from '../schema/metaschema.ts';
 import type { Subschema } from '../schema/subschemas.ts';
 import type { Input } from '../tool-search.ts';
 import { type Condition, inHandshake, inStateless, toolsWhere } from './condition.ts';

@@ -2,6 +2,7 @@ import { RegExpValidator } from '@eslint-community/regexpp';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { Budget, Undecided } from '../../drift/logic/budget.ts';
 import { childSite, References, type Site } from '../../drift/schema/references.ts';
+import type { Dialect } from '../../probe/schema-keywords.ts';
 import {
   fieldValidators,
   hasValidFields,
@@ -11,7 +12,6 @@ import {
   isString,
   isTypeName,
 } from '../../probe/validators.ts';
-import type { Dialect } from './metaschema.ts';
 import { isEmpty } from './subschemas.ts';
 
 // Both TypeScript SDKs compile output schemas with Ajv, which cannot run where eval is barred and is slow on large

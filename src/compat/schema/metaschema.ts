@@ -1,63 +1,10 @@
-import { isObject } from '../../base/json.ts';
-import {
-  type FieldValidators,
-  fieldValidators,
-  hasValidFields,
-  isBoolean,
-  isNumber,
-  isSchema,
-  isString,
-  isTypeName,
-  type Validator,
-} from '../../probe/validators.ts';
+import { type Dialect, KEYWORD_FORMS } from '../../probe/schema-keywords.ts';
+import { hasValidFields } from '../../probe/validators.ts';
 import type { Subschema } from './subschemas.ts';
-
-export type Dialect = 'draft-07' | '2020-12';
-
-const isCount: Validator = (value) => Number.isInteger(value) && (value as number) >= 0;
-const isSchemaList: Validator = (value) => Array.isArray(value) && value.length > 0 && value.every(isSchema);
-const isSchemaMap: Validator = (value) => isObject(value) && Object.values(value).every(isSchema);
-const isNameSet: Validator = (value) =>
-  Array.isArray(value) && value.every(isString) && new Set(value).size === value.length;
-
-const SHARED = fieldValidators(
-  ['$id $ref $schema $comment title description pattern format', isString],
-  ['uniqueItems readOnly', isBoolean],
-  ['maximum minimum exclusiveMaximum exclusiveMinimum', isNumber],
-  ['multipleOf', (value) => typeof value === 'number' && value > 0],
-  ['maxLength minLength maxItems minItems maxProperties minProperties', isCount],
-  ['additionalProperties propertyNames contains not if then else', isSchema],
-  ['allOf anyOf oneOf', isSchemaList],
-  ['properties patternProperties definitions', isSchemaMap],
-  ['required', isNameSet],
-  ['enum examples', Array.isArray],
-  [
-    'type',
-    (value) =>
-      isTypeName(value) || (Array.isArray(value) && value.length > 0 && isNameSet(value) && value.every(isTypeName)),
-  ],
-);
-
-const KEYWORDS: Record<Dialect, FieldValidators> = {
-  'draft-07': new Map([
-    ...SHARED,
-    ...fieldValidators(['items', (value) => isSchema(value) || isSchemaList(value)], ['additionalItems', isSchema]),
-  ]),
-  '2020-12': new Map([
-    ...SHARED,
-    ...fieldValidators(
-      ['items unevaluatedItems unevaluatedProperties', isSchema],
-      ['prefixItems', isSchemaList],
-      ['$defs dependentSchemas', isSchemaMap],
-      ['minContains maxContains', isCount],
-      ['deprecated writeOnly', isBoolean],
-    ),
-  ]),
-};
 
 /** Whether every keyword in a schema's parts has the type that the dialect's metaschema requires. */
 export function conforms(parts: readonly Subschema[], dialect: Dialect): boolean {
-  const validators = KEYWORDS[dialect];
+  const validators = KEYWORD_FORMS[dialect];
   // Anything under a keyword that the dialect does not know is plain data, not a schema.
   return parts.every(
     (part) => hasValidFields(part.schema, validators) || !part.under.every((keyword) => validators.has(keyword)),

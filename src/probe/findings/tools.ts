@@ -59,13 +59,23 @@ export const TOOL_FINDINGS = {
   ],
   'schema-invalid': [
     'error',
-    'A schema is not valid JSON Schema. At the root this makes strict clients load no tools; deeper down it is a warning.',
-    'Write empty properties as {}, and required as a list of names beside properties.',
+    'A schema is not valid JSON Schema, so strict clients drop the tool, or load no tools if the fault is at the root.',
+    'Give each keyword a value of the form that JSON Schema defines.',
   ],
   'boolean-property-schema': [
     'warning',
     'A property has true or false as its schema, and version 1 of the TypeScript SDK then loads no tools.',
     'Write {} for true.',
+  ],
+  'array-without-items': [
+    'warning',
+    'An array parameter has no items, so VS Code fails the whole model request.',
+    'Add "items", if only as {}.',
+  ],
+  'output-pattern-invalid': [
+    'warning',
+    'A pattern in an outputSchema is no JavaScript regular expression, so version 1 of the TypeScript SDK loads no tools.',
+    'Write it for JavaScript with the u flag: (?<name>…) for a named group, and no escape before a plain character.',
   ],
   'ref-unresolved': ['warning', 'A $ref points at nothing within its schema.', 'Include the definition, or inline it.'],
   'output-schema-draft-07': [
