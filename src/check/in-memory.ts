@@ -1,7 +1,8 @@
+import { adoptParts } from '../drift/parts.ts';
 import { type LazySnapshot, lazySnapshot, noDrift } from '../drift/snapshot.ts';
 import type { Observation } from '../probe/observation.ts';
 import type { CheckResult } from '../probe/result.ts';
-import { compareWithPrevious, observedSnapshot, type PreviousCheck, resultOf } from './step.ts';
+import { comparableSnapshot, compareWithPrevious, type PreviousCheck, resultOf } from './step.ts';
 
 // For callers that have no database, and hold the previous snapshot themselves.
 
@@ -11,14 +12,17 @@ export interface CheckState extends PreviousCheck {
 }
 
 /** Loaded at the first change and then kept, since each `import()` goes through the module loader again. */
-let engine: typeof import('../drift/diff.ts') | undefined;
+let engine: typeof import('./compare.ts') | undefined;
 
 /** The state to keep for the next check. It has the same `snapshot` object unless the server's has changed. */
 export function nextState(previous: CheckState | null, observation: Observation): CheckState {
-  const current = observedSnapshot(observation);
+  const current = comparableSnapshot(observation);
   const known = previous?.snapshot ?? null;
-  const isNew = current && current.hash !== known?.hash;
-  return { memory: observation.memory, snapshot: isNew ? lazySnapshot(current.hash, current.read()) : known };
+  const { memory } = observation;
+  if (!current || current.hash === known?.hash) return { memory, snapshot: known };
+  // A part that could not be read keeps its last value, so that a change in it shows once it can be read again.
+  const parts = known ? adoptParts(current.read(), known.read()) : current.read();
+  return { memory, snapshot: lazySnapshot(current.hash, parts) };
 }
 
 /** The result of the check that led from `previous` to `next`. */
@@ -29,11 +33,11 @@ export function resultBetween(
   includeTools?: boolean,
 ): Promise<CheckResult> {
   const before = previous?.snapshot;
-  const current = observedSnapshot(observation) && next.snapshot;
+  const current = comparableSnapshot(observation) && next.snapshot;
   return compareWithPrevious(resultOf(observation, includeTools), current, previous, async (after) => {
     if (!before) return null;
     if (before.hash === after.hash) return noDrift();
-    engine ??= await import('../drift/diff.ts');
-    return engine.diffSnapshots(before.read(), after.read());
+    engine ??= await import('./compare.ts');
+    return engine.compareSnapshots(before.read(), after.read());
   });
 }

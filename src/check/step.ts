@@ -1,5 +1,6 @@
 import type { Drift } from '../drift/model/drift.ts';
-import type { LazySnapshot, Snapshot, SnapshotSummary } from '../drift/snapshot.ts';
+import { buildSnapshot } from '../drift/parts.ts';
+import { comparedParts, type LazySnapshot, type Snapshot, type SnapshotSummary } from '../drift/snapshot.ts';
 import type { Observation, ProbeSettings } from '../probe/observation.ts';
 import type { CheckResult } from '../probe/result.ts';
 
@@ -26,24 +27,29 @@ export function isSuddenlyEmpty(before: Snapshot, after: Snapshot): boolean {
   return before.tools.length > 0 && after.tools.length === 0;
 }
 
-/** Null unless the probe read the whole snapshot. */
-export function observedSnapshot({ list }: Observation): LazySnapshot | null {
-  return list && { hash: list.hash, count: list.count, read: () => ({ tools: list.read() }) };
+/** Null unless the probe read the whole tool list. The other parts may be unknown. */
+export function observedSnapshot({ snapshot }: Observation): LazySnapshot | null {
+  return snapshot;
 }
 
 /** Also null for the older protocol era of a server that speaks both: it may list other tools there, without drift. */
 export function comparableSnapshot(observation: Observation): LazySnapshot | null {
-  return observation.olderEra ? null : observedSnapshot(observation);
+  return observation.olderEra ? null : observation.snapshot;
 }
 
 /** The result of a check that is compared with nothing. */
-export function resultOf({ result, list }: Observation, includeTools = false): CheckResult {
-  return includeTools && list ? { ...result, tools: list.read() } : result;
+export function resultOf({ result, list, snapshot, readParts }: Observation, includeParts = false): CheckResult {
+  if (!includeParts || !snapshot) return result;
+  return { ...result, ...(list && { tools: list.read() }), ...readParts?.() };
 }
 
-/** The snapshot in a result that includes its tools. A server that is up without the tools capability has none. */
-export function snapshotInResult({ status, tools }: CheckResult): Snapshot | null {
-  return tools || status === 'up' ? { tools: tools ?? [] } : null;
+/** The snapshot in a result that includes its parts. A server without the tools capability has an empty tool list. */
+export function snapshotInResult(result: CheckResult): Snapshot | null {
+  const { status, tools, capabilities, instructions } = result;
+  if (!tools && status !== 'up' && instructions === undefined) return null;
+  // A result always has the capabilities. They are part of the snapshot only where the other parts were asked for.
+  const parts = { ...result, tools: tools ?? [], capabilities: instructions === undefined ? undefined : capabilities };
+  return comparedParts(buildSnapshot((part) => parts[part]));
 }
 
 /** Fills in `drift` and `firstSeen`. `diff` gives null if it has no earlier snapshot to compare with. */

@@ -3,13 +3,14 @@ import { listInSession, readInitializeResult } from './handshake.ts';
 import { readListing } from './listing.ts';
 import { negotiate } from './negotiate.ts';
 import type { Listing, ProbeState } from './probe-state.ts';
+import { readSnapshot, type SnapshotReading } from './read-snapshot.ts';
 import { failureFor } from './refusals.ts';
 import { readDiscoverResult, type StatelessOpened } from './stateless.ts';
 import { runThoroughChecks } from './thorough.ts';
-import type { Link } from './transports/channel.ts';
+import type { Link, Session } from './transports/channel.ts';
 import { STATELESS_REVISION } from './vocabulary.ts';
 
-export interface ProtocolResult {
+export interface ProtocolResult extends SnapshotReading {
   /** Null for a server without the tools capability. */
   listing: Listing | null;
 }
@@ -19,16 +20,17 @@ async function listStateless(
   { channel, first, discovered, requestedAt }: StatelessOpened,
 ): Promise<Listing | null> {
   if (discovered) readDiscoverResult(state, discovered);
+  state.session = { channel, revision: STATELESS_REVISION };
   if (!first) return null;
   state.listStartedAt = requestedAt;
   try {
-    return await readListing(state, channel, STATELESS_REVISION, first);
+    return await readListing(state, state.session, first);
   } catch (error) {
     throw error instanceof Refusal ? failureFor(error, 'tools/list') : error;
   }
 }
 
-/** The MCP part of a check, on any transport: negotiates a protocol revision and reads the tool list. */
+/** The MCP part of a check, on any transport: negotiates a protocol revision and reads the snapshot. */
 export async function connectAndList(state: ProbeState, link: Link): Promise<ProtocolResult> {
   const opening = await negotiate(state, link).catch(async (error) => {
     // A 2026-07-28 error fails the check, but clients that use only the handshake never see it, so try that too.
@@ -61,6 +63,7 @@ export async function connectAndList(state: ProbeState, link: Link): Promise<Pro
     state.server ??= listing.cached.server;
     state.addFindings(listing.cached.findings);
   }
+  const snapshot = await readSnapshot(state, link, state.session as Session, listing);
   if (state.settings.thorough) await runThoroughChecks(state, link, opening);
-  return { listing };
+  return { listing, ...snapshot };
 }

@@ -1,7 +1,8 @@
 import { isObject, type JsonObject } from '../base/json.ts';
 import { NetError } from '../net/errors.ts';
+import { CLIENT_INFO, withCapabilityFallback } from './client.ts';
 import { Failure, Refusal } from './failure.ts';
-import { CLIENT_INFO, listRequest, readListing } from './listing.ts';
+import { readListing } from './listing.ts';
 import type { VersionOffer } from './memory.ts';
 import { initializeResultFault } from './message-validators.ts';
 import { type Listing, type ProbeState, readServerInfo } from './probe-state.ts';
@@ -49,9 +50,26 @@ export async function initialize(
   channel: Channel,
   { revision, withHeader }: VersionOffer,
   id?: number,
+  capabilities: JsonObject = {},
 ): Promise<JsonObject> {
-  const params = { protocolVersion: revision, capabilities: {}, clientInfo: CLIENT_INFO };
+  const params = { protocolVersion: revision, capabilities, clientInfo: CLIENT_INFO };
   return (await channel.request({ method: 'initialize', params, id, revision: withHeader ? revision : null })).result();
+}
+
+function initializeWithFallback(
+  state: ProbeState,
+  open: () => Channel,
+  offer: VersionOffer,
+): Promise<Pick<HandshakeOpened, 'channel' | 'initializeResult'>> {
+  let unused: Channel | null = open();
+  // The other transports have one session for each stream or process, which cannot be initialized twice.
+  const canRepeat = unused.transport === 'streamable-http';
+  const send = async (capabilities: JsonObject): ReturnType<typeof initializeWithFallback> => {
+    const channel = unused ?? open();
+    unused = null;
+    return { channel, initializeResult: await initialize(channel, offer, undefined, capabilities) };
+  };
+  return withCapabilityFallback(state, send, canRepeat);
 }
 
 /** Whether the refusal says that the server supports only 2026-07-28. */
@@ -88,10 +106,9 @@ export async function openHandshake(
   first: VersionOffer,
 ): Promise<HandshakeOpened | HandshakeRefused> {
   for (let offer = first; ; ) {
-    const channel = open();
-    let initializeResult: JsonObject;
+    let opened: Pick<HandshakeOpened, 'channel' | 'initializeResult'>;
     try {
-      initializeResult = await initialize(channel, offer);
+      opened = await initializeWithFallback(state, open, offer);
     } catch (error) {
       const cause = recoverableOrThrow(error);
       const next = cause instanceof Refusal && nextOffer(offer, cause);
@@ -99,6 +116,7 @@ export async function openHandshake(
       offer = next;
       continue;
     }
+    const { channel, initializeResult } = opened;
     const { protocolVersion: revision, capabilities, serverInfo } = initializeResult;
     if (typeof revision !== 'string' || !isObject(capabilities) || !readServerInfo(serverInfo)) {
       throw new Failure(
@@ -165,9 +183,11 @@ async function useSession(
     state.evidence.notificationStatus = error.http?.status ?? null;
     state.addFinding('initialized-rejected');
   }
+  const session = { channel, revision };
+  if (state.era === 'handshake') state.session = session;
   if (!offersTools(initializeResult)) return null;
   if (state.era === 'handshake') state.listStartedAt = state.deadline.elapsed();
-  return readListing(state, channel, revision, await channel.request(listRequest(state, revision)));
+  return readListing(state, session);
 }
 
 /**

@@ -1,6 +1,6 @@
 import { DAY_MS } from '../base/time.ts';
 import type { CheckResult, Finding } from './result.ts';
-import type { Era, Transport } from './vocabulary.ts';
+import type { Era, OptionalList, Transport } from './vocabulary.ts';
 
 const MEMORY_TTL_MS = DAY_MS;
 
@@ -25,6 +25,15 @@ export interface CachedList {
   server: CheckResult['server'];
 }
 
+/** The analysis of a whole snapshot, with the pages of its lists other than the tools. */
+export interface CachedSnapshot {
+  /** A hash of the replies that the analysis depended on. */
+  key: string;
+  hash: string;
+  findings: Finding[];
+  pages: Partial<Record<OptionalList, CachedPage[]>>;
+}
+
 /** The revision to offer in `initialize`, and whether the server also wants it in the `MCP-Protocol-Version` header. */
 export interface VersionOffer {
   revision: string;
@@ -43,6 +52,8 @@ export interface ProbeMemory {
   /** What negotiation found, and a check that skips it cannot see. */
   findings: Finding[];
   lists: Partial<Record<Era, CachedList>>;
+  /** Absent from what version 0.1.0 stored. */
+  snapshots?: Partial<Record<Era, CachedSnapshot>>;
 }
 
 export function isFresh(memory: ProbeMemory, now: number): boolean {

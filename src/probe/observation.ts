@@ -7,7 +7,7 @@ import type { Semaphore } from '../net/host-semaphore.ts';
 import type { Network } from '../net/network.ts';
 import type { Call } from './calls/schema.ts';
 import type { ProbeMemory } from './memory.ts';
-import type { CheckResult, Finding } from './result.ts';
+import type { CheckResult, Finding, ResultParts } from './result.ts';
 import type { Revision } from './vocabulary.ts';
 
 /** How to check and judge a server, whatever its transport. Plain data. */
@@ -131,6 +131,8 @@ export interface Observation {
   list: ToolList | null;
   /** All that was read, for comparing. Null when the tool list failed, or is empty where the server had tools. */
   snapshot: LazySnapshot | null;
+  /** The parts beside the tools, for a result that includes them. Absent for a check made at another location. */
+  readParts?: () => ResultParts;
   /** The list came from the handshake of a server that speaks both eras, so it must not be compared for drift. */
   olderEra: boolean;
   /** The handshake's own list, where a thorough check read both eras. */

@@ -1,7 +1,8 @@
 import type { Sha256 } from '../base/hash.ts';
-import { isObject, type Json } from '../base/json.ts';
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { Deadline } from '../net/deadline.ts';
 import { BoundedJson } from './bounded-json.ts';
+import { FULL_CAPABILITIES } from './client.ts';
 import { type FindingId, finding, label } from './findings/catalogue.ts';
 import { DEFAULT_TIMEOUT_MS } from './limits.ts';
 import { type CachedList, isFresh, type ProbeMemory, type VersionOffer } from './memory.ts';
@@ -10,6 +11,7 @@ import type { NamedValues } from './redaction/credentials.ts';
 import { createJsonRedactor } from './redaction/redact.ts';
 import type { Auth, CheckResult, Finding } from './result.ts';
 import type { ToolAnalysis } from './tool-lint.ts';
+import type { Session } from './transports/channel.ts';
 import type { Era, Transport } from './vocabulary.ts';
 
 export type ProbeStateContext = Pick<ProbeContext, 'sha256' | 'now' | 'trace'>;
@@ -49,6 +51,10 @@ export class ProbeState {
   /** Set once the server has spoken MCP. */
   transport: Transport | null = null;
   era: Era | null = null;
+  /** Where the tools were listed. The other lists and the calls use it too. */
+  session: Session | null = null;
+  /** What is offered to the server. It becomes empty if the server refuses the offer. */
+  clientCapabilities: JsonObject;
   /** The transport and era in `memory` still worked, so negotiation was skipped. */
   resumed = false;
   olderEra = false;
@@ -58,7 +64,7 @@ export class ProbeState {
   offer: VersionOffer | null = null;
   protocolVersion: string | null = null;
   server: CheckResult['server'] = null;
-  capabilities: CheckResult['capabilities'] = null;
+  capabilities: JsonObject | null = null;
   auth: Auth | null = null;
   /** Milliseconds as `deadline.elapsed()` counts them. */
   listStartedAt: number | null = null;
@@ -73,6 +79,7 @@ export class ProbeState {
     this.redact = createJsonRedactor(sent);
     this.startedAt = context.now();
     this.timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    this.clientCapabilities = settings.offerCapabilities ? FULL_CAPABILITIES : {};
     this.sha256 = context.sha256;
     const { trace } = context;
     this.trace = trace && ((line) => trace(this.redact(line)));
@@ -92,6 +99,11 @@ export class ProbeState {
   /** How long to keep waiting after a reply with the wrong id. Clients ignore those, and the right one may follow. */
   get unmatchedReplyWaitMs(): number {
     return this.timeoutMs / 10;
+  }
+
+  /** How long to wait for the server to take a cancellation. */
+  get cancelWaitMs(): number {
+    return Math.min(this.timeoutMs / 20, 500);
   }
 
   addFinding(id: FindingId, detail?: string): void {

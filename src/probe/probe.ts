@@ -27,11 +27,13 @@ async function withAuthDiscovery(link: HttpLink, outcome: ProtocolResult | Failu
     : outcome;
 }
 
-/**
- * Checks one URL. A target's failure is an observation like any other: this throws only `InputError`, for a bad URL or
- * header, `OverloadedError`, and the reason of an aborted `signal`.
- */
-export async function probe(target: ProbeTarget, context: ProbeContext): Promise<Observation> {
+/** Runs `work` on a new link to the target, within its timeout, and then closes the sessions that it opened. */
+export async function withHttpLink<T>(
+  target: ProbeTarget,
+  context: ProbeContext,
+  work: (link: HttpLink) => Promise<T>,
+  LinkClass = HttpLink,
+): Promise<T> {
   const url = parseEndpoint(target.url);
   const headers = parseHeaders(target.headers);
   const { network, guard, semaphore } = context;
@@ -42,15 +44,25 @@ export async function probe(target: ProbeTarget, context: ProbeContext): Promise
     ...Object.entries(headers),
     ...url.searchParams,
   ]);
-  const link = new HttpLink(state, client, target, url, headers);
+  const link = new LinkClass(state, client, target, url, headers);
   try {
-    return await unlessAborted(context.signal, async () => {
-      const outcome = await connectAndList(state, link).catch(asFailure);
-      const latencyMs = state.listEndedAt ?? client.deadline.elapsed();
-      return toObservation(state, displayUrl(url), await withAuthDiscovery(link, outcome), client.facts, latencyMs);
-    });
+    return await unlessAborted(context.signal, () => work(link));
   } finally {
     await link.closeSessions(context.signal);
     client.close();
   }
+}
+
+/**
+ * Checks one URL. A target's failure is an observation like any other: this throws only `InputError`, for a bad URL or
+ * header, `OverloadedError`, and the reason of an aborted `signal`.
+ */
+export function probe(target: ProbeTarget, context: ProbeContext): Promise<Observation> {
+  return withHttpLink(target, context, async (link) => {
+    const { state, client } = link;
+    const endpoint = displayUrl(link.url);
+    const outcome = await connectAndList(state, link).catch(asFailure);
+    const latencyMs = state.listEndedAt ?? client.deadline.elapsed();
+    return toObservation(state, endpoint, await withAuthDiscovery(link, outcome), client.facts, latencyMs);
+  });
 }

@@ -136,7 +136,7 @@ function genericFailure(refusal: Refusal, request: string): Failure {
 }
 
 /** The failure for a refusal once there is nothing left to try. */
-export function failureFor(refusal: Refusal, request: 'initialize' | 'tools/list'): Failure {
+export function failureFor(refusal: Refusal, request: string): Failure {
   const final = finalFailure(refusal);
   if (final) return final;
   const status = refusal.http?.status ?? 200;

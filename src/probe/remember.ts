@@ -1,6 +1,7 @@
+import type { ProtocolResult } from './connect-and-list.ts';
 import type { FindingId } from './findings/catalogue.ts';
-import type { ProbeMemory } from './memory.ts';
-import type { Listing, ProbeState } from './probe-state.ts';
+import type { CachedPage, ProbeMemory } from './memory.ts';
+import type { ProbeState } from './probe-state.ts';
 import type { Era } from './vocabulary.ts';
 
 const MAX_CURSORS_LENGTH = 4096;
@@ -21,22 +22,22 @@ function keepsHandshake({ evidence: { eras }, settings }: ProbeState): boolean {
 }
 
 /** Cursors are not stored if they are long or contain a credential. */
-function mayKeepCursors(state: ProbeState, listing: Listing | null): boolean {
-  if (!listing || listing.cached.pages.length === 1) return true;
-  const cursors = JSON.stringify(listing.cached.pages.map(({ next }) => next));
+function mayKeepCursors(state: ProbeState, pages: CachedPage[] = []): boolean {
+  if (pages.length <= 1) return true;
+  const cursors = JSON.stringify(pages.map(({ next }) => next));
   return cursors.length <= MAX_CURSORS_LENGTH && state.redact(cursors) === cursors;
 }
 
-export function remember(state: ProbeState, listing: Listing | null): ProbeMemory | null {
+export function remember(state: ProbeState, { listing, cached }: ProtocolResult): ProbeMemory | null {
   const { era, transport, older } = state;
   if (!era || !transport) return null;
   const earlier = state.resumed ? state.memory : null;
   const eras: Era[] = earlier?.eras ?? (era === 'stateless' && keepsHandshake(state) ? [era, 'handshake'] : [era]);
   const lists = { ...earlier?.lists, ...(older && { handshake: older.cached }), [era]: listing?.cached };
   const keepsLists =
-    mayKeepCursors(state, listing) &&
-    mayKeepCursors(state, older) &&
-    !PARSING_FINDINGS.some((id) => state.findings.has(id));
+    [listing?.cached.pages, older?.cached.pages, ...Object.values(cached.pages)].every((pages) =>
+      mayKeepCursors(state, pages),
+    ) && !PARSING_FINDINGS.some((id) => state.findings.has(id));
   return {
     negotiatedAt: earlier?.negotiatedAt ?? state.startedAt,
     transport,
@@ -45,6 +46,7 @@ export function remember(state: ProbeState, listing: Listing | null): ProbeMemor
     offer: state.offer ?? earlier?.offer ?? null,
     findings: [...state.findings.values()].filter(({ id }) => NEGOTIATION_FINDINGS.includes(id)),
     lists: keepsLists ? lists : {},
+    snapshots: keepsLists ? { ...earlier?.snapshots, [era]: cached } : {},
   };
 }
 
@@ -58,5 +60,12 @@ export function rememberAfterFailure(state: ProbeState): ProbeMemory | null {
   if (memory?.eras.length !== 2) return null;
   const olderFailed =
     (state.olderEra && !state.findings.has('modern-list-fails')) || state.findings.has('handshake-fails');
-  return { ...memory, turn: olderFailed ? 'handshake' : 'stateless', offer: null, findings: [], lists: {} };
+  return {
+    ...memory,
+    turn: olderFailed ? 'handshake' : 'stateless',
+    offer: null,
+    findings: [],
+    lists: {},
+    snapshots: {},
+  };
 }

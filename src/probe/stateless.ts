@@ -1,9 +1,11 @@
 import { isObject, type JsonObject } from '../base/json.ts';
 import type { NetError } from '../net/errors.ts';
+import { statelessMeta, withCapabilityFallback } from './client.ts';
 import { Failure, Refusal } from './failure.ts';
-import { listRequest, SERVER_INFO_KEY, STATELESS_META } from './listing.ts';
+import { SERVER_INFO_KEY } from './listing.ts';
 import { initializeResultFault } from './message-validators.ts';
 import type { EraOutcome } from './observation.ts';
+import { listRequest } from './pages.ts';
 import { type ProbeState, readServerInfo } from './probe-state.ts';
 import {
   METHOD_NOT_FOUND,
@@ -51,13 +53,15 @@ function throwIfStatelessError(refusal: Refusal): void {
 /** The result of `server/discover`, if it offers 2026-07-28. */
 export async function discover(state: ProbeState, channel: Channel): Promise<JsonObject | Refusal | NetError | null> {
   try {
-    const call = {
-      method: 'server/discover',
-      params: { _meta: STATELESS_META },
-      revision: STATELESS_REVISION,
-      expendable: true,
-    };
-    const result = (await channel.request(call)).result();
+    const send = (capabilities: JsonObject): Promise<RpcResponse> =>
+      channel.request({
+        method: 'server/discover',
+        params: { _meta: statelessMeta(capabilities) },
+        revision: STATELESS_REVISION,
+        expendable: true,
+      });
+    const isOpening = state.era === null;
+    const result = (await (isOpening ? withCapabilityFallback(state, send) : send(state.clientCapabilities))).result();
     const isOffered = Array.isArray(result.supportedVersions) && result.supportedVersions.includes(STATELESS_REVISION);
     state.evidence.discover = isOffered && isObject(result.capabilities) ? 'works' : 'unsupported';
     return state.evidence.discover === 'works' ? result : null;
@@ -101,10 +105,12 @@ export async function openStateless(state: ProbeState, link: Link): Promise<Stat
     if (!offersTools(found)) return opening;
   }
 
-  const call = { ...listRequest(state, STATELESS_REVISION), expendable: true };
+  const call = { ...listRequest(state, 'tools', STATELESS_REVISION), expendable: true };
   opening.requestedAt = state.deadline.elapsed();
   try {
-    opening.first = await channel.request(call);
+    opening.first = await withCapabilityFallback(state, (capabilities) =>
+      channel.request({ ...call, params: { _meta: statelessMeta(capabilities) } }),
+    );
   } catch (error) {
     const cause = recoverableOrThrow(error);
     if (opening.discovered || !(cause instanceof Refusal) || cause.rpc?.code !== METHOD_NOT_FOUND) {

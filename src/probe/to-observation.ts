@@ -69,6 +69,7 @@ export function toObservation(
   const completed = outcome instanceof Failure ? null : outcome;
   const isSuddenlyEmpty = completed !== null && state.settings.hadTools === true && !completed.listing?.list.count;
   if (isSuddenlyEmpty) state.addFinding('tools-empty');
+  else if (completed?.listing?.list.count === 0) state.addFinding('no-tools-listed');
   const { certificate } = facts;
   if (
     certificate &&
@@ -100,7 +101,8 @@ export function toObservation(
       promptCount: null,
       resourceCount: null,
       resourceTemplateCount: null,
-      snapshotHash: list?.hash ?? null,
+      snapshotHash: completed?.snapshot.hash ?? null,
+      ...completed?.summary,
       auth: state.auth,
       tls: certificate && {
         issuer: label(certificate.issuer),
@@ -112,13 +114,14 @@ export function toObservation(
       error: failure && { code: failure.code, message: failure.message },
     },
     list: isSuddenlyEmpty ? null : list,
-    snapshot: list && !isSuddenlyEmpty ? { ...list, read: () => ({ tools: list.read() }) } : null,
+    snapshot: completed && !isSuddenlyEmpty ? completed.snapshot : null,
+    readParts: completed?.readParts,
     olderEra: state.olderEra,
     olderList: older
       ? { ...older.list, pages: older.cached.pages.map(({ count }) => count), findings: older.cached.findings }
       : null,
     evidence: state.evidence,
     retryAfterMs: retryAfterMs(failure?.details.refusal?.http?.headers['retry-after'], state.startedAt),
-    memory: completed && !failure ? remember(state, completed.listing) : rememberAfterFailure(state),
+    memory: completed && !failure ? remember(state, completed) : rememberAfterFailure(state),
   };
 }

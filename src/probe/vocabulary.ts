@@ -7,6 +7,8 @@ export type Revision = (typeof REVISIONS)[number];
 /** 2026-07-28 made every request stand alone; the revisions before it open with `initialize`. */
 export type Era = 'stateless' | 'handshake';
 
+export const eraOf = (revision: string): Era => (revision === STATELESS_REVISION ? 'stateless' : 'handshake');
+
 export const TRANSPORTS = ['streamable-http', 'sse', 'stdio'] as const;
 export type Transport = (typeof TRANSPORTS)[number];
 export const TRANSPORT_NAMES = { 'streamable-http': 'Streamable HTTP', sse: 'HTTP+SSE', stdio: 'stdio' };
@@ -41,6 +43,10 @@ export const ERROR_CODES = [
 ] as const;
 export type ErrorCode = (typeof ERROR_CODES)[number];
 
+/** The lists beside the tools, in the order of reading. Resources come last, since that list may be huge. */
+export const OPTIONAL_LISTS = ['prompts', 'resourceTemplates', 'resources'] as const;
+export type OptionalList = (typeof OPTIONAL_LISTS)[number];
+
 /** The parts of a snapshot that a check may fail to read without failing itself. */
-export const OPTIONAL_PARTS = ['instructions', 'capabilities', 'prompts', 'resources', 'resourceTemplates'] as const;
+export const OPTIONAL_PARTS = ['instructions', 'capabilities', ...OPTIONAL_LISTS] as const;
 export type OptionalPart = (typeof OPTIONAL_PARTS)[number];

@@ -6,7 +6,17 @@ import { needCorpus } from '../support/needs.ts';
 import { WILD_SERVERS } from '../support/wild-servers.ts';
 import { probeServer } from './support.ts';
 
-const HARMLESS_METHODS = ['server/discover', 'initialize', 'notifications/initialized', 'tools/list', undefined];
+const HARMLESS_METHODS = [
+  'server/discover',
+  'initialize',
+  'notifications/initialized',
+  'notifications/cancelled',
+  'tools/list',
+  'prompts/list',
+  'resources/list',
+  'resources/templates/list',
+  undefined,
+];
 
 for (const wild of WILD_SERVERS) {
   test.concurrent(`${wild.id} is ${wild.status}`, async ({ expect, onTestFinished }) => {

@@ -2,16 +2,24 @@ import type { Finding } from '../result.ts';
 import { AUTH_FINDINGS } from './authorization.ts';
 import { PROTOCOL_FINDINGS } from './protocol.ts';
 import { REACH_FINDINGS } from './reach.ts';
+import { SNAPSHOT_FINDINGS } from './snapshot.ts';
 import { TOOL_FINDINGS } from './tools.ts';
 
 export const FINDING_GROUPS = {
   'Reaching the server': REACH_FINDINGS,
   'Speaking the protocol': PROTOCOL_FINDINGS,
   'The tool list': TOOL_FINDINGS,
+  'What the server exposes': SNAPSHOT_FINDINGS,
   Authorization: AUTH_FINDINGS,
 };
 
-export const FINDINGS = { ...REACH_FINDINGS, ...PROTOCOL_FINDINGS, ...TOOL_FINDINGS, ...AUTH_FINDINGS };
+export const FINDINGS = {
+  ...REACH_FINDINGS,
+  ...PROTOCOL_FINDINGS,
+  ...TOOL_FINDINGS,
+  ...SNAPSHOT_FINDINGS,
+  ...AUTH_FINDINGS,
+};
 export type FindingId = keyof typeof FINDINGS;
 
 /** `detail` is a further sentence that says where. */

@@ -129,7 +129,7 @@ export const PROTOCOL_FINDINGS = {
   ],
   'discover-fails': [
     'warning',
-    'The server speaks 2026-07-28 but does not answer server/discover, which clients use to detect that.',
+    'The server speaks 2026-07-28 but does not answer server/discover, which clients use to detect that. Its instructions, prompts and resources could not be read.',
     'Implement server/discover.',
   ],
   'discover-result-invalid': [

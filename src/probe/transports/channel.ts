@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { once } from '../../base/memo.ts';
+import type { HeaderMap } from '../../net/network.ts';
 import { Refusal, type RpcError } from '../failure.ts';
 import type { ProbeState } from '../probe-state.ts';
 import type { Transport } from '../vocabulary.ts';
@@ -12,14 +13,16 @@ export interface RpcRequest {
   /** The digest of the response that this request got in the last check. */
   knownDigest?: string;
   /** Overrides the channel's own id counter, which starts at 1. */
-  id?: number;
+  id?: number | string;
   /** The check does not depend on the response, so the request may be cancelled to free a slot. */
   expendable?: boolean;
+  /** Further HTTP headers, with names in lower case. Other transports ignore them. */
+  headers?: HeaderMap;
 }
 
 /** A request that waits for its reply. */
 export interface PendingRequest {
-  id: number;
+  id: number | string;
   call: RpcRequest;
 }
 
@@ -36,13 +39,28 @@ export interface Channel {
   request(call: RpcRequest): Promise<RpcResponse>;
   /** Resolves to the HTTP status, or null on a transport where it has no meaning. */
   notify(call: RpcRequest): Promise<number | null>;
+  /** Gives up the requests that have no reply yet, which then reject, and tells the server to stop working on them. */
+  cancelPending(): Promise<void>;
+}
+
+/** A channel that is ready for requests. */
+export interface Session {
+  channel: Channel;
+  revision: string;
+}
+
+export interface ChannelOptions {
+  /** Send no credentials. */
+  anonymous?: boolean;
+  /** Further HTTP headers for each request, with names in lower case. */
+  headers?: HeaderMap;
 }
 
 /** Opens channels to one server. */
 export interface Link {
   readonly transport: Transport;
   readonly hasCredentials: boolean;
-  open(options?: { anonymous: boolean }): Channel;
+  open(options?: ChannelOptions): Channel;
   /** Whether another request would have to wait for a slot at the host, or cancel one of ours to get it. */
   isHostAtLimit?(): boolean;
   /** Opens the HTTP+SSE transport. Absent on stdio. */
@@ -52,14 +70,27 @@ export interface Link {
   restart?(): Channel | null;
 }
 
-export function encode(call: RpcRequest, id?: number): string {
+export function encode(call: RpcRequest, id?: number | string): string {
   return JSON.stringify({ jsonrpc: '2.0', id, method: call.method, params: call.params });
 }
 
-/** We declare no capabilities, so a server may ask us for nothing but a ping. */
-export function encodeReplyTo(request: JsonObject): string {
-  const outcome = request.method === 'ping' ? { result: {} } : { error: { code: -32601, message: 'Method not found' } };
-  return JSON.stringify({ jsonrpc: '2.0', id: request.id, ...outcome });
+export function cancellationOf({ id, call }: PendingRequest): RpcRequest {
+  const params = { requestId: id, reason: 'The check ran out of time.' };
+  return { method: 'notifications/cancelled', params, revision: call.revision };
+}
+
+function answerTo(state: ProbeState, method: Json | undefined): JsonObject {
+  const offered = state.clientCapabilities;
+  if (method === 'ping') return { result: {} };
+  if (method === 'roots/list' && offered.roots) return { result: { roots: [] } };
+  if (method === 'elicitation/create' && offered.elicitation) return { result: { action: 'cancel' } };
+  if (method === 'sampling/createMessage' && offered.sampling) return { error: { code: -1, message: 'Declined' } };
+  return { error: { code: -32601, message: 'Method not found' } };
+}
+
+/** A check has no user, model or files, so it declines whatever the server asks of those. */
+export function encodeReplyTo(state: ProbeState, { id, method }: JsonObject): string {
+  return JSON.stringify({ jsonrpc: '2.0', id, ...answerTo(state, method) });
 }
 
 export function readRpcError(message: unknown): RpcError | null {
@@ -123,8 +154,8 @@ export function readMessage(state: ProbeState, raw: string, expected: PendingReq
   return { type: 'reply', id: message.id, outcome: parsedResponse(digest || state.sha256(text), result) };
 }
 
-export function matchesId(state: ProbeState, given: Json | undefined, id: number): boolean {
-  if (given !== String(id)) return given === id;
+export function matchesId(state: ProbeState, given: Json | undefined, id: number | string): boolean {
+  if (given === id || given !== String(id)) return given === id;
   state.addFinding('id-type-changed');
   return true;
 }

@@ -1,9 +1,11 @@
+import { droppedError } from '../../net/http-client.ts';
 import { Refusal } from '../failure.ts';
 import { MAX_SERVER_REQUESTS } from '../limits.ts';
 import type { ProbeState } from '../probe-state.ts';
 import type { Transport } from '../vocabulary.ts';
 import {
   type Channel,
+  cancellationOf,
   encode,
   encodeReplyTo,
   matchesId,
@@ -37,7 +39,7 @@ export class DuplexChannel implements Channel {
 
   request(call: RpcRequest): Promise<RpcResponse> {
     if (this.failure) return Promise.reject(this.failure);
-    const id = ++this.lastId;
+    const id = call.id ?? ++this.lastId;
     return new Promise((resolve, reject) => {
       this.pending.push({ id, call, resolve, reject });
       this.write(encode(call, id), call).catch(reject);
@@ -50,11 +52,18 @@ export class DuplexChannel implements Channel {
     return null;
   }
 
+  async cancelPending(): Promise<void> {
+    const cancelled = this.pending.splice(0);
+    for (const { reject } of cancelled) reject(droppedError());
+    const notices = cancelled.map((request) => this.notify(cancellationOf(request)));
+    await this.state.waitUpTo(Promise.allSettled(notices), this.state.cancelWaitMs);
+  }
+
   /** Takes one message from the stream. Returns false if it is not JSON-RPC. */
   receive(text: string): boolean {
     const incoming = readStreamed(this.state, text, this.pending.at(-1));
     if (incoming.type === 'request' && ++this.serverRequests <= MAX_SERVER_REQUESTS) {
-      this.write(encodeReplyTo(incoming.message), null).catch(() => {});
+      this.write(encodeReplyTo(this.state, incoming.message), null).catch(() => {});
     }
     if (incoming.type !== 'reply') return incoming.type !== 'junk';
 

@@ -1,6 +1,6 @@
 import { unlessAborted } from '../abort.ts';
 import { CLEAN_UP_MS } from '../limits.ts';
-import type { Channel, Link } from './channel.ts';
+import type { Channel, ChannelOptions, Link } from './channel.ts';
 import { HttpEndpoint } from './http-endpoint.ts';
 import { openLegacySse } from './legacy-sse.ts';
 import { StreamableChannel } from './streamable-http.ts';
@@ -10,8 +10,8 @@ export class HttpLink extends HttpEndpoint implements Link {
   readonly transport = 'streamable-http';
   private readonly channels: StreamableChannel[] = [];
 
-  open(options?: { anonymous: boolean }): Channel {
-    const channel = new StreamableChannel(this, options?.anonymous ?? false);
+  open(options: ChannelOptions = {}): Channel {
+    const channel = new StreamableChannel(this, options);
     this.channels.push(channel);
     return channel;
   }

@@ -10,6 +10,8 @@ import { recoverableOrThrow } from '../refusals.ts';
 import { STATELESS_REVISION } from '../vocabulary.ts';
 import {
   type Channel,
+  type ChannelOptions,
+  cancellationOf,
   encode,
   encodeReplyTo,
   type Incoming,
@@ -54,12 +56,14 @@ export class StreamableChannel implements Channel {
   /** An `initialize` whose status has not come yet. */
   opening: Promise<unknown> | null = null;
   private serverRequests = 0;
+  /** Each request that has no reply yet, with the headers of its HTTP request, which identify that. */
+  private readonly pending = new Map<PendingRequest, HeaderMap>();
   /** Tells an oversized MCP reply, which is `degraded`, from an oversized anything else. */
   private beganAsMcp = (): boolean => false;
 
   constructor(
     private readonly http: HttpEndpoint,
-    private readonly anonymous: boolean,
+    private readonly options: ChannelOptions,
   ) {}
 
   get hasSession(): boolean {
@@ -68,7 +72,27 @@ export class StreamableChannel implements Channel {
 
   async request(call: RpcRequest): Promise<RpcResponse> {
     const expected = { id: call.id ?? ++this.lastId, call };
-    const posted = this.post(encode(call, expected.id), call);
+    try {
+      return await this.exchange(expected);
+    } finally {
+      this.pending.delete(expected);
+    }
+  }
+
+  /** In 2026-07-28 closing the stream cancels a request. Before that it does not, so a notification is sent too. */
+  async cancelPending(): Promise<void> {
+    const { state, client } = this.http;
+    const cancelled = [...this.pending];
+    this.pending.clear();
+    client.drop((request) => cancelled.some(([, headers]) => headers === request.headers));
+    if (this.revision === STATELESS_REVISION) return;
+    const notices = cancelled.map(([request]) => this.notify(cancellationOf(request)));
+    await state.waitUpTo(Promise.allSettled(notices), state.cancelWaitMs);
+  }
+
+  private async exchange(expected: PendingRequest): Promise<RpcResponse> {
+    const { call } = expected;
+    const posted = this.post(encode(call, expected.id), call, expected);
     if (call.method === 'initialize') this.opening = posted;
     const reply = await posted.finally(() => {
       this.opening = null;
@@ -104,22 +128,24 @@ export class StreamableChannel implements Channel {
       method: 'DELETE',
       url: this.session.url,
       headers: this.headers({}),
-      anonymous: this.anonymous,
+      anonymous: this.options.anonymous,
     });
   }
 
   private headers(headers: HeaderMap): HeaderMap {
     if (this.revision) headers['mcp-protocol-version'] = this.revision;
     if (this.session) headers['mcp-session-id'] = this.session.id;
-    return headers;
+    return Object.assign(headers, this.options.headers);
   }
 
-  private async post(body: string, call: RpcRequest | null): Promise<Exchange> {
+  private async post(body: string, call: RpcRequest | null, expected?: PendingRequest): Promise<Exchange> {
     if (call) this.revision = call.revision;
     const headers = this.headers({ accept: 'application/json, text/event-stream', 'content-type': 'application/json' });
     if (call?.revision === STATELESS_REVISION) headers['mcp-method'] = call.method;
+    Object.assign(headers, call?.headers);
+    if (expected) this.pending.set(expected, headers);
     const occupancy = call?.expendable ? 'expendable' : undefined;
-    const reply = await this.http.send({ method: 'POST', headers, body, occupancy, anonymous: this.anonymous });
+    const reply = await this.http.send({ method: 'POST', headers, body, occupancy, anonymous: this.options.anonymous });
     // Some servers open a session even for a request that they refuse.
     const id = reply.headers['mcp-session-id'];
     if (id) this.session ??= { id, url: reply.url };
@@ -164,7 +190,7 @@ export class StreamableChannel implements Channel {
     const onEvent = (event: EventSourceMessage): boolean => {
       resumption.lastEventId = event.id ?? resumption.lastEventId;
       const incoming = readEvent(state, event, expected);
-      if (incoming?.type === 'request') this.replyToServer(encodeReplyTo(incoming.message));
+      if (incoming?.type === 'request') this.replyToServer(encodeReplyTo(state, incoming.message));
       if (incoming?.type !== 'reply') return false;
       found = incoming;
       if (matchesId(state, incoming.id, expected.id)) return true;
@@ -191,7 +217,9 @@ export class StreamableChannel implements Channel {
     );
     await sleep(Math.min(waitMs, state.timeLeftMs));
     const headers = this.headers({ accept: 'text/event-stream', 'last-event-id': resumption.lastEventId });
-    const resumed = await this.http.send({ method: 'GET', headers, anonymous: this.anonymous });
+    if (!this.pending.has(expected)) throw otherwise;
+    this.pending.set(expected, headers);
+    const resumed = await this.http.send({ method: 'GET', headers, anonymous: this.options.anonymous });
     try {
       if (resumed.status === 429) throw await readRefusal(state, resumed, 'http');
       if (resumed.status !== 200 || resumed.contentType !== 'text/event-stream') throw otherwise;

@@ -1,12 +1,15 @@
 import * as z from 'zod';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { DAY_MS } from '../../base/time.ts';
-import { isTool, type Tool } from '../../drift/tool-list.ts';
+import { isEntryOf, type ListPart } from '../../drift/parts.ts';
+import type { Prompt, Resource, ResourceTemplate } from '../../drift/snapshot.ts';
+import type { Tool } from '../../drift/tool-list.ts';
+import { callsSchema } from '../../probe/calls/schema.ts';
 import { MAX_PAGES, MAX_TOOLS } from '../../probe/limits.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { Evidence } from '../../probe/observation.ts';
 import { checkResultSchema } from '../../probe/result.ts';
-import { REVISIONS, TRANSPORTS } from '../../probe/vocabulary.ts';
+import { OPTIONAL_LISTS, REVISIONS, TRANSPORTS } from '../../probe/vocabulary.ts';
 
 // The request that the service sends to a location, and the response. Each side validates what it receives.
 
@@ -24,13 +27,22 @@ const pages = z.array(z.int().min(0)).max(MAX_PAGES);
 const jsonObject = z.custom<JsonObject>(isObject);
 const { findings, server } = checkResultSchema.shape;
 
+const cachedPages = z.array(z.object({ digest: z.string(), next: z.string().nullable(), count })).max(MAX_PAGES);
+
 const listMemo = z.object({
   key: z.string(),
-  pages: z.array(z.object({ digest: z.string(), next: z.string().nullable(), count })).max(MAX_PAGES),
+  pages: cachedPages,
   hash,
   findings,
   missing: z.array(z.string()),
   server,
+});
+
+const snapshotMemo = z.object({
+  key: z.string(),
+  hash,
+  findings,
+  pages: z.partialRecord(z.enum(OPTIONAL_LISTS), cachedPages),
 });
 
 const memory: z.ZodType<ProbeMemory> = z.object({
@@ -41,6 +53,7 @@ const memory: z.ZodType<ProbeMemory> = z.object({
   offer: z.object({ revision: z.string(), withHeader: z.boolean() }).nullable(),
   findings,
   lists: z.object({ stateless: listMemo.optional(), handshake: listMemo.optional() }),
+  snapshots: z.partialRecord(era, snapshotMemo).optional(),
 });
 
 export const locationRequestSchema = z.object({
@@ -57,12 +70,14 @@ export const locationRequestSchema = z.object({
     verifyTls: z.boolean().optional(),
     followRedirects: z.boolean().optional(),
     thorough: z.boolean().optional(),
+    offerCapabilities: z.boolean().optional(),
+    calls: callsSchema.readonly().optional(),
     alternateEras: z.boolean().optional(),
     memory: memory.nullish(),
   }),
   /** Whether the monitor's tenant may reach the ranges that the location's operator opened. */
   trusted: z.boolean(),
-  /** The hash of a tool list that the service already has, so the location need not send it. */
+  /** The hash of a snapshot that the service already has, so the location need not send it. */
   knownHash: hash.nullable(),
   /** Whether the service will read the handshake's list of a server that speaks both eras. */
   withOlderList: z.boolean(),
@@ -95,7 +110,18 @@ const evidence: z.ZodType<Evidence> = z.object({
     .nullable(),
 });
 
-const list = z.object({ hash, count, tools: z.array(z.custom<Tool>(isTool)).max(MAX_TOOLS).nullable() });
+const list = z.object({ hash, count });
+const entries = <Entry>(part: ListPart): z.ZodType<Entry[]> =>
+  z.array(z.custom<Entry>((value) => isEntryOf(part, value))).max(MAX_TOOLS);
+
+const snapshot = z.object({
+  tools: entries<Tool>('tools'),
+  instructions: z.string().nullable().optional(),
+  capabilities: jsonObject.optional(),
+  prompts: entries<Prompt>('prompts').optional(),
+  resources: entries<Resource>('resources').optional(),
+  resourceTemplates: entries<ResourceTemplate>('resourceTemplates').optional(),
+});
 
 const result = checkResultSchema
   .omit({
@@ -114,24 +140,27 @@ const result = checkResultSchema
     protocolVersion: z.string().max(1000).nullable(),
     toolCount: count.nullable(),
     toolsHash: hash.nullable(),
+    snapshotHash: hash.nullable(),
     tls: z.object({ issuer: z.string().max(1000), expiresAt: z.iso.datetime() }).nullable(),
   })
-  .refine(({ status, error }) => (status === 'up') === (error === null) && (error?.message.length ?? 0) < 10_000);
+  .refine(({ status, error }) => (status === 'up') === (error === null) && JSON.stringify(error).length < 10_000);
 
 /** An observation, without the URL and the time, which the service fills in. */
 export const locationResponseSchema = z
   .object({
     result,
     list: list.nullable(),
+    /** `omitted`: one was read, but the service has it already or has no use for it. */
+    snapshot: z.union([snapshot, z.literal('omitted')]).nullable(),
     olderEra: z.boolean(),
-    olderList: list.extend({ pages, findings }).nullable(),
+    olderList: list.extend({ pages, findings, tools: entries<Tool>('tools').nullable() }).nullable(),
     evidence,
     retryAfterMs: z.number().min(0).nullable(),
     memory: memory.nullable(),
     offline: z.boolean(),
   })
-  .refine((answer) => !answer.list || answer.list.hash === answer.result.toolsHash);
+  .refine((answer) => !answer.list || answer.list.hash === answer.result.toolsHash)
+  .refine((answer) => (answer.snapshot ? answer.result.snapshotHash !== null : answer.list === null));
 
 export type LocationRequest = z.infer<typeof locationRequestSchema>;
 export type LocationResponse = z.infer<typeof locationResponseSchema>;
-export type SentList = z.infer<typeof list>;

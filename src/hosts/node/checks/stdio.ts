@@ -153,23 +153,34 @@ class StdioLink implements Link {
   }
 }
 
-/** Starts a server, checks it and stops it. Its arguments may hold secrets, so the result names the command alone. */
-export async function probeStdio(
+type StdioContext = ProbeStateContext & Pick<ProbeContext, 'signal'>;
+
+/** Runs `work` on a new process of the server, within the timeout, and then stops the process. */
+export async function withStdioLink<T>(
   target: StdioTarget,
   settings: ProbeSettings,
-  context: ProbeStateContext & Pick<ProbeContext, 'signal'>,
-): Promise<Observation> {
+  context: StdioContext,
+  work: (link: Link, state: ProbeState) => Promise<T>,
+): Promise<T> {
   const deadline = new Deadline(activeMs);
-  const run = new ProbeState(settings, context, deadline, Object.entries(target.env ?? {}));
-  const link = new StdioLink(run, target);
-  deadline.after(run.timeoutMs, () => link.fail(new NetError('timeout', timeoutMessage(run.timeoutMs))));
+  const state = new ProbeState(settings, context, deadline, Object.entries(target.env ?? {}));
+  const link = new StdioLink(state, target);
+  deadline.after(state.timeoutMs, () => link.fail(new NetError('timeout', timeoutMessage(state.timeoutMs))));
   try {
-    const outcome = await unlessAborted(context.signal, () => connectAndList(run, link).catch(asFailure));
-    return toObservation(run, `stdio:${basename(target.command)}`, outcome, NO_CONNECTION, deadline.elapsed());
+    return await unlessAborted(context.signal, () => work(link, state));
   } finally {
     deadline.cancelAll();
     // Work that is still waiting must not take the server's exit as a reason to start it again.
     link.fail(new NetError('connection_error', 'The check is over.'));
     await Promise.all(link.children.map(stop));
   }
+}
+
+/** Starts a server, checks it and stops it. Its arguments may hold secrets, so the result names the command alone. */
+export function probeStdio(target: StdioTarget, settings: ProbeSettings, context: StdioContext): Promise<Observation> {
+  return withStdioLink(target, settings, context, async (link, state) => {
+    const outcome = await connectAndList(state, link).catch(asFailure);
+    const latencyMs = state.listEndedAt ?? state.deadline.elapsed();
+    return toObservation(state, `stdio:${basename(target.command)}`, outcome, NO_CONNECTION, latencyMs);
+  });
 }
