@@ -4,7 +4,7 @@ import type { LazySnapshot } from '../drift/snapshot.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { Guard } from '../net/guard.ts';
 import type { Semaphore } from '../net/host-semaphore.ts';
-import type { Network } from '../net/network.ts';
+import type { Network, TlsOptions } from '../net/network.ts';
 import type { Call } from './calls/schema.ts';
 import type { ProbeMemory } from './memory.ts';
 import type { CheckResult, Finding, ResultParts } from './result.ts';
@@ -50,6 +50,8 @@ export interface ProbeTarget extends ProbeSettings {
   verifyTls?: boolean;
   /** True by default. */
   followRedirects?: boolean;
+  /** A private authority, and a client certificate for the origin of `url`. */
+  tls?: TlsOptions | null;
   userAgent?: string;
 }
 

@@ -1,4 +1,5 @@
 import { HttpClient } from '../net/http-client.ts';
+import { withTls } from '../net/network.ts';
 import { unlessAborted } from './abort.ts';
 import { connectAndList, type ProtocolResult } from './connect-and-list.ts';
 import { displayUrl, parseEndpoint, parseHeaders } from './endpoint.ts';
@@ -36,7 +37,8 @@ export async function withHttpLink<T>(
 ): Promise<T> {
   const url = parseEndpoint(target.url);
   const headers = parseHeaders(target.headers);
-  const { network, guard, semaphore } = context;
+  const { guard, semaphore } = context;
+  const network = withTls(context.network, url, target.tls);
   const trace = context.trace && ((line: string): void => state.trace?.(line));
   const timeoutMs = target.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const client = new HttpClient({ network, guard, semaphore, trace, timeoutMs, verifyTls: target.verifyTls });

@@ -79,7 +79,7 @@ test('a session that opens after the check has its answer is closed too', async 
     startMcpServer({
       era: 'both',
       async intercept(call) {
-        if (isStateless(call)) await new Promise((resolve) => (answerFirst = resolve));
+        if (call.rpc?.method === 'tools/list') await new Promise((resolve) => (answerFirst = resolve));
         if (!is(call, 'initialize')) return;
         answerFirst();
         await new Promise((resolve) => setTimeout(resolve, CLEAN_UP_MS + 300));
@@ -87,7 +87,7 @@ test('a session that opens after the check has its answer is closed too', async 
     }),
   );
   expect((await probeServer(server, { timeoutMs: 6000 })).result.protocolVersion).toBe('2026-07-28');
-  expect(server.calls()).toEqual(['tools/list', 'initialize', 'DELETE']);
+  expect(server.calls()).toEqual(['tools/list', 'initialize', 'server/discover', 'DELETE']);
 });
 
 test('a session that comes with a refusal is closed', async () => {
@@ -170,7 +170,7 @@ test.concurrent('a slow server at a crowded host is not made to start over', asy
   const server = await startMcpServer({ intercept: () => new Promise((resolve) => setTimeout(resolve, 2300)) });
   onTestFinished(server.close);
   const { result } = await probeServer(server, { timeoutMs: 6000 }, { semaphore: new HostSemaphore(1) });
-  expect([result.status, server.calls()]).toEqual(['up', ['tools/list']]);
+  expect([result.status, server.calls()]).toEqual(['up', ['tools/list', 'server/discover']]);
 });
 
 test('a server that answers nothing holds a third connection only for a moment', async () => {

@@ -32,7 +32,7 @@ describe.each([
       tools: SAMPLE_TOOLS,
     });
     expect(result.findings.map(({ id }) => id)).toEqual(transport === 'sse' ? ['legacy-sse-transport'] : []);
-    if (kind === 'v2' && !thorough) expect(server.log).toEqual(['POST']);
+    if (kind === 'v2' && !thorough) expect(server.log).toEqual(['POST', 'POST']);
     await expect.poll(() => server.sessions.size).toBe(0);
   });
 });

@@ -5,6 +5,7 @@ import { oldSse } from '../support/wild/framing.ts';
 import { is } from '../support/wild/kit.ts';
 import { probeServer } from './support.ts';
 
+const STATELESS = ['tools/list', 'server/discover'];
 const SESSION = ['initialize', 'notifications/initialized', 'tools/list', 'DELETE'];
 
 /** Checks a server as a monitor does, handing each check the memory of the last as stored JSON. */
@@ -48,7 +49,7 @@ test.each([
   const before = await again();
   server.settings.era = next;
   expect(await again()).toMatchObject({ status: 'up', toolsHash: before.toolsHash });
-  expect((await again()).calls).toEqual(next === 'handshake' ? SESSION : ['tools/list']);
+  expect((await again()).calls).toEqual(next === 'handshake' ? SESSION : STATELESS);
 });
 
 test('a finding from negotiation stays while negotiation is skipped', async () => {
@@ -115,7 +116,7 @@ test('two eras alternate; a broken one is checked again, and a retired one is fo
 
   server.settings.era = 'stateless';
   expect(await turns(3)).toEqual(['up newer', 'up newer', 'up newer']);
-  expect((await again()).calls).toEqual(['tools/list']);
+  expect((await again()).calls).toEqual(STATELESS);
   expect(server.sessions.size).toBe(0);
 });
 

@@ -68,6 +68,7 @@ export const locationRequestSchema = z.object({
     hadTools: z.boolean().optional(),
     ignoreFindings: z.array(z.string()).readonly().optional(),
     verifyTls: z.boolean().optional(),
+    tls: z.object({ ca: z.string(), cert: z.string(), key: z.string() }).partial().nullish(),
     followRedirects: z.boolean().optional(),
     thorough: z.boolean().optional(),
     offerCapabilities: z.boolean().optional(),

@@ -121,7 +121,7 @@ export const EDGE_CASES = [
       },
     }),
     status: 'up',
-    findings: [],
+    findings: ['no-tools-listed'],
     expect: { toolCount: 0 },
   },
   {

@@ -53,7 +53,7 @@ export const LIST_CASES = [
   {
     id: 'page-small',
     start: stateless({ tools: many(20), pageSize: 8 }),
-    requests: 3,
+    requests: 4,
     ...up('tools-beyond-first-page'),
     expect: { toolCount: 20 },
   },
@@ -63,7 +63,7 @@ export const LIST_CASES = [
     ...unread(),
   },
   { id: 'list-huge', start: handshake({ tools: many(630) }), ...up(), expect: { toolCount: 630 } },
-  { id: 'list-empty', start: handshake({ tools: [] }), ...up(), expect: { toolCount: 0 } },
+  { id: 'list-empty', start: handshake({ tools: [] }), ...up('no-tools-listed'), expect: { toolCount: 0 } },
   {
     id: 'list-empty-masks',
     start: handshake({ tools: [] }),

@@ -173,7 +173,7 @@ export const SESSION_CASES = [
   {
     id: 'no-tools-stateless',
     start: stateless({ capabilities: { prompts: {} } }),
-    requests: 2,
+    requests: 3,
     status: 'up',
     findings: [],
     expect: { toolCount: null, protocolVersion: '2026-07-28' },
@@ -181,10 +181,10 @@ export const SESSION_CASES = [
   {
     id: 'era-stateless',
     start: stateless(),
-    requests: 1,
+    requests: 2,
     status: 'up',
     findings: [],
-    expect: { server: { name: 'sample' }, capabilities: null },
+    expect: { server: { name: 'sample' }, capabilities: { tools: {} } },
   },
   { id: 'era-400-session', start: handshake(), requests: 5, ...fellBack },
   { id: 'era-200-unknown', start: onStateless((call) => call.error(200, -32601, 'Method not found')), ...fellBack },

@@ -1,9 +1,11 @@
 import { parseDuration } from '../../../base/duration.ts';
 import { InputError } from '../../../base/errors.ts';
 import { HOUR_MS } from '../../../base/time.ts';
+import type { TlsOptions } from '../../../net/network.ts';
 import type { Call } from '../../../probe/calls/schema.ts';
 import type { ProbeTarget } from '../../../probe/observation.ts';
 import { REVISIONS, type Revision } from '../../../probe/vocabulary.ts';
+import { tlsProblem } from '../network/secure-context.ts';
 
 export interface CheckOptions {
   /** Sent to the target's origin and nowhere else. */
@@ -24,6 +26,8 @@ export interface CheckOptions {
   ignore_findings?: readonly string[];
   /** True by default. */
   verify_tls?: boolean;
+  /** PEM text: `ca` for a private authority, and `cert` with `key` for mutual TLS. */
+  tls?: TlsOptions;
   /** True by default. */
   follow_redirects?: boolean;
   /** Offers elicitation, sampling and roots, since some servers list more tools to such a client. False by default. */
@@ -52,6 +56,7 @@ export const OPTION_TYPES: Record<keyof CheckOptions, string[]> = {
   had_tools: ['boolean'],
   ignore_findings: ['array'],
   verify_tls: ['boolean'],
+  tls: ['object'],
   follow_redirects: ['boolean'],
   offer_capabilities: ['boolean'],
   calls: ['array'],
@@ -73,10 +78,17 @@ export function assertKnown(options: object, known: Record<string, string[]>): v
   }
 }
 
+function assertTls(tls: TlsOptions): void {
+  assertKnown(tls, { ca: ['string'], cert: ['string'], key: ['string'] });
+  const problem = tlsProblem(tls);
+  if (problem) throw new InputError(problem);
+}
+
 export function toProbeSettings(options: CheckOptions): Omit<ProbeTarget, 'url'> {
   assertKnown(options, OPTION_TYPES);
   // A `Headers` or a `Map` has no keys of its own, so it would be read as no headers at all.
   if (Symbol.iterator in Object(options.headers)) throw new InputError('The option headers must be a plain object.');
+  if (options.tls) assertTls(options.tls);
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout, 'ms');
   if (timeoutMs === 0 || (timeoutMs ?? 0) > MAX_TIMEOUT_MS)
     throw new InputError('The timeout must be between 1 ms and 1 h.');
@@ -96,6 +108,7 @@ export function toProbeSettings(options: CheckOptions): Omit<ProbeTarget, 'url'>
     hadTools: options.had_tools,
     ignoreFindings: options.ignore_findings,
     verifyTls: options.verify_tls,
+    tls: options.tls,
     followRedirects: options.follow_redirects,
     offerCapabilities: options.offer_capabilities,
     calls: options.calls,

@@ -6,6 +6,7 @@ import type { Observation, ProbeSettings } from '../../../probe/observation.ts';
 import { probe } from '../../../probe/probe.ts';
 import type { CheckResult } from '../../../probe/result.ts';
 import { createNodeNetwork } from '../network/network.ts';
+import { proxyFromEnvironment } from '../network/proxy.ts';
 import { sha256 } from '../sha256.ts';
 import { type CheckOptions, toProbeSettings } from './check-options.ts';
 import type { StdioTarget } from './stdio.ts';
@@ -15,7 +16,7 @@ export type { CheckOptions, StdioTarget };
 /** A URL (https if it has no scheme), or a command that serves MCP over stdio. */
 export type CheckTarget = string | URL | StdioTarget;
 
-const network = createNodeNetwork();
+const network = createNodeNetwork({ proxyFor: proxyFromEnvironment });
 
 /** One probe from this machine. */
 export async function observe(
@@ -24,6 +25,8 @@ export async function observe(
   more: ProbeSettings = {},
 ): Promise<Observation> {
   const settings = { ...toProbeSettings(options), ...more };
+  // Loaded only for calls, because it needs zod.
+  if (options.calls?.length) (await import('../../../probe/calls/schema.ts')).parseCalls(options.calls);
   const context = { sha256, now: Date.now, trace: options.trace, signal: options.signal };
   if (typeof target === 'object' && !(target instanceof URL)) {
     return (await import('./stdio.ts')).probeStdio(target, settings, context);
@@ -38,7 +41,7 @@ export async function check(target: CheckTarget, options: CheckOptions = {}): Pr
 }
 
 export interface Checker {
-  /** The result's `drift` is measured from the last complete tool list that this checker read. */
+  /** The result's `drift` is measured from the last snapshot that this checker read. */
   check(): Promise<CheckResult>;
 }
 
