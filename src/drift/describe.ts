@@ -78,9 +78,9 @@ export function driftOutline(drift: Drift): { lists: { label: string; names: str
 /** What a witness shows, at three lengths: for a chat message, a line of a report, and a caption on a page. */
 const WITNESS_LABELS = {
   witness: {
-    short: 'Now refused',
-    label: 'was valid, now refused',
-    caption: 'This call was valid, and is now refused',
+    short: 'The new schema refuses',
+    label: 'the new schema refuses',
+    caption: 'The old schema accepts this call, and the new schema refuses it',
   },
   outputWitness: {
     short: 'May now return',

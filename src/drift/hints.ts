@@ -3,7 +3,6 @@ import { printable, quote } from '../base/quote.ts';
 import type { Change } from './model/drift.ts';
 import { change } from './model/rules.ts';
 import { verbFor, wordingChange } from './model/wording.ts';
-import type { Tool } from './tool-list.ts';
 
 /** The specification's default for each hint is its dangerous value. */
 const HINTS = new Map([
@@ -31,9 +30,7 @@ function annotationChange(key: string, before: Json | undefined, after: Json | u
   const detail = `${key} was ${was === undefined ? 'unset' : quote(was)}, is ${is === undefined ? 'unset' : quote(is)}`;
   // `destructiveHint` and `idempotentHint` do not apply to a read-only tool, which may leave them out.
   const isIrrelevant = /^(destructive|idempotent)/.test(key) && member(after, 'readOnlyHint') === true && is !== true;
-  // An unset `destructiveHint` defaults to true, but clients ask the user only about a tool that sets it explicitly.
-  const isNowExplicit = key === 'destructiveHint' && declaresDestructive(after);
-  if ((wasSafe && !isSafe && !isIrrelevant) || isNowExplicit) {
+  if (wasSafe && !isSafe && !isIrrelevant) {
     return change('hint-toward-danger', path, `the tool ${hint.worse} (${detail})`);
   }
   if (isSafe && !isIrrelevant) return change('hint-toward-safety', path, `the tool ${hint.better} (${detail})`);
@@ -47,9 +44,21 @@ export function annotationChanges(before: Json | undefined, after: Json | undefi
 }
 
 /** `optional` allows both plain calls and tasks. `forbidden` allows only plain calls, and `required` only tasks. */
-export function taskSupportChanges(before: Tool, after: Tool): Change[] {
-  const [was, is] = [before, after].map((tool) => member(tool.execution, 'taskSupport') ?? 'forbidden') as [Json, Json];
+export function taskSupportChanges(before: Json | undefined, after: Json | undefined): Change[] {
+  const [was, is] = [before, after].map((execution) => member(execution, 'taskSupport') ?? 'forbidden') as [Json, Json];
   if (jsonEqual(was, is)) return [];
   const rule = is === 'optional' ? 'task-support-widened' : 'task-support-narrowed';
   return [change(rule, '/execution/taskSupport', `task support changed from ${quote(was)} to ${quote(is)}`)];
+}
+
+/** In MCP Apps, `_meta.ui.visibility` lists who may call a tool. Without it, both the model and the app may. */
+export function visibilityChanges(before: Json | undefined, after: Json | undefined): Change[] {
+  const [was, is] = [before, after].map((meta) => {
+    const visibility = member(member(meta, 'ui'), 'visibility');
+    return !Array.isArray(visibility) || visibility.includes('model');
+  });
+  if (was === is) return [];
+  return is
+    ? [change('shown-to-model', '/_meta/ui/visibility', 'the tool was for apps only, and is now shown to the model')]
+    : [change('hidden-from-model', '/_meta/ui/visibility', 'the tool is now hidden from the model')];
 }

@@ -2,7 +2,7 @@
 import { pointerSteps } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { printable } from '../base/quote.ts';
-import type { Change, ClientChange, Drift, ListDrift, TextChange } from './model/drift.ts';
+import type { Change, ClientChange, Drift, ListDrift, TextChange, WordDiff } from './model/drift.ts';
 import { change } from './model/rules.ts';
 import { atLeast, highest, type Severity } from './model/severity.ts';
 import { itemId, LIST_PARTS, LISTS, type ListPart, type Part } from './parts.ts';
@@ -63,12 +63,35 @@ type BareItem = Pick<DriftItem, 'part' | 'kind' | 'name' | 'action' | 'otherName
 const ACTION_SEVERITY = { removed: 'breaking', added: 'compatible', changed: 'cosmetic' } as const;
 const TEXT_RULES = new Set(['wording-changed', 'model-instructions', 'hidden-characters']);
 
-/** A text change that no other change reports, such as the description of a new tool or parameter. */
-function textAsChange({ path, wordDiff }: TextChange): Change {
-  const [isNew, isGone] = ['added', 'removed'].map((only) => wordDiff.every(({ kind }) => kind === only));
-  const subject = printable(pointerSteps(path.replace(/^\/inputSchema\/properties|\/properties(?=\/)/g, '')).join('.'));
-  const verb = isNew === isGone ? 'changed' : isNew ? 'was added' : 'was removed';
-  return { ...change('wording-changed', path, `${subject} ${verb}`), wordDiff };
+/** Such as "description" or "description of filter.tags". */
+function subjectAt(path: string): string {
+  const steps = pointerSteps(path.replace(/^\/inputSchema(?=\/properties\/)|\/properties(?=\/.*\/)/g, ''));
+  const owner = steps
+    .slice(0, -1)
+    .join('.')
+    .replace(/^arguments\.(\d+)$/, (_, index) => `argument ${Number(index) + 1}`);
+  return `${printable(steps.at(-1) ?? 'more text')}${owner && ` of ${printable(owner)}`}`;
+}
+
+const isOnly = (kind: 'added' | 'removed', { wordDiff }: TextChange): boolean =>
+  wordDiff.every((part) => part.kind === kind);
+
+/** A text change that no other change reports, such as the description of a new parameter. */
+function textAsChange(text: TextChange): Change {
+  const verb = isOnly('added', text) ? 'was added' : isOnly('removed', text) ? 'was removed' : 'changed';
+  return { ...change('wording-changed', text.path, `${subjectAt(text.path)} ${verb}`), wordDiff: text.wordDiff };
+}
+
+/** All the text of a new item is one thing to read, so it is one change with a line for each text. */
+function newTextAsChanges(texts: TextChange[], kind: DriftItem['kind']): Change[] {
+  if (texts.length < 2 || !texts.every((text) => isOnly('added', text))) return texts.map(textAsChange);
+  const wordDiff = texts.flatMap(
+    ({ path, wordDiff }, index): WordDiff => [
+      { kind: 'same', text: `${index > 0 ? '\n' : ''}${subjectAt(path)}: ` },
+      ...wordDiff,
+    ],
+  );
+  return [{ ...change('wording-changed', '', `the new ${NOUNS[kind]} has text that the model reads`), wordDiff }];
 }
 
 function complete({ changes, ...item }: BareItem, texts: TextChange[]): DriftItem {
@@ -88,7 +111,9 @@ function complete({ changes, ...item }: BareItem, texts: TextChange[]): DriftIte
     unreported.delete(found.path);
     return labelled({ ...found, wordDiff: text.wordDiff }, true);
   });
-  const all = reported.concat(Array.from(unreported.values(), (text) => labelled(textAsChange(text), true)));
+  const others = [...unreported.values()];
+  const textOnly = action === 'added' ? newTextAsChanges(others, kind) : others.map(textAsChange);
+  const all = reported.concat(textOnly.map((found) => labelled(found, true)));
   const severity = highest([ACTION_SEVERITY[action], ...all.map((found) => found.severity)]) as Severity;
   const label = labelFor(severity, texts.length > 0);
   return { ...item, ...itemName, severity, label, changes: all.sort(mostUrgentFirst) };

@@ -4,7 +4,7 @@ import { groupBy } from '../base/memo.ts';
 import { mapSteps, type Steps } from '../base/steps.ts';
 import { comparedResources } from './data-resources.ts';
 import type { Drift } from './model/drift.ts';
-import { buildSnapshot, isListPart, nameOf, PARTS, type Part, partOf } from './parts.ts';
+import { buildSnapshot, isListPart, type ListPart, nameOf, PARTS, type Part, partOf } from './parts.ts';
 import { summarize } from './summary.ts';
 import { canonicalTools, hashToolsSteps, sortedByText, type Tool } from './tool-list.ts';
 
@@ -54,11 +54,18 @@ export function comparedParts(snapshot: Snapshot): Snapshot {
   );
 }
 
+/** A copy with the entries and all their keys in order. */
+export function canonicalEntries(part: ListPart, entries: JsonObject[]): JsonObject[] {
+  if (part === 'tools') return canonicalTools(entries as Tool[]);
+  const byName = groupBy(entries, (entry) => nameOf(part, entry));
+  const sorted = [...byName.keys()]
+    .sort()
+    .flatMap((name) => sortedByText((byName.get(name) ?? []).map(withSortedKeys)));
+  return sorted as JsonObject[];
+}
+
 function canonicalPart(part: Part, value: Json): Json {
-  if (part === 'tools') return canonicalTools(value as Tool[]);
-  if (!isListPart(part)) return withSortedKeys(value);
-  const byName = groupBy(value as JsonObject[], (entry) => nameOf(part, entry));
-  return [...byName.keys()].sort().flatMap((name) => sortedByText((byName.get(name) ?? []).map(withSortedKeys)));
+  return isListPart(part) ? canonicalEntries(part, value as JsonObject[]) : withSortedKeys(value);
 }
 
 /** The form to store in a lock file: `comparedParts`, with all entries and keys in order. */

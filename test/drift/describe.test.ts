@@ -37,14 +37,14 @@ test('items come most severe first, with a note on removals and renames', () => 
 });
 
 test('changes include removals and additions', () => {
-  expect(driftChanges(drift).map(({ severity, name, message }) => `${severity} ${name}: ${message}`)).toEqual([
+  expect(driftChanges(drift).map(({ label, name, message }) => `${label} ${name}: ${message}`)).toEqual([
     'breaking fetch: the tool was removed (perhaps renamed to get)',
     'breaking ping: the tool was removed',
     'breaking search: mode no longer accepts "deep"',
     'risky wipe: the new tool declares itself destructive',
+    'text change search: description changed',
     'compatible get: the tool was added',
     'compatible wipe: the tool was added',
-    'cosmetic search: description changed',
   ]);
 });
 
@@ -59,9 +59,9 @@ test('an outline lists removals, renames and additions by name alone', () => {
 });
 
 test('a drift is summarized by name, by action and by severity', () => {
-  expect(summaryByName(drift)).toBe('removed fetch, ping; changed search; added get, wipe');
+  expect(summaryByName(drift)).toBe('removed fetch, ping; changed search; added wipe, get');
   expect(summaryByAction(drift, String)).toBe('2 tools removed, 1 changed, 2 added');
-  expect(summaryBySeverity(drift)).toBe('3 breaking, 1 risky, 2 compatible, 1 cosmetic');
+  expect(summaryBySeverity(drift)).toBe('3 breaking, 1 risky, 1 text change, 2 compatible');
   const none = diffTools([], []);
   expect([summaryByAction(none, String), summaryBySeverity(none)]).toEqual(['No change', 'no changes']);
 });
@@ -74,7 +74,7 @@ test('a flagged tool is reported even when truncation cut its name from the adde
   const tools = [...'abcde'].map((name) => ({ name, annotations: { destructiveHint: name === 'e' } }));
   const whole = diffTools([], tools);
   const truncated = truncateDrift(whole, 1);
-  expect(summaryByName(whole)).toBe('added a, b, c and 2 more');
+  expect(summaryByName(whole)).toBe('added e, a, b and 2 more');
   expect(truncated.added).not.toContain('e');
   expect(driftOutline(truncated).changes).toMatchObject([{ name: 'e', rule: 'new-tool-destructive' }]);
 });

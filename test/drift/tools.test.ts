@@ -4,6 +4,7 @@ import { diffTools, diffToolsSteps } from '../../src/drift/diff.ts';
 import { driftSchema } from '../../src/drift/model/drift.ts';
 import { wordDiff } from '../../src/drift/model/wording.ts';
 import { FORMS } from '../../src/drift/schema/keywords.ts';
+import { noDrift } from '../../src/drift/snapshot.ts';
 import { narrowDrift } from '../../src/drift/summary.ts';
 import { canonicalTools } from '../../src/drift/tool-list.ts';
 import { sha256 } from '../../src/hosts/node/sha256.ts';
@@ -26,15 +27,7 @@ describe('a list', () => {
     ];
     expect(hash(before)).toBe(hash(after));
     expect(JSON.stringify(canonicalTools(before))).toBe(JSON.stringify(canonicalTools(after)));
-    expect(diffTools(before, after)).toEqual({
-      changed: false,
-      severity: null,
-      added: [],
-      removed: [],
-      renamed: [],
-      modified: [],
-      flagged: [],
-    });
+    expect(diffTools(before, after)).toEqual(noDrift());
   });
 
   test.each(['default', 'const', 'examples'])('keeps the order of data under %s', (keyword) => {
@@ -186,7 +179,7 @@ test.each([
   [{ readOnlyHint: true }, undefined, 'risky'],
   [{ destructiveHint: false }, { destructiveHint: true }, 'risky'],
   [{ destructiveHint: false }, {}, 'risky'],
-  [undefined, { destructiveHint: true }, 'risky'],
+  [undefined, { destructiveHint: true }, 'cosmetic'],
   [{ idempotentHint: true }, {}, 'risky'],
   [{ openWorldHint: false }, { openWorldHint: true }, 'risky'],
   [{}, { readOnlyHint: true }, 'compatible'],

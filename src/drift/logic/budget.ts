@@ -36,6 +36,11 @@ export class Budget {
     this.left = STEPS.reservedPerJob + this.allowance;
   }
 
+  /** Starts a job with an allowance of its own, apart from the pool. */
+  allow(steps: number): void {
+    this.left = steps;
+  }
+
   resume<T>(work: () => T): T {
     try {
       return work();

@@ -8,7 +8,7 @@ import type { Differences } from './differences.ts';
 import { labelBelow, MEMBER, subjectOf } from './label.ts';
 import { noteChanges } from './notes.ts';
 import { Pairing } from './pairing.ts';
-import { kindsOf, OTHER_NAMES, type Shape, type Step, type Variant } from './shape.ts';
+import { hasDefault, kindsOf, OTHER_NAMES, type Shape, type Step, type Variant } from './shape.ts';
 
 /** A name that only one of two corresponding objects declares. */
 export interface UnmatchedName {
@@ -68,9 +68,6 @@ export function* alignSteps(
 
 /** How many added names a removed one is compared with, to guess a rename. */
 const MAX_RENAME_CANDIDATES = 8;
-
-const hasDefault = (shape: Shape): boolean =>
-  shape.variants.some((v) => v.nodes.some(({ notes }) => 'default' in notes));
 
 class Alignment {
   readonly positions = new Map<string, Position>();

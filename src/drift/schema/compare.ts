@@ -150,6 +150,7 @@ class SchemaComparison {
     const [breaking, compatible] = [inclusion(breaksIfNarrowed), inclusion(!breaksIfNarrowed)];
 
     if (!(yield* breaking.amongDeclaredNames())) throw new Undecided(UNDECIDABLE);
+    if (!(yield* breaking.amongUntaggedCalls())) throw new Undecided(UNDECIDABLE);
     this.isCompatible = true;
     const isComplete = [
       yield* compatible.amongDeclaredNames(),

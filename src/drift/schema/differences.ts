@@ -16,6 +16,7 @@ const aspectOf = (rule: string): string => rule.replace(/-(narrowed|widened)$/, 
 /** Whether `other` already covers a compatible difference at the same position: `"a"` replaced by `"b"` is one edit. */
 function explains(other: Difference, compatible: Difference): boolean {
   if (compatible.rule === 'undeclared-names-changed' && /-(union|type)-/.test(other.rule)) return true;
+  if (other.rule === 'input-required-with-default') return compatible.rule === 'input-parameter-added';
   if (other.severity !== 'breaking') return false;
   if (/(parameter|field)-added$/.test(compatible.rule)) return true;
   if (/(parameter|field)-removed$|-type-/.test(other.rule)) return !compatible.rule.includes('-required-');

@@ -4,6 +4,7 @@ import type { Difference } from './differences.ts';
 import { MEMBER, subjectOf } from './label.ts';
 import { conditionPhrase, phraseOf } from './phrases.ts';
 import { canBreak, type InclusionQuery } from './query.ts';
+import { hasDefault } from './shape.ts';
 import { type PathEntry, tracePath } from './trace-path.ts';
 import { declaredNamesAt, type Violation } from './violations.ts';
 
@@ -47,10 +48,13 @@ function requiredDifference(violation: Violation, entry: PathEntry, query: Inclu
       ? `new ${MEMBER[side]} ${entry.label} is required`
       : `${entry.label} ${narrowed ? added : removed}`;
   const message = text + conditionPhrase(violation.condition, target.shapes);
-  return {
-    ...change(`${side}-required-${narrowed ? 'added' : 'removed'}`, path, message),
-    detail: entry.label.split('.').at(-1),
-  };
+  const detail = entry.label.split('.').at(-1);
+  // Generators such as Zod list a parameter with a default as required, though the server fills it in.
+  if (side === 'input' && narrowed && inTarget && hasDefault(target.shapes.of([inTarget]))) {
+    const withDefault = `${message}, but has a default that the server may fill in`;
+    return { ...change('input-required-with-default', path, withDefault), detail };
+  }
+  return { ...change(`${side}-required-${narrowed ? 'added' : 'removed'}`, path, message), detail };
 }
 
 function valueDifference(

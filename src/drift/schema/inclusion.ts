@@ -4,7 +4,7 @@ import type { Steps } from '../../base/steps.ts';
 import { TOO_COMPLEX, Undecided } from '../logic/budget.ts';
 import { ALL } from '../logic/formula.ts';
 import type { Change } from '../model/drift.ts';
-import { REMOVED } from '../model/rules.ts';
+import { change, REMOVED } from '../model/rules.ts';
 import { valuesIn } from '../solver/arrays.ts';
 import { isFound } from '../solver/solution.ts';
 import type { Solver } from '../solver/solver.ts';
@@ -12,8 +12,8 @@ import { KIND, kindOf, type Term } from '../solver/terms.ts';
 import type { UnmatchedName, UnmatchedNames } from './align.ts';
 import type { CompiledSchema } from './compiled-schema.ts';
 import { validatorAccepts } from './confirm.ts';
-import { declaredOnly } from './declared.ts';
-import type { Differences } from './differences.ts';
+import { declaredOnly, hasOptionalTags } from './declared.ts';
+import type { Difference, Differences } from './differences.ts';
 import { explain } from './explain.ts';
 import type { SchemaNode } from './node.ts';
 import { canBreak, type InclusionQuery } from './query.ts';
@@ -23,6 +23,9 @@ import { type Tag, type Violation, ViolationFinder } from './violations.ts';
  * If the validator runs out of steps on a witness with this many values, its size is the cause, not a hostile schema.
  */
 const MANY_VALUES = 1000;
+
+const takesWitness = ({ severity, rule }: Change): boolean =>
+  severity === 'breaking' || rule === 'input-required-with-default' || rule === 'input-untagged-refused';
 
 /**
  * Lists the ways in which the source schema is not included in the target. Each round finds a value that only the
@@ -60,6 +63,20 @@ export class Inclusion {
     return this.findAllSteps(declaredOnly(source.shapes.of([source.root]), side === 'input', this.solver), true);
   }
 
+  /**
+   * Looks at the calls that leave out a union's tag because it has a default, and use the names of another branch. A
+   * validator takes such a call for whichever branch it fits, and the server may not, so its refusal is only risky.
+   */
+  *amongUntaggedCalls(): Steps<boolean> {
+    const { source, side } = this.query;
+    if (side === 'output' || !hasOptionalTags(source.nodes)) return true;
+    const scope = declaredOnly(source.shapes.of([source.root]), true, this.solver, 'of any branch');
+    return yield* this.findAllSteps(scope, true, (found) => ({
+      ...found,
+      ...change('input-untagged-refused', found.path, `in a call that leaves out the tag, ${found.message}`),
+    }));
+  }
+
   /** Looks at the values that are left. False if the search was inconclusive. */
   amongAllNames(): Steps<boolean> {
     if (this.query.narrowed && this.query.side === 'input') this.waiveUnmatchedNames();
@@ -74,7 +91,11 @@ export class Inclusion {
     }
   }
 
-  private *findAllSteps(scope: Term, declaredOnly: boolean): Steps<boolean> {
+  private *findAllSteps(
+    scope: Term,
+    declaredOnly: boolean,
+    reword = (found: Difference): Difference => found,
+  ): Steps<boolean> {
     const { terms } = this.solver;
     const { source, target, side } = this.query;
     const query = { ...this.query, declaredOnly };
@@ -94,13 +115,14 @@ export class Inclusion {
       if (solution === 'unknown' && this.solver.allowPlaceholders(parts)) continue;
       if (!isFound(solution)) return solution === 'none';
       const witness = solution.value;
-      const found = finder
-        .violations(target.root, { steps: [], value: witness })
-        .map((violation) => ({ violation, ...explain(violation, witness, query) }));
-      const isProof = canBreak(query) && found.some(({ difference }) => difference.severity === 'breaking');
+      const found = finder.violations(target.root, { steps: [], value: witness }).map((violation) => {
+        const { difference, declared } = explain(violation, witness, query);
+        return { violation, difference: reword(difference), declared };
+      });
+      const isProof = canBreak(query) && found.some(({ difference }) => takesWitness(difference));
       const proof = isProof && this.proofFrom(witness);
       for (const { violation, difference, declared } of found) {
-        this.differences.add({ ...difference, ...(difference.severity === 'breaking' && proof) });
+        this.differences.add({ ...difference, ...(takesWitness(difference) && proof) });
         this.waive(violation, declared);
       }
       const removal = found.find(

@@ -31,6 +31,7 @@ export const KEYED_BY_NAME = new Set([...MAPS, ...DEFINITIONS, 'dependencies']);
 /** Keywords whose value is an instance, in which nothing is a keyword. */
 export const DATA = new Set(['const', 'default', 'enum', 'example', 'examples']);
 export const WORDING = new Set(['description', 'title', '$comment', 'example', 'examples']);
+export const FORMATS = new Set(['format', 'contentEncoding', 'contentMediaType', 'contentSchema']);
 
 /** Keywords that only organize or identify schemas. */
 export const STRUCTURAL = new Set([...DEFINITIONS, '$schema', '$id', '$anchor', '$dynamicAnchor', '$recursiveAnchor']);

@@ -6,7 +6,7 @@ import type { Change } from '../model/drift.ts';
 import { change, type Rule } from '../model/rules.ts';
 import { verbFor, wordingChange } from '../model/wording.ts';
 import type { Difference } from './differences.ts';
-import { FORMS, WORDING } from './keywords.ts';
+import { FORMATS, FORMS, WORDING } from './keywords.ts';
 import type { SchemaNode } from './node.ts';
 import type { Variant } from './shape.ts';
 
@@ -17,8 +17,6 @@ interface Note {
 
 /** Each keyword's distinct values at one position. */
 type Notes = Map<string, Map<string, Note>>;
-
-const FORMATS = new Set(['format', 'contentEncoding', 'contentMediaType', 'contentSchema']);
 
 function ruleFor(keyword: string): Rule {
   if (keyword === 'default') return 'default-changed';

@@ -126,14 +126,16 @@ function listPhrase(context: PhraseContext, solver: Solver): Phrase {
   return say(allowedText(context, listOf([...new Set(values.map(quote))], context.narrowed ? 'or' : 'and')));
 }
 
+/** A node's limit in words that follow "must", or undefined if it has no such limit. */
+export function limitRequirement(node: SchemaNode | undefined, keyword: Keyword): string | undefined {
+  const limit = node?.limits[keyword as Limit];
+  return limit === undefined ? undefined : LIMITS[keyword as Limit][2](limit);
+}
+
 function limitPhrase(context: PhraseContext, keyword: Limit): Phrase {
   const [aspect, alternatives] = LIMITS[keyword];
-  const words = (node: SchemaNode | undefined, name: Limit): string | undefined => {
-    const limit = node?.limits[name];
-    return limit === undefined ? undefined : LIMITS[name][2](limit);
-  };
   const wordsOf = (node: SchemaNode | undefined): string | undefined =>
-    [keyword, ...alternatives].map((name) => words(node, name)).find(Boolean);
+    [keyword, ...alternatives].map((name) => limitRequirement(node, name)).find(Boolean);
   const holder = context.sourceVariant?.nodes.find(wordsOf);
   return {
     aspect,
@@ -177,7 +179,7 @@ function formPhrase(context: PhraseContext, tag: Tag | undefined): Phrase {
   };
 }
 
-const OTHER_REQUIREMENTS: Partial<Record<Keyword, [Aspect, string]>> = {
+export const OTHER_REQUIREMENTS: Partial<Record<Keyword, [Aspect, string]>> = {
   type: ['type', 'be a whole number'],
   uniqueItems: ['items', 'be free of duplicates'],
   oneOf: ['union', 'match only one of its alternatives'],

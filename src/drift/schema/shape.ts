@@ -215,3 +215,7 @@ function distinct(nodes: readonly SchemaNode[]): SchemaNode[] {
 function listed(node: SchemaNode | undefined): SchemaNode[] {
   return node ? [node] : [];
 }
+
+export function hasDefault(shape: Shape): boolean {
+  return shape.variants.some(({ nodes }) => nodes.some(({ notes }) => 'default' in notes));
+}

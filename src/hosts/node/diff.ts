@@ -1,14 +1,15 @@
-import { InputError } from '../../base/errors.ts';
-import { diffTools } from '../../drift/diff.ts';
+import { compareSnapshots } from '../../check/compare.ts';
 import type { Drift } from '../../drift/model/drift.ts';
-import { isTool, type Tool } from '../../drift/tool-list.ts';
+import { readSnapshotParts, withComparableTools } from '../../drift/read-snapshot.ts';
+import type { Snapshot } from '../../drift/snapshot.ts';
+import type { Tool } from '../../drift/tool-list.ts';
 
-/** Compares two whole tool lists. Pure and synchronous, and its work is bounded by the size of the lists. */
-export function diff(before: readonly Tool[], after: readonly Tool[]): Drift {
-  for (const [side, tools] of Object.entries({ before, after })) {
-    if (!Array.isArray(tools) || !tools.every(isTool)) {
-      throw new InputError(`${side} must be an array of named tools, such as tools from a check with include_tools.`);
-    }
-  }
-  return diffTools(before, after);
+/** A whole tool list, or any parts of a snapshot, such as the result of a check with `include_tools`. */
+export type DiffInput = readonly Tool[] | { [Part in keyof Snapshot]?: unknown };
+
+/** Compares the parts that both sides know. Pure and synchronous, and its work is bounded by their size. */
+export function diff(before: DiffInput, after: DiffInput): Drift {
+  return compareSnapshots(
+    ...withComparableTools(readSnapshotParts(before, 'before'), readSnapshotParts(after, 'after')),
+  );
 }
