@@ -1,6 +1,7 @@
 import type { Drift } from '../drift/model/drift.ts';
-import type { Auth } from '../probe/result.ts';
+import type { Auth, CallResult } from '../probe/result.ts';
 import type { ErrorCode, Status } from '../probe/vocabulary.ts';
+import type { Labels } from './labels.ts';
 
 export const INCIDENT_KINDS = ['outage', 'drift', 'blind', 'slow', 'unstable'] as const;
 export type IncidentKind = (typeof INCIDENT_KINDS)[number];
@@ -9,11 +10,21 @@ export type IncidentKind = (typeof INCIDENT_KINDS)[number];
 export const RESOLUTIONS = ['recovered', 'accepted', 'reconfigured', 'paused', 'deleted'] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];
 
+/** The entries in an incident's record: its alerts, and what its owner did. */
+export const NOTE_TYPES = ['opened', 'updated', 'accepted', 'reconfigured', 'silenced'] as const;
+
+export interface IncidentNote {
+  type: (typeof NOTE_TYPES)[number];
+  message: string;
+}
+
 /** A monitor or a watch as alerts may show it. URLs carry tokens, so there is no path here. */
 export interface AlertSource {
   id: string;
   name: string;
   host: string;
+  /** A watch has none. */
+  labels?: Labels;
 }
 
 export interface IncidentSummary {
@@ -35,10 +46,18 @@ export interface IncidentSummary {
 interface IncidentData {
   monitor: AlertSource;
   incident: IncidentSummary;
-  /** From the baseline, within the monitor's scope. Null unless tools changed. Holds remote text and may be large. */
+  /** From the baseline, within the monitor's scope. Null unless the snapshot changed. Holds remote text and may be large. */
   drift: Drift | null;
-  /** The list that `drift` leads to: what `accept` takes. */
+  /** Of the tools in the snapshot that `drift` leads to. */
   toolsHash: string | null;
+  /** Of the snapshot that `drift` leads to: what `accept` takes. */
+  snapshotHash?: string;
+  /** The `drift_ignore` entries for the fields that change at every check. */
+  suggestedIgnore?: string[];
+  /** The outcome of each call in the check that caused this event. Messages hold remote text. */
+  calls?: CallResult[];
+  /** The server's own words about the failure. */
+  detail?: string;
   /** Where the owner authorizes again, while an OAuth credential is refused. */
   signInUrl?: string;
 }

@@ -1,18 +1,21 @@
 import { isoTime } from '../base/time.ts';
 import type { CheckResult } from '../probe/result.ts';
 import { type AuthState, authVote, nextAuthState } from './auth-state.ts';
+import { awaitsAuthorization, reminderVote } from './awaiting-authorization.ts';
 import { certificateWarning } from './certificate.ts';
 import { type ClientWatch, clientsVote } from './clients.ts';
 import {
   type CertificateData,
   INCIDENT_KINDS,
   type IncidentKind,
+  type IncidentNote,
   type IncidentSummary,
   type Resolution,
 } from './events.ts';
 import {
   type Attempt,
   advanceIncident,
+  type IncidentPolicy,
   type IncidentStates,
   type IncidentStep,
   type OpenIncident,
@@ -20,16 +23,21 @@ import {
   withNotifiedCause,
   withoutSuspicion,
 } from './incident-state.ts';
-import { inMaintenance } from './maintenance.ts';
 import { withoutPaths } from './monitor-secrets.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 import { MAX_RETRY_AFTER_MS } from './schedule.ts';
+import { isInMaintenance } from './silence.ts';
+import { slowVote } from './slow.ts';
+import { judgeStability, type RecentFailures } from './stability.ts';
 import type { Span } from './uptime.ts';
 import { combine, isFailure, judgeLiveness, majority, type Vote, type Votes } from './verdict.ts';
 
 /** The worst first. */
 export const MONITOR_STATES = ['down', 'degraded', 'pending', 'up', 'paused'] as const;
 export type MonitorState = (typeof MONITOR_STATES)[number];
+
+const VOTED_KINDS = ['outage', 'drift', 'blind', 'slow'] as const;
+const DEGRADING_KINDS = INCIDENT_KINDS.filter((kind) => kind !== 'outage');
 
 /** All that a monitor's checks have established. Stored as JSON without secrets, so its keys cannot change. */
 export interface Health {
@@ -42,6 +50,11 @@ export interface Health {
   /** Kept for `clients`. */
   clients: ClientWatch | null;
   certificatesWarned: string[];
+  /** Absent while every recent check has passed. */
+  recent?: RecentFailures;
+  silencedUntil?: number;
+  /** Since when the owner has been expected to authorize the monitor. Absent once it has worked. */
+  unauthorizedSince?: number;
 }
 
 export const NEW_HEALTH: Health = {
@@ -64,6 +77,8 @@ export interface LocationResult {
   tools: Vote;
   /** The listed clients' verdicts compared with the baseline. Absent if none are listed. */
   clients?: Vote;
+  /** What `slow_after` is held against, if that is more than the result's latency. */
+  durationMs?: number;
 }
 
 interface Check {
@@ -77,6 +92,8 @@ interface Check {
 export type IncidentChange = NonNullable<IncidentStep['change']> & {
   kind: IncidentKind;
   resolution: Resolution | null;
+  /** Something that the owner did, for the incident's record. */
+  note?: IncidentNote;
 };
 
 interface Judgement {
@@ -85,6 +102,14 @@ interface Judgement {
   certificate: CertificateData['certificate'] | null;
   /** How the time from now on counts toward uptime. */
   sample: Pick<Span, 'status' | 'code'>;
+  /** Most locations saw a failure, whether or not it is confirmed. */
+  failed: boolean;
+}
+
+/** What the server said in its own words, without the paths of URLs. */
+export function ownerDetailsOf({ error, calls }: CheckResult, withCalls = true): Pick<Attempt, 'detail' | 'calls'> {
+  const shown = withCalls && calls?.map((call) => ({ ...call, message: call.message && withoutPaths(call.message) }));
+  return { ...(error?.detail && { detail: withoutPaths(error.detail) }), ...(shown && { calls: shown }) };
 }
 
 function attemptOf({ location, result, offline }: LocationResult, at: number): Attempt {
@@ -97,75 +122,93 @@ function attemptOf({ location, result, offline }: LocationResult, at: number): A
     latencyMs: result?.latencyMs ?? null,
     protocolVersion: result?.protocolVersion ?? null,
     toolsHash: result?.toolsHash ?? null,
+    ...(result && ownerDetailsOf(result, result.error?.code === 'mcp_call_failed')),
   };
 }
 
 function votesOf(
   result: CheckResult,
-  { tools, clients }: LocationResult,
+  { tools, clients, durationMs = result.latencyMs }: LocationResult,
   settings: MonitorSettings,
   health: Health,
+  at: number,
 ): Votes {
+  if (awaitsAuthorization(health, result, settings)) {
+    return { outage: 'good', drift: null, blind: reminderVote(health, at), slow: null };
+  }
   const auth = nextAuthState(health.signIn, result, settings);
   const driftVotes = result.status === 'auth_required' ? [] : [tools];
   if (auth) driftVotes.push(authVote(auth));
   if (clients !== undefined) driftVotes.unshift(clients);
   const drift = settings.drift_mode === 'off' ? null : combine(driftVotes);
-  return { ...judgeLiveness(result, settings), drift, slow: null, unstable: null };
+  const { outage, blind } = judgeLiveness(result, settings);
+  return { outage, drift, blind, slow: slowVote(durationMs, outage, settings) };
 }
 
-function sampleOf(states: IncidentStates, { outage }: Votes): Judgement['sample'] {
+function sampleOf(states: IncidentStates, outage: Vote): Judgement['sample'] {
   if (outage === null) return { status: 'inconclusive', code: null };
-  if (isFailure(outage)) return { status: states.outage?.incident ? 'down' : 'unconfirmed', code: outage.code };
-  const degradation = states.drift?.incident ?? states.blind?.incident;
+  if (isFailure(outage)) {
+    return { status: states.outage?.incident || states.unstable ? 'down' : 'unconfirmed', code: outage.code };
+  }
+  const degradation = DEGRADING_KINDS.map((kind) => states[kind]?.incident).find(Boolean);
   return degradation ? { status: 'degraded', code: degradation.cause.code } : { status: 'up', code: null };
 }
 
 /** Advances a monitor's health by one check. */
 export function judgeCheck(before: Health, check: Check, settings: MonitorSettings, newId: () => string): Judgement {
   const { startedAt, endedAt } = check;
-  const isSilenced =
-    settings.paused || inMaintenance(settings.maintenance, startedAt) || inMaintenance(settings.maintenance, endedAt);
+  const isSilenced = settings.paused || [startedAt, endedAt].some((at) => isInMaintenance(before, settings, at));
   const usable = check.locationResults.flatMap((location) =>
     location.result && !location.offline ? [{ result: location.result, location }] : [],
   );
-  const votesByLocation = usable.map(({ result, location }) => votesOf(result, location, settings, before));
+  const votesByLocation = usable.map(({ result, location }) => votesOf(result, location, settings, before, startedAt));
   const round: Round = { at: startedAt, attempts: check.locationResults.map((it) => attemptOf(it, startedAt)) };
+  const policyOf = (kind: IncidentKind): IncidentPolicy => ({
+    kind,
+    confirmForMs: settings.confirm_for * 1000,
+    forgetAfterMs: Math.max(600_000, 5000 * settings.interval) + (kind === 'blind' ? MAX_RETRY_AFTER_MS : 0),
+    newId,
+  });
+  const changes: IncidentChange[] = [];
+  const keep = (kind: IncidentKind, change: IncidentStep['change']): unknown =>
+    change && changes.push({ ...change, kind, resolution: change.endedAt === null ? null : 'recovered' });
 
   const states = { ...before.tracks };
   const votes = {} as Votes;
-  const changes: IncidentChange[] = [];
-  for (const kind of INCIDENT_KINDS) {
+  for (const kind of VOTED_KINDS) {
     const vote = majority(votesByLocation.map((each) => each[kind]));
     votes[kind] = vote;
     // A check that shows an outage was not blind.
     if (isSilenced || (kind === 'blind' && isFailure(votes.outage))) states[kind] = withoutSuspicion(states[kind]);
-    const { state, change } = advanceIncident(states[kind], round, vote, {
-      kind,
-      confirmForMs: settings.confirm_for * 1000,
-      forgetAfterMs: Math.max(600_000, 5000 * settings.interval) + (kind === 'blind' ? MAX_RETRY_AFTER_MS : 0),
-      newId,
-    });
+    const { state, change } = advanceIncident(states[kind], round, vote, policyOf(kind));
     // While paused or in maintenance, a failure opens and updates nothing, but it keeps an open incident from closing.
     states[kind] = isSilenced ? withoutSuspicion(state) : state;
-    if (change) changes.push({ ...change, kind, resolution: change.endedAt === null ? null : 'recovered' });
+    keep(kind, change);
   }
+  const stability = judgeStability(before, { round, votes, isSilenced, states }, settings, policyOf('unstable'));
+  keep('unstable', stability.change);
 
   const results = usable.map(({ result }) => result);
   const auth = results.map((result) => nextAuthState(before.signIn, result, settings)).find(Boolean);
   const tls = results.find((result) => result.tls)?.tls ?? null;
   const warning = isSilenced ? null : certificateWarning(tls, before.certificatesWarned, endedAt);
+  const worked = results.some((result) => result.status === 'up' || result.toolsHash);
+  const isWaiting = !worked && results.some((result) => awaitsAuthorization(before, result, settings));
   const health: Health = {
-    tracks: states,
-    seenAlive: before.seenAlive || votes.outage === 'good',
-    credentialWorked: before.credentialWorked || results.some((result) => result.status === 'up' || result.toolsHash),
+    ...before,
+    tracks: stability.tracks,
+    recent: stability.recent,
+    seenAlive: !isWaiting && (before.seenAlive || votes.outage === 'good'),
+    credentialWorked: before.credentialWorked || worked,
+    unauthorizedSince: worked ? undefined : before.unauthorizedSince,
     signIn: auth ?? before.signIn,
     clients: check.clients ?? null,
     certificatesWarned: warning?.warned ?? before.certificatesWarned,
   };
 
-  const sample = isSilenced ? { status: 'maintenance' as const, code: null } : sampleOf(states, votes);
-  return { health, changes, certificate: warning?.certificate ?? null, sample };
+  const outage = isWaiting && votes.outage === 'good' ? null : votes.outage;
+  const sample = isSilenced ? { status: 'maintenance' as const, code: null } : sampleOf(health.tracks, outage);
+  return { health, changes, certificate: warning?.certificate ?? null, sample, failed: isFailure(outage) };
 }
 
 interface HealthUpdate {
@@ -181,30 +224,37 @@ export function closeIncidents(
   now: number,
 ): HealthUpdate {
   const states = { ...health.tracks };
+  const recent = { ...health.recent };
   const changes: IncidentChange[] = [];
   for (const kind of kinds) {
     const incident = states[kind]?.incident;
     if (incident) changes.push({ kind, incident, event: 'resolved', endedAt: now, evidence: [], resolution });
     states[kind] = null;
+    if (kind === 'outage' || kind === 'slow') delete recent[kind];
   }
-  return { health: { ...health, tracks: states }, changes };
+  return { health: { ...health, tracks: states, recent }, changes };
 }
 
-/** Stores an open drift incident with its current cause, and sends no event. */
-export function restatedDrift(incident: OpenIncident): IncidentChange {
-  return { kind: 'drift', incident, event: null, endedAt: null, evidence: [], resolution: null };
+/** Adds to the record of an open incident, and sends no event. */
+export function noteOn(kind: IncidentKind, incident: OpenIncident, note: IncidentNote): IncidentChange {
+  return { kind, incident, event: null, endedAt: null, evidence: [], resolution: null, note };
 }
+
+export type DriftNote = IncidentNote & { type: Resolution };
 
 /** For when the owner has changed the baseline or the scope. Any drift that is left counts as already notified. */
-export function reviseDrift(health: Health, tools: Vote, resolution: Resolution, now: number): HealthUpdate {
+export function reviseDrift(health: Health, tools: Vote, note: DriftNote, now: number): HealthUpdate {
   const cause = combine([clientsVote(health.clients), tools, health.signIn ? authVote(health.signIn) : 'good']);
-  if (!isFailure(cause)) return closeIncidents(health, ['drift'], resolution, now);
+  if (!isFailure(cause)) {
+    const closed = closeIncidents(health, ['drift'], note.type, now);
+    return { ...closed, changes: closed.changes.map((change) => ({ ...change, note })) };
+  }
   const state = health.tracks.drift;
   if (!state?.incident) return { health, changes: [] };
   const incident = { ...state.incident, cause, told: withNotifiedCause(state.incident, cause) };
   return {
     health: { ...health, tracks: { ...health.tracks, drift: { ...state, incident } } },
-    changes: [restatedDrift(incident)],
+    changes: [noteOn('drift', incident, { ...note, message: `${note.message} What is left: ${cause.message}` })],
   };
 }
 
@@ -216,15 +266,7 @@ export function summarizeIncident(
   return {
     id,
     kind,
-    status: (
-      {
-        outage: 'down',
-        drift: settings.drift_severity,
-        blind: 'degraded',
-        slow: 'degraded',
-        unstable: 'degraded',
-      } as const
-    )[kind],
+    status: kind === 'drift' ? settings.drift_severity : kind === 'outage' ? 'down' : 'degraded',
     code: cause.code,
     message: cause.message,
     startedAt: isoTime(startedAt),

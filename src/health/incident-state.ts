@@ -1,6 +1,8 @@
+import type { CallResult } from '../probe/result.ts';
 import type { ErrorCode, Status } from '../probe/vocabulary.ts';
 import { advanceStreak, CONFIRM, RECOVER, type Streak, type Threshold } from './confirmation.ts';
 import type { IncidentKind } from './events.ts';
+import { WINDOW_CHECKS } from './recent-failures.ts';
 import type { Cause, Vote } from './verdict.ts';
 
 // The monitors' confirmation policy: how one kind of incident is suspected, opened, updated and resolved.
@@ -17,6 +19,10 @@ export interface Attempt {
   latencyMs: number | null;
   protocolVersion: string | null;
   toolsHash: string | null;
+  /** The server's own words. */
+  detail?: string;
+  /** Kept only if one of them failed. */
+  calls?: CallResult[];
 }
 
 /** One check of a monitor, from all of its locations. */
@@ -55,6 +61,8 @@ export interface IncidentState {
   good: Streak | null;
   /** The longest streak of good checks after which the failure came back. */
   longestLull: number;
+  /** The fault of the open incident comes and goes, so a few good checks do not show that it is over. */
+  flapping?: true;
 }
 
 export type IncidentStates = Record<IncidentKind, IncidentState | null>;
@@ -71,7 +79,7 @@ export interface IncidentStep {
   } | null;
 }
 
-interface IncidentPolicy {
+export interface IncidentPolicy {
   kind: IncidentKind;
   confirmForMs: number;
   /** Failures further apart than this do not form a streak. */
@@ -82,7 +90,7 @@ interface IncidentPolicy {
 const MAX_CHECKS_TO_RECOVER = 10;
 const MAX_NOTIFIED_CAUSES = 20;
 const MAX_SUSPECT_ROUNDS = 30;
-const MAX_INCIDENT_ROUNDS = 200;
+export const MAX_INCIDENT_ROUNDS = 200;
 
 function fingerprintOf({ attempts }: Round, vote: Cause | 'good'): string {
   return [vote === 'good' ? vote : vote.key, ...attempts.map((it) => `${it.location} ${it.status} ${it.code}`)].join();
@@ -94,7 +102,8 @@ function withRound(evidence: Round[], round: Round): Round[] {
 }
 
 /** How many good checks in a row resolve the incident, or clear the suspicion. */
-function recoveryThreshold({ incident, longestLull }: IncidentState, kind: IncidentKind): Threshold {
+function recoveryThreshold({ incident, longestLull, flapping }: IncidentState, kind: IncidentKind): Threshold {
+  if (flapping || kind === 'unstable') return { checks: WINDOW_CHECKS };
   // During a deploy, replicas serve the old and the new tool list at random, so a few good checks prove little.
   if (kind === 'drift' && (longestLull > 0 || !incident)) {
     return { checks: Math.min(longestLull + CONFIRM.checks, MAX_CHECKS_TO_RECOVER) };
@@ -137,7 +146,7 @@ function afterGood(before: IncidentState, round: Round, kind: IncidentKind): Inc
 function afterFailure(before: IncidentState | null, round: Round, cause: Cause, policy: IncidentPolicy): IncidentStep {
   const incident = before?.incident ?? null;
   const longestLull = Math.max(before?.longestLull ?? 0, before?.good?.checks ?? 0);
-  const state: IncidentState = { incident, suspicion: before?.suspicion ?? null, good: null, longestLull };
+  const state: IncidentState = { incident, suspicion: null, ...before, good: null, longestLull };
 
   if (incident?.told.includes(cause.key)) {
     // A known cause ends the streak of a new one. Drift is the exception: replicas serve two lists side by side.
@@ -173,6 +182,19 @@ function afterFailure(before: IncidentState | null, round: Round, cause: Cause, 
   return {
     state: { ...state, incident: confirmed, suspicion: null },
     change: { incident: confirmed, event: incident ? 'updated' : 'opened', endedAt: null, evidence },
+  };
+}
+
+/** Opens an incident that was confirmed in some other way than by a streak. The last round of `evidence` confirmed it. */
+export function openIncident(
+  cause: Cause,
+  { id, startedAt, evidence }: { id: string; startedAt: number; evidence: Round[] },
+): IncidentStep {
+  const confirmedAt = evidence.at(-1)?.at ?? startedAt;
+  const incident = { id, startedAt, confirmedAt, cause, told: [cause.key], lastSeen: '', rounds: evidence.length };
+  return {
+    state: { incident, suspicion: null, good: null, longestLull: 0 },
+    change: { incident, event: 'opened', endedAt: null, evidence },
   };
 }
 

@@ -1,8 +1,11 @@
 import * as z from 'zod';
 import { CLIENT_IDS } from '../compat/vocabulary.ts';
+import { ignoreProblem } from '../drift/ignore.ts';
+import { callsSchema } from '../probe/calls/schema.ts';
 import { HEADER_NAME } from '../probe/endpoint.ts';
 import { FINDINGS } from '../probe/findings/catalogue.ts';
 import { REVISIONS } from '../probe/vocabulary.ts';
+import { labelsSchema } from './labels.ts';
 import { maintenanceWindowSchema } from './maintenance.ts';
 
 export const LOCAL = 'local';
@@ -11,6 +14,11 @@ export type DriftScope = (typeof DRIFT_SCOPES)[number];
 
 /** Stands for a secret in what a monitor's owner reads. Sent back in an update, it keeps what is stored. */
 export const MASK = '***';
+
+/** Whether a monitor is named after its host, with or without the number that tells two such monitors apart. */
+export function isDefaultName(name: string, host: string): boolean {
+  return name.replace(/ \(\d+\)$/, '') === host;
+}
 
 const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;
 // These describe the connection or the body, so only the probe may set them.
@@ -26,6 +34,31 @@ const findingId = z
   .string()
   .trim()
   .refine((id) => Object.hasOwn(FINDINGS, id), 'must be the id of a finding, such as cursor-null');
+
+const ignoreEntry = z
+  .string()
+  .trim()
+  .max(2048)
+  .superRefine((entry, context) => {
+    const message = ignoreProblem(entry);
+    if (message) context.addIssue({ code: 'custom', message });
+  });
+
+const pem = (label: string, message: string): z.ZodOptional<z.ZodString> =>
+  z
+    .string()
+    .max(262_144)
+    .regex(new RegExp(`-----BEGIN ${label}-----|^\\*{3}$`), message)
+    .optional();
+const certificates = pem('(TRUSTED |X509 )?CERTIFICATE', 'must be the text of a certificate in PEM form, not a path');
+
+const tlsSchema = z.strictObject({
+  ca: certificates.describe('The authorities to trust for this server, in PEM form'),
+  cert: certificates.describe('The client certificate for mutual TLS, in PEM form'),
+  key: pem('(RSA |EC )?PRIVATE KEY', 'must be the text of a private key in PEM form, without a passphrase').describe(
+    'The key of `cert`, in PEM form. It is never shown again',
+  ),
+});
 
 const headersSchema = z
   .record(
@@ -58,12 +91,17 @@ export const monitorInputSchema = z
       .max(200)
       .regex(/^[^\p{Cc}]*$/u, 'must hold no control characters')
       .describe('The host by default'),
+    labels: labelsSchema.describe('Such as team: payments, to filter monitors and to route their alerts'),
     headers: headersSchema.describe('Sent to the origin of `url` alone, and never shown again'),
     interval: duration.describe(
       'Seconds, or a duration such as 5m. 60 by default, or the fastest that the plan allows',
     ),
     timeout: duration.describe('1000 to 60000 ms, or a duration; never above the interval less 3 s. 15000 by default'),
     confirm_for: duration.describe('How long a failure or drift must last before an incident opens. 30 s by default'),
+    slow_after: duration.describe(
+      'Checks that take longer open a slow incident. Milliseconds, or a duration such as 2s',
+    ),
+    calls: callsSchema.describe('Made in order at each check. A call that fails is an outage'),
     locations: names(20).min(1).describe('Where to check from; [local] by default'),
     protocol_version: z.enum(['auto', ...REVISIONS]).describe('The revision to offer'),
     strict_protocol_version: z.boolean().describe('Any other negotiated revision is an outage'),
@@ -72,9 +110,14 @@ export const monitorInputSchema = z
     drift_mode: z.enum(['alert_on_change', 'off']).describe('With off, changes are still recorded'),
     drift_scope: z.enum(DRIFT_SCOPES).describe('Which changes count as drift; schemas by default'),
     drift_tools: toolNames.describe('Names or globs: only these tools raise drift'),
+    drift_ignore: z
+      .array(ignoreEntry)
+      .max(100)
+      .describe('Globs over PART[:NAME[/PATH]] that raise no drift, such as resources or tools:search/description'),
     drift_severity: z.enum(['degraded', 'down']).describe('The state during drift; degraded by default'),
     ignore_findings: z.array(findingId).max(100).describe('Ids of findings that shall not make a check degraded'),
     verify_tls: z.boolean().describe('True by default'),
+    tls: tlsSchema.describe('For a private authority, and for mutual TLS'),
     follow_redirects: z.boolean().describe('False by default'),
     expect_auth: z.boolean().describe('A valid authorization challenge counts as up, and changes to it are drift'),
     oauth: z

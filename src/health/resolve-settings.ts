@@ -1,6 +1,8 @@
 import { parseDuration } from '../base/duration.ts';
 import { InputError } from '../base/errors.ts';
 import { DAY_MS } from '../base/time.ts';
+import { withCallNames } from '../probe/calls/names.ts';
+import type { Call } from '../probe/calls/schema.ts';
 import { parseEndpoint } from '../probe/endpoint.ts';
 import type { ProbeTarget } from '../probe/observation.ts';
 import { LOCAL, type MonitorInput } from './monitor-settings.ts';
@@ -15,15 +17,20 @@ export class SettingError extends InputError {
   }
 }
 
-type Optional = 'oauth' | 'channels' | 'webhook_url';
+type Optional = 'oauth' | 'channels' | 'webhook_url' | 'tls';
+type Durations = 'interval' | 'timeout' | 'confirm_for' | 'slow_after';
 
-/** Every key with its default filled in. `interval` and `confirm_for` are in seconds, `timeout` in milliseconds. */
+export type NamedCall = Call & { name: string };
+
+/** Every key with its default filled in. `interval` and `confirm_for` are in seconds, `timeout` and `slow_after` in milliseconds. */
 export type MonitorSettings = Required<
-  Omit<MonitorInput, Optional | 'interval' | 'timeout' | 'confirm_for' | 'expected_tools' | 'drift_tools'>
+  Omit<MonitorInput, Optional | Durations | 'calls' | 'expected_tools' | 'drift_tools'>
 > & { [Key in Optional]: NonNullable<MonitorInput[Key]> | null } & {
   interval: number;
   timeout: number;
   confirm_for: number;
+  slow_after: number | null;
+  calls: NamedCall[];
   expected_tools: string[];
   /** Empty for all tools. */
   drift_tools: string[];
@@ -41,10 +48,10 @@ function parsed<Value>(key: keyof MonitorInput, parse: () => Value): Value {
   }
 }
 
-function durationOf(input: MonitorInput, key: 'interval' | 'timeout' | 'confirm_for'): number | undefined {
+function durationOf(input: MonitorInput, key: Durations): number | undefined {
   const value = input[key];
   if (value === undefined) return undefined;
-  const ms = parsed(key, () => parseDuration(value, key === 'timeout' ? 'ms' : 's'));
+  const ms = parsed(key, () => parseDuration(value, key === 'timeout' || key === 'slow_after' ? 'ms' : 's'));
   if (ms > WEEK_MS) throw new SettingError(key, 'must be at most 7 days');
   return ms;
 }
@@ -60,6 +67,25 @@ function timeoutOf(input: MonitorInput, intervalMs: number): number {
   }
   if (timeoutMs > maxMs) throw new SettingError('timeout', `must be at most ${maxMs} ms, the interval less 3 s`);
   return timeoutMs;
+}
+
+function slowAfterOf(input: MonitorInput, timeoutMs: number): number | null {
+  const limitMs = durationOf(input, 'slow_after') ?? null;
+  if (limitMs !== null && limitMs < 10) {
+    throw new SettingError(
+      'slow_after',
+      'must be at least 10 ms (a bare number is milliseconds; write 2s for seconds)',
+    );
+  }
+  if (limitMs !== null && limitMs >= timeoutMs) {
+    throw new SettingError('slow_after', `must be less than the timeout of ${timeoutMs} ms, at which a check fails`);
+  }
+  return limitMs;
+}
+
+function tlsOf({ tls = {} }: MonitorInput): MonitorSettings['tls'] {
+  if (Boolean(tls.cert) !== Boolean(tls.key)) throw new SettingError('tls', 'needs both cert and key, or neither');
+  return tls.ca || tls.cert ? tls : null;
 }
 
 function toolNamesOf(input: MonitorInput, key: 'expected_tools' | 'drift_tools'): string[] {
@@ -86,13 +112,17 @@ export function resolveSettings(input: MonitorInput, fastestIntervalMs = 0): Mon
   if (input.strict_protocol_version && protocolVersion === 'auto') {
     throw new SettingError('strict_protocol_version', 'needs an explicit protocol_version');
   }
+  const timeoutMs = timeoutOf(input, intervalMs);
   return {
     url: url.href,
     name: input.name ?? url.host,
+    labels: input.labels ?? {},
     headers: input.headers ?? {},
     interval: intervalMs / 1000,
-    timeout: timeoutOf(input, intervalMs),
+    timeout: timeoutMs,
     confirm_for: (durationOf(input, 'confirm_for') ?? Math.min(30_000, intervalMs)) / 1000,
+    slow_after: slowAfterOf(input, timeoutMs),
+    calls: withCallNames(input.calls ?? []),
     locations: [...new Set(input.locations ?? [LOCAL])],
     protocol_version: protocolVersion,
     strict_protocol_version: input.strict_protocol_version ?? false,
@@ -101,9 +131,11 @@ export function resolveSettings(input: MonitorInput, fastestIntervalMs = 0): Mon
     drift_mode: input.drift_mode ?? 'alert_on_change',
     drift_scope: input.drift_scope ?? 'schemas',
     drift_tools: toolNamesOf(input, 'drift_tools'),
+    drift_ignore: [...new Set(input.drift_ignore)],
     drift_severity: input.drift_severity ?? 'degraded',
     ignore_findings: input.ignore_findings ?? [],
     verify_tls: input.verify_tls ?? true,
+    tls: tlsOf(input),
     follow_redirects: input.follow_redirects ?? false,
     expect_auth: input.expect_auth ?? false,
     oauth: input.oauth ?? null,
@@ -128,5 +160,6 @@ export function probeTargetOf(settings: MonitorSettings): ProbeTarget {
     ignoreFindings: settings.ignore_findings,
     verifyTls: settings.verify_tls,
     followRedirects: settings.follow_redirects,
+    calls: settings.calls.length > 0 ? settings.calls : undefined,
   };
 }

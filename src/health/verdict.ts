@@ -14,7 +14,8 @@ export interface Cause {
 
 /** What a check says on one kind of incident. Null when it cannot tell. */
 export type Vote = Cause | 'good' | null;
-export type Votes = Record<IncidentKind, Vote>;
+/** One check cannot say whether a server is unstable. */
+export type Votes = Record<Exclude<IncidentKind, 'unstable'>, Vote>;
 
 export function isFailure(vote: Vote): vote is Cause {
   return vote !== null && vote !== 'good';

@@ -1,22 +1,44 @@
 import { type RawBuilder, sql } from 'kysely';
 import { DAY_MS } from '../base/time.ts';
+import type { IncidentKind } from '../health/events.ts';
+import type { LabelCondition } from '../health/labels.ts';
 import type { Database, Statement } from './database.ts';
+import { hasLabels } from './labels.ts';
 import { type Placeholders, prepared, textList } from './queries.ts';
 import { sweepTable } from './retention.ts';
 import type { Tables } from './tables.ts';
 
 export type IncidentRow = Tables['incidents'];
 
-/** A null `drift_hash` keeps the stored one. */
-export function saveIncident(db: Database, row: IncidentRow): Statement {
-  const { status, code, message, ended_at, resolution } = row;
+/** Stores an incident as its latest alert describes it. A null `drift_hash` keeps the stored one. */
+export function saveIncident(db: Database, row: Omit<IncidentRow, 'tenant_id'>): Statement {
+  const { status, code, message } = row;
+  const tenant_id = db.query.selectFrom('monitors').select('tenant_id').where('id', '=', row.monitor_id);
   const drift_hash = sql<string>`coalesce(excluded.drift_hash, incidents.drift_hash)`;
   return db.query
     .insertInto('incidents')
-    .values(row)
-    .onConflict((conflict) =>
-      conflict.column('id').doUpdateSet({ status, code, message, ended_at, resolution, drift_hash }),
-    );
+    .values({ ...row, tenant_id })
+    .onConflict((conflict) => conflict.column('id').doUpdateSet({ status, code, message, drift_hash }));
+}
+
+export function updateIncident(
+  db: Database,
+  id: string,
+  changes: Pick<IncidentRow, 'status' | 'ended_at' | 'resolution'>,
+): Statement {
+  return db.query.updateTable('incidents').set(changes).where('id', '=', id);
+}
+
+export const insertNote = prepared((db, values: Placeholders<Tables['incident_notes']>) => {
+  const { incident_id, noted_at, type, message, drift_hash } = values;
+  return db.query.insertInto('incident_notes').values({ incident_id, noted_at, type, message, drift_hash });
+});
+
+/** Oldest first. */
+export function selectNotes(db: Database, incidentId: string): Promise<Tables['incident_notes'][]> {
+  return db.all(
+    db.query.selectFrom('incident_notes').selectAll().where('incident_id', '=', incidentId).orderBy('noted_at'),
+  );
 }
 
 export const insertRound = prepared(
@@ -36,6 +58,34 @@ export function selectIncidents(db: Database, monitorId: string, filter: Inciden
   const { since, before, limit } = filter;
   let select = db.query.selectFrom('incidents').selectAll().where('monitor_id', '=', monitorId);
   if (since !== undefined) select = select.where(sql<boolean>`(ended_at is null or ended_at >= ${since})`);
+  if (before) select = select.where(sql<boolean>`(started_at, id) < (${sql.join(before)})`);
+  return db.all(select.orderBy('started_at', 'desc').orderBy('id', 'desc').limit(limit));
+}
+
+interface TenantIncidentFilter extends Omit<IncidentFilter, 'since'> {
+  open?: boolean;
+  kind?: IncidentKind;
+  monitorId?: string;
+  labels: LabelCondition[];
+}
+
+/** Newest first. Those of monitors that have left the config file are left out. */
+export function selectTenantIncidents(
+  db: Database,
+  tenantId: string,
+  { open, kind, monitorId, labels, before, limit }: TenantIncidentFilter,
+): Promise<(IncidentRow & { monitor_name: string })[]> {
+  const name = sql<string>`(select name from monitors where monitors.id = incidents.monitor_id)`;
+  let select = db.query
+    .selectFrom('incidents')
+    .selectAll()
+    .select(name.as('monitor_name'))
+    .where('tenant_id', '=', tenantId)
+    .where(name, 'is not', null);
+  if (open !== undefined) select = select.where('ended_at', open ? 'is' : 'is not', null);
+  if (kind) select = select.where('kind', '=', kind);
+  if (monitorId) select = select.where('monitor_id', '=', monitorId);
+  if (labels.length > 0) select = select.where(hasLabels(db, tenantId, 'incidents.monitor_id', labels));
   if (before) select = select.where(sql<boolean>`(started_at, id) < (${sql.join(before)})`);
   return db.all(select.orderBy('started_at', 'desc').orderBy('id', 'desc').limit(limit));
 }
@@ -61,6 +111,7 @@ function deleteWhere(db: Database, condition: RawBuilder<boolean>): Statement[] 
   return [
     db.query.deleteFrom('pins').where('subject', 'in', ids),
     db.query.deleteFrom('incident_rounds').where('incident_id', 'in', ids),
+    db.query.deleteFrom('incident_notes').where('incident_id', 'in', ids),
     db.query.deleteFrom('incidents').where(condition),
   ];
 }
@@ -75,24 +126,27 @@ export function pruneIncidents(db: Database, now: number): Promise<void> {
     // Without the `+ 0`, SQLite could walk every old incident by its index for each key range.
     const olderThan = (days: number): RawBuilder<boolean> => sql`${inRange} and ended_at + 0 < ${now - days * DAY_MS}`;
     const stale = sql<boolean>`${olderThan(30)} and drift_hash is not null`;
+    const staleIds = db.query.selectFrom('incidents').select('id').where(stale);
     return [
-      db.query.deleteFrom('pins').where('subject', 'in', db.query.selectFrom('incidents').select('id').where(stale)),
+      db.query.deleteFrom('pins').where('subject', 'in', staleIds),
+      db.query.updateTable('incident_notes').set({ drift_hash: null }).where('incident_id', 'in', staleIds),
       db.query.updateTable('incidents').set({ drift_hash: null }).where(stale),
       ...deleteWhere(db, olderThan(366)),
     ];
   });
 }
 
+const openOf = (db: Database, tenantId: string) =>
+  db.query.selectFrom('incidents').where('tenant_id', '=', tenantId).where('ended_at', 'is', null);
+
 export function selectOpenIncidents(
   db: Database,
   tenantId: string,
-): Promise<Pick<IncidentRow, 'monitor_id' | 'kind'>[]> {
-  const own = db.query.selectFrom('monitors').select('id').where('tenant_id', '=', tenantId);
-  return db.all(
-    db.query
-      .selectFrom('incidents')
-      .select(['monitor_id', 'kind'])
-      .where('ended_at', 'is', null)
-      .where('monitor_id', 'in', own),
-  );
+): Promise<Pick<IncidentRow, 'monitor_id' | 'kind' | 'code'>[]> {
+  return db.all(openOf(db, tenantId).select(['monitor_id', 'kind', 'code']));
+}
+
+export async function countOpenIncidents(db: Database, tenantId: string, code: IncidentRow['code']): Promise<number> {
+  const select = openOf(db, tenantId).select(sql<number>`count(*)`.as('count')).where('code', '=', code);
+  return (await db.first(select))?.count ?? 0;
 }

@@ -1,7 +1,9 @@
 import { type Insertable, sql } from 'kysely';
 import { sleep } from '../base/time.ts';
 import type { IncidentState } from '../health/incident-state.ts';
+import type { LabelCondition } from '../health/labels.ts';
 import { type Database, required, type Statement } from './database.ts';
+import { hasLabels } from './labels.ts';
 import { contains } from './queries.ts';
 import type { Tables } from './tables.ts';
 
@@ -33,25 +35,34 @@ export function findMonitor(db: Database, tenantId: string, id: string): Promise
   return db.first(ofTenant(db, tenantId).selectAll().where('id', '=', id));
 }
 
-interface MonitorFilter {
+export interface MonitorSearch {
   /** In lower case. */
   search?: string;
+  labels?: LabelCondition[];
+}
+
+interface MonitorFilter extends MonitorSearch {
   rank?: number;
   unhealthyFirst: boolean;
   after?: [rank: number, sortKey: string, id: string];
   limit: number;
 }
 
-function matching(db: Database, tenantId: string, search: string | undefined) {
-  const all = ofTenant(db, tenantId);
-  return search ? all.where(contains(db, sql`sort_key`, search)) : all;
+const MAX_SEARCH_WORDS = 20;
+
+function matching(db: Database, tenantId: string, { search = '', labels = [] }: MonitorSearch) {
+  let select = ofTenant(db, tenantId);
+  for (const word of search.split(/\s+/, MAX_SEARCH_WORDS).filter(Boolean)) {
+    select = select.where(contains(db, sql`sort_key`, word));
+  }
+  return labels.length > 0 ? select.where(hasLabels(db, tenantId, 'monitors.id', labels)) : select;
 }
 
 export function selectMonitors(db: Database, tenantId: string, filter: MonitorFilter): Promise<MonitorRow[]> {
-  const { search, rank, after, limit } = filter;
+  const { rank, after, limit } = filter;
   const skipped = filter.unhealthyFirst && rank === undefined ? 0 : 1;
   const order = sql.raw(['state_rank', 'sort_key', 'id'].slice(skipped).join(', '));
-  let select = matching(db, tenantId, search).selectAll().orderBy(order).limit(limit);
+  let select = matching(db, tenantId, filter).selectAll().orderBy(order).limit(limit);
   if (rank !== undefined) select = select.where('state_rank', '=', rank);
   if (after) select = select.where(sql<boolean>`(${order}) > (${sql.join(after.slice(skipped))})`);
   return db.all(select);
@@ -65,20 +76,45 @@ export function selectInputsOnHost(
 ): Promise<Pick<MonitorRow, 'id' | 'input'>[]> {
   // The search needs only the index, where `host` alone would read every row.
   return db.all(
-    matching(db, tenantId, host).select(['id', 'input']).where('host', '=', host).orderBy('sort_key').limit(limit),
+    matching(db, tenantId, { search: host })
+      .select(['id', 'input'])
+      .where('host', '=', host)
+      .orderBy('sort_key')
+      .limit(limit),
   );
 }
 
 export function countMonitorsByRank(
   db: Database,
   tenantId: string,
-  search?: string,
+  search: MonitorSearch = {},
 ): Promise<{ state_rank: number; count: number }[]> {
   return db.all(
     matching(db, tenantId, search)
       .select(['state_rank', sql<number>`count(*)`.as('count')])
       .groupBy('state_rank'),
   );
+}
+
+/** The condition is that of the index `monitors_failing_silently`, letter for letter. */
+export async function countFailingSilently(db: Database, tenantId: string): Promise<number> {
+  const select = ofTenant(db, tenantId)
+    .select(sql<number>`count(*)`.as('count'))
+    .where(sql<boolean>`brief like '%"silentFailure"%' and due_at is not null`);
+  return (await db.first(select))?.count ?? 0;
+}
+
+/** The search for a name reads only the index. */
+const namedLike = (db: Database, tenantId: string, text: string) =>
+  ofTenant(db, tenantId).where(contains(db, sql`sort_key`, text.toLowerCase()));
+
+export async function isNameTaken(db: Database, tenantId: string, name: string, ownId: string): Promise<boolean> {
+  const select = namedLike(db, tenantId, name).select('id').where('name', '=', name).where('id', '!=', ownId);
+  return (await db.first(select.orderBy('sort_key').limit(1))) !== undefined;
+}
+
+export async function countNamesWith(db: Database, tenantId: string, text: string): Promise<number> {
+  return (await db.first(namedLike(db, tenantId, text).select(sql<number>`count(*)`.as('count'))))?.count ?? 0;
 }
 
 const ROWS_AT_ONCE = 400;

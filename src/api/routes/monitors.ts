@@ -4,15 +4,25 @@ import { checkResultSchema } from '../../probe/result.ts';
 import { changeRecordSchema } from '../../service/history/read.ts';
 import { acceptDrift, acceptSchema } from '../../service/monitors/accept.ts';
 import { checkMonitorNow } from '../../service/monitors/check-now.ts';
+import {
+  getIncident,
+  incidentQuerySchema,
+  listIncidents,
+  listTenantIncidents,
+} from '../../service/monitors/incidents.ts';
 import { createMonitor, deleteMonitor, updateMonitor } from '../../service/monitors/manage.ts';
 import * as reports from '../../service/monitors/reports.ts';
 import {
+  failedCheckSchema,
   incidentDetailSchema,
+  incidentWithAttemptsSchema,
   latencySchema,
   monitorSchema,
   monitorStatusSchema,
   monitorToolsSchema,
+  tenantIncidentSchema,
 } from '../../service/monitors/schemas.ts';
+import { endSilence, silenceMonitor, silenceSchema } from '../../service/monitors/silence.ts';
 import { getMonitor, listMonitors, monitorQuerySchema } from '../../service/monitors/views.ts';
 import { pageQuerySchema, pageSchema } from '../../service/paging.ts';
 import { route } from '../route.ts';
@@ -87,10 +97,48 @@ export const monitorRoutes = [
     path: '/v1/monitors/:id/accept',
     auth: 'key',
     id: 'acceptDrift',
-    summary: 'Make the current tools, or some of them, the baseline',
+    summary: 'Make the current snapshot, or some of its items, the baseline',
     body: acceptSchema,
     response: monitorSchema,
     handle: ({ service, tenant, params, body }) => acceptDrift(service, tenant, params.id, body),
+  }),
+  route({
+    method: 'post',
+    path: '/v1/monitors/:id/silence',
+    auth: 'key',
+    id: 'silenceMonitor',
+    summary: 'Start a maintenance window now',
+    body: silenceSchema,
+    response: monitorSchema,
+    handle: ({ service, tenant, params, body }) => silenceMonitor(service, tenant, params.id, body),
+  }),
+  route({
+    method: 'delete',
+    path: '/v1/monitors/:id/silence',
+    auth: 'key',
+    id: 'endSilence',
+    summary: 'End a silence',
+    response: monitorSchema,
+    handle: ({ service, tenant, params }) => endSilence(service, tenant, params.id),
+  }),
+  route({
+    method: 'get',
+    path: '/v1/incidents',
+    auth: 'key',
+    id: 'listAllIncidents',
+    summary: 'The incidents of all monitors, newest first',
+    query: incidentQuerySchema,
+    response: pageSchema(tenantIncidentSchema),
+    handle: ({ service, tenant, query }) => listTenantIncidents(service, tenant, query),
+  }),
+  route({
+    method: 'get',
+    path: '/v1/monitors/:id/failures',
+    auth: 'key',
+    id: 'listFailedChecks',
+    summary: "A monitor's last 20 failed checks, confirmed or not, newest first",
+    response: z.object({ items: z.array(failedCheckSchema) }),
+    handle: ({ service, tenant, params }) => reports.monitorFailures(service, tenant, params.id),
   }),
   route({
     method: 'get',
@@ -99,8 +147,8 @@ export const monitorRoutes = [
     id: 'listIncidents',
     summary: "A monitor's incidents, newest first",
     query: pageQuerySchema,
-    response: pageSchema(incidentDetailSchema.omit({ drift: true })),
-    handle: ({ service, tenant, params, query }) => reports.listIncidents(service, tenant, params.id, query),
+    response: pageSchema(incidentWithAttemptsSchema),
+    handle: ({ service, tenant, params, query }) => listIncidents(service, tenant, params.id, query),
   }),
   route({
     method: 'get',
@@ -109,14 +157,14 @@ export const monitorRoutes = [
     id: 'getIncident',
     summary: 'An incident, with its drift and what each attempt saw',
     response: incidentDetailSchema,
-    handle: ({ service, tenant, params }) => reports.getIncident(service, tenant, params.id, params.incident),
+    handle: ({ service, tenant, params }) => getIncident(service, tenant, params.id, params.incident),
   }),
   route({
     method: 'get',
     path: '/v1/monitors/:id/drift',
     auth: 'key',
     id: 'listMonitorChanges',
-    summary: 'Every recorded change of tools, newest first',
+    summary: 'Every recorded change, newest first',
     query: pageQuerySchema,
     response: pageSchema(changeRecordSchema),
     handle: ({ service, tenant, params, query }) => reports.monitorChanges(service, tenant, params.id, query),
@@ -146,7 +194,7 @@ export const monitorRoutes = [
     path: '/v1/monitors/:id/tools',
     auth: 'key',
     id: 'getMonitorTools',
-    summary: 'The latest whole tool list',
+    summary: 'The latest snapshot: tools, instructions, prompts and resources',
     response: monitorToolsSchema,
     handle: ({ service, tenant, params }) => reports.monitorTools(service, tenant, params.id),
   }),

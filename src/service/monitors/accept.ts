@@ -79,7 +79,12 @@ export async function acceptDrift(
       health.signIn && !acceptance.tools ? { ...health.signIn, baseline: health.signIn.latest } : health.signIn;
     const clients = health.clients && !acceptance.tools ? acceptRegressions(health.clients) : health.clients;
     const progress = { ...monitor.progress, health: { ...health, signIn, clients }, lists: { ...lists, baselineHash } };
-    const edit = await reassess(service, { ...monitor, progress }, 'accepted', baseline ?? undefined);
+    const edit = await reassess(
+      service,
+      { ...monitor, progress },
+      { type: 'accepted', message: 'Accepted.' },
+      baseline ?? undefined,
+    );
     if (baseline && baselineHash)
       edit.statements.push(...(await pinSnapshot(service, id, 'baseline', baselineHash, baseline)));
     // Without a new check, the history would show the last check's `degraded` for a whole interval.

@@ -1,15 +1,17 @@
 import { isoTime } from '../../base/time.ts';
 import type { Drift } from '../../drift/model/drift.ts';
-import type { CertificateData, MonitorEvent } from '../../health/events.ts';
-import { type IncidentChange, summarizeIncident } from '../../health/health.ts';
+import type { AlertSource, CertificateData, IncidentEvent, IncidentNote, MonitorEvent } from '../../health/events.ts';
+import { type IncidentChange, ownerDetailsOf, summarizeIncident } from '../../health/health.ts';
+import { MAX_INCIDENT_ROUNDS } from '../../health/incident-state.ts';
+import type { CheckResult } from '../../probe/result.ts';
 import type { Statement } from '../../store/database.ts';
-import { readDocument } from '../../store/documents.ts';
-import { insertRound, saveIncident } from '../../store/incidents.ts';
+import { insertNote, insertRound, saveIncident, updateIncident } from '../../store/incidents.ts';
 import { setPin } from '../../store/snapshots.ts';
-import { confirmDowntime } from '../../store/spans.ts';
 import { outboxStatements } from '../alerts/enqueue.ts';
 import type { Service } from '../context.ts';
 import { authorizationPageUrl } from '../oauth/schemas.ts';
+import { recordDowntime } from '../history/record.ts';
+import { readDrift } from '../history/snapshots.ts';
 import { currentDrift, type Monitor } from './monitor.ts';
 
 export interface IncidentUpdate {
@@ -17,59 +19,84 @@ export interface IncidentUpdate {
   certificate?: CertificateData['certificate'] | null;
   /** The current drift, if this same batch stores it and so it cannot be read from the database yet. */
   freshDrift?: Drift | null;
+  /** The check that caused the changes, if one did. */
+  result?: CheckResult | null;
+}
+
+function sourceOf({ id, settings: { name, url, labels } }: Monitor): AlertSource {
+  return { id, name, host: new URL(url).host, labels };
+}
+
+/** An incident is a record. Only a further alert changes what it says of its cause, and the earlier ones stay as notes. */
+function recordChange(service: Service, monitor: Monitor, change: IncidentChange): Statement[] {
+  const { db, now } = service;
+  const { kind, incident, endedAt, resolution, evidence, event, note } = change;
+  const { id, status, code, message } = summarizeIncident(kind, incident, monitor.settings);
+  const state = { status, ended_at: endedAt, resolution };
+  const addNote = (added: IncidentNote, drift_hash: string | null = null): Statement =>
+    insertNote(db, { ...added, incident_id: id, noted_at: now(), drift_hash });
+  const statements: Statement[] = evidence.map(({ at, attempts }) =>
+    insertRound(db, { incident_id: id, checked_at: at, attempts: JSON.stringify(attempts) }),
+  );
+  if (note) statements.push(addNote(note));
+  if (note || event === 'resolved') statements.push(updateIncident(db, id, state));
+  if (event !== 'opened' && event !== 'updated') return statements;
+
+  const isNew = event === 'opened';
+  const drift_hash = kind === 'drift' ? (currentDrift(monitor.progress)?.driftHash ?? null) : null;
+  const times = { started_at: incident.startedAt, confirmed_at: incident.confirmedAt };
+  statements.push(
+    saveIncident(db, { id, monitor_id: monitor.id, kind, code, message, drift_hash, ...times, ...state }),
+  );
+  if (incident.rounds < MAX_INCIDENT_ROUNDS)
+    statements.push(addNote({ type: event, message }, isNew ? drift_hash : null));
+  if (drift_hash)
+    statements.push(setPin(db, { subject: id, role: isNew ? 'drift' : 'later drift', tools_hash: drift_hash, account: monitor.tenantId }));
+  if (isNew && (kind === 'outage' || kind === 'unstable'))
+    statements.push(...recordDowntime(service, monitor.id, incident.startedAt));
+  return statements;
+}
+
+async function eventDataOf(
+  service: Service,
+  monitor: Monitor,
+  { kind, incident, endedAt, resolution }: IncidentChange,
+  { freshDrift, result }: IncidentUpdate,
+): Promise<IncidentEvent['data']> {
+  const summary = { ...summarizeIncident(kind, incident, monitor.settings), endedAt: isoTime(endedAt), resolution };
+  const isOpen = endedAt === null;
+  const drifted = kind === 'drift' && isOpen ? currentDrift(monitor.progress) : null;
+  const needsAuthorization =
+    (monitor.grant !== null && summary.code === 'credential_expired') ||
+    (kind === 'blind' && summary.code === 'auth_required');
+  return {
+    monitor: sourceOf(monitor),
+    incident: summary,
+    drift: drifted && (freshDrift ?? (await readDrift(service, drifted.driftHash))),
+    toolsHash: drifted?.toolsHash ?? null,
+    ...(drifted && { snapshotHash: drifted.toolsHash }),
+    ...(result && (kind === 'outage' || kind === 'slow') && ownerDetailsOf(result)),
+    ...(needsAuthorization && isOpen && { signInUrl: authorizationPageUrl(service, monitor.id) }),
+  };
 }
 
 /** The statements that store what happened to a monitor's incidents and queue its alerts, for the batch that saves it. */
 export async function announce(service: Service, monitor: Monitor, update: IncidentUpdate): Promise<Statement[]> {
-  const { db } = service;
-  const { id, settings } = monitor;
-  const subject = { id, name: settings.name, host: new URL(settings.url).host };
+  const { changes, certificate } = update;
   const timestamp = isoTime(service.now());
-  const statements: Statement[] = [];
   const events: MonitorEvent[] = [];
-
-  for (const { kind, incident, endedAt, resolution, evidence, event: eventType } of update.changes) {
-    const summary = { ...summarizeIncident(kind, incident, settings), endedAt: isoTime(endedAt), resolution };
-    const drifted = kind === 'drift' && endedAt === null ? currentDrift(monitor.progress) : null;
-    statements.push(
-      saveIncident(db, {
-        id: incident.id,
-        monitor_id: id,
-        kind,
-        status: summary.status,
-        code: summary.code,
-        message: summary.message,
-        started_at: incident.startedAt,
-        confirmed_at: incident.confirmedAt,
-        ended_at: endedAt,
-        resolution,
-        drift_hash: drifted?.driftHash ?? null,
-      }),
-      ...evidence.map(({ at, attempts }) =>
-        insertRound(db, { incident_id: incident.id, checked_at: at, attempts: JSON.stringify(attempts) }),
-      ),
-    );
-    if (drifted) statements.push(setPin(db, { subject: incident.id, role: 'drift', tools_hash: drifted.driftHash }));
-    if (kind === 'outage' && eventType === 'opened') statements.push(confirmDowntime(db, id, incident.startedAt));
-    if (!eventType) continue;
-    const drift = drifted && (update.freshDrift ?? (await readDocument<Drift>(db, drifted.driftHash)));
-    const data = { monitor: subject, incident: summary, drift, toolsHash: drifted?.toolsHash ?? null };
-    const needsAuthorization = monitor.grant !== null && summary.code === 'credential_expired' && endedAt === null;
-    events.push({
-      type: `incident.${eventType}`,
-      timestamp,
-      data: needsAuthorization ? { ...data, signInUrl: authorizationPageUrl(service, id) } : data,
-    });
+  for (const change of changes) {
+    if (!change.event) continue;
+    const data = await eventDataOf(service, monitor, change, update);
+    events.push({ type: `incident.${change.event}`, timestamp, data });
   }
-  if (update.certificate) {
-    events.push({
-      type: 'certificate.expiring',
-      timestamp,
-      data: { monitor: subject, certificate: update.certificate },
-    });
+  if (certificate) {
+    events.push({ type: 'certificate.expiring', timestamp, data: { monitor: sourceOf(monitor), certificate } });
   }
+  const { channels, labels, confirm_for, timeout } = monitor.settings;
+  const audience = { tenantId: monitor.tenantId, channels, labels, confirmWithinMs: confirm_for * 1000 + 2 * timeout };
   return [
-    ...statements,
-    ...outboxStatements(service, { tenantId: monitor.tenantId, channels: settings.channels }, events),
+    ...changes.flatMap((change) => recordChange(service, monitor, change)),
+    ...outboxStatements(service, audience, events),
   ];
 }

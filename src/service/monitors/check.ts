@@ -16,6 +16,7 @@ import { recordCheck } from '../history/record.ts';
 import { newId } from '../ids.ts';
 import { announce } from './announce.ts';
 import { type BaselineComparison, compareWithBaseline, snapshotsAfterCheck } from './baseline.ts';
+import { recordFailedCheck } from './failed-checks.ts';
 import { learnServer } from './known-server.ts';
 import { type CheckSummary, historyOf, type Monitor, type Progress, rankOf } from './monitor.ts';
 import type { Observed, Round } from './observe.ts';
@@ -52,7 +53,10 @@ function representativeComparison(comparisons: readonly (BaselineComparison | nu
   return mostCommon(side, ({ snapshot }) => snapshot.hash);
 }
 
-function summaryOf({ checkedAt, status, latencyMs, toolCount, error, tls }: CheckResult): CheckSummary {
+function summaryOf(
+  { checkedAt, status, latencyMs, toolCount, error, tls, calls }: CheckResult,
+  failedSilently: boolean,
+): CheckSummary {
   return {
     checkedAt,
     status,
@@ -60,6 +64,8 @@ function summaryOf({ checkedAt, status, latencyMs, toolCount, error, tls }: Chec
     toolCount,
     code: error?.code ?? null,
     certificateExpiresAt: tls?.expiresAt ?? null,
+    calls: calls?.map(({ message: _, ...outcome }) => outcome),
+    silentFailure: failedSilently || undefined,
   };
 }
 
@@ -96,8 +102,12 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
     clientResults[observed.findIndex((it) => it.observation === main)];
   const check = { startedAt, endedAt, locationResults, clients: clients?.watch };
   // An OAuth grant is a credential too, though the settings do not show it.
-  const asChecked = monitor.grant ? { ...settings, oauth: { client_id: monitor.grant.client.id } } : settings;
-  const { health, changes, certificate, sample } = judgeCheck(before.health, check, asChecked, () => newId('inc'));
+  const asChecked = monitor.grant
+    ? { ...settings, oauth: { ...settings.oauth, client_id: monitor.grant.client.id } }
+    : settings;
+  const { health, changes, certificate, sample, failed } = judgeCheck(before.health, check, asChecked, () =>
+    newId('inc'),
+  );
 
   const comparison = representativeComparison(comparisons);
   const recorded = await recordCheck(
@@ -123,6 +133,7 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
     if (observation) memory[location] = withSameEraAs(observation.memory, main?.memory);
   }
   const progress: Progress = {
+    ...before,
     health,
     lists: snapshots.state,
     span: recorded.span,
@@ -142,19 +153,20 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
       now: endedAt,
       dueAt: settings.paused ? null : nextCheckAt(id, settings, health.tracks, last),
       progress: JSON.stringify(progress),
-      brief: result && JSON.stringify(summaryOf(result)),
+      brief: result && JSON.stringify(summaryOf(result, failed && sample.status === 'maintenance')),
       last_check: result && service.secrets.seal(id, JSON.stringify(result)),
     }),
     ...recorded.statements,
     ...snapshots.statements,
     ...(latency?.finished.flatMap((summary) => saveLatency(db, id, summary)) ?? []),
   ];
+  if (failed && result) statements.push(...recordFailedCheck(service, id, startedAt, result));
   const rank = rankOf(after);
   if (rank !== claim.state_rank) statements.push(setStateRank(db, { id, state_rank: rank }));
   const hasEvents = changes.length > 0 || certificate !== null;
   if (hasEvents) {
     const freshDrift = comparison && isFailure(comparison.vote) ? comparison.drift : null;
-    statements.push(...(await announce(service, after, { changes, certificate, freshDrift })));
+    statements.push(...(await announce(service, after, { changes, certificate, freshDrift, result })));
   }
   return { result, statements, routine: !hasEvents };
 }

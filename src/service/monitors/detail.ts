@@ -1,4 +1,5 @@
 import { DAY_MS } from '../../base/time.ts';
+import type { Snapshot } from '../../drift/snapshot.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import type { IncidentSummary } from '../../health/events.ts';
 import { dailyUptime, measureUptime, type Uptime } from '../../health/uptime.ts';
@@ -9,10 +10,12 @@ import type { ChangeRecord } from '../history/read.ts';
 import type { Page } from '../paging.ts';
 import { planOf } from '../plans.ts';
 import { readPinned } from './baseline.ts';
+import { recentFailedChecks } from './failed-checks.ts';
+import { recentIncidents } from './incidents.ts';
 import type { KnownServer } from './known-server.ts';
 import { loadMonitor } from './monitor.ts';
-import { monitorChanges, monitorLatency, recentIncidents } from './reports.ts';
-import type { LatencyReport, MonitorView } from './schemas.ts';
+import { monitorChanges, monitorLatency } from './reports.ts';
+import type { FailedCheck, LatencyReport, MonitorView } from './schemas.ts';
 import { getMonitor } from './views.ts';
 
 const DAYS = 30;
@@ -31,6 +34,10 @@ export interface MonitorDetail {
   toolCount: number | null;
   /** Null when there are more tools than the caller wants to show. */
   tools: Tool[] | null;
+  /** The latest. Null when `tools` is. */
+  snapshot: Snapshot | null;
+  /** Newest first. */
+  failedChecks: FailedCheck[];
   /** The names of the shared channels that it alerts. */
   channels: string[];
 }
@@ -45,7 +52,7 @@ export async function monitorDetail(
   const { server, lists } = (await loadMonitor(service, tenant, id)).monitor.progress;
   const { latest } = lists;
   const now = service.now();
-  const [monitor, spans, latency, incidents, changes, snapshot, allChannels] = await Promise.all([
+  const [monitor, spans, latency, incidents, changes, snapshot, allChannels, failedChecks] = await Promise.all([
     getMonitor(service, tenant, id),
     readSpans(service.db, id, now - DAYS * DAY_MS),
     monitorLatency(service, tenant, id, wanted.latencyDays),
@@ -55,6 +62,7 @@ export async function monitorDetail(
       : null,
     latest && latest.count <= wanted.maxTools ? readPinned(service, latest.hash) : null,
     channelNames(service, tenant),
+    recentFailedChecks(service, id),
   ]);
   const over = (days: number): Uptime => measureUptime(spans, now - days * DAY_MS, now);
   return {
@@ -68,5 +76,7 @@ export async function monitorDetail(
     changes,
     toolCount: latest?.count ?? null,
     tools: snapshot?.tools ?? null,
+    snapshot,
+    failedChecks,
   };
 }

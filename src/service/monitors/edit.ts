@@ -1,8 +1,7 @@
 import { runYielding } from '../../base/steps.ts';
 import { diffSnapshotsSteps } from '../../drift/diff.ts';
 import { lazySnapshot, type Snapshot } from '../../drift/snapshot.ts';
-import type { Resolution } from '../../health/events.ts';
-import { closeIncidents, reviseDrift } from '../../health/health.ts';
+import { closeIncidents, type DriftNote, reviseDrift } from '../../health/health.ts';
 import type { Statement } from '../../store/database.ts';
 import { type MonitorRow, updateMonitorRow } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
@@ -62,6 +61,7 @@ export function columnsOf(service: Service, monitor: Monitor, dueAt: number | nu
     name,
     host,
     sort_key: `${name} ${host}`.toLowerCase(),
+    url_hash: service.secrets.hash('monitor-url', url),
     state_rank: rankOf(monitor),
     due_at: due,
     claim_at: due,
@@ -104,7 +104,7 @@ async function compareLatest(
 export async function reassess(
   service: Service,
   before: Monitor,
-  resolution: Resolution,
+  note: DriftNote,
   newBaseline?: Snapshot,
 ): Promise<Edit> {
   const progress = { ...before.progress, lists: { ...before.progress.lists, harmlessHash: null, drifted: null } };
@@ -113,8 +113,8 @@ export async function reassess(
   const comparison = isOff ? null : await compareLatest(service, monitor, newBaseline);
   const update = comparison && rememberComparison(service, monitor, comparison);
   const { health, changes } = isOff
-    ? closeIncidents(progress.health, ['drift'], resolution, service.now())
-    : reviseDrift(progress.health, comparison?.vote ?? 'good', resolution, service.now());
+    ? closeIncidents(progress.health, ['drift'], note.type, service.now())
+    : reviseDrift(progress.health, comparison?.vote ?? 'good', note, service.now());
   return {
     monitor: { ...monitor, progress: { ...progress, lists: update?.state ?? progress.lists, health } },
     statements: update?.statements ?? [],

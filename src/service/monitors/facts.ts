@@ -1,7 +1,9 @@
 import { groupBy } from '../../base/memo.ts';
 import type { IncidentKind } from '../../health/events.ts';
 import { MONITOR_STATES, type MonitorState } from '../../health/health.ts';
+import type { Labels } from '../../health/labels.ts';
 import { selectOpenIncidents } from '../../store/incidents.ts';
+import { selectLabels } from '../../store/labels.ts';
 import { mapMonitors } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import type { CheckSummary } from './monitor.ts';
@@ -10,14 +12,18 @@ export interface MonitorFacts {
   id: string;
   name: string;
   host: string;
+  labels: Labels;
   state: MonitorState;
   lastCheck: CheckSummary | null;
   openIncidents: IncidentKind[];
+  /** It has an open incident with the code `checks_overdue`. */
+  overdue: boolean;
 }
 
 /** A few figures for every one of a tenant's monitors, read without decrypting anything. */
 export async function monitorFacts(service: Service, tenant: Tenant): Promise<MonitorFacts[]> {
   const open = groupBy(await selectOpenIncidents(service.db, tenant.id), ({ monitor_id }) => monitor_id);
+  const labels = groupBy(await selectLabels(service.db, tenant.id), ({ monitor_id }) => monitor_id);
   return mapMonitors(
     service.db,
     tenant.id,
@@ -26,9 +32,11 @@ export async function monitorFacts(service: Service, tenant: Tenant): Promise<Mo
       id,
       name,
       host,
+      labels: Object.fromEntries(labels.get(id)?.map((label) => [label.name, label.value]) ?? []),
       state: MONITOR_STATES[state_rank] as MonitorState,
       lastCheck: brief === null ? null : JSON.parse(brief),
       openIncidents: open.get(id)?.map(({ kind }) => kind) ?? [],
+      overdue: open.get(id)?.some(({ code }) => code === 'checks_overdue') ?? false,
     }),
   );
 }

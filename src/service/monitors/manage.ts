@@ -1,14 +1,16 @@
 import { narrowWatch } from '../../health/clients.ts';
 import { INCIDENT_KINDS, type Resolution } from '../../health/events.ts';
-import { closeIncidents, restatedDrift } from '../../health/health.ts';
-import { applyPatch } from '../../health/monitor-secrets.ts';
+import { closeIncidents, noteOn } from '../../health/health.ts';
+import { applyPatch, withSecrets } from '../../health/monitor-secrets.ts';
 import type { MonitorInput, MonitorPatch } from '../../health/monitor-settings.ts';
 import type { MonitorSettings } from '../../health/resolve-settings.ts';
 import { effectiveGrant } from '../../oauth/grant.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import { assertCapacity } from '../../store/caps.ts';
 import type { Database, Statement } from '../../store/database.ts';
+import { deleteFailedChecksOf } from '../../store/failed-checks.ts';
 import { deleteIncidentsOf } from '../../store/incidents.ts';
+import { deleteLabels, insertLabels } from '../../store/labels.ts';
 import { deleteLatenciesOf } from '../../store/latencies.ts';
 import { deleteMonitorRow, insertMonitor, type MonitorRow } from '../../store/monitors.ts';
 import { deleteHistory, deletePin } from '../../store/snapshots.ts';
@@ -21,6 +23,7 @@ import { planOf } from '../plans.ts';
 import { announce } from './announce.ts';
 import { columnsOf, type Edit, type Planned, reassess, saveEdit, withMonitor } from './edit.ts';
 import { driftSubject, type Monitor, NEW_PROGRESS } from './monitor.ts';
+import { withOwnName } from './names.ts';
 import type { MonitorView } from './schemas.ts';
 import { assertAllowed, resolveFor, type Validated, withFieldErrors } from './validate.ts';
 import { getMonitor } from './views.ts';
@@ -50,33 +53,53 @@ export async function insert(
   service: Service,
   tenant: Tenant,
   validated: Validated,
-  managed: boolean,
+  { managed = false, awaitAuthorization = false },
 ): Promise<{ id: string; webhookSecret?: string }> {
   const { db } = service;
-  const monitor: Monitor = { id: newId('mon'), tenantId: tenant.id, ...validated, progress: NEW_PROGRESS, grant: null };
+  // An OAuth client without a secret can only be meant for an authorization by its owner.
+  const waits = awaitAuthorization || validated.settings.oauth !== null;
+  const health = { ...NEW_PROGRESS.health, unauthorizedSince: waits ? service.now() : undefined };
+  const progress = { ...NEW_PROGRESS, health };
+  const monitor: Monitor = { id: newId('mon'), tenantId: tenant.id, ...validated, progress, grant: null };
   const webhook = await changeWebhook(service, tenant, monitor.id, null, validated.settings.webhook_url);
   const limit = planOf(service, tenant).monitors;
   const row = { id: monitor.id, tenant_id: tenant.id, managed: Number(managed), created_at: service.now(), version: 0 };
   const inserted = await db.attempt([
     ...assertCapacity(db, 'monitors', tenant.id, limit),
     insertMonitor(db, { ...row, ...columnsOf(service, monitor, null), brief: null, last_check: null }),
+    ...insertLabels(db, tenant.id, monitor.id, validated.settings.labels),
     ...webhook.statements,
   ]);
   if (!inserted) throw new ServiceError('plan_limit', `Your plan allows ${limit} monitors.`);
   return { id: monitor.id, webhookSecret: webhook.secret };
 }
 
-export async function createMonitor(service: Service, tenant: Tenant, input: MonitorInput): Promise<SavedMonitor> {
-  const validated = resolveFor(service, tenant, input);
+/** With `awaitAuthorization`, a server that asks for OAuth leaves the monitor pending until its owner authorizes it. */
+export async function createMonitor(
+  service: Service,
+  tenant: Tenant,
+  input: MonitorInput,
+  options: { awaitAuthorization?: boolean } = {},
+): Promise<SavedMonitor> {
+  const validated = resolveFor(
+    service,
+    tenant,
+    withFieldErrors(() => withSecrets(input, {})),
+  );
   await assertAllowed(service, tenant, validated.settings, null);
   await assertChannels(service, tenant, input.channels);
-  const { id, webhookSecret } = await insert(service, tenant, validated, false);
+  const { id, webhookSecret } = await insert(
+    service,
+    tenant,
+    await withOwnName(service, tenant, '', validated),
+    options,
+  );
   return { ...(await getMonitor(service, tenant, id)), webhookSecret };
 }
 
 /** Settings that affect only who is alerted, and not what a check does or finds. */
-const ALERT_ONLY_SETTINGS = new Set(['name', 'channels', 'webhook_url', 'drift_severity', 'maintenance']);
-const DRIFT_SETTINGS = ['drift_mode', 'drift_scope', 'drift_tools', 'expect_auth', 'clients'] as const;
+const ALERT_ONLY_SETTINGS = new Set(['name', 'labels', 'channels', 'webhook_url', 'drift_severity', 'maintenance']);
+const DRIFT_SETTINGS = ['drift_mode', 'drift_scope', 'drift_tools', 'drift_ignore', 'expect_auth', 'clients'] as const;
 
 export function changedKeys(before: MonitorSettings, after: MonitorSettings): Set<keyof MonitorSettings> {
   const keys = Object.keys(after) as (keyof MonitorSettings)[];
@@ -132,7 +155,10 @@ export async function planUpdate(
   if (moved || (changed.has('paused') && settings.paused))
     edit = interrupt(service, edit.monitor, moved ? 'reconfigured' : 'paused');
   if (DRIFT_SETTINGS.some((key) => changed.has(key))) {
-    const next = await reassess(service, edit.monitor, 'reconfigured');
+    const next = await reassess(service, edit.monitor, {
+      type: 'reconfigured',
+      message: 'The settings for drift were changed.',
+    });
     edit = {
       monitor: next.monitor,
       changes: [...edit.changes, ...next.changes],
@@ -140,7 +166,16 @@ export async function planUpdate(
     };
   }
   const drift = edit.monitor.progress.health.tracks.drift?.incident;
-  if (drift && changed.has('drift_severity')) edit.changes = [...edit.changes, restatedDrift(drift)];
+  if (drift && changed.has('drift_severity')) {
+    const message = `Drift now makes the monitor ${settings.drift_severity}.`;
+    edit.changes = [...edit.changes, noteOn('drift', drift, { type: 'reconfigured', message })];
+  }
+  if (changed.has('labels')) {
+    edit.statements.push(
+      deleteLabels(service.db, row.id),
+      ...insertLabels(service.db, tenant.id, row.id, settings.labels),
+    );
+  }
 
   const webhook = await changeWebhook(service, tenant, row.id, before.settings.webhook_url, settings.webhook_url);
   const more = {
@@ -169,7 +204,14 @@ export async function updateMonitor(
     );
     await assertAllowed(service, tenant, validated.settings, monitor.settings);
     await assertChannels(service, tenant, patch.channels);
-    return planUpdate(service, tenant, row, monitor, validated);
+    const isRenamed = validated.settings.name !== monitor.settings.name;
+    return planUpdate(
+      service,
+      tenant,
+      row,
+      monitor,
+      isRenamed ? await withOwnName(service, tenant, id, validated) : validated,
+    );
   });
   return { ...(await getMonitor(service, tenant, id)), webhookSecret };
 }
@@ -189,6 +231,8 @@ export function eraseHistory(db: Database, id: string): Statement[] {
   return [
     ...deleteIncidentsOf(db, id),
     deleteLatenciesOf(db, id),
+    deleteFailedChecksOf(db, id),
+    deleteLabels(db, id),
     deletePin(db, driftSubject(id), 'drift'),
     ...deleteHistory(db, id),
   ];

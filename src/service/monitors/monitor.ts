@@ -5,7 +5,7 @@ import { type MonitorSettings, resolveSettings } from '../../health/resolve-sett
 import type { Cause } from '../../health/verdict.ts';
 import { effectiveGrant, type Grant } from '../../oauth/grant.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
-import type { CheckResult } from '../../probe/result.ts';
+import type { CallResult, CheckResult } from '../../probe/result.ts';
 import { findMonitor, type MonitorRow } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
@@ -42,6 +42,8 @@ export interface Progress {
   server: KnownServer | null;
   /** By location. */
   memory: Record<string, ProbeMemory | null>;
+  /** Offer elicitation, sampling and roots. A baseline that was read without them would show false drift. */
+  offersCapabilities?: true;
 }
 
 export const NEW_PROGRESS: Progress = {
@@ -52,6 +54,7 @@ export const NEW_PROGRESS: Progress = {
   thoroughAt: null,
   server: null,
   memory: {},
+  offersCapabilities: true,
 };
 
 export interface Monitor {
@@ -67,6 +70,9 @@ export interface Monitor {
 export interface CheckSummary extends Pick<CheckResult, 'checkedAt' | 'status' | 'latencyMs' | 'toolCount'> {
   code: string | null;
   certificateExpiresAt: string | null;
+  calls?: Omit<CallResult, 'message'>[];
+  /** It failed during maintenance, where no incident says so. An index looks for this key. */
+  silentFailure?: true;
 }
 
 export function openGrant(
@@ -76,6 +82,14 @@ export function openGrant(
   { url, oauth }: MonitorSettings,
 ): Grant | null {
   return effectiveGrant(sealed === null ? null : JSON.parse(service.secrets.open(id, sealed)), url, oauth);
+}
+
+/** Progress that an earlier release stored lacks the newer kinds of incident. */
+function parseProgress(json: string): Progress {
+  const progress: Progress = JSON.parse(json);
+  progress.health.tracks.slow ??= null;
+  progress.health.tracks.unstable ??= null;
+  return progress;
 }
 
 export function toMonitor(
@@ -89,7 +103,7 @@ export function toMonitor(
     tenantId: row.tenant_id,
     input,
     settings,
-    progress: JSON.parse(row.progress),
+    progress: parseProgress(row.progress),
     grant: openGrant(service, row.id, row.oauth_grant ?? null, settings),
   };
 }

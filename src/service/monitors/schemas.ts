@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { driftSchema } from '../../drift/model/drift.ts';
-import type { Tool } from '../../drift/tool-list.ts';
-import { INCIDENT_KINDS, RESOLUTIONS } from '../../health/events.ts';
+import type { Snapshot } from '../../drift/snapshot.ts';
+import { INCIDENT_KINDS, NOTE_TYPES, RESOLUTIONS } from '../../health/events.ts';
 import { MONITOR_STATES } from '../../health/health.ts';
 import { monitorInputSchema } from '../../health/monitor-settings.ts';
 import { checkResultSchema, toolSchema } from '../../probe/result.ts';
@@ -23,8 +23,9 @@ export const incidentSchema = z.object({
   resolution: z.enum(RESOLUTIONS).nullable(),
 });
 
-export const incidentDetailSchema = incidentSchema.extend({
-  drift: driftSchema.nullable().describe('Kept until 30 days after the end'),
+export const tenantIncidentSchema = incidentSchema.extend({ monitorId: z.string(), monitorName: z.string() });
+
+export const incidentWithAttemptsSchema = incidentSchema.extend({
   attempts: z
     .array(
       z.object({
@@ -38,10 +39,35 @@ export const incidentDetailSchema = incidentSchema.extend({
         latencyMs: z.number().nullable(),
         protocolVersion: z.string().nullable(),
         toolsHash: z.string().nullable(),
+        detail: z.string().optional().describe("The server's own words"),
+        calls: checkResultSchema.shape.calls.describe('If one of them failed'),
         round: z.number().describe('Attempts of one check share a number, counted from 1'),
       }),
     )
     .describe('What each location saw in the checks that confirmed it, and whenever that changed'),
+});
+
+export const incidentDetailSchema = incidentWithAttemptsSchema.extend({
+  drift: driftSchema.nullable().describe('As its latest alert gave it. Kept until 30 days after the end'),
+  updates: z
+    .array(
+      z.object({
+        at: z.string(),
+        type: z.enum(NOTE_TYPES),
+        message: z.string(),
+        drift: driftSchema.nullable().describe('The drift that opened the incident, if a later alert gave another'),
+      }),
+    )
+    .describe('Its alerts and what its owner did, oldest first'),
+});
+
+export const failedCheckSchema = z.object({
+  checkedAt: z.string(),
+  status: z.enum(STATUSES),
+  code: z.enum(ERROR_CODES).nullable(),
+  message: z.string().nullable(),
+  detail: z.string().nullable().describe("The server's own words, or why a call failed"),
+  latencyMs: z.number(),
 });
 
 const given = monitorInputSchema.required().shape;
@@ -51,6 +77,8 @@ const configSchema = z.object({
   interval: z.number().describe('Seconds'),
   timeout: z.number().describe('Milliseconds'),
   confirm_for: z.number().describe('Seconds'),
+  slow_after: z.number().nullable().describe('Milliseconds'),
+  tls: given.tls.nullable(),
   expected_tools: z.array(z.string()),
   drift_tools: z.array(z.string()).describe('Empty for all'),
   oauth: given.oauth.nullable(),
@@ -63,14 +91,19 @@ export const monitorSchema = z.object({
   name: z.string(),
   host: z.string(),
   state: z.enum(MONITOR_STATES),
-  inMaintenance: z.boolean(),
+  labels: given.labels,
+  inMaintenance: z.boolean().describe('A maintenance window or a silence is running'),
+  silencedUntil: z.string().nullable(),
+  awaitingAuthorization: z.boolean().describe('The server asks for OAuth, and the monitor waits to be authorized'),
   managed: z.boolean().describe('It comes from the config file, and is changed there'),
   createdAt: z.string(),
   config: configSchema.describe('Secrets read `***`'),
   grant: grantSchema.nullable().describe('Its OAuth grant, without the tokens'),
   lastCheck: checkResultSchema.nullable(),
   drift: driftSchema.nullable().describe('From the baseline, within scope; null when there is none'),
-  toolsHash: z.string().nullable().describe('The list that `drift` leads to, or else the latest: what accept takes'),
+  snapshotHash: z.string().nullable().describe('Of what `drift` leads to, or else of the latest: what accept takes'),
+  toolsHash: z.string().nullable().describe('Of the tools in that snapshot'),
+  suggestedIgnore: z.array(z.string()).describe('The `drift_ignore` entries for the fields that change at every check'),
   baselineHash: z.string().nullable(),
   uptimePercent: z.number().nullable().describe('Over 30 days'),
   openIncidents: z.array(incidentSchema),
@@ -93,8 +126,11 @@ export const latencySchema = z.object({
 export const monitorToolsSchema = z.object({
   endpoint: z.string(),
   tools: z.array(toolSchema),
+  ...checkResultSchema.pick({ instructions: true, prompts: true, resources: true, resourceTemplates: true }).shape,
+  capabilities: z.record(z.string(), z.unknown()).optional(),
   toolCount: z.number(),
   toolsHash: z.string(),
+  snapshotHash: z.string(),
   observedAt: z.string(),
   lastChangedAt: z.string().nullable(),
 });
@@ -105,8 +141,11 @@ export const monitorStatusSchema = uptimeReportSchema.extend({
   lastCheck: monitorSchema.shape.lastCheck,
 });
 
-export type MonitorTools = Omit<z.infer<typeof monitorToolsSchema>, 'tools'> & { tools: Tool[] };
+export type MonitorTools = Omit<z.infer<typeof monitorToolsSchema>, keyof Snapshot> & Snapshot;
 export type MonitorStatus = z.infer<typeof monitorStatusSchema>;
 export type MonitorView = z.infer<typeof monitorSchema>;
 export type IncidentDetail = z.infer<typeof incidentDetailSchema>;
+export type IncidentWithAttempts = z.infer<typeof incidentWithAttemptsSchema>;
+export type TenantIncident = z.infer<typeof tenantIncidentSchema>;
+export type FailedCheck = z.infer<typeof failedCheckSchema>;
 export type LatencyReport = z.infer<typeof latencySchema>;

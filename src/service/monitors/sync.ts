@@ -125,7 +125,7 @@ export async function planMonitorSync(
     // Planning the channel is what validates its address.
     if (settings.webhook_url) await monitorWebhook(service, tenant, 'unsaved', settings.webhook_url);
     if (kept) creations.push(() => restore(service, tenant, kept, validated));
-    else if (!before) creations.push(() => insert(service, tenant, validated, true));
+    else if (!before) creations.push(() => insert(service, tenant, validated, { managed: true }));
     else
       updates.push(() =>
         withMonitor(service, tenant, before.id, (row, it) => planUpdate(service, tenant, row, it, validated)),

@@ -2,13 +2,23 @@ import * as z from 'zod';
 import { DAY_MS, isoTime } from '../../base/time.ts';
 import type { Drift } from '../../drift/model/drift.ts';
 import { noDrift } from '../../drift/snapshot.ts';
+import { fillDrift } from '../../drift/summary.ts';
+import { awaitsAuthorization } from '../../health/awaiting-authorization.ts';
 import { MONITOR_STATES, type MonitorState, openIncidents, stateOf } from '../../health/health.ts';
-import { inMaintenance } from '../../health/maintenance.ts';
+import { labelFilterSchema, parseLabelFilter } from '../../health/labels.ts';
 import { maskSettings } from '../../health/monitor-secrets.ts';
+import { isInMaintenance, silenceEnd } from '../../health/silence.ts';
 import { dailyUptime, measureUptime, type Span, type Uptime } from '../../health/uptime.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { readDocuments } from '../../store/documents.ts';
-import { countMonitorsByRank, type MonitorRow, selectMonitors } from '../../store/monitors.ts';
+import { countOpenIncidents } from '../../store/incidents.ts';
+import {
+  countFailingSilently,
+  countMonitorsByRank,
+  type MonitorRow,
+  type MonitorSearch,
+  selectMonitors,
+} from '../../store/monitors.ts';
 import { readSpansOfMany } from '../../store/spans.ts';
 import type { Service, Tenant } from '../context.ts';
 import { describeGrant } from '../oauth/schemas.ts';
@@ -20,7 +30,8 @@ const UPTIME_DAYS = 30;
 
 export const monitorQuerySchema = pageQuerySchema.extend({
   cursor: z.string().max(8192).optional().describe('The `nextCursor` of the page before'),
-  q: z.string().trim().max(200).optional().describe('Part of a name or host'),
+  q: z.string().trim().max(200).optional().describe('Words that the name or host must hold'),
+  label: labelFilterSchema,
   state: z.enum(MONITOR_STATES).optional(),
   order: z.enum(['name', 'trouble']).default('name').describe('`trouble` puts the worst state first'),
 });
@@ -49,17 +60,24 @@ function viewOf(
   spans: Span[],
 ): Omit<MonitorView, 'drift'> {
   const now = service.now();
+  const { health } = progress;
+  const lastCheck = row.last_check === null ? null : JSON.parse(service.secrets.open(row.id, row.last_check));
   return {
     id: row.id,
     name: row.name,
     host: row.host,
     state: stateOf(progress.health, settings),
-    inMaintenance: inMaintenance(settings.maintenance, now),
+    labels: settings.labels,
+    inMaintenance: isInMaintenance(health, settings, now),
+    silencedUntil: isoTime(silenceEnd(health, now)),
+    awaitingAuthorization: lastCheck !== null && awaitsAuthorization(health, lastCheck, settings),
     managed: row.managed === 1,
     createdAt: isoTime(row.created_at),
     config: maskSettings(settings),
     grant: grant && describeGrant(grant),
-    lastCheck: row.last_check === null ? null : JSON.parse(service.secrets.open(row.id, row.last_check)),
+    lastCheck,
+    snapshotHash: currentDrift(progress)?.toolsHash ?? progress.lists.latest?.hash ?? null,
+    suggestedIgnore: [],
     toolsHash: currentDrift(progress)?.toolsHash ?? progress.lists.latest?.hash ?? null,
     baselineHash: progress.lists.baselineHash,
     uptimePercent: measureUptime(spans, now - UPTIME_DAYS * DAY_MS, now).uptimePercent,
@@ -78,7 +96,8 @@ async function viewsOf(service: Service, rows: MonitorRow[]): Promise<MonitorVie
   const hashes = read.map(([, monitor]) => currentDrift(monitor.progress)?.driftHash ?? '');
   const drifts = hashes.some(Boolean) ? await readDocuments<Drift>(service.db, hashes) : null;
   return read.map((parts, index) => {
-    const view = { ...viewOf(service, ...parts), drift: drifts?.get(hashes[index] as string) ?? null };
+    const drift = drifts?.get(hashes[index] as string);
+    const view = { ...viewOf(service, ...parts), drift: drift ? fillDrift(drift) : null };
     return { ...view, lastCheck: view.lastCheck && withDrift(view.lastCheck as CheckResult, view) };
   });
 }
@@ -114,9 +133,13 @@ function positionOf(cursor: string): z.infer<typeof positionSchema> {
   }
 }
 
+function searchOf({ q, label }: MonitorQuery): MonitorSearch {
+  return { search: q?.toLowerCase(), labels: parseLabelFilter(label) };
+}
+
 async function pageOfRows(service: Service, tenant: Tenant, query: MonitorQuery): Promise<Page<MonitorRow>> {
   const rows = await selectMonitors(service.db, tenant.id, {
-    search: query.q?.toLowerCase(),
+    ...searchOf(query),
     rank: query.state && MONITOR_STATES.indexOf(query.state),
     unhealthyFirst: query.order === 'trouble',
     after: query.cursor ? positionOf(query.cursor) : undefined,
@@ -130,16 +153,27 @@ export async function listMonitors(service: Service, tenant: Tenant, query: Moni
   return { items: await viewsOf(service, items), nextCursor };
 }
 
-/** A page of monitors with their daily uptime, and how many of those that match `q` are in each state. */
-export async function monitorOverview(
-  service: Service,
-  tenant: Tenant,
-  query: MonitorQuery,
-): Promise<Page<MonitorTile> & { counts: Record<MonitorState, number> }> {
+interface Overview extends Page<MonitorTile> {
+  /** Of the monitors that match `q` and `label`. */
+  counts: Record<MonitorState, number>;
+  /** Of all the tenant's monitors: those whose last check failed during maintenance. */
+  failingInMaintenance: number;
+  /** Of all the tenant's monitors: those that we cannot check on time. */
+  overdue: number;
+}
+
+/** A page of monitors with their daily uptime, and how many are in each state. */
+export async function monitorOverview(service: Service, tenant: Tenant, query: MonitorQuery): Promise<Overview> {
   const { items, nextCursor } = await pageOfRows(service, tenant, query);
-  const counted = await countMonitorsByRank(service.db, tenant.id, query.q?.toLowerCase());
+  const counted = await countMonitorsByRank(service.db, tenant.id, searchOf(query));
   const counts = Object.fromEntries(
     MONITOR_STATES.map((state, rank) => [state, counted.find((row) => row.state_rank === rank)?.count ?? 0]),
   ) as Record<MonitorState, number>;
-  return { items: await tilesOf(service, items), nextCursor, counts };
+  return {
+    items: await tilesOf(service, items),
+    nextCursor,
+    counts,
+    failingInMaintenance: await countFailingSilently(service.db, tenant.id),
+    overdue: await countOpenIncidents(service.db, tenant.id, 'checks_overdue'),
+  };
 }

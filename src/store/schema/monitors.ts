@@ -1,4 +1,4 @@
-import type { IncidentKind, IncidentSummary, Resolution } from '../../health/events.ts';
+import type { IncidentKind, IncidentNote, IncidentSummary, Resolution } from '../../health/events.ts';
 import type { LatencyPeriod } from '../../health/latency.ts';
 import type { Schema } from './schema.ts';
 
@@ -10,6 +10,8 @@ export interface MonitorTables {
     host: string;
     /** Name and host in lower case, to sort and search by. */
     sort_key: string;
+    /** A keyed hash of the URL, to find its monitor. Null in a row that an earlier release wrote. */
+    url_hash: string | null;
     /** The index of the state in `MONITOR_STATES`. */
     state_rank: number;
     /** It comes from the config file. */
@@ -42,8 +44,14 @@ export interface MonitorTables {
   };
   /** Monitors that have left the config file. `monitor` is the row as JSON, its sealed columns still sealed. */
   removed_monitors: { id: string; tenant_id: string; removed_at: number; monitor: string };
+  /** A copy of the labels in `monitors.input`, to filter by. */
+  monitor_labels: { monitor_id: string; name: string; value: string; tenant_id: string };
+  /** A monitor's latest failed checks. `failure` is sealed JSON. */
+  failed_checks: { monitor_id: string; checked_at: number; failure: string };
+  /** `code`, `message` and `drift_hash` are those of the incident's latest alert. */
   incidents: {
     id: string;
+    tenant_id: string | null;
     monitor_id: string;
     kind: IncidentKind;
     status: IncidentSummary['status'];
@@ -56,6 +64,8 @@ export interface MonitorTables {
     /** The document that holds its drift, pinned under the incident's id. */
     drift_hash: string | null;
   };
+  /** An incident's alerts and what its owner did. Rows are only added. Only the first has a `drift_hash`. */
+  incident_notes: IncidentNote & { incident_id: string; noted_at: number; drift_hash: string | null };
   /** One check that is evidence for an incident. `attempts` is JSON. */
   incident_rounds: { incident_id: string; checked_at: number; attempts: string };
   latencies: {

@@ -5,12 +5,15 @@ import type { ConfigDocument, Path, Problem } from './document.ts';
 
 type Issue = z.core.$ZodIssue;
 
+/** These hold JSON that a call sends or expects, where null is a value like any other. */
+const LITERAL_KEYS = new Set(['arguments', 'json', 'schema']);
+
 /** A key without a value is treated as absent. */
 function withoutBlanks(value: Json): Json {
   if (Array.isArray(value)) return value.map(withoutBlanks);
   if (!isObject(value)) return value;
   const given = Object.entries(value).filter(([, item]) => item !== null);
-  return Object.fromEntries(given.map(([key, item]) => [key, withoutBlanks(item)]));
+  return Object.fromEntries(given.map(([key, item]) => [key, LITERAL_KEYS.has(key) ? item : withoutBlanks(item)]));
 }
 
 /**

@@ -1,0 +1,104 @@
+import type { Health } from './health.ts';
+import {
+  advanceIncident,
+  type IncidentPolicy,
+  type IncidentState,
+  type IncidentStep,
+  openIncident,
+  type Round,
+} from './incident-state.ts';
+import { type RecentFailure, withCheck } from './recent-failures.ts';
+import type { MonitorSettings } from './resolve-settings.ts';
+import type { Cause, Vote, Votes } from './verdict.ts';
+
+// What follows from a fault that comes and goes: the `unstable` incident, and outages and slow spells that do not flap.
+
+const FAILURES_WHEN_UNSTABLE = 4;
+/** With this many recent failures, an open incident of that kind is flapping. */
+const FAILURES_WHEN_FLAPPING = { outage: FAILURES_WHEN_UNSTABLE, slow: 2 };
+
+type Watched = keyof typeof FAILURES_WHEN_FLAPPING;
+export type RecentFailures = Partial<Record<Watched, RecentFailure[]>>;
+
+/**
+ * The time between the checks that confirm a failure. Three of them span `confirm_for`. A server that fails now and
+ * then often fails three by chance, so there it takes ten, within the same time.
+ */
+export function recheckGapMs({ confirm_for }: MonitorSettings, { tracks, recent }: Health): number {
+  const since = tracks.outage?.suspicion?.since;
+  const failedBefore = since !== undefined && recent?.outage?.some(({ at, confirmed }) => !confirmed && at < since);
+  const isFlaky = since !== undefined && (failedBefore || tracks.unstable);
+  return isFlaky ? Math.max(250, Math.ceil((confirm_for * 1000) / 9)) : Math.max(1000, Math.ceil(confirm_for * 500));
+}
+
+function unstableCause(failures: RecentFailure[], evidence: Round[]): Cause {
+  const checks = (failures[0]?.age ?? 0) + 1;
+  const latest = evidence.flatMap(({ attempts }) => attempts).findLast(({ message }) => message)?.message;
+  const message = `${failures.length} of the last ${checks} checks failed, and the server came back each time.`;
+  return { key: 'unstable', code: 'unstable', message: latest ? `${message} The latest: ${latest}` : message };
+}
+
+/** A failure counts only once it has passed: until then, it may be the start of an outage. */
+function openIfUnstable(
+  outage: IncidentState | null,
+  failures: RecentFailure[],
+  round: Round,
+  policy: IncidentPolicy,
+): IncidentStep {
+  const passed = outage?.incident ? null : outage?.suspicion;
+  // Failures in one unbroken run are a single blip that was shorter than `confirm_for`.
+  const cameBack = passed && failures.some(({ at }) => at < passed.since);
+  if (!cameBack || failures.length < FAILURES_WHEN_UNSTABLE) return { state: null, change: null };
+  const startedAt = failures.find(({ confirmed }) => !confirmed)?.at ?? passed.since;
+  const evidence = [...passed.evidence, round];
+  return openIncident(unstableCause(failures, evidence), { startedAt, evidence, id: policy.newId() });
+}
+
+interface JudgedCheck {
+  round: Round;
+  votes: Votes;
+  isSilenced: boolean;
+  /** The states of the other kinds of incident after this check. */
+  states: Health['tracks'];
+}
+
+/** Counts the check, marks the incidents that are flapping, and opens or closes the `unstable` one. */
+export function judgeStability(
+  before: Health,
+  { round, votes, isSilenced, states }: JudgedCheck,
+  settings: MonitorSettings,
+  policy: IncidentPolicy,
+): Pick<Health, 'tracks' | 'recent'> & Pick<IncidentStep, 'change'> {
+  const { outage, unstable } = before.tracks;
+  const rechecks = recheckGapMs(settings, before) < settings.interval * 1000;
+  const isRecheck = (state: IncidentState | null): boolean => rechecks && Boolean(state?.suspicion && !state.incident);
+  const tracks = { ...states };
+  const recent: RecentFailures = {};
+  for (const kind of ['outage', 'slow'] as const) {
+    const failures = withCheck(before.recent?.[kind] ?? [], {
+      at: round.at,
+      vote: isSilenced && votes[kind] !== 'good' ? null : votes[kind],
+      isRecheck: isRecheck(before.tracks[kind]),
+      before: before.tracks[kind],
+      after: states[kind],
+    });
+    if (failures.length > 0) recent[kind] = failures;
+    const state = states[kind];
+    const isFlapping = failures.length >= FAILURES_WHEN_FLAPPING[kind] || (kind === 'outage' && unstable);
+    if (state?.incident && isFlapping) tracks[kind] = { ...state, flapping: true };
+  }
+
+  let step: IncidentStep = { state: unstable, change: null };
+  if (unstable?.incident) {
+    const goodVote: Vote = isRecheck(outage) ? null : 'good';
+    const vote = votes.outage === 'good' ? goodVote : votes.outage && unstable.incident.cause;
+    step = advanceIncident(unstable, round, vote, policy);
+  } else if (votes.outage === 'good' && !isSilenced) {
+    step = openIfUnstable(outage, recent.outage ?? [], round, policy);
+  }
+  return {
+    tracks: { ...tracks, unstable: step.state },
+    recent: recent.outage || recent.slow ? recent : undefined,
+    change: step.change,
+  };
+}
