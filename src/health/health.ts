@@ -176,7 +176,9 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
   const states = { ...before.tracks };
   const votes = {} as Votes;
   for (const kind of VOTED_KINDS) {
-    const vote = majority(votesByLocation.map((each) => each[kind]));
+    // Any counted check ends the lack of checks, even one that shows an outage.
+    const wasOverdue = usable.length > 0 && states[kind]?.incident?.cause.code === 'checks_overdue';
+    const vote = majority(votesByLocation.map((each) => each[kind])) ?? (wasOverdue ? 'good' : null);
     votes[kind] = vote;
     // A check that shows an outage was not blind.
     if (isSilenced || (kind === 'blind' && isFailure(votes.outage))) states[kind] = withoutSuspicion(states[kind]);

@@ -12,6 +12,7 @@ export async function checkMonitorNow(
   service: Service,
   caller: Caller & { tenant: Tenant },
   id: string,
+  _options: { withoutCalls?: boolean } = {},
 ): Promise<CheckResult & { monitor: MonitorView }> {
   await loadMonitor(service, caller.tenant, id);
   const result = await withQuota(service, caller, async () => {

@@ -1,12 +1,11 @@
-import { DAY_MS } from '../../base/time.ts';
 import type { Snapshot } from '../../drift/snapshot.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import type { IncidentSummary } from '../../health/events.ts';
-import { dailyUptime, measureUptime, type Uptime } from '../../health/uptime.ts';
-import { readSpans } from '../../store/spans.ts';
+import type { Uptime, UptimeDay } from '../../health/uptime.ts';
 import { channelNames } from '../alerts/monitor-channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import type { ChangeRecord } from '../history/read.ts';
+import { type DailyUptime, readDailyUptime, readRollingUptime } from '../history/uptime.ts';
 import type { Page } from '../paging.ts';
 import { planOf } from '../plans.ts';
 import { readPinned } from './baseline.ts';
@@ -16,16 +15,14 @@ import type { KnownServer } from './known-server.ts';
 import { loadMonitor } from './monitor.ts';
 import { monitorChanges, monitorLatency } from './reports.ts';
 import type { FailedCheck, LatencyReport, MonitorView } from './schemas.ts';
-import { getMonitor } from './views.ts';
-
-const DAYS = 30;
+import { getMonitor, UPTIME_DAYS } from './views.ts';
 
 export interface MonitorDetail {
   monitor: MonitorView;
   server: KnownServer | null;
   /** By the number of days. */
   uptime: Record<1 | 7 | 30, Uptime>;
-  days: (Uptime & { day: number })[];
+  days: UptimeDay[];
   latency: LatencyReport;
   incidents: IncidentSummary[];
   /** Null on a plan without drift history. */
@@ -51,26 +48,28 @@ export async function monitorDetail(
 ): Promise<MonitorDetail> {
   const { server, lists } = (await loadMonitor(service, tenant, id)).monitor.progress;
   const { latest } = lists;
-  const now = service.now();
-  const [monitor, spans, latency, incidents, changes, snapshot, allChannels, failedChecks] = await Promise.all([
-    getMonitor(service, tenant, id),
-    readSpans(service.db, id, now - DAYS * DAY_MS),
-    monitorLatency(service, tenant, id, wanted.latencyDays),
-    recentIncidents(service, id, DAYS),
-    planOf(service, tenant).driftHistoryDays > 0
-      ? monitorChanges(service, tenant, id, { limit: wanted.changes })
-      : null,
-    latest && latest.count <= wanted.maxTools ? readPinned(service, latest.hash) : null,
-    channelNames(service, tenant),
-    recentFailedChecks(service, id),
-  ]);
-  const over = (days: number): Uptime => measureUptime(spans, now - days * DAY_MS, now);
+  const [monitor, day, week, months, latency, incidents, changes, snapshot, allChannels, failedChecks] =
+    await Promise.all([
+      getMonitor(service, tenant, id),
+      readRollingUptime(service, id, 1),
+      readRollingUptime(service, id, 7),
+      readDailyUptime(service, [id], UPTIME_DAYS),
+      monitorLatency(service, tenant, id, wanted.latencyDays),
+      recentIncidents(service, id, UPTIME_DAYS),
+      planOf(service, tenant).driftHistoryDays > 0
+        ? monitorChanges(service, tenant, id, { limit: wanted.changes })
+        : null,
+      latest && latest.count <= wanted.maxTools ? readPinned(service, latest.hash) : null,
+      channelNames(service, tenant),
+      recentFailedChecks(service, id),
+    ]);
+  const { days, ...month } = months.get(id) as DailyUptime;
   return {
     monitor,
     server,
     channels: monitor.config.channels ?? [...allChannels],
-    uptime: { 1: over(1), 7: over(7), 30: over(DAYS) },
-    days: dailyUptime(spans, DAYS, now),
+    uptime: { 1: day, 7: week, 30: month },
+    days,
     latency,
     incidents,
     changes,

@@ -105,8 +105,8 @@ export async function getIncident(
     at: isoTime(noted_at),
     type,
     message,
-    drift: await readDrift(service, drift_hash === row.drift_hash ? null : drift_hash),
+    drift: drift_hash && drift_hash !== row.drift_hash ? await readDrift(service, drift_hash) : null,
   }));
-  return { ...incident, drift: await readDrift(service, row.drift_hash), updates: await Promise.all(updates) };
+  const drift = row.drift_hash === null ? null : await readDrift(service, row.drift_hash);
+  return { ...incident, drift, updates: await Promise.all(updates) };
 }
-

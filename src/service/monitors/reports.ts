@@ -4,7 +4,9 @@ import { displayUrl } from '../../probe/endpoint.ts';
 import { LATENCY_KEEP_DAYS, selectLatencies } from '../../store/latencies.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
-import { type ChangeRecord, driftHorizon, readChanges, readUptime } from '../history/read.ts';
+import { type ChangeRecord, driftHorizon, readChanges } from '../history/read.ts';
+import { toolsHashOf } from '../history/record.ts';
+import { readRollingUptime } from '../history/uptime.ts';
 import type { Page, PageQuery } from '../paging.ts';
 import { readPinned } from './baseline.ts';
 import { recentFailedChecks } from './failed-checks.ts';
@@ -32,7 +34,8 @@ export async function monitorStatus(
   const monitor = await getMonitor(service, tenant, id);
   return {
     endpoint: displayUrl(new URL(monitor.config.url)),
-    ...(await readUptime(service, id, days)),
+    days,
+    ...(await readRollingUptime(service, id, days)),
     incidents: (await recentIncidents(service, id, days)).map((incident) => ({ ...incident, monitorId: id })),
     lastCheck: monitor.lastCheck,
   };
@@ -76,7 +79,7 @@ export async function monitorTools(service: Service, tenant: Tenant, id: string)
     endpoint: displayUrl(new URL(settings.url)),
     ...(await readPinned(service, latest.hash)),
     toolCount: latest.count,
-    toolsHash: latest.hash,
+    toolsHash: toolsHashOf(latest),
     snapshotHash: latest.hash,
     observedAt: isoTime(latest.observedAt),
     lastChangedAt: isoTime(latest.changedAt),

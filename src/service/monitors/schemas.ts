@@ -106,6 +106,7 @@ export const monitorSchema = z.object({
   suggestedIgnore: z.array(z.string()).describe('The `drift_ignore` entries for the fields that change at every check'),
   baselineHash: z.string().nullable(),
   uptimePercent: z.number().nullable().describe('Over 30 days'),
+  successPercent: z.number().nullable().describe('Over 30 days: the share of all checks that passed, confirmed or not'),
   openIncidents: z.array(incidentSchema),
 });
 

@@ -1,16 +1,13 @@
 import * as z from 'zod';
-import { DAY_MS, isoTime } from '../../base/time.ts';
-import type { Drift } from '../../drift/model/drift.ts';
+import { isoTime } from '../../base/time.ts';
 import { noDrift } from '../../drift/snapshot.ts';
-import { fillDrift } from '../../drift/summary.ts';
 import { awaitsAuthorization } from '../../health/awaiting-authorization.ts';
 import { MONITOR_STATES, type MonitorState, openIncidents, stateOf } from '../../health/health.ts';
 import { labelFilterSchema, parseLabelFilter } from '../../health/labels.ts';
 import { maskSettings } from '../../health/monitor-secrets.ts';
 import { isInMaintenance, silenceEnd } from '../../health/silence.ts';
-import { dailyUptime, measureUptime, type Span, type Uptime } from '../../health/uptime.ts';
+import type { Uptime, UptimeDay } from '../../health/uptime.ts';
 import type { CheckResult } from '../../probe/result.ts';
-import { readDocuments } from '../../store/documents.ts';
 import { countOpenIncidents } from '../../store/incidents.ts';
 import {
   countFailingSilently,
@@ -19,14 +16,15 @@ import {
   type MonitorSearch,
   selectMonitors,
 } from '../../store/monitors.ts';
-import { readSpansOfMany } from '../../store/spans.ts';
 import type { Service, Tenant } from '../context.ts';
+import { readDrifts } from '../history/snapshots.ts';
+import { type DailyUptime, readDailyUptime } from '../history/uptime.ts';
 import { describeGrant } from '../oauth/schemas.ts';
 import { invalidCursor, type Page, pageQuerySchema, toPage } from '../paging.ts';
 import { currentDrift, loadMonitor, type Monitor, toMonitor } from './monitor.ts';
 import type { MonitorView } from './schemas.ts';
 
-const UPTIME_DAYS = 30;
+export const UPTIME_DAYS = 30;
 
 export const monitorQuerySchema = pageQuerySchema.extend({
   cursor: z.string().max(8192).optional().describe('The `nextCursor` of the page before'),
@@ -39,7 +37,7 @@ export const monitorQuerySchema = pageQuerySchema.extend({
 type MonitorQuery = z.output<typeof monitorQuerySchema>;
 
 /** A monitor for a page that shows many: with a figure for each day, oldest first. Its `drift` is not read. */
-export type MonitorTile = Omit<MonitorView, 'drift'> & { days: (Uptime & { day: number })[] };
+export type MonitorTile = Omit<MonitorView, 'drift'> & { days: UptimeDay[] };
 
 /** A monitor's checks show the drift from its baseline. A snapshot that differs only outside the scope shows none. */
 export function withDrift(
@@ -53,15 +51,23 @@ export function withDrift(
   return { ...result, drift: noDrift() };
 }
 
+/** A result that an earlier release stored lacks these. */
+const UNCOUNTED = { promptCount: null, resourceCount: null, resourceTemplateCount: null, snapshotHash: null };
+
+function openResult({ secrets }: Service, id: string, sealed: string): CheckResult {
+  const result = JSON.parse(secrets.open(id, sealed));
+  return 'snapshotHash' in result ? result : { ...result, ...UNCOUNTED };
+}
+
 function viewOf(
   service: Service,
   row: MonitorRow,
   { settings, progress, grant }: Monitor,
-  spans: Span[],
+  { uptimePercent, successPercent }: Uptime,
 ): Omit<MonitorView, 'drift'> {
   const now = service.now();
   const { health } = progress;
-  const lastCheck = row.last_check === null ? null : JSON.parse(service.secrets.open(row.id, row.last_check));
+  const lastCheck = row.last_check === null ? null : openResult(service, row.id, row.last_check);
   return {
     id: row.id,
     name: row.name,
@@ -80,32 +86,32 @@ function viewOf(
     suggestedIgnore: [],
     toolsHash: currentDrift(progress)?.toolsHash ?? progress.lists.latest?.hash ?? null,
     baselineHash: progress.lists.baselineHash,
-    uptimePercent: measureUptime(spans, now - UPTIME_DAYS * DAY_MS, now).uptimePercent,
+    uptimePercent,
+    successPercent,
     openIncidents: openIncidents(progress.health, settings),
   };
 }
 
-async function withSpans(service: Service, rows: MonitorRow[]): Promise<[MonitorRow, Monitor, Span[]][]> {
+async function withUptime(service: Service, rows: MonitorRow[]): Promise<[MonitorRow, Monitor, DailyUptime][]> {
   const ids = rows.map(({ id }) => id);
-  const spans = await readSpansOfMany(service.db, ids, service.now() - UPTIME_DAYS * DAY_MS);
-  return rows.map((row) => [row, toMonitor(service, row), spans.get(row.id) ?? []]);
+  const uptimes = await readDailyUptime(service, ids, UPTIME_DAYS);
+  return rows.map((row) => [row, toMonitor(service, row), uptimes.get(row.id) as DailyUptime]);
 }
 
 async function viewsOf(service: Service, rows: MonitorRow[]): Promise<MonitorView[]> {
-  const read = await withSpans(service, rows);
+  const read = await withUptime(service, rows);
   const hashes = read.map(([, monitor]) => currentDrift(monitor.progress)?.driftHash ?? '');
-  const drifts = hashes.some(Boolean) ? await readDocuments<Drift>(service.db, hashes) : null;
+  const drifts = await readDrifts(service, hashes.filter(Boolean));
   return read.map((parts, index) => {
-    const drift = drifts?.get(hashes[index] as string);
-    const view = { ...viewOf(service, ...parts), drift: drift ? fillDrift(drift) : null };
+    const view = { ...viewOf(service, ...parts), drift: drifts.get(hashes[index] as string) ?? null };
     return { ...view, lastCheck: view.lastCheck && withDrift(view.lastCheck as CheckResult, view) };
   });
 }
 
 async function tilesOf(service: Service, rows: MonitorRow[]): Promise<MonitorTile[]> {
-  return (await withSpans(service, rows)).map(([row, monitor, spans]) => ({
-    ...viewOf(service, row, monitor, spans),
-    days: dailyUptime(spans, UPTIME_DAYS, service.now()),
+  return (await withUptime(service, rows)).map(([row, monitor, uptime]) => ({
+    ...viewOf(service, row, monitor, uptime),
+    days: uptime.days,
   }));
 }
 
