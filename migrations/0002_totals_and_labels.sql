@@ -82,6 +82,53 @@ update pins set
 
 create index pins_by_account on pins (account, bytes);
 
+create table monitor_labels (
+    monitor_id text not null,
+    name text not null,
+    value text not null,
+    tenant_id text not null,
+    primary key (monitor_id, name)
+  ) without rowid;
+
+create index monitor_labels_by_value on monitor_labels (tenant_id, name, value);
+
+create index monitors_failing_silently on monitors (tenant_id) where brief like '%"silentFailure"%';
+
+alter table monitors add column url_hash text;
+
+create index monitors_by_url on monitors (tenant_id, url_hash);
+
+create table failed_checks (
+    monitor_id text not null,
+    checked_at bigint not null,
+    failure text not null,
+    primary key (monitor_id, checked_at)
+  ) without rowid;
+
+alter table incidents add column tenant_id text;
+
+update incidents set tenant_id = coalesce(
+    (select tenant_id from monitors where monitors.id = incidents.monitor_id),
+    (select tenant_id from removed_monitors where removed_monitors.id = incidents.monitor_id)
+  );
+
+create index incidents_by_tenant on incidents (tenant_id, started_at, id);
+
+create index incidents_open on incidents (tenant_id, started_at, id) where ended_at is null;
+
+create table incident_notes (
+    incident_id text not null,
+    noted_at bigint not null,
+    type text not null,
+    message text not null,
+    drift_hash text
+  );
+
+create index incident_notes_by_incident on incident_notes (incident_id, noted_at);
+
+insert into incident_notes (incident_id, noted_at, type, message, drift_hash)
+    select id, confirmed_at, 'opened', message, drift_hash from incidents;
+
 create table submissions (hash text primary key, key_id text not null, sent_at bigint not null, reply text);
 
 create index submissions_by_key on submissions (key_id, sent_at);
