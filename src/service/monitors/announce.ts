@@ -9,9 +9,9 @@ import { insertNote, insertRound, saveIncident, updateIncident } from '../../sto
 import { setPin } from '../../store/snapshots.ts';
 import { outboxStatements } from '../alerts/enqueue.ts';
 import type { Service } from '../context.ts';
-import { authorizationPageUrl } from '../oauth/schemas.ts';
 import { recordDowntime } from '../history/record.ts';
 import { readDrift } from '../history/snapshots.ts';
+import { authorizationPageUrl } from '../oauth/schemas.ts';
 import { currentDrift, type Monitor } from './monitor.ts';
 
 export interface IncidentUpdate {
@@ -51,7 +51,14 @@ function recordChange(service: Service, monitor: Monitor, change: IncidentChange
   if (incident.rounds < MAX_INCIDENT_ROUNDS)
     statements.push(addNote({ type: event, message }, isNew ? drift_hash : null));
   if (drift_hash)
-    statements.push(setPin(db, { subject: id, role: isNew ? 'drift' : 'later drift', tools_hash: drift_hash, account: monitor.tenantId }));
+    statements.push(
+      setPin(db, {
+        subject: id,
+        role: isNew ? 'drift' : 'later drift',
+        tools_hash: drift_hash,
+        account: monitor.tenantId,
+      }),
+    );
   if (isNew && (kind === 'outage' || kind === 'unstable'))
     statements.push(...recordDowntime(service, monitor.id, incident.startedAt));
   return statements;
