@@ -129,6 +129,25 @@ create index incident_notes_by_incident on incident_notes (incident_id, noted_at
 insert into incident_notes (incident_id, noted_at, type, message, drift_hash)
     select id, confirmed_at, 'opened', message, drift_hash from incidents;
 
+alter table monitors add column confirming integer not null default 0;
+
+alter table monitors add column overdue_at bigint not null default 0;
+
+alter table monitors add column delay_cause text;
+
+create index monitors_confirming on monitors (claim_at) where confirming = 1;
+
+create index monitors_by_overdue on monitors (overdue_at) where due_at is not null;
+
+create table running_clock (
+    id integer primary key,
+    running_ms bigint not null,
+    ticked_at bigint not null,
+    max_gap_ms bigint not null
+  );
+
+insert into running_clock (id, running_ms, ticked_at, max_gap_ms) values (1, 0, 0, 0);
+
 create table submissions (hash text primary key, key_id text not null, sent_at bigint not null, reply text);
 
 create index submissions_by_key on submissions (key_id, sent_at);

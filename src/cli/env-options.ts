@@ -28,10 +28,10 @@ export function logLevelOption(): Option {
     .default('info');
 }
 
-export function wholeNumber(max: number): (text: string) => number {
+export function wholeNumber(max: number, min = 0): (text: string) => number {
   return (text) => {
-    if (!/^\d+$/.test(text.trim()) || Number(text) > max)
-      throw new InvalidArgumentError(`Give a whole number from 0 to ${max}.`);
+    if (!/^\d+$/.test(text.trim()) || Number(text) < min || Number(text) > max)
+      throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
     return Number(text);
   };
 }

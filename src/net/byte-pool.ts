@@ -1,5 +1,5 @@
 import { OverloadedError } from './errors.ts';
-import { KeptSlot, MAX_SLOT_WAIT_MS, type Semaphore } from './host-semaphore.ts';
+import { MAX_SLOT_WAIT_MS } from './host-semaphore.ts';
 import type { Connections, Network } from './network.ts';
 
 /** What one probe may read before the pool counts it, so that ordinary servers never wait behind huge ones. */
@@ -29,19 +29,16 @@ export class BytePool {
   ) {}
 
   /** Runs `work` with a network whose reads count against the pool until `work` has finished. */
-  async run<Context extends { network: Network; semaphore: Semaphore }, Result>(
+  async run<Context extends { network: Network }, Result>(
     context: Context,
     work: (context: Context) => Promise<Result>,
   ): Promise<Result> {
     const job: Job = { bytes: 0, isOver: false };
-    // Prevents a deadlock: jobs that wait for this one's bytes could otherwise take every slot at its host.
-    const semaphore = new KeptSlot(context.semaphore, () => job.bytes > 0 && !job.isOver);
     const open: Network['open'] = (options) => this.metered(job, context.network, options);
     try {
-      return await work({ ...context, network: { ...context.network, open }, semaphore });
+      return await work({ ...context, network: { ...context.network, open } });
     } finally {
       job.isOver = true;
-      semaphore.releaseKept();
       this.used -= job.bytes;
       if (this.overdrawn === job) this.overdrawn = null;
       for (const [admit, waiter] of this.waiting) if (this.mayRead(waiter)) admit();

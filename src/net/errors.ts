@@ -33,5 +33,14 @@ export function limitExceeded(limit: string): NetError {
   return new NetError('limit_exceeded', `The reply passed the limit of ${limit}.`);
 }
 
-/** We were too busy to make the request. It says nothing about the target, so it is never a check's result. */
-export class OverloadedError extends Error {}
+export type OverloadCause = 'overloaded' | 'crowded_host' | 'proxy';
+
+/** We could not make the request. It says nothing about the target, so it is never a check's result. */
+export class OverloadedError extends Error {
+  constructor(
+    message: string,
+    readonly reason: OverloadCause = 'overloaded',
+  ) {
+    super(message);
+  }
+}

@@ -180,11 +180,12 @@ export class HttpClient {
     if (releaseSlot) return releaseSlot;
     // Prevents a deadlock between jobs that each hold one slot and wait for a second.
     this.drop((other) => other.occupancy === 'expendable');
-    const holdsSlot = [...this.active.keys()].some((exchange) => !exchange.isOver);
+    const held = [...this.active.keys()].filter((exchange) => !exchange.isOver).length;
     const waiting = semaphore.acquire(host, longLived);
-    if (!holdsSlot) return this.deadline.pauseDuring(waiting);
-    // This stream is a fallback for a request that the server has not answered, so the deadline keeps running.
-    if (longLived) return waiting;
+    if (held === 0) return this.deadline.pauseDuring(waiting);
+    // The deadline keeps running if the server is the cause of the wait: it has not answered the request that this
+    // stream is a fallback for, or the job's own requests fill its slots.
+    if (longLived || held > 1) return waiting;
     // The request in flight may depend on this one. If no slot comes free, both fail as our overload.
     return this.deadline.pauseDuring(waiting).catch((error) => {
       this.expire(error);

@@ -1,4 +1,5 @@
 import type { Deadline } from './deadline.ts';
+import { OverloadedError, ProxyError } from './errors.ts';
 import type { Guard } from './guard.ts';
 
 export type HeaderMap = Record<string, string>;
@@ -81,7 +82,29 @@ export function withTls(network: Network, endpoint: URL, tls: TlsOptions | null 
   return { ...network, open: (options) => network.open({ ...options, tlsFor }) };
 }
 
-/** The network through a proxy. A proxy resolves names out of the address guard's sight, so trust every URL you give it. */
+/**
+ * The service's network through its proxy. A proxy resolves names out of the address guard's sight, so this is only for
+ * URLs that the operator chose. A proxy that fails is our own trouble, and must not look like every server's outage.
+ */
 export function withProxy(network: Network, proxyFor: ProxyFor): Network {
-  return { ...network, open: (options) => network.open({ ...options, proxyFor }) };
+  const asOurFault = (error: Error): Error =>
+    error instanceof ProxyError ? new OverloadedError(error.message, 'proxy') : error;
+  return {
+    ...network,
+    open(options) {
+      const connections = network.open({ ...options, proxyFor });
+      return {
+        facts: connections.facts,
+        close: () => connections.close(),
+        send: (request, listener) =>
+          connections.send(request, {
+            onContinue: () => listener.onContinue?.(),
+            onHead: (status, headers) => listener.onHead(status, headers),
+            onData: (chunk) => listener.onData(chunk),
+            onEnd: () => listener.onEnd(),
+            onError: (error) => listener.onError(asOurFault(error)),
+          }),
+      };
+    },
+  };
 }

@@ -2,10 +2,11 @@ import type { Mailer } from '../alerts/mailer.ts';
 import type { Sha256 } from '../base/hash.ts';
 import type { MonitorSettings } from '../health/resolve-settings.ts';
 import type { AddressRange } from '../net/address.ts';
+import type { Admission } from '../net/admission.ts';
 import type { BytePool } from '../net/byte-pool.ts';
 import { type Guard, serviceGuard } from '../net/guard.ts';
 import type { Semaphore } from '../net/host-semaphore.ts';
-import type { Network } from '../net/network.ts';
+import { type Network, type ProxyFor, withProxy } from '../net/network.ts';
 import type { Observation, ProbeContext } from '../probe/observation.ts';
 import type { Tenant } from '../store/accounts.ts';
 import type { Database } from '../store/database.ts';
@@ -14,7 +15,7 @@ import type { Plans } from './plans.ts';
 
 export type { Tenant };
 
-/** The limit of the service's `HostSemaphore`. */
+/** The limit of a `HostSemaphore` that many jobs share. */
 export const REQUESTS_PER_HOST = 6;
 
 /** The limit of the service's `BytePool`. Parsed and compared, a reply takes about ten times its size. */
@@ -37,6 +38,8 @@ export interface Banner {
   text: string;
   /** What has just happened to `subject`, whose page is at `href`. */
   event?: { subject: string; text: string; href: string };
+  /** Servers that the front page offers to check. */
+  samples?: { name: string; url: string }[];
 }
 
 /** Detects that this machine has lost its network, when no canary URL is set. */
@@ -58,7 +61,14 @@ export interface Service {
   sha256: Sha256;
   secrets: Secrets;
   log: Logger;
-  semaphore: Semaphore;
+  /** Admits whole checks: see `withSlot`. Absent where checks share no memory. */
+  admission?: Admission;
+  /** The most checks in flight to one host for the operator. */
+  hostConcurrency?: number;
+  /** Limits single requests: those made outside a slot, such as for OAuth, and on the Worker all of them. */
+  semaphore?: Semaphore;
+  /** What `--proxy` set. Use it only through `networkFor`. */
+  proxyFor?: ProxyFor;
   /** Absent where the platform bounds the memory of each request. */
   pool?: BytePool;
   /** Replaced when the operator changes the table. */
@@ -90,9 +100,18 @@ export interface Caller {
 
 export type NetworkAccess = Pick<Tenant, 'plan' | 'privateNetwork'> | null;
 
+export function isOperator(tenant: Pick<Tenant, 'plan'> | null): boolean {
+  return tenant?.plan === 'unlimited';
+}
+
+/** The network for a tenant's monitors and channels. Only the operator's go through the proxy. */
+export function networkFor({ network, proxyFor }: Service, owner: Pick<Tenant, 'plan'> | null): Network {
+  return proxyFor && isOperator(owner) ? withProxy(network, proxyFor) : network;
+}
+
 /** Whether the tenant may enter the ranges that the operator opened. */
 export function isTrusted(tenant: NetworkAccess): boolean {
-  return tenant !== null && (tenant.plan === 'unlimited' || tenant.privateNetwork);
+  return tenant !== null && (isOperator(tenant) || tenant.privateNetwork);
 }
 
 export function rangesOpenTo(service: Service, tenant: NetworkAccess): readonly AddressRange[] {
@@ -110,7 +129,7 @@ export function probeContextFor(service: Service, tenant: NetworkAccess): ProbeC
 }
 
 /** Counts what `work` reads against the byte pool until it returns, so `work` should also compare and store. */
-export function withBytePool<Host extends Pick<Service, 'network' | 'semaphore' | 'pool'>, Result>(
+export function withBytePool<Host extends Pick<Service, 'network' | 'pool'>, Result>(
   host: Host,
   work: (host: Host) => Promise<Result>,
 ): Promise<Result> {

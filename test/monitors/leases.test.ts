@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { watchClock } from '../../src/hosts/node/jobs/clock-watch.ts';
 import { Scheduler } from '../../src/hosts/node/jobs/scheduler.ts';
-import { HostSemaphore } from '../../src/net/host-semaphore.ts';
+import { Admission } from '../../src/net/admission.ts';
 import { claimDue, claimOne, runClaim } from '../../src/service/monitors/leases.ts';
+import { withSlot } from '../../src/service/slots.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { eventually } from '../support/eventually.ts';
 import { startServer } from '../support/mcp-server.ts';
@@ -70,10 +71,15 @@ onEveryDatabase('a lease', ({ open }) => {
   });
 });
 
+/** A monitor whose host has one slot, which another check keeps. */
+async function startCrowded(input) {
+  const harness = await startMonitor({ admission: new Admission(10), hostConcurrency: 1, input });
+  withSlot(harness.service, harness.tenant, new URL(harness.target.url), () => new Promise(() => {}));
+  return harness;
+}
+
 test('a check that we are too busy to make is skipped, and blames nobody', async () => {
-  const semaphore = new HostSemaphore(6, 10);
-  const { service, read, clock } = await startMonitor({ semaphore });
-  for (let i = 0; i < 6; i++) semaphore.tryAcquire('127.0.0.1', false);
+  const { service, read, clock } = await startCrowded();
   for (let i = 0; i < 4; i++) {
     expect(await runDue(service)).toEqual(['skipped']);
     clock.advance(61_000);
@@ -82,9 +88,7 @@ test('a check that we are too busy to make is skipped, and blames nobody', async
 });
 
 test('a skipped check of a daily monitor is tried again within five minutes', async () => {
-  const semaphore = new HostSemaphore(6, 10);
-  const { service, clock } = await startMonitor({ semaphore, input: { interval: '24h' } });
-  for (let i = 0; i < 6; i++) semaphore.tryAcquire('127.0.0.1', false);
+  const { service, clock } = await startCrowded({ interval: '24h' });
   expect(await runDue(service)).toEqual(['skipped']);
   expect(await claimDue(service, 1)).toEqual([]);
   clock.advance(301_000);

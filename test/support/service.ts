@@ -5,6 +5,7 @@ import { sha256 } from '../../src/hosts/node/sha256.ts';
 import { createSecrets } from '../../src/hosts/node/storage/secrets.ts';
 import { SqliteDriver } from '../../src/hosts/node/storage/sqlite.ts';
 import { parseRanges } from '../../src/net/address.ts';
+import { Admission } from '../../src/net/admission.ts';
 import { HostSemaphore } from '../../src/net/host-semaphore.ts';
 import { createKey, ensureTenant } from '../../src/service/accounts.ts';
 import { REQUESTS_PER_HOST } from '../../src/service/context.ts';
@@ -51,6 +52,7 @@ export async function startService({ db, clock = createClock(), app: appOptions,
     sha256,
     secrets: createSecrets('a secret for tests, long enough to be accepted'),
     log: { debug: logAt('debug'), info: logAt('info'), warn: logAt('warn'), error: logAt('error') },
+    admission: new Admission(),
     semaphore: new HostSemaphore(REQUESTS_PER_HOST),
     plans: DEFAULT_PLANS,
     privateRanges: parseRanges('127.0.0.0/8'),

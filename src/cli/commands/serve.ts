@@ -40,6 +40,11 @@ export function register(program: Command): void {
     ...networkOptions(8787),
     dbOption(),
     envOption('--config <file>', `monitors, channels and plans (default: ${CONFIG_FILE}, if it is here)`),
+    envOption(
+      '--host-concurrency <number>',
+      'the most checks of your own monitors in flight to one host (default: 1024)',
+    ).argParser(wholeNumber(1e6, 1)),
+    envOption('--proxy <url>', 'an http or https proxy for your own monitors and channels; NO_PROXY lists exceptions'),
     envOption('--trust-proxy <hops>', 'how many proxies append to X-Forwarded-For').argParser(wholeNumber(20)),
     envOption('--public-url <url>', 'where people and agents reach the service').argParser(publicUrl),
     envOption('--rate-limit <number>', 'requests a minute from one address; 0 for no limit (default: 600)').argParser(

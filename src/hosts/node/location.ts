@@ -2,8 +2,7 @@ import { getRequestListener } from '@hono/node-server';
 import { createLocationApp } from '../../api/location.ts';
 import { InputError } from '../../base/errors.ts';
 import { BytePool } from '../../net/byte-pool.ts';
-import { HostSemaphore } from '../../net/host-semaphore.ts';
-import { POOL_BYTES, REQUESTS_PER_HOST } from '../../service/context.ts';
+import { POOL_BYTES } from '../../service/context.ts';
 import type { Prober } from '../../service/locations/probe-locally.ts';
 import { locationSecretSchema } from '../../service/locations/protocol.ts';
 import { createCanary } from '../../service/monitors/watchdog.ts';
@@ -20,11 +19,11 @@ export async function startLocation(settings: LocationSettings, givenSecret = ''
   const { data: secret, error } = locationSecretSchema.safeParse(givenSecret);
   if (error) throw new InputError(`The variable LOOKOUT_LOCATION_SECRET ${error.issues[0]?.message}.`);
   const log = createLogger(settings.logLevel, 1);
+  // It has no limit for each host, since the service has admitted every check that it sends here.
   const prober: Prober = {
     network: createNodeNetwork(),
     sha256,
     now: Date.now,
-    semaphore: new HostSemaphore(REQUESTS_PER_HOST),
     pool: new BytePool(POOL_BYTES),
     log,
     connectivity: new ReferenceHostCheck(log),

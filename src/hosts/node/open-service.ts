@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { InputError } from '../../base/errors.ts';
+import { Admission } from '../../net/admission.ts';
 import { BytePool } from '../../net/byte-pool.ts';
 import { HostSemaphore } from '../../net/host-semaphore.ts';
 import { POOL_BYTES, REQUESTS_PER_HOST, type Service } from '../../service/context.ts';
@@ -68,6 +69,7 @@ export async function openService(location: string, parts: Partial<Service> = {}
       sha256,
       log,
       connectivity: new ReferenceHostCheck(log),
+      admission: new Admission(),
       semaphore: new HostSemaphore(REQUESTS_PER_HOST),
       pool: new BytePool(POOL_BYTES),
       plans: await storedPlans(db),

@@ -9,6 +9,7 @@ import { BACKGROUND_JOBS } from './jobs/background.ts';
 import type { Running } from './jobs/repeat.ts';
 import { createLogger } from './logger.ts';
 import { createMailer, relayOf } from './network/mailer.ts';
+import { fixedProxy, parseProxy } from './network/proxy.ts';
 import { openService } from './open-service.ts';
 import type { ServeSettings } from './settings.ts';
 import { stopAll } from './stop-all.ts';
@@ -20,7 +21,13 @@ export async function startServer(
 ): Promise<Running & { service: Service; url: string }> {
   const log = createLogger(settings.logLevel, 1);
   const mailer = createMailer({ relay: relayOf(settings) });
-  const service = await openService(settings.db, { log, mailer, privateRanges: settings.allowPrivate ?? [] });
+  const service = await openService(settings.db, {
+    log,
+    mailer,
+    privateRanges: settings.allowPrivate ?? [],
+    hostConcurrency: settings.hostConcurrency,
+    proxyFor: settings.proxy ? fixedProxy(parseProxy(settings.proxy, '--proxy')) : undefined,
+  });
   if (settings.canaryUrl) service.canary = createCanary(service, settings.canaryUrl);
   const app = createSite(service, { ...settings, adminSecret: process.env.LOOKOUT_ADMIN_SECRET?.trim() });
   const listener = getRequestListener((request, { incoming }) =>

@@ -9,6 +9,8 @@ export interface ServeSettings {
   db: string;
   config?: string;
   allowPrivate?: AddressRange[];
+  hostConcurrency?: number;
+  proxy?: string;
   trustProxy?: number;
   publicUrl?: string;
   rateLimit?: number;

@@ -62,6 +62,8 @@ const settingsSchema = proberSchema
     LOOKOUT_CONFIG: refused('a Worker reads no file. Make monitors in the dashboard or through the API'),
     LOOKOUT_DB: refused('a Worker uses the D1 database that is bound as DB'),
     LOOKOUT_SMTP_URL: refused('a Worker sends no e-mail'),
+    LOOKOUT_PROXY: refused('a Worker connects only directly'),
+    LOOKOUT_HOST_CONCURRENCY: refused("a Worker's checks share no memory, so the queues' max_concurrency limits them"),
     LOOKOUT_TRUST_PROXY: refused("a Worker takes the caller's address from Cloudflare"),
   })
   .refine((settings) => !settings.LOOKOUT_CRAWL || settings.LOOKOUT_CONTACT, {

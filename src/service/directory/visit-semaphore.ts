@@ -61,7 +61,9 @@ export class VisitSemaphore implements Semaphore {
     const lease = this.held.get(host);
     const slot = lease && this.leases.isSafe(lease) && this.crawlerSlots.tryAcquire(host, longLived);
     if (!slot) return null;
-    const shared = this.service.semaphore.tryAcquire(host, longLived);
+    const { semaphore } = this.service;
+    if (!semaphore) return this.afterGrace(slot);
+    const shared = semaphore.tryAcquire(host, longLived);
     if (shared) return this.afterGrace(both(slot, shared));
     slot();
     return null;
@@ -72,7 +74,8 @@ export class VisitSemaphore implements Semaphore {
     const lease = this.held.get(host) ?? ((await this.extraLeases.get(host)) as ActiveLease);
     let release = await this.crawlerSlots.acquire(host, longLived);
     try {
-      release = both(release, await this.service.semaphore.acquire(host, longLived));
+      const { semaphore } = this.service;
+      if (semaphore) release = both(release, await semaphore.acquire(host, longLived));
       if (!this.leases.isSafe(lease)) throw new OverloadedError('The lease on a host is running out.');
       return this.afterGrace(release);
     } catch (error) {

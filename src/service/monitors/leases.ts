@@ -1,9 +1,12 @@
 import { MINUTE_MS } from '../../base/time.ts';
+import type { DelayCause } from '../../health/overdue.ts';
 import { nextScheduledAt } from '../../health/schedule.ts';
 import { OverloadedError } from '../../net/errors.ts';
+import type { Priority } from '../../net/slot-queue.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import {
   type Claim,
+  claimConfirmingRows,
   claimDueRows,
   claimRow,
   type Lease,
@@ -11,16 +14,20 @@ import {
   renewLease,
 } from '../../store/monitor-leases.ts';
 import { CLOCK_TOLERANCE_MS } from '../../store/rewind.ts';
-import { type Service, withBytePool } from '../context.ts';
+import { isOperator, networkFor, type Service, withBytePool } from '../context.ts';
 import { planOf } from '../plans.ts';
+import { withSlot } from '../slots.ts';
 import { judgeRound } from './check.ts';
-import { type Monitor, toMonitor } from './monitor.ts';
-import { type Owner, observeRound } from './observe.ts';
+import { type CheckSummary, type Monitor, toMonitor } from './monitor.ts';
+import { type Owner, observeRound, type Round } from './observe.ts';
 
 export type { Claim, Lease };
 
 /** Without this limit, one busy moment could delay a daily monitor's first or confirming check by hours. */
 const MAX_WAIT_AFTER_SKIP_MS = 5 * MINUTE_MS;
+
+/** A server whose check took this long counts as one that hangs, even if it answered in the end. */
+const HANGS_AFTER_MS = 5000;
 
 /** What the scheduler tells each check that it runs. */
 interface Timing {
@@ -35,11 +42,24 @@ export function leaseMsFor(intervalSeconds: number): number {
   return Math.round(Math.min(Math.max(intervalSeconds, 5), 30) * 1000);
 }
 
-/** Claims up to `limit` monitors that are due now or within `aheadMs`. Each must go to `runClaim` or be released. */
-export async function claimDue(service: Service, limit: number, aheadMs = 0): Promise<Claim[]> {
+async function claimWith(
+  rows: typeof claimDueRows,
+  service: Service,
+  limit: number,
+  aheadMs: number,
+): Promise<Claim[]> {
   const now = service.now();
-  return (await service.db.write(claimDueRows(service.db, { now, until: now + aheadMs, limit }), { routine: true }))
-    .rows;
+  return (await service.db.write(rows(service.db, { now, until: now + aheadMs, limit }), { routine: true })).rows;
+}
+
+/** Claims up to `limit` monitors that are due now or within `aheadMs`. Each must go to `runClaim` or be released. */
+export function claimDue(service: Service, limit: number, aheadMs = 0): Promise<Claim[]> {
+  return claimWith(claimDueRows, service, limit, aheadMs);
+}
+
+/** As `claimDue`, but only monitors whose next check confirms a failure or a recovery. */
+export function claimConfirming(service: Service, limit: number, aheadMs = 0): Promise<Claim[]> {
+  return claimWith(claimConfirmingRows, service, limit, aheadMs);
 }
 
 /** Takes over a monitor's lease. Given a version, it takes over only that lease, so a queue message can carry a claim. */
@@ -48,9 +68,16 @@ export async function claimOne(service: Service, id: string, version: number | n
 }
 
 /** Lets another node, or the next start, take the monitor at once. */
-export async function releaseClaim(service: Service, claim: Claim, dueAt = claim.due_at): Promise<void> {
+export async function releaseClaim(
+  service: Service,
+  claim: Claim,
+  dueAt = claim.due_at,
+  delayCause: DelayCause | null = null,
+): Promise<void> {
   const { id, version } = claim;
-  await service.db.write(releaseLease(service.db, { id, version, dueAt, now: service.now() }), { routine: true });
+  await service.db.write(releaseLease(service.db, { id, version, dueAt, delayCause, now: service.now() }), {
+    routine: true,
+  });
 }
 
 /** Renews a lease until `end` is called, which says whether it held all the time. */
@@ -74,9 +101,25 @@ function keepLeaseAlive(service: Service, { id, version, lease_ms, claim_at }: C
 }
 
 /** A tenant that moves to a smaller plan keeps its monitors, but at no less than that plan's shortest interval. */
-function withPlanInterval(service: Service, owner: Owner, monitor: Monitor): Monitor {
+export function withPlanInterval(service: Service, owner: { plan: string }, monitor: Monitor): Monitor {
   const interval = planOf(service, owner).fastestIntervalMs / 1000;
   return interval > monitor.settings.interval ? { ...monitor, settings: { ...monitor.settings, interval } } : monitor;
+}
+
+export function priorityOf({ brief, confirming }: Pick<Claim, 'brief' | 'confirming'>): Priority {
+  const last: CheckSummary | null = brief === null ? null : JSON.parse(brief);
+  return {
+    confirming: confirming === 1,
+    hangs: last !== null && (last.code === 'timeout' || last.latencyMs >= HANGS_AFTER_MS),
+    lastCheckedAt: last ? Date.parse(last.checkedAt) : 0,
+  };
+}
+
+/** Whether our network works is tested by direct connections, which say nothing about the way through a proxy. */
+function serviceFor(service: Service, owner: Owner, url: URL): Service {
+  if (!service.proxyFor || !isOperator(owner)) return service;
+  const connectivity = service.proxyFor(url) ? undefined : service.connectivity;
+  return { ...service, network: networkFor(service, owner), connectivity };
 }
 
 interface ClaimOutcome {
@@ -94,8 +137,11 @@ export async function checkClaim(service: Service, claim: Claim, timing: Timing 
   if (claim.claim_at !== null && service.now() > claim.claim_at) return { result: null, stored: false };
   const lease = keepLeaseAlive(service, claim);
   try {
-    const { result, statements, routine } = await withBytePool(service, async (metered) => {
-      const round = await observeRound(metered, owner, monitor);
+    const url = new URL(monitor.settings.url);
+    const account = { id: claim.tenant_id, plan: claim.plan };
+    const { result, statements, routine } = await withBytePool(serviceFor(service, owner, url), async (metered) => {
+      const observe = (admitted: Service): Promise<Round> => observeRound(admitted, owner, monitor);
+      const round = await withSlot(metered, account, url, observe, priorityOf(claim));
       return judgeRound(service, claim, monitor, round);
     });
     if (result?.error?.code === 'timeout' && (timing.ownDelayMs?.() ?? 0) > monitor.settings.timeout / 2) {
@@ -110,7 +156,9 @@ export async function checkClaim(service: Service, claim: Claim, timing: Timing 
     const gapMs = Math.min(Math.round(interval * 1000), MAX_WAIT_AFTER_SKIP_MS);
     const dueAt = paused ? null : nextScheduledAt(claim.id, gapMs, service.now() + 1000);
     // If this fails too, the lease runs out by itself.
-    await releaseClaim(service, claim, dueAt).catch(() => {});
+    await releaseClaim(service, claim, dueAt, error instanceof OverloadedError ? error.reason : 'failed').catch(
+      () => {},
+    );
     throw error;
   }
 }

@@ -7,12 +7,17 @@ export interface Running {
 }
 
 /** Does the work now, and again `gapMs` after each time that it ends. A failure is logged and stops nothing. */
-export function repeat(log: Logger, name: string, gapMs: number, work: () => Promise<unknown>): Running {
+export function repeat(
+  log: Logger,
+  name: string,
+  gapMs: number,
+  work: (stopping: AbortSignal) => Promise<unknown>,
+): Running {
   const stopping = new AbortController();
   const { signal } = stopping;
   const loop = (async () => {
     while (!signal.aborted) {
-      await work().catch((err) => log.error({ err }, `${name} failed`));
+      await work(signal).catch((err) => log.error({ err }, `${name} failed`));
       await sleep(gapMs, null, { signal }).catch(() => {});
     }
   })();

@@ -2,8 +2,9 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE_MS } from '../../../base/time.ts';
 import type { Service } from '../../../service/context.ts';
-import { type Claim, claimDue, releaseClaim, runClaim } from '../../../service/monitors/leases.ts';
+import { type Claim, claimConfirming, claimDue, releaseClaim, runClaim } from '../../../service/monitors/leases.ts';
 import { sendHeartbeat } from '../../../service/monitors/watchdog.ts';
+import { MAX_RUNNING_CHECKS } from '../../../service/slots.ts';
 
 const TICK_MS = 250;
 /** An event loop that lags this much shows that the process has more work than time. */
@@ -13,7 +14,6 @@ const LOOP_SAMPLE_MS = 50;
 const WAITS_IN_A_CHECK = 10;
 const MIN_PER_TICK = 10;
 const MAX_PER_TICK = 200;
-const MAX_IN_FLIGHT = 4000;
 /** Long enough for most running checks to end and close their sessions. */
 const STOP_TIMEOUT_MS = 3000;
 
@@ -26,6 +26,8 @@ export class Scheduler {
   private perTick = MIN_PER_TICK;
   private lag = { ticks: 0, totalMs: 0 };
   private failing = false;
+  /** The last tick may have left due monitors unclaimed. */
+  private isBehind = false;
   private minute = { endsAt: 0, stored: 0, skipped: 0, failed: 0, late: 0 };
 
   constructor(
@@ -64,11 +66,17 @@ export class Scheduler {
   private async tick(): Promise<void> {
     const { service } = this;
     try {
-      const capacity = Math.min(this.perTick, MAX_IN_FLIGHT - this.running.size);
-      const claims = capacity > 0 ? await claimDue(service, capacity, TICK_MS) : [];
+      // Checks that wait at a crowded host must not keep those of other hosts from being claimed.
+      const admitted = this.running.size - (service.admission?.waiting ?? 0);
+      const capacity = Math.min(this.perTick, MAX_RUNNING_CHECKS - admitted);
+      const urgent = this.isBehind && capacity > 0 ? await claimConfirming(service, capacity, TICK_MS) : [];
+      this.startOnTime(urgent);
+      const others = capacity > urgent.length ? await claimDue(service, capacity - urgent.length, TICK_MS) : [];
+      this.startOnTime(others);
+      const claimed = urgent.length + others.length;
+      this.isBehind = claimed >= capacity;
       // An idle tick does not show that the process could handle more, so the limit stays near real use.
-      this.perTick = Math.min(this.perTick, 2 * claims.length + 20);
-      this.startOnTime(claims);
+      this.perTick = Math.min(this.perTick, 2 * claimed + 20);
       if (this.failing) service.log.info({}, 'the scheduler can use the database again');
       this.failing = false;
       if (performance.now() >= this.minute.endsAt) this.endMinute();

@@ -5,7 +5,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import type { SecureContext } from 'node:tls';
 import { getProxyForUrl } from 'proxy-from-env';
 import { InputError } from '../../../base/errors.ts';
-import { literalAddress } from '../../../net/address.ts';
+import { hostName, inRanges, literalAddress, parseRanges } from '../../../net/address.ts';
 import { NetError, ProxyError } from '../../../net/errors.ts';
 import type { ProxyFor } from '../../../net/network.ts';
 
@@ -24,6 +24,24 @@ export const proxyFromEnvironment: ProxyFor = (url) => {
   const hasScheme = Object.values(process.env).includes(found);
   return parseProxy(hasScheme ? found : found.replace(/^\w+:\/\//, ''), 'The proxy variable, such as HTTPS_PROXY,');
 };
+
+/** One proxy for every URL but those at a host that `NO_PROXY` lists, by name, domain or address range. */
+export function fixedProxy(proxy: URL, exceptions = process.env.no_proxy || process.env.NO_PROXY || ''): ProxyFor {
+  const entries = exceptions
+    .toLowerCase()
+    .split(/[,\s]+/)
+    .filter(Boolean);
+  const ranges = entries.filter((entry) => entry.includes('/')).flatMap(parseRanges);
+  const domains = entries.map((entry) => entry.replace(/^\*?\./, ''));
+  return (url) => {
+    const address = literalAddress(url);
+    const name = address ?? hostName(url);
+    const spellings = [name, `${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`];
+    const isListed = (domain: string): boolean =>
+      domain === '*' || spellings.some((host) => host === domain || (!address && host.endsWith(`.${domain}`)));
+    return domains.some(isListed) || (address && inRanges(address, ranges)) ? null : proxy;
+  };
+}
 
 export function proxyAuthorization({ username, password }: URL): string | null {
   if (!username && !password) return null;
