@@ -109,6 +109,14 @@ export function networkFor({ network, proxyFor }: Service, owner: Pick<Tenant, '
   return proxyFor && isOperator(owner) ? withProxy(network, proxyFor) : network;
 }
 
+/** The service for a check of the owner's monitor at `url`, saved or not. */
+export function serviceForMonitor(service: Service, owner: Pick<Tenant, 'plan'>, url: URL): Service {
+  const network = networkFor(service, owner);
+  if (network === service.network) return service;
+  // The connectivity check connects directly, which says nothing about the way through a proxy.
+  return { ...service, network, connectivity: service.proxyFor?.(url) ? undefined : service.connectivity };
+}
+
 /** Whether the tenant may enter the ranges that the operator opened. */
 export function isTrusted(tenant: NetworkAccess): boolean {
   return tenant !== null && (isOperator(tenant) || tenant.privateNetwork);

@@ -7,7 +7,7 @@ import { sha256 } from '../node/sha256.ts';
 import { invocation } from './invocation.ts';
 import { createLogger } from './logger.ts';
 import { fetchNetwork, NO_ADDRESSES } from './network.ts';
-import { ALWAYS_VERIFIES, type Env, readLocationSettings } from './settings.ts';
+import { ALWAYS_VERIFIES, type Env, NO_TLS_OPTIONS, readLocationSettings } from './settings.ts';
 
 /** Without the service's bindings the Worker is a location alone. With them and a location's secret, it is both. */
 export function isForLocation(request: Request, env: Env): boolean {
@@ -28,8 +28,9 @@ export async function serveAsLocation(request: Request, env: Env): Promise<Respo
   prober.canary = settings.LOOKOUT_CANARY_URL && createCanary(prober, settings.LOOKOUT_CANARY_URL);
   return createLocationApp(prober, {
     secret: settings.LOOKOUT_LOCATION_SECRET,
-    declines({ url, verifyTls }) {
+    declines({ url, verifyTls, tls }) {
       if (verifyTls === false) return ALWAYS_VERIFIES;
+      if (tls) return NO_TLS_OPTIONS;
       return URL.canParse(url) && literalAddress(new URL(url)) ? NO_ADDRESSES : null;
     },
   }).fetch(request);

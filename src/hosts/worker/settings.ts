@@ -86,6 +86,8 @@ export function readLocationSettings(env: Env): z.output<typeof locationSettings
 
 export const ALWAYS_VERIFIES = 'a Cloudflare Worker always verifies certificates';
 
+export const NO_TLS_OPTIONS = 'a Cloudflare Worker can use neither a private authority nor a client certificate';
+
 export function unsupportedOnWorker({ interval, verify_tls, url, locations }: MonitorSettings): Record<string, string> {
   const probesHere = locations.includes(LOCAL);
   return {

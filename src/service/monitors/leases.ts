@@ -14,12 +14,12 @@ import {
   renewLease,
 } from '../../store/monitor-leases.ts';
 import { CLOCK_TOLERANCE_MS } from '../../store/rewind.ts';
-import { isOperator, networkFor, type Service, withBytePool } from '../context.ts';
+import { type Service, serviceForMonitor, withBytePool } from '../context.ts';
 import { planOf } from '../plans.ts';
 import { withSlot } from '../slots.ts';
 import { judgeRound } from './check.ts';
 import { type CheckSummary, type Monitor, toMonitor } from './monitor.ts';
-import { type Owner, observeRound, type Round } from './observe.ts';
+import { observeRound, type Round } from './observe.ts';
 
 export type { Claim, Lease };
 
@@ -115,13 +115,6 @@ export function priorityOf({ brief, confirming }: Pick<Claim, 'brief' | 'confirm
   };
 }
 
-/** Whether our network works is tested by direct connections, which say nothing about the way through a proxy. */
-function serviceFor(service: Service, owner: Owner, url: URL): Service {
-  if (!service.proxyFor || !isOperator(owner)) return service;
-  const connectivity = service.proxyFor(url) ? undefined : service.connectivity;
-  return { ...service, network: networkFor(service, owner), connectivity };
-}
-
 interface ClaimOutcome {
   result: CheckResult | null;
   /** False when the lease was lost or ran out, so that nothing was written. */
@@ -139,11 +132,14 @@ export async function checkClaim(service: Service, claim: Claim, timing: Timing 
   try {
     const url = new URL(monitor.settings.url);
     const account = { id: claim.tenant_id, plan: claim.plan };
-    const { result, statements, routine } = await withBytePool(serviceFor(service, owner, url), async (metered) => {
-      const observe = (admitted: Service): Promise<Round> => observeRound(admitted, owner, monitor);
-      const round = await withSlot(metered, account, url, observe, priorityOf(claim));
-      return judgeRound(service, claim, monitor, round);
-    });
+    const { result, statements, routine } = await withBytePool(
+      serviceForMonitor(service, owner, url),
+      async (metered) => {
+        const observe = (admitted: Service): Promise<Round> => observeRound(admitted, owner, monitor);
+        const round = await withSlot(metered, account, url, observe, priorityOf(claim));
+        return judgeRound(service, claim, monitor, round);
+      },
+    );
     if (result?.error?.code === 'timeout' && (timing.ownDelayMs?.() ?? 0) > monitor.settings.timeout / 2) {
       throw new OverloadedError('The timeout may be our own delay.');
     }

@@ -1,6 +1,6 @@
 import { MINUTE_MS, sleep } from '../../base/time.ts';
-import { inMaintenance } from '../../health/maintenance.ts';
 import { overdueAfterMs, withOverdueChecks } from '../../health/overdue.ts';
+import { isInMaintenance } from '../../health/silence.ts';
 import type { Statement } from '../../store/database.ts';
 import { updateMonitorRow } from '../../store/monitors.ts';
 import { type OverdueRow, selectOverdue, setOverdueAt, tickRunningClock } from '../../store/overdue.ts';
@@ -21,7 +21,7 @@ async function planOverdue(service: Service, row: OverdueRow, runningMs: number)
   const allowedMs = overdueAfterMs(settings);
   const lookAgainIn = (ms: number): Statement => setOverdueAt(db, row, runningMs + ms);
   if (row.overdue_at === 0) return [lookAgainIn(allowedMs)];
-  if (inMaintenance(settings.maintenance, now)) return [lookAgainIn(MINUTE_MS)];
+  if (isInMaintenance(progress.health, settings, now)) return [lookAgainIn(MINUTE_MS)];
 
   // Without a stored cause, no node has come round to the check.
   const lapse = { cause: row.delay_cause ?? 'overloaded', since: now - allowedMs, now };
