@@ -1,0 +1,88 @@
+import { isObject, type JsonObject } from '../../base/json.ts';
+import { isTool, type Tool } from '../../drift/tool-list.ts';
+import { PRODUCT_NAME } from '../../net/identity.ts';
+import { CLIENT_INFO } from '../client.ts';
+import { Failure, Refusal } from '../failure.ts';
+import type { ProbeState } from '../probe-state.ts';
+import { failureFor } from '../refusals.ts';
+import type { Finding } from '../result.ts';
+import { asFailure } from '../to-observation.ts';
+import type { Channel } from '../transports/channel.ts';
+import { STATELESS_REVISION } from '../vocabulary.ts';
+import type { Opening } from './opening.ts';
+
+const OWN_WORDS = { title: PRODUCT_NAME, description: 'Checks MCP servers' };
+/** Many servers send the headers of the GET stream only with its first event, so the wait for them is short. */
+const GET_STREAM_GRACE_MS = 50;
+
+/** What one opening came to. */
+export interface Replay {
+  failure: { step: string; cause: Failure } | null;
+  findings: Finding[];
+  /** The first page. */
+  tools: Tool[];
+}
+
+export interface ReplayLink {
+  open(): Channel | Promise<Channel>;
+  /** Absent on transports that have no such stream. */
+  openGetStream?(revision: string | null): Promise<void>;
+}
+
+function clientInfoOf({ clientInfoFields = [] }: Opening): JsonObject {
+  return { ...CLIENT_INFO, ...Object.fromEntries(clientInfoFields.map((field) => [field, OWN_WORDS[field]])) };
+}
+
+/** Sends one client's opening in a session of its own, under our own name. */
+export async function replay(state: ProbeState, link: ReplayLink, opening: Opening): Promise<Replay> {
+  const { capabilities, ids, listParams } = opening;
+  const clientInfo = clientInfoOf(opening);
+  let step = opening.revision === STATELESS_REVISION ? 'server/discover' : 'initialize';
+
+  async function listTools(channel: Channel, opened: JsonObject, revision: string | null, params = listParams): Promise<Tool[]> {
+    if (!isObject(opened.capabilities)) throw new Refusal('malformed');
+    if (!opened.capabilities.tools) return [];
+    step = 'tools/list';
+    const { tools } = (await channel.request({ method: step, id: ids[1], params, revision })).result();
+    if (!Array.isArray(tools) || !tools.every(isTool)) throw new Refusal('malformed');
+    return tools;
+  }
+
+  async function openStateless(channel: Channel): Promise<Tool[]> {
+    const { revision } = opening;
+    const _meta = {
+      'io.modelcontextprotocol/protocolVersion': revision,
+      'io.modelcontextprotocol/clientInfo': clientInfo,
+      'io.modelcontextprotocol/clientCapabilities': capabilities,
+    };
+    const discovered = await channel.request({ method: step, id: ids[0], params: { _meta }, revision });
+    return listTools(channel, discovered.result(), revision, { _meta });
+  }
+
+  async function openHandshake(channel: Channel): Promise<Tool[]> {
+    const params = { protocolVersion: opening.revision, capabilities, clientInfo };
+    const initialized = (await channel.request({ method: step, id: ids[0], params, revision: null })).result();
+    const roundTripMs = state.deadline.elapsed();
+    if (typeof initialized.protocolVersion !== 'string') throw new Refusal('malformed');
+    const revision = opening.omitsVersionHeader ? null : initialized.protocolVersion;
+    step = 'notifications/initialized';
+    // Some clients carry on after a refusal, so the rules judge it.
+    await channel.notify({ method: step, revision }).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+      state.addFinding('initialized-rejected');
+    });
+    const stream = link.openGetStream?.(revision).catch(() => {});
+    const tools = await listTools(channel, initialized, revision);
+    if (stream) await state.waitUpTo(stream, roundTripMs + GET_STREAM_GRACE_MS);
+    return tools;
+  }
+
+  state.clientCapabilities = capabilities;
+  const outcome = await Promise.resolve(link.open())
+    .then(opening.revision === STATELESS_REVISION ? openStateless : openHandshake)
+    .catch((error) => asFailure(error instanceof Refusal ? failureFor(error, step) : error));
+  const findings = [...state.findings.values()];
+  return outcome instanceof Failure
+    ? { failure: { step, cause: outcome }, findings, tools: [] }
+    : { failure: null, findings, tools: outcome };
+}

@@ -1,0 +1,105 @@
+import pLimit from 'p-limit';
+import { jsonEqual, jsonKey, type Json } from '../../base/json.ts';
+import { groupBy } from '../../base/memo.ts';
+import type { Tool } from '../../drift/tool-list.ts';
+import { OPENING_FINDINGS } from '../findings/openings.ts';
+import { DEFAULT_TIMEOUT_MS } from '../limits.ts';
+import type { Observation, ProbeSettings } from '../observation.ts';
+import { worstFindingFirst } from '../findings/catalogue.ts';
+import { STATELESS_REVISION } from '../vocabulary.ts';
+import type { Opening, OpeningOutcome } from './opening.ts';
+import type { Replay } from './replay.ts';
+
+/** Each holds two connections at most: a request, and its GET stream. */
+const SESSIONS_AT_ONCE = 3;
+/** An opening may take this many times as long as the check did to read the tools. */
+const MAX_LATENCY_MULTIPLE = 4;
+/** These failures are about our own check, and say nothing of what a client meets. */
+const INCONCLUSIVE: readonly string[] = ['rate_limited', 'bot_challenge', 'limit_exceeded', 'blocked_target'];
+
+type Send = (opening: Opening, timeoutMs: number) => Promise<Replay>;
+
+function eraWorks({ revision }: Opening, { eras, discover }: Observation['evidence']): boolean {
+  return revision === STATELESS_REVISION ? discover === 'works' : eras.handshake === 'works';
+}
+
+/** An opening like the check's own, which the server has just accepted. */
+function controlFor({ revision }: Opening, { handshake }: Observation['evidence']): Opening {
+  return {
+    revision: revision === STATELESS_REVISION ? revision : (handshake?.offered ?? revision),
+    capabilities: {},
+    ids: [1, 2],
+    acceptEncoding: 'gzip, br',
+    decodes: ['gzip', 'deflate', 'br'],
+    getStream: 'never',
+  };
+}
+
+function firstPage({ list, olderList, evidence }: Observation, { revision }: Opening): Tool[] {
+  const older = revision === STATELESS_REVISION ? null : olderList;
+  return (older ?? list)?.read().slice(0, (older ?? evidence).pages[0]) ?? [];
+}
+
+function outcomeOf({ failure, findings, tools }: Replay, known: Tool[]): OpeningOutcome {
+  const ids = findings.map(({ id }) => id).sort();
+  if (failure) return { failure: { step: failure.step, message: failure.cause.message }, findings: ids };
+  if (jsonEqual(tools, known)) return { failure: null, findings: ids };
+  const byName = groupBy(known, ({ name }) => name);
+  const listed = new Set(tools.map(({ name }) => name));
+  return {
+    failure: null,
+    findings: ids,
+    otherTools: tools.filter((tool) => !byName.get(tool.name)?.some((other) => jsonEqual(tool, other))),
+    missingTools: [...byName.keys()].filter((name) => !listed.has(name)),
+  };
+}
+
+/**
+ * Sends each distinct opening of `settings.openings` to a server that the check has just read, and adds the outcomes
+ * to the observation. A failure counts only if it happens again with no other session open, and the check's own
+ * opening still works. Otherwise it may be down to a limit on sessions, or to chance.
+ */
+export async function tryOpenings(observation: Observation, settings: ProbeSettings, send: Send): Promise<Observation> {
+  const { result, evidence } = observation;
+  const wanted = Object.entries(settings.openings ?? {}).filter(([, opening]) => eraWorks(opening, evidence));
+  const timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const allowedMs = Math.min(timeoutMs, Math.max(timeoutMs / 3, result.latencyMs * MAX_LATENCY_MULTIPLE));
+  const endsAt = performance.now() + timeoutMs;
+  let isStopped = false;
+
+  async function attempt(opening: Opening): Promise<Replay | null> {
+    const leftMs = endsAt - performance.now();
+    if (isStopped || leftMs <= 0) return null;
+    const replay = await send(opening, Math.min(allowedMs, leftMs));
+    const code = replay.failure?.cause.code ?? '';
+    if (INCONCLUSIVE.includes(code)) isStopped = true;
+    return INCONCLUSIVE.includes(code) || (code === 'timeout' && leftMs < allowedMs) ? null : replay;
+  }
+
+  async function confirm(opening: Opening, failed: Replay): Promise<Replay | null> {
+    const again = failed.failure?.cause.code === 'timeout' ? failed : await attempt(opening);
+    if (!again?.failure) return again;
+    const control = await attempt(controlFor(opening, evidence));
+    if (control?.failure) isStopped = true;
+    return control && !control.failure ? again : null;
+  }
+
+  const groups = [...groupBy(wanted, ([, opening]) => jsonKey(opening as unknown as Json)).values()];
+  const distinct = groups.map((group) => (group[0] as [string, Opening])[1]);
+  const firstTries = await pLimit(SESSIONS_AT_ONCE).map(distinct, attempt);
+  const openings: Record<string, OpeningOutcome> = {};
+  const findings = new Map(result.findings.map((found) => [found.id, found]));
+  for (const [index, opening] of distinct.entries()) {
+    const first = firstTries[index];
+    const replay = first?.failure ? await confirm(opening, first) : first;
+    if (!replay) continue;
+    const outcome = outcomeOf(replay, firstPage(observation, opening));
+    for (const [key] of groups[index] ?? []) openings[key] = outcome;
+    for (const found of replay.findings) if (found.id in OPENING_FINDINGS) findings.set(found.id, found);
+  }
+  return {
+    ...observation,
+    result: { ...result, findings: [...findings.values()].sort(worstFindingFirst) },
+    evidence: { ...evidence, openings },
+  };
+}
