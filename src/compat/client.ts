@@ -1,7 +1,8 @@
+import type { Opening } from '../probe/openings/opening.ts';
 import type { Condition } from './conditions/condition.ts';
-import type { Connection, Setup } from './setup.ts';
+import type { Connection, Setup, StdioConnection } from './setup.ts';
 import type { ClientTraits } from './view.ts';
-import { type ClientId, type Effect, GAP_WORDS, type Strength } from './vocabulary.ts';
+import { type Effect, GAP_WORDS, type Strength } from './vocabulary.ts';
 
 export interface Citation {
   strength: Strength;
@@ -23,13 +24,16 @@ export interface Rule extends Citation {
 }
 
 export interface Client extends ClientTraits {
-  id: ClientId;
   name: string;
   version: string;
   /** Where its rules come from. It is cited for each known problem on which the client has no rule. */
   basis: Citation;
+  /** What it sends when it connects, in each era that it speaks. */
+  openings: { source: Citation; handshake: Opening; stateless?: Opening };
   rules: readonly Rule[];
   setup(connection: Connection): Setup;
+  /** Absent for a client that cannot start a command. */
+  stdioSetup?(stdio: StdioConnection): Setup;
 }
 
 const DEFAULT_CONSEQUENCES: Record<RuleEffect, string> = {
@@ -67,5 +71,7 @@ export const doc = citing('doc');
 export const report = citing('report');
 export const secondHand = citing('2nd');
 
-/** Cites a source that was searched and did not cover the question. */
-export const notIn = (citation: Citation): Citation => ({ ...citation, source: `Not covered by ${citation.source}` });
+/** Cites a source that was searched and does not answer the question. */
+export function inferredFrom({ date, source }: Citation): Citation {
+  return { strength: 'inference', date, source: `not stated in ${source}` };
+}

@@ -1,4 +1,5 @@
-import { type Client, cite, doc, notIn, type Rule } from './client.ts';
+import * as openings from './conditions/openings.ts';
+import { type Client, cite, doc, inferredFrom, type Rule } from './client.ts';
 import * as auth from './conditions/authorization.ts';
 import { type Condition, onlyIf } from './conditions/condition.ts';
 import * as protocol from './conditions/protocol.ts';
@@ -19,7 +20,8 @@ export const COMMON_RULES: readonly Rule[] = cite(
   ['cut-short', reach.checkStoppedEarly, 'unknown', 'could not be judged'],
   ['handshake-untried', protocol.handshakeUntried, 'unknown', 'could not be judged'],
   ['sign-in-unread', auth.metadataUnreachable, 'unknown', 'could not be judged'],
-  ['tools-unseen', auth.toolsBehindAuth, 'note', ''],
+  ['opening-untried', openings.openingUntried, 'unknown', ''],
+  ['tools-unseen', auth.toolsBehindAuth, 'unknown', ''],
   ['listing-open', auth.listingOpen, 'note', ''],
   ['no-tools', protocol.noToolsCapability, 'note', ''],
   ['query', reach.hiddenQuery, 'note', ''],
@@ -51,19 +53,18 @@ const KNOWN_PROBLEMS: readonly Condition[] = [
   protocol.toolsUndeclared,
   protocol.probeServerError,
   protocol.probeUnanswered,
-  protocol.refusesLatestHandshake,
-  protocol.demandsVersionHeader,
   protocol.notificationRefused,
   protocol.malformedInitializeResult,
   protocol.sessionLost,
   protocol.wrongContentType,
   protocol.repeatedContentType,
   protocol.resultWith202,
-  protocol.idZeroRefused,
   protocol.extraMembers,
   protocol.byteOrderMark,
   protocol.batchedReply,
   protocol.wrappedInStream,
+  openings.headersTooLarge,
+  openings.unaskedContinue,
   protocol.nullCursor,
   protocol.malformedListMeta,
   protocol.laterPageFails,
@@ -103,6 +104,10 @@ const KNOWN_PROBLEMS: readonly Condition[] = [
 export function unknownRulesFor(client: Client): Rule[] {
   const covered = new Set(client.rules.flatMap(({ when }) => when.map(({ topic }) => topic)));
   return KNOWN_PROBLEMS.filter(({ topic }) => !covered.has(topic)).flatMap((problem) =>
-    cite(notIn(client.basis), [GAP_PREFIX + problem.topic, problem, 'unknown']),
+    cite(inferredFrom(client.basis), [GAP_PREFIX + problem.topic, problem, 'unknown']),
   );
+}
+
+export function openingRulesFor({ openings: { source } }: Client): Rule[] {
+  return cite(source, ['opening', openings.openingRefused, 'server', 'cannot connect']);
 }

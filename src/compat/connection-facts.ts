@@ -1,3 +1,5 @@
+import type { OpeningOutcome } from '../probe/openings/opening.ts';
+import { openingsOf } from './clients/all.ts';
 import type { Snapshot } from '../drift/snapshot.ts';
 import type { Evidence, Observation } from '../probe/observation.ts';
 import type { Transport } from '../probe/vocabulary.ts';
@@ -14,6 +16,8 @@ export interface ConnectionFacts
   findings: string[];
   /** The names of the tools beyond the first page, sorted. */
   laterPages: string[];
+  /** The clients' openings that failed, by key. */
+  failedOpenings: Record<string, OpeningOutcome['failure']>;
 }
 
 /** What is assumed of a server of which only a snapshot is known. */
@@ -26,6 +30,7 @@ const FAULTLESS: ConnectionFacts = {
   notificationStatus: 202,
   findings: [],
   laterPages: [],
+  failedOpenings: {},
 };
 
 /** These come and go with the load on the server, or with the date. */
@@ -34,7 +39,7 @@ const TRANSIENT_FINDING = /^(slow-first-response|tls-.*|rate-limited|session-los
 /** Null unless the check read the tools. Only a thorough check sees all the facts. */
 export function connectionFactsOf({ result, evidence, list }: Observation): ConnectionFacts | null {
   if (!list || !result.transport) return null;
-  const { eras, discover, handshake, olderOffer, notificationStatus, pages } = evidence;
+  const { eras, discover, handshake, olderOffer, notificationStatus, pages, openings = {} } = evidence;
   const laterTools = pages.length > 1 ? list.read().slice(pages[0]) : [];
   return {
     transport: result.transport,
@@ -45,12 +50,16 @@ export function connectionFactsOf({ result, evidence, list }: Observation): Conn
     notificationStatus,
     findings: result.findings.flatMap(({ id }) => (TRANSIENT_FINDING.test(id) ? [] : id)).sort(),
     laterPages: laterTools.map(({ name }) => name).sort(),
+    failedOpenings: Object.fromEntries(
+      Object.entries(openings).flatMap(([key, { failure }]) => (failure ? [[key, failure]] : [])),
+    ),
   };
 }
 
 /** The server as the rules would see it at a public URL, with no authorization in the way. */
-export function profileOfSnapshot(snapshot: Snapshot, facts: ConnectionFacts = FAULTLESS): ServerProfile {
-  const { transport, findings, laterPages, ...evidence } = facts;
+export function profileOfSnapshot(snapshot: Snapshot, facts?: ConnectionFacts): ServerProfile {
+  const { transport, findings, laterPages, failedOpenings, ...evidence } = { ...FAULTLESS, ...facts };
+  const outcomeOf = (key: string): OpeningOutcome => ({ failure: failedOpenings[key] ?? null, findings });
   const later = new Set(laterPages);
   const first = snapshot.tools.filter(({ name }) => !later.has(name));
   const rest = snapshot.tools.filter(({ name }) => later.has(name));
@@ -76,6 +85,7 @@ export function profileOfSnapshot(snapshot: Snapshot, facts: ConnectionFacts = F
       redirects: [],
       addresses: [],
       oauth: null,
+      openings: Object.fromEntries(Object.keys(openingsOf()).map((key) => [key, outcomeOf(key)])),
     },
     tools: [...first, ...rest],
   };

@@ -17,6 +17,10 @@ export interface ServerProfile {
   older?: { tools: readonly Tool[]; pages: readonly number[]; findings: readonly string[] } | null;
   /** The URL has a query string, which `result.endpoint` does not show. */
   hasQuery?: boolean;
+  /** Where the check was made with credentials: the server as a client meets it before it has any. */
+  anonymous?: ServerProfile;
+  /** For a server on stdio, with anything that may be a secret replaced. */
+  stdio?: { command: string; args: string[] };
 }
 
 export function profileOf({ result, evidence, list, olderList }: Observation, url: URL): ServerProfile {

@@ -13,6 +13,12 @@ export interface Connection {
   paged: boolean;
 }
 
+export interface StdioConnection {
+  name: string;
+  command: string;
+  args: string[];
+}
+
 export interface Setup {
   format: SetupFormat;
   text: string;
@@ -63,3 +69,14 @@ export const tokenHint = ({ route }: Connection): Part => route === 'token' && `
 
 export const callbackHint = ({ route }: Connection, ...callbacks: string[]): Part =>
   route === 'client_id' && `Register a client that redirects to ${callbacks.join(' and ')}, and enter its id.`;
+
+/** For a client whose own command line adds a server. */
+export function addCommandSetup(prefix: string, { command, args }: StdioConnection): Setup {
+  return { format: 'shell', text: words(prefix, ...[command, ...args].map(shellWord)), hint: 'Run it in a terminal.' };
+}
+
+export const NO_STDIO_SETUP: Setup = {
+  format: 'text',
+  text: '',
+  hint: 'It cannot start a command. Serve the server over HTTP at a public URL, and run connect on that.',
+};

@@ -11,19 +11,19 @@ export interface Input {
 
 export type ToolTest = (tool: Tool, input: Input) => boolean;
 
-/** For each test, the indexes of the tools that have the problem. */
-export type FailingTools = ReadonlyMap<ToolTest, readonly number[]>;
+/** For each test, the tools that have the problem. */
+export type FailingTools = ReadonlyMap<ToolTest, ReadonlySet<Tool>>;
 
 /**
  * Runs all tests on one tool before the next. A separate pass for each test would read a large list from memory many
  * times.
  */
-export function* searchToolsSteps(tools: readonly Tool[], tests: readonly ToolTest[]): Steps<FailingTools> {
-  const found = tests.map((test): [ToolTest, number[]] => [test, []]);
-  for (const [index, tool] of tools.entries()) {
+export function* searchToolsSteps(tools: Iterable<Tool>, tests: readonly ToolTest[]): Steps<FailingTools> {
+  const found = tests.map((test): [ToolTest, Set<Tool>] => [test, new Set()]);
+  for (const tool of tools) {
     const { inputSchema = null } = tool;
     const input = { parts: once(() => subschemas(inputSchema)), json: once(() => JSON.stringify(inputSchema)) };
-    for (const [test, indexes] of found) if (test(tool, input)) indexes.push(index);
+    for (const [test, failing] of found) if (test(tool, input)) failing.add(tool);
     yield;
   }
   return new Map(found);

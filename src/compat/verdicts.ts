@@ -1,18 +1,21 @@
+import { tokenOnly, toolsBehindAuth, wantsOAuth } from './conditions/authorization.ts';
+import { openingRefused } from './conditions/openings.ts';
 import { getOrCreate } from '../base/memo.ts';
 import { runSync, runYielding, type Steps } from '../base/steps.ts';
 import { formatNames, label } from '../probe/findings/catalogue.ts';
 import type { Observation } from '../probe/observation.ts';
 import type { Client, Rule } from './client.ts';
 import { CLIENTS } from './clients/all.ts';
-import { COMMON_RULES, unknownRulesFor } from './common-rules.ts';
+import { COMMON_RULES, openingRulesFor, unknownRulesFor } from './common-rules.ts';
 import type { Condition, Match } from './conditions/condition.ts';
 import type { ClientVerdict, ConnectResult, Reason } from './result.ts';
 import { profileOf, type ServerProfile } from './server-profile.ts';
-import { connectionOf } from './setup.ts';
+import { connectionOf, NO_STDIO_SETUP, type Setup } from './setup.ts';
 import { type ClientView, eraOf, offersStateless, viewSteps } from './view.ts';
-import { CLIENT_IDS, type ClientId, EFFECTS, type Effect, type Verdict } from './vocabulary.ts';
+import { CLIENT_IDS, type ClientId, EFFECTS, type Effect, type Strength, type Verdict } from './vocabulary.ts';
 
 const MAX_TOOLS_NAMED = 20;
+const HEDGES: Partial<Record<Strength, string>> = { report: 'It is reported that ', '2nd': 'It is reported that ', inference: 'We infer that ' };
 
 type ActiveRule = Rule & { effect: Effect };
 
@@ -21,7 +24,7 @@ const activeRules = new Map<ClientId, ActiveRule[]>();
 /** The rules that can give this client a reason. */
 function rulesOf(id: ClientId): ActiveRule[] {
   return getOrCreate(activeRules, id, () =>
-    [...COMMON_RULES, ...CLIENTS[id].rules, ...unknownRulesFor(CLIENTS[id])].filter(
+    [...COMMON_RULES, ...CLIENTS[id].rules, ...openingRulesFor(CLIENTS[id]), ...unknownRulesFor(CLIENTS[id])].filter(
       (rule): rule is ActiveRule => rule.effect !== 'fine' && rule.effect !== 'lifted',
     ),
   );
@@ -61,11 +64,11 @@ function reasonFor(rule: ActiveRule, { problem, fix }: Condition, match: Match, 
   const { id, effect, consequence, source, date, strength } = rule;
   const tools = [...new Set(match.tools)];
   const document = match.document === undefined ? null : label(match.document, 300);
-  const isOnlyReported = !hasPrimarySource(rule) && effect !== 'unknown';
+  const hedge = effect === 'unknown' ? '' : (HEDGES[strength] ?? '');
   const sentences = [
     problem,
     match.detail,
-    consequence && `${isOnlyReported ? 'It is reported that ' : ''}${client.name} ${consequence}.`,
+    consequence && `${hedge}${client.name} ${consequence}.`,
     tools.length > 0 && `See ${formatNames(tools)}.`,
     document && `See ${document}`,
   ];
@@ -82,7 +85,9 @@ function reasonFor(rule: ActiveRule, { problem, fix }: Condition, match: Match, 
   };
 }
 
-/** The most severe first. */
+const mostSevereFirst = (a: Ranked, b: Ranked): number =>
+  a.rank - b.rank || EFFECTS.indexOf(a.reason.effect) - EFFECTS.indexOf(b.reason.effect);
+
 function* reasonsIn(client: Client, view: ClientView): Steps<Ranked[]> {
   const ranked: Ranked[] = [];
   for (const rule of rulesOf(client.id)) {
@@ -95,7 +100,17 @@ function* reasonsIn(client: Client, view: ClientView): Steps<Ranked[]> {
       ranked.push({ reason, rank, topic: condition.topic, tools: (match !== true && match.tools) || [] });
     }
   }
-  return ranked.sort((a, b) => a.rank - b.rank || EFFECTS.indexOf(a.reason.effect) - EFFECTS.indexOf(b.reason.effect));
+  // A rule that knows why the client cannot connect says more than the failed opening does.
+  const isExplained = ranked.some(({ topic, rank }) => rank === 0 && topic !== openingRefused.topic);
+  return ranked.filter(({ topic }) => !isExplained || topic !== openingRefused.topic).sort(mostSevereFirst);
+}
+
+/** What still stands in a client's way at a server that the user has credentials for. */
+function authorizationReasons({ ranked }: Judgement): Ranked[] {
+  return ranked.filter(({ topic, reason }) => {
+    const isAtHand = (topic === tokenOnly.topic || topic === wantsOAuth.topic) && reason.effect === 'setup';
+    return topic !== toolsBehindAuth.topic && !isAtHand;
+  });
 }
 
 /** The additional problems that a client would have if its optional 2026-07-28 support were switched on. */
@@ -119,11 +134,15 @@ export interface Judgement {
 export function* applyRulesSteps(profile: ServerProfile, ids: readonly ClientId[]): Steps<Judgement[]> {
   const tests = ids.flatMap(rulesOf).flatMap(({ when }) => when.flatMap(({ test }) => test ?? []));
   const viewOf = yield* viewSteps(profile, [...new Set(tests)]);
+  const anonymous = profile.anonymous ? yield* applyRulesSteps(profile.anonymous, ids) : [];
   const judgements: Judgement[] = [];
   for (const id of new Set(ids)) {
     const client = CLIENTS[id];
     const view = viewOf(client, eraOf(profile, client));
-    const ranked = yield* reasonsIn(client, view);
+    const own = yield* reasonsIn(client, view);
+    const ofAuthorization = anonymous.filter((it) => it.client === client).flatMap(authorizationReasons);
+    const isNew = ({ reason }: Ranked): boolean => !own.some((it) => it.reason.rule === reason.rule);
+    const ranked = [...own, ...ofAuthorization.filter(isNew)].sort(mostSevereFirst);
     let notes: Reason[] = [];
     if (client.stateless === 'opt-in' && view.era === 'handshake') {
       const era = offersStateless(profile) ? 'stateless' : 'handshake';
@@ -138,9 +157,14 @@ export function verdictOf({ ranked: [worst] }: Judgement): Verdict {
   return (worst && RANKS[worst.rank]?.[0]) ?? 'works';
 }
 
-function toClientVerdict(judgement: Judgement): ClientVerdict {
+function setupOf({ client, view }: Judgement, { stdio }: ServerProfile): Setup {
+  if (!stdio) return client.setup(connectionOf(view));
+  return client.stdioSetup?.({ name: view.label, ...stdio }) ?? NO_STDIO_SETUP;
+}
+
+function toClientVerdict(judgement: Judgement, profile: ServerProfile): ClientVerdict {
   const { client, view, ranked, notes } = judgement;
-  const setup = client.setup(connectionOf(view));
+  const setup = setupOf(judgement, profile);
   return {
     id: client.id,
     name: client.name,
@@ -159,7 +183,7 @@ export function* judgeClientsSteps(
   profile: ServerProfile,
   ids: readonly ClientId[] = CLIENT_IDS,
 ): Steps<ClientVerdict[]> {
-  return (yield* applyRulesSteps(profile, ids)).map(toClientVerdict);
+  return (yield* applyRulesSteps(profile, ids)).map((judgement) => toClientVerdict(judgement, profile));
 }
 
 /** A verdict for each client, in the order given. Pure: the same profile always gives the same verdicts. */
@@ -167,13 +191,13 @@ export function judgeClients(profile: ServerProfile, ids?: readonly ClientId[]):
   return runSync(judgeClientsSteps(profile, ids));
 }
 
-/** The result of a thorough check of `url`, with the verdicts. */
+/** The result of a thorough check of `url` that sent the clients' openings, with the verdicts. */
 export async function connectResult(
   observation: Observation,
   url: URL,
   { clients, include_tools }: { clients?: readonly ClientId[]; include_tools?: boolean },
+  more: Pick<ServerProfile, 'anonymous' | 'stdio'> = {},
 ): Promise<ConnectResult> {
-  const profile = profileOf(observation, url);
-  const tools = include_tools && profile.tools && { tools: [...profile.tools] };
-  return { ...observation.result, ...tools, clients: await runYielding(judgeClientsSteps(profile, clients)) };
+  const verdicts = await runYielding(judgeClientsSteps({ ...profileOf(observation, url), ...more }, clients));
+  return { ...observation.result, ...(include_tools && observation.snapshot?.read()), clients: verdicts };
 }

@@ -1,13 +1,17 @@
+import { OPENING_FINDINGS } from '../probe/findings/openings.ts';
 import type { Steps } from '../base/steps.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { FindingId } from '../probe/findings/catalogue.ts';
 import type { Era } from '../probe/vocabulary.ts';
 import type { ServerProfile } from './server-profile.ts';
 import { searchToolsSteps, type ToolTest } from './tool-search.ts';
-import type { AuthRoute } from './vocabulary.ts';
+import type { OpeningOutcome } from '../probe/openings/opening.ts';
+import { openingKey } from './openings.ts';
+import type { AuthRoute, ClientId } from './vocabulary.ts';
 
 /** The features of a client that decide what it sees of a server. */
 export interface ClientTraits {
+  id: ClientId;
   /** Its use of 2026-07-28. */
   stateless: 'preferred' | 'opt-in' | 'no' | 'unknown';
   /** It asks for one page, so it never meets what is wrong with the others. */
@@ -23,6 +27,8 @@ export interface ClientView extends Pick<ServerProfile, 'result' | 'evidence' | 
   /** What the setup snippet calls the server. Clients put it before tool names, so it counts toward their limits. */
   label: string;
   route: AuthRoute | null;
+  /** How the server met what this client sends. Undefined if that was not tried. */
+  opening: OpeningOutcome | undefined;
   /** The whole list in this era; empty if it was not read. */
   listed: readonly Tool[];
   /** The part of it that the client asks for. */
@@ -75,13 +81,36 @@ export function offersStateless({ evidence: { discover, eras } }: Pick<ServerPro
 }
 
 /** The era that a client ends up in, set up as its snippet says. */
-export function eraOf(profile: ServerProfile, { stateless }: ClientTraits): Era {
-  const isForced = stateless === 'opt-in' && profile.evidence.eras.handshake !== 'works';
-  return (stateless === 'preferred' || isForced) && offersStateless(profile) ? 'stateless' : 'handshake';
+export function eraOf(profile: ServerProfile, { id, stateless }: ClientTraits): Era {
+  const { eras, openings } = profile.evidence;
+  const hasHandshake = eras.handshake === 'works';
+  const fallsBack = hasHandshake && openings?.[openingKey(id, 'stateless')]?.failure?.step === 'server/discover';
+  const triesStateless = stateless === 'preferred' || (stateless === 'opt-in' && !hasHandshake);
+  return triesStateless && offersStateless(profile) && !fallsBack ? 'stateless' : 'handshake';
 }
 
 /** The findings that are about one era's list. */
 const LIST_FINDINGS: readonly FindingId[] = ['cursor-null', 'cursor-loop', 'list-meta-invalid'];
+
+/** The findings that are about how replies come. A server may answer each era, or each client, in another way. */
+const SESSION_FINDINGS: readonly string[] = [
+  ...([
+    'wrong-content-type', 'content-type-repeated', 'reply-with-202', 'reply-extra-members', 'reply-byte-order-mark',
+    'reply-batched', 'stream-message-wrapped', 'initialized-rejected',
+  ] satisfies FindingId[]),
+  ...Object.keys(OPENING_FINDINGS),
+];
+
+type ListView = NonNullable<ServerProfile['older']>;
+
+/** A server may list other tools to a client that offers other capabilities. */
+function listFor(list: ListView, { otherTools = [], missingTools = [] }: Partial<OpeningOutcome> = {}): ListView {
+  if (otherTools.length + missingTools.length === 0) return list;
+  const replaced = new Set([...missingTools, ...otherTools.map(({ name }) => name)]);
+  const [pageSize = list.tools.length, ...laterSizes] = list.pages;
+  const first = [...list.tools.slice(0, pageSize).filter(({ name }) => !replaced.has(name)), ...otherTools];
+  return { ...list, tools: [...first, ...list.tools.slice(pageSize)], pages: [first.length, ...laterSizes] };
+}
 
 /** Returns a function that makes each client's view of one server. The tool tests run once, for all views. */
 export function* viewSteps(
@@ -92,10 +121,11 @@ export function* viewSteps(
   const label = labelOf(profile);
   const findings = result.findings.map(({ id }) => id);
   const newer = { tools: profile.tools ?? [], pages: evidence.pages, findings };
-  const inNewer = yield* searchToolsSteps(newer.tools, tests);
-  const inOlder = older && older.tools !== newer.tools ? yield* searchToolsSteps(older.tools, tests) : inNewer;
+  const otherTools = Object.values(evidence.openings ?? {}).flatMap((outcome) => outcome.otherTools ?? []);
+  const failingTools = yield* searchToolsSteps(new Set([...newer.tools, ...(older?.tools ?? []), ...otherTools]), tests);
   return (client, era) => {
-    const [list, failingTools] = era === 'handshake' && older ? [older, inOlder] : [newer, inNewer];
+    const opening = evidence.openings?.[openingKey(client.id, era)];
+    const list = listFor(era === 'handshake' && older ? older : newer, opening);
     const { tools: listed, pages } = list;
     const tools = client.firstPageOnly && pages.length > 1 ? listed.slice(0, pages[0]) : listed;
     return {
@@ -105,12 +135,19 @@ export function* viewSteps(
       client,
       era,
       label,
-      route: routeOf(profile, client),
+      route: routeOf(profile.anonymous ?? profile, client),
+      opening,
       listed,
       tools,
       pages,
-      failing: (test) => (failingTools.get(test) as number[]).flatMap((index) => tools[index] ?? []),
-      has: (id) => (LIST_FINDINGS.includes(id) ? list.findings : findings).includes(id),
+      failing(test) {
+        const failing = failingTools.get(test);
+        return failing?.size ? tools.filter((tool) => failing.has(tool)) : [];
+      },
+      has(id) {
+        if (opening && SESSION_FINDINGS.includes(id)) return opening.findings.includes(id);
+        return (LIST_FINDINGS.includes(id) ? list.findings : findings).includes(id);
+      },
     };
   };
 }

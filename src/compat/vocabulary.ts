@@ -8,6 +8,8 @@ export const CLIENT_IDS = [
   'vscode',
   'gemini-cli',
   'windsurf',
+  'opencode',
+  'zed',
   'typescript-sdk-1',
   'typescript-sdk-2',
   'python-sdk',
@@ -17,8 +19,11 @@ export type ClientId = (typeof CLIENT_IDS)[number];
 export const VERDICTS = ['works', 'needs_setup', 'partial', 'fails', 'unknown'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-/** `code`: the client's source. `doc`: its vendor's word. `report`: an issue. `2nd`: a third party's quotation. */
-export const STRENGTHS = ['code', 'doc', 'report', '2nd'] as const;
+/**
+ * `code`: the client's source, or a run of it. `doc`: its vendor's word. `report`: an issue. `2nd`: a third party's
+ * quotation. `inference`: our own, where no source says it.
+ */
+export const STRENGTHS = ['code', 'doc', 'report', '2nd', 'inference'] as const;
 export type Strength = (typeof STRENGTHS)[number];
 
 /** What a rule does to a client, the most severe first. */
@@ -53,6 +58,7 @@ export const STRENGTH_WORDS: Record<Strength, string> = {
   doc: 'Documentation',
   report: 'Report',
   '2nd': 'Second hand',
+  inference: 'Our inference',
 };
 
 /** The id prefix of an `unknown` rule, which is generated where a client has no rule on a known problem. */

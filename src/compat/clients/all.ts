@@ -1,5 +1,9 @@
+import { opencode } from './opencode.ts';
+import { zed } from './zed.ts';
+import type { Opening } from '../../probe/openings/opening.ts';
+import { openingKey } from '../openings.ts';
 import type { Client } from '../client.ts';
-import type { ClientId } from '../vocabulary.ts';
+import { CLIENT_IDS, type ClientId } from '../vocabulary.ts';
 import { chatgpt } from './chatgpt.ts';
 import { claude } from './claude.ts';
 import { claudeCode } from './claude-code.ts';
@@ -23,7 +27,20 @@ export const CLIENTS: Record<ClientId, Client> = {
   vscode,
   'gemini-cli': geminiCli,
   windsurf,
+  opencode,
+  zed,
   'typescript-sdk-1': typescriptSdk1,
   'typescript-sdk-2': typescriptSdk2,
   'python-sdk': pythonSdk,
 };
+
+/** The `openings` setting of a probe whose observation is to be judged for these clients. */
+export function openingsOf(ids: readonly ClientId[] = CLIENT_IDS): Record<string, Opening> {
+  const openings: Record<string, Opening> = {};
+  for (const id of ids) {
+    const { handshake, stateless } = CLIENTS[id].openings;
+    openings[openingKey(id, 'handshake')] = handshake;
+    if (stateless) openings[openingKey(id, 'stateless')] = stateless;
+  }
+  return openings;
+}

@@ -1,4 +1,5 @@
-import { type Client, cite, doc, notIn, report, secondHand } from '../client.ts';
+import { MCP_APPS, MINIMAL_OPENING } from '../openings.ts';
+import { type Client, cite, doc, inferredFrom, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
@@ -16,10 +17,11 @@ export const chatgpt: Client = {
   stateless: 'unknown',
   oauth: { cimd: ['none', 'private_key_jwt'] },
   basis: GUIDE,
+  openings: { source: secondHand('2026-08-22', "MCPJam/inspector's host profile"), handshake: { ...MINIMAL_OPENING, capabilities: { ...MCP_APPS, experimental: { 'openai/visibility': { enabled: true } } } } },
   rules: [
     ...cite(
-      notIn(GUIDE),
-      ['gpt-local', reach.localUrl, 'setup', "calls from OpenAI's network, and needs a public one"],
+      inferredFrom(GUIDE),
+      ['gpt-local', [reach.localUrl, reach.stdio], 'setup', "calls from OpenAI's network, and needs a public URL"],
       [
         'gpt-address',
         reach.privateAddress,

@@ -1,4 +1,7 @@
-import { type Client, cite, doc, report, secondHand } from '../client.ts';
+import type { Opening } from '../../probe/openings/opening.ts';
+import { addCommandSetup } from '../setup.ts';
+import { inStatelessEra, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
+import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
@@ -7,15 +10,26 @@ import * as tools from '../conditions/tools.ts';
 import { CLIENT_ID, callbackHint, SHELL_HEADER, shellWord, tokenHint, usesOAuth, words } from '../setup.ts';
 
 const DOCS = doc('2026-08-22', 'code.claude.com/docs/en/mcp');
+const VERSION = '2.1.358';
+const RUN = code('2027-01-02', `@anthropic-ai/claude-code ${VERSION}, run`);
 const CALLBACK_PORT = 8080;
+
+const OPENING: Opening = {
+  ...TYPESCRIPT_SDK_OPENING,
+  capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
+  clientInfoFields: ['title', 'description'],
+  acceptEncoding: 'identity',
+  decodes: ['gzip', 'deflate', 'br', 'zstd'],
+};
 
 export const claudeCode: Client = {
   id: 'claude-code',
   name: 'Claude Code',
-  version: '2.1.300',
+  version: VERSION,
   stateless: 'preferred',
   oauth: { cimd: true },
   basis: DOCS,
+  openings: { source: RUN, handshake: OPENING, stateless: inStatelessEra(OPENING, ['server-discover-probe-1', 0]) },
   rules: [
     ...cite(
       DOCS,
@@ -83,4 +97,5 @@ export const claudeCode: Client = {
       ),
     };
   },
+  stdioSetup: (stdio) => addCommandSetup(`claude mcp add ${stdio.name} --`, stdio),
 };

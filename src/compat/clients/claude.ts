@@ -1,4 +1,6 @@
-import { type Client, cite, doc, report } from '../client.ts';
+import { jsonSetup } from '../setup.ts';
+import { MCP_APPS, MINIMAL_OPENING } from '../openings.ts';
+import { type Client, cite, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import { onlyIf } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
@@ -24,6 +26,7 @@ export const claude: Client = {
   stateless: 'unknown',
   oauth: { cimd: ['none'] },
   basis: BUILDING,
+  openings: { source: secondHand('2026-08-22', "MCPJam/inspector's host profile"), handshake: { ...MINIMAL_OPENING, capabilities: MCP_APPS } },
   rules: [
     ...cite(BUILDING, ['cl-transport', protocol.legacySse, 'note', 'still takes it, but is retiring it']),
     ...cite(
@@ -104,4 +107,5 @@ export const claude: Client = {
       callbackHint(connection, 'https://claude.ai/api/mcp/auth_callback'),
     ),
   }),
+  stdioSetup: ({ name, ...entry }) => jsonSetup({ mcpServers: { [name]: entry } }, 'Only Claude Desktop starts commands. Add it to claude_desktop_config.json.'),
 };

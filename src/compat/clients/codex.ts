@@ -1,3 +1,4 @@
+import { addCommandSetup } from '../setup.ts';
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
@@ -17,16 +18,19 @@ import {
 } from '../setup.ts';
 
 const DOCS = doc('2026-05-04', 'developers.openai.com/codex/mcp');
+const VERSION = '0.177.4';
+const RUN = code('2027-01-02', `@openai/codex ${VERSION}, run`);
 const source = (path: string): ReturnType<typeof code> => code('2026-08', `openai/codex codex-rs/${path}`);
 
 export const codex: Client = {
   id: 'codex',
   name: 'Codex CLI',
-  version: '0.172, default mode',
+  version: `${VERSION}, default mode`,
   stateless: 'no',
   firstPageOnly: true,
   oauth: { cimd: ['none'] },
   basis: DOCS,
+  openings: { source: RUN, handshake: { revision: '2025-06-18', capabilities: { elicitation: { form: {}, url: {} } }, clientInfoFields: ['title'], ids: [0, 1], listParams: { _meta: { progressToken: 0 } }, accept: 'text/event-stream, application/json', acceptEncoding: 'gzip', decodes: ['gzip', 'zstd'], getStream: 'with-session' } },
   rules: [
     ...cite(
       DOCS,
@@ -105,4 +109,5 @@ export const codex: Client = {
       hint: words('Run it in a terminal.', callbackHint(connection, 'the callback URL that the command prints')),
     };
   },
+  stdioSetup: (stdio) => addCommandSetup(`codex mcp add ${stdio.name} --`, stdio),
 };

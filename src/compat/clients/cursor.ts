@@ -1,3 +1,6 @@
+import * as openings from '../conditions/openings.ts';
+import * as schemas from '../conditions/schemas.ts';
+import { MCP_APPS, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { type Client, cite, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
@@ -13,6 +16,7 @@ export const cursor: Client = {
   stateless: 'unknown',
   oauth: { cimd: false },
   basis: DOCS,
+  openings: { source: secondHand('2026-08-22', "MCPJam/inspector's host profile"), handshake: { ...TYPESCRIPT_SDK_OPENING, capabilities: { ...MCP_APPS, elicitation: { form: {} }, roots: { listChanged: false } } } },
   rules: [
     ...cite(
       DOCS,
@@ -26,6 +30,12 @@ export const cursor: Client = {
       'fine',
       'opens with the handshake',
     ]),
+    ...cite(report('2026-07-31', 'punkpeye/mcp-proxy#62, cap-js/mcp#36'), ['cu-get', openings.getRefused, 'server', 'disconnects']),
+    ...cite(
+      report('2026-08-21', 'hyperdxio/hyperdx#2967'),
+      ['cu-enum', schemas.nonStringEnum, 'unknown', 'is reported to fail the whole request with a Gemini model'],
+      ['cu-tuple', schemas.tupleItems, 'unknown', 'is reported to fail the whole request with some models'],
+    ),
     ...cite(report('2026-02-27', 'ComposioHQ/composio#2788'), [
       'cu-name',
       tools.namesLongerThan(59, (server) => server),
@@ -63,4 +73,5 @@ export const cursor: Client = {
       callbackHint(connection, 'http://localhost:8787/callback'),
     );
   },
+  stdioSetup: ({ name, ...entry }) => jsonSetup({ mcpServers: { [name]: entry } }, 'Add it to .cursor/mcp.json.'),
 };

@@ -1,3 +1,4 @@
+import { TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { type Client, cite, code, report } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
@@ -7,6 +8,8 @@ import { CLIENT_ID, callbackHint, jsonSetup, SHELL_HEADER, shellWord, tokenHint,
 
 const source = (path: string): ReturnType<typeof code> =>
   code('2026-08-21', `google-gemini/gemini-cli packages/core/src/${path}`);
+const VERSION = '0.72.0';
+const RUN = code('2027-01-02', `@google/gemini-cli ${VERSION}, read and run`);
 const MCP_CLIENT = source('tools/mcp-client.ts');
 /** Without one it listens on a random port, which cannot be registered. Only this path is served. */
 const CALLBACK = 'http://localhost:7777/oauth/callback';
@@ -14,11 +17,12 @@ const CALLBACK = 'http://localhost:7777/oauth/callback';
 export const geminiCli: Client = {
   id: 'gemini-cli',
   name: 'Gemini CLI',
-  version: '0.56',
+  version: VERSION,
   stateless: 'no',
   firstPageOnly: true,
   oauth: { cimd: false },
   basis: MCP_CLIENT,
+  openings: { source: RUN, handshake: { ...TYPESCRIPT_SDK_OPENING, capabilities: { roots: { listChanged: true } }, listParams: {}, omitsVersionHeader: true } },
   rules: [
     ...cite(
       MCP_CLIENT,
@@ -34,12 +38,12 @@ export const geminiCli: Client = {
       ['ge-output-ref', schemas.outputNotCompiling, 'lifted', 'once loaded no tools'],
     ),
     ...cite(
-      code('2026-08-21', '@modelcontextprotocol/sdk 1.23.0, which Gemini CLI pins'),
+      RUN,
       [
         'ge-revision',
-        [protocol.noHandshake, protocol.rejectsRevision('2025-06-18')],
+        protocol.noHandshake,
         'server',
-        'stops at 2025-06-18, and cannot connect',
+        'cannot connect',
       ],
       [
         'ge-handshake',
@@ -124,4 +128,5 @@ export const geminiCli: Client = {
       hint: words('Run it in a terminal.', tokenHint(connection), authHint),
     };
   },
+  stdioSetup: ({ name, ...entry }) => jsonSetup({ mcpServers: { [name]: entry } }, 'Add it to ~/.gemini/settings.json.'),
 };

@@ -1,4 +1,5 @@
-import { type Client, cite, doc, notIn, report, secondHand } from '../client.ts';
+import { MINIMAL_OPENING } from '../openings.ts';
+import { type Client, cite, doc, inferredFrom, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
@@ -15,10 +16,11 @@ export const openaiApi: Client = {
   stateless: 'unknown',
   oauth: null,
   basis: GUIDE,
+  openings: { source: inferredFrom(GUIDE), handshake: MINIMAL_OPENING },
   rules: [
     ...cite(
-      notIn(GUIDE),
-      ['api-local', reach.localUrl, 'setup', "calls from OpenAI's network, and needs a public one"],
+      inferredFrom(GUIDE),
+      ['api-local', [reach.localUrl, reach.stdio], 'setup', "calls from OpenAI's network, and needs a public URL"],
       [
         'api-address',
         reach.privateAddress,

@@ -1,3 +1,5 @@
+import type { Opening } from '../../probe/openings/opening.ts';
+import { inStatelessEra } from '../openings.ts';
 import { isPrefixOf } from '../../probe/oauth/urls.ts';
 import { type Client, cite, code } from '../client.ts';
 import { MODEL_LIMITS } from '../common-rules.ts';
@@ -10,6 +12,8 @@ import { type Connection, lines, literal, type Setup, TOKEN_VARIABLE, tokenHint,
 
 const source = (path: string): ReturnType<typeof code> => code('2026-08-20', `modelcontextprotocol/python-sdk ${path}`);
 const CLIENT = source('client/client.py');
+
+const OPENING: Opening = { revision: '2025-11-25', capabilities: {}, ids: [2, 3], listParams: { _meta: {} }, acceptEncoding: 'gzip, deflate', decodes: ['gzip', 'deflate'], getStream: 'with-session' };
 
 function setup(connection: Connection): Setup {
   const { route, sse } = connection;
@@ -52,6 +56,7 @@ export const pythonSdk: Client = {
   stateless: 'preferred',
   oauth: { cimd: false },
   basis: CLIENT,
+  openings: { source: source('client/session.py'), handshake: OPENING, stateless: inStatelessEra(OPENING, [1, 2]) },
   rules: [
     ...cite(
       code('2027-01-02', 'mcp 2.3.0'),
@@ -113,4 +118,10 @@ export const pythonSdk: Client = {
     ),
   ],
   setup,
+  stdioSetup: ({ command, args }) => ({ format: 'python', text: lines(
+      'from mcp import Client, StdioServerParameters, stdio_client', '',
+      'async def list_tools():',
+      `    server = StdioServerParameters(command=${literal(command)}, args=${JSON.stringify(args)})`,
+      '    async with Client(stdio_client(server)) as client:',
+      '        return await client.list_tools()'), hint: 'Install mcp.' }),
 };

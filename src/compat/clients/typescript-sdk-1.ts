@@ -1,9 +1,12 @@
+import * as tools from '../conditions/tools.ts';
+import * as openings from '../conditions/openings.ts';
+import { TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { type Client, cite, code } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import { lines } from '../setup.ts';
-import { sdkSetup, sharedRules } from './typescript-sdk.ts';
+import { sdkSetup, sdkStdioSetup, sharedRules } from './typescript-sdk.ts';
 
 const PACKAGE = '@modelcontextprotocol/sdk';
 const VERSION = '1.32.3';
@@ -16,6 +19,7 @@ export const typescriptSdk1: Client = {
   stateless: 'no',
   oauth: { cimd: false },
   basis: SOURCE,
+  openings: { source: SOURCE, handshake: TYPESCRIPT_SDK_OPENING },
   rules: [
     ...sharedRules(SOURCE),
     ...cite(
@@ -29,6 +33,9 @@ export const typescriptSdk1: Client = {
         'fine',
         'leaves the cursor to its caller',
       ],
+      ['ts-get', openings.getNotAStream, 'note', 'asks again every second'],
+      ['ts-output-dialect', schemas.outputNeeding2020, 'tool', 'validates results as draft-07, and refuses valid ones'],
+      ['ts-task', tools.requiresTask, 'tool', 'refuses to call it with callTool'],
       ['ts-boolean', [schemas.booleanProperty, schemas.scalarProperty], 'server'],
       ['ts-output-compile', schemas.outputNotCompiling, 'server', 'compiles it while listing, and loads no tools'],
       [
@@ -47,4 +54,5 @@ export const typescriptSdk1: Client = {
         `import { ${transport} } from "${PACKAGE}/client/${connection.sse ? 'sse' : 'streamableHttp'}.js";`,
       ),
     ),
+  stdioSetup: (stdio) => sdkStdioSetup(stdio, PACKAGE, `${PACKAGE}/client/index.js`, `${PACKAGE}/client/stdio.js`),
 };

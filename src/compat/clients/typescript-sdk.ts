@@ -1,3 +1,4 @@
+import * as openings from '../conditions/openings.ts';
 import { isPrefixOf } from '../../probe/oauth/urls.ts';
 import { type Citation, cite, type Rule } from '../client.ts';
 import { MODEL_LIMITS } from '../common-rules.ts';
@@ -7,7 +8,7 @@ import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
-import { type Connection, lines, literal, type Setup, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
+import { type Connection, lines, literal, type Setup, type StdioConnection, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
 
 /** What both versions of the TypeScript SDK do. */
 export function sharedRules(source: Citation): Rule[] {
@@ -23,6 +24,9 @@ export function sharedRules(source: Citation): Rule[] {
     ['ts-202', protocol.resultWith202, 'server', 'waits in vain'],
     ['ts-content-type', [protocol.wrongContentType, protocol.repeatedContentType], 'server'],
     ['ts-envelope', [protocol.extraMembers, protocol.wrappedInStream], 'server'],
+    ['ts-http', [openings.headersTooLarge, openings.unaskedContinue], 'server', 'cannot connect'],
+    ['ts-output-id', schemas.sharedOutputId, 'tool', "validates their results against the first one's schema"],
+    ['ts-output-fraction', schemas.outputWithFractionalStep, 'tool', 'divides in binary, and refuses some valid results'],
     ['ts-json-body', [protocol.byteOrderMark, protocol.batchedReply], 'fine'],
     ['ts-null-cursor', protocol.nullCursor, 'server'],
     ['ts-meta', protocol.malformedListMeta, 'server'],
@@ -96,5 +100,20 @@ export function sdkSetup(connection: Connection, packageName: string, imports: (
       tokenHint(connection),
       usesOAuth(connection) && 'authProvider is your OAuthClientProvider.',
     ),
+  };
+}
+
+export function sdkStdioSetup({ command, args }: StdioConnection, packageName: string, clientFrom: string, transportFrom: string): Setup {
+  return {
+    format: 'typescript',
+    text: lines(
+      `import { Client } from "${clientFrom}";`,
+      `import { StdioClientTransport } from "${transportFrom}";`,
+      '',
+      'const client = new Client({ name: "my-app", version: "1.0.0" });',
+      `await client.connect(new StdioClientTransport(${JSON.stringify({ command, args })}));`,
+      'const { tools } = await client.listTools();',
+    ),
+    hint: `Install ${packageName}.`,
   };
 }

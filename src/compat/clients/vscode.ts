@@ -1,3 +1,4 @@
+import { MCP_APPS, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
@@ -6,6 +7,7 @@ import * as tools from '../conditions/tools.ts';
 import { CLIENT_ID, callbackHint, ENV_HEADERS, jsonSetup, tokenHint } from '../setup.ts';
 
 const DOCS = doc('2026-08', 'code.visualstudio.com/docs, MCP servers');
+const HANDLER = code('2027-01-02', 'microsoft/vscode src/vs/workbench/contrib/mcp/common/mcpServerRequestHandler.ts');
 
 const resourceRejected = auth.resourceMismatch((resource, url, isAtRoot) =>
   (isAtRoot ? auth.isOriginOf : auth.isSameResource)(resource, url),
@@ -18,6 +20,12 @@ export const vscode: Client = {
   stateless: 'unknown',
   oauth: { cimd: true },
   basis: DOCS,
+  openings: {
+    source: HANDLER,
+    handshake: { ...TYPESCRIPT_SDK_OPENING, capabilities: {
+        roots: { listChanged: true }, sampling: {}, elicitation: { form: {}, url: {} },
+        tasks: { list: {}, cancel: {}, requests: { sampling: { createMessage: {} }, elicitation: { create: {} } } }, ...MCP_APPS },
+      ids: [1, 2], listParams: {} } },
   rules: [
     ...cite(
       DOCS,
@@ -37,6 +45,7 @@ export const vscode: Client = {
       'fine',
       'opens with the handshake',
     ]),
+    ...cite(HANDLER, ['vs-page', protocol.laterPages, 'fine', 'reads every page']),
     ...cite(report('2025-08', 'microsoft/vscode#259251'), ['vs-resource', resourceRejected, 'sign-in']),
     ...cite(report('2026-07-31', 'willdady/platypus#394'), ['vs-issuer', auth.issuerNotExact, 'fine']),
     ...cite(
@@ -83,4 +92,5 @@ export const vscode: Client = {
       callbackHint(connection, 'http://127.0.0.1:33418', 'https://vscode.dev/redirect'),
     );
   },
+  stdioSetup: ({ name, ...entry }) => jsonSetup({ servers: { [name]: { type: 'stdio', ...entry } } }, 'Add it to .vscode/mcp.json.'),
 };

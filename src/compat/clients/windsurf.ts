@@ -1,4 +1,5 @@
-import { type Client, cite, doc, secondHand } from '../client.ts';
+import { MINIMAL_OPENING } from '../openings.ts';
+import { type Client, cite, doc, inferredFrom, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as tools from '../conditions/tools.ts';
@@ -13,6 +14,7 @@ export const windsurf: Client = {
   stateless: 'unknown',
   oauth: { cimd: false },
   basis: DOCS,
+  openings: { source: inferredFrom(DOCS), handshake: MINIMAL_OPENING },
   rules: [
     ...cite(
       DOCS,
@@ -40,4 +42,5 @@ export const windsurf: Client = {
       tokenHint(connection),
     );
   },
+  stdioSetup: ({ name, ...entry }) => jsonSetup({ mcpServers: { [name]: entry } }, 'Add it to ~/.codeium/windsurf/mcp_config.json.'),
 };

@@ -9,7 +9,8 @@ import { type Condition, condition, fromFinding, type Match, onlyIf } from './co
 import { resourceFaults, serverFaults } from './metadata-validators.ts';
 
 /** The client will run an OAuth flow, so that the documents matter. */
-const usesOAuthFlow = ({ route }: ClientView): boolean => route === 'cimd' || route === 'dcr' || route === 'client_id';
+const usesOAuthFlow = ({ route, result }: ClientView): boolean =>
+  result.status === 'auth_required' && (route === 'cimd' || route === 'dcr' || route === 'client_id');
 
 const lacks = (list: Json | undefined, item: string): boolean => Array.isArray(list) && !list.includes(item);
 
@@ -50,12 +51,13 @@ export const metadataUnreachable = fromFinding(
 export const listingOpen = fromFinding('listing-open');
 export const phantomOAuth = fromFinding('phantom-oauth');
 
-export const toolsBehindAuth = condition(
-  'tools-unseen',
-  'The tools are behind authorization, so only connecting and authorizing were judged.',
-  'Check the server with credentials to see its tools.',
-  ({ result }) => result.status === 'auth_required',
-);
+export const toolsBehindAuth: Condition = {
+  topic: 'tools-unseen',
+  problem: 'The server wants authorization first, so only the way to authorize was judged, and not the session or the tools.',
+  fix: 'Run mcp-lookout login for OAuth, or pass a token with -H, and run mcp-lookout connect again.',
+  incidental: true,
+  find: ({ result }) => result.status === 'auth_required',
+};
 
 export const tokenOnly = condition(
   'token',

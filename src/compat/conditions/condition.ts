@@ -18,7 +18,8 @@ export interface Condition {
   problem: string;
   fix: string;
   /**
-   * It is about where the server is deployed. Unless it is a failure, reasons about the server itself rank above it.
+   * It is about where the server is deployed, or how far the check got. Unless it is a failure, reasons about the server
+   * itself rank above it.
    */
   incidental?: boolean;
   /** The test whose results `find` reads. It is run on every tool beforehand. */

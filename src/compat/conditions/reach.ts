@@ -40,6 +40,14 @@ export const localUrl: Condition = {
   find: isLocalUrl,
 };
 
+export const stdio: Condition = {
+  topic: 'stdio',
+  problem: 'The server is a local command.',
+  fix: 'Serve it over HTTP at a public address.',
+  incidental: true,
+  find: ({ result }) => result.transport === 'stdio',
+};
+
 export const privateAddress: Condition = {
   topic: 'private-address',
   problem: 'The host name resolves to an address that is not public.',

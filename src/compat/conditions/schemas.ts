@@ -1,4 +1,5 @@
-import { isObject, type Json, type JsonObject, member } from '../../base/json.ts';
+import { getOrCreate } from '../../base/memo.ts';
+import { isObject, type Json, type JsonObject, jsonEqual, member } from '../../base/json.ts';
 import { exceedsBytes } from '../../base/text.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { HEADER_NAME } from '../../probe/endpoint.ts';
@@ -7,9 +8,9 @@ import { PROPERTY_NAME } from '../../probe/tool-lint.ts';
 import { isStringList } from '../../probe/validators.ts';
 import { compiles } from '../schema/compiles.ts';
 import { conforms } from '../schema/metaschema.ts';
-import type { Subschema } from '../schema/subschemas.ts';
+import { isEmpty, type Subschema, subschemas } from '../schema/subschemas.ts';
 import type { Input } from '../tool-search.ts';
-import { type Condition, inHandshake, inStateless, toolsWhere } from './condition.ts';
+import { type Condition, condition, inHandshake, inStateless, matchTools, toolsWhere } from './condition.ts';
 
 const schemasOf = ({ inputSchema, outputSchema }: Tool): JsonObject[] => [inputSchema, outputSchema].filter(isObject);
 const propertiesOf = ({ properties }: JsonObject): JsonObject => (isObject(properties) ? properties : {});
@@ -122,6 +123,13 @@ export const tupleItems = anywhereInInput(
   ({ schema }) => Array.isArray(schema.items),
 );
 
+export const nonStringEnum = anywhereInInput(
+  'enum-type',
+  'An inputSchema has an enum whose values are not strings.',
+  'Use strings, or name the values in the description.',
+  ({ schema }) => Array.isArray(schema.enum) && schema.enum.some((value) => typeof value !== 'string' && value !== null),
+);
+
 export const inputReference = anywhereInInput(
   'reference',
   'An inputSchema uses $ref.',
@@ -205,6 +213,41 @@ export const outputNotCompilingAsDeclared = output(
   (root) => {
     const dialect = declaredDialect(root);
     return dialect === null || !compiles(root, dialect);
+  },
+);
+
+/** Draft-07 ignores `prefixItems` and `minContains`, and so applies `items` and `contains` to more than was meant. */
+function isStricterInDraft07({ schema: { prefixItems, items, contains, minContains } }: Subschema): boolean {
+  const restrictsItems = items === false || (isObject(items) && !isEmpty(items));
+  return (Array.isArray(prefixItems) && restrictsItems) || (contains !== undefined && minContains === 0);
+}
+
+export const outputNeeding2020 = output(
+  'output-2020',
+  'An outputSchema has items beside prefixItems, or "minContains": 0.',
+  'Limit a tuple with maxItems in place of items, and leave out contains where nothing is required.',
+  (root) => declaredDialect(root) === '2020-12' && subschemas(root).some(isStricterInDraft07),
+);
+
+export const outputWithFractionalStep = output(
+  'output-fraction',
+  'An outputSchema has a multipleOf such as 0.01, which binary numbers cannot hold exactly.',
+  'Leave it out, or return whole units such as cents.',
+  (root) => subschemas(root).some(({ schema: { multipleOf } }) => typeof multipleOf === 'number' && !Number.isInteger(multipleOf * 2 ** 20)),
+);
+
+export const sharedOutputId = condition(
+  'output-id',
+  'Tools have different output schemas with the same $id.',
+  'Give each schema an $id of its own, or none.',
+  ({ tools }) => {
+    const firstById = new Map<Json, Json | undefined>();
+    return matchTools(
+      tools.filter(({ outputSchema }) => {
+        const id = member(outputSchema, '$id');
+        return typeof id === 'string' && !jsonEqual(getOrCreate(firstById, id, () => outputSchema), outputSchema);
+      }),
+    );
   },
 );
 

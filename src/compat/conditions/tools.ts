@@ -1,6 +1,6 @@
 import { isObject } from '../../base/json.ts';
 import { hasValidExecution, isValidTool } from '../../probe/message-validators.ts';
-import { type Condition, condition, matchTools, toolsWhere } from './condition.ts';
+import { type Condition, condition, inHandshake, matchTools, toolsWhere } from './condition.ts';
 
 export function moreToolsThan(max: number): Condition {
   return condition(
@@ -87,4 +87,13 @@ export const noReadOnlyHint = toolsWhere(
   'A tool has no readOnlyHint.',
   'Set annotations.readOnlyHint on tools that change nothing.',
   ({ annotations }) => !isObject(annotations) || annotations.readOnlyHint === undefined,
+);
+
+export const requiresTask = inHandshake(
+  toolsWhere(
+    'task',
+    'A tool can be called only as a task.',
+    'Set execution.taskSupport to "optional", or call it through the client\'s task API.',
+    ({ execution }) => isObject(execution) && execution.taskSupport === 'required',
+  ),
 );

@@ -6,7 +6,7 @@ import { OPENING_FINDINGS } from '../findings/openings.ts';
 import { DEFAULT_TIMEOUT_MS } from '../limits.ts';
 import type { Observation, ProbeSettings } from '../observation.ts';
 import { worstFindingFirst } from '../findings/catalogue.ts';
-import { STATELESS_REVISION } from '../vocabulary.ts';
+import { HANDSHAKE_REVISIONS, STATELESS_REVISION } from '../vocabulary.ts';
 import type { Opening, OpeningOutcome } from './opening.ts';
 import type { Replay } from './replay.ts';
 
@@ -24,7 +24,7 @@ function eraWorks({ revision }: Opening, { eras, discover }: Observation['eviden
 }
 
 /** An opening like the check's own, which the server has just accepted. */
-function controlFor({ revision }: Opening, { handshake }: Observation['evidence']): Opening {
+function controlFor(revision: string, { handshake }: Observation['evidence']): Opening {
   return {
     revision: revision === STATELESS_REVISION ? revision : (handshake?.offered ?? revision),
     capabilities: {},
@@ -60,8 +60,8 @@ function outcomeOf({ failure, findings, tools }: Replay, known: Tool[]): Opening
  * opening still works. Otherwise it may be down to a limit on sessions, or to chance.
  */
 export async function tryOpenings(observation: Observation, settings: ProbeSettings, send: Send): Promise<Observation> {
-  const { result, evidence } = observation;
-  const wanted = Object.entries(settings.openings ?? {}).filter(([, opening]) => eraWorks(opening, evidence));
+  const { result } = observation;
+  const evidence = { ...observation.evidence, eras: { ...observation.evidence.eras } };
   const timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const allowedMs = Math.min(timeoutMs, Math.max(timeoutMs / 3, result.latencyMs * MAX_LATENCY_MULTIPLE));
   const endsAt = performance.now() + timeoutMs;
@@ -79,11 +79,18 @@ export async function tryOpenings(observation: Observation, settings: ProbeSetti
   async function confirm(opening: Opening, failed: Replay): Promise<Replay | null> {
     const again = failed.failure?.cause.code === 'timeout' ? failed : await attempt(opening);
     if (!again?.failure) return again;
-    const control = await attempt(controlFor(opening, evidence));
+    const control = await attempt(controlFor(opening.revision, evidence));
     if (control?.failure) isStopped = true;
     return control && !control.failure ? again : null;
   }
 
+  // A process on stdio serves the era that it is first asked in, so the check has seen only one.
+  if (result.transport === 'stdio' && evidence.eras.stateless === 'works') {
+    const handshake = await attempt(controlFor(HANDSHAKE_REVISIONS[0], evidence));
+    evidence.eras.handshake = handshake && (handshake.failure ? 'unsupported' : 'works');
+  }
+
+  const wanted = Object.entries(settings.openings ?? {}).filter(([, opening]) => eraWorks(opening, evidence));
   const groups = [...groupBy(wanted, ([, opening]) => jsonKey(opening as unknown as Json)).values()];
   const distinct = groups.map((group) => (group[0] as [string, Opening])[1]);
   const firstTries = await pLimit(SESSIONS_AT_ONCE).map(distinct, attempt);

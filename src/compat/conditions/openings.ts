@@ -1,0 +1,26 @@
+import type { ClientView } from '../view.ts';
+import { type Condition, condition, fromFinding } from './condition.ts';
+
+export const openingRefused: Condition = {
+  topic: 'opening',
+  problem: 'The server fails what this client sends when it connects.',
+  fix: 'Accept what the specification lets a client send, and ignore capabilities and fields that you do not know. Add --verbose to connect to see the requests.',
+  find: ({ opening }) => opening?.failure && { detail: `At ${opening.failure.step}: ${opening.failure.message}` },
+};
+
+const wasRead = ({ evidence, era }: ClientView): boolean => evidence.eras[era] === 'works';
+
+export const openingUntried: Condition = {
+  ...condition(
+    'opening-untried',
+    'What this client sends when it connects was not tried.',
+    'Run connect. If this is its answer, the server refused further sessions or the time ran out: try again, with a longer timeout.',
+    (view) => wasRead(view) && !view.opening,
+  ),
+  incidental: true,
+};
+
+export const getRefused = fromFinding('get-refused');
+export const getNotAStream = fromFinding('get-not-a-stream');
+export const headersTooLarge = fromFinding('headers-too-large');
+export const unaskedContinue = fromFinding('unasked-continue');
