@@ -1,7 +1,7 @@
-import * as openings from './conditions/openings.ts';
 import { type Client, cite, doc, inferredFrom, type Rule } from './client.ts';
 import * as auth from './conditions/authorization.ts';
 import { type Condition, onlyIf } from './conditions/condition.ts';
+import * as openings from './conditions/openings.ts';
 import * as protocol from './conditions/protocol.ts';
 import * as reach from './conditions/reach.ts';
 import * as schemas from './conditions/schemas.ts';

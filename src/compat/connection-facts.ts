@@ -1,8 +1,8 @@
-import type { OpeningOutcome } from '../probe/openings/opening.ts';
-import { openingsOf } from './clients/all.ts';
 import type { Snapshot } from '../drift/snapshot.ts';
 import type { Evidence, Observation } from '../probe/observation.ts';
+import type { OpeningOutcome } from '../probe/openings/opening.ts';
 import type { Transport } from '../probe/vocabulary.ts';
+import { openingsOf } from './clients/all.ts';
 import type { ServerProfile } from './server-profile.ts';
 
 /**

@@ -1,5 +1,3 @@
-import { tokenOnly, toolsBehindAuth, wantsOAuth } from './conditions/authorization.ts';
-import { openingRefused } from './conditions/openings.ts';
 import { getOrCreate } from '../base/memo.ts';
 import { runSync, runYielding, type Steps } from '../base/steps.ts';
 import { formatNames, label } from '../probe/findings/catalogue.ts';
@@ -7,7 +5,9 @@ import type { Observation } from '../probe/observation.ts';
 import type { Client, Rule } from './client.ts';
 import { CLIENTS } from './clients/all.ts';
 import { COMMON_RULES, openingRulesFor, unknownRulesFor } from './common-rules.ts';
+import { tokenOnly, toolsBehindAuth, wantsOAuth } from './conditions/authorization.ts';
 import type { Condition, Match } from './conditions/condition.ts';
+import { openingRefused } from './conditions/openings.ts';
 import type { ClientVerdict, ConnectResult, Reason } from './result.ts';
 import { profileOf, type ServerProfile } from './server-profile.ts';
 import { connectionOf, NO_STDIO_SETUP, type Setup } from './setup.ts';
@@ -15,7 +15,11 @@ import { type ClientView, eraOf, offersStateless, viewSteps } from './view.ts';
 import { CLIENT_IDS, type ClientId, EFFECTS, type Effect, type Strength, type Verdict } from './vocabulary.ts';
 
 const MAX_TOOLS_NAMED = 20;
-const HEDGES: Partial<Record<Strength, string>> = { report: 'It is reported that ', '2nd': 'It is reported that ', inference: 'We infer that ' };
+const HEDGES: Partial<Record<Strength, string>> = {
+  report: 'It is reported that ',
+  '2nd': 'It is reported that ',
+  inference: 'We infer that ',
+};
 
 type ActiveRule = Rule & { effect: Effect };
 

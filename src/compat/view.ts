@@ -1,12 +1,12 @@
-import { OPENING_FINDINGS } from '../probe/findings/openings.ts';
 import type { Steps } from '../base/steps.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { FindingId } from '../probe/findings/catalogue.ts';
+import { OPENING_FINDINGS } from '../probe/findings/openings.ts';
+import type { OpeningOutcome } from '../probe/openings/opening.ts';
 import type { Era } from '../probe/vocabulary.ts';
+import { openingKey } from './openings.ts';
 import type { ServerProfile } from './server-profile.ts';
 import { searchToolsSteps, type ToolTest } from './tool-search.ts';
-import type { OpeningOutcome } from '../probe/openings/opening.ts';
-import { openingKey } from './openings.ts';
 import type { AuthRoute, ClientId } from './vocabulary.ts';
 
 /** The features of a client that decide what it sees of a server. */
@@ -95,8 +95,14 @@ const LIST_FINDINGS: readonly FindingId[] = ['cursor-null', 'cursor-loop', 'list
 /** The findings that are about how replies come. A server may answer each era, or each client, in another way. */
 const SESSION_FINDINGS: readonly string[] = [
   ...([
-    'wrong-content-type', 'content-type-repeated', 'reply-with-202', 'reply-extra-members', 'reply-byte-order-mark',
-    'reply-batched', 'stream-message-wrapped', 'initialized-rejected',
+    'wrong-content-type',
+    'content-type-repeated',
+    'reply-with-202',
+    'reply-extra-members',
+    'reply-byte-order-mark',
+    'reply-batched',
+    'stream-message-wrapped',
+    'initialized-rejected',
   ] satisfies FindingId[]),
   ...Object.keys(OPENING_FINDINGS),
 ];
@@ -122,7 +128,10 @@ export function* viewSteps(
   const findings = result.findings.map(({ id }) => id);
   const newer = { tools: profile.tools ?? [], pages: evidence.pages, findings };
   const otherTools = Object.values(evidence.openings ?? {}).flatMap((outcome) => outcome.otherTools ?? []);
-  const failingTools = yield* searchToolsSteps(new Set([...newer.tools, ...(older?.tools ?? []), ...otherTools]), tests);
+  const failingTools = yield* searchToolsSteps(
+    new Set([...newer.tools, ...(older?.tools ?? []), ...otherTools]),
+    tests,
+  );
   return (client, era) => {
     const opening = evidence.openings?.[openingKey(client.id, era)];
     const list = listFor(era === 'handshake' && older ? older : newer, opening);

@@ -7,6 +7,7 @@ import type { Semaphore } from '../net/host-semaphore.ts';
 import type { Network, TlsOptions } from '../net/network.ts';
 import type { Call } from './calls/schema.ts';
 import type { ProbeMemory } from './memory.ts';
+import type { Opening, OpeningOutcome } from './openings/opening.ts';
 import type { CheckResult, Finding, ResultParts } from './result.ts';
 import type { Revision } from './vocabulary.ts';
 
@@ -28,6 +29,8 @@ export interface ProbeSettings {
   ignoreFindings?: readonly string[];
   /** Also send `server/discover`, try both eras, and read the OAuth documents of an open server. */
   thorough?: boolean;
+  /** Real clients' openings to send after a thorough check, by key. They get one more `timeoutMs` between them. */
+  openings?: Readonly<Record<string, Opening>>;
   /** Check a server that is known to speak both eras in each in turn. */
   alternateEras?: boolean;
   /** Of several authorization servers that the resource names, read this one's metadata and not the first's. */
@@ -124,6 +127,8 @@ export interface Evidence {
   /** Every address that the endpoint's name resolved to; empty where the host cannot tell. */
   addresses: string[];
   oauth: OAuthEvidence | null;
+  /** By the keys of the `openings` setting. */
+  openings?: Record<string, OpeningOutcome>;
 }
 
 export interface Observation {

@@ -4,14 +4,13 @@ import type { ConnectionFacts } from '../net/network.ts';
 import { retryAfterMs } from '../net/retry-after.ts';
 import type { ProtocolResult } from './connect-and-list.ts';
 import { Failure } from './failure.ts';
-import { FINDINGS, type FindingId, formatNames, label } from './findings/catalogue.ts';
+import { FINDINGS, type FindingId, formatNames, label, worstFindingFirst } from './findings/catalogue.ts';
 import type { Observation } from './observation.ts';
 import type { ProbeState } from './probe-state.ts';
 import { remember, rememberAfterFailure } from './remember.ts';
 import type { CheckResult } from './result.ts';
 
 const EXPIRY_WARNING_MS = 14 * DAY_MS;
-const SEVERITY_ORDER = { error: 0, warning: 1, info: 2 };
 
 /** Turns an error of the check into a `Failure`. An error that the target did not cause is rethrown. */
 export function asFailure(error: unknown): Failure {
@@ -108,7 +107,7 @@ export function toObservation(
         issuer: label(certificate.issuer),
         expiresAt: isoTime(certificate.expiresAt),
       },
-      findings: [...state.findings.values()].sort((a, b) => SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity]),
+      findings: [...state.findings.values()].sort(worstFindingFirst),
       drift: null,
       firstSeen: true,
       error: failure && { code: failure.code, message: failure.message },

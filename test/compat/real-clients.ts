@@ -24,6 +24,7 @@ export const REAL_CLIENTS = {
   'claude-code': {
     command: ['claude', 'mcp', 'list'],
     files: (servers) => ({ '.claude.json': { mcpServers: byName(servers, (url) => ({ type: 'http', url })) } }),
+    connected: (output, name) => new RegExp(`^${name}: .* - ✔ Connected$`, 'm').test(output),
   },
   codex: {
     command: ['codex', 'app-server'],
@@ -33,12 +34,17 @@ export const REAL_CLIENTS = {
     input:
       line({ id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } }) +
       line({ method: 'initialized' }) +
-      line({ id: 2, method: 'mcpServerStatus/list', params: { detail: 'toolsAndAuthOnly' } }),
+      line({ id: 2, method: 'mcpServerStatus/list', params: { detail: 'toolsAndAuthOnly', limit: 1000 } }),
     endsWith: /^\{"id":2,.*\n/m,
+    connected(output, name) {
+      const { data } = JSON.parse(/^\{"id":2,.*$/m.exec(output)[0]).result;
+      return Object.keys(data.find((server) => server.name === name).tools).length > 0;
+    },
   },
   opencode: {
     command: ['opencode', 'mcp', 'list'],
     files: (servers) => ({ 'opencode.json': { mcp: byName(servers, (url) => ({ type: 'remote', url })) } }),
+    connected: (output, name) => output.includes(`✓ ${name} `),
   },
   'gemini-cli': {
     command: ['gemini', 'mcp', 'list'],
@@ -49,6 +55,7 @@ export const REAL_CLIENTS = {
         security: { folderTrust: { enabled: false } },
       },
     }),
+    connected: (output, name) => output.includes(`✓ ${name}: `),
   },
 };
 

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { openingsOf } from '../../src/compat/clients/all.ts';
 import { connectResult } from '../../src/compat/verdicts.ts';
 import { probeServer } from '../probe/support.ts';
 
@@ -10,7 +11,7 @@ export async function judge(start, settings = {}) {
     const url = new URL(server.url);
     const observation = await probeServer(
       { ...server, port: Number(url.port) },
-      { thorough: true, timeoutMs: 60_000, ...settings },
+      { thorough: true, openings: openingsOf(), timeoutMs: 60_000, ...settings },
     );
     const result = await connectResult(observation, url, { include_tools: true });
     return { ...result, observation, by: Object.fromEntries(result.clients.map((client) => [client.id, client])) };

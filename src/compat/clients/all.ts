@@ -1,8 +1,6 @@
-import { opencode } from './opencode.ts';
-import { zed } from './zed.ts';
 import type { Opening } from '../../probe/openings/opening.ts';
-import { openingKey } from '../openings.ts';
 import type { Client } from '../client.ts';
+import { openingKey } from '../openings.ts';
 import { CLIENT_IDS, type ClientId } from '../vocabulary.ts';
 import { chatgpt } from './chatgpt.ts';
 import { claude } from './claude.ts';
@@ -11,11 +9,13 @@ import { codex } from './codex.ts';
 import { cursor } from './cursor.ts';
 import { geminiCli } from './gemini-cli.ts';
 import { openaiApi } from './openai-api.ts';
+import { opencode } from './opencode.ts';
 import { pythonSdk } from './python-sdk.ts';
 import { typescriptSdk1 } from './typescript-sdk-1.ts';
 import { typescriptSdk2 } from './typescript-sdk-2.ts';
 import { vscode } from './vscode.ts';
 import { windsurf } from './windsurf.ts';
+import { zed } from './zed.ts';
 
 export const CLIENTS: Record<ClientId, Client> = {
   claude,

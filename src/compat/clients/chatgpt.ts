@@ -1,10 +1,10 @@
-import { MCP_APPS, MINIMAL_OPENING } from '../openings.ts';
 import { type Client, cite, doc, inferredFrom, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
+import { MCP_APPS, MINIMAL_OPENING } from '../openings.ts';
 import { lines, usesOAuth, words } from '../setup.ts';
 
 const GUIDE = doc('2026-05-04', 'developers.openai.com/api/docs/guides/developer-mode');
@@ -17,7 +17,13 @@ export const chatgpt: Client = {
   stateless: 'unknown',
   oauth: { cimd: ['none', 'private_key_jwt'] },
   basis: GUIDE,
-  openings: { source: secondHand('2026-08-22', "MCPJam/inspector's host profile"), handshake: { ...MINIMAL_OPENING, capabilities: { ...MCP_APPS, experimental: { 'openai/visibility': { enabled: true } } } } },
+  openings: {
+    source: secondHand('2026-08-22', "MCPJam/inspector's host profile"),
+    handshake: {
+      ...MINIMAL_OPENING,
+      capabilities: { ...MCP_APPS, experimental: { 'openai/visibility': { enabled: true } } },
+    },
+  },
   rules: [
     ...cite(
       inferredFrom(GUIDE),

@@ -1,13 +1,21 @@
 import type { Opening } from '../../probe/openings/opening.ts';
-import { addCommandSetup } from '../setup.ts';
-import { inStatelessEra, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
-import { CLIENT_ID, callbackHint, SHELL_HEADER, shellWord, tokenHint, usesOAuth, words } from '../setup.ts';
+import { inStatelessEra, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
+import {
+  addCommandSetup,
+  CLIENT_ID,
+  callbackHint,
+  SHELL_HEADER,
+  shellWord,
+  tokenHint,
+  usesOAuth,
+  words,
+} from '../setup.ts';
 
 const DOCS = doc('2026-08-22', 'code.claude.com/docs/en/mcp');
 const VERSION = '2.1.358';

@@ -1,5 +1,3 @@
-import { jsonSetup } from '../setup.ts';
-import { MCP_APPS, MINIMAL_OPENING } from '../openings.ts';
 import { type Client, cite, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import { onlyIf } from '../conditions/condition.ts';
@@ -7,7 +5,8 @@ import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
-import { callbackHint, lines, words } from '../setup.ts';
+import { MCP_APPS, MINIMAL_OPENING } from '../openings.ts';
+import { callbackHint, jsonSetup, lines, words } from '../setup.ts';
 
 const DOCS = 'claude.com/docs/connectors/building';
 const BUILDING = doc('2026-08', DOCS);
@@ -26,7 +25,10 @@ export const claude: Client = {
   stateless: 'unknown',
   oauth: { cimd: ['none'] },
   basis: BUILDING,
-  openings: { source: secondHand('2026-08-22', "MCPJam/inspector's host profile"), handshake: { ...MINIMAL_OPENING, capabilities: MCP_APPS } },
+  openings: {
+    source: secondHand('2026-08-22', "MCPJam/inspector's host profile"),
+    handshake: { ...MINIMAL_OPENING, capabilities: MCP_APPS },
+  },
   rules: [
     ...cite(BUILDING, ['cl-transport', protocol.legacySse, 'note', 'still takes it, but is retiring it']),
     ...cite(
@@ -107,5 +109,9 @@ export const claude: Client = {
       callbackHint(connection, 'https://claude.ai/api/mcp/auth_callback'),
     ),
   }),
-  stdioSetup: ({ name, ...entry }) => jsonSetup({ mcpServers: { [name]: entry } }, 'Only Claude Desktop starts commands. Add it to claude_desktop_config.json.'),
+  stdioSetup: ({ name, ...entry }) =>
+    jsonSetup(
+      { mcpServers: { [name]: entry } },
+      'Only Claude Desktop starts commands. Add it to claude_desktop_config.json.',
+    ),
 };

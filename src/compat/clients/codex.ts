@@ -1,4 +1,3 @@
-import { addCommandSetup } from '../setup.ts';
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
@@ -6,6 +5,7 @@ import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
 import {
+  addCommandSetup,
   CLIENT_ID,
   callbackHint,
   lines,
@@ -30,7 +30,20 @@ export const codex: Client = {
   firstPageOnly: true,
   oauth: { cimd: ['none'] },
   basis: DOCS,
-  openings: { source: RUN, handshake: { revision: '2025-06-18', capabilities: { elicitation: { form: {}, url: {} } }, clientInfoFields: ['title'], ids: [0, 1], listParams: { _meta: { progressToken: 0 } }, accept: 'text/event-stream, application/json', acceptEncoding: 'gzip', decodes: ['gzip', 'zstd'], getStream: 'with-session' } },
+  openings: {
+    source: RUN,
+    handshake: {
+      revision: '2025-06-18',
+      capabilities: { elicitation: { form: {}, url: {} } },
+      clientInfoFields: ['title'],
+      ids: [0, 1],
+      listParams: { _meta: { progressToken: 0 } },
+      accept: 'text/event-stream, application/json',
+      acceptEncoding: 'gzip',
+      decodes: ['gzip', 'zstd'],
+      getStream: 'with-session',
+    },
+  },
   rules: [
     ...cite(
       DOCS,

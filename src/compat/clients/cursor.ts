@@ -1,10 +1,10 @@
-import * as openings from '../conditions/openings.ts';
-import * as schemas from '../conditions/schemas.ts';
-import { MCP_APPS, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { type Client, cite, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
+import * as openings from '../conditions/openings.ts';
 import * as protocol from '../conditions/protocol.ts';
+import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
+import { MCP_APPS, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { CLIENT_ID, callbackHint, ENV_HEADERS, jsonSetup, tokenHint } from '../setup.ts';
 
 const DOCS = doc('2026-08', 'cursor.com/docs/mcp');
@@ -16,7 +16,13 @@ export const cursor: Client = {
   stateless: 'unknown',
   oauth: { cimd: false },
   basis: DOCS,
-  openings: { source: secondHand('2026-08-22', "MCPJam/inspector's host profile"), handshake: { ...TYPESCRIPT_SDK_OPENING, capabilities: { ...MCP_APPS, elicitation: { form: {} }, roots: { listChanged: false } } } },
+  openings: {
+    source: secondHand('2026-08-22', "MCPJam/inspector's host profile"),
+    handshake: {
+      ...TYPESCRIPT_SDK_OPENING,
+      capabilities: { ...MCP_APPS, elicitation: { form: {} }, roots: { listChanged: false } },
+    },
+  },
   rules: [
     ...cite(
       DOCS,
@@ -30,7 +36,12 @@ export const cursor: Client = {
       'fine',
       'opens with the handshake',
     ]),
-    ...cite(report('2026-07-31', 'punkpeye/mcp-proxy#62, cap-js/mcp#36'), ['cu-get', openings.getRefused, 'server', 'disconnects']),
+    ...cite(report('2026-07-31', 'punkpeye/mcp-proxy#62, cap-js/mcp#36'), [
+      'cu-get',
+      openings.getRefused,
+      'server',
+      'disconnects',
+    ]),
     ...cite(
       report('2026-08-21', 'hyperdxio/hyperdx#2967'),
       ['cu-enum', schemas.nonStringEnum, 'unknown', 'is reported to fail the whole request with a Gemini model'],

@@ -1,9 +1,9 @@
-import { TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { type Client, cite, code, report } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
+import { TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { CLIENT_ID, callbackHint, jsonSetup, SHELL_HEADER, shellWord, tokenHint, usesOAuth, words } from '../setup.ts';
 
 const source = (path: string): ReturnType<typeof code> =>
@@ -22,7 +22,15 @@ export const geminiCli: Client = {
   firstPageOnly: true,
   oauth: { cimd: false },
   basis: MCP_CLIENT,
-  openings: { source: RUN, handshake: { ...TYPESCRIPT_SDK_OPENING, capabilities: { roots: { listChanged: true } }, listParams: {}, omitsVersionHeader: true } },
+  openings: {
+    source: RUN,
+    handshake: {
+      ...TYPESCRIPT_SDK_OPENING,
+      capabilities: { roots: { listChanged: true } },
+      listParams: {},
+      omitsVersionHeader: true,
+    },
+  },
   rules: [
     ...cite(
       MCP_CLIENT,
@@ -39,12 +47,7 @@ export const geminiCli: Client = {
     ),
     ...cite(
       RUN,
-      [
-        'ge-revision',
-        protocol.noHandshake,
-        'server',
-        'cannot connect',
-      ],
+      ['ge-revision', protocol.noHandshake, 'server', 'cannot connect'],
       [
         'ge-handshake',
         [
@@ -128,5 +131,6 @@ export const geminiCli: Client = {
       hint: words('Run it in a terminal.', tokenHint(connection), authHint),
     };
   },
-  stdioSetup: ({ name, ...entry }) => jsonSetup({ mcpServers: { [name]: entry } }, 'Add it to ~/.gemini/settings.json.'),
+  stdioSetup: ({ name, ...entry }) =>
+    jsonSetup({ mcpServers: { [name]: entry } }, 'Add it to ~/.gemini/settings.json.'),
 };

@@ -1,9 +1,9 @@
-import { MINIMAL_OPENING } from '../openings.ts';
 import { type Client, cite, doc, inferredFrom, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
+import { MINIMAL_OPENING } from '../openings.ts';
 import { jsonSetup } from '../setup.ts';
 
 const GUIDE = doc('2026-05-04', 'developers.openai.com/api/docs/guides/tools-connectors-mcp');

@@ -36,7 +36,13 @@ export const opencode: Client = {
     ['oc-page-fails', [protocol.laterPageFails, protocol.cursorLoop, protocol.emptyCursorRefused], 'server'],
     [
       'oc-list-shape',
-      [protocol.nullCursor, tools.malformedField, schemas.rootNotObject, schemas.malformedRoot, schemas.booleanProperty],
+      [
+        protocol.nullCursor,
+        tools.malformedField,
+        schemas.rootNotObject,
+        schemas.malformedRoot,
+        schemas.booleanProperty,
+      ],
       'server',
     ],
     ['oc-name-chars', tools.unusualName, 'note', 'replaces them with _'],

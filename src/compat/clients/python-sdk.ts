@@ -1,6 +1,5 @@
-import type { Opening } from '../../probe/openings/opening.ts';
-import { inStatelessEra } from '../openings.ts';
 import { isPrefixOf } from '../../probe/oauth/urls.ts';
+import type { Opening } from '../../probe/openings/opening.ts';
 import { type Client, cite, code } from '../client.ts';
 import { MODEL_LIMITS } from '../common-rules.ts';
 import * as auth from '../conditions/authorization.ts';
@@ -8,12 +7,21 @@ import { inHandshake } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
+import { inStatelessEra } from '../openings.ts';
 import { type Connection, lines, literal, type Setup, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
 
 const source = (path: string): ReturnType<typeof code> => code('2026-08-20', `modelcontextprotocol/python-sdk ${path}`);
 const CLIENT = source('client/client.py');
 
-const OPENING: Opening = { revision: '2025-11-25', capabilities: {}, ids: [2, 3], listParams: { _meta: {} }, acceptEncoding: 'gzip, deflate', decodes: ['gzip', 'deflate'], getStream: 'with-session' };
+const OPENING: Opening = {
+  revision: '2025-11-25',
+  capabilities: {},
+  ids: [2, 3],
+  listParams: { _meta: {} },
+  acceptEncoding: 'gzip, deflate',
+  decodes: ['gzip', 'deflate'],
+  getStream: 'with-session',
+};
 
 function setup(connection: Connection): Setup {
   const { route, sse } = connection;
@@ -118,10 +126,16 @@ export const pythonSdk: Client = {
     ),
   ],
   setup,
-  stdioSetup: ({ command, args }) => ({ format: 'python', text: lines(
-      'from mcp import Client, StdioServerParameters, stdio_client', '',
+  stdioSetup: ({ command, args }) => ({
+    format: 'python',
+    text: lines(
+      'from mcp import Client, StdioServerParameters, stdio_client',
+      '',
       'async def list_tools():',
       `    server = StdioServerParameters(command=${literal(command)}, args=${JSON.stringify(args)})`,
       '    async with Client(stdio_client(server)) as client:',
-      '        return await client.list_tools()'), hint: 'Install mcp.' }),
+      '        return await client.list_tools()',
+    ),
+    hint: 'Install mcp.',
+  }),
 };

@@ -1,10 +1,10 @@
-import * as tools from '../conditions/tools.ts';
-import * as openings from '../conditions/openings.ts';
-import { TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { type Client, cite, code } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
+import * as openings from '../conditions/openings.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
+import * as tools from '../conditions/tools.ts';
+import { TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { lines } from '../setup.ts';
 import { sdkSetup, sdkStdioSetup, sharedRules } from './typescript-sdk.ts';
 

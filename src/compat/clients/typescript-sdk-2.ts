@@ -1,9 +1,9 @@
-import { inStatelessEra, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { type Client, cite, code } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import { onlyIf } from '../conditions/condition.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
+import { inStatelessEra, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { sdkSetup, sdkStdioSetup, sharedRules } from './typescript-sdk.ts';
 
 const PACKAGE = '@modelcontextprotocol/client';
@@ -17,7 +17,11 @@ export const typescriptSdk2: Client = {
   stateless: 'opt-in',
   oauth: { cimd: false },
   basis: SOURCE,
-  openings: { source: SOURCE, handshake: TYPESCRIPT_SDK_OPENING, stateless: inStatelessEra(TYPESCRIPT_SDK_OPENING, ['server-discover-probe-1', 0]) },
+  openings: {
+    source: SOURCE,
+    handshake: TYPESCRIPT_SDK_OPENING,
+    stateless: inStatelessEra(TYPESCRIPT_SDK_OPENING, ['server-discover-probe-1', 0]),
+  },
   rules: [
     ...sharedRules(SOURCE),
     ...cite(

@@ -1,14 +1,24 @@
-import * as openings from '../conditions/openings.ts';
 import { isPrefixOf } from '../../probe/oauth/urls.ts';
 import { type Citation, cite, type Rule } from '../client.ts';
 import { MODEL_LIMITS } from '../common-rules.ts';
 import * as auth from '../conditions/authorization.ts';
 import { inHandshake, onlyIf } from '../conditions/condition.ts';
+import * as openings from '../conditions/openings.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
-import { type Connection, lines, literal, type Setup, type StdioConnection, TOKEN_VARIABLE, tokenHint, usesOAuth, words } from '../setup.ts';
+import {
+  type Connection,
+  lines,
+  literal,
+  type Setup,
+  type StdioConnection,
+  TOKEN_VARIABLE,
+  tokenHint,
+  usesOAuth,
+  words,
+} from '../setup.ts';
 
 /** What both versions of the TypeScript SDK do. */
 export function sharedRules(source: Citation): Rule[] {
@@ -26,7 +36,12 @@ export function sharedRules(source: Citation): Rule[] {
     ['ts-envelope', [protocol.extraMembers, protocol.wrappedInStream], 'server'],
     ['ts-http', [openings.headersTooLarge, openings.unaskedContinue], 'server', 'cannot connect'],
     ['ts-output-id', schemas.sharedOutputId, 'tool', "validates their results against the first one's schema"],
-    ['ts-output-fraction', schemas.outputWithFractionalStep, 'tool', 'divides in binary, and refuses some valid results'],
+    [
+      'ts-output-fraction',
+      schemas.outputWithFractionalStep,
+      'tool',
+      'divides in binary, and refuses some valid results',
+    ],
     ['ts-json-body', [protocol.byteOrderMark, protocol.batchedReply], 'fine'],
     ['ts-null-cursor', protocol.nullCursor, 'server'],
     ['ts-meta', protocol.malformedListMeta, 'server'],
@@ -103,7 +118,12 @@ export function sdkSetup(connection: Connection, packageName: string, imports: (
   };
 }
 
-export function sdkStdioSetup({ command, args }: StdioConnection, packageName: string, clientFrom: string, transportFrom: string): Setup {
+export function sdkStdioSetup(
+  { command, args }: StdioConnection,
+  packageName: string,
+  clientFrom: string,
+  transportFrom: string,
+): Setup {
   return {
     format: 'typescript',
     text: lines(

@@ -1,9 +1,9 @@
-import { MCP_APPS, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
+import { MCP_APPS, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
 import { CLIENT_ID, callbackHint, ENV_HEADERS, jsonSetup, tokenHint } from '../setup.ts';
 
 const DOCS = doc('2026-08', 'code.visualstudio.com/docs, MCP servers');
@@ -22,10 +22,19 @@ export const vscode: Client = {
   basis: DOCS,
   openings: {
     source: HANDLER,
-    handshake: { ...TYPESCRIPT_SDK_OPENING, capabilities: {
-        roots: { listChanged: true }, sampling: {}, elicitation: { form: {}, url: {} },
-        tasks: { list: {}, cancel: {}, requests: { sampling: { createMessage: {} }, elicitation: { create: {} } } }, ...MCP_APPS },
-      ids: [1, 2], listParams: {} } },
+    handshake: {
+      ...TYPESCRIPT_SDK_OPENING,
+      capabilities: {
+        roots: { listChanged: true },
+        sampling: {},
+        elicitation: { form: {}, url: {} },
+        tasks: { list: {}, cancel: {}, requests: { sampling: { createMessage: {} }, elicitation: { create: {} } } },
+        ...MCP_APPS,
+      },
+      ids: [1, 2],
+      listParams: {},
+    },
+  },
   rules: [
     ...cite(
       DOCS,
@@ -92,5 +101,6 @@ export const vscode: Client = {
       callbackHint(connection, 'http://127.0.0.1:33418', 'https://vscode.dev/redirect'),
     );
   },
-  stdioSetup: ({ name, ...entry }) => jsonSetup({ servers: { [name]: { type: 'stdio', ...entry } } }, 'Add it to .vscode/mcp.json.'),
+  stdioSetup: ({ name, ...entry }) =>
+    jsonSetup({ servers: { [name]: { type: 'stdio', ...entry } } }, 'Add it to .vscode/mcp.json.'),
 };

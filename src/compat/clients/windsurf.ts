@@ -1,8 +1,8 @@
-import { MINIMAL_OPENING } from '../openings.ts';
 import { type Client, cite, doc, inferredFrom, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as tools from '../conditions/tools.ts';
+import { MINIMAL_OPENING } from '../openings.ts';
 import { ENV_HEADERS, jsonSetup, tokenHint } from '../setup.ts';
 
 const DOCS = doc('2026-09-27', 'docs.windsurf.com/windsurf/cascade/mcp');
@@ -42,5 +42,6 @@ export const windsurf: Client = {
       tokenHint(connection),
     );
   },
-  stdioSetup: ({ name, ...entry }) => jsonSetup({ mcpServers: { [name]: entry } }, 'Add it to ~/.codeium/windsurf/mcp_config.json.'),
+  stdioSetup: ({ name, ...entry }) =>
+    jsonSetup({ mcpServers: { [name]: entry } }, 'Add it to ~/.codeium/windsurf/mcp_config.json.'),
 };

@@ -29,7 +29,12 @@ export const zed: Client = {
     ...cite(
       NOTES,
       ['zed-revision', protocol.noHandshake, 'server', 'cannot connect'],
-      ['zed-page', [protocol.laterPages, protocol.laterPageFails, protocol.cursorLoop], 'tool', 'reads only the first page'],
+      [
+        'zed-page',
+        [protocol.laterPages, protocol.laterPageFails, protocol.cursorLoop],
+        'tool',
+        'reads only the first page',
+      ],
       ['zed-output', [schemas.outputNotObject, schemas.outputNotCompiling], 'fine', 'never reads an outputSchema'],
       ['zed-client', auth.noRegistration, 'setup'],
       ['zed-s256', auth.pkceWithoutS256, 'sign-in'],
@@ -37,7 +42,11 @@ export const zed: Client = {
   ],
   setup: ({ name, url, route }) =>
     jsonSetup(
-      { context_servers: { [name]: { url, ...(route === 'token' && { headers: { Authorization: 'Bearer YOUR_TOKEN' } }) } } },
+      {
+        context_servers: {
+          [name]: { url, ...(route === 'token' && { headers: { Authorization: 'Bearer YOUR_TOKEN' } }) },
+        },
+      },
       FILE_HINT,
     ),
   stdioSetup: ({ name, ...entry }) => jsonSetup({ context_servers: { [name]: entry } }, FILE_HINT),

@@ -53,7 +53,8 @@ export const phantomOAuth = fromFinding('phantom-oauth');
 
 export const toolsBehindAuth: Condition = {
   topic: 'tools-unseen',
-  problem: 'The server wants authorization first, so only the way to authorize was judged, and not the session or the tools.',
+  problem:
+    'The server wants authorization first, so only the way to authorize was judged, and not the session or the tools.',
   fix: 'Run mcp-lookout login for OAuth, or pass a token with -H, and run mcp-lookout connect again.',
   incidental: true,
   find: ({ result }) => result.status === 'auth_required',

@@ -1,5 +1,5 @@
-import { getOrCreate } from '../../base/memo.ts';
 import { isObject, type Json, type JsonObject, jsonEqual, member } from '../../base/json.ts';
+import { getOrCreate } from '../../base/memo.ts';
 import { exceedsBytes } from '../../base/text.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { HEADER_NAME } from '../../probe/endpoint.ts';
@@ -127,7 +127,8 @@ export const nonStringEnum = anywhereInInput(
   'enum-type',
   'An inputSchema has an enum whose values are not strings.',
   'Use strings, or name the values in the description.',
-  ({ schema }) => Array.isArray(schema.enum) && schema.enum.some((value) => typeof value !== 'string' && value !== null),
+  ({ schema }) =>
+    Array.isArray(schema.enum) && schema.enum.some((value) => typeof value !== 'string' && value !== null),
 );
 
 export const inputReference = anywhereInInput(
@@ -233,7 +234,10 @@ export const outputWithFractionalStep = output(
   'output-fraction',
   'An outputSchema has a multipleOf such as 0.01, which binary numbers cannot hold exactly.',
   'Leave it out, or return whole units such as cents.',
-  (root) => subschemas(root).some(({ schema: { multipleOf } }) => typeof multipleOf === 'number' && !Number.isInteger(multipleOf * 2 ** 20)),
+  (root) =>
+    subschemas(root).some(
+      ({ schema: { multipleOf } }) => typeof multipleOf === 'number' && !Number.isInteger(multipleOf * 2 ** 20),
+    ),
 );
 
 export const sharedOutputId = condition(
@@ -245,7 +249,13 @@ export const sharedOutputId = condition(
     return matchTools(
       tools.filter(({ outputSchema }) => {
         const id = member(outputSchema, '$id');
-        return typeof id === 'string' && !jsonEqual(getOrCreate(firstById, id, () => outputSchema), outputSchema);
+        return (
+          typeof id === 'string' &&
+          !jsonEqual(
+            getOrCreate(firstById, id, () => outputSchema),
+            outputSchema,
+          )
+        );
       }),
     );
   },

@@ -2,6 +2,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import type { KeyValueStore } from 'apify';
 import { type CheckState, nextState, resultBetween } from '../../check/in-memory.ts';
 import { probeSettingsAfter } from '../../check/step.ts';
+import { openingsOf } from '../../compat/clients/all.ts';
 import { profileOf } from '../../compat/server-profile.ts';
 import { judgeClients } from '../../compat/verdicts.ts';
 import { lazySnapshot, type Snapshot } from '../../drift/snapshot.ts';
@@ -52,7 +53,16 @@ export async function checkTarget(
   const key = stateKey(target, context);
   const previous = await readState(store, key);
   const thorough = Boolean(clients?.length);
-  const observation = await probe({ url: url.href, headers, thorough, ...probeSettingsAfter(previous) }, context);
+  const observation = await probe(
+    {
+      url: url.href,
+      headers,
+      thorough,
+      openings: clients?.length ? openingsOf(clients) : undefined,
+      ...probeSettingsAfter(previous),
+    },
+    context,
+  );
   const next = nextState(previous, observation);
   const result = {
     ...(await resultBetween(previous, next, observation, Boolean(include_tools))),

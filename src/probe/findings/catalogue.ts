@@ -1,5 +1,6 @@
 import type { Finding } from '../result.ts';
 import { AUTH_FINDINGS } from './authorization.ts';
+import { OPENING_FINDINGS } from './openings.ts';
 import { PROTOCOL_FINDINGS } from './protocol.ts';
 import { REACH_FINDINGS } from './reach.ts';
 import { SNAPSHOT_FINDINGS } from './snapshot.ts';
@@ -8,6 +9,7 @@ import { TOOL_FINDINGS } from './tools.ts';
 export const FINDING_GROUPS = {
   'Reaching the server': REACH_FINDINGS,
   'Speaking the protocol': PROTOCOL_FINDINGS,
+  'What real clients send': OPENING_FINDINGS,
   'The tool list': TOOL_FINDINGS,
   'What the server exposes': SNAPSHOT_FINDINGS,
   Authorization: AUTH_FINDINGS,
@@ -16,6 +18,7 @@ export const FINDING_GROUPS = {
 export const FINDINGS = {
   ...REACH_FINDINGS,
   ...PROTOCOL_FINDINGS,
+  ...OPENING_FINDINGS,
   ...TOOL_FINDINGS,
   ...SNAPSHOT_FINDINGS,
   ...AUTH_FINDINGS,
@@ -27,6 +30,11 @@ export function finding(id: FindingId, detail?: string): Finding {
   const [severity, message, fix] = FINDINGS[id];
   return { id, severity, message: detail ? `${message} ${detail}` : message, fix };
 }
+
+const SEVERITY_ORDER = { error: 0, warning: 1, info: 2 };
+
+export const worstFindingFirst = (a: Finding, b: Finding): number =>
+  SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity];
 
 /** Shortens untrusted text and replaces its unprintable characters. */
 export function label(text: string, maxLength = 200): string {

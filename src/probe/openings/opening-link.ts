@@ -2,8 +2,11 @@ import type { Exchange } from '../../net/exchange.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { Failure } from '../failure.ts';
 import { label } from '../findings/catalogue.ts';
+import type { ProbeContext, ProbeTarget } from '../observation.ts';
 import { HttpLink } from '../transports/http-link.ts';
+import { withHttpLink } from '../with-http-link.ts';
 import type { Opening } from './opening.ts';
+import { type Replay, replay } from './replay.ts';
 
 /** The limit of Node's `fetch`, and so of the clients that are built on it. */
 const MAX_HEADER_BYTES = 16 * 1024;
@@ -12,10 +15,16 @@ const sizeOf = (headers: HeaderMap): number =>
   Object.entries(headers).reduce((size, [name, value]) => size + name.length + value.length, 0);
 
 /** Sends HTTP requests with one client's headers, and notes what in the replies would trouble a client. */
-export class OpeningLink extends HttpLink {
-  opening!: Opening;
+class OpeningLink extends HttpLink {
   /** Clients take the newest that they were given, where the check itself keeps the first. */
   private sessionId: string | undefined;
+
+  constructor(
+    private readonly opening: Opening,
+    ...parts: ConstructorParameters<typeof HttpLink>
+  ) {
+    super(...parts);
+  }
 
   override async send(request: Parameters<HttpLink['send']>[0]): Promise<Exchange> {
     const { accept, acceptEncoding, decodes } = this.opening;
@@ -33,7 +42,10 @@ export class OpeningLink extends HttpLink {
     const undecodable = codings.find((coding) => /^(gzip|deflate|br|zstd)$/.test(coding) && !decodes.includes(coding));
     if (undecodable && reply.status === 200) {
       this.client.release(reply);
-      throw new Failure('mcp_protocol_error', `The reply is encoded with ${label(undecodable)}, which was not asked for.`);
+      throw new Failure(
+        'mcp_protocol_error',
+        `The reply is encoded with ${label(undecodable)}, which was not asked for.`,
+      );
     }
     return reply;
   }
@@ -49,4 +61,15 @@ export class OpeningLink extends HttpLink {
     if (reply.status >= 300) this.state.addFinding('get-refused', `It gets HTTP ${reply.status}.`);
     else if (reply.contentType !== 'text/event-stream') this.state.addFinding('get-not-a-stream');
   }
+}
+
+export function replayOverHttp(
+  target: ProbeTarget,
+  context: ProbeContext,
+  opening: Opening,
+  isLegacySse: boolean,
+): Promise<Replay> {
+  const work = (link: OpeningLink): Promise<Replay> =>
+    replay(link.state, isLegacySse ? { open: () => link.openEventStream() } : link, opening);
+  return withHttpLink(target, context, (...parts) => new OpeningLink(opening, ...parts), work);
 }

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { isTool, type Tool } from '../../drift/tool-list.ts';
 import { PRODUCT_NAME } from '../../net/identity.ts';
-import { CLIENT_INFO } from '../client.ts';
+import { CLIENT_INFO, statelessMeta } from '../client.ts';
 import { Failure, Refusal } from '../failure.ts';
 import type { ProbeState } from '../probe-state.ts';
 import { failureFor } from '../refusals.ts';
@@ -39,7 +39,12 @@ export async function replay(state: ProbeState, link: ReplayLink, opening: Openi
   const clientInfo = clientInfoOf(opening);
   let step = opening.revision === STATELESS_REVISION ? 'server/discover' : 'initialize';
 
-  async function listTools(channel: Channel, opened: JsonObject, revision: string | null, params = listParams): Promise<Tool[]> {
+  async function listTools(
+    channel: Channel,
+    opened: JsonObject,
+    revision: string | null,
+    params = listParams,
+  ): Promise<Tool[]> {
     if (!isObject(opened.capabilities)) throw new Refusal('malformed');
     if (!opened.capabilities.tools) return [];
     step = 'tools/list';
@@ -50,11 +55,7 @@ export async function replay(state: ProbeState, link: ReplayLink, opening: Openi
 
   async function openStateless(channel: Channel): Promise<Tool[]> {
     const { revision } = opening;
-    const _meta = {
-      'io.modelcontextprotocol/protocolVersion': revision,
-      'io.modelcontextprotocol/clientInfo': clientInfo,
-      'io.modelcontextprotocol/clientCapabilities': capabilities,
-    };
+    const _meta = { ...statelessMeta(capabilities), 'io.modelcontextprotocol/clientInfo': clientInfo };
     const discovered = await channel.request({ method: step, id: ids[0], params: { _meta }, revision });
     return listTools(channel, discovered.result(), revision, { _meta });
   }

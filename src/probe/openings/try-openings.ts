@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
-import { jsonEqual, jsonKey, type Json } from '../../base/json.ts';
+import { jsonEqual, jsonKey } from '../../base/json.ts';
 import { groupBy } from '../../base/memo.ts';
 import type { Tool } from '../../drift/tool-list.ts';
+import { worstFindingFirst } from '../findings/catalogue.ts';
 import { OPENING_FINDINGS } from '../findings/openings.ts';
 import { DEFAULT_TIMEOUT_MS } from '../limits.ts';
 import type { Observation, ProbeSettings } from '../observation.ts';
-import { worstFindingFirst } from '../findings/catalogue.ts';
 import { HANDSHAKE_REVISIONS, STATELESS_REVISION } from '../vocabulary.ts';
 import type { Opening, OpeningOutcome } from './opening.ts';
 import type { Replay } from './replay.ts';
@@ -91,7 +91,7 @@ export async function tryOpenings(observation: Observation, settings: ProbeSetti
   }
 
   const wanted = Object.entries(settings.openings ?? {}).filter(([, opening]) => eraWorks(opening, evidence));
-  const groups = [...groupBy(wanted, ([, opening]) => jsonKey(opening as unknown as Json)).values()];
+  const groups = [...groupBy(wanted, ([, opening]) => jsonKey(opening)).values()];
   const distinct = groups.map((group) => (group[0] as [string, Opening])[1]);
   const firstTries = await pLimit(SESSIONS_AT_ONCE).map(distinct, attempt);
   const openings: Record<string, OpeningOutcome> = {};

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { openingsOf } from '../../compat/clients/all.ts';
 import type { ConnectResult } from '../../compat/result.ts';
 import { connectResult } from '../../compat/verdicts.ts';
 import { CLIENT_IDS } from '../../compat/vocabulary.ts';
@@ -18,7 +19,11 @@ export function connectEndpoint(
   { url, client, include_tools }: z.output<typeof connectInputSchema>,
 ): Promise<ConnectResult> {
   return withBytePool(service, async (metered) => {
-    const { observation } = await probeForCaller(metered, caller, { url: url.href, thorough: true });
+    const { observation } = await probeForCaller(metered, caller, {
+      url: url.href,
+      thorough: true,
+      openings: openingsOf(client && [client]),
+    });
     return connectResult(observation, url, { clients: client && [client], include_tools });
   });
 }

@@ -8,6 +8,7 @@ import { callsSchema } from '../../probe/calls/schema.ts';
 import { MAX_PAGES, MAX_TOOLS } from '../../probe/limits.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { Evidence } from '../../probe/observation.ts';
+import { openingOutcomeSchema, openingSchema } from '../../probe/openings/opening.ts';
 import { checkResultSchema } from '../../probe/result.ts';
 import { OPTIONAL_LISTS, REVISIONS, TRANSPORTS } from '../../probe/vocabulary.ts';
 
@@ -71,6 +72,7 @@ export const locationRequestSchema = z.object({
     tls: z.object({ ca: z.string(), cert: z.string(), key: z.string() }).partial().nullish(),
     followRedirects: z.boolean().optional(),
     thorough: z.boolean().optional(),
+    openings: z.record(z.string(), openingSchema).optional(),
     offerCapabilities: z.boolean().optional(),
     calls: callsSchema.readonly().optional(),
     alternateEras: z.boolean().optional(),
@@ -91,6 +93,7 @@ const evidence: z.ZodType<Evidence> = z.object({
   eras: z.object({ stateless: outcome, handshake: outcome }),
   discover: outcome,
   handshake: z.object({ offered: z.string(), answered: z.string() }).nullable(),
+  openings: z.record(z.string(), openingOutcomeSchema).optional(),
   olderOffer: z.enum(['accepted', 'newer', 'refused']).nullable(),
   greeting: jsonObject.nullable(),
   eventStreamGated: z.boolean(),

@@ -27,6 +27,7 @@ export async function observe(
   const settings = { ...toProbeSettings(options), ...more };
   // Loaded only for calls, because it needs zod.
   if (options.calls?.length) (await import('../../../probe/calls/schema.ts')).parseCalls(options.calls);
+  if (options.thorough) settings.openings ??= (await import('../../../compat/clients/all.ts')).openingsOf();
   const context = { sha256, now: Date.now, trace: options.trace, signal: options.signal };
   if (typeof target === 'object' && !(target instanceof URL)) {
     return (await import('./stdio.ts')).probeStdio(target, settings, context);

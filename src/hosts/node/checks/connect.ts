@@ -31,7 +31,10 @@ export async function connect(target: string | URL, options: ConnectOptions = {}
   assertClients(clients);
   const url = parseEndpoint(String(target));
   const [observation, { connectResult }] = await Promise.all([
-    observe(url, checkOptions, { thorough: true }),
+    observe(url, checkOptions, {
+      thorough: true,
+      openings: (await import('../../../compat/clients/all.ts')).openingsOf(clients),
+    }),
     import('../../../compat/verdicts.ts'),
   ]);
   return connectResult(observation, url, options);

@@ -10,6 +10,8 @@ import { unlessAborted } from '../../../probe/abort.ts';
 import { connectAndList } from '../../../probe/connect-and-list.ts';
 import { MAX_TOTAL_BYTES } from '../../../probe/limits.ts';
 import type { Observation, ProbeContext, ProbeSettings } from '../../../probe/observation.ts';
+import { replay } from '../../../probe/openings/replay.ts';
+import { tryOpenings } from '../../../probe/openings/try-openings.ts';
 import { ProbeState, type ProbeStateContext } from '../../../probe/probe-state.ts';
 import { asFailure, toObservation } from '../../../probe/to-observation.ts';
 import type { Channel, Link } from '../../../probe/transports/channel.ts';
@@ -156,7 +158,7 @@ class StdioLink implements Link {
 type StdioContext = ProbeStateContext & Pick<ProbeContext, 'signal'>;
 
 /** Runs `work` on a new process of the server, within the timeout, and then stops the process. */
-export async function withStdioLink<T>(
+async function withStdioLink<T>(
   target: StdioTarget,
   settings: ProbeSettings,
   context: StdioContext,
@@ -177,10 +179,18 @@ export async function withStdioLink<T>(
 }
 
 /** Starts a server, checks it and stops it. Its arguments may hold secrets, so the result names the command alone. */
-export function probeStdio(target: StdioTarget, settings: ProbeSettings, context: StdioContext): Promise<Observation> {
-  return withStdioLink(target, settings, context, async (link, state) => {
+export async function probeStdio(
+  target: StdioTarget,
+  settings: ProbeSettings,
+  context: StdioContext,
+): Promise<Observation> {
+  const observation = await withStdioLink(target, settings, context, async (link, state) => {
     const outcome = await connectAndList(state, link).catch(asFailure);
     const latencyMs = state.listEndedAt ?? state.deadline.elapsed();
     return toObservation(state, `stdio:${basename(target.command)}`, outcome, NO_CONNECTION, latencyMs);
   });
+  if (!settings.openings) return observation;
+  return tryOpenings(observation, settings, (opening, timeoutMs) =>
+    withStdioLink(target, { ...settings, timeoutMs }, context, (link, state) => replay(state, link, opening)),
+  );
 }
