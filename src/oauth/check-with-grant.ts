@@ -36,7 +36,7 @@ function usableToken({ tokens, problem }: Grant, isRenewed: boolean, now: number
 
 /**
  * Checks a server with a grant, which is renewed at most once: when that is due, or when the server refuses the token.
- * With a `problem`, the result shows only whether the server is alive: pass it to `blinded`.
+ * With a `problem`, the result shows only whether the server is alive: pass it to `resultWithoutToken`.
  */
 export async function checkWithGrant<Result>(
   job: GrantCheck<Result>,
@@ -80,6 +80,13 @@ export function withToken(
   return Object.fromEntries(token ? [...others, ['authorization', `Bearer ${token}`]] : others);
 }
 
+function withoutSnapshot(result: CheckResult): CheckResult {
+  const { tools, instructions, prompts, resources, resourceTemplates, unreadable, countedOnly, calls, ...rest } =
+    result;
+  const counts = { toolCount: null, promptCount: null, resourceCount: null, resourceTemplateCount: null };
+  return { ...rest, ...counts, toolsHash: null, snapshotHash: null };
+}
+
 /**
  * The result of a check that had no working token. A server that did not respond keeps its status. The anonymous tool
  * list may differ from the owner's, so it is dropped and never compared. `worked` says that the credential was valid
@@ -91,9 +98,8 @@ export function resultWithoutToken(
   worked: boolean,
   advice: string,
 ): CheckResult {
-  if (result.status !== 'auth_required' && result.status !== 'up' && result.toolsHash === null) return result;
-  const { tools: _, ...rest } = result;
-  const withoutTools = { ...rest, toolCount: null, toolsHash: null };
+  if (result.status !== 'auth_required' && result.status !== 'up' && result.snapshotHash === null) return result;
+  const withoutTools = withoutSnapshot(result);
   if (problem.kind === 'unavailable') {
     const message = `The server is alive, but no token could be had. ${problem.message}`;
     return { ...withoutTools, status: 'inconclusive', error: { code: problem.code, message } };

@@ -1,3 +1,4 @@
+import type { CallsOutcome } from './calls/run.ts';
 import { Failure, Refusal } from './failure.ts';
 import { listInSession, readInitializeResult } from './handshake.ts';
 import { readListing } from './listing.ts';
@@ -13,6 +14,23 @@ import { STATELESS_REVISION } from './vocabulary.ts';
 export interface ProtocolResult extends SnapshotReading {
   /** Null for a server without the tools capability. */
   listing: Listing | null;
+  /** Null when no call is configured. */
+  calls: CallsOutcome | null;
+}
+
+/** Loaded for the first check with calls and then kept, since it brings a schema validator along. */
+let caller: typeof import('./calls/run.ts') | undefined;
+
+async function makeCalls(
+  state: ProbeState,
+  link: Link,
+  session: Session,
+  listing: Listing | null,
+): Promise<CallsOutcome | null> {
+  const { calls } = state.settings;
+  if (!calls?.length) return null;
+  caller ??= await state.deadline.pauseDuring(import('./calls/run.ts'));
+  return caller.runCalls(state, link, session, calls, listing?.list);
 }
 
 async function listStateless(
@@ -30,7 +48,7 @@ async function listStateless(
   }
 }
 
-/** The MCP part of a check, on any transport: negotiates a protocol revision and reads the snapshot. */
+/** The MCP part of a check, on any transport: negotiates a protocol revision, reads the snapshot and makes the calls. */
 export async function connectAndList(state: ProbeState, link: Link): Promise<ProtocolResult> {
   const opening = await negotiate(state, link).catch(async (error) => {
     // A 2026-07-28 error fails the check, but clients that use only the handshake never see it, so try that too.
@@ -63,7 +81,9 @@ export async function connectAndList(state: ProbeState, link: Link): Promise<Pro
     state.server ??= listing.cached.server;
     state.addFindings(listing.cached.findings);
   }
-  const snapshot = await readSnapshot(state, link, state.session as Session, listing);
+  const session = state.session as Session;
+  const snapshot = await readSnapshot(state, link, session, listing);
+  const calls = await makeCalls(state, link, session, listing);
   if (state.settings.thorough) await runThoroughChecks(state, link, opening);
-  return { listing, ...snapshot };
+  return { listing, calls, ...snapshot };
 }

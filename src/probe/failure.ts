@@ -8,7 +8,7 @@ export class Failure extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
-    readonly details: { status?: Status; finding?: FindingId; refusal?: Refusal } = {},
+    readonly details: { status?: Status; finding?: FindingId; refusal?: Refusal; detail?: string } = {},
   ) {
     super(message);
   }

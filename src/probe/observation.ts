@@ -1,5 +1,5 @@
 import type { Sha256 } from '../base/hash.ts';
-import type { JsonObject } from '../base/json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
 import type { LazySnapshot } from '../drift/snapshot.ts';
 import type { Tool } from '../drift/tool-list.ts';
 import type { Guard } from '../net/guard.ts';
@@ -41,6 +41,10 @@ export interface ProbeSettings {
   offerCapabilities?: boolean;
   /** Made in order after the lists, each at most once. `every` is for the caller to apply. */
   calls?: readonly Call[];
+  /** Fill in the observation's `callOutputs`. */
+  keepCallOutputs?: boolean;
+  /** Put the server's own words in `error.detail`. Only for a check whose result goes to the server's owner. */
+  errorDetail?: boolean;
   /** The `memory` of this target's last observation. */
   memory?: ProbeMemory | null;
 }
@@ -131,6 +135,13 @@ export interface Evidence {
   openings?: Record<string, OpeningOutcome>;
 }
 
+/** The start of what a call returned, for its owner to make an expectation of. It must not be stored. */
+export interface CallOutput {
+  text: string | null;
+  /** The structured result, or text that is JSON. Undefined if there is none, or it is too long. */
+  json: Json | undefined;
+}
+
 export interface Observation {
   /** With `drift: null`, `firstSeen: true` and no `tools`: those are for the caller to fill. */
   result: CheckResult;
@@ -140,6 +151,8 @@ export interface Observation {
   snapshot: LazySnapshot | null;
   /** The parts beside the tools, for a result that includes them. Absent for a check made at another location. */
   readParts?: () => ResultParts;
+  /** On request, in the order of the calls. Null for a call that got no answer. */
+  callOutputs?: (CallOutput | null)[];
   /** The list came from the handshake of a server that speaks both eras, so it must not be compared for drift. */
   olderEra: boolean;
   /** The handshake's own list, where a thorough check read both eras. */

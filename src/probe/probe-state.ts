@@ -1,13 +1,15 @@
 import type { Sha256 } from '../base/hash.ts';
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import type { Deadline } from '../net/deadline.ts';
+import { byteBudget } from '../net/exchange.ts';
 import { BoundedJson } from './bounded-json.ts';
 import { FULL_CAPABILITIES } from './client.ts';
 import { type FindingId, finding, label } from './findings/catalogue.ts';
-import { DEFAULT_TIMEOUT_MS } from './limits.ts';
+import { DEFAULT_TIMEOUT_MS, MAX_TOTAL_BYTES } from './limits.ts';
 import { type CachedList, isFresh, type ProbeMemory, type VersionOffer } from './memory.ts';
 import type { Evidence, ProbeContext, ProbeSettings, ToolList } from './observation.ts';
-import type { NamedValues } from './redaction/credentials.ts';
+import { type NamedValues, withAndWithoutScheme } from './redaction/credentials.ts';
+import { excerpt } from './redaction/excerpt.ts';
 import { createJsonRedactor } from './redaction/redact.ts';
 import type { Auth, CheckResult, Finding } from './result.ts';
 import type { ToolAnalysis } from './tool-lint.ts';
@@ -29,7 +31,8 @@ export class ProbeState {
   readonly trace: ProbeStateContext['trace'];
   /** Redacts the check's own credentials in what the server says. */
   readonly redact: (json: string) => string;
-  readonly json = new BoundedJson();
+  json = new BoundedJson();
+  readonly budget = byteBudget(MAX_TOTAL_BYTES, 'in all');
   /** Null when there is none, it is a day old, or the check is thorough. */
   readonly memory: ProbeMemory | null;
   readonly findings = new Map<string, Finding>();
@@ -66,6 +69,12 @@ export class ProbeState {
   server: CheckResult['server'] = null;
   capabilities: JsonObject | null = null;
   auth: Auth | null = null;
+  /** The method of the latest request, which is the one that failed if the check ends there. */
+  step: string | null = null;
+  /** The method by which the server last asked for a user's or a model's input. */
+  inputRequest: string | null = null;
+  /** The end of what a stdio server wrote to standard error. */
+  stderr = '';
   /** Milliseconds as `deadline.elapsed()` counts them. */
   listStartedAt: number | null = null;
   listEndedAt: number | null = null;
@@ -74,7 +83,7 @@ export class ProbeState {
     readonly settings: ProbeSettings,
     context: ProbeStateContext,
     readonly deadline: Deadline,
-    sent: NamedValues,
+    private readonly sent: NamedValues,
   ) {
     this.redact = createJsonRedactor(sent);
     this.startedAt = context.now();
@@ -104,6 +113,17 @@ export class ProbeState {
   /** How long to wait for the server to take a cancellation. */
   get cancelWaitMs(): number {
     return Math.min(this.timeoutMs / 20, 500);
+  }
+
+  /** Gives the calls limits of their own, so that a huge list of resources cannot fail them. */
+  resetLimits(): void {
+    this.budget.left = MAX_TOTAL_BYTES;
+    this.json = new BoundedJson();
+  }
+
+  /** What the server said, fit to be shown to its owner: short, and without anything that we sent or `more`. */
+  excerpt(text: string, more: readonly string[] = []): string {
+    return excerpt(this.redact(text), [...this.sent.flatMap(([, value]) => withAndWithoutScheme(value)), ...more]);
   }
 
   addFinding(id: FindingId, detail?: string): void {

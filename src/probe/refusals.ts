@@ -147,6 +147,7 @@ export function failureFor(refusal: Refusal, request: string): Failure {
   if (isAboutCaller && asksForCredentials(refusal)) return wantsCredentials(refusal, 'auth-error-in-band');
 
   const failure = genericFailure(refusal, request);
+  failure.details.refusal ??= refusal;
   if (request !== 'initialize' || failure.details.finding) return failure;
   if (/already initiali[sz]ed/i.test(refusal.serverMessage)) failure.details.finding = 'single-session-server';
   else if (/(too many|maximum|max)[\w ]{0,30}sessions|session (limit|capacity)/i.test(refusal.serverMessage))

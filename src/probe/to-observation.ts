@@ -3,6 +3,7 @@ import { NetError } from '../net/errors.ts';
 import type { ConnectionFacts } from '../net/network.ts';
 import { retryAfterMs } from '../net/retry-after.ts';
 import type { ProtocolResult } from './connect-and-list.ts';
+import { errorOf } from './error-detail.ts';
 import { Failure } from './failure.ts';
 import { FINDINGS, type FindingId, formatNames, label, worstFindingFirst } from './findings/catalogue.ts';
 import type { Observation } from './observation.ts';
@@ -21,7 +22,7 @@ export function asFailure(error: unknown): Failure {
 }
 
 /** What is wrong with a server that answered everything, if anything is. */
-function unmetExpectation(state: ProbeState, { listing }: ProtocolResult): Failure | null {
+function unmetExpectation(state: ProbeState, { listing, calls }: ProtocolResult): Failure | null {
   const { settings } = state;
   if (settings.strictProtocolVersion && state.protocolVersion !== settings.protocolVersion) {
     return new Failure(
@@ -40,7 +41,7 @@ function unmetExpectation(state: ProbeState, { listing }: ProtocolResult): Failu
     if (severity !== 'error' || settings.ignoreFindings?.includes(id)) continue;
     return new Failure(id.startsWith('redirect') ? 'redirect' : 'mcp_protocol_error', FINDINGS[id as FindingId][1]);
   }
-  return null;
+  return calls?.failure ?? null;
 }
 
 function timingsOf(state: ProbeState, { dnsMs, connectMs, tlsMs }: ConnectionFacts): CheckResult['timings'] {
@@ -102,6 +103,7 @@ export function toObservation(
       resourceTemplateCount: null,
       snapshotHash: completed?.snapshot.hash ?? null,
       ...completed?.summary,
+      ...(completed?.calls && { calls: completed.calls.results }),
       auth: state.auth,
       tls: certificate && {
         issuer: label(certificate.issuer),
@@ -110,11 +112,12 @@ export function toObservation(
       findings: [...state.findings.values()].sort(worstFindingFirst),
       drift: null,
       firstSeen: true,
-      error: failure && { code: failure.code, message: failure.message },
+      error: failure && errorOf(state, failure),
     },
     list: isSuddenlyEmpty ? null : list,
     snapshot: completed && !isSuddenlyEmpty ? completed.snapshot : null,
     readParts: completed?.readParts,
+    ...(state.settings.keepCallOutputs && { callOutputs: completed?.calls?.outputs }),
     olderEra: state.olderEra,
     olderList: older
       ? { ...older.list, pages: older.cached.pages.map(({ count }) => count), findings: older.cached.findings }

@@ -5,6 +5,7 @@ import { parseEndpoint, parseHeaders } from './endpoint.ts';
 import { DEFAULT_TIMEOUT_MS } from './limits.ts';
 import type { ProbeContext, ProbeTarget } from './observation.ts';
 import { ProbeState } from './probe-state.ts';
+import { looksLikeToken } from './redaction/redact.ts';
 import type { HttpLink } from './transports/http-link.ts';
 
 /** Runs `work` on a new link to the target, within its timeout, and then closes the sessions that it opened. */
@@ -24,6 +25,10 @@ export async function withHttpLink<Link extends HttpLink, T>(
   const state: ProbeState = new ProbeState(target, context, client.deadline, [
     ...Object.entries(headers),
     ...url.searchParams,
+    ...url.pathname
+      .split('/')
+      .filter(looksLikeToken)
+      .map((segment): [string, string] => ['path', segment]),
   ]);
   const link = createLink(state, client, target, url, headers);
   try {

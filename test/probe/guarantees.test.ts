@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { check } from '../../src/hosts/node/library.ts';
 import { serviceGuard } from '../../src/net/guard.ts';
 import { HostSemaphore } from '../../src/net/host-semaphore.ts';
@@ -6,15 +6,9 @@ import { CLEAN_UP_MS } from '../../src/probe/limits.ts';
 import { isStateless, startMcpServer, tool } from '../support/mcp-server.ts';
 import { oauthServer } from '../support/wild/authorization.ts';
 import { handshake, is, withBystander } from '../support/wild/kit.ts';
-import { probeServer } from './support.ts';
+import { probeServer, started } from './support.ts';
 
 const headers = { Authorization: 'Bearer hush', 'X-Key': 'hush' };
-
-async function started(starting) {
-  const server = await starting;
-  onTestFinished(server.close);
-  return server;
-}
 
 test('a credential goes to its own origin only, and into no result or trace', async () => {
   const redirect = (other) =>

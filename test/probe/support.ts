@@ -1,3 +1,4 @@
+import { onTestFinished } from 'vitest';
 import { systemDialer } from '../../src/hosts/node/network/dial.ts';
 import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { sha256 } from '../../src/hosts/node/sha256.ts';
@@ -16,3 +17,12 @@ export function probeServer(server, target = {}, tools = {}) {
   });
   return probe({ url: server.url, ...target }, { network, guard: () => null, sha256, now: Date.now, ...tools });
 }
+
+/** Waits for a server to start, and closes it when the test ends. */
+export async function started(starting) {
+  const server = await starting;
+  onTestFinished(() => server.close());
+  return server;
+}
+
+export const findingIds = ({ findings }) => findings.map(({ id }) => id);

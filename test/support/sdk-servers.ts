@@ -5,15 +5,29 @@ import { getRequestListener } from '@hono/node-server';
 import { Server as ServerV1 } from '@modelcontextprotocol/sdk/server/index.js';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import {
+  CallToolRequestSchema,
+  ListPromptsRequestSchema,
+  ListResourcesRequestSchema,
+  ListToolsRequestSchema,
+} from '@modelcontextprotocol/sdk/types.js';
 import { createMcpHandler, Server as ServerV2 } from '@modelcontextprotocol/server';
 import { SAMPLE_TOOLS } from './mcp-server.ts';
 
 const INFO = { name: 'sdk-sample', version: '2.0.0' };
 
+const optionsOf = ({ instructions, prompts, resources }) => ({
+  instructions,
+  capabilities: { tools: {}, ...(prompts && { prompts: {} }), ...(resources && { resources: {} }) },
+});
+
 function serverV1(settings) {
-  const server = new ServerV1(INFO, { capabilities: { tools: {} } });
+  const server = new ServerV1(INFO, optionsOf(settings));
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: settings.tools }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) => settings.onCall(params, signal));
+  if (settings.prompts) server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: settings.prompts }));
+  if (settings.resources)
+    server.setRequestHandler(ListResourcesRequestSchema, () => ({ resources: settings.resources }));
   return server;
 }
 
@@ -50,8 +64,11 @@ const LISTENERS = {
   },
   v2(settings) {
     const handler = createMcpHandler(() => {
-      const server = new ServerV2(INFO, { capabilities: { tools: {} } });
+      const server = new ServerV2(INFO, optionsOf(settings));
       server.setRequestHandler('tools/list', () => ({ tools: settings.tools }));
+      server.setRequestHandler('tools/call', ({ params }, context) => settings.onCall(params, context.mcpReq.signal));
+      if (settings.prompts) server.setRequestHandler('prompts/list', () => ({ prompts: settings.prompts }));
+      if (settings.resources) server.setRequestHandler('resources/list', () => ({ resources: settings.resources }));
       return server;
     });
     return getRequestListener((request) => handler.fetch(request), { overrideGlobalObjects: false });
@@ -60,7 +77,10 @@ const LISTENERS = {
 
 export const SDK_KINDS = Object.keys(LISTENERS);
 
-/** A server built on an official SDK. `settings.tools` can be changed while it runs; `log` holds the HTTP methods. */
+/**
+ * A server built on an official SDK. Its `settings` can be changed while it runs: `tools`, `instructions`, `prompts`,
+ * `resources` and `onCall(params, signal)`. `log` holds the HTTP methods.
+ */
 export async function startSdkServer(kind, { tls = undefined, ...given } = {}) {
   const settings = { tools: SAMPLE_TOOLS, json: false, ...given };
   const sessions = new Map();

@@ -58,6 +58,7 @@ export async function checkTarget(
       url: url.href,
       headers,
       thorough,
+      errorDetail: true,
       openings: clients?.length ? openingsOf(clients) : undefined,
       ...probeSettingsAfter(previous),
     },

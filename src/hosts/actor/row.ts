@@ -5,7 +5,9 @@ import type { Unusable } from './input.ts';
 
 export const rowSchema = connectResultSchema.partial({ clients: true }).extend({
   index: z.number().describe("The URL's place in the input, from 0"),
-  error: z.object({ code: z.enum([...ERROR_CODES, 'invalid_request']), message: z.string() }).nullable(),
+  error: z
+    .object({ code: z.enum([...ERROR_CODES, 'invalid_request']), message: z.string(), detail: z.string().optional() })
+    .nullable(),
   wholeRow: z.string().optional().describe("For a row that had to be cut: its key in the run's key-value store"),
 });
 
@@ -50,6 +52,16 @@ export function isTooLarge(row: Row): boolean {
   return Buffer.byteLength(JSON.stringify(row)) > MAX_BYTES;
 }
 
-export function cutRow({ tools: _, drift, ...row }: Row, wholeRow: string): Row {
-  return { ...row, capabilities: null, drift: drift && { ...drift, modified: [] }, wholeRow };
+/** The row without the snapshot's parts and the details of each change. */
+export function cutRow(whole: Row, wholeRow: string): Row {
+  const { tools: _t, instructions: _i, prompts: _p, resources: _r, resourceTemplates: _rt, drift, ...row } = whole;
+  const outline = drift && {
+    ...drift,
+    modified: [],
+    prompts: { ...drift.prompts, modified: [] },
+    resources: { ...drift.resources, modified: [] },
+    resourceTemplates: { ...drift.resourceTemplates, modified: [] },
+    textChanges: drift.textChanges.map((change) => ({ ...change, wordDiff: [] })),
+  };
+  return { ...row, capabilities: null, drift: outline, wholeRow };
 }

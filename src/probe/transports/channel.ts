@@ -18,6 +18,8 @@ export interface RpcRequest {
   expendable?: boolean;
   /** Further HTTP headers, with names in lower case. Other transports ignore them. */
   headers?: HeaderMap;
+  /** It may have side effects, so it is not resent on a stale connection and follows no redirect. */
+  once?: boolean;
 }
 
 /** A request that waits for its reply. */
@@ -63,6 +65,8 @@ export interface Link {
   open(options?: ChannelOptions): Channel;
   /** Whether another request would have to wait for a slot at the host, or cancel one of ours to get it. */
   isHostAtLimit?(): boolean;
+  /** Whether a redirect has led to another origin than the one that was given. */
+  hasLeftOrigin?(): boolean;
   /** Opens the HTTP+SSE transport. Absent on stdio. */
   openEventStream?(): Promise<Channel>;
   closeEventStream?(): void;
@@ -90,6 +94,7 @@ function answerTo(state: ProbeState, method: Json | undefined): JsonObject {
 
 /** A check has no user, model or files, so it declines whatever the server asks of those. */
 export function encodeReplyTo(state: ProbeState, { id, method }: JsonObject): string {
+  if (method === 'elicitation/create' || method === 'sampling/createMessage') state.inputRequest = method;
   return JSON.stringify({ jsonrpc: '2.0', id, ...answerTo(state, method) });
 }
 

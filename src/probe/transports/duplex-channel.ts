@@ -39,6 +39,7 @@ export class DuplexChannel implements Channel {
 
   request(call: RpcRequest): Promise<RpcResponse> {
     if (this.failure) return Promise.reject(this.failure);
+    this.state.step = call.method;
     const id = call.id ?? ++this.lastId;
     return new Promise((resolve, reject) => {
       this.pending.push({ id, call, resolve, reject });
@@ -47,6 +48,7 @@ export class DuplexChannel implements Channel {
   }
 
   async notify(call: RpcRequest): Promise<null> {
+    this.state.step = call.method;
     this.unansweredNotifications++;
     await this.write(encode(call), call);
     return null;

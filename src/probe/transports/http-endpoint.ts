@@ -5,7 +5,6 @@ import type { HeaderMap } from '../../net/network.ts';
 import { displayUrl } from '../endpoint.ts';
 import { Failure } from '../failure.ts';
 import { label } from '../findings/catalogue.ts';
-import { MAX_TOTAL_BYTES } from '../limits.ts';
 import type { ProbeTarget } from '../observation.ts';
 import type { ProbeState } from '../probe-state.ts';
 
@@ -19,7 +18,7 @@ export function leadsToLogin({ status, to }: Redirect): boolean {
   return LOGIN_PATH.test(to.pathname) || LOGIN_HOST.test(to.hostname) || /^\/auth\/?$/.test(to.pathname);
 }
 
-interface Outgoing extends Pick<ClientRequest, 'method' | 'headers' | 'body' | 'occupancy'> {
+interface Outgoing extends Pick<ClientRequest, 'method' | 'headers' | 'body' | 'occupancy' | 'once'> {
   /** In place of the endpoint. */
   url?: URL;
   anonymous?: boolean;
@@ -31,9 +30,10 @@ export class HttpEndpoint {
   readonly userAgent: string;
   /** Where the redirects ended. Later requests go straight there. */
   url: URL;
+  /** Where HTTP+SSE posts its messages. */
+  messageUrl: URL | null = null;
   protected isClosing = false;
   private readonly secret: NonNullable<ClientRequest['secret']>;
-  private readonly budget = byteBudget(MAX_TOTAL_BYTES, 'in all');
 
   constructor(
     readonly state: ProbeState,
@@ -52,7 +52,11 @@ export class HttpEndpoint {
     return !this.client.hasFreeSlot(this.url);
   }
 
-  async send({ url, method, headers, body, occupancy, anonymous }: Outgoing): Promise<Exchange> {
+  hasLeftOrigin(): boolean {
+    return (this.state.transport === 'sse' ? this.messageUrl : this.url)?.origin !== this.secret.origin;
+  }
+
+  async send({ url, method, headers, body, occupancy, once, anonymous }: Outgoing): Promise<Exchange> {
     // Work that the check stopped waiting for must not open a session that nobody would close.
     if (this.isClosing && method !== 'DELETE') throw droppedError();
     headers['user-agent'] = this.userAgent;
@@ -62,9 +66,10 @@ export class HttpEndpoint {
       headers,
       body,
       occupancy,
+      once,
       secret: anonymous ? undefined : this.secret,
-      budget: method === 'DELETE' ? byteBudget(64 * 1024, 'for this reply') : this.budget,
-      follow: (redirect) => this.follow(redirect, method),
+      budget: method === 'DELETE' ? byteBudget(64 * 1024, 'for this reply') : this.state.budget,
+      follow: once ? undefined : (redirect) => this.follow(redirect, method),
     });
     if (!url && method === 'POST') this.url = reply.url;
     return reply;

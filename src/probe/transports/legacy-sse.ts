@@ -27,7 +27,9 @@ export async function openLegacySse(http: HttpEndpoint): Promise<Channel> {
   const post = async (body: string, call: RpcRequest | null): Promise<void> => {
     const headers: HeaderMap = { 'content-type': 'application/json' };
     if (call?.revision) headers['mcp-protocol-version'] = call.revision;
-    const reply = await http.send({ method: 'POST', url: endpoint, headers, body });
+    const reply = await http.send({ method: 'POST', url: endpoint, headers, body, once: call?.once });
+    // Later messages go straight to where a redirect led, since a call follows none.
+    endpoint = http.messageUrl = reply.url;
     if (reply.status >= 300) throw await readRefusal(state, reply, 'http');
     http.client.release(reply);
   };

@@ -139,13 +139,23 @@ export class StreamableChannel implements Channel {
   }
 
   private async post(body: string, call: RpcRequest | null, expected?: PendingRequest): Promise<Exchange> {
-    if (call) this.revision = call.revision;
+    if (call) {
+      this.revision = call.revision;
+      this.http.state.step = call.method;
+    }
     const headers = this.headers({ accept: 'application/json, text/event-stream', 'content-type': 'application/json' });
     if (call?.revision === STATELESS_REVISION) headers['mcp-method'] = call.method;
     Object.assign(headers, call?.headers);
     if (expected) this.pending.set(expected, headers);
     const occupancy = call?.expendable ? 'expendable' : undefined;
-    const reply = await this.http.send({ method: 'POST', headers, body, occupancy, anonymous: this.options.anonymous });
+    const reply = await this.http.send({
+      method: 'POST',
+      headers,
+      body,
+      occupancy,
+      once: call?.once,
+      anonymous: this.options.anonymous,
+    });
     // Some servers open a session even for a request that they refuse.
     const id = reply.headers['mcp-session-id'];
     if (id) this.session ??= { id, url: reply.url };

@@ -81,7 +81,7 @@ export function assertKnown(options: object, known: Record<string, string[]>): v
 function assertTls(tls: TlsOptions): void {
   assertKnown(tls, { ca: ['string'], cert: ['string'], key: ['string'] });
   const problem = tlsProblem(tls);
-  if (problem) throw new InputError(problem);
+  if (problem) throw new InputError(`The option tls cannot be used: ${problem}.`);
 }
 
 export function toProbeSettings(options: CheckOptions): Omit<ProbeTarget, 'url'> {

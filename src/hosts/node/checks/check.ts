@@ -24,7 +24,7 @@ export async function observe(
   options: CheckOptions,
   more: ProbeSettings = {},
 ): Promise<Observation> {
-  const settings = { ...toProbeSettings(options), ...more };
+  const settings = { errorDetail: true, ...toProbeSettings(options), ...more };
   // Loaded only for calls, because it needs zod.
   if (options.calls?.length) (await import('../../../probe/calls/schema.ts')).parseCalls(options.calls);
   if (options.thorough) settings.openings ??= (await import('../../../compat/clients/all.ts')).openingsOf();

@@ -5,14 +5,14 @@ import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
 import { Deadline, timeoutMessage } from '../../../net/deadline.ts';
 import { NetError } from '../../../net/errors.ts';
-import { byteBudget, spend } from '../../../net/exchange.ts';
+import { spend } from '../../../net/exchange.ts';
 import { unlessAborted } from '../../../probe/abort.ts';
 import { connectAndList } from '../../../probe/connect-and-list.ts';
-import { MAX_TOTAL_BYTES } from '../../../probe/limits.ts';
 import type { Observation, ProbeContext, ProbeSettings } from '../../../probe/observation.ts';
 import { replay } from '../../../probe/openings/replay.ts';
 import { tryOpenings } from '../../../probe/openings/try-openings.ts';
 import { ProbeState, type ProbeStateContext } from '../../../probe/probe-state.ts';
+import { looksLikeToken } from '../../../probe/redaction/redact.ts';
 import { asFailure, toObservation } from '../../../probe/to-observation.ts';
 import type { Channel, Link } from '../../../probe/transports/channel.ts';
 import { DuplexChannel } from '../../../probe/transports/duplex-channel.ts';
@@ -27,6 +27,7 @@ export interface StdioTarget {
 }
 
 const EXIT_GRACE_MS = 300;
+const MAX_STDERR_LENGTH = 16_384;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 const NO_CONNECTION = { dnsMs: null, connectMs: null, tlsMs: null, certificate: null, addresses: [] };
 
@@ -97,7 +98,6 @@ class StdioLink implements Link {
   readonly children: ChildProcessWithoutNullStreams[] = [];
   private readonly channels: DuplexChannel[] = [];
   private isOver = false;
-  private readonly budget = byteBudget(MAX_TOTAL_BYTES, 'in all');
 
   constructor(
     private readonly run: ProbeState,
@@ -139,9 +139,12 @@ class StdioLink implements Link {
       );
     });
     child.stdin.on('error', () => {});
-    child.stderr.on('data', (chunk) => run.trace?.(`! ${String(chunk).trimEnd()}`));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      run.stderr = (run.stderr + text).slice(-MAX_STDERR_LENGTH);
+      run.trace?.(`! ${text.trimEnd()}`);
+    });
     child.stdout.on('data', (chunk) => {
-      const exceeded = spend(this.budget, Buffer.byteLength(chunk));
+      const exceeded = spend(run.budget, Buffer.byteLength(chunk));
       if (exceeded) failChannel(exceeded);
     });
     onLines(child.stdout, (line) => {
@@ -165,7 +168,9 @@ async function withStdioLink<T>(
   work: (link: Link, state: ProbeState) => Promise<T>,
 ): Promise<T> {
   const deadline = new Deadline(activeMs);
-  const state = new ProbeState(settings, context, deadline, Object.entries(target.env ?? {}));
+  const tokens = (target.args ?? []).filter((arg) => !/[/\\]/.test(arg) && looksLikeToken(arg));
+  const sent = [...Object.entries(target.env ?? {}), ...tokens.map((token): [string, string] => ['argument', token])];
+  const state = new ProbeState(settings, context, deadline, sent);
   const link = new StdioLink(state, target);
   deadline.after(state.timeoutMs, () => link.fail(new NetError('timeout', timeoutMessage(state.timeoutMs))));
   try {
