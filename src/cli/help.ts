@@ -5,5 +5,5 @@ export function examples(purposes: Record<string, string>): string {
 }
 
 export const GATE_EXIT_HELP = `
-Exit status: 0 passed, 1 drift at or above --fail-on, 2 bad input, 3 a server is down or degraded,
-4 a server could not be judged. With several, the lowest that is not 0.`;
+Exit status: 0 passed, 1 drift that fails the gate or a server that is not locked, 2 bad input, 3 a server is
+down or degraded, 4 a server could not be judged. With several, the lowest that is not 0.`;

@@ -6,13 +6,20 @@ import { SEVERITIES, type Severity } from '../drift/model/severity.ts';
 import { parseHeaders } from '../probe/endpoint.ts';
 import { REVISIONS, type Revision } from '../probe/vocabulary.ts';
 
-export interface ProbeFlags {
+export interface TlsFlags {
+  insecure?: boolean;
+  /** Paths of PEM files. */
+  ca?: string;
+  cert?: string;
+  key?: string;
+}
+
+export interface ProbeFlags extends TlsFlags {
   header?: Record<string, string>;
   timeout?: number;
   protocolVersion?: Revision;
   strictProtocolVersion?: boolean;
   expect?: string[];
-  insecure?: boolean;
   verbose?: boolean;
 }
 
@@ -21,19 +28,29 @@ export interface TargetFlags extends ProbeFlags {
   allowStdio?: boolean;
 }
 
+export interface CallFlags {
+  call?: string[];
+  allowSideEffects?: boolean;
+}
+
 const FORMATS = ['text', 'json', 'markdown', 'github', 'junit'] as const;
 export type Format = (typeof FORMATS)[number];
 
 export interface ReportFlags {
   failOn: Severity;
+  allowTextChanges?: boolean;
+  only?: string[];
+  all?: boolean;
   format: Format;
   summary?: string;
 }
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+export const splitNames = (value: string): string[] => value.split(/[,\r\n]/).flatMap((name) => name.trim() || []);
+
 export function commaSeparated(value: string, earlier: string[] = []): string[] {
-  const names = value.split(/[,\r\n]/).flatMap((name) => name.trim() || []);
+  const names = splitNames(value);
   if (names.length === 0) throw new InvalidArgumentError('Give at least one name.');
   return [...earlier, ...names];
 }
@@ -62,20 +79,29 @@ export const headerOption = (): Option =>
 
 export const insecureOption = (): Option => new Option('--insecure', 'do not verify TLS certificates (unsafe)');
 
+/** `keyOption` replaces the usual `--key`, for a command in which that flag has a second meaning. */
+export function addTlsOptions(command: Command, keyOption?: Option): Command {
+  return command
+    .option('--ca <file>', 'also trust the certificate authorities in this PEM file')
+    .option('--cert <file>', 'a client certificate for mutual TLS, in PEM')
+    .addOption(keyOption ?? new Option('--key <file>', "that certificate's private key, if it is in a file of its own"))
+    .addOption(insecureOption());
+}
+
 export const timeoutOption = (): Option =>
   new Option('--timeout <duration>', 'time for each whole check (default: 15s)').argParser(parseTimeout);
 
 export const verboseOption = (): Option =>
   new Option('-v, --verbose', 'show the exchange on standard error, secrets masked');
 
-export function addProbeOptions(command: Command): Command {
-  return command
+export function addProbeOptions(command: Command, keyOption?: Option): Command {
+  command
     .addOption(headerOption())
     .addOption(timeoutOption())
     .addOption(new Option('--protocol-version <revision>', 'offer this revision').choices(REVISIONS))
     .option('--strict-protocol-version', 'fail if the server settles on another revision')
-    .option('--expect <tools>', 'fail unless these tools are listed: a,b', commaSeparated)
-    .addOption(insecureOption())
+    .option('--expect <tools>', 'fail unless these tools are listed: a,b', commaSeparated);
+  return addTlsOptions(command, keyOption)
     .addOption(verboseOption())
     .hook('preAction', () => {
       const flags = command.opts<ProbeFlags>();
@@ -96,15 +122,37 @@ export function addTargetOptions(command: Command): Command {
   return addProbeOptions(command);
 }
 
+export function addCallOptions(command: Command): Command {
+  return command
+    .option('--call <tool=json>', 'call a read-only tool with these arguments; repeat for more', repeated)
+    .option('--allow-side-effects', 'let --call reach a tool that does not declare itself read-only');
+}
+
+export function addOverrideOptions(command: Command): Command {
+  return command
+    .option('--url <name=url>', 'read this locked server at another URL, such as a preview; repeat for more', repeated)
+    .option('--command-for <name>', 'read this locked server by running the command after --');
+}
+
+export const allOption = (): Option => new Option('--all', 'list every change, where some would only be counted');
+
+export const ignoreOption = (description: string): Option =>
+  new Option('--ignore <glob>', `${description}: PART[:NAME[/PATH]]; repeat for more`).argParser(repeated);
+
 export function addReportOptions(command: Command): Command {
   return command
     .addOption(new Option('--fail-on <severity>', 'fail on this and above').choices(SEVERITIES).default('risky'))
+    .option('--allow-text-changes', 'pass although descriptions or instructions have changed')
+    .option('--only <tools>', 'count only the changes of these tools: search,list_*,docs:fetch', commaSeparated)
+    .addOption(allOption())
     .addOption(new Option('--format <format>', 'how to report').choices(FORMATS).default('text'))
     .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
     .option('--summary <file>', 'also append a Markdown report to this file');
 }
 
-export const lockOption = (): Option => new Option('--lock <file>', 'the lock file').default('mcp-lookout.lock.json');
+export const DEFAULT_LOCK_PATH = 'mcp-lookout.lock.json';
+
+export const lockOption = (): Option => new Option('--lock <file>', 'the lock file').default(DEFAULT_LOCK_PATH);
 
 export interface Operands {
   urls: string[];

@@ -1,9 +1,10 @@
 import { plural, truncate } from '../../base/text.ts';
 import { STATUSES } from '../../probe/vocabulary.ts';
 import { indent, table } from '../layout.ts';
+import { loginCommand } from '../shell.ts';
 import { type Checked, needsLogin } from '../targets/target.ts';
 import { colors, safe } from '../terminal.ts';
-import { errorLines, findingLines, serverLabel, statusLabel, toolLines } from './summary.ts';
+import { callLines, contentLines, errorLines, findingLines, serverLabel, statusLabel } from './summary.ts';
 
 const HEADINGS = ['NAME', 'STATUS', 'TOOLS', 'TIME', 'PROTOCOL', 'SERVER'];
 
@@ -22,9 +23,10 @@ function details(checked: Checked, listTools: boolean): string[] {
   const { name, result } = checked;
   const lines = [
     ...errorLines(result),
-    ...(needsLogin(checked) ? [`  ${colors.dim('Next:')} mcp-lookout login ${safe(result.endpoint)}`] : []),
+    ...(needsLogin(checked) ? [`  ${colors.dim('Next:')} ${loginCommand(checked.target)}`] : []),
+    ...callLines(result.calls),
     ...result.findings.flatMap(findingLines),
-    ...(listTools ? toolLines(result.tools) : []),
+    ...(listTools ? contentLines(result) : []),
   ];
   if (lines.length === 0) return [];
   return ['', `${colors.bold(safe(name))}  ${colors.dim(safe(result.endpoint))}`, ...indent(lines)];

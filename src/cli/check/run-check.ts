@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import { EXIT, EXIT_FOR_STATUS, type ExitStatus, overallExit } from '../exit-status.ts';
-import type { Operands, TargetFlags } from '../options.ts';
+import type { CallFlags, Operands, TargetFlags } from '../options.ts';
+import { withTypedCalls } from '../targets/calls.ts';
 import { collectTargets } from '../targets/collect.ts';
 import { checkAll, printUnchecked } from '../targets/run.ts';
 import { isChecked, type Outcome } from '../targets/target.ts';
@@ -8,7 +9,7 @@ import { jsonLine, note, print } from '../terminal.ts';
 import { overviewLines } from './overview.ts';
 import { summaryLines } from './summary.ts';
 
-export interface CheckFlags extends TargetFlags {
+export interface CheckFlags extends TargetFlags, CallFlags {
   tools?: boolean;
   json?: boolean;
 }
@@ -31,7 +32,7 @@ function printOutcome(outcome: Outcome, json: boolean): void {
 
 export async function runCheck(operands: Operands, flags: CheckFlags): Promise<ExitStatus> {
   const { json = false, tools = false, verbose } = flags;
-  const candidates = await collectTargets(operands, flags);
+  const candidates = await withTypedCalls(await collectTargets(operands, flags), flags, ({ listing }) => !listing);
   if (candidates.length === 0) throw new InputError('Give a URL, --from FILE, or -- COMMAND. --help has examples.');
   const isSingle = candidates.length === 1 && !flags.from;
   const outcomes = await checkAll(candidates, {

@@ -1,17 +1,19 @@
 import type { Command } from 'commander';
 import type { CheckFlags } from '../check/run-check.ts';
 import { examples } from '../help.ts';
-import { addTargetOptions, splitOperands } from '../options.ts';
+import { addCallOptions, addTargetOptions, splitOperands } from '../options.ts';
 
 export function register(program: Command): void {
-  addTargetOptions(program.command('check').description('Tell whether MCP servers are alive, and what they expose'))
-    .option('--tools', 'list the tools')
+  const command = program.command('check').description('Tell whether MCP servers are alive, and what they expose');
+  addCallOptions(addTargetOptions(command))
+    .option('--tools', 'list the tools, prompts, resources and instructions')
     .option('--json', 'print one JSON object a line for each server, in the order given')
     .addHelpText(
       'after',
       examples({
         'check mcp.example.com/mcp': 'One server',
         'check mcp.example.com/mcp -H "Authorization: Bearer $TOKEN" --expect search': 'With a token; must list a tool',
+        'check mcp.example.com/mcp --call \'search={"query":"report"}\'': 'Prove that a tool works',
         'check --from .cursor/mcp.json': "Every server in your editor's config",
         'check -- node server.js': 'A stdio server',
         'check mcp.example.com/mcp --json --tools > before.json': 'Save the tools, to diff them later',

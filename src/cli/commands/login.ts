@@ -2,12 +2,12 @@ import { type Command, Option } from 'commander';
 import { envOption, wholeNumber } from '../env-options.ts';
 import { examples } from '../help.ts';
 import type { LoginFlags } from '../oauth/run-login.ts';
-import { headerOption, insecureOption } from '../options.ts';
+import { addTlsOptions, headerOption } from '../options.ts';
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('login')
-    .description('Authorize with a server through OAuth, for check, lock, verify and diff')
+    .description('Authorize with a server through OAuth, for check, connect, lock, verify and diff')
     .argument('<url>', 'the endpoint, https if it has no scheme')
     .option('--client-id <id>', 'a client that was registered beforehand, or the URL of its metadata document')
     .addOption(envOption('--client-secret <secret>', "that client's secret"))
@@ -20,8 +20,8 @@ export function register(program: Command): void {
     )
     .option('--no-browser', 'only print the link')
     .option('-y, --yes', 'go on without asking')
-    .addOption(headerOption())
-    .addOption(insecureOption())
+    .addOption(headerOption());
+  addTlsOptions(command)
     .addHelpText(
       'after',
       examples({

@@ -1,19 +1,20 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../base/errors.ts';
+import { envOption } from '../env-options.ts';
 import type { VerifyFlags } from '../gate/run-verify.ts';
 import { examples, GATE_EXIT_HELP } from '../help.ts';
 import {
+  addCallOptions,
+  addOverrideOptions,
   addProbeOptions,
   addReportOptions,
   allowStdioOption,
-  commaSeparated,
   lockOption,
   repeated,
   splitOperands,
 } from '../options.ts';
-import { keyOption } from '../remote/options.ts';
 
-const PROBE_OPTIONS = ['url', 'header', 'protocolVersion', 'expect'];
+const PROBE_OPTIONS = ['url', 'header', 'protocolVersion', 'expect', 'call', 'cert'];
 
 export function register(program: Command): void {
   const command = program
@@ -22,17 +23,18 @@ export function register(program: Command): void {
     .usage('[options] [-- command...]')
     .argument('[command...]', "runs in place of the lock's stdio server")
     .addOption(lockOption())
-    .option('--url <name=url>', 'check this server at another URL, such as a preview; repeat for more', repeated)
-    .option('--only <tools>', 'count only the changes of these tools: a,b', commaSeparated)
-    .option('--optional <name>', "ignore this server's outage, but not its drift; repeat for more", commaSeparated)
+    .option('--optional <name>', "ignore this server's outage, but not its drift; repeat for more", repeated)
     .addOption(allowStdioOption())
     .addOption(
       new Option('--service <url>', "read a running service's latest snapshots, and probe nothing").conflicts(
         PROBE_OPTIONS,
       ),
-    )
-    .addOption(keyOption());
-  addProbeOptions(addReportOptions(command))
+    );
+  const keyOption = envOption(
+    '--key <key>',
+    "with --service, its API key; with --cert, the file of that certificate's key",
+  );
+  addProbeOptions(addCallOptions(addReportOptions(addOverrideOptions(command))), keyOption)
     .addHelpText(
       'after',
       examples({
@@ -47,6 +49,8 @@ export function register(program: Command): void {
       if (urls.length > 0) throw new InputError('verify takes its servers from the lock; see --url and --lock.');
       if (flags.service && words.length > 0) throw new InputError('verify --service runs no command.');
       const { runVerify } = await import('../gate/run-verify.ts');
-      process.exitCode = await runVerify(words, flags);
+      // The variable holds an API key, and never names a file.
+      const key = flags.service || command.getOptionValueSource('key') === 'cli' ? flags.key : undefined;
+      process.exitCode = await runVerify(words, { ...flags, key });
     });
 }

@@ -1,16 +1,24 @@
+import { listOf } from '../../base/quote.ts';
 import { plural } from '../../base/text.ts';
+import { compareSnapshots } from '../../check/compare.ts';
 import { isSuddenlyEmpty, snapshotInResult } from '../../check/step.ts';
-import { diffSnapshots } from '../../drift/diff.ts';
+import { type ConnectionFacts, connectionFactsOf } from '../../compat/connection-facts.ts';
+import { ignoresPart, withoutIgnored } from '../../drift/ignore.ts';
 import type { Drift } from '../../drift/model/drift.ts';
-import { atLeast, type Severity } from '../../drift/model/severity.ts';
-import type { Snapshot } from '../../drift/snapshot.ts';
+import { type Part, unknownParts } from '../../drift/parts.ts';
+import { comparedParts, type Snapshot } from '../../drift/snapshot.ts';
+import type { CallResult, Finding } from '../../probe/result.ts';
 import type { Status } from '../../probe/vocabulary.ts';
-import { EXIT, EXIT_FOR_STATUS, type ExitStatus, overallExit } from '../exit-status.ts';
+import { EXIT, EXIT_FOR_STATUS, type ExitStatus } from '../exit-status.ts';
+import { loginCommand } from '../shell.ts';
 import { isChecked, needsLogin, type Outcome } from '../targets/target.ts';
 
 export interface Problem {
   code: string;
   message: string;
+  /** The server's own words. */
+  detail?: string;
+  /** `ok` for a server that is skipped on purpose. */
   exit: ExitStatus;
 }
 
@@ -22,27 +30,59 @@ export interface ObservedServer {
   /** Null unless there is one that may be compared. */
   snapshot: Snapshot | null;
   problem: Problem | null;
+  /** Known only from a thorough check. */
+  connection?: ConnectionFacts;
+  unreadable?: Part[];
+  /** Lists that are taken for data, and so are not in the snapshot. */
+  countedOnly?: Part[];
+  calls?: CallResult[];
+  /** The findings that someone should see before trusting what was read. */
+  warnings?: Finding[];
 }
 
-export interface GateResult extends Omit<ObservedServer, 'snapshot'> {
+/** What a server is compared with. */
+export interface Baseline {
+  snapshot: Snapshot;
+  connection?: ConnectionFacts;
+  /** Globs for what is not compared. */
+  ignore: string[];
+}
+
+export interface GateResult extends Pick<ObservedServer, 'name' | 'status' | 'problem' | 'calls'> {
   /** Null when there was no snapshot to compare. */
   drift: Drift | null;
+  /** Sentences that say what was not compared, and why. */
+  notes: string[];
+  /** The parts that the server has and the baseline does not know. */
+  newParts?: Part[];
   /** Set by `--optional`: its problem does not fail the gate. */
   optional?: boolean;
 }
 
+const WARNINGS = ['prompt-injection', 'no-tools-listed', 'client-capabilities-refused'];
+
+export const partNames = (parts: Part[]): string =>
+  listOf(
+    parts.map((part) => (part === 'resourceTemplates' ? 'resource templates' : part)),
+    'and',
+  );
+
+export function notCompared(name: string, code: string, message: string, exit: ExitStatus): ObservedServer {
+  return { name, status: null, snapshot: null, problem: { code, message, exit } };
+}
+
 export function observedServerOf(outcome: Outcome): ObservedServer {
   const { name } = outcome;
-  if (!isChecked(outcome)) {
-    // A server that was skipped must not count as having passed the gate.
-    const problem = { code: 'not_checked', message: outcome.reason, exit: outcome.exit || EXIT.notJudged };
-    return { name, status: null, snapshot: null, problem };
-  }
-  const { status, error } = outcome.result;
-  // The advice leaves out the URL, since that may hold a token and reports get posted.
-  const advice = needsLogin(outcome) ? ' To authorize, run mcp-lookout login.' : '';
+  // A locked server that was skipped must not count as having passed the gate.
+  if (!isChecked(outcome)) return notCompared(name, 'not_checked', outcome.reason, outcome.exit || EXIT.notJudged);
+  const { result, observation, target } = outcome;
+  const { status, error, unreadable, countedOnly, calls } = result;
+  const advice = needsLogin(outcome) ? ` To authorize: ${loginCommand(target)}` : '';
   const problem = error && { ...error, message: error.message + advice, exit: EXIT_FOR_STATUS[status] };
-  return { name, status, snapshot: snapshotInResult(outcome.result), problem };
+  const connection = (target.options.thorough && connectionFactsOf(observation)) || undefined;
+  const warnings = result.findings.filter(({ id }) => WARNINGS.includes(id));
+  const snapshot = snapshotInResult(result);
+  return { name, status, snapshot, problem, connection, unreadable, countedOnly, calls, warnings };
 }
 
 /** Reports a server whose tools are all gone as degraded, in place of comparing it. */
@@ -53,11 +93,45 @@ export function unlessSuddenlyEmpty(server: ObservedServer, before: Snapshot | u
   return { ...server, status: 'degraded', snapshot: null, problem };
 }
 
-export function compareServer(before: Snapshot | undefined, { snapshot, ...server }: ObservedServer): GateResult {
-  return { ...server, drift: before && snapshot ? diffSnapshots(before, snapshot) : null };
+/** A part that the baseline has, and that cannot be read now, may have changed unseen. */
+function unreadableProblem(unreadable: Part[], before: Snapshot | undefined): Problem | null {
+  const lost = unreadable.filter((part) => before?.[part] !== undefined);
+  if (lost.length === 0) return null;
+  return { code: 'list_unreadable', message: `Its ${partNames(lost)} could not be read.`, exit: EXIT.unhealthy };
 }
 
-export function exitOf({ drift, problem, optional }: GateResult, failOn: Severity): ExitStatus {
-  const forDrift = atLeast(drift?.severity ?? null, failOn) ? EXIT.gateFailed : EXIT.ok;
-  return overallExit([forDrift, problem && !optional ? problem.exit : EXIT.ok]);
+const sentence = (parts: Part[], write: (names: string) => string): string[] =>
+  parts.length > 0 ? [write(partNames(parts))] : [];
+
+/** Without a baseline there is no drift, but the result still notes what could not be read. */
+export function compareServer(baseline: Baseline | undefined, server: ObservedServer): GateResult {
+  const { name, status, problem, calls, snapshot, connection } = server;
+  if (!snapshot) return { name, status, problem, calls, drift: null, notes: [] };
+  const ignore = baseline?.ignore ?? [];
+  const unlessIgnored = (parts: Part[] = []): Part[] => parts.filter((part) => !ignoresPart(ignore, part));
+  const [unreadable, countedOnly] = [unlessIgnored(server.unreadable), unlessIgnored(server.countedOnly)];
+  const notes = [
+    ...sentence(unreadable, (names) => `Not compared: ${names}, which could not be read.`),
+    ...sentence(countedOnly, (names) => `Not compared: ${names}, since that list is paged or longer than 100.`),
+  ];
+  const result = { name, status, calls, problem: problem ?? unreadableProblem(unreadable, baseline?.snapshot), notes };
+  if (!baseline) return { ...result, drift: null };
+
+  const [before, after] = [comparedParts(baseline.snapshot), comparedParts(snapshot)];
+  const isExplained = (part: Part): boolean => unreadable.includes(part) || countedOnly.includes(part);
+  const absent = unlessIgnored(unknownParts(after, before)).filter((part) => !isExplained(part));
+  notes.push(...sentence(absent, (names) => `Not compared: ${names}, which only the earlier side has.`));
+  if (ignore.length > 0) notes.push(`Ignored: ${ignore.join(', ')}`);
+  const facts = baseline.connection && connection && { before: baseline.connection, after: connection };
+  return {
+    ...result,
+    drift: compareSnapshots(withoutIgnored(before, ignore), withoutIgnored(after, ignore), facts),
+    newParts: unlessIgnored(unknownParts(before, after)),
+  };
+}
+
+/** Says that the server has parts which the baseline does not know. `cause` ends the sentence. */
+export function withNewPartsNoted(result: GateResult, cause: string): GateResult {
+  const note = sentence(result.newParts ?? [], (names) => `Not compared: ${names}, which ${cause}.`);
+  return { ...result, notes: [...note, ...result.notes] };
 }

@@ -1,29 +1,27 @@
-import { isSameSnapshot } from '../../drift/snapshot.ts';
 import { EXIT } from '../exit-status.ts';
 import type { ProbeFlags } from '../options.ts';
 import { checkAll } from '../targets/run.ts';
 import { type Candidate, isChecked, type Outcome } from '../targets/target.ts';
-import { type ObservedServer, observedServerOf, unlessSuddenlyEmpty } from './comparison.ts';
-import type { Lock } from './lock-file.ts';
+import { compareServer, type ObservedServer, observedServerOf, unlessSuddenlyEmpty } from './comparison.ts';
+import type { Lock, LockedServer } from './lock-file.ts';
 import { withLockedSettings } from './source.ts';
 
 /** Without the credentials that it was locked with, a server may list other tools. That is a problem, not drift. */
-function judge(outcome: Outcome, lock: Lock): ObservedServer {
-  const locked = lock.get(outcome.name) ?? { tools: [] };
-  const server = unlessSuddenlyEmpty(observedServerOf(outcome), locked);
+function comparableServer(outcome: Outcome, locked: LockedServer | undefined): ObservedServer {
+  const server = unlessSuddenlyEmpty(observedServerOf(outcome), locked?.snapshot);
   const reason = isChecked(outcome) && outcome.target.missingHeaderReason;
-  if (!reason || !server.snapshot || isSameSnapshot(server.snapshot, locked)) return server;
-  const message = `The tools differ, but ${reason}.`;
+  if (!reason || !compareServer(locked, server).drift?.changed) return server;
+  const message = `What it lists differs, but ${reason}.`;
   return { ...server, snapshot: null, problem: { code: 'missing_header', message, exit: EXIT.notJudged } };
 }
 
 /** Checks the servers. A snapshot is returned only if it may be compared with the locked one, or replace it. */
 export async function readLive(
   candidates: Candidate[],
-  lock: Lock,
+  { servers }: Lock,
   { verbose }: ProbeFlags,
 ): Promise<ObservedServer[]> {
-  const targets = candidates.map((candidate) => withLockedSettings(candidate, lock));
+  const targets = candidates.map((candidate) => withLockedSettings(candidate, servers.get(candidate.name)));
   const outcomes = await checkAll(targets, { verbose, include_tools: true });
-  return outcomes.map((outcome) => judge(outcome, lock));
+  return outcomes.map((outcome) => comparableServer(outcome, servers.get(outcome.name)));
 }

@@ -1,94 +1,86 @@
 import { InputError } from '../../base/errors.ts';
-import { narrowDrift } from '../../drift/summary.ts';
-import { parseEndpoint } from '../../probe/endpoint.ts';
-import type { ExitStatus } from '../exit-status.ts';
-import type { ProbeFlags, ReportFlags } from '../options.ts';
-import { readService } from '../remote/read-service.ts';
+import { EXIT, type ExitStatus } from '../exit-status.ts';
+import type { CallFlags, ProbeFlags, ReportFlags } from '../options.ts';
 import { report } from '../reports/report.ts';
-import { applyFlags } from '../targets/collect.ts';
-import { commandTarget } from '../targets/from-arguments.ts';
-import { type Candidate, isTarget, type Target } from '../targets/target.ts';
-import { errorColors, notice, safe } from '../terminal.ts';
-import { compareServer, type GateResult, type ObservedServer } from './comparison.ts';
+import type { Advice } from '../reports/verdict.ts';
+import { withTypedCalls } from '../targets/calls.ts';
+import { isTarget, type Target } from '../targets/target.ts';
+import { compareServer, type GateResult, notCompared, type ObservedServer, withNewPartsNoted } from './comparison.ts';
+import { type JudgedServer, judgeServer } from './judge.ts';
 import { readLive } from './live.ts';
-import { type Lock, readLock, requireLocked } from './lock-file.ts';
-import { lockedCandidates } from './source.ts';
+import { type Inventory, lockedEntries, needsStdio, takeInventory, type UnlockedServer } from './locate.ts';
+import { type Lock, readLock } from './lock-file.ts';
+import { serverNames } from './names.ts';
+import { narrowToTools, requireKnownTools } from './only.ts';
+import { lockedTargets, type OverrideFlags, parseOverrides } from './overrides.ts';
+import { suggestLock, type VerifyRun } from './suggest.ts';
 
-export interface VerifyFlags extends ProbeFlags, ReportFlags {
+export interface VerifyFlags extends ProbeFlags, ReportFlags, CallFlags, OverrideFlags {
   lock: string;
-  url?: string[];
-  only?: string[];
   optional?: string[];
   allowStdio?: boolean;
   service?: string;
-  key?: string;
 }
 
-/** The URL or command to use for a server, by name, in address of the locked one. */
-type Overrides = Map<string, Target['server']>;
-
-function parseOverrides(urls: string[], command: string[], lock: Lock): Overrides {
-  const overrides: Overrides = new Map();
-  for (const text of urls) {
-    const [, name, url] = /^((?:(?!:\/\/)[^=?])+)=(.+)$/s.exec(text) ?? [];
-    if (!name || !url) throw new InputError(`--url takes NAME=URL. The lock has: ${[...lock.keys()].join(', ')}.`);
-    overrides.set(name, parseEndpoint(url));
-  }
-  requireLocked(lock, overrides.keys(), '--url');
-  if (command.length === 0) return overrides;
-  const { name, server } = commandTarget(command);
-  const commands = [...lock].filter(([, { source }]) => source.command || source.program).map(([locked]) => locked);
-  const [only, ...others] = lock.size === 1 ? lock.keys() : commands;
-  const intended = only && others.length === 0 ? only : name;
-  requireLocked(lock, [intended], '--');
-  return overrides.set(intended, server);
+function unlockedResult({ candidate, config, skipReason }: UnlockedServer): ObservedServer {
+  if (skipReason) return notCompared(candidate.name, 'skipped', skipReason, EXIT.ok);
+  const obstacle = isTarget(candidate) || needsStdio(candidate) ? '' : ` It cannot be locked yet: ${candidate.reason}`;
+  return notCompared(candidate.name, 'not_locked', `${config} lists it.${obstacle}`, EXIT.gateFailed);
 }
 
-/** A config's headers were given for its own origin, and do not follow the server to another. */
-function withOverride(candidate: Candidate, server: Target['server'] | undefined): Candidate {
-  if (!server) return candidate;
-  const { name } = candidate;
-  if (!isTarget(candidate)) return { name, server, options: {} };
-  const origins = [server, candidate.server].map((address) => address instanceof URL && address.origin);
-  if (origins[0] === origins[1]) return { ...candidate, server };
-  const { headers = {}, ...options } = candidate.options;
-  if (Object.keys(headers).length > 0) {
-    notice(
-      `${errorColors.yellow('note')} ${safe(name)}: its headers are not sent to another origin; -H gives new ones`,
-    );
-  }
-  return { name, server, options };
+/** The servers that the lock's configs list, or may list, and the lock does not hold. */
+function unlockedResults(lock: Lock, { unlocked, unreadable }: Inventory, isProbed: boolean): GateResult[] {
+  // A probed server of an unreadable config reports that config's error itself.
+  const unreported = [...unreadable].filter(([config]) => !isProbed || lockedEntries(lock, config).size === 0);
+  return [
+    ...unlocked.map(unlockedResult),
+    ...unreported.map(([config, cause]) =>
+      notCompared(config, 'skipped', `any server that was added to this file is unknown. ${cause}`, EXIT.ok),
+    ),
+  ].map((server) => compareServer(undefined, server));
 }
 
-async function probe(lock: Lock, command: string[], flags: VerifyFlags): Promise<ObservedServer[]> {
-  const overrides = parseOverrides(flags.url ?? [], command, lock);
-  const located = await lockedCandidates(lock, flags.lock, flags.allowStdio);
-  const candidates = located.map((candidate) => withOverride(candidate, overrides.get(candidate.name)));
-  const takesTypedHeaders = ({ name }: Target): boolean =>
-    overrides.size > 0 ? overrides.has(name) : Boolean(lock.get(name)?.source.headers);
-  return readLive(applyFlags(candidates, flags, takesTypedHeaders), lock, flags);
-}
-
-/** A misspelt name would narrow the gate to nothing, and pass for ever. */
-function requireKnownTools(only: string[], lock: Lock, servers: ObservedServer[]): void {
-  const snapshots = [...lock.values(), ...servers.map(({ snapshot }) => snapshot)];
-  const known = new Set(snapshots.flatMap((snapshot) => snapshot?.tools ?? []).map(({ name }) => name));
-  const unknown = only.filter((name) => !known.has(name));
-  if (unknown.length > 0) throw new InputError(`--only: no server has a tool named ${unknown.join(' or ')}.`);
+function adviceFor(servers: JudgedServer[], { unlisted, unlocked }: Inventory, run: VerifyRun): Advice | undefined {
+  const lockable = unlocked.filter(
+    ({ candidate, skipReason }) => !skipReason && (isTarget(candidate) || needsStdio(candidate)),
+  );
+  const update = [
+    ...servers.filter(({ failing }) => failing.length > 0).map(({ name }) => name),
+    ...lockable.map(({ candidate }) => candidate.name),
+  ];
+  const remove = run.flags.service ? [] : unlisted.filter((name) => !run.overrides.has(name));
+  if (update.length + remove.length > 0) return { purpose: 'To accept them', ...suggestLock(run, update, remove) };
+  const incomplete = servers.filter(({ newParts }) => newParts?.length).map(({ name }) => name);
+  return incomplete.length > 0 ? { purpose: 'To lock every part', ...suggestLock(run, incomplete, []) } : undefined;
 }
 
 export async function runVerify(command: string[], flags: VerifyFlags): Promise<ExitStatus> {
-  const { only, optional = [], failOn, service, key } = flags;
+  const { only, service, key } = flags;
   const lock = await readLock(flags.lock);
-  if (lock.size === 0) throw new InputError(`${flags.lock} holds no servers.`);
-  requireLocked(lock, optional, '--optional');
+  if (lock.servers.size === 0) throw new InputError(`${flags.lock} holds no servers.`);
+  const optional = serverNames('--optional', flags.optional, lock.servers.keys());
+  const overrides = parseOverrides(flags, command, lock);
+  const inventory = await takeInventory(lock, flags.allowStdio);
+  const listsTool = ({ name }: Target, tool: string): boolean =>
+    Boolean(lock.servers.get(name)?.snapshot.tools.some((locked) => locked.name === tool));
+  const targets = service
+    ? []
+    : await withTypedCalls(await lockedTargets(inventory.locked, lock, overrides, flags), flags, listsTool);
 
-  const servers = service ? await readService(lock, { service, key }) : await probe(lock, command, flags);
-  requireKnownTools(only ?? [], lock, servers);
-  const comparisons = servers.map((server): GateResult => {
-    const { drift, ...result } = compareServer(lock.get(server.name), server);
-    const selected = drift && only ? narrowDrift(drift, (tool) => only.includes(tool)) : drift;
-    return { ...result, drift: selected, optional: optional.includes(server.name) };
+  const observed = service
+    ? await (await import('../remote/read-service.ts')).readService(lock, { service, key })
+    : await readLive(targets, lock, flags);
+  requireKnownTools(only ?? [], [
+    ...observed,
+    ...Array.from(lock.servers, ([name, { snapshot }]) => ({ name, snapshot })),
+  ]);
+  const results = observed.map((server): GateResult => {
+    const result = withNewPartsNoted(compareServer(lock.servers.get(server.name), server), 'are not locked yet');
+    return { ...narrowToTools(result, only), optional: optional.includes(server.name) };
   });
-  return report({ command: 'verify', comparisons, failOn, file: flags.lock }, flags);
+  const servers = [...results, ...unlockedResults(lock, inventory, !service)].map((result) =>
+    judgeServer(result, flags),
+  );
+  const advice = adviceFor(servers, inventory, { flags, targets, overrides });
+  return report({ command: 'verify', servers, rules: flags, file: flags.lock, advice }, flags);
 }

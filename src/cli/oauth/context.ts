@@ -1,8 +1,10 @@
 import { type CheckOptions, toProbeSettings } from '../../hosts/node/checks/check-options.ts';
 import { createNodeNetwork } from '../../hosts/node/network/network.ts';
+import { proxyFromEnvironment } from '../../hosts/node/network/proxy.ts';
 import { sha256 } from '../../hosts/node/sha256.ts';
 import { privateKind } from '../../net/address.ts';
 import { type Guard, localGuard } from '../../net/guard.ts';
+import { withTls } from '../../net/network.ts';
 import { withToken } from '../../oauth/check-with-grant.ts';
 import type { RenewalContext } from '../../oauth/renew.ts';
 import { probe } from '../../probe/probe.ts';
@@ -18,7 +20,8 @@ export interface LocalContext extends RenewalContext {
  */
 export function localContext(endpoint: URL, options: CheckOptions, wasPublic: boolean): LocalContext {
   let isPublic = wasPublic;
-  const probeContext = { network: createNodeNetwork(), sha256, now: Date.now };
+  const network = withTls(createNodeNetwork({ proxyFor: proxyFromEnvironment }), endpoint, options.tls);
+  const probeContext = { network, sha256, now: Date.now };
   const guard: Guard = (url, address) => {
     if (address === null) return null;
     const kind = privateKind(address);

@@ -19,14 +19,16 @@ import { displayUrl, parseEndpoint } from '../../probe/endpoint.ts';
 import { sameIssuer } from '../../probe/oauth/urls.ts';
 import { EXIT, type ExitStatus } from '../exit-status.ts';
 import { indent, table } from '../layout.ts';
+import type { TlsFlags } from '../options.ts';
 import { canAsk, confirm } from '../prompt.ts';
 import { colors, errorColors, notice, print, safe } from '../terminal.ts';
+import { tlsOptionsOf } from '../tls-files.ts';
 import { type LocalContext, localContext } from './context.ts';
 import { DamagedGrantError, readGrantFile, type SavedGrant, withGrantLock, writeGrantFile } from './grant-file.ts';
 import { type CallbackServer, listenForCallback, openBrowser } from './loopback.ts';
 import { grantPath } from './paths.ts';
 
-export interface LoginFlags {
+export interface LoginFlags extends TlsFlags {
   clientId?: string;
   clientSecret?: string;
   scope?: string;
@@ -35,7 +37,6 @@ export interface LoginFlags {
   browser: boolean;
   yes?: boolean;
   header?: Record<string, string>;
-  insecure?: boolean;
 }
 
 const CLIENTS: Record<Proposal['registration'], string> = {
@@ -110,12 +111,12 @@ async function authorize(
 export async function runLogin(url: string, flags: LoginFlags): Promise<ExitStatus> {
   const server = parseEndpoint(url);
   if (flags.clientSecret && !flags.clientId) throw new InputError('A client secret needs --client-id.');
-  const context = localContext(server, { headers: flags.header, verify_tls: !flags.insecure }, false);
+  const context = localContext(server, { headers: flags.header, ...(await tlsOptionsOf(flags)) }, false);
   const state = randomBytes(32).toString('base64url');
   const loopback = await listenForCallback(flags.port, state);
   try {
     const { tokens } = await authorize(context, loopback, state, flags);
-    print(`${colors.green('Authorized.')} check, lock, verify and diff now use ${safe(grantPath(server))}`);
+    print(`${colors.green('Authorized.')} check, connect, lock, verify and diff now use ${safe(grantPath(server))}`);
     if (!tokens?.refresh) notice('The issuer gave no refresh token, so log in again when this token runs out.');
     return EXIT.ok;
   } catch (error) {
@@ -127,7 +128,8 @@ export async function runLogin(url: string, flags: LoginFlags): Promise<ExitStat
   }
 }
 
-export async function runLogout(url: string, { insecure }: Pick<LoginFlags, 'insecure'>): Promise<void> {
+export async function runLogout(url: string, flags: TlsFlags): Promise<void> {
+  const options = await tlsOptionsOf(flags);
   const server = parseEndpoint(url);
   const path = grantPath(server);
   const shown = safe(displayUrl(server));
@@ -137,7 +139,7 @@ export async function runLogout(url: string, { insecure }: Pick<LoginFlags, 'ins
     rmSync(path, { force: true });
     return last;
   });
-  const revoked = saved && (await revoke(saved.grant, localContext(server, { verify_tls: !insecure }, saved.isPublic)));
+  const revoked = saved && (await revoke(saved.grant, localContext(server, options, saved.isPublic)));
   print(
     `Removed the authorization for ${shown}. ${revoked ? 'The issuer revoked the grant.' : 'The grant may still be listed at its issuer.'}`,
   );

@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import { sleep } from '../../base/time.ts';
 import { createNodeNetwork } from '../../hosts/node/network/network.ts';
+import { proxyFromEnvironment } from '../../hosts/node/network/proxy.ts';
 import { NetError } from '../../net/errors.ts';
 import { fetchText, type TextReply } from '../../net/fetch-text.ts';
 import { localGuard } from '../../net/guard.ts';
@@ -24,7 +25,7 @@ export class ServiceResponseError extends InputError {
 
 /** The HTTP API of a running service. Every failure is an `InputError`. */
 export class ServiceClient {
-  private readonly network = createNodeNetwork();
+  private readonly network = createNodeNetwork({ proxyFor: proxyFromEnvironment });
   private readonly base: URL;
   private readonly key: string;
 

@@ -56,15 +56,15 @@ async function monitorOf(
 /** The latest snapshot of each locked server's monitor, in place of a probe. */
 export async function readService(lock: Lock, flags: ServiceFlags): Promise<ObservedServer[]> {
   const client = new ServiceClient(flags);
-  const all = lock.size > MAX_SEARCHES ? await client.list() : null;
-  return pLimit(6).map(lock, async ([name, locked]): Promise<ObservedServer> => {
+  const all = lock.servers.size > MAX_SEARCHES ? await client.list() : null;
+  return pLimit(6).map(lock.servers, async ([name, locked]): Promise<ObservedServer> => {
     const monitor = await monitorOf(client, all, name, locked.source.url);
     if (!monitor) {
       return { name, status: null, snapshot: null, problem: notJudged('not_monitored', 'No monitor has this name.') };
     }
-    const snapshot = await latestSnapshot(client, monitor, locked);
+    const snapshot = await latestSnapshot(client, monitor, locked.snapshot);
     const problem =
       problemOf(monitor) ?? (snapshot ? null : notJudged('not_checked', 'Its monitor has read no tools.'));
-    return unlessSuddenlyEmpty({ name, status: monitor.lastCheck?.status ?? null, snapshot, problem }, locked);
+    return unlessSuddenlyEmpty({ name, status: monitor.lastCheck?.status ?? null, snapshot, problem }, locked.snapshot);
   });
 }

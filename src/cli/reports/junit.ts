@@ -1,10 +1,11 @@
+import { groupBy } from '../../base/memo.ts';
 import type { ItemChange } from '../../drift/describe.ts';
-import { atLeast, type Severity } from '../../drift/model/severity.ts';
-import type { GateResult } from '../gate/comparison.ts';
+import { EXIT } from '../exit-status.ts';
+import type { JudgedServer } from '../gate/judge.ts';
 import { indent } from '../layout.ts';
 import { safe } from '../terminal.ts';
-import { changesOf, detailsOf } from './changes.ts';
-import { describeProblem, type Report } from './verdict.ts';
+import { entriesOf, plainDetails } from './entries.ts';
+import { describeProblem, problemDetails, type Report } from './verdict.ts';
 
 interface TestCase {
   name: string;
@@ -19,30 +20,48 @@ const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;
 // `safe` takes out every character that XML cannot hold.
 const xml = (text: string): string => safe(text).replace(/[&<>"]/g, (character) => ENTITIES[character] ?? '');
 
-function itemCases(changes: ItemChange[], failOn: Severity): TestCase[] {
-  const cases = new Map<string, TestCase & { lines: string[] }>();
-  for (const change of changes) {
-    const { name, severity, message } = change;
-    // Changes come most severe first, so the first one for a name decides the outcome of its case.
-    const outcome = atLeast(severity, failOn) ? 'failure' : undefined;
-    const testCase = cases.get(name) ?? { name, outcome, type: severity, message, lines: [] };
-    testCase.lines.push(`${severity}: ${message}`, ...indent(detailsOf(change)));
-    cases.set(name, testCase);
-  }
-  return [...cases.values()];
+function itemCases({ failing, passing }: JudgedServer): TestCase[] {
+  const failed = new Set(failing);
+  return Array.from(
+    groupBy([...failing, ...passing], ({ title }) => title),
+    ([name, changes]) => {
+      // The most urgent failing change comes first, so it decides the outcome of its item's case.
+      const [first] = changes as [ItemChange];
+      const lines = entriesOf(changes).flatMap((entry) => [
+        `${entry.label}: ${entry.message}`,
+        ...indent(plainDetails(entry)),
+      ]);
+      return {
+        name,
+        outcome: failed.has(first) ? 'failure' : undefined,
+        type: first.label,
+        message: first.message,
+        lines,
+      };
+    },
+  );
 }
 
-/** One case for reading the list, and one for each tool that changed. */
-function casesOf(comparison: GateResult, failOn: Severity): TestCase[] {
-  const { problem, optional, drift } = comparison;
-  const listing: TestCase = { name: 'tools/list' };
-  if (problem)
-    Object.assign(listing, {
-      outcome: optional ? 'skipped' : 'error',
-      type: problem.code,
-      message: describeProblem(comparison),
-    });
-  return [listing, ...itemCases(changesOf(drift), failOn)];
+function listingCase(server: JudgedServer): TestCase {
+  const { problem, optional, notes } = server;
+  if (!problem) return { name: 'tools/list', lines: notes };
+  const failure = problem.exit === EXIT.gateFailed ? 'failure' : 'error';
+  return {
+    name: 'tools/list',
+    outcome: optional || problem.exit === EXIT.ok ? 'skipped' : failure,
+    type: problem.code,
+    message: describeProblem(server),
+    lines: [...problemDetails(server), ...notes],
+  };
+}
+
+/** One case for reading the server, one for each call, and one for each item that changed. */
+function casesOf(server: JudgedServer): TestCase[] {
+  const calls = (server.calls ?? []).map(({ name, ok, message }): TestCase => {
+    const outcome = server.optional ? 'skipped' : 'error';
+    return { name: `call ${name}`, outcome: ok ? undefined : outcome, type: 'mcp_call_failed', message: message ?? '' };
+  });
+  return [listingCase(server), ...calls, ...itemCases(server)];
 }
 
 function caseElement({ name, outcome, type = '', message = '', lines = [] }: TestCase, suite: string): string {
@@ -59,8 +78,8 @@ function counts(cases: TestCase[]): string {
   return `tests="${cases.length}" failures="${count('failure')}" errors="${count('error')}" skipped="${count('skipped')}"`;
 }
 
-export function junitReport({ command, comparisons, failOn }: Report): string[] {
-  const suites = comparisons.map((comparison) => ({ name: comparison.name, cases: casesOf(comparison, failOn) }));
+export function junitReport({ command, servers }: Report): string[] {
+  const suites = servers.map((server) => ({ name: server.name, cases: casesOf(server) }));
   const elements = suites.flatMap(({ name, cases }) => [
     `<testsuite name="${xml(name)}" ${counts(cases)}>`,
     ...indent(cases.map((one) => caseElement(one, name))),

@@ -1,15 +1,26 @@
 import { plural, truncate } from '../../base/text.ts';
-import { type ItemChange, witnessesOf } from '../../drift/describe.ts';
-import type { Severity } from '../../drift/model/severity.ts';
-import { exitOf, type GateResult } from '../gate/comparison.ts';
-import { indent } from '../layout.ts';
-import { jsonLine, safe } from '../terminal.ts';
-import { changesOf, editsOf, summaryOf } from './changes.ts';
-import { acceptCommand, describeProblem, type Report, verdictOf } from './verdict.ts';
+import { listNames } from '../../drift/describe.ts';
+import type { JudgedServer } from '../gate/judge.ts';
+import { safe } from '../terminal.ts';
+import { countByLabel, countOf, type Detail, type Entry, entriesOf, withoutCosmetic } from './entries.ts';
+import {
+  type Advice,
+  headlineOf,
+  hintsOf,
+  markOf,
+  notesOf,
+  problemDetails,
+  type Report,
+  verdictOf,
+} from './verdict.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_CHARACTERS = 60_000;
 const MAX_TEXT_CHARACTERS = 2000;
+const MAX_NAMES = 10;
+/** More lines of text changes than this are folded, so that they do not bury what breaks. */
+const MAX_OPEN_TEXT_LINES = 8;
+const MARKS = { failed: '❌', warning: '⚠️', skipped: '➖', passed: '✅' };
 const EDIT_TAGS = { same: ['', ''], removed: ['<del>', '</del>'], added: ['<ins>', '</ins>'] };
 
 /** Escapes a server's text so that it makes no markup, link, mention, issue reference or emoji. */
@@ -26,45 +37,77 @@ function code(text: string): string {
   return /[`<>|]|\]\(|^\s*$/.test(shown) ? `<code>${prose(text)}</code>` : `\`${shown}\``;
 }
 
-function changeBlock(change: ItemChange): string {
-  const edits = editsOf(change).map(({ kind, text }) => EDIT_TAGS[kind].join(prose(text)));
-  const details = [
-    ...witnessesOf(change).map(({ label, value }) => `- ${label}: ${code(jsonLine(value))}`),
-    ...(edits.length > 0 ? [`- wording: ${edits.join('')}`] : []),
-  ];
-  return [`- **${change.severity}** ${code(change.name)}: ${prose(change.message)}`, ...indent(details)].join('\n');
+function detailText(detail: Detail): string {
+  const text =
+    'json' in detail
+      ? code(detail.json)
+      : detail.edits.map(({ kind, text }) => EDIT_TAGS[kind].join(prose(text))).join('');
+  return detail.caption ? `${prose(detail.caption)}: ${text}` : text;
 }
 
-function headingLines(comparison: GateResult, failOn: Severity): string[] {
-  const symbol = exitOf(comparison, failOn) ? '❌' : comparison.problem ? '⚠️' : '✅';
-  const problem = comparison.problem ? [`Problem: ${prose(describeProblem(comparison))}`, ''] : [];
-  return ['', `### ${symbol} ${code(comparison.name)}: ${summaryOf(comparison.drift)}`, '', ...problem];
+function entryBlock({ label, titles, message, details }: Entry): string {
+  const heading = `- **${label}** ${listNames(titles, MAX_NAMES, code)}: ${prose(message)}`;
+  return [heading, ...details.map(detailText)].join('<br>');
 }
 
-/** As many changes as fit in `budget` characters. The most severe come first, so they are the ones kept. */
-function fittingBlocks(changes: ItemChange[], budget: number): string[] {
-  const blocks: string[] = [];
-  let left = budget;
-  for (const change of changes) {
-    const block = changeBlock(change);
-    left -= block.length + 1;
-    if (left < 0)
-      return [...blocks, `- … and ${plural(changes.length - blocks.length, 'more change')}; see \`--format text\``];
-    blocks.push(block);
+/** Hands out the characters that a comment may have. */
+class Budget {
+  constructor(private left: number) {}
+
+  /** As many entries as still fit. The most urgent come first, so they are the ones kept. */
+  fit(entries: Entry[]): string[] {
+    const blocks: string[] = [];
+    for (const entry of entries) {
+      const block = entryBlock(entry);
+      if (block.length >= this.left) break;
+      this.left -= block.length + 1;
+      blocks.push(block);
+    }
+    const rest = countOf(entries.slice(blocks.length));
+    return rest > 0 ? [...blocks, `- … and ${plural(rest, 'more change')}; see \`--format text --all\``] : blocks;
   }
-  return blocks;
 }
 
-export function markdownReport(report: Report): string[] {
-  const { comparisons, failOn } = report;
-  const available =
-    MAX_CHARACTERS - comparisons.flatMap((comparison) => headingLines(comparison, failOn)).join('\n').length;
-  const budget = available / comparisons.filter(({ drift }) => drift?.changed).length;
-  const lines = comparisons.flatMap((comparison) => [
-    ...headingLines(comparison, failOn),
-    ...fittingBlocks(changesOf(comparison.drift), budget),
-  ]);
-  const accept = acceptCommand(report);
-  const verdict = verdictOf(report) + (accept ? ` To accept them: ${code(accept)}` : '');
-  return ['## MCP tool drift', '', verdict, ...lines].filter((line, index, all) => line || all[index - 1]);
+const folded = (summary: string, blocks: string[]): string[] =>
+  blocks.length > 0 ? ['', `<details><summary>${summary}</summary>`, '', ...blocks, '', '</details>'] : [];
+
+function section(server: JudgedServer, budget: Budget, all: boolean): string[] {
+  const { failing, passing } = server;
+  const texts = failing.filter(({ label }) => label === 'text change');
+  const severe = entriesOf(failing.filter(({ label }) => label !== 'text change'));
+  const textEntries = entriesOf(texts);
+  const isShort = textEntries.reduce((lines, { details }) => lines + 1 + details.length, 0) <= MAX_OPEN_TEXT_LINES;
+  return [
+    ...problemDetails(server).map((line) => `- ${prose(line)}`),
+    ...budget.fit(severe),
+    ...(isShort ? budget.fit(textEntries) : folded(`${countByLabel(texts)} to review`, budget.fit(textEntries))),
+    ...folded(`Passing: ${countByLabel(passing)}`, budget.fit(entriesOf(all ? passing : withoutCosmetic(passing)))),
+  ];
+}
+
+/** The command is one line that starts with our name, so nothing in it can end the block. */
+const adviceLines = ({ purpose, command }: Advice): string[] => [`${purpose}:`, '', '```sh', command, '```'];
+
+export function markdownReport(report: Report, all: boolean): string[] {
+  const { servers, advice } = report;
+  const head = [
+    '## MCP tool drift',
+    '',
+    `**${verdictOf(report)}**`,
+    '',
+    ...servers.map((server) => `- ${MARKS[markOf(server)]} ${code(server.name)}: ${prose(headlineOf(server))}`),
+    '',
+    ...notesOf(servers).flatMap((note) => [`> ${prose(note)}`, '']),
+  ];
+  const tail = [...hintsOf(report).flatMap((hint) => ['', prose(hint)]), '', ...(advice ? adviceLines(advice) : [])];
+  const changed = servers.filter(({ drift }) => drift?.changed).length;
+  // Each section also has a heading and up to two folds.
+  const share = (MAX_CHARACTERS - [...head, ...tail].join('\n').length) / Math.max(changed, 1) - 400;
+  const sections = servers.flatMap((server) => {
+    const lines = section(server, new Budget(share), all);
+    return lines.length > 0 ? ['', `### ${code(server.name)}`, '', ...lines] : [];
+  });
+  return [...head, ...sections, ...tail].filter(
+    (line, index, lines) => line || (lines[index - 1] && index < lines.length - 1),
+  );
 }

@@ -10,7 +10,7 @@ import { markdownReport } from './markdown.ts';
 import { textReport } from './text.ts';
 import { exitOfReport, type Report } from './verdict.ts';
 
-const RENDERERS: Record<Format, (report: Report) => string[]> = {
+const RENDERERS: Record<Format, (report: Report, all: boolean) => string[]> = {
   text: textReport,
   json: jsonReport,
   markdown: markdownReport,
@@ -18,10 +18,10 @@ const RENDERERS: Record<Format, (report: Report) => string[]> = {
   junit: junitReport,
 };
 
-export async function report(content: Report, { format, summary }: ReportFlags): Promise<ExitStatus> {
-  print(RENDERERS[format](content).join('\n'));
+export async function report(content: Report, { format, summary, all = false }: ReportFlags): Promise<ExitStatus> {
+  print(RENDERERS[format](content, all).join('\n'));
   if (summary) {
-    const markdown = `${markdownReport(content).join('\n')}\n\n`;
+    const markdown = `${markdownReport(content, all).join('\n')}\n\n`;
     await appendFile(summary, markdown).catch((error) => Promise.reject(fileError('write', summary, error)));
   }
   return exitOfReport(content);

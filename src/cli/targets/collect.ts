@@ -1,16 +1,17 @@
 import { InputError } from '../../base/errors.ts';
 import type { CheckOptions } from '../../hosts/node/checks/check.ts';
 import type { Operands, ProbeFlags, TargetFlags } from '../options.ts';
+import { tlsOptionsOf } from '../tls-files.ts';
 import { commandTarget, urlTarget } from './from-arguments.ts';
 import { type Candidate, isTarget, type Target, withUniqueNames } from './target.ts';
 
-function optionsOf(flags: ProbeFlags): CheckOptions {
+async function optionsOf(flags: ProbeFlags): Promise<CheckOptions> {
   const options: CheckOptions = {
     timeout: flags.timeout,
     protocol_version: flags.protocolVersion,
     strict_protocol_version: flags.strictProtocolVersion,
     expected_tools: flags.expect,
-    verify_tls: flags.insecure ? false : undefined,
+    ...(await tlsOptionsOf(flags)),
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }
@@ -28,15 +29,17 @@ function headerRecipients(candidates: Candidate[], meantFor: (target: Target) =>
 }
 
 /** Flags win over what a file says. */
-export function applyFlags(
+export async function applyFlags(
   candidates: Candidate[],
   flags: ProbeFlags,
   headersMeantFor: (target: Target) => boolean = ({ secrets }) => !secrets,
-): Candidate[] {
+): Promise<Candidate[]> {
+  const given = await optionsOf(flags);
   const recipients = flags.header && headerRecipients(candidates, headersMeantFor);
   return candidates.map((candidate) => {
     if (!isTarget(candidate)) return candidate;
-    const options = { ...candidate.options, ...optionsOf(flags) };
+    const options = { ...candidate.options, ...given };
+    if (given.tls) options.tls = { ...candidate.options.tls, ...given.tls };
     if (!recipients?.has(candidate)) return { ...candidate, options };
     return {
       ...candidate,

@@ -1,7 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { InputError } from '../../base/errors.ts';
 import { getOrCreate } from '../../base/memo.ts';
-import { type CheckOptions, check } from '../../hosts/node/checks/check.ts';
+import { resultOf } from '../../check/step.ts';
+import { type CheckOptions, observe } from '../../hosts/node/checks/check.ts';
+import type { Observation, ProbeSettings } from '../../probe/observation.ts';
 import { Redactor } from '../../probe/redaction/redactor.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { interruptible } from '../interrupt.ts';
@@ -18,29 +20,32 @@ const MAX_CONCURRENT_COMMANDS = 4;
 
 interface RunOptions extends Pick<CheckOptions, 'include_tools'> {
   verbose?: boolean;
+  /** For every target, over its own options. */
+  settings?: ProbeSettings;
   /** Called with each outcome in the order given, as soon as the earlier ones are known. */
   onOutcome?: (outcome: Outcome) => void;
 }
 
-async function checkRedacted(
-  target: Target,
-  { verbose, include_tools }: RunOptions,
-  isSingle: boolean,
-): Promise<CheckResult> {
+function observeTarget(target: Target, { verbose, settings }: RunOptions, isSingle: boolean): Promise<Observation> {
   const { name, server, options } = target;
   const redactor = new Redactor(target);
   const prefix = isSingle ? '' : `${name} `;
   const trace = verbose ? (line: string): void => printTrace(prefix + redactor.text(line)) : undefined;
-  return redactor.result(await interruptible((signal) => check(server, { ...options, include_tools, trace, signal })));
+  return interruptible((signal) => observe(server, { ...options, trace, signal }, settings));
 }
 
 async function checkOne(target: Target, runOptions: RunOptions, isSingle: boolean): Promise<Outcome> {
-  const checkAs = (authorized: Target): Promise<CheckResult> => checkRedacted(authorized, runOptions, isSingle);
+  // With a grant there is a second check if the token was refused, and the last one counts.
+  let observation!: Observation;
+  async function checkAs(authorized: Target): Promise<CheckResult> {
+    observation = await observeTarget(authorized, runOptions, isSingle);
+    return new Redactor(authorized).result(resultOf(observation, runOptions.include_tools));
+  }
   try {
     const result = usesGrant(target)
       ? await (await import('../oauth/check-with-grant.ts')).checkWithSavedGrant(target, checkAs)
       : await checkAs(target);
-    return { name: target.name, target, result };
+    return { name: target.name, target, result, observation };
   } catch (error) {
     return uncheckedFromError(
       target,

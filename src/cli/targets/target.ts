@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import type { CheckOptions, StdioTarget } from '../../hosts/node/checks/check.ts';
 import type { OAuthSettings } from '../../oauth/grant.ts';
+import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { EXIT, type ExitStatus } from '../exit-status.ts';
 
@@ -42,7 +43,10 @@ export const isTarget = (candidate: Candidate): candidate is Target => 'server' 
 export interface Checked {
   name: string;
   target: Target;
+  /** With the target's secrets redacted. */
   result: CheckResult;
+  /** All that the probe saw. It is not redacted, so do not print it. */
+  observation: Observation;
 }
 
 export type Outcome = Checked | Unchecked;
