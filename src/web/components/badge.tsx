@@ -5,7 +5,8 @@ import type { Finding } from '../../probe/result.ts';
 import type { Status } from '../../probe/vocabulary.ts';
 import type { Html, Tone } from './blocks.tsx';
 
-export type State = MonitorState | Status | Label | Finding['severity'] | 'maintenance' | 'unreachable' | 'offline';
+export type State =
+  MonitorState | Status | Label | 'unused' | Finding['severity'] | 'maintenance' | 'unreachable' | 'offline';
 
 export const STATES: Record<State, { tone: Tone; label: string }> = {
   up: { tone: 'good', label: 'Up' },
@@ -23,6 +24,7 @@ export const STATES: Record<State, { tone: Tone; label: string }> = {
   'text change': { tone: 'info', label: 'Text change' },
   compatible: { tone: 'good', label: 'Compatible' },
   cosmetic: { tone: 'idle', label: 'Cosmetic' },
+  unused: { tone: 'idle', label: 'Unused' },
   error: { tone: 'bad', label: 'Error' },
   warning: { tone: 'warn', label: 'Warning' },
   info: { tone: 'info', label: 'Note' },
