@@ -16,8 +16,12 @@ export interface Alert {
   /** The same on every attempt. */
   id: string;
   event: AlertEvent | TestEvent;
-  /** Where to read more. */
+  /** The page of the monitor or watch. */
   link: string;
+  /** The page of the incident, if the event is about one. */
+  incidentLink?: string;
+  /** How many incidents of its kind are open for this channel, including those of earlier messages. */
+  openOfKind?: number;
 }
 
 export function kindOf(event: AlertEvent): AlertKind {
@@ -29,12 +33,17 @@ export function kindOf(event: AlertEvent): AlertKind {
 // Standard Webhooks asks for bodies under 20 KB; the rest is reserved for the link.
 const MAX_EVENT_BYTES = 18_000;
 
+/** The kind of state that an event reports, which a later event replaces. Null for a change, which stays true. */
+export function stateKindOf(event: AlertEvent): AlertKind | null {
+  return 'incident' in event.data || kindOf(event) !== 'drift' ? kindOf(event) : null;
+}
+
 /** The event at a size that every channel can carry. A long drift keeps its worst changes and gains `truncated`. */
-export function truncateEvent(event: AlertEvent): AlertEvent {
+export function truncateEvent(event: AlertEvent, maxBytes = MAX_EVENT_BYTES): AlertEvent {
   const drift = 'drift' in event.data ? event.data.drift : null;
   let result = event;
   // The last round, at 0.5, empties every list.
-  for (let max = 64; drift && max >= 0.5 && byteLength(JSON.stringify(result)) > MAX_EVENT_BYTES; max /= 2) {
+  for (let max = 64; drift && max >= 0.5 && byteLength(JSON.stringify(result)) > maxBytes; max /= 2) {
     const data = { ...event.data, drift: truncateDrift(drift, Math.floor(max)), truncated: true };
     result = { ...event, data } as AlertEvent;
   }

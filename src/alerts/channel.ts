@@ -18,8 +18,8 @@ export interface SendContext {
 }
 
 /**
- * `retry`: it may work later. `refused`: the receiver will never accept this message. `gone`: it wants no more
- * messages. `reason` is our own text: a receiver's response is never kept or shown.
+ * `retry`: it may work later. `refused`: it will not work until someone changes something. `gone`: the receiver wants
+ * no more messages. `reason` quotes the error that the receiver's service documents, and no other part of its response.
  */
 export interface Failure {
   verdict: 'retry' | 'refused' | 'gone';

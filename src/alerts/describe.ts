@@ -5,7 +5,9 @@ import { type AlertEvent, type IncidentEvent, type Resolution, sourceOf } from '
 import type { Alert } from './alert.ts';
 import { defang } from './defang.ts';
 
-export type Tone = 'critical' | 'warning' | 'good';
+/** The worst first. */
+export const TONES = ['critical', 'warning', 'good'] as const;
+export type Tone = (typeof TONES)[number];
 
 /** One event in words. All text from a server is already defanged. */
 export interface Description {
@@ -72,13 +74,26 @@ function driftLines(drift: Drift | null): string[] {
   ];
 }
 
-function incidentDetails({ type, timestamp, data: { incident, drift, signInUrl } }: IncidentEvent): Details {
+function describeEnded({ timestamp, data: { incident } }: IncidentEvent): string {
+  const { kind, code, startedAt, endedAt } = incident;
+  return `The ${kind} incident (${code}) began ${time(startedAt)} and lasted ${duration(startedAt, endedAt ?? timestamp)}.`;
+}
+
+/** What is still worth saying about an event once a later one has replaced it. */
+export function describePast(event: Alert['event']): string | null {
+  if (event.type === 'incident.resolved') return describeEnded(event);
+  if (event.type !== 'status.changed') return null;
+  return `It went from ${event.data.from} to ${event.data.to}, seen ${time(event.timestamp)}.`;
+}
+
+function incidentDetails(event: IncidentEvent): Details {
+  const { type } = event;
+  const { incident, drift, signInUrl } = event.data;
   const { kind, resolution, startedAt } = incident;
   if (type === 'incident.resolved') {
-    const lasted = `lasted ${duration(startedAt, incident.endedAt ?? timestamp)}`;
     return {
       predicate: resolution && resolution !== 'recovered' ? CLOSED[resolution] : RECOVERED[kind],
-      lines: [`The ${kind} incident (${incident.code}) began ${time(startedAt)} and ${lasted}.`],
+      lines: [describeEnded(event)],
       tone: 'good',
     };
   }

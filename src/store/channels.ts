@@ -72,6 +72,15 @@ export function updateChannel(db: Database, id: string, changes: Partial<Omit<Ch
   return db.query.updateTable('channels').set(changes).where('id', '=', id);
 }
 
+/** Records how the last attempt went, unless the channel has been given another address since `row` was read. */
+export function noteAttempt(db: Database, row: ChannelRow, at: number, error: string | null): Statement {
+  return db.query
+    .updateTable('channels')
+    .set({ last_attempt_at: at, last_error: error })
+    .where('id', '=', row.id)
+    .where('address', '=', row.address);
+}
+
 /** Changes no row if the channel has been given another address since `row` was read. */
 export function changeStatus(db: Database, row: ChannelRow, from: ChannelStatus, to: ChannelStatus): Statement {
   return db.query

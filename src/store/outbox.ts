@@ -1,4 +1,4 @@
-import { type Insertable, type Selectable, sql } from 'kysely';
+import { type Insertable, type RawBuilder, type Selectable, sql } from 'kysely';
 import type { AlertKind } from '../alerts/alert.ts';
 import { type ChannelRow, SHARED } from './channels.ts';
 import { type Database, required, type Statement } from './database.ts';
@@ -10,53 +10,95 @@ export type DeliveryRow = Selectable<Tables['deliveries']>;
 
 interface Audience {
   tenantId: string;
-  /** Names of shared channels; null for all of them. The subject's own channel is always included. */
+  /** Names of shared channels; null for all that have no `match`. The subject's own channel is always included. */
   channels: readonly string[] | null;
+  /** The subject's labels as `key:value`. */
+  labels: readonly string[];
   kind: AlertKind;
-  /** Also the channels that were notified of this incident earlier, so that none is left with it open. */
-  closesIncident: boolean;
 }
 
-type Queued = Pick<DeliveryRow, 'subject_id' | 'incident_id' | 'event_id' | 'event' | 'created_at'>;
+type Queued = Pick<
+  DeliveryRow,
+  'subject_id' | 'incident_id' | 'event_id' | 'event' | 'created_at' | 'kind' | 'resolves' | 'group_until'
+>;
 
-/** Adds a row for each channel of the audience, as the channels are when the batch commits. */
-export function enqueue(db: Database, row: Queued, { tenantId, channels, kind, closesIncident }: Audience): Statement {
+/** Whether a row of `channels` is one that the subject alerts, whatever kinds it takes. */
+function isPicked(db: Database, { channels, labels }: Pick<Audience, 'channels' | 'labels'>): RawBuilder<boolean> {
+  const isOwn = sql<boolean>`monitor_id != ${SHARED}`;
+  if (channels?.length === 0) return isOwn;
+  const wanted =
+    db.dialect === 'postgres' ? sql`json_array_elements_text(match_labels::json)` : sql`json_each(match_labels)`;
+  const matches = sql<boolean>`not exists (select 1 from ${wanted} where value not in ${textList(db, labels)})`;
+  if (!channels) return matches;
+  return sql`(${isOwn} or name in ${textList(db, channels)} or (match_labels != '[]' and ${matches}))`;
+}
+
+const channelsOf = (db: Database, tenantId: string, subjectId: string) =>
+  db.query.selectFrom('channels').where('tenant_id', '=', tenantId).where('monitor_id', 'in', [SHARED, subjectId]);
+
+/** The channels that a subject alerts, by name. */
+export function selectAudience(
+  db: Database,
+  subjectId: string,
+  audience: Omit<Audience, 'kind'>,
+): Promise<ChannelRow[]> {
+  const picked = channelsOf(db, audience.tenantId, subjectId).where(isPicked(db, audience));
+  return db.all(picked.where('status', '!=', 'retired').selectAll().orderBy('monitor_id').orderBy('name'));
+}
+
+/**
+ * Adds a row for each channel of the audience, as the channels are when the batch commits. The end of an incident also
+ * goes to the channels that were notified of it earlier, so that none is left with it open.
+ */
+export function enqueue(db: Database, row: Queued, audience: Audience): Statement {
   const values = { ...row, due_at: row.created_at };
   const notifiedBefore = db.query
     .selectFrom('deliveries')
     .select('channel_id')
     .where('incident_id', '=', row.incident_id);
-  const audience = db.query
-    .selectFrom('channels')
+  const receivers = channelsOf(db, audience.tenantId, row.subject_id)
     .select(['id', ...Object.entries(values).map(([column, value]) => sql.val(value).as(column))])
-    .where('tenant_id', '=', tenantId)
-    .where('monitor_id', 'in', [SHARED, row.subject_id])
-    .where('status', '!=', 'unconfirmed')
     .where((eb) => {
-      const named = channels && eb('name', 'in', textList(db, channels)).or('monitor_id', '!=', SHARED);
       const isSubscribed = eb.and([
         eb('status', '!=', 'retired'),
-        eb('kinds', 'like', `%"${kind}"%`),
-        ...(named ? [named] : []),
+        eb('kinds', 'like', `%"${audience.kind}"%`),
+        isPicked(db, audience),
       ]);
-      return closesIncident ? isSubscribed.or('id', 'in', notifiedBefore) : isSubscribed;
+      return row.resolves ? isSubscribed.or('id', 'in', notifiedBefore) : isSubscribed;
     });
   return db.query
     .insertInto('deliveries')
     .columns(['channel_id', ...(Object.keys(values) as (keyof typeof values)[])])
-    .expression(audience);
+    .expression(receivers);
 }
 
-/** For a message that was sent outside the queue. */
-export function logDelivery(db: Database, row: Omit<Insertable<Tables['deliveries']>, 'due_at'>): Statement {
-  return db.query.insertInto('deliveries').values({ ...row, due_at: null });
-}
-
-/** A delivery waits for the earlier ones of its channel and subject. */
+/** A delivery waits for the earlier ones of its channel and subject, except for a failed one that is resent later. */
 const FIRST_IN_LINE = sql<boolean>`not exists (
   select 1 from deliveries earlier
   where earlier.channel_id = deliveries.channel_id and earlier.subject_id = deliveries.subject_id
-    and earlier.seq < deliveries.seq and earlier.due_at is not null)`;
+    and earlier.seq < deliveries.seq and earlier.due_at is not null
+    and (earlier.failed = 0 or earlier.due_at <= deliveries.due_at))`;
+
+/** A later alert reports the same kind of state for the same subject, so this one is no longer true. */
+export const IS_REPLACED = sql<boolean>`exists (
+  select 1 from deliveries later
+  where later.channel_id = deliveries.channel_id and later.subject_id = deliveries.subject_id
+    and later.kind = deliveries.kind and later.seq > deliveries.seq)`;
+
+const WAS_ANNOUNCED = sql<boolean>`exists (
+  select 1 from deliveries sent
+  where sent.incident_id = deliveries.incident_id and sent.channel_id = deliveries.channel_id
+    and sent.due_at is null and sent.error is null)`;
+
+/** Stops resending the failed alerts that were replaced, and the ends of incidents that the channel never heard of. */
+export const dropOutdated = prepared((db, { channelId }: Placeholders<{ channelId: string }>) =>
+  db.query
+    .updateTable('deliveries')
+    .set({ due_at: null })
+    .where('channel_id', '=', channelId)
+    .where(sql<boolean>`failed = 1 and due_at is not null`)
+    .where(sql<boolean>`(${IS_REPLACED} or (resolves = 1 and not ${WAS_ANNOUNCED}))`),
+);
 
 const dueChannels = prepared((db, { now }: Placeholders<{ now: number }>) =>
   db.query
@@ -121,7 +163,8 @@ export async function claimChannel(
     .where('id', '=', channelId)
     .where('busy_until', '<=', now)
     .returningAll();
-  return (await db.write(claim, { routine: true })).rows[0];
+  const outcomes = await db.attempt([required(claim), dropOutdated(db, { channelId })], { routine: true });
+  return outcomes?.[0].rows[0];
 }
 
 /** Undoes its batch if the lease was lost. Returns the updated channel. */
@@ -136,14 +179,19 @@ export function underLease(db: Database, lease: Lease, changes: Partial<ChannelR
   );
 }
 
-/** At most one for each subject. */
-export function selectDue(db: Database, channelId: string, now: number, limit: number): Promise<DeliveryRow[]> {
+/** At most one for each subject, and none for the subjects in `except`. */
+export function selectDue(
+  db: Database,
+  channelId: string,
+  { now, limit, except }: { now: number; limit: number; except: readonly string[] },
+): Promise<DeliveryRow[]> {
   return db.all(
     db.query
       .selectFrom('deliveries')
       .selectAll()
       .where('channel_id', '=', channelId)
       .where('due_at', '<=', now)
+      .where('subject_id', 'not in', textList(db, except))
       .where(FIRST_IN_LINE)
       .orderBy('due_at')
       .orderBy('seq')
@@ -151,29 +199,86 @@ export function selectDue(db: Database, channelId: string, now: number, limit: n
   );
 }
 
-/** Due or not, oldest first. */
-export function selectPending(db: Database, channelId: string, limit: number): Promise<DeliveryRow[]> {
+const pendingOf = (db: Database, channelId: string) =>
+  db.query.selectFrom('deliveries').where('channel_id', '=', channelId).where('due_at', 'is not', null);
+
+/** Due or not, by subject and then oldest first, starting after the given row. */
+export function selectPending(
+  db: Database,
+  channelId: string,
+  after: DeliveryRow | undefined,
+  limit: number,
+): Promise<DeliveryRow[]> {
+  const position = sql<boolean>`(subject_id, seq) > (${after?.subject_id ?? ''}, ${after?.seq ?? 0})`;
+  return db.all(pendingOf(db, channelId).selectAll().where(position).orderBy('subject_id').orderBy('seq').limit(limit));
+}
+
+export interface QueueSummary {
+  /** The JSON of the oldest event. */
+  firstEvent: string;
+  newestAt: number;
+  groupUntil: number;
+  maxAttempts: number;
+}
+
+/** Sums up the pending deliveries that have not failed. Null if there are none. */
+export async function summarizeQueue(db: Database, channelId: string): Promise<QueueSummary | null> {
+  const waiting = pendingOf(db, channelId).where('failed', '=', 0);
+  const summary = await db.first(
+    waiting.select([
+      sql<string | null>`${waiting.select('event').orderBy('due_at').orderBy('seq').limit(1)}`.as('firstEvent'),
+      sql<number>`max(created_at)`.as('newestAt'),
+      sql<number>`min(coalesce(group_until, created_at))`.as('groupUntil'),
+      sql<number>`max(attempts)`.as('maxAttempts'),
+    ]),
+  );
+  return summary?.firstEvent ? (summary as QueueSummary) : null;
+}
+
+/** How many incidents of each kind are open, of those that the channel is alerted about. */
+export function countOpenIncidents(db: Database, channelId: string): Promise<{ kind: string; count: number }[]> {
   return db.all(
     db.query
-      .selectFrom('deliveries')
-      .selectAll()
-      .where('channel_id', '=', channelId)
-      .where('due_at', 'is not', null)
-      .orderBy('seq')
-      .limit(limit),
+      .selectFrom('incidents')
+      .select(['kind', sql<number>`count(*)`.as('count')])
+      .where('ended_at', 'is', null)
+      .where(
+        sql<boolean>`exists (select 1 from deliveries where incident_id = incidents.id and channel_id = ${channelId})`,
+      )
+      .groupBy('kind'),
   );
 }
 
-export function recordAttempt(
-  db: Database,
-  rows: readonly DeliveryRow[],
-  outcome: Pick<DeliveryRow, 'due_at' | 'last_attempt_at' | 'error'>,
-): Statement {
-  const seqs = sql.raw<number>(`(${rows.map(({ seq }) => Number(seq)).join(',')})`);
-  return db.query
-    .updateTable('deliveries')
-    .set((eb) => ({ ...outcome, attempts: eb('attempts', '+', 1) }))
-    .where('seq', 'in', seqs);
+/** D1 limits the length of a statement. */
+const ROWS_PER_STATEMENT = 2000;
+
+export type Outcome = Pick<DeliveryRow, 'due_at' | 'failed' | 'error'> & {
+  /** Null if nothing was sent, which does not count as an attempt. */
+  attemptedAt: number | null;
+};
+
+export function recordOutcome(db: Database, rows: readonly DeliveryRow[], outcome: Outcome): Statement[] {
+  const { attemptedAt, ...changes } = outcome;
+  const attempt = attemptedAt === null ? {} : { last_attempt_at: attemptedAt, attempts: sql<number>`attempts + 1` };
+  return Array.from({ length: Math.ceil(rows.length / ROWS_PER_STATEMENT) }, (_, index) => {
+    const seqs = rows.slice(index * ROWS_PER_STATEMENT, (index + 1) * ROWS_PER_STATEMENT).map(({ seq }) => Number(seq));
+    return db.query
+      .updateTable('deliveries')
+      .set({ ...changes, ...attempt })
+      .where('seq', 'in', sql.raw<number>(`(${seqs.join(',')})`));
+  });
+}
+
+/** Puts a failed delivery back in the queue. Undoes its batch if it is no longer failed, or was replaced. */
+export function requeue(db: Database, seq: number, now: number): Statement {
+  return required(
+    db.query
+      .updateTable('deliveries')
+      .set({ failed: 0, due_at: now })
+      .where('seq', '=', seq)
+      .where('failed', '=', 1)
+      .where(sql<boolean>`not ${IS_REPLACED}`),
+  );
 }
 
 /** Moves a channel's pending deliveries, or one subject's, to `dueAt`, but only in the given direction. */
@@ -202,27 +307,36 @@ export function retryNow(db: Database, channelId: string, now: number): Statemen
   ];
 }
 
+/** For a message that was sent outside the queue. */
+export function logDelivery(db: Database, row: Omit<Insertable<Tables['deliveries']>, 'due_at'>): Statement {
+  return db.query.insertInto('deliveries').values({ ...row, due_at: null });
+}
+
 export interface DeliveryFilter {
   channelId?: string;
   incidentId?: string;
+  eventId?: string;
   beforeSeq?: number;
 }
+
+export type LoggedDelivery = DeliveryRow & { channel_name: string; replaced: number };
 
 /** Newest first. */
 export function selectDeliveries(
   db: Database,
   tenantId: string,
-  { channelId, incidentId, beforeSeq }: DeliveryFilter,
+  { channelId, incidentId, eventId, beforeSeq }: DeliveryFilter,
   limit: number,
-): Promise<(DeliveryRow & { channel_name: string })[]> {
+): Promise<LoggedDelivery[]> {
   let select = db.query
     .selectFrom('deliveries')
     .innerJoin('channels', 'channels.id', 'channel_id')
     .selectAll('deliveries')
-    .select('name as channel_name')
+    .select(['name as channel_name', sql<number>`case when ${IS_REPLACED} then 1 else 0 end`.as('replaced')])
     .where('tenant_id', '=', tenantId);
   if (channelId !== undefined) select = select.where('channel_id', '=', channelId);
   if (incidentId !== undefined) select = select.where('incident_id', '=', incidentId);
+  if (eventId !== undefined) select = select.where('event_id', '=', eventId);
   if (beforeSeq !== undefined) select = select.where('seq', '<', beforeSeq);
   return db.all(select.orderBy('seq', 'desc').limit(limit));
 }

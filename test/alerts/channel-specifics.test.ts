@@ -125,7 +125,7 @@ describe('e-mail', () => {
 });
 
 describe('wording', () => {
-  test('a small group keeps the order of events and the witness', () => {
+  test("a small group gives each monitor's last state, in the order of events, and the witness", () => {
     const events = [
       incidentEvent('a'),
       incidentEvent('b'),
@@ -133,8 +133,8 @@ describe('wording', () => {
       incidentEvent('c', 'opened', { drift: { modified: [narrowedEnum()] } }),
     ];
     const { title, body, tone } = compose(events.map(alertOf), { maxSize: 3000 });
-    expect([title, tone]).toEqual(['2 servers are down; a is up again; c has drifted (breaking)', 'critical']);
-    expect(body).toMatch(/^a is down.*b is down.*a is up again.*c has drifted.*"mode":"deep"/s);
+    expect([title, tone]).toEqual(['b is down; a is up again; c has drifted (breaking)', 'critical']);
+    expect(body).toMatch(/^b is down.*a is up again.*c has drifted.*"mode":"deep"/s);
   });
 
   test('defanged text is one bounded line with no link, mention or hidden character', () => {

@@ -4,46 +4,18 @@ import { startOutbox } from '../../src/hosts/node/jobs/outbox-loop.ts';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { LEASE_MS } from '../../src/service/alerts/deliver-to-channel.ts';
 import { pruneDeliveries } from '../../src/service/alerts/delivery-log.ts';
-import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
 import { monitorWebhook } from '../../src/service/alerts/monitor-channels.ts';
 import { retireChannel } from '../../src/store/channels.ts';
 import { required } from '../../src/store/database.ts';
-import { saveIncident } from '../../src/store/incidents.ts';
 import { claimChannel } from '../../src/store/outbox.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { incidentEvent } from '../support/events.ts';
 import { eventually } from '../support/eventually.ts';
 import { startReceiver } from '../support/receivers.ts';
-import { startService } from '../support/service.ts';
+import { eventsIn, failing, incidentRow, setUp } from './harness.ts';
 
 const HOUR = 3_600_000;
-const failing = () => ({ status: 503 });
-const eventsIn = (messages) => messages.map(({ body }) => `${body.data.monitor.name} ${body.type.split('.')[1]}`);
 const idsOf = (messages) => new Set(messages.map(({ headers }) => headers['webhook-id']));
-
-async function setUp(db) {
-  const { service, clock, signUp, logs } = await startService({ db });
-  const { tenant, call } = await signUp();
-  const statements = (events, channels = null) => outboxStatements(service, { tenantId: tenant.id, channels }, events);
-
-  async function addChannel(type = 'webhook', settings = {}) {
-    const receiver = await startReceiver(type);
-    const { id } = (await call('POST', '/v1/channels', { type, ...receiver.address, ...settings })).body;
-    const log = async () => (await call('GET', `/v1/channels/${id}/deliveries`)).body.items;
-    return Object.assign(receiver, { id, log });
-  }
-
-  async function run(ms = 0, step = 1000) {
-    await deliverDue(service);
-    for (let passed = 0; passed < ms; passed += step) {
-      clock.advance(step);
-      await deliverDue(service);
-    }
-  }
-
-  const emit = (...events) => service.db.batch(statements(events));
-  return { service, clock, logs, tenant, call, signUp, statements, emit, addChannel, run };
-}
 
 test('sends a grouped message although the clock moves during each query', async () => {
   const { service, clock, addChannel, emit, run } = await setUp();
@@ -156,21 +128,7 @@ onEveryDatabase('the outbox', ({ open }) => {
     const { db } = service;
     const hook = await addChannel();
     const opened = incidentEvent('a');
-    const { id, kind, status, code, message } = opened.data.incident;
-    await db.write(
-      saveIncident(db, {
-        id,
-        monitor_id: 'mon_a',
-        kind,
-        status,
-        code,
-        message,
-        started_at: 0,
-        confirmed_at: 0,
-        ended_at: null,
-        resolution: null,
-      }),
-    );
+    await db.write(incidentRow(db, opened));
     await emit(opened);
     await run();
     await db.write(retireChannel(db, hook.id));
@@ -221,20 +179,24 @@ test('an event that its receiver chokes on holds up no other monitor', async () 
   expect(eventsIn(hook.attempts)).not.toContain('bad resolved');
 });
 
-test.each(['webhook', 'slack'])('a dead %s ends as a visible failure after three days', async (type) => {
-  const { addChannel, emit, run, call, logs } = await setUp();
-  const dead = await addChannel(type);
-  dead.reply = failing;
-  await emit(incidentEvent('a'));
-  await run(71 * HOUR, HOUR);
-  expect(await dead.log()).toMatchObject([{ status: 'pending' }]);
-  await run(3 * HOUR, HOUR);
-  expect(await dead.log()).toMatchObject([
-    { status: 'failed', nextAttemptAt: null, error: expect.stringMatching(/503/) },
-  ]);
-  expect((await call('GET', `/v1/channels/${dead.id}`)).body.lastError).toContain('503');
-  expect(logs.filter(({ level }) => level === 'error')).toMatchObject([{ message: 'gave up on alerts' }]);
-});
+test.each(['webhook', 'slack'])(
+  'a dead %s shows as a failure after three days, and still gets an open incident',
+  async (type) => {
+    const { addChannel, emit, run, call, logs } = await setUp();
+    const dead = await addChannel(type);
+    dead.reply = failing;
+    await emit(incidentEvent('a'));
+    await run(71 * HOUR, HOUR);
+    expect(await dead.log()).toMatchObject([{ status: 'pending' }]);
+    await run(3 * HOUR, HOUR);
+    expect(await dead.log()).toMatchObject([{ status: 'failed', error: expect.stringMatching(/503/) }]);
+    expect((await call('GET', `/v1/channels/${dead.id}`)).body.lastError).toContain('503');
+    expect(logs.filter(({ level }) => level === 'error')).toMatchObject([{ message: 'alerts were not delivered' }]);
+    dead.reply = () => {};
+    await run(HOUR, HOUR);
+    expect(await dead.log()).toMatchObject([{ status: 'delivered', error: null }]);
+  },
+);
 
 test('a webhook that is gone gets nothing more until a test works', async () => {
   const { addChannel, emit, run, call } = await setUp();

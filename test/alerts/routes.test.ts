@@ -72,6 +72,8 @@ onEveryDatabase('channels', ({ open }) => {
       'outage',
       'drift',
       'blind',
+      'slow',
+      'unstable',
       'certificate',
     ]);
     expect((await call('DELETE', path)).status).toBe(204);
@@ -110,7 +112,7 @@ test('a token does not follow a channel to another origin', async () => {
   const { address } = await startReceiver('telegram');
   const { id } = (await call('POST', '/v1/channels', { type: 'telegram', ...address })).body;
   const moved = await call('PATCH', `/v1/channels/${id}`, { url: 'https://other.example.com' });
-  expect(moved.body.error.message).toBe('token: is required');
+  expect(moved.body.error.message).toMatch(/^token: is not sent to another server/);
 });
 
 test.each([
@@ -153,20 +155,21 @@ describe('an e-mail address outside unlimited', () => {
     return { ...started, inbox, created, alert, link: /\/v1\/channels\/\S+/.exec(inbox.messages[0].text)[0] };
   }
 
-  test('gets alerts only once its owner confirms', async () => {
+  test('gets alerts, and the incidents that are open, only once its owner confirms', async () => {
     const { inbox, created, alert, link, request } = await withRelay();
     expect(created.status).toBe('unconfirmed');
     expect(inbox.messages[0].text).not.toContain('pills');
     expect((await request('GET', link)).body).toContain('<form method="post">');
     expect((await request('POST', `${link}x`)).status).toBe(404);
     await alert('early');
+    expect(inbox.messages).toHaveLength(1);
     expect((await request('POST', link)).body).toContain('Confirmed');
     await alert('late');
     expect(inbox.messages.slice(1)).toMatchObject([
       {
         sender: 'operator@example.com',
         recipients: ['a@example.com'],
-        text: expect.stringMatching(/\] late is down\n/),
+        text: expect.stringMatching(/\] 2 servers are down\nearly is down\n.*late is down/s),
       },
     ]);
   });

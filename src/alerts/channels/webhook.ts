@@ -39,8 +39,8 @@ export const webhook: ChannelType<z.infer<typeof address>> = {
   groups: false,
   gapMs: 0,
   target: ({ url }) => new URL(url),
-  async send({ url, secret }, [{ id, event, link }], context) {
-    const body = JSON.stringify({ ...event, data: { ...event.data, link } });
+  async send({ url, secret }, [{ id, event, link, incidentLink }], context) {
+    const body = JSON.stringify({ ...event, data: { ...event.data, link, incidentLink } });
     const timestamp = Math.floor(context.now() / 1000);
     const headers = {
       'webhook-id': id,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { channelInputSchema } from '../../alerts/channel-types.ts';
 import * as channels from '../../service/alerts/channels.ts';
-import { deliverySchema, listDeliveries } from '../../service/alerts/delivery-log.ts';
+import { deliverySchema, listDeliveries, resendDelivery } from '../../service/alerts/delivery-log.ts';
 import { confirmChannel } from '../../service/alerts/email-confirmation.ts';
 import { sentSchema } from '../../service/alerts/send-now.ts';
 import { testChannel } from '../../service/alerts/test-channel.ts';
@@ -92,6 +92,16 @@ export const channelRoutes = [
       const { id } = await channels.getChannel(service, tenant, params.id);
       return listDeliveries(service, tenant, { channelId: id }, query);
     },
+  }),
+  route({
+    method: 'post',
+    path: '/v1/channels/:id/deliveries/:delivery/resend',
+    auth: 'key',
+    id: 'resendDelivery',
+    summary: 'Send a failed alert again, unless a later one has replaced it',
+    response: deliverySchema,
+    status: 202,
+    handle: ({ service, tenant, params }) => resendDelivery(service, tenant, params.id, params.delivery),
   }),
   route({
     method: 'get',

@@ -9,6 +9,7 @@ import { retryNow } from '../../store/outbox.ts';
 import { guardFor, type Service, type Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
 import { newId } from '../ids.ts';
+import { labelList } from './audience.ts';
 
 export function openAddress({ secrets }: Service, row: Pick<ChannelRow, 'id' | 'address'>): Address {
   return JSON.parse(secrets.open(row.id, row.address));
@@ -50,7 +51,7 @@ export function channelWrite(
   { existing, managed = false, monitorId = SHARED }: { existing?: ChannelRow; managed?: boolean; monitorId?: string },
 ): ChannelWrite {
   const { db, secrets, now } = service;
-  const { type, name = type, kinds = channelType(type).kinds ?? ALERT_KINDS, ...given } = input;
+  const { type, name = type, kinds = channelType(type).kinds ?? ALERT_KINDS, match, ...given } = input;
   const id = existing?.id ?? newId('chn');
   const before = existing?.type === type ? openAddress(service, existing) : {};
   const newSecret = type === 'webhook' && !given.secret && !before.secret ? newWebhookSecret() : undefined;
@@ -63,6 +64,7 @@ export function channelWrite(
     name,
     type,
     kinds: JSON.stringify([...new Set(kinds)]),
+    match_labels: JSON.stringify(labelList(match)),
     host: allowedHost(service, tenant, input),
     address: secrets.seal(id, JSON.stringify(address)),
     managed: Number(managed),
@@ -74,8 +76,9 @@ export function channelWrite(
     const identity = { id, tenant_id: tenant.id, monitor_id: monitorId, created_at: now() };
     statements = [required(insertChannel(db, { ...row, ...identity, status }))];
   } else if (addressChanged) {
-    // A new address may fix what delayed its alerts, so they are retried at once.
-    statements = [updateChannel(db, id, { ...row, status }), ...retryNow(db, id, now())];
+    // A new address is untested. It may fix what delayed the alerts, so they are retried at once.
+    const untested = { status, last_attempt_at: null, last_error: null } as const;
+    statements = [updateChannel(db, id, { ...row, ...untested }), ...retryNow(db, id, now())];
   } else {
     statements = [updateChannel(db, id, { ...row, address: existing.address })];
   }

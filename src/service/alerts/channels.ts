@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { ALERT_KINDS } from '../../alerts/alert.ts';
 import { CHANNEL_TYPE_NAMES, type ChannelInput, channelInputSchema, channelType } from '../../alerts/channel-types.ts';
+import type { EmailAddress } from '../../alerts/channels/email.ts';
 import { isoTime } from '../../base/time.ts';
 import { assertCapacity } from '../../store/caps.ts';
 import * as store from '../../store/channels.ts';
@@ -9,24 +10,31 @@ import { invalidFields, notFound, parseInput, ServiceError } from '../errors.ts'
 import { type Page, type PageQuery, toPage } from '../paging.ts';
 import { capFor } from '../plans.ts';
 import { withQuota } from '../quota.ts';
+import { matchOf } from './audience.ts';
 import { type ChannelWrite, channelWrite, openAddress } from './channel-rows.ts';
 import { sendConfirmation } from './email-confirmation.ts';
 import { assertUnused, channelNames, usesOf } from './monitor-channels.ts';
 
 const MAX_CHANNELS = 25;
+const CREDENTIAL_KEYS = ['token', 'routing_key'];
 
 export const channelSchema = z.object({
   id: z.string(),
   name: z.string(),
   type: z.enum(CHANNEL_TYPE_NAMES),
   kinds: z.array(z.enum(ALERT_KINDS)),
-  host: z.string().describe('All that is ever shown of its address'),
+  match: z.record(z.string(), z.string()).describe('The labels by which it picks monitors'),
+  host: z.string().describe('All that is ever shown of a URL'),
+  email: z
+    .object({ to: z.string(), from: z.string().nullable(), ownRelay: z.boolean() })
+    .optional()
+    .describe('For an e-mail channel'),
   status: z.enum(['active', 'unconfirmed', 'disabled']).describe('A webhook that answers 410 is disabled'),
   managed: z.boolean().describe('Whether the config file declares it'),
   monitorId: z.string().nullable().describe("For the channel that a monitor's `webhook_url` stands for"),
   createdAt: z.string(),
   lastAttemptAt: z.string().nullable(),
-  lastError: z.string().nullable().describe('Null if the last attempt worked'),
+  lastError: z.string().nullable().describe('Null if the last attempt worked, or none was made at this address'),
   secret: z.string().optional().describe("A webhook's secret, once, in the reply to the call that made it up"),
 });
 
@@ -35,13 +43,21 @@ export type Channel = z.infer<typeof channelSchema>;
 /** Keys that are left out stay as they are; null removes one. */
 export const channelPatchSchema = z.record(z.string(), z.unknown());
 
-function view(row: store.ChannelRow): Channel {
+function emailOf(service: Service, row: store.ChannelRow): Channel['email'] {
+  if (row.type !== 'email') return undefined;
+  const { to, from = null, url } = openAddress(service, row) as EmailAddress;
+  return { to, from, ownRelay: url !== undefined };
+}
+
+function view(service: Service, row: store.ChannelRow): Channel {
   return {
     id: row.id,
     name: row.name,
     type: row.type,
     kinds: JSON.parse(row.kinds),
+    match: matchOf(row),
     host: row.host,
+    email: emailOf(service, row),
     status: row.status as Channel['status'],
     managed: row.managed === 1,
     monitorId: row.monitor_id || null,
@@ -82,13 +98,17 @@ async function save(service: Service, tenant: Tenant, write: ChannelWrite, maxCh
 }
 
 export async function getChannel(service: Service, tenant: Tenant, id: string): Promise<Channel> {
-  return view(await channelRow(service, tenant, id));
+  return view(service, await channelRow(service, tenant, id));
 }
 
-export async function listChannels({ db }: Service, tenant: Tenant, query: PageQuery): Promise<Page<Channel>> {
+export async function listChannels(service: Service, tenant: Tenant, query: PageQuery): Promise<Page<Channel>> {
   const [, monitorId = '', name = ''] = /^(\w*):(.*)$/s.exec(query.cursor ?? '') ?? [];
-  const rows = await store.selectChannelPage(db, tenant.id, { monitorId, name }, query.limit + 1);
-  return toPage(rows.map(view), query.limit, (last) => `${last.monitorId ?? ''}:${last.name}`);
+  const rows = await store.selectChannelPage(service.db, tenant.id, { monitorId, name }, query.limit + 1);
+  return toPage(
+    rows.map((row) => view(service, row)),
+    query.limit,
+    (last) => `${last.monitorId ?? ''}:${last.name}`,
+  );
 }
 
 export async function createChannel(service: Service, tenant: Tenant, input: ChannelInput): Promise<Channel> {
@@ -97,17 +117,17 @@ export async function createChannel(service: Service, tenant: Tenant, input: Cha
 
 function patched(service: Service, row: store.ChannelRow, patch: Record<string, unknown>): ChannelInput {
   if (patch.type !== undefined && patch.type !== row.type) throw invalidFields({ type: 'cannot be changed' });
-  const own = { type: row.type, name: row.name, kinds: JSON.parse(row.kinds) };
+  const own = { type: row.type, name: row.name, kinds: JSON.parse(row.kinds), match: matchOf(row) };
   const before = openAddress(service, row);
-  const apply = (address: object): ChannelInput => {
-    const entries = Object.entries({ ...own, ...address, ...patch }).filter(([, value]) => (value ?? null) !== null);
-    return parseInput(channelInputSchema, Object.fromEntries(entries));
-  };
-  const input = apply(before);
+  const entries = Object.entries({ ...own, ...before, ...patch }).filter(([, value]) => (value ?? null) !== null);
+  const input = parseInput(channelInputSchema, Object.fromEntries(entries));
   const { target } = channelType(row.type);
-  // A credential goes only to the origin that it was given for.
-  const sameOrigin = target(input)?.origin === target(before)?.origin;
-  return sameOrigin ? input : apply({ ...before, token: null, routing_key: null });
+  // A credential goes only to the origin that it was given for, and is never dropped without its owner saying so.
+  const kept = CREDENTIAL_KEYS.find((key) => before[key] !== undefined && patch[key] === undefined);
+  if (kept && target(input)?.origin !== target(before)?.origin) {
+    throw invalidFields({ [kept]: 'is not sent to another server unless you enter it again. Enter it, or remove it' });
+  }
+  return input;
 }
 
 export async function updateChannel(

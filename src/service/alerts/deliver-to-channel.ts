@@ -1,150 +1,120 @@
-import type { Alert } from '../../alerts/alert.ts';
-import type { Alerts, Failure, SendContext } from '../../alerts/channel.ts';
 import { channelType } from '../../alerts/channel-types.ts';
-import type { AlertEvent } from '../../health/events.ts';
 import { findTenant } from '../../store/accounts.ts';
-import { type ChannelRow, changeStatus } from '../../store/channels.ts';
-import type { Statement } from '../../store/database.ts';
+import { type ChannelRow, changeStatus, noteAttempt } from '../../store/channels.ts';
 import * as outbox from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
 import { randomHex } from '../ids.ts';
-import { openAddress, sendContextFor } from './channel-rows.ts';
-import { groupWaitUntil } from './group-wait.ts';
-import { nextAttemptAt, retryAfterOf } from './retry.ts';
+import { type Attempt, attempt, recordAttempt, wasSent } from './attempt.ts';
+import { type Batch, nextGroup } from './batches.ts';
+import { sendContextFor } from './channel-rows.ts';
+import { retryAfterOf } from './retry.ts';
 
 /** The lease is short, and is renewed while a message is in flight, so a crash delays an alert by no more than this. */
 export const LEASE_MS = 5000;
 const RENEW_EVERY_MS = 1000;
-const MAX_ALERTS_PER_MESSAGE = 1000;
-const MAX_CONCURRENT_MESSAGES = 4;
+/** How many messages a webhook gets at once to begin with. Each success allows one more, and each failure one fewer. */
+const INITIAL_CONCURRENCY = 4;
+/** What a Worker may have open at once. */
+const DEFAULT_MAX_CONCURRENCY = 6;
 const PAUSE_AFTER_FAILURE_MS = 1000;
-const ROUTINE = { routine: true };
 
-const NOT_SENT: Partial<Record<ChannelRow['status'], Failure>> = {
-  disabled: { verdict: 'refused', reason: 'Not sent: the receiver answered 410 earlier. Test the channel to resume.' },
-  unconfirmed: { verdict: 'refused', reason: 'Not sent: the e-mail address is not confirmed.' },
-};
-
-/** The deliveries that one message carries, oldest first. */
-type Batch = [outbox.DeliveryRow, ...outbox.DeliveryRow[]];
-
-interface Attempt {
-  batch: Batch;
-  failure: Failure | null;
-}
-
-function toAlert({ publicUrl }: Service, row: outbox.DeliveryRow): Alert {
-  const event: AlertEvent = JSON.parse(row.event);
-  const section = 'monitor' in event.data ? 'monitors' : 'watches';
-  return { id: row.event_id, event, link: `${publicUrl}/${section}/${row.subject_id}` };
-}
-
-/** The messages to send now. If there are none, `idleUntil` says when to look again. */
-async function nextBatches(service: Service, channel: ChannelRow): Promise<{ batches: Batch[]; idleUntil: number }> {
-  const { groups, gapMs } = channelType(channel.type);
+/** Renews the lease and stores the finished attempts. Returns the channel as it is now, unless the lease was lost. */
+async function saveAttempts(
+  service: Service,
+  lease: outbox.Lease,
+  attempts: Attempt[],
+): Promise<ChannelRow | undefined> {
+  const { db } = service;
   const now = service.now();
-  if (!groups) {
-    const rows = await outbox.selectDue(service.db, channel.id, now, gapMs > 0 ? 1 : MAX_CONCURRENT_MESSAGES);
-    return { batches: rows.map((row) => [row]), idleUntil: now };
-  }
-  const rows = await outbox.selectPending(service.db, channel.id, MAX_ALERTS_PER_MESSAGE);
-  if (rows.length === 0) return { batches: [], idleUntil: now };
-  const idleUntil = rows.length < MAX_ALERTS_PER_MESSAGE ? await groupWaitUntil(service, channel, rows) : now;
-  return { batches: idleUntil > service.now() ? [] : [rows as Batch], idleUntil };
+  const fence = outbox.underLease(db, lease, { busy_until: now + LEASE_MS });
+  const last = attempts.findLast(wasSent);
+  const gone = attempts.find(({ failure }) => failure?.verdict === 'gone');
+  // The channel's row is written before its deliveries, as everywhere, so that PostgreSQL meets no deadlock.
+  const ofChannel = [
+    ...(last ? [noteAttempt(db, last.channel, now, last.failure?.reason ?? null)] : []),
+    ...(gone ? [changeStatus(db, gone.channel, 'active', 'disabled')] : []),
+  ];
+  const ofDeliveries = attempts.flatMap((one) => recordAttempt(service, one, now));
+  const outcomes = await db.attempt([...ofChannel, fence, ...ofDeliveries, outbox.dropOutdated(db, lease)], {
+    routine: true,
+  });
+  return outcomes?.[ofChannel.length]?.rows[0] as ChannelRow | undefined;
 }
 
-async function attempt(service: Service, channel: ChannelRow, batch: Batch, context: SendContext): Promise<Attempt> {
-  const logFields = { channel: channel.name, host: channel.host };
-  try {
-    const alerts = batch.map((row) => toAlert(service, row)) as Alerts;
-    const failure =
-      NOT_SENT[channel.status] ??
-      (await channelType(channel.type).send(openAddress(service, channel), alerts, context));
-    if (failure && batch[0].attempts === 0)
-      service.log.warn({ ...logFields, reason: failure.reason }, 'an alert failed');
-    return { batch, failure };
-  } catch (error) {
-    service.log.error({ ...logFields, err: error }, 'an alert could not be sent');
-    return { batch, failure: { verdict: 'retry', reason: 'The service failed. Its log has the cause.' } };
-  }
-}
+/** The messages in flight to one channel: at most one for each subject, which keeps a subject's alerts in order. */
+class Flights {
+  readonly subjects = new Set<string>();
+  private finished: Attempt[] = [];
+  private wake = (): void => {};
 
-function record({ db, log }: Service, channel: ChannelRow, { batch, failure }: Attempt, now: number): Statement[] {
-  const [oldest] = batch;
-  if (!failure) {
-    const delivered = outbox.recordAttempt(db, batch, { due_at: null, last_attempt_at: now, error: null });
-    const wake = outbox.reschedule(db, channel.id, { direction: 'sooner', dueAt: now });
-    // The receiver works again, so the other pending alerts need not wait for their retry time.
-    return oldest.attempts > 0 ? [delivered, wake] : [delivered];
+  add(batch: Batch, made: Promise<Attempt>): void {
+    this.subjects.add(batch[0].subject_id);
+    made.then((one) => {
+      this.finished.push(one);
+      this.wake();
+    });
   }
-  const dueOf = (row: outbox.DeliveryRow): number | null =>
-    nextAttemptAt(failure, row.attempts + 1, row.created_at, now);
-  const abandoned = batch.filter((row) => dueOf(row) === null);
-  const kept = batch.filter((row) => dueOf(row) !== null);
-  const outcome = { last_attempt_at: now, error: failure.reason };
-  const statements: Statement[] = [];
-  if (abandoned.length > 0) {
-    log.error({ channel: channel.name, alerts: abandoned.length, reason: failure.reason }, 'gave up on alerts');
-    statements.push(outbox.recordAttempt(db, abandoned, { ...outcome, due_at: null }));
-  }
-  if (kept.length > 0) {
-    // A grouped message is as urgent as the newest alert in it.
-    const dueAt = dueOf(kept.at(-1) as outbox.DeliveryRow) as number;
-    const subjectId = channelType(channel.type).groups ? undefined : oldest.subject_id;
-    statements.push(
-      outbox.recordAttempt(db, kept, { ...outcome, due_at: dueAt }),
-      outbox.reschedule(db, channel.id, { direction: 'later', dueAt, subjectId }),
-    );
-  }
-  return statements;
-}
 
-/** The update to the channel's row after these attempts. The lease is kept only if no pause is needed. */
-function channelChanges(channel: ChannelRow, attempts: Attempt[], now: number): Partial<ChannelRow> {
-  const failures = attempts.map(({ failure }) => failure);
-  const unreachable = failures.every((failure) => failure?.verdict === 'retry');
-  const pauseMs = Math.max(
-    channelType(channel.type).gapMs,
-    unreachable ? PAUSE_AFTER_FAILURE_MS : 0,
-    ...failures.map(retryAfterOf),
-  );
-  return {
-    last_attempt_at: now,
-    last_error: failures.find(Boolean)?.reason ?? null,
-    ...(pauseMs > 0 ? { lease_token: null, busy_until: now + pauseMs } : { busy_until: now + LEASE_MS }),
-  };
+  /** The attempts that have finished. Waits for one, but only until the lease needs renewing. */
+  async takeFinished(): Promise<Attempt[]> {
+    if (this.finished.length === 0) {
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+        timer = setTimeout(resolve, RENEW_EVERY_MS);
+      });
+      clearTimeout(timer);
+    }
+    const attempts = this.finished.splice(0);
+    for (const { batch } of attempts) this.subjects.delete(batch[0].subject_id);
+    return attempts;
+  }
 }
 
 /** Sends what is due on one channel, unless another node has its lease. */
-export async function deliverToChannel(service: Service, channelId: string, signal?: AbortSignal): Promise<void> {
+export async function deliverToChannel(
+  service: Service,
+  channelId: string,
+  signal?: AbortSignal,
+  maxConcurrency = DEFAULT_MAX_CONCURRENCY,
+): Promise<void> {
   const { db, now } = service;
   const lease = { channelId, token: randomHex(8) };
   let channel = await outbox.claimChannel(db, lease, now(), now() + LEASE_MS);
   if (!channel) return;
-  const renew = (): Promise<unknown> =>
-    db.attempt([outbox.underLease(db, lease, { busy_until: now() + LEASE_MS })], ROUTINE);
-  // If a renewal fails, the lease expires, and the next write detects that.
-  const renewal = setInterval(() => renew().catch(() => {}), RENEW_EVERY_MS);
-  try {
-    const context = sendContextFor(service, await findTenant(db, 'id', channel.tenant_id));
-    while (channel?.lease_token) {
-      const leased: ChannelRow = channel;
-      const { batches, idleUntil } = await nextBatches(service, leased);
-      if (batches.length === 0 || signal?.aborted) {
-        await db.attempt([outbox.underLease(db, lease, { lease_token: null, busy_until: idleUntil })], ROUTINE);
-        return;
-      }
-      const attempts = await Promise.all(batches.map((batch) => attempt(service, leased, batch, context)));
-      const at = now();
-      const records = attempts.flatMap((one) => record(service, leased, one, at));
-      const fence = outbox.underLease(db, lease, channelChanges(leased, attempts, at));
-      const gone = attempts.some(({ failure }) => failure?.verdict === 'gone');
-      const disable = gone ? [changeStatus(db, leased, 'active', 'disabled')] : [];
-      // The channel's row is written before its deliveries, as everywhere, so that PostgreSQL meets no deadlock.
-      const outcomes = await db.attempt([...disable, fence, ...records], ROUTINE);
-      channel = outcomes?.[disable.length]?.rows[0] as ChannelRow | undefined;
+  const context = sendContextFor(service, await findTenant(db, 'id', channel.tenant_id));
+  const { groups, gapMs } = channelType(channel.type);
+  const flights = new Flights();
+  let concurrency = gapMs > 0 ? 1 : INITIAL_CONCURRENCY;
+  /** Once this is set, nothing more is sent under this lease. */
+  let pauseUntil = 0;
+
+  async function nextBatches(leased: ChannelRow): Promise<Batch[]> {
+    const limit = concurrency - flights.subjects.size;
+    if (limit <= 0 || pauseUntil > 0 || signal?.aborted) return [];
+    if (!groups) {
+      const rows = await outbox.selectDue(db, channelId, { now: now(), limit, except: [...flights.subjects] });
+      return rows.map((row) => [row]);
     }
-  } finally {
-    clearInterval(renewal);
+    const group = await nextGroup(service, leased);
+    if (typeof group !== 'number') return [group];
+    pauseUntil = group;
+    return [];
+  }
+
+  while (channel) {
+    for (const batch of await nextBatches(channel)) flights.add(batch, attempt(service, channel, batch, context));
+    if (flights.subjects.size === 0) {
+      const released = { lease_token: null, busy_until: Math.max(pauseUntil, now()) };
+      await db.attempt([outbox.underLease(db, lease, released)], { routine: true });
+      return;
+    }
+    const attempts = await flights.takeFinished();
+    for (const { failure } of attempts.filter(wasSent)) {
+      concurrency = Math.min(concurrency + (failure ? -1 : 1), maxConcurrency);
+      const pauseMs = Math.max(gapMs, retryAfterOf(failure), concurrency <= 0 ? PAUSE_AFTER_FAILURE_MS : 0);
+      if (pauseMs > 0) pauseUntil = Math.max(pauseUntil, now() + pauseMs);
+    }
+    channel = await saveAttempts(service, lease, attempts);
   }
 }

@@ -3,6 +3,8 @@ import type { Service } from '../context.ts';
 import { deliverToChannel } from './deliver-to-channel.ts';
 
 const MAX_CONCURRENT_PER_HOST = 6;
+/** For each webhook. */
+const MAX_CONCURRENT_MESSAGES = 64;
 /** Further channels wait for the next call, which also picks up what has become due since. */
 const MAX_CHANNELS_PER_HOST = 200;
 
@@ -32,7 +34,9 @@ export async function deliverDue(service: Service, options: DeliverOptions = {})
   async function drainQueue(host: string, queue: string[]): Promise<void> {
     inFlight.set(host, (inFlight.get(host) ?? 0) + 1);
     for (let id = queue.shift(); id && !signal?.aborted; id = queue.shift()) {
-      await deliverToChannel(service, id, signal).catch((err) => service.log.error({ err, host }, 'the outbox failed'));
+      await deliverToChannel(service, id, signal, MAX_CONCURRENT_MESSAGES).catch((err) =>
+        service.log.error({ err, host }, 'the outbox failed'),
+      );
     }
     const left = (inFlight.get(host) ?? 0) - 1;
     if (left > 0) inFlight.set(host, left);

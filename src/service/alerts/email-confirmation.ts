@@ -1,5 +1,7 @@
 import { type EmailAddress, sendMail } from '../../alerts/channels/email.ts';
 import { type ChannelRow, changeStatus, findChannel } from '../../store/channels.ts';
+import { required } from '../../store/database.ts';
+import { retryNow } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
 import { openAddress, sendContextFor } from './channel-rows.ts';
@@ -35,5 +37,5 @@ export async function confirmChannel(service: Service, id: string, token: string
   if (!row || secrets.hash('compare', token) !== secrets.hash('compare', tokenFor(service, row))) {
     throw notFound('confirmation');
   }
-  await db.write(changeStatus(db, row, 'unconfirmed', 'active'));
+  await db.attempt([required(changeStatus(db, row, 'unconfirmed', 'active')), ...retryNow(db, id, service.now())]);
 }

@@ -1,17 +1,28 @@
-import { kindOf, truncateEvent } from '../../alerts/alert.ts';
+import { kindOf, stateKindOf, truncateEvent } from '../../alerts/alert.ts';
 import { type AlertEvent, sourceOf } from '../../health/events.ts';
 import type { Statement } from '../../store/database.ts';
 import { enqueue } from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
 import { newId } from '../ids.ts';
+import { labelList } from './audience.ts';
+import { groupDeadline } from './group-wait.ts';
+
+interface Routing {
+  tenantId: string;
+  /** The channels that the subject names, or null if it names none. */
+  channels: readonly string[] | null;
+  labels?: Readonly<Record<string, string>>;
+  /** How soon after its first failed check an outage must be announced. */
+  confirmWithinMs?: number;
+}
 
 /**
- * Queues events, in their order, for the named channels (null: all the tenant's) and their subject's own webhook. Put
- * these statements in the batch that stores the state which caused them.
+ * Queues events, in their order, for their subject's channels. Put these statements in the batch that stores the state
+ * which caused them.
  */
 export function outboxStatements(
   { db, now }: Pick<Service, 'db' | 'now'>,
-  { tenantId, channels }: { tenantId: string; channels: readonly string[] | null },
+  { tenantId, channels, labels, confirmWithinMs }: Routing,
   events: readonly AlertEvent[],
 ): Statement[] {
   return events.map((event) => {
@@ -21,8 +32,10 @@ export function outboxStatements(
       event_id: newId('evt'),
       event: JSON.stringify(truncateEvent(event)),
       created_at: now(),
+      kind: stateKindOf(event),
+      resolves: Number(event.type === 'incident.resolved'),
+      group_until: groupDeadline(event, now(), confirmWithinMs),
     };
-    const closesIncident = event.type === 'incident.resolved';
-    return enqueue(db, row, { tenantId, channels, kind: kindOf(event), closesIncident });
+    return enqueue(db, row, { tenantId, channels, labels: labelList(labels), kind: kindOf(event) });
   });
 }

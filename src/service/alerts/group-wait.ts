@@ -1,12 +1,14 @@
+import type { AlertEvent } from '../../health/events.ts';
 import type { IncidentState } from '../../health/incident-state.ts';
 import type { ChannelRow } from '../../store/channels.ts';
 import { hasMonitorWith } from '../../store/monitors.ts';
-import type { DeliveryRow } from '../../store/outbox.ts';
+import type { QueueSummary } from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
 
 const QUIET_MS = 3000;
 const MAX_WAIT_MS = 30_000;
 const POLL_MS = 1000;
+const SEND_MARGIN_MS = 2000;
 
 /** For each event, the key that a monitor's incident state has while it is confirming such an event. */
 const PENDING_STATE: Record<string, keyof IncidentState> = {
@@ -15,21 +17,25 @@ const PENDING_STATE: Record<string, keyof IncidentState> = {
 };
 
 /**
+ * The latest time until which an event may wait to be grouped. An outage is promised within `confirmWithinMs` of its
+ * first failed check, and grouping must not make it later than that.
+ */
+export function groupDeadline(event: AlertEvent, now: number, confirmWithinMs = Infinity): number {
+  const opensOutage = event.type === 'incident.opened' && event.data.incident.kind === 'outage';
+  const promisedAt = opensOutage ? Date.parse(event.data.incident.startedAt) + confirmWithinMs : Infinity;
+  return Math.round(Math.max(now, Math.min(now + MAX_WAIT_MS, promisedAt - SEND_MARGIN_MS)));
+}
+
+/**
  * Until when a message should wait for further alerts to group. Checks are spread over the interval, so monitors that
  * fail at the same moment are confirmed many seconds apart. A fixed pause would not group them, so the message also
  * waits while another monitor is confirming.
  */
-export async function groupWaitUntil(
-  { db, now }: Service,
-  channel: ChannelRow,
-  pending: DeliveryRow[],
-): Promise<number> {
-  const times = pending.map((row) => row.created_at);
-  const latest = Math.min(...times) + MAX_WAIT_MS;
-  const quiet = Math.max(...times) + QUIET_MS;
-  if (latest <= now() || pending.some((row) => row.attempts > 0)) return now();
-  if (quiet > now()) return Math.min(quiet, latest);
-  const pendingKey = PENDING_STATE[JSON.parse((pending[0] as DeliveryRow).event).type];
+export async function groupWaitUntil({ db, now }: Service, channel: ChannelRow, queue: QueueSummary): Promise<number> {
+  const { groupUntil, newestAt, maxAttempts, firstEvent } = queue;
+  if (groupUntil <= now() || maxAttempts > 0) return now();
+  if (newestAt + QUIET_MS > now()) return Math.min(newestAt + QUIET_MS, groupUntil);
+  const pendingKey = PENDING_STATE[JSON.parse(firstEvent).type];
   const moreToCome = pendingKey && (await hasMonitorWith(db, channel.tenant_id, pendingKey));
-  return moreToCome ? Math.min(now() + POLL_MS, latest) : now();
+  return moreToCome ? Math.min(now() + POLL_MS, groupUntil) : now();
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Failure } from '../../alerts/channel.ts';
-import { type ChannelRow, updateChannel } from '../../store/channels.ts';
+import { type ChannelRow, noteAttempt } from '../../store/channels.ts';
 import { logDelivery } from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
 import { newId } from '../ids.ts';
@@ -24,7 +24,7 @@ export async function sendNow(
   const error = (await send(id))?.reason ?? null;
   const at = now();
   await db.batch([
-    updateChannel(db, channel.id, { last_attempt_at: at, last_error: error }),
+    noteAttempt(db, channel, at, error),
     logDelivery(db, {
       channel_id: channel.id,
       subject_id: channel.id,
@@ -34,6 +34,7 @@ export async function sendNow(
       created_at: at,
       attempts: 1,
       last_attempt_at: at,
+      failed: Number(error !== null),
       error,
     }),
   ]);

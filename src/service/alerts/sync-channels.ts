@@ -14,7 +14,8 @@ interface ChannelSync {
   removals: Statement[];
 }
 
-function hasSameAddress(service: Service, row: ChannelRow, { name, kinds, type, ...address }: ChannelInput): boolean {
+function hasSameAddress(service: Service, row: ChannelRow, input: ChannelInput): boolean {
+  const { name, kinds, match, type, ...address } = input;
   const stored = openAddress(service, row);
   return row.type === type && Object.entries(address).every(([key, value]) => stored[key] === value);
 }

@@ -15,6 +15,8 @@ export interface AlertTables {
     type: ChannelTypeName;
     /** A JSON list. */
     kinds: string;
+    /** A JSON list of `key:value`: the labels by which it picks monitors. */
+    match_labels: string;
     host: string;
     /** Sealed JSON. */
     address: string;
@@ -38,6 +40,14 @@ export interface AlertTables {
     /** JSON. */
     event: string;
     created_at: number;
+    /** The kind of state that it reports. Null for an event that no later one can replace, such as a change. */
+    kind: Generated<string | null>;
+    /** 1 if it ends an incident. */
+    resolves: Generated<number>;
+    /** The latest time until which it may wait for other alerts to share its message. */
+    group_until: Generated<number | null>;
+    /** 1 if it was refused or ran out of time. It then delays no other alert, but is resent at `due_at`. */
+    failed: Generated<number>;
     /** Null once it is over: delivered if `error` is null, and failed otherwise. */
     due_at: number | null;
     attempts: Generated<number>;
