@@ -1,10 +1,12 @@
 import * as z from 'zod';
+import { isJsonObject } from '../../base/json.ts';
 import { truncate } from '../../base/text.ts';
 import type { Drift } from '../../drift/model/drift.ts';
 import { worstFirst } from '../../drift/model/severity.ts';
-import type { Tool } from '../../drift/tool-list.ts';
+import { LIST_PARTS } from '../../drift/parts.ts';
+import type { Snapshot } from '../../drift/snapshot.ts';
 
-const MAX_TOOLS = 200;
+const MAX_ENTRIES = 200;
 const MAX_TEXT_LENGTH = 1024;
 const MAX_PAGE_LENGTH = 2 ** 20;
 
@@ -15,12 +17,12 @@ export const agentFields = {
   notice: z.string(),
   truncated: z
     .boolean()
-    .describe(`Whether a list was cut to ${MAX_TOOLS} entries, or a text to ${MAX_TEXT_LENGTH} characters`),
+    .describe(`Whether a list was cut to ${MAX_ENTRIES} entries, or a text to ${MAX_TEXT_LENGTH} characters`),
 };
 
 /** The entries from `start` that fit on one page. An oversized first entry is still included. */
 function takePage<Entry>(entries: readonly Entry[], start = 0): Entry[] {
-  const page = entries.slice(start, start + MAX_TOOLS);
+  const page = entries.slice(start, start + MAX_ENTRIES);
   let length = 0;
   const overflowAt = page.findIndex((entry) => {
     length += toAgentJson(entry).json.length;
@@ -41,35 +43,37 @@ function toAgentJson(value: unknown): { json: string; cut: boolean } {
   return { json, cut };
 }
 
-/** A page of tools, and the cursor with which `get_known_tools` gives the next. */
-export function pageOfTools(
-  tools: readonly Tool[],
+type Lists = Partial<Pick<Snapshot, 'tools' | 'prompts' | 'resources' | 'resourceTemplates'>>;
+
+/** The same page of each list that is there, and the cursor with which `get_known_tools` gives the next. */
+export function pageOfLists(
+  lists: Lists,
   hash: string,
   start: number,
-): { tools: Tool[]; nextCursor: string | null; truncated: boolean } {
-  const page = takePage(tools, start);
-  const end = start + page.length;
-  return { tools: page, nextCursor: end < tools.length ? `${end}.${hash}` : null, truncated: end < tools.length };
+): Lists & { nextCursor: string | null; truncated: boolean } {
+  const present = LIST_PARTS.flatMap((part) => (lists[part] ? [[part, lists[part] as unknown[]] as const] : []));
+  const pageEnds = present.map(([, list]) => [start + takePage(list, start).length, list.length] as const);
+  const end = Math.min(...pageEnds.filter(([pageEnd, length]) => pageEnd < length).map(([pageEnd]) => pageEnd));
+  const truncated = end !== Infinity;
+  return {
+    ...Object.fromEntries(present.map(([part, list]) => [part, list.slice(start, end)])),
+    nextCursor: truncated ? `${end}.${hash}` : null,
+    truncated,
+  };
 }
 
-/** Shortens each list to one page, keeping the most severe modified tools. The severity still covers them all. */
+/** Shortens each list to one page, keeping the most severe entries. The severity still covers them all. */
 export function truncateDrift(drift: Drift | null): { drift: Drift | null; truncated: boolean } {
-  if (!drift) return { drift, truncated: false };
   let truncated = false;
-  function cut<Entry>(entries: Entry[]): Entry[] {
-    const page = takePage(entries);
-    truncated ||= page.length < entries.length;
+  function cut(value: unknown): unknown {
+    if (!Array.isArray(value)) return isJsonObject(value) ? cutLists(value) : value;
+    const page = takePage(value[0]?.severity ? value.toSorted(worstFirst) : value);
+    truncated ||= page.length < value.length;
     return page;
   }
-  const { added, removed, renamed, modified, flagged } = drift;
-  const lists = {
-    added: cut(added),
-    removed: cut(removed),
-    renamed: cut(renamed),
-    modified: cut(modified.toSorted(worstFirst)),
-    flagged: cut(flagged),
-  };
-  return { drift: { ...drift, ...lists }, truncated };
+  const cutLists = (lists: object): object =>
+    Object.fromEntries(Object.entries(lists).map(([key, value]) => [key, cut(value)]));
+  return { drift: drift && (cutLists(drift) as Drift), truncated };
 }
 
 /** Truncates long strings in a result, sets `truncated`, and marks remote text as untrusted. */

@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { isoTime } from '../../base/time.ts';
 import { connectResultSchema } from '../../compat/result.ts';
-import { checkResultSchema } from '../../probe/result.ts';
-import { checkEndpoint, checkInputSchema } from '../../service/endpoints/check.ts';
+import { checkEndpoint, checkInputSchema, endpointCheckSchema } from '../../service/endpoints/check.ts';
 import { connectEndpoint, connectInputSchema } from '../../service/endpoints/connect.ts';
 import {
   daysSchema,
@@ -14,47 +13,53 @@ import {
 import { sinceSchema } from '../../service/endpoints/since.ts';
 import { endpointUrlSchema as url } from '../../service/endpoints/target.ts';
 import { invalidFields } from '../../service/errors.ts';
-import { pageOfTools, truncateDrift } from './for-agent.ts';
+import { pageOfLists, truncateDrift } from './for-agent.ts';
+import { MONITOR_TOOLS } from './monitor-tools.ts';
 import { type McpTool, mcpTool } from './tool.ts';
 
-const nextCursor = z.string().nullable().describe('Pass it to get_known_tools for the next page of tools');
+const nextCursor = z.string().nullable().describe('Pass it to get_known_tools for the next page of the lists');
+
+const AS_MONITOR = 'For a URL that you monitor, the answer comes from that monitor, and `monitor` gives its state.';
 
 export const MCP_TOOLS: McpTool[] = [
   mcpTool({
     name: 'check_mcp_endpoint',
     title: 'Check an MCP endpoint',
     description:
-      'Probes a remote MCP server now. Reports its status (up, degraded, auth_required, inconclusive or down), latency, protocol version, authorization method, findings, and how its tools changed since the last check. It only lists tools and never calls one. Counts against the daily quota.',
+      `Probes a remote MCP server now. Reports its status (up, degraded, auth_required, inconclusive or down), latency, protocol version, authorization method, findings, and what changed since the last check. It never calls a tool. ${AS_MONITOR} Counts against the daily quota.`,
     probes: true,
     input: checkInputSchema.pick({ url: true, include_tools: true }),
-    output: checkResultSchema.extend({ nextCursor: nextCursor.optional() }),
+    output: endpointCheckSchema.extend({ nextCursor: nextCursor.optional() }),
     async run(service, caller, input) {
       const { result } = await checkEndpoint(service, caller, input);
       const { drift, truncated } = truncateDrift(result.drift);
-      const page = result.tools && pageOfTools(result.tools, result.toolsHash as string, 0);
+      const page = input.include_tools && result.snapshotHash ? pageOfLists(result, result.snapshotHash as string, 0) : null;
       return { ...result, drift, ...page, truncated: truncated || page?.truncated };
     },
   }),
   mcpTool({
     name: 'check_schema_drift',
-    title: 'Check for tool drift',
+    title: 'Check for drift',
     description:
-      "Probes a remote MCP server now and reports how its tools changed: breaking, risky, compatible or cosmetic, with example arguments that no longer work. Keep the returned toolsHash and pass it as `since` next time, so that another caller's check cannot hide a change from you. Counts against the daily quota.",
+      `Probes a remote MCP server now and reports how its tools, prompts, resources and instructions changed: breaking, risky, compatible or cosmetic, with example arguments that no longer work. textChanges lists changed words that reach the model, whatever the severity. A null drift means that nothing was compared. Keep the returned snapshotHash and pass it as "since" next time, so that another caller's check cannot hide a change from you. ${AS_MONITOR} Counts against the daily quota.`,
     probes: true,
     input: z.strictObject({ url, since: sinceSchema.optional() }),
-    output: checkResultSchema
-      .pick({ endpoint: true, status: true, drift: true, toolsHash: true, error: true })
+    output: endpointCheckSchema
+      .pick({ endpoint: true, status: true, drift: true, toolsHash: true, snapshotHash: true, unreadable: true, error: true, monitor: true })
       .extend({ lastChangedAt: knownToolsSchema.shape.lastChangedAt }),
     async run(service, caller, input) {
       const { result, lastChangedAt } = await checkEndpoint(service, caller, input);
-      const { endpoint, status, toolsHash, error } = result;
+      const { endpoint, status, toolsHash, snapshotHash, unreadable, error, monitor } = result;
       return {
         endpoint,
         status,
         ...truncateDrift(result.drift),
         toolsHash,
+        snapshotHash,
+        unreadable,
         lastChangedAt: isoTime(lastChangedAt),
         error,
+        monitor,
       };
     },
   }),
@@ -62,7 +67,7 @@ export const MCP_TOOLS: McpTool[] = [
     name: 'get_uptime',
     title: "Get an endpoint's uptime",
     description:
-      'Reports the time-weighted uptime and the incidents of a remote MCP server from earlier checks of exactly this URL. coveragePercent says how much of the period has evidence. Sends no probe and uses no quota.',
+      `Reports the time-weighted uptime and the incidents of a remote MCP server from earlier checks of exactly this URL. coveragePercent says how much of the period has evidence. ${AS_MONITOR} Sends no probe and uses no quota.`,
     probes: false,
     input: z.strictObject({ url, days: daysSchema }),
     output: statusReportSchema,
@@ -72,27 +77,28 @@ export const MCP_TOOLS: McpTool[] = [
     name: 'get_known_tools',
     title: "Get an endpoint's last known tools",
     description:
-      'Returns the tool definitions that a remote MCP server listed at the last check of exactly this URL, up to 200 a page. Sends no probe and uses no quota.',
+      `Returns the tools, prompts, resources, templates and instructions that a remote MCP server listed at the last check of exactly this URL, up to 200 of each a page. ${AS_MONITOR} Sends no probe and uses no quota.`,
     probes: false,
     input: z.strictObject({ url, cursor: z.string().optional().describe('The `nextCursor` of the page before') }),
     output: knownToolsSchema.extend({ nextCursor }),
     async run(service, { tenant }, input) {
       const known = await knownTools(service, tenant, input.url);
-      const [start = '', hash] = input.cursor ? input.cursor.split('.') : ['0', known.toolsHash];
-      if (hash !== known.toolsHash || !/^\d+$/.test(start)) {
+      const [start = '', hash] = input.cursor ? input.cursor.split('.') : ['0', known.snapshotHash];
+      if (hash !== known.snapshotHash || !/^\d+$/.test(start)) {
         throw invalidFields({ cursor: 'is not a cursor of the current list. Start again without it' });
       }
-      return { ...known, ...pageOfTools(known.tools, hash, Number(start)) };
+      return { ...known, ...pageOfLists(known, hash, Number(start)) };
     },
   }),
   mcpTool({
     name: 'connect_check',
     title: 'Will it work in my client?',
     description:
-      'Probes a remote MCP server now, without credentials, and says for each client (or the one given) whether it works, needs_setup, is partial, fails or is unknown. Each verdict has its reasons, with a fix and a dated source, and the command or config snippet that adds the server. Counts against the daily quota.',
+      'Probes a remote MCP server now, without credentials unless you monitor it, and says for each client (or the one given) whether it works, needs_setup, is partial, fails or is unknown. Each verdict has its reasons, with a fix and a dated source, and the command or config snippet that adds the server. Counts against the daily quota.',
     probes: true,
     input: connectInputSchema.pick({ url: true, client: true }),
     output: connectResultSchema,
     run: connectEndpoint,
   }),
+  ...MONITOR_TOOLS,
 ];

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { connectResultSchema } from '../../compat/result.ts';
-import { checkResultSchema } from '../../probe/result.ts';
-import { checkEndpoint, checkInputSchema } from '../../service/endpoints/check.ts';
+import { checkEndpoint, checkInputSchema, endpointCheckSchema } from '../../service/endpoints/check.ts';
 import { connectEndpoint, connectInputSchema } from '../../service/endpoints/connect.ts';
 import {
   daysSchema,
@@ -22,9 +21,9 @@ export const endpointRoutes = [
     path: '/v1/check',
     auth: 'none',
     id: 'checkEndpoint',
-    summary: 'Check an endpoint now, and see how its tools changed',
+    summary: 'Check an endpoint now, and see what changed',
     body: checkInputSchema,
-    response: checkResultSchema,
+    response: endpointCheckSchema,
     handle: async ({ service, caller, body }) => (await checkEndpoint(service, caller, body)).result,
   }),
   route({
@@ -52,7 +51,7 @@ export const endpointRoutes = [
     path: '/v1/tools',
     auth: 'none',
     id: 'getKnownTools',
-    summary: "An endpoint's last whole tool list, without a probe",
+    summary: "An endpoint's last known tools, prompts, resources and instructions, without a probe",
     query: z.object({ url: endpointUrlSchema }),
     response: knownToolsSchema,
     handle: ({ service, tenant, query }) => knownTools(service, tenant, query.url),
@@ -62,7 +61,7 @@ export const endpointRoutes = [
     path: '/v1/drift',
     auth: 'key',
     id: 'listEndpointChanges',
-    summary: "Every recorded change to an endpoint's tools, newest first",
+    summary: "Every recorded change to what an endpoint lists, newest first",
     query: z.object({ url: endpointUrlSchema, ...pageQuerySchema.shape }),
     response: pageSchema(changeRecordSchema),
     handle: ({ service, tenant, query }) => endpointChanges(service, tenant, query.url, query),

@@ -6,10 +6,12 @@ import {
   probeSettingsAfter,
   resultOf,
 } from '../../check/step.ts';
-import type { CheckResult } from '../../probe/result.ts';
-import { type Caller, type Service, withBytePool } from '../context.ts';
+import { withoutOwnerDetails } from '../../probe/redaction/owner-only.ts';
+import { type CheckResult, checkResultSchema } from '../../probe/result.ts';
+import { type Caller, isTrusted, type Service, withBytePool } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { driftSince } from '../history/snapshots.ts';
+import { checkMonitored, findMonitorOf, type MonitorStateView, monitorStateSchema } from './monitored.ts';
 import { type EndpointRecord, findRecord } from './records.ts';
 import { MAX_RETRY_AFTER_MS, saveCheck } from './save-check.ts';
 import { resolveSince, sinceSchema } from './since.ts';
@@ -17,15 +19,17 @@ import { endpointUrlSchema, probeForCaller, requestHeadersSchema } from './targe
 
 export const checkInputSchema = z.strictObject({
   url: endpointUrlSchema,
-  include_tools: z.boolean().optional().describe('Also return the tool definitions'),
+  include_tools: z.boolean().optional().describe('Also return the tools, prompts, resources, templates and instructions'),
   since: sinceSchema.nullish(),
   headers: requestHeadersSchema.optional().describe("Needs a key. Sent to the URL's origin alone, and never stored"),
 });
 
+export const endpointCheckSchema = checkResultSchema.extend({ monitor: monitorStateSchema });
+
 type CheckInput = z.output<typeof checkInputSchema>;
 
 interface EndpointCheck {
-  result: CheckResult;
+  result: CheckResult & { monitor?: MonitorStateView };
   lastChangedAt: number | null;
 }
 
@@ -52,7 +56,8 @@ async function probeAndRecord(service: Service, caller: Caller, input: CheckInpu
     throw new ServiceError('unauthorized', 'headers: can be sent only with a key.');
   const expected = await expectedRecord(service, caller, url, withCredentials);
   const known = expected.record.state;
-  const sinceHash = since ? await resolveSince(service, url, caller.tenant, expected.record, since) : null;
+  const history = { id: expected.record.id, latestHash: known?.tools?.hash };
+  const sinceHash = since ? await resolveSince(service, url, caller.tenant, history, since) : null;
 
   // While the server's Retry-After lasts, the last result is given again without a probe.
   const retryInMs = (known?.quietUntil ?? 0) - service.now();
@@ -77,10 +82,21 @@ async function probeAndRecord(service: Service, caller: Caller, input: CheckInpu
     previousCheck(record),
     async (current) => (from ? driftSince(service, from, current) : null),
   );
-  return { result, lastChangedAt: saved.tools?.changedAt ?? null };
+  const isOwner = withCredentials || isTrusted(caller.tenant);
+  return { result: isOwner ? result : withoutOwnerDetails(result), lastChangedAt: saved.tools?.changedAt ?? null };
 }
 
-/** Probes an endpoint, adds the outcome to its history, and says how its tools changed. */
-export function checkEndpoint(service: Service, caller: Caller, input: CheckInput): Promise<EndpointCheck> {
-  return withBytePool(service, (metered) => probeAndRecord(metered, caller, input));
+/**
+ * Probes an endpoint, adds the outcome to its history, and says what changed. A URL that the caller monitors is checked
+ * as that monitor, unless the caller gives headers of its own.
+ */
+export async function checkEndpoint(service: Service, caller: Caller, input: CheckInput): Promise<EndpointCheck> {
+  const { url, since, headers = {} } = input;
+  const { tenant } = caller;
+  const monitor = Object.keys(headers).length === 0 ? await findMonitorOf(service, tenant, url) : null;
+  if (!monitor || !tenant) return withBytePool(service, (metered) => probeAndRecord(metered, caller, input));
+  const history = { id: monitor.id, latestHash: monitor.progress.lists.latest?.hash };
+  const sinceHash = since ? await resolveSince(service, url, tenant, history, since) : null;
+  const { result, snapshot, lastChangedAt } = await checkMonitored(service, { ...caller, tenant }, monitor, sinceHash);
+  return { result: { ...result, ...(input.include_tools && snapshot?.read()) }, lastChangedAt };
 }

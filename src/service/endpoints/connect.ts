@@ -3,7 +3,10 @@ import { openingsOf } from '../../compat/clients/all.ts';
 import type { ConnectResult } from '../../compat/result.ts';
 import { connectResult } from '../../compat/verdicts.ts';
 import { CLIENT_IDS } from '../../compat/vocabulary.ts';
-import { type Caller, type Service, withBytePool } from '../context.ts';
+import type { Observation } from '../../probe/observation.ts';
+import { withoutOwnerDetails } from '../../probe/redaction/owner-only.ts';
+import { findMonitorOf, probeAsMonitor } from './monitored.ts';
+import { type Caller, isTrusted, type Service, withBytePool } from '../context.ts';
 import { endpointUrlSchema, probeForCaller } from './target.ts';
 
 export const connectInputSchema = z.strictObject({
@@ -12,18 +15,29 @@ export const connectInputSchema = z.strictObject({
   include_tools: z.boolean().optional().describe('Also return the tool definitions'),
 });
 
+type ConnectInput = z.output<typeof connectInputSchema>;
+
+const judge = (observation: Observation, { url, client, include_tools }: ConnectInput): Promise<ConnectResult> =>
+  connectResult(observation, url, { clients: client && [client], include_tools });
+
 /** One thorough check without credentials, judged for each client. It counts against the quota and is not stored. */
-export function connectEndpoint(
+export function connectWithRedirects(
   service: Service,
   caller: Caller,
-  { url, client, include_tools }: z.output<typeof connectInputSchema>,
-): Promise<ConnectResult> {
+  input: ConnectInput,
+): Promise<{ result: ConnectResult; redirects: Observation['evidence']['redirects'] }> {
   return withBytePool(service, async (metered) => {
-    const { observation } = await probeForCaller(metered, caller, {
-      url: url.href,
-      thorough: true,
-      openings: openingsOf(client && [client]),
-    });
-    return connectResult(observation, url, { clients: client && [client], include_tools });
+    const { observation } = await probeForCaller(metered, caller, { url: input.url.href, thorough: true });
+    const result = await judge(observation, input);
+    const { redirects } = observation.evidence;
+    return { result: isTrusted(caller.tenant) ? result : withoutOwnerDetails(result), redirects };
   });
+}
+
+/** The same, but with the monitor's credentials if the caller monitors the URL. */
+export async function connectEndpoint(service: Service, caller: Caller, input: ConnectInput): Promise<ConnectResult> {
+  const { tenant } = caller;
+  const monitor = await findMonitorOf(service, tenant, input.url);
+  if (!monitor || !tenant) return (await connectWithRedirects(service, caller, input)).result;
+  return withBytePool(service, async (metered) => judge(await probeAsMonitor(metered, { ...caller, tenant }, monitor), input));
 }

@@ -1,19 +1,14 @@
 import { DAY_MS } from '../../base/time.ts';
-import { parseEndpoint } from '../../probe/endpoint.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import type { Statement } from '../../store/database.ts';
 import { saveEndpoint, selectEndpoint } from '../../store/endpoints.ts';
-import { selectInputsOnHost } from '../../store/monitors.ts';
 import { deleteIdleEndpoints } from '../../store/retention.ts';
 import type { Service, Tenant } from '../context.ts';
 import { idOfUrl, lastVisit } from '../directory/history.ts';
 import type { SnapshotHead, SpanHead } from '../history/record.ts';
-import { loadMonitor } from '../monitors/monitor.ts';
 
 export const KEEP_DAYS = 30;
-/** A monitor's URL is encrypted, so finding one by URL means decrypting each of the tenant's monitors on that host. */
-const MAX_MONITORS_OF_HOST = 100;
 
 /**
  * One URL has up to three histories for a caller. What was learnt with `credentials` or from a `private` address is
@@ -55,24 +50,11 @@ export function findRecord(
 
 export interface ReadableRecord {
   id: string;
-  source: 'own' | 'public' | 'monitor';
+  source: 'own' | 'public';
   state: Pick<EndpointState, 'tools' | 'lastCheck'> | null;
 }
 
 const checkedAt = ({ state }: ReadableRecord): number => (state ? Date.parse(state.lastCheck.checkedAt) : 0);
-
-async function monitorRecords(service: Service, url: URL, tenant: Tenant): Promise<ReadableRecord[]> {
-  const { db, secrets } = service;
-  const onHost = await selectInputsOnHost(db, tenant.id, url.host, MAX_MONITORS_OF_HOST);
-  const found = onHost.find(
-    ({ id, input }) => parseEndpoint(JSON.parse(secrets.open(id, input)).url).href === url.href,
-  );
-  if (!found) return [];
-  const { row, monitor } = await loadMonitor(service, tenant, found.id);
-  if (row.last_check === null) return [];
-  const lastCheck = JSON.parse(secrets.open(row.id, row.last_check));
-  return [{ id: row.id, source: 'monitor', state: { tools: monitor.progress.lists.latest, lastCheck } }];
-}
 
 async function ownRecords(service: Service, url: URL, tenant: Tenant): Promise<ReadableRecord[]> {
   const audiences: Audience[] = ['credentials', 'private'];
@@ -92,14 +74,13 @@ async function publicRecords(service: Service, url: URL): Promise<ReadableRecord
 }
 
 /**
- * Every history of the URL that the caller may read: the tenant's own, then the shared one and the crawler's, then
- * that of the tenant's monitor. Within each group, the last checked is first.
+ * Every history of on-demand checks and visits of the URL that the caller may read: the tenant's own, then the shared
+ * one and the crawler's. Within each group, the last checked is first.
  */
 export async function readableRecords(service: Service, url: URL, tenant: Tenant | null): Promise<ReadableRecord[]> {
   const groups = await Promise.all([
     tenant ? ownRecords(service, url, tenant) : [],
     publicRecords(service, url),
-    tenant ? monitorRecords(service, url, tenant) : [],
   ]);
   return groups.flatMap((records) => records.sort((a, b) => checkedAt(b) - checkedAt(a)));
 }

@@ -1,12 +1,17 @@
 import * as z from 'zod';
 import { isoTime } from '../../base/time.ts';
-import type { Tool } from '../../drift/tool-list.ts';
+import type { Snapshot } from '../../drift/snapshot.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import { checkResultSchema, toolSchema } from '../../probe/result.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { type ChangeRecord, driftHorizon, readChanges, readUptime, uptimeReportSchema } from '../history/read.ts';
 import { readSnapshot } from '../history/snapshots.ts';
+import { type SnapshotHead, toolsHashOf } from '../history/record.ts';
+import { monitorStatus } from '../monitors/reports.ts';
+import { monitorStatusSchema } from '../monitors/schemas.ts';
+import { getMonitor } from '../monitors/views.ts';
+import { findMonitorOf, monitorStateSchema, stateOfMonitor } from './monitored.ts';
 import type { Page, PageQuery } from '../paging.ts';
 import { KEEP_DAYS, type ReadableRecord, readableRecords } from './records.ts';
 
@@ -21,7 +26,9 @@ export const daysSchema = z.coerce
 export const statusReportSchema = z.object({
   endpoint: z.string(),
   ...uptimeReportSchema.shape,
-  lastCheck: checkResultSchema.nullable().describe('Without its tools and drift'),
+  successPercent: monitorStatusSchema.shape.successPercent.optional().describe('For a URL that you monitor'),
+  lastCheck: checkResultSchema.nullable().describe('Without its tools'),
+  monitor: monitorStateSchema,
 });
 
 export const knownToolsSchema = z.object({
@@ -29,17 +36,21 @@ export const knownToolsSchema = z.object({
   tools: z.array(toolSchema),
   toolCount: z.number(),
   toolsHash: z.string(),
+  ...checkResultSchema.pick({ instructions: true, prompts: true, resources: true, resourceTemplates: true }).shape,
+  capabilities: checkResultSchema.shape.capabilities.optional(),
+  snapshotHash: z.string(),
   observedAt: z.string(),
   lastChangedAt: z.string().nullable().describe('Null if no change was ever seen'),
+  monitor: monitorStateSchema,
 });
 
 type StatusReport = z.infer<typeof statusReportSchema>;
-type KnownTools = Omit<z.infer<typeof knownToolsSchema>, 'tools'> & { tools: Tool[] };
+type KnownTools = Omit<z.infer<typeof knownToolsSchema>, keyof Snapshot> & Snapshot;
 
-/** The histories that a report may draw on. One on-demand check must not hide the month that the crawler or a monitor saw. */
+/** The histories that a report may draw on. One on-demand check must not hide the month that the crawler saw. */
 function candidateRecords(records: ReadableRecord[]): ReadableRecord[] {
   const [first] = records;
-  return records.filter((it) => it === first || first?.source === 'public' || it.source === 'monitor');
+  return records.filter((it) => it === first || first?.source === 'public');
 }
 
 export async function endpointStatus(
@@ -48,6 +59,11 @@ export async function endpointStatus(
   url: URL,
   days: number,
 ): Promise<StatusReport> {
+  const monitor = await findMonitorOf(service, tenant, url);
+  if (monitor && tenant) {
+    const view = await getMonitor(service, tenant, monitor.id);
+    return { ...(await monitorStatus(service, tenant, monitor.id, days)), monitor: stateOfMonitor(view) };
+  }
   const records = await readableRecords(service, url, tenant);
   const reports = await Promise.all(candidateRecords(records).map(({ id }) => readUptime(service, id, days)));
   const bestCovered = reports.reduce((best, report) =>
@@ -67,21 +83,32 @@ async function recordsWithTools(service: Service, tenant: Tenant | null, url: UR
 const firstWithChanges = (records: ReadableRecord[]): ReadableRecord | undefined =>
   records.find(({ state }) => state?.tools?.changedAt);
 
-export async function knownTools(service: Service, tenant: Tenant | null, url: URL): Promise<KnownTools> {
-  const records = await recordsWithTools(service, tenant, url);
-  const latest = records[0]?.state?.tools;
+async function describeSnapshot(service: Service, url: URL, latest: SnapshotHead | null | undefined): Promise<KnownTools> {
   const snapshot = latest && (await readSnapshot(service, latest.hash));
-  if (!latest || !snapshot)
+  if (!latest || !snapshot) {
     throw new ServiceError('not_found', 'No tool list is known for this exact URL. Check it first.');
-  const agreeing = records.filter(({ state }) => state?.tools?.hash === latest.hash);
+  }
   return {
     endpoint: displayUrl(url),
-    tools: snapshot.tools,
+    ...snapshot,
     toolCount: latest.count,
-    toolsHash: latest.hash,
+    toolsHash: toolsHashOf(latest),
+    snapshotHash: latest.hash,
     observedAt: isoTime(latest.observedAt),
-    lastChangedAt: isoTime(firstWithChanges(agreeing)?.state?.tools?.changedAt ?? null),
+    lastChangedAt: isoTime(latest.changedAt),
   };
+}
+
+export async function knownTools(service: Service, tenant: Tenant | null, url: URL): Promise<KnownTools> {
+  const monitor = await findMonitorOf(service, tenant, url);
+  if (monitor && tenant) {
+    const known = await describeSnapshot(service, url, monitor.progress.lists.latest);
+    return { ...known, monitor: stateOfMonitor(await getMonitor(service, tenant, monitor.id)) };
+  }
+  const records = await recordsWithTools(service, tenant, url);
+  const known = await describeSnapshot(service, url, records[0]?.state?.tools);
+  const agreeing = records.filter(({ state }) => state?.tools && toolsHashOf(state.tools) === known.toolsHash);
+  return { ...known, lastChangedAt: isoTime(firstWithChanges(agreeing)?.state?.tools?.changedAt ?? null) };
 }
 
 export async function endpointChanges(
@@ -91,6 +118,6 @@ export async function endpointChanges(
   page: PageQuery,
 ): Promise<Page<ChangeRecord>> {
   const from = driftHorizon(service, tenant);
-  const record = firstWithChanges(await recordsWithTools(service, tenant, url));
-  return record ? readChanges(service, record.id, from, page) : { items: [], nextCursor: null };
+  const history = (await findMonitorOf(service, tenant, url)) ?? firstWithChanges(await recordsWithTools(service, tenant, url));
+  return history ? readChanges(service, history.id, from, page) : { items: [], nextCursor: null };
 }

@@ -1,6 +1,7 @@
 import { HOUR_MS } from '../../base/time.ts';
 import type { LazySnapshot } from '../../drift/snapshot.ts';
 import type { Observation } from '../../probe/observation.ts';
+import { withoutOwnerDetails } from '../../probe/redaction/owner-only.ts';
 import type { Caller, Service } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { ANONYMOUS_ACCOUNT } from '../history/prune.ts';
@@ -45,7 +46,8 @@ async function trySave(service: Service, record: EndpointRecord, check: Finished
   const state = {
     span: recorded.span,
     tools: recorded.snapshot,
-    lastCheck: storableResult(observation, !record.state),
+    // Other callers may read this history.
+    lastCheck: withoutOwnerDetails(storableResult(observation, !record.state)),
     memory,
     quietUntil: retryAfterMs && result.status !== 'up' ? now + Math.min(retryAfterMs, MAX_RETRY_AFTER_MS) : 0,
   };
