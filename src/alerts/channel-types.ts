@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { labelsSchema } from '../health/labels.ts';
 import { monitorInputSchema } from '../health/monitor-settings.ts';
 import { ALERT_KINDS } from './alert.ts';
 import type { ChannelType } from './channel.ts';
@@ -31,18 +32,7 @@ const common = z.object({
     .max(20)
     .optional()
     .describe('Which alerts it gets; all by default, and outage alone for PagerDuty'),
-  match: z
-    .record(
-      z
-        .string()
-        .min(1)
-        .max(100)
-        .regex(/^[^:]*$/, 'must have no colon'),
-      z.coerce.string().max(200),
-    )
-    .refine((labels) => Object.keys(labels).length <= 20, 'holds more than 20 labels')
-    .optional()
-    .describe('Picks the monitors that have all of these labels'),
+  match: labelsSchema.optional().describe('Picks the monitors that have all of these labels'),
 });
 
 export type ChannelInput = z.infer<typeof common> & { type: ChannelTypeName } & Address;

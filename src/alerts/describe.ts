@@ -1,9 +1,10 @@
-import { driftOutline, type ItemChange, listNames, witnessesOf } from '../drift/describe.ts';
-import type { Drift } from '../drift/model/drift.ts';
+import { driftLabel } from '../drift/describe.ts';
 import { atLeast } from '../drift/model/severity.ts';
 import { type AlertEvent, type IncidentEvent, type Resolution, sourceOf } from '../health/events.ts';
+import type { CallResult } from '../probe/result.ts';
 import type { Alert } from './alert.ts';
 import { defang } from './defang.ts';
+import { driftLines } from './describe-drift.ts';
 
 /** The worst first. */
 export const TONES = ['critical', 'warning', 'good'] as const;
@@ -58,20 +59,9 @@ function duration(from: string, to: string): string {
   return minutes < 2880 ? `${Math.floor(minutes / 60)} h ${minutes % 60} min` : `${Math.round(minutes / 1440)} days`;
 }
 
-function changeLine(change: ItemChange): string {
-  const witnesses = witnessesOf(change).map(
-    ({ short, value }) => `\n  ${short}: ${defang(JSON.stringify(value), 300)}`,
-  );
-  return `${defang(change.name, 64)} (${change.severity}): ${defang(change.message, 240)}${witnesses.join('')}`;
-}
-
-function driftLines(drift: Drift | null): string[] {
-  if (!drift) return [];
-  const { lists, changes } = driftOutline(drift);
-  return [
-    ...lists.map(({ label, names }) => `${label}: ${listNames(names, 8, (name) => defang(name, 64))}`),
-    ...changes.map(changeLine),
-  ];
+function callLine({ name, ok, latencyMs, message }: CallResult): string {
+  const outcome = `${ok ? 'passed' : 'failed'}${latencyMs === null ? '' : ` in ${Math.round(latencyMs)} ms`}`;
+  return `Call ${defang(name, 80)} ${outcome}${message ? `: ${defang(message, 300)}` : ''}`;
 }
 
 function describeEnded({ timestamp, data: { incident } }: IncidentEvent): string {
@@ -88,7 +78,7 @@ export function describePast(event: Alert['event']): string | null {
 
 function incidentDetails(event: IncidentEvent): Details {
   const { type } = event;
-  const { incident, drift, signInUrl } = event.data;
+  const { incident, drift, signInUrl, detail, calls = [], suggestedIgnore = [] } = event.data;
   const { kind, resolution, startedAt } = incident;
   if (type === 'incident.resolved') {
     return {
@@ -98,13 +88,16 @@ function incidentDetails(event: IncidentEvent): Details {
     };
   }
   const [one, many] = OPENED[kind];
-  const note = [drift?.severity, type === 'incident.updated' && 'update'].filter(Boolean).join(', ');
+  const note = [drift && driftLabel(drift), type === 'incident.updated' && 'update'].filter(Boolean).join(', ');
   return {
     predicate: note ? [`${one} (${note})`, `${many} (${note})`] : [one, many],
     lines: [
       `${defang(incident.message, 400)} (${incident.code})`,
       `Since ${time(startedAt)}`,
       ...(signInUrl ? [`Authorize again: ${signInUrl}`] : []),
+      ...(detail ? [`The server said: ${defang(detail, 300)}`] : []),
+      ...calls.toSorted((a, b) => Number(a.ok) - Number(b.ok)).map(callLine),
+      ...suggestedIgnore.map((entry) => `Changes at every check; to ignore it, add to drift_ignore: ${defang(entry, 200)}`),
       ...driftLines(drift),
     ],
     tone: incident.status === 'down' || drift?.severity === 'breaking' ? 'critical' : 'warning',
@@ -135,7 +128,7 @@ function detailsOf(event: AlertEvent): Details {
     case 'tools.changed': {
       const { drift } = event.data;
       return {
-        predicate: [`changed its tools (${drift.severity})`, `changed their tools (${drift.severity})`],
+        predicate: [`changed its tools (${driftLabel(drift)})`, `changed their tools (${driftLabel(drift)})`],
         lines: [...driftLines(drift), seen],
         tone: atLeast(drift.severity, 'breaking') ? 'critical' : 'warning',
       };

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import type { Json } from '../base/json.ts';
+import { truncate } from '../base/text.ts';
 import { NetError, OverloadedError } from '../net/errors.ts';
 import { byteBudget, type Exchange } from '../net/exchange.ts';
 import { HttpClient } from '../net/http-client.ts';
@@ -9,16 +11,29 @@ import { type Failure, SEND_TIMEOUT_MS, type SendContext } from './channel.ts';
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).max(2048);
 
+/** The body of an error response. `json` is null if it is not JSON. */
+export interface Reply {
+  text: string;
+  json: Json;
+}
+
 interface Post {
   url: string | URL;
   /** JSON text. */
   body: string;
   headers?: HeaderMap;
+  /** Credentials outside the URL, which a reason must not repeat. */
+  secrets?: (string | undefined)[];
   /** What a status outside 2xx means, where that differs from most services. */
   verdict?: (status: number) => Failure['verdict'];
-  /** Reads the seconds to wait from the JSON response, for a service that puts them there. */
-  waitSeconds?: (reply: { retry_after?: unknown; parameters?: { retry_after?: unknown } } | null) => unknown;
+  /** Reads the error that the service documents. Without this, the body of a response is not read. */
+  readError?: (reply: Reply) => { message: unknown; waitSeconds?: unknown };
+  /** Reads the real status from the body of a 2xx response, for a service that reports errors that way. */
+  statusInBody?: (text: string) => number | undefined;
 }
+
+const MAX_MESSAGE_LENGTH = 200;
+const MIN_SECRET_LENGTH = 8;
 
 const HINTS: Record<number, string> = {
   401: 'it refused the credentials',
@@ -33,17 +48,49 @@ function defaultVerdict(status: number): Failure['verdict'] {
   return status >= 400 && status < 500 && status !== 408 && status !== 429 ? 'refused' : 'retry';
 }
 
-async function waitInBody({ waitSeconds }: Post, reply: Exchange): Promise<number> {
-  if (!waitSeconds || reply.status !== 429) return 0;
+/** A receiver's own words as one short line, without any of the secrets. */
+export function quoteReceiver(text: string, secrets: readonly (string | undefined)[]): string {
+  const redacted = secrets.reduce<string>((result, secret) => (secret ? result.replaceAll(secret, '***') : result), text);
+  return `"${truncate(redacted.replace(/[\s\p{C}]+/gu, ' ').trim(), MAX_MESSAGE_LENGTH)}"`;
+}
+
+function secretsOf({ url, secrets = [] }: Post): (string | undefined)[] {
+  const { pathname, searchParams } = new URL(url);
+  const parts = [...pathname.split('/'), ...searchParams.values()];
+  // A short part, or one that is only a word such as "webhooks", is no token.
+  return [...secrets, ...parts.filter((part) => part.length >= MIN_SECRET_LENGTH && !/^[a-z]+$/.test(part))];
+}
+
+function parseJson(text: string): Json {
   try {
-    return Math.ceil(Number(waitSeconds(JSON.parse(await reply.text()))) * 1000) || 0;
+    return JSON.parse(text);
   } catch {
-    return 0;
+    return null;
   }
 }
 
+const isSuccess = (status: number): boolean => status >= 200 && status < 300;
+
+async function failureOf(request: Post, response: Exchange, now: number): Promise<Failure | null> {
+  const needsBody = isSuccess(response.status) ? request.statusInBody : request.readError;
+  const text = needsBody ? await response.text().catch(() => '') : '';
+  const status = (isSuccess(response.status) && request.statusInBody?.(text)) || response.status;
+  if (isSuccess(status)) return null;
+  const { message, waitSeconds } = request.readError?.({ text, json: parseJson(text) }) ?? {};
+  const hint = status >= 300 && status < 400 ? 'redirects are not followed' : HINTS[status];
+  const why = typeof message === 'string' && message ? quoteReceiver(message, secretsOf(request)) : hint;
+  return {
+    verdict: (request.verdict ?? defaultVerdict)(status),
+    reason: `The receiver answered HTTP ${status}${why ? `: ${why}` : ''}.`,
+    retryAfterMs: Math.max(
+      retryAfterMs(response.headers['retry-after'], now) ?? 0,
+      Math.ceil(Number(waitSeconds) * 1000) || 0,
+    ),
+  };
+}
+
 /**
- * Posts JSON once, and follows no redirect. The address guard prevents SSRF. The HTTP status alone decides success,
+ * Posts JSON once, and follows no redirect. The address guard prevents SSRF. A 2xx status is a success
  * even if the response body cannot be read.
  */
 export async function post(request: Post, { network, guard, now }: SendContext): Promise<Failure | null> {
@@ -56,14 +103,7 @@ export async function post(request: Post, { network, guard, now }: SendContext):
       body: request.body,
       budget: byteBudget(64 * 1024, 'for this reply'),
     });
-    const { status, headers } = reply;
-    if (status >= 200 && status < 300) return null;
-    const hint = status >= 300 && status < 400 ? 'redirects are not followed' : HINTS[status];
-    return {
-      verdict: (request.verdict ?? defaultVerdict)(status),
-      reason: `The receiver answered HTTP ${status}${hint ? `: ${hint}` : ''}.`,
-      retryAfterMs: Math.max(retryAfterMs(headers['retry-after'], now()) ?? 0, await waitInBody(request, reply)),
-    };
+    return await failureOf(request, reply, now());
   } catch (error) {
     if (!(error instanceof NetError || error instanceof OverloadedError)) throw error;
     return { verdict: 'retry', reason: error.message };

@@ -1,9 +1,8 @@
-import { type Insertable, type RawBuilder, type Selectable, sql } from 'kysely';
+import { type RawBuilder, type Selectable, sql } from 'kysely';
 import type { AlertKind } from '../alerts/alert.ts';
 import { type ChannelRow, SHARED } from './channels.ts';
 import { type Database, required, type Statement } from './database.ts';
 import { type Placeholders, prepared, textList } from './queries.ts';
-import { sweepTable } from './retention.ts';
 import type { Tables } from './tables.ts';
 
 export type DeliveryRow = Selectable<Tables['deliveries']>;
@@ -85,10 +84,12 @@ export const IS_REPLACED = sql<boolean>`exists (
   where later.channel_id = deliveries.channel_id and later.subject_id = deliveries.subject_id
     and later.kind = deliveries.kind and later.seq > deliveries.seq)`;
 
-const WAS_ANNOUNCED = sql<boolean>`exists (
-  select 1 from deliveries sent
-  where sent.incident_id = deliveries.incident_id and sent.channel_id = deliveries.channel_id
-    and sent.due_at is null and sent.error is null)`;
+/** The last that the channel received about this kind of state is that an incident is open. */
+const IS_KNOWN_OPEN = sql<boolean>`coalesce((
+  select resolves from deliveries sent
+  where sent.channel_id = deliveries.channel_id and sent.subject_id = deliveries.subject_id
+    and sent.kind = deliveries.kind and sent.due_at is null and sent.error is null
+  order by sent.seq desc limit 1), 1) = 0`;
 
 /** Stops resending the failed alerts that were replaced, and the ends of incidents that the channel never heard of. */
 export const dropOutdated = prepared((db, { channelId }: Placeholders<{ channelId: string }>) =>
@@ -97,7 +98,7 @@ export const dropOutdated = prepared((db, { channelId }: Placeholders<{ channelI
     .set({ due_at: null })
     .where('channel_id', '=', channelId)
     .where(sql<boolean>`failed = 1 and due_at is not null`)
-    .where(sql<boolean>`(${IS_REPLACED} or (resolves = 1 and not ${WAS_ANNOUNCED}))`),
+    .where(sql<boolean>`(${IS_REPLACED} or (resolves = 1 and not ${IS_KNOWN_OPEN}))`),
 );
 
 const dueChannels = prepared((db, { now }: Placeholders<{ now: number }>) =>
@@ -305,51 +306,4 @@ export function retryNow(db: Database, channelId: string, now: number): Statemen
       .where('lease_token', 'is', null),
     reschedule(db, channelId, { direction: 'sooner', dueAt: now }),
   ];
-}
-
-/** For a message that was sent outside the queue. */
-export function logDelivery(db: Database, row: Omit<Insertable<Tables['deliveries']>, 'due_at'>): Statement {
-  return db.query.insertInto('deliveries').values({ ...row, due_at: null });
-}
-
-export interface DeliveryFilter {
-  channelId?: string;
-  incidentId?: string;
-  eventId?: string;
-  beforeSeq?: number;
-}
-
-export type LoggedDelivery = DeliveryRow & { channel_name: string; replaced: number };
-
-/** Newest first. */
-export function selectDeliveries(
-  db: Database,
-  tenantId: string,
-  { channelId, incidentId, eventId, beforeSeq }: DeliveryFilter,
-  limit: number,
-): Promise<LoggedDelivery[]> {
-  let select = db.query
-    .selectFrom('deliveries')
-    .innerJoin('channels', 'channels.id', 'channel_id')
-    .selectAll('deliveries')
-    .select(['name as channel_name', sql<number>`case when ${IS_REPLACED} then 1 else 0 end`.as('replaced')])
-    .where('tenant_id', '=', tenantId);
-  if (channelId !== undefined) select = select.where('channel_id', '=', channelId);
-  if (incidentId !== undefined) select = select.where('incident_id', '=', incidentId);
-  if (eventId !== undefined) select = select.where('event_id', '=', eventId);
-  if (beforeSeq !== undefined) select = select.where('seq', '<', beforeSeq);
-  return db.all(select.orderBy('seq', 'desc').limit(limit));
-}
-
-/**
- * Keeps pending deliveries, unless their channel was deleted while they were being queued. Also keeps those of open
- * incidents, which record the channels to notify of the resolution.
- */
-export function deleteDeliveriesBefore(db: Database, time: number): Promise<void> {
-  const old = db.query
-    .deleteFrom('deliveries')
-    .where('created_at', '<', time)
-    .where((eb) => eb('due_at', 'is', null).or('channel_id', 'not in', eb.selectFrom('channels').select('id')))
-    .where(sql<boolean>`not exists (select 1 from incidents where incidents.id = incident_id and ended_at is null)`);
-  return sweepTable(db, 'deliveries', 'seq', (inRange) => [old.where(inRange)]);
 }

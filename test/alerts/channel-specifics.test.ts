@@ -115,7 +115,7 @@ describe('e-mail', () => {
 
   test('says when the password is wrong', async () => {
     const url = new URL((await startReceiver('email')).address.url.replace('%2F', ''));
-    expect((await createMailer().send(mail, { url, guard })).reason).toMatch(/password \(535\)/);
+    expect((await createMailer().send(mail, { url, guard })).reason).toMatch(/password: "535 Wrong password"/);
   });
 
   test("needs a valid relay and sender in the operator's flags", () => {

@@ -56,14 +56,17 @@ onEveryDatabase('a mass outage', ({ open }) => {
 test('a request that hangs delays no other monitor on the same webhook', async () => {
   const { service, addChannel, emit } = await setUp();
   const hook = await addChannel();
-  const stuck = Promise.withResolvers();
-  hook.reply = ({ body }) => (body.data.monitor.name === 'stuck' ? stuck.promise : undefined);
+  let answer = null;
+  const stuck = new Promise((resolve) => {
+    answer = resolve;
+  });
+  hook.reply = ({ body }) => (body.data.monitor.name === 'stuck' ? stuck : undefined);
   await emit(incidentEvent('stuck'));
   const delivering = deliverDue(service);
   await eventually(() => expect(hook.attempts).toHaveLength(1));
   await emit(incidentEvent('stuck', 'resolved'), incidentEvent('other'));
   await eventually(() => expect(eventsIn(hook.messages)).toEqual(['other opened']));
-  stuck.resolve();
+  answer();
   await delivering;
   expect(eventsIn(hook.messages)).toEqual(['other opened', 'stuck opened', 'stuck resolved']);
 });

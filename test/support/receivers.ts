@@ -7,6 +7,7 @@ import { Webhook } from 'standardwebhooks';
 import { onTestFinished } from 'vitest';
 
 export const TOKEN = 'T0KEN-of-the-channel';
+export const SUPERGROUP = -1001234567890;
 export const WEBHOOK_SECRET = 'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw';
 
 const within = (text, most) => assert(text.length >= 1 && text.length <= most, `${text.length} of ${most} characters`);
@@ -58,7 +59,8 @@ const SERVICES = {
       assert.match(url, /\?thread_id=7&wait=true$/);
       assert.deepEqual(body.allowed_mentions, { parse: [] });
       within(body.content, 2000);
-      const [{ title = '', description, url: link }, ...others] = body.embeds;
+      const [{ title = '', description, url: link = '' }, ...others] = body.embeds;
+      assert(!link || new URL(link).hostname.includes('.'), 'Discord refuses a link to a host without a dot');
       assert(others.length < 10 && title.length <= 256);
       within(description, 4096);
       assert.equal(description.split('```').length, 3, 'the code block ends early');
@@ -87,7 +89,8 @@ const SERVICES = {
     ok: json(200, { ok: true, result: {} }),
     throttle: (seconds) => json(429, { ok: false, error_code: 429, parameters: { retry_after: seconds } }),
     read({ body, url }) {
-      assert.deepEqual([url, body.chat_id, body.parse_mode], [`/bot1:${TOKEN}/sendMessage`, -1001, undefined]);
+      assert.deepEqual([url, body.parse_mode], [`/bot1:${TOKEN}/sendMessage`, undefined]);
+      assert([-1001, SUPERGROUP].includes(body.chat_id));
       within(body.text, 4096);
       assert(body.entities.every(({ offset, length }) => length > 0 && offset + length <= body.text.length));
       return body.text;

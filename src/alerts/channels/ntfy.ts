@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { member } from '../../base/json.ts';
 import { byteLength } from '../../base/text.ts';
 import type { ChannelType } from '../channel.ts';
 import { compose } from '../message.ts';
@@ -47,6 +48,6 @@ export const ntfy: ChannelType<z.infer<typeof keys>> = {
     root.pathname = root.pathname.replace(new RegExp(`/${topic}/?$`), '/');
     const message = { topic, title, message: body, ...STYLES[tone], click: link };
     const headers = token ? { authorization: `Bearer ${token}` } : undefined;
-    return post({ url: root, body: JSON.stringify(message), headers }, context);
+    return post({ url: root, body: JSON.stringify(message), headers, secrets: [token], readError: ({ json }) => ({ message: member(json, 'error') }) }, context);
   },
 };

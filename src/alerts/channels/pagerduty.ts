@@ -1,10 +1,11 @@
 import * as z from 'zod';
+import { member } from '../../base/json.ts';
 import { truncate } from '../../base/text.ts';
 import { sourceOf } from '../../health/events.ts';
 import type { Alert } from '../alert.ts';
 import type { ChannelType, Failure } from '../channel.ts';
 import { compose, LINK_TEXT } from '../message.ts';
-import { httpUrl, post } from '../post.ts';
+import { httpUrl, post, type Reply } from '../post.ts';
 
 const EVENTS_API = 'https://events.pagerduty.com/v2/enqueue';
 
@@ -19,6 +20,12 @@ function dedupKey({ id, event }: Alert): string {
   return 'incident' in event.data ? event.data.incident.id : `${sourceOf(event).id}:${event.type}`;
 }
 
+/** `{ status, message, errors }`, or "Invalid routing key" in plain text. */
+function readError({ text, json }: Reply): { message: unknown } {
+  const parts = [member(json, 'message'), member(json, 'errors')].flat().filter((part) => typeof part === 'string');
+  return { message: parts.join(': ') || /^invalid routing key/i.exec(text)?.[0] };
+}
+
 export const pagerduty: ChannelType<z.infer<typeof address>> = {
   address,
   groups: false,
@@ -29,7 +36,7 @@ export const pagerduty: ChannelType<z.infer<typeof address>> = {
     const [{ event }] = alerts;
     const { title, body, link, tone } = compose(alerts, { maxSize: 20_000 });
     const enqueue = (fields: object): Promise<Failure | null> =>
-      post({ url, body: JSON.stringify({ routing_key, dedup_key: dedupKey(alerts[0]), ...fields }) }, context);
+      post({ url, body: JSON.stringify({ routing_key, dedup_key: dedupKey(alerts[0]), ...fields }), secrets: [routing_key], readError }, context);
     const resolve = (): Promise<Failure | null> => enqueue({ event_action: 'resolve' });
     const isTest = event.type === 'channel.test';
     if (tone === 'good' && !isTest) return resolve();

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ChannelType } from '../channel.ts';
 import { compose, LINK_TEXT } from '../message.ts';
-import { httpUrl, post } from '../post.ts';
+import { httpUrl, post, type Reply } from '../post.ts';
 
 const address = z.strictObject({ url: httpUrl.describe('The incoming webhook') });
 
@@ -9,6 +9,9 @@ const ICONS = { critical: '🔴', warning: '🟠', good: '🟢' };
 
 const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 const plain = (text: string): object => ({ type: 'plain_text', text: escaped(text), emoji: false });
+
+/** Slack's error is a code in plain text, such as `channel_is_archived`. */
+const readError = ({ text }: Reply): { message: unknown } => ({ message: /^\w+$/.exec(text.trim())?.[0] });
 
 export const slack: ChannelType<z.infer<typeof address>> = {
   address,
@@ -24,6 +27,6 @@ export const slack: ChannelType<z.infer<typeof address>> = {
       { type: 'section', text: plain(body) },
       { type: 'context', elements: [markup(`<${escaped(link)}|${LINK_TEXT}>`)] },
     ];
-    return post({ url, body: JSON.stringify({ text: escaped(title), blocks, unfurl_links: false }) }, context);
+    return post({ url, body: JSON.stringify({ text: escaped(title), blocks, unfurl_links: false }), readError }, context);
   },
 };

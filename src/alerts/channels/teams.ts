@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { member } from '../../base/json.ts';
 import { byteLength } from '../../base/text.ts';
 import type { ChannelType } from '../channel.ts';
 import { compose, LINK_TEXT } from '../message.ts';
-import { httpUrl, post } from '../post.ts';
+import { httpUrl, post, type Reply } from '../post.ts';
 
 const address = z.strictObject({ url: httpUrl.describe("The workflow's webhook URL") });
 
@@ -21,6 +22,16 @@ const blocks = (text: string): object[] =>
     .split('\n')
     .filter(Boolean)
     .map((line) => ({ type: 'TextBlock', text: withoutMarkup(line), wrap: true, spacing: 'small' }));
+
+/** A workflow's error is `{ error: { code, message } }`. */
+function readError({ json }: Reply): { message: unknown } {
+  const parts = ['code', 'message'].map((key) => member(member(json, 'error'), key));
+  return { message: parts.filter((part) => typeof part === 'string').join(': ') };
+}
+
+/** A connector answers 200 even when Teams refused the message. */
+const statusInBody = (text: string): number =>
+  Number(/Microsoft Teams endpoint returned HTTP error (\d{3})/.exec(text)?.[1]);
 
 export const teams: ChannelType<z.infer<typeof address>> = {
   address,
@@ -44,6 +55,6 @@ export const teams: ChannelType<z.infer<typeof address>> = {
       actions: [{ type: 'Action.OpenUrl', title: LINK_TEXT, url: link }],
     };
     const attachments = [{ contentType: 'application/vnd.microsoft.card.adaptive', content }];
-    return post({ url, body: JSON.stringify({ type: 'message', attachments }) }, context);
+    return post({ url, body: JSON.stringify({ type: 'message', attachments }), readError, statusInBody }, context);
   },
 };

@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import type { ChannelType } from '../channel.ts';
+import { member } from '../../base/json.ts';
+import type { ChannelType, Failure } from '../channel.ts';
 import { bodyWithLink, compose } from '../message.ts';
-import { httpUrl, post } from '../post.ts';
+import { httpUrl, post, type Reply } from '../post.ts';
 
 const API = 'https://api.telegram.org';
 
@@ -20,11 +21,10 @@ export const telegram: ChannelType<z.infer<typeof address>> = {
   // A group takes 20 messages a minute.
   gapMs: 3000,
   target: ({ url = API }) => new URL(url),
-  send({ token, chat_id, url = API }, alerts, context) {
+  async send({ token, chat_id, url = API }, alerts, context) {
     const message = compose(alerts, { maxSize: 3900 - alerts[0].link.length });
     const { title, body } = message;
     const request = {
-      chat_id,
       text: `${title}\n${bodyWithLink(message)}`,
       // Telegram finds no link, mention or command inside code, and entities need no `parse_mode`.
       entities: [
@@ -33,13 +33,17 @@ export const telegram: ChannelType<z.infer<typeof address>> = {
       ],
       link_preview_options: { is_disabled: true },
     };
-    return post(
-      {
-        url: `${url.replace(/\/+$/, '')}/bot${token}/sendMessage`,
-        body: JSON.stringify(request),
-        waitSeconds: (reply) => reply?.parameters?.retry_after,
-      },
-      context,
-    );
+    let movedTo: unknown;
+    function readError({ json }: Reply): { message: unknown; waitSeconds: unknown } {
+      const parameters = member(json, 'parameters');
+      movedTo = member(parameters, 'migrate_to_chat_id');
+      return { message: member(json, 'description'), waitSeconds: member(parameters, 'retry_after') };
+    }
+    const method = `${url.replace(/\/+$/, '')}/bot${token}/sendMessage`;
+    const sendTo = (chat: string | number): Promise<Failure | null> =>
+      post({ url: method, body: JSON.stringify({ chat_id: chat, ...request }), secrets: [token], readError }, context);
+    const failure = await sendTo(chat_id);
+    // A group that became a supergroup has a new id, which Telegram gives in every refusal of the old one.
+    return failure && typeof movedTo === 'number' ? sendTo(movedTo) : failure;
   },
 };

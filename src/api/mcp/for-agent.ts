@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isJsonObject } from '../../base/json.ts';
+import { isObject } from '../../base/json.ts';
 import { truncate } from '../../base/text.ts';
 import type { Drift } from '../../drift/model/drift.ts';
 import { worstFirst } from '../../drift/model/severity.ts';
@@ -66,7 +66,7 @@ export function pageOfLists(
 export function truncateDrift(drift: Drift | null): { drift: Drift | null; truncated: boolean } {
   let truncated = false;
   function cut(value: unknown): unknown {
-    if (!Array.isArray(value)) return isJsonObject(value) ? cutLists(value) : value;
+    if (!Array.isArray(value)) return isObject(value) ? cutLists(value) : value;
     const page = takePage(value[0]?.severity ? value.toSorted(worstFirst) : value);
     truncated ||= page.length < value.length;
     return page;

@@ -1,16 +1,15 @@
 import type { AlertKind } from '../../alerts/alert.ts';
+import type { Labels } from '../../health/labels.ts';
 import type { ChannelRow } from '../../store/channels.ts';
 import { selectAudience } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
-
-type Labels = Readonly<Record<string, string>>;
 
 /** Labels as they are stored and compared. A key has no colon. */
 export function labelList(labels: Labels = {}): string[] {
   return Object.entries(labels).map(([key, value]) => `${key}:${value}`);
 }
 
-export function matchOf({ match_labels }: ChannelRow): Record<string, string> {
+export function matchOf({ match_labels }: ChannelRow): Labels {
   return Object.fromEntries((JSON.parse(match_labels) as string[]).map((label) => label.split(/:(.*)/s, 2)));
 }
 

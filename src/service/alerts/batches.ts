@@ -1,5 +1,6 @@
 import { type Alert, kindOf, truncateEvent } from '../../alerts/alert.ts';
 import type { Alerts } from '../../alerts/channel.ts';
+import { fillDrift } from '../../drift/summary.ts';
 import type { AlertEvent } from '../../health/events.ts';
 import type { ChannelRow } from '../../store/channels.ts';
 import { countOpenIncidents, type DeliveryRow, selectPending, summarizeQueue } from '../../store/outbox.ts';
@@ -14,6 +15,13 @@ const MAX_ALERTS_PER_MESSAGE = 20_000;
 /** A message with more than this has no room for the details of drift, so they are not kept in memory either. */
 const MAX_DETAILED_LENGTH = 2 ** 21;
 
+/** An event that an earlier version queued gets the keys that its drift lacks. */
+function eventOf(row: DeliveryRow): AlertEvent {
+  const event = JSON.parse(row.event);
+  if (event.data.drift) event.data.drift = fillDrift(event.data.drift);
+  return event;
+}
+
 /** Everything that is pending. Past the limit it stops between two subjects, so that each one's last state is there. */
 async function readPending({ db }: Service, channelId: string): Promise<DeliveryRow[]> {
   const rows: DeliveryRow[] = [];
@@ -23,7 +31,7 @@ async function readPending({ db }: Service, channelId: string): Promise<Delivery
     for (const row of page) {
       if (rows.length >= MAX_ALERTS_PER_MESSAGE && row.subject_id !== rows.at(-1)?.subject_id) return rows;
       length += row.event.length;
-      if (length > MAX_DETAILED_LENGTH) row.event = JSON.stringify(truncateEvent(JSON.parse(row.event), 1000));
+      if (length > MAX_DETAILED_LENGTH) row.event = JSON.stringify(truncateEvent(eventOf(row), 1000));
       rows.push(row);
     }
     if (page.length < ROWS_AT_ONCE) return rows;
@@ -42,7 +50,7 @@ export async function nextGroup(service: Service, channel: ChannelRow): Promise<
 }
 
 function toAlert({ publicUrl }: Service, row: DeliveryRow): Alert {
-  const event: AlertEvent = JSON.parse(row.event);
+  const event = eventOf(row);
   const link = `${publicUrl}/${'monitor' in event.data ? 'monitors' : 'watches'}/${row.subject_id}`;
   return {
     id: row.event_id,

@@ -1,5 +1,6 @@
 import { kindOf, stateKindOf, truncateEvent } from '../../alerts/alert.ts';
 import { type AlertEvent, sourceOf } from '../../health/events.ts';
+import type { Labels } from '../../health/labels.ts';
 import type { Statement } from '../../store/database.ts';
 import { enqueue } from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
@@ -11,7 +12,7 @@ interface Routing {
   tenantId: string;
   /** The channels that the subject names, or null if it names none. */
   channels: readonly string[] | null;
-  labels?: Readonly<Record<string, string>>;
+  labels?: Labels;
   /** How soon after its first failed check an outage must be announced. */
   confirmWithinMs?: number;
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Failure } from '../../alerts/channel.ts';
 import { type ChannelRow, noteAttempt } from '../../store/channels.ts';
-import { logDelivery } from '../../store/outbox.ts';
+import { logDelivery } from '../../store/delivery-log.ts';
 import type { Service } from '../context.ts';
 import { newId } from '../ids.ts';
 

@@ -6,7 +6,6 @@ import {
   probeSettingsAfter,
   resultOf,
 } from '../../check/step.ts';
-import { withoutOwnerDetails } from '../../probe/redaction/owner-only.ts';
 import { type CheckResult, checkResultSchema } from '../../probe/result.ts';
 import { type Caller, isTrusted, type Service, withBytePool } from '../context.ts';
 import { ServiceError } from '../errors.ts';
@@ -65,7 +64,8 @@ async function probeAndRecord(service: Service, caller: Caller, input: CheckInpu
     return { result: { ...known.lastCheck, firstSeen: false }, lastChangedAt: known.tools?.changedAt ?? null };
   }
 
-  const target = { url: url.href, headers, ...probeSettingsAfter(previousCheck(expected.record)) };
+  const errorDetail = withCredentials || isTrusted(caller.tenant);
+  const target = { url: url.href, headers, errorDetail, ...probeSettingsAfter(previousCheck(expected.record)) };
   const { observation, usedPrivateNetwork } = await probeForCaller(service, caller, target);
   const isPrivate = usedPrivateNetwork || (expected.isPrivate && !observation.list);
   const record =
@@ -82,8 +82,7 @@ async function probeAndRecord(service: Service, caller: Caller, input: CheckInpu
     previousCheck(record),
     async (current) => (from ? driftSince(service, from, current) : null),
   );
-  const isOwner = withCredentials || isTrusted(caller.tenant);
-  return { result: isOwner ? result : withoutOwnerDetails(result), lastChangedAt: saved.tools?.changedAt ?? null };
+  return { result, lastChangedAt: saved.tools?.changedAt ?? null };
 }
 
 /**

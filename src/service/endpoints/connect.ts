@@ -4,7 +4,6 @@ import type { ConnectResult } from '../../compat/result.ts';
 import { connectResult } from '../../compat/verdicts.ts';
 import { CLIENT_IDS } from '../../compat/vocabulary.ts';
 import type { Observation } from '../../probe/observation.ts';
-import { withoutOwnerDetails } from '../../probe/redaction/owner-only.ts';
 import { findMonitorOf, probeAsMonitor } from './monitored.ts';
 import { type Caller, isTrusted, type Service, withBytePool } from '../context.ts';
 import { endpointUrlSchema, probeForCaller } from './target.ts';
@@ -27,10 +26,9 @@ export function connectWithRedirects(
   input: ConnectInput,
 ): Promise<{ result: ConnectResult; redirects: Observation['evidence']['redirects'] }> {
   return withBytePool(service, async (metered) => {
-    const { observation } = await probeForCaller(metered, caller, { url: input.url.href, thorough: true });
-    const result = await judge(observation, input);
-    const { redirects } = observation.evidence;
-    return { result: isTrusted(caller.tenant) ? result : withoutOwnerDetails(result), redirects };
+    const target = { url: input.url.href, thorough: true, errorDetail: isTrusted(caller.tenant) };
+    const { observation } = await probeForCaller(metered, caller, target);
+    return { result: await judge(observation, input), redirects: observation.evidence.redirects };
   });
 }
 

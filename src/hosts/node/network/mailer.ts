@@ -3,6 +3,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import { type Failure, SEND_TIMEOUT_MS } from '../../../alerts/channel.ts';
 import { mailbox, smtpUrl } from '../../../alerts/channels/email.ts';
 import { guardedRelayUrl, type Mail, type Mailer } from '../../../alerts/mailer.ts';
+import { quoteReceiver } from '../../../alerts/post.ts';
 import { InputError } from '../../../base/errors.ts';
 import { literalAddress, privateKind } from '../../../net/address.ts';
 import { NetError } from '../../../net/errors.ts';
@@ -36,12 +37,14 @@ const REASONS: Record<string, string> = {
   ENOTFOUND: "The mail relay's name was not found",
 };
 
-function failureOf(error: unknown): Failure {
+function failureOf(error: unknown, { password }: URL): Failure {
   if (error instanceof NetError) return { verdict: 'retry', reason: error.message };
-  const { code = '', responseCode } = error as { code?: string; responseCode?: number };
+  const { code = '', responseCode, response } = error as { code?: string; responseCode?: number; response?: string };
   const refused = (responseCode ?? 0) >= 500 && (code === 'EENVELOPE' || code === 'EMESSAGE');
   const reason = REASONS[code] ?? 'The connection to the mail relay failed';
-  return { verdict: refused ? 'refused' : 'retry', reason: `${reason}${responseCode ? ` (${responseCode})` : ''}.` };
+  // Only a reply to one of our SMTP commands is quoted, and not the greeting of whatever else listens on that port.
+  const words = responseCode && response && REASONS[code] ? `: ${quoteReceiver(response, [percentDecode(password)])}` : '';
+  return { verdict: refused ? 'refused' : 'retry', reason: `${reason}${words || (responseCode ? ` (${responseCode})` : '')}.` };
 }
 
 /**
@@ -111,7 +114,7 @@ export function createMailer({ relay, resolve = systemDialer.resolve, ca }: Mail
         return null;
       } catch (error) {
         socket.destroy();
-        return failureOf(error);
+        return failureOf(error, route.url);
       } finally {
         clearTimeout(timer);
       }
