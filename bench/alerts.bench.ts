@@ -1,4 +1,4 @@
-// Times the config file, /metrics and the outbox with 100 and with 10,000 monitors, on a SQLite file.
+// Times the config file, /metrics and the outbox with 100 and with 10,000 monitors, and a mass outage, on a SQLite file.
 
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -8,10 +8,14 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { parse } from 'yaml';
 import { createApp } from '../src/api/app.ts';
+import { sleep } from '../src/base/time.ts';
 import { applyConfig } from '../src/hosts/node/config/apply.ts';
+import { startOutbox } from '../src/hosts/node/jobs/outbox-loop.ts';
 import { openService } from '../src/hosts/node/open-service.ts';
 import { parseRanges } from '../src/net/address.ts';
 import { createKey, defaultTenant } from '../src/service/accounts.ts';
+import { readChannelMetrics } from '../src/service/alerts/channel-metrics.ts';
+import { createChannel } from '../src/service/alerts/channels.ts';
 import { deliverDue } from '../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../src/service/alerts/enqueue.ts';
 import { parseConfig } from '../test/support/config.ts';
@@ -20,6 +24,8 @@ import { median } from './support/figures.ts';
 
 const SIZES = [100, 10_000];
 const METRICS_TARGET_MS = 250;
+const OUTAGES = 3000;
+const MASS_OUTAGE_TARGET_MS = 120_000;
 
 async function timed(work, rounds = 1) {
   const times = [];
@@ -36,9 +42,14 @@ const against = (ms, peerMs, peer) => `${(ms / peerMs).toFixed(2)} × ${peer}`;
 
 let status = 204;
 let received = 0;
+let delayMs = 0;
 const receiver = createServer((incoming, response) => {
   received++;
-  incoming.resume().on('end', () => response.writeHead(status).end());
+  incoming.resume().on('end', () => {
+    const answer = () => response.writeHead(status).end();
+    if (delayMs > 0) setTimeout(answer, delayMs);
+    else answer();
+  });
 });
 await once(receiver.listen(0, '127.0.0.1'), 'listening');
 const hookUrl = `http://127.0.0.1:${receiver.address().port}/hook`;
@@ -79,7 +90,7 @@ async function benchOutbox(service, tenant, names) {
   received = 0;
   const sendMs = await timed(() => deliverDue(service));
   if (received !== events.length) throw new Error(`Only ${received} events arrived.`);
-  const bareMs = await timed(() => pLimit(4).map(events, barePost));
+  const bareMs = await timed(() => pLimit(64).map(events, barePost));
   show('sign, send and record them', sendMs, against(sendMs, bareMs, 'bare POSTs'));
   show('look for due alerts, with none', await timed(() => deliverDue(service), 21));
   status = 503;
@@ -89,17 +100,39 @@ async function benchOutbox(service, tenant, names) {
   status = 204;
 }
 
-for (const size of SIZES) {
+/** The running outbox, with a receiver that takes a second for each request. */
+async function benchMassOutage(service, tenant) {
+  const names = Array.from({ length: OUTAGES }, (_, index) => `server-${index}`);
+  await createChannel(service, tenant, { type: 'webhook', url: hookUrl });
+  const events = names.map((name) => incidentEvent(name));
+  await service.db.batch(outboxStatements(service, { tenantId: tenant.id, channels: null }, events));
+  [received, delayMs] = [0, 1000];
+  const outbox = startOutbox(service);
+  const ms = await timed(async () => {
+    while ((await readChannelMetrics(service, tenant))[0].pendingAlerts > 0) await sleep(100);
+  });
+  await outbox.stop();
+  if (received !== OUTAGES) throw new Error(`${received} requests arrived for ${OUTAGES} outages.`);
+  show('deliver them to a webhook that takes 1 s', ms, `target ${MASS_OUTAGE_TARGET_MS} ms for 3000`);
+}
+
+async function withService(title, bench) {
   const folder = mkdtempSync(join(tmpdir(), 'lookout-bench-'));
   const service = await openService(join(folder, 'bench.db'), { privateRanges: parseRanges('127.0.0.1') });
   service.log.warn = () => {};
-  const names = Array.from({ length: size }, (_, index) => `server-${index}`);
-  const tenant = await defaultTenant(service);
-  console.log(`${size} monitors`);
-  await benchConfig(service, names);
-  await benchMetrics(service, tenant);
-  await benchOutbox(service, tenant, names);
+  console.log(title);
+  await bench(service, await defaultTenant(service));
   await service.db.close();
   rmSync(folder, { recursive: true });
 }
+
+for (const size of SIZES) {
+  await withService(`${size} monitors`, async (service, tenant) => {
+    const names = Array.from({ length: size }, (_, index) => `server-${index}`);
+    await benchConfig(service, names);
+    await benchMetrics(service, tenant);
+    await benchOutbox(service, tenant, names);
+  });
+}
+await withService(`${OUTAGES} outages`, benchMassOutage);
 receiver.close();

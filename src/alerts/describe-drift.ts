@@ -34,4 +34,3 @@ export function driftLines(drift: Drift | null): string[] {
   const additions = lists.at(-1)?.label === 'Added' ? listLines.splice(-1) : [];
   return [...listLines, ...changeLines, ...additions];
 }
-

@@ -97,7 +97,9 @@ function incidentDetails(event: IncidentEvent): Details {
       ...(signInUrl ? [`Authorize again: ${signInUrl}`] : []),
       ...(detail ? [`The server said: ${defang(detail, 300)}`] : []),
       ...calls.toSorted((a, b) => Number(a.ok) - Number(b.ok)).map(callLine),
-      ...suggestedIgnore.map((entry) => `Changes at every check; to ignore it, add to drift_ignore: ${defang(entry, 200)}`),
+      ...suggestedIgnore.map(
+        (entry) => `Changes at every check; to ignore it, add to drift_ignore: ${defang(entry, 200)}`,
+      ),
       ...driftLines(drift),
     ],
     tone: incident.status === 'down' || drift?.severity === 'breaking' ? 'critical' : 'warning',

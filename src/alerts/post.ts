@@ -50,7 +50,10 @@ function defaultVerdict(status: number): Failure['verdict'] {
 
 /** A receiver's own words as one short line, without any of the secrets. */
 export function quoteReceiver(text: string, secrets: readonly (string | undefined)[]): string {
-  const redacted = secrets.reduce<string>((result, secret) => (secret ? result.replaceAll(secret, '***') : result), text);
+  const redacted = secrets.reduce<string>(
+    (result, secret) => (secret ? result.replaceAll(secret, '***') : result),
+    text,
+  );
   return `"${truncate(redacted.replace(/[\s\p{C}]+/gu, ' ').trim(), MAX_MESSAGE_LENGTH)}"`;
 }
 

@@ -103,3 +103,16 @@ test('grouping does not make an outage later than it is promised', async () => {
   }
   expect(titlesIn(slack.messages)).toEqual(['8 servers are down']);
 });
+
+test('monitors that become overdue over a whole interval are one message, which names the cause', async () => {
+  const { addChannel, emit, run } = await setUp();
+  const slack = await addChannel('slack');
+  const overdue = { kind: 'blind', status: 'degraded', code: 'checks_overdue', message: 'The host is crowded.' };
+  for (let sweep = 0; sweep < 12; sweep++) {
+    await emit(...many(20, (name) => incidentEvent(`${name}-${sweep}`, 'opened', overdue)));
+    await run(5000);
+  }
+  await run(10_000);
+  expect(titlesIn(slack.messages)).toEqual(['240 servers cannot be checked']);
+  expect(slack.messages[0].text).toContain('240 of them: The host is crowded. (checks_overdue)');
+});

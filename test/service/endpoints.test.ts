@@ -41,7 +41,7 @@ onEveryDatabase('on-demand checks', ({ open }) => {
     target.tools = [tool('other')];
     expect((await check({ url, since }, { key: outsider.key })).status).toBe(400);
     expect((await check({ url, since }, { key: owner.key })).body.drift.added).toEqual(['other']);
-    expect((await statusFor(owner.key)).checks).toBe(2);
+    expect((await statusFor(owner.key)).checks).toBe(3);
   });
 
   test('a second check reports what changed, and the reads need no probe', async () => {
@@ -67,18 +67,21 @@ onEveryDatabase('on-demand checks', ({ open }) => {
     });
 
     const requests = target.requests.length;
-    const { checkedAt, toolsHash } = changed;
+    const { checkedAt, toolsHash, snapshotHash } = changed;
     expect((await read('tools')).body).toEqual({
       endpoint: target.publicUrl,
       tools: target.tools,
       toolCount: 1,
       toolsHash,
+      snapshotHash,
+      instructions: null,
+      capabilities: { tools: {} },
       observedAt: checkedAt,
       lastChangedAt: checkedAt,
     });
     expect((await read('drift')).status).toBe(401);
     expect((await read('drift', await signUp({ plan: 'free' }))).body).toEqual({
-      items: [{ observedAt: checkedAt, toolsHash, previousHash: first.toolsHash, drift: changed.drift }],
+      items: [{ observedAt: checkedAt, toolsHash, snapshotHash, previousHash: first.toolsHash, drift: changed.drift }],
       nextCursor: null,
     });
     expect(target.requests).toHaveLength(requests);

@@ -48,6 +48,15 @@ export const ntfy: ChannelType<z.infer<typeof keys>> = {
     root.pathname = root.pathname.replace(new RegExp(`/${topic}/?$`), '/');
     const message = { topic, title, message: body, ...STYLES[tone], click: link };
     const headers = token ? { authorization: `Bearer ${token}` } : undefined;
-    return post({ url: root, body: JSON.stringify(message), headers, secrets: [token], readError: ({ json }) => ({ message: member(json, 'error') }) }, context);
+    return post(
+      {
+        url: root,
+        body: JSON.stringify(message),
+        headers,
+        secrets: [token],
+        readError: ({ json }) => ({ message: member(json, 'error') }),
+      },
+      context,
+    );
   },
 };

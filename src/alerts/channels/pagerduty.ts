@@ -36,7 +36,15 @@ export const pagerduty: ChannelType<z.infer<typeof address>> = {
     const [{ event }] = alerts;
     const { title, body, link, tone } = compose(alerts, { maxSize: 20_000 });
     const enqueue = (fields: object): Promise<Failure | null> =>
-      post({ url, body: JSON.stringify({ routing_key, dedup_key: dedupKey(alerts[0]), ...fields }), secrets: [routing_key], readError }, context);
+      post(
+        {
+          url,
+          body: JSON.stringify({ routing_key, dedup_key: dedupKey(alerts[0]), ...fields }),
+          secrets: [routing_key],
+          readError,
+        },
+        context,
+      );
     const resolve = (): Promise<Failure | null> => enqueue({ event_action: 'resolve' });
     const isTest = event.type === 'channel.test';
     if (tone === 'good' && !isTest) return resolve();

@@ -27,6 +27,9 @@ export const slack: ChannelType<z.infer<typeof address>> = {
       { type: 'section', text: plain(body) },
       { type: 'context', elements: [markup(`<${escaped(link)}|${LINK_TEXT}>`)] },
     ];
-    return post({ url, body: JSON.stringify({ text: escaped(title), blocks, unfurl_links: false }), readError }, context);
+    return post(
+      { url, body: JSON.stringify({ text: escaped(title), blocks, unfurl_links: false }), readError },
+      context,
+    );
   },
 };

@@ -2,11 +2,11 @@ import * as z from 'zod';
 import { displayUrl } from '../../probe/endpoint.ts';
 import { checkResultSchema } from '../../probe/result.ts';
 import type { Caller, Tenant } from '../../service/context.ts';
+import { resolveMonitor } from '../../service/endpoints/monitored.ts';
 import { ServiceError } from '../../service/errors.ts';
 import { incidentQuerySchema, listTenantIncidents } from '../../service/monitors/incidents.ts';
 import { type MonitorView, monitorSchema, tenantIncidentSchema } from '../../service/monitors/schemas.ts';
 import { listMonitors, monitorQuerySchema } from '../../service/monitors/views.ts';
-import { resolveMonitor } from '../../service/endpoints/monitored.ts';
 import { type McpTool, mcpTool } from './tool.ts';
 
 const PAGE_SIZE = 50;
@@ -19,7 +19,15 @@ function tenantOf({ tenant }: Caller): Tenant {
 }
 
 const monitorSummarySchema = monitorSchema
-  .pick({ id: true, name: true, state: true, labels: true, inMaintenance: true, uptimePercent: true, openIncidents: true })
+  .pick({
+    id: true,
+    name: true,
+    state: true,
+    labels: true,
+    inMaintenance: true,
+    uptimePercent: true,
+    openIncidents: true,
+  })
   .extend({
     endpoint: z.string().describe("The monitor's URL, without its query string"),
     lastCheck: checkResultSchema

@@ -25,27 +25,35 @@ export const MCP_TOOLS: McpTool[] = [
   mcpTool({
     name: 'check_mcp_endpoint',
     title: 'Check an MCP endpoint',
-    description:
-      `Probes a remote MCP server now. Reports its status (up, degraded, auth_required, inconclusive or down), latency, protocol version, authorization method, findings, and what changed since the last check. It never calls a tool. ${AS_MONITOR} Counts against the daily quota.`,
+    description: `Probes a remote MCP server now. Reports its status (up, degraded, auth_required, inconclusive or down), latency, protocol version, authorization method, findings, and what changed since the last check. It never calls a tool. ${AS_MONITOR} Counts against the daily quota.`,
     probes: true,
     input: checkInputSchema.pick({ url: true, include_tools: true }),
     output: endpointCheckSchema.extend({ nextCursor: nextCursor.optional() }),
     async run(service, caller, input) {
       const { result } = await checkEndpoint(service, caller, input);
       const { drift, truncated } = truncateDrift(result.drift);
-      const page = input.include_tools && result.snapshotHash ? pageOfLists(result, result.snapshotHash as string, 0) : null;
+      const page =
+        input.include_tools && result.snapshotHash ? pageOfLists(result, result.snapshotHash as string, 0) : null;
       return { ...result, drift, ...page, truncated: truncated || page?.truncated };
     },
   }),
   mcpTool({
     name: 'check_schema_drift',
     title: 'Check for drift',
-    description:
-      `Probes a remote MCP server now and reports how its tools, prompts, resources and instructions changed: breaking, risky, compatible or cosmetic, with example arguments that no longer work. textChanges lists changed words that reach the model, whatever the severity. A null drift means that nothing was compared. Keep the returned snapshotHash and pass it as "since" next time, so that another caller's check cannot hide a change from you. ${AS_MONITOR} Counts against the daily quota.`,
+    description: `Probes a remote MCP server now and reports how its tools, prompts, resources and instructions changed: breaking, risky, compatible or cosmetic, with example arguments that no longer work. textChanges lists changed words that reach the model, whatever the severity. A null drift means that nothing was compared. Keep the returned snapshotHash and pass it as "since" next time, so that another caller's check cannot hide a change from you. ${AS_MONITOR} Counts against the daily quota.`,
     probes: true,
     input: z.strictObject({ url, since: sinceSchema.optional() }),
     output: endpointCheckSchema
-      .pick({ endpoint: true, status: true, drift: true, toolsHash: true, snapshotHash: true, unreadable: true, error: true, monitor: true })
+      .pick({
+        endpoint: true,
+        status: true,
+        drift: true,
+        toolsHash: true,
+        snapshotHash: true,
+        unreadable: true,
+        error: true,
+        monitor: true,
+      })
       .extend({ lastChangedAt: knownToolsSchema.shape.lastChangedAt }),
     async run(service, caller, input) {
       const { result, lastChangedAt } = await checkEndpoint(service, caller, input);
@@ -66,8 +74,7 @@ export const MCP_TOOLS: McpTool[] = [
   mcpTool({
     name: 'get_uptime',
     title: "Get an endpoint's uptime",
-    description:
-      `Reports the time-weighted uptime and the incidents of a remote MCP server from earlier checks of exactly this URL. coveragePercent says how much of the period has evidence. ${AS_MONITOR} Sends no probe and uses no quota.`,
+    description: `Reports the time-weighted uptime and the incidents of a remote MCP server from earlier checks of exactly this URL. coveragePercent says how much of the period has evidence. ${AS_MONITOR} Sends no probe and uses no quota.`,
     probes: false,
     input: z.strictObject({ url, days: daysSchema }),
     output: statusReportSchema,
@@ -76,8 +83,7 @@ export const MCP_TOOLS: McpTool[] = [
   mcpTool({
     name: 'get_known_tools',
     title: "Get an endpoint's last known tools",
-    description:
-      `Returns the tools, prompts, resources, templates and instructions that a remote MCP server listed at the last check of exactly this URL, up to 200 of each a page. ${AS_MONITOR} Sends no probe and uses no quota.`,
+    description: `Returns the tools, prompts, resources, templates and instructions that a remote MCP server listed at the last check of exactly this URL, up to 200 of each a page. ${AS_MONITOR} Sends no probe and uses no quota.`,
     probes: false,
     input: z.strictObject({ url, cursor: z.string().optional().describe('The `nextCursor` of the page before') }),
     output: knownToolsSchema.extend({ nextCursor }),

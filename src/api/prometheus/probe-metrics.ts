@@ -26,9 +26,13 @@ export function addProbeMetrics(metrics: Exposition, result: CheckResult, expect
   gauge('probe_mcp_resources', 'How many resources are listed.')(result.resourceCount);
   gauge('probe_mcp_resource_templates', 'How many resource templates are listed.')(result.resourceTemplateCount);
   // 52 bits, which a float holds exactly.
-  const asNumber = (hash: string | null): number | null => (hash === null ? null : Number.parseInt(hash.slice(0, 13), 16));
+  const asNumber = (hash: string | null): number | null =>
+    hash === null ? null : Number.parseInt(hash.slice(0, 13), 16);
   gauge('probe_mcp_tools_hash', 'A number that changes when the tool list does.')(asNumber(toolsHash));
-  gauge('probe_mcp_snapshot_hash', 'A number that changes when anything that is listed does.')(asNumber(result.snapshotHash));
+  gauge(
+    'probe_mcp_snapshot_hash',
+    'A number that changes when anything that is listed does.',
+  )(asNumber(result.snapshotHash));
   if (error) gauge('probe_mcp_error', '1 for the code of the error.')(1, labels({ code: error.code }));
   if (result.transport) {
     const info = labels({ transport: result.transport, protocol_version: result.protocolVersion ?? '' });

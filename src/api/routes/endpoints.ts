@@ -61,7 +61,7 @@ export const endpointRoutes = [
     path: '/v1/drift',
     auth: 'key',
     id: 'listEndpointChanges',
-    summary: "Every recorded change to what an endpoint lists, newest first",
+    summary: 'Every recorded change to what an endpoint lists, newest first',
     query: z.object({ url: endpointUrlSchema, ...pageQuerySchema.shape }),
     response: pageSchema(changeRecordSchema),
     handle: ({ service, tenant, query }) => endpointChanges(service, tenant, query.url, query),

@@ -6,7 +6,7 @@ import { assertReachable } from '../../net/guard.ts';
 import { type ChannelRow, insertChannel, SHARED, updateChannel } from '../../store/channels.ts';
 import { required, type Statement } from '../../store/database.ts';
 import { retryNow } from '../../store/outbox.ts';
-import { guardFor, type Service, type Tenant } from '../context.ts';
+import { guardFor, networkFor, type Service, type Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
 import { newId } from '../ids.ts';
 import { labelList } from './audience.ts';
@@ -16,8 +16,8 @@ export function openAddress({ secrets }: Service, row: Pick<ChannelRow, 'id' | '
 }
 
 export function sendContextFor(service: Service, tenant: Tenant | null): SendContext {
-  const { network, mailer = null, now } = service;
-  return { network, mailer, now, guard: guardFor(service, tenant) };
+  const { mailer = null, now } = service;
+  return { network: networkFor(service, tenant), mailer, now, guard: guardFor(service, tenant) };
 }
 
 /** The host that the channel sends to. Throws if the tenant cannot send there. */

@@ -2,7 +2,12 @@ import * as z from 'zod';
 import { ALERT_KINDS, kindOf } from '../../alerts/alert.ts';
 import { DAY_MS, isoTime } from '../../base/time.ts';
 import { deleteRetiredChannels } from '../../store/channels.ts';
-import { type DeliveryFilter, deleteDeliveriesBefore, type LoggedDelivery, selectDeliveries } from '../../store/delivery-log.ts';
+import {
+  type DeliveryFilter,
+  deleteDeliveriesBefore,
+  type LoggedDelivery,
+  selectDeliveries,
+} from '../../store/delivery-log.ts';
 import { requeue, retryNow } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound, ServiceError } from '../errors.ts';

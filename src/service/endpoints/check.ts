@@ -18,7 +18,10 @@ import { endpointUrlSchema, probeForCaller, requestHeadersSchema } from './targe
 
 export const checkInputSchema = z.strictObject({
   url: endpointUrlSchema,
-  include_tools: z.boolean().optional().describe('Also return the tools, prompts, resources, templates and instructions'),
+  include_tools: z
+    .boolean()
+    .optional()
+    .describe('Also return the tools, prompts, resources, templates and instructions'),
   since: sinceSchema.nullish(),
   headers: requestHeadersSchema.optional().describe("Needs a key. Sent to the URL's origin alone, and never stored"),
 });

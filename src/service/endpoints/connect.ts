@@ -4,8 +4,8 @@ import type { ConnectResult } from '../../compat/result.ts';
 import { connectResult } from '../../compat/verdicts.ts';
 import { CLIENT_IDS } from '../../compat/vocabulary.ts';
 import type { Observation } from '../../probe/observation.ts';
+import { type Caller, isTrusted, type Service, serviceForMonitor, withBytePool } from '../context.ts';
 import { findMonitorOf, probeAsMonitor } from './monitored.ts';
-import { type Caller, isTrusted, type Service, withBytePool } from '../context.ts';
 import { endpointUrlSchema, probeForCaller } from './target.ts';
 
 export const connectInputSchema = z.strictObject({
@@ -37,5 +37,7 @@ export async function connectEndpoint(service: Service, caller: Caller, input: C
   const { tenant } = caller;
   const monitor = await findMonitorOf(service, tenant, input.url);
   if (!monitor || !tenant) return (await connectWithRedirects(service, caller, input)).result;
-  return withBytePool(service, async (metered) => judge(await probeAsMonitor(metered, { ...caller, tenant }, monitor), input));
+  return withBytePool(serviceForMonitor(service, tenant, input.url), async (metered) =>
+    judge(await probeAsMonitor(metered, { ...caller, tenant }, monitor), input),
+  );
 }

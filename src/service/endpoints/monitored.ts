@@ -17,6 +17,7 @@ import { type MonitorView, monitorSchema } from '../monitors/schemas.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
 import { observeWithGrant } from '../oauth/observe-with-grant.ts';
 import { withQuota } from '../quota.ts';
+import { withSlot } from '../slots.ts';
 
 // For a tenant that monitors a URL, the monitor is the one source of truth: reads come from it, and checks go into it.
 
@@ -53,7 +54,8 @@ export async function findMonitorOf(service: Service, tenant: Tenant | null, url
 export async function resolveMonitor(service: Service, tenant: Tenant, text: string): Promise<string> {
   const named = await selectMonitorsNamed(service.db, tenant.id, text);
   if (named.length > 1) throw invalidFields({ monitor: 'is the name of several monitors. Give the id' });
-  const found = named[0] ?? (/^https?:\/\//i.test(text) ? await findMonitorOf(service, tenant, parseEndpoint(text)) : null);
+  const found =
+    named[0] ?? (/^https?:\/\//i.test(text) ? await findMonitorOf(service, tenant, parseEndpoint(text)) : null);
   if (!found) throw new ServiceError('not_found', 'You have no monitor with this id, name or URL.');
   return found.id;
 }
@@ -98,14 +100,16 @@ export async function checkMonitored(
 export function probeAsMonitor(service: Service, owner: Owner, monitor: Monitor): Promise<Observation> {
   const { url, headers, timeoutMs, verifyTls, tls } = probeTargetOf(monitor.settings);
   const target = { url, timeoutMs, verifyTls, tls, thorough: true };
-  const observe = async (sent: typeof headers): Promise<Probed[]> => [
-    await probeLocally(service, { ...target, headers: sent }, isTrusted(owner.tenant)),
-  ];
-  return withQuota(service, owner, async () => {
-    const { grant } = monitor;
+  const { tenant } = owner;
+  const { grant } = monitor;
+  async function observe(admitted: Service): Promise<Observation> {
+    const probeWith = async (sent: typeof headers): Promise<Probed[]> => [
+      await probeLocally(admitted, { ...target, headers: sent }, isTrusted(tenant)),
+    ];
     const [probed] = await (grant
-      ? observeWithGrant(service, owner.tenant, { ...monitor, grant }, grantUpdater(service, monitor), observe)
-      : observe(headers));
+      ? observeWithGrant(admitted, tenant, { ...monitor, grant }, grantUpdater(admitted, monitor), probeWith)
+      : probeWith(headers));
     return (probed as Probed).observation;
-  });
+  }
+  return withQuota(service, owner, () => withSlot(service, tenant, new URL(url), observe));
 }

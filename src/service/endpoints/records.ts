@@ -78,10 +78,7 @@ async function publicRecords(service: Service, url: URL): Promise<ReadableRecord
  * one and the crawler's. Within each group, the last checked is first.
  */
 export async function readableRecords(service: Service, url: URL, tenant: Tenant | null): Promise<ReadableRecord[]> {
-  const groups = await Promise.all([
-    tenant ? ownRecords(service, url, tenant) : [],
-    publicRecords(service, url),
-  ]);
+  const groups = await Promise.all([tenant ? ownRecords(service, url, tenant) : [], publicRecords(service, url)]);
   return groups.flatMap((records) => records.sort((a, b) => checkedAt(b) - checkedAt(a)));
 }
 

@@ -6,13 +6,12 @@ import { checkResultSchema, toolSchema } from '../../probe/result.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { type ChangeRecord, driftHorizon, readChanges, readUptime, uptimeReportSchema } from '../history/read.ts';
-import { readSnapshot } from '../history/snapshots.ts';
 import { type SnapshotHead, toolsHashOf } from '../history/record.ts';
+import { readSnapshot } from '../history/snapshots.ts';
 import { monitorStatus } from '../monitors/reports.ts';
-import { monitorStatusSchema } from '../monitors/schemas.ts';
 import { getMonitor } from '../monitors/views.ts';
-import { findMonitorOf, monitorStateSchema, stateOfMonitor } from './monitored.ts';
 import type { Page, PageQuery } from '../paging.ts';
+import { findMonitorOf, monitorStateSchema, stateOfMonitor } from './monitored.ts';
 import { KEEP_DAYS, type ReadableRecord, readableRecords } from './records.ts';
 
 export const daysSchema = z.coerce
@@ -26,7 +25,11 @@ export const daysSchema = z.coerce
 export const statusReportSchema = z.object({
   endpoint: z.string(),
   ...uptimeReportSchema.shape,
-  successPercent: monitorStatusSchema.shape.successPercent.optional().describe('For a URL that you monitor'),
+  successPercent: z
+    .number()
+    .nullable()
+    .optional()
+    .describe('The share of checks that passed, for a URL that you monitor'),
   lastCheck: checkResultSchema.nullable().describe('Without its tools'),
   monitor: monitorStateSchema,
 });
@@ -83,7 +86,11 @@ async function recordsWithTools(service: Service, tenant: Tenant | null, url: UR
 const firstWithChanges = (records: ReadableRecord[]): ReadableRecord | undefined =>
   records.find(({ state }) => state?.tools?.changedAt);
 
-async function describeSnapshot(service: Service, url: URL, latest: SnapshotHead | null | undefined): Promise<KnownTools> {
+async function describeSnapshot(
+  service: Service,
+  url: URL,
+  latest: SnapshotHead | null | undefined,
+): Promise<KnownTools> {
   const snapshot = latest && (await readSnapshot(service, latest.hash));
   if (!latest || !snapshot) {
     throw new ServiceError('not_found', 'No tool list is known for this exact URL. Check it first.');
@@ -118,6 +125,7 @@ export async function endpointChanges(
   page: PageQuery,
 ): Promise<Page<ChangeRecord>> {
   const from = driftHorizon(service, tenant);
-  const history = (await findMonitorOf(service, tenant, url)) ?? firstWithChanges(await recordsWithTools(service, tenant, url));
+  const history =
+    (await findMonitorOf(service, tenant, url)) ?? firstWithChanges(await recordsWithTools(service, tenant, url));
   return history ? readChanges(service, history.id, from, page) : { items: [], nextCursor: null };
 }

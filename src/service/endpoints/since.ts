@@ -9,7 +9,9 @@ const timeSchema = z.union([z.iso.datetime({ offset: true }), z.iso.date()]);
 
 export const sinceSchema = z
   .string()
-  .describe('Measure drift from this earlier `snapshotHash`, `toolsHash` or ISO 8601 time, rather than from the last check by anyone')
+  .describe(
+    'Measure drift from this earlier `snapshotHash`, `toolsHash` or ISO 8601 time, rather than from the last check by anyone',
+  )
   .refine(
     (text) => HASH.test(text) || timeSchema.safeParse(text).success,
     'must be an earlier snapshotHash or toolsHash, or a time such as 2027-01-02T09:00:00Z',

@@ -10,6 +10,7 @@ import { ServiceError } from '../errors.ts';
 import { assertOnline } from '../monitors/watchdog.ts';
 import { wasRefusedOutright } from '../observations.ts';
 import { withQuota } from '../quota.ts';
+import { withSlot } from '../slots.ts';
 
 /** Lets a parser that throws `InputError` serve as a schema's transform, so that its error names the field. */
 function parsedBy<Input, Output>(parse: (input: Input) => Output): (input: Input, context: z.RefinementCtx) => Output {
@@ -42,7 +43,7 @@ interface CallerProbe {
 
 /** One probe that a caller asked for: behind the address guard (which prevents SSRF), counted against the quota, not stored. */
 export async function probeForCaller(service: Service, caller: Caller, target: ProbeTarget): Promise<CallerProbe> {
-  const context = probeContextFor(service, caller.tenant);
+  const callerGuard = guardFor(service, caller.tenant);
   const hasOptedOut = caller.tenant ? null : await loadOptouts(service);
   const untrustedGuard = guardFor(service, null);
   let usedPrivateNetwork = false;
@@ -52,14 +53,17 @@ export async function probeForCaller(service: Service, caller: Caller, target: P
       metOptout = true;
       return "the host's owner has opted out of checks without a key";
     }
-    const refusal = context.guard(url, address);
+    const refusal = callerGuard(url, address);
     usedPrivateNetwork ||= refusal === null && untrustedGuard(url, address) !== null;
     return refusal;
   };
-  assertReachable(guard, parseEndpoint(target.url));
+  const url = parseEndpoint(target.url);
+  assertReachable(guard, url);
 
   const observation = await withQuota(service, caller, async () => {
-    const observed = await probe(target, { ...context, guard });
+    const observed = await withSlot(service, caller.tenant, url, (admitted) =>
+      probe(target, { ...probeContextFor(admitted, caller.tenant), guard }),
+    );
     // A blocked check costs no quota, but only if nothing was sent before it.
     if (wasRefusedOutright(observed)) assertNotBlocked(observed);
     await assertOnline(service, observed);

@@ -43,8 +43,12 @@ function failureOf(error: unknown, { password }: URL): Failure {
   const refused = (responseCode ?? 0) >= 500 && (code === 'EENVELOPE' || code === 'EMESSAGE');
   const reason = REASONS[code] ?? 'The connection to the mail relay failed';
   // Only a reply to one of our SMTP commands is quoted, and not the greeting of whatever else listens on that port.
-  const words = responseCode && response && REASONS[code] ? `: ${quoteReceiver(response, [percentDecode(password)])}` : '';
-  return { verdict: refused ? 'refused' : 'retry', reason: `${reason}${words || (responseCode ? ` (${responseCode})` : '')}.` };
+  const words =
+    responseCode && response && REASONS[code] ? `: ${quoteReceiver(response, [percentDecode(password)])}` : '';
+  return {
+    verdict: refused ? 'refused' : 'retry',
+    reason: `${reason}${words || (responseCode ? ` (${responseCode})` : '')}.`,
+  };
 }
 
 /**
