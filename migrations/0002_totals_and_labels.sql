@@ -148,6 +148,29 @@ create table running_clock (
 
 insert into running_clock (id, running_ms, ticked_at, max_gap_ms) values (1, 0, 0, 0);
 
+alter table channels add column match_labels text not null default '[]';
+
+update channels set kinds = '["outage","drift","blind","slow","unstable","certificate"]'
+    where kinds like '%"outage"%' and kinds like '%"drift"%' and kinds like '%"blind"%' and kinds like '%"certificate"%';
+
+alter table deliveries add column kind text;
+
+alter table deliveries add column resolves integer not null default 0;
+
+alter table deliveries add column failed integer not null default 0;
+
+alter table deliveries add column group_until bigint;
+
+update deliveries set kind = (select kind from incidents where incidents.id = deliveries.incident_id);
+
+update deliveries set resolves = 1 where event like '{"type":"incident.resolved"%';
+
+update deliveries set failed = 1 where due_at is null and error is not null;
+
+create index deliveries_by_subject on deliveries (channel_id, subject_id, kind, seq);
+
+create index deliveries_to_resend on deliveries (channel_id) where failed = 1 and due_at is not null;
+
 create table submissions (hash text primary key, key_id text not null, sent_at bigint not null, reply text);
 
 create index submissions_by_key on submissions (key_id, sent_at);

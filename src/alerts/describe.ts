@@ -1,7 +1,6 @@
 import { driftLabel } from '../drift/describe.ts';
 import { atLeast } from '../drift/model/severity.ts';
 import { type AlertEvent, type IncidentEvent, type Resolution, sourceOf } from '../health/events.ts';
-import type { CallResult } from '../probe/result.ts';
 import type { Alert } from './alert.ts';
 import { defang } from './defang.ts';
 import { driftLines } from './describe-drift.ts';
@@ -24,6 +23,7 @@ export interface Description {
 export const headline = (description: Description): string => `${description.name} ${description.predicate[0]}`;
 
 type Details = Omit<Description, 'name'>;
+type CallResult = NonNullable<IncidentEvent['data']['calls']>[number];
 type Auth = AlertEvent<'auth.changed'>['data']['from'];
 
 const OPENED = {
@@ -112,7 +112,8 @@ function describeAuth(auth: Auth): string {
   const issuer = auth.issuer && URL.canParse(auth.issuer) ? new URL(auth.issuer).host : 'an unknown issuer';
   const registration = `registration: ${auth.registration.join(', ') || 'none'}`;
   const scopes = `scopes: ${auth.scopes.join(' ') || 'none'}`;
-  return defang(`OAuth at ${issuer}; ${registration}; ${auth.pkce ? 'PKCE' : 'no PKCE'}; ${scopes}`, 300);
+  const pkce = auth.pkce === null ? 'PKCE unknown' : `${auth.pkce ? '' : 'no '}PKCE`;
+  return defang(`OAuth at ${issuer}; ${registration}; ${pkce}; ${scopes}`, 300);
 }
 
 function detailsOf(event: AlertEvent): Details {

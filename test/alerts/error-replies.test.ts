@@ -14,7 +14,7 @@ const context = {
   now: Date.now,
 };
 
-async function send(type, reply, link = 'https://lookout.example.com/monitors/mon_1') {
+async function send(type, reply, link = 'http://localhost/monitors/mon_1') {
   const receiver = await startReceiver(type);
   receiver.reply = reply;
   const failure = await channelType(type).send(

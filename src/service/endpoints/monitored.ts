@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { type LazySnapshot, lazySnapshot } from '../../drift/snapshot.ts';
 import { probeTargetOf } from '../../health/resolve-settings.ts';
 import { parseEndpoint } from '../../probe/endpoint.ts';
-import type { Observation } from '../../probe/observation.ts';
+import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { selectMonitorsNamed, selectMonitorsOfUrl, setUrlHash } from '../../store/endpoints.ts';
 import { type Caller, isTrusted, type Service, type Tenant } from '../context.ts';
@@ -96,20 +96,34 @@ export async function checkMonitored(
   return { result: { ...result, ...hashes, drift }, snapshot, lastChangedAt };
 }
 
+interface ThoroughCheck {
+  observation: Observation;
+  /** What a client sees before it has the credentials. Absent if the monitor has none. */
+  anonymous?: Observation;
+}
+
 /** A thorough check with the monitor's credentials, and none of its expectations or calls. It is not stored. */
-export function probeAsMonitor(service: Service, owner: Owner, monitor: Monitor): Promise<Observation> {
-  const { url, headers, timeoutMs, verifyTls, tls } = probeTargetOf(monitor.settings);
-  const target = { url, timeoutMs, verifyTls, tls, thorough: true };
+export function probeAsMonitor(
+  service: Service,
+  owner: Owner,
+  monitor: Monitor,
+  openings: ProbeTarget['openings'],
+): Promise<ThoroughCheck> {
   const { tenant } = owner;
-  const { grant } = monitor;
-  async function observe(admitted: Service): Promise<Observation> {
-    const probeWith = async (sent: typeof headers): Promise<Probed[]> => [
-      await probeLocally(admitted, { ...target, headers: sent }, isTrusted(tenant)),
+  const { settings, grant } = monitor;
+  const { url, timeoutMs, verifyTls, tls } = probeTargetOf(settings);
+  async function observe(admitted: Service): Promise<ThoroughCheck> {
+    const probeWith = (more: Partial<ProbeTarget>): Promise<Probed> =>
+      probeLocally(admitted, { url, timeoutMs, verifyTls, tls, thorough: true, ...more }, isTrusted(tenant));
+    const withHeaders = async (headers: ProbeTarget['headers']): Promise<Probed[]> => [
+      await probeWith({ headers, openings }),
     ];
     const [probed] = await (grant
-      ? observeWithGrant(admitted, tenant, { ...monitor, grant }, grantUpdater(admitted, monitor), probeWith)
-      : probeWith(headers));
-    return (probed as Probed).observation;
+      ? observeWithGrant(admitted, tenant, { ...monitor, grant }, grantUpdater(admitted, monitor), withHeaders)
+      : withHeaders(settings.headers));
+    const hasCredentials = grant !== null || Object.keys(settings.headers).length > 0;
+    const anonymous = hasCredentials ? (await probeWith({})).observation : undefined;
+    return { observation: (probed as Probed).observation, anonymous };
   }
   return withQuota(service, owner, () => withSlot(service, tenant, new URL(url), observe));
 }
