@@ -2,13 +2,15 @@ import type { Steps } from '../base/steps.ts';
 import type { ClientChange } from '../drift/model/drift.ts';
 import type { Snapshot } from '../drift/snapshot.ts';
 import { type ConnectionFacts, profileOfSnapshot } from './connection-facts.ts';
-import { applyRulesSteps, isFatal, type Judgement, type Ranked, verdictOf } from './verdicts.ts';
+import { applyRulesSteps, hasPrimarySource, isFatal, type Judgement, type Ranked, verdictOf } from './verdicts.ts';
 import { CLIENT_IDS } from './vocabulary.ts';
 
 /** Which tools lie past a limit on their number depends on the order of the list, and a snapshot keeps no order. */
 const COUNT_TOPIC = 'count';
 
-const costsTools = ({ reason }: Ranked): boolean => isFatal(reason) || reason.effect === 'tool';
+/** What is only reported of a client is too uncertain to fail a gate or to page someone. */
+const costsTools = ({ reason }: Ranked): boolean =>
+  hasPrimarySource(reason) && (isFatal(reason) || reason.effect === 'tool');
 
 /** A rule that held before is new again if it now takes a tool that the client could use. */
 function newCosts(before: Judgement, after: Judgement): Ranked[] {
