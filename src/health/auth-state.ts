@@ -27,7 +27,7 @@ function describeAuth(result: CheckResult, settings: MonitorSettings): string | 
   if (!settings.expect_auth || authFlaw(result, settings) || wasThrottled(result)) return null;
   if (error?.code !== 'auth_required') return status === 'up' && !sendsCredential(settings) ? OPEN : null;
   if (!auth) return OPEN;
-  if (auth.method !== 'token') return describeOAuth(auth);
+  if (auth.method !== 'token') return auth.pkce === null ? null : describeOAuth(auth);
   return findings.some(({ id }) => id === 'metadata-unreachable') ? UNKNOWN_METHOD : TOKEN;
 }
 

@@ -34,6 +34,8 @@ export interface ClientWatch {
   familiar: string[];
   /** The new fingerprint that is waiting for a thorough check. */
   stranger: { digest: string; traits: string[] } | null;
+  /** The `RULES_VERSION` that `accepted` was judged by. Absent from what version 0.1.0 stored. */
+  rulesVersion?: number;
 }
 
 interface ClientStep {
@@ -46,6 +48,9 @@ interface ClientStep {
 
 /** Enough for two protocol eras on a few replicas. */
 const MAX_KNOWN_FINGERPRINTS = 8;
+
+/** Raise it when a release adds rules: a problem that only a new rule sees is no change on the server. */
+const RULES_VERSION = 2;
 
 function describeEffect(reason: Reason): string | null {
   const target =
@@ -85,16 +90,26 @@ async function judge(
   { url, clients }: MonitorSettings,
 ): Promise<ClientWatch> {
   const verdicts = await runYielding(judgeClientsSteps(profileOf(observation, new URL(url)), clients));
-  const watch: ClientWatch = { accepted: {}, harms: [], familiar: [], stranger: null };
+  const watch: ClientWatch = { accepted: {}, harms: [], familiar: [], stranger: null, rulesVersion: RULES_VERSION };
   for (const { id, name, reasons } of verdicts) {
     const known = before?.accepted[id];
+    const regressions = before?.harms.filter(({ client }) => client === id) ?? [];
+    const isAccepted = (rule: string): boolean =>
+      before?.rulesVersion === RULES_VERSION
+        ? !known || known.includes(rule)
+        : !regressions.some((it) => it.rule === rule);
     // A problem that was fixed leaves the baseline, so that it is a regression if it comes back.
     const accepted: string[] = [];
+    // What was known of the client's opening stands if it could not be sent this time.
+    if (reasons.some(({ rule }) => rule === 'opening-untried')) {
+      accepted.push(...(known ?? []).filter((rule) => rule === 'opening'));
+      watch.harms.push(...regressions.filter(({ rule }) => rule === 'opening'));
+    }
     for (const reason of reasons) {
       const { rule, message } = reason;
       const effect = describeEffect(reason);
       if (!effect) continue;
-      if (!known || known.includes(rule)) accepted.push(rule);
+      if (isAccepted(rule)) accepted.push(rule);
       else watch.harms.push({ client: id, name, rule, news: effect, message: withoutPaths(message).slice(0, 500) });
     }
     watch.accepted[id] = accepted;

@@ -24,11 +24,13 @@ import {
   withoutSuspicion,
 } from './incident-state.ts';
 import { withoutPaths } from './monitor-secrets.ts';
+import { isOverdue } from './overdue.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 import { MAX_RETRY_AFTER_MS } from './schedule.ts';
 import { isInMaintenance } from './silence.ts';
 import { slowVote } from './slow.ts';
 import { judgeStability, type RecentFailures } from './stability.ts';
+import { unlessCallsAreUnknown } from './standing-calls.ts';
 import type { Span } from './uptime.ts';
 import { combine, isFailure, judgeLiveness, majority, type Vote, type Votes } from './verdict.ts';
 
@@ -77,8 +79,8 @@ export interface LocationResult {
   tools: Vote;
   /** The listed clients' verdicts compared with the baseline. Absent if none are listed. */
   clients?: Vote;
-  /** What `slow_after` is held against, if that is more than the result's latency. */
-  durationMs?: number;
+  /** Whether the parts that the baseline has could be read. Absent if nothing is compared. */
+  parts?: Vote;
 }
 
 interface Check {
@@ -128,7 +130,7 @@ function attemptOf({ location, result, offline }: LocationResult, at: number): A
 
 function votesOf(
   result: CheckResult,
-  { tools, clients, durationMs = result.latencyMs }: LocationResult,
+  { tools, clients, parts = 'good' }: LocationResult,
   settings: MonitorSettings,
   health: Health,
   at: number,
@@ -141,8 +143,13 @@ function votesOf(
   if (auth) driftVotes.push(authVote(auth));
   if (clients !== undefined) driftVotes.unshift(clients);
   const drift = settings.drift_mode === 'off' ? null : combine(driftVotes);
-  const { outage, blind } = judgeLiveness(result, settings);
-  return { outage, drift, blind, slow: slowVote(durationMs, outage, settings) };
+  const { outage, blind } = unlessCallsAreUnknown(
+    judgeLiveness(result, settings),
+    result,
+    settings,
+    health.tracks.outage,
+  );
+  return { outage, drift, blind: blind === 'good' ? parts : blind, slow: slowVote(result, outage, settings) };
 }
 
 function sampleOf(states: IncidentStates, outage: Vote): Judgement['sample'] {
@@ -177,7 +184,7 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
   const votes = {} as Votes;
   for (const kind of VOTED_KINDS) {
     // Any counted check ends the lack of checks, even one that shows an outage.
-    const wasOverdue = usable.length > 0 && states[kind]?.incident?.cause.code === 'checks_overdue';
+    const wasOverdue = usable.length > 0 && isOverdue(states[kind]);
     const vote = majority(votesByLocation.map((each) => each[kind])) ?? (wasOverdue ? 'good' : null);
     votes[kind] = vote;
     // A check that shows an outage was not blind.

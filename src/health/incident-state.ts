@@ -63,6 +63,8 @@ export interface IncidentState {
   longestLull: number;
   /** The fault of the open incident comes and goes, so a few good checks do not show that it is over. */
   flapping?: true;
+  /** Other failures passed shortly before the suspected one. */
+  recurring?: true;
 }
 
 export type IncidentStates = Record<IncidentKind, IncidentState | null>;

@@ -129,7 +129,9 @@ export const monitorInputSchema = z
           .url({ protocol: /^https?$/ })
           .max(2048)
           .optional()
-          .describe('The only authorization server that may get the secret; by default, the first that accepts it'),
+          .describe(
+            'The only authorization server that may get the secret. Until it is set, the monitor says which to confirm',
+          ),
       })
       .describe('The OAuth client that the monitor authorizes as'),
     clients: z.array(z.enum(CLIENT_IDS)).max(50).describe('Client ids: alert when a change stops one from working'),

@@ -159,6 +159,7 @@ export function probeTargetOf(settings: MonitorSettings): ProbeTarget {
     requireTools: settings.require_tools,
     ignoreFindings: settings.ignore_findings,
     verifyTls: settings.verify_tls,
+    tls: settings.tls ?? undefined,
     followRedirects: settings.follow_redirects,
     calls: settings.calls.length > 0 ? settings.calls : undefined,
   };

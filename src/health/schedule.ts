@@ -4,6 +4,7 @@ import type { LocationResult } from './health.ts';
 import type { IncidentStates } from './incident-state.ts';
 import { type DelayCause, isOverdue, overdueAfterMs, whyNotCounted } from './overdue.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
+import { recheckGapMs } from './stability.ts';
 
 export const MAX_RETRY_AFTER_MS = HOUR_MS;
 /** A server that is down must not be able to delay its own alert with a long `Retry-After`. */
@@ -25,12 +26,13 @@ export function nextScheduledAt(id: string, intervalMs: number, earliest: number
   return phase + Math.ceil((earliest - phase) / intervalMs) * intervalMs;
 }
 
-/** Whether a first failure, or the end of an outage, is waiting to be confirmed. */
+/** Whether a first failure, or the end of an outage that is not flapping, is waiting to be confirmed. */
 function awaitsConfirmation(states: IncidentStates, notBefore: number): boolean {
   const suspected = Object.values(states).some(
     (state) => !state?.incident && state?.suspicion && state.suspicion.since > notBefore,
   );
-  return suspected || Boolean(states.outage?.good && states.outage.good.since > notBefore);
+  const { good, flapping } = states.outage ?? {};
+  return suspected || Boolean(good && !flapping && good.since > notBefore);
 }
 
 interface LastCheck {
@@ -50,10 +52,9 @@ export function nextCheckAt(id: string, settings: MonitorSettings, states: Incid
   const earliest = last.endedAt + Math.ceil(Math.min(last.retryAfterMs ?? 0, maxWaitMs));
   const scheduledAt = nextScheduledAt(id, intervalMs, Math.max(earliest, last.startedAt + intervalMs / 2));
 
-  // With this gap, the three checks that confirm a failure span exactly `confirm_for`.
-  const gapMs = Math.max(1000, Math.ceil(settings.confirm_for * 500));
+  const gapMs = recheckGapMs(settings, states);
   if (throttled || gapMs >= intervalMs) return scheduledAt;
-  const shouldRecheck = awaitsConfirmation(states, last.startedAt - MAX_RECHECKS * gapMs);
+  const shouldRecheck = awaitsConfirmation(states, last.startedAt - MAX_RECHECKS * recheckGapMs(settings));
   return shouldRecheck ? Math.max(earliest, last.startedAt + gapMs) : scheduledAt;
 }
 

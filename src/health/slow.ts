@@ -2,15 +2,18 @@ import type { CheckResult } from '../probe/result.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 import type { Vote } from './verdict.ts';
 
-/** The time to the end of the tool list, plus that of the calls. */
-export function checkDurationMs({ latencyMs, calls = [] }: CheckResult): number {
-  return calls.reduce((sum, call) => sum + (call.latencyMs ?? 0), latencyMs);
+/** The time to the end of the tool list, plus that of the calls which every check makes. */
+function checkDurationMs({ latencyMs, calls = [] }: CheckResult, settings: MonitorSettings): number {
+  const isRegular = (name: string): boolean => settings.calls.some((call) => call.name === name && !call.every);
+  return calls.reduce((sum, call) => sum + (isRegular(call.name) ? (call.latencyMs ?? 0) : 0), latencyMs);
 }
 
 /** Only a check that passed says how fast the server is. */
-export function slowVote(durationMs: number, outage: Vote, { slow_after: limitMs }: MonitorSettings): Vote {
+export function slowVote(result: CheckResult, outage: Vote, settings: MonitorSettings): Vote {
+  const limitMs = settings.slow_after;
   if (limitMs === null) return 'good';
   if (outage !== 'good') return null;
+  const durationMs = checkDurationMs(result, settings);
   if (durationMs <= limitMs) return 'good';
   const message = `Checks take longer than ${limitMs} ms. The latest took ${Math.round(durationMs)} ms.`;
   return { key: 'slow', code: 'slow', message };

@@ -3,6 +3,7 @@ import {
   advanceIncident,
   type IncidentPolicy,
   type IncidentState,
+  type IncidentStates,
   type IncidentStep,
   openIncident,
   type Round,
@@ -24,11 +25,22 @@ export type RecentFailures = Partial<Record<Watched, RecentFailure[]>>;
  * The time between the checks that confirm a failure. Three of them span `confirm_for`. A server that fails now and
  * then often fails three by chance, so there it takes ten, within the same time.
  */
-export function recheckGapMs({ confirm_for }: MonitorSettings, { tracks, recent }: Health): number {
-  const since = tracks.outage?.suspicion?.since;
-  const failedBefore = since !== undefined && recent?.outage?.some(({ at, confirmed }) => !confirmed && at < since);
-  const isFlaky = since !== undefined && (failedBefore || tracks.unstable);
-  return isFlaky ? Math.max(250, Math.ceil((confirm_for * 1000) / 9)) : Math.max(1000, Math.ceil(confirm_for * 500));
+export function recheckGapMs({ confirm_for }: MonitorSettings, { outage }: Partial<IncidentStates> = {}): number {
+  const confirmMs = confirm_for * 1000;
+  const isRecurring = outage?.recurring && !outage.incident;
+  return isRecurring ? Math.max(250, Math.ceil(confirmMs / 9)) : Math.max(1000, Math.ceil(confirmMs / 2));
+}
+
+/** Marks an open incident that is flapping, and a suspected outage that follows other failures. */
+function marked(kind: Watched, state: IncidentState, failures: RecentFailure[], isUnstable: boolean): IncidentState {
+  if (state.incident) {
+    const isFlapping = failures.length >= FAILURES_WHEN_FLAPPING[kind] || (kind === 'outage' && isUnstable);
+    return isFlapping ? { ...state, flapping: true } : state;
+  }
+  const since = state.suspicion?.since ?? 0;
+  const isRecurring =
+    kind === 'outage' && (isUnstable || failures.some(({ at, confirmed }) => !confirmed && at < since));
+  return isRecurring ? { ...state, recurring: true } : state;
 }
 
 function unstableCause(failures: RecentFailure[], evidence: Round[]): Cause {
@@ -59,7 +71,7 @@ interface JudgedCheck {
   votes: Votes;
   isSilenced: boolean;
   /** The states of the other kinds of incident after this check. */
-  states: Health['tracks'];
+  states: IncidentStates;
 }
 
 /** Counts the check, marks the incidents that are flapping, and opens or closes the `unstable` one. */
@@ -70,7 +82,7 @@ export function judgeStability(
   policy: IncidentPolicy,
 ): Pick<Health, 'tracks' | 'recent'> & Pick<IncidentStep, 'change'> {
   const { outage, unstable } = before.tracks;
-  const rechecks = recheckGapMs(settings, before) < settings.interval * 1000;
+  const rechecks = recheckGapMs(settings, before.tracks) < settings.interval * 1000;
   const isRecheck = (state: IncidentState | null): boolean => rechecks && Boolean(state?.suspicion && !state.incident);
   const tracks = { ...states };
   const recent: RecentFailures = {};
@@ -84,8 +96,7 @@ export function judgeStability(
     });
     if (failures.length > 0) recent[kind] = failures;
     const state = states[kind];
-    const isFlapping = failures.length >= FAILURES_WHEN_FLAPPING[kind] || (kind === 'outage' && unstable);
-    if (state?.incident && isFlapping) tracks[kind] = { ...state, flapping: true };
+    tracks[kind] = state && marked(kind, state, failures, unstable !== null);
   }
 
   let step: IncidentStep = { state: unstable, change: null };

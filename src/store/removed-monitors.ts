@@ -14,8 +14,19 @@ export async function selectRemoved(db: Database, tenantId: string): Promise<Mon
   return (await db.all(select.orderBy('removed_at'))).map(({ monitor }) => JSON.parse(monitor));
 }
 
-export function selectRemovedBefore(db: Database, time: number): Promise<{ id: string }[]> {
-  return db.all(db.query.selectFrom('removed_monitors').select('id').where('removed_at', '<', time));
+export async function selectRemovedBefore(
+  db: Database,
+  time: number,
+): Promise<{ row: MonitorRow; owner: { plan: string; privateNetwork: boolean } }[]> {
+  const select = db.query
+    .selectFrom('removed_monitors')
+    .innerJoin('tenants', 'tenants.id', 'removed_monitors.tenant_id')
+    .select(['monitor', 'plan', 'private_network'])
+    .where('removed_at', '<', time);
+  return (await db.all(select)).map(({ monitor, plan, private_network }) => ({
+    row: JSON.parse(monitor),
+    owner: { plan, privateNetwork: private_network === 1 },
+  }));
 }
 
 /** Undoes its batch if the monitor has been restored or forgotten meanwhile. */

@@ -80,8 +80,8 @@ async function eventDataOf(
     monitor: sourceOf(monitor),
     incident: summary,
     drift: drifted && (freshDrift ?? (await readDrift(service, drifted.driftHash))),
-    toolsHash: drifted?.toolsHash ?? null,
-    ...(drifted && { snapshotHash: drifted.toolsHash }),
+    toolsHash: drifted && (drifted.listHash ?? drifted.toolsHash),
+    ...(drifted && { snapshotHash: drifted.toolsHash, suggestedIgnore: drifted.changing }),
     ...(result && (kind === 'outage' || kind === 'slow') && ownerDetailsOf(result)),
     ...(needsAuthorization && isOpen && { signInUrl: authorizationPageUrl(service, monitor.id) }),
   };

@@ -1,14 +1,25 @@
+import { runYielding } from '../../base/steps.ts';
 import type { Drift } from '../../drift/model/drift.ts';
-import type { LazySnapshot, Snapshot } from '../../drift/snapshot.ts';
-import { toolsCause, withinScope } from '../../health/drift-scope.ts';
-import type { Vote } from '../../health/verdict.ts';
+import { adoptParts, partOf } from '../../drift/parts.ts';
+import { hashSnapshotSteps, type LazySnapshot, type Snapshot } from '../../drift/snapshot.ts';
+import { isFailure, type Vote } from '../../health/verdict.ts';
 import type { Statement } from '../../store/database.ts';
 import { putDocument } from '../../store/documents.ts';
 import { setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
-import { isWordingOnly, type RecordedCheck } from '../history/record.ts';
-import { driftSince, readSnapshot } from '../history/snapshots.ts';
-import { driftSubject, type Monitor, type SnapshotState } from './monitor.ts';
+import { pinSnapshot, type RecordedCheck, toolsHashOf } from '../history/record.ts';
+import { driftSince, hashTools } from '../history/snapshots.ts';
+import { judgeDrift, judgePlainDrift, needsOnlyPlainDrift, scopedDrift } from './judge-drift.ts';
+import { driftSubject, type Monitor } from './monitor.ts';
+import {
+  hasDrift,
+  hashPrefix,
+  missingPin,
+  partsUnknownToBaseline,
+  readPinned,
+  type SnapshotState,
+  summarizeBaseline,
+} from './snapshot-state.ts';
 
 // A monitor measures drift from its baseline, the snapshot that its owner last accepted, and not from the last check.
 
@@ -17,6 +28,10 @@ export interface BaselineComparison {
   vote: Vote;
   /** Null if the outcome was known from the hash alone. */
   drift: Drift | null;
+  /** The `drift_ignore` entries for the part of the drift that changes at every check. */
+  changing?: string[];
+  /** The baseline with the parts that it did not know, if this snapshot has any. */
+  extended?: Snapshot;
 }
 
 export interface SnapshotUpdate {
@@ -26,34 +41,21 @@ export interface SnapshotUpdate {
 
 const MAX_UNRECORDED_HASHES = 30;
 
-export const hashPrefix = (hash: string): string => hash.slice(0, 16);
-
-function missingPin(): never {
-  throw new Error('A pinned snapshot is missing from the database.');
-}
-
-/** For a snapshot that the monitor has pinned, and that therefore cannot have been pruned. */
-export async function readPinned(service: Service, hash: string): Promise<Snapshot> {
-  return (await readSnapshot(service, hash)) ?? missingPin();
-}
-
-/** Narrows a drift from the baseline to the monitor's scope, and says whether what is left counts as a fault. */
-export function judgeDrift(
-  service: Service,
-  { settings }: Monitor,
-  snapshot: LazySnapshot,
-  fullDrift: Drift,
-): BaselineComparison {
-  const drift = withinScope(fullDrift, settings);
-  return { snapshot, drift, vote: drift.changed ? toolsCause(drift, settings, service.sha256) : 'good' };
-}
-
 /** The outcome for a hash that the monitor has judged before. Undefined if the snapshot has to be read and compared. */
 export function knownOutcome({ settings, progress }: Monitor, hash: string): Vote | undefined {
   const { baselineHash, harmlessHash, drifted } = progress.lists;
   if (settings.drift_mode === 'off') return null;
   if (baselineHash === null || hash === baselineHash || hash === harmlessHash) return 'good';
-  return hash === drifted?.toolsHash ? drifted.cause : undefined;
+  return hasDrift(drifted, hash) ? drifted.cause : undefined;
+}
+
+/** Version 0.1.0 let reworded text pass. What it has let pass joins the baseline, so that an upgrade raises no drift. */
+async function readBaseline(service: Service, monitor: Monitor): Promise<Snapshot> {
+  const { baselineHash, baseline: summary, harmlessHash, latest } = monitor.progress.lists;
+  const baseline = await readPinned(service, baselineHash as string);
+  if (summary || !latest || latest.hash !== harmlessHash) return baseline;
+  const passed = await readPinned(service, latest.hash);
+  return (await scopedDrift(monitor, baseline, passed)).changed ? passed : baseline;
 }
 
 export async function compareWithBaseline(
@@ -63,46 +65,91 @@ export async function compareWithBaseline(
 ): Promise<BaselineComparison> {
   const vote = knownOutcome(monitor, snapshot.hash);
   if (vote !== undefined) return { snapshot, vote, drift: null };
-  const drift = await driftSince(service, monitor.progress.lists.baselineHash as string, snapshot);
-  return judgeDrift(service, monitor, snapshot, drift ?? missingPin());
+  const { lists } = monitor.progress;
+  const extendsBaseline =
+    !lists.baseline || partsUnknownToBaseline(lists).some((part) => partOf(snapshot.read(), part) !== undefined);
+  if (!extendsBaseline && needsOnlyPlainDrift(monitor)) {
+    // The history needs this drift too, and other monitors of the same server may have worked it out already.
+    const plain = await driftSince(service, lists.baselineHash as string, snapshot);
+    return { snapshot, ...judgePlainDrift(service, monitor, plain ?? missingPin()) };
+  }
+  const baseline = adoptParts(await readBaseline(service, monitor), snapshot.read());
+  const judged = await judgeDrift(service, monitor, baseline, snapshot.read());
+  if (!extendsBaseline) return { snapshot, ...judged };
+  // Version 0.1.0 made its keys in another way. A drift that it has announced must not be announced again.
+  const { drifted } = lists;
+  const isAnnounced = !lists.baseline && drifted?.toolsHash === (await hashTools(service, snapshot.read()));
+  const sameCause = isAnnounced && isFailure(judged.vote) && { vote: { ...judged.vote, key: drifted.cause.key } };
+  return { snapshot, ...judged, ...sameCause, extended: baseline };
 }
 
-/** Remembers the outcome of a comparison, so that the same snapshot is not compared again. */
-export function rememberComparison(
+/** Makes a snapshot the baseline. What was judged against the old one no longer holds. */
+export async function setBaseline(service: Service, monitor: Monitor, snapshot: Snapshot): Promise<SnapshotUpdate> {
+  const baseline = await summarizeBaseline(service, snapshot);
+  const baselineHash = await runYielding(hashSnapshotSteps(snapshot, service.sha256, baseline.toolsHash));
+  return {
+    state: { ...monitor.progress.lists, baselineHash, baseline, harmlessHash: null, drifted: null },
+    statements: await pinSnapshot(service, monitor.id, 'baseline', baselineHash, snapshot, monitor.tenantId),
+  };
+}
+
+/** Remembers the outcome of a comparison with the latest snapshot, so that the same one is not compared again. */
+export async function rememberComparison(
   service: Service,
-  { id, progress: { lists: state } }: Monitor,
-  { snapshot, vote, drift }: BaselineComparison,
-): SnapshotUpdate {
-  if (!drift || vote === null) return { state, statements: [] };
-  if (vote === 'good') return { state: { ...state, harmlessHash: snapshot.hash }, statements: [] };
+  monitor: Monitor,
+  { snapshot, vote, drift, changing, extended }: BaselineComparison,
+): Promise<SnapshotUpdate> {
+  const { lists } = monitor.progress;
+  const { state, statements } = extended
+    ? await setBaseline(service, monitor, extended)
+    : { state: lists, statements: [] };
+  if (!drift || vote === null) return { state, statements };
+  if (!isFailure(vote)) return { state: { ...state, harmlessHash: snapshot.hash }, statements };
+  // A field that changes at every check must not store a drift at every check.
+  if (changing && state.drifted?.cause.key === vote.key) {
+    return { state: { ...state, drifted: { ...state.drifted, sameAs: snapshot.hash } }, statements };
+  }
   const text = JSON.stringify(drift);
   const driftHash = service.sha256(text);
+  const listHash = toolsHashOf(lists.latest ?? snapshot);
   return {
-    state: { ...state, drifted: { toolsHash: snapshot.hash, driftHash, cause: vote } },
+    state: { ...state, drifted: { toolsHash: snapshot.hash, listHash, driftHash, cause: vote, changing } },
     statements: [
+      ...statements,
       ...putDocument(service.db, driftHash, text, service.now()),
-      setPin(service.db, { subject: driftSubject(id), role: 'drift', tools_hash: driftHash }),
+      setPin(service.db, {
+        subject: driftSubject(monitor.id),
+        role: 'drift',
+        tools_hash: driftHash,
+        account: monitor.tenantId,
+      }),
     ],
   };
 }
 
 /** What the monitor knows of its snapshots once a check is recorded. The first snapshot becomes the baseline. */
-export function snapshotsAfterCheck(
+export async function snapshotsAfterCheck(
   service: Service,
   monitor: Monitor,
   comparison: BaselineComparison | undefined,
   recorded: RecordedCheck,
-): SnapshotUpdate {
-  if (!comparison) return { state: monitor.progress.lists, statements: [] };
-  const { hash } = comparison.snapshot;
-  const { state, statements } = rememberComparison(service, monitor, comparison);
-  if (state.baselineHash === null)
-    statements.push(setPin(service.db, { subject: monitor.id, role: 'baseline', tools_hash: hash }));
-  const passedOver = isWordingOnly(recorded.drift)
-    ? [...state.passedOver, hashPrefix(hash)].slice(-MAX_UNRECORDED_HASHES)
-    : state.passedOver;
+): Promise<SnapshotUpdate> {
+  const { progress } = monitor;
+  if (!comparison || !recorded.snapshot) return { state: progress.lists, statements: [] };
+  const { snapshot } = comparison;
+  const passedOver =
+    recorded.drift && !recorded.isRecorded
+      ? [...progress.lists.passedOver, hashPrefix(snapshot.hash)].slice(-MAX_UNRECORDED_HASHES)
+      : progress.lists.passedOver;
+  const lists = { ...progress.lists, latest: recorded.snapshot, passedOver };
+  if (lists.baselineHash !== null)
+    return rememberComparison(service, { ...monitor, progress: { ...progress, lists } }, comparison);
+
+  // The history has just stored this snapshot.
+  const baseline = await summarizeBaseline(service, snapshot.read(), toolsHashOf(recorded.snapshot));
+  const pin = { subject: monitor.id, role: 'baseline', tools_hash: snapshot.hash, list_hash: baseline.toolsHash };
   return {
-    state: { ...state, latest: recorded.snapshot, baselineHash: state.baselineHash ?? hash, passedOver },
-    statements,
+    state: { ...lists, baselineHash: snapshot.hash, baseline },
+    statements: [setPin(service.db, { ...pin, account: monitor.tenantId })],
   };
 }

@@ -1,25 +1,24 @@
-import { getOrCreate } from '../../base/memo.ts';
-import { comparableSnapshot } from '../../check/step.ts';
 import { watchClients } from '../../health/clients.ts';
 import { judgeCheck, type LocationResult } from '../../health/health.ts';
 import { tallyLatency } from '../../health/latency.ts';
-import { nextCheckAt } from '../../health/schedule.ts';
-import { isFailure, majority } from '../../health/verdict.ts';
+import { planNextCheck } from '../../health/schedule.ts';
+import { isFailure } from '../../health/verdict.ts';
 import { withSameEraAs } from '../../probe/memory.ts';
-import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import type { Statement } from '../../store/database.ts';
 import { saveLatency } from '../../store/latencies.ts';
-import { type Claim, finishLease, setStateRank } from '../../store/monitor-leases.ts';
+import { type Claim, finishCheck, setStateRank } from '../../store/monitor-leases.ts';
 import type { Service } from '../context.ts';
 import { recordCheck } from '../history/record.ts';
 import { newId } from '../ids.ts';
 import { announce } from './announce.ts';
-import { type BaselineComparison, compareWithBaseline, snapshotsAfterCheck } from './baseline.ts';
+import { snapshotsAfterCheck } from './baseline.ts';
+import { compareRound } from './compare-round.ts';
 import { recordFailedCheck } from './failed-checks.ts';
 import { learnServer } from './known-server.ts';
 import { type CheckSummary, historyOf, type Monitor, type Progress, rankOf } from './monitor.ts';
-import type { Observed, Round } from './observe.ts';
+import type { Round } from './observe.ts';
+import { partsVote } from './unreadable-parts.ts';
 
 interface Checked {
   /** Null when no location answered. */
@@ -28,29 +27,6 @@ interface Checked {
   statements: Statement[];
   /** No incident changed and no alert was queued, so the next check would make up for a lost write. */
   routine: boolean;
-}
-
-/** The first item with the most common key. */
-function mostCommon<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item | undefined {
-  const countLike = (item: Item): number => items.filter((other) => keyOf(other) === keyOf(item)).length;
-  return items.toSorted((a, b) => countLike(b) - countLike(a))[0];
-}
-
-/** The observation that is reported for the check: the most common one among the majority of locations. */
-function representativeObservation(observed: readonly Observed[]): Observation | null {
-  const online = observed.filter(({ observation, offline }) => observation && !offline);
-  const all = (online.length > 0 ? online : observed).flatMap(({ observation }) => observation ?? []);
-  const failed = all.filter(({ result }) => result.error);
-  const side = failed.length * 2 > all.length ? failed : all.filter(({ result }) => !result.error);
-  return mostCommon(side, ({ result }) => result.error?.code ?? result.toolsHash) ?? null;
-}
-
-/** The comparison whose snapshot is recorded: the most common one among the majority of locations. */
-function representativeComparison(comparisons: readonly (BaselineComparison | null)[]): BaselineComparison | undefined {
-  const made = comparisons.filter((comparison) => comparison !== null);
-  const verdict = majority(made.map(({ vote }) => vote));
-  const side = made.filter(({ vote }) => vote === verdict);
-  return mostCommon(side, ({ snapshot }) => snapshot.hash);
 }
 
 function summaryOf(
@@ -70,19 +46,11 @@ function summaryOf(
 }
 
 /** Compares a round with the baseline, updates the incidents and queues their alerts. It only returns the statements. */
-export async function judgeRound(service: Service, claim: Claim, monitor: Monitor, round: Round): Promise<Checked> {
+export async function judgeRound(service: Service, claim: Claim, claimed: Monitor, round: Round): Promise<Checked> {
   const { db } = service;
-  const { id, settings, progress: before } = monitor;
   const { startedAt, endedAt, thorough, observed } = round;
-  const main = representativeObservation(observed);
-
-  const byHash = new Map<string, Promise<BaselineComparison>>();
-  const comparisons = await Promise.all(
-    observed.map(({ observation }) => {
-      const snapshot = observation && comparableSnapshot(observation);
-      return snapshot && getOrCreate(byHash, snapshot.hash, () => compareWithBaseline(service, monitor, snapshot));
-    }),
-  );
+  const { main, comparisons, comparison, monitor } = await compareRound(service, claimed, observed);
+  const { id, settings, progress: before } = monitor;
   const clientOptions = { settings, thorough, sha256: service.sha256 };
   const clientResults = await Promise.all(
     observed.map(({ observation }) => watchClients(before.health.clients, observation, clientOptions)),
@@ -93,6 +61,7 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
       offline,
       result: observation?.result ?? null,
       tools: comparisons[index]?.vote ?? null,
+      parts: observation && partsVote(monitor, observation),
       clients: clientResults[index]?.vote,
     }),
   );
@@ -109,7 +78,6 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
     newId('inc'),
   );
 
-  const comparison = representativeComparison(comparisons);
   const recorded = await recordCheck(
     service,
     historyOf(monitor),
@@ -121,7 +89,7 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
       snapshot: comparison?.snapshot ?? null,
     },
   );
-  const snapshots = snapshotsAfterCheck(service, monitor, comparison, recorded);
+  const snapshots = await snapshotsAfterCheck(service, monitor, comparison, recorded);
   const timed = main && (sample.status === 'up' || sample.status === 'degraded');
   const latency = timed ? tallyLatency(before.latency, startedAt, main.result.latencyMs) : null;
 
@@ -141,17 +109,18 @@ export async function judgeRound(service: Service, claim: Claim, monitor: Monito
     thoroughAt: clients?.needsThoroughCheck ? null : thoroughAt,
     server: learnServer(before.server, main?.result),
     memory,
+    calls: round.standingCalls,
   };
   const after = { ...monitor, progress };
   const result = main && { ...main.result, firstSeen: before.lists.latest === null };
   const last = { startedAt, endedAt, status: result?.status ?? null, retryAfterMs: main?.retryAfterMs ?? null };
 
   const statements: Statement[] = [
-    finishLease(db, {
+    finishCheck(db, {
       id,
       version: claim.version,
       now: endedAt,
-      dueAt: settings.paused ? null : nextCheckAt(id, settings, health.tracks, last),
+      ...planNextCheck(id, settings, health.tracks, last, locationResults),
       progress: JSON.stringify(progress),
       brief: result && JSON.stringify(summaryOf(result, failed && sample.status === 'maintenance')),
       last_check: result && service.secrets.seal(id, JSON.stringify(result)),

@@ -8,13 +8,13 @@ import type { ChangeRecord } from '../history/read.ts';
 import { type DailyUptime, readDailyUptime, readRollingUptime } from '../history/uptime.ts';
 import type { Page } from '../paging.ts';
 import { planOf } from '../plans.ts';
-import { readPinned } from './baseline.ts';
 import { recentFailedChecks } from './failed-checks.ts';
 import { recentIncidents } from './incidents.ts';
 import type { KnownServer } from './known-server.ts';
 import { loadMonitor } from './monitor.ts';
 import { monitorChanges, monitorLatency } from './reports.ts';
 import type { FailedCheck, LatencyReport, MonitorView } from './schemas.ts';
+import { readPinned } from './snapshot-state.ts';
 import { getMonitor, UPTIME_DAYS } from './views.ts';
 
 export interface MonitorDetail {

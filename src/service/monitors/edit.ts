@@ -1,21 +1,16 @@
-import { runYielding } from '../../base/steps.ts';
-import { diffSnapshotsSteps } from '../../drift/diff.ts';
 import { lazySnapshot, type Snapshot } from '../../drift/snapshot.ts';
 import { closeIncidents, type DriftNote, reviseDrift } from '../../health/health.ts';
 import type { Statement } from '../../store/database.ts';
+import { keepFormerName } from '../../store/former-names.ts';
 import { type MonitorRow, updateMonitorRow } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { announce, type IncidentUpdate } from './announce.ts';
-import {
-  type BaselineComparison,
-  compareWithBaseline,
-  judgeDrift,
-  readPinned,
-  rememberComparison,
-} from './baseline.ts';
+import { type BaselineComparison, compareWithBaseline, rememberComparison } from './baseline.ts';
+import { judgeDrift } from './judge-drift.ts';
 import { leaseMsFor } from './leases.ts';
 import { loadMonitor, type Monitor, rankOf } from './monitor.ts';
+import { readPinned } from './snapshot-state.ts';
 
 // An owner's edit and a check both write the monitor's row. Its version number lets only one of them succeed.
 
@@ -82,6 +77,7 @@ export async function saveEdit(
   const dueAt = more.due_at === undefined ? row.due_at : more.due_at;
   return [
     updateMonitorRow(service.db, row, { ...more, ...columnsOf(service, edit.monitor, dueAt) }),
+    ...keepFormerName(service.db, row, edit.monitor.settings.name, service.now()),
     ...edit.statements,
     ...(await announce(service, edit.monitor, edit)),
   ];
@@ -97,7 +93,7 @@ async function compareLatest(
   if (!latest || !baselineHash || latest.hash === baselineHash) return null;
   const snapshot = lazySnapshot(latest.hash, await readPinned(service, latest.hash));
   if (!newBaseline) return compareWithBaseline(service, monitor, snapshot);
-  return judgeDrift(service, monitor, snapshot, await runYielding(diffSnapshotsSteps(newBaseline, snapshot.read())));
+  return { snapshot, ...(await judgeDrift(service, monitor, newBaseline, snapshot.read())) };
 }
 
 /** Compares the latest snapshot again, after the baseline or the scope has changed. `newBaseline` is not stored yet. */
@@ -111,7 +107,7 @@ export async function reassess(
   const monitor = { ...before, progress };
   const isOff = monitor.settings.drift_mode === 'off';
   const comparison = isOff ? null : await compareLatest(service, monitor, newBaseline);
-  const update = comparison && rememberComparison(service, monitor, comparison);
+  const update = comparison && (await rememberComparison(service, monitor, comparison));
   const { health, changes } = isOff
     ? closeIncidents(progress.health, ['drift'], note.type, service.now())
     : reviseDrift(progress.health, comparison?.vote ?? 'good', note, service.now());

@@ -2,33 +2,16 @@ import { type Health, MONITOR_STATES, NEW_HEALTH, stateOf } from '../../health/h
 import type { LatencyTally } from '../../health/latency.ts';
 import type { MonitorInput } from '../../health/monitor-settings.ts';
 import { type MonitorSettings, resolveSettings } from '../../health/resolve-settings.ts';
-import type { Cause } from '../../health/verdict.ts';
+import type { StandingCall } from '../../health/standing-calls.ts';
 import { effectiveGrant, type Grant } from '../../oauth/grant.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { CallResult, CheckResult } from '../../probe/result.ts';
 import { findMonitor, type MonitorRow } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
-import type { History, SnapshotHead, SpanHead } from '../history/record.ts';
+import type { History, SpanHead } from '../history/record.ts';
 import type { KnownServer } from './known-server.ts';
-
-/** A snapshot that differs from the baseline within scope. `driftHash` names the document that says how. */
-interface Drifted {
-  toolsHash: string;
-  driftHash: string;
-  cause: Cause;
-}
-
-/** What a monitor knows of its snapshots, so that only one that is new to it has to be read and compared. */
-export interface SnapshotState {
-  latest: SnapshotHead | null;
-  baselineHash: string | null;
-  /** The last snapshot whose changes from the baseline were all outside the monitor's scope. */
-  harmlessHash: string | null;
-  drifted: Drifted | null;
-  /** Hash prefixes of reworded snapshots. The history may leave these out, but the owner may have seen and may accept one. */
-  passedOver: string[];
-}
+import { type Drifted, hasDrift, type SnapshotState } from './snapshot-state.ts';
 
 /** The state that one check leaves for the next. It is stored as JSON, so its keys cannot be renamed. */
 export interface Progress {
@@ -42,6 +25,8 @@ export interface Progress {
   server: KnownServer | null;
   /** By location. */
   memory: Record<string, ProbeMemory | null>;
+  /** The last outcomes of the calls that have `every`. */
+  calls?: StandingCall[];
   /** Offer elicitation, sampling and roots. A baseline that was read without them would show false drift. */
   offersCapabilities?: true;
 }
@@ -126,7 +111,7 @@ export function rankOf({ progress, settings }: Monitor): number {
 export function currentDrift({ health, lists: { latest, drifted } }: Progress): Drifted | null {
   if (!drifted) return null;
   const ofIncident = health.tracks.drift?.incident?.cause.key.includes(drifted.cause.key);
-  return ofIncident || latest?.hash === drifted.toolsHash ? drifted : null;
+  return ofIncident || hasDrift(drifted, latest?.hash) ? drifted : null;
 }
 
 export function historyOf({ id, tenantId }: Monitor): History {

@@ -1,20 +1,24 @@
 import { DAY_MS, HOUR_MS } from '../../base/time.ts';
 import { probeSettingsAfter } from '../../check/step.ts';
+import { openingsOf } from '../../compat/clients/all.ts';
 import { isUndecided } from '../../health/incident-state.ts';
 import { LOCAL } from '../../health/monitor-settings.ts';
 import { probeTargetOf } from '../../health/resolve-settings.ts';
 import { nextScheduledAt } from '../../health/schedule.ts';
+import { dueCalls, isMadeOnce, nextStanding, type StandingCall, withOtherCalls } from '../../health/standing-calls.ts';
 import { withExpiry } from '../../health/verdict.ts';
 import { privateKind } from '../../net/address.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
+import type { CheckResult } from '../../probe/result.ts';
 import { isTrusted, type Service, type Tenant } from '../context.ts';
 import { probeLocally } from '../locations/probe-locally.ts';
 import { probeRemotely, warnOfNoVote } from '../locations/probe-remotely.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
 import { observeWithGrant } from '../oauth/observe-with-grant.ts';
-import { knownOutcome, readPinned } from './baseline.ts';
+import { knownOutcome } from './baseline.ts';
 import type { Monitor, Progress } from './monitor.ts';
+import { readPinned } from './snapshot-state.ts';
 
 // The one place where a monitor's probes are made.
 
@@ -32,6 +36,8 @@ export interface Round {
   endedAt: number;
   thorough: boolean;
   observed: Observed[];
+  /** The outcomes that stand after this check, for the calls that have `every`. */
+  standingCalls?: StandingCall[];
 }
 
 export type Owner = Pick<Tenant, 'plan' | 'privateNetwork'>;
@@ -57,15 +63,20 @@ async function probeFrom(
   const knownHash = progress.lists.latest?.hash ?? null;
   const judgesClients = settings.clients.length > 0;
   const needsTools = knownHash !== null && (judgesClients || knownOutcome(monitor, knownHash) === undefined);
-  const readKnown = needsTools ? async () => (await readPinned(service, knownHash)).tools : null;
+  const readKnown = needsTools ? () => readPinned(service, knownHash) : null;
   const request = { target, trusted, knownHash, readKnown, withOlderList: judgesClients };
   return { location, observation: null, offline: false, ...(await probeRemotely(service, location, request)) };
 }
 
-/** Whether the older era's list has changed, or is back at the baseline during drift. */
-function hintsAtChange({ lists, health }: Progress, memory: ProbeMemory, hash: string | null): boolean {
-  const known = memory.lists.handshake?.hash;
-  return (known !== undefined && known !== hash) || (health.tracks.drift !== null && hash === lists.baselineHash);
+/** Whether the older era's snapshot has changed, or is back at the baseline during drift. */
+function hintsAtChange({ lists, health }: Progress, memory: ProbeMemory, result: CheckResult): boolean {
+  const known = memory.snapshots?.handshake?.hash;
+  // The two eras declare other capabilities, so only their tools can be held against the baseline.
+  const isBack =
+    health.tracks.drift !== null &&
+    result.toolsHash === lists.baseline?.toolsHash &&
+    lists.drifted?.listHash !== result.toolsHash;
+  return (known !== undefined && known !== result.snapshotHash) || isBack;
 }
 
 /** Drift is measured in the newer protocol era, so a change that shows in the older era is checked in the newer at once. */
@@ -86,8 +97,13 @@ async function observeFrom(
   const first = await probeFrom(service, owner, monitor, location, target);
   const { observation: it } = first;
   const checkedOlderEra = target.alternateEras && memory?.turn === 'handshake' && it?.olderEra;
-  if (!checkedOlderEra || it.result.error || !hintsAtChange(progress, memory, it.result.toolsHash)) return first;
-  return probeFrom(service, owner, monitor, location, { ...target, memory: it.memory, alternateEras: false });
+  if (!checkedOlderEra || it.result.error || !hintsAtChange(progress, memory, it.result)) return first;
+  // No call is made twice in one check.
+  const again = { ...target, memory: it.memory, alternateEras: false, calls: undefined };
+  const second = await probeFrom(service, owner, monitor, location, again);
+  const { calls } = it.result;
+  if (second.observation && calls) second.observation.result = { ...second.observation.result, calls };
+  return second;
 }
 
 const isBlocked = ({ observation }: Observed): boolean => observation?.result.error?.code === 'blocked_target';
@@ -114,19 +130,38 @@ export async function observeRound(service: Service, owner: Owner, monitor: Moni
   const target: ProbeTarget = {
     ...probeTargetOf(settings),
     thorough,
+    // Each client's opening costs a session, so only those of the watched clients are sent.
+    openings: thorough && settings.clients.length > 0 ? openingsOf(settings.clients) : undefined,
+    offerCapabilities: progress.offersCapabilities,
     // A check of the older era cannot confirm or clear drift, so none is made while drift is undecided. The exception
     // is a failing monitor, where the older era may be the one that fails.
     alternateEras: Boolean(tracks.outage || tracks.blind) || !isUndecided(tracks.drift),
   };
+  const due = dueCalls(settings, progress.calls, startedAt);
+  const caller = settings.locations.includes(LOCAL) ? LOCAL : settings.locations[0];
+  const haveCalled = new Set<string>();
+  /** With a grant this runs again after a refused token, and runs without a token only to see if the server is alive. */
   const probeAll = (headers: ProbeTarget['headers']): Promise<Observed[]> =>
     Promise.all(
-      settings.locations.map((location) => observeFrom(service, owner, monitor, location, { ...target, headers })),
+      settings.locations.map(async (location) => {
+        const mayCall = !haveCalled.has(location) && (!grant || headers?.authorization !== undefined);
+        const calls = due.filter((call) => mayCall && (location === caller || !isMadeOnce(call)));
+        const own = { ...target, headers, calls: calls.length > 0 ? calls : undefined };
+        const observed = await observeFrom(service, owner, monitor, location, own);
+        if (!observed.observation || observed.observation.result.calls) haveCalled.add(location);
+        return observed;
+      }),
     );
   const observed = await (grant
     ? observeWithGrant(service, owner, { ...monitor, grant }, grantUpdater(service, monitor), probeAll)
     : probeAll(target.headers));
+  const made = observed.find(({ location, offline }) => location === caller && !offline)?.observation?.result;
+  const standingCalls = nextStanding(settings, progress.calls, made, startedAt);
+  const shared = [...(standingCalls ?? []), ...(made?.status === 'inconclusive' ? [] : (made?.calls ?? []))];
   for (const { observation } of observed) {
-    if (observation) observation.result = withExpiry(observation.result, settings, progress.health.credentialWorked);
+    if (!observation) continue;
+    const result = withOtherCalls(observation.result, settings, shared);
+    observation.result = withExpiry(result, settings, progress.health.credentialWorked);
   }
-  return { startedAt, endedAt: service.now(), thorough, observed: withoutBlocked(service, observed) };
+  return { startedAt, endedAt: service.now(), thorough, observed: withoutBlocked(service, observed), standingCalls };
 }

@@ -2,9 +2,11 @@ import { DAY_MS } from '../../base/time.ts';
 import { insertMonitor, type MonitorRow } from '../../store/monitors.ts';
 import { deleteRemoved, insertRemoved, selectRemovedBefore } from '../../store/removed-monitors.ts';
 import type { Service, Tenant } from '../context.ts';
+import { revokeGrant } from '../oauth/revoke.ts';
 import { columnsOf, withMonitor } from './edit.ts';
-import { eraseHistory, interrupt, planRemoval, planUpdate } from './manage.ts';
+import { eraseHistory, planRemoval } from './manage.ts';
 import { toMonitor } from './monitor.ts';
+import { interrupt, planUpdate } from './update.ts';
 import type { Validated } from './validate.ts';
 
 // A monitor may be removed from the config file by mistake, so its baseline, history and OAuth grant are kept a while.
@@ -34,7 +36,8 @@ export async function restore(service: Service, tenant: Tenant, kept: MonitorRow
 
 export async function forgetRemovedMonitors(service: Service): Promise<void> {
   const { db } = service;
-  for (const { id } of await selectRemovedBefore(db, service.now() - KEPT_MS)) {
-    await db.attempt([deleteRemoved(db, id), ...eraseHistory(db, id)], { routine: true });
+  for (const { row, owner } of await selectRemovedBefore(db, service.now() - KEPT_MS)) {
+    const erased = await db.attempt([deleteRemoved(db, row.id), ...eraseHistory(db, row.id)], { routine: true });
+    if (erased && row.oauth_grant) await revokeGrant(service, owner, toMonitor(service, row));
   }
 }

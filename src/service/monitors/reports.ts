@@ -8,11 +8,11 @@ import { type ChangeRecord, driftHorizon, readChanges } from '../history/read.ts
 import { toolsHashOf } from '../history/record.ts';
 import { readRollingUptime } from '../history/uptime.ts';
 import type { Page, PageQuery } from '../paging.ts';
-import { readPinned } from './baseline.ts';
 import { recentFailedChecks } from './failed-checks.ts';
 import { recentIncidents } from './incidents.ts';
 import { loadMonitor } from './monitor.ts';
 import type { FailedCheck, LatencyReport, MonitorStatus, MonitorTools } from './schemas.ts';
+import { readPinned } from './snapshot-state.ts';
 import { getMonitor } from './views.ts';
 
 // A monitor's history.

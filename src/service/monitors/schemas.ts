@@ -95,6 +95,9 @@ export const monitorSchema = z.object({
   inMaintenance: z.boolean().describe('A maintenance window or a silence is running'),
   silencedUntil: z.string().nullable(),
   awaitingAuthorization: z.boolean().describe('The server asks for OAuth, and the monitor waits to be authorized'),
+  offersCapabilities: z
+    .boolean()
+    .describe('Its checks offer elicitation, sampling and roots. False if version 0.1.0 made it'),
   managed: z.boolean().describe('It comes from the config file, and is changed there'),
   createdAt: z.string(),
   config: configSchema.describe('Secrets read `***`'),
@@ -104,7 +107,11 @@ export const monitorSchema = z.object({
   snapshotHash: z.string().nullable().describe('Of what `drift` leads to, or else of the latest: what accept takes'),
   toolsHash: z.string().nullable().describe('Of the tools in that snapshot'),
   suggestedIgnore: z.array(z.string()).describe('The `drift_ignore` entries for the fields that change at every check'),
-  baselineHash: z.string().nullable(),
+  acceptedChanging: z
+    .array(z.string())
+    .describe('Such fields that were accepted. They raise no drift while they keep changing'),
+  baselineHash: z.string().nullable().describe('The `toolsHash` of the baseline'),
+  baselineSnapshotHash: z.string().nullable(),
   uptimePercent: z.number().nullable().describe('Over 30 days'),
   successPercent: z.number().nullable().describe('Over 30 days: the share of all checks that passed, confirmed or not'),
   openIncidents: z.array(incidentSchema),

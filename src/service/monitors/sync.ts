@@ -10,8 +10,9 @@ import { invalidFields, ServiceError, toServiceError } from '../errors.ts';
 import { assertKnownLocations } from '../locations/table.ts';
 import { planOf } from '../plans.ts';
 import { withMonitor } from './edit.ts';
-import { changedKeys, insert, planUpdate } from './manage.ts';
+import { insert } from './manage.ts';
 import { restore, softDelete } from './removed.ts';
+import { changedKeys, planUpdate } from './update.ts';
 import { assertAllowed, resolveFor, type Validated } from './validate.ts';
 
 /** A declared monitor that cannot be used. */

@@ -17,11 +17,12 @@ import {
   selectMonitors,
 } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
+import { toolsHashOf } from '../history/record.ts';
 import { readDrifts } from '../history/snapshots.ts';
 import { type DailyUptime, readDailyUptime } from '../history/uptime.ts';
 import { describeGrant } from '../oauth/schemas.ts';
 import { invalidCursor, type Page, pageQuerySchema, toPage } from '../paging.ts';
-import { currentDrift, loadMonitor, type Monitor, toMonitor } from './monitor.ts';
+import { currentDrift, loadMonitor, type Monitor, type Progress, toMonitor } from './monitor.ts';
 import type { MonitorView } from './schemas.ts';
 
 export const UPTIME_DAYS = 30;
@@ -39,16 +40,31 @@ type MonitorQuery = z.output<typeof monitorQuerySchema>;
 /** A monitor for a page that shows many: with a figure for each day, oldest first. Its `drift` is not read. */
 export type MonitorTile = Omit<MonitorView, 'drift'> & { days: UptimeDay[] };
 
+type Hashes = Pick<MonitorView, 'snapshotHash' | 'toolsHash' | 'baselineHash' | 'baselineSnapshotHash'>;
+
 /** A monitor's checks show the drift from its baseline. A snapshot that differs only outside the scope shows none. */
 export function withDrift(
   result: CheckResult,
-  monitor: Pick<MonitorView, 'drift' | 'toolsHash' | 'baselineHash'>,
+  monitor: Hashes & Pick<MonitorView, 'drift' | 'suggestedIgnore'>,
 ): CheckResult {
-  if (result.toolsHash === null || result.firstSeen) return result;
-  if (result.toolsHash !== monitor.baselineHash) {
-    return { ...result, drift: result.toolsHash === monitor.toolsHash ? monitor.drift : null };
-  }
-  return { ...result, drift: noDrift() };
+  // A result that version 0.1.0 stored has only the hash of its tools, as had its baseline.
+  const hash = result.snapshotHash ?? result.toolsHash;
+  if (hash === null || result.firstSeen) return result;
+  if (hash === monitor.baselineSnapshotHash) return { ...result, drift: noDrift() };
+  const isDrifted = hash === monitor.snapshotHash || monitor.suggestedIgnore.length > 0 || result.unreadable;
+  return { ...result, drift: isDrifted ? monitor.drift : null };
+}
+
+function hashesOf(progress: Progress): Hashes {
+  const { latest, baseline, baselineHash } = progress.lists;
+  const drifted = currentDrift(progress);
+  const shown = drifted ? { hash: drifted.toolsHash, toolsHash: drifted.listHash } : latest;
+  return {
+    snapshotHash: shown?.hash ?? null,
+    toolsHash: shown && toolsHashOf(shown),
+    baselineHash: baseline?.toolsHash ?? baselineHash,
+    baselineSnapshotHash: baselineHash,
+  };
 }
 
 /** A result that an earlier release stored lacks these. */
@@ -77,15 +93,15 @@ function viewOf(
     inMaintenance: isInMaintenance(health, settings, now),
     silencedUntil: isoTime(silenceEnd(health, now)),
     awaitingAuthorization: lastCheck !== null && awaitsAuthorization(health, lastCheck, settings),
+    offersCapabilities: progress.offersCapabilities === true,
     managed: row.managed === 1,
     createdAt: isoTime(row.created_at),
     config: maskSettings(settings),
     grant: grant && describeGrant(grant),
     lastCheck,
-    snapshotHash: currentDrift(progress)?.toolsHash ?? progress.lists.latest?.hash ?? null,
-    suggestedIgnore: [],
-    toolsHash: currentDrift(progress)?.toolsHash ?? progress.lists.latest?.hash ?? null,
-    baselineHash: progress.lists.baselineHash,
+    ...hashesOf(progress),
+    suggestedIgnore: currentDrift(progress)?.changing ?? [],
+    acceptedChanging: progress.lists.changing?.accepted ?? [],
     uptimePercent,
     successPercent,
     openIncidents: openIncidents(progress.health, settings),

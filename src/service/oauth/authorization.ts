@@ -10,7 +10,6 @@ import {
 import { clientMetadata, type Identity } from '../../oauth/client.ts';
 import { effectiveGrant, type Grant } from '../../oauth/grant.ts';
 import { OAuthError } from '../../oauth/problem.ts';
-import { revoke } from '../../oauth/tokens.ts';
 import { isLocal, sameIssuer } from '../../probe/oauth/urls.ts';
 import { setPendingAuthorization, takePendingAuthorization } from '../../store/grants.ts';
 import type { Caller, Service, Tenant } from '../context.ts';
@@ -18,8 +17,8 @@ import { ServiceError } from '../errors.ts';
 import { randomHex } from '../ids.ts';
 import { saveEdit, withMonitor } from '../monitors/edit.ts';
 import { loadMonitor, type Monitor } from '../monitors/monitor.ts';
-import { withQuota } from '../quota.ts';
 import { renewalContext } from './observe-with-grant.ts';
+import { revokeGrant } from './revoke.ts';
 import {
   type AuthorizationProposal,
   type AuthorizationRequest,
@@ -77,9 +76,8 @@ async function prepareProposal(
   const { grant, settings } = monitor;
   const context = renewalContext(service, owner.tenant, monitor);
   const configuredIssuer = settings.oauth?.issuer;
-  const observation = await withQuota(service, owner, () =>
-    context.discover(configuredIssuer ?? grant?.issuer ?? null),
-  );
+  // This costs no quota: an owner who has used up the day's checks must still be able to get a monitor working.
+  const observation = await context.discover(configuredIssuer ?? grant?.issuer ?? null);
   const offer = readAuthority(observation, context.endpoint);
   const { issuer } = offer.metadata;
   if (configuredIssuer && !sameIssuer(configuredIssuer, issuer)) {
@@ -108,6 +106,15 @@ export function proposeAuthorization(service: Service, owner: Owner, id: string)
   return withServiceErrors(async () => (await prepareProposal(service, owner, id, undefined)).proposal);
 }
 
+/** The time that the owner takes to authorize a monitor is not the server's downtime. */
+function awaitAuthorization(service: Service, tenant: Tenant, id: string): Promise<void> {
+  return withMonitor(service, tenant, id, async (row, monitor) => {
+    const health = { ...monitor.progress.health, unauthorizedSince: service.now() };
+    const edit = { monitor: { ...monitor, progress: { ...monitor.progress, health } }, changes: [], statements: [] };
+    return { statements: await saveEdit(service, row, edit), result: undefined };
+  });
+}
+
 /** A monitor has at most one pending authorization, so this replaces any earlier one. */
 export function startAuthorization(
   service: Service,
@@ -127,6 +134,7 @@ export function startAuthorization(
       renewalContext(service, owner.tenant, monitor),
     );
     await service.db.write(setPendingAuthorization(service.db, id, service.secrets.seal(id, JSON.stringify(pending))));
+    if (!monitor.grant) await awaitAuthorization(service, owner.tenant, id);
     return { ...proposal, authorizationUrl: url, expiresAt: isoTime(pending.expiresAt) };
   });
 }
@@ -151,8 +159,9 @@ function replaceGrant(
 ): Promise<void> {
   return withMonitor(service, tenant, id, async (row, monitor) => {
     const grant = nextGrant(monitor);
-    const health = { ...monitor.progress.health, credentialWorked: false };
-    const progress = { ...monitor.progress, health, memory: {}, thoroughAt: null };
+    const unauthorizedSince = grant ? undefined : service.now();
+    const health = { ...monitor.progress.health, credentialWorked: false, seenAlive: false, unauthorizedSince };
+    const progress = { ...monitor.progress, health, memory: {}, thoroughAt: null, calls: undefined };
     const edit = { monitor: { ...monitor, grant, progress }, changes: [], statements: [] };
     const oauth_grant = grant && service.secrets.seal(id, JSON.stringify(grant));
     return { statements: await saveEdit(service, row, edit, { oauth_grant, due_at: null }), result: undefined };
@@ -200,5 +209,5 @@ export async function forgetGrant(service: Service, tenant: Tenant, id: string):
   // A client secret in the settings stays pinned to its issuer.
   const remaining: Grant = { ...grant, type: 'client_credentials', tokens: null, problem: null };
   await replaceGrant(service, tenant, id, ({ settings }) => effectiveGrant(remaining, settings.url, settings.oauth));
-  await revoke(grant, renewalContext(service, tenant, monitor));
+  await revokeGrant(service, tenant, monitor);
 }

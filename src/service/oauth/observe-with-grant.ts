@@ -1,4 +1,5 @@
 import { probeTargetOf } from '../../health/resolve-settings.ts';
+import { withTls } from '../../net/network.ts';
 import {
   checkWithGrant,
   resultWithoutToken,
@@ -10,7 +11,7 @@ import type { Grant } from '../../oauth/grant.ts';
 import type { RenewalContext } from '../../oauth/renew.ts';
 import type { Observation } from '../../probe/observation.ts';
 import { probe } from '../../probe/probe.ts';
-import { type NetworkAccess, probeContextFor, rangesOpenTo, type Service } from '../context.ts';
+import { type NetworkAccess, networkFor, probeContextFor, rangesOpenTo, type Service } from '../context.ts';
 import { monitorGuard } from '../locations/probe-locally.ts';
 import type { Monitor } from '../monitors/monitor.ts';
 
@@ -21,15 +22,16 @@ export function renewalContext(
   { settings }: Pick<Monitor, 'settings'>,
 ): RenewalContext {
   const context = { ...probeContextFor(service, owner), guard: monitorGuard(rangesOpenTo(service, owner)) };
-  const { url, timeoutMs, verifyTls, followRedirects, protocolVersion } = probeTargetOf(settings);
+  const { url, timeoutMs, verifyTls, tls, followRedirects, protocolVersion } = probeTargetOf(settings);
   const headers = withToken(settings.headers, null);
   return {
     ...context,
+    network: withTls(networkFor(service, owner), new URL(url), tls),
     verifyTls,
     endpoint: new URL(url),
     discover: (preferredIssuer) =>
       probe(
-        { url, headers, timeoutMs, verifyTls, followRedirects, protocolVersion, preferredIssuer, thorough: true },
+        { url, headers, timeoutMs, verifyTls, tls, followRedirects, protocolVersion, preferredIssuer, thorough: true },
         context,
       ),
   };
@@ -61,6 +63,6 @@ export async function observeWithGrant<Result extends { observation: Observation
   return seen.map((locationResult) => {
     if (!locationResult.observation) return locationResult;
     const result = resultWithoutToken(locationResult.observation.result, problem, worked, advice);
-    return { ...locationResult, observation: { ...locationResult.observation, result, list: null } };
+    return { ...locationResult, observation: { ...locationResult.observation, result, list: null, snapshot: null } };
   });
 }
