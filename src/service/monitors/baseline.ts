@@ -132,15 +132,14 @@ export async function snapshotsAfterCheck(
   service: Service,
   monitor: Monitor,
   comparison: BaselineComparison | undefined,
-  recorded: RecordedCheck,
+  recorded: Omit<RecordedCheck, 'span'>,
 ): Promise<SnapshotUpdate> {
   const { progress } = monitor;
   if (!comparison || !recorded.snapshot) return { state: progress.lists, statements: [] };
   const { snapshot } = comparison;
-  const passedOver =
-    recorded.drift && !recorded.isRecorded
-      ? [...progress.lists.passedOver, hashPrefix(snapshot.hash)].slice(-MAX_UNRECORDED_HASHES)
-      : progress.lists.passedOver;
+  const passedOver = recorded.drift
+    ? [...progress.lists.passedOver, hashPrefix(snapshot.hash)].slice(-MAX_UNRECORDED_HASHES)
+    : progress.lists.passedOver;
   const lists = { ...progress.lists, latest: recorded.snapshot, passedOver };
   if (lists.baselineHash !== null)
     return rememberComparison(service, { ...monitor, progress: { ...progress, lists } }, comparison);
@@ -153,3 +152,6 @@ export async function snapshotsAfterCheck(
     statements: [setPin(service.db, { ...pin, account: monitor.tenantId })],
   };
 }
+
+// Until service/endpoints imports it from there.
+export { readPinned };
