@@ -98,8 +98,14 @@ export function readAuthority(observation: Observation, endpoint: URL): Discover
   };
 }
 
+const shown = (issuer: string): string => label(urlOf(issuer)?.href.replace(/\/$/, '') ?? 'an invalid URL', 200);
+
+export function issuerUnconfirmed(named: string): OAuthError {
+  const message = `The server names the issuer ${shown(named)} (the client secret was not sent to it).`;
+  return new OAuthError({ kind: 'moved', message });
+}
+
 export function issuerChanged(pinned: string, named: string): OAuthError {
-  const shown = (issuer: string): string => label(urlOf(issuer)?.href.replace(/\/$/, '') ?? 'an invalid URL', 200);
   const message = `The server's issuer changed from ${shown(pinned)} to ${shown(named)} (nothing was sent to it).`;
   return new OAuthError({ kind: 'moved', message });
 }

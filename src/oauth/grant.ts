@@ -30,7 +30,7 @@ export interface Grant {
   client: Client;
   /** Empty for client credentials that take whatever the server asks for. */
   scopes: string[];
-  /** The only issuer that may see the client's secret and the refresh token. Null until the first success. */
+  /** The only issuer that may see the client's secret and the refresh token. Null until the owner names one. */
   issuer: string | null;
   /** As it was at the last success. */
   authority: Authority | null;

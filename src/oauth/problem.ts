@@ -4,7 +4,7 @@ import type { ErrorCode } from '../probe/vocabulary.ts';
 export type Problem =
   /** The credential, or this authorization method, is not accepted. */
   | { kind: 'refused'; message: string }
-  /** The server names another issuer than the pinned one. */
+  /** The server names an issuer that the owner has not agreed to. */
   | { kind: 'moved'; message: string }
   /** The authorization server failed, which says nothing about the credential. */
   | { kind: 'unavailable'; message: string; code: ErrorCode; retryAt: number | null };

@@ -1,6 +1,6 @@
 import { sameIssuer } from '../probe/oauth/urls.ts';
 import type { Observation } from '../probe/observation.ts';
-import { type Authority, assertIssuerUnchanged, issuerChanged, readAuthority } from './authority.ts';
+import { type Authority, assertIssuerUnchanged, issuerChanged, issuerUnconfirmed, readAuthority } from './authority.ts';
 import type { Grant, Tokens } from './grant.ts';
 import { NoAccessToken, OAuthError } from './problem.ts';
 import { requestTokens, type TokenRequest } from './tokens.ts';
@@ -22,7 +22,9 @@ async function findAuthority(grant: Grant, context: RenewalContext): Promise<Aut
   try {
     const offer = readAuthority(observation, context.endpoint);
     const { issuer } = offer.metadata;
-    if (grant.issuer && !sameIssuer(issuer, grant.issuer)) throw issuerChanged(grant.issuer, issuer);
+    // A server could name an issuer of its own, and so collect a secret that is valid at another.
+    if (!grant.issuer) throw issuerUnconfirmed(issuer);
+    if (!sameIssuer(issuer, grant.issuer)) throw issuerChanged(grant.issuer, issuer);
     return offer;
   } catch (error) {
     if (error instanceof OAuthError && grant.authority) return grant.authority;

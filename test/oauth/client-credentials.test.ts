@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
 import { tryMonitor, tryPatch } from '../../src/service/monitors/trial.ts';
-import { newValues } from '../../src/web/pages/monitor-form/values.ts';
+import { defaultValues } from '../../src/web/pages/monitor-form/values.ts';
 import { SDK_KINDS } from '../support/sdk-servers.ts';
 import { startOAuthMonitor } from './harness.ts';
 import { MACHINE, postsTo, SCOPE, sendJson, startGuardedServer, startProvider, TOKEN_MS } from './provider.ts';
 
-const start = (options = {}) => startOAuthMonitor({ input: { oauth: MACHINE }, ...options });
+const start = (options = {}) =>
+  startOAuthMonitor({ input: ({ issuer }) => ({ oauth: { ...MACHINE, issuer } }), ...options });
 const isToken = (request) => request.url === '/token';
 
 test.each(SDK_KINDS)('a monitor reads the tools of a guarded %s server with one token', async (kind) => {
@@ -49,10 +50,9 @@ test('a server that refuses every token blinds the monitor, and does not cost a 
 
 test('a secret that never worked is named as the cause, and one that stops working is no downtime', async () => {
   const { check, call, path, provider, clock } = await start({
-    input: { oauth: { ...MACHINE, client_secret: 'wrong' } },
+    input: ({ issuer }) => ({ oauth: { ...MACHINE, issuer, client_secret: 'wrong' } }),
   });
   expect(await check()).toMatchObject({
-    grant: { issuer: null },
     lastCheck: { error: { code: 'auth_required', message: expect.stringContaining('invalid_client') } },
   });
   await call('PATCH', path, { oauth: MACHINE });
@@ -93,6 +93,24 @@ test('a server that names another issuer gets no secret until the owner agrees',
 
   await call('PATCH', path, { oauth: { ...MACHINE, issuer: other.issuer } });
   expect(await check(2)).toMatchObject({ state: 'up', grant: { issuer: other.issuer } });
+});
+
+test('without an issuer the secret goes nowhere, and the monitor says which one to confirm', async () => {
+  const { check, call, path, provider } = await start({ input: { oauth: MACHINE } });
+  const message = `The server names the issuer ${provider.issuer} (the client secret was not sent to it). To agree, set oauth.issuer to it.`;
+  expect(await check(3)).toMatchObject({ lastCheck: { error: { message } }, openIncidents: [{ kind: 'blind' }] });
+  expect(postsTo(provider)).toEqual([]);
+  await call('PATCH', path, { oauth: { ...MACHINE, issuer: provider.issuer } });
+  expect((await check(2)).state).toBe('up');
+});
+
+test('an issuer that was pinned goes on without the setting', async () => {
+  const { check, call, path, clock, provider } = await start();
+  await check();
+  await call('PATCH', path, { oauth: MACHINE });
+  clock.advance(TOKEN_MS);
+  expect(await check()).toMatchObject({ lastCheck: { status: 'up' }, grant: { issuer: provider.issuer } });
+  expect(provider.exchanges).toHaveLength(2);
 });
 
 test('an issuer in the settings protects the first request too', async () => {
@@ -155,18 +173,19 @@ test('a change of origin drops the grant, and the new server sees no token', asy
   const { check, call, path, provider, db } = await start();
   await check();
   const elsewhere = await startGuardedServer(provider);
-  await call('PATCH', path, { url: elsewhere.url });
+  expect((await call('PATCH', path, { url: elsewhere.url })).status).toBe(400);
+  await call('PATCH', path, { url: elsewhere.url, oauth: { client_id: MACHINE.client_id } });
   expect(await db.all(db.query.selectFrom('monitors').select('oauth_grant'))).toEqual([{ oauth_grant: null }]);
   expect(await check()).toMatchObject({ grant: null, lastCheck: { status: 'auth_required' } });
   expect(new Set(elsewhere.bearers)).toEqual(new Set([null]));
 });
 
-test('a check, connect and a monitor without a grant register nothing and send no token', async () => {
+test('a check of another URL, connect and a monitor without a grant register nothing and send no token', async () => {
   const { check, call, provider, server } = await start();
   await check();
   server.bearers.length = 0;
   for (const route of ['/v1/check', '/v1/connect']) {
-    expect((await call('POST', route, { url: server.url })).body.status).toBe('auth_required');
+    expect((await call('POST', route, { url: `${server.url}?unmonitored` })).body.status).toBe('auth_required');
   }
   const plain = await call('POST', '/v1/monitors', { url: server.url });
   expect((await call('POST', `/v1/monitors/${plain.body.id}/check`)).body.status).toBe('auth_required');
@@ -177,7 +196,7 @@ test('a check, connect and a monitor without a grant register nothing and send n
 test('the form gives a monitor client credentials, and never shows the secret', async () => {
   const { owner, call, provider, server } = await startOAuthMonitor();
   const fields = Object.entries({ ...MACHINE, issuer: provider.issuer }).map(([key, value]) => [`oauth.${key}`, value]);
-  const { location } = await owner.post('/monitors/new', Object.fromEntries([...newValues(server.url), ...fields]));
+  const { location } = await owner.post('/monitors/new', Object.fromEntries([...defaultValues(server.url), ...fields]));
   expect(await call('POST', `/v1${location}/check`)).toMatchObject({
     body: { status: 'up', monitor: { config: { oauth: { client_secret: '***', issuer: provider.issuer } } } },
   });
@@ -188,10 +207,12 @@ test('the form gives a monitor client credentials, and never shows the secret', 
 });
 
 test("the form's test uses the credentials, and keeps to the pinned issuer", async () => {
-  const { service, owner, id, check, server, clock } = await start();
+  const { service, owner, id, check, server, clock, provider } = await start();
   await check();
   const caller = { tenant: owner.tenant, address: '203.0.113.7' };
-  expect((await tryMonitor(service, caller, { url: server.url, oauth: MACHINE })).toolCount).toBe(2);
+  expect(
+    (await tryMonitor(service, caller, { url: server.url, oauth: { ...MACHINE, issuer: provider.issuer } })).toolCount,
+  ).toBe(2);
   const other = await startProvider({ now: clock.now });
   server.moveTo(other);
   const { error } = await tryPatch(service, caller, id, { oauth: { ...MACHINE, client_secret: 'a new secret' } });

@@ -14,7 +14,7 @@ async function authorizeThroughApi(call, path, request = {}) {
   return started.body;
 }
 
-/** A service on a clock of its own, with one monitor of a server that oidc-provider guards. */
+/** A service on a clock of its own, with one monitor of a server that oidc-provider guards. `input` may be a function of the provider. */
 export async function startOAuthMonitor({ input = {}, kind = 'v2', provider: providerOptions = {}, ...options } = {}) {
   const clock = createClock();
   const site = await startSite({ clock, ...options });
@@ -24,7 +24,11 @@ export async function startOAuthMonitor({ input = {}, kind = 'v2', provider: pro
   onTestFinished(() => receiver.close());
   const owner = await site.signIn();
   const { call } = owner;
-  const created = await call('POST', '/v1/monitors', { url: server.url, webhook_url: receiver.url, ...input });
+  const created = await call('POST', '/v1/monitors', {
+    url: server.url,
+    webhook_url: receiver.url,
+    ...(typeof input === 'function' ? input(provider) : input),
+  });
   expect(created).toMatchObject({ status: 201 });
   const { id } = created.body;
   const path = `/v1/monitors/${id}`;

@@ -48,8 +48,10 @@ test('Chromium authorizes a monitor, after seeing the issuer and scopes', async 
 });
 
 test('the config file gives a monitor client credentials', async () => {
-  const { server, installation } = await setUp();
-  const monitors = [{ name: 'docs', url: server.url, oauth: { ...MACHINE, client_secret: '${SECRET}' } }];
+  const { provider, server, installation } = await setUp();
+  const monitors = [
+    { name: 'docs', url: server.url, oauth: { ...MACHINE, issuer: provider.issuer, client_secret: '${SECRET}' } },
+  ];
   writeFileSync(join(installation.dir, 'mcp-lookout.yaml'), JSON.stringify({ monitors }));
   const { call, output } = await installation.serveForOperator({ SECRET: MACHINE.client_secret });
   await vi.waitUntil(async () => (await call('GET', '/v1/monitors')).items[0]?.lastCheck?.toolCount === 2, PATIENT);
