@@ -32,7 +32,7 @@ const GAP_MS = 5000 / MONITORS;
 const hosts = Array.from({ length: 50 }, (_, i) => `127.0.1.${i + 1}`);
 const authority = await createAuthority();
 let served = 0;
-const fleet = await startFleet({ hosts, authority, onCheck: () => served++ });
+const fleet = await startFleet({ hosts, authority, withAllParts: true, onCheck: () => served++ });
 const cleanups = [];
 const install = createInstallation({}, (cleanup) => cleanups.unshift(cleanup));
 const caFile = join(install.dir, 'ca.pem');
@@ -50,7 +50,7 @@ async function startContender(name, groups = keyExchangeGroups()) {
   return { pid: child.pid, eras: ERAS, run };
 }
 
-/** One POST and a regular expression: it cannot do the handshake. */
+/** One POST and a regular expression: it cannot do the handshake, and reads the tools alone. */
 async function startBlackbox(program) {
   const config = join(install.dir, 'blackbox.json');
   const http = {
@@ -112,6 +112,7 @@ async function measureScheduled() {
     items: [worst],
   } = await service.call('GET', '/v1/monitors?order=trouble&limit=1');
   if (worst.state !== 'up') throw new Error(`A monitor is ${worst.state}.`);
+  if (worst.lastCheck.promptCount !== 5) throw new Error('A monitor did not read the whole snapshot.');
   await service.stop();
   return median(samples);
 }

@@ -8,8 +8,10 @@ const [name, ecdhCurve] = process.argv.slice(2);
 const connect = { secureContext: createSecureContext({ ecdhCurve }), maxCachedSessions: 0 };
 const JSON_POST = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 
+const OTHER_LISTS = ['prompts/list', 'resources/templates/list', 'resources/list'];
+
 const CONTENDERS = {
-  /** The least that speaks to the server at all: the same requests through undici, and a hash of the list. */
+  /** The least that speaks to the server at all: the same requests through undici, and a hash of each list. */
   async floor() {
     const { Client } = await import('undici');
     return async (url) => {
@@ -33,13 +35,15 @@ const CONTENDERS = {
       if (session) await send('POST', { id: 1, method: 'initialize' });
       if (session) await send('POST', { method: 'notifications/initialized' }, session);
       const list = await send('POST', { id: 2, method: 'tools/list' }, session);
+      if (!session) await send('POST', { id: 3, method: 'server/discover' });
+      for (const method of OTHER_LISTS) hash('sha256', await send('POST', { id: 4, method }, session));
       if (session) await send('DELETE', null, session);
       await client.destroy();
       return hash('sha256', list) && list.length > 30_000;
     };
   },
 
-  /** Connect, list, end the session. It is told each server's era, as our checker remembers it. */
+  /** Connect, read the four lists, end the session. It is told each server's era, as our checker remembers it. */
   async sdk() {
     const { Client, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
     const { Agent, fetch } = await import('undici');
@@ -52,10 +56,13 @@ const CONTENDERS = {
       const client = new Client({ name: 'bench', version: '1.0.0' }, options);
       await client.connect(transport);
       const { tools } = await client.listTools();
+      const { prompts } = await client.listPrompts();
+      await client.listResourceTemplates();
+      await client.listResources();
       await transport.terminateSession();
       await client.close();
       await dispatcher.destroy();
-      return tools.length === 30;
+      return tools.length === 30 && prompts.length === 5;
     };
   },
 
@@ -64,7 +71,8 @@ const CONTENDERS = {
     const checkers = new Map();
     return async (url) => {
       if (!checkers.has(url)) checkers.set(url, createChecker(url));
-      return (await checkers.get(url).check()).toolCount === 30;
+      const { toolCount, promptCount, unreadable } = await checkers.get(url).check();
+      return toolCount === 30 && promptCount === 5 && !unreadable;
     };
   },
 };
