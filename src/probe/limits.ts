@@ -18,4 +18,4 @@ export const MAX_VALUES = 1_500_000;
 export const MAX_STREAM_LINES = 500_000;
 export const MAX_CALLS = 20;
 /** Of one configured call, as JSON. */
-export const MAX_CALL_LENGTH = 65_536;
+export const MAX_CALL_LENGTH = 16_384;

@@ -103,6 +103,8 @@ export interface OAuthEvidence {
   server: OAuthDocument | null;
   /** Whether a metadata URL that clients try before that of `server` returned 200 with something other than JSON. */
   serverHtmlFirst: boolean;
+  /** Whether such a URL answered with a server error. */
+  serverErrorFirst: boolean;
   slowestMs: number;
 }
 

@@ -16,7 +16,7 @@ const authSchema = z.object({
   method: z.enum(['oauth', 'token']),
   issuer: z.string().nullable(),
   registration: z.array(z.enum(['cimd', 'dcr'])).describe('The ways of getting a client id that are advertised'),
-  pkce: z.boolean().describe('Whether S256 is advertised'),
+  pkce: z.boolean().nullable().describe("Whether S256 is advertised. Null if the issuer's metadata could not be read"),
   scopes: z.array(z.string()),
 });
 

@@ -70,9 +70,11 @@ test("a monitor's headers reach its target, and no redirect takes them from the 
 });
 
 test.each([
-  ['a list that is not the one hashed', (response) => Object.assign(response.list.tools[0], tool('planted'))],
-  ['a new list left out', (response) => Object.assign(response.list, { tools: null })],
-  ['a tool without a name', (response) => response.list.tools.push({})],
+  ['a list that is not the one hashed', (response) => Object.assign(response.snapshot.tools[0], tool('planted'))],
+  ['a new list left out', (response) => Object.assign(response, { snapshot: 'omitted' })],
+  ['a list without a snapshot', (response) => Object.assign(response, { snapshot: null })],
+  ['instructions that are not the ones hashed', (response) => Object.assign(response.snapshot, { instructions: 'x' })],
+  ['a tool without a name', (response) => response.snapshot.tools.push({})],
   ['a failure without an error', (response) => Object.assign(response.result, { status: 'down' })],
   ['an unknown status', (response) => Object.assign(response.result, { status: 'splendid' })],
   ['a negative latency', (response) => Object.assign(response.result, { latencyMs: -1 })],

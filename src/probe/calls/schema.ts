@@ -49,7 +49,7 @@ export const callSchema = z
     for (const [key, value] of Object.entries(call.prompt === undefined ? {} : (call.arguments ?? {}))) {
       if (typeof value !== 'string') refuse("must be text, as all of a prompt's arguments are", 'arguments', key);
     }
-    if (JSON.stringify(call).length > MAX_CALL_LENGTH) refuse('is longer than 65,536 characters');
+    if (JSON.stringify(call).length > MAX_CALL_LENGTH) refuse('is longer than 16,384 characters');
   });
 
 export const callsSchema = z.array(callSchema).max(MAX_CALLS);

@@ -107,6 +107,11 @@ export const AUTH_FINDINGS = {
     "The authorization server's issuer differs by a trailing slash from the one that the resource names.",
     'Spell both alike.',
   ],
+  'scope-not-supported': [
+    'warning',
+    'The resource lists scopes that its authorization server does not, so clients that ask for them may get invalid_scope.',
+    'List each scope in both documents, or take it out of the resource metadata.',
+  ],
   'pkce-not-advertised': [
     'warning',
     'The authorization server does not advertise S256, so clients that follow the specification refuse it.',

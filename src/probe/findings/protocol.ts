@@ -16,6 +16,11 @@ export const PROTOCOL_FINDINGS = {
     'A result is sent with status 202, whose body clients do not read.',
     'Answer requests with 200, and keep 202 for notifications.',
   ],
+  'reply-on-get-stream': [
+    'warning',
+    'A request is accepted with 202 and answered on the GET stream, which clients need not open.',
+    'Send each reply in the response to its POST.',
+  ],
   'reply-extra-members': [
     'error',
     'A reply has members beside jsonrpc, id and result, such as "error": null, so strict clients drop it.',

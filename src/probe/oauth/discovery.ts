@@ -10,7 +10,7 @@ import type { Auth } from '../result.ts';
 import { type HttpEndpoint, leadsToLogin } from '../transports/http-endpoint.ts';
 import { stringsOf } from '../validators.ts';
 import { parseChallenge } from './challenge.ts';
-import { advertisesPkce, lintResource, lintServer } from './metadata-lint.ts';
+import { advertisesPkce, lintResource, lintScopes, lintServer } from './metadata-lint.ts';
 import { metadataUrlFault, sameIssuer, urlFault, urlOf, withoutSlash } from './urls.ts';
 
 const MAX_SCOPES = 100;
@@ -52,6 +52,7 @@ class Discovery {
       expectedIssuer: null,
       server: null,
       serverHtmlFirst: false,
+      serverErrorFirst: false,
       slowestMs: 0,
     };
   }
@@ -62,7 +63,7 @@ class Discovery {
     if (fault) this.faults.add(fault);
     for (const [source, url] of resourceMetadataUrls(endpoint, fault ? null : metadataUrl)) {
       const body = await this.fetch(url);
-      if (!body || body === 'not-json') continue;
+      if (!isObject(body)) continue;
       if (typeof body.resource !== 'string' || stringsOf(body.authorization_servers).length === 0)
         this.faults.add('prm-invalid');
       if (typeof body.resource !== 'string') continue;
@@ -76,22 +77,31 @@ class Discovery {
     const named = stringsOf(evidence.resource?.body.authorization_servers);
     const preferred = named.find((issuer) => sameIssuer(issuer, link.state.settings.preferredIssuer ?? ''));
     // Servers of 2025-03-26 have no resource metadata and are their own authorization server.
-    evidence.expectedIssuer = preferred ?? named[0] ?? link.url.origin;
-    const issuer = urlOf(evidence.expectedIssuer);
-    const fault = issuer ? urlFault(issuer, link.url) : 'prm-invalid';
-    if (fault) this.faults.add(fault);
-    if (fault || !issuer) return;
+    // The SDKs also go on to the origin when that metadata names something that is no URL.
+    const chosen = preferred ?? named[0];
+    const namedUrl = urlOf(chosen);
+    if (chosen !== undefined && !namedUrl) this.faults.add('prm-invalid');
+    evidence.expectedIssuer = namedUrl ? (chosen as string) : link.url.origin;
+    const issuer = namedUrl ?? new URL(link.url.origin);
+    const fault = urlFault(issuer, link.url);
+    if (fault) {
+      this.faults.add(fault);
+      return;
+    }
+    let hadServerError = false;
     for (const url of serverMetadataUrls(issuer)) {
       const body = await this.fetch(url);
       if (body === 'not-json') evidence.serverHtmlFirst = true;
+      else if (body === 'server-error') hadServerError = true;
       else if (typeof body?.issuer === 'string') {
+        evidence.serverErrorFirst = hadServerError;
         evidence.server = { url: displayUrl(url), body };
         return;
       }
     }
   }
 
-  private async fetch(url: URL): Promise<JsonObject | 'not-json' | null> {
+  private async fetch(url: URL): Promise<JsonObject | 'not-json' | 'server-error' | null> {
     if (this.exceeded) return null;
     const { client, state } = this.link;
     const startedAt = state.deadline.elapsed();
@@ -108,7 +118,7 @@ class Discovery {
         if (reply.status === 401) this.faults.add('metadata-needs-auth');
         if (reply.status === 429) this.faults.add('rate-limited');
         if (reply.status >= 500 || reply.status === 429) this.faults.add('metadata-unreachable');
-        return null;
+        return reply.status >= 500 ? 'server-error' : null;
       }
       // An application's HTML page may be larger than any document, and is no reason to stop.
       const isPage = reply.contentType === 'text/html';
@@ -143,7 +153,7 @@ function describeAuth({ resource, server, expectedIssuer }: OAuthEvidence, asked
     method: 'oauth',
     issuer: label(String(metadata.issuer ?? expectedIssuer), 500),
     registration,
-    pkce: advertisesPkce(metadata),
+    pkce: server && advertisesPkce(metadata),
     scopes: scopes.slice(0, MAX_SCOPES).map((scope) => label(scope)),
   };
 }
@@ -175,6 +185,7 @@ export async function discoverAuthorization(link: HttpEndpoint, headers: HeaderM
   for (const fault of faults) state.addFinding(fault);
   if (evidence.resource) lintResource(state, evidence.resource.body, link.url);
   if (evidence.server) lintServer(state, evidence.server.body, evidence.expectedIssuer as string, link.url);
+  if (evidence.server && evidence.resource) lintScopes(state, evidence.resource.body, evidence.server.body);
   if (evidence.server && !evidence.resource) state.addFinding('prm-missing');
   if (auth.method === 'oauth' && !evidence.server) state.addFinding('authorization-server-missing');
   return discovery.exceeded;

@@ -1,7 +1,8 @@
 import type { JsonObject } from '../../base/json.ts';
 import { displayUrl } from '../endpoint.ts';
-import { label } from '../findings/catalogue.ts';
+import { formatNames, label } from '../findings/catalogue.ts';
 import type { ProbeState } from '../probe-state.ts';
+import { stringsOf } from '../validators.ts';
 import { sameIssuer, urlFault, urlOf, withoutSlash } from './urls.ts';
 
 export function lintResource(state: ProbeState, document: JsonObject, endpoint: URL): void {
@@ -34,4 +35,11 @@ export function lintServer(state: ProbeState, document: JsonObject, expectedIssu
     const fault = url && urlFault(url, endpoint);
     if (fault) state.addFinding(fault);
   }
+}
+
+/** Clients ask for every scope that the resource lists. An authorization server that lists none may take any. */
+export function lintScopes(state: ProbeState, resource: JsonObject, server: JsonObject): void {
+  const supported = new Set(stringsOf(server.scopes_supported));
+  const unknown = stringsOf(resource.scopes_supported).filter((scope) => !supported.has(scope));
+  if (supported.size > 0 && unknown.length > 0) state.addFinding('scope-not-supported', `See ${formatNames(unknown)}.`);
 }

@@ -26,9 +26,11 @@ import {
 import { readEvents } from './event-stream.ts';
 import type { HttpEndpoint } from './http-endpoint.ts';
 import { readJsonBody, readRefusal } from './http-reply.ts';
+import { ReplyStream } from './reply-stream.ts';
 
 /** The minimum wait before a stream is resumed grows by this much with each attempt. */
 const RESUME_STEP_MS = 100;
+const MAX_CONFLICTS = 3;
 const HEADER_TEXT = /^[\x20-\x7e]+$/;
 const TWO_TYPES = /,[^",]*$/;
 
@@ -56,6 +58,7 @@ export class StreamableChannel implements Channel {
   /** An `initialize` whose status has not come yet. */
   opening: Promise<unknown> | null = null;
   private serverRequests = 0;
+  private replyStream: Promise<ReplyStream | null> | null = null;
   /** Each request that has no reply yet, with the headers of its HTTP request, which identify that. */
   private readonly pending = new Map<PendingRequest, HeaderMap>();
   /** Tells an oversized MCP reply, which is `degraded`, from an oversized anything else. */
@@ -92,6 +95,8 @@ export class StreamableChannel implements Channel {
 
   private async exchange(expected: PendingRequest): Promise<RpcResponse> {
     const { call } = expected;
+    const replyStream = this.replyStream && (await this.replyStream);
+    replyStream?.expect(expected.id);
     const posted = this.post(encode(call, expected.id), call, expected);
     if (call.method === 'initialize') this.opening = posted;
     const reply = await posted.finally(() => {
@@ -108,10 +113,44 @@ export class StreamableChannel implements Channel {
       if (error instanceof NetError && error.code === 'limit_exceeded' && this.beganAsMcp()) {
         this.http.state.transport ??= this.transport;
       }
-      throw error;
+      const isAccepted = reply.status === 202 && error instanceof Refusal && error.kind === 'malformed';
+      if (!isAccepted || !this.session || call.method === 'initialize') throw error;
+      return await this.readFromGetStream(reply, expected, replyStream, error);
     } finally {
       this.http.client.release(reply);
     }
+  }
+
+  /** The specification forbids a reply on the GET stream, but the TypeScript SDKs take one. */
+  private async readFromGetStream(
+    accepted: Exchange,
+    expected: PendingRequest,
+    open: ReplyStream | null,
+    otherwise: Refusal,
+  ): Promise<RpcResponse> {
+    const { state } = this.http;
+    this.replyStream ??= this.openReplyStream();
+    const stream = await state.waitUpTo(this.replyStream);
+    if (!stream) throw otherwise;
+    // The reply may have been sent before the stream was open.
+    if (!open && !expected.call.once) return this.request({ ...expected.call, id: undefined });
+    const coming = stream.replyTo(expected.id);
+    const incoming = await (state.findings.has('reply-on-get-stream') || expected.call.once
+      ? coming
+      : state.waitUpTo(coming));
+    if (!incoming) throw otherwise;
+    state.addFinding('reply-on-get-stream');
+    return this.settle(incoming, accepted, expected);
+  }
+
+  private async openReplyStream(): Promise<ReplyStream | null> {
+    const { anonymous } = this.options;
+    const headers = this.headers({ accept: 'text/event-stream' });
+    const stream = await this.http.send({ method: 'GET', headers, anonymous, occupancy: 'lasting' });
+    if (stream.status === 200 && stream.contentType === 'text/event-stream')
+      return new ReplyStream(this.http.state, stream, (body) => this.replyToServer(body));
+    this.http.client.release(stream);
+    return null;
   }
 
   async notify(call: RpcRequest): Promise<number> {
@@ -232,6 +271,11 @@ export class StreamableChannel implements Channel {
     const resumed = await this.http.send({ method: 'GET', headers, anonymous: this.options.anonymous });
     try {
       if (resumed.status === 429) throw await readRefusal(state, resumed, 'http');
+      // A server may not have noticed yet that the stream broke.
+      if (resumed.status === 409 && resumption.attempts < MAX_CONFLICTS) {
+        this.http.client.release(resumed);
+        return await this.resume(expected, resumption, otherwise);
+      }
       if (resumed.status !== 200 || resumed.contentType !== 'text/event-stream') throw otherwise;
       return await this.readStream(resumed, expected, resumption);
     } finally {

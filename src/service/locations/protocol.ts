@@ -5,7 +5,7 @@ import { isEntryOf, type ListPart } from '../../drift/parts.ts';
 import type { Prompt, Resource, ResourceTemplate } from '../../drift/snapshot.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { callsSchema } from '../../probe/calls/schema.ts';
-import { MAX_PAGES, MAX_TOOLS } from '../../probe/limits.ts';
+import { MAX_CALLS, MAX_PAGES, MAX_TOOLS } from '../../probe/limits.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { Evidence } from '../../probe/observation.ts';
 import { openingOutcomeSchema, openingSchema } from '../../probe/openings/opening.ts';
@@ -109,6 +109,7 @@ const evidence: z.ZodType<Evidence> = z.object({
       expectedIssuer: z.string().nullable(),
       server: oauthDocument.nullable(),
       serverHtmlFirst: z.boolean(),
+      serverErrorFirst: z.boolean(),
       slowestMs: z.number(),
     })
     .nullable(),
@@ -145,6 +146,9 @@ const result = checkResultSchema
     toolCount: count.nullable(),
     toolsHash: hash.nullable(),
     snapshotHash: hash.nullable(),
+    calls: checkResultSchema.shape.calls.refine(
+      (calls = []) => calls.length <= MAX_CALLS && JSON.stringify(calls).length < 100_000,
+    ),
     tls: z.object({ issuer: z.string().max(1000), expiresAt: z.iso.datetime() }).nullable(),
   })
   .refine(({ status, error }) => (status === 'up') === (error === null) && JSON.stringify(error).length < 10_000);

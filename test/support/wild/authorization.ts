@@ -223,6 +223,24 @@ export const SIGN_IN_CASES = [
     start: serverWith(() => ({ token_endpoint: 'http://public.invalid:8080/token' })),
     ...wants('oauth', 'metadata-insecure-url'),
   },
+  {
+    id: 'as-503',
+    start: oauthServer(() => ({ [AS]: (call) => call.send(503) })),
+    ...wants('oauth', 'authorization-server-missing', 'metadata-unreachable'),
+    expect: { auth: { method: 'oauth', pkce: null } },
+  },
+  {
+    id: 'as-relative-issuer',
+    start: resourceWith(() => ({ authorization_servers: ['/'] })),
+    ...wants('oauth', 'prm-invalid'),
+    expect: { auth: { pkce: true, registration: ['dcr'] } },
+  },
+  {
+    id: 'as-lacks-scope',
+    start: serverWith(() => ({ scopes_supported: ['openid'] })),
+    ...wants('oauth', 'scope-not-supported'),
+  },
+  { id: 'as-has-scope', start: serverWith(() => ({ scopes_supported: ['openid', 'read'] })), ...wants('oauth') },
   { id: 'as-missing', start: oauthServer(() => ({ [AS]: null })), ...wants('oauth', 'authorization-server-missing') },
   {
     id: 'as-issuer-path',
