@@ -14,7 +14,8 @@ import { probe } from '../src/probe/probe.ts';
 import { createKey, defaultTenant } from '../src/service/accounts.ts';
 import { probeContextFor } from '../src/service/context.ts';
 import { findRecord, saveRecord } from '../src/service/endpoints/records.ts';
-import { recordSnapshot, recordStatus } from '../src/service/history/record.ts';
+import { recordStatus } from '../src/service/history/record.ts';
+import { recordSnapshot } from '../src/service/history/record-snapshot.ts';
 import { runHousekeeping } from '../src/service/housekeeping.ts';
 import { median } from './support/figures.ts';
 

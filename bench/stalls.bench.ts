@@ -88,9 +88,9 @@ await fill(
 await fill(ENDPOINTS, 'endpoints', `'e' || n, 'host', 1, ${now}, hex(randomblob(400))`);
 await fill(ENDPOINTS, 'spans', `'e' || n, ${now}, ${now + 1}, 'up', null, 1, ${expiry}`);
 await fill(ENDPOINTS, 'documents', `hex(randomblob(32)), 0, ${now - DAY_MS}, hex(randomblob(400))`);
-await run(`insert into pins select 'e' || rowid, 'latest', hash from documents`);
+await run(`insert into pins select 'e' || rowid, 'latest', hash, null, 'anonymous', 800 from documents`);
 await run(
-  `insert into snapshots select 'e' || rowid, ${now} - rowid, hash, null, null, 'anonymous', 800, ${expiry} from documents`,
+  `insert into snapshots select 'e' || rowid, ${now} - rowid, hash, null, null, 'anonymous', 800, ${expiry}, null, null from documents`,
 );
 await fill(
   3,

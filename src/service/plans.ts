@@ -4,7 +4,7 @@ export interface Plan {
   monitors: number;
   fastestIntervalMs: number;
   driftHistoryDays: number;
-  /** Past this, the oldest snapshots are deleted. All anonymous callers share one budget. */
+  /** For snapshots and drifts, each counted once. Past it, the least recently used are deleted. All anonymous callers share one budget. */
   storedBytes: number;
 }
 

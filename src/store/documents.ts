@@ -1,4 +1,4 @@
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import type { Database, Statement } from './database.ts';
 import { type Placeholders, prepared, textList } from './queries.ts';
 import type { Tables } from './tables.ts';
@@ -30,6 +30,11 @@ export function putDocument(db: Database, hash: string, text: string, now: numbe
     start = end;
   }
   return [...statements, dropPartsFrom(db, { hash, part: statements.length })];
+}
+
+/** The bytes that the documents with these hashes take together. */
+export function sizeOfDocuments(...hashes: RawBuilder<unknown>[]): RawBuilder<number> {
+  return sql`(select coalesce(sum(octet_length(body)), 0) from documents where documents.hash in (${sql.join(hashes)}))`;
 }
 
 const partsOf = prepared((db, { hash }: Placeholders<{ hash: string }>) =>

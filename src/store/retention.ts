@@ -4,7 +4,7 @@ import { textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 /** Deleting in small steps keeps each write short, so that checks and requests go on in between. */
-const STEP = 250;
+export const STEP = 250;
 
 async function deleteInSteps(db: Database, step: Statement): Promise<void> {
   while ((await db.write(step, { routine: true })).changes === STEP);
@@ -58,35 +58,7 @@ export function deleteSnapshotsBefore(db: Database, accounts: string[], time: nu
   return deleteSnapshots(db, keys.where('expires_at', 'is', null));
 }
 
-/** `plan` is null for an account that is no tenant. */
-export function bytesByAccount(db: Database): Promise<{ account: string; bytes: number; plan: string | null }[]> {
-  const totals = db.query
-    .selectFrom('snapshots')
-    .select(({ fn }) => ['account', fn.sum<number>('bytes').as('bytes')])
-    .groupBy('account');
-  return db.all(
-    db.query
-      .selectFrom(totals.as('totals'))
-      .leftJoin('tenants', 'tenants.id', 'account')
-      .select(['account', 'bytes', 'plan']),
-  );
-}
-
-/** Deletes an account's oldest snapshots until that many bytes are gone. Pinned lists stay. */
-export async function freeBytes(db: Database, account: string, bytes: number): Promise<void> {
-  const oldest = snapshotKeys(db).where('account', '=', account).orderBy('observed_at');
-  for (let left = bytes; left > 0; ) {
-    let until: number | undefined;
-    for (const row of await db.all(oldest.select('bytes'))) {
-      if (left > 0) until = row.observed_at;
-      left -= row.bytes;
-    }
-    if (until === undefined) return;
-    await deleteSnapshots(db, oldest.where('observed_at', '<=', until));
-  }
-}
-
-/** Deletes endpoints that nobody has checked since then, and unpins their latest tool lists. */
+/** Deletes endpoints that nobody has checked since then, and unpins their latest snapshots. */
 export async function deleteIdleEndpoints(db: Database, before: number): Promise<void> {
   const idle = db.query.selectFrom('endpoints').select('id').where('checked_at', '<', before);
   for (;;) {

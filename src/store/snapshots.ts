@@ -1,11 +1,14 @@
 import { sql } from 'kysely';
 import type { Database, Statement } from './database.ts';
+import { sizeOfDocuments } from './documents.ts';
 import { type Placeholders, prepared } from './queries.ts';
 import type { Tables } from './tables.ts';
 
-export const insertSnapshot = prepared((db, values: Placeholders<Tables['snapshots']>) => {
+/** Put it after the statements that store its documents. */
+export const insertSnapshot = prepared((db, values: Placeholders<Omit<Tables['snapshots'], 'bytes'>>) => {
   const { subject, observed_at, tools_hash, previous_hash, list_hash, previous_list_hash, drift_hash } = values;
-  const { account, bytes, expires_at } = values;
+  const { account, expires_at } = values;
+  const bytes = sizeOfDocuments(tools_hash, previous_hash, drift_hash);
   const hashes = { tools_hash, previous_hash, list_hash, previous_list_hash, drift_hash };
   return db.query
     .insertInto('snapshots')
@@ -16,7 +19,7 @@ export const insertSnapshot = prepared((db, values: Placeholders<Tables['snapsho
 type Pin = Omit<Tables['pins'], 'bytes'>;
 
 const upsertPin = prepared((db, { subject, role, tools_hash, list_hash, account }: Placeholders<Pin>) => {
-  const bytes = sql<number>`(select sum(octet_length(body)) from documents where hash = ${tools_hash})`;
+  const bytes = sizeOfDocuments(tools_hash);
   return db.query
     .insertInto('pins')
     .values({ subject, role, tools_hash, list_hash, account, bytes })
@@ -84,11 +87,12 @@ export function selectChanges(
   db: Database,
   subject: string,
   range: { from: number; before: number; limit: number },
-): Promise<Tables['snapshots'][]> {
+): Promise<(Tables['snapshots'] & { drift_bytes: number })[]> {
   return db.all(
     db.query
       .selectFrom('snapshots')
       .selectAll()
+      .select(sizeOfDocuments(sql.ref('drift_hash')).as('drift_bytes'))
       .where('subject', '=', subject)
       .where('observed_at', '>=', range.from)
       .where('observed_at', '<', range.before)

@@ -4,7 +4,8 @@ import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
 import { hashSnapshotSteps, lazySnapshot } from '../../src/drift/snapshot.ts';
 import { pruneHistory } from '../../src/service/history/prune.ts';
 import { readChanges, readUptime } from '../../src/service/history/read.ts';
-import { pinSnapshot, recordSnapshot, recordStatus } from '../../src/service/history/record.ts';
+import { pinSnapshot, recordStatus } from '../../src/service/history/record.ts';
+import { recordSnapshot } from '../../src/service/history/record-snapshot.ts';
 import { readSnapshot } from '../../src/service/history/snapshots.ts';
 import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { countRows } from '../../src/store/queries.ts';
@@ -26,6 +27,7 @@ onEveryDatabase('history', ({ open }) => {
       service,
       db,
       clock,
+      account: subject.account,
       async check(status, minutesAfter = 1) {
         const { head, statements } = recordStatus(service, subject, heads.span, {
           at: clock.now(),
@@ -119,7 +121,7 @@ onEveryDatabase('history', ({ open }) => {
     expect(await findInHistory(db, 'another', whole.hash)).toBeNull();
   });
 
-  test('wording alone is kept hourly, a real change always, and the latest list is always current', async () => {
+  test('a repeated rewording waits, a real change does not, and the latest list is always current', async () => {
     const { service, clock, list, changes } = await startHistory();
     await list([tool('a', 'one')]);
     await list([tool('a', 'two')]);
@@ -127,18 +129,38 @@ onEveryDatabase('history', ({ open }) => {
     expect(skipped.drift.severity).toBe('cosmetic');
     expect(await readSnapshot(service, skipped.hash)).toEqual({ tools: [tool('a', 'three')] });
     await list([tool('a', 'three'), tool('b')]);
-    clock.advance(HOUR_MS);
+    const last = await list([tool('a', 'four'), tool('b')]);
+    expect((await changes()).map(({ drift }) => drift.severity)).toEqual(['compatible', 'cosmetic']);
+
+    // The server has settled, and the change that waited is recorded with the time at which it was seen.
+    const seenAt = new Date(clock.now() - MINUTE_MS).toISOString();
+    clock.advance(2 * HOUR_MS);
     await list([tool('a', 'four'), tool('b')]);
-    expect((await changes()).map(({ drift }) => drift.severity)).toEqual(['cosmetic', 'compatible', 'cosmetic']);
+    const recorded = await changes();
+    expect(recorded[0]).toMatchObject({ toolsHash: last.hash, observedAt: seenAt, drift: { severity: 'cosmetic' } });
+    expect(recorded.slice(0, 2).map((it) => it.previousHash)).toEqual(recorded.slice(1).map((it) => it.toolsHash));
+    expect((await list([tool('a', 'four'), tool('b')])).statements).toEqual([]);
   });
 
-  test('past the budget the oldest snapshots go, but never a baseline or the latest', async () => {
-    const plans = { ...DEFAULT_PLANS, free: { ...DEFAULT_PLANS.free, storedBytes: 25_000 } };
-    const { service, db, clock, list, changes } = await startHistory('free', { plans });
-    const lists = Array.from({ length: 6 }, (_, index) => [tool(`t${index}`, String(index).repeat(10_000))]);
+  test('two lists that alternate are each charged once', async () => {
+    const plans = { ...DEFAULT_PLANS, free: { ...DEFAULT_PLANS.free, storedBytes: 40_000 } };
+    const { service, clock, list, changes } = await startHistory('free', { plans });
+    const big = tool('big', 'x'.repeat(10_000));
+    await list([big, tool('old')]);
+    for (let turn = 0; turn < 10; turn++) await list(turn % 2 ? [big] : [big, tool('extra')]);
+    clock.advance(HOUR_MS);
+    await pruneHistory(service);
+    expect(await changes()).toHaveLength(10);
+  });
+
+  test('past the budget, which counts pinned lists, the oldest snapshots go, but never a baseline or the latest', async () => {
+    const plans = { ...DEFAULT_PLANS, free: { ...DEFAULT_PLANS.free, storedBytes: 48_000 } };
+    const { service, db, clock, list, changes, account } = await startHistory('free', { plans });
+    const big = (index) => ({ ...tool('big'), _meta: { padding: 'x'.repeat(10_000) }, name: `t${index}` });
+    const lists = Array.from({ length: 6 }, (_, index) => [big(index)]);
     const hashes = [];
     for (const tools of lists) hashes.push((await list(tools)).hash);
-    await db.batch(await pinSnapshot(service, 'subject', 'baseline', hashes[0], { tools: lists[0] }));
+    await db.batch(await pinSnapshot(service, 'subject', 'baseline', hashes[0], { tools: lists[0] }, account));
     const kept = () => Promise.all(hashes.map(async (hash) => (await readSnapshot(service, hash)) !== null));
 
     clock.advance(HOUR_MS);

@@ -1,6 +1,7 @@
 import { getOrCreate } from '../../base/memo.ts';
 import { DAY_MS, MINUTE_MS } from '../../base/time.ts';
 import * as store from '../../store/retention.ts';
+import { selectAccountSizes, trimToBudget } from '../../store/storage-budget.ts';
 import type { Service } from '../context.ts';
 import type { Plan } from '../plans.ts';
 
@@ -21,13 +22,12 @@ export async function pruneHistory(service: Service): Promise<void> {
   await store.deleteExpiredSnapshots(db, now);
 
   const accountsByPlan = new Map<Plan, string[]>();
-  for (const { account, bytes, plan: name } of await store.bytesByAccount(db)) {
-    if (account === DIRECTORY_ACCOUNT && bytes > DIRECTORY_BYTES)
-      await store.freeBytes(db, account, bytes - DIRECTORY_BYTES);
+  for (const { account, maxBytes, plan: name } of await selectAccountSizes(db)) {
+    if (account === DIRECTORY_ACCOUNT && maxBytes > DIRECTORY_BYTES) await trimToBudget(db, account, DIRECTORY_BYTES);
     // An unknown plan may only be a typo in the plan table, so nothing is deleted for its accounts.
     const plan = account === ANONYMOUS_ACCOUNT ? plans.anonymous : name && Object.hasOwn(plans, name) && plans[name];
     if (!plan) continue;
-    if (bytes > plan.storedBytes) await store.freeBytes(db, account, bytes - plan.storedBytes);
+    if (maxBytes > plan.storedBytes) await trimToBudget(db, account, plan.storedBytes);
     getOrCreate(accountsByPlan, plan, () => []).push(account);
   }
   for (const [{ driftHistoryDays }, accounts] of accountsByPlan) {

@@ -75,7 +75,7 @@ export async function readChanges(
   const rows = await selectChanges(service.db, subject, { from, before, limit: page.limit + 1 });
   let bytes = 0;
   const firstOverLimit = rows.findIndex((row) => {
-    bytes += row.bytes;
+    bytes += row.drift_bytes;
     return bytes > MAX_PAGE_BYTES;
   });
   const limit = firstOverLimit < 0 ? page.limit : Math.max(1, firstOverLimit);

@@ -1,15 +1,17 @@
-import { byteLength } from '../../base/text.ts';
-import { DAY_MS, HOUR_MS } from '../../base/time.ts';
+import { DAY_MS } from '../../base/time.ts';
 import type { Drift } from '../../drift/model/drift.ts';
-import type { LazySnapshot, Snapshot, SnapshotSummary } from '../../drift/snapshot.ts';
+import type { LazySnapshot, Snapshot } from '../../drift/snapshot.ts';
 import { isConclusive, SAME_MOMENT_MS, type SpanStatus } from '../../health/uptime.ts';
 import { discardTotals, updateTotals } from '../../store/daily-totals.ts';
 import type { Statement } from '../../store/database.ts';
 import { putDocument } from '../../store/documents.ts';
-import { insertSnapshot, setPin } from '../../store/snapshots.ts';
+import { setPin } from '../../store/snapshots.ts';
 import { confirmDowntime, insertSpan, moveSpanEnd } from '../../store/spans.ts';
 import type { Service } from '../context.ts';
-import { driftSince, hashTools, snapshotText } from './snapshots.ts';
+import { recordSnapshot, type SnapshotHead } from './record-snapshot.ts';
+import { hashTools, snapshotText } from './snapshots.ts';
+
+export { type SnapshotHead, toolsHashOf } from './record-snapshot.ts';
 
 // A history is a series of status spans and a series of snapshots. Its owner (an endpoint, a monitor or a directory
 // entry) keeps the head, the newest item, of each series in its own row. So these functions read no state and write
@@ -35,18 +37,6 @@ export interface SpanHead {
   overlapsUntil?: number;
 }
 
-export interface SnapshotHead extends SnapshotSummary {
-  /** Absent where the snapshot holds only tools. Read it with `toolsHashOf`. */
-  toolsHash?: string;
-  observedAt: number;
-  /** Null until the first snapshot changes. */
-  changedAt: number | null;
-  /** When a change of wording alone was last added to the history. */
-  wordingKeptAt: number | null;
-}
-
-export const toolsHashOf = ({ hash, toolsHash }: { hash: string; toolsHash?: string }): string => toolsHash ?? hash;
-
 interface Sample {
   at: number;
   status: SpanStatus;
@@ -65,6 +55,8 @@ export interface RecordedCheck {
   snapshot: SnapshotHead | null;
   /** From the snapshot before. Null for the first snapshot, for an unchanged one, and for a check without one. */
   drift: Drift | null;
+  /** False for a changed snapshot that the history leaves out for now. It is deleted soon after the next change. */
+  isRecorded: boolean;
   statements: Statement[];
 }
 
@@ -85,6 +77,7 @@ export async function recordCheck(
     span: span.head,
     snapshot: recorded?.head ?? latest,
     drift: recorded?.drift ?? null,
+    isRecorded: recorded?.isRecorded ?? true,
     statements: [...span.statements, ...(recorded?.statements ?? [])],
   };
 }
@@ -157,60 +150,4 @@ export async function pinSnapshot(
 
 export function isWordingOnly(drift: Drift | null): boolean {
   return drift !== null && (drift.severity ?? 'cosmetic') === 'cosmetic';
-}
-
-/** An unchanged snapshot costs no statement. Of changes in wording alone, at most one an hour is added to the history. */
-export async function recordSnapshot(
-  service: Service,
-  history: History,
-  latest: SnapshotHead | null,
-  snapshot: LazySnapshot,
-  observedAt: number,
-): Promise<Recorded<SnapshotHead> & { drift: Drift | null }> {
-  const { hash, count } = snapshot;
-  if (latest?.hash === hash) return { head: { ...latest, observedAt }, statements: [], drift: null };
-
-  const { db } = service;
-  const drift = latest && (await driftSince(service, latest.hash, snapshot));
-  const at = Math.max(observedAt, latest ? (latest.changedAt ?? latest.observedAt) + 1 : 0);
-  const toolsHash = await hashTools(service, snapshot.read());
-  // A snapshot that only knows more parts than the last one is no change.
-  const isChange = latest !== null && drift?.changed !== false;
-  const changedAt = isChange ? at : (latest?.changedAt ?? null);
-  const head = { hash, toolsHash, count, observedAt, changedAt, wordingKeptAt: latest?.wordingKeptAt ?? null };
-  const text = await snapshotText(snapshot.read());
-  const statements = [
-    ...putDocument(db, hash, text, service.now()),
-    setPin(db, {
-      subject: history.id,
-      role: 'latest',
-      tools_hash: hash,
-      list_hash: toolsHash,
-      account: history.account,
-    }),
-  ];
-  if (latest && !isChange) return { head, statements, drift: null };
-
-  if (isWordingOnly(drift)) {
-    if (head.wordingKeptAt !== null && at - head.wordingKeptAt < HOUR_MS) return { head, statements, drift };
-    head.wordingKeptAt = at;
-  }
-  const driftText = drift ? JSON.stringify(drift) : '';
-  const driftHash = drift && service.sha256(driftText);
-  if (driftHash) statements.push(...putDocument(db, driftHash, driftText, service.now()));
-  statements.push(
-    insertSnapshot(db, {
-      subject: history.id,
-      observed_at: at,
-      tools_hash: hash,
-      previous_hash: latest?.hash ?? null,
-      list_hash: toolsHash,
-      previous_list_hash: latest && toolsHashOf(latest),
-      drift_hash: driftHash,
-      account: history.account,
-      bytes: byteLength(text + driftText),
-      expires_at: history.keepDays === null ? null : at + history.keepDays * DAY_MS,
-    }),
-  );
-  return { head, statements, drift };
 }

@@ -34,7 +34,7 @@ export interface HistoryTables {
   /**
    * A subject's first snapshot, then each recorded change. `tools_hash` and `previous_hash` name whole snapshots, and
    * the list hashes are those of their tools, or null where the snapshot holds nothing else. `account` is whose storage
-   * budget the documents count toward.
+   * budget the documents count toward, and `bytes` is their size, shared or not.
    */
   snapshots: {
     subject: string;
