@@ -82,6 +82,15 @@ update pins set
 
 create index pins_by_account on pins (account, bytes);
 
+create table former_names (
+    monitor_id text not null,
+    name text not null,
+    renamed_at bigint not null,
+    primary key (monitor_id, name)
+  ) without rowid;
+
+create index former_names_by_name on former_names (name);
+
 create table monitor_labels (
     monitor_id text not null,
     name text not null,

@@ -17,6 +17,8 @@ export interface Outcome<Row = unknown> {
 export interface BatchOptions {
   /** Bookkeeping that the next check writes again. It survives a crash, but a power cut may undo it, whole. */
   routine?: boolean;
+  /** Running it twice does no harm, so a driver may retry it without knowing whether it was committed. */
+  repeatable?: boolean;
 }
 
 /** What a host supplies for one kind of database. */

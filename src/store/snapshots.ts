@@ -104,7 +104,10 @@ export function selectChanges(
 
 /** Removes all that is known of a subject. The next sweep deletes its documents. */
 export function deleteHistory(db: Database, subject: string): Statement[] {
-  return (['spans', 'daily_totals', 'snapshots', 'pins'] as const).map((table) =>
-    db.query.deleteFrom(table).where('subject', '=', subject),
-  );
+  return [
+    ...(['spans', 'daily_totals', 'snapshots', 'pins'] as const).map((table) =>
+      db.query.deleteFrom(table).where('subject', '=', subject),
+    ),
+    db.query.deleteFrom('former_names').where('monitor_id', '=', subject),
+  ];
 }

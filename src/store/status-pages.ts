@@ -1,4 +1,4 @@
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
 import type { IncidentRow } from './incidents.ts';
 import type { MonitorRow } from './monitors.ts';
@@ -111,6 +111,15 @@ export function selectMemberNames(db: Database, of: Members): Promise<Pick<Monit
   return db.all(members(db, of).select(['id', 'name']));
 }
 
+/** Those that have one of these names. */
+export function selectMembersNamed(
+  db: Database,
+  of: Members,
+  names: readonly string[],
+): Promise<Pick<MonitorRow, 'id' | 'name'>[]> {
+  return db.all(members(db, of).select(['id', 'name']).where('name', 'in', textList(db, names)));
+}
+
 export type MemberRow = Pick<MonitorRow, 'id' | 'tenant_id' | 'input' | 'progress'>;
 
 export function selectMembers(db: Database, of: Members): Promise<MemberRow[]> {
@@ -129,31 +138,50 @@ export function countMembersByRank(db: Database, of: Members): Promise<{ state_r
   );
 }
 
-type MemberIncident = Pick<IncidentRow, 'id' | 'status' | 'started_at' | 'confirmed_at' | 'ended_at'> & {
-  name: string;
-};
+/** How many have an open outage, and how many of the others have checks that are overdue. */
+export async function countMembersInTrouble(db: Database, of: Members): Promise<{ down: number; overdue: number }> {
+  const count = (condition: RawBuilder<boolean>) =>
+    sql<number>`count(distinct case when ${condition} then monitor_id end)`;
+  const row = await db.first(
+    db.query
+      .selectFrom('incidents')
+      .select([
+        count(sql`kind = 'outage'`).as('down'),
+        count(sql`kind = 'outage' or code = 'checks_overdue'`).as('either'),
+      ])
+      .where('ended_at', 'is', null)
+      .where('monitor_id', 'in', textList(db, of.ids)),
+  );
+  return { down: row?.down ?? 0, overdue: (row?.either ?? 0) - (row?.down ?? 0) };
+}
+
+const INCIDENT_COLUMNS = [
+  'id',
+  'monitor_id',
+  'kind',
+  'code',
+  'resolution',
+  'started_at',
+  'confirmed_at',
+  'ended_at',
+] as const;
+
+export type MemberIncident = Pick<IncidentRow, (typeof INCIDENT_COLUMNS)[number]>;
 
 /** Those that were open at `since` or later: the open ones first, then the newest. */
-export async function selectMemberIncidents(
+export function selectMemberIncidents(
   db: Database,
   of: Members,
   since: number,
   limit: number,
 ): Promise<MemberIncident[]> {
-  const order = sql`case when ended_at is null then 0 else 1 end, started_at desc`;
-  const latest = db.query
-    .selectFrom('incidents')
-    .selectAll()
-    .where('monitor_id', 'in', textList(db, of.ids))
-    .where(sql<boolean>`coalesce(ended_at, ${since}) >= ${since}`)
-    .orderBy(order)
-    .limit(limit);
   return db.all(
     db.query
-      .selectFrom(latest.as('latest'))
-      .innerJoin('monitors', 'monitors.id', 'latest.monitor_id')
-      .select(['latest.id', 'name', 'status', 'started_at', 'confirmed_at', 'ended_at'])
-      .where(sql`tenant_id || ''`, '=', of.tenantId)
-      .orderBy(order),
+      .selectFrom('incidents')
+      .select(INCIDENT_COLUMNS)
+      .where('monitor_id', 'in', textList(db, of.ids))
+      .where(sql<boolean>`coalesce(ended_at, ${since}) >= ${since}`)
+      .orderBy(sql`case when ended_at is null then 0 else 1 end, started_at desc`)
+      .limit(limit),
   );
 }

@@ -59,7 +59,12 @@ async function observe(
   try {
     const userAgent = crawlerUserAgent(service, settings);
     const observation = await probe(
-      { url, userAgent, toolsOnly: true, ...probeSettingsAfter(before && { memory: before.memory, snapshot: before.tools }) },
+      {
+        url,
+        userAgent,
+        toolsOnly: true,
+        ...probeSettingsAfter(before && { memory: before.memory, snapshot: before.tools }),
+      },
       { network: semaphore.network, sha256, now, guard: crawlerGuard(settings.opened), semaphore },
     );
     service.connectivity?.addReferenceHost(settings.registry);

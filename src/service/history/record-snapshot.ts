@@ -3,18 +3,11 @@ import { DAY_MS } from '../../base/time.ts';
 import { driftChanges } from '../../drift/describe.ts';
 import type { Drift } from '../../drift/model/drift.ts';
 import type { LazySnapshot, SnapshotSummary } from '../../drift/snapshot.ts';
-import {
-  burstFor,
-  type ChangeKind,
-  type ChangeLimit,
-  countChange,
-  hasRoom,
-  NO_CHANGES,
-} from './change-limit.ts';
 import type { Statement } from '../../store/database.ts';
 import { putDocument } from '../../store/documents.ts';
 import { insertSnapshot, setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
+import { burstFor, type ChangeKind, type ChangeLimit, countChange, hasRoom, NO_CHANGES } from './change-limit.ts';
 import type { History } from './record.ts';
 import { driftSince, hashTools, snapshotText } from './snapshots.ts';
 

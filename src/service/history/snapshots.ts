@@ -1,7 +1,7 @@
 import { getOrCreate } from '../../base/memo.ts';
 import { mapSteps, runYielding } from '../../base/steps.ts';
 import { DAY_MS } from '../../base/time.ts';
-import { diffSnapshotsSteps } from '../../drift/diff.ts';
+import { compareSnapshotsSteps } from '../../check/compare.ts';
 import type { Drift } from '../../drift/model/drift.ts';
 import { type LazySnapshot, noDrift, type Snapshot } from '../../drift/snapshot.ts';
 import { fillDrift } from '../../drift/summary.ts';
@@ -67,7 +67,7 @@ async function findDrift(service: Service, hash: string, snapshot: LazySnapshot)
   const recorded = seen?.drift_hash && (await readDrift(service, seen.drift_hash));
   if (recorded) return recorded;
   const before = await readSnapshot(service, hash);
-  return before && runYielding(diffSnapshotsSteps(before, snapshot.read()));
+  return before && runYielding(compareSnapshotsSteps(before, snapshot.read()));
 }
 
 const driftCache = new WeakMap<LazySnapshot, Map<string, Promise<Drift | null>>>();

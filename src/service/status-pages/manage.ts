@@ -6,8 +6,10 @@ import type { Service, Tenant } from '../context.ts';
 import { invalidFields, notFound, ServiceError } from '../errors.ts';
 import { type Page, type PageQuery, toPage } from '../paging.ts';
 import { capFor } from '../plans.ts';
+import { readMembers } from './members.ts';
 import { findMonitorIds, membersOf, newRow, SLUG_TAKEN, statusPageUrl } from './rows.ts';
 import type { StatusPage, StatusPageInput, StatusPagePatch } from './schemas.ts';
+import { forgetShared } from './shared.ts';
 
 const MAX_PAGES = 10;
 
@@ -58,6 +60,38 @@ export async function listStatusPages(service: Service, tenant: Tenant, query: P
   return { items: await Promise.all(items.map((row) => view(service, row, names))), nextCursor };
 }
 
+export interface BadgeChoice {
+  name: string;
+  /** What the public calls the monitor. */
+  label: string;
+  /** For the badge's address: the name, unless that is not public or not the monitor's alone. */
+  reference: string;
+}
+
+/** For the first monitors of a page. */
+export async function badgeChoices(
+  service: Service,
+  tenant: Tenant,
+  page: StatusPage,
+  max: number,
+): Promise<BadgeChoice[]> {
+  const all = membersOf(await ownRow(service, tenant, page.id));
+  const members = await readMembers(service, all, page.monitorIds.slice(0, max));
+  return Array.from(
+    members.values(),
+    ({
+      label,
+      monitor: {
+        id,
+        settings: { name },
+      },
+    }) => {
+      const isUnique = page.monitors.indexOf(name) === page.monitors.lastIndexOf(name);
+      return { name, label, reference: label === name && isUnique ? name : id };
+    },
+  );
+}
+
 /** The tenant's monitors by name, or null if there are more than `max`. */
 export async function monitorChoices(
   { db }: Service,
@@ -93,6 +127,7 @@ export async function updateStatusPage(
     monitor_ids: ids && JSON.stringify(ids),
   };
   const updated = await service.db.attempt([store.updateStatusPage(service.db, row, changes)]);
+  forgetShared(service);
   const page = await getStatusPage(service, tenant, id);
   if (!updated) throw invalidFields({ slug: SLUG_TAKEN });
   return page;
@@ -100,4 +135,5 @@ export async function updateStatusPage(
 
 export async function deleteStatusPage(service: Service, tenant: Tenant, id: string): Promise<void> {
   await service.db.write(store.deleteStatusPage(service.db, await editableRow(service, tenant, id)));
+  forgetShared(service);
 }

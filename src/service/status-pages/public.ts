@@ -1,36 +1,46 @@
 import { DAY_MS } from '../../base/time.ts';
-import { MONITOR_STATES, type MonitorState, stateOf } from '../../health/health.ts';
-import { inMaintenance } from '../../health/maintenance.ts';
-import { dailyUptime, measureUptime, type Uptime } from '../../health/uptime.ts';
-import { readSpansOfMany } from '../../store/spans.ts';
+import type { IncidentSummary } from '../../health/events.ts';
+import { MONITOR_STATES, type MonitorState, openIncidents, stateOf } from '../../health/health.ts';
+import { isInMaintenance } from '../../health/silence.ts';
+import type { UptimeDay } from '../../health/uptime.ts';
 import * as store from '../../store/status-pages.ts';
 import type { Service } from '../context.ts';
 import { notFound } from '../errors.ts';
-import { toMonitor } from '../monitors/monitor.ts';
-import type { Page } from '../paging.ts';
+import { type DailyUptime, readDailyUptime } from '../history/uptime.ts';
+import type { Monitor } from '../monitors/monitor.ts';
+import { findMemberIds, type Member, readMembers } from './members.ts';
 import { membersOf, statusPageUrl } from './rows.ts';
 
 // What anyone may read. Only the types below are returned, so no page can show a URL, a tool or remote text.
 
 export const STATUS_DAYS = 30;
-const MONITORS_AT_ONCE = 100;
+export const MONITORS_AT_ONCE = 100;
 export const MAX_INCIDENTS = 50;
+
+/** The worst first. `overdue`: we have not been able to check it, so its state is unknown. */
+const TROUBLES = ['down', 'overdue', 'degraded'] as const;
+const PUBLIC_STATES = [...TROUBLES, 'maintenance', 'pending', 'paused', 'up'] as const;
+
+type Trouble = (typeof TROUBLES)[number];
+export type PublicState = (typeof PUBLIC_STATES)[number];
 
 export interface PublicMonitor {
   name: string;
-  state: MonitorState | 'maintenance';
+  state: PublicState;
   intervalSeconds: number;
   uptimePercent: number | null;
-  days: (Uptime & { day: number })[];
+  days: UptimeDay[];
 }
 
 export interface PublicIncident {
   id: string;
   name: string;
-  status: 'down' | 'degraded';
+  trouble: Trouble;
   startedAt: number;
   confirmedAt: number;
   endedAt: number | null;
+  /** It ended because its monitor was paused or changed, and nobody saw the server recover. */
+  isInterrupted: boolean;
 }
 
 export interface PublicFeed {
@@ -46,8 +56,26 @@ export interface PublicFeed {
 
 export interface PublicPage extends PublicFeed {
   /** Counts all of the status page's monitors, not only those in `monitors`. */
-  counts: Record<MonitorState, number>;
-  monitors: Page<PublicMonitor>;
+  counts: Record<MonitorState | 'overdue', number>;
+  /** Up to `MONITORS_AT_ONCE`, from the index `start`. */
+  monitors: PublicMonitor[];
+  start: number;
+  hasMore: boolean;
+}
+
+/** Only an outage is downtime, so only an outage reads as down, whatever `drift_severity` tells the owner. */
+function troubleOf({ kind, code }: Pick<IncidentSummary, 'kind' | 'code'>): Trouble {
+  if (kind === 'outage') return 'down';
+  return code === 'checks_overdue' ? 'overdue' : 'degraded';
+}
+
+function publicState({ settings, progress: { health } }: Monitor, now: number): PublicState {
+  const state = stateOf(health, settings);
+  if (state === 'paused') return state;
+  // An incident from before a maintenance window is still open, and still listed.
+  const troubles = openIncidents(health, settings).map(troubleOf);
+  const worst = TROUBLES.find((trouble) => troubles.includes(trouble));
+  return worst ?? (isInMaintenance(health, settings, now) ? 'maintenance' : state);
 }
 
 async function rowAt({ db }: Service, slug: string): Promise<store.StatusPageRow> {
@@ -56,76 +84,74 @@ async function rowAt({ db }: Service, slug: string): Promise<store.StatusPageRow
   return row;
 }
 
-async function readMonitors(service: Service, of: store.Members): Promise<PublicMonitor[]> {
-  const now = service.now();
-  const from = now - STATUS_DAYS * DAY_MS;
-  const rows = new Map((await store.selectMembers(service.db, of)).map((row) => [row.id, row]));
-  const ids = of.ids.filter((id) => rows.has(id));
-  const spansById = await readSpansOfMany(service.db, ids, from);
-  return ids.map((id) => {
-    const { settings, progress } = toMonitor(service, rows.get(id) as store.MemberRow);
-    const spans = spansById.get(id) ?? [];
-    const state = stateOf(progress.health, settings);
-    // An incident from before the window is still open, and still listed.
-    const showsMaintenance = (state === 'up' || state === 'pending') && inMaintenance(settings.maintenance, now);
-    return {
-      name: settings.name,
-      state: showsMaintenance ? 'maintenance' : state,
-      intervalSeconds: settings.interval,
-      uptimePercent: measureUptime(spans, from, now).uptimePercent,
-      days: dailyUptime(spans, STATUS_DAYS, now),
-    };
+async function withUptime(service: Service, members: Member[]): Promise<PublicMonitor[]> {
+  const ids = members.map(({ monitor }) => monitor.id);
+  const uptimes = await readDailyUptime(service, ids, STATUS_DAYS);
+  return members.map(({ monitor, label }) => {
+    const { uptimePercent, days } = uptimes.get(monitor.id) as DailyUptime;
+    const state = publicState(monitor, service.now());
+    return { name: label, state, intervalSeconds: monitor.settings.interval, uptimePercent, days };
   });
 }
 
-async function feedOf(service: Service, row: store.StatusPageRow, members: store.Members): Promise<PublicFeed> {
+/** The feed, and the monitors with these ids. */
+async function readFeed(
+  service: Service,
+  row: store.StatusPageRow,
+  page: store.Members,
+  ids: string[],
+): Promise<{ feed: PublicFeed; shown: Member[] }> {
   const since = service.now() - STATUS_DAYS * DAY_MS;
-  const incidents = await store.selectMemberIncidents(service.db, members, since, MAX_INCIDENTS);
+  const rows = await store.selectMemberIncidents(service.db, page, since, MAX_INCIDENTS);
+  const members = await readMembers(service, page, [...ids, ...rows.map((it) => it.monitor_id)]);
+  const incidents = rows.flatMap((it): PublicIncident[] => {
+    const name = members.get(it.monitor_id)?.label;
+    const times = { startedAt: it.started_at, confirmedAt: it.confirmed_at, endedAt: it.ended_at };
+    const isInterrupted = it.resolution !== null && it.resolution !== 'recovered' && it.resolution !== 'accepted';
+    return name === undefined ? [] : [{ id: it.id, name, trouble: troubleOf(it), ...times, isInterrupted }];
+  });
   const { id, slug, title, description } = row;
   return {
-    id,
-    slug,
-    title,
-    description,
-    url: statusPageUrl(service, slug),
-    createdAt: row.created_at,
-    incidents: incidents.map((it) => ({
-      id: it.id,
-      name: it.name,
-      status: it.status,
-      startedAt: it.started_at,
-      confirmedAt: it.confirmed_at,
-      endedAt: it.ended_at,
-    })),
+    feed: { id, slug, title, description, url: statusPageUrl(service, slug), createdAt: row.created_at, incidents },
+    shown: ids.flatMap((shownId) => members.get(shownId) ?? []),
   };
+}
+
+async function countStates({ db }: Service, page: store.Members): Promise<PublicPage['counts']> {
+  const [byRank, { down, overdue }] = await Promise.all([
+    store.countMembersByRank(db, page),
+    store.countMembersInTrouble(db, page),
+  ]);
+  const counts = Object.fromEntries(
+    MONITOR_STATES.map((state, rank) => [state, byRank.find((it) => it.state_rank === rank)?.count ?? 0]),
+  ) as Record<MonitorState, number>;
+  return { ...counts, down, overdue, degraded: Math.max(0, counts.down + counts.degraded - down - overdue) };
 }
 
 export async function publicFeed(service: Service, slug: string): Promise<PublicFeed> {
   const row = await rowAt(service, slug);
-  return feedOf(service, row, membersOf(row));
+  return (await readFeed(service, row, membersOf(row), [])).feed;
 }
 
-/** `cursor` is the index of the first monitor to show. */
-export async function publicPage(service: Service, slug: string, cursor = ''): Promise<PublicPage> {
+/** `from` is the index of the first monitor to show. */
+export async function publicPage(service: Service, slug: string, from = 0): Promise<PublicPage> {
   const row = await rowAt(service, slug);
-  const members = membersOf(row);
-  const start = /^\d+$/.test(cursor) && Number(cursor) < members.ids.length ? Number(cursor) : 0;
+  const page = membersOf(row);
+  const start = from < page.ids.length ? from : 0;
   const end = start + MONITORS_AT_ONCE;
-  const [feed, counted, items] = await Promise.all([
-    feedOf(service, row, members),
-    store.countMembersByRank(service.db, members),
-    readMonitors(service, { ...members, ids: members.ids.slice(start, end) }),
+  const [{ feed, shown }, counts] = await Promise.all([
+    readFeed(service, row, page, page.ids.slice(start, end)),
+    countStates(service, page),
   ]);
-  const counts = Object.fromEntries(
-    MONITOR_STATES.map((state, rank) => [state, counted.find((it) => it.state_rank === rank)?.count ?? 0]),
-  ) as PublicPage['counts'];
-  return { ...feed, counts, monitors: { items, nextCursor: end < members.ids.length ? String(end) : null } };
+  return { ...feed, counts, monitors: await withUptime(service, shown), start, hasMore: end < page.ids.length };
 }
 
-export async function publicMonitor(service: Service, slug: string, name: string): Promise<PublicMonitor> {
-  const { tenantId, ids } = membersOf(await rowAt(service, slug));
-  const named = new Set((await store.selectNamed(service.db, tenantId, name)).map(({ id }) => id));
-  const [monitor] = await readMonitors(service, { tenantId, ids: ids.filter((id) => named.has(id)).slice(0, 1) });
-  if (!monitor) throw notFound('server on this status page');
-  return monitor;
+/** `reference` is a monitor's id, its name, or a name that it had before. Of several with one name, the worst is given. */
+export async function publicMonitor(service: Service, slug: string, reference: string): Promise<PublicMonitor> {
+  const page = membersOf(await rowAt(service, slug));
+  const ids = (await findMemberIds(service, page, reference)).slice(0, MONITORS_AT_ONCE);
+  const found = await withUptime(service, [...(await readMembers(service, page, ids)).values()]);
+  const [worst] = found.sort((a, b) => PUBLIC_STATES.indexOf(a.state) - PUBLIC_STATES.indexOf(b.state));
+  if (!worst) throw notFound('server on this status page');
+  return worst;
 }

@@ -3,6 +3,7 @@ import type { Service, Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
 import { findMonitorIds, newRow, pickMonitors, SLUG_TAKEN } from './rows.ts';
 import type { StatusPageInput } from './schemas.ts';
+import { forgetShared } from './shared.ts';
 
 // The config file's status pages. Where monitors share a name, the one that the file declares is chosen.
 
@@ -41,4 +42,5 @@ export async function syncStatusPages(
     );
   }
   await db.batch(statements);
+  forgetShared(service);
 }

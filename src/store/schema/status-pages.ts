@@ -14,6 +14,8 @@ export interface StatusPageTables {
     /** JSON, in the page's order. Ids, so that a monitor is never published just by taking a name. */
     monitor_ids: string;
   };
+  /** What monitors were called before, so that a badge that is embedded under an old name keeps working. */
+  former_names: { monitor_id: string; name: string; renamed_at: number };
 }
 
 export const statusPageSchema: Schema = () => [

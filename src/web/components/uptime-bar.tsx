@@ -14,16 +14,16 @@ function toneOf({ uptimePercent, degradedPercent }: UptimeDay): 'none' | 'good' 
 }
 
 function describe({ day, uptimePercent, degradedPercent }: UptimeDay): string {
-  if (uptimePercent === null) return `${formatDay(day)}: no checks`;
+  if (uptimePercent === null) return `${formatDay(day)} UTC: no checks`;
   const degraded = degradedPercent ? `, ${formatPercent(degradedPercent)} degraded` : '';
-  return `${formatDay(day)}: ${formatPercent(uptimePercent)} up${degraded}`;
+  return `${formatDay(day)} UTC: ${formatPercent(uptimePercent)} up${degraded}`;
 }
 
 /** A mark for each UTC day, oldest first. Worse days are taller, so the bar can be read without colour. */
 export function UptimeBar({ days, large }: { days: readonly UptimeDay[]; large?: boolean }): Html {
   const tones = days.map(toneOf);
   const count = (...wanted: string[]): number => tones.filter((tone) => wanted.includes(tone)).length;
-  const label = `Last ${days.length} days: ${count('good')} without trouble, ${count('warn', 'bad')} with trouble, ${count('none')} without checks`;
+  const label = `Last ${days.length} UTC days: ${count('good')} without trouble, ${count('warn', 'bad')} with trouble, ${count('none')} without checks`;
   return (
     <div class={large ? 'uptime large' : 'uptime'}>
       <div class="days" role="img" aria-label={label}>
@@ -34,7 +34,7 @@ export function UptimeBar({ days, large }: { days: readonly UptimeDay[]; large?:
       {large && (
         <div class="axis">
           <span>{days[0] && formatDay(days[0].day)}</span>
-          <span>Today</span>
+          <span>Today (days are in UTC)</span>
         </div>
       )}
     </div>

@@ -93,4 +93,12 @@ export const historyChanges: Schema = ({ clustered }) => [
       (select 'anonymous' from endpoints where id = pins.subject)
     )`,
   'create index pins_by_account on pins (account, bytes)',
+
+  `create table former_names (
+    monitor_id text not null,
+    name text not null,
+    renamed_at bigint not null,
+    primary key (monitor_id, name)
+  ) ${clustered}`,
+  'create index former_names_by_name on former_names (name)',
 ];

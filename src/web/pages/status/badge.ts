@@ -1,9 +1,9 @@
 import { html } from 'hono/html';
 import { truncate } from '../../../base/text.ts';
 import type { PublicMonitor } from '../../../service/status-pages/public.ts';
-import { STATES } from '../../components/badge.tsx';
 import type { Tone } from '../../components/blocks.tsx';
 import { displayText, formatPercent } from '../../format.ts';
+import { PUBLIC_STATES } from './wording.ts';
 import { xmlResponse } from './xml.ts';
 
 const GREY = '#5f6b76';
@@ -34,7 +34,7 @@ function uptimeOf({ uptimePercent }: PublicMonitor): { tone: Tone; label: string
 }
 
 export function badgeResponse(monitor: PublicMonitor, show: 'state' | 'uptime'): Response {
-  const { tone, label } = show === 'uptime' ? uptimeOf(monitor) : STATES[monitor.state];
+  const { tone, label } = show === 'uptime' ? uptimeOf(monitor) : PUBLIC_STATES[monitor.state];
   const name = displayText(monitor.name);
   const shortName = truncate(name, MAX_NAME_LENGTH);
   const value = label.toLowerCase();

@@ -1,23 +1,42 @@
 import type { Service, Tenant } from '../../../service/context.ts';
 import { parseInput } from '../../../service/errors.ts';
 import { monitorChoices } from '../../../service/status-pages/manage.ts';
-import { type StatusPage, type StatusPageInput, statusPageInputSchema } from '../../../service/status-pages/schemas.ts';
+import {
+  type StatusPage,
+  type StatusPageInput,
+  type StatusPagePatch,
+  statusPageInputSchema,
+  statusPagePatchSchema,
+} from '../../../service/status-pages/schemas.ts';
 import { Card, type Html } from '../../components/blocks.tsx';
 import { ChoicesField, Form, type Options, SubmitOrCancel, TextField } from '../../components/form.tsx';
+import { onlyEdited, trackEdits } from '../../edits.ts';
 import { displayText } from '../../format.ts';
 import type { FormProblem } from '../../respond.ts';
 
 /** With more monitors than this, names are typed rather than ticked. */
 const MAX_CHOICES = 200;
+/** Sent by a form in which they were typed. */
+const TYPED_FIELD = 'typed_monitors';
+
+function readFields(form: URLSearchParams) {
+  const lines = form.getAll('monitors').flatMap((value) => value.split('\n'));
+  return {
+    slug: form.get('slug') ?? '',
+    title: form.get('title')?.trim() || null,
+    description: form.get('description')?.replaceAll('\r\n', '\n') ?? '',
+    monitors: lines.map((line) => line.trim()).filter(Boolean),
+  };
+}
 
 export function readStatusPage(form: URLSearchParams): StatusPageInput {
-  const lines = form.getAll('monitors').flatMap((value) => value.split('\n'));
-  return parseInput(statusPageInputSchema, {
-    slug: form.get('slug') ?? '',
-    title: form.get('title')?.trim() || undefined,
-    description: form.get('description')?.replaceAll('\r\n', '\n') ?? '',
-    monitors: lines.filter((line) => line.trim()),
-  });
+  const fields = readFields(form);
+  return parseInput(statusPageInputSchema, { ...fields, title: fields.title ?? undefined });
+}
+
+/** Only what was edited in the form. */
+export function editsOf(form: URLSearchParams, current: StatusPage): StatusPagePatch {
+  return parseInput(statusPagePatchSchema, onlyEdited(form, readFields, savedValues(current, !form.has(TYPED_FIELD))));
 }
 
 function savedValues({ slug, title, description, monitors, monitorIds }: StatusPage, ticked: boolean): URLSearchParams {
@@ -32,11 +51,17 @@ function optionsOf(choices: { id: string; name: string }[], { monitorIds = [] }:
   return choices.toSorted((a, b) => position(a.id) - position(b.id)).map(({ id, name }) => [id, displayText(name)]);
 }
 
-const VISIBILITY_HINT = 'Anyone can see their names, states, uptime and incident times; never a URL or a tool.';
+const VISIBILITY_HINT =
+  'Anyone can see their names, states, uptime and incident times; never a URL or a tool. One without a name is shown by a number.';
 
 function MonitorsField({ options }: { options: Options | null }): Html {
   if (!options)
-    return <TextField name="monitors" label="Monitors" rows={8} hint={`One name a line. ${VISIBILITY_HINT}`} />;
+    return (
+      <>
+        <input type="hidden" name={TYPED_FIELD} value="1" />
+        <TextField name="monitors" label="Monitors" rows={8} hint={`One name a line. ${VISIBILITY_HINT}`} />
+      </>
+    );
   const hint = options.length > 0 ? VISIBILITY_HINT : 'You have no monitors yet. You can add them to this page later.';
   return <ChoicesField name="monitors" label="Monitors" options={options} hint={hint} />;
 }
@@ -54,7 +79,7 @@ export async function editor(
   { saved, form, problem }: StatusPageDraft,
 ): Promise<Html> {
   const choices = await monitorChoices(service, tenant, MAX_CHOICES);
-  const values = form ?? (saved && savedValues(saved, choices !== null));
+  const values = form ?? (saved && trackEdits(savedValues(saved, choices !== null), readFields));
   return (
     <Form action={`/status-pages/${saved?.id ?? 'new'}`} class="stack" values={values} problem={problem}>
       <Card>

@@ -1,7 +1,8 @@
 import { html } from 'hono/html';
 import { isoTime } from '../../../base/time.ts';
 import type { PublicFeed, PublicIncident } from '../../../service/status-pages/public.ts';
-import { displayText, formatDuration } from '../../format.ts';
+import { displayText } from '../../format.ts';
+import { describeIncident } from './wording.ts';
 import { type Markup, xmlResponse } from './xml.ts';
 
 const updatedAt = ({ endedAt, confirmedAt }: PublicIncident): number => Math.max(endedAt ?? 0, confirmedAt);
@@ -9,14 +10,13 @@ const updatedAt = ({ endedAt, confirmedAt }: PublicIncident): number => Math.max
 const readable = (at: number): string => `${isoTime(at).slice(0, 19).replace('T', ' ')} UTC`;
 
 function entry(url: string, incident: PublicIncident): Markup {
-  const { id, status, startedAt, confirmedAt, endedAt } = incident;
-  const description = endedAt === null ? `is ${status}` : `was ${status} for ${formatDuration(endedAt - startedAt)}`;
+  const { id, startedAt, confirmedAt, endedAt } = incident;
   const times =
     endedAt === null ? `Since ${readable(startedAt)}.` : `From ${readable(startedAt)} to ${readable(endedAt)}.`;
   return html`
   <entry>
     <id>urn:mcp-lookout:${id}</id>
-    <title>${displayText(incident.name)} ${description}</title>
+    <title>${displayText(incident.name)} ${describeIncident(incident)}</title>
     <link href="${url}#${id}"/>
     <published>${isoTime(confirmedAt)}</published>
     <updated>${isoTime(updatedAt(incident))}</updated>

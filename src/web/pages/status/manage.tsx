@@ -7,7 +7,7 @@ import { confirmationRoutes } from '../../confirmation.tsx';
 import { displayText, formatCount } from '../../format.ts';
 import { pageRoute, type View } from '../../page-route.ts';
 import { attempt, redirect } from '../../respond.ts';
-import { editor, readStatusPage, type StatusPageDraft } from './editor.tsx';
+import { editor, editsOf, readStatusPage, type StatusPageDraft } from './editor.tsx';
 
 const section = 'status-pages';
 const back = { href: '/status-pages', label: 'Status pages' };
@@ -48,18 +48,25 @@ function listView({ items, nextCursor }: Page<StatusPage>): View {
   return { title: 'Status pages', section, body };
 }
 
-function Badges({ slug, url, monitors }: StatusPage): Html {
+function Badges({ page: { slug, url, monitors }, badges }: { page: StatusPage; badges: pages.BadgeChoice[] }): Html {
   return (
     <Card title="Badges">
       <p class="muted">
-        Markdown for a README. Add <code>?show=uptime</code> to the image's address for the uptime.
+        Markdown for a README. Add <code>?show=uptime</code> to the image's address for the uptime. A badge keeps
+        working when its monitor is renamed.
         {monitors.length > MAX_BADGES && ' Every monitor on the page has one like these.'}
       </p>
-      {monitors.slice(0, MAX_BADGES).map((name) => {
+      {badges.map(({ name, label, reference }) => {
         // A bracket would end the Markdown link.
-        const file = `${encodeURIComponent(name).replaceAll('(', '%28').replaceAll(')', '%29')}.svg`;
+        const file = `${encodeURIComponent(reference).replaceAll('(', '%28').replaceAll(')', '%29')}.svg`;
         return (
           <div class="stack tight">
+            {label !== name && (
+              <p class="small">
+                The public sees {displayText(name)} as “{displayText(label)}”. Give the monitor a name of its own to
+                change that.
+              </p>
+            )}
             <div class="actions badges">
               <img src={`/status/${slug}/${file}`} alt={`State of ${displayText(name)}`} height="20" />
               <img src={`/status/${slug}/${file}?show=uptime`} alt={`Uptime of ${displayText(name)}`} height="20" />
@@ -103,7 +110,9 @@ async function savedView(service: Service, tenant: Tenant, id: string, draft: St
       ) : (
         await editor(service, tenant, { ...draft, saved })
       )}
-      {saved.monitors.length > 0 && <Badges {...saved} />}
+      {saved.monitors.length > 0 && (
+        <Badges page={saved} badges={await pages.badgeChoices(service, tenant, saved, MAX_BADGES)} />
+      )}
     </div>
   );
   return { title, section, status: draft.problem?.status, body };
@@ -143,10 +152,9 @@ export const statusPageAdminPages = [
     path: '/status-pages/:id',
     access: 'session',
     async handle({ service, tenant, params: { id }, form }) {
-      const { problem } = await attempt(service, () => {
-        const { title = null, ...rest } = readStatusPage(form);
-        return pages.updateStatusPage(service, tenant, id, { title, ...rest });
-      });
+      const { problem } = await attempt(service, async () =>
+        pages.updateStatusPage(service, tenant, id, editsOf(form, await pages.getStatusPage(service, tenant, id))),
+      );
       if (problem) return savedView(service, tenant, id, { form, problem });
       return redirect(`/status-pages/${id}`, { notice: 'Saved.' });
     },

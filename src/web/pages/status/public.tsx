@@ -1,5 +1,6 @@
 import {
   MAX_INCIDENTS,
+  MONITORS_AT_ONCE,
   type PublicIncident,
   type PublicMonitor,
   type PublicPage,
@@ -8,29 +9,48 @@ import {
   publicPage,
   STATUS_DAYS,
 } from '../../../service/status-pages/public.ts';
-import { STATES, StateBadge } from '../../components/badge.tsx';
-import { Card, type Html, Live, PageHeading, Pager, type Tone } from '../../components/blocks.tsx';
+import { Badge } from '../../components/badge.tsx';
+import { Card, type Html, Live, PageHeading, type Tone } from '../../components/blocks.tsx';
 import { Time } from '../../components/time.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
-import { displayText, formatCount, formatDuration, formatNumber, formatPercent } from '../../format.ts';
+import { displayText, formatCount, formatNumber, formatPercent } from '../../format.ts';
 import { pageRoute, type View } from '../../page-route.ts';
+import { render } from '../../render.tsx';
 import { useRenderContext } from '../../render-context.ts';
 import { badgeResponse } from './badge.ts';
 import { feedResponse } from './feed.ts';
+import { sharedResponse } from './shared-response.ts';
+import { describeIncident, PUBLIC_STATES } from './wording.ts';
 
 const MAX_EXPANDED_INCIDENTS = 10;
 
-function overallStatus({ down, degraded, pending, up, paused }: PublicPage['counts']): [Tone, string] {
-  const are = (count: number): string => `${formatCount(count, 'server')} ${count === 1 ? 'is' : 'are'}`;
-  if (down) return ['bad', `${are(down)} down${degraded ? `, ${formatNumber(degraded)} degraded` : ''}`];
-  if (degraded) return ['warn', `${are(degraded)} degraded`];
-  if (up) return ['good', pending + paused === 0 && up > 1 ? 'All servers are up' : `${are(up)} up`];
-  return pending ? ['idle', 'Waiting for the first results'] : ['paused', 'Nothing is being checked'];
+function overallStatus({ down, overdue, degraded, pending, up, paused }: PublicPage['counts']): [Tone, string] {
+  const troubles: [number, string][] = [
+    [down, 'down'],
+    [degraded, 'degraded'],
+    [overdue, 'not being checked'],
+  ];
+  const isTroubled = down + degraded + overdue > 0;
+  if (!isTroubled && up === 0)
+    return pending ? ['idle', 'Waiting for the first results'] : ['paused', 'Nothing is being checked'];
+  if (!isTroubled && pending + paused === 0 && up > 1) return ['good', 'All servers are up'];
+  const calm: typeof troubles = [
+    [up, 'up'],
+    [pending + paused, 'not being checked'],
+  ];
+  const text = (isTroubled ? troubles : calm)
+    .filter(([count]) => count > 0)
+    .map(([count, state], index) =>
+      index === 0
+        ? `${formatCount(count, 'server')} ${count === 1 ? 'is' : 'are'} ${state}`
+        : `${formatNumber(count)} ${state}`,
+    );
+  return [down ? 'bad' : isTroubled ? 'warn' : 'good', text.join(', ')];
 }
 
 function OverallStatus({ counts, monitors }: PublicPage): Html {
   const [tone, text] = overallStatus(counts);
-  const isInMaintenance = tone === 'good' && monitors.items.some(({ state }) => state === 'maintenance');
+  const isInMaintenance = tone === 'good' && monitors.some(({ state }) => state === 'maintenance');
   return (
     <div class={`overall ${isInMaintenance ? 'paused' : tone}`}>
       <h2>{isInMaintenance ? 'Maintenance is under way' : text}</h2>
@@ -44,19 +64,19 @@ function MonitorRow({ name, state, uptimePercent, days }: PublicMonitor): Html {
       <div class="status-line">
         <strong>{displayText(name)}</strong>
         {uptimePercent !== null && <span class="muted small number">{formatPercent(uptimePercent)} uptime</span>}
-        <StateBadge state={state} />
+        <Badge tone={PUBLIC_STATES[state].tone}>{PUBLIC_STATES[state].label}</Badge>
       </div>
       <UptimeBar days={days} large />
     </li>
   );
 }
 
-function IncidentRow({ id, name, status, startedAt, endedAt }: PublicIncident): Html {
-  const length = formatDuration((endedAt ?? useRenderContext().now) - startedAt);
+function IncidentRow(incident: PublicIncident): Html {
+  const { id, name, trouble, startedAt, endedAt } = incident;
   return (
-    <li id={id} class={`status-line ${endedAt === null ? STATES[status].tone : 'idle'}`}>
+    <li id={id} class={`status-line ${endedAt === null ? PUBLIC_STATES[trouble].tone : 'idle'}`}>
       <p class="mark">
-        <strong>{displayText(name)}</strong> {endedAt === null ? 'has been' : 'was'} {status} for {length}
+        <strong>{displayText(name)}</strong> {describeIncident(incident, useRenderContext().now)}
       </p>
       <span class="muted small">
         <Time at={startedAt} />
@@ -87,6 +107,26 @@ function Incidents({ incidents }: { incidents: PublicIncident[] }): Html {
   );
 }
 
+/** Its links depend on the page alone, and not on how the reader came there, since all readers share it. */
+function MonitorPager({ slug, start, hasMore }: PublicPage): Html | null {
+  if (start === 0 && !hasMore) return null;
+  const linkTo = (index: number): string => `/status/${slug}${index > 0 ? `?cursor=${index}` : ''}`;
+  return (
+    <nav class="pager" aria-label="Pages">
+      {start > 0 && (
+        <a class="button" rel="prev" href={linkTo(start - MONITORS_AT_ONCE)}>
+          Previous page
+        </a>
+      )}
+      {hasMore && (
+        <a class="button" rel="next" href={linkTo(start + MONITORS_AT_ONCE)}>
+          Next page
+        </a>
+      )}
+    </nav>
+  );
+}
+
 function statusView(status: PublicPage): View {
   const { slug, monitors, incidents } = status;
   const title = displayText(status.title);
@@ -110,16 +150,16 @@ function statusView(status: PublicPage): View {
             <Incidents incidents={open} />
           </Card>
         )}
-        {monitors.items.length > 0 && (
+        {monitors.length > 0 && (
           <Card title="Servers" aside={`Last ${STATUS_DAYS} days`}>
             <ul class="status-list">
-              {monitors.items.map((monitor) => (
+              {monitors.map((monitor) => (
                 <MonitorRow {...monitor} />
               ))}
             </ul>
           </Card>
         )}
-        <Pager nextCursor={monitors.nextCursor} />
+        <MonitorPager {...status} />
         {(past.length > 0 || open.length === 0) && (
           <Card title="Past incidents">
             {past.length > 0 ? (
@@ -137,28 +177,44 @@ function statusView(status: PublicPage): View {
     title,
     body,
     bare: true,
-    refreshSeconds: Math.min(30, ...monitors.items.map(({ intervalSeconds }) => intervalSeconds)),
+    refreshSeconds: Math.min(30, ...monitors.map(({ intervalSeconds }) => intervalSeconds)),
     head: <link rel="alternate" type="application/atom+xml" title={title} href={feed} />,
   };
+}
+
+/** The start of the hundred that holds this index. So made-up cursors cannot make many computations of one page. */
+function startOf(cursor = ''): number {
+  return /^\d{1,4}$/.test(cursor) ? Number(cursor) - (Number(cursor) % MONITORS_AT_ONCE) : 0;
 }
 
 export const publicStatusPages = [
   pageRoute({
     path: '/status/:slug',
     access: 'public',
-    handle: async ({ service, params, query }) => statusView(await publicPage(service, params.slug, query.cursor)),
+    handle({ service, request, params: { slug }, query }) {
+      const start = startOf(query.cursor);
+      // Rendered for a request without cookies, so that it shows nobody's login or notice.
+      const respond = async (): Promise<Response> =>
+        render(service, new Request(request.url), null, statusView(await publicPage(service, slug, start)));
+      return sharedResponse(service, request, JSON.stringify(['page', slug.toLowerCase(), start]), respond);
+    },
   }),
   pageRoute({
     path: '/status/:slug/feed.atom',
     access: 'public',
-    handle: async ({ service, params }) => feedResponse(await publicFeed(service, params.slug)),
+    handle({ service, request, params: { slug } }) {
+      const respond = async (): Promise<Response> => feedResponse(await publicFeed(service, slug));
+      return sharedResponse(service, request, JSON.stringify(['feed', slug.toLowerCase()]), respond);
+    },
   }),
   pageRoute({
     path: '/status/:slug/:file{.+\\.svg}',
     access: 'public',
-    async handle({ service, params, query }) {
-      const monitor = await publicMonitor(service, params.slug, params.file.slice(0, -'.svg'.length));
-      return badgeResponse(monitor, query.show === 'uptime' ? 'uptime' : 'state');
+    handle({ service, request, params: { slug, file }, query }) {
+      const show = query.show === 'uptime' ? 'uptime' : 'state';
+      const respond = async (): Promise<Response> =>
+        badgeResponse(await publicMonitor(service, slug, file.slice(0, -'.svg'.length)), show);
+      return sharedResponse(service, request, JSON.stringify([show, slug.toLowerCase(), file]), respond);
     },
   }),
 ];

@@ -13,8 +13,6 @@ export function xmlResponse(type: string, markup: Markup): Response {
       'content-type': `${type}; charset=utf-8`,
       'content-security-policy': "default-src 'none'",
       'x-content-type-options': 'nosniff',
-      // Image proxies would otherwise go on showing an old state.
-      'cache-control': 'no-cache',
     },
   });
 }

@@ -1,0 +1,58 @@
+import { groupBy } from '../../base/memo.ts';
+import { isDefaultName } from '../../health/monitor-settings.ts';
+import { selectFormerlyNamed } from '../../store/former-names.ts';
+import * as store from '../../store/status-pages.ts';
+import type { Service } from '../context.ts';
+import { type Monitor, toMonitor } from '../monitors/monitor.ts';
+
+export interface Member {
+  monitor: Monitor;
+  /** What the public calls it. No two on a page read alike, and none is a host that the owner did not type. */
+  label: string;
+}
+
+/** A monitor without a name is called after its host, with a number if that is taken. */
+function isUnnamed({ input, settings }: Monitor): boolean {
+  const { host } = new URL(settings.url);
+  return input.name === undefined || (input.name !== host && isDefaultName(input.name, host));
+}
+
+/** Some of a page's monitors, by id and in the order given. Those that were deleted are left out. */
+export async function readMembers(
+  service: Service,
+  page: store.Members,
+  ids: readonly string[],
+): Promise<Map<string, Member>> {
+  const { db } = service;
+  const rows = await store.selectMembers(db, { ...page, ids });
+  const monitors = new Map(rows.map((row) => [row.id, toMonitor(service, row)]));
+  const names = Array.from(monitors.values(), ({ settings }) => settings.name);
+  // Monitors that an earlier version made may share a name.
+  const namesakes = groupBy(await store.selectMembersNamed(db, page, names), ({ name }) => name);
+
+  function labelOf(monitor: Monitor): string {
+    const position = page.ids.indexOf(monitor.id);
+    if (isUnnamed(monitor)) return `Server ${position + 1}`;
+    const { name } = monitor.settings;
+    const earlier = (namesakes.get(name) ?? []).filter(({ id }) => page.ids.indexOf(id) < position).length;
+    return earlier > 0 ? `${name} (${earlier + 1})` : name;
+  }
+
+  return new Map(
+    ids.flatMap((id) => {
+      const monitor = monitors.get(id);
+      return monitor ? [[id, { monitor, label: labelOf(monitor) }] as const] : [];
+    }),
+  );
+}
+
+/** The page's monitors that have this id or name, or else the last one that had this name. */
+export async function findMemberIds({ db }: Service, page: store.Members, reference: string): Promise<string[]> {
+  const onPage = new Set(page.ids);
+  if (onPage.has(reference)) return [reference];
+  const named = (await store.selectNamed(db, page.tenantId, reference))
+    .map(({ id }) => id)
+    .filter((id) => onPage.has(id));
+  if (named.length > 0) return named;
+  return (await selectFormerlyNamed(db, reference)).filter((id) => onPage.has(id)).slice(0, 1);
+}
