@@ -1,85 +1,118 @@
-// Times a status page, its feed and a badge over loopback HTTP, among 10,000 monitors with 30 days of history.
+// Status pages of a running `serve`: what a view costs among 10,000 monitors, and how many views one core serves when
+// a tenth of the last 30 days' checks failed. `SCALE=0.1` makes a smaller database.
 
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { Agent, get } from 'node:http';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DAY_MS } from '../src/base/time.ts';
-import { startServer } from '../src/hosts/node/server.ts';
+import { createLogger } from '../src/hosts/node/logger.ts';
+import { openService } from '../src/hosts/node/open-service.ts';
 import { parseRanges } from '../src/net/address.ts';
 import { defaultTenant } from '../src/service/accounts.ts';
 import { planMonitorSync } from '../src/service/monitors/sync.ts';
 import { createStatusPage } from '../src/service/status-pages/manage.ts';
-import { saveIncident } from '../src/store/incidents.ts';
+import { SHARED_FOR_MS } from '../src/service/status-pages/shared.ts';
 import { mapMonitors } from '../src/store/monitors.ts';
-import { insertSpan } from '../src/store/spans.ts';
+import { fillMonth } from '../test/status/month.ts';
+import { createInstallation } from '../test/support/serve.ts';
+import { cpuMsOf } from './support/cpu.ts';
 import { median } from './support/figures.ts';
+import { report, usageOf } from './support/load.ts';
 
-const MONITORS = 10_000;
-const SIZES = [10, 100, 1000, MONITORS];
-const ROUNDS = 30;
-const TARGET_MS = 50;
+const MONITORS = Math.max(200, 10_000 * Number(process.env.SCALE ?? 1));
+const ROUNDS = 15;
+const READERS = 30;
+const LOAD_SECONDS = 10;
 
-/** A span a day, and two incidents. */
-function historyOf(db, id, index) {
-  const start = Date.now() - 30 * DAY_MS;
-  const spans = Array.from({ length: 30 }, (_, day) => {
-    const started_at = start + day * DAY_MS;
-    const times = { started_at, ends_at: started_at + DAY_MS, expires_at: started_at + 366 * DAY_MS };
-    return insertSpan(db, { subject: id, status: 'up', code: null, ...times });
-  });
-  const incidents = [index % 13, 14 + (index % 15)].map((day) => {
-    const started_at = start + day * DAY_MS + index;
-    const times = { started_at, confirmed_at: started_at + 30_000, ended_at: started_at + 600_000 };
-    const cause = { kind: 'outage', status: 'down', code: 'timeout', message: 'No answer within 15 s.' };
-    return saveIncident(db, {
-      id: `inc_${index}_${day}`,
-      monitor_id: id,
-      ...cause,
-      ...times,
-      resolution: 'recovered',
-      drift_hash: null,
-    });
-  });
-  return [...spans, ...incidents];
+const namesOf = (from, to) => Array.from({ length: to - from }, (_, index) => `server-${from + index}`);
+const PAGES = { flaky: namesOf(0, 100), steady: namesOf(100, 200), all: namesOf(0, MONITORS) };
+
+/** Two closed outages for each monitor. */
+function addIncidents(db, now) {
+  const startedAt = `${now} - (day + monitors.rowid % 14) * ${DAY_MS}`;
+  const sql = `insert into incidents (id, monitor_id, tenant_id, kind, status, code, message, started_at, confirmed_at, ended_at, resolution)
+    select 'inc_' || day || id, id, tenant_id, 'outage', 'down', 'timeout', '', ${startedAt}, ${startedAt}, ${startedAt} + 600000, 'recovered'
+    from monitors, (select 1 as day union select 15)`;
+  return db.write({ sql, parameters: [] });
 }
 
-async function populate(service) {
+async function populate(path) {
+  const service = await openService(path, {
+    log: createLogger('error', 2),
+    privateRanges: parseRanges('127.0.0.1/32'),
+  });
+  const { db } = service;
   const tenant = await defaultTenant(service);
-  const names = Array.from({ length: MONITORS }, (_, index) => `server-${index}`);
   // Paused, so that nothing is checked.
-  const inputs = names.map((name) => ({ name, url: 'https://127.0.0.1/mcp', paused: true }));
+  const inputs = PAGES.all.map((name) => ({ name, url: 'https://127.0.0.1/mcp', paused: true }));
   await (await planMonitorSync(service, tenant, inputs, new Set())).apply();
-  const monitors = await mapMonitors(service.db, tenant.id, ['name'], (row) => row);
-  await service.db.batch(monitors.flatMap(({ id }, index) => historyOf(service.db, id, index)));
-  for (const size of SIZES)
-    await createStatusPage(service, tenant, { slug: `of-${size}`, monitors: names.slice(0, size) });
+  for (const { id, name } of await mapMonitors(db, tenant.id, ['name'], (row) => row))
+    await fillMonth(db, id, Date.now(), { isFlaky: PAGES.flaky.includes(name) });
+  await addIncidents(db, Date.now());
+  // Each copy is read once, so that no view is served from another's computation.
+  for (const [slug, monitors] of Object.entries(PAGES)) {
+    for (let copy = 0; copy < ROUNDS; copy++)
+      await createStatusPage(service, tenant, { slug: `${slug}-${copy}`, monitors });
+  }
+  await db.close();
 }
 
-async function medianMs(url) {
+const agent = new Agent({ keepAlive: true });
+
+function view(url, headers = {}) {
+  return new Promise((resolve, reject) => {
+    get(url, { agent, headers }, (response) => {
+      if (response.statusCode !== 200) reject(new Error(`${url} answered ${response.statusCode}`));
+      response.resume().on('end', resolve);
+    }).on('error', reject);
+  });
+}
+
+async function medianMs(urlOf, headers) {
   const times = [];
   for (let round = 0; round < ROUNDS; round++) {
     const startedAt = performance.now();
-    const response = await fetch(url);
-    await response.arrayBuffer();
-    if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+    await view(urlOf(round), headers);
     times.push(performance.now() - startedAt);
   }
-  return median(times).toFixed(1);
+  return `${median(times).toFixed(1)} ms`;
 }
 
-const folder = mkdtempSync(join(tmpdir(), 'lookout-bench-'));
-const settings = { host: '127.0.0.1', port: 0, db: join(folder, 'bench.db'), rateLimit: 0, logLevel: 'error' };
-const { url, stop } = await startServer({ ...settings, allowPrivate: parseRanges('127.0.0.1/32') }, populate);
+async function load(url, pid) {
+  const [cpuBefore, until] = [cpuMsOf(pid), performance.now() + LOAD_SECONDS * 1000];
+  let views = 0;
+  const reader = async () => {
+    for (; performance.now() < until; views++) await view(url);
+  };
+  await Promise.all(Array.from({ length: READERS }, reader));
+  return { views, cpuMs: cpuMsOf(pid) - cpuBefore, memoryMb: usageOf(pid).nowMb };
+}
+
+const cleanups = [];
+const install = createInstallation({}, (cleanup) => cleanups.unshift(cleanup));
 try {
-  console.log(`Median ms, target under ${TARGET_MS}. /health, the floor: ${await medianMs(`${url}/health`)}`);
-  for (const size of SIZES) {
-    const figures = [];
-    for (const [what, path] of Object.entries({ page: '', feed: '/feed.atom', badge: '/server-9.svg' })) {
-      figures.push(`${what} ${await medianMs(`${url}/status/of-${size}${path}`)}`);
+  await populate(join(install.dir, 'mcp-lookout.db'));
+  const key = await install.createKey();
+  const { url, child } = await install.serve(['--rate-limit', '0']);
+  await medianMs((copy) => `${url}/status/steady-${copy}`);
+  await sleep(SHARED_FOR_MS);
+
+  for (const [slug, { length }] of Object.entries(PAGES)) {
+    for (const [what, path] of Object.entries({ view: '', feed: '/feed.atom', badge: `/${PAGES[slug][9]}.svg` })) {
+      const figure = await medianMs((copy) => `${url}/status/${slug}-${copy}${path}`);
+      report(`Uncached ${what}, ${slug} (${length} monitors)`, figure, 'target 50 ms');
     }
-    console.log(`${String(size).padStart(6)} monitors on the page: ${figures.join(', ')}`);
   }
+  const list = await medianMs(() => `${url}/v1/monitors?limit=200`, { authorization: `Bearer ${key}` });
+  report('/v1/monitors, 200 at once', list);
+
+  const runs = [];
+  for (let run = 0; run < 3; run++) runs.push(await load(`${url}/status/flaky-0`, child.pid));
+  const { views, cpuMs } = runs.at(-1);
+  report(`Views a second, ${READERS} readers`, (views / LOAD_SECONDS).toFixed(0));
+  report('Views a second of one core', ((1000 * views) / cpuMs).toFixed(0), 'target 1,000');
+  report(`MB after each ${LOAD_SECONDS} s`, runs.map(({ memoryMb }) => memoryMb.toFixed(0)).join(', '), 'target flat');
 } finally {
-  await stop();
-  rmSync(folder, { recursive: true });
+  agent.destroy();
+  for (const cleanup of cleanups) await cleanup();
 }

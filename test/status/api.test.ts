@@ -66,12 +66,14 @@ onEveryDatabase('status pages', ({ open }) => {
   });
 
   test('follow a monitor, and never its name', async () => {
-    const { signUp } = await startService({ db: await open() });
+    const { signUp, db } = await startService({ db: await open() });
     const { call, ids } = await withMonitors(signUp, ['a', 'b']);
     const path = `${PAGES}/${(await call('POST', PAGES, { slug: 'main', monitors: ['a', 'b'] })).body.id}`;
     await call('PATCH', `/v1/monitors/${ids[0]}`, { name: 'c' });
     await call('DELETE', `/v1/monitors/${ids[1]}`);
     for (const name of ['a', 'b', 'c']) await call('POST', '/v1/monitors', { url, name });
+    // An earlier version let two monitors have one name.
+    await db.write(db.query.updateTable('monitors').set({ name: 'c' }).where('name', '=', 'c (2)'));
     expect((await call('GET', path)).body).toMatchObject({ monitors: ['c'], monitorIds: [ids[0]] });
 
     expect((await call('PATCH', path, { monitors: ['c'] })).body.monitorIds).toEqual([ids[0]]);

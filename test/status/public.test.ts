@@ -99,11 +99,11 @@ test('drift is no downtime, so it reads as degraded even where its owner is told
 
 test('an unnamed monitor does not give away its host, unless the host is typed as its name', async () => {
   const { check, target, text, call, path, created, clock } = await publish({ input: {} });
-  const second = (await call('POST', '/v1/monitors', { url: target.url, paused: true })).body;
-  const [{ id }] = (await call('GET', '/v1/status-pages')).body.items;
-  await call('PATCH', `/v1/status-pages/${id}`, { monitors: [created.id, second.id] });
   target.settings.intercept = failing;
   await check(3);
+  const second = (await call('POST', '/v1/monitors', { url: target.url })).body;
+  const [{ id }] = (await call('GET', '/v1/status-pages')).body.items;
+  await call('PATCH', `/v1/status-pages/${id}`, { monitors: [created.id, second.id] });
   const badges = [created.id, encodeURIComponent(created.name)].map((file) => `main/${file}.svg`);
   for (const address of ['main', 'main/feed.atom', ...badges]) {
     expect(await text(address)).toContain('Server 1');

@@ -11,7 +11,7 @@ import type { Service } from '../context.ts';
 import { recordSnapshot, type SnapshotHead } from './record-snapshot.ts';
 import { hashTools, snapshotText } from './snapshots.ts';
 
-export { type SnapshotHead, toolsHashOf } from './record-snapshot.ts';
+export { recordSnapshot, type SnapshotHead, toolsHashOf } from './record-snapshot.ts';
 
 // A history is a series of status spans and a series of snapshots. Its owner (an endpoint, a monitor or a directory
 // entry) keeps the head, the newest item, of each series in its own row. So these functions read no state and write
