@@ -24,6 +24,8 @@ export const COMMANDS: Record<string, Record<string, () => Promise<CommandModule
     serve: () => import('./commands/serve.ts'),
     demo: () => import('./commands/demo.ts'),
     monitors: () => import('./commands/monitors.ts'),
+    incidents: () => import('./commands/incidents.ts'),
+    silence: () => import('./commands/silence.ts'),
     accept: () => import('./commands/accept.ts'),
   },
   'Operate the service:': {

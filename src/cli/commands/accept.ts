@@ -1,6 +1,6 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { examples } from '../help.ts';
-import { commaSeparated } from '../options.ts';
+import { allOption, commaSeparated, repeated } from '../options.ts';
 import { keyOption, serviceOption } from '../remote/options.ts';
 import type { AcceptFlags } from '../remote/run-accept.ts';
 
@@ -10,7 +10,10 @@ export function register(program: Command): void {
     .description("Show a monitor's drift on a running service, and make it the baseline")
     .argument('<monitor>', 'its name or id')
     .option('--tools <names>', 'accept only the changes of these tools: a,b', commaSeparated)
-    .option('--tools-hash <hash>', 'accept without asking, if the tools are still those that you looked at')
+    .option('--item <id>', 'accept only this, such as prompts:triage or instructions; repeat for more', repeated)
+    .option('--snapshot-hash <hash>', 'accept without asking, if the server still lists what you looked at')
+    .addOption(new Option('--tools-hash <hash>', 'the same, by the hash of the tools').conflicts('snapshotHash'))
+    .addOption(allOption())
     .option('-y, --yes', 'accept whatever is shown without asking')
     .option('--json', 'print the monitor afterwards')
     .addOption(serviceOption())
@@ -20,6 +23,7 @@ export function register(program: Command): void {
       examples({
         'accept docs': 'Look at the drift, then decide',
         'accept docs --tools search --yes': 'Accept the changes of one tool',
+        'accept docs --item instructions': 'Accept only the new instructions',
       }),
     )
     .action(async (name: string, flags: AcceptFlags) => {

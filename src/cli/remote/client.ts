@@ -40,13 +40,13 @@ export class ServiceClient {
     }
   }
 
-  /** `path` has no leading slash. With a body, it is a POST. */
-  async call<Reply>(path: string, body?: object): Promise<Reply> {
-    let reply = await this.exchange(path, body);
+  /** `path` has no leading slash. */
+  async call<Reply>(path: string, body?: object, method = body ? 'POST' : 'GET'): Promise<Reply> {
+    let reply = await this.exchange(method, path, body);
     for (let retries = 0; reply.status === 429 && retries < MAX_RETRIES; retries++) {
       const waitMs = Math.min(retryAfterMs(reply.headers['retry-after'], Date.now()) ?? 1000, 60_000);
       await sleep(waitMs);
-      reply = await this.exchange(path, body);
+      reply = await this.exchange(method, path, body);
     }
     const json = parseOrNull(reply.text);
     if (reply.status === 200 && json) return json as Reply;
@@ -54,11 +54,12 @@ export class ServiceClient {
     throw new InputError(`${this.base.origin} is not an mcp-lookout service: it answered HTTP ${reply.status}.`);
   }
 
-  async *monitors(filter: { q?: string; state?: string } = {}): AsyncGenerator<MonitorView> {
+  /** Every item of a paged route. A filter without a value is left out. */
+  async *items<Item>(path: string, filter: Record<string, string | undefined>): AsyncGenerator<Item> {
     let cursor: string | null = null;
     do {
       const given = Object.entries({ ...filter, cursor, limit: '200' }).filter(([, value]) => value);
-      const page: Page<MonitorView> = await this.call(`v1/monitors?${new URLSearchParams(given as string[][])}`);
+      const page: Page<Item> = await this.call(`${path}?${new URLSearchParams(given as string[][])}`);
       if (!Array.isArray(page.items)) throw new InputError(`${this.base.origin} is not an mcp-lookout service.`);
       yield* page.items;
       cursor = page.nextCursor;
@@ -71,16 +72,22 @@ export class ServiceClient {
     return findUniqueMonitor(nameOrId, await this.list(nameOrId.slice(0, 200)));
   }
 
+  async requireMonitor(nameOrId: string): Promise<MonitorView> {
+    const monitor = await this.monitor(nameOrId);
+    if (!monitor) throw new InputError(`There is no monitor named ${nameOrId}.`);
+    return monitor;
+  }
+
   async list(search?: string): Promise<MonitorView[]> {
     const found: MonitorView[] = [];
-    for await (const monitor of this.monitors({ q: search })) found.push(monitor);
+    for await (const monitor of this.items<MonitorView>('v1/monitors', { q: search })) found.push(monitor);
     return found;
   }
 
-  private exchange(path: string, body: object | undefined): Promise<TextReply> {
+  private exchange(method: string, path: string, body: object | undefined): Promise<TextReply> {
     const request = {
       url: new URL(path, this.base),
-      method: body ? 'POST' : 'GET',
+      method,
       headers: { authorization: `Bearer ${this.key}`, ...(body && { 'content-type': 'application/json' }) },
       body: body && JSON.stringify(body),
     };

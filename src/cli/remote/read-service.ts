@@ -1,10 +1,11 @@
 import pLimit from 'p-limit';
 import { runSync } from '../../base/steps.ts';
+import { buildSnapshot } from '../../drift/parts.ts';
 import { hashSnapshotSteps, type Snapshot } from '../../drift/snapshot.ts';
 import { sha256 } from '../../hosts/node/sha256.ts';
 import type { MonitorView } from '../../service/monitors/schemas.ts';
 import { EXIT, EXIT_FOR_STATUS } from '../exit-status.ts';
-import { type ObservedServer, type Problem, unlessSuddenlyEmpty } from '../gate/comparison.ts';
+import { notCompared, type ObservedServer, type Problem, unlessSuddenlyEmpty } from '../gate/comparison.ts';
 import type { Lock } from '../gate/lock-file.ts';
 import { findUniqueMonitor, ServiceClient, ServiceResponseError } from './client.ts';
 import type { ServiceFlags } from './options.ts';
@@ -15,14 +16,16 @@ const MAX_SEARCHES = 20;
 const notJudged = (code: string, message: string): Problem => ({ code, message, exit: EXIT.notJudged });
 
 /** A monitor's snapshot can pass the gate only if the monitor is running and its last check is recent and good. */
-function problemOf({ state, lastCheck, config }: MonitorView): Problem | null {
+function problemOf({ state, lastCheck, config, openIncidents }: MonitorView): Problem | null {
   if (state === 'paused') return notJudged('stale', 'Its monitor is paused.');
   if (!lastCheck) return notJudged('not_checked', 'Its monitor has made no check yet.');
   if (Date.now() - Date.parse(lastCheck.checkedAt) > 3000 * config.interval + 60_000) {
     return notJudged('stale', `Its monitor last checked it at ${lastCheck.checkedAt}.`);
   }
   const exit = EXIT_FOR_STATUS[lastCheck.status];
-  return lastCheck.error && exit !== EXIT.ok ? { ...lastCheck.error, exit } : null;
+  if (lastCheck.error && exit !== EXIT.ok) return { ...lastCheck.error, exit };
+  const overdue = openIncidents.find(({ code }) => code === 'checks_overdue');
+  return overdue ? notJudged('stale', overdue.message) : null;
 }
 
 async function latestSnapshot(
@@ -30,10 +33,13 @@ async function latestSnapshot(
   { id, lastCheck }: MonitorView,
   locked: Snapshot,
 ): Promise<Snapshot | null> {
-  if (lastCheck?.toolsHash === runSync(hashSnapshotSteps(locked, sha256))) return locked;
+  if (lastCheck?.snapshotHash === runSync(hashSnapshotSteps(locked, sha256))) return locked;
   try {
-    const { tools } = await client.call<Snapshot>(`v1/monitors/${id}/tools`);
-    return { tools };
+    const latest = await client.call<Snapshot>(`v1/monitors/${id}/tools`);
+    // The service may keep an earlier copy of a part that its last check could not read.
+    return buildSnapshot((part) =>
+      lastCheck?.unreadable?.some((unread) => unread === part) ? undefined : latest[part],
+    );
   } catch (error) {
     if (error instanceof ServiceResponseError && error.code === 'not_found') return null;
     throw error;
@@ -59,12 +65,11 @@ export async function readService(lock: Lock, flags: ServiceFlags): Promise<Obse
   const all = lock.servers.size > MAX_SEARCHES ? await client.list() : null;
   return pLimit(6).map(lock.servers, async ([name, locked]): Promise<ObservedServer> => {
     const monitor = await monitorOf(client, all, name, locked.source.url);
-    if (!monitor) {
-      return { name, status: null, snapshot: null, problem: notJudged('not_monitored', 'No monitor has this name.') };
-    }
+    if (!monitor) return notCompared(name, 'not_monitored', 'No monitor has this name.', EXIT.notJudged);
     const snapshot = await latestSnapshot(client, monitor, locked.snapshot);
     const problem =
       problemOf(monitor) ?? (snapshot ? null : notJudged('not_checked', 'Its monitor has read no tools.'));
-    return unlessSuddenlyEmpty({ name, status: monitor.lastCheck?.status ?? null, snapshot, problem }, locked.snapshot);
+    const { status = null, unreadable, countedOnly, calls } = monitor.lastCheck ?? {};
+    return unlessSuddenlyEmpty({ name, status, snapshot, problem, unreadable, countedOnly, calls }, locked.snapshot);
   });
 }

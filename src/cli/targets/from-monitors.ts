@@ -10,7 +10,7 @@ export function monitorCandidates(file: string, text: string): Candidate[] {
   return monitors.map((monitor): Candidate => {
     const settings = resolveSettings(monitor, 0);
     const { name, timeout, strict_protocol_version, expected_tools, require_tools } = settings;
-    const { ignore_findings, verify_tls, follow_redirects } = settings;
+    const { ignore_findings, verify_tls, follow_redirects, calls, tls } = settings;
     if (settings.paused) return { name, reason: 'it is paused', exit: EXIT.ok };
     return {
       name,
@@ -28,6 +28,8 @@ export function monitorCandidates(file: string, text: string): Candidate[] {
         ignore_findings,
         verify_tls,
         follow_redirects,
+        calls: calls.length > 0 ? calls : undefined,
+        tls: tls ?? undefined,
       },
     };
   });
