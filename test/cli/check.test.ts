@@ -11,10 +11,10 @@ import { createAuthority } from '../support/tls.ts';
 
 const CONTROL_CODES = /[^\P{Cc}\n]|\p{Cf}/u;
 
-test('sums up a healthy server after one request, without colour in a pipe', async () => {
+test('sums up a healthy server after two requests, without colour in a pipe', async () => {
   const server = await mcpServer();
   const { code, stdout, stderr } = await workspace().cli(['check', server.url], { env: { CI: 'true' } });
-  expect([code, stderr, server.calls()]).toEqual([0, '', ['tools/list']]);
+  expect([code, stderr, server.calls()]).toEqual([0, '', ['tools/list', 'server/discover']]);
   expect(stdout).toContain(`up  ${server.url}`);
   expect(stdout).toMatch(/Tools +2: search, fetch/);
   expect(stdout).not.toMatch(CONTROL_CODES);
@@ -210,7 +210,7 @@ test.for([
   expect(stderr).not.toMatch(/topsecret|\n +at /);
 });
 
-test.for(['', 'check', 'diff', 'lock', 'verify'])('%s --help has examples', async (command) => {
+test.for(['', 'check', 'diff', 'lock', 'verify', 'silence', 'incidents'])('%s --help has examples', async (command) => {
   const { code, stdout } = await workspace().cli([command, '--help'].filter(Boolean));
   expect(code).toBe(0);
   expect(stdout).toMatch(new RegExp(`Examples:\\n.*\\n +mcp-lookout ${command}`));

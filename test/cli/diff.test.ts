@@ -17,7 +17,7 @@ test('prints a break with the arguments that prove it', async () => {
   const diff = diffOf(BEFORE, NARROWED);
   const { code, stdout } = await diff();
   expect(code).toBe(1);
-  expect(stdout).toMatch(/breaking +search: .*"deep"\n +was valid, now refused: \{"mode":"deep"\}/);
+  expect(stdout).toMatch(/breaking +search: .*"deep"\n +the new schema refuses: \{"mode":"deep"\}/);
   expect((await diff('--json')).json()).toMatchObject([
     { changed: true, severity: 'breaking', modified: [{ name: 'search', changes: [{ witness: { mode: 'deep' } }] }] },
   ]);
@@ -42,8 +42,9 @@ test('reads every form of a list alike', async () => {
 });
 
 test.for([
-  ['cosmetic', [search(['fast', 'deep'], { description: 'Finds.' }), tool('fetch')], [1, 0, 0, 0]],
-  ['compatible', [...BEFORE, tool('more')], [1, 1, 0, 0]],
+  ['cosmetic', [search(['fast', 'deep'], { description: 'does  SEARCH' }), tool('fetch')], [1, 0, 0, 0]],
+  ['compatible', [search(['fast', 'deep', 'exact']), tool('fetch')], [1, 1, 0, 0]],
+  ['text', [search(['fast', 'deep'], { description: 'Finds.' }), tool('fetch')], [1, 1, 1, 0]],
   ['risky', [...BEFORE, tool('wipe', {}, { annotations: { destructiveHint: true } })], [1, 1, 1, 0]],
   ['breaking', [], [1, 1, 1, 1]],
 ])('gates a %s change by --fail-on', async ([, after, codes]) => {
@@ -75,8 +76,10 @@ test.for(
     [{ status: 'up', toolsHash: 'abc' }, 'without --tools'],
     [{ status: 'down', toolsHash: null }, 'no whole list'],
     [{ hello: 1 }, 'holds no tool list'],
-    [[{ description: 'x' }], 'tool number 1 has no name'],
+    [[{ description: 'x' }], 'tools has no name in entry 1'],
     ['{"name":"a","tools":[]}\n{"name":"b","tools":[]}\n', 'several servers'],
+    [{ lockVersion: 2, servers: {} }, 'is a lock file'],
+    [{ tools: [], instructions: 1 }, 'instructions must be a string'],
     ['{"tools": [', 'not valid JSON'],
     [`[{"name":"a","x":${'['.repeat(5000)}${']'.repeat(5000)}}]`, 'nested more than 100 deep'],
   ].map(([after, cause]) => ({ after, cause })),
@@ -99,16 +102,16 @@ test('takes a missing file for a file', async () => {
 test('reports in Markdown, GitHub annotations and JUnit', async () => {
   const diff = diffOf(BEFORE, [...NARROWED, tool('more')]);
   const markdown = await diff('--format', 'markdown');
-  expect(markdown.stdout).toMatch(/- \*\*breaking\*\* `search`: .*\n {2}- was valid, now refused: `\{"mode":"deep"\}`/);
+  expect(markdown.stdout).toMatch(/- \*\*breaking\*\* `search`: .*<br>the new schema refuses: `\{"mode":"deep"\}`/);
 
   const github = await diff('--format', 'github', '--summary', 'summary.md');
   expect(github.stdout).toMatch(
-    /^::error file=after.json,title=breaking change.*::search: .*%0Awas valid.*\n::notice .*more/,
+    /^::error file=after.json,title=breaking change.*::search: .*%0Athe new schema refuses.*\n::error .*title=text changes.*::more: .*\n::notice .*1 compatible/,
   );
   expect(diff.read('summary.md').trim()).toBe(markdown.stdout.trim());
 
   const junit = await diff('--format', 'junit');
-  expect(junit.stdout).toContain('tests="3" failures="1" errors="0"');
+  expect(junit.stdout).toContain('tests="3" failures="2" errors="0"');
   expect(junit.stdout).toMatch(/name="search"><failure type="breaking"/);
   expect([markdown.code, github.code, junit.code]).toEqual([1, 1, 1]);
 });
@@ -127,7 +130,7 @@ test('keeps remote text inert in every format', async () => {
   expect(JSON.parse(json).removed).toContain(hostile);
   expect(markdown.replace(/(?<!\\)`[^`<]*`/g, '')).not.toMatch(/<img|\]\(|http:\/\/|@team|#1|\*\*b\*\*|(?<!\\)[`|]/);
   expect(github).toContain('%250A');
-  for (const line of github.trim().split('\n').slice(0, -1))
+  for (const line of github.split('\n').filter((line) => /^\s*::/.test(line)))
     expect(line).toMatch(/^::\w+ file=after.json,title=[^:,]+::/);
   const withoutOwnTags = junit.replace(
     /<\/?(\?xml|testsuites?|testcase|failure|system-out)( \w+="[^"<]*")*[/?]?>/g,
@@ -138,7 +141,8 @@ test('keeps remote text inert in every format', async () => {
 
 test('keeps Markdown short enough for a pull request comment', async () => {
   const many = Array.from({ length: 3000 }, (_, index) => tool(`tool_${index}`));
-  const { stdout } = await diffOf(many, [])('--format', 'markdown');
+  const reworded = many.map((one, index) => ({ ...one, description: `Now does thing ${index}.` }));
+  const { stdout } = await diffOf(many, reworded)('--format', 'markdown');
   expect(stdout.length).toBeLessThan(65_536);
-  expect(stdout).toMatch(/3000 breaking[\s\S]*and \d+ more changes/);
+  expect(stdout).toMatch(/3000 text changes[\s\S]*and \d+ more changes/);
 });

@@ -24,11 +24,20 @@ async function locked() {
 test('writes a sorted, versioned lock that points at the config', async () => {
   const { read, cli, docs, dir } = await locked();
   const text = read(LOCK);
+  const server = {
+    source: { config: '.mcp.json', offerCapabilities: true },
+    connection: expect.objectContaining({ transport: 'streamable-http' }),
+    instructions: null,
+    capabilities: { tools: {} },
+    tools: SAMPLE_TOOLS.toReversed(),
+    prompts: [],
+    resources: [],
+    resourceTemplates: [],
+  };
   expect(JSON.parse(text)).toEqual({
-    lockVersion: 1,
-    servers: Object.fromEntries(
-      ['docs', 'wiki'].map((name) => [name, { source: { config: '.mcp.json' }, tools: SAMPLE_TOOLS.toReversed() }]),
-    ),
+    lockVersion: 2,
+    configs: { '.mcp.json': { skipped: [] } },
+    servers: { docs: server, wiki: server },
   });
   expect(Object.keys(JSON.parse(text).servers)).toEqual(['docs', 'wiki']);
   docs.settings.tools = SAMPLE_TOOLS.toReversed();
@@ -41,7 +50,7 @@ test('fails on drift until that server is renewed', async () => {
   const { cli, docs, wiki, toolsOf } = await locked();
   expect((await cli('verify')).code).toBe(0);
   docs.settings.tools = [tool('search')];
-  wiki.settings.tools = [...SAMPLE_TOOLS, tool('more')];
+  wiki.settings.tools = [...SAMPLE_TOOLS, { name: 'more', inputSchema: { type: 'object' } }];
   const { code, json } = await cli('verify', '--json');
   expect(code).toBe(1);
   expect(json()).toMatchObject([
@@ -54,7 +63,7 @@ test('fails on drift until that server is renewed', async () => {
   expect((await cli('verify')).stdout).toMatch(/To accept them: mcp-lookout lock --update docs\n$/);
   expect(
     (await cli('verify', '--lock', `./${LOCK}`, '--fail-on', 'compatible', '--format', 'markdown')).stdout,
-  ).toContain(`To accept them: \`mcp-lookout lock --lock ./${LOCK} --update docs --update wiki\``);
+  ).toContain(`\nmcp-lookout lock --lock ./${LOCK} --update docs --update wiki\n`);
   expect((await cli('lock', 'docs')).stderr).toContain('lock --update docs');
   await cli('lock', '--update', 'docs');
   expect([toolsOf('docs'), toolsOf('wiki')]).toEqual([['search'], ['fetch', 'search']]);
@@ -172,7 +181,7 @@ test("keeps no variable's value from a config on standard input", async () => {
   const { cli, read } = workspace();
   const input = JSON.stringify({ mcpServers: { a: { url: `${server.origin}/\${TOKEN}` } } });
   await cli(['lock', '--from', '-'], { env, input });
-  expect(JSON.parse(read(LOCK)).servers.a.source).toEqual({ origin: server.origin });
+  expect(JSON.parse(read(LOCK)).servers.a.source).toEqual({ origin: server.origin, offerCapabilities: true });
 });
 
 test('verifies in the revision that was locked', async () => {
@@ -222,13 +231,16 @@ test.for([
 });
 
 test.for([
-  ['{"lockVersion": 2}', 'newer mcp-lookout'],
+  ['{"lockVersion": 3}', 'newer mcp-lookout'],
   ['{"name": "another file"}', 'not a lock file'],
   ['{\n<<<<<<< HEAD\n', ':2: a merge conflict'],
   ['{"lockVersion": 1, "servers": {"a": {"tools": []}, "a": {"source": {}, "tools": []}}}', 'two servers named a'],
   ['{"lockVersion": 1, "servers": {"a": {"source": {"url": 1}, "tools": []}}}', 'no valid source'],
+  ['{"lockVersion": 2, "servers": {"a": {"source": {}, "ignore": ["search"], "tools": []}}}', 'tools:NAME'],
+  ['{"lockVersion": 2, "servers": {"a": {"source": {}, "prompts": []}}}', 'holds no tool list'],
 ])('neither reads nor overwrites %j', async ([content, cause]) => {
-  const { cli, write, read } = await locked();
+  const { cli: run, write, read } = workspace();
+  const cli = (...args) => run(args);
   write(LOCK, content);
   for (const args of [['verify'], ['lock', '--from', '.mcp.json']]) {
     const { code, stderr } = await cli(...args);

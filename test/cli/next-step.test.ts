@@ -10,7 +10,7 @@ test('a table of checks and a gate point to login for OAuth, and not for a token
   expect(checked.stdout.match(/mcp-lookout login.*/g)).toEqual([`mcp-lookout login ${oauth.url}`]);
   const locked = await cli(['lock', ...targets, '--json']);
   expect(locked.json().map(({ error }) => error.message)).toEqual([
-    'The server wants credentials. To authorize, run mcp-lookout login.',
+    `The server wants credentials. To authorize: mcp-lookout login ${oauth.url}`,
     'The server wants credentials.',
   ]);
   const refused = await cli(['lock', oauth.url, '-H', 'Authorization: Bearer wrong']);

@@ -160,8 +160,9 @@ test('a changed issuer gets nothing until it is named', async () => {
 });
 
 test("a config's client credentials are used and pinned, and stay out of the grant file and a preview", async () => {
-  const { cli, server, write, files } = await setUp();
-  const config = write('mcp-lookout.yaml', { monitors: [{ name: 'docs', url: server.url, oauth: MACHINE }] });
+  const { cli, server, provider, write, files } = await setUp();
+  const oauth = { ...MACHINE, issuer: provider.issuer };
+  const config = write('mcp-lookout.yaml', { monitors: [{ name: 'docs', url: server.url, oauth }] });
   expect((await cli(['lock', '--from', config])).code).toBe(0);
   expect(readFileSync(files()[0], 'utf8')).not.toContain(MACHINE.client_secret);
   const other = await startProvider();

@@ -53,6 +53,17 @@ export function workspace() {
   };
 }
 
+/** Runs the command that a report suggests, in a shell, as a user who pastes it would. */
+export function paste({ dir, baseEnv }, report, env = {}) {
+  const [command] = /mcp-lookout lock.*/.exec(report) ?? [];
+  if (!command) throw new Error(`No command is suggested in:\n${report}`);
+  const script = `mcp-lookout() { "$NODE" "$CLI" "$@"; }\n${command}`;
+  return runProgram('bash', ['-c', script], {
+    cwd: dir,
+    env: { ...baseEnv, ...env, NODE: process.execPath, CLI: cliPath },
+  });
+}
+
 /** A mock MCP server that ends with the running test. */
 export async function mcpServer(settings) {
   const server = await startMcpServer(settings);
