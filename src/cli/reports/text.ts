@@ -17,7 +17,14 @@ import {
 } from './verdict.ts';
 
 const { bold, cyan, dim, green, red, yellow } = colors;
-const LABEL_COLOR = { breaking: red, risky: yellow, 'text change': cyan, unused: dim, compatible: green, cosmetic: dim };
+const LABEL_COLOR = {
+  breaking: red,
+  risky: yellow,
+  'text change': cyan,
+  unused: dim,
+  compatible: green,
+  cosmetic: dim,
+};
 const EDIT_COLOR = { same: dim, removed: red, added: green };
 const MARKS = { failed: red('✖'), warning: yellow('!'), skipped: dim('-'), passed: green('✔') };
 const LABEL_WIDTH = 'text change  '.length;
