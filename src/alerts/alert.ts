@@ -30,6 +30,11 @@ export function kindOf(event: AlertEvent): AlertKind {
   return event.type === 'status.changed' ? 'outage' : 'drift';
 }
 
+/** A channel gets the event if it takes any of these kinds. */
+export function kindsFor(event: AlertEvent): AlertKind[] {
+  return event.type === 'watch.stopped' ? ['outage', 'drift'] : [kindOf(event)];
+}
+
 // Standard Webhooks asks for bodies under 20 KB; the rest is reserved for the link.
 const MAX_EVENT_BYTES = 18_000;
 

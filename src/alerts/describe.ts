@@ -151,6 +151,17 @@ function detailsOf(event: AlertEvent): Details {
         tone: tones[to] ?? 'warning',
       };
     }
+    case 'watch.stopped':
+      return {
+        predicate: ['is no longer watched', 'are no longer watched'],
+        lines: [
+          event.data.reason === 'delisted'
+            ? 'No registry entry lists it any more.'
+            : 'Its host asked not to be visited.',
+          'Visits resume if that changes. To go on checking it, use a monitor.',
+        ],
+        tone: 'warning',
+      };
     default:
       return incidentDetails(event);
   }

@@ -76,6 +76,7 @@ export interface EventData {
   'tools.changed': { watch: AlertSource; drift: Drift; toolsHash: string };
   'auth.changed': { watch: AlertSource; from: Auth | null; to: Auth | null };
   'status.changed': { watch: AlertSource; from: Status; to: Status; code: ErrorCode | null };
+  'watch.stopped': { watch: AlertSource; reason: 'delisted' | 'opted_out' };
 }
 
 type EventType = keyof EventData;

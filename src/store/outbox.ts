@@ -13,7 +13,7 @@ interface Audience {
   channels: readonly string[] | null;
   /** The subject's labels as `key:value`. */
   labels: readonly string[];
-  kind: AlertKind;
+  kinds: readonly AlertKind[];
 }
 
 type Queued = Pick<
@@ -39,7 +39,7 @@ const channelsOf = (db: Database, tenantId: string, subjectId: string) =>
 export function selectAudience(
   db: Database,
   subjectId: string,
-  audience: Omit<Audience, 'kind'>,
+  audience: Omit<Audience, 'kinds'>,
 ): Promise<ChannelRow[]> {
   const picked = channelsOf(db, audience.tenantId, subjectId).where(isPicked(db, audience));
   return db.all(picked.where('status', '!=', 'retired').selectAll().orderBy('monitor_id').orderBy('name'));
@@ -60,7 +60,7 @@ export function enqueue(db: Database, row: Queued, audience: Audience): Statemen
     .where((eb) => {
       const isSubscribed = eb.and([
         eb('status', '!=', 'retired'),
-        eb('kinds', 'like', `%"${audience.kind}"%`),
+        eb.or(audience.kinds.map((kind) => eb('kinds', 'like', `%"${kind}"%`))),
         isPicked(db, audience),
       ]);
       return row.resolves ? isSubscribed.or('id', 'in', notifiedBefore) : isSubscribed;

@@ -1,4 +1,4 @@
-import { kindOf, stateKindOf, truncateEvent } from '../../alerts/alert.ts';
+import { kindsFor, stateKindOf, truncateEvent } from '../../alerts/alert.ts';
 import { type AlertEvent, sourceOf } from '../../health/events.ts';
 import type { Labels } from '../../health/labels.ts';
 import type { Statement } from '../../store/database.ts';
@@ -37,6 +37,6 @@ export function outboxStatements(
       resolves: Number(event.type === 'incident.resolved'),
       group_until: groupDeadline(event, now(), confirmWithinMs),
     };
-    return enqueue(db, row, { tenantId, channels, labels: labelList(labels), kind: kindOf(event) });
+    return enqueue(db, row, { tenantId, channels, labels: labelList(labels), kinds: kindsFor(event) });
   });
 }
