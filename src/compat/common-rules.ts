@@ -88,6 +88,7 @@ const KNOWN_PROBLEMS: readonly Condition[] = [
   auth.pkceWithoutS256,
   auth.machineGrantsOnly,
   auth.metadataBehindHtml,
+  auth.metadataBehindError,
   auth.metadataIncomplete,
   ...MODEL_LIMITS,
   tools.malformedField,

@@ -8,6 +8,8 @@ const reasonSchema = z.object({
   rule: z.string(),
   effect: z.enum(EFFECTS),
   message: z.string(),
+  problem: z.string().describe('The part of the message that is about the server, and not about this client'),
+  consequence: z.string().describe('What the client then does. It may be empty'),
   fix: z.string(),
   tools: z.array(z.string()).describe('The first 20 tools at fault'),
   document: z.string().nullable().describe('The OAuth document at fault'),

@@ -69,17 +69,16 @@ function reasonFor(rule: ActiveRule, { problem, fix }: Condition, match: Match, 
   const tools = [...new Set(match.tools)];
   const document = match.document === undefined ? null : label(match.document, 300);
   const hedge = effect === 'unknown' ? '' : (HEDGES[strength] ?? '');
-  const sentences = [
-    problem,
-    match.detail,
-    consequence && `${hedge}${client.name} ${consequence}.`,
-    tools.length > 0 && `See ${formatNames(tools)}.`,
-    document && `See ${document}`,
-  ];
+  const what = [problem, match.detail];
+  const where = [tools.length > 0 && `See ${formatNames(tools)}.`, document && `See ${document}`];
+  const sentences = (...parts: unknown[]): string => parts.filter(Boolean).join(' ');
   return {
     rule: id,
     effect,
-    message: sentences.filter(Boolean).join(' '),
+    message: sentences(...what, consequence && `${hedge}${client.name} ${consequence}.`, ...where),
+    problem: sentences(...what, ...where),
+    consequence:
+      consequence && hedge ? `${consequence} (${strength === 'inference' ? 'inferred' : 'reported'})` : consequence,
     fix,
     tools: tools.slice(0, MAX_TOOLS_NAMED).map((name) => label(name)),
     document,

@@ -10,6 +10,7 @@ import { judge, readInventories } from './support.ts';
 vi.spyOn(console, 'warn').mockImplementation(() => {});
 
 const ERAS = ['handshake', 'stateless', 'both'];
+const SDK_CLIENTS = ['typescript-sdk-1', 'typescript-sdk-2'];
 const FATAL = /loads no tools|cannot connect|does not fall back/;
 
 /** Each run gets a server of its own, since many of them count their requests. */
@@ -48,7 +49,7 @@ function claimOf({ verdict, reasons }) {
 
 async function expectAgreement(expect, start, { waits = false, callsFail = false } = {}) {
   const timeout = waits ? 6000 : 60_000;
-  const result = await judge(start, { timeoutMs: timeout });
+  const result = await judge(start, { clients: SDK_CLIENTS, timeoutMs: timeout });
   const [one, two] = [result.by['typescript-sdk-1'], result.by['typescript-sdk-2']];
   const real = await Promise.all([one, two].map((client) => realVerdict(start, result, client, timeout)));
   // Listing cannot show that calls would be refused: schemas.test.ts does.
@@ -77,7 +78,7 @@ describe.concurrent('servers from the wild', () => {
   for (const { id, start, waits } of WILD_SERVERS) {
     test(id, { timeout: 120_000 }, async ({ expect }) => {
       if (!BEYOND_A_CHECK.includes(id)) return expectAgreement(expect, start, { waits });
-      const { by } = await judge(start, { timeoutMs: waits ? 6000 : 60_000 });
+      const { by } = await judge(start, { clients: SDK_CLIENTS, timeoutMs: waits ? 6000 : 60_000 });
       expect([by['typescript-sdk-1'].verdict, by['typescript-sdk-2'].verdict]).toEqual(['unknown', 'unknown']);
     });
   }

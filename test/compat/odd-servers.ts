@@ -99,6 +99,17 @@ export const FURTHER_SERVERS = {
       [`${name}, with the issuer elsewhere`, withIssuerAt('/tenant', fault)],
     ]),
   ),
+  'a server error before the OpenID document': oauthServer((origin) => ({
+    '/.well-known/oauth-authorization-server': (call) => call.send(500),
+    '/.well-known/openid-configuration': serverOf(origin, {
+      jwks_uri: `${origin}/jwks`,
+      subject_types_supported: ['public'],
+      id_token_signing_alg_values_supported: ['RS256'],
+    }),
+  })),
+  'a relative issuer, with a sound one at the origin': oauthServer((origin) => ({
+    '/.well-known/oauth-protected-resource/mcp': { resource: `${origin}/mcp`, authorization_servers: ['/auth'] },
+  })),
   'no registration': metadata({ registration_endpoint: undefined }),
   'a null registration endpoint': metadata({ registration_endpoint: null }),
   'no response types': metadata({ response_types_supported: undefined }),

@@ -5,15 +5,15 @@ import { connectResult } from '../../src/compat/verdicts.ts';
 import { probeServer } from '../probe/support.ts';
 
 /** What `connect` says of a server that `start` starts, with `by`: each client's verdict under its id. */
-export async function judge(start, settings = {}) {
+export async function judge(start, { clients, ...settings } = {}) {
   const server = await start();
   try {
     const url = new URL(server.url);
     const observation = await probeServer(
       { ...server, port: Number(url.port) },
-      { thorough: true, openings: openingsOf(), timeoutMs: 60_000, ...settings },
+      { thorough: true, openings: openingsOf(clients), timeoutMs: 60_000, ...settings },
     );
-    const result = await connectResult(observation, url, { include_tools: true });
+    const result = await connectResult(observation, url, { clients, include_tools: true });
     return { ...result, observation, by: Object.fromEntries(result.clients.map((client) => [client.id, client])) };
   } finally {
     await server.close();

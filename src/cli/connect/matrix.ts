@@ -1,13 +1,6 @@
-import { groupBy } from '../../base/memo.ts';
 import type { ClientVerdict, Reason } from '../../compat/result.ts';
-import {
-  GAP_PREFIX,
-  GAP_WORDS,
-  ROUTE_WORDS,
-  STRENGTH_WORDS,
-  VERDICT_WORDS,
-  type Verdict,
-} from '../../compat/vocabulary.ts';
+import { type SharedReason, shareReasons, sourceOf } from '../../compat/shared-reasons.ts';
+import { ROUTE_WORDS, VERDICT_WORDS, type Verdict } from '../../compat/vocabulary.ts';
 import { indent, table } from '../layout.ts';
 import { colors, safe, safeLines } from '../terminal.ts';
 
@@ -26,12 +19,8 @@ function verdictLabel(verdict: Verdict): string {
   return color(`${symbol} ${VERDICT_WORDS[verdict]}`);
 }
 
-function reasonLines({ message, fix, strength, source, date }: Reason): string[] {
-  return [
-    safe(message),
-    `  ${dim('Fix:')} ${safe(fix)}`,
-    `  ${dim(`${STRENGTH_WORDS[strength]}: ${source} (${date})`)}`,
-  ];
+function reasonLines(reason: Reason): string[] {
+  return [safe(reason.message), `  ${dim('Fix:')} ${safe(reason.fix)}`, `  ${dim(sourceOf(reason))}`];
 }
 
 /** One client in full. The snippet is not indented, so that it can be copied as it is. */
@@ -49,18 +38,18 @@ export function detailLines({ name, version, verdict, reasons, signIn, setup, se
   ];
 }
 
-const isGap = ({ rule }: Reason): boolean => rule.startsWith(GAP_PREFIX);
-
-/** Groups the clients that have the same gap in our knowledge, so that each gap is printed once. */
-function gapLines(clients: readonly ClientVerdict[]): string[] {
-  const gaps = clients.flatMap(({ name, reasons }) => reasons.filter(isGap).map((reason) => ({ name, ...reason })));
-  return [...groupBy(gaps, ({ name, message }) => message.replace(` ${name} ${GAP_WORDS}.`, ''))].flatMap(
-    ([message, group]) => [
-      '',
-      bold(`Not known for ${group.map(({ name }) => name).join(', ')}`),
-      ...indent([safe(message), `  ${dim('Fix:')} ${group[0]?.fix}`]),
-    ],
-  );
+function obstacleLines({ problem, fix, clients, outcomes, source }: SharedReason, total: number): string[] {
+  const names = clients.length === total && total > 1 ? 'Every client' : clients.join(', ');
+  return [
+    '',
+    bold(names),
+    ...indent([
+      safe(problem),
+      ...outcomes.map((outcome) => `  ${outcome}`),
+      `  ${dim('Fix:')} ${safe(fix)}`,
+      ...(source ? [`  ${dim(source)}`] : []),
+    ]),
+  ];
 }
 
 /** A line for each client, then the reasons for each verdict other than "works". */
@@ -71,10 +60,7 @@ export function matrixLines(clients: readonly ClientVerdict[]): string[] {
     dim(id),
     signIn && signIn !== 'none' ? ROUTE_WORDS[signIn] : '',
   ]);
-  const obstacles = clients.flatMap(({ name, reasons }) => {
-    const lines = reasons.filter((reason) => reason.effect !== 'note' && !isGap(reason)).flatMap(reasonLines);
-    return lines.length > 0 ? ['', bold(name), ...indent(lines)] : [];
-  });
-  const advice = dim('Add --client ID for its notes, and the command or config that adds this server.');
-  return ['', ...indent(table(rows)), ...obstacles, ...gapLines(clients), '', advice];
+  const obstacles = shareReasons(clients).flatMap((shared) => obstacleLines(shared, clients.length));
+  const advice = dim('Add --client ID for its notes and sources, and the command or config that adds this server.');
+  return ['', ...indent(table(rows)), ...obstacles, '', advice];
 }

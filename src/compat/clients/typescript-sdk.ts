@@ -78,7 +78,12 @@ export function sharedRules(source: Citation): Rule[] {
     ],
     ['ts-s256', auth.pkceWithoutS256, 'sign-in'],
     ['ts-pkce', auth.pkceUnstated, 'lifted', 'refused that in 2025'],
-    ['ts-as-html', auth.metadataBehindHtml, 'sign-in', 'tries no further path, and cannot authorize'],
+    [
+      'ts-as-html',
+      [auth.metadataBehindHtml, auth.metadataBehindError],
+      'sign-in',
+      'tries no further path, and cannot authorize',
+    ],
     ['ts-as-fields', auth.metadataIncomplete, 'sign-in'],
   );
 }

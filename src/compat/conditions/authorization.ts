@@ -221,6 +221,13 @@ export const metadataBehindHtml = metadata(
   (_, { serverHtmlFirst }) => serverHtmlFirst,
 );
 
+export const metadataBehindError = metadata(
+  'metadata-5xx',
+  "A discovery path that is tried before the authorization server's metadata answers with a server error.",
+  'Answer 404 there.',
+  (_, { serverErrorFirst }) => Boolean(serverErrorFirst),
+);
+
 function withFaults(document: OAuthDocument | null, faultsOf: (document: OAuthDocument) => string[]): Match | null {
   const faulty = document ? faultsOf(document) : [];
   return faulty.length > 0 ? { document: document?.url, detail: `Look at ${faulty.join(', ')}.` } : null;

@@ -1,5 +1,6 @@
 import type { ClientVerdict, Reason } from '../../compat/result.ts';
-import { ROUTE_WORDS, STRENGTH_WORDS, VERDICT_WORDS, type Verdict } from '../../compat/vocabulary.ts';
+import { shareReasons, sourceOf } from '../../compat/shared-reasons.ts';
+import { ROUTE_WORDS, VERDICT_WORDS, type Verdict } from '../../compat/vocabulary.ts';
 import { capitalize } from '../format.ts';
 import { Badge } from './badge.tsx';
 import { CodeBlock, type Html, type Tone } from './blocks.tsx';
@@ -12,23 +13,24 @@ const TONES: Record<Verdict, Tone> = {
   unknown: 'idle',
 };
 
-function ReasonItem({ reason: { message, fix, strength, source, date } }: { reason: Reason }): Html {
+function ReasonItem({ reason }: { reason: Reason }): Html {
+  const { message, fix } = reason;
   return (
     <li>
       <p>{message}</p>
       <p>
         <strong>Fix:</strong> {fix}
       </p>
-      <p class="muted small">
-        {STRENGTH_WORDS[strength]}: {source} ({date})
-      </p>
+      <p class="muted small">{sourceOf(reason)}</p>
     </li>
   );
 }
 
-function ClientEntry({ client }: { client: ClientVerdict }): Html {
+/** `shared` holds the problems that are said once, above the rows. */
+function ClientEntry({ client, shared }: { client: ClientVerdict; shared: ReadonlySet<string> }): Html {
   const { id, name, version, verdict, reasons, signIn, setup, setupHint } = client;
   const route = signIn && `Authorization: ${ROUTE_WORDS[signIn]}.`;
+  const own = reasons.find(({ problem, effect }) => effect !== 'note' && !shared.has(problem));
   return (
     <details class="entry client" data-client={id} data-verdict={verdict}>
       <summary>
@@ -36,7 +38,7 @@ function ClientEntry({ client }: { client: ClientVerdict }): Html {
         <span class="outcome">
           <Badge tone={TONES[verdict]}>{capitalize(VERDICT_WORDS[verdict])}</Badge>
         </span>
-        <span class="gist">{verdict === 'works' ? signIn !== 'none' && route : reasons[0]?.message}</span>
+        <span class="gist">{own?.message ?? (signIn !== 'none' && route)}</span>
       </summary>
       <div class="stack tight">
         {reasons.length > 0 && (
@@ -56,13 +58,23 @@ function ClientEntry({ client }: { client: ClientVerdict }): Html {
   );
 }
 
-/** A row for each client, which opens to its reasons and its setup. */
+/** What holds for most clients, and then a row for each, which opens to its reasons and its setup. */
 export function ClientMatrix({ clients }: { clients: readonly ClientVerdict[] }): Html {
+  const common = shareReasons(clients).filter((reason) => reason.clients.length > Math.max(1, clients.length / 2));
+  const shared = new Set(common.map(({ problem }) => problem));
   return (
-    <div class="entries">
-      {clients.map((client) => (
-        <ClientEntry client={client} />
+    <>
+      {common.map(({ problem, fix, clients: names }) => (
+        <p data-shared-reason>
+          <strong>{names.length === clients.length ? 'Every client' : `${names.length} clients`}:</strong> {problem}{' '}
+          {fix}
+        </p>
       ))}
-    </div>
+      <div class="entries">
+        {clients.map((client) => (
+          <ClientEntry client={client} shared={shared} />
+        ))}
+      </div>
+    </>
   );
 }
