@@ -2,10 +2,21 @@
 // escapes it for its own medium: names, messages and witnesses hold the server's text as it came.
 import { groupBy } from '../base/memo.ts';
 import { plural } from '../base/text.ts';
-import { allItems, type DriftItem, type ItemChange, type Label, labelFor, mostUrgentFirst, NOUNS } from './items.ts';
+import {
+  allItems,
+  type DriftItem,
+  type ItemChange,
+  isUnusedRemoval,
+  type Label,
+  labelFor,
+  mostUrgentFirst,
+  NOUNS,
+} from './items.ts';
 import type { Change, Drift } from './model/drift.ts';
+import { usageNote } from './usage-wording.ts';
 
 export type { DriftItem, ItemChange, Label } from './items.ts';
+export { usageSummary } from './usage-wording.ts';
 
 /** Every item that a drift touches, the most urgent first. */
 export function driftItems(drift: Drift): DriftItem[] {
@@ -27,13 +38,15 @@ export function itemNote(item: DriftItem): string | undefined {
 
 /** An item's removal or addition, in the form of a change. */
 function actionChanges(item: DriftItem): ItemChange[] {
-  const { kind, name, id, title, action } = item;
+  const { kind, name, id, title, action, usage } = item;
   if (action === 'changed') return [];
   const hint = action === 'removed' && renameHint(item);
   const message = `the ${NOUNS[kind]} was ${action}${hint ? ` (perhaps ${hint})` : ''}`;
-  const severity = action === 'removed' ? 'breaking' : 'compatible';
   const rule = `${NOUNS[kind].replace(' ', '-')}-${action}`;
-  return [{ kind, name, id, title, rule, severity, label: severity, isText: false, path: '', message }];
+  const common = { kind, name, id, title, rule, isText: false, path: '', message };
+  if (isUnusedRemoval(item)) return [{ ...common, severity: 'compatible', label: 'unused', unused: true }];
+  const severity = action === 'removed' ? 'breaking' : 'compatible';
+  return [{ ...common, severity, label: severity, ...(usage && { usageNote: usageNote(usage) }) }];
 }
 
 /** Every change of a drift, with removals, additions and text changes, the most urgent first. */
@@ -48,9 +61,9 @@ export type ChangeGroup<C extends ItemChange = ItemChange> = C & { names: string
 
 /** Says one edit to many items once, and keeps the order. Texts are one edit if the same words came and went. */
 export function groupChanges<C extends ItemChange>(changes: readonly C[]): ChangeGroup<C>[] {
-  const editOf = ({ kind, label, rule, message, wordDiff = [] }: C): string => {
+  const editOf = ({ kind, label, rule, message, usageNote, wordDiff = [] }: C): string => {
     const words = wordDiff.filter((part) => part.kind !== 'same').map((part) => [part.kind, part.text.trim()]);
-    return JSON.stringify([kind, label, rule, message, label === 'cosmetic' ? [] : words]);
+    return JSON.stringify([kind, label, rule, message, usageNote, label === 'cosmetic' ? [] : words]);
   };
   return Array.from(groupBy(changes, editOf).values(), (members) => ({
     ...(members[0] as C),

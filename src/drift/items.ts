@@ -2,10 +2,11 @@
 import { pointerSteps } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { printable } from '../base/quote.ts';
-import type { Change, ClientChange, Drift, ListDrift, TextChange, WordDiff } from './model/drift.ts';
+import type { Change, ClientChange, Drift, ListDrift, TextChange, ToolUsage, WordDiff } from './model/drift.ts';
 import { change } from './model/rules.ts';
-import { atLeast, highest, type Severity } from './model/severity.ts';
+import { atLeast, effectiveSeverity, highest, type Severity } from './model/severity.ts';
 import { itemId, LIST_PARTS, LISTS, type ListPart, type Part } from './parts.ts';
+import { usageNote } from './usage-wording.ts';
 
 export const NOUNS = {
   tool: 'tool',
@@ -17,8 +18,9 @@ export const NOUNS = {
   client: 'client',
 };
 
-/** From the most to the least urgent. A text change needs review, whatever it does to callers. */
-const LABELS = ['breaking', 'risky', 'text change', 'compatible', 'cosmetic'] as const;
+/** From the most to the least urgent. A text change needs review, whatever it does to callers. An unused
+ * break is one that no recorded call meets. */
+const LABELS = ['breaking', 'risky', 'text change', 'unused', 'compatible', 'cosmetic'] as const;
 export type Label = (typeof LABELS)[number];
 
 export function labelFor(severity: Severity, hasText: boolean): Label {
@@ -40,7 +42,13 @@ interface ItemName {
 }
 
 /** A change, with the item that it belongs to. Reports show its `label` in place of its severity. */
-export type ItemChange = Change & ItemName & { label: Label; isText: boolean };
+export type ItemChange = Change &
+  ItemName & {
+    label: Label;
+    isText: boolean;
+    /** What the recorded calls say about a break, to show under it. */
+    usageNote?: string | undefined;
+  };
 
 /** One thing on a server that was removed, changed or added, or a client that the changes affect. */
 export interface DriftItem extends ItemName {
@@ -53,9 +61,11 @@ export interface DriftItem extends ItemName {
   changes: ItemChange[];
   /** If it looks renamed: the new name of a removed item, or the old name of an added one. */
   otherName?: string;
+  /** For a removed or changed tool, if the drift was held against recorded calls. */
+  usage?: ToolUsage | undefined;
 }
 
-type BareItem = Pick<DriftItem, 'part' | 'kind' | 'name' | 'action' | 'otherName'> & {
+type BareItem = Pick<DriftItem, 'part' | 'kind' | 'name' | 'action' | 'otherName' | 'usage'> & {
   changes: Change[];
   title?: string;
 };
@@ -103,7 +113,8 @@ function complete({ changes, ...item }: BareItem, texts: TextChange[]): DriftIte
     ...found,
     ...itemName,
     isText,
-    label: labelFor(found.severity, isText),
+    severity: effectiveSeverity(found),
+    label: found.unused ? 'unused' : labelFor(found.severity, isText),
   });
   const reported = changes.map((found) => {
     const text = TEXT_RULES.has(found.rule) ? unreported.get(found.path) : undefined;
@@ -114,10 +125,18 @@ function complete({ changes, ...item }: BareItem, texts: TextChange[]): DriftIte
   const others = [...unreported.values()];
   const textOnly = action === 'added' ? newTextAsChanges(others, kind) : others.map(textAsChange);
   const all = reported.concat(textOnly.map((found) => labelled(found, true)));
-  const severity = highest([ACTION_SEVERITY[action], ...all.map((found) => found.severity)]) as Severity;
-  const label = labelFor(severity, texts.length > 0);
-  return { ...item, ...itemName, severity, label, changes: all.sort(mostUrgentFirst) };
+  const own = isUnusedRemoval(item) ? 'compatible' : ACTION_SEVERITY[action];
+  const severity = highest([own, ...all.map((found) => found.severity)]) as Severity;
+  const isUnused = severity === 'compatible' && (isUnusedRemoval(item) || all.some(({ unused }) => unused));
+  const label = isUnused && texts.length === 0 ? 'unused' : labelFor(severity, texts.length > 0);
+  // The counts are the whole tool's, so they are shown once, under its worst change to the input.
+  const first = all.sort(mostUrgentFirst).find(({ path }) => path.startsWith('/inputSchema'));
+  if (first && item.usage && !first.unused) first.usageNote = usageNote(item.usage);
+  return { ...item, ...itemName, severity, label, changes: all };
 }
+
+export const isUnusedRemoval = ({ action, usage }: Pick<DriftItem, 'action' | 'usage'>): boolean =>
+  action === 'removed' && usage?.calls === 0;
 
 export function listDrift(drift: Drift, part: ListPart): ListDrift {
   return part === 'tools' ? drift : drift[part];
@@ -127,6 +146,7 @@ function listItems(drift: Drift, part: ListPart): BareItem[] {
   const { added, removed, modified, flagged = [] } = listDrift(drift, part);
   const renamed = part === 'tools' ? drift.renamed : [];
   const otherNames = new Map(renamed.flatMap(({ from, to }) => [[from, to] as const, [to, from] as const]));
+  const usage = new Map(part === 'tools' ? drift.usage?.tools.map((tool) => [tool.name, tool]) : []);
   const concerns = new Map(flagged.map(({ name, changes }) => [name, changes]));
   const item = (action: DriftItem['action'], name: string, changes: Change[] = []): BareItem => ({
     part,
@@ -135,6 +155,7 @@ function listItems(drift: Drift, part: ListPart): BareItem[] {
     action,
     changes,
     otherName: otherNames.get(name),
+    ...(usage.has(name) && { usage: usage.get(name) }),
   });
   return [
     ...removed.map((name) => item('removed', name)),

@@ -13,6 +13,17 @@ const changeSchema = z.object({
   witness: z.unknown().optional().describe('Arguments that the old schema accepts and the new one refuses'),
   outputWitness: z.unknown().optional().describe('A result that the new schema allows and the old one did not'),
   wordDiff: wordDiffSchema.optional().describe('For a change of wording'),
+  unused: z.boolean().optional().describe('True for a break that no recorded call meets'),
+});
+
+const callCountsSchema = z.object({ calls: z.number(), broken: z.number() });
+
+const callExampleSchema = z.object({ file: z.string(), line: z.number(), parameter: z.string().nullable() });
+
+const toolUsageSchema = callCountsSchema.extend({
+  name: z.string(),
+  unchecked: z.number().describe('Calls whose arguments were not recorded, or could not be validated'),
+  examples: z.array(callExampleSchema).describe('Where the first broken calls are'),
 });
 
 const toolDriftSchema = z.object({
@@ -20,6 +31,7 @@ const toolDriftSchema = z.object({
   fields: z.array(z.string()),
   severity: severitySchema,
   changes: z.array(changeSchema),
+  usage: callCountsSchema.optional(),
 });
 
 const listDriftSchema = z.object({
@@ -58,10 +70,16 @@ export const driftSchema = z.object({
   server: z.array(changeSchema).describe('Changes to the instructions and capabilities'),
   clients: z.array(clientChangeSchema).describe('Clients that worked, and now fail or lose tools'),
   textChanges: z.array(textChangeSchema).describe('Text that reaches the model and whose words changed'),
+  usage: callCountsSchema
+    .extend({ tools: z.array(toolUsageSchema).describe('Each removed or changed tool') })
+    .optional()
+    .describe('Only when the drift was held against recorded calls'),
 });
 
 export type WordDiff = z.infer<typeof wordDiffSchema>;
 export type Change = z.infer<typeof changeSchema>;
+export type CallExample = z.infer<typeof callExampleSchema>;
+export type ToolUsage = z.infer<typeof toolUsageSchema>;
 export type ToolDrift = z.infer<typeof toolDriftSchema>;
 export type ListDrift = z.infer<typeof listDriftSchema>;
 export type ClientChange = z.infer<typeof clientChangeSchema>;

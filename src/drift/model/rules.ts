@@ -76,6 +76,7 @@ export const RULES = {
   'capability-added': 'compatible',
   'unused-capability-removed': 'compatible',
   'extension-changed': 'risky',
+  'recorded-calls-refused': 'breaking',
   'client-affected': 'risky',
   'wording-changed': 'cosmetic',
   'metadata-changed': 'cosmetic',

@@ -14,3 +14,14 @@ export function highest(severities: readonly Severity[]): Severity | null {
 export function worstFirst(a: { severity: Severity }, b: { severity: Severity }): number {
   return SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity);
 }
+
+/** A break that no recorded call meets leaves every known caller working. */
+export function effectiveSeverity({
+  severity,
+  unused,
+}: {
+  severity: Severity;
+  unused?: boolean | undefined;
+}): Severity {
+  return unused ? 'compatible' : severity;
+}
