@@ -3,7 +3,7 @@ import { InputError } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
 import { MAX_DEPTH } from '../probe/limits.ts';
 
-const SERVER_TABLE = /^(mcpServers|servers)$/;
+const SERVER_TABLE = /^(mcpServers|servers|context_servers|mcp)$/;
 
 /** Allows comments and trailing commas. Errors give the line but never quote it, since it may hold a secret. */
 export function parseJson(text: string, path: string): Json {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findClientConfigs } from '../../src/cli/client-config/read.ts';
+import { findClientConfigs } from '../../src/cli/client-config/locations.ts';
 import { clientCandidates } from '../../src/cli/targets/from-client.ts';
 import { looksLikeToken } from '../../src/probe/redaction/redact.ts';
 import { workspace } from '../support/cli.ts';

@@ -1,46 +1,22 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { InputError } from '../../base/errors.ts';
-import { isObject, type Json } from '../../base/json.ts';
+import { isObject, type Json, member } from '../../base/json.ts';
 import { readText } from '../../hosts/node/files.ts';
 import { assertShallow, parseJson, repeatedServers } from '../json-file.ts';
-import { errorColors, notice, safe } from '../terminal.ts';
+import { note } from '../terminal.ts';
+import { claudeProjectChoices } from './claude-settings.ts';
+import { clientNotices, syntaxesOf } from './client-rules.ts';
 import { type Entry, parseEntry } from './entry.ts';
-import { parseTemplate, type Template } from './template.ts';
+import { KNOWN_LAYOUTS, type ListedServer, mcpSectionOf, namesIn, serversOf } from './layouts.ts';
+import { rootOf, workspaceOf } from './locations.ts';
+import { parseTemplate, type Syntax, type Template, type TemplateContext } from './template.ts';
 
 /** Its variables are not expanded yet. */
 type ClientEntry = Entry & { name: string };
 
-const BRACES_ONLY_FILES = /^(\.?mcp|\.claude|mcp_config|claude_desktop_config)\.json$/;
-
-/** The configs that exist in the clients' usual places, the project's first. */
-export function findClientConfigs(project = process.cwd(), home = homedir()): string[] {
-  const { APPDATA, XDG_CONFIG_HOME, CODEX_HOME } = process.env;
-  const settings =
-    process.platform === 'darwin'
-      ? join(home, 'Library/Application Support')
-      : (APPDATA ?? XDG_CONFIG_HOME ?? join(home, '.config'));
-  const paths = [
-    ...['.mcp.json', '.cursor/mcp.json', '.vscode/mcp.json', '.gemini/settings.json', '.codex/config.toml'].map(
-      (path) => join(project, path),
-    ),
-    ...['.claude.json', '.cursor/mcp.json', '.gemini/settings.json', '.codeium/windsurf/mcp_config.json'].map((path) =>
-      join(home, path),
-    ),
-    join(CODEX_HOME ?? join(home, '.codex'), 'config.toml'),
-    join(settings, 'Claude/claude_desktop_config.json'),
-    join(settings, 'Code/User/mcp.json'),
-  ];
-  return [...new Set(paths)].filter((path) => existsSync(path));
-}
-
-/** The folder that `${workspaceFolder}` names, and in which the config's commands run. */
-export function workspaceOf(path: string): string {
-  const folder = dirname(resolve(path));
-  const owner = /^\.(vscode|cursor|gemini|codex)$/.test(basename(folder)) ? dirname(folder) : folder;
-  return owner === homedir() ? process.cwd() : owner;
-}
+/** The file is valid, but keeps no servers where any client does. */
+export class UnknownLayoutError extends InputError {}
 
 export function isToml(text: string, path: string): boolean {
   return /\.toml$/i.test(path) || /^[ \t]*\[mcp_servers\b/m.test(text);
@@ -57,37 +33,74 @@ async function parseToml(text: string, path: string): Promise<Json> {
   }
 }
 
-const membersOf = (value: Json | undefined): [string, Json][] => (isObject(value) ? Object.entries(value) : []);
+async function parseConfig(text: string, path: string): Promise<{ config: Json; servers: ListedServer[] | undefined }> {
+  const toml = isToml(text, path);
+  const config = toml ? await parseToml(text, path) : parseJson(text, path);
+  assertShallow(config, path);
+  for (const name of toml ? [] : repeatedServers(text))
+    note(`${path} has two servers named ${name}; only the last counts`);
+  return { config, servers: serversOf(config, path, toml) };
+}
 
-function serversOf(config: Json): Map<string, Json> {
-  if (!isObject(config)) return new Map();
-  const tables = [config.mcpServers, config.servers, config.mcp_servers, isObject(config.mcp) && config.mcp.servers];
-  const servers = new Map(tables.flatMap(membersOf));
-  // ~/.claude.json keeps each project's own servers under the project's path.
-  for (const [folder, project] of membersOf(config.projects)) {
-    for (const [name, server] of membersOf(isObject(project) && project.mcpServers)) {
-      const sameName = servers.get(name);
-      const differs = sameName !== undefined && JSON.stringify(sameName) !== JSON.stringify(server);
-      servers.set(differs ? `${name}@${folder}` : name, server);
-    }
-  }
+/** A plugin's manifest may name files of servers, and the `.mcp.json` at the plugin's root counts without being named. */
+async function serversInPluginFiles(manifest: Json, path: string): Promise<ListedServer[]> {
+  const root = rootOf(path);
+  const named = namesIn([member(manifest, 'mcpServers') ?? []].flat()).map((file) => resolve(root, file));
+  const files = new Set([...[join(root, '.mcp.json')].filter(existsSync), ...named]);
+  const servers: ListedServer[] = [];
+  for (const file of files) servers.push(...((await parseConfig(await readText(file), file)).servers ?? []));
   return servers;
+}
+
+/** The defaults of VS Code's `inputs` and of a plugin's `userConfig`. */
+function inputDefaultsOf(config: Json): Map<string, string> {
+  if (!isObject(config)) return new Map();
+  const inputs = config.inputs ?? member(mcpSectionOf(config), 'inputs');
+  const declared = [
+    ...(Array.isArray(inputs) ? inputs.map((input) => [member(input, 'id'), input]) : []),
+    ...Object.entries(isObject(config.userConfig) ? config.userConfig : {}),
+  ];
+  return new Map(
+    declared.flatMap(([id, input]) => {
+      const value = member(input, 'default') ?? '';
+      return typeof id === 'string' && typeof value !== 'object' && value !== '' ? [[id, String(value)] as const] : [];
+    }),
+  );
+}
+
+function entryOf(listed: ListedServer, context: TemplateContext): Entry {
+  const { name, server, client, disabledBy } = listed;
+  if (disabledBy) return { kind: 'skipped', reason: `it is disabled by ${disabledBy}` };
+  const own = syntaxesOf(listed, context.path);
+  const parser =
+    (syntaxes: Syntax[]) =>
+    (text: string): Template =>
+      parseTemplate(text, syntaxes, context);
+  // A variable in another client's syntax is filled in too, so that it is never sent as it stands.
+  const lenient = parser([...own, 'placeholder', 'dollar', 'braces']);
+  // Codex has fields of its own for variables, so there a dollar sign is meant as written.
+  const entry = parseEntry(server, client, {
+    command: parser(own),
+    bridge: lenient,
+    remote: client === 'Codex' ? parser(own) : lenient,
+  });
+  for (const notice of entry.kind === 'remote' ? clientNotices(listed, own) : [])
+    note(`${name} in ${context.path} ${notice}`);
+  return entry;
 }
 
 /** The servers of any client's config, in the file's order. Throws `InputError` only if the whole file is unreadable. */
 export async function readClientConfig(path: string, text?: string): Promise<ClientEntry[]> {
-  const content = text ?? (await readText(path));
-  const toml = isToml(content, path);
-  const config = toml ? await parseToml(content, path) : parseJson(content, path);
-  assertShallow(config, path);
-  for (const name of toml ? [] : repeatedServers(content)) {
-    notice(`${errorColors.yellow('note')} ${safe(path)} has two servers named ${safe(name)}; only the last counts`);
+  const { config, servers: own } = await parseConfig(text ?? (await readText(path)), path);
+  const included = basename(path) === 'plugin.json' ? await serversInPluginFiles(config, path) : [];
+  if (!own && included.length === 0) {
+    throw new UnknownLayoutError(`${path} lists no servers in a known layout: expected them under ${KNOWN_LAYOUTS}.`);
   }
-  const workspace = workspaceOf(path);
-  return [...serversOf(config)].map(([name, server]) => {
-    const bareVariables = !BRACES_ONLY_FILES.test(basename(path)) || (isObject(server) && 'httpUrl' in server);
-    // Codex has no variables inside strings.
-    const parse = (value: string): Template => (toml ? [value] : parseTemplate(value, { workspace, bareVariables }));
-    return { name, ...parseEntry(server, parse) };
-  });
+  const servers = new Map([...included, ...(own ?? [])].map((listed) => [listed.name, listed]));
+  const choiceAgainst = basename(path) === '.mcp.json' ? await claudeProjectChoices(path) : undefined;
+  const context = { path, workspace: workspaceOf(path), root: rootOf(path), inputDefaults: inputDefaultsOf(config) };
+  return Array.from(servers, ([name, listed]) => ({
+    name,
+    ...entryOf({ ...listed, disabledBy: listed.disabledBy ?? choiceAgainst?.(name) }, context),
+  }));
 }

@@ -1,12 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, resolve, sep } from 'node:path';
+import { basename, dirname, resolve, sep } from 'node:path';
 import { InputError } from '../../base/errors.ts';
+import { printable } from '../../base/quote.ts';
 import { fileError } from '../../hosts/node/files.ts';
 
-/** A value that is kept outside the config: in the environment, in VS Code's prompt (`input`), or in a file. */
+/**
+ * A value that is kept outside the config: in the environment, in a file, or by the client, which asks its user for an
+ * `input`. A `placeholder` is one that we cannot fill in, and its name is the text as written.
+ */
 export interface Reference {
-  kind: 'env' | 'input' | 'file';
+  kind: 'env' | 'input' | 'file' | 'placeholder';
   name: string;
   fallback?: string;
 }
@@ -14,40 +18,70 @@ export interface Reference {
 /** A config's string, whichever client's syntax it was written in. */
 export type Template = (string | Reference)[];
 
-interface Syntax {
+/** The ways to write a variable. */
+export const SYNTAXES = {
+  /** `${VAR}`, `${env:VAR}`, `${input:id}` and the like. */
+  dollar: String.raw`\$\{[^{}]*\}`,
+  /** Gemini CLI and Copilot CLI read `$VAR`. */
+  bare: String.raw`\$[A-Za-z_]\w*`,
+  /** opencode's `{env:VAR}` and `{file:path}`. */
+  braces: String.raw`\{(?:env|file):[^{}]+\}`,
+  /** What is left of an example or a CI template: `<YOUR_TOKEN>`, `{{token}}`, `${{ secrets.TOKEN }}`. */
+  placeholder: String.raw`\$?\{\{[^{}]*\}\}|<[A-Za-z][A-Za-z_ -]{1,60}>`,
+};
+export type Syntax = keyof typeof SYNTAXES;
+
+export interface TemplateContext {
+  /** The config itself. */
+  path: string;
   workspace: string;
-  /** Gemini CLI alone reads `$VAR` without braces. */
-  bareVariables: boolean;
+  /** The folder of the plugin or extension, if the config is one's. */
+  root: string;
+  /** The value that the client offers for an input. */
+  inputDefaults: Map<string, string>;
 }
 
 export const fromHome = (path: string): string => path.replace(/^~(?=[/\\])/, homedir);
 
-function parseBraces(body: string, { workspace }: Syntax): string | Reference {
-  const builtIn = new Map([
+function builtIn(name: string, { workspace, root }: TemplateContext): string | undefined {
+  return new Map([
     ['userHome', homedir()],
     ['workspaceFolder', workspace],
+    ['workspaceRoot', workspace],
+    ['workspacePath', workspace],
     ['workspaceFolderBasename', basename(workspace)],
     ['pathSeparator', sep],
     ['/', sep],
-  ]).get(body);
-  if (builtIn) return builtIn;
-  if (body.startsWith('input:')) return { kind: 'input', name: body.slice('input:'.length) };
-  if (body.startsWith('file:')) return { kind: 'file', name: resolve(workspace, fromHome(body.slice('file:'.length))) };
+    ['CLAUDE_PLUGIN_ROOT', root],
+    ['PLUGIN_ROOT', root],
+    ['extensionPath', root],
+    ['CLAUDE_PROJECT_DIR', process.env.CLAUDE_PROJECT_DIR || process.cwd()],
+  ]).get(name);
+}
+
+function parseVariable(token: string, context: TemplateContext): string | Reference {
+  if (/^\$\w/.test(token)) {
+    // An upper-case `$TOKEN` is always a variable. The `$word` in `pa$word` is one only if it is set.
+    return { kind: 'env', name: token.slice(1), fallback: /[a-z]/.test(token) ? token : undefined };
+  }
+  const body = /^\$?\{([^{}]*)\}$/.exec(token)?.[1] ?? '';
+  const known = builtIn(body, context) ?? builtIn(body.split(':-')[0] as string, context);
+  if (known) return known;
+  const input = /^(?:input:|user_config\.)(.+)/s.exec(body)?.[1];
+  if (input) return { kind: 'input', name: input, fallback: context.inputDefaults.get(input) };
+  if (body.startsWith('file:')) {
+    const base = token.startsWith('$') ? context.workspace : dirname(context.path);
+    return { kind: 'file', name: resolve(base, fromHome(body.slice('file:'.length))) };
+  }
   const [, name, fallback] = /^(?:env:)?(\w+)(?::-(.*))?$/s.exec(body) ?? [];
-  return name ? { kind: 'env', name, fallback } : `\${${body}}`;
+  return name ? { kind: 'env', name, fallback } : { kind: 'placeholder', name: token };
 }
 
-function parseVariable(token: string, syntax: Syntax): string | Reference {
-  if (token.startsWith('${')) return parseBraces(token.slice(2, -1), syntax);
-  if (!syntax.bareVariables) return token;
-  // An upper-case `$TOKEN` is always a variable. The `$word` in `pa$word` is one only if it is set.
-  return { kind: 'env', name: token.slice(1), fallback: /[a-z]/.test(token) ? token : undefined };
-}
-
-export function parseTemplate(text: string, syntax: Syntax): Template {
+export function parseTemplate(text: string, syntaxes: readonly Syntax[], context: TemplateContext): Template {
+  if (syntaxes.length === 0) return [text];
   return text
-    .split(/(\$\{[^{}]*\}|\$[A-Za-z_]\w*)/)
-    .map((piece, index) => (index % 2 === 0 ? piece : parseVariable(piece, syntax)))
+    .split(new RegExp(`(${syntaxes.map((syntax) => SYNTAXES[syntax]).join('|')})`))
+    .map((piece, index) => (index % 2 === 0 ? piece : parseVariable(piece, context)))
     .filter((part) => part !== '');
 }
 
@@ -58,6 +92,7 @@ export function variableFor({ kind, name }: Reference): string {
 
 /** Undefined when it is not set and has no default. */
 export function lookUp(reference: Reference): string | undefined {
+  if (reference.kind === 'placeholder') return undefined;
   if (reference.kind === 'file') {
     try {
       return readFileSync(reference.name, 'utf8').trim();
@@ -71,8 +106,10 @@ export function lookUp(reference: Reference): string | undefined {
 }
 
 export function describeUnset(reference: Reference): string {
+  if (reference.kind === 'placeholder')
+    return `${printable(reference.name, 40)} is a placeholder that cannot be filled in`;
   return reference.kind === 'input'
-    ? `the input ${reference.name} is not in the file, and ${variableFor(reference)} is not set in its place`
+    ? `the input ${reference.name} has no value, since its client asks the user for one; set ${variableFor(reference)} in its place`
     : `the environment variable ${reference.name} is not set`;
 }
 

@@ -49,6 +49,8 @@ export class References {
 
   private keepVariable(reference: Reference, baseName: string, description: string, keepFallback: boolean): string {
     if (reference.kind === 'file') return this.newVariable(baseName, `the text of ${reference.name}`);
+    if (reference.kind === 'placeholder')
+      return this.newVariable(baseName, `in place of the placeholder in ${description}`);
     const name = variableFor(reference).replace(/^\d/, '_$&');
     const { fallback } = reference;
     if (fallback !== undefined && (keepFallback || fallback === '')) return `\${${name}:-${fallback}}`;

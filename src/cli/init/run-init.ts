@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { stringify } from 'yaml';
 import { InputError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
@@ -7,8 +8,9 @@ import { escapeReferences } from '../../hosts/node/config/variables.ts';
 import { replaceFile } from '../../hosts/node/files.ts';
 import { literalAddress } from '../../net/address.ts';
 import { serviceGuard } from '../../net/guard.ts';
-import type { RemoteEntry } from '../client-config/entry.ts';
-import { findClientConfigs, readClientConfig } from '../client-config/read.ts';
+import { type RemoteEntry, withOptionalHeaders } from '../client-config/entry.ts';
+import { findClientConfigs } from '../client-config/locations.ts';
+import { readClientConfig, UnknownLayoutError } from '../client-config/read.ts';
 import { variableFor } from '../client-config/template.ts';
 import { indent, table } from '../layout.ts';
 import { note, notice, print, safe } from '../terminal.ts';
@@ -52,7 +54,8 @@ async function readServers(named: string[] | undefined): Promise<Server[]> {
     const entries = await readClientConfig(source).catch((error) => {
       // A broken file that was found by searching, not named by the user, should not hide the others.
       if (named || !(error instanceof InputError)) throw error;
-      note(`skipped ${error.message}`);
+      // A client's general settings often have no servers, but a file that is named for them should.
+      if (!(error instanceof UnknownLayoutError) || /mcp/i.test(basename(source))) note(`skipped ${error.message}`);
       return [];
     });
     for (const entry of entries) {
@@ -60,12 +63,13 @@ async function readServers(named: string[] | undefined): Promise<Server[]> {
         note(`skipped ${entry.name} in ${source}: ${entry.kind === 'stdio' ? 'it is a local command' : entry.reason}`);
         continue;
       }
-      const identity = JSON.stringify([entry.url, entry.headers]);
+      const headers = withOptionalHeaders(entry, () => true);
+      const identity = JSON.stringify([entry.url, headers]);
       if (servers.has(identity)) continue;
       let { name } = entry;
       for (let count = 2; names.has(name); count++) name = `${entry.name}-${count}`;
       names.add(name);
-      servers.set(identity, { ...entry, name, source });
+      servers.set(identity, { ...entry, headers, name, source });
       if (entry.hasHeadersHelper) note(`${name} gets headers from a command; add them under its headers`);
     }
   }

@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
+import { InputError } from '../../base/errors.ts';
 import { readText } from '../../hosts/node/files.ts';
 import { parseEndpoint, parseHeaders } from '../../probe/endpoint.ts';
 import { looksLikeToken } from '../../probe/redaction/redact.ts';
-import type { RemoteEntry, StdioEntry } from '../client-config/entry.ts';
-import { readClientConfig, workspaceOf } from '../client-config/read.ts';
+import { type RemoteEntry, type StdioEntry, withOptionalHeaders } from '../client-config/entry.ts';
+import { workspaceOf } from '../client-config/locations.ts';
+import { readClientConfig } from '../client-config/read.ts';
 import { describeUnset, expand, fromHome, lookUp, type Reference, type Template } from '../client-config/template.ts';
 import { EXIT } from '../exit-status.ts';
 import { type Candidate, STDIO_NOT_ALLOWED, type Target, uncheckedFromError } from './target.ts';
@@ -21,14 +23,19 @@ const expandAll = (named: [string, Template][]): Record<string, string> =>
   Object.fromEntries(named.map(([name, template]) => [name, expand(template)]));
 
 /**
- * VS Code prompts its user for `${input:…}` values, so an unset one is not an error in the file. The server is checked
- * without that header.
+ * A client asks its user for an input, so an unset one is not an error in the file. The server is checked without that
+ * header, as it is without one that holds a placeholder.
  */
 function unsetInput(template: Template): Reference | undefined {
-  return referencesIn([template]).find((reference) => reference.kind === 'input' && lookUp(reference) === undefined);
+  return referencesIn([template]).find(
+    (reference) => (reference.kind === 'input' || reference.kind === 'placeholder') && lookUp(reference) === undefined,
+  );
 }
 
-function remoteConnection({ url, headers, hasHeadersHelper }: RemoteEntry): Connection {
+function remoteConnection(entry: RemoteEntry): Connection {
+  const { url, hasHeadersHelper } = entry;
+  const headers = withOptionalHeaders(entry, (name) => Boolean(lookUp({ kind: 'env', name })?.trim()));
+  if (expand(url).trim() === '') throw new InputError('its url is empty once its variables are filled in');
   const known = Object.entries(headers).filter(([, template]) => !unsetInput(template));
   const input = unsetInput(Object.values(headers).flat());
   const helper = hasHeadersHelper ? 'its headersHelper is a command, which is never run' : undefined;
