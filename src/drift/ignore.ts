@@ -12,18 +12,7 @@ import {
 } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { quote } from '../base/quote.ts';
-import {
-  buildSnapshot,
-  declares,
-  itemId,
-  LIST_PARTS,
-  LISTS,
-  type ListPart,
-  nameOf,
-  PARTS,
-  type Part,
-  splitId,
-} from './parts.ts';
+import { buildSnapshot, itemId, LIST_PARTS, LISTS, type ListPart, nameOf, PARTS, type Part, splitId } from './parts.ts';
 import { canonicalSnapshot, comparedParts, type Snapshot } from './snapshot.ts';
 
 export const MAX_IGNORE_LENGTH = 500;
@@ -89,7 +78,7 @@ export function ignoresPart(entries: readonly string[], part: Part): boolean {
 export function withoutIgnored(snapshot: Snapshot, entries: readonly string[]): Snapshot {
   if (entries.length === 0) return snapshot;
   const parts = comparedParts(snapshot);
-  const result = buildSnapshot((part) => {
+  return buildSnapshot((part) => {
     if (ignoresPart(entries, part)) return part === 'capabilities' ? undefined : part === 'instructions' ? null : [];
     const globs = restsFor(part, entries).flatMap((rest) => readings(rest as string));
     const strip = (name: string, value: Json): Json | undefined =>
@@ -100,7 +89,12 @@ export function withoutIgnored(snapshot: Snapshot, entries: readonly string[]): 
     if (part === 'instructions' || !parts[part] || globs.length === 0) return parts[part];
     if (part === 'capabilities') {
       const stripped = Object.entries(parts[part]).map(([name, value]) => [name, strip(name, value)]);
-      return Object.fromEntries(stripped.filter(([, value]) => value !== undefined));
+      // Without its capability, a list that was not read would look empty. So both sides get an ignored one.
+      const kept = LIST_PARTS.map((list) => LISTS[list].capability).filter((name) => strip(name, {}) === undefined);
+      return Object.fromEntries([
+        ...stripped.filter(([, value]) => value !== undefined),
+        ...kept.map((name) => [name, {}]),
+      ]);
     }
     return parts[part].flatMap((entry) => {
       const name = nameOf(part, entry);
@@ -108,14 +102,6 @@ export function withoutIgnored(snapshot: Snapshot, entries: readonly string[]): 
       return stripped ? [{ ...stripped, [LISTS[part].key]: name }] : [];
     });
   });
-  // An unknown list must stay unknown, and without its capability it would read as empty.
-  for (const part of LIST_PARTS) {
-    const { capability } = LISTS[part];
-    if (!result[part] && result.capabilities && !declares(result.capabilities, capability)) {
-      result.capabilities = { ...result.capabilities, [capability]: {} };
-    }
-  }
-  return result;
 }
 
 /** The paths at which two values differ. An array that is not a list of objects counts as one value. */
@@ -163,8 +149,12 @@ export function suggestIgnore(before: Snapshot, after: Snapshot): string[] {
   const entries = PARTS.flatMap((part) => {
     if (old[part] === undefined || now[part] === undefined) return [];
     if (part === 'instructions') return old[part] === now[part] ? [] : [part];
-    if (part === 'capabilities')
-      return differingPaths(old[part], now[part], '').map((path) => itemId(part, path.slice(1)));
+    if (part === 'capabilities') {
+      const [was, is] = [old[part], now[part]];
+      return keysOfBoth(was, is).flatMap((name) =>
+        differingPaths(member(was, name), member(is, name), itemId(part, name)),
+      );
+    }
     return listEntries(part, old[part], now[part]);
   });
   return entries.length > MAX_SUGGESTIONS ? [] : entries.filter((entry) => !ignoreProblem(entry));
