@@ -10,7 +10,7 @@ const CALLS = Number(process.env.USAGE_CALLS ?? 1_000_000);
 const BATCH = 1000;
 const TOOLS = 20;
 
-const cli = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
+const cli = fileURLToPath(new URL('../dist/mcp-lookout.cjs', import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), 'usage-bench-'));
 
 /** Every tool loses an enum value and a nested parameter, so each call is validated and searched for that parameter. */

@@ -77,6 +77,7 @@ export const RULES = {
   'unused-capability-removed': 'compatible',
   'extension-changed': 'risky',
   'recorded-calls-refused': 'breaking',
+  'monitor-call-broken': 'breaking',
   'client-affected': 'risky',
   'wording-changed': 'cosmetic',
   'metadata-changed': 'cosmetic',
