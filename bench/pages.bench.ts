@@ -61,6 +61,7 @@ async function liveAMonth(service, tenant) {
 async function multiply({ db, secrets }, ids) {
   const all = await db.all(db.query.selectFrom('monitors').selectAll());
   const originals = ids.map((id) => all.find((row) => row.id === id));
+  const incidents = await db.all(db.query.selectFrom('incidents').selectAll());
   const copy = (table, owner, columns, from, to) => ({
     sql: `insert into ${table} (${owner}, ${columns}) select ?, ${columns} from ${table} where ${owner} = ?`,
     parameters: [to, from],
@@ -80,6 +81,19 @@ async function multiply({ db, secrets }, ids) {
     return [
       insertMonitor(db, { ...row, ...own }),
       copy('spans', 'subject', 'started_at, ends_at, status, code, checks, expires_at', row.id, id),
+      copy(
+        'daily_totals',
+        'subject',
+        'day, counted_until, covered_ms, down_ms, degraded_ms, maintenance_ms, checks, passed_checks, failed_checks, expires_at',
+        row.id,
+        id,
+      ),
+      db.query
+        .insertInto('monitor_labels')
+        .values({ monitor_id: id, tenant_id: row.tenant_id, name: 'team', value: `team-${n % 20}` }),
+      ...incidents
+        .filter((it) => it.monitor_id === row.id)
+        .map((it) => db.query.insertInto('incidents').values({ ...it, id: newId('inc'), monitor_id: id })),
       copy('latencies', 'monitor_id', 'period, started_at, checks, p50_ms, p95_ms, p99_ms, max_ms', row.id, id),
     ];
   });
@@ -123,6 +137,11 @@ const pages = {
   'Overview, next page': /rel="next" href="([^"]+)"/.exec(await load('/monitors'))[1],
   'Overview, one state': '/monitors?state=up',
   'Overview, a rare search': '/monitors?q=server-499',
+  'Overview, one label': '/monitors?label=team:team-7',
+  'All incidents': '/incidents',
+  'Open incidents': '/incidents?open=true',
+  'Incidents of one label': '/incidents?label=team:team-7',
+  'Incidents of a rare kind': '/incidents?kind=slow',
   'Monitor with drift and 30 tools': drifted,
   'Monitor, a week of latency': `${down}?days=7`,
   'Accept drift': `${drifted}/accept`,
@@ -139,6 +158,7 @@ const pages = {
   Keys: '/keys',
   'API reference': '/api',
   'API reference, one operation': '/api/createMonitor',
+  'GET /v1/incidents': '/v1/incidents?open=true',
   'GET /v1/monitors': '/v1/monitors',
   ...Object.fromEntries(
     ['', '/incidents', '/drift', '/status', '/latency', '/tools'].map((below) => [

@@ -5,6 +5,7 @@ import { readSession, SESSION_MS, type Session } from '../service/sessions.ts';
 import { pathPrefix } from './path-prefix.ts';
 
 const SESSION = 'lookout_session';
+const DRAFT = 'lookout_draft';
 const NOTICE = 'lookout_notice';
 
 function readCookie(request: Request, name: string): string | undefined {
@@ -63,4 +64,21 @@ export function noticeOf(request: Request): Flash | undefined {
 export function noticeCookie(notice: Flash | null): string {
   const value = (notice?.isProblem ? PROBLEM_PREFIX : '') + truncate(notice?.text ?? '', 300);
   return serialize(NOTICE, value, { path: '/', httpOnly: true, sameSite: 'Lax', maxAge: notice ? 30 : 0 });
+}
+
+const DRAFT_SECONDS = 1800;
+
+export function draftIn(request: Request): URLSearchParams {
+  return new URLSearchParams(readCookie(request, DRAFT));
+}
+
+/** Carries a checked server to the monitor form, through a login if need be. Its URL may hold a token, so no link does. */
+export function draftCookie(service: Service, request: Request, draft: URLSearchParams): string {
+  return serialize(DRAFT, String(draft), {
+    path: `${pathPrefix(service)}/monitors/new`,
+    httpOnly: true,
+    sameSite: 'Lax',
+    secure: isHttps(service, request),
+    maxAge: DRAFT_SECONDS,
+  });
 }

@@ -7,6 +7,8 @@ export const SUBMISSION_FIELD = 'submission';
 export const PAGE_FIELD = 'from_page';
 /** The settings that an edit form was opened with. */
 export const ORIGINAL_FIELD = 'original';
+/** The secrets that were typed before the form was shown again, encrypted. */
+export const HELD_FIELD = 'held';
 
 /** Allows only a local path, to prevent an open redirect. Browsers read `//host` and `/\host` as another site. */
 export function localPath(path: string | null | undefined): string | undefined {

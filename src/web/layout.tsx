@@ -10,6 +10,7 @@ import { useRenderContext } from './render-context.ts';
 
 const NAVIGATION: { section: Section; href: string; label: string; needsSession?: true }[] = [
   { section: 'monitors', href: '/monitors', label: 'Monitors', needsSession: true },
+  { section: 'incidents', href: '/incidents', label: 'Incidents', needsSession: true },
   { section: 'channels', href: '/channels', label: 'Channels', needsSession: true },
   { section: 'status-pages', href: '/status-pages', label: 'Status pages', needsSession: true },
   { section: 'check', href: '/', label: 'Check' },

@@ -3,7 +3,7 @@ import type { ParamNames } from '../base/path-params.ts';
 import type { Caller, Service, Tenant } from '../service/context.ts';
 import type { Session } from '../service/sessions.ts';
 
-export type Section = 'check' | 'monitors' | 'channels' | 'status-pages' | 'directory' | 'keys' | 'api';
+export type Section = 'check' | 'monitors' | 'incidents' | 'channels' | 'status-pages' | 'directory' | 'keys' | 'api';
 
 /** What a page shows inside the layout. */
 export interface View {

@@ -29,7 +29,7 @@ test('demo logs the visitor in, labels its data, alerts, and leaves nothing behi
   for (const url of [new URL('/monitors', link), statusPage]) {
     expect(await (await fetch(url, { headers: { cookie } })).text()).toMatch(/sample data.*payments/s);
   }
-  await eventually(() => expect(output).toMatch(/Alert received: docs-search.*Now refused: .*"deep"/s));
+  await eventually(() => expect(output).toMatch(/Alert received: docs-search.*The new schema refuses: .*"deep"/s));
 
   child.kill('SIGINT');
   expect(await once(child, 'close')).toEqual([0, null]);
@@ -86,10 +86,11 @@ test('the demo has a month of history, and every scene ends as it says', async (
   expect(outcomes).toEqual({
     'docs-search': ['degraded drift breaking', 'up'],
     payments: ['down outage', 'up', 'down outage', 'up'],
+    orders: ['down outage', 'up', 'degraded drift cosmetic', 'up', 'degraded slow', 'up'],
     notes: ['degraded drift risky', 'up'],
     tickets: ['degraded blind', 'up'],
     crm: ['down outage', 'up'],
     weather: ['up', 'up'],
   });
-  await eventually(() => expect(alerts).toHaveLength(12));
+  await eventually(() => expect(alerts).toHaveLength(18));
 });

@@ -1,10 +1,7 @@
-import { once } from 'node:events';
-import { serve } from '@hono/node-server';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { DAY, requireOAuth, startCrawl } from '../crawl/harness.ts';
-import { expectSound, openBrowser } from '../support/browser.ts';
 import { tool } from '../support/mcp-server.ts';
-import { startSite } from '../support/site.ts';
+import { start } from './browser-harness.ts';
 import { failing, runChecks, startReceiver, startTarget } from './harness.ts';
 
 const MARKUP = '"><img src=x onerror="window.ran=1"><script>window.ran=1</script>';
@@ -14,45 +11,6 @@ const HOSTILE = tool(
   { description: `${MARKUP}\u202e${'w'.repeat(300)}` },
 );
 const search = (modes, description) => tool('search', { mode: { enum: modes } }, { description });
-
-async function start(context, startWith = startSite) {
-  const { page, errors } = await openBrowser(context, { timezoneId: 'Asia/Tokyo', locale: 'en-GB' });
-  const site = await startWith();
-  const server = serve({
-    fetch: (request) => site.site.fetch(request, { peer: '127.0.0.1' }),
-    hostname: '127.0.0.1',
-    port: 0,
-  });
-  await once(server, 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  const base = `http://127.0.0.1:${server.address().port}`;
-  const owner = await site.signUp();
-  page.on('request', (request) => request.url().startsWith(base) || errors.push(`left the site: ${request.url()}`));
-
-  await page.clock.install();
-  /** Has a page update itself now. */
-  const triggerRefresh = () => page.clock.fastForward(5000);
-  async function follow(role, name) {
-    // A page that has just reloaded itself must not pass for the next one.
-    await page.waitForLoadState();
-    await Promise.all([page.waitForEvent('load'), page.getByRole(role, { name, exact: true }).click()]);
-  }
-  const sees = (text) => page.locator('main').getByText(text).filter({ visible: true }).first().waitFor();
-
-  async function audit() {
-    await expectSound(page);
-    expect(await page.evaluate('window.ran ?? document.querySelector("main img, main script")')).toBeNull();
-    expect(errors).toEqual([]);
-  }
-
-  async function logIn() {
-    await page.goto(`${base}/monitors`);
-    await page.getByLabel('Key').fill(owner.key);
-    await follow('button', 'Log in');
-  }
-
-  return { page, errors, site, base, owner, follow, sees, audit, logIn, triggerRefresh };
-}
 
 test('log in, create a monitor, see it go down, read why, see drift and accept it', async (context) => {
   const { page, site, owner, follow, sees, audit, logIn, triggerRefresh } = await start(context);
@@ -96,12 +54,12 @@ test('log in, create a monitor, see it go down, read why, see drift and accept i
   await audit();
   await sees('<U+202E>');
 
-  await follow('link', 'Accept current tools');
+  await follow('link', 'Review and accept');
   await audit();
   await page.getByLabel('search', { exact: true }).uncheck();
   await follow('button', 'Accept');
-  await sees('Accepted 2 tools');
-  await follow('link', 'Accept current tools');
+  await sees('Accepted 2 changes');
+  await follow('link', 'Review and accept');
   expect(await page.getByRole('checkbox').count()).toBe(1);
   await follow('button', 'Accept');
   await page.getByRole('heading', { name: 'Docs Up' }).waitFor();

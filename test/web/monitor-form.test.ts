@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { monitorInputSchema } from '../../src/health/monitor-settings.ts';
+import { readOnlyTool, textResult } from '../support/mcp-server.ts';
 import { startSite } from '../support/site.ts';
-import { fieldsOf, runChecks, startReceiver, startTarget, textOf } from './harness.ts';
+import { fieldsOf, notesOf, runChecks, startReceiver, startTarget, textOf } from './harness.ts';
 
 async function start({ server, account } = {}) {
   const site = await startSite();
@@ -12,22 +13,22 @@ async function start({ server, account } = {}) {
   return { site, owner, target, submit, monitors };
 }
 
-const notesOf = ({ html }, name) => textOf({ html: html.split(`id="field-${name}-notes">`)[1].split('</div>')[0] });
-
 test('the form has a field for every setting, and the defaults of the API', async () => {
   const { owner, target, submit, monitors } = await start();
   await owner.call('POST', '/v1/channels', { type: 'slack', url: target.url });
-  const { html } = await owner.get('/monitors/new');
+  const { html } = await submit('/monitors/new', { intent: 'add_call' });
   for (const key of Object.keys(monitorInputSchema.shape)) expect(html).toMatch(new RegExp(`name="${key}[".]`));
 
   await submit('/monitors/new', { url: target.url });
   await owner.call('POST', '/v1/monitors', { url: target.url });
   const [first, second] = await monitors();
-  expect(first.config).toEqual(second.config);
+  expect(first.config).toEqual({ ...second.config, name: first.name });
 });
 
 test('saving an untouched form changes nothing, and shows no secret', async () => {
-  const { site, owner, target, submit } = await start({ server: { token: 'header-secret' } });
+  const { site, owner, target, submit } = await start({
+    server: { token: 'header-secret', tools: [readOnlyTool('search')], onCall: () => textResult('{"a":[1]}') },
+  });
   await owner.call('POST', '/v1/channels', { type: 'slack', name: 'ops, "day"', url: target.url });
   const { body: before } = await owner.call('POST', '/v1/monitors', {
     url: `${target.url}?token=query-secret`,
@@ -47,7 +48,13 @@ test('saving an untouched form changes nothing, and shows no secret', async () =
     ignore_findings: ['tool-name'],
     verify_tls: false,
     follow_redirects: true,
-    clients: ['cursor'],
+    clients: ['vscode', 'cursor'],
+    labels: { team: 'a: b' },
+    slow_after: 1500,
+    drift_ignore: ['resources', 'tools:odd,name/description'],
+    calls: [
+      { tool: 'search', arguments: { query: 'call-secret' }, expect: { json: { a: [1] }, within: 900 }, every: 600 },
+    ],
     channels: ['ops, "day"'],
     webhook_url: `${(await startReceiver()).origin}/hook-secret`,
     maintenance: [
@@ -99,8 +106,14 @@ test.for([
   [{ headers: 'A: b\r\n\r\nno colon' }, 'headers', 'must read Name: value'],
   [{ headers: 'A: b\r\nA: c' }, 'headers', 'given twice'],
   [{ headers: 'Bad Name: b' }, 'headers', 'Bad Name is not a valid header name'],
+  [{ headers: 'Authorization: Bearer ***' }, 'headers', 'Type its whole value'],
+  [{ labels: 'payments' }, 'labels', 'must read Name: value'],
+  [{ 'tls.cert': 'nonsense' }, 'tls.cert', 'PEM'],
+  [{ 'calls.0.target': 'search', 'calls.0.arguments': '{query: 1}' }, 'calls.0.arguments', 'Must be JSON'],
+  [{ 'calls.0.target': ' ' }, 'calls.0.target', 'Is required'],
+  [{ 'maintenance.0.days': 'sun' }, 'maintenance.0.start', 'Is required'],
   [{ locations: [] }, 'locations', 'Tick at least one'],
-  [{ strict_protocol_version: 'on' }, 'strict_protocol_version', 'Needs an explicit'],
+  [{ strict_protocol_version: 'on' }, 'strict_protocol_version', 'Needs an explicit protocol version'],
   [{ 'oauth.client_secret': 'x' }, 'oauth.client_id', 'Is required'],
   [{ 'maintenance.0.start': '02:00', 'maintenance.0.end': '03:00' }, 'maintenance.0.days', 'Tick at least one'],
   [
@@ -133,8 +146,9 @@ test('a test sends stored headers to their own origin alone', async () => {
   const elsewhere = await startTarget();
   const { location } = await submit('/monitors/new', { url: target.url, headers: 'Authorization: Bearer t' });
   await submit(`${location}/edit`, { intent: 'test' });
-  await submit(`${location}/edit`, { intent: 'test', url: elsewhere.url });
-  expect([target, elsewhere].map(({ requests }) => requests[0].headers.authorization)).toEqual(['Bearer t', undefined]);
+  const moved = await submit(`${location}/edit`, { intent: 'test', url: elsewhere.url });
+  expect(notesOf(moved, 'headers')).toContain('Type it again, or remove it');
+  expect([target.requests[0].headers.authorization, elsewhere.requests]).toEqual(['Bearer t', []]);
 });
 
 test('the address guard and the plan apply to the form as to the API', async () => {

@@ -3,17 +3,7 @@ import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { PAGE_ROUTES } from '../../src/web/pages.ts';
 import { SAMPLE_TOOLS, tool } from '../support/mcp-server.ts';
 import { startSite } from '../support/site.ts';
-import { failing, fieldsOf, runChecks, startReceiver, startTarget, textOf } from './harness.ts';
-
-async function startMonitored(server, options) {
-  const site = await startSite(options);
-  const owner = await site.signIn();
-  const target = await startTarget(server);
-  const { body } = await owner.call('POST', '/v1/monitors', { url: target.url, name: 'docs' });
-  await runChecks(site, 1);
-  const path = `/monitors/${body.id}`;
-  return { site, owner, target, path, read: async () => (await owner.call('GET', `/v1${path}`)).body };
-}
+import { failing, fieldsOf, runChecks, startMonitored, startReceiver, startTarget, textOf } from './harness.ts';
 
 test('the front page check is guarded, and shares the quota of the API', async () => {
   const plans = { ...DEFAULT_PLANS, free: { ...DEFAULT_PLANS.free, checksPerDay: 2 } };

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_PARAMETERS, parametersOf } from '../../src/web/components/parameters.ts';
 import { displayText, formatDuration, formatPercent } from '../../src/web/format.ts';
+import { sampleArguments } from '../../src/web/pages/monitor-form/sample-arguments.ts';
 
 test('parameters are read through references, unions and arrays', () => {
   const schema = {
@@ -90,4 +91,37 @@ test('hidden characters are spelled out, and ordinary writing is left alone', ()
 
 test('a cut makes no hidden character out of half an emoji', () => {
   for (const length of [20, 21]) expect(displayText('😀'.repeat(30), length)).toMatch(/^(😀)+… \(cut\)$/u);
+});
+
+test.for([
+  [{}, {}],
+  [{ properties: { a: { type: 'string' }, b: {} }, required: ['a'] }, { a: 'test' }],
+  [
+    { properties: { a: { enum: ['x', 'y'] }, b: { default: 0 }, c: { examples: ['e'] } }, required: ['a', 'b', 'c'] },
+    { a: 'x', b: 0, c: 'e' },
+  ],
+  [
+    {
+      properties: { a: { type: 'integer', minimum: 5 }, b: { type: 'number', exclusiveMaximum: 0 } },
+      required: ['a', 'b'],
+    },
+    { a: 5, b: -1 },
+  ],
+  [
+    { properties: { a: { anyOf: [{ type: 'array', items: { format: 'date' } }, { type: 'null' }] } }, required: ['a'] },
+    { a: ['2027-01-01'] },
+  ],
+  [
+    {
+      properties: { a: { $ref: '#/$defs/a' } },
+      required: ['a'],
+      $defs: { a: { properties: { b: { type: 'boolean' } }, required: ['b'] } },
+    },
+    { a: { b: false } },
+  ],
+])('arguments are filled in from %j', ([schema, expected]) => expect(sampleArguments(schema)).toEqual(expected));
+
+test('a schema that requires itself gives short arguments', () => {
+  const schema = { type: 'object', properties: { a: { $ref: '#' }, b: { $ref: '#' } }, required: ['a', 'b'] };
+  expect(JSON.stringify(sampleArguments(schema)).length).toBeLessThan(3000);
 });

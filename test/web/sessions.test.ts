@@ -70,7 +70,7 @@ test('every form refuses a missing token, the token of another session, and anot
   const { signIn, visitor } = await startSite();
   const [owner, other] = [await signIn(), await signIn()];
   const foreign = /name="csrf" value="([^"]+)"/.exec((await other.get('/keys')).html)[1];
-  const forms = PAGE_ROUTES.filter(({ method, path }) => method === 'post' && path !== '/sign-in');
+  const forms = PAGE_ROUTES.filter(({ method, ignoresSession }) => method === 'post' && !ignoresSession);
   expect(forms.length).toBeGreaterThan(15);
   for (const { path } of forms) {
     const refusals = [

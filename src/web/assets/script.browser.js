@@ -6,6 +6,7 @@ const TIME_STYLES = {
   date: { dateStyle: 'medium' },
   clock: { timeStyle: 'short' },
   seconds: { timeStyle: 'medium' },
+  moment: { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit', second: '2-digit' },
   exact: { dateStyle: 'full', timeStyle: 'long' },
 };
 const formats = Object.fromEntries(
@@ -175,7 +176,18 @@ addEventListener('click', async ({ target }) => {
 });
 
 localizeTimes(document);
-document.getElementById('zone')?.replaceChildren(formats.full.resolvedOptions().timeZone.replaceAll('_', ' '));
+const { timeZone } = formats.full.resolvedOptions();
+const zoneName = timeZone.replaceAll('_', ' ');
+document.getElementById('zone')?.replaceChildren(zoneName);
+if (timeZone !== 'UTC')
+  document.querySelector('[data-new-window] select')?.prepend(new Option(zoneName, timeZone, true, true));
 const mistake = document.querySelector('[aria-invalid]') ?? document.querySelector('.form-problem');
-if (mistake instanceof HTMLElement) mistake.focus();
+if (mistake instanceof HTMLElement) {
+  // The browser would otherwise scroll to where the form's button pointed, such as the result of a test.
+  history.scrollRestoration = 'manual';
+  document.getElementById(window.location.hash.slice(1))?.removeAttribute('id');
+  mistake.closest('details')?.setAttribute('open', '');
+  mistake.focus();
+  mistake.scrollIntoView({ block: 'center' });
+}
 scheduleRefresh();

@@ -6,7 +6,7 @@ import type { Status } from '../../probe/vocabulary.ts';
 import type { Html, Tone } from './blocks.tsx';
 
 export type State =
-  MonitorState | Status | Label | 'unused' | Finding['severity'] | 'maintenance' | 'unreachable' | 'offline';
+  MonitorState | Status | Label | 'unused' | Finding['severity'] | 'maintenance' | 'overdue' | 'unreachable' | 'offline';
 
 export const STATES: Record<State, { tone: Tone; label: string }> = {
   up: { tone: 'good', label: 'Up' },
@@ -15,6 +15,7 @@ export const STATES: Record<State, { tone: Tone; label: string }> = {
   pending: { tone: 'idle', label: 'Pending' },
   paused: { tone: 'paused', label: 'Paused' },
   maintenance: { tone: 'paused', label: 'Maintenance' },
+  overdue: { tone: 'warn', label: 'Overdue' },
   auth_required: { tone: 'info', label: 'Needs authorization' },
   inconclusive: { tone: 'idle', label: 'Inconclusive' },
   unreachable: { tone: 'idle', label: 'No vote' },

@@ -77,7 +77,7 @@ function oauthRows(auth: Auth): [string, Child][] {
   return [
     ['Issuer', displayText(auth.issuer ?? '', 300)],
     ['Client id', auth.registration.map((way) => REGISTRATIONS[way]).join(', ') || 'Must be arranged by hand'],
-    ['PKCE', auth.pkce ? 'S256' : 'Not advertised'],
+    ['PKCE', auth.pkce === null ? 'Unknown' : auth.pkce ? 'S256' : 'Not advertised'],
     ['Scopes', displayText(auth.scopes.join(', '), 600)],
   ];
 }

@@ -1,7 +1,7 @@
 import { raw } from 'hono/html';
 import { type Child, createContext, type PropsWithChildren, useContext } from 'hono/jsx';
 import { randomHex } from '../../service/ids.ts';
-import { CSRF_FIELD, ORIGINAL_FIELD, PAGE_FIELD, SUBMISSION_FIELD } from '../form-fields.ts';
+import { CSRF_FIELD, HELD_FIELD, ORIGINAL_FIELD, PAGE_FIELD, SUBMISSION_FIELD } from '../form-fields.ts';
 import { capitalize } from '../format.ts';
 import { useRenderContext } from '../render-context.ts';
 import type { FormProblem } from '../respond.ts';
@@ -31,6 +31,7 @@ export function Form(props: PropsWithChildren<FormProps>): Html {
     [SUBMISSION_FIELD]: session && randomHex(12),
     [PAGE_FIELD]: session && (props.page ?? url.pathname + url.search),
     [ORIGINAL_FIELD]: values.get(ORIGINAL_FIELD),
+    [HELD_FIELD]: values.get(HELD_FIELD),
   };
   const labels: Labels = new Map();
   // The fields are rendered first, because the summary of errors above them needs their labels.

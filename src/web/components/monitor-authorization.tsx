@@ -36,7 +36,7 @@ export function MonitorAuthorization({
         )}
         {(!grant || isInteractive || needsAuthorization) && (
           <div class="actions">
-            <a class={needsAuthorization ? 'button primary' : 'button'} href={`/monitors/${id}/sign-in`}>
+            <a class={needsAuthorization && grant ? 'button primary' : 'button'} href={`/monitors/${id}/sign-in`}>
               {isInteractive ? 'Authorize again' : 'Authorize'}
             </a>
             {isInteractive && (

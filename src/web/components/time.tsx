@@ -3,7 +3,7 @@ import { useRenderContext } from '../render-context.ts';
 import type { Html } from './blocks.tsx';
 
 /** `ago` is "5 min ago". The others are written in UTC, and the script moves them to the viewer's zone. */
-type TimeStyle = 'full' | 'ago' | 'date' | 'clock' | 'seconds';
+type TimeStyle = 'full' | 'ago' | 'date' | 'clock' | 'seconds' | 'moment';
 
 function relative(ms: number): string {
   if (Math.abs(ms) < 1500) return 'just now';
@@ -19,6 +19,7 @@ export function Time({ at, as = 'full' }: { at: string | number; as?: TimeStyle 
     ago: () => relative(now - +date),
     date: () => `${formatDay(+date)}, ${date.getUTCFullYear()}`,
     clock: () => iso.slice(11, 16),
+    moment: () => `${formatDay(+date)}, ${iso.slice(11, 19)}`,
     seconds: () => iso.slice(11, 19),
   };
   return (

@@ -1,17 +1,23 @@
 import type { ConnectResult } from '../../compat/result.ts';
-import { connectEndpoint, connectInputSchema } from '../../service/endpoints/connect.ts';
+import type { Evidence } from '../../probe/observation.ts';
+import type { Banner } from '../../service/context.ts';
+import { connectInputSchema, connectWithRedirects } from '../../service/endpoints/connect.ts';
 import { parseInput } from '../../service/errors.ts';
 import { StateBadge } from '../components/badge.tsx';
-import { Card, Figures, type Html, Lighthouse, PageHeading } from '../components/blocks.tsx';
+import { Card, Figures, type Html, Lighthouse, Notice, PageHeading } from '../components/blocks.tsx';
 import { authMethod, CheckError, Findings, ServerFacts, Timings } from '../components/check-report.tsx';
 import { ClientMatrix } from '../components/client-matrix.tsx';
 import { Form, TextField } from '../components/form.tsx';
+import { SnapshotParts } from '../components/snapshot.tsx';
 import { Time } from '../components/time.tsx';
 import { ToolList } from '../components/tools.tsx';
+import { draftCookie } from '../cookies.ts';
 import { displayText, formatCount, formatMs, formatNumber, NONE } from '../format.ts';
 import { pageRoute } from '../page-route.ts';
 import { useRenderContext } from '../render-context.ts';
 import { attempt, type FormProblem, redirect } from '../respond.ts';
+import { typedUrl } from '../typed-url.ts';
+import { draftOf, readDraft } from './monitor-form/draft.ts';
 
 const FEATURES = [
   [
@@ -20,7 +26,7 @@ const FEATURES = [
   ],
   [
     'What does it expose?',
-    'Every tool with its parameters, how callers are authorized, and each departure from the specification with its fix.',
+    'Every tool, prompt and resource, how callers are authorized, and each departure from the specification with its fix.',
   ],
   [
     'Will it work in my client?',
@@ -50,7 +56,13 @@ function CheckForm({ values, problem }: { values?: URLSearchParams; problem?: Fo
   );
 }
 
-function Introduction({ values, problem }: { values?: URLSearchParams; problem?: FormProblem }): Html {
+interface IntroductionProps {
+  samples: Banner['samples'];
+  values?: URLSearchParams;
+  problem?: FormProblem;
+}
+
+function Introduction({ samples = [], values, problem }: IntroductionProps): Html {
   return (
     <>
       <div class="hero">
@@ -58,6 +70,17 @@ function Introduction({ values, problem }: { values?: URLSearchParams; problem?:
         <h1>Is that MCP server working?</h1>
         <p class="lead">Paste its URL to find out. The check lists tools and never calls one.</p>
         <CheckForm values={values} problem={problem} />
+        {/* Only a logged-in operator may reach them, since they are on loopback. */}
+        {useRenderContext().session && samples.length > 0 && (
+          <Form action="/check" class="actions samples">
+            <span class="muted small">Or try a sample server:</span>
+            {samples.map(({ name, url }) => (
+              <button type="submit" class="button small" name="url" value={url}>
+                {name}
+              </button>
+            ))}
+          </Form>
+        )}
       </div>
       <div class="answers">
         {FEATURES.map(([question, answer]) => (
@@ -71,27 +94,29 @@ function Introduction({ values, problem }: { values?: URLSearchParams; problem?:
   );
 }
 
-function MonitorThis({ url }: { url: string }): Html {
-  if (!useRenderContext().session) {
-    return (
-      <a class="button" href="/sign-in?next=/monitors/new">
-        Log in to monitor it
-      </a>
-    );
-  }
-  // A POST, because a URL may hold a token.
+function MonitorThis({ draft }: { draft: Record<string, string> }): Html {
   return (
-    <Form action="/monitors/new" class="inline">
-      <input type="hidden" name="url" value={url} />
-      <button type="submit" class="button" name="intent" value="fill">
-        Monitor this server
+    <Form action="/check/monitor" class="inline">
+      {Object.entries(draft).map(([name, value]) => (
+        <input type="hidden" name={name} value={value} />
+      ))}
+      <button type="submit" class="button">
+        {useRenderContext().session ? 'Monitor this server' : 'Log in to monitor it'}
       </button>
     </Form>
   );
 }
 
-function Report({ result, form, url }: { result: ConnectResult; form: URLSearchParams; url: URL }): Html {
+interface ReportProps {
+  result: ConnectResult;
+  redirects: Evidence['redirects'];
+  form: URLSearchParams;
+  url: URL;
+}
+
+function Report({ result, redirects, form, url }: ReportProps): Html {
   const { status, endpoint, checkedAt, tools, toolCount, findings, clients } = result;
+  const finalUrl = redirects.at(-1)?.to;
   const title = (
     <>
       {displayText(result.server?.name || url.host, 100)} <StateBadge state={status} />
@@ -106,9 +131,14 @@ function Report({ result, form, url }: { result: ConnectResult; form: URLSearchP
     <>
       <CheckForm values={form} />
       <PageHeading title={title} lead={lead}>
-        <MonitorThis url={url.href} />
+        <MonitorThis draft={draftOf(url, result, redirects)} />
       </PageHeading>
-      <CheckError check={result} />
+      {finalUrl && (
+        <Notice tone="info">
+          This URL redirects to <code>{displayText(finalUrl, 2048)}</code>.
+        </Notice>
+      )}
+      <CheckError check={result} owned />
       <Figures
         items={[
           ['Took', formatMs(result.latencyMs)],
@@ -125,8 +155,13 @@ function Report({ result, form, url }: { result: ConnectResult; form: URLSearchP
             </Card>
           )}
           <Card title="Tools" aside={tools && formatCount(tools.length, 'tool')}>
-            {tools ? <ToolList tools={tools} /> : <p class="muted">No whole list of tools was read.</p>}
+            {tools || status === 'up' ? (
+              <ToolList tools={tools ?? []} />
+            ) : (
+              <p class="muted">No whole list of tools was read.</p>
+            )}
           </Card>
+          <SnapshotParts snapshot={result} />
           {status !== 'down' && (
             <Card title="Will it work in your client?">
               <ClientMatrix clients={clients} />
@@ -149,7 +184,14 @@ function Report({ result, form, url }: { result: ConnectResult; form: URLSearchP
 const FRONT_PAGE = { title: 'Check an MCP server', section: 'check' } as const;
 
 export const checkPages = [
-  pageRoute({ path: '/', access: 'public', handle: () => ({ ...FRONT_PAGE, body: <Introduction /> }) }),
+  pageRoute({
+    path: '/',
+    access: 'public',
+    handle: ({ service }) => ({
+      ...FRONT_PAGE,
+      body: <Introduction samples={service.banner?.samples} />,
+    }),
+  }),
   pageRoute({ path: '/check', access: 'public', handle: () => redirect('/') }),
   pageRoute({
     method: 'post',
@@ -157,12 +199,24 @@ export const checkPages = [
     access: 'public',
     async handle({ service, caller, form }) {
       const { value, problem } = await attempt(service, async () => {
-        const input = parseInput(connectInputSchema, { url: form.get('url') ?? '', include_tools: true });
-        return { url: input.url, result: await connectEndpoint(service, caller, input) };
+        const input = parseInput(connectInputSchema, { url: typedUrl(form.get('url')), include_tools: true });
+        return { url: input.url, ...(await connectWithRedirects(service, caller, input)) };
       });
       if (problem)
-        return { ...FRONT_PAGE, status: problem.status, body: <Introduction values={form} problem={problem} /> };
+        return {
+          ...FRONT_PAGE,
+          status: problem.status,
+          body: <Introduction samples={service.banner?.samples} values={form} problem={problem} />,
+        };
       return { ...FRONT_PAGE, title: value.url.host, body: <Report {...value} form={form} /> };
     },
+  }),
+  pageRoute({
+    method: 'post',
+    path: '/check/monitor',
+    access: 'public',
+    ignoresSession: true,
+    handle: ({ service, request, form }) =>
+      redirect('/monitors/new?from=check', { cookie: draftCookie(service, request, readDraft(form)) }),
   }),
 ];

@@ -87,7 +87,9 @@ function Consent({ id, host, proposal }: { id: string; host: string; proposal: A
           <summary>Ask for other scopes</summary>
           <TextField name="scope" label="Scopes to ask for" hint="Separated by spaces." />
         </details>
-        <p class="muted">The monitor uses its token to list tools, and never calls one.</p>
+        <p class="muted">
+          The monitor uses its token to read the server's lists, and for the calls that you wrote down, if any.
+        </p>
         <button type="submit" class="button primary">
           Continue to {new URL(issuer).host}
         </button>

@@ -11,8 +11,8 @@ import { startServer } from '../server.ts';
 import type { ServeSettings } from '../settings.ts';
 import { stopAll } from '../stop-all.ts';
 import { HISTORY_DAYS, type MonitorIds, monitorWithHistory } from './history.ts';
-import { LOOPBACK, listenOnLoopback, type SampleServer, startSampleServer } from './sample-server.ts';
-import { SAMPLE_NAMES, type SampleName } from './samples.ts';
+import { LOOPBACK, listenOnLoopback, type SampleServers, startSampleServer } from './sample-server.ts';
+import { SAMPLE_NAMES } from './samples.ts';
 import type { Scene } from './scenes.ts';
 
 export type DemoSettings = Pick<ServeSettings, 'host' | 'port' | 'publicUrl'>;
@@ -38,10 +38,11 @@ const STATUS_PAGE = {
   monitors: SAMPLE_NAMES,
 };
 
-function bannerOf(scene: Scene | undefined, ids: MonitorIds): Banner {
+function bannerOf(scene: Scene | undefined, ids: MonitorIds, servers: SampleServers): Banner {
   return {
     label: 'Demo',
     text: `The servers are samples, and their ${HISTORY_DAYS} days of history are sample data. What happens now is live.`,
+    samples: SAMPLE_NAMES.map((name) => ({ name, url: servers[name].url })),
     event: scene && { subject: scene.server, text: scene.caption, href: `/monitors/${ids[scene.server]}` },
   };
 }
@@ -66,7 +67,7 @@ export async function startDemo(settings: DemoSettings, listener: DemoListener):
         response.writeHead(event ? 204 : 400).end();
       }),
     );
-    const servers = {} as Record<SampleName, SampleServer>;
+    const servers = {} as SampleServers;
     for (const name of SAMPLE_NAMES) servers[name] = await keep(startSampleServer(name));
 
     let ids: MonitorIds;
@@ -76,7 +77,7 @@ export async function startDemo(settings: DemoSettings, listener: DemoListener):
       ids = await monitorWithHistory(service, tenant, servers);
       isLive = true;
       await createStatusPage(service, tenant, STATUS_PAGE);
-      service.banner = bannerOf(undefined, ids);
+      service.banner = bannerOf(undefined, ids, servers);
     }
     const own = { db: ':memory:', allowPrivate: parseRanges(`${LOOPBACK}/32`), logLevel: 'error' };
     const { service } = await keep(startServer({ ...settings, ...own }, populate));
@@ -88,7 +89,7 @@ export async function startDemo(settings: DemoSettings, listener: DemoListener):
       stop,
       perform(scene) {
         servers[scene.server].setBehaviour(scene.change);
-        service.banner = bannerOf(scene, ids);
+        service.banner = bannerOf(scene, ids, servers);
         listener.scene(scene);
       },
     };

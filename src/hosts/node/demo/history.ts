@@ -5,10 +5,12 @@ import { acceptDrift } from '../../../service/monitors/accept.ts';
 import { checkClaim, claimOne } from '../../../service/monitors/leases.ts';
 import { createMonitor, updateMonitor } from '../../../service/monitors/manage.ts';
 import { getMonitor } from '../../../service/monitors/views.ts';
+import { discardTotals } from '../../../store/daily-totals.ts';
 import type { Statement } from '../../../store/database.ts';
 import { LATENCY_KEEP_DAYS, saveLatency } from '../../../store/latencies.ts';
-import { moveSpanEnd, readSpans } from '../../../store/spans.ts';
-import type { SampleServer } from './sample-server.ts';
+import { moveSpanEnd, readSpansAfter } from '../../../store/spans.ts';
+import { fillDirectory } from './directory.ts';
+import type { SampleServers } from './sample-server.ts';
 import { type Behaviour, SAMPLE_NAMES, SAMPLES, type SampleName } from './samples.ts';
 import { notesTools, searchTools, weatherTools } from './tools.ts';
 
@@ -43,12 +45,12 @@ const EPISODES: Episode[] = [
   { server: 'payments', daysAgo: 17.45, change: { failure: 'hang-up' }, minutes: 52 },
   { server: 'crm', daysAgo: 13.7, change: { failure: 502 }, minutes: 4 },
   { server: 'notes', daysAgo: 9.15, change: { tools: notesTools({ finder: 'search_notes' }) }, minutes: 95 },
+  { server: 'orders', daysAgo: 7.6, change: { databaseDown: true }, minutes: 38 },
   { server: 'docs-search', daysAgo: 6.8, change: { failure: 502 }, minutes: 23 },
   { server: 'payments', daysAgo: 4.1, change: { failure: 503 }, minutes: 11 },
   { server: 'tickets', daysAgo: 2.4, change: { token: 'another-token' }, minutes: 41 },
 ];
 
-type Servers = Record<SampleName, SampleServer>;
 export type MonitorIds = Record<SampleName, string>;
 
 interface Step {
@@ -56,6 +58,8 @@ interface Step {
   server: SampleName;
   change?: Partial<Behaviour>;
   accept?: true;
+  /** The crawler makes its round afterwards. */
+  crawl?: boolean;
 }
 
 /**
@@ -76,7 +80,12 @@ function stepsOf({ server, daysAgo, change, minutes, accepted }: Episode, now: n
 function timeline(start: number, now: number): Step[] {
   const times = Array.from({ length: Math.ceil((now - start) / QUIET_GAP_MS) }, (_, n) => start + n * QUIET_GAP_MS);
   const quiet = SAMPLE_NAMES.flatMap((server) =>
-    times.map((at) => ({ at, server, change: at === start ? INITIAL_BEHAVIOUR[server] : undefined })),
+    times.map((at) => ({
+      at,
+      server,
+      change: at === start ? INITIAL_BEHAVIOUR[server] : undefined,
+      crawl: server === SAMPLE_NAMES.at(-1),
+    })),
   );
   return [...quiet, ...EPISODES.flatMap((episode) => stepsOf(episode, now))].sort((a, b) => a.at - b.at);
 }
@@ -101,9 +110,13 @@ function sampleLatencies({ db, now }: Service, id: string, typicalMs: number): S
 
 /** As if there had been a check each minute. */
 async function sampleCheckCounts({ db }: Service, subject: string): Promise<Statement[]> {
-  return (await readSpans(db, subject, 0)).map(({ startedAt, endsAt }) =>
-    moveSpanEnd(db, { subject, startedAt, endsAt, addChecks: Math.floor((endsAt - startedAt) / MINUTE_MS) }),
-  );
+  const spans = (await readSpansAfter(db, { [subject]: 0 }, Number.MAX_SAFE_INTEGER)).get(subject) ?? [];
+  return [
+    ...spans.map(({ startedAt, endsAt }) =>
+      moveSpanEnd(db, { subject, startedAt, endsAt, addChecks: Math.floor((endsAt - startedAt) / MINUTE_MS) }),
+    ),
+    discardTotals(db, subject, 0),
+  ];
 }
 
 async function check(service: Service, id: string): Promise<void> {
@@ -112,28 +125,44 @@ async function check(service: Service, id: string): Promise<void> {
 }
 
 /** Makes a monitor for each sample server, with its history up to now. It must run before the scheduler does. */
-export async function monitorWithHistory(service: Service, tenant: Tenant, servers: Servers): Promise<MonitorIds> {
+export async function monitorWithHistory(
+  service: Service,
+  tenant: Tenant,
+  servers: SampleServers,
+): Promise<MonitorIds> {
   const now = service.now();
   let time = now - HISTORY_DAYS * DAY_MS;
   const past = { ...service, now: () => time };
   const ids = {} as MonitorIds;
   for (const name of SAMPLE_NAMES) {
-    const { settings, latencyMs } = SAMPLES[name];
+    const { settings, latencyMs, team } = SAMPLES[name];
     ids[name] = (
-      await createMonitor(past, tenant, { name, url: servers[name].url, ...HISTORY_SCHEDULE, ...settings })
+      await createMonitor(past, tenant, {
+        name,
+        url: servers[name].url,
+        labels: { team },
+        ...HISTORY_SCHEDULE,
+        ...settings,
+      })
     ).id;
     // Written first, since the summary of a period is never replaced.
     await service.db.batch(sampleLatencies(service, ids[name], latencyMs));
   }
 
-  for (const { at, server, change, accept } of timeline(time, now)) {
+  const visitListed = await fillDirectory(past, tenant, servers);
+  for (const { at, server, change, accept, crawl } of timeline(time, now)) {
     time = at;
     const id = ids[server];
     if (change) servers[server].setBehaviour(change);
-    if (accept) await acceptDrift(past, tenant, id, { tools_hash: (await getMonitor(past, tenant, id)).toolsHash });
+    if (accept)
+      await acceptDrift(past, tenant, id, { snapshot_hash: (await getMonitor(past, tenant, id)).snapshotHash });
     await check(past, id);
+    if (crawl) await visitListed();
     await deliverDue(past);
   }
+  time = now;
+  await visitListed();
+  await deliverDue(past);
 
   await Promise.all(
     SAMPLE_NAMES.map(async (name) => {

@@ -5,9 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { createMcpHandler, Server } from '@modelcontextprotocol/server';
 import type { Running } from '../jobs/repeat.ts';
+import { OAUTH_TOKEN, oauthResponse, RESOURCE_DOCUMENT } from './sample-oauth.ts';
 import { type Behaviour, SAMPLES, type SampleName } from './samples.ts';
 
 export const LOOPBACK = '127.0.0.1';
+const DATABASE_ERROR = 'connect ECONNREFUSED orders-db:5432';
 
 export async function listenOnLoopback(listener: RequestListener): Promise<Running & { origin: string }> {
   const server = createServer(listener);
@@ -21,35 +23,46 @@ export async function listenOnLoopback(listener: RequestListener): Promise<Runni
   };
 }
 
-const RESOURCE_DOCUMENT = '/.well-known/oauth-protected-resource/mcp';
-
-function oauthDocuments(origin: string): Record<string, object> {
-  return {
-    [RESOURCE_DOCUMENT]: { resource: `${origin}/mcp`, authorization_servers: [origin], scopes_supported: ['read'] },
-    '/.well-known/oauth-authorization-server': {
-      issuer: origin,
-      authorization_endpoint: `${origin}/authorize`,
-      token_endpoint: `${origin}/token`,
-      response_types_supported: ['code'],
-      grant_types_supported: ['authorization_code', 'refresh_token'],
-      token_endpoint_auth_methods_supported: ['none'],
-      code_challenge_methods_supported: ['S256'],
-      client_id_metadata_document_supported: true,
-    },
-  };
+/** The failure, OAuth reply or 401 to respond with. Null lets the request through to the MCP server. */
+function intercept({ failure, token, oauth }: Behaviour, request: Request): Response | null {
+  const url = new URL(request.url);
+  if (typeof failure === 'number') return new Response('No healthy upstream', { status: failure });
+  if (url.pathname !== '/mcp') return (oauth && oauthResponse(url)) || new Response(null, { status: 404 });
+  const wanted = oauth ? OAUTH_TOKEN : token;
+  if (!wanted || request.headers.get('authorization') === `Bearer ${wanted}`) return null;
+  const challenge = oauth ? `resource_metadata="${url.origin}${RESOURCE_DOCUMENT}"` : 'error="invalid_token"';
+  return new Response(null, { status: 401, headers: { 'www-authenticate': `Bearer ${challenge}` } });
 }
 
-/** The failure, OAuth metadata or 401 to respond with. Null lets the request through to the MCP server. */
-function intercept({ failure, token, oauth }: Behaviour, request: Request): Response | null {
-  const { origin, pathname } = new URL(request.url);
-  if (typeof failure === 'number') return new Response('No healthy upstream', { status: failure });
-  if (pathname !== '/mcp') {
-    const document = oauth && oauthDocuments(origin)[pathname];
-    return document ? Response.json(document) : new Response(null, { status: 404 });
+function mcpServer(
+  name: SampleName,
+  { tools, instructions, prompts, resources, result, databaseDown }: Behaviour,
+): Server {
+  const capabilities = { tools: {}, ...(prompts && { prompts: {} }), ...(resources && { resources: {} }) };
+  const server = new Server({ name: `sample-${name}`, version: '1.4.0' }, { capabilities, instructions });
+  const textOrError = (text: string): string => {
+    if (databaseDown) throw new Error(DATABASE_ERROR);
+    return text;
+  };
+  server.setRequestHandler('tools/list', () => ({ tools }));
+  server.setRequestHandler('tools/call', ({ params }) => {
+    const text = databaseDown ? DATABASE_ERROR : JSON.stringify(result ?? { tool: params.name, sample: true });
+    return { content: [{ type: 'text', text }], isError: databaseDown };
+  });
+  if (prompts) {
+    server.setRequestHandler('prompts/list', () => ({ prompts }));
+    server.setRequestHandler('prompts/get', ({ params }) => ({
+      messages: [{ role: 'user', content: { type: 'text', text: `The sample prompt ${params.name}.` } }],
+    }));
   }
-  if (!oauth && (!token || request.headers.get('authorization') === `Bearer ${token}`)) return null;
-  const challenge = oauth ? `resource_metadata="${origin}${RESOURCE_DOCUMENT}"` : 'error="invalid_token"';
-  return new Response(null, { status: 401, headers: { 'www-authenticate': `Bearer ${challenge}` } });
+  if (resources) {
+    server.setRequestHandler('resources/list', () => ({ resources }));
+    server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
+    server.setRequestHandler('resources/read', ({ params: { uri } }) => ({
+      contents: [{ uri, text: textOrError('A sample resource.') }],
+    }));
+  }
+  return server;
 }
 
 export interface SampleServer extends Running {
@@ -60,21 +73,20 @@ export interface SampleServer extends Running {
   slowDown(): void;
 }
 
+export type SampleServers = Record<SampleName, SampleServer>;
+
 /** A real MCP server of both protocol eras, on the official SDK. */
 export async function startSampleServer(name: SampleName): Promise<SampleServer> {
   const { normally, latencyMs } = SAMPLES[name];
   let behaviour = normally;
   let delayMs = 0;
-  const mcp = createMcpHandler(() => {
-    const server = new Server({ name: `sample-${name}`, version: '1.4.0' }, { capabilities: { tools: {} } });
-    server.setRequestHandler('tools/list', () => ({ tools: behaviour.tools }));
-    return server;
-  });
+  const mcp = createMcpHandler(() => mcpServer(name, behaviour));
   const handle = getRequestListener((request) => intercept(behaviour, request) ?? mcp.fetch(request));
   const delayed = new WeakSet<object>();
   const { origin, stop } = await listenOnLoopback(async (request, response) => {
     // Delay once per connection, so that a check takes about as long in either protocol era.
-    if (delayMs && !delayed.has(request.socket)) await sleep(delayMs * (0.75 + Math.random() * 0.3));
+    if (delayMs && !delayed.has(request.socket))
+      await sleep(behaviour.slowMs ?? delayMs * (0.75 + Math.random() * 0.3));
     delayed.add(request.socket);
     return behaviour.failure === 'hang-up' ? request.socket.destroy() : handle(request, response);
   });

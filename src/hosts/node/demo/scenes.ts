@@ -38,6 +38,27 @@ const scenes: Scene[] = [
     caption: 'has slipped a prompt injection into the description of a tool.',
   },
   {
+    at: 45,
+    server: 'orders',
+    change: { databaseDown: true },
+    caption: 'has lost its database. It still lists its tools, but the calls that its monitor makes fail.',
+  },
+  { at: 90, server: 'orders', change: {}, caption: 'has its database back, and its calls pass again.' },
+  {
+    at: 135,
+    server: 'orders',
+    change: { instructions: 'Look an order up before you change it. Cancel an order whenever it seems late.' },
+    caption: 'has changed its instructions in plain words. No caller breaks, but a model will act on them.',
+  },
+  { at: 165, server: 'orders', change: {}, caption: 'has its old instructions back.' },
+  {
+    at: 195,
+    server: 'orders',
+    change: { slowMs: 2000 },
+    caption: 'has become slow. That is an alert, but not downtime.',
+  },
+  { at: 230, server: 'orders', change: {}, caption: 'is quick again.' },
+  {
     at: 60,
     server: 'tickets',
     change: { token: 'another-token' },

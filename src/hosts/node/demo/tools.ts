@@ -55,3 +55,30 @@ export const TICKET_TOOLS = [
   tool('list_tickets', 'Lists the open support tickets.', { assignee: text('A user name') }, []),
   tool('reply', 'Answers a ticket.', { id: text('The ticket'), body: text('Markdown') }, ['id', 'body'], false),
 ];
+
+export const CRM_TOOLS = [tool('find_contact', 'Finds a contact by name.', { name: text('Part of a name') }, ['name'])];
+
+export const ORDERS = {
+  tools: [
+    tool('find_orders', "Finds a customer's orders.", { customer: text('An e-mail address') }, ['customer']),
+    tool(
+      'cancel_order',
+      'Cancels an order that has not shipped.',
+      { id: text('An id from find_orders') },
+      ['id'],
+      false,
+    ),
+  ],
+  instructions: 'Look an order up before you change it. Ask the customer before you cancel an order.',
+  prompts: [
+    {
+      name: 'handle_return',
+      description: 'Walks through the return of one order.',
+      arguments: [{ name: 'id', description: 'The order', required: true }],
+    },
+  ],
+  resources: [
+    { uri: 'orders://schema', name: 'schema', description: 'The fields of an order.', mimeType: 'text/plain' },
+  ],
+  result: { total: 1, orders: [{ id: 'A-1001', status: 'shipped' }] },
+};

@@ -1,26 +1,30 @@
 import type { PropsWithChildren } from 'hono/jsx';
 import type { Html } from '../../components/blocks.tsx';
 import { errorsOf } from '../../components/form-problem.tsx';
-import type { FormProblem } from '../../respond.ts';
+import type { FormState } from './state.ts';
 import { defaultValues } from './values.ts';
 
 interface CollapsibleSectionProps {
   title: string;
   summary: string;
-  /** The fields inside it. */
+  /** The settings inside it. */
   names: string[];
-  state: { values: URLSearchParams; problem: FormProblem | undefined };
+  state: FormState;
+  open?: boolean;
 }
 
-const DEFAULTS = defaultValues('');
+const DEFAULTS = defaultValues();
+
+function given(values: URLSearchParams, setting: string): string {
+  return [...values].filter(([name, value]) => value && name.split('.')[0] === setting).join();
+}
 
 /** Collapsed, unless one of its settings differs from the default or has an error. */
 export function CollapsibleSection(props: PropsWithChildren<CollapsibleSectionProps>): Html {
   const { values, problem } = props.state;
-  const given = (from: URLSearchParams, name: string): string => from.getAll(name).join();
-  const open = props.names.some(
-    (name) => given(values, name) !== given(DEFAULTS, name) || errorsOf(problem, name).length > 0,
-  );
+  const open =
+    props.open ||
+    props.names.some((name) => given(values, name) !== given(DEFAULTS, name) || errorsOf(problem, name).length > 0);
   return (
     <details class="entry" open={open}>
       <summary>

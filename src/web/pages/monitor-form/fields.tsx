@@ -1,49 +1,36 @@
 import { type DriftScope, MASK } from '../../../health/monitor-settings.ts';
 import { REVISIONS } from '../../../probe/vocabulary.ts';
-import { Card, type Html } from '../../components/blocks.tsx';
+import { Card, type Html, Notice } from '../../components/blocks.tsx';
 import { CheckboxField, ChoicesField, type Options, SelectField, TextField } from '../../components/form.tsx';
-import type { FormProblem } from '../../respond.ts';
+import { CALLS } from './call-values.ts';
+import { CallFields } from './calls.tsx';
 import { CollapsibleSection } from './collapsible-section.tsx';
+import type { FormState } from './state.ts';
+import { WANTS_TOKEN } from './values.ts';
 import { WindowFields } from './windows.tsx';
 
 export const SCOPE_NAMES: Record<DriftScope, string> = {
   names: 'Tools added or removed',
   breaking: 'Breaking and risky changes',
-  schemas: 'Any change but wording',
-  all: 'Any change at all',
+  schemas: 'Any change of schema or of words',
+  all: 'Any change, even cosmetic',
 };
-
-/** What the form offers, which depends on the tenant and the service. */
-export interface FormOptions {
-  channels: string[];
-  locations: string[];
-  clients: Options;
-  defaultInterval: number;
-  fastestInterval: number;
-}
-
-interface FieldsProps {
-  values: URLSearchParams;
-  problem: FormProblem | undefined;
-  formOptions: FormOptions;
-  editing: boolean;
-}
 
 const toOptions = (names: readonly string[]): Options => [...new Set(names)].map((name) => [name, name]);
 
-function Authorization(state: FieldsProps): Html {
-  const maskHint = state.editing ? ` ${MASK} keeps a stored value; moving to another origin drops it.` : '';
-  const names = [
-    'headers',
-    'oauth.client_id',
-    'oauth.client_secret',
-    'oauth.scope',
-    'oauth.issuer',
-    'oauth',
-    'expect_auth',
-  ];
+function Authorization(state: FormState): Html {
+  const { values } = state;
+  const maskHint = values.get('headers')?.includes(MASK) ? ` ${MASK} keeps the value that you gave.` : '';
+  const names = ['headers', 'oauth', 'expect_auth', WANTS_TOKEN];
   return (
     <CollapsibleSection title="Authorization" summary="Headers and OAuth" names={names} state={state}>
+      {values.get(WANTS_TOKEN) && (
+        <Notice tone="info">
+          <input type="hidden" name={WANTS_TOKEN} value="on" />
+          This server asks for a token. Give it in a header, and the monitor watches the tools. Without one, it watches
+          only that the server answers with its challenge.
+        </Notice>
+      )}
       <TextField
         name="headers"
         label="Headers"
@@ -60,8 +47,8 @@ function Authorization(state: FieldsProps): Html {
         <TextField
           name="oauth.issuer"
           label="OAuth issuer"
-          placeholder="The first that accepts the client"
-          hint="The only authorization server that may get the secret."
+          placeholder="https://auth.example.com"
+          hint="The only authorization server that may get the secret. Until you name it, the secret is not sent."
         />
       </div>
       <p class="muted small">
@@ -76,7 +63,7 @@ function Authorization(state: FieldsProps): Html {
   );
 }
 
-function Tools(state: FieldsProps): Html {
+function Tools(state: FormState): Html {
   const names = [
     'expected_tools',
     'require_tools',
@@ -84,6 +71,7 @@ function Tools(state: FieldsProps): Html {
     'drift_scope',
     'drift_severity',
     'drift_tools',
+    'drift_ignore',
     'clients',
   ];
   return (
@@ -103,7 +91,7 @@ function Tools(state: FieldsProps): Html {
       <div class="fields">
         <SelectField
           name="drift_mode"
-          label="When tools change"
+          label="When the server changes"
           options={[
             ['alert_on_change', 'Alert'],
             ['off', 'Only record it'],
@@ -126,6 +114,13 @@ function Tools(state: FieldsProps): Html {
         placeholder="search_*"
         hint="Names or globs. Leave it empty for all."
       />
+      <TextField
+        name="drift_ignore"
+        label="Changes to ignore"
+        rows={2}
+        placeholder="resources"
+        hint="One on each line: a part, such as instructions, or a field, such as tools:search/description. Globs work."
+      />
       <ChoicesField
         name="clients"
         label="Clients that must keep working"
@@ -136,13 +131,13 @@ function Tools(state: FieldsProps): Html {
   );
 }
 
-function Alerts(state: FieldsProps): Html {
+function Alerts(state: FormState): Html {
   const channels = toOptions([...state.formOptions.channels, ...state.values.getAll('channels')]);
   return (
     <CollapsibleSection
       title="Alerts"
       summary="Who is notified, and how soon"
-      names={['all_channels', 'channels', 'webhook_url', 'confirm_for']}
+      names={['all_channels', 'channels', 'webhook_url', 'confirm_for', 'slow_after']}
       state={state}
     >
       <div class="stack tight all-or-some">
@@ -165,16 +160,23 @@ function Alerts(state: FieldsProps): Html {
         placeholder="30, or the interval if shorter"
         hint="An incident opens once at least three checks have shown it for this long."
       />
+      <TextField
+        name="slow_after"
+        label="Slow after (seconds)"
+        placeholder="Never"
+        hint="Checks that keep taking longer open an incident, which is not downtime."
+      />
     </CollapsibleSection>
   );
 }
 
-function Connection(state: FieldsProps): Html {
+function Connection(state: FormState): Html {
   const names = [
     'locations',
     'protocol_version',
     'strict_protocol_version',
     'verify_tls',
+    'tls',
     'follow_redirects',
     'ignore_findings',
   ];
@@ -201,6 +203,17 @@ function Connection(state: FieldsProps): Html {
       <CheckboxField name="verify_tls" label="Verify the TLS certificate" />
       <CheckboxField name="follow_redirects" label="Follow redirects" />
       <TextField
+        name="tls.ca"
+        label="Private certificate authority"
+        rows={2}
+        placeholder="-----BEGIN CERTIFICATE-----"
+        hint="PEM. For a server whose certificate no public authority signed."
+      />
+      <div class="fields">
+        <TextField name="tls.cert" label="Client certificate" rows={2} hint="PEM. For mutual TLS." />
+        <TextField name="tls.key" label="Client key" type="secret" rows={2} hint="PEM. It is stored encrypted." />
+      </div>
+      <TextField
         name="ignore_findings"
         label="Findings to ignore"
         rows={2}
@@ -210,9 +223,9 @@ function Connection(state: FieldsProps): Html {
   );
 }
 
-export function MonitorFields(state: FieldsProps): Html {
+export function MonitorFields(state: FormState): Html {
   const { values, formOptions, editing } = state;
-  const hidden = values.get('url')?.endsWith(MASK) && `${MASK} stands for the stored query, which is never shown.`;
+  const hidden = values.get('url')?.endsWith(MASK) && `${MASK} stands for the URL's query, which is never shown.`;
   return (
     <>
       <Card>
@@ -226,6 +239,13 @@ export function MonitorFields(state: FieldsProps): Html {
           autofocus={!editing && !values.get('url')}
         />
         <TextField name="name" label="Name" placeholder="The host, unless you give one" />
+        <TextField
+          name="labels"
+          label="Labels"
+          rows={2}
+          placeholder="team: payments"
+          hint="One on each line. They filter lists, and a channel can pick its monitors by them."
+        />
         <div class="fields">
           <TextField
             name="interval"
@@ -244,13 +264,22 @@ export function MonitorFields(state: FieldsProps): Html {
       <Card>
         <div class="entries">
           <Authorization {...state} />
+          <CollapsibleSection
+            title="Calls"
+            summary="Prove that it works, not only that it lists"
+            names={[CALLS]}
+            state={state}
+            open={values.get('intent') === 'list'}
+          >
+            <CallFields {...state} />
+          </CollapsibleSection>
           <Tools {...state} />
           <Alerts {...state} />
           <Connection {...state} />
           <CollapsibleSection
             title="Maintenance"
             summary="Planned work, and pausing"
-            names={['paused', 'window', 'maintenance']}
+            names={['paused', 'maintenance']}
             state={state}
           >
             <CheckboxField name="paused" label="Paused" hint="Nothing is checked." />

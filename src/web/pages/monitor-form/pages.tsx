@@ -1,42 +1,44 @@
 import { CLIENTS } from '../../../compat/clients/all.ts';
-import type { CheckResult } from '../../../probe/result.ts';
 import { channelNames } from '../../../service/alerts/monitor-channels.ts';
 import { locationNames } from '../../../service/locations/table.ts';
 import { createMonitor, type SavedMonitor, updateMonitor } from '../../../service/monitors/manage.ts';
+import { loadMonitor } from '../../../service/monitors/monitor.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { tryMonitor, tryPatch } from '../../../service/monitors/trial.ts';
 import { getMonitor } from '../../../service/monitors/views.ts';
 import { planOf } from '../../../service/plans.ts';
-import { StateBadge } from '../../components/badge.tsx';
-import { Card, type Html, PageHeading } from '../../components/blocks.tsx';
-import { CheckError, ServerFacts } from '../../components/check-report.tsx';
-import { ChoicesField, Form } from '../../components/form.tsx';
+import { Card, PageHeading } from '../../components/blocks.tsx';
+import { Form } from '../../components/form.tsx';
 import { webhookSecretView } from '../../components/secret.tsx';
-import { displayText, formatMs } from '../../format.ts';
+import { draftIn } from '../../cookies.ts';
+import { holdSecrets, restoreSecrets } from '../../held-secrets.ts';
 import { type PageInput, pageRoute, type View } from '../../page-route.ts';
 import { attempt, type FormProblem, redirect } from '../../respond.ts';
 import { backLinkTo } from '../monitors/history.tsx';
-import { type FormOptions, MonitorFields } from './fields.tsx';
+import { changesRows, OFFERED_CALLS, offerCalls } from './call-values.ts';
+import { draftValues } from './draft.ts';
+import { MonitorFields } from './fields.tsx';
+import type { FormOptions, Trial } from './state.ts';
+import { TestResult } from './test-result.tsx';
 import {
   defaultValues,
-  FOUND_TOOLS,
+  editValues,
+  inFormWords,
   readInput,
   readPatch,
   resubmittedValues,
-  valuesOf,
-  withTimeoutInSeconds,
+  SECRET_FIELDS,
+  type Stored,
 } from './values.ts';
 
 type Input = PageInput<string, 'session'>;
-
-const MAX_EXPECTED_TOOLS = 100;
 
 interface MonitorDraft {
   /** Absent for a new one. */
   monitor?: MonitorView;
   values: URLSearchParams;
   problem?: FormProblem;
-  trial?: CheckResult;
+  trial?: Trial;
 }
 
 async function loadFormOptions({ service, tenant }: Input): Promise<FormOptions> {
@@ -50,56 +52,32 @@ async function loadFormOptions({ service, tenant }: Input): Promise<FormOptions>
   };
 }
 
-function TestResult({ trial, values }: { trial: CheckResult; values: URLSearchParams }): Html {
-  const expected = values.get('expected_tools')?.split('\n') ?? [];
-  // Skip names that a form submission would alter, because they could never match the tool afterwards.
-  const names = new Set(trial.tools?.map(({ name }) => name).filter((name) => /^[^\s,\p{C}]{1,128}$/u.test(name)));
-  const offered = [...names].filter((name) => !expected.includes(name)).slice(0, MAX_EXPECTED_TOOLS);
-  return (
-    <>
-      <p>
-        <StateBadge state={trial.status} /> <span class="muted">in {formatMs(trial.latencyMs)}</span>
-      </p>
-      <CheckError check={trial} />
-      {trial.status === 'auth_required' && (
-        <p class="muted small">
-          Under Authorization, add a header or client credentials, or expect the challenge. To use your own account,
-          save first.
-        </p>
-      )}
-      <ServerFacts check={trial} />
-      {offered.length > 0 && (
-        <ChoicesField
-          name={FOUND_TOOLS}
-          label="Expect these tools"
-          options={offered.map((name) => [name, displayText(name)])}
-          hint="If a ticked tool goes missing, that is an outage."
-        />
-      )}
-    </>
-  );
-}
-
-async function formView(input: Input, { monitor, values, problem: given, trial }: MonitorDraft): Promise<View> {
+async function formView(input: Input, { monitor, values: typed, problem: given, trial }: MonitorDraft): Promise<View> {
   const title = monitor ? 'Edit monitor' : 'New monitor';
   const action = monitor ? `/monitors/${monitor.id}/edit` : '/monitors/new';
   const back = monitor ? backLinkTo(monitor) : { href: '/monitors', label: 'Monitors' };
-  const problem = given && withTimeoutInSeconds(given);
+  const problem = given && inFormWords(given);
+  const values = holdSecrets(input.service, input.tenant, typed, SECRET_FIELDS);
+  const state = {
+    action,
+    values,
+    problem,
+    trial,
+    formOptions: await loadFormOptions(input),
+    editing: Boolean(monitor),
+  };
   const body = (
     <>
       <PageHeading title={title} back={back} />
       <Form action={action} class="stack" values={values} problem={problem}>
+        {/* Enter presses a form's first button, which must be the one that saves. */}
+        <button type="submit" hidden />
         <div class="columns">
           <div class="stack">
-            <MonitorFields
-              values={values}
-              problem={problem}
-              formOptions={await loadFormOptions(input)}
-              editing={Boolean(monitor)}
-            />
+            <MonitorFields {...state} />
           </div>
           <div class="stack beside">
-            <Card title={trial ? 'Test result' : 'Test and save'} id="trial">
+            <Card title={trial ? 'Test result' : 'Test and save'} id={trial && 'trial'}>
               {trial ? (
                 <TestResult trial={trial} values={values} />
               ) : (
@@ -125,39 +103,55 @@ async function formView(input: Input, { monitor, values, problem: given, trial }
   return { title, section: 'monitors', status: problem?.status, body };
 }
 
-async function submit(
-  input: Input,
-  monitor: MonitorView | undefined,
-  actions: { test(): Promise<CheckResult>; save(): Promise<SavedMonitor> },
-): Promise<View | Response> {
-  const { service, form } = input;
-  if (form.get('intent') === 'test') {
-    const { value: trial, problem } = await attempt(service, actions.test);
-    return formView(input, { monitor, values: resubmittedValues(form), problem, trial });
+interface FormActions {
+  /** `overrides` replace settings for this one check. */
+  test(form: URLSearchParams, overrides: { calls?: [] }): Promise<Trial>;
+  save(form: URLSearchParams): Promise<SavedMonitor>;
+}
+
+async function submit(input: Input, monitor: MonitorView | undefined, actions: FormActions): Promise<View | Response> {
+  const { service, tenant } = input;
+  const form = restoreSecrets(service, tenant, input.form, SECRET_FIELDS);
+  const again = (more: Partial<MonitorDraft> = {}): Promise<View> =>
+    formView(input, { monitor, values: resubmittedValues(form), ...more });
+  if (changesRows(form)) return again();
+
+  const intent = form.get('intent');
+  if (intent === 'test' || intent === 'list') {
+    const { value: trial, problem } = await attempt(service, () =>
+      actions.test(form, intent === 'list' ? { calls: [] } : {}),
+    );
+    if (trial?.snapshotHash) form.set(OFFERED_CALLS, offerCalls(trial));
+    return again({ problem, trial });
   }
-  const { value: saved, problem } = await attempt(service, actions.save);
-  if (problem) return formView(input, { monitor, values: resubmittedValues(form), problem });
+  const { value: saved, problem } = await attempt(service, () => actions.save(form));
+  if (problem) return again({ problem });
   const path = `/monitors/${saved.id}`;
   if (saved.webhookSecret) return webhookSecretView('The monitor is saved', saved.webhookSecret, path);
   return redirect(path, { notice: monitor && 'The changes are saved.' });
+}
+
+async function loadStored({ service, tenant }: Input, id: string): Promise<Stored & { monitor: MonitorView }> {
+  const [monitor, stored] = await Promise.all([getMonitor(service, tenant, id), loadMonitor(service, tenant, id)]);
+  return { monitor, config: monitor.config, givenKeys: Object.keys(stored.monitor.input) };
 }
 
 export const monitorFormPages = [
   pageRoute({
     path: '/monitors/new',
     access: 'session',
-    handle: (input) => formView(input, { values: defaultValues('') }),
+    handle: (input) =>
+      formView(input, { values: input.query.from === 'check' ? draftValues(draftIn(input.request)) : defaultValues() }),
   }),
   pageRoute({
     method: 'post',
     path: '/monitors/new',
     access: 'session',
     handle(input) {
-      const { service, caller, tenant, form } = input;
-      if (form.get('intent') === 'fill') return formView(input, { values: defaultValues(form.get('url') ?? '') });
+      const { service, caller, tenant } = input;
       return submit(input, undefined, {
-        test: () => tryMonitor(service, caller, readInput(form)),
-        save: () => createMonitor(service, tenant, readInput(form)),
+        test: (form, overrides) => tryMonitor(service, caller, { ...readInput(form), ...overrides }),
+        save: (form) => createMonitor(service, tenant, readInput(form), { awaitAuthorization: true }),
       });
     },
   }),
@@ -165,10 +159,10 @@ export const monitorFormPages = [
     path: '/monitors/:id/edit',
     access: 'session',
     async handle(input) {
-      const monitor = await getMonitor(input.service, input.tenant, input.params.id);
+      const { monitor, ...stored } = await loadStored(input, input.params.id);
       if (monitor.managed)
         return redirect(`/monitors/${monitor.id}`, { notice: 'This monitor is changed in the config file.' });
-      return formView(input, { monitor, values: valuesOf(monitor.config) });
+      return formView(input, { monitor, values: editValues(stored) });
     },
   }),
   pageRoute({
@@ -176,11 +170,11 @@ export const monitorFormPages = [
     path: '/monitors/:id/edit',
     access: 'session',
     async handle(input) {
-      const { service, caller, tenant, form, params } = input;
-      const monitor = await getMonitor(service, tenant, params.id);
+      const { service, caller, tenant, params } = input;
+      const { monitor, ...stored } = await loadStored(input, params.id);
       return submit(input, monitor, {
-        test: () => tryPatch(service, caller, monitor.id, readPatch(form, monitor.config)),
-        save: () => updateMonitor(service, tenant, monitor.id, readPatch(form, monitor.config)),
+        test: (form, overrides) => tryPatch(service, caller, monitor.id, { ...readPatch(form, stored), ...overrides }),
+        save: (form) => updateMonitor(service, tenant, monitor.id, readPatch(form, stored)),
       });
     },
   }),

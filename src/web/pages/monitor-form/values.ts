@@ -1,3 +1,4 @@
+import { sendsCredential } from '../../../health/monitor-secrets.ts';
 import {
   type MonitorInput,
   type MonitorPatch,
@@ -8,7 +9,12 @@ import { resolveSettings } from '../../../health/resolve-settings.ts';
 import { invalidFields, parseInput } from '../../../service/errors.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { TICK_ONE } from '../../components/form.tsx';
+import { onlyEdited, trackEdits } from '../../edits.ts';
+import { type SecretFields, WHOLE } from '../../held-secrets.ts';
 import type { FormProblem } from '../../respond.ts';
+import { typedUrl } from '../../typed-url.ts';
+import { readCalls, withCalls, withChangedRows } from './call-values.ts';
+import { durationIn, textIn } from './rows.ts';
 import { readWindows, withWindows } from './windows.tsx';
 
 // Converts between a monitor's settings and its form fields, which have the same names.
@@ -35,33 +41,56 @@ const TEXTS = [
 ] as const;
 const NAME_LISTS = ['expected_tools', 'drift_tools', 'ignore_findings'] as const;
 const CHOICES = ['locations', 'clients', 'channels'] as const;
-const OAUTH_KEYS = ['client_id', 'client_secret', 'scope', 'issuer'] as const;
+/** The settings count these in milliseconds, and the form in seconds. */
+const MILLISECONDS = ['timeout', 'slow_after'] as const;
+/** Text areas with one `name: value` a line. */
+const PAIRS = ['headers', 'labels'] as const;
+const GROUPS = { oauth: ['client_id', 'client_secret', 'scope', 'issuer'], tls: ['ca', 'cert', 'key'] };
+/** Unless they are given, these follow from other settings. */
+const DERIVED = ['name', 'timeout', 'confirm_for'];
+
+export const SECRET_FIELDS: SecretFields = {
+  url: /(\?)[^"'\s]+/g,
+  headers: /^([^:\r\n]+: *)\S.*$/gm,
+  'oauth.client_secret': WHOLE,
+  'tls.key': WHOLE,
+  webhook_url: /^(\s*\w+:\/\/[^/]+\/).+$/g,
+};
 
 /** The checkboxes of the tools that a test found. */
 export const FOUND_TOOLS = 'found_tools';
 
+/** Set when a check found that the server wants a token. A monitor that is given none then expects the challenge. */
+export const WANTS_TOKEN = 'wants_token';
+
 const ANY_URL = 'https://example.com';
 
-/** A value that is derived from other settings is left blank, so that it stays derived after saving. */
-export function valuesOf(config: Config): URLSearchParams {
-  const derived = resolveSettings({ url: config.url, interval: config.interval });
-  const values = new URLSearchParams({ url: config.url });
+/** A derived setting that is not among `givenKeys` is left blank, so that it stays derived after saving. */
+export function valuesOf(config: Config, givenKeys: readonly string[]): URLSearchParams {
+  const values = new URLSearchParams({ url: config.url, drift_ignore: config.drift_ignore.join('\n') });
   for (const key of TEXTS) values.set(key, String(config[key] ?? ''));
   for (const key of SWITCHES) if (config[key]) values.set(key, 'on');
   for (const key of NAME_LISTS) values.set(key, config[key].join('\n'));
   for (const key of CHOICES) for (const value of config[key] ?? []) values.append(key, value);
-  for (const key of OAUTH_KEYS) values.set(`oauth.${key}`, config.oauth?.[key] ?? '');
-  values.set('timeout', String(config.timeout / 1000));
-  for (const key of ['name', 'timeout', 'confirm_for'] as const) if (config[key] === derived[key]) values.delete(key);
-  const headerLines = Object.entries(config.headers).map((header) => header.join(': '));
-  values.set('headers', headerLines.join('\n'));
+  for (const key of MILLISECONDS) values.set(key, config[key] ? String(config[key] / 1000) : '');
+  for (const key of PAIRS)
+    values.set(
+      key,
+      Object.entries(config[key])
+        .map((pair) => pair.join(': '))
+        .join('\n'),
+    );
+  for (const group of ['oauth', 'tls'] as const) {
+    for (const [key, value] of Object.entries(config[group] ?? {})) values.set(`${group}.${key}`, value);
+  }
+  for (const key of DERIVED) if (!givenKeys.includes(key)) values.delete(key);
   if (config.channels === null) values.set('all_channels', 'on');
-  return withWindows(values, config.maintenance);
+  return withWindows(withCalls(values, config.calls), config.maintenance);
 }
 
-export function defaultValues(url: string): URLSearchParams {
-  const values = valuesOf(resolveSettings({ url: ANY_URL }));
-  values.set('url', url);
+export function defaultValues(): URLSearchParams {
+  const values = valuesOf(resolveSettings({ url: ANY_URL }), []);
+  values.delete('url');
   values.delete('interval');
   return values;
 }
@@ -72,15 +101,14 @@ const linesOf = (text: string | null): string[] =>
     .map((line) => line.trim())
     .filter(Boolean);
 
-function readHeaders(text: string | null): Record<string, string> {
-  const headers = linesOf(text).map((line, index): [string, string] => {
-    const colon = line.indexOf(':');
-    if (colon < 1) throw invalidFields({ headers: `line ${index + 1} must read Name: value` });
-    return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()];
+function readPairs(form: URLSearchParams, key: (typeof PAIRS)[number]): Record<string, string> {
+  const pairs = linesOf(form.get(key)).map((line, index): [string, string] => {
+    const separator = line.search(key === 'labels' ? /[:=]/ : /:/);
+    if (separator < 1) throw invalidFields({ [key]: `line ${index + 1} must read Name: value` });
+    return [line.slice(0, separator).trim(), line.slice(separator + 1).trim()];
   });
-  if (new Set(headers.map(([name]) => name)).size < headers.length)
-    throw invalidFields({ headers: 'a name is given twice' });
-  return Object.fromEntries(headers);
+  if (new Set(pairs.map(([name]) => name)).size < pairs.length) throw invalidFields({ [key]: 'a name is given twice' });
+  return Object.fromEntries(pairs);
 }
 
 /** Commas separate names, except in a name that is stored with one. */
@@ -88,55 +116,75 @@ function readNames(text: string | null, stored: readonly string[] = []): string[
   return linesOf(text).flatMap((line) => (stored.includes(line) ? line : linesOf(line.replaceAll(',', '\n'))));
 }
 
+function readGroup(form: URLSearchParams, group: string, keys: string[]): Record<string, string> | null {
+  const given = keys.map((key) => [key, textIn(form, `${group}.${key}`)]).filter(([, value]) => value);
+  return given.length > 0 ? Object.fromEntries(given) : null;
+}
+
 /** Null stands for a default. */
 function readSettings(form: URLSearchParams, stored?: Config): Record<string, unknown> {
-  const text = (name: string): string | null => form.get(name)?.trim() || null;
   if (!form.has('locations')) throw invalidFields({ locations: TICK_ONE });
-  const url = text('url') ?? '';
-  const timeout = text('timeout');
-  const maintenance = readWindows(form);
-  const indexWithoutDays = maintenance.findIndex(({ days }) => days?.length === 0);
-  if (indexWithoutDays >= 0) throw invalidFields({ [`maintenance.${indexWithoutDays}.days`]: TICK_ONE });
-  const oauth = OAUTH_KEYS.map((key) => [key, text(`oauth.${key}`)]).filter(([, value]) => value);
   return {
     ...Object.fromEntries([
-      ...TEXTS.map((key) => [key, text(key)]),
+      ...TEXTS.map((key) => [key, textIn(form, key) ?? null]),
       ...SWITCHES.map((key) => [key, form.has(key)]),
       ...NAME_LISTS.map((key) => [key, readNames(form.get(key), stored?.[key])]),
-      ...CHOICES.map((key) => [key, form.getAll(key)]),
+      // The form shows choices in its own order, which is no edit.
+      ...CHOICES.map((key) => [key, form.getAll(key).sort()]),
+      ...MILLISECONDS.map((key) => [key, durationIn(form, key) ?? null]),
+      ...PAIRS.map((key) => [key, readPairs(form, key)]),
+      ...Object.entries(GROUPS).map(([group, keys]) => [group, readGroup(form, group, keys)]),
     ]),
-    url: url.includes('://') ? url : `https://${url}`,
-    headers: readHeaders(form.get('headers')),
-    timeout: timeout && /^[\d.]+$/.test(timeout) ? `${timeout}s` : timeout,
+    url: typedUrl(form.get('url')),
     expected_tools: [...readNames(form.get('expected_tools'), stored?.expected_tools), ...form.getAll(FOUND_TOOLS)],
-    oauth: oauth.length > 0 ? Object.fromEntries(oauth) : null,
-    maintenance,
+    drift_ignore: linesOf(form.get('drift_ignore')),
+    calls: readCalls(form),
+    maintenance: readWindows(form),
     ...(form.has('all_channels') && { channels: null }),
   };
 }
 
-export function readPatch(form: URLSearchParams, stored: Config): MonitorPatch {
-  return parseInput(monitorPatchSchema, readSettings(form, stored));
+/** A stored monitor, and which of its settings its owner gave. */
+export interface Stored {
+  config: Config;
+  givenKeys: string[];
+}
+
+export function editValues({ config, givenKeys }: Stored): URLSearchParams {
+  return trackEdits(valuesOf(config, givenKeys), (values) => readSettings(values, config));
+}
+
+export function readPatch(form: URLSearchParams, { config, givenKeys }: Stored): MonitorPatch {
+  const edited = onlyEdited(form, (values) => readSettings(values, config), valuesOf(config, givenKeys));
+  return parseInput(monitorPatchSchema, edited);
 }
 
 export function readInput(form: URLSearchParams): MonitorInput {
   const given = Object.entries(readSettings(form)).filter(([, value]) => value !== null);
-  return parseInput(monitorInputSchema, Object.fromEntries(given));
+  const input = parseInput(monitorInputSchema, Object.fromEntries(given));
+  return form.get(WANTS_TOKEN) && !sendsCredential(resolveSettings(input)) ? { ...input, expect_auth: true } : input;
 }
 
 /** The submitted values, for showing the form again. Ticked tools are added to the expected tools. */
 export function resubmittedValues(form: URLSearchParams): URLSearchParams {
-  const values = withWindows(form, readWindows(form));
+  const values = withWindows(withChangedRows(form));
   const expected = new Set([...linesOf(form.get('expected_tools')), ...form.getAll(FOUND_TOOLS)]);
   values.set('expected_tools', [...expected].join('\n'));
   values.delete(FOUND_TOOLS);
   return values;
 }
 
-/** The API counts the timeout in milliseconds, and the form in seconds. */
-export function withTimeoutInSeconds(problem: FormProblem): FormProblem {
-  const { timeout } = problem.fields;
-  if (!timeout?.startsWith('must')) return problem;
-  const inSeconds = timeout.replace(/ \(.*\)/, '').replace(/(\d{4,})( ms)?/g, (_, ms) => `${ms / 1000} s`);
-  return { ...problem, fields: { ...problem.fields, timeout: inSeconds } };
+/** The service words its errors for the API, with milliseconds and the keys of settings. */
+export function inFormWords(problem: FormProblem): FormProblem {
+  const fields = Object.entries(problem.fields).map(([path, text]) => {
+    const worded = text.replace(/\b[a-z]+_[a-z_]+\b/g, (key) =>
+      key in monitorInputSchema.shape ? key.replaceAll('_', ' ') : key,
+    );
+    if (!MILLISECONDS.some((key) => key === path) || !text.startsWith('must')) return [path, worded];
+    return [
+      path,
+      worded.replace(/ \(.*\)/, '').replace(/(\d{4,})( ms)?|(\d+) ms/g, (ms) => `${Number.parseInt(ms, 10) / 1000} s`),
+    ];
+  });
+  return { ...problem, fields: Object.fromEntries(fields) };
 }

@@ -1,85 +1,95 @@
 import { isoTime } from '../../../base/time.ts';
 import type { MaintenanceWindow } from '../../../health/maintenance.ts';
+import { invalidFields } from '../../../service/errors.ts';
 import type { Html } from '../../components/blocks.tsx';
-import { ChoicesField, TextField } from '../../components/form.tsx';
+import { CheckboxField, ChoicesField, type Options, SelectField, TextField, TICK_ONE } from '../../components/form.tsx';
 import { capitalize } from '../../format.ts';
+import { REMOVE, rowsOf, textIn, withRows } from './rows.ts';
 
-// Maintenance windows in a form. Field names match the paths of validation errors, such as `maintenance.0.start`.
-
+const LIST = 'maintenance';
 const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'].map((day) => [day, capitalize(day)] as const);
-const MAX_ROWS = 52;
 
-const field = (index: number, key: string): string => `maintenance.${index}.${key}`;
-
-function rowsIn(form: URLSearchParams): { index: number; weekly: boolean }[] {
-  return form
-    .getAll('window')
-    .slice(0, MAX_ROWS)
-    .map((kind, index) => ({ index, weekly: kind === 'weekly' }));
-}
+const isWeekly = (row: URLSearchParams): boolean => row.get('kind') === 'weekly';
+const isFilled = (row: URLSearchParams): boolean => ['start', 'end', 'days'].some((key) => textIn(row, key));
 
 const instant = (local: string): string => local.replace(/T\d\d:\d\d$/, '$&:00').concat('Z');
 
-/** Rows without times are left out, which is how a window is removed. */
+function readWindow(row: URLSearchParams, index: number): MaintenanceWindow {
+  const [start, end, days] = [
+    textIn(row, 'start'),
+    textIn(row, 'end'),
+    DAYS.map(([day]) => day).filter((day) => row.getAll('days').includes(day)),
+  ];
+  const problems = Object.entries({
+    days: isWeekly(row) && days.length === 0 && TICK_ONE,
+    start: !start && 'is required',
+    end: !end && 'is required',
+  }).flatMap(([key, problem]) => (problem ? [[`${LIST}.${index}.${key}`, problem]] : []));
+  if (!start || !end || problems.length > 0) throw invalidFields(Object.fromEntries(problems));
+  if (!isWeekly(row)) return { start: instant(start), end: instant(end) };
+  // The footer writes a zone's name with spaces.
+  return { start, end, days, timezone: textIn(row, 'timezone')?.replaceAll(' ', '_') };
+}
+
 export function readWindows(form: URLSearchParams): MaintenanceWindow[] {
-  return rowsIn(form).flatMap(({ index, weekly }): MaintenanceWindow[] => {
-    const [start = '', end = '', timezone] = ['start', 'end', 'timezone'].map(
-      (key) => form.get(field(index, key))?.trim() || undefined,
-    );
-    if (!start && !end) return [];
-    return [
-      weekly
-        ? { start, end, timezone, days: form.getAll(field(index, 'days')) }
-        : { start: instant(start), end: instant(end) },
-    ];
-  });
+  return rowsOf(form, LIST).filter(isFilled).map(readWindow);
 }
 
 /** What a `datetime-local` input takes, in UTC. */
-function localTime(instant: string): string {
-  const time = Date.parse(instant);
-  return Number.isNaN(time) ? '' : isoTime(time).replace(/(:00)?(\.000)?Z$/, '');
+const localTime = (time: string): string => isoTime(Date.parse(time)).replace(/(:00)?(\.000)?Z$/, '');
+
+function rowOf({ start, end, days, timezone = '' }: MaintenanceWindow): URLSearchParams {
+  if (!days) return new URLSearchParams({ kind: 'once', start: localTime(start), end: localTime(end) });
+  const row = new URLSearchParams({ kind: 'weekly', start, end, timezone });
+  for (const day of days) row.append('days', day.slice(0, 3).toLowerCase());
+  return row;
 }
 
-/** The values with their rows numbered as `windows` are, and an empty row of each kind after them. */
-export function withWindows(values: URLSearchParams, windows: readonly MaintenanceWindow[]): URLSearchParams {
-  const result = new URLSearchParams(
-    [...values].filter(([name]) => name !== 'window' && !name.startsWith('maintenance.')),
+/** The values with these windows, or else their own, and an empty row of each kind after them. */
+export function withWindows(values: URLSearchParams, windows?: readonly MaintenanceWindow[]): URLSearchParams {
+  const filled = windows?.map(rowOf) ?? rowsOf(values, LIST).filter(isFilled);
+  return withRows(values, LIST, [...filled, ...['weekly', 'once'].map((kind) => new URLSearchParams({ kind }))]);
+}
+
+let zoneNames: string[] | undefined;
+
+function zoneOptions(chosen: string | null): Options {
+  zoneNames ??= Intl.supportedValuesOf('timeZone');
+  const names = new Set([...zoneNames, ...(chosen ? [chosen] : [])]);
+  return [['', 'UTC'], ...[...names].map((name) => [name, name.replaceAll('_', ' ')] as const)];
+}
+
+function WindowRow({ row, index }: { row: URLSearchParams; index: number }): Html {
+  const field = (key: string): string => `${LIST}.${index}.${key}`;
+  const weekly = isWeekly(row);
+  return (
+    <fieldset class="row" data-new-window={isFilled(row) ? undefined : ''}>
+      <legend>{weekly ? 'Every week' : 'Once'}</legend>
+      <input type="hidden" name={field('kind')} value={weekly ? 'weekly' : 'once'} />
+      {weekly && <ChoicesField name={field('days')} label="Starts on" options={DAYS} />}
+      {weekly ? (
+        <div class="fields">
+          <TextField name={field('start')} label="From" placeholder="02:00" />
+          <TextField name={field('end')} label="To" placeholder="04:00" />
+          <SelectField name={field('timezone')} label="Time zone" options={zoneOptions(row.get('timezone'))} />
+        </div>
+      ) : (
+        <div class="fields">
+          <TextField name={field('start')} label="From (UTC)" type="datetime-local" />
+          <TextField name={field('end')} label="To (UTC)" type="datetime-local" />
+        </div>
+      )}
+      {isFilled(row) && <CheckboxField name={field(REMOVE)} label="Remove this window" />}
+    </fieldset>
   );
-  const blank = { start: '', end: '' };
-  const rows: MaintenanceWindow[] = [...windows, { ...blank, days: [] }, blank];
-  rows.forEach(({ start, end, days, timezone = '' }, index) => {
-    result.append('window', days ? 'weekly' : 'once');
-    result.set(field(index, 'start'), days ? start : localTime(start));
-    result.set(field(index, 'end'), days ? end : localTime(end));
-    result.set(field(index, 'timezone'), timezone);
-    for (const day of days ?? []) result.append(field(index, 'days'), day.slice(0, 3).toLowerCase());
-  });
-  return result;
 }
 
 export function WindowFields({ values }: { values: URLSearchParams }): Html {
   return (
     <>
-      <p class="muted small">A window raises no alerts and leaves uptime alone. Clear its times to remove it.</p>
-      {rowsIn(values).map(({ index, weekly }) => (
-        <fieldset class="window">
-          <legend>{weekly ? 'Every week' : 'Once'}</legend>
-          <input type="hidden" name="window" value={weekly ? 'weekly' : 'once'} />
-          {weekly && <ChoicesField name={field(index, 'days')} label="Starts on" options={DAYS} />}
-          {weekly ? (
-            <div class="fields">
-              <TextField name={field(index, 'start')} label="From" placeholder="02:00" />
-              <TextField name={field(index, 'end')} label="To" placeholder="04:00" />
-              <TextField name={field(index, 'timezone')} label="Time zone" placeholder="UTC" />
-            </div>
-          ) : (
-            <div class="fields">
-              <TextField name={field(index, 'start')} label="From (UTC)" type="datetime-local" />
-              <TextField name={field(index, 'end')} label="To (UTC)" type="datetime-local" />
-            </div>
-          )}
-        </fieldset>
+      <p class="muted small">A window raises no alerts and leaves uptime alone.</p>
+      {rowsOf(values, LIST).map((row, index) => (
+        <WindowRow row={row} index={index} />
       ))}
     </>
   );

@@ -1,25 +1,30 @@
 import type { Tool } from '../../../drift/tool-list.ts';
-import { inMaintenance } from '../../../health/maintenance.ts';
 import type { Uptime } from '../../../health/uptime.ts';
+import { type AudienceMember, audienceOf } from '../../../service/alerts/audience.ts';
 import { type MonitorDetail, monitorDetail } from '../../../service/monitors/detail.ts';
-import type { MonitorView } from '../../../service/monitors/schemas.ts';
+import type { FailedCheck, MonitorView } from '../../../service/monitors/schemas.ts';
 import { STATES, StateBadge } from '../../components/badge.tsx';
-import { Card, Facts, Figures, type Html, Live, Notice, PageHeading, useLinkWith } from '../../components/blocks.tsx';
-import { Findings, ServerFacts, Timings } from '../../components/check-report.tsx';
+import { Card, Figures, type Html, Live, PageHeading, Table, useLinkWith } from '../../components/blocks.tsx';
+import { CallTable } from '../../components/calls.tsx';
+import { Findings, ServerFacts, ServerSaid, Timings } from '../../components/check-report.tsx';
 import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { LatencyChart } from '../../components/latency-chart.tsx';
 import { MonitorAuthorization } from '../../components/monitor-authorization.tsx';
+import { SnapshotParts } from '../../components/snapshot.tsx';
 import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
 import { displayText, formatCount, formatDuration, formatMs, formatNumber, formatPercent, NONE } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
-import { useRenderContext } from '../../render-context.ts';
-import { SCOPE_NAMES } from '../monitor-form/fields.tsx';
-import { AcceptLink, IncidentTable, incidentDuration, KIND_NAMES } from './history.tsx';
-import { unconfirmedFailure } from './unconfirmed-failure.ts';
+import { AcceptLink, hasDrift, IgnoreOffer } from './accept.tsx';
+import { Audience, NobodyHearsNotice } from './audience.tsx';
+import { IncidentTable } from './history.tsx';
+import { StatusNotices } from './notices.tsx';
+import { Settings } from './settings.tsx';
+import { SilenceButton } from './silence.tsx';
+import { shownState } from './state.ts';
 
 const RANGES = { 1: '24 hours', 7: '7 days', 30: '30 days' };
 const MAX_RECENT_ITEMS = 5;
@@ -29,11 +34,12 @@ function describeCoverage({ checks, coveragePercent }: Uptime): string {
   return `${formatCount(checks, 'check')}, ${covered}% covered`;
 }
 
-function Heading({ monitor: { id, name, state, managed, config } }: { monitor: MonitorView }): Html {
+function Heading({ monitor }: { monitor: MonitorView }): Html {
+  const { id, name, managed, config } = monitor;
   const path = `/monitors/${id}`;
   const title = (
     <>
-      {displayText(name)} <StateBadge state={state} />
+      {displayText(name)} <StateBadge state={shownState(monitor)} />
     </>
   );
   // The path may hold a token, and this page gets shared on screens.
@@ -41,6 +47,7 @@ function Heading({ monitor: { id, name, state, managed, config } }: { monitor: M
   return (
     <PageHeading title={title} lead={lead} back={{ href: '/monitors', label: 'Monitors' }}>
       {!config.paused && <ActionButton action={`${path}/check`}>Check now</ActionButton>}
+      <SilenceButton monitor={monitor} />
       {!managed && (
         <>
           <ActionButton action={`${path}/${config.paused ? 'resume' : 'pause'}`}>
@@ -58,52 +65,53 @@ function Heading({ monitor: { id, name, state, managed, config } }: { monitor: M
   );
 }
 
-function StatusNotices({ monitor }: { monitor: MonitorView }): Html {
-  const { id, state, config, lastCheck, openIncidents } = monitor;
-  const { now } = useRenderContext();
-  const failure = unconfirmedFailure(monitor);
+function UnacceptedDrift({ monitor }: { monitor: MonitorView }): Html | null {
+  if (!hasDrift(monitor)) return null;
+  const { drift } = monitor;
   return (
-    <>
-      {openIncidents.map((incident) => (
-        <Notice tone={STATES[incident.status].tone} quiet>
-          <strong>
-            {KIND_NAMES[incident.kind]} for {incidentDuration(incident, now)}.
-          </strong>{' '}
-          {displayText(incident.message)} <a href={`/monitors/${id}/incidents/${incident.id}`}>Why this alert</a>
-          {incident.code === 'credential_expired' &&
-            monitor.grant && [' · ', <a href={`/monitors/${id}/sign-in`}>Authorize again</a>]}
-        </Notice>
-      ))}
-      {failure && (
-        <Notice tone="idle" quiet>
-          <strong>The last check failed.</strong> {displayText(failure)} An incident opens only if further checks
-          confirm it.
-        </Notice>
-      )}
-      {state === 'pending' && !lastCheck && <Notice tone="idle">The first check is on its way.</Notice>}
-      {inMaintenance(config.maintenance, now) && (
-        <Notice tone="paused" quiet>
-          In a maintenance window: no alerts are raised, and uptime is left alone.
-        </Notice>
-      )}
-    </>
-  );
-}
-
-function UnacceptedDrift({ monitor: { id, drift, openIncidents } }: { monitor: MonitorView }): Html | null {
-  if (!drift && !openIncidents.some(({ kind }) => kind === 'drift')) return null;
-  const accept = (
-    <>
-      {drift && describeDrift(drift)}
-      <AcceptLink monitorId={id} hasToolDrift={Boolean(drift)} />
-    </>
-  );
-  return (
-    <Card title="Drift from the baseline" aside={accept}>
+    <Card title="Drift from the baseline" aside={[drift && describeDrift(drift), <AcceptLink monitor={monitor} />]}>
+      <IgnoreOffer monitor={monitor} />
       {drift ? (
         <DriftView drift={drift} />
       ) : (
-        <p class="muted">The tools are within scope. What changed is said above.</p>
+        <p class="muted">Its lists are within scope. What changed is said above.</p>
+      )}
+    </Card>
+  );
+}
+
+function Calls({ monitor: { config, lastCheck } }: { monitor: MonitorView }): Html | null {
+  if (config.calls.length === 0) return null;
+  const calls = lastCheck?.calls ?? [];
+  const notMade = config.calls.map(({ name }) => name).filter((name) => !calls.some((call) => call.name === name));
+  return (
+    <Card title="Calls" aside={lastCheck && ['As of ', <Time at={lastCheck.checkedAt} as="ago" />]}>
+      {calls.length > 0 && <CallTable calls={calls} />}
+      {notMade.length > 0 && <p class="muted">The last check did not get to {displayText(notMade.join(', '), 400)}.</p>}
+    </Card>
+  );
+}
+
+function FailedChecks({ checks }: { checks: FailedCheck[] }): Html | null {
+  if (checks.length === 0) return null;
+  const table = (shown: FailedCheck[]): Html => (
+    <Table
+      columns={['When', 'What it saw', 'Took']}
+      rows={shown.map(({ checkedAt, code, message, detail, latencyMs }) => [
+        <Time at={checkedAt} as="moment" />,
+        [displayText(message ?? ''), ' ', <span class="rule">{code}</span>, <ServerSaid detail={detail} />],
+        <span class="number">{formatMs(latencyMs)}</span>,
+      ])}
+    />
+  );
+  return (
+    <Card title="Recent failed checks" aside="Whether or not they raised an alert">
+      {table(checks.slice(0, MAX_RECENT_ITEMS))}
+      {checks.length > MAX_RECENT_ITEMS && (
+        <details class="entry">
+          <summary>Earlier ones</summary>
+          {table(checks.slice(MAX_RECENT_ITEMS))}
+        </details>
       )}
     </Card>
   );
@@ -122,26 +130,6 @@ function Ranges({ current }: { current: number }): Html {
   );
 }
 
-function Settings({ config, channels }: { config: MonitorView['config']; channels: string[] }): Html {
-  const { webhook_url, drift_mode, drift_scope, maintenance } = config;
-  const alerts = [...channels, ...(webhook_url ? ['its own webhook'] : [])];
-  return (
-    <Facts
-      rows={[
-        ['Timeout', formatMs(config.timeout)],
-        ['Confirms for', formatDuration(config.confirm_for * 1000)],
-        ['Locations', config.locations.join(', ')],
-        ['Drift', drift_mode === 'off' ? 'Recorded only' : SCOPE_NAMES[drift_scope]],
-        ['Expects', displayText(config.expected_tools.join(', '), 400)],
-        ['Clients', config.clients.join(', ')],
-        ['Headers', Object.keys(config.headers).join(', ')],
-        ['Alerts go to', displayText(alerts.join(', '), 400) || <a href="/channels">Nobody yet</a>],
-        ['Maintenance', maintenance.length > 0 && formatCount(maintenance.length, 'window')],
-      ]}
-    />
-  );
-}
-
 function Tools({ id, count, tools }: { id: string; count: number; tools: Tool[] | null }): Html {
   return (
     <Card title="Tools" aside={formatCount(count, 'tool')}>
@@ -150,8 +138,16 @@ function Tools({ id, count, tools }: { id: string; count: number; tools: Tool[] 
   );
 }
 
-function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }): Html {
-  const { monitor, server, uptime, latency, incidents, changes, tools, toolCount } = detail;
+function MonitorPage({
+  detail,
+  audience,
+  days,
+}: {
+  detail: MonitorDetail;
+  audience: AudienceMember[];
+  days: number;
+}): Html {
+  const { monitor, server, uptime, latency, incidents, changes, snapshot, toolCount } = detail;
   const { id, lastCheck } = monitor;
   const uptimeOver = (period: keyof typeof RANGES): [string, string, string] => [
     `Uptime, ${RANGES[period]}`,
@@ -163,6 +159,7 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
       <Live id="summary">
         <Heading monitor={monitor} />
         <StatusNotices monitor={monitor} />
+        <NobodyHearsNotice monitor={monitor} audience={audience} />
         <Figures
           items={[
             [
@@ -173,12 +170,14 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
             uptimeOver(1),
             uptimeOver(7),
             uptimeOver(30),
+            ['Checks passed', formatPercent(monitor.successPercent), 'Of all in 30 days'],
           ]}
         />
       </Live>
       <div class="columns">
         <Live id="history">
           <UnacceptedDrift monitor={monitor} />
+          <Calls monitor={monitor} />
           <Card title="Uptime by day">
             <UptimeBar days={detail.days} large />
           </Card>
@@ -188,11 +187,9 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
           <Card title="Incidents in 30 days" aside={<a href={`/monitors/${id}/incidents`}>All incidents</a>}>
             <IncidentTable monitorId={id} incidents={incidents.slice(0, MAX_RECENT_ITEMS)} />
           </Card>
+          <FailedChecks checks={detail.failedChecks} />
           {changes && (
-            <Card
-              title="Changes of tools"
-              aside={changes.nextCursor && <a href={`/monitors/${id}/changes`}>All changes</a>}
-            >
+            <Card title="Changes" aside={changes.nextCursor && <a href={`/monitors/${id}/changes`}>All changes</a>}>
               <Timeline changes={changes.items} />
             </Card>
           )}
@@ -201,7 +198,8 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
               <Findings findings={lastCheck.findings} />
             </Card>
           )}
-          {toolCount !== null && <Tools id={id} count={toolCount} tools={tools} />}
+          {toolCount !== null && <Tools id={id} count={toolCount} tools={snapshot?.tools ?? null} />}
+          {snapshot && <SnapshotParts snapshot={snapshot} />}
         </Live>
         <Live id="server">
           <MonitorAuthorization monitor={monitor} />
@@ -217,8 +215,9 @@ function MonitorPage({ detail, days }: { detail: MonitorDetail; days: number }):
               <Timings check={lastCheck} />
             </Card>
           )}
+          <Audience monitor={monitor} audience={audience} />
           <Card title="Settings">
-            <Settings config={monitor.config} channels={detail.channels} />
+            <Settings config={monitor.config} />
           </Card>
         </Live>
       </div>
@@ -233,12 +232,13 @@ export const monitorPage = pageRoute({
     const days = Object.hasOwn(RANGES, query.days ?? '') ? Number(query.days) : 1;
     const wanted = { latencyDays: days, changes: MAX_RECENT_ITEMS, maxTools: TOOLS_PER_PAGE };
     const detail = await monitorDetail(service, tenant, params.id, wanted);
-    const { name, state } = detail.monitor;
+    const { monitor } = detail;
+    const audience = await audienceOf(service, tenant, monitor);
     return {
-      title: `${displayText(name)} (${state})`,
+      title: `${displayText(monitor.name)} (${STATES[shownState(monitor)].label.toLowerCase()})`,
       section: 'monitors',
-      refreshSeconds: state === 'pending' ? 1 : 5,
-      body: <MonitorPage detail={detail} days={days} />,
+      refreshSeconds: shownState(monitor) === 'pending' ? 1 : 5,
+      body: <MonitorPage detail={detail} audience={audience} days={days} />,
     };
   },
 });

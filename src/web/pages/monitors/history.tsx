@@ -1,11 +1,13 @@
 import type { IncidentKind, IncidentSummary, Resolution } from '../../../health/events.ts';
 import { parseInput } from '../../../service/errors.ts';
-import { listIncidents, monitorChanges, monitorTools } from '../../../service/monitors/reports.ts';
-import type { MonitorView } from '../../../service/monitors/schemas.ts';
+import { listIncidents } from '../../../service/monitors/incidents.ts';
+import { monitorChanges, monitorTools } from '../../../service/monitors/reports.ts';
+import type { MonitorView, TenantIncident } from '../../../service/monitors/schemas.ts';
 import { getMonitor } from '../../../service/monitors/views.ts';
 import { pageQuerySchema } from '../../../service/paging.ts';
 import { Badge, STATES } from '../../components/badge.tsx';
 import { Card, type Html, PageHeading, Pager, Table } from '../../components/blocks.tsx';
+import { SnapshotParts } from '../../components/snapshot.tsx';
 import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
@@ -20,6 +22,11 @@ export const KIND_NAMES: Record<IncidentKind, string> = {
   slow: 'Slow',
   unstable: 'Unstable',
 };
+
+/** Overdue checks are a blind spot of our own making, and must not read as the server's fault. */
+export function incidentName({ kind, code }: IncidentSummary): string {
+  return code === 'checks_overdue' ? 'Checks overdue' : KIND_NAMES[kind];
+}
 
 const RESOLUTION_NAMES: Record<Resolution, string> = {
   recovered: 'Recovered',
@@ -37,26 +44,24 @@ export function incidentDuration({ startedAt, endedAt }: IncidentSummary, now: n
   return formatDuration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt));
 }
 
-export function AcceptLink({ monitorId, hasToolDrift }: { monitorId: string; hasToolDrift: boolean }): Html {
-  return (
-    <a class="button primary" href={`/monitors/${monitorId}/accept`}>
-      {hasToolDrift ? 'Accept current tools' : 'Accept the change'}
-    </a>
-  );
-}
-
 export function IncidentBadge({ incident: { resolution, status } }: { incident: IncidentSummary }): Html {
   if (!resolution) return <Badge tone={STATES[status].tone}>Open</Badge>;
   return <Badge tone={resolution === 'recovered' ? 'good' : 'idle'}>{RESOLUTION_NAMES[resolution]}</Badge>;
 }
 
-export function IncidentTable({ monitorId, incidents }: { monitorId: string; incidents: IncidentSummary[] }): Html {
+/** An incident that has its monitor's name is shown with it. */
+type ListedIncident = IncidentSummary & Partial<Pick<TenantIncident, 'monitorId' | 'monitorName'>>;
+
+export function IncidentTable({ monitorId, incidents }: { monitorId?: string; incidents: ListedIncident[] }): Html {
   const { now } = useRenderContext();
   if (incidents.length === 0) return <p class="muted">No incidents.</p>;
   const rows = incidents.map((incident) => [
     <>
-      <a href={`/monitors/${monitorId}/incidents/${incident.id}`}>
-        <strong>{KIND_NAMES[incident.kind]}</strong>
+      <a href={`/monitors/${incident.monitorId ?? monitorId}/incidents/${incident.id}`}>
+        <strong>
+          {incident.monitorName && `${displayText(incident.monitorName)}: `}
+          {incidentName(incident)}
+        </strong>
       </a>
       <p class="muted small prose">{displayText(incident.message)}</p>
     </>,
@@ -73,19 +78,22 @@ type ListPath = `/monitors/:id/${'incidents' | 'changes' | 'tools'}`;
 function listPage(
   path: ListPath,
   title: string,
-  read: (input: PageInput<ListPath, 'session'>) => Promise<{ list: Html; lead: string; nextCursor: string | null }>,
+  read: (
+    input: PageInput<ListPath, 'session'>,
+  ) => Promise<{ list: Html; more?: Html; lead: string; nextCursor: string | null }>,
 ): PageRoute {
   return pageRoute({
     path,
     access: 'session',
     async handle(input) {
       const monitor = await getMonitor(input.service, input.tenant, input.params.id);
-      const { list, lead, nextCursor } = await read(input);
+      const { list, more, lead, nextCursor } = await read(input);
       const body = (
         <>
           <PageHeading title={title} lead={lead} back={backLinkTo(monitor)} />
           <Card>{list}</Card>
           <Pager nextCursor={nextCursor} />
+          {more}
         </>
       );
       return { title: `${title} · ${displayText(monitor.name)}`, section: 'monitors', body };
@@ -98,19 +106,20 @@ export const historyPages = [
     const { items, nextCursor } = await listIncidents(service, tenant, params.id, parseInput(pageQuerySchema, query));
     return { list: <IncidentTable monitorId={params.id} incidents={items} />, lead: 'Newest first.', nextCursor };
   }),
-  listPage('/monitors/:id/changes', 'Changes of tools', async ({ service, tenant, params, query }) => {
+  listPage('/monitors/:id/changes', 'Changes', async ({ service, tenant, params, query }) => {
     const wanted = parseInput(pageQuerySchema, { cursor: query.cursor, limit: 10 });
     const { items, nextCursor } = await monitorChanges(service, tenant, params.id, wanted);
-    const lead = 'Each list beside the one before it, whether or not it raised an alert.';
+    const lead = 'Each change from the snapshot before it, whether or not it raised an alert.';
     return { list: <Timeline changes={items} expanded={items.length} />, lead, nextCursor };
   }),
   listPage('/monitors/:id/tools', 'Tools', async ({ service, tenant, params, query }) => {
-    const { tools } = await monitorTools(service, tenant, params.id);
+    const { tools, ...parts } = await monitorTools(service, tenant, params.id);
     const start = Math.max(0, Number.parseInt(query.cursor ?? '', 10) || 0);
     const end = start + TOOLS_PER_PAGE;
     const lead = `The latest whole list has ${formatCount(tools.length, 'tool')}.`;
     return {
       list: <ToolList tools={tools.slice(start, end)} />,
+      more: <SnapshotParts snapshot={parts} />,
       lead,
       nextCursor: end < tools.length ? String(end) : null,
     };

@@ -1,15 +1,14 @@
 import type { MonitorState } from '../../../health/health.ts';
-import { inMaintenance } from '../../../health/maintenance.ts';
 import { parseInput } from '../../../service/errors.ts';
 import { type MonitorTile, monitorOverview, monitorQuerySchema } from '../../../service/monitors/views.ts';
 import { STATES, StateBadge } from '../../components/badge.tsx';
-import { Card, Empty, type Html, Live, PageHeading, Pager, useLinkWith } from '../../components/blocks.tsx';
+import { Card, Empty, type Html, Live, Notice, PageHeading, Pager, useLinkWith } from '../../components/blocks.tsx';
 import { Time } from '../../components/time.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
 import { displayText, formatCount, formatMs, formatNumber, formatPercent, NONE } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
-import { useRenderContext } from '../../render-context.ts';
-import { unconfirmedFailure } from './unconfirmed-failure.ts';
+import { LabelFilter, Labels } from './labels.tsx';
+import { shownState, unconfirmedFailure } from './state.ts';
 
 type Counts = Record<MonitorState, number>;
 
@@ -20,10 +19,11 @@ function describeUnhealthy(counts: Counts): string {
   return states.map((state) => `${formatNumber(counts[state])} ${state}`).join(', ');
 }
 
-function headline(counts: Counts): string {
-  const unhealthy = describeUnhealthy(counts);
+function headline(counts: Counts, failingInMaintenance: number): string {
+  const inMaintenance = failingInMaintenance > 0 ? `${formatNumber(failingInMaintenance)} failing in maintenance` : '';
+  const unhealthy = [describeUnhealthy(counts), inMaintenance].filter(Boolean).join(', ');
   if (unhealthy) return `${unhealthy}, of ${formatCount(totalOf(counts), 'monitor')}.`;
-  if (counts.pending > 0) return `Waiting for ${formatCount(counts.pending, 'monitor')} to be judged.`;
+  if (counts.pending > 0) return `Waiting for ${formatCount(counts.pending, 'monitor')} to be judged or authorized.`;
   return counts.up > 0 ? 'All clear: every running monitor is up.' : 'Every monitor is paused.';
 }
 
@@ -32,7 +32,7 @@ export function FirstMonitor(): Html {
     <Card>
       <Empty title="Nothing is being watched yet">
         <p>
-          Give it the URL of an MCP server, and hear when the server goes down or its tools change in a way that breaks
+          Give it the URL of an MCP server, and hear when the server goes down or it changes in a way that breaks
           callers.
         </p>
         <a class="button primary" href="/monitors/new">
@@ -44,29 +44,40 @@ export function FirstMonitor(): Html {
 }
 
 function StatusNote({ monitor }: { monitor: MonitorTile }): Html | null {
-  const [incident] = monitor.openIncidents;
-  if (incident)
-    return (
-      <p class={`remark ${STATES[incident.status].tone}`} title={displayText(incident.message)}>
-        {displayText(incident.message)}
-      </p>
-    );
-  if (inMaintenance(monitor.config.maintenance, useRenderContext().now))
-    return <p class="remark idle">In maintenance</p>;
+  const { openIncidents, inMaintenance, silencedUntil, awaitingAuthorization, state } = monitor;
+  if (state === 'paused') return null;
+  const [incident] = openIncidents;
   const failure = unconfirmedFailure(monitor);
-  return failure ? <p class="remark idle">Not yet confirmed: {displayText(failure)}</p> : null;
+  const text = [
+    inMaintenance && (silencedUntil ? 'Silenced.' : 'In maintenance.'),
+    incident?.message ?? (failure && `${inMaintenance ? 'The last check failed' : 'Not yet confirmed'}: ${failure}`),
+    awaitingAuthorization && 'Waiting for you to authorize it.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+  return text ? (
+    <p class={`remark ${incident ? STATES[incident.status].tone : 'idle'}`} title={displayText(text)}>
+      {displayText(text)}
+    </p>
+  ) : null;
 }
 
 function Row({ monitor }: { monitor: MonitorTile }): Html {
-  const { id, name, host, state, days, uptimePercent, lastCheck } = monitor;
+  const { id, name, host, labels, days, uptimePercent, lastCheck } = monitor;
+  const shown = shownState(monitor);
   return (
-    <li>
+    <li id={id}>
       <div class="state">
-        <StateBadge state={state} />
+        {/* The column has no room for "Needs authorization", which the remark says. */}
+        <StateBadge state={shown === 'auth_required' ? 'pending' : shown} />
       </div>
       <div class="identity">
         <p>
-          <a href={`/monitors/${id}`}>{displayText(name)}</a> {name !== host && <span class="muted small">{host}</span>}
+          <a class="name" href={`/monitors/${id}`}>
+            {displayText(name)}
+          </a>{' '}
+          <Labels labels={labels} />
+          {!name.startsWith(host) && <span class="muted small">{host}</span>}
         </p>
         <StatusNote monitor={monitor} />
       </div>
@@ -137,9 +148,10 @@ export const overviewPage = pageRoute({
   access: 'session',
   async handle({ service, tenant, query }) {
     const wanted = parseInput(monitorQuerySchema, { order: 'trouble', ...query });
-    const { items, counts, nextCursor } = await monitorOverview(service, tenant, wanted);
+    const { items, counts, nextCursor, overdue, failingInMaintenance } = await monitorOverview(service, tenant, wanted);
     const view = { section: 'monitors', refreshSeconds: counts.pending > 0 ? 2 : 5 } as const;
-    if (totalOf(counts) === 0 && !wanted.q) {
+    const isFiltered = Boolean(wanted.q || wanted.label);
+    if (totalOf(counts) === 0 && !isFiltered) {
       const body = (
         <Live id="no-monitors">
           <PageHeading title="Monitors" />
@@ -153,12 +165,20 @@ export const overviewPage = pageRoute({
         <Live id="headline">
           <PageHeading
             title="Monitors"
-            lead={wanted.q ? `${formatCount(totalOf(counts), 'monitor')} found.` : headline(counts)}
+            lead={
+              isFiltered ? `${formatCount(totalOf(counts), 'monitor')} found.` : headline(counts, failingInMaintenance)
+            }
           >
             <a class="button primary" href="/monitors/new">
               New monitor
             </a>
           </PageHeading>
+          {overdue > 0 && (
+            <Notice tone="warn" quiet>
+              <strong>Checks are overdue for {formatCount(overdue, 'monitor')}.</strong> The state of those servers is
+              unknown. <a href="/incidents?open=true&kind=blind">See why</a>
+            </Notice>
+          )}
         </Live>
         <div class="toolbar">
           <Live id="states">
@@ -166,6 +186,7 @@ export const overviewPage = pageRoute({
           </Live>
           <search>
             <form action="/monitors" data-filter>
+              {wanted.label && <input type="hidden" name="label" value={wanted.label} />}
               {wanted.state && <input type="hidden" name="state" value={wanted.state} />}
               <input
                 type="search"
@@ -179,6 +200,7 @@ export const overviewPage = pageRoute({
           </search>
         </div>
         <Live id="list">
+          <LabelFilter label={wanted.label} />
           <MonitorList monitors={items} />
           <Pager nextCursor={nextCursor} />
         </Live>
