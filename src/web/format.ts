@@ -1,6 +1,7 @@
 import { codePointName } from '../base/quote.ts';
 import { plural as plainPlural, truncate } from '../base/text.ts';
 import { hiddenCharacters } from '../drift/hidden-text.ts';
+import { redactedUrl } from '../probe/redaction/redact.ts';
 
 export const NONE = '–';
 
@@ -65,4 +66,12 @@ export function displayText(text: string, maxLength = 4000): string {
   const hidden = new Set(hiddenCharacters(short));
   if (hidden.size === 0) return short;
   return Array.from(short, (char) => (hidden.has(char) ? `<${codePointName(char)}>` : char)).join('');
+}
+
+/** A check's message, without the parts of its URLs that may be tokens. A monitor's page gets shared on screens. */
+export function withoutTokens(message: string): string {
+  return message.replace(/https?:\/\/\S+/g, (text) => {
+    const url = URL.parse(text);
+    return url ? redactedUrl(url) : text;
+  });
 }

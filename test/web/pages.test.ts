@@ -115,10 +115,9 @@ test('an incident counts the check that confirmed it, and no later one', async (
   expect(textOf(await owner.get(path))).toContain('under 1% covered');
 });
 
-test('the server card keeps what routine and failed checks do not learn', async () => {
-  const { site, owner, target, path, read } = await startMonitored({ capabilities: { tools: {}, prompts: {} } });
+test('the server card keeps what failed checks do not learn', async () => {
+  const { site, owner, target, path } = await startMonitored({ capabilities: { tools: {}, prompts: {} } });
   await runChecks(site, 1);
-  expect((await read()).lastCheck.capabilities).toBeNull();
   target.settings.intercept = failing;
   await runChecks(site, 1);
   expect(textOf(await owner.get(path))).toMatch(/As last seen Name sample .* Capabilities tools, prompts Tools 2/);

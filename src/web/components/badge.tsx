@@ -6,7 +6,15 @@ import type { Status } from '../../probe/vocabulary.ts';
 import type { Html, Tone } from './blocks.tsx';
 
 export type State =
-  MonitorState | Status | Label | 'unused' | Finding['severity'] | 'maintenance' | 'overdue' | 'unreachable' | 'offline';
+  | MonitorState
+  | Status
+  | Label
+  | 'unused'
+  | Finding['severity']
+  | 'maintenance'
+  | 'overdue'
+  | 'unreachable'
+  | 'offline';
 
 export const STATES: Record<State, { tone: Tone; label: string }> = {
   up: { tone: 'good', label: 'Up' },

@@ -6,7 +6,7 @@ import { CALLS } from './call-values.ts';
 import { CallFields } from './calls.tsx';
 import { CollapsibleSection } from './collapsible-section.tsx';
 import type { FormState } from './state.ts';
-import { WANTS_TOKEN } from './values.ts';
+import { DROP_GRANT, WANTS_TOKEN } from './values.ts';
 import { WindowFields } from './windows.tsx';
 
 export const SCOPE_NAMES: Record<DriftScope, string> = {
@@ -238,6 +238,13 @@ export function MonitorFields(state: FormState): Html {
           required
           autofocus={!editing && !values.get('url')}
         />
+        {(values.has(DROP_GRANT) || state.problem?.fields[DROP_GRANT]) && (
+          <CheckboxField
+            name={DROP_GRANT}
+            label="Revoke its OAuth tokens"
+            hint="You can authorize it again afterwards."
+          />
+        )}
         <TextField name="name" label="Name" placeholder="The host, unless you give one" />
         <TextField
           name="labels"

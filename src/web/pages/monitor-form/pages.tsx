@@ -1,5 +1,6 @@
 import { CLIENTS } from '../../../compat/clients/all.ts';
 import { channelNames } from '../../../service/alerts/monitor-channels.ts';
+import { invalidFields } from '../../../service/errors.ts';
 import { locationNames } from '../../../service/locations/table.ts';
 import { createMonitor, type SavedMonitor, updateMonitor } from '../../../service/monitors/manage.ts';
 import { loadMonitor } from '../../../service/monitors/monitor.ts';
@@ -21,6 +22,7 @@ import { MonitorFields } from './fields.tsx';
 import type { FormOptions, Trial } from './state.ts';
 import { TestResult } from './test-result.tsx';
 import {
+  DROP_GRANT,
   defaultValues,
   editValues,
   inFormWords,
@@ -136,6 +138,13 @@ async function loadStored({ service, tenant }: Input, id: string): Promise<Store
   return { monitor, config: monitor.config, givenKeys: Object.keys(stored.monitor.input) };
 }
 
+function assertKeepsGrant({ grant, config }: MonitorView, url: string | null | undefined): void {
+  if (grant?.type !== 'authorization_code' || !url || URL.parse(url)?.origin === new URL(config.url).origin) return;
+  throw invalidFields({
+    [DROP_GRANT]: "tick this to agree, because the monitor's tokens are not sent to a new host or port",
+  });
+}
+
 export const monitorFormPages = [
   pageRoute({
     path: '/monitors/new',
@@ -174,7 +183,11 @@ export const monitorFormPages = [
       const { monitor, ...stored } = await loadStored(input, params.id);
       return submit(input, monitor, {
         test: (form, overrides) => tryPatch(service, caller, monitor.id, { ...readPatch(form, stored), ...overrides }),
-        save: (form) => updateMonitor(service, tenant, monitor.id, readPatch(form, stored)),
+        save(form) {
+          const patch = readPatch(form, stored);
+          if (!form.has(DROP_GRANT)) assertKeepsGrant(monitor, patch.url);
+          return updateMonitor(service, tenant, monitor.id, patch);
+        },
       });
     },
   }),

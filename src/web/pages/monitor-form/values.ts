@@ -63,6 +63,9 @@ export const FOUND_TOOLS = 'found_tools';
 /** Set when a check found that the server wants a token. A monitor that is given none then expects the challenge. */
 export const WANTS_TOKEN = 'wants_token';
 
+/** The checkbox by which the owner agrees that a move to another origin ends the monitor's authorization. */
+export const DROP_GRANT = 'drop_grant';
+
 const ANY_URL = 'https://example.com';
 
 /** A derived setting that is not among `givenKeys` is left blank, so that it stays derived after saving. */

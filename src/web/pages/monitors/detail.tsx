@@ -16,7 +16,16 @@ import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
-import { displayText, formatCount, formatDuration, formatMs, formatNumber, formatPercent, NONE } from '../../format.ts';
+import {
+  displayText,
+  formatCount,
+  formatDuration,
+  formatMs,
+  formatNumber,
+  formatPercent,
+  NONE,
+  withoutTokens,
+} from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
 import { AcceptLink, hasDrift, IgnoreOffer } from './accept.tsx';
 import { Audience, NobodyHearsNotice } from './audience.tsx';
@@ -99,7 +108,12 @@ function FailedChecks({ checks }: { checks: FailedCheck[] }): Html | null {
       columns={['When', 'What it saw', 'Took']}
       rows={shown.map(({ checkedAt, code, message, detail, latencyMs }) => [
         <Time at={checkedAt} as="moment" />,
-        [displayText(message ?? ''), ' ', <span class="rule">{code}</span>, <ServerSaid detail={detail} />],
+        [
+          displayText(withoutTokens(message ?? '')),
+          ' ',
+          <span class="rule">{code}</span>,
+          <ServerSaid detail={detail} />,
+        ],
         <span class="number">{formatMs(latencyMs)}</span>,
       ])}
     />
@@ -217,7 +231,7 @@ function MonitorPage({
           )}
           <Audience monitor={monitor} audience={audience} />
           <Card title="Settings">
-            <Settings config={monitor.config} />
+            <Settings monitor={monitor} />
           </Card>
         </Live>
       </div>

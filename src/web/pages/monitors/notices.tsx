@@ -1,8 +1,7 @@
-import { redactedUrl } from '../../../probe/redaction/redact.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { STATES } from '../../components/badge.tsx';
 import { type Html, Notice } from '../../components/blocks.tsx';
-import { displayText } from '../../format.ts';
+import { displayText, withoutTokens } from '../../format.ts';
 import { useRenderContext } from '../../render-context.ts';
 import { incidentDuration, incidentName } from './history.tsx';
 import { MaintenanceNotice } from './silence.tsx';
@@ -11,10 +10,9 @@ import { unconfirmedFailure } from './state.ts';
 type Incident = MonitorView['openIncidents'][number];
 
 /** An incident's message has no paths, since they may hold tokens. Its owner needs a redirect's target to fix it. */
-function redirectTarget({ lastCheck }: MonitorView): string | null {
-  const url =
-    lastCheck?.error?.code === 'redirect' && URL.parse(/https?:\/\/\S+/.exec(lastCheck.error.message)?.[0] ?? '');
-  return url ? redactedUrl(url) : null;
+function redirectTarget({ lastCheck }: MonitorView): string | undefined {
+  if (lastCheck?.error?.code !== 'redirect') return undefined;
+  return /https?:\/\/\S+/.exec(withoutTokens(lastCheck.error.message))?.[0];
 }
 
 /** Where to go to end an open incident whose cause may lie in the monitor's own settings. */

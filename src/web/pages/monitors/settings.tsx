@@ -20,7 +20,7 @@ function Window({ start, end, days, timezone = 'UTC' }: MaintenanceWindow): Html
   );
 }
 
-export function Settings({ config }: { config: MonitorView['config'] }): Html {
+export function Settings({ monitor: { config, acceptedChanging } }: { monitor: MonitorView }): Html {
   const { drift_mode, drift_scope, maintenance, labels, slow_after, tls } = config;
   const listed = (names: string[]): string => displayText(names.join(', '), 400);
   return (
@@ -34,6 +34,10 @@ export function Settings({ config }: { config: MonitorView['config'] }): Html {
         ['Drift', drift_mode === 'off' ? 'Recorded only' : SCOPE_NAMES[drift_scope]],
         ['Only for', listed(config.drift_tools)],
         ['Ignores', listed(config.drift_ignore)],
+        [
+          'Accepted as changing',
+          acceptedChanging.length > 0 && `${listed(acceptedChanging)}. This raises no drift while it keeps changing.`,
+        ],
         ['Expects', listed(config.expected_tools)],
         ['Calls', config.calls.length === 0 && 'None, so only its lists are checked'],
         ['Clients', listed(config.clients)],

@@ -1,5 +1,6 @@
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import type { State } from '../../components/badge.tsx';
+import { withoutTokens } from '../../format.ts';
 
 type Monitor = Omit<MonitorView, 'drift'>;
 
@@ -9,7 +10,7 @@ export function unconfirmedFailure(monitor: Monitor): string | null {
   if (state === 'paused' || awaitingAuthorization) return null;
   if (openIncidents.some(({ kind }) => kind === 'outage' || kind === 'blind')) return null;
   if (config.expect_auth && lastCheck?.status === 'auth_required') return null;
-  return lastCheck?.error?.message ?? null;
+  return lastCheck?.error ? withoutTokens(lastCheck.error.message) : null;
 }
 
 /** The monitor's state, unless that would mislead: "Up" for a server that fails in maintenance, say. */
