@@ -91,6 +91,14 @@ create table former_names (
 
 create index former_names_by_name on former_names (name);
 
+alter table listings add column published_at bigint;
+
+update listings set words = substr(words, 11) where words like 'io.github.%';
+
+update directory set words = replace(words, 'io.github.', '');
+
+alter table watches add column stopped_at bigint;
+
 create table monitor_labels (
     monitor_id text not null,
     name text not null,

@@ -8,6 +8,12 @@ const NOT_MCP_GAP_MS = 3 * DAY_MS;
 export const MAX_GAP_MS = 7 * DAY_MS;
 const MAX_RETRY_AFTER_MS = 90 * DAY_MS;
 
+/** After the first and second failed visit to a server that was working, so that a blip or an outage is soon known. */
+const CONFIRMING_GAPS_MS = [HOUR_MS, MIN_GAP_MS];
+
+/** A gateway sends these when the server behind it does not respond: 502 to 504, and Cloudflare's 520 to 530. */
+const GATEWAY_ERROR = /\bHTTP (50[2-4]|52\d|530)\b/;
+
 const NO_RESPONSE: readonly (ErrorCode | undefined)[] = ['dns_error', 'connection_error', 'tls_error', 'timeout'];
 
 /** What the crawler remembers of an endpoint to time its visits. */
@@ -21,6 +27,8 @@ export interface Cadence {
 interface Visit extends Pick<CheckResult, 'status' | 'error'> {
   at: number;
   changed: boolean;
+  /** How many visits in a row, this one included, have failed without yet confirming that it stopped working. */
+  unconfirmedFailures: number;
   retryAfterMs: number | null;
   /** Jitter from 0 to 1, fixed for each endpoint, so that endpoints found together do not stay due together. */
   spread: number;
@@ -28,7 +36,14 @@ interface Visit extends Pick<CheckResult, 'status' | 'error'> {
 
 export const FIRST_CADENCE: Cadence = { silences: 0, changedAt: null };
 
-function gapAfter({ silences, changedAt }: Cadence, { status, at, spread }: Visit): number {
+function gotNoResponse({ status, error }: Visit): boolean {
+  const isGatewayError = error?.code === 'http_server_error' && GATEWAY_ERROR.test(error.message);
+  return status === 'down' && (isGatewayError || NO_RESPONSE.includes(error?.code));
+}
+
+function gapAfter({ silences, changedAt }: Cadence, { status, at, spread, unconfirmedFailures }: Visit): number {
+  const confirmingGapMs = CONFIRMING_GAPS_MS[unconfirmedFailures - 1];
+  if (confirmingGapMs) return confirmingGapMs;
   if (silences > 0) return Math.min(MIN_GAP_MS * 2 ** (silences - 1), MAX_GAP_MS);
   if (status === 'down' || status === 'inconclusive') return NOT_MCP_GAP_MS;
   if (changedAt !== null && at - changedAt < RECENT_CHANGE_MS) return MIN_GAP_MS;
@@ -38,9 +53,8 @@ function gapAfter({ silences, changedAt }: Cadence, { status, at, spread }: Visi
 
 /** How long to wait until the next visit. */
 export function nextVisit(before: Cadence, visit: Visit): { cadence: Cadence; gapMs: number } {
-  const isUnreachable = visit.status === 'down' && NO_RESPONSE.includes(visit.error?.code);
   const cadence = {
-    silences: isUnreachable ? before.silences + 1 : 0,
+    silences: gotNoResponse(visit) ? before.silences + 1 : 0,
     changedAt: visit.changed ? visit.at : before.changedAt,
   };
   return { cadence, gapMs: Math.max(gapAfter(cadence, visit), cappedRetryAfterMs(visit.retryAfterMs)) };

@@ -37,6 +37,11 @@ export function advanceValue<Value>(
 
 const isHealthy = (status: Status | undefined): boolean => status === 'up' || status === 'auth_required';
 
+/** How many visits in a row have failed while the endpoint still counts as working. */
+export function unconfirmedFailures(state: WatchedValue<Status> | undefined): number {
+  return state && isHealthy(state.confirmed) && !isHealthy(state.latest) ? state.visits : 0;
+}
+
 /** Null for an inconclusive visit, which neither extends nor ends a streak. */
 export function advanceStatus(before: WatchedValue<Status> | null, status: Status): ValueStep<Status> | null {
   if (status === 'inconclusive') return null;

@@ -16,8 +16,9 @@ export interface RegistryEntry {
   website: string | null;
   status: 'active' | 'deprecated' | 'deleted';
   isLatest: boolean;
+  publishedAt: number | null;
   updatedAt: number | null;
-  /** With the placeholders fillPlaceholders that have a public default. */
+  /** Placeholders that have a public default are filled in. */
   urls: string[];
 }
 
@@ -49,6 +50,7 @@ const officialSchema = z.object({
     .catch('active')
     .pipe(z.enum(['active', 'deprecated', 'deleted']).catch('deleted')),
   isLatest: z.boolean().catch(true),
+  publishedAt: z.string().catch(''),
   updatedAt: z.string().catch(''),
 });
 
@@ -81,7 +83,7 @@ export function readEntry(row: unknown): RegistryEntry | null {
   const { data } = rowSchema.safeParse(row);
   if (!data) return null;
   const { name, version, title, description, websiteUrl, repository, remotes } = data.server;
-  const { status, isLatest, updatedAt } = data._meta[OFFICIAL];
+  const { status, isLatest, publishedAt, updatedAt } = data._meta[OFFICIAL];
   return {
     name,
     version,
@@ -90,6 +92,7 @@ export function readEntry(row: unknown): RegistryEntry | null {
     website: websiteUrl ?? repository.url ?? null,
     status,
     isLatest,
+    publishedAt: Date.parse(publishedAt) || null,
     updatedAt: Date.parse(updatedAt) || null,
     urls: remotes.slice(0, MAX_REMOTES).flatMap((remote) => (remote ? [fillPlaceholders(remote)] : [])),
   };

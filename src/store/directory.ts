@@ -5,7 +5,7 @@ import { optedOutHosts } from './optouts.ts';
 import { contains, textList } from './queries.ts';
 import type { DirectoryStatus } from './schema/crawl.ts';
 
-interface DirectoryFilter {
+export interface DirectoryFilter {
   /** In lower case. Each must occur. */
   terms: readonly string[];
   status?: DirectoryStatus;
@@ -30,23 +30,28 @@ function visible(db: Database) {
   );
 }
 
+function matching(db: Database, filter: DirectoryFilter | null) {
+  if (!filter) return visible(db);
+  const { terms, status, auth, transport } = filter;
+  let select = status ? visible(db).where('status', '=', status) : visible(db).where('status', '!=', 'skipped');
+  if (auth) select = select.where('auth', '=', auth);
+  if (transport) select = select.where('transport', '=', transport);
+  for (const term of terms)
+    select = select.where(sql<boolean>`(${contains(db, sql`words`, term)} or ${contains(db, sql`tool_words`, term)})`);
+  return select;
+}
+
 export function searchPositions(
   db: Database,
   filter: DirectoryFilter,
   after: SearchPosition | null,
   limit: number,
 ): Promise<SearchPosition[]> {
-  const { terms, status, auth, transport } = filter;
   // Most names start `io.github.`, so it is a match after the slash, or in the host, that puts a row first.
-  const [first] = terms;
+  const [first] = filter.terms;
   const isNamed = first && sql`${contains(db, sql`lower(name)`, `/${first}`)} or ${contains(db, sql`host`, first)}`;
   const rank = isNamed ? sql<number>`case when ${isNamed} then 0 else 1 end` : sql<number>`cast(0 as integer)`;
-  let select = visible(db).select(['name', 'id', rank.as('rank')]);
-  select = status ? select.where('status', '=', status) : select.where('status', '!=', 'skipped');
-  if (auth) select = select.where('auth', '=', auth);
-  if (transport) select = select.where('transport', '=', transport);
-  for (const term of terms)
-    select = select.where(sql<boolean>`(${contains(db, sql`words`, term)} or ${contains(db, sql`tool_words`, term)})`);
+  let select = matching(db, filter).select(['name', 'id', rank.as('rank')]);
   if (after) select = select.where(sql<boolean>`(${rank}, name, id) > (${after.rank}, ${after.name}, ${after.id})`);
   // Without a word to rank by, the index gives the order and the scan stops once the page is full.
   return db.all((isNamed ? select.orderBy('rank') : select).orderBy('name').orderBy('id').limit(limit));
@@ -59,7 +64,8 @@ function described(db: Database) {
     .leftJoin('optouts', 'optouts.host', 'directory.host')
     .select(['id', 'directory.name', 'directory.host', 'shown_url', 'url', 'title', 'description', 'deprecated'])
     .select(['status', 'auth', 'transport', 'protocol_version', 'tool_count', 'checked_at', 'changed_at', 'due_at'])
-    .select(['delisted_at', 'optouts.created_at as opted_out_at']);
+    .select(['delisted_at', 'optouts.created_at as opted_out_at'])
+    .select(sql<number>`(select count(*) from listings others where others.endpoint_id = id)`.as('listings'));
 }
 
 export type DescribedRow = Awaited<ReturnType<ReturnType<typeof described>['execute']>>[number];
@@ -85,9 +91,9 @@ interface Tally {
   changed: number;
 }
 
-export function selectTallies(db: Database, changedSince: number): Promise<Tally[]> {
+export function selectTallies(db: Database, filter: DirectoryFilter | null, changedSince: number): Promise<Tally[]> {
   return db.all(
-    visible(db)
+    matching(db, filter)
       .select(['status', 'auth', sql<number>`count(*)`.as('endpoints')])
       .select(sql<number>`coalesce(sum(tool_count), 0)`.as('tools'))
       .select(sql<number>`count(case when changed_at >= ${changedSince} then 1 end)`.as('changed'))
@@ -95,11 +101,26 @@ export function selectTallies(db: Database, changedSince: number): Promise<Tally
   );
 }
 
-export async function countHosts(db: Database): Promise<number> {
-  const hosts = db.query
+export async function countHosts(db: Database, filter: DirectoryFilter | null): Promise<number> {
+  // Without a filter, the partial index holds all that is needed.
+  const listed = db.query
     .selectFrom('directory')
-    .select(sql<number>`count(distinct host)`.as('count'))
     .where('delisted_at', 'is', null)
     .where('host', 'not in', optedOutHosts(db));
+  const hosts = (filter ? matching(db, filter) : listed).select(sql<number>`count(distinct host)`.as('count'));
   return (await db.first(hosts))?.count ?? 0;
+}
+
+/** How many listed endpoints this host name has, and which names below it have some. Opt-outs are not considered. */
+export function countOnHost(db: Database, host: string): Promise<{ host: string; endpoints: number }[]> {
+  const suffix = `.${host}`;
+  return db.all(
+    db.query
+      .selectFrom('directory')
+      .select(['host', sql<number>`count(*)`.as('endpoints')])
+      .where('delisted_at', 'is', null)
+      .where(sql<boolean>`(host = ${host} or substr(host, length(host) - ${sql.lit(suffix.length - 1)}) = ${suffix})`)
+      .groupBy('host')
+      .orderBy('host'),
+  );
 }

@@ -8,6 +8,9 @@ type NewEndpoint = Pick<Tables['directory'], 'id' | 'host' | 'status' | 'due_at'
 
 const MAX_WORDS_LENGTH = 20_000;
 
+/** Anyone can list any URL, so a later entry must not take the place of an earlier one. */
+const OLDEST_FIRST = sql`coalesce(published_at, 0), listings.name`;
+
 /** Marks the listings of the named entries, or all listings if `names` is null. */
 export function markStale(db: Database, names: readonly string[] | null): Statement {
   const update = db.query.updateTable('listings').set({ stale: 1 });
@@ -15,12 +18,16 @@ export function markStale(db: Database, names: readonly string[] | null): Statem
 }
 
 export const putListing = prepared((db, values: Placeholders<Omit<ListingRow, 'stale'>>) => {
-  const { name, endpoint_id, version, title, description, website, deprecated, words } = values;
+  const { name, endpoint_id, version, title, description, website, deprecated, words, published_at } = values;
   const details = { version, title, description, website, deprecated, words, stale: 0 };
   return db.query
     .insertInto('listings')
-    .values({ name, endpoint_id, ...details })
-    .onConflict((conflict) => conflict.columns(['name', 'endpoint_id']).doUpdateSet(details));
+    .values({ name, endpoint_id, published_at, ...details })
+    .onConflict((conflict) =>
+      conflict
+        .columns(['name', 'endpoint_id'])
+        .doUpdateSet({ ...details, published_at: sql`coalesce(listings.published_at, excluded.published_at)` }),
+    );
 });
 
 /** An endpoint that is known keeps its schedule: listing it again causes no extra visit. */
@@ -38,7 +45,7 @@ function copyListings(db: Database, ids: RawBuilder<string>) {
   return db.query
     .updateTable('directory')
     .set({
-      name: sql`(select min(listings.name) ${own})`,
+      name: sql`(select listings.name ${own} order by ${OLDEST_FIRST} limit 1)`,
       words: sql`(select substr(${join}(listings.words, ' '), 1, ${sql.lit(MAX_WORDS_LENGTH)}) ${own})`,
       delisted_at: null,
     })
@@ -73,9 +80,15 @@ export async function isVersionListed(db: Database, name: string, version: strin
   return (await db.first(listing.limit(1))) !== undefined;
 }
 
+/** The oldest first. */
 export function selectListingsOf(db: Database, endpointId: string, limit: number): Promise<ListingRow[]> {
   return db.all(
-    db.query.selectFrom('listings').selectAll().where('endpoint_id', '=', endpointId).orderBy('name').limit(limit),
+    db.query
+      .selectFrom('listings')
+      .selectAll()
+      .where('endpoint_id', '=', endpointId)
+      .orderBy(OLDEST_FIRST)
+      .limit(limit),
   );
 }
 

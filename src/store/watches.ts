@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
 import { type Placeholders, prepared } from './queries.ts';
 import type { Tables } from './tables.ts';
@@ -53,4 +54,38 @@ export function updateWatch(db: Database, row: WatchRow, settings: string): Stat
 
 export function deleteWatch(db: Database, { tenant_id, id }: WatchRow): Statement {
   return db.query.deleteFrom('watches').where('tenant_id', '=', tenant_id).where('id', '=', id);
+}
+
+const IS_VISITED = sql<boolean>`(delisted_at is null and directory.host not in (select host from optouts))`;
+
+type StoppedWatch = WatchRow & { host: string; delisted_at: number | null };
+
+/** Watches of endpoints that are no longer visited, whose owners have not been told. */
+export function selectNewlyStopped(db: Database, limit: number): Promise<StoppedWatch[]> {
+  return db.all(
+    db.query
+      .selectFrom('watches')
+      .innerJoin('directory', 'directory.id', 'endpoint_id')
+      .selectAll('watches')
+      .select(['host', 'delisted_at'])
+      .where('stopped_at', 'is', null)
+      .where(sql<boolean>`not ${IS_VISITED}`)
+      .limit(limit),
+  );
+}
+
+/** Undoes its batch if another node has marked it. */
+export function markStopped(db: Database, id: string, now: number): Statement {
+  return required(
+    db.query.updateTable('watches').set({ stopped_at: now }).where('id', '=', id).where('stopped_at', 'is', null),
+  );
+}
+
+/** For the watches whose endpoints are visited again. */
+export function unmarkResumed(db: Database): Statement {
+  return db.query
+    .updateTable('watches')
+    .set({ stopped_at: null })
+    .where('stopped_at', 'is not', null)
+    .where(sql<boolean>`exists (select 1 from directory where directory.id = endpoint_id and ${IS_VISITED})`);
 }

@@ -17,10 +17,20 @@ onEveryDatabase('the directory', ({ open }) => {
 
     const found = async (query) => namesOf(await directory(query));
     expect(await found('q=&status=')).toEqual(['forecast', 'github', 'gone', 'tenants']);
-    expect(await found('q=GitHub')).toEqual(['github', 'forecast', 'gone', 'tenants']);
+    expect(await found('q=GitHub')).toEqual(['github']);
+    expect(await found('q=io.github.ann/forecast')).toEqual(['forecast']);
+    const finding = [
+      '"100% of it"',
+      '“of it” gone',
+      "'gone'",
+      'HTTPS://Gone.test:443/mcp/?key=other',
+      'gone test mcp https io.github.cy 100% of it été cy /',
+    ];
+    for (const q of finding) expect(await found(`q=${encodeURIComponent(q)}`), q).toEqual(['gone']);
+    const manyWords = Array.from({ length: 200 }, (_, index) => `w${index}`).join(' ');
     expect(await found('q=tide+ann')).toEqual(['forecast']);
     for (const q of ['été', '%', 'gone.test']) expect(await found(`q=${encodeURIComponent(q)}`), q).toEqual(['gone']);
-    for (const q of ['secret', "' or 1=1 --", 'x'.repeat(300), '\0'])
+    for (const q of ['secret', '"it of"', manyWords, "' or 1=1 --", 'x'.repeat(300), '\0'])
       expect(await found(`q=${encodeURIComponent(q)}`)).toEqual([]);
     expect(await directory('status=down')).toMatchObject([{ endpoint: 'https://gone.test/mcp' }]);
     expect(await directory('auth=oauth')).toMatchObject([{ status: 'auth_required', toolCount: null }]);
@@ -33,11 +43,17 @@ onEveryDatabase('the directory', ({ open }) => {
 
     const paged = [];
     for (let cursor = ''; cursor !== null; ) {
-      const { body } = await request('GET', `/v1/directory?q=github&limit=1&cursor=${encodeURIComponent(cursor)}`);
+      const { body } = await request('GET', `/v1/directory?q=mcp&limit=1&cursor=${encodeURIComponent(cursor)}`);
       paged.push(...namesOf(body.items));
       cursor = body.nextCursor;
     }
-    expect(paged).toEqual(await found('q=github'));
+    expect(paged).toEqual(['forecast', 'github', 'gone', 'tenants']);
+    expect((await request('GET', '/v1/directory/totals?q=.test')).body).toMatchObject({
+      endpoints: 2,
+      hosts: 2,
+      tools: 0,
+      byStatus: { up: 0, down: 1, template: 1 },
+    });
     expect((await request('GET', '/v1/directory/totals')).body).toMatchObject({
       endpoints: 4,
       hosts: 4,
@@ -46,9 +62,28 @@ onEveryDatabase('the directory', ({ open }) => {
       byAuthMethod: { none: 1, oauth: 1, token: 0 },
     });
   });
+
+  test('shows every entry that lists a URL, and a later one never takes the place of the first', async () => {
+    const { registry, listed, crawl, directory, request, visitor, clock } = await startCrawl({ db: await open() });
+    const tools = Array.from({ length: 90 }, (_, index) => tool(`a_tool_with_a_long_name_${index}`));
+    const { url } = await listed('org.zoo/shop', { tools });
+    registry.publish('org.zoo/shop', url, { title: 'The shop' });
+    await crawl();
+    clock.advance(DAY);
+    registry.publish('ai.aaa/copy', url, { title: 'A copy' });
+    clock.advance(DAY);
+    registry.publish('org.zoo/shop', url, { title: 'The new shop' });
+    await crawl(DAY);
+
+    const found = await directory('q=long_name_89');
+    expect(found).toMatchObject([{ name: 'org.zoo/shop', title: 'The new shop', listingCount: 2 }]);
+    const { listings } = (await request('GET', `/v1/directory/${found[0].id}`)).body;
+    expect(listings.map(({ title }) => title)).toEqual(['The new shop', 'A copy']);
+    expect((await visitor().get(`/directory/${found[0].id}`)).html).toMatch(/In the registry.*The new shop.*A copy/s);
+  });
 });
 
-test.each(['status=fine', 'cursor=nonsense', 'q=a+b+c+d+e+f+g+h+i+j+k'])('%s is refused by name', async (query) => {
+test.each(['status=fine', 'cursor=nonsense'])('%s is refused by name', async (query) => {
   const { request } = await startCrawl();
   const { status, body } = await request('GET', `/v1/directory?${query}`);
   expect([status, Object.keys(body.error.fields)]).toEqual([400, [query.split('=')[0]]]);
@@ -103,7 +138,10 @@ test("an endpoint's page shows its history and tools as text, and lets a tenant 
     expect(html).toContain(text);
 
   const user = await signIn();
-  expect((await user.post(`${path}/watch`)).location).toBe(path);
+  for (const notice of ['Add a channel', 'You watch this server already.']) {
+    expect((await user.post(`${path}/watch`)).location).toBe(path);
+    expect((await user.get(path)).html).toContain(notice);
+  }
   expect((await user.get(path)).html).toContain('Stop watching');
   expect((await user.get('/watches')).html).toContain(`href="${path}"`);
   const [{ id }] = (await user.call('GET', '/v1/watches')).body.items;

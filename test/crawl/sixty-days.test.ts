@@ -36,7 +36,8 @@ test('over 60 days, two nodes follow every cadence rule and send nothing but a r
   await listed('silent', { intercept: hangUp });
   await listed('recovering', { intercept: (call) => hour() >= 48 && hour() < 100 && hangUp(call) });
   await listed('website', { intercept: (call) => call.send(200, '<html>', { 'content-type': 'text/html' }) });
-  await listed('failing', { intercept: (call) => call.send(502) });
+  await listed('failing', { intercept: (call) => call.send(500) });
+  await listed('gateway', { intercept: (call) => call.send(502) });
   await listed('throttling', { intercept: (call) => call.send(429) });
   await listed('asking', { intercept: (call) => call.send(429, '', { 'retry-after': String((10 * DAY) / 1000) }) });
   await listed('deleted');
@@ -62,8 +63,9 @@ test('over 60 days, two nodes follow every cadence rule and send nothing but a r
   for (const name of ['steady', 'session', 'oauth', 'crowded']) expect(hours(name), name).toEqual(every(24));
   for (const name of ['changing', 'locking'])
     expect(hours(name), name).toEqual([...every(24, 0, 240), ...every(6, 240, 312), ...every(24, 312)]);
-  expect(gapsOf(hours('silent'))).toEqual([6, 12, 24, 48, 96, ...Array(7).fill(168)]);
-  expect(hours('recovering')).toEqual([0, 24, 48, 54, 66, 90, ...every(24, 138)]);
+  for (const name of ['silent', 'gateway'])
+    expect(gapsOf(hours(name)), name).toEqual([6, 12, 24, 48, 96, ...Array(7).fill(168)]);
+  expect(hours('recovering')).toEqual([0, 24, 48, 49, 55, 79, ...every(24, 127)]);
   for (const name of ['website', 'failing', 'throttling']) expect(hours(name), name).toEqual(every(72));
   expect(hours('asking')).toEqual(every(240));
   expect(hours('deleted')).toEqual(every(24, 0, 100));

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
+import { addOptout, removeOptout } from '../../src/service/directory/optouts.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { SAMPLE_TOOLS, startServer, tool } from '../support/mcp-server.ts';
-import { DAY, requireOAuth, startCrawl } from './harness.ts';
+import { DAY, HOUR, requireOAuth, startCrawl } from './harness.ts';
 
 /** A watched server. `visits(n)` lets the crawler come n times, and gives the events that a webhook then got. */
 async function startWatch(watchFields = {}, options = {}) {
@@ -40,6 +41,24 @@ onEveryDatabase('watches', ({ open }) => {
       },
     ]);
     expect(await visits(3)).toEqual([]);
+  });
+
+  test('a watcher is told once each time that visits stop, whatever events it asked for', async () => {
+    const started = await startWatch({ events: ['auth.changed'] }, { db: await open() });
+    const { service, registry, server, crawl, visits, watch } = started;
+    const stopped = (reason) => [{ type: 'watch.stopped', data: { watch: { id: watch.id }, reason } }];
+    registry.setStatus('com.example/shop', 'deleted');
+    await crawl(DAY);
+    expect(await visits(0)).toMatchObject(stopped('delisted'));
+    await crawl(DAY);
+    registry.publish('com.example/shop', server.url);
+    expect(await visits(1)).toEqual([]);
+    for (let time = 0; time < 2; time++) {
+      await addOptout(service, '127.0.0.1');
+      await crawl(DAY);
+      expect(await visits(0)).toMatchObject(stopped('opted_out'));
+      await removeOptout(service, '127.0.0.1');
+    }
   });
 
   test('a watch is read, changed and deleted', async () => {
@@ -114,6 +133,60 @@ test('wording that differs at every visit sends no event, and hides no real chan
   expect(await visits(3, stamped(SAMPLE_TOOLS.slice(1)))).toMatchObject([
     { data: { drift: { removed: ['search'], modified: [] } } },
   ]);
+});
+
+test.each([
+  [
+    'another tool',
+    (growing) => [tool('fetch'), tool('pick', growing)],
+    (growing) => [tool('pick', growing)],
+    { removed: ['fetch'], modified: [] },
+  ],
+  [
+    'the same tool',
+    (growing) => [tool('pick', { ...growing, id: { type: 'string' } })],
+    (growing) => [tool('pick', { ...growing, id: { type: 'integer' } })],
+    { modified: [{ name: 'pick', severity: 'breaking' }] },
+  ],
+])('a break is confirmed by itself while an enum of %s grows before each visit', async (_, before, after, drift) => {
+  const { server, visits } = await startWatch({ drift_scope: 'breaking' });
+  const values = ['first'];
+  const growing = () => ({ day: { enum: [...values] } });
+  server.settings.tools = before(growing());
+  await visits(3);
+  const grow = (toolsWith) => () => {
+    values.push(`day ${values.length}`);
+    server.settings.tools = toolsWith(growing());
+  };
+  expect(await visits(2, grow(before))).toEqual([]);
+  expect(await visits(2, grow(after))).toEqual([]);
+  expect(await visits(1, grow(after))).toMatchObject([{ type: 'tools.changed', data: { drift } }]);
+  expect(await visits(4, grow(after))).toEqual([]);
+});
+
+test.each([503, 500, 404])('a watcher hears within a day and a half that a server answers %i', async (status) => {
+  const { server, visit, visits, clock } = await startWatch();
+  server.settings.intercept = (call) => call.send(status);
+  for (let hour = 0; hour < 32; hour++) {
+    clock.advance(HOUR);
+    await visit();
+  }
+  expect(await visits(0)).toMatchObject([{ type: 'status.changed', data: { from: 'up', to: 'down' } }]);
+});
+
+test('one failed visit gets an early second look, and the time until then is unknown', async () => {
+  const { server, crawl, directory, request, clock, visits } = await startWatch();
+  server.settings.intercept = (call) => call.send(502);
+  expect(await crawl(DAY)).toEqual(['down']);
+  const failedAt = clock.now();
+  server.settings.intercept = undefined;
+  expect(await crawl(HOUR)).toEqual(['up']);
+  expect(await directory()).toMatchObject([{ status: 'up' }]);
+  expect((await request('GET', `/v1/status?url=${server.url}`)).body).toMatchObject({
+    uptimePercent: 99.931,
+    incidents: [{ endedAt: new Date(failedAt + 60_000).toISOString() }],
+  });
+  expect(await visits(0)).toEqual([]);
 });
 
 test('a watch can have a webhook of its own', async () => {

@@ -1,8 +1,20 @@
 import * as z from 'zod';
 import { checkResultSchema } from '../../probe/result.ts';
-import { directoryEntrySchema, getListed, toEntry } from '../../service/directory/entries.ts';
+import {
+  directoryEntrySchema,
+  getListed,
+  listingSchema,
+  listingsOf,
+  toEntry,
+} from '../../service/directory/entries.ts';
 import { lastVisit } from '../../service/directory/history.ts';
-import { addOptout, listOptouts, optoutSchema, removeOptout } from '../../service/directory/optouts.ts';
+import {
+  addedOptoutSchema,
+  addOptout,
+  listOptouts,
+  optoutSchema,
+  removeOptout,
+} from '../../service/directory/optouts.ts';
 import * as search from '../../service/directory/search.ts';
 import { watchSettingsSchema } from '../../service/directory/watch-settings.ts';
 import * as watches from '../../service/directory/watches.ts';
@@ -26,8 +38,9 @@ export const directoryRoutes = [
     auth: 'none',
     id: 'getDirectoryTotals',
     summary: "Counts of the registry's endpoints by status and authorization method",
+    query: search.directoryFilterSchema,
     response: search.directoryTotalsSchema,
-    handle: ({ service }) => search.directoryTotals(service),
+    handle: ({ service, query }) => search.directoryTotals(service, query),
   }),
   route({
     method: 'get',
@@ -35,9 +48,13 @@ export const directoryRoutes = [
     auth: 'none',
     id: 'getDirectoryEntry',
     summary: 'One endpoint of the directory, with what the last visit saw',
-    response: directoryEntrySchema.extend({ lastCheck: checkResultSchema.nullable() }),
+    response: directoryEntrySchema.extend({
+      listings: z.array(listingSchema).describe('Up to 20, the oldest first'),
+      lastCheck: checkResultSchema.nullable(),
+    }),
     handle: async ({ service, params: { id } }) => ({
       ...toEntry(await getListed(service, id)),
+      listings: await listingsOf(service, id),
       lastCheck: (await lastVisit(service, id))?.result ?? null,
     }),
   }),
@@ -106,7 +123,7 @@ export const directoryRoutes = [
     id: 'addOptout',
     summary: 'Keep the crawler and callers without a key away from a host name',
     body: z.strictObject({ host: z.string().max(2048) }),
-    response: optoutSchema,
+    response: addedOptoutSchema,
     status: 201,
     handle: ({ service, body }) => addOptout(service, body.host),
   }),

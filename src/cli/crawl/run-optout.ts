@@ -1,17 +1,33 @@
+import { plural } from '../../base/text.ts';
 import { assertDatabaseExists, isMissingFile, withService } from '../../hosts/node/open-service.ts';
 import type { Service } from '../../service/context.ts';
-import { addOptout, findOptout, listOptouts, type Optout, removeOptout } from '../../service/directory/optouts.ts';
+import {
+  type AddedOptout,
+  addOptout,
+  findOptout,
+  listOptouts,
+  type Optout,
+  removeOptout,
+} from '../../service/directory/optouts.ts';
 import { table } from '../layout.ts';
 import { jsonLine, notice, print, safe } from '../terminal.ts';
 
 const PAGE_SIZE = 1000;
+
+function describeAdded({ host, endpoints, subdomains }: AddedOptout): string {
+  const covered = endpoints
+    ? `That covers ${plural(endpoints, 'listed endpoint')}.`
+    : 'No listed endpoint has this host name, so check its spelling.';
+  const uncovered = subdomains.length > 0 ? ` These need opt-outs of their own: ${subdomains.join(', ')}.` : '';
+  return `${host} will be left alone. ${covered}${uncovered}`;
+}
 
 export function runAdd(hosts: string[], { db }: { db: string }): Promise<void> {
   // An opt-out may be added before the first crawl. Warn anyway, since one in a mistyped database has no effect.
   const isNew = isMissingFile(db);
   return withService(db, async (service) => {
     if (isNew) notice(safe(`Made a new database at ${db}. If the crawler uses another, name it with --db.`));
-    for (const host of hosts) notice(`${(await addOptout(service, host)).host} will be left alone.`);
+    for (const host of hosts) notice(safe(describeAdded(await addOptout(service, host))));
   });
 }
 

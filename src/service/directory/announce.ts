@@ -1,8 +1,8 @@
 import { isoTime } from '../../base/time.ts';
 import { withinScope } from '../../health/drift-scope.ts';
-import type { AlertSource, EventData, WatchEvent } from '../../health/events.ts';
+import type { AlertEvent, AlertSource, EventData, WatchEvent } from '../../health/events.ts';
 import type { Statement } from '../../store/database.ts';
-import { selectWatchesOf } from '../../store/watches.ts';
+import { markStopped, selectNewlyStopped, selectWatchesOf, unmarkResumed } from '../../store/watches.ts';
 import { outboxStatements } from '../alerts/enqueue.ts';
 import type { Service } from '../context.ts';
 import type { WatchSettings } from './watch-settings.ts';
@@ -42,4 +42,27 @@ export async function notifyWatchers(
     const events = eventsFor({ id: row.id, name: settings.name, host }, settings, changes, isoTime(service.now()));
     return outboxStatements(service, { tenantId: row.tenant_id, channels: settings.channels }, events);
   });
+}
+
+const WATCHES_AT_ONCE = 100;
+
+/**
+ * Sends one last message for each watch whose endpoint has been delisted or has opted out, whatever events the watch
+ * asked for: silence would read as "nothing has changed".
+ */
+export async function announceStoppedWatches(service: Service): Promise<void> {
+  const { db } = service;
+  const now = service.now();
+  await db.write(unmarkResumed(db), { routine: true });
+  for (let count = WATCHES_AT_ONCE; count === WATCHES_AT_ONCE; ) {
+    const stopped = await selectNewlyStopped(db, WATCHES_AT_ONCE);
+    const statements = stopped.flatMap(({ id, tenant_id, host, delisted_at, settings }) => {
+      const { name, channels }: WatchSettings = JSON.parse(settings);
+      const data = { watch: { id, name, host }, reason: delisted_at === null ? 'opted_out' : 'delisted' } as const;
+      const event: AlertEvent<'watch.stopped'> = { type: 'watch.stopped', timestamp: isoTime(now), data };
+      return [markStopped(db, id, now), ...outboxStatements(service, { tenantId: tenant_id, channels }, [event])];
+    });
+    await db.attempt(statements);
+    count = stopped.length;
+  }
 }

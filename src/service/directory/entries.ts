@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isoTime } from '../../base/time.ts';
 import { STATUSES, TRANSPORTS } from '../../probe/vocabulary.ts';
 import { type DescribedRow, selectDescribed } from '../../store/directory.ts';
+import { selectListingsOf } from '../../store/listings.ts';
 import type { Service } from '../context.ts';
 import { notFound } from '../errors.ts';
 
@@ -12,7 +13,8 @@ export const directoryEntrySchema = z.object({
   id: z.string(),
   endpoint: z.string().describe('The listed URL, without its query string'),
   host: z.string(),
-  name: z.string().describe('Of the first registry entry that lists it'),
+  name: z.string().describe('Of the oldest registry entry that lists it'),
+  listingCount: z.number().describe('How many registry entries list it'),
   title: z.string().nullable(),
   description: z.string().nullable(),
   deprecated: z.boolean(),
@@ -29,12 +31,36 @@ export const directoryEntrySchema = z.object({
 
 export type DirectoryEntry = z.infer<typeof directoryEntrySchema>;
 
+export const listingSchema = z.object({
+  name: z.string(),
+  version: z.string(),
+  title: z.string().nullable(),
+  description: z.string().nullable(),
+  website: z.string().nullable(),
+});
+
+export type Listing = z.infer<typeof listingSchema>;
+
+const MAX_LISTINGS = 20;
+
+/** The registry entries that list an endpoint, the oldest first. */
+export async function listingsOf({ db }: Service, id: string): Promise<Listing[]> {
+  return (await selectListingsOf(db, id, MAX_LISTINGS)).map(({ name, version, title, description, website }) => ({
+    name,
+    version,
+    title: title || null,
+    description: description || null,
+    website,
+  }));
+}
+
 export function toEntry(row: DescribedRow): DirectoryEntry {
   return {
     id: row.id,
     endpoint: row.shown_url,
     host: row.host,
     name: row.name,
+    listingCount: row.listings,
     title: row.title || null,
     description: row.description || null,
     deprecated: row.deprecated === 1,

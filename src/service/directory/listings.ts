@@ -5,6 +5,7 @@ import type { Statement } from '../../store/database.ts';
 import { addEndpoint, isVersionListed, markStale, putListing, refreshEndpoints } from '../../store/listings.ts';
 import type { Service } from '../context.ts';
 import { endpointIdOf } from './crawler-identity.ts';
+import { withoutGitHubPrefix } from './search-terms.ts';
 
 const FIRST_STATUS = { url: 'pending', template: 'template', unusable: 'skipped' } as const;
 
@@ -43,10 +44,12 @@ export async function listingChanges(
     for (const { url, shown, host, kind } of entry.urls.map(readAddress)) {
       const id = endpointIdOf(service, url);
       const due_at = kind === 'url' ? service.now() : null;
-      const words = `${name} ${title} ${description} ${shown}`.toLowerCase();
+      const words = `${withoutGitHubPrefix(name)} ${title} ${description} ${shown}`.toLowerCase();
       ids.push(id);
       additions.push(addEndpoint(db, { id, host, status: FIRST_STATUS[kind], due_at, name, shown_url: shown, url }));
-      listings.push(putListing(db, { ...details, endpoint_id: id, words }));
+      listings.push(
+        putListing(db, { ...details, endpoint_id: id, words, published_at: entry.publishedAt ?? service.now() }),
+      );
     }
   }
   return { additions, listings: [...listings, refreshEndpoints(db, ids)] };

@@ -3,10 +3,12 @@ import { isoTime } from '../../base/time.ts';
 import { hostName } from '../../net/address.ts';
 import type { FindingId } from '../../probe/findings/catalogue.ts';
 import type { Observation } from '../../probe/observation.ts';
+import { countOnHost } from '../../store/directory.ts';
 import * as store from '../../store/optouts.ts';
 import type { Service } from '../context.ts';
 import { invalidFields, notFound } from '../errors.ts';
 import { type Page, type PageQuery, toPage } from '../paging.ts';
+import { announceStoppedWatches } from './announce.ts';
 
 const UNREAD_DOCUMENT_FINDINGS: readonly string[] = [
   'metadata-private-url',
@@ -15,6 +17,14 @@ const UNREAD_DOCUMENT_FINDINGS: readonly string[] = [
 
 export const optoutSchema = z.object({ host: z.string(), createdAt: z.string() });
 
+export const addedOptoutSchema = optoutSchema.extend({
+  endpoints: z.number().describe('How many listed endpoints it covers. With none, check the spelling'),
+  subdomains: z.array(z.string()).describe('Up to 20 listed names below it, which it does not cover'),
+});
+
+const MAX_SUBDOMAINS = 20;
+
+export type AddedOptout = z.infer<typeof addedOptoutSchema>;
 export type Optout = z.infer<typeof optoutSchema>;
 
 const view = ({ host, created_at }: store.OptoutRow): Optout => ({ host, createdAt: isoTime(created_at) });
@@ -31,13 +41,23 @@ function readHost(text: string): string {
 }
 
 /** Opting out twice is no error. */
-export async function addOptout({ db, now }: Service, host: string): Promise<Optout> {
-  const { rows } = await db.write(store.insertOptout(db, { host: readHost(host), created_at: now() }));
-  return view(rows[0] as store.OptoutRow);
+export async function addOptout(service: Service, typed: string): Promise<AddedOptout> {
+  const { db, now } = service;
+  const host = readHost(typed);
+  const { rows } = await db.write(store.insertOptout(db, { host, created_at: now() }));
+  await announceStoppedWatches(service);
+  const listed = await countOnHost(db, host);
+  return {
+    ...view(rows[0] as store.OptoutRow),
+    endpoints: listed.find((row) => row.host === host)?.endpoints ?? 0,
+    subdomains: listed.flatMap((row) => (row.host === host ? [] : row.host)).slice(0, MAX_SUBDOMAINS),
+  };
 }
 
-export async function removeOptout({ db }: Service, host: string): Promise<void> {
+export async function removeOptout(service: Service, host: string): Promise<void> {
+  const { db } = service;
   if ((await db.write(store.deleteOptout(db, readHost(host)))).changes === 0) throw notFound('opt-out');
+  await announceStoppedWatches(service);
 }
 
 export async function findOptout({ db }: Service, host: string): Promise<Optout | null> {

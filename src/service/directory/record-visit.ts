@@ -1,37 +1,42 @@
+import { MINUTE_MS } from '../../base/time.ts';
 import { comparableSnapshot } from '../../check/step.ts';
 import { storableEvidence } from '../../compat/server-profile.ts';
-import { atLeast } from '../../drift/model/severity.ts';
 import type { LazySnapshot } from '../../drift/snapshot.ts';
 import { type Cadence, FIRST_CADENCE, MAX_GAP_MS, nextVisit } from '../../health/cadence.ts';
-import { advanceAuth, advanceStatus, advanceValue, type WatchedValue } from '../../health/watched-value.ts';
+import { advanceAuth, advanceStatus, unconfirmedFailures, type WatchedValue } from '../../health/watched-value.ts';
 import type { Observation } from '../../probe/observation.ts';
+import { withoutOwnerDetails } from '../../probe/redaction/owner-only.ts';
 import type { Auth, CheckResult } from '../../probe/result.ts';
 import type { Status } from '../../probe/vocabulary.ts';
 import type { Statement } from '../../store/database.ts';
-import { setPin } from '../../store/snapshots.ts';
 import { markVisited, putVisit } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
 import { DIRECTORY_ACCOUNT } from '../history/prune.ts';
-import { type RecordedCheck, recordCheck, type SnapshotHead, type SpanHead } from '../history/record.ts';
+import { endStatus, recordCheck, type SnapshotHead, type SpanHead, toolsHashOf } from '../history/record.ts';
 import { driftSince } from '../history/snapshots.ts';
 import { storableResult } from '../observations.ts';
-import { type Changes, notifyWatchers } from './announce.ts';
+import { notifyWatchers } from './announce.ts';
+import { confirmChanges, type WatchedSnapshot } from './confirm-changes.ts';
 
 export const DIRECTORY_KEEP_DAYS = 90;
-const MAX_TOOL_NAMES_LENGTH = 1000;
+const MAX_TOOL_NAMES_LENGTH = 50_000;
+/** The downtime that the last of some failed visits stands for. */
+const FAILED_VISIT_MS = MINUTE_MS;
 
 /** What one visit leaves for the next. It is stored as JSON, so its keys cannot be renamed. */
 export interface VisitState {
   cadence: Cadence;
   memory: Observation['memory'];
   span: SpanHead;
+  /** Absent if the released version made the visit. */
+  visitedAt?: number;
   /** The latest snapshot. */
   tools: SnapshotHead | null;
   /** For each fact that watchers are notified of, what is confirmed and what the latest visits saw. */
   seen: {
     status: WatchedValue<Status> | null;
     auth: WatchedValue<Auth | null> | null;
-    tools: WatchedValue<string> | null;
+    tools: WatchedSnapshot | null;
   };
   /** The crawler that made the visit was allowed into private address ranges. */
   opened: boolean;
@@ -43,33 +48,10 @@ export interface VisitReport {
   evidence: Observation['evidence'];
 }
 
-interface SnapshotConfirmation {
-  state: VisitState['seen']['tools'];
-  change: Changes['tools'];
-  statements: Statement[];
-}
-
-/** Watchers are notified of a new snapshot only once several visits in a row have seen it. */
-async function confirmSnapshot(
-  service: Service,
-  id: string,
-  seen: VisitState['seen']['tools'],
-  snapshot: LazySnapshot | null,
-  { drift }: RecordedCheck,
-): Promise<SnapshotConfirmation> {
-  if (!snapshot) return { state: seen, change: null, statements: [] };
-  const { hash } = snapshot;
-  // Wording that differs at every visit must not keep a real change from being confirmed.
-  const { state, change } = advanceValue(seen, hash, {
-    continues: !atLeast(drift?.severity ?? null, 'compatible'),
-  });
-  const confirmedDrift = change && (await driftSince(service, change.from, snapshot));
-  const pin = { subject: id, role: 'confirmed', tools_hash: hash };
-  return {
-    state,
-    change: confirmedDrift && { drift: confirmedDrift, toolsHash: hash },
-    statements: state.confirmed === seen?.confirmed ? [] : [setPin(service.db, pin)],
-  };
+/** Nobody saw when a server came back, so the time since the last failed visit is unknown, and not downtime. */
+function endOfFailure(service: Service, id: string, before: VisitState): { span: SpanHead; statements: Statement[] } {
+  const endsAt = Math.min(before.span.endsAt, (before.visitedAt ?? before.span.startedAt) + FAILED_VISIT_MS);
+  return { span: { ...before.span, endsAt }, statements: endStatus(service, id, before.span, endsAt) };
 }
 
 /** The tool names, for the directory's search. */
@@ -91,21 +73,25 @@ export async function recordVisit(
   const isNewSnapshot = snapshot !== null && snapshot.hash !== before?.tools?.hash;
   const status = advanceStatus(before?.seen.status ?? null, result.status);
   const auth = advanceAuth(before?.seen.auth ?? null, result);
-  const changed = Boolean(auth?.moved || (before?.tools && isNewSnapshot));
+  const drift = before?.tools && isNewSnapshot ? await driftSince(service, before.tools.hash, snapshot) : null;
+  const hasChanged = Boolean(drift?.changed);
   const spread = Number.parseInt(id.slice(-4), 16) / 0x10000;
   const { cadence, gapMs } = nextVisit(before?.cadence ?? FIRST_CADENCE, {
     ...result,
     at,
-    changed,
+    changed: Boolean(auth?.moved) || hasChanged,
+    unconfirmedFailures: unconfirmedFailures(status?.state),
     retryAfterMs,
     spread,
   });
   const code = result.error?.code ?? null;
   const history = { id, account: DIRECTORY_ACCOUNT, keepDays: DIRECTORY_KEEP_DAYS };
+  const recovery =
+    before?.span.status === 'down' && result.status !== 'down' ? endOfFailure(service, id, before) : null;
   const recorded = await recordCheck(
     service,
     history,
-    { span: before?.span, snapshot: before?.tools },
+    { span: recovery?.span ?? before?.span, snapshot: before?.tools },
     {
       at,
       status: result.status,
@@ -114,15 +100,26 @@ export async function recordVisit(
       snapshot,
     },
   );
-  const tools = await confirmSnapshot(service, id, before?.seen.tools ?? null, snapshot, recorded);
+  const tools = snapshot && (await confirmChanges(service, id, before?.seen.tools ?? null, snapshot, hasChanged));
 
   const seen = {
     status: status?.state ?? before?.seen.status ?? null,
     auth: auth?.state ?? before?.seen.auth ?? null,
-    tools: tools.state,
+    tools: tools?.state ?? before?.seen.tools ?? null,
   };
-  const state: VisitState = { cadence, memory, span: recorded.span, tools: recorded.snapshot, seen, opened };
-  const report: VisitReport = { result: storableResult(observation, !before), evidence: storableEvidence(evidence) };
+  const state: VisitState = {
+    cadence,
+    memory,
+    span: recorded.span,
+    visitedAt: at,
+    tools: recorded.snapshot,
+    seen,
+    opened,
+  };
+  const report: VisitReport = {
+    result: withoutOwnerDetails(storableResult(observation, !before)),
+    evidence: storableEvidence(evidence),
+  };
   return [
     markVisited(db, {
       id,
@@ -137,12 +134,14 @@ export async function recordVisit(
       changed_at: recorded.snapshot?.changedAt ?? null,
     }),
     putVisit(db, { endpoint_id: id, state: JSON.stringify(state), report: JSON.stringify(report) }),
+    ...(recovery?.statements ?? []),
     ...recorded.statements,
-    ...tools.statements,
+    ...(tools?.statements ?? []),
     ...(await notifyWatchers(service, id, host, {
       status: status?.change ? { ...status.change, code } : null,
       auth: auth?.change ?? null,
-      tools: tools.change,
+      tools:
+        tools?.drift && recorded.snapshot ? { drift: tools.drift, toolsHash: toolsHashOf(recorded.snapshot) } : null,
     })),
   ];
 }

@@ -4,6 +4,7 @@ import type { Statement } from '../../store/database.ts';
 import { dropStale, markStale, swapSetting } from '../../store/listings.ts';
 import { readSetting } from '../../store/settings.ts';
 import type { Service } from '../context.ts';
+import { announceStoppedWatches } from './announce.ts';
 import { type CrawlSettings, crawlerUserAgent } from './crawler-identity.ts';
 import { listingChanges } from './listings.ts';
 
@@ -125,6 +126,7 @@ class Sync {
     if (nextCursor) return rest;
     this.report.delisted += written.at(-1) ?? 0;
     this.report.outcome = 'synced';
+    await announceStoppedWatches(this.service);
     return null;
   }
 

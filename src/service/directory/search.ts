@@ -2,35 +2,38 @@ import * as z from 'zod';
 import { groupBy } from '../../base/memo.ts';
 import { DAY_MS, isoTime } from '../../base/time.ts';
 import { TRANSPORTS } from '../../probe/vocabulary.ts';
+import { MAX_URL_LENGTH } from '../../registry/address.ts';
 import * as store from '../../store/directory.ts';
 import type { Service } from '../context.ts';
 import { invalidCursor, type Page, pageQuerySchema, toPage } from '../paging.ts';
 import { AUTH_METHODS, DIRECTORY_STATUSES, type DirectoryEntry, toEntry } from './entries.ts';
 import { lastSyncedAt } from './registry-sync.ts';
-
-const MAX_TERMS = 10;
+import { termsOf } from './search-terms.ts';
 
 /** A form sends a filter that was left alone as empty text. */
 function filter<const Values extends readonly string[]>(values: Values): z.ZodType<Values[number] | undefined> {
   return z.preprocess((value) => value || undefined, z.enum(values).optional()).optional();
 }
 
-const termsOf = (text = ''): string[] => [...new Set(text.toLowerCase().split(/\s+/).filter(Boolean))];
-
-export const directoryQuerySchema = z.object({
+export const directoryFilterSchema = z.object({
   q: z
     .string()
-    .max(300)
-    .refine((text) => termsOf(text).length <= MAX_TERMS, `has more than ${MAX_TERMS} words`)
+    .max(MAX_URL_LENGTH)
     .optional()
-    .describe("Words that must all occur in an entry's name, title, description or URL, or in the names of its tools"),
+    .describe("Words and quoted phrases that must all occur in an entry's name, title, description, URL or tool names"),
   status: filter(DIRECTORY_STATUSES),
   auth: filter(AUTH_METHODS),
   transport: filter(TRANSPORTS),
-  ...pageQuerySchema.shape,
 });
 
+export const directoryQuerySchema = directoryFilterSchema.extend(pageQuerySchema.shape);
+
+type DirectoryFilter = z.output<typeof directoryFilterSchema>;
 type DirectoryQuery = z.output<typeof directoryQuerySchema>;
+
+function storeFilter({ q, status, auth, transport }: Partial<DirectoryFilter>): store.DirectoryFilter {
+  return { terms: termsOf(q), status, auth, transport };
+}
 
 function readCursor(cursor: string): store.SearchPosition {
   const [, rank, id, name] = /^([01]):(\w+):(.*)$/s.exec(cursor) ?? [];
@@ -40,13 +43,8 @@ function readCursor(cursor: string): store.SearchPosition {
 
 /** Endpoints whose name or host matches come first, and each group is sorted by name. */
 export async function searchDirectory({ db }: Service, query: DirectoryQuery): Promise<Page<DirectoryEntry>> {
-  const { q, cursor, limit, ...filters } = query;
-  const found = await store.searchPositions(
-    db,
-    { ...filters, terms: termsOf(q) },
-    cursor ? readCursor(cursor) : null,
-    limit + 1,
-  );
+  const { cursor, limit } = query;
+  const found = await store.searchPositions(db, storeFilter(query), cursor ? readCursor(cursor) : null, limit + 1);
   const { items, nextCursor } = toPage(found, limit, ({ rank, id, name }) => `${rank}:${id}:${name}`);
   const ids = items.map(({ id }) => id);
   const rows = await store.selectDescribed(db, ids);
@@ -65,8 +63,13 @@ export const directoryTotalsSchema = z.object({
 
 export type DirectoryTotals = z.infer<typeof directoryTotalsSchema>;
 
-export async function directoryTotals(service: Service): Promise<DirectoryTotals> {
-  const tallies = await store.selectTallies(service.db, service.now() - 7 * DAY_MS);
+/** Counts what the same search would find. Without any filter, it also counts the endpoints that are `skipped`. */
+export async function directoryTotals(
+  service: Service,
+  query: Partial<DirectoryFilter> = {},
+): Promise<DirectoryTotals> {
+  const given = query.q || query.status || query.auth || query.transport ? storeFilter(query) : null;
+  const tallies = await store.selectTallies(service.db, given, service.now() - 7 * DAY_MS);
   const sum = (field: 'endpoints' | 'tools' | 'changed', rows = tallies): number =>
     rows.reduce((total, row) => total + row[field], 0);
   function countBy<Key extends string>(field: 'status' | 'auth', keys: readonly Key[]): Record<Key, number> {
@@ -75,7 +78,7 @@ export async function directoryTotals(service: Service): Promise<DirectoryTotals
   }
   return {
     endpoints: sum('endpoints'),
-    hosts: await store.countHosts(service.db),
+    hosts: await store.countHosts(service.db, given),
     tools: sum('tools'),
     changedThisWeek: sum('changed'),
     byStatus: countBy('status', DIRECTORY_STATUSES),

@@ -107,7 +107,14 @@ export async function createWatch(
     throw invalidFields({ [field]: 'is never visited, so there would be nothing to report' });
 
   const settings = JSON.stringify(resolveWatchSettings(input, endpoint.name));
-  const row = { id: newId('wat'), tenant_id: tenant.id, endpoint_id: endpointId, created_at: service.now(), settings };
+  const row = {
+    id: newId('wat'),
+    tenant_id: tenant.id,
+    endpoint_id: endpointId,
+    created_at: service.now(),
+    settings,
+    stopped_at: null,
+  };
   const { statements, secret } = await prepareChannels(service, tenant, row.id, input);
   const capacityCheck = assertCapacity(db, 'watches', tenant.id, capFor(tenant, MAX_WATCHES));
   if (await db.attempt([...capacityCheck, store.insertWatch(db, row), ...statements]))

@@ -20,6 +20,8 @@ export interface CrawlTables {
     words: string;
     /** 1 if the sync in progress has not seen it again. It is deleted when that sync ends. */
     stale: number;
+    /** When the first version that was seen to list it was published. Null until the entry is next read. */
+    published_at: number | null;
   };
   /** A listed URL. A search reads every row, so what is large is in `visits`. */
   directory: {
@@ -37,7 +39,7 @@ export interface CrawlTables {
     tool_count: Generated<number | null>;
     checked_at: Generated<number | null>;
     changed_at: Generated<number | null>;
-    /** The name of its first listing. `words` joins the search words of all its listings. */
+    /** The name of its oldest listing. `words` joins the search words of all its listings. */
     name: string;
     words: string;
     tool_words: Generated<string>;
@@ -49,7 +51,15 @@ export interface CrawlTables {
   /** Only the sweep that has leased a host may send it requests, two at a time. */
   host_leases: { host: string; token: string; expires_at: number };
   optouts: { host: string; created_at: number };
-  watches: { id: string; tenant_id: string; endpoint_id: string; created_at: number; settings: string };
+  watches: {
+    id: string;
+    tenant_id: string;
+    endpoint_id: string;
+    created_at: number;
+    settings: string;
+    /** When its owner was told that the endpoint is no longer visited. Null while it is. */
+    stopped_at: number | null;
+  };
 }
 
 export const crawlSchema: Schema = ({ clustered }) => [

@@ -1,3 +1,8 @@
 import type { Schema } from '../schema.ts';
 
-export const directoryChanges: Schema = () => [];
+export const directoryChanges: Schema = () => [
+  'alter table listings add column published_at bigint',
+  "update listings set words = substr(words, 11) where words like 'io.github.%'",
+  "update directory set words = replace(words, 'io.github.', '')",
+  'alter table watches add column stopped_at bigint',
+];

@@ -5,7 +5,11 @@ import { pageRoute } from '../../page-route.ts';
 const CADENCE = [
   ['It answers, or asks for authorization', 'About once a day'],
   ['Its tools or authorization changed', 'Every 6 hours, for 3 days'],
-  ['It does not answer', 'After 6 hours, then twice as long each time, up to a week'],
+  ['It worked, and now fails', 'After 1 hour, then after 6, to tell a blip from an outage'],
+  [
+    'It does not answer, or its gateway says so (502 to 504)',
+    'After 6 hours, then twice as long each time, up to a week',
+  ],
   ['Its answer is not MCP, or is a 429', 'After 3 days, or later if Retry-After says so'],
 ];
 

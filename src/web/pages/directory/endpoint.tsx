@@ -1,4 +1,4 @@
-import type { DirectoryEntry } from '../../../service/directory/entries.ts';
+import type { DirectoryEntry, Listing } from '../../../service/directory/entries.ts';
 import { type Profile, readProfile } from '../../../service/directory/profile.ts';
 import { findWatchOn, type Watch } from '../../../service/directory/watches.ts';
 import { Card, Facts, Figures, type Html, Notice, PageHeading, Pager } from '../../components/blocks.tsx';
@@ -34,7 +34,7 @@ function WatchButton({ entry, watch }: { entry: DirectoryEntry; watch: Watch | n
   );
 }
 
-function Reliability({ profile: { entry, lastCheck, uptime, days } }: { profile: Profile }): Html {
+function Reliability({ profile: { entry, lastCheck, uptime } }: { profile: Profile }): Html {
   return (
     <>
       <Figures
@@ -46,7 +46,7 @@ function Reliability({ profile: { entry, lastCheck, uptime, days } }: { profile:
         ]}
       />
       <Card title="Uptime">
-        <UptimeBar days={days} large />
+        <UptimeBar days={uptime.days} large />
       </Card>
     </>
   );
@@ -66,23 +66,35 @@ function Tools({ profile: { tools, entry } }: { profile: Profile }): Html | null
   );
 }
 
-function Listings({ profile: { entry, listings, nextVisitAt } }: { profile: Profile }): Html {
-  const website = listings.find((listing) => listing.website)?.website;
-  const isOverdue = nextVisitAt !== null && nextVisitAt <= useRenderContext().now;
+function ListingItem({ name, version, title, description, website }: Listing): Html {
   return (
-    <Card title="In the registry">
-      <div class="listed">
+    <li>
+      {title && <strong>{displayText(title)}</strong>}
+      <p class="muted small">{displayText(`${name} ${version}`)}</p>
+      {description && <p class="small">{displayText(description)}</p>}
+      {website && (
+        <a class="small" href={website} rel="nofollow noopener noreferrer ugc">
+          {displayText(website, 200)}
+        </a>
+      )}
+    </li>
+  );
+}
+
+function Listings({ profile: { entry, listings, nextVisitAt } }: { profile: Profile }): Html {
+  const isOverdue = nextVisitAt !== null && nextVisitAt <= useRenderContext().now;
+  const isShared = entry.listingCount > 1;
+  return (
+    <Card title="In the registry" aside={isShared && `${formatNumber(entry.listingCount)} entries, the oldest first`}>
+      <div class="listed stack tight">
+        <ul class="listings">
+          {listings.map((listing) => (
+            // The page's heading already has the title and description of a single entry.
+            <ListingItem {...listing} {...(!isShared && { title: null, description: null })} />
+          ))}
+        </ul>
         <Facts
           rows={[
-            ['Listed as', listings.map(({ name, version }) => <p>{displayText(`${name} ${version}`)}</p>)],
-            [
-              'Website',
-              website && (
-                <a href={website} rel="nofollow noopener noreferrer ugc">
-                  {displayText(website, 200)}
-                </a>
-              ),
-            ],
             ['Last visit', entry.checkedAt && <Time at={entry.checkedAt} as="ago" />],
             ['Next visit', isOverdue ? 'Due now' : nextVisitAt && <Time at={nextVisitAt} as="ago" />],
           ]}
@@ -133,7 +145,7 @@ export const endpointPages = [
               )}
               {lastCheck && (
                 <Card title="Findings">
-                  <Findings findings={lastCheck.findings} />
+                  <Findings findings={lastCheck.findings} status={lastCheck.status} />
                 </Card>
               )}
               {profile.clients && (

@@ -24,7 +24,8 @@ export function EntryName({ entry }: { entry: DirectoryEntry }): Html {
   return (
     <div class="listed">
       <a href={directoryPath(entry.id)}>{displayText(entry.title ?? entry.name)}</a>{' '}
-      {entry.deprecated && <span class="tag">deprecated</span>}
+      {entry.deprecated && <span class="tag">deprecated</span>}{' '}
+      {entry.listingCount > 1 && <span class="tag">{entry.listingCount} registry entries</span>}
       <p class="muted small">{displayText(entry.endpoint.replace(/^https:\/\//, ''), 300)}</p>
       {entry.description && <p class="small">{displayText(entry.description)}</p>}
     </div>

@@ -24,12 +24,13 @@ const FILTERS: [name: string, label: string, options: Record<string, string>][] 
   ['transport', 'transport', REMOTE_TRANSPORTS],
 ];
 
-function Totals({ totals }: { totals: DirectoryTotals }): Html {
+function Totals({ totals, query }: { totals: DirectoryTotals; query: Record<string, string> }): Html {
+  const { cursor: _cursor, ...filter } = query;
   const { up, auth_required, degraded, down, inconclusive } = totals.byStatus;
   const visited = up + auth_required + degraded + down + inconclusive;
   const figure = (status: 'up' | 'auth_required' | 'down'): [string, Html, string] => [
     DIRECTORY_STATES[status].label,
-    <a href={`/directory?status=${status}`}>{formatNumber(totals.byStatus[status])}</a>,
+    <a href={`/directory?${new URLSearchParams({ ...filter, status })}`}>{formatNumber(totals.byStatus[status])}</a>,
     visited ? `${Math.round((100 * totals.byStatus[status]) / visited)}% of those visited` : '',
   ];
   return (
@@ -53,9 +54,8 @@ function SearchForm({ query }: { query: Record<string, string> }): Html {
           type="search"
           name="q"
           value={query.q}
-          maxlength={300}
           aria-label="Search"
-          placeholder="Name, description, host or tool"
+          placeholder="Name, description, URL or tool"
         />
         {FILTERS.map(([name, label, options]) => (
           <select name={name} aria-label={`Filter by ${label}`}>
@@ -116,10 +116,9 @@ export const directoryPages = [
     access: 'public',
     async handle({ service, session, query }) {
       const search = parseInput(directoryQuerySchema, query);
-      const isFront = Object.keys(query).length === 0;
       const [{ items, nextCursor }, totals] = await Promise.all([
         searchDirectory(service, search),
-        isFront ? directoryTotals(service) : null,
+        directoryTotals(service, search),
       ]);
       if (items.length === 0 && (await readContact(service)) === null) return emptyDirectoryView();
       const lead = (
@@ -137,12 +136,12 @@ export const directoryPages = [
             )}
           </PageHeading>
           <SearchForm query={query} />
-          {totals && <Totals totals={totals} />}
+          {items.length > 0 && <Totals totals={totals} query={query} />}
           <Card>
             <Results items={items} />
           </Card>
           <Pager nextCursor={nextCursor} />
-          {totals?.syncedAt && (
+          {totals.syncedAt && (
             <p class="muted small">
               The registry was last read <Time at={totals.syncedAt} as="ago" />.
             </p>

@@ -1,5 +1,12 @@
 import { channelNames } from '../../../service/alerts/monitor-channels.ts';
-import { createWatch, deleteWatch, getWatch, listWatches, type Watch } from '../../../service/directory/watches.ts';
+import {
+  createWatch,
+  deleteWatch,
+  findWatchOn,
+  getWatch,
+  listWatches,
+  type Watch,
+} from '../../../service/directory/watches.ts';
 import { parseInput } from '../../../service/errors.ts';
 import { pageQuerySchema } from '../../../service/paging.ts';
 import { Badge } from '../../components/badge.tsx';
@@ -76,6 +83,8 @@ export const watchPages = [
     path: '/directory/:id/watch',
     access: 'session',
     async handle({ service, tenant, params }) {
+      if (await findWatchOn(service, tenant, params.id))
+        return redirect(directoryPath(params.id), { notice: 'You watch this server already.' });
       const { entry } = await createWatch(service, tenant, { endpoint_id: params.id });
       const hasChannel = (await channelNames(service, tenant)).size > 0;
       const notice = hasChannel
