@@ -2,7 +2,7 @@ import type { JsonObject } from '../base/json.ts';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../net/identity.ts';
 import { Refusal } from './failure.ts';
 import type { ProbeState } from './probe-state.ts';
-import { refusesRevision } from './refusals.ts';
+import { METHOD_NOT_FOUND, refusesRevision } from './refusals.ts';
 import { STATELESS_REVISION } from './vocabulary.ts';
 
 // What a check tells the server about itself.
@@ -27,39 +27,43 @@ export function paramsIn(revision: string, capabilities: JsonObject, params?: Js
 const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
 
+interface FallbackOptions {
+  /** False where a request that succeeded cannot be sent again. */
+  canRepeat?: boolean;
+  /** The server may be of the older era, in which case it refuses this request whatever is offered. */
+  mayBeOlder?: boolean;
+}
+
 /** Whether this is how servers answer capabilities that they cannot parse. */
-function mayRefuseCapabilities(error: unknown): error is Refusal {
+function mayRefuseCapabilities(error: unknown, mayBeOlder: boolean): boolean {
   if (!(error instanceof Refusal) || refusesRevision(error)) return false;
-  const status = error.http?.status ?? 200;
-  if (![200, 400, 422, 500].includes(status)) return false;
-  return (
-    status > 400 ||
-    error.rpc?.code === INVALID_PARAMS ||
-    error.rpc?.code === INTERNAL_ERROR ||
-    /capabilit|elicitation|sampling|roots|unrecognized|unknown field|invalid message/i.test(error.serverMessage)
-  );
+  const { rpc, http, serverMessage } = error;
+  const status = http?.status ?? 200;
+  if (status === 422 || status === 500) return true;
+  if (rpc?.code === METHOD_NOT_FOUND || (status !== 400 && !(status === 200 && rpc))) return false;
+  const isAboutParams = rpc?.code === INVALID_PARAMS || rpc?.code === INTERNAL_ERROR;
+  return !mayBeOlder || isAboutParams || /capabilit|elicitation|sampling|roots/i.test(serverMessage);
 }
 
 /**
  * Sends an opening request, and again without the offered capabilities if the server refuses it. A server may list
- * fewer tools then, which would look like drift, so the refusal must happen a second time to count. `canRepeat` is false
- * where a request that succeeded cannot be sent again.
+ * fewer tools then, which would look like drift, so the refusal must happen a second time to count.
  */
 export async function withCapabilityFallback<T>(
   state: ProbeState,
   send: (capabilities: JsonObject) => Promise<T>,
-  canRepeat = true,
+  { canRepeat = true, mayBeOlder = false }: FallbackOptions,
 ): Promise<T> {
   const offered = state.clientCapabilities;
   if (offered !== FULL_CAPABILITIES) return send(offered);
   try {
     return await send(offered);
   } catch (error) {
-    if (!mayRefuseCapabilities(error)) throw error;
+    if (!mayRefuseCapabilities(error, mayBeOlder)) throw error;
     const plain = await send({});
     // If the offer works now, the first refusal was an ordinary failure.
     const again = canRepeat ? await send(offered).catch((second: unknown) => second) : error;
-    if (!mayRefuseCapabilities(again)) throw error;
+    if (!mayRefuseCapabilities(again, mayBeOlder)) throw error;
     state.clientCapabilities = {};
     state.addFinding('client-capabilities-refused');
     return plain;

@@ -69,7 +69,7 @@ function initializeWithFallback(
     unused = null;
     return { channel, initializeResult: await initialize(channel, offer, undefined, capabilities) };
   };
-  return withCapabilityFallback(state, send, canRepeat);
+  return withCapabilityFallback(state, send, { canRepeat });
 }
 
 /** Whether the refusal says that the server supports only 2026-07-28. */

@@ -1,4 +1,5 @@
 import { NetError } from '../net/errors.ts';
+import { FULL_CAPABILITIES } from './client.ts';
 import { Failure, Refusal } from './failure.ts';
 import { openFallback, raceWithFallback, tryLegacySse } from './fallback.ts';
 import {
@@ -127,6 +128,10 @@ async function fallBack(
     if (cause instanceof Refusal && (cause.http?.status ?? 0) < 500) return declined.untyped;
     state.transport = link.transport;
   } else if (declined.advertised || pointsToStateless(cause)) {
+    // Now that the server's era is certain, any refusal may be about the capabilities that were offered.
+    const mayRefuseOffer = refusal && state.clientCapabilities === FULL_CAPABILITIES && !declined.advertised;
+    const again = mayRefuseOffer ? await openStateless(state, link, false) : null;
+    if (again?.type === 'stateless') return again;
     recordStatelessListFailure(state, link, cause);
     throw refusal ? failureFor(refusal, 'tools/list') : (declined.cause ?? handshakeFailure(cause));
   }

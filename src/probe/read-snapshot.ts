@@ -6,7 +6,7 @@ import { LIST_PARTS, nameOf } from '../drift/parts.ts';
 import { detectPromptInjection } from '../drift/prompt-injection.ts';
 import { comparedParts, hashSnapshotSteps, type LazySnapshot, type Snapshot } from '../drift/snapshot.ts';
 import { finding, label } from './findings/catalogue.ts';
-import type { CachedSnapshot } from './memory.ts';
+import type { CachedPage, CachedSnapshot } from './memory.ts';
 import { readOptionalParts } from './optional-parts.ts';
 import { countOf, entriesOf, LIST_REQUESTS, type Page, toCachedPages } from './pages.ts';
 import type { Listing, ProbeState } from './probe-state.ts';
@@ -48,6 +48,10 @@ function* injectionFindingsSteps(snapshot: Snapshot): Steps<Finding[]> {
 const isData = ([first]: Page[] = []): boolean =>
   Boolean(first && (first.next || first.count > MAX_COMPARED_RESOURCES));
 
+/** The cursor of the resources is never followed, so it is kept only as the fact that there was one. */
+const pagesToKeep = (part: OptionalList, pages: Page[]): CachedPage[] =>
+  toCachedPages(pages).map((page) => (part === 'resources' && page.next ? { ...page, next: 'more' } : page));
+
 /** Reads the parts beside the tools and joins them into a snapshot. If nothing has changed, no list is parsed. */
 export async function readSnapshot(
   state: ProbeState,
@@ -84,7 +88,7 @@ export async function readSnapshot(
       key,
       hash,
       findings,
-      pages: Object.fromEntries(compared.map(([part, list]) => [part, toCachedPages(list)])),
+      pages: Object.fromEntries(lists.map(([part, list]) => [part, pagesToKeep(part, list)])),
     },
     summary: {
       promptCount: count('prompts'),

@@ -61,7 +61,9 @@ export async function discover(state: ProbeState, channel: Channel): Promise<Jso
         expendable: true,
       });
     const isOpening = state.era === null;
-    const result = (await (isOpening ? withCapabilityFallback(state, send) : send(state.clientCapabilities))).result();
+    const result = (
+      await (isOpening ? withCapabilityFallback(state, send, { mayBeOlder: true }) : send(state.clientCapabilities))
+    ).result();
     const isOffered = Array.isArray(result.supportedVersions) && result.supportedVersions.includes(STATELESS_REVISION);
     state.evidence.discover = isOffered && isObject(result.capabilities) ? 'works' : 'unsupported';
     return state.evidence.discover === 'works' ? result : null;
@@ -94,7 +96,11 @@ function declined(cause: Refusal | NetError | null, advertised = false): Statele
 }
 
 /** Asks for the first page of tools in 2026-07-28. */
-export async function openStateless(state: ProbeState, link: Link): Promise<StatelessOpened | StatelessDeclined> {
+export async function openStateless(
+  state: ProbeState,
+  link: Link,
+  mayBeOlder = true,
+): Promise<StatelessOpened | StatelessDeclined> {
   const channel = link.open();
   const opening: StatelessOpened = { type: 'stateless', channel, first: null, discovered: null, requestedAt: 0 };
   // stdio has no status codes, so only `server/discover` makes an older server fail in a recognisable way.
@@ -108,9 +114,9 @@ export async function openStateless(state: ProbeState, link: Link): Promise<Stat
   const call = { ...listRequest(state, 'tools', STATELESS_REVISION), expendable: true };
   opening.requestedAt = state.deadline.elapsed();
   try {
-    opening.first = await withCapabilityFallback(state, (capabilities) =>
-      channel.request({ ...call, params: { _meta: statelessMeta(capabilities) } }),
-    );
+    const send = (capabilities: JsonObject): Promise<RpcResponse> =>
+      channel.request({ ...call, params: { _meta: statelessMeta(capabilities) } });
+    opening.first = await withCapabilityFallback(state, send, { mayBeOlder: mayBeOlder && !opening.discovered });
   } catch (error) {
     const cause = recoverableOrThrow(error);
     if (opening.discovered || !(cause instanceof Refusal) || cause.rpc?.code !== METHOD_NOT_FOUND) {

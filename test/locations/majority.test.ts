@@ -100,7 +100,7 @@ test('locations that may not enter a private range have no vote on it, unless no
 
 test('a list travels when it is new, and drift is confirmed from it', async () => {
   const { locations, target, check, read, call, path, events } = await startFrom(THREE);
-  const sent = () => locations[2].responses.splice(0).map(({ list }) => list.tools?.length ?? null);
+  const sent = () => locations[2].responses.splice(0).map(({ snapshot }) => snapshot.tools?.length ?? null);
   await check(3);
   expect(sent()).toEqual([2, null, null]);
   target.settings.tools = [SAMPLE_TOOLS[0]];
@@ -140,6 +140,6 @@ test('locations take the eras of a server in the same turn, even after one has m
   const [oslo, lima] = locations.map(({ responses }) => responses.slice(-4));
   expect(oslo.map(({ olderEra }) => olderEra)).toEqual(lima.map(({ olderEra }) => olderEra));
   expect(oslo.filter(({ olderEra }) => olderEra)).toHaveLength(2);
-  expect(oslo.map(({ list }) => list.tools)).toEqual([null, null, null, null]);
+  expect(oslo.map(({ snapshot }) => snapshot)).toEqual(Array(4).fill('omitted'));
   expect(await events()).toEqual([]);
 });

@@ -111,6 +111,7 @@ test('a tool that stops being read-only is no longer called, unless side effects
 });
 
 const structured = (value) => () => textResult('see the data', { structuredContent: value });
+const TOO_LARGE = 'The result is too large to test as JSON. Choose arguments that return less than 1 MiB.';
 const text = (value) => () => textResult(value);
 test.each([
   [{ contains: 'Q3' }, text('Q3-report.txt'), null],
@@ -126,6 +127,10 @@ test.each([
   [{ json: { a: { total: 1 } } }, text('{"a":{"total":"1"}}'), 'Expected /a/total to be 1, but got "1".'],
   [{ json: { rows: [3] } }, structured({ rows: [1] }), 'Expected /rows to include [3], but got [1].'],
   [{ json: {} }, text('plain'), 'Expected JSON, but got "plain".'],
+  [{ contains: 'a "b"' }, structured({ title: 'a "b"' }), null],
+  [{ contains: 'Q3' }, text(`${'x'.repeat(2 ** 21)}Q3`), null],
+  [{ json: {} }, structured({ text: 'x'.repeat(2 ** 20) }), TOO_LARGE],
+  [{ json: Array(5000).fill(1) }, structured([...Array(200_000).fill(0), 1]), TOO_LARGE],
   [{ schema: TOTAL }, structured({ total: 1 }), null],
   [{ schema: TOTAL }, text('{}'), 'The result does not fit expect.schema: /total is required. It is {}.'],
   [{ schema: { type: 'int' } }, text('1'), 'The result could not be tested: expect.schema is invalid or too complex.'],
@@ -141,7 +146,7 @@ test.each([
   [undefined, fails(-32603, 'No pool'), 'The server answered with JSON-RPC error -32603: "No pool".'],
   [undefined, () => ({ content: 'done' }), 'The result is malformed: {"resultType":"complete","content":"done"}.'],
   [{ within: '1m' }, text('ok'), null],
-])('expecting %j (%#)', async (expectation, onCall, message) => {
+])('expectation %#', async (expectation, onCall, message) => {
   const { calls, status } = await check((await start({ onCall })).url, { calls: [{ ...search, expect: expectation }] });
   expect([calls[0].message, calls[0].ok, status]).toEqual([message, !message, message ? 'degraded' : 'up']);
 });

@@ -94,10 +94,11 @@ test('a session that comes with a refusal is closed', async () => {
   expect(closed.sort()).toEqual(['session-1', 'stray']);
 });
 
-test('remote text stays out of errors, and is printable in findings and names', async () => {
+test('remote text stays out of error messages, and is printable wherever it is shown', async () => {
   const text = 'EVIL\u001b[2J\u202e';
   const failing = await started(startMcpServer({ intercept: (call) => call.error(200, -32603, text) }));
-  expect(JSON.stringify(await check(failing.url))).not.toContain('EVIL');
+  expect(JSON.stringify((await probeServer(failing)).result)).not.toContain('EVIL');
+  expect((await check(failing.url)).error.detail).toBe('EVIL\ufffd[2J\ufffd');
   const named = await started(
     startMcpServer({
       era: 'handshake',

@@ -139,6 +139,18 @@ describe.each(['stateless', 'handshake'])('in the %s era', (era) => {
     expect(server.calls()).not.toContain('resources/list');
   });
 
+  test('a long list of resources is not parsed while it is unchanged, and its cursor is not kept', async () => {
+    const edit = (result) => (result.resources ? { ...result, nextCursor: 'a-cursor' } : result);
+    const server = await start({ edit });
+    const { memory } = await probeServer(server);
+    const parse = vi.spyOn(JSON, 'parse');
+    const { result } = await probeServer(server, { memory });
+    const parsed = parse.mock.calls.join();
+    parse.mockRestore();
+    expect(parsed + JSON.stringify(memory)).not.toContain('a-cursor');
+    expect(result).toMatchObject({ resourceCount: 2, countedOnly: ['resources'] });
+  });
+
   test('unchanged lists are not parsed, and a changed one is', async () => {
     const server = await start();
     const first = await probeServer(server);
@@ -176,8 +188,13 @@ describe.each(['stateless', 'handshake'])('in the %s era', (era) => {
       expect(await check(server.url, { offer_capabilities: true })).toMatchObject({ toolCount: 3, findings: [] });
     });
 
-    test.each([200, 500])('a server that refuses them with HTTP %i is still read', async (status) => {
-      const intercept = (call) => offers(call) && call.error(status, -32603, 'Unrecognized field "form"');
+    test.each([
+      ['-32603', (call) => call.error(200, -32603, 'Unrecognized field "form"')],
+      ['-32600', (call) => call.error(200, -32600, 'Invalid request')],
+      ['HTTP 400', (call) => call.send(400, 'Bad request')],
+      ['HTTP 500', (call) => call.send(500)],
+    ])('a server that refuses them with %s is still read', async (_, refuse) => {
+      const intercept = (call) => offers(call) && refuse(call);
       const server = await start({ tools, intercept });
       const result = await check(server.url, { offer_capabilities: true });
       expect(result).toMatchObject({ status: 'up', toolCount: 2, promptCount: 2 });

@@ -99,7 +99,7 @@ test.each(['id: null, error: { code: -32601, message: "Method not found" }', 're
 test('noise is a finding, and a server that will not stop is killed', async () => {
   const prelude = "console.log('Starting'); process.on('SIGTERM', () => {}); setInterval(() => {}, 1000);";
   const result = await check(oldServer(REFUSE, prelude));
-  expect(result).toMatchObject({ status: 'up', findings: [{ id: 'stdout-noise' }] });
+  expect(result).toMatchObject({ status: 'up', findings: [{ id: 'stdout-noise' }, { id: 'no-tools-listed' }] });
   await expect
     .poll(() => {
       try {

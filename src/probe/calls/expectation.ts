@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject, member, pointerTo } from '../../base/json.ts';
 import { findViolation } from '../../drift/validate.ts';
+import { BoundedJson } from '../bounded-json.ts';
 import type { Call, Expectation } from './schema.ts';
 
 // Judges the result of a call. Each function returns a sentence that says what is wrong, or null.
@@ -40,38 +41,58 @@ export function answerOf(call: Call, result: JsonObject): Answer | null {
   return { refusal, texts: textsOf(blocks), structured: result.structuredContent };
 }
 
-export const stringsIn = (value: Json | undefined): string[] =>
-  typeof value === 'object' && value !== null
-    ? Object.values(value).flatMap(stringsIn)
-    : typeof value === 'string'
-      ? [value]
-      : [];
+/** Testing JSON cannot yield to the event loop, so its size and its work are bounded. */
+const MAX_TESTED_LENGTH = 2 ** 20;
+const MAX_TESTED_VALUES = 20;
+const MAX_COMPARISONS = 2_000_000;
+
+interface Mismatch {
+  path: string;
+  expected: Json;
+  actual: Json | undefined;
+}
 
 /** The first place at which `actual` lacks what `expected` has. Each item of an expected array may match any item. */
-function findMismatch(
-  expected: Json,
-  actual: Json | undefined,
-  path = '',
-): { path: string; expected: Json; actual?: Json } | null {
+function findMismatch(expected: Json, actual: Json | undefined, budget: { left: number }, path = ''): Mismatch | null {
+  budget.left--;
   if (isObject(expected) && isObject(actual)) {
-    for (const [key, value] of Object.entries(expected)) {
-      const mismatch = findMismatch(value, member(actual, key), pointerTo(path, key));
+    for (const key of Object.keys(expected)) {
+      const mismatch = findMismatch(expected[key] as Json, member(actual, key), budget, pointerTo(path, key));
       if (mismatch) return mismatch;
     }
     return null;
   }
   const matches =
     Array.isArray(expected) && Array.isArray(actual)
-      ? expected.every((item) => actual.some((candidate) => !findMismatch(item, candidate)))
+      ? expected.every((item) => budget.left > 0 && actual.some((other) => !findMismatch(item, other, budget)))
       : expected === actual;
   return matches ? null : { path, expected, actual };
 }
 
+function parseJson(text: string): Json | undefined {
+  try {
+    return (/^\s*[[{]/.test(text) ? new BoundedJson().parse(text) : JSON.parse(text)) as Json | undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The structured result, and then the first texts that are JSON. Null if they are too long to test. */
+export function jsonValuesOf({ structured, texts }: Answer): Json[] | null {
+  const candidates = texts.slice(0, MAX_TESTED_VALUES);
+  if ([JSON.stringify(structured ?? null), ...candidates].some((text) => text.length > MAX_TESTED_LENGTH)) return null;
+  return [structured, ...candidates.map(parseJson)].filter((value) => value !== undefined);
+}
+
+const TOO_LARGE = 'The result is too large to test as JSON. Choose arguments that return less than 1 MiB';
+
+/** Tests one answer against what was expected of it. */
 export class Judge {
+  private readonly comparisons = { left: MAX_COMPARISONS };
+
   constructor(
     private readonly answer: Answer,
     private readonly excerpt: Excerpt,
-    private readonly parseJson: (text: string) => Json | undefined,
   ) {}
 
   fault(expect: Expectation, outputSchema: Json | undefined): string | null {
@@ -97,6 +118,7 @@ export class Judge {
     if (structured === undefined) {
       return `The tool has an outputSchema but returned no structuredContent, which clients refuse. It returned ${this.shown()}`;
     }
+    if (JSON.stringify(structured).length > MAX_TESTED_LENGTH) return TOO_LARGE;
     // A broken outputSchema is a finding about the tool list, and says nothing about this result.
     const violation = findViolation(outputSchema, structured);
     return violation && violation !== 'undecided'
@@ -110,25 +132,26 @@ export class Judge {
 
   private textFault({ contains }: Expectation): string | null {
     const { texts, structured } = this.answer;
-    if (contains === undefined || [...texts, ...stringsIn(structured)].some((text) => text.includes(contains)))
-      return null;
-    if (structured !== undefined && JSON.stringify(structured).includes(contains)) return null;
+    if (contains === undefined || texts.some((text) => text.includes(contains))) return null;
+    const json = JSON.stringify(structured) ?? '';
+    if (json.includes(contains) || json.includes(JSON.stringify(contains).slice(1, -1))) return null;
     return `Expected the result to contain "${this.excerpt(contains)}", but got ${this.shown()}`;
   }
 
   /** Any one of the JSON values in the result may meet the expectation. */
   private jsonFault({ json, schema }: Expectation): string | null {
     if (json === undefined && schema === undefined) return null;
-    const { texts, structured } = this.answer;
-    const values = [structured, ...texts.map(this.parseJson)].filter((value) => value !== undefined);
+    const values = jsonValuesOf(this.answer);
+    if (!values) return TOO_LARGE;
     if (values.length === 0) return `Expected JSON, but got ${this.shown()}`;
     const faults = values.map((value) => this.subsetFault(json, value) ?? this.schemaFault(schema, value));
     return faults.includes(null) ? null : (faults[0] as string);
   }
 
   private subsetFault(json: Json | undefined, value: Json): string | null {
-    const mismatch = json === undefined ? null : findMismatch(json, value);
+    const mismatch = json === undefined ? null : findMismatch(json, value, this.comparisons);
     if (!mismatch) return null;
+    if (this.comparisons.left <= 0) return TOO_LARGE;
     const where = mismatch.path === '' ? 'the result' : this.excerpt(mismatch.path);
     const verb = Array.isArray(mismatch.expected) ? 'to include' : 'to be';
     return `Expected ${where} ${verb} ${this.shownJson(mismatch.expected)}, but got ${this.shownJson(mismatch.actual)}`;

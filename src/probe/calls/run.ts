@@ -3,7 +3,6 @@ import { isObject, type Json, type JsonObject, member } from '../../base/json.ts
 import { truncate } from '../../base/text.ts';
 import type { Tool } from '../../drift/tool-list.ts';
 import { NetError } from '../../net/errors.ts';
-import { BoundedJson } from '../bounded-json.ts';
 import { wordsOf } from '../error-detail.ts';
 import { Failure, Refusal } from '../failure.ts';
 import { formatNames } from '../findings/catalogue.ts';
@@ -13,7 +12,7 @@ import type { ProbeState } from '../probe-state.ts';
 import { finalFailure } from '../refusals.ts';
 import type { CallResult } from '../result.ts';
 import type { Link, Session } from '../transports/channel.ts';
-import { type Answer, answerOf, Judge, stringsIn } from './expectation.ts';
+import { type Answer, answerOf, Judge, jsonValuesOf } from './expectation.ts';
 import { withCallNames } from './names.ts';
 import type { Call } from './schema.ts';
 import { methodOf, sendCall, timeForCalls } from './send.ts';
@@ -41,19 +40,16 @@ function reasonNotToSend(state: ProbeState, link: Link, call: Call, tools: Tool[
   return 'the tool does not declare readOnlyHint: true, and side effects are not allowed for this call';
 }
 
-/** Text that is JSON, within the limits that replies have. */
-function parseJson(text: string): Json | undefined {
-  try {
-    return (/^\s*[[{]/.test(text) ? new BoundedJson().parse(text) : JSON.parse(text)) as Json | undefined;
-  } catch {
-    return undefined;
-  }
+function stringsIn(value: Json | undefined): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
 const MAX_OUTPUT_LENGTH = 4096;
 
-function outputOf({ texts, structured }: Answer): CallOutput {
-  const json = structured ?? texts.map(parseJson).find((value) => value !== undefined);
+function outputOf(answer: Answer): CallOutput {
+  const { texts } = answer;
+  const json = jsonValuesOf(answer)?.[0];
   return {
     text: texts.length > 0 ? truncate(texts.join('\n'), MAX_OUTPUT_LENGTH) : null,
     json: json !== undefined && JSON.stringify(json).length <= MAX_OUTPUT_LENGTH ? json : undefined,
@@ -145,7 +141,7 @@ class CallRunner {
 
   private judge(call: Call, tool: Tool | undefined, answer: Answer, latencyMs: number): string | null {
     const { expect = {} } = call;
-    const fault = new Judge(answer, (text) => this.excerpt(call, text), parseJson).fault(expect, tool?.outputSchema);
+    const fault = new Judge(answer, (text) => this.excerpt(call, text)).fault(expect, tool?.outputSchema);
     const { inputRequest } = this.state;
     // After we decline, a tool may report that as an ordinary result. Only its content can show that it did the work.
     const provesWork = (expect.contains ?? expect.json ?? expect.schema) !== undefined;

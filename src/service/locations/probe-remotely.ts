@@ -13,7 +13,7 @@ import { type Location, storedLocations } from './table.ts';
 
 interface RemoteCheck extends LocationRequest {
   /** Reads the snapshot of `knownHash` from the store. Null when the check has no need of its content. */
-  readKnown: (() => Promise<Snapshot | Tool[]>) | null;
+  readKnown: (() => Promise<Snapshot>) | null;
 }
 
 /** Probe memory is stored with every check and is only a cache, so more than this is dropped. */
@@ -43,7 +43,7 @@ async function receiveSnapshot(
     const isKnown = summary.hash === check.knownHash;
     assertMatches(isKnown || (olderEra && !check.withOlderList));
     const known = isKnown ? await check.readKnown?.() : null;
-    return { ...summary, read: () => (Array.isArray(known) ? { tools: known } : (known ?? notAskedFor())) };
+    return { ...summary, read: () => known ?? notAskedFor() };
   }
   if (list) await verifyTools(service, sent.tools, list);
   const hash = await runYielding(hashSnapshotSteps(sent, service.sha256, list?.hash));

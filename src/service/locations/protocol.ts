@@ -28,7 +28,9 @@ const pages = z.array(z.int().min(0)).max(MAX_PAGES);
 const jsonObject = z.custom<JsonObject>(isObject);
 const { findings, server } = checkResultSchema.shape;
 
-const cachedPages = z.array(z.object({ digest: z.string(), next: z.string().nullable(), count })).max(MAX_PAGES);
+const cachedPages = z
+  .array(z.object({ digest: z.string(), next: z.string().nullable(), count: z.int().min(0) }))
+  .max(MAX_PAGES);
 
 const listMemo = z.object({
   key: z.string(),
