@@ -239,7 +239,7 @@ export function closeIncidents(
     const incident = states[kind]?.incident;
     if (incident) changes.push({ kind, incident, event: 'resolved', endedAt: now, evidence: [], resolution });
     states[kind] = null;
-    if (kind === 'outage' || kind === 'slow') delete recent[kind];
+    if (kind !== 'drift' && kind !== 'unstable') delete recent[kind];
   }
   return { health: { ...health, tracks: states, recent }, changes };
 }

@@ -10,15 +10,16 @@ import {
 } from './incident-state.ts';
 import { type RecentFailure, withCheck } from './recent-failures.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
-import type { Cause, Vote, Votes } from './verdict.ts';
+import { type Cause, isFailure, type Vote, type Votes } from './verdict.ts';
 
-// What follows from a fault that comes and goes: the `unstable` incident, and outages and slow spells that do not flap.
+// What follows from a fault that comes and goes: the `unstable` incident, and other incidents that do not flap.
 
 const FAILURES_WHEN_UNSTABLE = 4;
 /** With this many recent failures, an open incident of that kind is flapping. */
-const FAILURES_WHEN_FLAPPING = { outage: FAILURES_WHEN_UNSTABLE, slow: 2 };
+const FAILURES_WHEN_FLAPPING = { outage: FAILURES_WHEN_UNSTABLE, blind: FAILURES_WHEN_UNSTABLE, slow: 2 };
 
 type Watched = keyof typeof FAILURES_WHEN_FLAPPING;
+const WATCHED = Object.keys(FAILURES_WHEN_FLAPPING) as Watched[];
 export type RecentFailures = Partial<Record<Watched, RecentFailure[]>>;
 
 /**
@@ -86,7 +87,9 @@ export function judgeStability(
   const isRecheck = (state: IncidentState | null): boolean => rechecks && Boolean(state?.suspicion && !state.incident);
   const tracks = { ...states };
   const recent: RecentFailures = {};
-  for (const kind of ['outage', 'slow'] as const) {
+  for (const kind of WATCHED) {
+    // Planned work explains the failures that led up to it, too.
+    if (isSilenced && isFailure(votes[kind]) && !states[kind]) continue;
     const failures = withCheck(before.recent?.[kind] ?? [], {
       at: round.at,
       vote: isSilenced && votes[kind] !== 'good' ? null : votes[kind],
@@ -109,7 +112,7 @@ export function judgeStability(
   }
   return {
     tracks: { ...tracks, unstable: step.state },
-    recent: recent.outage || recent.slow ? recent : undefined,
+    recent: Object.keys(recent).length > 0 ? recent : undefined,
     change: step.change,
   };
 }

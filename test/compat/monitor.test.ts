@@ -97,12 +97,12 @@ test.for(['accept', 'unlist'])('the owner can %s it', async (way) => {
   expect(headlines(await events())).toEqual(['incident.opened drift', 'incident.resolved drift']);
 });
 
-test('an unchanged server gets the one request of a routine check', async () => {
+test('an unchanged server gets only the requests of a routine check', async () => {
   const { target, check } = await watching(['claude-code'], { era: 'stateless' });
   await check(3);
   target.requests.length = 0;
   await check(5);
-  expect(target.calls()).toEqual(Array(5).fill('tools/list'));
+  expect(target.calls()).toEqual(Array(5).fill(['tools/list', 'server/discover']).flat());
 });
 
 test('so does one that speaks both eras, in each in turn', async () => {
@@ -110,7 +110,8 @@ test('so does one that speaks both eras, in each in turn', async () => {
   await check(8);
   target.requests.length = 0;
   await check(6);
-  expect(target.calls()).not.toContain('server/discover');
+  const sent = (method) => target.calls().filter((it) => it === method).length;
+  expect(['initialize', 'server/discover', 'tools/list'].map(sent)).toEqual([3, 3, 6]);
 });
 
 test('an unknown client id is refused by name', async () => {

@@ -1,76 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { closeIncidents, type IncidentChange, judgeCheck, NEW_HEALTH, stateOf } from '../../src/health/health.ts';
+import { closeIncidents, NEW_HEALTH } from '../../src/health/health.ts';
 import { resolveSettings } from '../../src/health/resolve-settings.ts';
 import { nextCheckAt, nextScheduledAt } from '../../src/health/schedule.ts';
-import { withExpiry } from '../../src/health/verdict.ts';
+import { play, result, START } from './play.ts';
 
-const START = Date.parse('2027-03-01T00:00:00Z');
 const seeded = { seed: 5, numRuns: 300 };
-
-const result = (status, code, more = {}) => ({
-  checkedAt: '2027-03-01T00:00:00.000Z',
-  status,
-  latencyMs: 10,
-  protocolVersion: null,
-  toolsHash: null,
-  auth: null,
-  tls: null,
-  findings: [],
-  error: code && { code, message: `It said ${code} at https://a.example/secret/mcp?key=1.` },
-  ...more,
-});
-const drifted = (key) => ({ result: result('up', null), tools: { key, code: 'mcp_tools_changed', message: key } });
-const oauth = (issuer) => ({ method: 'oauth', issuer, registration: ['dcr'], pkce: true, scopes: [] });
-
-/** One letter for what a location sees. */
-const SEES = {
-  '.': { result: result('up', null), tools: 'good' },
-  x: { result: result('down', 'timeout') },
-  e: { result: result('down', 'http_server_error') },
-  d: { result: result('degraded', 'mcp_missing_tools') },
-  t: { result: result('inconclusive', 'rate_limited') },
-  a: { result: result('auth_required', 'auth_required', { auth: oauth('https://one.example') }) },
-  o: { result: result('auth_required', 'auth_required', { auth: oauth('https://two.example') }) },
-  b: { result: result('auth_required', 'auth_required', { findings: [{ id: 'login-redirect', message: 'm' }] }) },
-  B: drifted('B'),
-  C: drifted('C'),
-  '?': { result: null },
-  n: { result: result('down', 'dns_error'), offline: true },
-};
-
-/** Plays checks on the monitor's own schedule. Each is a letter, or a word with a letter for each location. */
-function play(checks, input = {}) {
-  const settings = resolveSettings({ url: 'https://a.example/mcp', ...input }, 5000);
-  const run = {
-    health: NEW_HEALTH,
-    events: [],
-    changes: [] as IncidentChange[],
-    uptime: [],
-    times: [],
-    warnings: [],
-    state: 'pending',
-  };
-  let at = START;
-  let ids = 0;
-  for (const check of checks) {
-    const seen = typeof check === 'string' ? [...check].map((letter) => SEES[letter]) : [check];
-    const results = seen.map((each, i) => ({ location: `l${i}`, offline: false, tools: null, ...each }));
-    for (const it of results) it.result &&= withExpiry(it.result, settings, run.health.credentialWorked);
-    const span = { startedAt: at, endedAt: at + 10 };
-    const step = judgeCheck(run.health, { ...span, locationResults: results }, settings, () => `i${++ids}`);
-    run.health = JSON.parse(JSON.stringify(step.health));
-    run.changes.push(...step.changes);
-    run.events.push(...step.changes.flatMap((change) => (change.event ? [`${change.kind} ${change.event}`] : [])));
-    run.uptime.push(step.sample.status);
-    run.times.push(at);
-    if (step.certificate) run.warnings.push(step.certificate.daysLeft);
-    run.state = stateOf(run.health, settings);
-    const status = seen[0].result?.status ?? null;
-    at = nextCheckAt('m', settings, run.health.tracks, { ...span, status, retryAfterMs: null });
-  }
-  return run;
-}
 
 const text = (letters, minLength, maxLength) => fc.string({ unit: fc.constantFrom(...letters), minLength, maxLength });
 
@@ -189,10 +124,13 @@ describe('a monitor', () => {
 });
 
 describe('for any history', () => {
-  it('one or two failed checks alert nobody', () => {
+  it('one or two failed checks open no outage, and alert nobody until it has happened four times', () => {
     const blip = fc.tuple(text('xedta', 1, 2), text('.', 1, 4)).map((parts) => parts.join(''));
     fc.assert(
-      fc.property(fc.array(blip), (blips) => void expect(play(blips.join('')).events).toEqual([])),
+      fc.property(fc.array(blip), (blips) => {
+        expect(play(blips.slice(0, 3).join('')).events).toEqual([]);
+        expect(play(blips.join('')).events.filter((event) => !event.startsWith('unstable'))).toEqual([]);
+      }),
       seeded,
     );
   });
@@ -201,7 +139,7 @@ describe('for any history', () => {
     const piece = fc.constantFrom('x', 'xx', '.x', 'tx', 'nx', '?x');
     fc.assert(
       fc.property(fc.array(piece, { maxLength: 300, size: 'max' }), (middle) => {
-        const { events, changes } = play(`.xxx${middle.join('')}..`);
+        const { events, changes } = play(`.xxx${middle.join('')}${'.'.repeat(20)}`);
         expect(events).toEqual(['outage opened', 'outage resolved']);
         expect(changes.flatMap(({ evidence }) => evidence).length).toBeLessThanOrEqual(201);
       }),
@@ -235,7 +173,7 @@ describe('for any history', () => {
   it('each incident opens once, is updated only while open, and is over after enough good checks', () => {
     fc.assert(
       fc.property(text('..xxeBCta?n', 0, 80), (checks) => {
-        const { changes, health } = play(`${checks}${'.'.repeat(10)}`);
+        const { changes, health } = play(`${checks}${'.'.repeat(22)}`);
         for (const id of new Set(changes.map(({ incident }) => incident.id))) {
           const own = changes.filter((change) => change.event && change.incident.id === id);
           expect(own.map((change) => change.event).join(' ')).toMatch(/^opened( updated)* resolved$/);

@@ -1,8 +1,8 @@
-import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
-import { diffTools } from '../../src/drift/diff.ts';
-import { acceptSome, matchesGlob, withinScope } from '../../src/health/drift-scope.ts';
+import { driftItems } from '../../src/drift/describe.ts';
+import { diffSnapshots } from '../../src/drift/diff.ts';
+import { withinScope } from '../../src/health/drift-scope.ts';
 import { runningSummaries, tallyLatency } from '../../src/health/latency.ts';
 import { inMaintenance } from '../../src/health/maintenance.ts';
 import { applyPatch, maskSettings } from '../../src/health/monitor-secrets.ts';
@@ -10,6 +10,8 @@ import { monitorInputSchema } from '../../src/health/monitor-settings.ts';
 import { resolveSettings } from '../../src/health/resolve-settings.ts';
 
 const url = 'https://a.example/mcp';
+const CERT = '-----BEGIN CERTIFICATE-----';
+const KEY = '-----BEGIN PRIVATE KEY-----';
 const resolve = (input, fastestMs = 5000) => resolveSettings(monitorInputSchema.parse({ url, ...input }), fastestMs);
 
 describe('settings', () => {
@@ -38,6 +40,14 @@ describe('settings', () => {
     [{ headers: { a: 'b\r\nc: d' } }, 'headers'],
     [{ headers: { a: '1', A: '2' } }, 'headers'],
     [{ headers: { 'Content-Length': '2' } }, 'headers'],
+    [{ slow_after: 2 }, 'write 2s for seconds'],
+    [{ slow_after: '15s' }, 'less than the timeout'],
+    [{ labels: { 'a:b': 'c' } }, 'must start with a letter'],
+    [{ labels: { a: 'b,c' } }, 'no comma'],
+    [{ drift_ignore: ['search'] }, 'tools:NAME'],
+    [{ tls: { ca: '/etc/ssl/ca.pem' } }, 'not a path'],
+    [{ tls: { cert: CERT } }, 'both cert and key'],
+    [{ calls: [{ tool: 'a', prompt: 'b' }] }, 'exactly one'],
     [{ intervall: 5 }, 'intervall'],
     [{ maintenance: [{ start: '2027-03-01T02:00', end: '2027-03-01T03:00' }] }, 'maintenance'],
     [{ maintenance: [{ days: ['sun'], start: '02:00', end: '03:00', timezone: 'Mars/Base' }] }, 'timezone'],
@@ -60,12 +70,36 @@ describe('an update', () => {
     expect(applyPatch(stored, shown)).toMatchObject(stored);
   });
 
-  it('drops credentials at another origin, even if it sends their masks', () => {
-    for (const patch of [{}, shown]) {
-      expect(JSON.stringify(applyPatch(stored, { ...patch, url: 'https://a.example:8443/' }))).not.toMatch(/s[123]/);
+  it.each([
+    ['headers', { headers: { 'X-Key': 's' } }],
+    ['oauth', { oauth: { client_id: 'c', client_secret: 's' } }],
+    ['tls', { tls: { cert: CERT, key: KEY } }],
+    ['calls', { calls: [{ tool: 'search', arguments: { token: 's' } }] }],
+  ])('neither drops a secret in %s nor sends it to another origin unasked', (key, secret) => {
+    const before = { url, ...secret };
+    const moved = 'https://a.example:8443/mcp';
+    for (const patch of [{}, maskSettings(resolve(before))]) {
+      expect(() => applyPatch(before, { ...patch, url: moved })).toThrow(new RegExp(`^${key}: .* Type it again`));
+      expect(applyPatch(before, { ...patch, url: `${url}/v2` })).toMatchObject(secret);
     }
-    expect(applyPatch(stored, { url: 'https://a.example/v2' }).headers).toEqual(stored.headers);
+    expect(applyPatch(before, { url: moved, ...secret })).toEqual({ url: moved, ...secret });
+    expect(applyPatch(before, { url: moved, [key]: null })).toEqual({ url: moved });
+  });
+
+  it('refuses a mask that stands for nothing, but not a password with stars in it', () => {
+    expect(() => applyPatch(stored, { headers: { Authorization: 'Bearer ***' } })).toThrow('Authorization holds ***');
+    expect(() => applyPatch(stored, { headers: { Other: '***' } })).toThrow('Other has no stored value');
     expect(() => applyPatch(stored, { url: 'https://b.example/mcp?***' })).toThrow('url');
+    expect(applyPatch(stored, { headers: { Key: 'a***b' } }).headers).toEqual({ Key: 'a***b' });
+  });
+
+  it("keeps a call's own arguments when an earlier call of the same tool is removed", () => {
+    const calls = ['first', 'second'].map((query) => ({ tool: 'search', arguments: { query, limit: 1 } }));
+    const [, second] = maskSettings(resolve({ calls })).calls;
+    expect(second.arguments).toEqual({ query: '***', limit: '***' });
+    const edited = { ...second, arguments: { ...second.arguments, limit: 2 } };
+    expect(applyPatch({ url, calls }, { calls: [edited] }).calls[0].arguments).toEqual({ query: 'second', limit: 2 });
+    expect(() => applyPatch({ url, calls }, { calls: [{ ...edited, name: undefined }] })).toThrow('no stored value');
   });
 
   it('returns a key to its default with null', () => {
@@ -89,49 +123,46 @@ describe('a weekly maintenance window', () => {
 });
 
 describe('drift scope', () => {
-  const changed = (name, severity) => ({ name, severity, fields: [], changes: [] });
-  const drift = {
-    added: ['new', 'wipe'],
-    removed: ['gone'],
-    renamed: [],
-    flagged: [changed('wipe', 'risky')],
-    modified: ['cosmetic', 'compatible', 'risky', 'breaking'].map((severity) => changed(severity, severity)),
+  const withParameters = (name, properties, more = {}) => ({
+    name,
+    inputSchema: { type: 'object', properties },
+    ...more,
+  });
+  const text = { q: { type: 'string' } };
+  const before = {
+    instructions: 'Prices are in cents.',
+    prompts: [{ name: 'triage' }],
+    tools: [
+      withParameters('gone', { id: { type: 'integer' } }),
+      withParameters('cosmetic', text, { description: 'Finds things' }),
+      withParameters('reworded', text, { description: 'Gives cents.' }),
+      withParameters('compatible', text),
+      withParameters('risky', { q: { type: 'string', default: 'a' } }),
+      withParameters('breaking', text),
+    ],
+  };
+  const after = {
+    instructions: 'Prices are in dollars.',
+    prompts: [],
+    tools: [
+      withParameters('new', {}),
+      withParameters('wipe', { all: {} }, { annotations: { destructiveHint: true } }),
+      withParameters('cosmetic', text, { description: 'Finds things.' }),
+      withParameters('reworded', text, { description: 'Gives dollars.' }),
+      withParameters('compatible', { ...text, limit: {} }),
+      withParameters('risky', { q: { type: 'string', default: 'b' } }),
+      withParameters('breaking', { q: { type: 'number' } }),
+    ],
   };
   it.each([
-    ['names', [], 'new wipe gone'],
-    ['breaking', [], 'wipe gone risky breaking'],
-    ['schemas', [], 'new wipe gone compatible risky breaking'],
-    ['all', [], 'new wipe gone cosmetic compatible risky breaking'],
-    ['all', ['co*', 'g?ne'], 'gone cosmetic compatible'],
+    ['names', [], 'gone new triage wipe'],
+    ['breaking', [], 'breaking gone risky triage wipe'],
+    ['schemas', [], 'breaking compatible gone instructions new reworded risky triage wipe'],
+    ['all', [], 'breaking compatible cosmetic gone instructions new reworded risky triage wipe'],
+    ['all', ['co*', 'g?ne'], 'compatible cosmetic gone instructions triage'],
   ])('%s of %j', (drift_scope, drift_tools, names) => {
-    const { added, removed, modified } = withinScope(drift, { drift_scope, drift_tools });
-    expect([...added, ...removed, ...modified.map(({ name }) => name)].join(' ')).toBe(names);
-  });
-
-  it('matches a glob as a regular expression would', () => {
-    const over = (letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 7 });
-    fc.assert(
-      fc.property(over('ab*?'), over('ab*'), (glob, name) => {
-        const pattern = new RegExp(`^${glob.replaceAll('?', '.').replaceAll('*', '.*')}$`);
-        expect(matchesGlob(glob, name)).toBe(pattern.test(name));
-      }),
-      { seed: 5, numRuns: 2000 },
-    );
-  });
-
-  it('accepting some tools leaves the drift of exactly the others', () => {
-    const name = fc.constantFrom('a', 'b', 'c', 'd');
-    const list = fc.uniqueArray(fc.record({ name, title: fc.constantFrom('x', 'y') }), {
-      selector: (tool) => tool.name,
-    });
-    const names = ({ added, removed, modified }) => [...added, ...removed, ...modified.map((tool) => tool.name)];
-    fc.assert(
-      fc.property(list, list, fc.array(name), (baseline, current, accepted) => {
-        const others = names(diffTools(baseline, current)).filter((tool) => !accepted.includes(tool));
-        expect(names(diffTools(acceptSome(baseline, current, accepted), current))).toEqual(others);
-      }),
-      { seed: 5 },
-    );
+    const items = driftItems(withinScope(diffSnapshots(before, after), { drift_scope, drift_tools }));
+    expect(items.map(({ name }) => name).sort()).toEqual(names.split(' '));
   });
 });
 

@@ -46,7 +46,8 @@ onEveryDatabase('monitors', ({ open }) => {
     expect((await names('order=trouble'))[0]).toBe('Zulu');
     expect((await names('order=trouble')).sort()).toEqual((await names('')).sort());
     expect(await names('state=down')).toEqual(['Zulu']);
-    expect(await names('q=BET')).toEqual(['beta', 'beta']);
+    expect((await names('q=BET')).sort()).toEqual(['beta', 'beta (2)']);
+    expect(await names('q=100+lpha')).toEqual(['Älpha 100%']);
     expect(await names('q=%25')).toEqual(['Älpha 100%']);
     expect((await call('GET', '/v1/monitors?cursor=nonsense')).status).toBe(400);
 
@@ -123,14 +124,30 @@ test("another tenant's monitor is not found on any route", async () => {
   await check(3);
   const { call } = await signUp();
   const incident = (await read()).openIncidents[0].id;
-  const reads = ['', '/incidents', `/incidents/${incident}`, '/drift', '/status', '/latency', '/tools'].map((below) => [
-    'GET',
-    below,
-  ]);
-  for (const [method, below] of [...reads, ['PATCH', ''], ['DELETE', ''], ['POST', '/check'], ['POST', '/accept']]) {
+  const reads = [
+    '',
+    '/incidents',
+    `/incidents/${incident}`,
+    '/drift',
+    '/status',
+    '/latency',
+    '/tools',
+    '/failures',
+  ].map((below) => ['GET', below]);
+  for (const [method, below] of [
+    ...reads,
+    ['PATCH', ''],
+    ['DELETE', ''],
+    ['POST', '/check'],
+    ['POST', '/accept'],
+    ['DELETE', '/silence'],
+  ]) {
     expect([below, (await call(method, path + below)).status]).toEqual([below, 404]);
   }
-  expect((await call('GET', '/v1/monitors')).body.items).toEqual([]);
+  expect((await call('POST', `${path}/silence`, { for: '1m' })).status).toBe(404);
+  for (const list of ['/v1/monitors', '/v1/incidents', `/v1/incidents?monitor=${path.split('/').at(-1)}`]) {
+    expect((await call('GET', list)).body.items).toEqual([]);
+  }
 });
 
 test('secrets are neither stored in the clear nor shown again', async () => {
@@ -166,11 +183,15 @@ describe('changing a monitor', () => {
     expect((await read('/status')).checks).toBe(3);
   });
 
-  test('to another origin sends it no credential and starts a new baseline', async () => {
+  test('to another origin is refused until its credential is removed, and then starts a new baseline', async () => {
     const { call, path, check, read } = await startMonitor({ input: { headers: { 'X-Key': 'k' } } });
     await check();
     const other = await startTarget({ tools: [tool('other')] });
-    expect((await call('PATCH', path, { url: other.url })).body).toMatchObject({ state: 'pending', lastCheck: null });
+    expect((await call('PATCH', path, { url: other.url })).body.error.fields).toHaveProperty('headers');
+    expect((await call('PATCH', path, { url: other.url, headers: null })).body).toMatchObject({
+      state: 'pending',
+      lastCheck: null,
+    });
     await check(4);
     expect(other.requests.filter(({ headers }) => headers['x-key'])).toEqual([]);
     expect(await read()).toMatchObject({ state: 'up', drift: null });

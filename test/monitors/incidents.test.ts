@@ -133,7 +133,7 @@ describe('drift', () => {
   });
 
   test('outside the scope is recorded, raises nothing, and does not spoil an accept', async () => {
-    const { target, check, events, read, call, path } = await startMonitor();
+    const { target, check, events, read, call, path } = await startMonitor({ input: { drift_scope: 'names' } });
     await check();
     target.settings.tools = reworded('One');
     await check(4);

@@ -1,6 +1,8 @@
 import { runYielding } from '../../base/steps.ts';
-import type { Drift } from '../../drift/model/drift.ts';
-import { adoptParts, partOf } from '../../drift/parts.ts';
+import { acceptItems, hasId } from '../../drift/accept.ts';
+import { diffSnapshotsSteps } from '../../drift/diff.ts';
+import type { Change, Drift } from '../../drift/model/drift.ts';
+import { adoptParts, itemId, partOf } from '../../drift/parts.ts';
 import { hashSnapshotSteps, type LazySnapshot, type Snapshot } from '../../drift/snapshot.ts';
 import { isFailure, type Vote } from '../../health/verdict.ts';
 import type { Statement } from '../../store/database.ts';
@@ -9,7 +11,7 @@ import { setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
 import { pinSnapshot, type RecordedCheck, toolsHashOf } from '../history/record.ts';
 import { driftSince, hashTools } from '../history/snapshots.ts';
-import { judgeDrift, judgePlainDrift, needsOnlyPlainDrift, scopedDrift } from './judge-drift.ts';
+import { judgeDrift, judgePlainDrift, needsOnlyPlainDrift } from './judge-drift.ts';
 import { driftSubject, type Monitor } from './monitor.ts';
 import {
   hasDrift,
@@ -49,13 +51,19 @@ export function knownOutcome({ settings, progress }: Monitor, hash: string): Vot
   return hasDrift(drifted, hash) ? drifted.cause : undefined;
 }
 
-/** Version 0.1.0 let reworded text pass. What it has let pass joins the baseline, so that an upgrade raises no drift. */
-async function readBaseline(service: Service, monitor: Monitor): Promise<Snapshot> {
-  const { baselineHash, baseline: summary, harmlessHash, latest } = monitor.progress.lists;
+/**
+ * Version 0.1.0 called some changes cosmetic that now count, such as reworded text. A tool with no other change joins
+ * the baseline as that version last saw it, so that an upgrade raises no drift.
+ */
+async function readBaseline(service: Service, { settings, progress }: Monitor): Promise<Snapshot> {
+  const { baselineHash, baseline: summary, latest } = progress.lists;
   const baseline = await readPinned(service, baselineHash as string);
-  if (summary || !latest || latest.hash !== harmlessHash) return baseline;
-  const passed = await readPinned(service, latest.hash);
-  return (await scopedDrift(monitor, baseline, passed)).changed ? passed : baseline;
+  if (summary || !latest || latest.hash === baselineHash || settings.drift_scope === 'all') return baseline;
+  const lastSeen = await readPinned(service, latest.hash);
+  const { modified } = await runYielding(diffSnapshotsSteps(baseline, lastSeen));
+  const wasCosmetic = ({ severity, path }: Change): boolean => severity === 'cosmetic' || path.startsWith('/_meta');
+  const passed = modified.filter(({ changes }) => changes.every(wasCosmetic));
+  return acceptItems(baseline, lastSeen, hasId(passed.map(({ name }) => itemId('tools', name))));
 }
 
 export async function compareWithBaseline(
@@ -137,9 +145,10 @@ export async function snapshotsAfterCheck(
   const { progress } = monitor;
   if (!comparison || !recorded.snapshot) return { state: progress.lists, statements: [] };
   const { snapshot } = comparison;
-  const passedOver = recorded.drift
-    ? [...progress.lists.passedOver, hashPrefix(snapshot.hash)].slice(-MAX_UNRECORDED_HASHES)
-    : progress.lists.passedOver;
+  const passedOver =
+    recorded.drift && !recorded.isRecorded
+      ? [...progress.lists.passedOver, hashPrefix(snapshot.hash)].slice(-MAX_UNRECORDED_HASHES)
+      : progress.lists.passedOver;
   const lists = { ...progress.lists, latest: recorded.snapshot, passedOver };
   if (lists.baselineHash !== null)
     return rememberComparison(service, { ...monitor, progress: { ...progress, lists } }, comparison);

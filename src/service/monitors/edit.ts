@@ -1,6 +1,7 @@
 import { lazySnapshot, type Snapshot } from '../../drift/snapshot.ts';
 import { closeIncidents, type DriftNote, reviseDrift } from '../../health/health.ts';
 import type { Statement } from '../../store/database.ts';
+import { keepFormerName } from '../../store/former-names.ts';
 import { type MonitorRow, updateMonitorRow } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
@@ -76,6 +77,7 @@ export async function saveEdit(
   const dueAt = more.due_at === undefined ? row.due_at : more.due_at;
   return [
     updateMonitorRow(service.db, row, { ...more, ...columnsOf(service, edit.monitor, dueAt) }),
+    ...keepFormerName(service.db, row, edit.monitor.settings.name, service.now()),
     ...edit.statements,
     ...(await announce(service, edit.monitor, edit)),
   ];

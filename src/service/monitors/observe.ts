@@ -70,13 +70,12 @@ async function probeFrom(
 
 /** Whether the older era's snapshot has changed, or is back at the baseline during drift. */
 function hintsAtChange({ lists, health }: Progress, memory: ProbeMemory, result: CheckResult): boolean {
-  const known = memory.snapshots?.handshake?.hash;
+  // A thorough check remembers the older era's tools, but not the rest of its snapshot.
+  const [snapshot, list] = [memory.snapshots?.handshake, memory.lists.handshake];
+  const hasChanged = snapshot ? snapshot.hash !== result.snapshotHash : list && list.hash !== result.toolsHash;
   // The two eras declare other capabilities, so only their tools can be held against the baseline.
-  const isBack =
-    health.tracks.drift !== null &&
-    result.toolsHash === lists.baseline?.toolsHash &&
-    lists.drifted?.listHash !== result.toolsHash;
-  return (known !== undefined && known !== result.snapshotHash) || isBack;
+  const isBack = result.toolsHash === lists.baseline?.toolsHash && result.toolsHash !== lists.drifted?.listHash;
+  return hasChanged || (health.tracks.drift !== null && isBack);
 }
 
 /** Drift is measured in the newer protocol era, so a change that shows in the older era is checked in the newer at once. */

@@ -26,6 +26,8 @@ export function partsVote({ settings, progress }: Monitor, { result, olderEra }:
     (part) => !unknown.includes(part) && !ignoresPart(settings.drift_ignore, part),
   );
   if (!missed?.length) return 'good';
+  // A server that drops requests at random fails these too, and its owner has been told that much.
+  if (!incident && (health.tracks.unstable || health.tracks.outage?.flapping)) return null;
   const message = `The server's ${listOf(missed, 'and')} cannot be read, so changes to them would go unseen.`;
   return { key: UNREADABLE, code: UNREADABLE, message };
 }

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { HOUR_MS } from '../../src/base/time.ts';
+import { createMonitor } from '../../src/service/monitors/manage.ts';
+import { startOAuthMonitor } from '../oauth/harness.ts';
+import { runDue } from '../support/run-due.ts';
+import { headlines, startMonitor } from './harness.ts';
+
+const WAITING = { state: 'pending', awaitingAuthorization: true, openIncidents: [] };
+
+test('the time that an authorization takes is no downtime, at first or after the tokens are forgotten', async () => {
+  const { call, path, check, authorizeMonitor, events } = await startOAuthMonitor();
+  await call('POST', `${path}/sign-in`, {});
+  expect(await check(4)).toMatchObject({ ...WAITING, uptimePercent: null });
+  await authorizeMonitor();
+  expect(await check()).toMatchObject({ state: 'up', awaitingAuthorization: false });
+  await call('DELETE', `${path}/sign-in`);
+  expect(await check(4)).toMatchObject({ ...WAITING, uptimePercent: 100, successPercent: 100 });
+  expect(await events()).toEqual([]);
+});
+
+test('a monitor that nobody authorizes says so after an hour', async () => {
+  const { check, clock, events } = await startOAuthMonitor({ input: { oauth: { client_id: 'ours' } } });
+  expect(await check(4)).toMatchObject(WAITING);
+  clock.advance(HOUR_MS);
+  expect(await check(3)).toMatchObject({ state: 'degraded', uptimePercent: null });
+  expect(await events()).toMatchObject([
+    { data: { incident: { kind: 'blind' }, signInUrl: expect.stringContaining('/sign-in') } },
+  ]);
+});
+
+test('a monitor that was not told to wait, or whose server wants a plain token, is down', async () => {
+  const oauth = await startOAuthMonitor();
+  await oauth.check(3);
+  expect(headlines(await oauth.events())).toEqual(['incident.opened outage']);
+
+  const { service, tenant, target, clock, call } = await startMonitor({
+    server: { token: 't' },
+    input: { paused: true },
+  });
+  const { id } = await createMonitor(service, tenant, { url: target.url }, { awaitAuthorization: true });
+  for (let i = 0; i < 3; i++) {
+    await runDue(service);
+    clock.advance(60_000);
+  }
+  expect((await call('GET', `/v1/monitors/${id}`)).body).toMatchObject({ state: 'down', awaitingAuthorization: false });
+});
+
+test.each([
+  ['deleted', 'DELETE', undefined],
+  ['moved to another origin', 'PATCH', { url: 'https://127.0.0.2/mcp' }],
+])('a monitor that is %s has its tokens revoked', async (_, method, body) => {
+  const { call, path, authorizeMonitor, provider } = await startOAuthMonitor();
+  await authorizeMonitor();
+  const revocations = () => provider.requests.filter((request) => request.path.includes('revocation'));
+  expect(revocations()).toHaveLength(0);
+  expect((await call(method, path, body)).status).toBeLessThan(300);
+  expect(revocations()).toHaveLength(1);
+});
