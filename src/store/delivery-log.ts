@@ -1,4 +1,5 @@
 import { type Insertable, sql } from 'kysely';
+import type { ChannelRow } from './channels.ts';
 import type { Database, Statement } from './database.ts';
 import { type DeliveryRow, IS_REPLACED } from './outbox.ts';
 import { sweepTable } from './retention.ts';
@@ -16,7 +17,8 @@ export interface DeliveryFilter {
   beforeSeq?: number;
 }
 
-export type LoggedDelivery = DeliveryRow & { channel_name: string; replaced: number };
+export type LoggedDelivery = DeliveryRow &
+  Pick<ChannelRow, 'status' | 'busy_until' | 'lease_token'> & { channel_name: string; replaced: number };
 
 /** Newest first. */
 export function selectDeliveries(
@@ -29,7 +31,13 @@ export function selectDeliveries(
     .selectFrom('deliveries')
     .innerJoin('channels', 'channels.id', 'channel_id')
     .selectAll('deliveries')
-    .select(['name as channel_name', sql<number>`case when ${IS_REPLACED} then 1 else 0 end`.as('replaced')])
+    .select([
+      'name as channel_name',
+      'status',
+      'busy_until',
+      'lease_token',
+      sql<number>`case when ${IS_REPLACED} then 1 else 0 end`.as('replaced'),
+    ])
     .where('tenant_id', '=', tenantId);
   if (channelId !== undefined) select = select.where('channel_id', '=', channelId);
   if (incidentId !== undefined) select = select.where('incident_id', '=', incidentId);

@@ -115,11 +115,23 @@ test('a token does not follow a channel to another origin', async () => {
   expect(moved.body.error.message).toMatch(/^token: is not sent to another server/);
 });
 
+test('an optional token is kept, refused or removed, but never dropped silently', async () => {
+  const { call } = await setUp();
+  const { id } = (await call('POST', '/v1/channels', { type: 'ntfy', topic: 'ops', token: 'tk_1' })).body;
+  const patch = async (changes) => (await call('PATCH', `/v1/channels/${id}`, changes)).body;
+  expect((await patch({ topic: 'other' })).addressKeys).toEqual(['topic', 'token']);
+  const url = 'https://ntfy.example.com';
+  expect(Object.keys((await patch({ url })).error.fields)).toEqual(['token']);
+  expect((await patch({ url, token: null })).addressKeys).toEqual(['topic', 'url']);
+});
+
 test.each([
   [{ type: 'irc' }, 'invalid_request', 'type: must be one of webhook'],
   [{ type: 'slack' }, 'invalid_request', 'url: '],
   [{ ...HOOK, url: 'ftp://example.com' }, 'invalid_request', 'url: must be an http'],
   [{ ...HOOK, secret: 'whsec_!' }, 'invalid_request', 'secret: must be base64'],
+  [{ type: 'ntfy', topic: 'ops', token: '***' }, 'invalid_request', 'token: must be entered whole'],
+  [{ ...HOOK, match: { 'a b': 'c' } }, 'invalid_request', 'match.a b: must start with a letter'],
   [{ ...HOOK, kinds: ['fire'] }, 'invalid_request', 'kinds.0: '],
   [{ ...HOOK, topic: 'x' }, 'invalid_request', 'topic: is not a known field'],
   [{ type: 'email', to: 'a@example.com, b@example.com' }, 'invalid_request', 'to: must be one e-mail address'],
@@ -160,7 +172,16 @@ describe('an e-mail address outside unlimited', () => {
     expect(created.status).toBe('unconfirmed');
     expect(inbox.messages[0].text).not.toContain('pills');
     expect((await request('GET', link)).body).toContain('<form method="post">');
-    expect((await request('POST', `${link}x`)).status).toBe(404);
+    for (const [method, wrong] of [
+      ['POST', `${link}x`],
+      ['GET', `${link}x`],
+      ['GET', link.split('?')[0]],
+    ]) {
+      expect(await request(method, wrong)).toMatchObject({
+        status: 404,
+        body: expect.stringContaining('<p>This link is'),
+      });
+    }
     await alert('early');
     expect(inbox.messages).toHaveLength(1);
     expect((await request('POST', link)).body).toContain('Confirmed');

@@ -47,7 +47,10 @@ test('a monitor that fails alone is reported within seconds', async () => {
 test('a channel that a monitor names cannot be renamed or deleted', async () => {
   const { call, channel } = await setUp();
   await call('POST', '/v1/monitors', { name: 'docs', url: 'https://mcp.example.com', channels: ['slack'] });
-  const error = { code: 'conflict', message: 'The monitor docs still lists the channel slack.' };
-  expect((await call('PATCH', `/v1/channels/${channel.id}`, { name: 'ops' })).body).toEqual({ error });
+  const error = {
+    code: 'conflict',
+    message: 'The monitor docs still lists the channel slack. Take it off that list first.',
+  };
+  expect((await call('PATCH', `/v1/channels/${channel.id}`, { name: 'ops' })).body).toMatchObject({ error });
   expect((await call('DELETE', `/v1/channels/${channel.id}`)).body).toEqual({ error });
 });

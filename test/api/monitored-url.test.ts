@@ -121,11 +121,10 @@ test('list_monitors and get_incidents answer for the key alone', async () => {
   const { target, check, url, ask, call, created, signUp } = await setUp({
     input: { name: 'docs', labels: { team: 'payments' } },
   });
-  await call('POST', '/v1/monitors', { name: 'another', url: `${target.origin}/other`, paused: true });
   const names = async (input, key) => (await ask('list_monitors', input, key)).items.map(({ name }) => name);
   target.settings.intercept = failing;
-  await call('POST', `/v1/monitors/${created.id}/check`);
-  while ((await names({ state: 'down' })).length === 0) await check();
+  await check(4);
+  await call('POST', '/v1/monitors', { name: 'another', url: `${target.origin}/other`, paused: true });
 
   expect(await names({})).toEqual(['docs', 'another']);
   expect([await names({ q: 'anoth' }), await names({ label: 'team:payments' })]).toEqual([['another'], ['docs']]);

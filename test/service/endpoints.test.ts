@@ -7,6 +7,8 @@ import { runDue } from '../support/run-due.ts';
 import { startService } from '../support/service.ts';
 import { publicNetwork, startTarget, tool } from './target.ts';
 
+const listings = ({ requests }) => requests.filter(({ rpc }) => rpc.method === 'tools/list');
+
 onEveryDatabase('on-demand checks', ({ open }) => {
   async function setUp() {
     const target = await startTarget();
@@ -75,6 +77,9 @@ onEveryDatabase('on-demand checks', ({ open }) => {
       toolsHash,
       snapshotHash,
       instructions: null,
+      prompts: [],
+      resources: [],
+      resourceTemplates: [],
       capabilities: { tools: {} },
       observedAt: checkedAt,
       lastChangedAt: checkedAt,
@@ -134,7 +139,7 @@ onEveryDatabase('on-demand checks', ({ open }) => {
       Array(20).fill('429 quota_exceeded'),
     );
     expect(refused[0].headers.get('retry-after')).toBe(String(15 * 3600));
-    expect(target.requests).toHaveLength(20);
+    expect(listings(target)).toHaveLength(20);
     expect((await read('status')).body.checks).toBe(20);
 
     expect((await check({}, { peer: '203.0.113.8' })).status).toBe(200);
@@ -214,7 +219,7 @@ test('a slow check does not put its older list over a newer one', async () => {
     release = resolve;
   });
   const slow = check();
-  await vi.waitUntil(() => target.requests.length === 2, 30_000);
+  await vi.waitUntil(() => listings(target).length === 2, 30_000);
   clock.advance(1_000);
   Object.assign(target, { hold: null, tools: [tool('find')] });
   await check();
@@ -223,13 +228,31 @@ test('a slow check does not put its older list over a newer one', async () => {
   expect((await call('GET', `/v1/tools?url=${target.url}`)).body.tools).toEqual([tool('find')]);
 });
 
-test('six requests are in flight to a host, and the rest wait', async () => {
+test("six of a tenant's checks are in flight to a host, and the rest wait", async () => {
   const target = await startTarget();
   const { signUp, service } = await startService();
-  const { call } = await signUp();
-  const waits = vi.spyOn(service.semaphore, 'acquire');
-  target.hold = vi.waitUntil(() => target.peakInFlight >= 6 && waits.mock.calls.length >= 4, 30_000);
+  const { call } = await signUp({ plan: 'pro' });
+  const asked = vi.spyOn(service.admission, 'acquire');
+  target.hold = vi.waitUntil(() => target.peakInFlight >= 6 && asked.mock.calls.length >= 10, 30_000);
   const replies = await Promise.all(Array.from({ length: 10 }, () => call('POST', '/v1/check', { url: target.url })));
   expect(replies.map(({ body }) => body.status)).toEqual(Array(10).fill('up'));
   expect(target.peakInFlight).toBe(6);
+});
+
+test("the server's own words go to a trusted caller, and into no shared history", async () => {
+  const target = await startTarget();
+  target.intercept = (call) =>
+    call.send(200, { jsonrpc: '2.0', id: call.rpc.id, error: { code: -32603, message: 'pool exhausted' } });
+  const { signUp, request } = await startService({ network: publicNetwork() });
+  const [operator, untrusted] = [await signUp(), await signUp({ plan: 'free', privateNetwork: false })];
+  const body = { url: target.publicUrl };
+  for (const path of ['/v1/check', '/v1/connect']) {
+    for (const key of [undefined, untrusted.key]) {
+      const reply = await request('POST', path, { key, body });
+      expect([reply.status, JSON.stringify(reply.body).includes('pool exhausted')]).toEqual([200, false]);
+    }
+    expect((await operator.call('POST', path, body)).body.error.detail).toContain('pool exhausted');
+  }
+  const { lastCheck } = (await request('GET', `/v1/status?url=${target.publicUrl}`)).body;
+  expect(Object.keys(lastCheck.error)).toEqual(['code', 'message']);
 });

@@ -21,6 +21,7 @@ export async function startTarget() {
   onTestFinished(close);
   let inFlight = 0;
   async function intercept(call) {
+    if (call.rpc?.method === 'server/discover' && target.status === 200) return undefined;
     const { tools, status, headers, hold } = target;
     target.peakInFlight = Math.max(target.peakInFlight, ++inFlight);
     await hold;

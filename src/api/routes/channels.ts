@@ -2,18 +2,20 @@ import * as z from 'zod';
 import { channelInputSchema } from '../../alerts/channel-types.ts';
 import * as channels from '../../service/alerts/channels.ts';
 import { deliverySchema, listDeliveries, resendDelivery } from '../../service/alerts/delivery-log.ts';
-import { confirmChannel } from '../../service/alerts/email-confirmation.ts';
+import { channelToConfirm, confirmChannel } from '../../service/alerts/email-confirmation.ts';
 import { sentSchema } from '../../service/alerts/send-now.ts';
 import { testChannel } from '../../service/alerts/test-channel.ts';
 import { pageQuerySchema, pageSchema } from '../../service/paging.ts';
 import { route } from '../route.ts';
 
-const tokenQuerySchema = z.object({ token: z.string().max(200) });
+const tokenQuerySchema = z.object({ token: z.string().default('').describe('From the link in the e-mail') });
 
 /** `content` is fixed markup: nothing from a request may go in it. */
-function confirmationPage(content: string): Response {
-  const head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>mcp-lookout</title>';
+function confirmationPage(content: string, status = 200): Response {
+  const head =
+    '<meta charset="utf-8"><meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark"><title>mcp-lookout</title>';
   return new Response(`<!doctype html><html lang="en">${head}<main><h1>Alerts by e-mail</h1>${content}</main></html>`, {
+    status,
     headers: {
       'content-type': 'text/html; charset=utf-8',
       'content-security-policy': "default-src 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -21,6 +23,14 @@ function confirmationPage(content: string): Response {
     },
   });
 }
+
+const CONFIRMED = '<p>Confirmed. Alerts will be sent to your address.</p>';
+
+const invalidLinkPage = (): Response =>
+  confirmationPage(
+    '<p>This link is incomplete or out of date. Open the whole link from the latest e-mail, or ask whoever set up the alerts to send it again.</p>',
+    404,
+  );
 
 export const channelRoutes = [
   route({
@@ -111,8 +121,13 @@ export const channelRoutes = [
     summary: 'The page that a confirmation e-mail links to',
     query: tokenQuerySchema,
     response: 'text/html',
-    // Mail scanners open every link, so opening this one confirms nothing.
-    handle: () => confirmationPage('<form method="post"><button>Send alerts to my address</button></form>'),
+    async handle({ service, params, query }) {
+      const channel = await channelToConfirm(service, params.id, query.token);
+      if (!channel) return invalidLinkPage();
+      if (channel.status !== 'unconfirmed') return confirmationPage(CONFIRMED);
+      // Mail scanners open every link, so opening this one confirms nothing.
+      return confirmationPage('<form method="post"><button>Send alerts to my address</button></form>');
+    },
   }),
   route({
     method: 'post',
@@ -123,8 +138,10 @@ export const channelRoutes = [
     query: tokenQuerySchema,
     response: 'text/html',
     async handle({ service, params, query }) {
-      await confirmChannel(service, params.id, query.token);
-      return confirmationPage('<p>Confirmed. Alerts will be sent to your address.</p>');
+      const channel = await channelToConfirm(service, params.id, query.token);
+      if (!channel) return invalidLinkPage();
+      await confirmChannel(service, channel);
+      return confirmationPage(CONFIRMED);
     },
   }),
 ];

@@ -2,6 +2,7 @@ import { ALERT_KINDS } from '../../alerts/alert.ts';
 import type { SendContext } from '../../alerts/channel.ts';
 import { type Address, type ChannelInput, channelType } from '../../alerts/channel-types.ts';
 import { newWebhookSecret } from '../../alerts/channels/webhook.ts';
+import { MASK } from '../../health/monitor-settings.ts';
 import { assertReachable } from '../../net/guard.ts';
 import { type ChannelRow, insertChannel, SHARED, updateChannel } from '../../store/channels.ts';
 import { required, type Statement } from '../../store/database.ts';
@@ -22,6 +23,8 @@ export function sendContextFor(service: Service, tenant: Tenant | null): SendCon
 
 /** The host that the channel sends to. Throws if the tenant cannot send there. */
 export function allowedHost(service: Service, tenant: Tenant, input: ChannelInput): string {
+  const masked = Object.keys(channelType(input.type).address.shape).find((key) => String(input[key]).includes(MASK));
+  if (masked) throw invalidFields({ [masked]: `must be entered whole, without ${MASK}` });
   const fieldErrors = channelType(input.type).fieldErrors?.(input);
   if (fieldErrors) throw invalidFields(fieldErrors);
   const target = channelType(input.type).target(input);

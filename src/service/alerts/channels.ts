@@ -13,7 +13,7 @@ import { withQuota } from '../quota.ts';
 import { matchOf } from './audience.ts';
 import { type ChannelWrite, channelWrite, openAddress } from './channel-rows.ts';
 import { sendConfirmation } from './email-confirmation.ts';
-import { assertUnused, channelNames, usesOf } from './monitor-channels.ts';
+import { assertUnused, channelNames, inUse, usesOf } from './monitor-channels.ts';
 
 const MAX_CHANNELS = 25;
 const CREDENTIAL_KEYS = ['token', 'routing_key'];
@@ -25,10 +25,8 @@ export const channelSchema = z.object({
   kinds: z.array(z.enum(ALERT_KINDS)),
   match: z.record(z.string(), z.string()).describe('The labels by which it picks monitors'),
   host: z.string().describe('All that is ever shown of a URL'),
-  email: z
-    .object({ to: z.string(), from: z.string().nullable(), ownRelay: z.boolean() })
-    .optional()
-    .describe('For an e-mail channel'),
+  addressKeys: z.array(z.string()).describe('Which keys of its address are set, such as `url` and `token`'),
+  email: z.object({ to: z.string(), from: z.string().nullable() }).optional().describe('For an e-mail channel'),
   status: z.enum(['active', 'unconfirmed', 'disabled']).describe('A webhook that answers 410 is disabled'),
   managed: z.boolean().describe('Whether the config file declares it'),
   monitorId: z.string().nullable().describe("For the channel that a monitor's `webhook_url` stands for"),
@@ -43,13 +41,9 @@ export type Channel = z.infer<typeof channelSchema>;
 /** Keys that are left out stay as they are; null removes one. */
 export const channelPatchSchema = z.record(z.string(), z.unknown());
 
-function emailOf(service: Service, row: store.ChannelRow): Channel['email'] {
-  if (row.type !== 'email') return undefined;
-  const { to, from = null, url } = openAddress(service, row) as EmailAddress;
-  return { to, from, ownRelay: url !== undefined };
-}
-
 function view(service: Service, row: store.ChannelRow): Channel {
+  const address = openAddress(service, row);
+  const { to, from = null } = address as EmailAddress;
   return {
     id: row.id,
     name: row.name,
@@ -57,7 +51,8 @@ function view(service: Service, row: store.ChannelRow): Channel {
     kinds: JSON.parse(row.kinds),
     match: matchOf(row),
     host: row.host,
-    email: emailOf(service, row),
+    addressKeys: Object.keys(address),
+    email: row.type === 'email' ? { to, from } : undefined,
     status: row.status as Channel['status'],
     managed: row.managed === 1,
     monitorId: row.monitor_id || null,
@@ -125,7 +120,7 @@ function patched(service: Service, row: store.ChannelRow, patch: Record<string, 
   // A credential goes only to the origin that it was given for, and is never dropped without its owner saying so.
   const kept = CREDENTIAL_KEYS.find((key) => before[key] !== undefined && patch[key] === undefined);
   if (kept && target(input)?.origin !== target(before)?.origin) {
-    throw invalidFields({ [kept]: 'is not sent to another server unless you enter it again. Enter it, or remove it' });
+    throw invalidFields({ [kept]: 'is not sent to another server unless you enter it again or remove it' });
   }
   return input;
 }
@@ -141,7 +136,8 @@ export async function updateChannel(
   const name = input.name ?? input.type;
   if (name !== existing.name) {
     if ((await channelNames(service, tenant)).has(name)) throw nameTaken();
-    assertUnused(await usesOf(service, tenant, [existing.name]));
+    const [use] = await usesOf(service, tenant, [existing.name]);
+    if (use) throw inUse(use, 'name');
   }
   return save(service, tenant, channelWrite(service, tenant, input, { existing }));
 }

@@ -27,11 +27,16 @@ export const deliverySchema = z.object({
   createdAt: z.string(),
   lastAttemptAt: z.string().nullable(),
   nextAttemptAt: z.string().nullable().describe('A failed alert is still resent while what it says is true'),
-  canResend: z.boolean().describe('It failed, and no later alert has replaced it'),
+  canResend: z.boolean().describe('It failed, no later alert has replaced it, and its channel is active'),
   error: z.string().nullable().describe('Why the last attempt failed'),
 });
 
 export type Delivery = z.infer<typeof deliverySchema>;
+
+function nextAttemptAt({ due_at, failed, replaced, status, busy_until, lease_token }: LoggedDelivery): number | null {
+  if (due_at === null || (failed && replaced) || status === 'disabled' || status === 'unconfirmed') return null;
+  return lease_token === null ? Math.max(due_at, busy_until) : due_at;
+}
 
 function view(row: LoggedDelivery): Delivery {
   const event = JSON.parse(row.event);
@@ -48,8 +53,8 @@ function view(row: LoggedDelivery): Delivery {
     attempts: row.attempts,
     createdAt: isoTime(row.created_at),
     lastAttemptAt: isoTime(row.last_attempt_at),
-    nextAttemptAt: isoTime(row.due_at),
-    canResend: Boolean(subject && row.failed && !row.replaced),
+    nextAttemptAt: isoTime(nextAttemptAt(row)),
+    canResend: Boolean(subject && row.failed && !row.replaced && (row.status === 'active' || row.status === 'retired')),
     error: row.error,
   };
 }

@@ -3,7 +3,6 @@ import { type ChannelRow, changeStatus, findChannel } from '../../store/channels
 import { required } from '../../store/database.ts';
 import { retryNow } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
-import { notFound } from '../errors.ts';
 import { openAddress, sendContextFor } from './channel-rows.ts';
 import { type Sent, sendNow } from './send-now.ts';
 
@@ -30,12 +29,15 @@ export function sendConfirmation(service: Service, tenant: Tenant, row: ChannelR
   );
 }
 
-export async function confirmChannel(service: Service, id: string, token: string): Promise<void> {
+/** The channel that a confirmation link is for. Null if the link is wrong, or the address has changed since. */
+export async function channelToConfirm(service: Service, id: string, token: string): Promise<ChannelRow | null> {
   const { db, secrets } = service;
   const row = await findChannel(db, null, id);
   // Comparing keyed hashes leaks nothing through timing.
-  if (!row || secrets.hash('compare', token) !== secrets.hash('compare', tokenFor(service, row))) {
-    throw notFound('confirmation');
-  }
-  await db.attempt([required(changeStatus(db, row, 'unconfirmed', 'active')), ...retryNow(db, id, service.now())]);
+  return row && secrets.hash('compare', token) === secrets.hash('compare', tokenFor(service, row)) ? row : null;
+}
+
+/** The incidents that are open are sent at once. */
+export async function confirmChannel({ db, now }: Service, row: ChannelRow): Promise<void> {
+  await db.attempt([required(changeStatus(db, row, 'unconfirmed', 'active')), ...retryNow(db, row.id, now())]);
 }

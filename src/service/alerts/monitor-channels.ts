@@ -67,9 +67,15 @@ export async function usesOf(
   return [...byMonitors.flat(), ...byWatches];
 }
 
+/** `field` is the one whose change is refused, if any. */
+export function inUse({ by, channel }: ChannelUse, field?: string): ServiceError {
+  const message = `The ${by} still lists the channel ${channel}. Take it off that list first.`;
+  return new ServiceError('conflict', message, field ? { fields: { [field]: message } } : {});
+}
+
 /** A monitor or watch that listed a deleted channel would alert nobody, and nobody would notice. */
 export function assertUnused([first]: readonly ChannelUse[]): void {
-  if (first) throw new ServiceError('conflict', `The ${first.by} still lists the channel ${first.channel}.`);
+  if (first) throw inUse(first);
 }
 
 export function assertKnownChannels(known: ReadonlySet<string>, names: readonly string[] | null): void {

@@ -1,5 +1,6 @@
+import { labelList } from '../../../service/alerts/audience.ts';
 import { type Channel, deleteChannel, getChannel, listChannels } from '../../../service/alerts/channels.ts';
-import { listDeliveries } from '../../../service/alerts/delivery-log.ts';
+import { listDeliveries, resendDelivery } from '../../../service/alerts/delivery-log.ts';
 import { testChannel } from '../../../service/alerts/test-channel.ts';
 import { parseInput } from '../../../service/errors.ts';
 import { pageQuerySchema } from '../../../service/paging.ts';
@@ -41,15 +42,33 @@ function kindsOf({ kinds }: Channel): string {
     : kinds.map((kind) => KIND_WORDING[kind]).join(', ');
 }
 
+/** An e-mail's recipient, or else the host, which is all that is shown of a URL. */
+const destinationOf = ({ email, host }: Channel): string => email?.to ?? host;
+
+function MatchedMonitors({ channel }: { channel: Channel }): Html | null {
+  const labels = labelList(channel.match);
+  if (labels.length === 0) return null;
+  const href = `/monitors?${new URLSearchParams({ label: labels.join(',') })}`;
+  return (
+    <>
+      {' '}
+      of monitors labelled <a href={href}>{displayText(labels.join(', '))}</a>
+    </>
+  );
+}
+
 function ChannelTable({ channels }: { channels: Channel[] }): Html {
   const rows = channels.map((channel) => [
     <a href={`/channels/${channel.id}`}>
       <strong>{nameOf(channel)}</strong>
     </a>,
     <>
-      {TYPE_WORDING[channel.type].label} <span class="muted">{channel.host}</span>
+      {TYPE_WORDING[channel.type].label} <span class="muted">{destinationOf(channel)}</span>
     </>,
-    kindsOf(channel),
+    <>
+      {kindsOf(channel)}
+      <MatchedMonitors channel={channel} />
+    </>,
     <ChannelState channel={channel} />,
     channel.lastAttemptAt && <Time at={channel.lastAttemptAt} as="ago" />,
   ]);
@@ -57,19 +76,22 @@ function ChannelTable({ channels }: { channels: Channel[] }): Html {
 }
 
 function ChannelHeading({ channel }: { channel: Channel }): Html {
-  const { id, type, host, status, managed, lastError } = channel;
+  const { id, type, host, status, managed, lastError, email, addressKeys } = channel;
   const owner = ownerOf(channel);
-  const lead = [
-    TYPE_WORDING[type].label,
-    host,
-    `alerts for ${kindsOf(channel).toLowerCase()}`,
-    ...(managed ? ['set in the config file'] : []),
-  ];
+  const relay = email && addressKeys.includes('url') ? ` through ${host}` : '';
+  const lead = (
+    <>
+      {TYPE_WORDING[type].label} · {destinationOf(channel)}
+      {relay} · alerts for {kindsOf(channel).toLowerCase()}
+      <MatchedMonitors channel={channel} />
+      {managed && ' · set in the config file'}
+    </>
+  );
   return (
     <>
       <PageHeading
         title={[nameOf(channel), ' ', <ChannelState channel={channel} />]}
-        lead={lead.join(' · ')}
+        lead={lead}
         back={{ href: '/channels', label: 'Channels' }}
       >
         <ActionButton action={`/channels/${id}/test`} kind="primary">
@@ -93,7 +115,8 @@ function ChannelHeading({ channel }: { channel: Channel }): Html {
       </PageHeading>
       {status === 'unconfirmed' && (
         <Notice tone="warn" quiet>
-          No alerts are sent until the link in the confirmation e-mail is opened.
+          No alerts are sent until the link in the confirmation e-mail is opened. Incidents that are still open are sent
+          then.
         </Notice>
       )}
       {status === 'disabled' && (
@@ -103,7 +126,8 @@ function ChannelHeading({ channel }: { channel: Channel }): Html {
       )}
       {lastError && (
         <Notice tone="bad" quiet>
-          The last attempt failed: {lastError}
+          The last attempt failed: {displayText(lastError)}
+          {status === 'active' && ' Incidents that are still open are sent as soon as it works again.'}
         </Notice>
       )}
     </>
@@ -119,7 +143,10 @@ export const channelPages = [
       const { items, nextCursor } = await listChannels(service, tenant, parseInput(pageQuerySchema, query));
       const body = (
         <>
-          <PageHeading title="Channels" lead="Where alerts go. A monitor uses all of them, unless it names some." />
+          <PageHeading
+            title="Channels"
+            lead="Where alerts go. A channel hears from every monitor, unless it picks them by label or the monitor names its channels."
+          />
           <Card>
             {items.length > 0 ? (
               <ChannelTable channels={items} />
@@ -175,15 +202,28 @@ export const channelPages = [
       return redirect(`/channels/${params.id}`, { notice: delivered ? 'The message was delivered.' : undefined });
     },
   }),
+  pageRoute({
+    method: 'post',
+    path: '/channels/:id/deliveries/:delivery/resend',
+    access: 'session',
+    async handle({ service, tenant, params, query }) {
+      const { subject, incidentId } = await resendDelivery(service, tenant, params.id, params.delivery);
+      const toIncident = query.back === 'incident' && subject && incidentId;
+      const back = toIncident ? `/monitors/${subject.id}/incidents/${incidentId}` : `/channels/${params.id}`;
+      return redirect(back, { notice: 'The alert is queued again. The log shows whether it arrives.' });
+    },
+  }),
   ...confirmationRoutes({
     path: '/channels/:id/delete',
     section: 'channels',
     button: 'Delete channel',
     async describe({ service, tenant, params }) {
       const channel = await getChannel(service, tenant, params.id);
+      const { items } = await listChannels(service, tenant, { limit: 2 });
+      const isLast = items.length === 1 ? ' It is your only channel, so nobody will be alerted any more.' : '';
       return {
         title: `Delete ${nameOf(channel)}?`,
-        consequence: 'Its delivery log goes with it, and so does whatever it has not yet sent.',
+        consequence: `Its delivery log goes with it, and so does whatever it has not yet sent.${isLast}`,
         back: `/channels/${channel.id}`,
       };
     },
