@@ -68,7 +68,7 @@ export const channelRoutes = [
     path: '/v1/channels/:id',
     auth: 'key',
     id: 'updateChannel',
-    summary: 'Change some of the keys that a channel was created with; null removes one',
+    summary: 'Change some of the keys that POST /v1/channels takes; null removes one',
     body: channels.channelPatchSchema,
     response: channels.channelSchema,
     handle: ({ service, tenant, params, body }) => channels.updateChannel(service, tenant, params.id, body),

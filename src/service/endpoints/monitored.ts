@@ -84,8 +84,9 @@ export async function checkMonitored(
   const result = { ...checked, drift: view.drift, monitor: stateOfMonitor(view) };
   const lastChangedAt = latest?.changedAt ?? null;
   if (checked.snapshotHash === null) return { result, snapshot: null, lastChangedAt };
-  const wasOvertaken = (view.lastCheck?.checkedAt ?? '') < checked.checkedAt && checked.snapshotHash !== latest?.hash;
-  if (wasOvertaken || !latest) {
+  // A check that left out calls always stores its snapshot, and never becomes the last check.
+  const isStored = before.settings.calls.length > 0 || (view.lastCheck?.checkedAt ?? '') >= checked.checkedAt;
+  if (!latest || (!isStored && checked.snapshotHash !== latest.hash)) {
     throw new ServiceError('unavailable', 'Another check of this monitor is running.', { retryAfterMs: 1_000 });
   }
   // A check of the older protocol era may list other tools, so the answer is about the monitor's snapshot.

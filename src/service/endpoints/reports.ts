@@ -9,6 +9,7 @@ import { type ChangeRecord, driftHorizon, readChanges, readUptime, uptimeReportS
 import { type SnapshotHead, toolsHashOf } from '../history/record.ts';
 import { readSnapshot } from '../history/snapshots.ts';
 import { monitorStatus } from '../monitors/reports.ts';
+import { monitorStatusSchema } from '../monitors/schemas.ts';
 import { getMonitor } from '../monitors/views.ts';
 import type { Page, PageQuery } from '../paging.ts';
 import { findMonitorOf, monitorStateSchema, stateOfMonitor } from './monitored.ts';
@@ -25,6 +26,11 @@ export const daysSchema = z.coerce
 export const statusReportSchema = z.object({
   endpoint: z.string(),
   ...uptimeReportSchema.shape,
+  incidents: z
+    .array(
+      monitorStatusSchema.shape.incidents.element.partial().extend(uptimeReportSchema.shape.incidents.element.shape),
+    )
+    .describe('Newest first. For a URL that you monitor, they are its incidents, with all their keys'),
   successPercent: z
     .number()
     .nullable()

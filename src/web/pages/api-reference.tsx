@@ -17,6 +17,14 @@ export interface Operation {
   auth: 'none' | 'key' | 'admin';
   /** Its part of the OpenAPI document. */
   describe(): object;
+  /** A request that works against the service at `base`, and its reply. */
+  example(base: string): Example | null;
+}
+
+interface Example {
+  command: string;
+  variables: [name: string, meaning: string][];
+  reply: string | null;
 }
 
 /** The part of OpenAPI that our document uses. */
@@ -51,7 +59,49 @@ function responseFields(schema: Json | undefined): Parameter[] {
   return parametersOf(schema, isList ? 2 : 0).map((field) => ({ ...field, required: false }));
 }
 
-function OperationDetails({ operation }: { operation: Operation }): Html {
+/** A body whose `type` decides its other fields gets a table of the shared ones, and a table for each type. */
+function BodyFields({ schema }: { schema: Json | undefined }): Html {
+  const branches = member(schema, 'oneOf');
+  if (!Array.isArray(branches)) return <Fields title="Body" parameters={parametersOf(schema)} />;
+  const tables = branches.map((branch) => parametersOf(branch));
+  const isSame = (a: Parameter, b: Parameter): boolean => a.name === b.name && a.description === b.description;
+  const isShared = (parameter: Parameter): boolean =>
+    tables.every((table) => table.some((it) => isSame(it, parameter)));
+  return (
+    <>
+      <Fields title="Body" parameters={parametersOf(schema).filter(isShared)} />
+      {branches.map((branch, index) => (
+        <Fields
+          title={`With type ${member(member(member(branch, 'properties'), 'type'), 'const')}`}
+          parameters={tables[index]?.filter((parameter) => !isShared(parameter)) ?? []}
+        />
+      ))}
+    </>
+  );
+}
+
+function Command({ example: { command, variables } }: { example: Example }): Html {
+  return (
+    <>
+      <CodeBlock text={command} copy />
+      {variables.length > 0 && (
+        <p class="muted">
+          In your shell, first set{' '}
+          {variables.map(([name, meaning], index) => (
+            <>
+              {index > 0 && '; '}
+              <code>{name}</code> to {meaning}
+            </>
+          ))}
+          .
+        </p>
+      )}
+    </>
+  );
+}
+
+function OperationDetails({ operation, base }: { operation: Operation; base: string }): Html {
+  const example = operation.example(base);
   const { method, path, summary, auth } = operation;
   const { parameters, requestBody, responses } = operation.describe() as OpenApiOperation;
   const inQuery = parameters.filter((parameter) => parameter.in === 'query');
@@ -67,14 +117,20 @@ function OperationDetails({ operation }: { operation: Operation }): Html {
         lead={`${summary}.`}
         back={{ href: `/api#${anchorOf(groupOf(operation))}`, label: 'API reference' }}
       />
-      <Card>
+      <Card title="Request">
         <p>
           {AUTH_NOTES[auth]} It replies {status} with {Object.keys(content)[0] ?? 'no body'}.
         </p>
+        {example && <Command example={example} />}
         <Fields title="Query" parameters={parametersOf(query)} />
-        <Fields title="Body" parameters={parametersOf(requestBody?.content[JSON_TYPE]?.schema)} />
-        <Fields title="Reply" parameters={responseFields(content[JSON_TYPE]?.schema)} />
+        <BodyFields schema={requestBody?.content[JSON_TYPE]?.schema} />
       </Card>
+      {Object.keys(content).length > 0 && (
+        <Card title="Reply">
+          {example?.reply && <CodeBlock text={example.reply} />}
+          <Fields title="Fields" parameters={responseFields(content[JSON_TYPE]?.schema)} />
+        </Card>
+      )}
     </>
   );
 }
@@ -92,7 +148,7 @@ function OperationLink({ id, method, path, summary, auth }: Operation): Html {
 
 function Reference({ operations, base }: { operations: Operation[]; base: string }): Html {
   const groups = [...groupBy(operations, groupOf)];
-  const example = `curl ${base}/v1/check \\\n  -H 'Content-Type: application/json' \\\n  -d '{"url": "https://mcp.example.com/mcp"}'`;
+  const example = operations.find(({ id }) => id === 'listMonitors')?.example(base);
   return (
     <>
       <PageHeading title="API reference" lead="Checks, monitors and alerts over HTTP, in JSON.">
@@ -102,9 +158,9 @@ function Reference({ operations, base }: { operations: Operation[]; base: string
       </PageHeading>
       <div class="halves">
         <Card title="From a program">
-          <CodeBlock text={example} copy />
+          {example && <Command example={example} />}
           <p class="muted">
-            Send a key as <code>Authorization: Bearer KEY</code>. Lists are <code>{'{ items, nextCursor }'}</code>, and
+            Each route below has a request to copy, and its reply. Lists are <code>{'{ items, nextCursor }'}</code>, and
             errors are <code>{'{ error: { code, message } }'}</code>.
           </p>
         </Card>
@@ -112,7 +168,7 @@ function Reference({ operations, base }: { operations: Operation[]; base: string
           <CodeBlock text={`${base}/mcp`} copy />
           <p class="muted">
             This service is an MCP server too. Its tools check an endpoint, and report its drift, its uptime and the
-            clients that it works in. It needs no key, but a key raises the quota.
+            clients that it works in. It needs no key, but with one it also answers from your monitors.
           </p>
         </Card>
       </div>
@@ -147,10 +203,14 @@ export const apiReferencePages = (operations: Operation[]): PageRoute[] => [
   pageRoute({
     path: '/api/:id',
     access: 'public',
-    handle({ params }) {
+    handle({ service, params }) {
       const operation = operations.find(({ id }) => id === params.id);
       if (!operation) throw notFound('page');
-      return { title: operation.summary, section: 'api', body: <OperationDetails operation={operation} /> };
+      return {
+        title: operation.summary,
+        section: 'api',
+        body: <OperationDetails operation={operation} base={service.publicUrl} />,
+      };
     },
   }),
 ];
