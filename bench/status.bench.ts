@@ -68,14 +68,18 @@ function view(url, headers = {}) {
   });
 }
 
-async function medianMs(urlOf, headers) {
+async function medianMs(pid, urlOf, headers) {
+  const cpuBefore = cpuMsOf(pid);
   const times = [];
   for (let round = 0; round < ROUNDS; round++) {
     const startedAt = performance.now();
     await view(urlOf(round), headers);
     times.push(performance.now() - startedAt);
   }
-  return `${median(times).toFixed(1)} ms`;
+  return [
+    `${median(times).toFixed(1)} ms`,
+    `target 50 ms; ${((cpuMsOf(pid) - cpuBefore) / ROUNDS).toFixed(1)} ms of CPU`,
+  ];
 }
 
 async function load(url, pid) {
@@ -94,17 +98,17 @@ try {
   await populate(join(install.dir, 'mcp-lookout.db'));
   const key = await install.createKey();
   const { url, child } = await install.serve(['--rate-limit', '0']);
-  await medianMs((copy) => `${url}/status/steady-${copy}`);
+  await medianMs(child.pid, (copy) => `${url}/status/steady-${copy}`);
   await sleep(SHARED_FOR_MS);
 
   for (const [slug, { length }] of Object.entries(PAGES)) {
     for (const [what, path] of Object.entries({ view: '', feed: '/feed.atom', badge: `/${PAGES[slug][9]}.svg` })) {
-      const figure = await medianMs((copy) => `${url}/status/${slug}-${copy}${path}`);
-      report(`Uncached ${what}, ${slug} (${length} monitors)`, figure, 'target 50 ms');
+      const figure = await medianMs(child.pid, (copy) => `${url}/status/${slug}-${copy}${path}`);
+      report(`Uncached ${what}, ${slug} (${length} monitors)`, ...figure);
     }
   }
-  const list = await medianMs(() => `${url}/v1/monitors?limit=200`, { authorization: `Bearer ${key}` });
-  report('/v1/monitors, 200 at once', list);
+  const list = await medianMs(child.pid, () => `${url}/v1/monitors?limit=200`, { authorization: `Bearer ${key}` });
+  report('/v1/monitors, 200 at once', ...list);
 
   const runs = [];
   for (let run = 0; run < 3; run++) runs.push(await load(`${url}/status/flaky-0`, child.pid));

@@ -54,7 +54,7 @@ interface UnhealthyPeriod {
 export const SAME_MOMENT_MS = 1_000;
 
 const PASSED: readonly SpanStatus[] = ['up', 'auth_required', 'degraded'];
-export const FAILED: readonly SpanStatus[] = ['unconfirmed', 'down'];
+const FAILED: readonly SpanStatus[] = ['unconfirmed', 'down'];
 
 /** Whether a check with this status decides the unconfirmed failures before it: they are now blips or downtime. */
 export function isConclusive(status: SpanStatus): boolean {
@@ -73,16 +73,16 @@ function endOf(spans: readonly Span[], index: number): number {
   return Math.min((spans[index] as Span).endsAt, spans[index + 1]?.startedAt ?? Infinity);
 }
 
-export function addTotals(parts: readonly Partial<Totals>[]): Totals {
+export function addTotals(parts: readonly Totals[]): Totals {
   const sum = { coveredMs: 0, downMs: 0, degradedMs: 0, maintenanceMs: 0, checks: 0, passedChecks: 0, failedChecks: 0 };
   for (const part of parts) {
-    sum.coveredMs += part.coveredMs ?? 0;
-    sum.downMs += part.downMs ?? 0;
-    sum.degradedMs += part.degradedMs ?? 0;
-    sum.maintenanceMs += part.maintenanceMs ?? 0;
-    sum.checks += part.checks ?? 0;
-    sum.passedChecks += part.passedChecks ?? 0;
-    sum.failedChecks += part.failedChecks ?? 0;
+    sum.coveredMs += part.coveredMs;
+    sum.downMs += part.downMs;
+    sum.degradedMs += part.degradedMs;
+    sum.maintenanceMs += part.maintenanceMs;
+    sum.checks += part.checks;
+    sum.passedChecks += part.passedChecks;
+    sum.failedChecks += part.failedChecks;
   }
   return sum;
 }
@@ -133,22 +133,6 @@ export function uptimeOf(totals: Totals, periodMs: number): Uptime {
 /** Where a period that ends now ends: after the newest span's start, since a check made this moment is evidence too. */
 export function endOfPeriod(spans: readonly Span[], now: number): number {
   return Math.max(now, (spans.findLast(({ startedAt }) => startedAt < now + SAME_MOMENT_MS)?.startedAt ?? 0) + 1);
-}
-
-/** Weighs spans, oldest first, by the time that each lasted between `from` and `now`. */
-export function measureUptime(spans: readonly Span[], from: number, now: number): Uptime {
-  const to = endOfPeriod(spans, now);
-  return uptimeOf(totalSpans(withUndecidedFailures(spans), from, to), to - from);
-}
-
-/** One figure for each of the last `days` UTC days, oldest first. */
-export function dailyUptime(spans: readonly Span[], days: number, now: number): UptimeDay[] {
-  const [decided, end] = [withUndecidedFailures(spans), endOfPeriod(spans, now)];
-  return Array.from({ length: days }, (_, index) => {
-    const day = startOfDay(now) - (days - 1 - index) * DAY_MS;
-    const to = Math.min(day + DAY_MS, end);
-    return { day, ...uptimeOf(totalSpans(decided, day, to), to - day) };
-  });
 }
 
 /** The continuous periods of `down` or of `degraded`, newest first, each with its first cause. */

@@ -22,34 +22,43 @@ export function discardTotals(db: Database, subject: string, since: number): Sta
     .where('counted_until', '>', since);
 }
 
-export type DayTotals = Totals & { subject: string; day: number; countedUntil: number };
+export type DayTotals = Totals & { day: number; countedUntil: number };
 
-/** Oldest first for each subject. Totals that reach into the future, because the clock was set back, are left out. */
-export function selectTotals(
+type StoredDay = [number, number, number, number, number, number, number, number, number];
+
+const COLUMNS =
+  'day, counted_until, covered_ms, down_ms, degraded_ms, maintenance_ms, checks, passed_checks, failed_checks';
+
+function toDayTotals(stored: StoredDay): DayTotals {
+  const [day, countedUntil, coveredMs, downMs, degradedMs, maintenanceMs, checks, passedChecks, failedChecks] = stored;
+  return { day, countedUntil, coveredMs, downMs, degradedMs, maintenanceMs, checks, passedChecks, failedChecks };
+}
+
+/** By subject, oldest first. Totals that reach into the future, because the clock was set back, are left out. */
+export async function readTotals(
   db: Database,
   subjects: readonly string[],
   firstDay: number,
   now: number,
-): Promise<DayTotals[]> {
-  return db.all(
+): Promise<Map<string, DayTotals[]>> {
+  // One row of JSON for each subject: a driver takes several times longer to hand over thirty rows.
+  const days =
+    db.dialect === 'postgres'
+      ? `json_agg(json_build_array(${COLUMNS}))::text`
+      : `json_group_array(json_array(${COLUMNS}))`;
+  const rows = await db.all(
     db.query
       .selectFrom('daily_totals')
-      .select([
-        'subject',
-        'day',
-        'counted_until as countedUntil',
-        'covered_ms as coveredMs',
-        'down_ms as downMs',
-        'degraded_ms as degradedMs',
-        'maintenance_ms as maintenanceMs',
-        'checks',
-        'passed_checks as passedChecks',
-        'failed_checks as failedChecks',
-      ])
+      .select(['subject', sql.raw<string>(days).as('days')])
       .where('subject', 'in', textList(db, subjects))
       .where('day', '>=', firstDay)
       .where('counted_until', '<', now + SAME_MOMENT_MS)
-      .orderBy('subject')
-      .orderBy('day'),
+      .groupBy('subject'),
+  );
+  return new Map(
+    rows.map((row) => [
+      row.subject,
+      (JSON.parse(row.days) as StoredDay[]).map(toDayTotals).sort((a, b) => a.day - b.day),
+    ]),
   );
 }

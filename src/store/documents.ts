@@ -46,10 +46,6 @@ export async function readDocumentText(db: Database, hash: string): Promise<stri
   return parts.length ? parts.map((part) => part.body).join('') : null;
 }
 
-export async function readDocument<Value>(db: Database, hash: string): Promise<Value | null> {
-  return JSON.parse((await readDocumentText(db, hash)) ?? 'null');
-}
-
 export async function readDocuments<Value>(db: Database, hashes: readonly string[]): Promise<Map<string, Value>> {
   const parts = await db.all(
     db.query

@@ -52,10 +52,6 @@ export async function findInHistory(db: Database, subject: string, hash: string)
   return (await db.first<{ hash: string }>(select.compile(db.query)))?.hash ?? null;
 }
 
-export async function isInHistory(db: Database, subject: string, hash: string): Promise<boolean> {
-  return (await findInHistory(db, subject, hash)) === hash;
-}
-
 /** The list that the first change after that time replaced, or the first list if it came later. Null if none did. */
 export async function hashReplacedAfter(db: Database, subject: string, time: number): Promise<string | null> {
   const next = await db.first(

@@ -1,9 +1,8 @@
 import { sql } from 'kysely';
 import { groupBy } from '../base/memo.ts';
-import { DAY_MS, sleep } from '../base/time.ts';
-import { FAILED, type Span } from '../health/uptime.ts';
+import type { Span } from '../health/uptime.ts';
 import type { Database, Statement } from './database.ts';
-import { type Placeholders, prepared, textList } from './queries.ts';
+import { type Placeholders, prepared } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 type SpanEnd = { subject: string; startedAt: number; endsAt: number; addChecks: number };
@@ -35,27 +34,6 @@ export function confirmDowntime(db: Database, subject: string, since: number): S
     .where('status', '=', 'unconfirmed');
 }
 
-/** A span collects checks for a day, and its last check counts for at most twice the crawler's longest gap. */
-const MAX_SPAN_MS = 16 * DAY_MS;
-
-const SPAN_COLUMNS = ['started_at as startedAt', 'ends_at as endsAt', 'status', 'code', 'checks'] as const;
-
-const spansSince = prepared(
-  (db, { subject, from, earliest }: Placeholders<{ subject: string; from: number; earliest: number }>) =>
-    db.query
-      .selectFrom('spans')
-      .select(SPAN_COLUMNS)
-      .where('subject', '=', subject)
-      .where('started_at', '>', earliest)
-      .where('ends_at', '>', from)
-      .orderBy('started_at'),
-);
-
-/** The spans that reach past `from`, oldest first. */
-export function readSpans(db: Database, subject: string, from: number): Promise<Span[]> {
-  return db.all(spansSince(db, { subject, from, earliest: from - MAX_SPAN_MS }));
-}
-
 /** For each subject, the spans that reach past its own time and start before `until`, oldest first. */
 export async function readSpansAfter(
   db: Database,
@@ -72,53 +50,6 @@ export async function readSpansAfter(
     where subject = wanted.key and started_at >= coalesce((${firstStart}), 0) and started_at < ${until}
     order by subject, started_at`;
   return groupBy(await db.all<Span & { subject: string }>(select.compile(db.query)), ({ subject }) => subject);
-}
-
-export interface FailedSpan extends Pick<Span, 'startedAt' | 'endsAt' | 'code' | 'checks'> {
-  status: 'unconfirmed' | 'down';
-}
-
-/** The runs of failed checks that started since `from`, newest first. */
-export function selectFailedSpans(db: Database, subject: string, from: number, limit: number): Promise<FailedSpan[]> {
-  return db.all(
-    db.query
-      .selectFrom('spans')
-      .select(SPAN_COLUMNS)
-      .where('subject', '=', subject)
-      .where('started_at', '>=', from)
-      .where('status', 'in', FAILED)
-      .orderBy('started_at', 'desc')
-      .limit(limit)
-      .$castTo<FailedSpan>(),
-  );
-}
-
-const SPANS_AT_ONCE = 3000;
-
-/** As `readSpans`, for a page of subjects: in one query, unless flaky ones have left thousands of spans. */
-export async function readSpansOfMany(
-  db: Database,
-  subjects: readonly string[],
-  from: number,
-): Promise<Map<string, Span[]>> {
-  const rows = await db.all(
-    db.query
-      .selectFrom('spans')
-      .select(['subject', ...SPAN_COLUMNS])
-      .where('subject', 'in', textList(db, subjects))
-      .where('started_at', '>', from - MAX_SPAN_MS)
-      .where('ends_at', '>', from)
-      .orderBy('subject')
-      .orderBy('started_at')
-      .limit(SPANS_AT_ONCE),
-  );
-  const bySubject: Map<string, Span[]> = groupBy(rows, ({ subject }) => subject);
-  const cutShort = rows[SPANS_AT_ONCE - 1]?.subject;
-  if (cutShort === undefined) return bySubject;
-  await sleep(0);
-  bySubject.set(cutShort, await readSpans(db, cutShort, from));
-  const rest = subjects.filter((subject) => !bySubject.has(subject));
-  return new Map([...bySubject, ...(await readSpansOfMany(db, rest, from))]);
 }
 
 /** The start of the span that expires last. An index finds it, and no span with the same retention began much later. */

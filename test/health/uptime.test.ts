@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DAY_MS } from '../../src/base/time.ts';
-import { dailyUptime, findUnhealthyPeriods, measureUptime } from '../../src/health/uptime.ts';
+import { findUnhealthyPeriods } from '../../src/health/uptime.ts';
+import { dailyUptime, measureUptime } from '../store/span-uptime.ts';
 
 const span = (startedAt, endsAt, status, checks = 1, code = null) => ({ startedAt, endsAt, status, code, checks });
 

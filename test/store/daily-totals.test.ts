@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../src/base/time.ts';
-import { dailyUptime, measureUptime, startOfDay } from '../../src/health/uptime.ts';
+import { startOfDay } from '../../src/health/uptime.ts';
 import { pruneHistory } from '../../src/service/history/prune.ts';
 import { endStatus, recordDowntime, recordStatus } from '../../src/service/history/record.ts';
 import { readDailyUptime, readRollingUptime } from '../../src/service/history/uptime.ts';
@@ -10,6 +10,7 @@ import { countRows } from '../../src/store/queries.ts';
 import { insertSpan, readSpansAfter } from '../../src/store/spans.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { createClock, startService } from '../support/service.ts';
+import { dailyUptime, measureUptime } from './span-uptime.ts';
 
 const START = Date.parse('2027-01-04T09:00:00Z');
 const STATUSES = ['up', 'up', 'auth_required', 'degraded', 'down', 'unconfirmed', 'inconclusive', 'maintenance'];
@@ -99,7 +100,7 @@ onEveryDatabase('daily totals', ({ engine, open, empty }) => {
     db.all = (select) => all(select).then((rows) => rowsRead.push(rows.length) && rows);
     const uptime = (await readDailyUptime(service, ['flaky'], 30)).get('flaky');
     expect(uptime).toMatchObject({ uptimePercent: 100, successPercent: 75, checks: 40 });
-    expect(rowsRead).toEqual([2, 1]);
+    expect(rowsRead).toEqual([1, 1]);
 
     clock.advance(369 * DAY_MS);
     await pruneHistory(service);

@@ -3,7 +3,6 @@ import { DAY_MS } from '../../src/base/time.ts';
 import { pruneIncidents } from '../../src/store/incidents.ts';
 import { mapMonitors } from '../../src/store/monitors.ts';
 import { countRows } from '../../src/store/queries.ts';
-import { readSpansOfMany } from '../../src/store/spans.ts';
 import { startMonitor } from '../monitors/harness.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 
@@ -11,15 +10,6 @@ onEveryDatabase('what is read or swept in parts', ({ open }) => {
   const numbers = (count) =>
     `with recursive numbers(n) as (select 1 union all select n + 1 from numbers where n < ${count})`;
   const run = (db, sql) => db.write({ sql, parameters: [] });
-
-  test('holds every span of flaky monitors', async () => {
-    const db = await open();
-    const counts = { a: 2000, b: 4000, c: 3000, d: 1 };
-    for (const [subject, count] of Object.entries(counts))
-      await run(db, `${numbers(count)} insert into spans select '${subject}', n, n + 1, 'up', null, 1, 0 from numbers`);
-    const spans = await readSpansOfMany(db, ['d', 'none', 'b', 'a', 'c'], 0);
-    expect(Object.fromEntries([...spans].map(([subject, { length }]) => [subject, length]))).toEqual(counts);
-  });
 
   test('holds every monitor once, though many have one name', async () => {
     const { db, tenant } = await startMonitor({ db: await open() });
@@ -38,7 +28,7 @@ onEveryDatabase('what is read or swept in parts', ({ open }) => {
     const endedAt = `case n % 3 when 0 then 0 when 1 then ${400 * DAY_MS} end`;
     await run(
       db,
-      `${numbers(3000)} insert into incidents select 'inc' || n, 'mon', 'drift', 'down', '', '', 0, 0, ${endedAt}, null, null from numbers`,
+      `${numbers(3000)} insert into incidents (id, monitor_id, kind, status, code, message, started_at, confirmed_at, ended_at) select 'inc' || n, 'mon', 'drift', 'down', '', '', 0, 0, ${endedAt} from numbers`,
     );
     await pruneIncidents(db, 400 * DAY_MS);
     expect(await countRows(db, 'incidents')).toBe(2000);

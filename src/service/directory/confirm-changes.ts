@@ -6,6 +6,7 @@ import { hashSnapshotSteps, type LazySnapshot, lazySnapshot } from '../../drift/
 import { CONFIRM } from '../../health/confirmation.ts';
 import { advanceValue, type WatchedValue } from '../../health/watched-value.ts';
 import type { Statement } from '../../store/database.ts';
+import { setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
 import { DIRECTORY_ACCOUNT } from '../history/prune.ts';
 import { pinSnapshot } from '../history/record.ts';
@@ -77,10 +78,15 @@ export async function confirmChanges(
 ): Promise<Confirmation> {
   async function confirm(snapshot: LazySnapshot, state: WatchedSnapshot): Promise<Confirmation> {
     const { hash } = snapshot;
+    const pin = { subject: endpointId, role: 'confirmed', tools_hash: hash, account: DIRECTORY_ACCOUNT };
     return {
       state: { ...state, confirmed: hash },
       drift: before && (await driftSince(service, before.confirmed, snapshot)),
-      statements: await pinSnapshot(service, endpointId, 'confirmed', hash, snapshot.read(), DIRECTORY_ACCOUNT),
+      // The visit itself stores the current snapshot.
+      statements:
+        hash === current.hash
+          ? [setPin(service.db, pin)]
+          : await pinSnapshot(service, endpointId, pin.role, hash, snapshot.read(), pin.account),
     };
   }
 

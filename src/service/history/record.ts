@@ -147,7 +147,3 @@ export async function pinSnapshot(
     setPin(db, { subject, role, tools_hash: hash, list_hash: await hashTools(service, snapshot), account }),
   ];
 }
-
-export function isWordingOnly(drift: Drift | null): boolean {
-  return drift !== null && (drift.severity ?? 'cosmetic') === 'cosmetic';
-}

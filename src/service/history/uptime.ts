@@ -1,4 +1,3 @@
-import { groupBy } from '../../base/memo.ts';
 import { DAY_MS } from '../../base/time.ts';
 import {
   addTotals,
@@ -13,7 +12,7 @@ import {
   uptimeOf,
   withUndecidedFailures,
 } from '../../health/uptime.ts';
-import { type DayTotals, selectTotals } from '../../store/daily-totals.ts';
+import { type DayTotals, readTotals } from '../../store/daily-totals.ts';
 import { readSpansAfter } from '../../store/spans.ts';
 import type { Service } from '../context.ts';
 
@@ -39,7 +38,7 @@ async function readHistories(
   firstDay: number,
   now: number,
 ): Promise<StoredHistory[]> {
-  const totals = groupBy(await selectTotals(db, subjects, firstDay, now), ({ subject }) => subject);
+  const totals = await readTotals(db, subjects, firstDay, now);
   const countedUntil = (subject: string): number => totals.get(subject)?.at(-1)?.countedUntil ?? firstDay;
   const times = Object.fromEntries(subjects.map((subject) => [subject, countedUntil(subject)]));
   const spans = await readSpansAfter(db, times, now + SAME_MOMENT_MS);
@@ -73,7 +72,7 @@ export async function readDailyUptime(
       const between = (from: number, to: number): Uptime => uptimeOf(totalsBetween(history, from, to), to - from);
       const eachDay = Array.from({ length: days }, (_, offset) => {
         const day = firstDay + offset * DAY_MS;
-        return { day, ...between(day, Math.min(day + DAY_MS, history.end)) };
+        return Object.assign(between(day, Math.min(day + DAY_MS, history.end)), { day });
       });
       return [subjects[index] as string, { ...between(firstDay, history.end), days: eachDay }];
     }),

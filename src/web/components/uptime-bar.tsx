@@ -1,3 +1,4 @@
+import { raw } from 'hono/html';
 import { formatDay, formatPercent } from '../format.ts';
 import type { Html } from './blocks.tsx';
 
@@ -24,12 +25,12 @@ export function UptimeBar({ days, large }: { days: readonly UptimeDay[]; large?:
   const tones = days.map(toneOf);
   const count = (...wanted: string[]): number => tones.filter((tone) => wanted.includes(tone)).length;
   const label = `Last ${days.length} UTC days: ${count('good')} without trouble, ${count('warn', 'bad')} with trouble, ${count('none')} without checks`;
+  // A page has thousands of these, and they hold only our own words and numbers, so they are written as plain text.
+  const marks = days.map((day, index) => `<i class="${tones[index]}" title="${describe(day)}"></i>`);
   return (
     <div class={large ? 'uptime large' : 'uptime'}>
       <div class="days" role="img" aria-label={label}>
-        {days.map((day, index) => (
-          <i class={tones[index]} title={describe(day)} />
-        ))}
+        {raw(marks.join(''))}
       </div>
       {large && (
         <div class="axis">
