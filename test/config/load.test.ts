@@ -34,6 +34,20 @@ describe('a valid file', () => {
     expect(monitor('').name).toBe('a.example');
   });
 
+  test('keeps null where a call sends or expects it', () => {
+    const calls = '    calls: [{ tool: search, arguments: { cursor: null }, expect: { json: { next: null } } }]';
+    expect(monitor(calls).calls).toEqual([
+      { tool: 'search', arguments: { cursor: null }, expect: { json: { next: null } } },
+    ]);
+  });
+
+  test('merges labels with those of defaults, and reads their numbers as text', () => {
+    const text = `defaults: { labels: { team: core, env: prod, site: a } }
+monitors:
+  - { url: "https://a.example/mcp", labels: { team: payments, tier: 01, site: null } }`;
+    expect(parse(text).monitors[0].labels).toEqual({ team: 'payments', env: 'prod', tier: '01' });
+  });
+
   test.each([
     ['a byte order mark', `\ufeff${SAMPLE}`],
     ['CRLF', SAMPLE.replaceAll('\n', '\r\n')],

@@ -37,7 +37,7 @@ monitors:
 
   target.settings.tools = [tool('search', { query: { type: 'number' } })];
   await eventually(() => expect(hook.messages).toHaveLength(1));
-  const { incident, toolsHash, link, monitor } = hook.messages[0].body.data;
+  const { incident, toolsHash, snapshotHash, link, monitor } = hook.messages[0].body.data;
   expect([incident.kind, link]).toEqual(['drift', `${service.url}/monitors/${monitor.id}`]);
   expect(await run('verify')).toMatchObject({ code: 1, stdout: expect.stringContaining('fetch') });
   expect((await run('monitors', '--state', 'degraded')).stdout).toContain('drift (breaking) since');
@@ -46,7 +46,7 @@ monitors:
   await cli(['lock', '--update', 'docs'], { env: secrets });
   expect((await run('verify')).code).toBe(0);
 
-  expect(await run('accept', 'docs')).toMatchObject({ code: 2, stderr: expect.stringContaining(toolsHash) });
+  expect(await run('accept', 'docs')).toMatchObject({ code: 2, stderr: expect.stringContaining(snapshotHash) });
   expect((await run('accept', 'docs', '--tools-hash', 'another')).code).toBe(1);
   expect((await run('accept', 'docs', '--tools', 'fetch', '--yes')).stdout).toContain('other changes remain');
   expect((await run('accept', 'docs', '--tools-hash', toolsHash, '--json')).json()).toMatchObject([{ state: 'up' }]);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { HOUR_MS } from '../../src/base/time.ts';
 import { createMonitor } from '../../src/service/monitors/manage.ts';
+import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { startOAuthMonitor } from '../oauth/harness.ts';
 import { runDue } from '../support/run-due.ts';
 import { headlines, startMonitor } from './harness.ts';
@@ -51,8 +52,17 @@ test.each([
 ])('a monitor that is %s has its tokens revoked', async (_, method, body) => {
   const { call, path, authorizeMonitor, provider } = await startOAuthMonitor();
   await authorizeMonitor();
-  const revocations = () => provider.requests.filter((request) => request.path.includes('revocation'));
+  const revocations = () => provider.requests.filter((request) => request.includes('revocation'));
   expect(revocations()).toHaveLength(0);
   expect((await call(method, path, body)).status).toBeLessThan(300);
   expect(revocations()).toHaveLength(1);
+});
+
+test("a monitor can be authorized when the day's checks are used up", async () => {
+  const plans = { ...DEFAULT_PLANS, unlimited: { ...DEFAULT_PLANS.unlimited, checksPerDay: 1 } };
+  const { call, path, authorizeMonitor, check } = await startOAuthMonitor({ plans });
+  await call('POST', `${path}/check`);
+  expect((await call('POST', `${path}/check`)).body.error.code).toBe('quota_exceeded');
+  await authorizeMonitor();
+  expect((await check()).state).toBe('up');
 });

@@ -204,6 +204,25 @@ describe('a field that changes at every check', () => {
     expect((await accept({ snapshot_hash: snapshotHash })).status).toBe(409);
   });
 
+  test('among too many to name still hides no other change, and can be accepted', async () => {
+    let serial = 0;
+    const others = [fetchTool];
+    const fields = () => Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`p${i}`, { default: ++serial }]));
+    const { check, events, accept } = await startWhole({
+      server: { tools: () => [tool('search', fields()), ...others] },
+    });
+    await check(6);
+    others.pop();
+    await check(6);
+    const [opened, updated, ...more] = await events();
+    expect([opened.data.incident.message, updated.data.drift.removed, more]).toEqual([
+      expect.stringContaining('Many fields'),
+      ['fetch'],
+      [],
+    ]);
+    expect((await accept({ snapshot_hash: updated.data.snapshotHash })).status).toBe(200);
+  });
+
   test('is silenced by the entry that is offered', async () => {
     const { check, read, call, path } = await startWhole({ server: { tools: restless(clock) } });
     await check(3);

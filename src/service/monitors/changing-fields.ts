@@ -63,6 +63,12 @@ export async function trackChangingFields(
   return { ...state, changing, ...(countsAgain && { harmlessHash: null }) };
 }
 
+/** Three new snapshots in a row, and too many differences between them to name. */
+export function changesTooWidely(changing: ChangingFields | undefined): boolean {
+  if (!changing || changing.steadyChecks > 0) return false;
+  return changing.seen.length > 3 && changing.candidates.length + changing.entries.length === 0;
+}
+
 /** Accepts the fields of the items with these ids, or all of them. */
 export function acceptChanging(changing: ChangingFields, ids?: readonly string[]): ChangingFields {
   const belongsTo = (entry: string, id: string): boolean =>

@@ -1,6 +1,6 @@
 import { runYielding } from '../../base/steps.ts';
 import { compareSnapshotsSteps } from '../../check/compare.ts';
-import { driftChanges } from '../../drift/describe.ts';
+import { driftChanges, driftItems } from '../../drift/describe.ts';
 import { withoutIgnored } from '../../drift/ignore.ts';
 import type { Drift } from '../../drift/model/drift.ts';
 import type { Snapshot } from '../../drift/snapshot.ts';
@@ -8,7 +8,7 @@ import { brokenCallsRemark, withBrokenCalls } from '../../health/broken-calls.ts
 import { driftCause, driftKey, withinScope } from '../../health/drift-scope.ts';
 import type { Cause } from '../../health/verdict.ts';
 import type { Service } from '../context.ts';
-import { changingRemark } from './changing-fields.ts';
+import { changesTooWidely, changingRemark } from './changing-fields.ts';
 import type { Monitor } from './monitor.ts';
 
 export interface JudgedDrift {
@@ -21,7 +21,9 @@ export interface JudgedDrift {
 
 /** Whether the plain drift between two snapshots is all that is needed to judge them. */
 export function needsOnlyPlainDrift({ settings, progress }: Monitor): boolean {
-  return settings.drift_ignore.length + settings.calls.length === 0 && !progress.lists.changing?.entries.length;
+  const { changing } = progress.lists;
+  const keepsChanging = Boolean(changing?.entries.length) || changesTooWidely(changing);
+  return settings.drift_ignore.length + settings.calls.length === 0 && !keepsChanging;
 }
 
 export function judgePlainDrift({ sha256 }: Service, { settings }: Monitor, plain: Drift): JudgedDrift {
@@ -56,17 +58,23 @@ export async function judgeDrift(
   const { entries = [], accepted = [] } = progress.lists.changing ?? {};
   const without = (ignored: string[]): Promise<Drift> => scopedDrift(monitor, baseline, current, ignored);
   const keyOf = (drift: Drift): string => driftKey(drift, settings, sha256);
+  const keyFrom = (parts: unknown): string => sha256(JSON.stringify(parts)).slice(0, 16);
 
   const whole = await without([]);
   // Accepting that a text keeps changing does not accept whatever it may come to say.
   const isAlarming = entries.length > 0 && hasPromptInjection(whole);
   const drift = accepted.length === 0 || isAlarming || !whole.changed ? whole : await without(accepted);
   if (!drift.changed) return { drift, vote: 'good' };
+  if (changesTooWidely(progress.lists.changing)) {
+    const items = driftItems(drift).map(({ id, action, label }) => [id, action, label]);
+    const remarks = [...brokenCallsRemark(drift, settings.calls), 'Many fields change at every check.'];
+    return { drift, vote: driftCause(drift, keyFrom(items), remarks), changing: [] };
+  }
 
   const unaccepted = entries.filter((entry) => isAlarming || !accepted.includes(entry));
   const steadyKey = keyOf(unaccepted.length > 0 ? await without(entries) : drift);
   const changing = steadyKey === keyOf(drift) ? [] : unaccepted;
-  const key = changing.length > 0 ? sha256(JSON.stringify([steadyKey, changing, isAlarming])).slice(0, 16) : steadyKey;
+  const key = changing.length > 0 ? keyFrom([steadyKey, changing, isAlarming]) : steadyKey;
   const remarks = [...brokenCallsRemark(drift, settings.calls), ...changingRemark(isAlarming ? [] : changing)];
   return { drift, vote: driftCause(drift, key, remarks), ...(changing.length > 0 && { changing }) };
 }

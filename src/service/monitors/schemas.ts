@@ -145,6 +145,7 @@ export const monitorToolsSchema = z.object({
 
 export const monitorStatusSchema = uptimeReportSchema.extend({
   endpoint: z.string(),
+  successPercent: z.number().nullable().describe('The share of all checks that passed, confirmed or not'),
   incidents: z.array(incidentSchema.extend({ monitorId: z.string() })),
   lastCheck: monitorSchema.shape.lastCheck,
 });
