@@ -165,6 +165,12 @@ create table running_clock (
 
 insert into running_clock (id, running_ms, ticked_at, max_gap_ms) values (1, 0, 0, 0);
 
+create table committed_batches (
+    written_at bigint not null,
+    id text not null,
+    primary key (written_at, id)
+  ) without rowid;
+
 alter table channels add column match_labels text not null default '[]';
 
 update channels set kinds = '["outage","drift","blind","slow","unstable","certificate"]'

@@ -5,7 +5,7 @@ import { createInstallation } from '../../test/support/serve.ts';
 import { createAuthority } from '../../test/support/tls.ts';
 import { startFleet } from './fleet.ts';
 
-/** Many, because the service keeps six requests in flight to a host; a prime, so that the hanging ones spread. */
+/** Many, as in the registry; a prime, so that the hanging ones spread. */
 export const hosts = Array.from({ length: 1009 }, (_, i) => `127.1.${i >> 7}.${(i & 127) + 1}`);
 const kindOf = (n) => (n % 20 === 0 ? 'hanging' : ['stateless', 'handshake'][n % 2]);
 
@@ -19,7 +19,7 @@ export function usageOf(pid) {
   return { cpuMs: (Number(stat[11]) + Number(stat[12])) * 10, peakMb: megabytes('VmHWM'), nowMb: megabytes('VmRSS') };
 }
 
-async function eachPage(service, path, visit) {
+export async function eachPage(service, path, visit) {
   for (let cursor = ''; cursor !== null; ) {
     const page = await service.call('GET', `${path}&cursor=${cursor}`);
     for (const item of page.items) await visit(item);

@@ -125,9 +125,6 @@ export const finishCheck = prepared((db, values: Placeholders<Finish>) =>
   ),
 );
 
-export const finishLease = (db: Database, values: Omit<Finish, 'confirming' | 'overdueAfterMs' | 'delayCause'>) =>
-  finishCheck(db, { confirming: 0, overdueAfterMs: 86_400_000, delayCause: null, ...values });
-
 /** Separate from `finishCheck`, because it rewrites an index. */
 export const setStateRank = prepared((db, { id, state_rank }: Placeholders<Pick<MonitorRow, 'id' | 'state_rank'>>) =>
   db.query.updateTable('monitors').set({ state_rank }).where('id', '=', id),

@@ -5,6 +5,7 @@ import { visitDue } from '../../src/hosts/node/jobs/crawler.ts';
 import { ReferenceHostCheck } from '../../src/hosts/node/network/connectivity.ts';
 import { systemDialer } from '../../src/hosts/node/network/dial.ts';
 import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
+import { markOverdue } from '../../src/service/monitors/overdue.ts';
 import { loadReferenceHosts } from '../../src/service/monitors/watchdog.ts';
 import { startMcpServer } from '../support/mcp-server.ts';
 import { crawlSettings, listInDirectory } from '../support/registry.ts';
@@ -60,6 +61,7 @@ async function startMachine(names) {
     for (let round = 0; round < rounds; round++) {
       clock.advance(gapMs);
       await runDue(service);
+      await markOverdue(service, gapMs);
     }
     return (await monitors()).filter(({ state }) => state === 'down').map(({ host }) => host);
   }
@@ -85,12 +87,16 @@ describe('without a canary', () => {
     expect(await downAfter(3)).toEqual([ONE]);
   });
 
-  test('no response from any host delays an outage by ten minutes for each unrelated host, and no longer', async () => {
-    const { machine, downAfter } = await startMachine([ONE, TWO, THREE]);
+  test('while no host responds, monitors are overdue and say why, and neither up nor down', async () => {
+    const { machine, monitors, downAfter } = await startMachine([ONE, TWO, THREE]);
     machine.faults = { connect: 'ETIMEDOUT' };
-    expect(await downAfter(2, 19 * MINUTE_MS)).toEqual([]);
     expect(await downAfter(2)).toEqual([]);
-    expect(await downAfter(1)).toHaveLength(3);
+    const incident = { kind: 'blind', code: 'checks_overdue', message: expect.stringContaining('our own network') };
+    expect(await monitors()).toMatchObject(Array(3).fill({ state: 'degraded', openIncidents: [incident] }));
+    expect(await downAfter(3, 30 * MINUTE_MS)).toEqual([]);
+    machine.faults = {};
+    await downAfter(3);
+    expect(await monitors()).toMatchObject(Array(3).fill({ state: 'up', uptimePercent: 100 }));
   });
 
   test('a lone monitor is not blamed for as long as the machine has no interface', async () => {

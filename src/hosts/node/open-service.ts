@@ -16,6 +16,7 @@ import { migrate } from '../../store/migrations.ts';
 import { createLogger } from './logger.ts';
 import { ReferenceHostCheck } from './network/connectivity.ts';
 import { createNodeNetwork } from './network/network.ts';
+import { tlsProblem } from './network/secure-context.ts';
 import { sha256 } from './sha256.ts';
 import { loadSecretFile } from './storage/secret-file.ts';
 import { createSecrets } from './storage/secrets.ts';
@@ -77,6 +78,10 @@ export async function openService(location: string, parts: Partial<Service> = {}
       healthTimeoutMs: 500,
       privateRanges: [],
       publicUrl: 'http://localhost',
+      unsupported({ tls }): Record<string, string> {
+        const problem = tls && tlsProblem(tls);
+        return problem ? { tls: problem } : {};
+      },
       ...parts,
     };
   } catch (error) {

@@ -6,11 +6,37 @@ import type { HttpRequest, Network, ResponseListener } from '../../net/network.t
 
 export const NO_ADDRESSES = 'a Cloudflare Worker reaches host names only, not IP addresses';
 
-/** Cloudflare answers for a server that it cannot reach. */
-const EDGE_FAILURES: Record<number, () => NetError> = {
-  526: () => new NetError('tls_error', 'The certificate is not valid.'),
-  530: () => new NetError('dns_error', 'The host name does not resolve.'),
-};
+/** Enough for the error number, which a plain reply starts with and an HTML page has in its heading. */
+const MAX_ERROR_PAGE_CHARS = 16_384;
+
+/** The number that Cloudflare's error page gives, such as 1016. */
+async function errorNumberIn({ body }: Response): Promise<string | undefined> {
+  let text = '';
+  for await (const piece of body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    text += piece;
+    if (text.length > MAX_ERROR_PAGE_CHARS) break;
+  }
+  const words = text.slice(0, MAX_ERROR_PAGE_CHARS).replace(/<[^<>]*>/g, ' ');
+  return /error[ _]?(?:code)?["\s:]*(1\d{3})\b/i.exec(words)?.[1];
+}
+
+/** Cloudflare answers for a server that it cannot reach. Null if the response is the server's own. */
+async function edgeFailure(response: Response): Promise<NetError | null> {
+  if (response.status === 526) {
+    await response.body?.cancel();
+    return new NetError('tls_error', 'The certificate is not valid.');
+  }
+  if (response.status !== 530) return null;
+  const number = await errorNumberIn(response);
+  if (number === '1016' || number === '1001') return new NetError('dns_error', 'The host name does not resolve.');
+  if (number === '1033') {
+    return new NetError('connection_error', "The server's Cloudflare Tunnel is not running (Cloudflare error 1033).");
+  }
+  return new NetError(
+    'connection_error',
+    `Cloudflare cannot reach the host (${number ? `error ${number}` : 'HTTP 530'}).`,
+  );
+}
 
 function describeFailure(error: unknown, answered: boolean): Error {
   if (error instanceof NetError) return error;
@@ -45,11 +71,8 @@ async function exchange(
       cache: 'no-store',
     });
     answered = true;
-    const failure = EDGE_FAILURES[response.status];
-    if (failure) {
-      await response.body?.cancel();
-      throw failure();
-    }
+    const failure = await edgeFailure(response);
+    if (failure) throw failure;
     const { 'set-cookie': _cookies, ...received } = Object.fromEntries(response.headers);
     listener.onHead(response.status, received);
     for await (const chunk of response.body ?? []) {

@@ -10,6 +10,7 @@ import { D1Driver } from './d1.ts';
 import { invocation } from './invocation.ts';
 import { createLogger } from './logger.ts';
 import { fetchNetwork } from './network.ts';
+import { RetryingDriver } from './retrying-driver.ts';
 import { type Env, unsupportedOnWorker, type WorkerSettings } from './settings.ts';
 
 /** Wrangler keeps its own record of migrations, so the Worker applies none itself. */
@@ -26,7 +27,7 @@ async function assertMigrated(db: Database): Promise<void> {
 }
 
 export async function openService(env: Env, settings: WorkerSettings): Promise<Service> {
-  const db = new Database(new D1Driver(env.DB, () => invocation().countQuery()));
+  const db = new Database(new RetryingDriver(new D1Driver(env.DB, () => invocation().countQuery())));
   const secrets = createSecrets(settings.LOOKOUT_SECRET);
   await assertMigrated(db);
   await assertSameSecret({ db, secrets });

@@ -88,11 +88,18 @@ export const ALWAYS_VERIFIES = 'a Cloudflare Worker always verifies certificates
 
 export const NO_TLS_OPTIONS = 'a Cloudflare Worker can use neither a private authority nor a client certificate';
 
-export function unsupportedOnWorker({ interval, verify_tls, url, locations }: MonitorSettings): Record<string, string> {
+export function unsupportedOnWorker({
+  interval,
+  verify_tls,
+  tls,
+  url,
+  locations,
+}: MonitorSettings): Record<string, string> {
   const probesHere = locations.includes(LOCAL);
   return {
     ...(interval * 1000 < CRON_GAP_MS && { interval: 'must be at least 60 s on a Cloudflare Worker' }),
     ...(probesHere && !verify_tls && { verify_tls: `must be true: ${ALWAYS_VERIFIES}` }),
+    ...(probesHere && tls && { tls: `cannot be honoured: ${NO_TLS_OPTIONS}` }),
     ...(probesHere && literalAddress(new URL(url)) && { url: NO_ADDRESSES }),
   };
 }

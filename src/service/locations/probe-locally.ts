@@ -35,6 +35,6 @@ export function monitorGuard(opened: readonly AddressRange[]): Guard {
 export async function probeLocally(prober: Prober, target: ProbeTarget, trusted: boolean): Promise<Probed> {
   const { network, sha256, now, semaphore } = prober;
   const guard = monitorGuard(trusted ? prober.privateRanges : []);
-  const observation = await probe(target, { network, sha256, now, semaphore, guard });
+  const observation = await probe({ ...target, errorDetail: true }, { network, sha256, now, semaphore, guard });
   return { observation, offline: await failedOffline(prober, observation, { monitored: true }) };
 }

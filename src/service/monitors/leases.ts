@@ -29,6 +29,9 @@ const MAX_WAIT_AFTER_SKIP_MS = 5 * MINUTE_MS;
 /** A server whose check took this long counts as one that hangs, even if it answered in the end. */
 const HANGS_AFTER_MS = 5000;
 
+/** A second run of such a write finds the lease's version changed, or takes a lease that then runs out. */
+const LEASE_WRITE = { routine: true, repeatable: true };
+
 /** What the scheduler tells each check that it runs. */
 interface Timing {
   /** Resolves when it is time to probe. */
@@ -49,7 +52,7 @@ async function claimWith(
   aheadMs: number,
 ): Promise<Claim[]> {
   const now = service.now();
-  return (await service.db.write(rows(service.db, { now, until: now + aheadMs, limit }), { routine: true })).rows;
+  return (await service.db.write(rows(service.db, { now, until: now + aheadMs, limit }), LEASE_WRITE)).rows;
 }
 
 /** Claims up to `limit` monitors that are due now or within `aheadMs`. Each must go to `runClaim` or be released. */
@@ -64,7 +67,7 @@ export function claimConfirming(service: Service, limit: number, aheadMs = 0): P
 
 /** Takes over a monitor's lease. Given a version, it takes over only that lease, so a queue message can carry a claim. */
 export async function claimOne(service: Service, id: string, version: number | null = null): Promise<Claim | null> {
-  return (await service.db.write(claimRow(service.db, id, version, service.now()), { routine: true })).rows[0] ?? null;
+  return (await service.db.write(claimRow(service.db, id, version, service.now()), LEASE_WRITE)).rows[0] ?? null;
 }
 
 /** Lets another node, or the next start, take the monitor at once. */
@@ -75,9 +78,7 @@ export async function releaseClaim(
   delayCause: DelayCause | null = null,
 ): Promise<void> {
   const { id, version } = claim;
-  await service.db.write(releaseLease(service.db, { id, version, dueAt, delayCause, now: service.now() }), {
-    routine: true,
-  });
+  await service.db.write(releaseLease(service.db, { id, version, dueAt, delayCause, now: service.now() }), LEASE_WRITE);
 }
 
 /** Renews a lease until `end` is called, which says whether it held all the time. */
@@ -86,7 +87,7 @@ function keepLeaseAlive(service: Service, { id, version, lease_ms, claim_at }: C
   const renew = async (): Promise<void> => {
     const now = service.now();
     if (now > until) return;
-    await service.db.write(renewLease(service.db, { id, version, now }), { routine: true });
+    await service.db.write(renewLease(service.db, { id, version, now }), LEASE_WRITE);
     until = now + lease_ms;
   };
   // After a failure the lease runs out, and the scheduler has logged the cause.
@@ -145,7 +146,7 @@ export async function checkClaim(service: Service, claim: Claim, timing: Timing 
     }
     // If the process stalled until the lease ran out, the result reflects the stall and not the target.
     if (!lease.end()) return { result, stored: false };
-    return { result, stored: (await service.db.attempt(statements, { routine })) !== null };
+    return { result, stored: (await service.db.attempt(statements, { ...LEASE_WRITE, routine })) !== null };
   } catch (error) {
     lease.end();
     const { interval, paused } = monitor.settings;

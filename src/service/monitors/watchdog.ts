@@ -70,7 +70,9 @@ export async function assertOnline(service: Service, observation: Observation): 
 }
 
 /** Seeds the reference hosts from monitors that were up, in case the service starts without its network. */
-export async function loadReferenceHosts({ db, connectivity }: Service): Promise<void> {
+export async function loadReferenceHosts({ db, connectivity, proxyFor }: Service): Promise<void> {
+  // Hosts that are reached through a proxy may never answer a direct connection.
+  if (proxyFor) return;
   for (const host of await selectSomeHosts(db, MONITOR_STATES.indexOf('up')))
     connectivity?.addReferenceHost(new URL(`https://${host}`));
 }

@@ -5,6 +5,7 @@ import type { MonitorInput } from '../../../health/monitor-settings.ts';
 import { resolveSettings, SettingError } from '../../../health/resolve-settings.ts';
 import { type ConfigDocument, type Path, type Problem, readDocumentSteps } from './document.ts';
 import { type ConfigSections, configSchema } from './schema.ts';
+import { SecretFiles } from './secret-files.ts';
 import { validate } from './validate.ts';
 import { type Environment, Variables } from './variables.ts';
 
@@ -14,20 +15,24 @@ type Named<Item> = Item & { name: string };
 export interface Config extends Omit<ConfigSections, 'defaults' | 'monitors' | 'channels'> {
   monitors: Named<MonitorInput>[];
   channels: Named<ChannelInput>[];
-  /** The values that were taken from the environment. */
+  /** The values that were taken from the environment and from files. */
   secrets: string[];
   /** Gives the line numbers for problems that are found later. */
   document: ConfigDocument;
 }
 
-/** A monitor's own keys and headers override `defaults`. A key that it leaves blank gets the built-in default. */
+/** A monitor's own keys, headers and labels override `defaults`. A key that it leaves blank gets the built-in default. */
 function withDefaults(monitor: MonitorInput, written: JsonObject, defaults: Partial<MonitorInput>): MonitorInput {
   const inherited = Object.fromEntries(Object.entries(defaults).filter(([key]) => written[key] !== null));
   const merged = { ...inherited, ...monitor };
-  if (!monitor.headers || !defaults.headers) return merged;
-  const own = new Set(Object.keys(written.headers ?? {}).map((name) => name.toLowerCase()));
-  const shared = Object.entries(defaults.headers).filter(([name]) => !own.has(name.toLowerCase()));
-  return { ...merged, headers: { ...Object.fromEntries(shared), ...monitor.headers } };
+  for (const key of ['headers', 'labels'] as const) {
+    if (!monitor[key] || !defaults[key]) continue;
+    const spelling = (name: string): string => (key === 'headers' ? name.toLowerCase() : name);
+    const own = new Set(Object.keys(written[key] ?? {}).map(spelling));
+    const shared = Object.entries(defaults[key]).filter(([name]) => !own.has(spelling(name)));
+    merged[key] = { ...Object.fromEntries(shared), ...monitor[key] };
+  }
+  return merged;
 }
 
 /** Where a monitor's key was written: with the monitor, or under `defaults`. */
@@ -55,13 +60,12 @@ function repeatedNames<Key extends string>(
 function* parseSectionsSteps(
   text: string,
   file: string,
-  environment: Environment,
+  variables: Variables,
   wanted: (key: string) => boolean,
 ): Steps<Config> {
   const document = yield* readDocumentSteps(text, file);
   const sections = Object.fromEntries(Object.entries(document.value).filter(([key]) => wanted(key)));
   yield;
-  const variables = new Variables(environment);
   const expanded = variables.expand(sections, []) as JsonObject;
   if (variables.problems.length > 0) throw document.error(variables.problems);
   yield;
@@ -95,8 +99,13 @@ function* parseSectionsSteps(
 const isSection = (key: string): boolean => !key.startsWith('x-') && key !== '$schema';
 
 /** Reads the text of `mcp-lookout.yaml`. Throws an `InputError` that gives the file, line and key of each mistake. */
-export function parseConfigSteps(text: string, file: string, environment: Environment = process.env): Steps<Config> {
-  return parseSectionsSteps(text, file, environment, isSection);
+export function parseConfigSteps(
+  text: string,
+  file: string,
+  environment: Environment = process.env,
+  files = new SecretFiles(file),
+): Steps<Config> {
+  return parseSectionsSteps(text, file, new Variables(environment, files), isSection);
 }
 
 /** Like `parseConfigSteps`, but reads only the monitors, so the other sections' variables need not be set. */
@@ -107,5 +116,5 @@ export function parseConfigMonitors(
 ): Pick<Config, 'monitors' | 'secrets'> {
   const wanted = (key: string): boolean =>
     key === 'defaults' || key === 'monitors' || (isSection(key) && !Object.hasOwn(configSchema.shape, key));
-  return runSync(parseSectionsSteps(text, file, environment, wanted));
+  return runSync(parseSectionsSteps(text, file, new Variables(environment, new SecretFiles(file)), wanted));
 }

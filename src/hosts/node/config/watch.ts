@@ -1,4 +1,3 @@
-import { stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { InputError } from '../../../base/errors.ts';
 import { runYielding } from '../../../base/steps.ts';
@@ -12,14 +11,16 @@ import type { ServeSettings } from '../settings.ts';
 import { stopAll } from '../stop-all.ts';
 import { applyConfig } from './apply.ts';
 import { type Config, parseConfigSteps } from './load.ts';
+import { fileVersion, SecretFiles } from './secret-files.ts';
 
 const POLL_EVERY_MS = 500;
 const RENEW_EVERY_MS = 2000;
 export const CONFIG_LEASE_MS = 10_000;
 
 /**
- * Applies a config file and its later changes, on the one node that holds the config lease. It polls the path instead
- * of using `fs.watch`, so that a rename over the file, a swapped symlink and a network mount all work.
+ * Applies a config file, and later changes to it and to the secret files that it names, on the one node that holds the
+ * config lease. It polls the paths instead of using `fs.watch`, so that a rename over a file, a swapped symlink and a
+ * network mount all work.
  */
 export class ConfigFile {
   private owned: boolean | undefined;
@@ -27,6 +28,8 @@ export class ConfigFile {
   private lastSeen: string | undefined;
   /** The version that was applied or refused. */
   private handled: string | undefined;
+  /** The secret files of the latest reading. */
+  private secretFiles: ReadonlyMap<string, string> = new Map();
 
   constructor(
     private readonly service: Service,
@@ -36,8 +39,8 @@ export class ConfigFile {
 
   /** Throws `InputError` for a bad file. */
   async start(): Promise<void> {
-    const version = await this.version();
-    const config = await runYielding(parseConfigSteps(await readText(this.path), this.path));
+    const version = await fileVersion(this.path);
+    const config = await this.parse(await readText(this.path));
     await this.renewLease();
     if (this.owned) await this.apply(config, version);
   }
@@ -59,37 +62,41 @@ export class ConfigFile {
 
   /** Applies a change once two polls in a row find the same version, so that a half-written file is never read. */
   async poll(): Promise<void> {
-    const version = await this.version();
-    const settled = version === this.lastSeen;
-    this.lastSeen = version;
-    if (!this.owned || !settled || version === this.handled) return;
+    const version = await fileVersion(this.path);
+    const seen = [version, ...(await Promise.all([...this.secretFiles.keys()].map(fileVersion)))].join();
+    const settled = seen === this.lastSeen;
+    this.lastSeen = seen;
+    if (!this.owned || !settled || seen === this.handled) return;
     try {
       const text = await readText(this.path);
-      if (version !== (await this.version())) return;
-      const config = await runYielding(parseConfigSteps(text, this.path));
+      if (version !== (await fileVersion(this.path))) return;
+      const config = await this.parse(text);
       // This process may have been paused for longer than its lease.
       await this.renewLease();
       if (this.owned) await this.apply(config, version);
     } catch (error) {
       // Any other failure is not caused by the file, so the next poll tries again.
       if (!(error instanceof InputError)) throw error;
-      this.handled = version;
+      this.markHandled(version);
       this.service.log.error({ file: this.path }, `the config file was refused, and nothing changed: ${error.message}`);
     }
   }
 
   private async apply(config: Config, version: string): Promise<void> {
     const changes = await applyConfig(this.service, config);
-    this.handled = version;
+    this.markHandled(version);
     const counts = { monitors: config.monitors.length, channels: config.channels.length };
     this.service.log.info({ file: this.path, ...counts, ...changes }, 'the config file was applied');
   }
 
-  private version(): Promise<string> {
-    return stat(this.path).then(
-      ({ ino, size, mtimeMs, ctimeMs }) => [ino, size, mtimeMs, ctimeMs].join(),
-      () => 'missing',
-    );
+  private parse(text: string): Promise<Config> {
+    const files = new SecretFiles(this.path);
+    this.secretFiles = files.versions;
+    return runYielding(parseConfigSteps(text, this.path, process.env, files));
+  }
+
+  private markHandled(version: string): void {
+    this.handled = [version, ...this.secretFiles.values()].join();
   }
 }
 

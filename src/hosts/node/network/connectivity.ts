@@ -1,6 +1,6 @@
 import { networkInterfaces } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HOUR_MS, MINUTE_MS } from '../../../base/time.ts';
+import { HOUR_MS } from '../../../base/time.ts';
 import { hostName, literalAddress, privateKind } from '../../../net/address.ts';
 import { serviceGuard } from '../../../net/guard.ts';
 import type { Observation } from '../../../probe/observation.ts';
@@ -9,15 +9,13 @@ import type { ConnectivityCheck, Logger } from '../../../service/context.ts';
 import { type Dialer, systemDialer } from './dial.ts';
 
 // Tells this machine's lost network from a target's failure, without a canary. The reference hosts are public hosts
-// that the service checks anyway. When a check gets no response, a response from any of them shows that we are online.
+// that the service checks anyway. When a check cannot connect, a response from any of them shows that we are online.
+// A wrong guess silences nobody for long: checks that do not count make their monitor overdue.
 
 const NO_RESPONSE_CODES: readonly (ErrorCode | undefined)[] = ['dns_error', 'connection_error', 'timeout'];
 const MAX_REFERENCE_HOSTS = 6;
 const REFERENCE_HOST_TTL_MS = HOUR_MS;
 const CONNECT_TIMEOUT_MS = 5000;
-const INTERFACES_TTL_MS = 1000;
-/** Unrelated hosts can still fail together, so their failure only delays an alert, by this much for each of them. */
-const ALERT_DELAY_PER_HOST_MS = 10 * MINUTE_MS;
 
 interface Host {
   url: URL;
@@ -49,6 +47,8 @@ function hasInterface(): boolean {
   }
 }
 
+type Connectivity = 'online' | 'no response' | 'no interface';
+
 interface Machine extends Dialer {
   hasInterface(): boolean;
   elapsedMs(): number;
@@ -61,13 +61,10 @@ const THIS_MACHINE: Machine = { ...systemDialer, hasInterface, elapsedMs: () => 
 export class ReferenceHostCheck implements ConnectivityCheck {
   /** By site, oldest first. */
   private readonly referenceHosts = new Map<string, Host & { respondedAt: number }>();
-  /** For each monitored host, when we began to blame its failures on our network. A response clears it. */
-  private readonly suppressedSince = new Map<string, number>();
   private responses = 0;
-  private runningTest: Promise<boolean> | null = null;
+  private runningTest: Promise<Connectivity> | null = null;
   private isLost = false;
   private regainedAt = -Infinity;
-  private interfaces = { listedAt: -Infinity, found: true };
 
   constructor(
     private readonly log: Logger,
@@ -84,50 +81,37 @@ export class ReferenceHostCheck implements ConnectivityCheck {
   async isOffline({ result, evidence: { addresses } }: Observation, monitored: boolean): Promise<boolean> {
     if (addresses.some(privateKind)) return false;
     const url = new URL(result.endpoint);
-    if (NO_RESPONSE_CODES.includes(result.error?.code)) {
-      return this.isCausedByOurNetwork(hostOf(url, addresses), this.machine.elapsedMs() - result.latencyMs, monitored);
+    // A server that accepted the connection was reached, even if it then hung.
+    if (result.timings.connectMs !== null) {
+      // A response from an IP address does not show that names resolve.
+      if (!literalAddress(url)) this.recordResponse();
+      if (monitored) this.addReferenceHost(url, addresses);
+      return false;
     }
-    if (result.timings.connectMs === null) return false;
-    // A response from an IP address does not show that names resolve.
-    if (!literalAddress(url)) this.recordResponse();
-    if (monitored) this.addReferenceHost(url, addresses);
-    this.suppressedSince.delete(url.host);
+    if (!NO_RESPONSE_CODES.includes(result.error?.code)) return false;
+
+    const { referenceHosts } = this;
+    const startedAt = this.machine.elapsedMs() - result.latencyMs;
+    const { site, subnet } = hostOf(url, addresses);
+    this.runningTest ??= this.test().finally(() => {
+      this.runningTest = null;
+    });
+    const connectivity = await this.runningTest;
+    if (connectivity === 'no interface') return this.markLost('it has no network interface');
+    const isUnrelated = (other: Host): boolean => other.site !== site && (!subnet || other.subnet !== subnet);
+    if (connectivity === 'no response' && [...referenceHosts.values()].some(isUnrelated)) {
+      return this.markLost('unrelated public hosts stopped responding together');
+    }
+    if (startedAt <= this.regainedAt) return true;
+    // A host that is down by itself is no use as a reference.
+    if (monitored && referenceHosts.get(site)?.url.host === url.host) referenceHosts.delete(site);
     return false;
   }
 
-  private async isCausedByOurNetwork(
-    { url, site, subnet }: Host,
-    startedAt: number,
-    monitored: boolean,
-  ): Promise<boolean> {
-    const { machine, referenceHosts } = this;
-    const wasOnline = this.responses > 0 || referenceHosts.size > 0;
-    if (wasOnline && !this.hasInterface()) return this.markLost('it has no network interface');
-
-    this.runningTest ??= this.anyHostResponds().finally(() => {
-      this.runningTest = null;
-    });
-    const responded = await this.runningTest;
-    const others = [...referenceHosts.values()].filter((it) => it.site !== site && (!subnet || it.subnet !== subnet));
-    const unrelated = new Set(others.map((it) => it.subnet ?? it.site)).size;
-    if (!responded && unrelated > 0) this.markLost('unrelated public hosts stopped responding together');
-    else if (startedAt > this.regainedAt) {
-      if (monitored && referenceHosts.get(site)?.url.host === url.host) referenceHosts.delete(site);
-      return false;
-    }
-    if (!monitored) return true;
-
-    const since = this.suppressedSince.get(url.host) ?? machine.elapsedMs();
-    this.suppressedSince.set(url.host, since);
-    return machine.elapsedMs() - since < ALERT_DELAY_PER_HOST_MS * unrelated;
-  }
-
-  /** Listing interfaces is slow, so it is cached while the network is lost. Detecting a loss needs a fresh list. */
-  private hasInterface(): boolean {
-    const now = this.machine.elapsedMs();
-    if (!this.isLost || now - this.interfaces.listedAt > INTERFACES_TTL_MS)
-      this.interfaces = { listedAt: now, found: this.machine.hasInterface() };
-    return this.interfaces.found;
+  private async test(): Promise<Connectivity> {
+    if (await this.anyHostResponds()) return 'online';
+    const wasOnline = this.responses > 0 || this.referenceHosts.size > 0;
+    return wasOnline && !this.machine.hasInterface() ? 'no interface' : 'no response';
   }
 
   /** Tries the reference hosts in order until any host responds. On a busy service, another check usually does first. */

@@ -21,7 +21,7 @@ export type SchedulingTables = {
   };
 };
 
-export const schedulingChanges: Schema = () => [
+export const schedulingChanges: Schema = ({ clustered }) => [
   'alter table monitors add column confirming integer not null default 0',
   'alter table monitors add column overdue_at bigint not null default 0',
   'alter table monitors add column delay_cause text',
@@ -34,4 +34,10 @@ export const schedulingChanges: Schema = () => [
     max_gap_ms bigint not null
   )`,
   'insert into running_clock (id, running_ms, ticked_at, max_gap_ms) values (1, 0, 0, 0)',
+  // Used on D1 alone, to retry a write without applying it twice.
+  `create table committed_batches (
+    written_at bigint not null,
+    id text not null,
+    primary key (written_at, id)
+  ) ${clustered}`,
 ];
