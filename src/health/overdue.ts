@@ -22,9 +22,8 @@ const EXPLANATIONS: Record<DelayCause, string> = {
 };
 
 /** How much of the service's running time may pass after a counted check before the monitor is overdue. */
-export function overdueAfterMs({ interval, timeout }: Pick<MonitorSettings, 'interval' | 'timeout'>): number {
-  // The last term matters only for a timeout that is longer than the interval: one slow check is not a missed one.
-  return Math.round(Math.max(MINUTE_MS, 3000 * interval, 2000 * interval + timeout));
+export function overdueAfterMs({ interval }: Pick<MonitorSettings, 'interval'>): number {
+  return Math.max(MINUTE_MS, Math.round(3000 * interval));
 }
 
 /** Why a finished check does not count, or null if it does. */

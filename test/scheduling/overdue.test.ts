@@ -24,10 +24,7 @@ async function startRunning(options) {
     }
     return (await read()).state;
   }
-  /** Alerts about overdue checks wait a little, so that they can be grouped. */
-  async function heard() {
-    return headlines(await harness.events());
-  }
+  const heard = async () => headlines(await harness.events());
   return { ...harness, run, heard, message: async () => (await read()).openIncidents.at(-1)?.message };
 }
 
@@ -164,6 +161,6 @@ test('every reader shows it, for more monitors than one batch holds', async () =
   await run(200);
   expect((await call('GET', '/v1/monitors?state=degraded&limit=200')).body.items).toHaveLength(121);
   const metrics = (await request('GET', '/metrics', { key })).body;
-  expect(metrics.match(/state="degraded"\} 1$/gm)).toHaveLength(121);
-  expect(metrics).not.toMatch(/state="up"\} 1$/m);
+  expect(metrics.match(/^mcp_lookout_monitor_checks_overdue\{.*\} 1$/gm)).toHaveLength(121);
+  expect(metrics).not.toMatch(/^mcp_lookout_monitor_up\{.*\} 1$/m);
 });

@@ -58,7 +58,7 @@ test('with the default, three rounds announce every outage among many that hang'
 test("a tenant has six slots at a host, and takes none of another's", async () => {
   const { service, gateway, addTenant } = await startBehindGateway();
   for (const n of range(20)) gateway.faults.set(n, 'hang');
-  await addTenant('pro', range(20), { timeout: '60s' });
+  await addTenant('pro', range(20), { timeout: '50s' });
   const stuck = runDue(service);
   await eventually(() => expect([gateway.requests.inFlight, service.admission.waiting]).toEqual([6, 14]));
 
