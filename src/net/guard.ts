@@ -35,13 +35,15 @@ function publicRefusal(url: URL, address: string | null): string | null {
   return null;
 }
 
+const OPEN_A_RANGE = 'The operator can open a range to trusted keys with serve --allow-private';
+
 /** For URLs from untrusted callers: the public internet, and whatever lies inside the ranges that the operator opened. */
-export function serviceGuard(opened: readonly AddressRange[] = []): Guard {
+export function serviceGuard(opened: readonly AddressRange[] = [], advice = OPEN_A_RANGE): Guard {
   return (url, address) => {
     // Any name or port is fine inside an opened range, so the address has to decide.
     if (address === null ? opened.length > 0 : inRanges(address, opened)) return null;
     const refusal = publicRefusal(url, address);
-    return refusal && `${refusal}. The operator can open a range to trusted keys with serve --allow-private`;
+    return refusal && `${refusal}. ${advice}`;
   };
 }
 

@@ -128,7 +128,12 @@ export function rangesOpenTo(service: Service, tenant: NetworkAccess): readonly 
 
 /** The address guard, which prevents SSRF, for every request that is made on this tenant's behalf. */
 export function guardFor(service: Service, tenant: NetworkAccess): Guard {
-  return serviceGuard(rangesOpenTo(service, tenant));
+  if (isTrusted(tenant) || service.privateRanges.length === 0) return serviceGuard(rangesOpenTo(service, tenant));
+  // The operator has opened ranges already, so what this caller lacks is the right to enter them.
+  const advice = tenant
+    ? 'Your tenant needs private_network to enter the ranges of --allow-private'
+    : 'Send a key, or log in: private addresses are never checked without one';
+  return serviceGuard([], advice);
 }
 
 export function probeContextFor(service: Service, tenant: NetworkAccess): ProbeContext {

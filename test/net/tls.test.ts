@@ -49,7 +49,7 @@ test('a redirect to another origin is not shown the client certificate', async (
   const intercept = ({ response }) => void shown.push(response.socket.authorized);
   const other = await startTarget({ tls: { ...mutual, rejectUnauthorized: false }, intercept });
   const front = await startTarget({ tls: mutual, intercept: ({ send }) => send(307, '', { location: other.url }) });
-  expect((await check(front.url, { tls: { ca, ...client }, followRedirects: true })).status).toBe('up');
+  expect((await check(front.url, { tls: { ca, ...client }, follow_redirects: true })).status).toBe('up');
   expect(new Set(shown)).toEqual(new Set([false]));
 });
 
@@ -57,7 +57,7 @@ test('the expiry is that of the first certificate of the chain to expire', async
   const intermediate = await createAuthority('Short-lived', { signedBy: authority, days: 3 });
   const leaf = await intermediate.issue({ days: 90 });
   const { url } = await startTarget({ tls: { key: leaf.key, cert: `${leaf.cert}\n${intermediate.cert}` } });
-  for (const options of [{ tls: { ca } }, { verifyTls: false }]) {
+  for (const options of [{ tls: { ca } }, { verify_tls: false }]) {
     const { tls } = await check(url, options);
     expect(Math.round((Date.parse(tls.expiresAt) - Date.now()) / DAY_MS)).toBe(3);
   }
