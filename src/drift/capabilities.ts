@@ -9,6 +9,8 @@ import type { Snapshot } from './snapshot.ts';
 const USED_BY_CALLERS = /^(?:tools|prompts|resources(?:\.subscribe)?|completions|logging|tasks(?:\..*)?)$/s;
 /** These only hold other capabilities, whose meaning we do not know. */
 const CONTAINERS = new Set(['experimental', 'extensions']);
+/** Nothing below a longer path is listed, or one huge name above many edits would make a huge report. */
+const MAX_PATH_LENGTH = 200;
 
 const isOn = (value: Json | undefined): boolean => value !== undefined && value !== null && value !== false;
 const shown = (value: Json | undefined): string => (value === undefined ? 'unset' : quote(value));
@@ -31,6 +33,7 @@ function changesAt(steps: string[], was: Json | undefined, is: Json | undefined,
   if (jsonEqual(was, is)) return [];
   const path = steps.reduce<string>(pointerTo, '/capabilities');
   const subject = `the capability ${printable(steps.join('.'))}`;
+  if (path.length > MAX_PATH_LENGTH) return [change('extension-changed', path, `${subject} changed`)];
   const isContainer = steps.length === 1 && CONTAINERS.has(steps[0] as string);
   if (isContainer || (isObject(was) && isObject(is))) {
     const inner = keysOfBoth(was, is).flatMap((key) =>

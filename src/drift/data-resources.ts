@@ -5,8 +5,9 @@ import type { Resource, ResourceTemplate } from './snapshot.ts';
 /** A list of resources that is longer than this is only counted. */
 export const MAX_COMPARED_RESOURCES = 100;
 
-/** A longer URI is compared without a look at the templates, which bounds the work of matching. */
-const MAX_MATCHED_URI_LENGTH = 2048;
+/** These bound the work of matching. A resource that they keep from being matched is compared. */
+const MAX_MATCHED_URI_LENGTH = 1024;
+const MAX_MATCHED_TEMPLATES = 250;
 
 const EXPRESSION = /\{[^{}]*\}/;
 /**
@@ -18,7 +19,7 @@ const SPANS_SLASHES = /\{(?:[+#/]|[^{}]{0,100}(?:\*|path|file|filename|ur[il])\}
 const countSlashes = (text: string): number => text.split('/').length - 1;
 
 /** Tests a URI against an RFC 6570 template: the text around the expressions must be there, in order. */
-function matcherFor({ uriTemplate }: ResourceTemplate): (uri: string, slashes: number) => boolean {
+function matcherFor(uriTemplate: string): (uri: string, slashes: number) => boolean {
   const literals = uriTemplate.split(EXPRESSION);
   const ownSlashes = SPANS_SLASHES.test(uriTemplate) ? undefined : countSlashes(literals.join(''));
   const [first = '', last, middle] = [literals[0], literals.slice(1).at(-1), literals.slice(1, -1).filter(Boolean)];
@@ -47,7 +48,8 @@ export function comparedResources(
   templates: readonly ResourceTemplate[] = [],
 ): Resource[] | undefined {
   if (!resources || resources.length > MAX_COMPARED_RESOURCES) return undefined;
-  const matchers = resources.length > 0 ? templates.map(matcherFor) : [];
+  const distinct = new Set(resources.length > 0 ? templates.map(({ uriTemplate }) => uriTemplate) : []);
+  const matchers = [...distinct].sort().slice(0, MAX_MATCHED_TEMPLATES).map(matcherFor);
   const isData = ({ uri }: Resource): boolean => {
     if (uri.length > MAX_MATCHED_URI_LENGTH) return false;
     const slashes = countSlashes(uri);

@@ -16,46 +16,53 @@ const REMOVALS = new Set<string>([...Object.values(REMOVED), 'prompt-argument-re
 interface Edit {
   old: ModelText | undefined;
   now: ModelText | undefined;
-  /** The sentences that only the old text has, and those that only the new one has. */
-  gone: string[];
-  came: string[];
 }
 
-function notIn<T>(items: T[], others: T[], keyOf: (item: T) => string): T[] {
-  const keys = new Set(others.map(keyOf));
-  return items.filter((item) => !keys.has(keyOf(item)));
+/** The items that only the first list has, and those that only the second has. */
+function unshared<T>(first: T[], second: T[], keyOf: (item: T) => string): [T[], T[]] {
+  const [firstKeys, secondKeys] = [first.map(keyOf), second.map(keyOf)];
+  const without = (items: T[], keys: string[], others: Set<string>): T[] =>
+    items.filter((_, index) => !others.has(keys[index] as string));
+  return [without(first, firstKeys, new Set(secondKeys)), without(second, secondKeys, new Set(firstKeys))];
 }
 
 /** The edits among the texts at one place, such as the descriptions of a union's branches. */
 function editsAt(before: ModelText[], after: ModelText[]): Edit[] {
-  if (before.length === after.length && before.every(({ text }, index) => text === after[index]?.text)) return [];
-  const words = ({ text }: ModelText): string => wordsOf(text);
-  const [removed, added] = [notIn(before, after, words), notIn(after, before, words)];
-  return Array.from({ length: Math.max(removed.length, added.length) }, (_, index): Edit[] => {
-    const [old, now] = [removed[index], added[index]];
-    const [was, is] = [old?.text ?? '', now?.text ?? ''];
-    if (haveSameWords(was, is)) return [];
-    const [oldSentences, newSentences] = [sentencesOf(was), sentencesOf(is)];
-    const [gone, came] = [notIn(oldSentences, newSentences, String), notIn(newSentences, oldSentences, String)];
-    return [{ old, now, gone, came }];
-  }).flat();
+  let [removed, added] = unshared(before, after, ({ text }) => text);
+  if (removed.length * added.length > 1) [removed, added] = unshared(removed, added, ({ text }) => wordsOf(text));
+  return Array.from({ length: Math.max(removed.length, added.length) }, (_, index) => ({
+    old: removed[index],
+    now: added[index],
+  })).filter(({ old, now }) => !haveSameWords(old?.text ?? '', now?.text ?? ''));
+}
+
+const wordsOfEach = (sentences: string[]): string[] => sentences.map(wordsOf).filter(Boolean);
+
+/** The words of the sentences that only the old text has, and of those that only the new one has. */
+function sentenceChanges({ old, now }: Edit): { gone: string[]; came: string[] } {
+  const [was, is] = unshared(sentencesOf(old?.text ?? ''), sentencesOf(now?.text ?? ''), String);
+  const [gone, came] = unshared(wordsOfEach(was), wordsOfEach(is), String);
+  return { gone, came };
 }
 
 /**
  * Drops the edits that only move sentences within the item. A text that swaps one sentence for another stays, even if
  * both are elsewhere: two parameters that trade descriptions have traded meanings.
  */
-function withoutMoves(edits: Edit[], before: ModelText[], after: ModelText[]): Edit[] {
-  const shared = (texts: ModelText[]): string[] =>
-    texts.flatMap(({ text, isShared }) => (isShared ? sentencesOf(text) : []));
-  const origins = new Set([...edits.flatMap(({ gone }) => gone), ...shared(before)]);
-  const destinations = new Set([...edits.flatMap(({ came }) => came), ...shared(after)]);
-  return edits.filter(
-    ({ gone, came }) =>
-      (gone.length > 0 && came.length > 0) ||
-      gone.some((sentence) => !destinations.has(sentence)) ||
-      came.some((sentence) => !origins.has(sentence)),
+function* withoutMovesSteps(edits: Edit[], before: ModelText[], after: ModelText[]): Steps<Edit[]> {
+  if (before.length === 0) return edits;
+  const changes = yield* mapSteps(edits, sentenceChanges);
+  if (changes.every(({ gone, came }) => gone.length > 0 && came.length > 0)) return edits;
+  const inDefinitions = (texts: ModelText[]): Steps<string[][]> =>
+    mapSteps(texts, ({ text, isShared }) => (isShared ? wordsOfEach(sentencesOf(text)) : []));
+  const origins = new Set([...changes.map(({ gone }) => gone), ...(yield* inDefinitions(before))].flat());
+  const destinations = new Set([...changes.map(({ came }) => came), ...(yield* inDefinitions(after))].flat());
+  const isMove = changes.map(({ gone, came }) =>
+    gone.length === 0
+      ? came.every((sentence) => origins.has(sentence))
+      : came.length === 0 && gone.every((sentence) => destinations.has(sentence)),
   );
+  return edits.filter((_, index) => !isMove[index]);
 }
 
 function isBelowAny(path: string, parents: Set<string>): boolean {
@@ -88,7 +95,7 @@ export function* textChangesSteps(
   const listed: TextChange[] = [];
   const rest: Edit[] = [];
   let pathCharacters = 0;
-  for (const edit of withoutMoves(edits, oldTexts, newTexts)) {
+  for (const edit of yield* withoutMovesSteps(edits, oldTexts, newTexts)) {
     if (pathCharacters > MAX_PATH_CHARACTERS) {
       rest.push(edit);
       continue;

@@ -1,6 +1,9 @@
 // What it means for two texts to have the same words and numbers, whatever their spacing, case and punctuation.
 import { normalizeForModel } from './hidden-text.ts';
 
+/** A longer text counts as one sentence, so a sentence that moves within it is listed as a change. */
+const MAX_SPLIT_LENGTH = 50_000;
+
 const TOKEN = new RegExp(
   [
     // Punctuation decides where an address leads and what a number is worth, so there it counts.
@@ -21,16 +24,29 @@ export function wordsOf(text: string): string {
   return plain.match(TOKEN)?.join(' ') ?? '';
 }
 
-/** A hyphen may stand for a space, as in "read-only", or for nothing, as in "e-mail". */
-export function haveSameWords(a: string, b: string): boolean {
-  const closedUp = (text: string): string => wordsOf(text.replace(/(?<=\p{L})[-_](?=\p{L})/gu, ''));
-  return wordsOf(a) === wordsOf(b) || closedUp(a) === closedUp(b);
+/** The two texts without the words that both start or end with, which spares most of the work on a small edit. */
+function differingParts(a: string, b: string): [string, string] {
+  const shorter = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && a[head] === b[head]) head++;
+  head = head === 0 ? 0 : a.lastIndexOf(' ', head - 1) + 1;
+  while (head + tail < shorter && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++;
+  const space = a.indexOf(' ', a.length - tail);
+  tail = space < 0 ? 0 : a.length - space;
+  return [a.slice(head, a.length - tail), b.slice(head, b.length - tail)];
 }
 
-/** The words of each sentence. The lines of a list are not sentences, since each belongs to the heading above it. */
+const hasWords = (text: string): boolean => /[a-z\d]/i.test(text) || wordsOf(text) !== '';
+
+/** A hyphen may stand for a space, as in "read-only", or for nothing, as in "e-mail". */
+export function haveSameWords(before: string, after: string): boolean {
+  const [a, b] = differingParts(before, after);
+  if (a === '' || b === '') return !hasWords(a + b);
+  const closedUp = (text: string): string => wordsOf(text.replace(/(?<=\p{L})[-_](?=\p{L})/gu, ''));
+  return wordsOf(a) === wordsOf(b) || (/[-_]/.test(a + b) && closedUp(a) === closedUp(b));
+}
+
+/** The lines of a list are not sentences, since each belongs to the heading above it. */
 export function sentencesOf(text: string): string[] {
-  return text
-    .split(/(?<=[.!?])\s+|(?<=[。！？])/)
-    .map(wordsOf)
-    .filter(Boolean);
+  return text.length > MAX_SPLIT_LENGTH ? [text] : text.split(/(?<=[.!?])\s+|(?<=[。！？])/);
 }
