@@ -75,13 +75,14 @@ export async function deleteIdleEndpoints(db: Database, before: number): Promise
   }
 }
 
+export const IS_UNUSED_DOCUMENT = sql<boolean>`not exists (select 1 from pins where tools_hash = hash)
+  and not exists (select 1 from snapshots where tools_hash = hash)
+  and not exists (select 1 from snapshots where previous_hash = hash)
+  and not exists (select 1 from snapshots where drift_hash = hash)`;
+
 /** Deletes the documents that nothing refers to and that were last stored before that time. */
 export function sweepDocuments(db: Database, before: number): Promise<void> {
-  const unused = sql<boolean>`not exists (select 1 from pins where tools_hash = hash)
-    and not exists (select 1 from snapshots where tools_hash = hash)
-    and not exists (select 1 from snapshots where previous_hash = hash)
-    and not exists (select 1 from snapshots where drift_hash = hash)`;
   return sweepTable(db, 'documents', 'hash', (inRange) => [
-    db.query.deleteFrom('documents').where(inRange).where(unused).where('touched_at', '<', before),
+    db.query.deleteFrom('documents').where(inRange).where(IS_UNUSED_DOCUMENT).where('touched_at', '<', before),
   ]);
 }

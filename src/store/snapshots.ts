@@ -29,8 +29,11 @@ const upsertPin = prepared((db, { subject, role, tools_hash, list_hash, account 
 });
 
 /** Put it after the statements that store the document. `account` is whose storage budget the document counts toward. */
-export function setPin(db: Database, pin: Pick<Pin, 'subject' | 'role' | 'tools_hash'> & Partial<Pin>): Statement {
-  return upsertPin(db, { ...pin, list_hash: pin.list_hash ?? null, account: pin.account ?? null });
+export function setPin(
+  db: Database,
+  pin: Pick<Pin, 'subject' | 'role' | 'tools_hash' | 'account'> & Partial<Pin>,
+): Statement {
+  return upsertPin(db, { ...pin, list_hash: pin.list_hash ?? null });
 }
 
 export function deletePin(db: Database, subject: string, role: string): Statement {

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { Database } from './database.ts';
 import { sizeOfDocuments } from './documents.ts';
 import { textList } from './queries.ts';
-import { STEP } from './retention.ts';
+import { IS_UNUSED_DOCUMENT, STEP } from './retention.ts';
 
 // An account is charged once for each document that its histories and pins refer to.
 
@@ -14,9 +14,11 @@ interface AccountSize {
   plan: string | null;
 }
 
-export function selectAccountSizes(db: Database): Promise<AccountSize[]> {
+/** Of every account that stores anything, or of that one alone. */
+export function selectAccountSizes(db: Database, only?: string): Promise<AccountSize[]> {
+  const isWanted = only === undefined ? sql`account is not null` : sql`account = ${only}`;
   const sumOf = (table: string) =>
-    sql`select account, sum(bytes) as bytes from ${sql.table(table)} where account is not null group by account`;
+    sql`select account, sum(bytes) as bytes from ${sql.table(table)} where ${isWanted} group by account`;
   const select = sql`select account, cast(sum(bytes) as bigint) as "maxBytes", max(plan) as plan
     from (${sumOf('snapshots')} union all ${sumOf('pins')}) as sizes left join tenants on tenants.id = account
     group by account`;
@@ -49,7 +51,7 @@ async function selectOverBudget(db: Database, account: string, budget: number): 
 
 /**
  * Brings an account within its budget, oldest first, by deleting history entries, the drifts of closed incidents, and
- * the last state of endpoints that were checked on demand. The next sweep deletes the documents.
+ * the last state of endpoints that were checked on demand.
  */
 export async function trimToBudget(db: Database, account: string, budget: number): Promise<void> {
   const overBudget = await selectOverBudget(db, account, budget);
@@ -64,6 +66,11 @@ export async function trimToBudget(db: Database, account: string, budget: number
       .select('id')
       .where('id', 'in', pins)
       .where('ended_at', 'is not', null);
+    const unused = db.query
+      .selectFrom('documents')
+      .select(['hash', 'touched_at'])
+      .where('hash', 'in', hashes)
+      .where(IS_UNUSED_DOCUMENT);
     await db.batch(
       [
         ...(['tools_hash', 'previous_hash', 'drift_hash'] as const).map((column) =>
@@ -79,6 +86,8 @@ export async function trimToBudget(db: Database, account: string, budget: number
         db.query.updateTable('pins').set({ role: 'evicted' }).where('subject', 'in', endpoints),
         db.query.deleteFrom('endpoints').where('id', 'in', endpoints),
         db.query.deleteFrom('pins').where('tools_hash', 'in', hashes).where('role', '=', 'evicted'),
+        // Matching the time spares a document that another node stores again at this very moment.
+        db.query.deleteFrom('documents').where(sql<boolean>`(hash, touched_at) in ${unused}`),
       ],
       { routine: true },
     );

@@ -87,6 +87,19 @@ onEveryDatabase('the storage budget', ({ open }) => {
     expect(await toolsStatus(1)).toBe(200);
   });
 
+  test('holds between two prunings when the lists are large', async () => {
+    const roomy = { ...plans, free: { ...plans.free, storedBytes: 700_000 } };
+    const { db, signUp, clock } = await startService({ db: await open(), plans: roomy });
+    const { call } = await signUp({ plan: 'free' });
+    const target = await startTarget();
+    for (let index = 0; index < 4; index++) {
+      target.settings.tools = [padded(`t${index}`, 300_000)];
+      expect((await call('POST', '/v1/check', { url: `${target.url}?n=${index}` })).body.status).toBe('up');
+      clock.advance(1000);
+    }
+    expect(Math.round((await storedBytes(db)) / 300_000)).toBe(2);
+  });
+
   test("drops the drifts of closed incidents, but not an open one's nor another account's", async () => {
     const { service, db, clock, signUp } = await startService({ db: await open(), plans });
     const [own, other] = [(await signUp({ plan: 'free' })).tenant.id, (await signUp()).tenant.id];

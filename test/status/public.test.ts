@@ -1,8 +1,9 @@
 import { expect, test, vi } from 'vitest';
 import { createSite } from '../../src/hosts/site.ts';
+import { markOverdue } from '../../src/service/monitors/overdue.ts';
 import { failing, startMonitor } from '../monitors/harness.ts';
 import { onEveryDatabase } from '../support/databases.ts';
-import { tool } from '../support/mcp-server.ts';
+import { readOnlyTool, textResult, tool } from '../support/mcp-server.ts';
 import { runDue } from '../support/run-due.ts';
 import { startSite } from '../support/site.ts';
 
@@ -95,6 +96,47 @@ test('drift is no downtime, so it reads as degraded even where its owner is told
   expect((await read()).state).toBe('down');
   expect(await text('main')).toMatch(/1 server is degraded.*has been degraded.*100% uptime.*>Degraded</s);
   expect(await text('main/docs.svg')).toContain('docs: degraded');
+});
+
+test('a monitor whose checks are overdue is neither up nor down', async () => {
+  const { check, text, service, clock } = await publish();
+  await check();
+  for (let minute = 0; minute < 5; minute++) {
+    clock.advance(60_000);
+    await markOverdue(service, 120_000);
+  }
+  expect(await text('main')).toMatch(/1 server is not being checked.*has not been checked for.*100% uptime/s);
+  expect(await text('main/docs.svg')).toContain('docs: not checked recently');
+  await check(2);
+  expect(await text('main/feed.atom')).toContain('docs was not checked for');
+  expect(await text('main')).toContain('1 server is up');
+});
+
+test('the failed checks of an unstable server are downtime, and it reads as degraded', async () => {
+  const { check, target, text, read } = await publish();
+  await check();
+  for (let round = 0; round < 8; round++) {
+    for (const intercept of [failing, undefined, undefined]) {
+      target.settings.intercept = intercept;
+      await check();
+    }
+  }
+  const { openIncidents, uptimePercent, successPercent } = await read();
+  expect([openIncidents.map(({ kind }) => kind), successPercent]).toEqual([['unstable'], 68]);
+  expect(uptimePercent).toBeLessThan(99);
+  expect(await text('main')).toMatch(/1 server is degraded.*[1-9]\d\.\d\d% uptime/s);
+});
+
+test('a failed call is an outage, and nothing public quotes the server or the call', async () => {
+  const onCall = () => ({ ...textResult('secret database is gone'), isError: true });
+  const input = { name: 'docs', calls: [{ tool: 'secret_tool', arguments: { query: 'secret' } }] };
+  const { check, text, read } = await publish({ server: { tools: [readOnlyTool('secret_tool')], onCall }, input });
+  await check(3);
+  expect(JSON.stringify((await read()).lastCheck.calls)).toContain('database is gone');
+  for (const address of ['main', 'main/feed.atom', 'main/docs.svg']) {
+    expect(await text(address)).toContain('down');
+    expect(await text(address)).not.toMatch(/secret|database/);
+  }
 });
 
 test('an unnamed monitor does not give away its host, unless the host is typed as its name', async () => {

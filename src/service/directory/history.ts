@@ -3,6 +3,7 @@ import { readAddress } from '../../registry/address.ts';
 import { findVisit } from '../../store/directory.ts';
 import { deleteDelisted } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
+import { fillResult } from '../history/stored-result.ts';
 import { endpointIdOf } from './crawler-identity.ts';
 import { DIRECTORY_KEEP_DAYS, type VisitReport, type VisitState } from './record-visit.ts';
 
@@ -15,7 +16,9 @@ interface LastVisit extends VisitReport {
 /** Null unless the endpoint is in the directory and was visited. */
 export async function lastVisit({ db }: Service, id: string): Promise<LastVisit | null> {
   const row = await findVisit(db, id);
-  return row ? { id, state: JSON.parse(row.state), ...JSON.parse(row.report) } : null;
+  if (!row) return null;
+  const { result, evidence }: VisitReport = JSON.parse(row.report);
+  return { id, state: JSON.parse(row.state), result: fillResult(result), evidence };
 }
 
 export function idOfUrl(service: Service, url: URL): string {

@@ -34,6 +34,7 @@ interface RecordedSnapshot {
   statements: Statement[];
   drift: Drift | null;
   isRecorded: boolean;
+  addedBytes: number;
 }
 
 /** How long the history keeps the samples of a server that never stops changing. */
@@ -80,7 +81,7 @@ async function recordWaiting(
   history: History,
   snapshot: LazySnapshot,
   { waiting, ...head }: SnapshotHead,
-  lastChange: { drift: Drift | null; from: Hashes; text: string } | null,
+  lastChange: { drift: Drift | null; from: Hashes; bytes: number } | null,
 ): Promise<Pick<RecordedSnapshot, 'head' | 'statements'>> {
   const { limit = NO_CHANGES, observedAt: now } = head;
   if (!waiting || waiting.hash === head.hash) return { head, statements: [] };
@@ -91,7 +92,7 @@ async function recordWaiting(
   const [previous, drift] = sinceRecorded ? [waiting, sinceRecorded] : [lastChange?.from, lastChange?.drift];
   if (!previous || drift?.changed === false) return { head, statements: [] };
   const driftText = drift ? JSON.stringify(drift) : null;
-  const bytes = byteLength(lastChange?.text ?? (await snapshotText(snapshot.read()))) + byteLength(driftText ?? '');
+  const bytes = (lastChange?.bytes ?? byteLength(await snapshotText(snapshot.read()))) + byteLength(driftText ?? '');
   const counted = countChange(limit, kindOf(service, drift ?? null), bytes, now);
   const isSample =
     waiting.hash !== lastChange?.from.hash && lastChange !== null && !hasRoom(counted, waiting.burst, now);
@@ -113,11 +114,12 @@ export async function recordSnapshot(
   const { hash, count } = snapshot;
   if (latest?.hash === hash) {
     const recorded = await recordWaiting(service, history, snapshot, { ...latest, observedAt }, null);
-    return { ...recorded, drift: null, isRecorded: true };
+    return { ...recorded, drift: null, isRecorded: true, addedBytes: 0 };
   }
 
   const { db } = service;
   const text = await snapshotText(snapshot.read());
+  const addedBytes = byteLength(text);
   const toolsHash = await hashTools(service, snapshot.read());
   const head: SnapshotHead = { changedAt: null, ...latest, hash, toolsHash, count, observedAt };
   const stored = [
@@ -137,12 +139,12 @@ export async function recordSnapshot(
       driftText: null,
       keepDays: history.keepDays,
     });
-    return { head, statements: [...stored, ...first], drift: null, isRecorded: true };
+    return { head, statements: [...stored, ...first], drift: null, isRecorded: true, addedBytes };
   }
 
   const drift = await driftSince(service, latest.hash, snapshot);
   // A snapshot that only knows more or fewer parts than the last one is no change.
-  if (drift?.changed === false) return { head, statements: stored, drift: null, isRecorded: false };
+  if (drift?.changed === false) return { head, statements: stored, drift: null, isRecorded: false, addedBytes };
 
   const { waiting = { hash: latest.hash, toolsHash: latest.toolsHash, burst: 0 }, limit = NO_CHANGES } = latest;
   const changed = {
@@ -151,7 +153,7 @@ export async function recordSnapshot(
     changedAt: Math.max(observedAt, (latest.changedAt ?? latest.observedAt) + 1),
     waiting: { ...waiting, burst: Math.max(waiting.burst, burstFor(limit, kindOf(service, drift))) },
   };
-  const recorded = await recordWaiting(service, history, snapshot, changed, { drift, from: latest, text });
+  const recorded = await recordWaiting(service, history, snapshot, changed, { drift, from: latest, bytes: addedBytes });
   const isRecorded = recorded.head.waiting === undefined;
-  return { head: recorded.head, statements: [...stored, ...recorded.statements], drift, isRecorded };
+  return { head: recorded.head, statements: [...stored, ...recorded.statements], drift, isRecorded, addedBytes };
 }

@@ -57,6 +57,8 @@ export interface RecordedCheck {
   drift: Drift | null;
   /** False for a changed snapshot that the history leaves out for now. It is deleted soon after the next change. */
   isRecorded: boolean;
+  /** The size of the snapshot, if it is new. */
+  addedBytes: number;
   statements: Statement[];
 }
 
@@ -78,6 +80,7 @@ export async function recordCheck(
     snapshot: recorded?.head ?? latest,
     drift: recorded?.drift ?? null,
     isRecorded: recorded?.isRecorded ?? true,
+    addedBytes: recorded?.addedBytes ?? 0,
     statements: [...span.statements, ...(recorded?.statements ?? [])],
   };
 }
@@ -139,7 +142,7 @@ export async function pinSnapshot(
   role: string,
   hash: string,
   snapshot: Snapshot,
-  account?: string,
+  account: string,
 ): Promise<Statement[]> {
   const { db } = service;
   return [

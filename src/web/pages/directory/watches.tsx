@@ -1,4 +1,4 @@
-import { channelNames } from '../../../service/alerts/monitor-channels.ts';
+import { type AudienceMember, audienceOf } from '../../../service/alerts/audience.ts';
 import {
   createWatch,
   deleteWatch,
@@ -24,6 +24,18 @@ export function StopWatching({ watch, kind }: { watch: Watch; kind?: string }): 
       Stop watching
     </ActionButton>
   );
+}
+
+/** Only the channels that work, and that take what a watch sends, count. */
+function describeAudience(audience: AudienceMember[]): string {
+  const takes = (wanted: string): boolean =>
+    audience.some(({ kinds, problem }) => !problem && kinds.some((kind) => kind === wanted));
+  if (takes('outage') && takes('drift')) return 'Your channels will be notified of confirmed changes.';
+  if (takes('outage')) return 'Watching. No working channel takes drift, so you will hear only of changes of status.';
+  if (takes('drift')) return 'Watching. No working channel takes outages, so you will not hear of changes of status.';
+  return audience.length > 0
+    ? 'Watching, but none of your channels would get its alerts. See Channels.'
+    : 'Watching. Add a channel to be notified of changes.';
 }
 
 function WatchTable({ watches }: { watches: Watch[] }): Html {
@@ -85,11 +97,9 @@ export const watchPages = [
     async handle({ service, tenant, params }) {
       if (await findWatchOn(service, tenant, params.id))
         return redirect(directoryPath(params.id), { notice: 'You watch this server already.' });
-      const { entry } = await createWatch(service, tenant, { endpoint_id: params.id });
-      const hasChannel = (await channelNames(service, tenant)).size > 0;
-      const notice = hasChannel
-        ? 'Your channels will be notified of confirmed changes.'
-        : 'Watching. Add a channel to be notified of changes.';
+      const watch = await createWatch(service, tenant, { endpoint_id: params.id });
+      const { entry } = watch;
+      const notice = describeAudience(await audienceOf(service, tenant, watch));
       return redirect(directoryPath(entry.id), { notice });
     },
   }),
