@@ -40,6 +40,7 @@ export interface ReportFlags {
   failOn: Severity;
   allowTextChanges?: boolean;
   only?: string[];
+  usage?: string[];
   all?: boolean;
   format: Format;
   summary?: string;
@@ -144,6 +145,11 @@ export function addReportOptions(command: Command): Command {
     .addOption(new Option('--fail-on <severity>', 'fail on this and above').choices(SEVERITIES).default('risky'))
     .option('--allow-text-changes', 'pass although descriptions or instructions have changed')
     .option('--only <tools>', 'count only the changes of these tools: search,list_*,docs:fetch', commaSeparated)
+    .option(
+      '--usage <path>',
+      'pass the breaks that no call recorded in this file or folder meets; repeat for more',
+      repeated,
+    )
     .addOption(allOption())
     .addOption(new Option('--format <format>', 'how to report').choices(FORMATS).default('text'))
     .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))

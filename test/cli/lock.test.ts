@@ -146,7 +146,7 @@ test.for(['/mcp?token=typed-secret', '/s/9f8a7b6c5d4e3f2a/mcp'])(
     expect(read(LOCK)).not.toMatch(/typed-secret|9f8a7b/);
     const [name] = Object.keys(JSON.parse(read(LOCK)).servers);
     const bare = await cli(['verify']);
-    expect([bare.code, bare.stdout]).toEqual([2, expect.stringContaining(`--url ${name}=URL`)]);
+    expect([bare.code, bare.stdout.replaceAll("'", '')]).toEqual([2, expect.stringContaining(`--url ${name}=URL`)]);
     expect((await cli(['verify', '--url', `${name}=${server.origin}${path}`])).code).toBe(0);
   },
 );

@@ -117,9 +117,19 @@ test('fails, and names the client, when a schema or a dropped era costs it the s
     return [code, json()[0].drift.clients.map(({ id }) => id)];
   };
   change({ era: 'stateless' });
-  expect(await clients()).toEqual([1, expect.arrayContaining(['cursor'])]);
+  expect(await clients()).toEqual([1, expect.arrayContaining(['typescript-sdk-1'])]);
   change({ era: 'both', tools: [tool('search', {}, output('^(?P<flow>[a-z]+)$'))] });
   expect(await clients()).toEqual([1, expect.arrayContaining(['opencode'])]);
+});
+
+test('one failed request of the older era is no drift', async () => {
+  const { cli, change } = await locked();
+  let failures = 1;
+  change({
+    intercept: (call) => call.rpc?.method === 'initialize' && failures-- > 0 && call.error(200, -32603, 'Busy'),
+  });
+  expect(await cli('verify')).toMatchObject({ code: 0, stdout: expect.stringContaining('docs: no changes') });
+  expect(failures).toBeLessThan(0);
 });
 
 test('the stored lock of format 2 still gates', async () => {

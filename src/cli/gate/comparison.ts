@@ -36,6 +36,8 @@ export interface ObservedServer {
   /** Lists that are taken for data, and so are not in the snapshot. */
   countedOnly?: Part[];
   calls?: CallResult[];
+  /** Sentences on how it was read, for the report. */
+  notes?: string[];
   /** The findings that someone should see before trusting what was read. */
   warnings?: Finding[];
 }
@@ -53,6 +55,8 @@ export interface GateResult extends Pick<ObservedServer, 'name' | 'status' | 'pr
   drift: Drift | null;
   /** Sentences that say what was not compared, and why. */
   notes: string[];
+  /** The two snapshots as they were compared. */
+  sides?: { before: Snapshot; after: Snapshot };
   /** The parts that the server has and the baseline does not know. */
   newParts?: Part[];
   /** Set by `--optional`: its problem does not fail the gate. */
@@ -111,6 +115,7 @@ export function compareServer(baseline: Baseline | undefined, server: ObservedSe
   const unlessIgnored = (parts: Part[] = []): Part[] => parts.filter((part) => !ignoresPart(ignore, part));
   const [unreadable, countedOnly] = [unlessIgnored(server.unreadable), unlessIgnored(server.countedOnly)];
   const notes = [
+    ...(server.notes ?? []),
     ...sentence(unreadable, (names) => `Not compared: ${names}, which could not be read.`),
     ...sentence(countedOnly, (names) => `Not compared: ${names}, since that list is paged or longer than 100.`),
   ];
@@ -123,9 +128,11 @@ export function compareServer(baseline: Baseline | undefined, server: ObservedSe
   notes.push(...sentence(absent, (names) => `Not compared: ${names}, which only the earlier side has.`));
   if (ignore.length > 0) notes.push(`Ignored: ${ignore.join(', ')}`);
   const facts = baseline.connection && connection && { before: baseline.connection, after: connection };
+  const sides = { before: withoutIgnored(before, ignore), after: withoutIgnored(after, ignore) };
   return {
     ...result,
-    drift: compareSnapshots(withoutIgnored(before, ignore), withoutIgnored(after, ignore), facts),
+    sides,
+    drift: compareSnapshots(sides.before, sides.after, facts),
     newParts: unlessIgnored(unknownParts(before, after)),
   };
 }

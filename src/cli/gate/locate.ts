@@ -2,13 +2,14 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InputError } from '../../base/errors.ts';
+import { groupBy } from '../../base/memo.ts';
 import { parseEndpoint } from '../../probe/endpoint.ts';
 import { fromHome } from '../client-config/template.ts';
 import { EXIT } from '../exit-status.ts';
 import { fileCandidates } from '../targets/from-file.ts';
 import { type Candidate, isTarget, STDIO_NOT_ALLOWED, uncheckedFromError } from '../targets/target.ts';
 import type { Lock, LockedConfig, Source } from './lock-file.ts';
-import { folderOf, withheldHint } from './source.ts';
+import { configPointer, folderOf, withheldHint } from './source.ts';
 
 /** A server that a config lists and the lock does not hold. */
 export interface UnlockedServer {
@@ -28,9 +29,11 @@ export interface Inventory {
   unlisted: string[];
   /** Why a config could not be read, by its path. */
   unreadable: Map<string, string>;
+  listings: Listings;
 }
 
-type Listings = Map<string, Map<string, Candidate> | InputError>;
+/** The servers of each config by their names there, or why it cannot be read. */
+export type Listings = Map<string, Map<string, Candidate> | InputError>;
 
 export const needsStdio = (candidate: Candidate): boolean =>
   !isTarget(candidate) && candidate.reason === STDIO_NOT_ALLOWED;
@@ -39,12 +42,27 @@ const configPath = (lock: Lock, pointer: string): string => resolve(folderOf(loc
 
 export const configExists = (lock: Lock, pointer: string): boolean => existsSync(configPath(lock, pointer));
 
-async function readListings(lock: Lock, allowStdio: boolean): Promise<Listings> {
+function byEntry(candidates: Candidate[]): Map<string, Candidate> {
+  return new Map(
+    candidates.map((candidate) => {
+      const name = candidate.listing?.name ?? candidate.name;
+      return [name, { ...candidate, name }];
+    }),
+  );
+}
+
+/** The configs that these candidates were read from. Standard input is none, since it cannot be read again. */
+export function listingsOf(candidates: Candidate[], lock: Lock): Map<string, Map<string, Candidate>> {
+  const byFile = groupBy(candidates, ({ listing }) => listing?.file ?? '-');
+  byFile.delete('-');
+  return new Map(Array.from(byFile, ([file, listed]) => [configPointer(file, lock.path), byEntry(listed)]));
+}
+
+async function readListings(lock: Lock, allowStdio: boolean, known: Listings): Promise<Listings> {
   const listings: Listings = new Map();
   for (const pointer of lock.configs.keys()) {
     try {
-      const candidates = await fileCandidates(configPath(lock, pointer), allowStdio);
-      listings.set(pointer, new Map(candidates.map((candidate) => [candidate.name, candidate])));
+      listings.set(pointer, known.get(pointer) ?? byEntry(await fileCandidates(configPath(lock, pointer), allowStdio)));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       listings.set(pointer, error);
@@ -102,9 +120,9 @@ function unlockedServers(lock: Lock, listings: Listings): UnlockedServer[] {
   });
 }
 
-/** Reads each config once. */
-export async function takeInventory(lock: Lock, allowStdio = false): Promise<Inventory> {
-  const listings = await readListings(lock, allowStdio);
+/** Reads each config once, unless it is among the `known` ones. */
+export async function takeInventory(lock: Lock, allowStdio = false, known: Listings = new Map()): Promise<Inventory> {
+  const listings = await readListings(lock, allowStdio, known);
   const unlisted: string[] = [];
   const locked = Array.from(lock.servers, ([name, { source }]): Candidate => {
     try {
@@ -119,5 +137,5 @@ export async function takeInventory(lock: Lock, allowStdio = false): Promise<Inv
   const errors = [...listings].flatMap(([config, listing]) =>
     listing instanceof InputError ? [[config, listing.message] as const] : [],
   );
-  return { locked, unlocked: unlockedServers(lock, listings), unlisted, unreadable: new Map(errors) };
+  return { locked, unlocked: unlockedServers(lock, listings), unlisted, unreadable: new Map(errors), listings };
 }

@@ -1,20 +1,21 @@
 // Keeps the lock's record of which servers in its configs are knowingly not locked.
 import { getOrCreate } from '../../base/memo.ts';
-import { configExists, lockedEntries, needsStdio, takeInventory } from './locate.ts';
+import { isTarget } from '../targets/target.ts';
+import { configExists, listingsOf, lockedEntries, needsStdio, takeInventory, type UnlockedServer } from './locate.ts';
 import type { Lock } from './lock-file.ts';
 import type { LockPlan } from './lock-plan.ts';
-import { configPointer } from './source.ts';
 
 /** Call it once the lock's servers are updated. `serversBefore` is what they were. */
-export async function recordConfigs(lock: Lock, serversBefore: Lock['servers'], plan: LockPlan): Promise<void> {
-  const named = new Map<string, Set<string>>();
-  for (const { listing } of plan.candidates) {
-    if (!listing || listing.file === '-') continue;
-    getOrCreate(named, configPointer(listing.file, lock.path), () => new Set()).add(listing.name);
-  }
+export async function recordConfigs(
+  lock: Lock,
+  serversBefore: Lock['servers'],
+  plan: LockPlan,
+  allowStdio: boolean | undefined,
+): Promise<void> {
+  const named = listingsOf(plan.candidates, lock);
   for (const config of named.keys()) getOrCreate(lock.configs, config, () => ({ skipped: [] }));
 
-  const { unlocked, unreadable } = await takeInventory(lock);
+  const { unlocked, unreadable } = await takeInventory(lock, allowStdio, plan.listings);
   const removedOnRequest = plan.unlocked.filter(({ candidate }) => plan.remove.includes(candidate.name));
   for (const [config, { skipped, removed = [] }] of lock.configs) {
     const wereLocked = lockedEntries({ ...lock, servers: serversBefore }, config);
@@ -31,11 +32,13 @@ export async function recordConfigs(lock: Lock, serversBefore: Lock['servers'], 
       removedOnRequest.some((server) => server.config === config && server.entry === entry) ||
       (removed.includes(entry) && !wasNamed(entry));
     // A command that this run did not name stays unaccounted for, so that accepting one server accepts no other.
-    const isSkipped = (entry: string): boolean => !skipped || skipped.includes(entry) || wasNamed(entry);
+    const isSkipped = ({ candidate, entry }: UnlockedServer): boolean => {
+      if (wasNamed(entry)) return needsStdio(candidate);
+      const isCommand = isTarget(candidate) ? !(candidate.server instanceof URL) : needsStdio(candidate);
+      return skipped?.includes(entry) ?? isCommand;
+    };
     lock.configs.set(config, {
-      skipped: listed
-        .filter(({ candidate, entry }) => needsStdio(candidate) && isSkipped(entry))
-        .map(({ entry }) => entry),
+      skipped: listed.filter(isSkipped).map(({ entry }) => entry),
       removed: listed.map(({ entry }) => entry).filter(isRemoved),
     });
   }

@@ -4,10 +4,10 @@ import type { Operands, TargetFlags } from '../options.ts';
 import { commandLine, shellOption } from '../shell.ts';
 import { collectTargets } from '../targets/collect.ts';
 import type { Candidate } from '../targets/target.ts';
-import { takeInventory, type UnlockedServer } from './locate.ts';
+import { type Listings, listingsOf, takeInventory, type UnlockedServer } from './locate.ts';
 import type { Lock } from './lock-file.ts';
 import { serverNames } from './names.ts';
-import { lockedTargets, type OverrideFlags, parseOverrides } from './overrides.ts';
+import { lockedTargets, type OverrideFlags, type Overrides, parseOverrides } from './overrides.ts';
 import { configPointer } from './source.ts';
 
 export interface LockFlags extends TargetFlags, OverrideFlags {
@@ -22,11 +22,14 @@ export interface LockFlags extends TargetFlags, OverrideFlags {
 
 export interface LockPlan {
   candidates: Candidate[];
-  /** The servers that keep the source that they have. The others get that of their candidate. */
-  keepSource: Set<string>;
+  /** No server was given, so the locked ones keep their addresses. */
+  isRenewal: boolean;
+  overrides?: Overrides;
   /** The servers to take out on request, whether they are locked or only listed by a config. */
   remove: string[];
   unlocked: UnlockedServer[];
+  /** The configs that were read for this plan. */
+  listings: Listings;
   /** The locked servers that their config no longer lists, and that go too. */
   unlisted: string[];
 }
@@ -79,9 +82,10 @@ async function planGiven(operands: Operands, lock: Lock, flags: LockFlags): Prom
   const given = withLockedNames(await collectTargets(operands, flags), lock);
   return {
     candidates: selectedByUpdate(given, lock, flags.update),
-    keepSource: new Set(),
+    isRenewal: false,
     remove: serverNames('--remove', flags.remove, lock.servers.keys()),
     unlocked: [],
+    listings: listingsOf(given, lock),
     unlisted: flags.update ? [] : unlistedBy(flags.from ?? [], given, lock),
   };
 }
@@ -91,7 +95,7 @@ async function planRenewal(command: string[], lock: Lock, flags: LockFlags): Pro
   if (lock.servers.size + lock.configs.size === 0) {
     throw new InputError('Give a URL, --from FILE, or -- COMMAND. --help has examples.');
   }
-  const { locked, unlocked } = await takeInventory(lock, flags.allowStdio);
+  const { locked, unlocked, listings } = await takeInventory(lock, flags.allowStdio);
   const all = [...locked, ...unlocked.map(({ candidate }) => candidate)];
   const known = all.map(({ name }) => name);
   const remove = serverNames('--remove', flags.remove, known);
@@ -105,9 +109,11 @@ async function planRenewal(command: string[], lock: Lock, flags: LockFlags): Pro
   const overrides = parseOverrides(flags, command, lock);
   return {
     candidates: await lockedTargets(wanted, lock, overrides, flags),
-    keepSource: new Set(lock.servers.keys()),
+    isRenewal: true,
+    overrides,
     remove,
     unlocked,
+    listings,
     unlisted: [],
   };
 }

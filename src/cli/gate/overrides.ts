@@ -66,6 +66,12 @@ export function lockedTargets(
 ): Promise<Candidate[]> {
   const takesTypedHeaders = ({ name }: Target): boolean =>
     overrides.size > 0 ? overrides.has(name) : Boolean(lock.servers.get(name)?.source.headers);
-  const located = candidates.map((candidate) => withOverride(candidate, overrides.get(candidate.name)));
+  const located = candidates.map((candidate) => {
+    const moved = withOverride(candidate, overrides.get(candidate.name));
+    const { protocolVersion } = flags;
+    const isSameRevision = !protocolVersion || protocolVersion === lock.servers.get(moved.name)?.source.protocolVersion;
+    // Offered another revision, a server connects in another way, and that is not drift.
+    return isSameRevision || !isTarget(moved) ? moved : { ...moved, options: { ...moved.options, thorough: false } };
+  });
   return applyFlags(located, flags, takesTypedHeaders);
 }

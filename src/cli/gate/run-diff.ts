@@ -19,6 +19,7 @@ import {
 import { judgeServer } from './judge.ts';
 import { narrowToTools, requireKnownTools } from './only.ts';
 import { parseIgnore, readSnapshotFile } from './snapshot-file.ts';
+import { withUsage } from './usage.ts';
 
 export interface DiffFlags extends ProbeFlags, ReportFlags {
   ignore?: string[];
@@ -72,7 +73,7 @@ async function readSides(sides: Side[], flags: ProbeFlags): Promise<ObservedSide
   return files.flatMap((file) => file ?? live.splice(0, 1));
 }
 
-function compare(before: ObservedSide, given: ObservedSide, ignore: string[], only?: string[]): GateResult {
+function compare(before: ObservedSide, given: ObservedSide, ignore: string[]): GateResult {
   if (!before.snapshot) return compareServer(undefined, before);
   if (!given.snapshot) return compareServer(undefined, given);
   const known = ({ snapshot, lacksTools }: ObservedSide): Partial<Snapshot> => ({
@@ -84,8 +85,7 @@ function compare(before: ObservedSide, given: ObservedSide, ignore: string[], on
   const after = unlessSuddenlyEmpty({ ...given, snapshot: later }, given.status ? snapshot : undefined);
   const compared = compareServer({ snapshot, connection: before.connection, ignore }, after);
   if (!after.snapshot) return compared;
-  requireKnownTools(only ?? [], [after, { name: after.name, snapshot }]);
-  const result = narrowToTools(withNewPartsNoted(compared, 'only the later side has'), only);
+  const result = withNewPartsNoted(compared, 'only the later side has');
   const notes = before.lacksTools || given.lacksTools ? ['Not compared: tools, which a side does not list.'] : [];
   const { status, problem } = before.problem && !result.problem ? before : result;
   return { ...result, name: `${before.name} → ${after.name}`, status, problem, notes: [...notes, ...result.notes] };
@@ -96,6 +96,14 @@ export async function runDiff(operands: Operands, flags: DiffFlags): Promise<Exi
   const sides = sidesOf(operands);
   const [before, after] = (await readSides(sides, flags)) as [ObservedSide, ObservedSide];
   const file = typeof sides[1] === 'string' && sides[1] !== '-' ? sides[1] : undefined;
-  const servers = [judgeServer(compare(before, after, ignore, flags.only), flags)];
+  const result = compare(before, after, ignore);
+  if (result.drift)
+    requireKnownTools(
+      flags.only ?? [],
+      [before, after].map(({ snapshot }) => ({ name: result.name, snapshot })),
+    );
+  const servers = (await withUsage([result], flags.usage)).map((used) =>
+    judgeServer(narrowToTools(used, flags.only), flags),
+  );
   return report({ command: 'diff', servers, rules: flags, file }, flags);
 }

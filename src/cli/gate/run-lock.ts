@@ -13,9 +13,9 @@ import { compareServer, type GateResult, type ObservedServer } from './compariso
 import { readLive } from './live.ts';
 import { recordConfigs } from './lock-configs.ts';
 import { emptyLock, type Lock, type LockedServer, lockText, readLock, type Source } from './lock-file.ts';
-import { type LockFlags, planLock } from './lock-plan.ts';
+import { type LockFlags, type LockPlan, planLock } from './lock-plan.ts';
 import { parseIgnore } from './snapshot-file.ts';
-import { sourceOf, withheldHint } from './source.ts';
+import { addressOf, credentialsOf, withheldHint } from './source.ts';
 
 const isSkipped = (candidate: Candidate): candidate is Unchecked => !isTarget(candidate) && candidate.exit === EXIT.ok;
 
@@ -26,9 +26,11 @@ function forLocking(candidate: Candidate): Candidate {
   return { ...candidate, options: { ...candidate.options, offer_capabilities: true, thorough, calls: undefined } };
 }
 
-function nextSource(target: Target, earlier: Source | undefined, keep: boolean, flags: LockFlags): Source {
+/** A server that was read somewhere else for this run keeps its source, and so does not take that run's credentials. */
+function nextSource(target: Target, earlier: Source | undefined, plan: LockPlan, flags: LockFlags): Source {
   return {
-    ...(keep && earlier ? earlier : sourceOf(target, flags, flags.lock)),
+    ...(plan.isRenewal && earlier ? earlier : addressOf(target, flags.lock)),
+    ...(!plan.overrides?.has(target.name) && credentialsOf(target, flags)),
     protocolVersion: flags.protocolVersion ?? earlier?.protocolVersion,
     offerCapabilities: true,
   };
@@ -99,11 +101,11 @@ export async function runLock(operands: Operands, flags: LockFlags): Promise<Exi
   for (const server of await readLive(candidates, lock, flags)) {
     const { name } = server;
     const target = targets.get(name);
-    const source = target && nextSource(target, lock.servers.get(name)?.source, plan.keepSource.has(name), flags);
+    const source = target && nextSource(target, lock.servers.get(name)?.source, plan, flags);
     changes.push(updateEntry(lock, server, source, flags));
   }
   if (changes.some(({ action }) => action !== 'kept' && action !== 'failed') || recordsSkip) {
-    await recordConfigs(lock, serversBefore, plan);
+    await recordConfigs(lock, serversBefore, plan, flags.allowStdio);
   }
 
   const text = lockText(lock);

@@ -14,6 +14,7 @@ import { serverNames } from './names.ts';
 import { narrowToTools, requireKnownTools } from './only.ts';
 import { lockedTargets, type OverrideFlags, parseOverrides } from './overrides.ts';
 import { suggestLock, type VerifyRun } from './suggest.ts';
+import { withUsage } from './usage.ts';
 
 export interface VerifyFlags extends ProbeFlags, ReportFlags, CallFlags, OverrideFlags {
   lock: string;
@@ -54,6 +55,12 @@ function adviceFor(servers: JudgedServer[], { unlisted, unlocked }: Inventory, r
   return incomplete.length > 0 ? { purpose: 'To lock every part', ...suggestLock(run, incomplete, []) } : undefined;
 }
 
+/** A lone server that was locked by its URL or command may have any name in the client that recorded the calls. */
+function clientNameOf(name: string, { servers }: Lock): string | undefined {
+  const { config, entry = name } = servers.get(name)?.source ?? {};
+  return config || servers.size > 1 ? entry : undefined;
+}
+
 export async function runVerify(command: string[], flags: VerifyFlags): Promise<ExitStatus> {
   const { only, service, key } = flags;
   const lock = await readLock(flags.lock);
@@ -74,10 +81,12 @@ export async function runVerify(command: string[], flags: VerifyFlags): Promise<
     ...observed,
     ...Array.from(lock.servers, ([name, { snapshot }]) => ({ name, snapshot })),
   ]);
-  const results = observed.map((server): GateResult => {
-    const result = withNewPartsNoted(compareServer(lock.servers.get(server.name), server), 'are not locked yet');
-    return { ...narrowToTools(result, only), optional: optional.includes(server.name) };
-  });
+  const compared = observed.map((server) =>
+    withNewPartsNoted(compareServer(lock.servers.get(server.name), server), 'are not locked yet'),
+  );
+  const results = (await withUsage(compared, flags.usage, (name) => clientNameOf(name, lock))).map(
+    (result): GateResult => ({ ...narrowToTools(result, only), optional: optional.includes(result.name) }),
+  );
   const servers = [...results, ...unlockedResults(lock, inventory, !service)].map((result) =>
     judgeServer(result, flags),
   );

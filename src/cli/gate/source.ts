@@ -26,7 +26,7 @@ export function mayHoldSecret(arg: string): boolean {
   return !/^[^\s:=]+\.[a-z]{2,4}$/.test(arg) && looksLikeToken(arg);
 }
 
-function addressOf({ name, server, listing, secrets = [] }: Target, lockPath: string): Source {
+export function addressOf({ name, server, listing, secrets = [] }: Target, lockPath: string): Source {
   if (listing && listing.file !== '-') {
     return { config: configPointer(listing.file, lockPath), entry: listing.name === name ? undefined : listing.name };
   }
@@ -38,22 +38,22 @@ function addressOf({ name, server, listing, secrets = [] }: Target, lockPath: st
   return withheld ? { program: basename(command) } : { command: [command, ...args] };
 }
 
-export function sourceOf(target: Target, flags: ProbeFlags, lockPath: string): Source {
+/** The credentials that a server was read with, as far as they were typed or stored and are not in its config. */
+export function credentialsOf(target: Target, flags: ProbeFlags): Source {
   const headers = Object.entries(flags.header ?? {})
     .filter(([name, value]) => target.options.headers?.[name] === value)
     .map(([name]) => name);
   return {
-    ...addressOf(target, lockPath),
-    headers: headers.length > 0 ? headers.sort() : undefined,
-    signedIn: usesGrant(target) || undefined,
-    clientCertificate: flags.cert && target.server instanceof URL ? true : undefined,
+    ...(headers.length > 0 && { headers: headers.sort() }),
+    ...(usesGrant(target) && { signedIn: true }),
+    ...(flags.cert && target.server instanceof URL && { clientCertificate: true }),
   };
 }
 
 /** What the user has to add to reach a server whose source the lock withholds. */
 export function withheldHint(name: string, { origin, program }: Source): string | undefined {
   if (origin)
-    return `its URL may hold a token, so the lock omits it: add --url ${shellWord(`${name}=`)}URL to verify and lock`;
+    return `its URL may hold a token, so the lock omits it: add --url ${shellWord(`${name}=URL`)} to verify and lock`;
   return program && `its arguments may hold a secret, so the lock omits them: add -- ${program} …`;
 }
 

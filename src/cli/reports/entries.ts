@@ -10,7 +10,7 @@ import { jsonLine } from '../terminal.ts';
 const CONTEXT_CHARACTERS = 40;
 const EDIT_MARKS = { same: ['', ''], removed: ['[-', '-]'], added: ['{+', '+}'] };
 
-export type Detail = { caption: string; json: string } | { caption: string; edits: WordDiff };
+export type Detail = { caption: string } & ({ json: string } | { edits: WordDiff });
 
 /** One edit, however many items it was made to, or all the text changes of one item. */
 export interface Entry {
@@ -18,6 +18,8 @@ export interface Entry {
   titles: string[];
   message: string;
   details: Detail[];
+  /** What the recorded calls say about it. */
+  usageNote?: string;
   /** The rule and the path, for a change that may hurt callers. */
   location?: string;
   /** How many changes it stands for. */
@@ -47,7 +49,7 @@ function textDetails({ wordDiff = [], path }: ChangeGroup): Detail[] {
 }
 
 function entryOf(group: ChangeGroup): Entry {
-  const { label, message, members, wordDiff, rule, path, severity } = group;
+  const { label, message, members, wordDiff, rule, path, severity, usageNote } = group;
   const titles = [...new Set(members.map(({ title }) => title))];
   const example = titles.length > 1 ? ` (${truncate(group.title, 64)})` : '';
   const witnesses = witnessesOf(group).map(({ label, value }) => ({ caption: label + example, json: jsonLine(value) }));
@@ -58,6 +60,7 @@ function entryOf(group: ChangeGroup): Entry {
     titles,
     message,
     details: [...witnesses, ...(showsEdits ? textDetails(group) : [])],
+    usageNote,
     location: path && atLeast(severity, 'risky') ? `${rule} at ${path}` : undefined,
     count: members.length,
   };
@@ -97,7 +100,9 @@ function mergeRenames(entries: Entry[]): Entry {
 export function entriesOf(changes: ItemChange[]): Entry[] {
   const groups = groupBy(groupChanges(changes), (group) => {
     if (group.label === 'text change') return JSON.stringify([group.kind, group.names]);
-    return group.rule === 'tool-removed' && RENAME_HINT.test(group.message) ? `renamed ${group.label}` : group;
+    return group.rule === 'tool-removed' && !group.usageNote && RENAME_HINT.test(group.message)
+      ? `renamed ${group.label}`
+      : group;
   });
   return Array.from(groups.values(), (members) => {
     const entries = members.map(entryOf);
@@ -124,10 +129,10 @@ export function countByLabel(changes: ItemChange[]): string {
 export const markEdit = (kind: keyof typeof EDIT_MARKS, text: string): string => EDIT_MARKS[kind].join(text);
 
 /** The lines under an entry, for formats without styles. */
-export function plainDetails({ details, location }: Entry): string[] {
+export function plainDetails({ details, usageNote, location }: Entry): string[] {
   const lines = details.map((detail) => {
     const text = 'json' in detail ? detail.json : detail.edits.map(({ kind, text }) => markEdit(kind, text)).join('');
     return detail.caption ? `${detail.caption}: ${text}` : text;
   });
-  return location ? [...lines, location] : lines;
+  return [...lines, ...[usageNote, location].filter((line) => line !== undefined)];
 }

@@ -5,7 +5,7 @@ import type { JudgedServer } from '../gate/judge.ts';
 import { indent } from '../layout.ts';
 import { safe } from '../terminal.ts';
 import { entriesOf, plainDetails } from './entries.ts';
-import { describeProblem, problemDetails, type Report } from './verdict.ts';
+import { describeProblem, headlineOf, problemDetails, type Report } from './verdict.ts';
 
 interface TestCase {
   name: string;
@@ -43,7 +43,8 @@ function itemCases({ failing, passing }: JudgedServer): TestCase[] {
 }
 
 function listingCase(server: JudgedServer): TestCase {
-  const { problem, optional, notes } = server;
+  const { problem, optional } = server;
+  const notes = [headlineOf(server), ...server.notes];
   if (!problem) return { name: 'tools/list', lines: notes };
   const failure = problem.exit === EXIT.gateFailed ? 'failure' : 'error';
   return {

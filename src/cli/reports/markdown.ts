@@ -45,9 +45,9 @@ function detailText(detail: Detail): string {
   return detail.caption ? `${prose(detail.caption)}: ${text}` : text;
 }
 
-function entryBlock({ label, titles, message, details }: Entry): string {
+function entryBlock({ label, titles, message, details, usageNote }: Entry): string {
   const heading = `- **${label}** ${listNames(titles, MAX_NAMES, code)}: ${prose(message)}`;
-  return [heading, ...details.map(detailText)].join('<br>');
+  return [heading, ...details.map(detailText), ...(usageNote ? [prose(usageNote)] : [])].join('<br>');
 }
 
 /** Hands out the characters that a comment may have. */

@@ -43,20 +43,23 @@ function detailLine(detail: Detail): string {
   return detail.caption ? `${dim(`${safe(detail.caption)}:`)} ${text}` : text;
 }
 
-function entryLines({ label, titles, message, details, location }: Entry, all: boolean): string[] {
+function entryLines({ label, titles, message, details, usageNote, location }: Entry, all: boolean): string[] {
   const names = listNames(titles, all ? titles.length : MAX_NAMES, (title) => bold(safe(title)));
   return [
     `${LABEL_COLOR[label](label.padEnd(LABEL_WIDTH))}${names}: ${safe(message)}`,
-    ...indent([...details.map(detailLine), ...(location ? [dim(safe(location))] : [])], LABEL_WIDTH),
+    ...indent(
+      [...details.map(detailLine), ...(usageNote ? [safe(usageNote)] : []), ...(location ? [dim(safe(location))] : [])],
+      LABEL_WIDTH,
+    ),
   ];
 }
 
 const needsReview = ({ label }: ItemChange): boolean => label !== 'compatible' && label !== 'cosmetic';
 
 /** The changes that pass: listed if they are few, and otherwise counted. */
-function passingLines(changes: ItemChange[], all: boolean): string[] {
+function passingLines(changes: ItemChange[], all: boolean, maxEntries = MAX_PASSING_ENTRIES): string[] {
   const entries = entriesOf(all ? changes : withoutCosmetic(changes));
-  const isListed = all || entries.length <= MAX_PASSING_ENTRIES;
+  const isListed = all || entries.length <= maxEntries;
   const counted = isListed ? changes.filter(({ label }) => !all && label === 'cosmetic') : changes;
   return [
     ...(isListed ? entries.flatMap((entry) => entryLines(entry, all)) : []),
@@ -90,11 +93,15 @@ function serverLines(server: JudgedServer, { servers }: Report, all: boolean): s
   const rest = countOf(entries.slice(shown.length));
   // Where several servers are listed and something fails, what passes is left to the count on each server's line.
   const showsPassing = all || servers.length === 1 || failingServers === 0;
+  // What passes only because of a flag is still worth a look.
+  const isExcused = ({ label }: ItemChange): boolean => label === 'unused' || label === 'risky';
+  const [excused, others] = [server.passing.filter(isExcused), server.passing.filter((change) => !isExcused(change))];
   return [
     ...problemDetails(server).map(safe),
     ...shown.flatMap((entry) => entryLines(entry, all)),
     ...(rest > 0 ? [dim(`… and ${plural(rest, 'more failing change')}, which --all lists.`)] : []),
-    ...(showsPassing ? passingLines(server.passing, all) : []),
+    ...passingLines(excused, all, MAX_FAILING_ENTRIES),
+    ...(showsPassing ? passingLines(others, all) : []),
   ];
 }
 

@@ -1,7 +1,7 @@
 // The sentences that every report shares. Server names and problems hold remote text, which the caller escapes.
 import { groupBy } from '../../base/memo.ts';
 import { plural } from '../../base/text.ts';
-import { listNames } from '../../drift/describe.ts';
+import { listNames, usageSummary } from '../../drift/describe.ts';
 import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
 import type { GateResult } from '../gate/comparison.ts';
 import { failsBySeverity, type GateRules, type JudgedServer } from '../gate/judge.ts';
@@ -48,12 +48,13 @@ function describeChanges({ drift, failing, passing, notes }: JudgedServer): stri
 
 /** What follows a server's name on its one line. */
 export function headlineOf(server: JudgedServer): string {
-  const { calls = [] } = server;
+  const { calls = [], drift } = server;
   const passed = calls.filter(({ ok }) => ok).length;
   const callCount = passed === calls.length ? plural(passed, 'call') : `${passed} of ${plural(calls.length, 'call')}`;
-  return [describeChanges(server), calls.length > 0 && `${callCount} passed`, describeProblem(server)]
-    .filter(Boolean)
-    .join('; ');
+  const facts = [describeChanges(server), calls.length > 0 && `${callCount} passed`, describeProblem(server)];
+  const headline = facts.filter(Boolean).join('; ');
+  const usage = drift && usageSummary(drift);
+  return usage ? `${headline.replace(/\.$/, '')}. ${usage}` : headline;
 }
 
 export type Mark = 'failed' | 'warning' | 'skipped' | 'passed';
