@@ -52,7 +52,7 @@ const samples = {
     team: 'billing',
     description: 'Finds orders, and helps to handle returns.',
     settings: {
-      slow_after: '1500ms',
+      slow_after: '1s',
       calls: [
         { tool: 'find_orders', arguments: { customer: 'sample@example.com' }, expect: { json: { total: 1 } } },
         { resource: 'orders://schema' },

@@ -38,7 +38,7 @@ const scenes: Scene[] = [
     caption: 'has slipped a prompt injection into the description of a tool.',
   },
   {
-    at: 45,
+    at: 52,
     server: 'orders',
     change: { databaseDown: true },
     caption: 'has lost its database. It still lists its tools, but the calls that its monitor makes fail.',
@@ -54,7 +54,7 @@ const scenes: Scene[] = [
   {
     at: 195,
     server: 'orders',
-    change: { slowMs: 2000 },
+    change: { slowMs: 1100 },
     caption: 'has become slow. That is an alert, but not downtime.',
   },
   { at: 230, server: 'orders', change: {}, caption: 'is quick again.' },
