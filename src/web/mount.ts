@@ -1,6 +1,6 @@
 import type { Context, Hono } from 'hono';
 import type { Service } from '../service/context.ts';
-import { toServiceError } from '../service/errors.ts';
+import { ServiceError, toServiceError } from '../service/errors.ts';
 import type { Session } from '../service/sessions.ts';
 import { ASSETS, assetResponse } from './assets/assets.ts';
 import { EARLIER_CURSORS } from './components/blocks.tsx';
@@ -9,7 +9,7 @@ import { assertSameOrigin, hasCsrfToken } from './csrf.ts';
 import { errorPage } from './error-page.tsx';
 import { pageOf } from './form-fields.ts';
 import { handleOnce } from './once.ts';
-import type { PageRoute } from './page-route.ts';
+import type { PageInput, PageRoute, View } from './page-route.ts';
 import { apiReferencePages, type Operation } from './pages/api-reference.tsx';
 import { PAGE_ROUTES } from './pages.ts';
 import { prefixRedirect } from './path-prefix.ts';
@@ -25,6 +25,35 @@ function redirectToLogin({ method, url }: Request, form: URLSearchParams): Respo
   const next = method === 'POST' ? pageOf(form) : pathname + search;
   const notice = method === 'POST' ? 'You were logged out, so nothing was done. Log in and try again.' : undefined;
   return redirect(next ? `/sign-in?next=${encodeURIComponent(next)}` : '/sign-in', { notice });
+}
+
+/** Shows an action's error on the page that its form was on, or on that page's list if its subject is gone. */
+function backToForm(route: PageRoute, form: URLSearchParams, { code, message }: ServiceError): Response | undefined {
+  const page = pageOf(form);
+  if (!page) return undefined;
+  if (code !== 'not_found') return redirect(page, { problem: message });
+  return redirect(`/${route.path.split('/')[1]}`, { problem: `${message} It may have been deleted in another tab.` });
+}
+
+/** A page whose query has a mistake, such as a search that is too long, is shown without that part, and says why. */
+async function runRoute(route: PageRoute, input: PageInput): Promise<View | Response> {
+  try {
+    return await route.handle(input);
+  } catch (error) {
+    const fields = error instanceof ServiceError ? Object.entries(error.details.fields ?? {}) : [];
+    const mistakes = fields.filter(([name]) => Object.hasOwn(input.query, name));
+    if (route.method === 'post' || mistakes.length === 0) throw error;
+    const query = Object.entries(input.query).filter(([name]) => !mistakes.some(([wrong]) => wrong === name));
+    const view = await route.handle({ ...input, query: Object.fromEntries(query) });
+    if (view instanceof Response) return view;
+    const reasons = mistakes.map(([name, text]) => `${name === 'q' ? 'the search' : name} ${text}`).join('; ');
+    return {
+      ...view,
+      status: 400,
+      refreshSeconds: undefined,
+      problem: `Part of the address was left out: ${reasons}.`,
+    };
+  }
 }
 
 async function handlePage(service: Service, route: PageRoute, c: Context<Env>): Promise<Response> {
@@ -48,14 +77,13 @@ async function handlePage(service: Service, route: PageRoute, c: Context<Env>): 
     const query = Object.fromEntries(given);
     const input = { service, caller, tenant, session, params: c.req.param(), query, form, request };
     const handle = async (): Promise<Response> => {
-      const result = await route.handle(input);
+      const result = await runRoute(route, input);
       return result instanceof Response ? result : render(service, request, input.session, result);
     };
     return await (session && route.access === 'session' ? handleOnce({ ...input, session }, handle) : handle());
   } catch (thrown) {
     const error = toServiceError(thrown, service.log);
-    const page = pageOf(form);
-    return page ? redirect(page, { problem: error.message }) : errorPage(service, request, session, error);
+    return backToForm(route, form, error) ?? errorPage(service, request, session, error);
   }
 }
 

@@ -12,6 +12,8 @@ export interface View {
   /** The navigation entry to mark. */
   section?: Section;
   status?: number;
+  /** An error to show above the page. */
+  problem?: string;
   /** Every so many seconds, each `<Live>` region is fetched again. */
   refreshSeconds?: number;
   /** Leaves out the navigation, for a public status page. */

@@ -30,7 +30,11 @@ export function render(service: Service, request: Request, session: Session | nu
   const notice = request.headers.has('x-refresh') ? undefined : noticeOf(request);
   const document = (
     <RenderContext.Provider value={{ session, now: service.now(), url: new URL(request.url) }}>
-      <Layout view={view} notice={notice} banner={service.banner} />
+      <Layout
+        view={view}
+        notice={view.problem ? { text: view.problem, isProblem: true } : notice}
+        banner={service.banner}
+      />
     </RenderContext.Provider>
   );
   const headers = new Headers(HEADERS);

@@ -47,9 +47,10 @@ test('the demo has a month of history, and every scene ends as it says', async (
   const alerts = [];
   const demo = await startDemo({ host: '127.0.0.1', port: 0 }, { scene() {}, alert: (event) => alerts.push(event) });
   onTestFinished(demo.stop);
-  async function call(method, path) {
+  async function call(method, path, body) {
     const url = new URL(`/v1/monitors${path}`, demo.statusPageUrl);
-    return (await fetch(url, { method, headers: { authorization: `Bearer ${demo.key}` } })).json();
+    const headers = { authorization: `Bearer ${demo.key}`, ...(body && { 'content-type': 'application/json' }) };
+    return (await fetch(url, { method, headers, body: JSON.stringify(body) })).json();
   }
   const monitors = Object.fromEntries((await call('GET', '')).items.map((monitor) => [monitor.name, monitor]));
   for (const { id, state } of Object.values(monitors)) {
@@ -62,6 +63,9 @@ test('the demo has a month of history, and every scene ends as it says', async (
     const past = (await call('GET', `/${monitors[name].id}/incidents`)).items;
     expect(past).toContainEqual(expect.objectContaining({ kind: 'drift', resolution }));
   }
+
+  const directory = await (await fetch(new URL('/v1/directory', demo.statusPageUrl))).json();
+  expect(new Set(directory.items.map(({ status }) => status))).toEqual(new Set(['up', 'auth_required', 'down']));
 
   const outcomes = {};
   await Promise.all(
@@ -93,4 +97,9 @@ test('the demo has a month of history, and every scene ends as it says', async (
     weather: ['up', 'up'],
   });
   await eventually(() => expect(alerts).toHaveLength(18));
+
+  const crm = `/${monitors.crm.id}`;
+  const approved = await fetch((await call('POST', `${crm}/sign-in`)).authorizationUrl, { redirect: 'manual' });
+  await call('POST', `${crm}/sign-in/finish`, { callback_url: approved.headers.get('location') });
+  expect(await call('POST', `${crm}/check`)).toMatchObject({ status: 'up', toolCount: 1 });
 });

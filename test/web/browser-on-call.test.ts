@@ -17,7 +17,7 @@ test("an alert's link opens the incident on a phone, with its cause, evidence an
   await owner.call('POST', '/v1/monitors', { url: target.url, name: 'Docs', labels: { team: 'platform' } });
   await runChecks(site, 3);
   await page.setViewportSize(PHONE);
-  await page.goto(base + new URL(receiver.requests[0].body.data.incidentLink).pathname);
+  await page.goto(base + new URL(JSON.parse(receiver.requests[0].body).data.incidentLink).pathname);
   await page.getByLabel('Key').fill(owner.key);
   await follow('button', 'Log in');
   await expectInView(page.locator('.lead', { hasText: '503' }));
@@ -60,7 +60,7 @@ test('the state updates under selected text, and a reload makes no second key', 
 });
 
 test('pick a read-only tool, run it, and expect what came back', async (context) => {
-  const { page, base, owner, follow, sees, audit, logIn } = await start(context);
+  const { page, errors, base, owner, follow, sees, audit, logIn } = await start(context);
   const inputSchema = { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] };
   const calls = [];
   const target = await startTarget({
@@ -74,6 +74,7 @@ test('pick a read-only tool, run it, and expect what came back', async (context)
   await page.getByLabel('Server URL').fill('not a url');
   await follow('button', 'Test');
   await expectInView(page.locator('.notes .error'));
+  expect(errors.splice(0)).toEqual([expect.stringContaining('400')]);
 
   await page.getByLabel('Server URL').fill(target.url);
   await page.locator('summary', { hasText: 'Calls' }).click();

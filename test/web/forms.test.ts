@@ -179,3 +179,14 @@ test('a window takes the zone as the footer spells it, is shown in words, and is
   await edit({ 'maintenance.0.remove': 'on' });
   expect((await read()).config.maintenance).toEqual([]);
 });
+
+test('deleting twice ends on the list, and a mistake in a query on its own page', async () => {
+  const { owner, path, text } = await startMonitored();
+  const wrong = await owner.get(`/monitors?q=${'a'.repeat(201)}`);
+  expect([wrong.status, textOf(wrong)]).toEqual([400, expect.stringMatching(/the search must be at most 200 .* docs/)]);
+
+  const form = fieldsOf(await owner.get(`${path}/delete`));
+  await owner.call('DELETE', `/v1${path}`);
+  expect((await owner.post(`${path}/delete`, form)).location).toBe('/monitors');
+  expect(await text('/monitors')).toContain('No such monitor. It may have been deleted in another tab.');
+});

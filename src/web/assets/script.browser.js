@@ -6,7 +6,7 @@ const TIME_STYLES = {
   date: { dateStyle: 'medium' },
   clock: { timeStyle: 'short' },
   seconds: { timeStyle: 'medium' },
-  moment: { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit', second: '2-digit' },
+  moment: { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit' },
   exact: { dateStyle: 'full', timeStyle: 'long' },
 };
 const formats = Object.fromEntries(

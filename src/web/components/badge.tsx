@@ -2,7 +2,7 @@ import type { PropsWithChildren } from 'hono/jsx';
 import type { Label } from '../../drift/describe.ts';
 import type { MonitorState } from '../../health/health.ts';
 import type { Finding } from '../../probe/result.ts';
-import type { Status } from '../../probe/vocabulary.ts';
+import type { ErrorCode, Status } from '../../probe/vocabulary.ts';
 import type { Html, Tone } from './blocks.tsx';
 
 export type State =
@@ -13,6 +13,7 @@ export type State =
   | Finding['severity']
   | 'maintenance'
   | 'overdue'
+  | 'call_failed'
   | 'unreachable'
   | 'offline';
 
@@ -23,6 +24,7 @@ export const STATES: Record<State, { tone: Tone; label: string }> = {
   pending: { tone: 'idle', label: 'Pending' },
   paused: { tone: 'paused', label: 'Paused' },
   maintenance: { tone: 'paused', label: 'Maintenance' },
+  call_failed: { tone: 'bad', label: 'Call failed' },
   overdue: { tone: 'warn', label: 'Overdue' },
   auth_required: { tone: 'info', label: 'Needs authorization' },
   inconclusive: { tone: 'idle', label: 'Inconclusive' },
@@ -38,6 +40,11 @@ export const STATES: Record<State, { tone: Tone; label: string }> = {
   warning: { tone: 'warn', label: 'Warning' },
   info: { tone: 'info', label: 'Note' },
 };
+
+/** A failed call makes a check `degraded`, yet is an outage for its monitor, so it is called by its own name. */
+export function checkState(status: State, code: ErrorCode | null | undefined): State {
+  return code === 'mcp_call_failed' ? 'call_failed' : status;
+}
 
 export function Badge({ tone, children }: PropsWithChildren<{ tone: Tone }>): Html {
   return <span class={`badge ${tone}`}>{children}</span>;

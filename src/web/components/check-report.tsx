@@ -24,13 +24,11 @@ export function Advice({ code }: { code: ErrorCode }): Html | null {
   ) : null;
 }
 
-/** The server's own words about a failure. The service gives them to the server's owner alone. */
-export function ServerSaid({ detail }: { detail: string | null | undefined }): Html | null {
-  return detail ? (
-    <p class="muted small">
-      The server said: <q>{displayText(detail, 600)}</q>
-    </p>
-  ) : null;
+/** The server's own words, or why a call failed. The service gives this to the server's owner alone. */
+export function ErrorDetail({ code, detail }: { code: ErrorCode | null; detail?: string | null }): Html | null {
+  if (!detail) return null;
+  const text = displayText(detail, 600);
+  return <p class="muted small prose">{code === 'mcp_call_failed' ? text : ['The server said: ', <q>{text}</q>]}</p>;
 }
 
 export function CheckError({ check: { status, error }, owned }: { check: Check; owned?: boolean }): Html | null {
@@ -38,7 +36,7 @@ export function CheckError({ check: { status, error }, owned }: { check: Check; 
     error && (
       <Notice tone={STATES[status].tone}>
         {displayText(error.message)} <span class="rule">{error.code}</span>
-        {owned && <ServerSaid detail={error.detail} />}
+        {owned && <ErrorDetail {...error} />}
         <Advice code={error.code} />
       </Notice>
     )

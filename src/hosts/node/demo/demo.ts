@@ -10,6 +10,7 @@ import type { Running } from '../jobs/repeat.ts';
 import { startServer } from '../server.ts';
 import type { ServeSettings } from '../settings.ts';
 import { stopAll } from '../stop-all.ts';
+import { startSampleRegistry } from './directory.ts';
 import { HISTORY_DAYS, type MonitorIds, monitorWithHistory } from './history.ts';
 import { LOOPBACK, listenOnLoopback, type SampleServers, startSampleServer } from './sample-server.ts';
 import { SAMPLE_NAMES } from './samples.ts';
@@ -69,12 +70,13 @@ export async function startDemo(settings: DemoSettings, listener: DemoListener):
     );
     const servers = {} as SampleServers;
     for (const name of SAMPLE_NAMES) servers[name] = await keep(startSampleServer(name));
+    const registry = await keep(startSampleRegistry(servers));
 
     let ids: MonitorIds;
     async function populate(service: Service): Promise<void> {
       const tenant = await defaultTenant(service);
       await createChannel(service, tenant, { name: 'demo-terminal', type: 'webhook', url: receiver.origin });
-      ids = await monitorWithHistory(service, tenant, servers);
+      ids = await monitorWithHistory(service, tenant, servers, registry.origin);
       isLive = true;
       await createStatusPage(service, tenant, STATUS_PAGE);
       service.banner = bannerOf(undefined, ids, servers);

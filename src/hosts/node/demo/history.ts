@@ -1,6 +1,7 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../base/time.ts';
 import { deliverDue } from '../../../service/alerts/deliver.ts';
 import type { Service, Tenant } from '../../../service/context.ts';
+import { createWatch } from '../../../service/directory/watches.ts';
 import { acceptDrift } from '../../../service/monitors/accept.ts';
 import { checkClaim, claimOne } from '../../../service/monitors/leases.ts';
 import { createMonitor, updateMonitor } from '../../../service/monitors/manage.ts';
@@ -9,7 +10,7 @@ import { discardTotals } from '../../../store/daily-totals.ts';
 import type { Statement } from '../../../store/database.ts';
 import { LATENCY_KEEP_DAYS, saveLatency } from '../../../store/latencies.ts';
 import { moveSpanEnd, readSpansAfter } from '../../../store/spans.ts';
-import { fillDirectory } from './directory.ts';
+import { crawlSamples } from './directory.ts';
 import type { SampleServers } from './sample-server.ts';
 import { type Behaviour, SAMPLE_NAMES, SAMPLES, type SampleName } from './samples.ts';
 import { notesTools, searchTools, weatherTools } from './tools.ts';
@@ -129,6 +130,7 @@ export async function monitorWithHistory(
   service: Service,
   tenant: Tenant,
   servers: SampleServers,
+  registryOrigin: string,
 ): Promise<MonitorIds> {
   const now = service.now();
   let time = now - HISTORY_DAYS * DAY_MS;
@@ -149,7 +151,6 @@ export async function monitorWithHistory(
     await service.db.batch(sampleLatencies(service, ids[name], latencyMs));
   }
 
-  const visitListed = await fillDirectory(past, tenant, servers);
   for (const { at, server, change, accept, crawl } of timeline(time, now)) {
     time = at;
     const id = ids[server];
@@ -157,12 +158,11 @@ export async function monitorWithHistory(
     if (accept)
       await acceptDrift(past, tenant, id, { snapshot_hash: (await getMonitor(past, tenant, id)).snapshotHash });
     await check(past, id);
-    if (crawl) await visitListed();
+    if (crawl) await crawlSamples(past, registryOrigin);
     await deliverDue(past);
   }
-  time = now;
-  await visitListed();
-  await deliverDue(past);
+  await crawlSamples(service, registryOrigin);
+  await createWatch(service, tenant, { url: new URL(servers.weather.url) });
 
   await Promise.all(
     SAMPLE_NAMES.map(async (name) => {

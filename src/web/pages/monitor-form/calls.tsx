@@ -1,9 +1,9 @@
 import { MASK } from '../../../health/monitor-settings.ts';
 import { MAX_CALLS } from '../../../probe/limits.ts';
 import { CodeBlock, type Html } from '../../components/blocks.tsx';
-import { CallBadge } from '../../components/calls.tsx';
+import { CallOutcome } from '../../components/calls.tsx';
 import { CheckboxField, SelectField, TextField } from '../../components/form.tsx';
-import { capitalize, displayText, formatMs } from '../../format.ts';
+import { capitalize, displayText } from '../../format.ts';
 import { ADD_CALL, CALL_KINDS, CALLS, EXPECT, expectationOf, OFFERED_CALLS, offeredCalls } from './call-values.ts';
 import { REMOVE, rowsOf, textIn } from './rows.ts';
 import type { FormState, Trial } from './state.ts';
@@ -19,10 +19,7 @@ function Outcome({ trial, index, action }: { trial: Trial | undefined; index: nu
   const shown = output?.json ? JSON.stringify(output.json, null, 2) : output?.text;
   return (
     <div class="stack tight">
-      <p>
-        <CallBadge call={call} /> {call.latencyMs !== null && <span class="muted">in {formatMs(call.latencyMs)}</span>}{' '}
-        {displayText(call.message ?? '')}
-      </p>
+      <CallOutcome call={call} />
       {shown && <CodeBlock text={displayText(shown, 2000)} />}
       {expectation && (
         <div class="actions">

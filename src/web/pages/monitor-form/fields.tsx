@@ -12,7 +12,7 @@ import { WindowFields } from './windows.tsx';
 export const SCOPE_NAMES: Record<DriftScope, string> = {
   names: 'Tools added or removed',
   breaking: 'Breaking and risky changes',
-  schemas: 'Any change of schema or of words',
+  schemas: 'Any change of schema or text',
   all: 'Any change, even cosmetic',
 };
 
@@ -263,7 +263,7 @@ export function MonitorFields(state: FormState): Html {
           <TextField
             name="timeout"
             label="Timeout (seconds)"
-            placeholder="15"
+            placeholder="15, or less for a short interval"
             hint="At most 60, and the interval less 3."
           />
         </div>

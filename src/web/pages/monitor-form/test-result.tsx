@@ -1,4 +1,4 @@
-import { StateBadge } from '../../components/badge.tsx';
+import { checkState, StateBadge } from '../../components/badge.tsx';
 import type { Html } from '../../components/blocks.tsx';
 import { CheckError, ServerFacts } from '../../components/check-report.tsx';
 import { ChoicesField } from '../../components/form.tsx';
@@ -18,7 +18,7 @@ export function TestResult({ trial, values }: { trial: Trial; values: URLSearchP
   return (
     <>
       <p>
-        <StateBadge state={status} />{' '}
+        <StateBadge state={checkState(status, trial.error?.code)} />{' '}
         <span class="muted">
           in {formatMs(trial.latencyMs)}, at <Time at={trial.checkedAt} as="seconds" />
         </span>

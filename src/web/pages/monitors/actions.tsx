@@ -1,7 +1,7 @@
 import { checkMonitorNow } from '../../../service/monitors/check-now.ts';
 import { deleteMonitor, updateMonitor } from '../../../service/monitors/manage.ts';
 import { getMonitor } from '../../../service/monitors/views.ts';
-import { STATES } from '../../components/badge.tsx';
+import { checkState, STATES } from '../../components/badge.tsx';
 import { confirmationRoutes } from '../../confirmation.tsx';
 import { displayText, formatMs } from '../../format.ts';
 import { type PageRoute, pageRoute } from '../../page-route.ts';
@@ -27,8 +27,8 @@ export const actionPages = [
     path: '/monitors/:id/check',
     access: 'session',
     async handle({ service, caller, params }) {
-      const { status, latencyMs, monitor } = await checkMonitorNow(service, caller, params.id);
-      const notice = `Checked in ${formatMs(latencyMs)}: ${STATES[status].label.toLowerCase()}.`;
+      const { status, error, latencyMs, monitor } = await checkMonitorNow(service, caller, params.id);
+      const notice = `Checked in ${formatMs(latencyMs)}: ${STATES[checkState(status, error?.code)].label.toLowerCase()}.`;
       return redirect(`/monitors/${monitor.id}`, { notice });
     },
   }),

@@ -3,10 +3,10 @@ import type { Uptime } from '../../../health/uptime.ts';
 import { type AudienceMember, audienceOf } from '../../../service/alerts/audience.ts';
 import { type MonitorDetail, monitorDetail } from '../../../service/monitors/detail.ts';
 import type { FailedCheck, MonitorView } from '../../../service/monitors/schemas.ts';
-import { STATES, StateBadge } from '../../components/badge.tsx';
+import { checkState, STATES, StateBadge } from '../../components/badge.tsx';
 import { Card, Figures, type Html, Live, PageHeading, Table, useLinkWith } from '../../components/blocks.tsx';
-import { CallTable } from '../../components/calls.tsx';
-import { Findings, ServerFacts, ServerSaid, Timings } from '../../components/check-report.tsx';
+import { CallOutcome } from '../../components/calls.tsx';
+import { ErrorDetail, Findings, ServerFacts, Timings } from '../../components/check-report.tsx';
 import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { LatencyChart } from '../../components/latency-chart.tsx';
@@ -40,7 +40,7 @@ const MAX_RECENT_ITEMS = 5;
 
 function describeCoverage({ checks, coveragePercent }: Uptime): string {
   const covered = checks > 0 && coveragePercent < 1 ? 'under 1' : Math.floor(coveragePercent);
-  return `${formatCount(checks, 'check')}, ${covered}% covered`;
+  return `${formatCount(checks, 'check')}${covered === 100 ? '' : `, ${covered}% covered`}`;
 }
 
 function Heading({ monitor }: { monitor: MonitorView }): Html {
@@ -94,8 +94,19 @@ function Calls({ monitor: { config, lastCheck } }: { monitor: MonitorView }): Ht
   const calls = lastCheck?.calls ?? [];
   const notMade = config.calls.map(({ name }) => name).filter((name) => !calls.some((call) => call.name === name));
   return (
-    <Card title="Calls" aside={lastCheck && ['As of ', <Time at={lastCheck.checkedAt} as="ago" />]}>
-      {calls.length > 0 && <CallTable calls={calls} />}
+    <Card
+      title="Calls"
+      aside={
+        lastCheck && (
+          <span>
+            Checked <Time at={lastCheck.checkedAt} as="ago" />
+          </span>
+        )
+      }
+    >
+      {calls.map((call) => (
+        <CallOutcome call={call} />
+      ))}
       {notMade.length > 0 && <p class="muted">The last check did not get to {displayText(notMade.join(', '), 400)}.</p>}
     </Card>
   );
@@ -112,7 +123,7 @@ function FailedChecks({ checks }: { checks: FailedCheck[] }): Html | null {
           displayText(withoutTokens(message ?? '')),
           ' ',
           <span class="rule">{code}</span>,
-          <ServerSaid detail={detail} />,
+          <ErrorDetail code={code} detail={detail} />,
         ],
         <span class="number">{formatMs(latencyMs)}</span>,
       ])}
@@ -179,7 +190,10 @@ function MonitorPage({
             [
               'Last check',
               lastCheck ? formatMs(lastCheck.latencyMs) : NONE,
-              lastCheck && [`${STATES[lastCheck.status].label}, `, <Time at={lastCheck.checkedAt} as="ago" />],
+              lastCheck && [
+                `${STATES[checkState(lastCheck.status, lastCheck.error?.code)].label}, `,
+                <Time at={lastCheck.checkedAt} as="ago" />,
+              ],
             ],
             uptimeOver(1),
             uptimeOver(7),

@@ -6,10 +6,10 @@ import { getIncident } from '../../../service/monitors/incidents.ts';
 import type { IncidentDetail, MonitorView } from '../../../service/monitors/schemas.ts';
 import { getMonitor } from '../../../service/monitors/views.ts';
 import { pageQuerySchema } from '../../../service/paging.ts';
-import { StateBadge } from '../../components/badge.tsx';
+import { checkState, StateBadge } from '../../components/badge.tsx';
 import { Card, Facts, type Html, Live, PageHeading, Pager, Table } from '../../components/blocks.tsx';
-import { CallTable } from '../../components/calls.tsx';
-import { Advice, ServerSaid } from '../../components/check-report.tsx';
+import { CallOutcome } from '../../components/calls.tsx';
+import { Advice, ErrorDetail } from '../../components/check-report.tsx';
 import { DeliveryTable } from '../../components/deliveries.tsx';
 import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { Time } from '../../components/time.tsx';
@@ -57,7 +57,7 @@ function attemptDetails({ status, code, message, detail, calls, toolsHash, proto
       displayText(reason),
       ' ',
       code && <span class="rule">{code}</span>,
-      !calls && <ServerSaid detail={detail} />,
+      !calls && <ErrorDetail code={code} detail={detail} />,
     ];
   return [
     toolsHash && ['Tool list ', <code>{toolsHash.slice(0, 8)}</code>],
@@ -69,7 +69,7 @@ function Attempts({ attempts }: { attempts: Attempt[] }): Html {
   const rows = attempts.map((attempt) => [
     <Time at={attempt.checkedAt} as="moment" />,
     attempt.location,
-    <StateBadge state={attempt.status} />,
+    <StateBadge state={checkState(attempt.status, attempt.code)} />,
     attemptDetails(attempt),
     <span class="number">{formatMs(attempt.latencyMs)}</span>,
   ]);
@@ -101,7 +101,9 @@ function Evidence({ incident, monitor }: IncidentProps): Html {
   const calls = attempts.findLast((attempt) => attempt.calls)?.calls;
   return (
     <Card title="Why this alert">
-      {calls && <CallTable calls={calls} />}
+      {calls?.map((call) => (
+        <CallOutcome call={call} />
+      ))}
       {attempts.length > 0 && <Attempts attempts={attempts} />}
       <p class="muted">{explainIncident(incident)}</p>
       {!endedAt && (
