@@ -40,7 +40,7 @@ test('log in, create a monitor, see it go down, read why, see drift and accept i
   await follow('link', 'Docs');
   await follow('link', 'Why this alert');
   expect(await page.getByRole('row', { name: /local.*Down.*503/ }).count()).toBe(3);
-  expect(await page.getByRole('row', { name: /Incident opened.*ops.*Delivered/ }).count()).toBe(1);
+  expect(await page.getByRole('row', { name: /Outage opened.*ops.*Delivered/ }).count()).toBe(1);
   await sees('18:04:00');
   await audit();
 

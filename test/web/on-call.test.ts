@@ -28,7 +28,7 @@ test('a server that fails during maintenance is not all clear', async () => {
   target.settings.intercept = failing;
   await runChecks(site, 3);
   expect(await text('/monitors')).toMatch(
-    /1 failing in maintenance, of 1 monitor\..* Maintenance docs .* The last check failed/,
+    /1 monitor failing in maintenance\..* Maintenance docs .* The last check failed/,
   );
   expect(await text()).toMatch(/docs Maintenance .* No incident opens during maintenance/);
 });
@@ -146,6 +146,21 @@ test('a failing call is shown on the monitor and its incident, and a blip among 
   await runChecks(site, 3);
   for (const page of [undefined, await incidentPath(monitored)])
     expect(await text(page)).toMatch(/search Failed .*Q3.*<b>database is down/);
+});
+
+test('drift names the call that it breaks', async () => {
+  const search = (modes) => ({
+    ...readOnlyTool('search'),
+    inputSchema: { type: 'object', properties: { mode: { enum: modes } } },
+  });
+  const calls = [{ name: 'deep search', tool: 'search', arguments: { mode: 'deep' } }];
+  const { site, target, path, text } = await startMonitored(
+    { tools: [search(['fast', 'deep'])], onCall: () => textResult('ok') },
+    { calls },
+  );
+  target.settings.tools = [search(['fast'])];
+  await runChecks(site, 3);
+  expect(await text(`${path}/accept`)).toMatch(/deep search.* monitor-call-broken/);
 });
 
 test("a redirect's target is shown to the owner, without what may be a token", async () => {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseDuration } from '../../src/base/duration.ts';
 import { MAX_PARAMETERS, parametersOf } from '../../src/web/components/parameters.ts';
 import { displayText, formatDuration, formatPercent } from '../../src/web/format.ts';
 import { sampleArguments } from '../../src/web/pages/monitor-form/sample-arguments.ts';
@@ -124,4 +125,8 @@ test.for([
 test('a schema that requires itself gives short arguments', () => {
   const schema = { type: 'object', properties: { a: { $ref: '#' }, b: { $ref: '#' } }, required: ['a', 'b'] };
   expect(JSON.stringify(sampleArguments(schema)).length).toBeLessThan(3000);
+});
+
+test.for([45_000, 5 * 60_000, 90 * 60_000, 26 * 3_600_000])('a duration of %i ms is read as it is printed', (ms) => {
+  expect(parseDuration(formatDuration(ms), 's')).toBe(ms);
 });

@@ -93,6 +93,7 @@ function Certificate({ issuer, expiresAt }: NonNullable<Check['tls']>): Html {
   );
 }
 
+const partName = (part: string): string => part.replace('resourceTemplates', 'resource templates');
 const countOrNothing = (count: number | null): string | null => (count ? formatNumber(count) : null);
 
 /** What a check learnt of the server. */
@@ -109,6 +110,8 @@ export function ServerFacts({ check }: { check: Check }): Html {
     ['Prompts', countOrNothing(check.promptCount)],
     ['Resources', countOrNothing(check.resourceCount)],
     ['Templates', countOrNothing(check.resourceTemplateCount)],
+    ['Not read', check.unreadable?.map(partName).join(', ')],
+    ['Only counted', check.countedOnly?.map(partName).join(', ')],
     ['Authorization', auth && authMethod(check)],
     ...(auth?.method === 'oauth' ? oauthRows(auth) : []),
     ['Certificate', tls && <Certificate {...tls} />],

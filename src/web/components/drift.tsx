@@ -70,6 +70,8 @@ function ChangeView({ change, withBadge }: { change: ItemChange; withBadge: bool
 function ItemView({ item, unticked }: { item: DriftItem; unticked: ReadonlySet<string> | undefined }): Html {
   const { id, part, label, action, changes } = item;
   const note = itemNote(item);
+  // Whoever accepts an item must be able to read all of it.
+  const maxChanges = unticked ? Infinity : MAX_CHANGES;
   const title = <code>{displayText(item.title, 200)}</code>;
   return (
     <li class={STATES[label].tone}>
@@ -89,11 +91,11 @@ function ItemView({ item, unticked }: { item: DriftItem; unticked: ReadonlySet<s
       {note && <p class="muted">{displayText(note)}</p>}
       {changes.length > 0 && (
         <ul class="changes">
-          {changes.slice(0, MAX_CHANGES).map((change) => (
+          {changes.slice(0, maxChanges).map((change) => (
             <ChangeView change={change} withBadge={change.label !== label} />
           ))}
-          {changes.length > MAX_CHANGES && (
-            <li class="muted">And {formatCount(changes.length - MAX_CHANGES, 'more change')}.</li>
+          {changes.length > maxChanges && (
+            <li class="muted">And {formatCount(changes.length - maxChanges, 'more change')}.</li>
           )}
         </ul>
       )}

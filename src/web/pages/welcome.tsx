@@ -9,6 +9,8 @@ import { attempt, redirect } from '../respond.ts';
 import { loginView } from './login.tsx';
 import { FirstMonitor } from './monitors/overview.tsx';
 
+const USED_LINK_NOTICE = 'That link works only once, and you are logged in. If you need a key, make one under Keys.';
+
 export const welcomePages = [
   pageRoute({
     path: '/welcome',
@@ -17,7 +19,8 @@ export const welcomePages = [
       // The link works once, so a HEAD request must not use it up.
       if (request.method === 'HEAD') return new Response(null, { headers: { 'cache-control': 'no-store' } });
       const { value: key, problem } = await attempt(service, () => redeemLoginLink(service, query.token ?? ''));
-      if (problem) return existingSession ? redirect('/monitors') : loginView('/monitors', problem);
+      if (problem)
+        return existingSession ? redirect('/monitors', { notice: USED_LINK_NOTICE }) : loginView('/monitors', problem);
       const token = await startSession(service, key);
       const cookie = sessionCookie(service, request, token);
       // The demo has printed a key already.

@@ -20,7 +20,7 @@ function pausePage(verb: 'pause' | 'resume', notice: string): PageRoute {
 }
 
 export const actionPages = [
-  pausePage('pause', 'Paused. Nothing is checked until you resume.'),
+  pausePage('pause', 'Paused.'),
   pausePage('resume', 'Resumed.'),
   pageRoute({
     method: 'post',

@@ -30,7 +30,7 @@ const KIND_EXPLANATIONS: Record<IncidentKind, string> = {
   drift: 'It is not downtime. It closes when you accept the change, or when the server goes back.',
   slow: 'The server answers, but slowly, so it is not downtime. It closes after two checks in time.',
   unstable: 'Only the time of the failed checks counts as downtime. It closes after 20 good checks in a row.',
-  blind: 'The checks cannot see the server, so it is not downtime. It closes after two good checks.',
+  blind: 'The checks cannot see all of the server, so it is not downtime. It closes after two good checks.',
 };
 
 const NO_RESULT_REASONS: Partial<Record<Attempt['status'], string>> = {

@@ -20,9 +20,12 @@ function describeUnhealthy(counts: Counts): string {
 }
 
 function headline(counts: Counts, failingInMaintenance: number): string {
-  const inMaintenance = failingInMaintenance > 0 ? `${formatNumber(failingInMaintenance)} failing in maintenance` : '';
-  const unhealthy = [describeUnhealthy(counts), inMaintenance].filter(Boolean).join(', ');
-  if (unhealthy) return `${unhealthy}, of ${formatCount(totalOf(counts), 'monitor')}.`;
+  const unhealthy = describeUnhealthy(counts);
+  const troubles = [
+    unhealthy && `${unhealthy}, of ${formatCount(totalOf(counts), 'monitor')}.`,
+    failingInMaintenance > 0 && `${formatCount(failingInMaintenance, 'monitor')} failing in maintenance.`,
+  ].filter(Boolean);
+  if (troubles.length > 0) return troubles.join(' ');
   if (counts.pending > 0) return `Waiting for ${formatCount(counts.pending, 'monitor')} to be judged or authorized.`;
   return counts.up > 0 ? 'All clear: every running monitor is up.' : 'Every monitor is paused.';
 }
