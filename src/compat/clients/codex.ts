@@ -1,3 +1,4 @@
+import * as openings from '../conditions/openings.ts';
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import * as protocol from '../conditions/protocol.ts';
@@ -27,7 +28,6 @@ export const codex: Client = {
   name: 'Codex CLI',
   version: `${VERSION}, default mode`,
   stateless: 'no',
-  firstPageOnly: true,
   oauth: { cimd: ['none'] },
   basis: DOCS,
   openings: {
@@ -41,7 +41,7 @@ export const codex: Client = {
       accept: 'text/event-stream, application/json',
       acceptEncoding: 'gzip',
       decodes: ['gzip', 'zstd'],
-      getStream: 'with-session',
+      getStream: 'with-session', keepsFirstSessionId: true,
     },
   },
   rules: [
@@ -56,25 +56,22 @@ export const codex: Client = {
     ...cite(
       source('rmcp-client/src/protocol_mode.rs'),
       ['cx-revision', protocol.noHandshake, 'server', 'offers 2025-06-18 in its default mode, and cannot connect'],
-      [
-        'cx-offer',
-        protocol.rejectsRevision('2025-06-18'),
-        'unknown',
-        'offers that revision; what it then does is not known',
-      ],
     ),
-    ...cite(report('2026-06-18', 'openai/codex#28858'), [
-      'cx-page',
-      [protocol.laterPages, protocol.laterPageFails, protocol.cursorLoop],
-      'tool',
-      'reads only the first page',
-    ]),
+    ...cite(
+      RUN,
+      ['cx-page', protocol.laterPages, 'lifted', 'read only the first page in mid-2026'],
+      ['cx-page-fails', [protocol.laterPageFails, protocol.cursorLoop, protocol.emptyCursorAsEnd, protocol.emptyCursorRefused, protocol.morePagesThan(100)], 'server'],
+      ['cx-handshake', [protocol.demandsVersionHeader, protocol.notificationGets200], 'server', 'cannot connect'],
+      ['cx-framing', [protocol.wrongContentType, protocol.byteOrderMark, protocol.batchedReply], 'server'],
+      ['cx-http', [protocol.repeatedContentType, openings.headersTooLarge, openings.unaskedContinue], 'fine'],
+      ['cx-nulls', [protocol.nullCursor, protocol.malformedListMeta], 'fine'],
+      ['cx-output', [schemas.outputNotObject, schemas.outputNotCompiling], 'fine', 'lists the tool all the same'],
+    ),
     ...cite(
       source('codex-mcp/src/pagination.rs'),
       ['cx-bounds', tools.moreToolsThan(2048), 'server'],
       ['cx-bounds-1024', tools.moreToolsThan(1024), 'lifted', 'once loaded no tools'],
     ),
-    ...cite(report('2026-09-13', 'Leantime/leantime#3785'), ['cx-notify', protocol.notificationGets200, 'server']),
     ...cite(report('2026-08-17', 'openai/codex#38944'), ['cx-issuer', auth.issuerNotExact, 'sign-in']),
     ...cite(source('codex-mcp/src/tools.rs'), ['cx-duplicate', tools.duplicateName, 'tool', 'skips the later ones']),
     ...cite(source('tools/src/json_schema/compaction.rs'), [

@@ -20,7 +20,7 @@ const OPENING: Opening = {
   listParams: { _meta: {} },
   acceptEncoding: 'gzip, deflate',
   decodes: ['gzip', 'deflate'],
-  getStream: 'with-session',
+  getStream: 'with-session', keepsFirstSessionId: true,
 };
 
 function setup(connection: Connection): Setup {

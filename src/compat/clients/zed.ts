@@ -17,7 +17,7 @@ export const zed: Client = {
   firstPageOnly: true,
   oauth: { cimd: true },
   basis: TRANSPORT,
-  openings: { source: NOTES, handshake: MINIMAL_OPENING },
+  openings: { source: NOTES, handshake: { ...MINIMAL_OPENING, keepsFirstSessionId: false } },
   rules: [
     ...cite(
       TRANSPORT,

@@ -16,7 +16,6 @@ const sizeOf = (headers: HeaderMap): number =>
 
 /** Sends HTTP requests with one client's headers, and notes what in the replies would trouble a client. */
 class OpeningLink extends HttpLink {
-  /** Clients take the newest that they were given, where the check itself keeps the first. */
   private sessionId: string | undefined;
 
   constructor(
@@ -27,7 +26,7 @@ class OpeningLink extends HttpLink {
   }
 
   override async send(request: Parameters<HttpLink['send']>[0]): Promise<Exchange> {
-    const { accept, acceptEncoding, decodes } = this.opening;
+    const { accept, acceptEncoding, decodes, keepsFirstSessionId } = this.opening;
     const { method, headers } = request;
     headers['accept-encoding'] = acceptEncoding;
     if (accept && method === 'POST') headers.accept = accept;
@@ -35,7 +34,7 @@ class OpeningLink extends HttpLink {
     const reply = await super.send(request);
     if (method !== 'POST') return reply;
 
-    this.sessionId = reply.headers['mcp-session-id'] ?? this.sessionId;
+    if (!this.sessionId || !keepsFirstSessionId) this.sessionId = reply.headers['mcp-session-id'] ?? this.sessionId;
     if (reply.hadContinue) this.state.addFinding('unasked-continue');
     if (sizeOf(reply.headers) > MAX_HEADER_BYTES) this.state.addFinding('headers-too-large');
     const codings = reply.headers['content-encoding']?.toLowerCase().split(/\s*,\s*/) ?? [];

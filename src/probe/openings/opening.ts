@@ -24,6 +24,8 @@ export const openingSchema = z.object({
   decodes: z.array(z.string()),
   /** It leaves `MCP-Protocol-Version` out of the requests after `initialize`. */
   omitsVersionHeader: z.boolean().optional(),
+  /** Other clients take the newest `Mcp-Session-Id` that they were sent. */
+  keepsFirstSessionId: z.boolean().optional(),
   /** When it opens the GET stream. */
   getStream: z.enum(['always', 'with-session', 'never']),
 });

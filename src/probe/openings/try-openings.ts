@@ -32,6 +32,7 @@ function controlFor(revision: string, { handshake }: Observation['evidence']): O
     acceptEncoding: 'gzip, br',
     decodes: ['gzip', 'deflate', 'br'],
     getStream: 'never',
+    keepsFirstSessionId: true,
   };
 }
 
