@@ -7,11 +7,14 @@ const INTRODUCTION = `# Will it work in my client?
 
 <!-- Written by \`npm run generate\` from src/compat/. -->
 
-\`connect\` makes one thorough check without credentials, and judges what it saw by the rules on this page.
+\`connect\` makes a thorough check, sends the server what each client sends when it connects, and judges what it saw
+by the rules on this page.
 
 \`\`\`sh
 mcp-lookout connect mcp.example.com/mcp                        # every client
 mcp-lookout connect mcp.example.com/mcp --client claude-code   # one, with the command that adds the server
+mcp-lookout connect mcp.example.com/mcp -H "Authorization: Bearer $TOKEN"
+mcp-lookout connect -- node server.js                          # a stdio server
 curl -s localhost:8787/v1/connect -d '{"url": "https://mcp.example.com/mcp", "client": "codex"}'
 \`\`\`
 
@@ -23,6 +26,22 @@ const { clients } = await connect('https://mcp.example.com/mcp', { clients: ['cu
 The MCP tool is \`connect_check\`. The service counts the check against the quota and stores nothing of it. The command
 exits with 1 when a client \`fails\`, unless the server is down; otherwise its status is that of [\`check\`](cli.md).
 
+A server that wants credentials shows nothing of its session or its tools without them, so no client gets \`works\`.
+Pass a token with \`-H\`, or run \`mcp-lookout login\` first. \`connect\` then judges the tools with your credentials, and
+the way to authorize without them. It does not register a client: it reads what the authorization server advertises.
+
+## What is sent
+
+A client's **opening** is what it sends up to its first \`tools/list\`: the revision and capabilities that it offers, its
+request ids, parameters and headers, and the GET for the event stream. Each client's section below gives its opening and
+where that comes from. Each distinct opening is sent in a session of its own, three at a time, and on stdio to a process
+of its own. \`User-Agent\` and \`clientInfo\` keep our own name, so a server that goes by the client's name is not found out.
+
+An opening that fails is sent once more, alone. The failure counts only if it happens again while our own minimal
+opening still works. If the server throttles the check or takes no further session, or the time runs out, the opening
+counts as not tried and the verdict is \`unknown\`. All openings together get one more timeout. We do not ask for zstd,
+which we cannot decode.
+
 ## The result
 
 It is a check's result with \`clients\`, one entry for each:
@@ -31,22 +50,28 @@ It is a check's result with \`clients\`, one entry for each:
 |---|---|
 | \`id\`, \`name\`, \`version\` | The client, and the version that its rules describe |
 | \`verdict\` | See below |
-| \`reasons\` | The most severe first: \`rule\`, \`effect\`, \`message\`, \`fix\`, the \`tools\` (up to 20) or \`document\` at fault, \`source\`, \`date\`, \`strength\` |
+| \`reasons\` | The most severe first: \`rule\`, \`effect\`, \`message\` (also in two parts, as \`problem\` and \`consequence\`), \`fix\`, the \`tools\` (up to 20) or \`document\` at fault, \`source\`, \`date\`, \`strength\` |
 | \`signIn\` | \`none\`, \`token\`, \`cimd\` (client ID metadata document), \`dcr\` (dynamic registration), \`client_id\` (bring your own), or null |
 | \`setup\`, \`setupFormat\`, \`setupHint\` | The command or snippet; \`shell\`, \`json\`, \`toml\`, \`typescript\`, \`python\` or \`text\`; where it goes |
 
 | Verdict | When |
 |---|---|
-| \`works\` | No rule stands in the way. Behind OAuth this covers only connecting and authorizing: the tools cannot be seen, and registration is advertised, not tried |
+| \`works\` | The server took the client's opening, and no rule stands in the way |
 | \`needs_setup\` | You must bring a token or a client id, switch on an option, or give a hosted client a public URL in place of a local one |
 | \`partial\` | Tools are lost (\`tool\`) or cut (\`cut\`) |
 | \`fails\` | No tools load (\`server\`), the model request fails (\`request\`), or authorization cannot finish (\`sign-in\`) |
-| \`unknown\` | Such a failure is only reported; or the server does something that stops another client, and nothing is known for this one; or the check was cut short |
+| \`unknown\` | Such a failure is only reported; or the server does something that stops another client, and nothing is known for this one; or the opening could not be tried |
 
-Only a rule of strength \`code\` (the client's source) or \`doc\` (its vendor's word) says \`fails\`. One of strength
-\`report\` (an issue) or \`2nd\` (a third party's quotation) says "it is reported". A limit that was \`lifted\` never fires.
-The tests run both TypeScript SDKs against every test server and require the same outcome, or \`unknown\` where a
-check cannot see it. The tests run no other client.
+Only a rule of strength \`code\` (the client's source, or a run of it) or \`doc\` (its vendor's word) says \`fails\`, or
+counts as [drift](drift.md). One of strength \`report\` (an issue) or \`2nd\` (a third party's quotation) says "it is
+reported", and one of strength \`inference\` is our own. A limit that was \`lifted\` never fires.
+
+| Client | Its verdicts are tested against the real client |
+|---|---|
+| TypeScript SDK 1 and 2 | On every test server, through authorization, listing and a call |
+| Claude Code, Codex CLI, opencode | For connecting and listing, on servers that are picky about what a client sends. What they do with a tool in a model request is not tested |
+| Gemini CLI | For connecting only, since it lists tools only with an account |
+| The others | No |
 
 The setup names the server after its own name, cut to 20 letters, digits and hyphens; limits on tool names count that
 name. It shows \`?YOUR_QUERY\` in place of a query string. Commands are quoted for a POSIX shell.
@@ -83,11 +108,32 @@ const STATELESS_WORDS: Record<Client['stateless'], string> = {
   unknown: 'Whether it speaks 2026-07-28 is not known.',
 };
 
+function openingTable({ openings: { source, handshake, stateless } }: Client): string {
+  const json = (value: unknown): string => (value === undefined ? 'none' : `\`${JSON.stringify(value)}\``);
+  const rows = [
+    ['Offers', [stateless?.revision, handshake.revision].filter(Boolean).join(', then ')],
+    ['Capabilities', json(handshake.capabilities)],
+    [
+      'First request id',
+      [stateless, handshake].flatMap((opening) => (opening ? json(opening.ids[0]) : [])).join(', then '),
+    ],
+    ['Parameters of `tools/list`', json(handshake.listParams)],
+    ['Sends `MCP-Protocol-Version`', handshake.omitsVersionHeader ? 'no' : 'yes'],
+    ['Decodes', handshake.decodes.join(', ')],
+    ['Opens the GET stream', handshake.getStream.replace('with-session', 'if it has a session id')],
+    ['Source', `\`${source.strength}\` ${cell(source.source)} (${source.date})`],
+  ];
+  return ['| Opening | |', '|---|---|', ...rows.map((row) => `| ${row.join(' | ')} |`)].join('\n');
+}
+
 function section(client: Client): string {
   const gaps = unknownRulesFor(client).map(({ id }) => id.slice(GAP_PREFIX.length));
   return `## ${client.name}
 
 \`${client.id}\`: ${client.version}. ${STATELESS_WORDS[client.stateless]}
+${client.dialects ?? 'Which JSON Schema dialect it validates with is not known.'}
+
+${openingTable(client)}
 
 ${ruleTable(client.rules)}
 

@@ -30,6 +30,8 @@ export interface Client extends ClientTraits {
   basis: Citation;
   /** What it sends when it connects, in each era that it speaks. */
   openings: { source: Citation; handshake: Opening; stateless?: Opening };
+  /** A sentence on the JSON Schema dialects that it validates with, where that is known. The rules apply them. */
+  dialects?: string;
   rules: readonly Rule[];
   setup(connection: Connection): Setup;
   /** Absent for a client that cannot start a command. */

@@ -9,8 +9,7 @@ import type { ServerProfile } from './server-profile.ts';
  * How a server behaves toward clients, apart from what it lists. It is small JSON that stays the same from check to
  * check, so a lock file can hold it. It holds facts and not verdicts, so that newer rules judge both sides alike.
  */
-export interface ConnectionFacts
-  extends Pick<Evidence, 'eras' | 'discover' | 'handshake' | 'olderOffer' | 'notificationStatus'> {
+export interface ConnectionFacts extends Pick<Evidence, 'eras' | 'discover' | 'notificationStatus'> {
   transport: Transport;
   /** Ids, sorted. */
   findings: string[];
@@ -25,8 +24,6 @@ const FAULTLESS: ConnectionFacts = {
   transport: 'streamable-http',
   eras: { stateless: 'unsupported', handshake: 'works' },
   discover: 'unsupported',
-  handshake: null,
-  olderOffer: null,
   notificationStatus: 202,
   findings: [],
   laterPages: [],
@@ -39,14 +36,12 @@ const TRANSIENT_FINDING = /^(slow-first-response|tls-.*|rate-limited|session-los
 /** Null unless the check read the tools. Only a thorough check sees all the facts. */
 export function connectionFactsOf({ result, evidence, list }: Observation): ConnectionFacts | null {
   if (!list || !result.transport) return null;
-  const { eras, discover, handshake, olderOffer, notificationStatus, pages, openings = {} } = evidence;
+  const { eras, discover, notificationStatus, pages, openings = {} } = evidence;
   const laterTools = pages.length > 1 ? list.read().slice(pages[0]) : [];
   return {
     transport: result.transport,
     eras,
     discover,
-    handshake,
-    olderOffer,
     notificationStatus,
     findings: result.findings.flatMap(({ id }) => (TRANSIENT_FINDING.test(id) ? [] : id)).sort(),
     laterPages: laterTools.map(({ name }) => name).sort(),
@@ -78,6 +73,7 @@ export function profileOfSnapshot(snapshot: Snapshot, facts?: ConnectionFacts): 
     },
     evidence: {
       ...evidence,
+      handshake: null,
       greeting: null,
       eventStreamGated: false,
       instructions: snapshot.instructions ?? null,

@@ -13,7 +13,12 @@ export const TYPESCRIPT_SDK_OPENING: Opening = {
 };
 
 /** For a client of which little is public: beyond what is known of it, this asks nothing of a server. */
-export const MINIMAL_OPENING: Opening = { ...TYPESCRIPT_SDK_OPENING, ids: [1, 2], getStream: 'never', keepsFirstSessionId: true };
+export const MINIMAL_OPENING: Opening = {
+  ...TYPESCRIPT_SDK_OPENING,
+  ids: [1, 2],
+  getStream: 'never',
+  keepsFirstSessionId: true,
+};
 
 export const MCP_APPS = { extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } } };
 

@@ -116,11 +116,6 @@ export interface Evidence {
   discover: EraOutcome | null;
   /** The revision that `initialize` settled on, and the one that was offered then. */
   handshake: { offered: string; answered: string } | null;
-  /**
-   * The outcome of offering 2025-06-18 to a server that had negotiated a newer revision. Only a thorough check tries
-   * it.
-   */
-  olderOffer: 'accepted' | 'newer' | 'refused' | null;
   /** The result of `initialize`. The key is part of the stored format. */
   greeting: JsonObject | null;
   /** POST found no route, and the GET of HTTP+SSE was asked for credentials. */

@@ -40,7 +40,6 @@ export class ProbeState {
     eras: { stateless: null, handshake: null },
     discover: null,
     handshake: null,
-    olderOffer: null,
     greeting: null,
     eventStreamGated: false,
     notificationStatus: null,

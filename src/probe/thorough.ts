@@ -1,10 +1,10 @@
 import { NetError, OverloadedError } from '../net/errors.ts';
-import { Failure, Refusal } from './failure.ts';
+import { Failure } from './failure.ts';
 import { initialize, listInSession, pointsToStateless, startHandshake } from './handshake.ts';
 import type { OpenedChannel } from './negotiate.ts';
 import type { EraOutcome } from './observation.ts';
 import type { Listing, ProbeState } from './probe-state.ts';
-import { outcomeOf, refusesRevision } from './refusals.ts';
+import { outcomeOf } from './refusals.ts';
 import { discover, isDiscovery, offersTools, openStateless, readDiscoverResult } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
 
@@ -103,9 +103,7 @@ async function tryOtherOffers(state: ProbeState, link: Link, settled: string): P
     state.addFinding('id-zero-refused');
   if (settled <= OLDER_REVISION) return;
   const response = await negotiatedRevision(state, link, OLDER_REVISION);
-  if (typeof response === 'string') state.evidence.olderOffer = response > OLDER_REVISION ? 'newer' : 'accepted';
-  else if (response instanceof Refusal && refusesRevision(response)) state.evidence.olderOffer = 'refused';
-  if (state.evidence.olderOffer === 'newer') state.addFinding('version-newer-than-offered');
+  if (typeof response === 'string' && response > OLDER_REVISION) state.addFinding('version-newer-than-offered');
 }
 
 async function tryAll(state: ProbeState, link: Link, opening: OpenedChannel): Promise<void> {

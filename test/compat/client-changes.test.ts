@@ -51,5 +51,5 @@ test('with the facts of two thorough checks, a dropped handshake and a new secon
   expect(since(modern).severity).toBe('risky');
   expect(changeOf(since(modern), 'codex')).toMatchObject({ before: 'works', after: 'fails' });
   expect(changeOf(since(modern), 'claude-code')).toBeUndefined();
-  expect(changeOf(since(paged), 'codex')).toMatchObject({ after: 'partial', reasons: [{ tools: ['fetch'] }] });
+  expect(changeOf(since(paged), 'gemini-cli')).toMatchObject({ after: 'partial', reasons: [{ tools: ['fetch'] }] });
 });

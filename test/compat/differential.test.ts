@@ -52,7 +52,7 @@ async function expectAgreement(expect, start, { waits = false, callsFail = false
   const result = await judge(start, { clients: SDK_CLIENTS, timeoutMs: timeout });
   const [one, two] = [result.by['typescript-sdk-1'], result.by['typescript-sdk-2']];
   const real = await Promise.all([one, two].map((client) => realVerdict(start, result, client, timeout)));
-  // Listing cannot show that calls would be refused: schemas.test.ts does.
+  // Listing cannot show that calls would be refused: calls.test.ts does.
   if (callsFail && real[1] !== 'fails') real[1] = 'partial';
   const why = JSON.stringify([result.status, one.reasons, two.reasons].flat().map((it) => it.message ?? it));
   expect([one, two].map(claimOf), why).toEqual(real);

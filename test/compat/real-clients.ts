@@ -16,18 +16,19 @@ const NO_TELEMETRY = {
   NO_COLOR: '1',
 };
 
+const PLATFORM = `${process.platform}-${process.arch}`;
 const line = (message) => `${JSON.stringify(message)}\n`;
 const byName = (servers, entryOf) => Object.fromEntries(servers.map(({ name, url }) => [name, entryOf(url)]));
 
 /** `files` configures the client with every server. `connected` reads from its output whether one of them works. */
 export const REAL_CLIENTS = {
   'claude-code': {
-    command: ['claude', 'mcp', 'list'],
+    command: [`@anthropic-ai/claude-code-${PLATFORM}/claude`, 'mcp', 'list'],
     files: (servers) => ({ '.claude.json': { mcpServers: byName(servers, (url) => ({ type: 'http', url })) } }),
     connected: (output, name) => new RegExp(`^${name}: .* - ✔ Connected$`, 'm').test(output),
   },
   codex: {
-    command: ['codex', 'app-server'],
+    command: ['.bin/codex', 'app-server'],
     files: (servers) => ({
       '.codex/config.toml': `[analytics]\nenabled = false\n${servers.map(({ name, url }) => `[mcp_servers.${name}]\nurl = "${url}"\n`).join('')}`,
     }),
@@ -42,12 +43,12 @@ export const REAL_CLIENTS = {
     },
   },
   opencode: {
-    command: ['opencode', 'mcp', 'list'],
+    command: [`opencode-${PLATFORM}/bin/opencode`, 'mcp', 'list'],
     files: (servers) => ({ 'opencode.json': { mcp: byName(servers, (url) => ({ type: 'remote', url })) } }),
     connected: (output, name) => output.includes(`✓ ${name} `),
   },
   'gemini-cli': {
-    command: ['gemini', 'mcp', 'list'],
+    command: ['.bin/gemini', 'mcp', 'list'],
     files: (servers) => ({
       '.gemini/settings.json': {
         mcpServers: byName(servers, (url) => ({ type: 'http', url })),
@@ -68,7 +69,11 @@ export async function runRealClient(id, servers) {
     writeFileSync(join(home, path), typeof content === 'string' ? content : JSON.stringify(content));
   }
   const env = { PATH: process.env.PATH, HOME: home, ...NO_TELEMETRY };
-  const child = spawn(command[0], command.slice(1), { cwd: home, env, timeout: 240_000 });
+  const child = spawn(join(process.env.REAL_CLIENTS, 'node_modules', command[0]), command.slice(1), {
+    cwd: home,
+    env,
+    timeout: 240_000,
+  });
   let output = '';
   child.stdin.write(input);
   if (!endsWith) child.stdin.end();

@@ -33,15 +33,18 @@ async function judgeInPublic(start, { addresses = ['93.184.216.34'], ...settings
   return Object.fromEntries(judgeClients(moved).map((client) => [client.id, client]));
 }
 
-/** The verdict, and the rule that gave it. */
-const gist = ({ verdict, reasons }) => (verdict === 'works' ? verdict : `${verdict} ${reasons[0].rule}`);
+/** The verdict, and the rule that gave it. `authorizes`: nothing is in doubt but what lies behind the authorization. */
+function gist({ verdict, reasons }) {
+  if (verdict === 'works') return verdict;
+  return verdict === 'unknown' && reasons[0].rule === 'tools-unseen' ? 'authorizes' : `${verdict} ${reasons[0].rule}`;
+}
 const all = (expected) => Object.fromEntries(CLIENT_IDS.map((id) => [id, expected]));
 
 const CASES = [
   [
     'a resource with a slash too many',
     wild('prm-resource-slash'),
-    { claude: 'fails cl-resource', vscode: 'unknown vs-resource', 'python-sdk': 'works' },
+    { claude: 'fails cl-resource', vscode: 'unknown vs-resource', 'python-sdk': 'authorizes' },
   ],
   ['a plain server', both(), all('works')],
   ['a server that is down', wild('net-refused'), all('fails down')],
@@ -61,10 +64,10 @@ const CASES = [
   [
     'only 2025-11-25',
     both({ era: 'handshake', revisions: ['2025-11-25'] }),
-    { 'gemini-cli': 'fails ge-revision', codex: 'unknown cx-offer', vscode: 'works' },
+    { 'gemini-cli': 'works', codex: 'works', vscode: 'works' },
   ],
-  ['only HTTP+SSE', wild('old-sse-only'), { ...all('works'), codex: 'fails cx-sse' }],
-  ['a 200 for the notification', wild('notif-200'), { ...all('works'), codex: 'unknown cx-notify' }],
+  ['only HTTP+SSE', wild('old-sse-only'), { ...all('works'), codex: 'fails cx-sse', zed: 'fails zed-sse' }],
+  ['a 200 for the notification', wild('notif-200'), { ...all('works'), codex: 'fails cx-handshake' }],
   [
     'a 500 for the probe',
     wild('era-500'),
@@ -72,7 +75,7 @@ const CASES = [
       'openai-api': 'unknown api-probe-500',
       'python-sdk': 'works',
       codex: 'works',
-      'claude-code': 'unknown unknown-probe-5xx',
+      'claude-code': 'works',
     },
   ],
   [
@@ -81,7 +84,7 @@ const CASES = [
     {
       'claude-code': 'works',
       claude: 'partial cl-page',
-      codex: 'partial cx-page',
+      codex: 'works',
       cursor: 'partial cu-page',
       'gemini-cli': 'partial ge-page',
       windsurf: 'unknown unknown-pages',
@@ -90,12 +93,12 @@ const CASES = [
   [
     'a bad tool on page two',
     both({ pageSize: 1, tools: [tool('a'), { name: 'b' }] }),
-    { 'gemini-cli': 'partial ge-page', 'python-sdk': 'fails py-root-type', 'claude-code': 'unknown cc-root-type' },
+    { 'gemini-cli': 'partial ge-page', 'python-sdk': 'fails py-root-type', 'claude-code': 'fails cc-root-type' },
   ],
   [
     'a null cursor',
     wild('page-null'),
-    { 'gemini-cli': 'fails ge-list-shape', 'claude-code': 'unknown cc-null-cursor', 'python-sdk': 'works' },
+    { 'gemini-cli': 'fails ge-list-shape', 'claude-code': 'works', 'python-sdk': 'works' },
   ],
   ['80 tools, past a lifted limit', both({ tools: many(80) }), all('works')],
   [
@@ -185,22 +188,22 @@ const CASES = [
   [
     'sound OAuth',
     wild('auth-oauth'),
-    { ...all('works'), 'openai-api': 'needs_setup api-auth', windsurf: 'unknown ws-oauth' },
+    { ...all('authorizes'), 'openai-api': 'needs_setup api-auth', windsurf: 'unknown ws-oauth' },
   ],
   [
     'metadata documents without public clients',
     metadata({ client_id_metadata_document_supported: true }),
-    { 'claude-code': 'works', vscode: 'works', claude: 'needs_setup cl-cimd', codex: 'needs_setup cx-cimd' },
+    { 'claude-code': 'authorizes', vscode: 'authorizes', claude: 'needs_setup cl-cimd', codex: 'needs_setup cx-cimd' },
   ],
   [
     'metadata documents with them',
     metadata({ client_id_metadata_document_supported: true, token_endpoint_auth_methods_supported: ['none'] }),
-    { claude: 'works', chatgpt: 'works', codex: 'works', 'gemini-cli': 'needs_setup ge-client' },
+    { claude: 'authorizes', chatgpt: 'authorizes', codex: 'authorizes', 'gemini-cli': 'needs_setup ge-client' },
   ],
   [
     'no PKCE field',
     metadata({ registration_endpoint: 'https://a.example/register', code_challenge_methods_supported: undefined }),
-    { claude: 'unknown cl-pkce', chatgpt: 'unknown gpt-pkce', 'gemini-cli': 'works', 'python-sdk': 'works' },
+    { claude: 'unknown cl-pkce', chatgpt: 'unknown gpt-pkce', 'gemini-cli': 'authorizes', 'python-sdk': 'authorizes' },
   ],
   [
     'machine grants only',
@@ -210,14 +213,14 @@ const CASES = [
   [
     'a bare origin as the resource',
     wild('prm-resource-origin'),
-    { claude: 'unknown cl-resource-origin', 'gemini-cli': 'fails ge-resource', 'python-sdk': 'works' },
+    { claude: 'unknown cl-resource-origin', 'gemini-cli': 'fails ge-resource', 'python-sdk': 'authorizes' },
   ],
   [
     'an issuer that differs by a slash',
     wild('as-issuer-slash'),
-    { 'python-sdk': 'fails py-issuer', codex: 'unknown cx-issuer', vscode: 'works' },
+    { 'python-sdk': 'fails py-issuer', codex: 'unknown cx-issuer', vscode: 'authorizes' },
   ],
-  ['web pages at the discovery paths', wild('prm-html-open'), { ...all('works'), claude: 'unknown cl-phantom' }],
+  ['web pages at the discovery paths', wild('prm-html-open'), { ...all('authorizes'), claude: 'unknown cl-phantom' }],
 ];
 
 describe.concurrent('verdicts', () => {
@@ -277,7 +280,7 @@ describe.concurrent('whatever the server does', () => {
       for (const { verdict, reasons } of result.clients) {
         if (verdict === 'fails') expect(['code', 'doc']).toContain(reasons[0].strength);
         for (const { strength, effect, message } of reasons) {
-          if (!['code', 'doc'].includes(strength) && effect !== 'unknown') expect(message).toContain('reported');
+          if (!['code', 'doc'].includes(strength) && effect !== 'unknown') expect(message).toMatch(/reported|We infer/);
         }
       }
       const stored = {

@@ -55,16 +55,16 @@ async function listPages(client, tools, options) {
 }
 
 /**
- * What a real client makes of a server: `{ tools, error, authorized }`. `kind` is 'v1', 'v2', or 'v2-auto' for
+ * What a real client makes of a server: `{ tools, refusedCalls, error, authorized }`. `kind` is 'v1', 'v2', or 'v2-auto' for
  * version 2 with 2026-07-28 switched on.
  */
 export async function runSdk(
   kind,
   server,
-  { sse = false, oauth = false, clientId = undefined, timeout = 60_000 } = {},
+  { sse = false, oauth = false, clientId = undefined, callsTools = false, timeout = 60_000 } = {},
 ) {
   const sdk = kind === 'v1' ? v1 : v2;
-  const outcome = { tools: [], error: null, wasRedirected: false, authorized: false };
+  const outcome = { tools: [], refusedCalls: [], error: null, wasRedirected: false, authorized: false };
   const dispatcher = new Agent({ connect: { ca: server.ca } });
   const options = {
     fetch: confinedFetch(server, dispatcher),
@@ -80,6 +80,9 @@ export async function runSdk(
     await client.connect(transport, { timeout });
     if (kind !== 'v1') outcome.tools = (await client.listTools(undefined, { timeout })).tools;
     else if (client.getServerCapabilities().tools) await listPages(client, outcome.tools, { timeout });
+    for (const { name } of callsTools ? outcome.tools : []) {
+      await client.callTool({ name, arguments: {} }).catch(() => outcome.refusedCalls.push(name));
+    }
   }
   // The SDKs put no timeout on a notification, or on the opening of an event stream.
   const stuck = new Promise((_, reject) => {

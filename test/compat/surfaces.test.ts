@@ -52,9 +52,9 @@ describe('the command', () => {
   });
 });
 
-test('the library takes no credentials and no empty list', async () => {
+test('the library takes no calls and no empty list', async () => {
   const server = await mcpServer();
-  for (const options of [{ headers: { authorization: 'a' } }, { clients: [] }, { clients: 'codex' }]) {
+  for (const options of [{ calls: [{ tool: 'search' }] }, { clients: [] }, { clients: 'codex' }]) {
     await expect(connect(server.url, options)).rejects.toThrow(InputError);
   }
   expect(server.requests).toEqual([]);

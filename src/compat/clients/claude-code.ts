@@ -1,6 +1,8 @@
 import type { Opening } from '../../probe/openings/opening.ts';
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
+import { inHandshake, inStateless } from '../conditions/condition.ts';
+import * as openings from '../conditions/openings.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
@@ -26,6 +28,7 @@ const OPENING: Opening = {
   ...TYPESCRIPT_SDK_OPENING,
   capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
   clientInfoFields: ['title', 'description'],
+  keepsFirstSessionId: true,
   acceptEncoding: 'identity',
   decodes: ['gzip', 'deflate', 'br', 'zstd'],
 };
@@ -38,6 +41,7 @@ export const claudeCode: Client = {
   oauth: { cimd: true },
   basis: DOCS,
   openings: { source: RUN, handshake: OPENING, stateless: inStatelessEra(OPENING, ['server-discover-probe-1', 0]) },
+  dialects: 'It validates input schemas as 2020-12, unless they declare another dialect.',
   rules: [
     ...cite(
       DOCS,
@@ -68,19 +72,31 @@ export const claudeCode: Client = {
       'server',
       'shows the server as connected, with no tools',
     ]),
-    ...cite(report('2026-05-06', 'gensecaihq/Wazuh-MCP-Server#75'), ['cc-null-cursor', protocol.nullCursor, 'server']),
-    ...cite(secondHand('2026-09-08', 'anthropics/claude-code#92900, describing #88049'), [
-      'cc-root-type',
-      schemas.rootNotObject,
-      'server',
-    ]),
-    ...cite(report('2026-08-12', 'use-novamira/novamira#82'), ['cc-props-array', schemas.malformedRoot, 'server']),
-    ...cite(report('2026-09-08', 'anthropics/claude-code#92900'), [
-      'cc-boolean',
-      schemas.booleanProperty,
-      'unknown',
-      'was reported to load no tools in an old build; today is not known',
-    ]),
+    ...cite(
+      RUN,
+      [
+        'cc-handshake',
+        [protocol.demandsVersionHeader, protocol.notificationRefused, protocol.malformedInitializeResult],
+        'server',
+        'cannot connect',
+      ],
+      ['cc-redirect', reach.redirectDropsPost, 'server', 'cannot connect'],
+      ['cc-framing', [protocol.wrongContentType, protocol.repeatedContentType, protocol.malformedListMeta], 'server'],
+      [
+        'cc-http',
+        [protocol.byteOrderMark, protocol.batchedReply, openings.headersTooLarge, openings.unaskedContinue],
+        'fine',
+      ],
+      ['cc-probe', protocol.probeServerError, 'fine', 'falls back to the handshake'],
+      ['cc-null-cursor', protocol.nullCursor, 'lifted', 'loaded no tools in mid-2026'],
+      ['cc-root-type', inStateless(schemas.rootNotObject), 'server'],
+      [
+        'cc-list-shape',
+        [inHandshake(schemas.rootNotObject), schemas.malformedRoot, schemas.booleanProperty],
+        'unknown',
+        'connects, which older versions did not; whether it keeps those tools is not known',
+      ],
+    ),
     ...cite(report('2026-08', 'anthropics/claude-code#88882, #90245, #90549'), [
       'cc-draft07',
       schemas.draft07Output,

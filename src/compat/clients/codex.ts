@@ -1,6 +1,6 @@
-import * as openings from '../conditions/openings.ts';
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
+import * as openings from '../conditions/openings.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
@@ -41,7 +41,8 @@ export const codex: Client = {
       accept: 'text/event-stream, application/json',
       acceptEncoding: 'gzip',
       decodes: ['gzip', 'zstd'],
-      getStream: 'with-session', keepsFirstSessionId: true,
+      getStream: 'with-session',
+      keepsFirstSessionId: true,
     },
   },
   rules: [
@@ -53,14 +54,26 @@ export const codex: Client = {
       ['cx-token', auth.tokenOnly, 'setup'],
       ['cx-cimd', auth.noRegistration, 'setup'],
     ),
-    ...cite(
-      source('rmcp-client/src/protocol_mode.rs'),
-      ['cx-revision', protocol.noHandshake, 'server', 'offers 2025-06-18 in its default mode, and cannot connect'],
-    ),
+    ...cite(source('rmcp-client/src/protocol_mode.rs'), [
+      'cx-revision',
+      protocol.noHandshake,
+      'server',
+      'offers 2025-06-18 in its default mode, and cannot connect',
+    ]),
     ...cite(
       RUN,
       ['cx-page', protocol.laterPages, 'lifted', 'read only the first page in mid-2026'],
-      ['cx-page-fails', [protocol.laterPageFails, protocol.cursorLoop, protocol.emptyCursorAsEnd, protocol.emptyCursorRefused, protocol.morePagesThan(100)], 'server'],
+      [
+        'cx-page-fails',
+        [
+          protocol.laterPageFails,
+          protocol.cursorLoop,
+          protocol.emptyCursorAsEnd,
+          protocol.emptyCursorRefused,
+          protocol.morePagesThan(100),
+        ],
+        'server',
+      ],
       ['cx-handshake', [protocol.demandsVersionHeader, protocol.notificationGets200], 'server', 'cannot connect'],
       ['cx-framing', [protocol.wrongContentType, protocol.byteOrderMark, protocol.batchedReply], 'server'],
       ['cx-http', [protocol.repeatedContentType, openings.headersTooLarge, openings.unaskedContinue], 'fine'],

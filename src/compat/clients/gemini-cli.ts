@@ -1,5 +1,6 @@
 import { type Client, cite, code, report } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
+import * as openings from '../conditions/openings.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
@@ -31,6 +32,7 @@ export const geminiCli: Client = {
       omitsVersionHeader: true,
     },
   },
+  dialects: 'It validates results as draft-07, and skips a schema that does not compile.',
   rules: [
     ...cite(
       MCP_CLIENT,
@@ -58,6 +60,8 @@ export const geminiCli: Client = {
           protocol.resultWith202,
           protocol.idZeroRefused,
           protocol.extraMembers,
+          openings.headersTooLarge,
+          openings.unaskedContinue,
         ],
         'server',
         'cannot connect',

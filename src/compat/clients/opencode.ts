@@ -1,5 +1,6 @@
 import { type Client, cite, code } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
+import * as openings from '../conditions/openings.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
@@ -26,6 +27,7 @@ export const opencode: Client = {
       decodes: ['gzip', 'deflate', 'br', 'zstd'],
     },
   },
+  dialects: 'It validates results as draft-07, with version 1 of the TypeScript SDK.',
   rules: cite(
     RUN,
     ['oc-transport', protocol.legacySse, 'fine'],
@@ -33,18 +35,30 @@ export const opencode: Client = {
     ['oc-client', auth.noRegistration, 'setup'],
     ['oc-revision', protocol.noHandshake, 'server', 'cannot connect'],
     ['oc-page', protocol.laterPages, 'fine', 'reads every page'],
-    ['oc-page-fails', [protocol.laterPageFails, protocol.cursorLoop, protocol.emptyCursorRefused], 'server'],
     [
-      'oc-list-shape',
-      [
-        protocol.nullCursor,
-        tools.malformedField,
-        schemas.rootNotObject,
-        schemas.malformedRoot,
-        schemas.booleanProperty,
-      ],
+      'oc-page-fails',
+      [protocol.laterPageFails, protocol.cursorLoop, protocol.emptyCursorAsEnd, protocol.emptyCursorRefused],
       'server',
     ],
+    [
+      'oc-handshake',
+      [protocol.demandsVersionHeader, protocol.notificationRefused, protocol.malformedInitializeResultAllowingArrays],
+      'server',
+      'cannot connect',
+    ],
+    ['oc-framing', [protocol.wrongContentType, protocol.nullCursor, protocol.malformedListMeta], 'server'],
+    [
+      'oc-http',
+      [protocol.byteOrderMark, protocol.batchedReply, openings.headersTooLarge, openings.unaskedContinue],
+      'fine',
+    ],
+    // After a fault in an outputSchema it lists again, and leaves those schemas out.
+    [
+      'oc-list-shape',
+      [tools.malformedFieldBesidesOutput, tools.malformedExecution, schemas.rootNotObject, schemas.malformedInputRoot],
+      'server',
+    ],
+    ['oc-output-type', schemas.outputNotObject, 'fine', 'leaves the outputSchema out'],
     ['oc-name-chars', tools.unusualName, 'note', 'replaces them with _'],
   ),
   setup(connection) {

@@ -20,7 +20,8 @@ const OPENING: Opening = {
   listParams: { _meta: {} },
   acceptEncoding: 'gzip, deflate',
   decodes: ['gzip', 'deflate'],
-  getStream: 'with-session', keepsFirstSessionId: true,
+  getStream: 'with-session',
+  keepsFirstSessionId: true,
 };
 
 function setup(connection: Connection): Setup {

@@ -20,6 +20,7 @@ export const typescriptSdk1: Client = {
   oauth: { cimd: false },
   basis: SOURCE,
   openings: { source: SOURCE, handshake: TYPESCRIPT_SDK_OPENING },
+  dialects: 'It validates results as draft-07, whatever their schema declares.',
   rules: [
     ...sharedRules(SOURCE),
     ...cite(

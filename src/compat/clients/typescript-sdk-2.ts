@@ -22,6 +22,7 @@ export const typescriptSdk2: Client = {
     handshake: TYPESCRIPT_SDK_OPENING,
     stateless: inStatelessEra(TYPESCRIPT_SDK_OPENING, ['server-discover-probe-1', 0]),
   },
+  dialects: 'It validates results in the dialect that their schema declares, and 2020-12 by default.',
   rules: [
     ...sharedRules(SOURCE),
     ...cite(

@@ -35,6 +35,7 @@ export const vscode: Client = {
       listParams: {},
     },
   },
+  dialects: 'It validates input schemas as draft-07.',
   rules: [
     ...cite(
       DOCS,

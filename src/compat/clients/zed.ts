@@ -18,6 +18,7 @@ export const zed: Client = {
   oauth: { cimd: true },
   basis: TRANSPORT,
   openings: { source: NOTES, handshake: { ...MINIMAL_OPENING, keepsFirstSessionId: false } },
+  dialects: 'It does not validate results.',
   rules: [
     ...cite(
       TRANSPORT,

@@ -88,23 +88,6 @@ export const maybeLegacySse = condition(
   (view) => view.result.status === 'auth_required' && usesLegacySse(view),
 );
 
-/** The server turns away a client that offers this revision, or answers it with a newer one. */
-export function rejectsRevision(offered: string): Condition {
-  return inHandshake(
-    condition(
-      'revision',
-      `initialize does not take an offer of ${offered}.`,
-      'Answer with the offered revision if the server has it, and otherwise with the newest older one.',
-      ({ evidence: { handshake, olderOffer }, has }) => {
-        if (!handshake) return false;
-        // After a retry with an older revision, only the last offer is known to be accepted.
-        if (has('no-version-negotiation') && handshake.offered < offered) return true;
-        return handshake.answered > offered && (olderOffer === 'newer' || olderOffer === 'refused');
-      },
-    ),
-  );
-}
-
 function invalidInitializeResult(allowsArrays: boolean): Condition {
   return inHandshake({
     ...fromFinding('initialize-result-invalid'),
@@ -119,7 +102,14 @@ export const malformedInitializeResult = invalidInitializeResult(false);
 /** Version 1 of the TypeScript SDK lets `[]`, which PHP writes for `{}`, pass in some places. */
 export const malformedInitializeResultAllowingArrays = invalidInitializeResult(true);
 
-export const refusesLatestHandshake = rejectsRevision('2025-11-25');
+export const refusesLatestHandshake = inHandshake(
+  condition(
+    'revision',
+    'initialize does not take an offer of 2025-11-25.',
+    'Answer with the offered revision if the server has it, and otherwise with the newest older one.',
+    ({ has }) => has('no-version-negotiation'),
+  ),
+);
 export const demandsVersionHeader = inHandshake(fromFinding('version-header-required'));
 export const notificationRefused = inHandshake(fromFinding('initialized-rejected'));
 export const sessionLost = inHandshake(fromFinding('session-lost', ({ result }) => result.toolCount !== null));

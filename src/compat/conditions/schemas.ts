@@ -71,6 +71,16 @@ export const booleanProperty = propertySchema(
   (value) => typeof value === 'boolean',
 );
 
+export const malformedInputRoot = inputRoot(
+  'root-members',
+  "An inputSchema's properties is not an object of schemas, or its required is not a list of names.",
+  'Write empty properties as {}, true as {}, and required as a list of names.',
+  ({ properties = {}, required = [] }) =>
+    !isObject(properties) ||
+    !isStringList(required) ||
+    Object.values(properties).some((value) => typeof value !== 'object' || !value),
+);
+
 export const scalarProperty = propertySchema(
   'invalid-schema',
   'A property has null, text or a number as its schema.',

@@ -97,3 +97,10 @@ export const requiresTask = inHandshake(
     ({ execution }) => isObject(execution) && execution.taskSupport === 'required',
   ),
 );
+
+export const malformedFieldBesidesOutput = toolsWhere(
+  'fields',
+  malformedField.problem,
+  FIELD_FIX,
+  ({ outputSchema: _, ...tool }) => !isValidTool(tool),
+);

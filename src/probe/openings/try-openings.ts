@@ -64,7 +64,7 @@ export async function tryOpenings(observation: Observation, settings: ProbeSetti
   const { result } = observation;
   const evidence = { ...observation.evidence, eras: { ...observation.evidence.eras } };
   const timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-  const allowedMs = Math.min(timeoutMs, Math.max(timeoutMs / 3, result.latencyMs * MAX_LATENCY_MULTIPLE));
+  const allowedMs = Math.min(timeoutMs, Math.max(timeoutMs / 6, result.latencyMs * MAX_LATENCY_MULTIPLE));
   const endsAt = performance.now() + timeoutMs;
   let isStopped = false;
 
@@ -77,8 +77,8 @@ export async function tryOpenings(observation: Observation, settings: ProbeSetti
     return INCONCLUSIVE.includes(code) || (code === 'timeout' && leftMs < allowedMs) ? null : replay;
   }
 
-  async function confirm(opening: Opening, failed: Replay): Promise<Replay | null> {
-    const again = failed.failure?.cause.code === 'timeout' ? failed : await attempt(opening);
+  async function confirm(opening: Opening): Promise<Replay | null> {
+    const again = await attempt(opening);
     if (!again?.failure) return again;
     const control = await attempt(controlFor(opening.revision, evidence));
     if (control?.failure) isStopped = true;
@@ -94,12 +94,13 @@ export async function tryOpenings(observation: Observation, settings: ProbeSetti
   const wanted = Object.entries(settings.openings ?? {}).filter(([, opening]) => eraWorks(opening, evidence));
   const groups = [...groupBy(wanted, ([, opening]) => jsonKey(opening)).values()];
   const distinct = groups.map((group) => (group[0] as [string, Opening])[1]);
-  const firstTries = await pLimit(SESSIONS_AT_ONCE).map(distinct, attempt);
+  // Many HTTP+SSE servers keep a single stream, and would send one session's replies to another.
+  const firstTries = await pLimit(result.transport === 'sse' ? 1 : SESSIONS_AT_ONCE).map(distinct, attempt);
   const openings: Record<string, OpeningOutcome> = {};
   const findings = new Map(result.findings.map((found) => [found.id, found]));
   for (const [index, opening] of distinct.entries()) {
     const first = firstTries[index];
-    const replay = first?.failure ? await confirm(opening, first) : first;
+    const replay = first?.failure ? await confirm(opening) : first;
     if (!replay) continue;
     const outcome = outcomeOf(replay, firstPage(observation, opening));
     for (const [key] of groups[index] ?? []) openings[key] = outcome;

@@ -96,7 +96,6 @@ const evidence: z.ZodType<Evidence> = z.object({
   discover: outcome,
   handshake: z.object({ offered: z.string(), answered: z.string() }).nullable(),
   openings: z.record(z.string(), openingOutcomeSchema).optional(),
-  olderOffer: z.enum(['accepted', 'newer', 'refused']).nullable(),
   greeting: jsonObject.nullable(),
   eventStreamGated: z.boolean(),
   notificationStatus: z.number().nullable(),
