@@ -171,7 +171,7 @@ const CASES = [
   [
     'a boolean schema',
     wild('schema-boolean'),
-    { 'gemini-cli': 'fails ge-list-shape', 'python-sdk': 'works', 'claude-code': 'unknown cc-boolean' },
+    { 'gemini-cli': 'fails ge-list-shape', 'python-sdk': 'works', 'claude-code': 'unknown cc-list-shape' },
   ],
   ['one in both eras', withTool('a', { b: true }), { 'gemini-cli': 'fails ge-list-shape', 'python-sdk': 'works' }],
   ['a draft-07 output', wild('schema-draft07-output'), { claude: 'partial cl-draft07', 'typescript-sdk-2': 'works' }],
@@ -220,7 +220,7 @@ const CASES = [
     wild('as-issuer-slash'),
     { 'python-sdk': 'fails py-issuer', codex: 'unknown cx-issuer', vscode: 'authorizes' },
   ],
-  ['web pages at the discovery paths', wild('prm-html-open'), { ...all('authorizes'), claude: 'unknown cl-phantom' }],
+  ['web pages at the discovery paths', wild('prm-html-open'), { ...all('works'), claude: 'unknown cl-phantom' }],
 ];
 
 describe.concurrent('verdicts', () => {
