@@ -95,7 +95,8 @@ function incidentDetails(event: IncidentEvent): Details {
       `${defang(incident.message, 400)} (${incident.code})`,
       `Since ${time(startedAt)}`,
       ...(signInUrl ? [`Authorize again: ${signInUrl}`] : []),
-      ...(detail ? [`The server said: ${defang(detail, 300)}`] : []),
+      // For a failed call, the detail repeats that call's message.
+      ...(detail && calls.every(({ ok }) => ok) ? [`The server said: ${defang(detail, 300)}`] : []),
       ...calls.toSorted((a, b) => Number(a.ok) - Number(b.ok)).map(callLine),
       ...suggestedIgnore.map(
         (entry) => `Changes at every check; to ignore it, add to drift_ignore: ${defang(entry, 200)}`,

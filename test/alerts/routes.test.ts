@@ -48,7 +48,10 @@ test.each(CHANNEL_TYPE_NAMES)('a %s channel can be tested, and its address is ne
     rows,
     logs,
   ]);
-  for (const secret of [TOKEN, WEBHOOK_SECRET, 'ops@example.com']) expect(visible).not.toContain(secret);
+  for (const secret of [TOKEN, WEBHOOK_SECRET]) expect(visible).not.toContain(secret);
+  // The owner sees an e-mail's recipient, but it is not stored or logged in the clear.
+  expect(created.body.email?.to).toBe(receiver.address.to);
+  expect(JSON.stringify([rows, logs])).not.toContain('ops@example.com');
 });
 
 onEveryDatabase('channels', ({ open }) => {

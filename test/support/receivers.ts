@@ -172,15 +172,17 @@ function readMail(raw) {
 
 /** A real SMTP server. A reply's HTTP status stands for a temporary (5xx) or a permanent (4xx) refusal. */
 async function startMailReceiver(host, options) {
-  const receiver = { messages: [], attempts: [], violations: [], reply: () => undefined };
+  const receiver = { messages: [], attempts: [], violations: [], logins: [], reply: () => undefined };
   const server = new SMTPServer({
     disabledCommands: options.cert ? [] : ['STARTTLS'],
     allowInsecureAuth: true,
     disableReverseLookup: true,
     closeTimeout: 1,
     ...options,
-    onAuth: ({ username, password }, _, done) =>
-      password === `${TOKEN}/@` ? done(null, { user: username }) : done(new Error('Wrong password')),
+    onAuth({ username, password }, { secure }, done) {
+      receiver.logins.push({ secure });
+      return password === `${TOKEN}/@` ? done(null, { user: username }) : done(new Error('Wrong password'));
+    },
     async onData(stream, { envelope, secure }, done) {
       const recipients = envelope.rcptTo.map(({ address }) => address);
       const message = { ...readMail(await readText(stream)), recipients, sender: envelope.mailFrom.address, secure };

@@ -10,7 +10,10 @@ export function addProbeMetrics(metrics: Exposition, result: CheckResult, expect
   gauge('probe_success', 'Whether the probe was a success.')(succeeded);
   gauge('probe_duration_seconds', 'How long the probe took.')(seconds(result.latencyMs));
   gauge('probe_dns_lookup_time_seconds', 'How long the name took to resolve.')(seconds(timings.dnsMs));
-  gauge('probe_ssl_earliest_cert_expiry', 'When the TLS certificate expires.')(epochSeconds(result.tls?.expiresAt));
+  gauge(
+    'probe_ssl_earliest_cert_expiry',
+    'When the first certificate of the chain expires.',
+  )(epochSeconds(result.tls?.expiresAt));
 
   const statusNow = gauge('probe_mcp_status', '1 for the status of the check, and 0 for the others.');
   for (const each of STATUSES) statusNow(each === status, labels({ status: each }));

@@ -46,7 +46,7 @@ export async function nextGroup(service: Service, channel: ChannelRow): Promise<
   const pending = (await readPending(service, channel.id)).sort((a, b) => a.seq - b.seq);
   // Failed alerts join only the first attempt of the others, since they may be the reason why a message is refused.
   const rows = queue?.maxAttempts ? pending.filter((row) => !row.failed) : pending;
-  return rows.length > 0 ? (rows as Batch) : service.now();
+  return rows.some((row) => (row.due_at as number) <= service.now()) ? (rows as Batch) : service.now();
 }
 
 function toAlert({ publicUrl }: Service, row: DeliveryRow): Alert {

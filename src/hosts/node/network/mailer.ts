@@ -1,4 +1,5 @@
-import { isIPv4, Socket } from 'node:net';
+import { once } from 'node:events';
+import { isIPv4 } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';
 import { type Failure, SEND_TIMEOUT_MS } from '../../../alerts/channel.ts';
 import { mailbox, smtpUrl } from '../../../alerts/channels/email.ts';
@@ -10,10 +11,9 @@ import { NetError } from '../../../net/errors.ts';
 import { assertReachable, type Guard } from '../../../net/guard.ts';
 import { type Dialer, systemDialer } from './dial.ts';
 
-interface MailerOptions {
+interface MailerOptions extends Partial<Dialer> {
   /** The operator's own relay, which the address guard does not check. */
   relay?: { url: URL; from: string };
-  resolve?: Dialer['resolve'];
   /** Trusted in place of the system's certificate authorities. */
   ca?: string;
 }
@@ -37,14 +37,13 @@ const REASONS: Record<string, string> = {
   ENOTFOUND: "The mail relay's name was not found",
 };
 
-function failureOf(error: unknown, { password }: URL): Failure {
+function failureOf(error: unknown, secrets: string[]): Failure {
   if (error instanceof NetError) return { verdict: 'retry', reason: error.message };
   const { code = '', responseCode, response } = error as { code?: string; responseCode?: number; response?: string };
   const refused = (responseCode ?? 0) >= 500 && (code === 'EENVELOPE' || code === 'EMESSAGE');
   const reason = REASONS[code] ?? 'The connection to the mail relay failed';
   // Only a reply to one of our SMTP commands is quoted, and not the greeting of whatever else listens on that port.
-  const words =
-    responseCode && response && REASONS[code] ? `: ${quoteReceiver(response, [percentDecode(password)])}` : '';
+  const words = responseCode && response && REASONS[code] ? `: ${quoteReceiver(response, secrets)}` : '';
   return {
     verdict: refused ? 'refused' : 'retry',
     reason: `${reason}${words || (responseCode ? ` (${responseCode})` : '')}.`,
@@ -62,7 +61,12 @@ export function tlsPolicy(url: URL, address: string): { secure: boolean; require
 }
 
 /** Sends with nodemailer, to the exact address that the guard allowed, so DNS rebinding fails. */
-export function createMailer({ relay, resolve = systemDialer.resolve, ca }: MailerOptions = {}): Mailer {
+export function createMailer({
+  relay,
+  resolve = systemDialer.resolve,
+  dial = systemDialer.dial,
+  ca,
+}: MailerOptions = {}): Mailer {
   async function addressOf(url: URL, guard: Guard): Promise<string> {
     assertReachable(guard, url);
     const literal = literalAddress(url);
@@ -73,16 +77,20 @@ export function createMailer({ relay, resolve = systemDialer.resolve, ca }: Mail
     return address;
   }
 
-  async function deliver(mail: Mail, url: URL, guard: Guard, socket: Socket): Promise<void> {
+  async function deliver(mail: Mail, url: URL, guard: Guard, failed: AbortSignal): Promise<void> {
     const { createTransport } = await import('nodemailer');
     const guarded = guardedRelayUrl(url);
     const host = await addressOf(guarded, guard);
-    if (socket.destroyed) return;
+    if (failed.aborted) return;
     const { secure, requireTLS, verify } = tlsPolicy(url, host);
+    const port = Number(url.port) || (secure ? 465 : 587);
+    const connection = dial([host], port).on('error', () => {});
+    failed.addEventListener('abort', () => connection.destroy());
+    await once(connection, 'connect', { signal: failed });
     const transport = createTransport({
       host,
-      port: Number(url.port) || (secure ? 465 : 587),
-      socket,
+      port,
+      connection,
       secure,
       requireTLS,
       servername: literalAddress(guarded) ? undefined : guarded.hostname,
@@ -104,7 +112,7 @@ export function createMailer({ relay, resolve = systemDialer.resolve, ca }: Mail
     async send(mail, own) {
       const route = own ?? (relay && { url: relay.url, guard: () => null });
       if (!route) return { verdict: 'retry', reason: 'No mail relay is set: see --smtp-url.' };
-      const socket = new Socket();
+      const failed = new AbortController();
       let timer: NodeJS.Timeout | undefined;
       const deadline = new Promise<never>((_, reject) => {
         timer = setTimeout(
@@ -114,11 +122,11 @@ export function createMailer({ relay, resolve = systemDialer.resolve, ca }: Mail
         );
       });
       try {
-        await Promise.race([deliver({ from: relay?.from, ...mail }, route.url, route.guard, socket), deadline]);
+        await Promise.race([deliver({ from: relay?.from, ...mail }, route.url, route.guard, failed.signal), deadline]);
         return null;
       } catch (error) {
-        socket.destroy();
-        return failureOf(error, route.url);
+        failed.abort();
+        return failureOf(error, [percentDecode(route.url.password), mail.to]);
       } finally {
         clearTimeout(timer);
       }
