@@ -193,7 +193,7 @@ describe('an e-mail address outside unlimited', () => {
       {
         sender: 'operator@example.com',
         recipients: ['a@example.com'],
-        text: expect.stringMatching(/\] 2 servers are down\nearly is down\n.*late is down/s),
+        text: expect.stringMatching(/\] 2 servers are down\nearly is down\r?\n.*late is down/s),
       },
     ]);
   });

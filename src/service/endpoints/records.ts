@@ -7,6 +7,7 @@ import { deleteIdleEndpoints } from '../../store/retention.ts';
 import type { Service, Tenant } from '../context.ts';
 import { idOfUrl, lastVisit } from '../directory/history.ts';
 import type { SnapshotHead, SpanHead } from '../history/record.ts';
+import { fillResult } from '../history/stored-result.ts';
 
 export const KEEP_DAYS = 30;
 
@@ -35,7 +36,9 @@ export interface EndpointRecord {
 
 export async function readRecord({ db, secrets }: Service, id: string): Promise<EndpointRecord> {
   const row = await db.first(selectEndpoint(db, { id }));
-  return { id, version: row?.version ?? 0, state: row ? JSON.parse(secrets.open(id, row.state)) : null };
+  if (!row) return { id, version: 0, state: null };
+  const state: EndpointState = JSON.parse(secrets.open(id, row.state));
+  return { id, version: row.version, state: { ...state, lastCheck: fillResult(state.lastCheck) } };
 }
 
 export function findRecord(

@@ -4,7 +4,7 @@ import type { Observation } from '../../probe/observation.ts';
 import { withoutOwnerDetails } from '../../probe/redaction/owner-only.ts';
 import type { Caller, Service } from '../context.ts';
 import { ServiceError } from '../errors.ts';
-import { ANONYMOUS_ACCOUNT } from '../history/prune.ts';
+import { ANONYMOUS_ACCOUNT, keepWithinBudget } from '../history/prune.ts';
 import { recordCheck } from '../history/record.ts';
 import { storableResult } from '../observations.ts';
 import { type EndpointRecord, type EndpointState, KEEP_DAYS, readRecord, saveRecord } from './records.ts';
@@ -52,7 +52,9 @@ async function trySave(service: Service, record: EndpointRecord, check: Finished
     quietUntil: retryAfterMs && result.status !== 'up' ? now + Math.min(retryAfterMs, MAX_RETRY_AFTER_MS) : 0,
   };
   const statements = [saveRecord(service, record, url, state), ...recorded.statements];
-  return (await service.db.attempt(statements, { routine: true })) && state;
+  if (!(await service.db.attempt(statements, { routine: true }))) return null;
+  await keepWithinBudget(service, caller.tenant, recorded.addedBytes);
+  return state;
 }
 
 /** Adds an on-demand check to a history, and returns the endpoint's new state. */

@@ -40,6 +40,10 @@ const REASONS: Record<string, string> = {
 function failureOf(error: unknown, secrets: string[]): Failure {
   if (error instanceof NetError) return { verdict: 'retry', reason: error.message };
   const { code = '', responseCode, response } = error as { code?: string; responseCode?: number; response?: string };
+  // nodemailer reports a certificate that it rejects like any other socket error.
+  if (code === 'ESOCKET' && /certificate/i.test((error as Error).message)) {
+    return { verdict: 'retry', reason: `${REASONS.ETLS}: its certificate is expired, untrusted or for another name.` };
+  }
   const refused = (responseCode ?? 0) >= 500 && (code === 'EENVELOPE' || code === 'EMESSAGE');
   const reason = REASONS[code] ?? 'The connection to the mail relay failed';
   // Only a reply to one of our SMTP commands is quoted, and not the greeting of whatever else listens on that port.
