@@ -31,7 +31,7 @@ export function actorInputSchema(): object {
       include_tools: {
         title: 'Include tools',
         type: 'boolean',
-        description: 'Add the tool definitions to each row.',
+        description: 'Add the tools, instructions, prompts, resources and templates to each row.',
         default: false,
       },
       clients: {
