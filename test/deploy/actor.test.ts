@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import Ajv from 'ajv';
 import { expect, onTestFinished, test } from 'vitest';
 import { eventually } from '../support/eventually.ts';
@@ -110,6 +110,19 @@ test('measures drift from the last whole list in the named store', async () => {
   expect(await row({ include_tools: true })).toMatchObject({ drift: { changed: false }, tools: SAMPLE_TOOLS.slice(1) });
 });
 
+test('reports a lost prompt, and nothing for the parts that a state of tools alone lacks', async () => {
+  const server = await target({ instructions: 'Be brief.', prompts: [{ name: 'triage' }] });
+  const { run, store } = account();
+  const drift = async () => (await run({ urls: [server.url] })).rows[0].drift;
+  const { toolsHash } = (await run({ urls: [server.url] })).rows[0];
+  const folder = join(store, '../mcp-lookout');
+  const released = { list: { hash: toolsHash, tools: SAMPLE_TOOLS }, memory: null };
+  writeFileSync(join(folder, readdirSync(folder)[0]), gzipSync(JSON.stringify(released)));
+  expect(await drift()).toMatchObject({ changed: false });
+  server.settings.prompts = [];
+  expect(await drift()).toMatchObject({ severity: 'breaking', prompts: { removed: ['triage'] } });
+});
+
 test('reads a snapshot that was kept as plain JSON', async () => {
   const server = await target();
   const { run, store } = account();
@@ -149,6 +162,9 @@ test.for([
   expect(output).toContain(message);
 });
 
+/** The path of each check that a server got. */
+const checksOf = ({ requests }) => requests.filter(({ rpc }) => rpc?.method === 'tools/list').map(({ path }) => path);
+
 test('probes no more than the budget covers, stops cleanly, and stays stopped after a restart', async () => {
   const server = await target();
   const input = { urls: ['not a URL', ...urlsOn(server, 8)] };
@@ -156,7 +172,7 @@ test('probes no more than the budget covers, stops cleanly, and stays stopped af
   const { run } = account();
   for (const env of [budget, { ...budget, ...RESTART }]) {
     const { code, output, rows, charges } = await run(input, env);
-    expect([code, rows.length, charges, server.requests.length]).toEqual([0, 4, charged(3), 3]);
+    expect([code, rows.length, charges, checksOf(server).length]).toEqual([0, 4, charged(3), 3]);
     expect(output).toContain("Stopped at the run's maximum cost");
   }
 });
@@ -175,13 +191,13 @@ test('goes on after SIGKILL, and neither checks nor charges a stored URL again',
   const after = await run(input, RESTART);
   expect(after.rows.map(({ index }) => index)).toEqual([0, 1, 2, 3, 4, 5]);
   expect(after.charges).toEqual(charged(6));
-  expect(server.requests.map(({ path }) => path).sort()).toEqual(['/mcp/3', '/mcp/4', '/mcp/5']);
+  expect(checksOf(server).sort()).toEqual(['/mcp/3', '/mcp/4', '/mcp/5']);
 });
 
 test('checks on while one server is silent, and still stores the rows in order', async () => {
   const others = await target();
   const silent = await target({
-    intercept: () => eventually(() => void expect(others.requests).toHaveLength(40)),
+    intercept: () => eventually(() => void expect(checksOf(others)).toHaveLength(40)),
   });
   const { rows, charges } = await account().run({ urls: [silent.url, ...urlsOn(others, 40)] });
   expect(rows.map(({ index, status }) => [index, status])).toEqual(Array.from({ length: 41 }, (_, at) => [at, 'up']));

@@ -121,8 +121,8 @@ test('the baseline and the last check are what most locations see, wherever the 
   const tools = [tool('regional')];
   const hash = hashTools(tools, sha256);
   locations[0].edit = (response) => {
-    response.list = { hash, count: 1, tools };
-    Object.assign(response.result, { toolsHash: hash, toolCount: 1 });
+    Object.assign(response, { list: { hash, count: 1 }, snapshot: { tools } });
+    Object.assign(response.result, { toolsHash: hash, snapshotHash: hash, toolCount: 1 });
   };
   await check(5);
   expect(await read()).toMatchObject({ state: 'up', lastCheck: { toolCount: 2 } });

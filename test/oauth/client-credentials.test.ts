@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { tryMonitor, tryPatch } from '../../src/service/monitors/trial.ts';
-import { defaultValues } from '../../src/web/pages/monitor-form/values.ts';
 import { SDK_KINDS } from '../support/sdk-servers.ts';
+import { fieldsOf } from '../web/harness.ts';
 import { startOAuthMonitor } from './harness.ts';
 import { MACHINE, postsTo, SCOPE, sendJson, startGuardedServer, startProvider, TOKEN_MS } from './provider.ts';
 
@@ -196,7 +196,8 @@ test('a check of another URL, connect and a monitor without a grant register not
 test('the form gives a monitor client credentials, and never shows the secret', async () => {
   const { owner, call, provider, server } = await startOAuthMonitor();
   const fields = Object.entries({ ...MACHINE, issuer: provider.issuer }).map(([key, value]) => [`oauth.${key}`, value]);
-  const { location } = await owner.post('/monitors/new', Object.fromEntries([...defaultValues(server.url), ...fields]));
+  const form = { ...fieldsOf(await owner.get('/monitors/new')), name: 'machine', url: server.url };
+  const { location } = await owner.post('/monitors/new', { ...form, ...Object.fromEntries(fields) });
   expect(await call('POST', `/v1${location}/check`)).toMatchObject({
     body: { status: 'up', monitor: { config: { oauth: { client_secret: '***', issuer: provider.issuer } } } },
   });
