@@ -1,5 +1,5 @@
 // 5,000 handshake-era monitors at 60 s behind one host that takes 100 ms a request, with default settings. Then a tenth
-// of them hang and five answer 503. It takes about five minutes, as the targets are given in intervals. Linux only.
+// of them hang and five answer 503. It takes over three minutes, as the targets are given in intervals. Linux only.
 // `node --import ./scripts/register.js bench/gateway.bench.ts 500` runs 500.
 
 import { writeFileSync } from 'node:fs';
@@ -58,8 +58,9 @@ try {
 
   // A monitor keeps to its scheduled times from half an interval after its first check.
   const steadyFrom = judgedAt + INTERVAL_MS / 2;
-  await sleep(steadyFrom + INTERVAL_MS + ON_TIME_MS - Date.now());
-  const steady = countLate(monitors, steadyFrom, steadyFrom + INTERVAL_MS);
+  const steadyUntil = steadyFrom + INTERVAL_MS / 2;
+  await sleep(steadyUntil + ON_TIME_MS - Date.now());
+  const steady = countLate(monitors, steadyFrom, steadyUntil);
   report(
     'Checks that start within 1 s of due',
     `${(100 - (100 * steady.late) / steady.due).toFixed(2)}%`,

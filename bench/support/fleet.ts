@@ -14,14 +14,31 @@ const TOOLS = JSON.stringify(Array.from({ length: 30 }, (_, i) => tool(`tool_${i
 const SERVER = '{"name":"fleet","version":"1.0.0"}';
 const STATELESS = `"resultType":"complete","ttlMs":0,"cacheScope":"public","_meta":{"io.modelcontextprotocol/serverInfo":${SERVER}}`;
 
-function reply(era, rpc, inSession) {
+const five = (make) =>
+  JSON.stringify(
+    Array.from({ length: 5 }, (_, i) => ({
+      name: `item_${i}`,
+      description: 'What this is for. '.repeat(4),
+      ...make(i),
+    })),
+  );
+const OTHER_LISTS = {
+  'prompts/list': `"prompts":${five(() => ({ arguments: [{ name: 'id', required: true }] }))}`,
+  'resources/list': `"resources":${five((i) => ({ uri: `docs://${i}` }))}`,
+  'resources/templates/list': `"resourceTemplates":${five((i) => ({ uriTemplate: `table${i}://{id}` }))}`,
+};
+const ALL_PARTS = `"capabilities":{"tools":{},"prompts":{},"resources":{}},"instructions":"${'How to use this server. '.repeat(20)}"`;
+
+function reply(era, rpc, inSession, withAllParts) {
+  const declared = withAllParts ? ALL_PARTS : '"capabilities":{"tools":{}}';
+  const list = OTHER_LISTS[rpc?.method];
+  if (list) return era === 'stateless' ? `{${STATELESS},${list}}` : `{${list}}`;
   if (era === 'stateless') {
     if (rpc?.method === 'tools/list') return `{${STATELESS},"tools":${TOOLS}}`;
-    const discovered = `{${STATELESS},"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`;
+    const discovered = `{${STATELESS},"supportedVersions":["2026-07-28"],${declared}}`;
     return rpc?.method === 'server/discover' ? discovered : 400;
   }
-  if (rpc?.method === 'initialize')
-    return `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":${SERVER}}`;
+  if (rpc?.method === 'initialize') return `{"protocolVersion":"2025-11-25",${declared},"serverInfo":${SERVER}}`;
   if (!inSession) return 400;
   return rpc?.method === 'tools/list' ? `{"tools":${TOOLS}}` : 202;
 }
@@ -31,7 +48,7 @@ function reply(era, rpc, inSession) {
  * `/stateless/N` and `/handshake/N` answer in that
  * era, and `/hanging/N` never does. `onCheck(n, at)` is called when server N accepts a connection.
  */
-export async function startFleet({ hosts, authority = undefined, onCheck = (_n, _at) => {} }) {
+export async function startFleet({ hosts, authority = undefined, withAllParts = false, onCheck = (_n, _at) => {} }) {
   const acceptedAt = new Map();
   const keyOf = (socket) => `${socket.localAddress} ${socket.remotePort}`;
 
@@ -47,7 +64,7 @@ export async function startFleet({ hosts, authority = undefined, onCheck = (_n, 
     request.on('end', () => {
       if (era === 'hanging') return;
       const rpc = body ? JSON.parse(body) : null;
-      const result = request.method === 'GET' ? 404 : reply(era, rpc, request.headers['mcp-session-id']);
+      const result = request.method === 'GET' ? 404 : reply(era, rpc, request.headers['mcp-session-id'], withAllParts);
       if (typeof result === 'number') return response.writeHead(result).end();
       response.writeHead(200, {
         'content-type': 'application/json',

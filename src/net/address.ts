@@ -41,18 +41,23 @@ export function inRanges(address: string, ranges: readonly AddressRange[]): bool
   return parsed !== null && ranges.some((range) => range[0].kind() === parsed.kind() && parsed.match(range));
 }
 
+const withPrefix = (entry: string): string =>
+  entry.includes('/') ? entry : `${entry}/${entry.includes(':') ? 128 : 32}`;
+
+/** Whether the text is a CIDR range or a single address. */
+export function isRange(entry: string): boolean {
+  // Short and octal IPv4 forms are refused: "10/8" would silently mean 0.0.0.10/8.
+  const cidr = withPrefix(entry);
+  return entry.includes(':') ? ipaddr.IPv6.isValidCIDR(cidr) : ipaddr.IPv4.isValidCIDRFourPartDecimal(cidr);
+}
+
 /** Reads "10.0.0.0/8, ::1": CIDR ranges or single addresses, separated by commas. */
 export function parseRanges(text: string): AddressRange[] {
   return text
     .split(/[\s,]+/)
     .filter(Boolean)
     .map((entry) => {
-      const isV6 = entry.includes(':');
-      const cidr = entry.includes('/') ? entry : `${entry}/${isV6 ? 128 : 32}`;
-      // Short and octal IPv4 forms are refused: "10/8" would silently mean 0.0.0.10/8.
-      if (isV6 ? ipaddr.IPv6.isValidCIDR(cidr) : ipaddr.IPv4.isValidCIDRFourPartDecimal(cidr)) {
-        return ipaddr.parseCIDR(cidr);
-      }
+      if (isRange(entry)) return ipaddr.parseCIDR(withPrefix(entry));
       throw new InputError(`"${entry}" is not an address range such as 10.0.0.0/8`);
     });
 }

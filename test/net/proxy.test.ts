@@ -108,7 +108,7 @@ test('a proxy without a scheme is an http proxy, and one that is no http URL is 
   setEnvironment({ https_proxy: 'proxy.test:3128' });
   expect(proxyFromEnvironment(new URL('https://example.com')).href).toBe('http://proxy.test:3128/');
   setEnvironment({ HTTPS_PROXY: 'socks5://me:hunter2@proxy.test' });
-  await expect(check(`https://${NAME}/mcp`)).rejects.toThrow(/^The proxy variable(?!.*hunter2)/);
+  await expect(check(`https://${NAME}/mcp`)).rejects.toThrow(/^HTTPS_PROXY must be(?!.*hunter2)/);
   expect(() => parseProxy('http://', '--proxy')).toThrow('--proxy must be');
 });
 
@@ -125,6 +125,7 @@ test.each([
   ['10.0.0.0/8', 'http://11.1.2.3', false],
   ['2.3', 'http://10.1.2.3', false],
   ['::1', 'http://[::1]:8080', true],
+  ['/var/run/docker.sock,http://a.test/', 'https://example.com', false],
   ['*', 'https://example.com', true],
   ['', 'https://example.com', false],
 ])('NO_PROXY=%s for %s: direct is %s', (exceptions, url, isDirect) => {

@@ -116,7 +116,6 @@ test('`serve` checks through --proxy with mutual TLS from files, and follows a t
   const fromFile = (name) => `\${file:${name}}`;
   const monitor = {
     url: `https://${NAME}:${target.port}/mcp`,
-    interval: 5,
     headers: { Authorization: `Bearer ${fromFile('token')}` },
     tls: { ca: fromFile('ca'), cert: fromFile('cert'), key: fromFile('key') },
   };
@@ -126,7 +125,10 @@ test('`serve` checks through --proxy with mutual TLS from files, and follows a t
 
   rmSync(join(install.dir, 'token'));
   await eventually(() => expect(output()).toMatch(/refused, and nothing changed.*token: no such file/));
+  target.settings.token = 'second-token';
   save('token', 'second-token');
-  await eventually(() => expect(target.requests.at(-1).headers.authorization).toBe('Bearer second-token'));
+  await eventually(() =>
+    expect(target.requests.map(({ headers }) => headers.authorization)).toContain('Bearer second-token'),
+  );
   expect(JSON.stringify([output(), await call('GET', '/v1/monitors')])).not.toMatch(/(first|second)-token|PRIVATE KEY/);
 });

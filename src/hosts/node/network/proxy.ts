@@ -3,9 +3,8 @@ import type { ClientRequest } from 'node:http';
 import type { Socket } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';
 import type { SecureContext } from 'node:tls';
-import { getProxyForUrl } from 'proxy-from-env';
 import { InputError } from '../../../base/errors.ts';
-import { hostName, inRanges, literalAddress, parseRanges } from '../../../net/address.ts';
+import { hostName, inRanges, isRange, literalAddress, parseRanges } from '../../../net/address.ts';
 import { NetError, ProxyError } from '../../../net/errors.ts';
 import type { ProxyFor } from '../../../net/network.ts';
 
@@ -16,32 +15,35 @@ export function parseProxy(text: string, source: string): URL {
   throw new InputError(`${source} must be an http or https URL, such as http://proxy.example.com:3128.`);
 }
 
-/** Obeys `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`, in either case. */
-export const proxyFromEnvironment: ProxyFor = (url) => {
-  const found = getProxyForUrl(url.href);
-  if (!found) return null;
-  // The library gives `proxy:3128` the target's scheme. For curl and others it means a plain http proxy.
-  const hasScheme = Object.values(process.env).includes(found);
-  return parseProxy(hasScheme ? found : found.replace(/^\w+:\/\//, ''), 'The proxy variable, such as HTTPS_PROXY,');
-};
+const variable = (name: string): string => process.env[name.toLowerCase()] || process.env[name] || '';
 
-/** One proxy for every URL but those at a host that `NO_PROXY` lists, by name, domain or address range. */
-export function fixedProxy(proxy: URL, exceptions = process.env.no_proxy || process.env.NO_PROXY || ''): ProxyFor {
-  const entries = exceptions
-    .toLowerCase()
-    .split(/[,\s]+/)
-    .filter(Boolean);
-  const ranges = entries.filter((entry) => entry.includes('/')).flatMap(parseRanges);
-  const domains = entries.map((entry) => entry.replace(/^\*?\./, ''));
+/** Tests whether `NO_PROXY` lists a URL's host, by name, domain, address or address range. */
+function listedIn(exceptions: string): (url: URL) => boolean {
+  const entries = exceptions.toLowerCase().split(/[,\s]+/);
+  // Other programs read this variable too, so an entry that means nothing to us is no error.
+  const ranges = entries.filter(isRange).flatMap(parseRanges);
+  const domains = entries.map((entry) => entry.replace(/^\*?\./, '')).filter(Boolean);
   return (url) => {
     const address = literalAddress(url);
-    const name = address ?? hostName(url);
-    const spellings = [name, `${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`];
+    const names = [hostName(url), `${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`];
     const isListed = (domain: string): boolean =>
-      domain === '*' || spellings.some((host) => host === domain || (!address && host.endsWith(`.${domain}`)));
-    return domains.some(isListed) || (address && inRanges(address, ranges)) ? null : proxy;
+      domain === '*' || names.some((name) => name === domain || (!address && name.endsWith(`.${domain}`)));
+    return domains.some(isListed) || (address !== null && inRanges(address, ranges));
   };
 }
+
+/** One proxy for every URL but those that `NO_PROXY` lists. */
+export function fixedProxy(proxy: URL, exceptions = variable('NO_PROXY')): ProxyFor {
+  const isExempt = listedIn(exceptions);
+  return (url) => (isExempt(url) ? null : proxy);
+}
+
+/** Obeys `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`, in either case. */
+export const proxyFromEnvironment: ProxyFor = (url) => {
+  const name = [url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY', 'ALL_PROXY'].find(variable);
+  if (!name || listedIn(variable('NO_PROXY'))(url)) return null;
+  return parseProxy(variable(name), name);
+};
 
 export function proxyAuthorization({ username, password }: URL): string | null {
   if (!username && !password) return null;
