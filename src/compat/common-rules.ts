@@ -65,6 +65,7 @@ const KNOWN_PROBLEMS: readonly Condition[] = [
   protocol.wrappedInStream,
   openings.headersTooLarge,
   openings.unaskedContinue,
+  openings.notificationUnended,
   protocol.nullCursor,
   protocol.malformedListMeta,
   protocol.laterPageFails,

@@ -11,7 +11,7 @@ import { openingRefused } from './conditions/openings.ts';
 import type { ClientVerdict, ConnectResult, Reason } from './result.ts';
 import { profileOf, type ServerProfile } from './server-profile.ts';
 import { connectionOf, NO_STDIO_SETUP, type Setup } from './setup.ts';
-import { type ClientView, eraOf, offersStateless, viewSteps } from './view.ts';
+import { type ClientView, eraOf, viewSteps } from './view.ts';
 import { CLIENT_IDS, type ClientId, EFFECTS, type Effect, type Strength, type Verdict } from './vocabulary.ts';
 
 const MAX_TOOLS_NAMED = 20;
@@ -148,8 +148,8 @@ export function* applyRulesSteps(profile: ServerProfile, ids: readonly ClientId[
     const ranked = [...own, ...ofAuthorization.filter(isNew)].sort(mostSevereFirst);
     let notes: Reason[] = [];
     if (client.stateless === 'opt-in' && view.era === 'handshake') {
-      const era = offersStateless(profile) ? 'stateless' : 'handshake';
-      notes = yield* optInNotes(client, viewOf({ ...client, stateless: 'preferred' }, era), ranked);
+      const switchedOn: Client = { ...client, stateless: 'preferred' };
+      notes = yield* optInNotes(client, viewOf(switchedOn, eraOf(profile, switchedOn)), ranked);
     }
     judgements.push({ client, view, ranked, notes });
   }

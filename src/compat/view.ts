@@ -76,7 +76,7 @@ export function usesLegacySse({ result, evidence }: ClientView): boolean {
 }
 
 /** Whether a client that asks with `server/discover` would go on in 2026-07-28. */
-export function offersStateless({ evidence: { discover, eras } }: Pick<ServerProfile, 'evidence'>): boolean {
+function offersStateless({ evidence: { discover, eras } }: Pick<ServerProfile, 'evidence'>): boolean {
   return discover === null ? eras.stateless === 'works' : discover === 'works';
 }
 

@@ -72,6 +72,8 @@ const BEYOND_A_CHECK = [
   ...['prm-too-large', 'prm-hangs', 'prm-localhost', 'redir-to-file'],
   // The SDKs guess the endpoints and register there, which a check never does.
   'as-missing',
+  // The failure may pass.
+  'as-503',
 ];
 
 describe.concurrent('servers from the wild', () => {
@@ -93,7 +95,7 @@ describe.concurrent.for(ERAS)('odd tools on a %s server', (era) => {
 
 describe.concurrent('further servers', () => {
   for (const [name, start] of Object.entries({ ...FURTHER_SERVERS, ...PICKY_SERVERS }))
-    test(name, ({ expect }) => expectAgreement(expect, start));
+    test(name, ({ expect }) => expectAgreement(expect, start, { waits: name.includes('open stream') }));
 });
 
 test.for(ERAS)('every corpus inventory on a %s server', { timeout: 300_000 }, async (era, context) => {

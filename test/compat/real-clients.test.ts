@@ -28,6 +28,7 @@ const LISTING = [
   'no id 0 in 2026-07-28',
   'Brotli for everyone',
   'a session id that changes',
+  'a notification answered with an open stream',
   'mislabelled replies in 2026-07-28 alone',
   'mislabelled replies in the handshake alone',
   '64 pages',

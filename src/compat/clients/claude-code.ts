@@ -84,7 +84,13 @@ export const claudeCode: Client = {
       ['cc-framing', [protocol.wrongContentType, protocol.repeatedContentType, protocol.malformedListMeta], 'server'],
       [
         'cc-http',
-        [protocol.byteOrderMark, protocol.batchedReply, openings.headersTooLarge, openings.unaskedContinue],
+        [
+          protocol.byteOrderMark,
+          protocol.batchedReply,
+          openings.headersTooLarge,
+          openings.unaskedContinue,
+          openings.notificationUnended,
+        ],
         'fine',
       ],
       ['cc-probe', protocol.probeServerError, 'fine', 'falls back to the handshake'],

@@ -49,7 +49,13 @@ export const opencode: Client = {
     ['oc-framing', [protocol.wrongContentType, protocol.nullCursor, protocol.malformedListMeta], 'server'],
     [
       'oc-http',
-      [protocol.byteOrderMark, protocol.batchedReply, openings.headersTooLarge, openings.unaskedContinue],
+      [
+        protocol.byteOrderMark,
+        protocol.batchedReply,
+        openings.headersTooLarge,
+        openings.unaskedContinue,
+        openings.notificationUnended,
+      ],
       'fine',
     ],
     // After a fault in an outputSchema it lists again, and leaves those schemas out.

@@ -34,6 +34,7 @@ export const typescriptSdk1: Client = {
         'fine',
         'leaves the cursor to its caller',
       ],
+      ['ts-notification', openings.notificationUnended, 'fine'],
       ['ts-get', openings.getNotAStream, 'note', 'asks again every second'],
       ['ts-output-dialect', schemas.outputNeeding2020, 'tool', 'validates results as draft-07, and refuses valid ones'],
       ['ts-task', tools.requiresTask, 'tool', 'refuses to call it with callTool'],

@@ -1,6 +1,7 @@
 import { type Client, cite, code } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
 import { onlyIf } from '../conditions/condition.ts';
+import * as openings from '../conditions/openings.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import { inStatelessEra, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
@@ -19,7 +20,7 @@ export const typescriptSdk2: Client = {
   basis: SOURCE,
   openings: {
     source: SOURCE,
-    handshake: TYPESCRIPT_SDK_OPENING,
+    handshake: { ...TYPESCRIPT_SDK_OPENING, keepsFirstSessionId: true },
     stateless: inStatelessEra(TYPESCRIPT_SDK_OPENING, ['server-discover-probe-1', 0]),
   },
   dialects: 'It validates results in the dialect that their schema declares, and 2020-12 by default.',
@@ -28,6 +29,7 @@ export const typescriptSdk2: Client = {
     ...cite(
       SOURCE,
       ['ts-greeting', protocol.malformedInitializeResult, 'server', 'cannot connect'],
+      ['ts-notification', openings.notificationUnended, 'server', 'waits for its end'],
       ['ts-opt-in', protocol.statelessOnly, 'setup', 'needs versionNegotiation, as in the setup'],
       [
         'ts-probe',

@@ -24,3 +24,4 @@ export const getRefused = fromFinding('get-refused');
 export const getNotAStream = fromFinding('get-not-a-stream');
 export const headersTooLarge = fromFinding('headers-too-large');
 export const unaskedContinue = fromFinding('unasked-continue');
+export const notificationUnended = fromFinding('notification-unended');

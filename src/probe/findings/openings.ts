@@ -12,6 +12,11 @@ export const OPENING_FINDINGS = {
     'A GET for the event stream succeeds with something else, so version 1 of the TypeScript SDK reconnects every second.',
     'Answer GET with an event stream, or with 405.',
   ],
+  'notification-unended': [
+    'warning',
+    'The reply to notifications/initialized does not end, and version 2 of the TypeScript SDK waits for that.',
+    'Answer notifications with 202 and no body.',
+  ],
   'headers-too-large': [
     'warning',
     "A reply has over 16 KB of headers, which Node's fetch refuses.",

@@ -17,6 +17,7 @@ const sizeOf = (headers: HeaderMap): number =>
 /** Sends HTTP requests with one client's headers, and notes what in the replies would trouble a client. */
 class OpeningLink extends HttpLink {
   private sessionId: string | undefined;
+  lastReply: Exchange | undefined;
 
   constructor(
     private readonly opening: Opening,
@@ -34,6 +35,7 @@ class OpeningLink extends HttpLink {
     const reply = await super.send(request);
     if (method !== 'POST') return reply;
 
+    this.lastReply = reply;
     if (!this.sessionId || !keepsFirstSessionId) this.sessionId = reply.headers['mcp-session-id'] ?? this.sessionId;
     if (reply.hadContinue) this.state.addFinding('unasked-continue');
     if (sizeOf(reply.headers) > MAX_HEADER_BYTES) this.state.addFinding('headers-too-large');

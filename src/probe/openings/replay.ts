@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { isTool, type Tool } from '../../drift/tool-list.ts';
+import type { Exchange } from '../../net/exchange.ts';
 import { PRODUCT_NAME } from '../../net/identity.ts';
 import { CLIENT_INFO, statelessMeta } from '../client.ts';
 import { Failure, Refusal } from '../failure.ts';
@@ -13,7 +14,7 @@ import type { Opening } from './opening.ts';
 
 const OWN_WORDS = { title: PRODUCT_NAME, description: 'Checks MCP servers' };
 /** Many servers send the headers of the GET stream only with its first event, so the wait for them is short. */
-const GET_STREAM_GRACE_MS = 50;
+const GRACE_MS = 50;
 
 /** What one opening came to. */
 export interface Replay {
@@ -27,6 +28,8 @@ export interface ReplayLink {
   open(): Channel | Promise<Channel>;
   /** Absent on transports that have no such stream. */
   openGetStream?(revision: string | null): Promise<void>;
+  /** To the latest POST. */
+  lastReply?: Exchange;
 }
 
 function clientInfoOf({ clientInfoFields = [] }: Opening): JsonObject {
@@ -72,9 +75,11 @@ export async function replay(state: ProbeState, link: ReplayLink, opening: Openi
       if (!(error instanceof Refusal)) throw error;
       state.addFinding('initialized-rejected');
     });
+    const acknowledgement = link.lastReply;
     const stream = link.openGetStream?.(revision).catch(() => {});
     const tools = await listTools(channel, initialized, revision);
-    if (stream) await state.waitUpTo(stream, roundTripMs + GET_STREAM_GRACE_MS);
+    await state.waitUpTo(Promise.all([stream, acknowledgement?.over]), roundTripMs + GRACE_MS);
+    if (acknowledgement?.isOver === false) state.addFinding('notification-unended');
     return tools;
   }
 
