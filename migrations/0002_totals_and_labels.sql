@@ -109,7 +109,7 @@ create table monitor_labels (
 
 create index monitor_labels_by_value on monitor_labels (tenant_id, name, value);
 
-create index monitors_failing_silently on monitors (tenant_id) where brief like '%"silentFailure"%';
+create index monitors_failing_silently on monitors (tenant_id, due_at) where brief like '%"silentFailure"%';
 
 alter table monitors add column url_hash text;
 

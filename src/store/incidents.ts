@@ -80,7 +80,8 @@ export function selectTenantIncidents(
     .selectFrom('incidents')
     .selectAll()
     .select(name.as('monitor_name'))
-    .where('tenant_id', '=', tenantId)
+    // With the `|| ''`, SQLite walks one monitor's incidents by their own index, and not all of the tenant's.
+    .where(monitorId ? sql`tenant_id || ''` : sql`tenant_id`, '=', tenantId)
     .where(name, 'is not', null);
   if (open !== undefined) select = select.where('ended_at', open ? 'is' : 'is not', null);
   if (kind) select = select.where('kind', '=', kind);

@@ -96,11 +96,11 @@ export function countMonitorsByRank(
   );
 }
 
-/** The condition is that of the index `monitors_failing_silently`, letter for letter. */
+/** SQLite uses the index `monitors_failing_silently` only if its condition is here letter for letter, with a range. */
 export async function countFailingSilently(db: Database, tenantId: string): Promise<number> {
   const select = ofTenant(db, tenantId)
     .select(sql<number>`count(*)`.as('count'))
-    .where(sql<boolean>`brief like '%"silentFailure"%' and due_at is not null`);
+    .where(sql<boolean>`brief like '%"silentFailure"%' and due_at >= 0`);
   return (await db.first(select))?.count ?? 0;
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
-import { nextAttemptAt } from '../../src/service/alerts/retry.ts';
+import { fateOf, retryDelayMs } from '../../src/service/alerts/retry.ts';
 import { tool } from '../support/mcp-server.ts';
 import { failing, startMonitor } from './harness.ts';
 
@@ -34,8 +34,10 @@ test('a change of drift_severity shows in the open incident wherever it is read'
 
 test('an alert that seems days old is still tried for two hours', () => {
   const start = 10 * DAY_MS;
-  let last = start;
-  for (let at = start, attempts = 1; at !== null; attempts++)
-    [last, at] = [at, nextAttemptAt({ verdict: 'retry' }, attempts, 0, at)];
-  expect((last - start) / HOUR_MS).toBeCloseTo(2, 0);
+  const failure = { verdict: 'retry' };
+  let at = start;
+  for (let attempts = 0; fateOf({ created_at: 0, attempts }, failure, at) === 'pending'; attempts++) {
+    at += retryDelayMs(failure, attempts + 1);
+  }
+  expect((at - start) / HOUR_MS).toBeCloseTo(2, 0);
 });

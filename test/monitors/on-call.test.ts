@@ -1,7 +1,9 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { monitorFacts } from '../../src/service/monitors/facts.ts';
+import { listTenantIncidents } from '../../src/service/monitors/incidents.ts';
 import { planMonitorSync } from '../../src/service/monitors/sync.ts';
 import { monitorOverview } from '../../src/service/monitors/views.ts';
+import { compile } from '../../src/store/database.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { startService } from '../support/service.ts';
 import { failing, headlines, startMonitor } from './harness.ts';
@@ -120,4 +122,19 @@ test('monitors of one name are numbered, and a default name follows its host', a
   expect(await patched(0, { name: 'docs' })).toBe('docs (2)');
   expect(await patched(1, { interval: 120 })).toBe('127.0.0.1 (2)');
   expect(await patched(2, { url: 'https://127.0.0.2/mcp' })).toBe('127.0.0.2');
+});
+
+test("the overview's counts and one monitor's incidents are found by their own indexes", async () => {
+  const { service, db, signUp } = await startService();
+  const { tenant } = await signUp();
+  const all = vi.spyOn(db, 'all');
+  await monitorOverview(service, tenant, { limit: 1 });
+  await listTenantIncidents(service, tenant, { monitor: 'mon_a', limit: 1 });
+  const plans = all.mock.calls.map(([statement]) => {
+    const { sql, parameters } = compile(statement);
+    return db.all({ sql: `explain query plan ${sql}`, parameters });
+  });
+  const details = JSON.stringify(await Promise.all(plans));
+  for (const index of ['monitors_failing_silently', 'incidents_open', 'incidents_by_monitor'])
+    expect(details).toContain(index);
 });

@@ -40,15 +40,14 @@ async function hasUnannouncedParts(service: Service, { progress }: Monitor, drif
 
 /** Whether the snapshot that the owner looked at is the current one, as far as the monitor's scope goes. */
 async function isCurrent(service: Service, monitor: Monitor, seenHash: string, current: Snapshot): Promise<boolean> {
-  const { latest, drifted, passedOver, changing } = monitor.progress.lists;
+  const { latest, drifted, changing } = monitor.progress.lists;
   const shown = hasDrift(drifted, latest?.hash) ? drifted : null;
   if (seenHash === latest?.hash || seenHash === shown?.toolsHash) return true;
   if ((latest && seenHash === toolsHashOf(latest)) || seenHash === shown?.listHash) {
     return !shown || !(await hasUnannouncedParts(service, monitor, shown));
   }
-  const stored = passedOver.includes(hashPrefix(seenHash))
-    ? seenHash
-    : await findInHistory(service.db, monitor.id, seenHash);
+  if (shown?.earlier?.includes(hashPrefix(seenHash))) return true;
+  const stored = await findInHistory(service.db, monitor.id, seenHash);
   const seen = stored && (await readSnapshot(service, stored));
   return Boolean(seen && !(await scopedDrift(monitor, seen, current, changing?.entries)).changed);
 }

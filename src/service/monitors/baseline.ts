@@ -9,11 +9,12 @@ import type { Statement } from '../../store/database.ts';
 import { putDocument } from '../../store/documents.ts';
 import { setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
-import { pinSnapshot, type RecordedCheck, toolsHashOf } from '../history/record.ts';
+import { pinSnapshot, type SnapshotHead, toolsHashOf } from '../history/record.ts';
 import { driftSince, hashTools } from '../history/snapshots.ts';
 import { judgeDrift, judgePlainDrift, needsOnlyPlainDrift } from './judge-drift.ts';
 import { driftSubject, type Monitor } from './monitor.ts';
 import {
+  type Drifted,
   hasDrift,
   hashPrefix,
   missingPin,
@@ -41,7 +42,7 @@ export interface SnapshotUpdate {
   statements: Statement[];
 }
 
-const MAX_UNRECORDED_HASHES = 30;
+const MAX_EARLIER_HASHES = 30;
 
 /** The outcome for a hash that the monitor has judged before. Undefined if the snapshot has to be read and compared. */
 export function knownOutcome({ settings, progress }: Monitor, hash: string): Vote | undefined {
@@ -101,6 +102,12 @@ export async function setBaseline(service: Service, monitor: Monitor, snapshot: 
   };
 }
 
+/** The first two stay, since they are the ones that an alert gave. */
+function withEarlier({ earlier = [] }: Drifted, ...hashes: string[]): string[] {
+  const all = [...new Set([...earlier, ...hashes.map(hashPrefix)])];
+  return all.toSpliced(2, Math.max(0, all.length - MAX_EARLIER_HASHES));
+}
+
 /** Remembers the outcome of a comparison with the latest snapshot, so that the same one is not compared again. */
 export async function rememberComparison(
   service: Service,
@@ -113,15 +120,18 @@ export async function rememberComparison(
     : { state: lists, statements: [] };
   if (!drift || vote === null) return { state, statements };
   if (!isFailure(vote)) return { state: { ...state, harmlessHash: snapshot.hash }, statements };
+  const before = state.drifted?.cause.key === vote.key ? state.drifted : null;
+  const listHash = toolsHashOf(lists.latest ?? snapshot);
   // A field that changes at every check must not store a drift at every check.
-  if (changing && state.drifted?.cause.key === vote.key) {
-    return { state: { ...state, drifted: { ...state.drifted, sameAs: snapshot.hash } }, statements };
+  if (changing && before) {
+    const earlier = withEarlier(before, snapshot.hash, listHash);
+    return { state: { ...state, drifted: { ...before, sameAs: snapshot.hash, earlier } }, statements };
   }
   const text = JSON.stringify(drift);
   const driftHash = service.sha256(text);
-  const listHash = toolsHashOf(lists.latest ?? snapshot);
+  const earlier = before ? withEarlier(before, before.toolsHash, before.listHash ?? before.toolsHash) : undefined;
   return {
-    state: { ...state, drifted: { toolsHash: snapshot.hash, listHash, driftHash, cause: vote, changing } },
+    state: { ...state, drifted: { toolsHash: snapshot.hash, listHash, driftHash, cause: vote, changing, earlier } },
     statements: [
       ...statements,
       ...putDocument(service.db, driftHash, text, service.now()),
@@ -140,27 +150,20 @@ export async function snapshotsAfterCheck(
   service: Service,
   monitor: Monitor,
   comparison: BaselineComparison | undefined,
-  recorded: Omit<RecordedCheck, 'span'>,
+  latest: SnapshotHead | null,
 ): Promise<SnapshotUpdate> {
   const { progress } = monitor;
-  if (!comparison || !recorded.snapshot) return { state: progress.lists, statements: [] };
+  if (!comparison || !latest) return { state: progress.lists, statements: [] };
   const { snapshot } = comparison;
-  const passedOver =
-    recorded.drift && !recorded.isRecorded
-      ? [...progress.lists.passedOver, hashPrefix(snapshot.hash)].slice(-MAX_UNRECORDED_HASHES)
-      : progress.lists.passedOver;
-  const lists = { ...progress.lists, latest: recorded.snapshot, passedOver };
+  const lists = { ...progress.lists, latest };
   if (lists.baselineHash !== null)
     return rememberComparison(service, { ...monitor, progress: { ...progress, lists } }, comparison);
 
   // The history has just stored this snapshot.
-  const baseline = await summarizeBaseline(service, snapshot.read(), toolsHashOf(recorded.snapshot));
+  const baseline = await summarizeBaseline(service, snapshot.read(), toolsHashOf(latest));
   const pin = { subject: monitor.id, role: 'baseline', tools_hash: snapshot.hash, list_hash: baseline.toolsHash };
   return {
     state: { ...lists, baselineHash: snapshot.hash, baseline },
     statements: [setPin(service.db, { ...pin, account: monitor.tenantId })],
   };
 }
-
-// Until service/endpoints imports it from there.
-export { readPinned };

@@ -32,10 +32,7 @@ function storeSnapshot(
     const result = main && { ...main.result, firstSeen: latest === null };
     if (!comparison || comparison.snapshot.hash === latest?.hash) return { statements: [], result };
     const recorded = await recordSnapshot(service, historyOf(monitor), latest, comparison.snapshot, startedAt);
-    const { state, statements } = await snapshotsAfterCheck(service, monitor, comparison, {
-      ...recorded,
-      snapshot: recorded.head,
-    });
+    const { state, statements } = await snapshotsAfterCheck(service, monitor, comparison, recorded.head);
     const after = { ...monitor, progress: { ...monitor.progress, lists: state } };
     const edit = { monitor: after, changes: [], statements: [...recorded.statements, ...statements] };
     return { statements: await saveEdit(service, row, edit), result };

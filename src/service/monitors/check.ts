@@ -89,7 +89,7 @@ export async function judgeRound(service: Service, claim: Claim, claimed: Monito
       snapshot: comparison?.snapshot ?? null,
     },
   );
-  const snapshots = await snapshotsAfterCheck(service, monitor, comparison, recorded);
+  const snapshots = await snapshotsAfterCheck(service, monitor, comparison, recorded.snapshot);
   const timed = main && (sample.status === 'up' || sample.status === 'degraded');
   const latency = timed ? tallyLatency(before.latency, startedAt, main.result.latencyMs) : null;
 

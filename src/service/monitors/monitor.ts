@@ -33,7 +33,7 @@ export interface Progress {
 
 export const NEW_PROGRESS: Progress = {
   health: NEW_HEALTH,
-  lists: { latest: null, baselineHash: null, harmlessHash: null, drifted: null, passedOver: [] },
+  lists: { latest: null, baselineHash: null, harmlessHash: null, drifted: null },
   span: null,
   latency: null,
   thoroughAt: null,

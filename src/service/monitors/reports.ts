@@ -17,9 +17,6 @@ import { getMonitor } from './views.ts';
 
 // A monitor's history.
 
-// Kept here until their users import them from incidents.ts.
-export { getIncident, listIncidents } from './incidents.ts';
-
 export async function monitorFailures(service: Service, tenant: Tenant, id: string): Promise<{ items: FailedCheck[] }> {
   await loadMonitor(service, tenant, id);
   return { items: await recentFailedChecks(service, id) };

@@ -21,6 +21,8 @@ export interface Drifted {
   changing?: string[];
   /** The latest snapshot, if it differs from this one only in those fields. */
   sameAs?: string;
+  /** Prefixes of both hashes of earlier snapshots with this cause. The owner may have looked at one, and may accept it. */
+  earlier?: string[];
 }
 
 /** What is known of the baseline without reading it. */
@@ -39,8 +41,6 @@ export interface SnapshotState {
   /** The last snapshot whose changes from the baseline were all outside the monitor's scope. */
   harmlessHash: string | null;
   drifted: Drifted | null;
-  /** Hash prefixes of snapshots that the history left out. The owner may have seen one, and may accept it. */
-  passedOver: string[];
   changing?: ChangingFields;
 }
 

@@ -19,6 +19,7 @@ import {
 import type { Service, Tenant } from '../context.ts';
 import { toolsHashOf } from '../history/record.ts';
 import { readDrifts } from '../history/snapshots.ts';
+import { fillResult } from '../history/stored-result.ts';
 import { type DailyUptime, readDailyUptime } from '../history/uptime.ts';
 import { describeGrant } from '../oauth/schemas.ts';
 import { invalidCursor, type Page, pageQuerySchema, toPage } from '../paging.ts';
@@ -67,14 +68,6 @@ function hashesOf(progress: Progress): Hashes {
   };
 }
 
-/** A result that an earlier release stored lacks these. */
-const UNCOUNTED = { promptCount: null, resourceCount: null, resourceTemplateCount: null, snapshotHash: null };
-
-function openResult({ secrets }: Service, id: string, sealed: string): CheckResult {
-  const result = JSON.parse(secrets.open(id, sealed));
-  return 'snapshotHash' in result ? result : { ...result, ...UNCOUNTED };
-}
-
 function viewOf(
   service: Service,
   row: MonitorRow,
@@ -83,7 +76,8 @@ function viewOf(
 ): Omit<MonitorView, 'drift'> {
   const now = service.now();
   const { health } = progress;
-  const lastCheck = row.last_check === null ? null : openResult(service, row.id, row.last_check);
+  const lastCheck =
+    row.last_check === null ? null : fillResult(JSON.parse(service.secrets.open(row.id, row.last_check)));
   return {
     id: row.id,
     name: row.name,

@@ -9,7 +9,7 @@ export const monitorsChanges: Schema = ({ clustered }) => [
     primary key (monitor_id, name)
   ) ${clustered}`,
   'create index monitor_labels_by_value on monitor_labels (tenant_id, name, value)',
-  `create index monitors_failing_silently on monitors (tenant_id) where brief like '%"silentFailure"%'`,
+  `create index monitors_failing_silently on monitors (tenant_id, due_at) where brief like '%"silentFailure"%'`,
   'alter table monitors add column url_hash text',
   'create index monitors_by_url on monitors (tenant_id, url_hash)',
   `create table failed_checks (
