@@ -3,7 +3,7 @@
 export const CSRF_FIELD = 'csrf';
 /** A random id for each time that a form is shown, by which a repeated request is recognized. */
 export const SUBMISSION_FIELD = 'submission';
-/** The page that the form is on. */
+/** The page that the form is on, relative to the dashboard's root. */
 export const PAGE_FIELD = 'from_page';
 /** The settings that an edit form was opened with. */
 export const ORIGINAL_FIELD = 'original';
@@ -16,5 +16,5 @@ export function localPath(path: string | null | undefined): string | undefined {
 }
 
 export function pageOf(form: URLSearchParams): string | undefined {
-  return localPath(form.get(PAGE_FIELD));
+  return form.has(PAGE_FIELD) ? localPath(`/${form.get(PAGE_FIELD)}`) : undefined;
 }

@@ -137,7 +137,7 @@ test("an action's error comes back on the page that its button was on", async ()
 
   expect((await press(path, `${path}/silence`, { for: 'soon' })).location).toBe(path);
   expect(await text()).toContain('is not a duration');
-  expect((await press(path, `${path}/silence`, { for: 'soon', from_page: '//example.com' })).status).toBe(400);
+  expect((await press(path, `${path}/silence`, { for: 'soon', from_page: '/example.com' })).status).toBe(400);
 });
 
 test('logging in from a second tab works, and an older form keeps what was typed', async () => {

@@ -29,7 +29,7 @@ export function Form(props: PropsWithChildren<FormProps>): Html {
   const hidden = {
     [CSRF_FIELD]: session?.csrfToken,
     [SUBMISSION_FIELD]: session && randomHex(12),
-    [PAGE_FIELD]: session && (props.page ?? url.pathname + url.search),
+    [PAGE_FIELD]: session && (props.page ?? url.pathname + url.search).slice(1),
     [ORIGINAL_FIELD]: values.get(ORIGINAL_FIELD),
     [HELD_FIELD]: values.get(HELD_FIELD),
   };
