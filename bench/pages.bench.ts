@@ -171,17 +171,22 @@ const pages = {
 };
 
 console.log(
-  `${`${COUNT} monitors`.padEnd(34)}${['first', 'median', 'p90', 'size'].map((it) => it.padStart(10)).join('')}`,
+  `${`${COUNT} monitors`.padEnd(34)}${['first', 'median', 'p90', 'CPU', 'size'].map((it) => it.padStart(10)).join('')}`,
 );
 for (const [name, path] of Object.entries(pages)) {
   const times = [];
   let html = '';
+  const cpuBefore = process.cpuUsage();
   for (let round = 0; round < ROUNDS; round++) {
     const started = performance.now();
     html = await load(path);
     times.push(performance.now() - started);
   }
-  const figures = [times[0], median(times), percentile(times, 0.9)].map((ms) => `${ms.toFixed(1)} ms`);
+  // The mean for each request, with the client's share, which runs in this process.
+  const { user, system } = process.cpuUsage(cpuBefore);
+  const figures = [times[0], median(times), percentile(times, 0.9), (user + system) / 1000 / ROUNDS].map(
+    (ms) => `${ms.toFixed(1)} ms`,
+  );
   const columns = [...figures, `${Math.round(html.length / 1024)} KB`].map((it) => it.padStart(10)).join('');
   console.log(`${name.padEnd(34)}${columns}   target ${TARGET_MS} ms`);
 }
