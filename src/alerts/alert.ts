@@ -1,6 +1,6 @@
-import { byteLength } from '../base/text.ts';
+import { byteLength, truncate } from '../base/text.ts';
 import { truncateDrift } from '../drift/truncate.ts';
-import { type AlertEvent, INCIDENT_KINDS } from '../health/events.ts';
+import { type AlertEvent, INCIDENT_KINDS, type IncidentEvent } from '../health/events.ts';
 
 /** What a channel can subscribe to. */
 export const ALERT_KINDS = [...INCIDENT_KINDS, 'certificate'] as const;
@@ -43,14 +43,22 @@ export function stateKindOf(event: AlertEvent): AlertKind | null {
   return 'incident' in event.data || kindOf(event) !== 'drift' ? kindOf(event) : null;
 }
 
-/** The event at a size that every channel can carry. A long drift keeps its worst changes and gains `truncated`. */
+/**
+ * The event at a size that every channel can carry. A long drift keeps its worst changes, the messages of many failed
+ * calls are shortened, and the event gains `truncated`.
+ */
 export function truncateEvent(event: AlertEvent, maxBytes = MAX_EVENT_BYTES): AlertEvent {
-  const drift = 'drift' in event.data ? event.data.drift : null;
+  const { drift, calls } = event.data as Partial<IncidentEvent['data']>;
   let result = event;
   // The last round, at 0.5, empties every list.
-  for (let max = 64; drift && max >= 0.5 && byteLength(JSON.stringify(result)) > maxBytes; max /= 2) {
-    const data = { ...event.data, drift: truncateDrift(drift, Math.floor(max)), truncated: true };
-    result = { ...event, data } as AlertEvent;
+  for (let max = 64; (drift || calls) && max >= 0.5 && byteLength(JSON.stringify(result)) > maxBytes; max /= 2) {
+    const shorter = {
+      ...(drift && { drift: truncateDrift(drift, Math.floor(max)) }),
+      ...(calls && {
+        calls: calls.map((call) => ({ ...call, message: call.message && truncate(call.message, max * 8) })),
+      }),
+    };
+    result = { ...event, data: { ...event.data, ...shorter, truncated: true } } as unknown as AlertEvent;
   }
   return result;
 }

@@ -81,9 +81,10 @@ function incidentDetails(event: IncidentEvent): Details {
   const { incident, drift, signInUrl, detail, calls = [], suggestedIgnore = [] } = event.data;
   const { kind, resolution, startedAt } = incident;
   if (type === 'incident.resolved') {
+    const isUnverified = kind !== 'drift' && resolution !== 'recovered';
     return {
       predicate: resolution && resolution !== 'recovered' ? CLOSED[resolution] : RECOVERED[kind],
-      lines: [describeEnded(event)],
+      lines: [describeEnded(event), ...(isUnverified ? ['It was closed without a check that showed a recovery.'] : [])],
       tone: 'good',
     };
   }

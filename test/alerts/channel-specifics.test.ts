@@ -39,6 +39,21 @@ describe('a webhook', () => {
     expect(() => new Webhook(secret, format).verify(`${raw} `, headers)).toThrow('No matching signature');
   });
 
+  test('stays under 20 KB with twenty failed calls', () => {
+    const event = incidentEvent('a');
+    event.data.calls = Array.from({ length: 20 }, (_, index) => ({
+      name: `c${index}`,
+      ok: false,
+      message: '語'.repeat(500),
+    }));
+    const cut = truncateEvent(event);
+    expect([cut.data.truncated, cut.data.calls.length, Buffer.byteLength(JSON.stringify(cut)) < 18_000]).toEqual([
+      true,
+      20,
+      true,
+    ]);
+  });
+
   test('says when its drift was cut, and only then', () => {
     const event = (count) => incidentEvent('a', 'opened', { drift: { modified: Array(count).fill(narrowedEnum()) } });
     expect(truncateEvent(event(20))).toEqual(event(20));
@@ -136,6 +151,20 @@ describe('wording', () => {
     expect([title, tone]).toEqual(['b is down; a is up again; c has drifted (breaking)', 'critical']);
     expect(body).toMatch(/^b is down.*a is up again.*c has drifted.*"mode":"deep"/s);
   });
+
+  test.each(['paused', 'deleted', 'reconfigured'])(
+    'an outage that ends as %s is not called a recovery',
+    (resolution) => {
+      const { title, body, link } = compose([alertOf(incidentEvent('docs', 'resolved', { resolution }))], {
+        maxSize: 3000,
+      });
+      expect([title, link]).toEqual([
+        `docs was ${resolution}`,
+        `http://localhost/${resolution === 'deleted' ? '' : 'monitors/mon_1'}`,
+      ]);
+      expect(body).toContain('without a check that showed a recovery');
+    },
+  );
 
   test('defanged text is one bounded line with no link, mention or hidden character', () => {
     const pieces = fc.constantFrom(

@@ -41,6 +41,8 @@ describe.each(Object.keys(CLIENTS))('the official client %s', (kind) => {
       get_uptime: true,
       get_known_tools: true,
       connect_check: false,
+      list_monitors: true,
+      get_incidents: true,
     });
 
     const first = await call('check_mcp_endpoint', { url, include_tools: true });
@@ -83,6 +85,30 @@ describe.each(Object.keys(CLIENTS))('the official client %s', (kind) => {
     const { drift, truncated } = await call('check_schema_drift', { url });
     expect([drift.removed.length, truncated]).toEqual([200, true]);
     expect((await call('get_known_tools', { url, cursor: pages[0].nextCursor })).failure).toContain('cursor: ');
+  });
+
+  test('gets every part in pages, and the drift of a prompt', async () => {
+    const prompts = Array.from({ length: 250 }, (_, index) => ({ name: `p${index}` }));
+    const target = await startTarget();
+    Object.assign(target, { prompts, instructions: 'Be brief.' });
+    const url = target.publicUrl;
+    const { call } = await connect(await startService({ network: publicNetwork() }));
+    const first = await call('check_mcp_endpoint', { url, include_tools: true });
+    const second = await call('get_known_tools', { url, cursor: first.nextCursor });
+    expect([first, second].map((page) => [page.tools.length, page.prompts.length, page.instructions])).toEqual([
+      [1, 200, 'Be brief.'],
+      [0, 50, 'Be brief.'],
+    ]);
+    expect(new Set([...first.prompts, ...second.prompts].map(({ name }) => name)).size).toBe(250);
+
+    Object.assign(target, { prompts: prompts.slice(0, 1), instructions: 'Be thorough.' });
+    const { drift, truncated } = await call('check_schema_drift', { url, since: first.snapshotHash });
+    expect([drift.severity, drift.prompts.removed.length, drift.textChanges.length, truncated]).toEqual([
+      'breaking',
+      200,
+      1,
+      true,
+    ]);
   });
 
   test('gets errors as results, and a key raises its quota', async () => {

@@ -148,3 +148,15 @@ test('list_monitors and get_incidents answer for the key alone', async () => {
   for (const name of ['list_monitors', 'get_incidents'])
     expect((await ask(name, {}, null)).failure).toContain('unauthorized');
 });
+
+test("an agent's checks of a paused monitor's server alert nobody", async () => {
+  const { target, check, url, ask, call, path, clock, events } = await setUp();
+  await check();
+  await call('PATCH', path, { paused: true });
+  target.settings.intercept = failing;
+  for (let round = 0; round < 4; round++) {
+    clock.advance(60_000);
+    expect(await ask('check_mcp_endpoint', { url })).toMatchObject({ status: 'down', monitor: { state: 'paused' } });
+  }
+  expect(await events()).toEqual([]);
+});

@@ -17,7 +17,10 @@ const SAMPLES = {
 };
 
 /** For a route that refuses an empty body before it looks for the object. */
-const BODIES = { finishAuthorization: { callback_url: 'http://localhost/oauth/callback' } };
+const BODIES = {
+  finishAuthorization: { callback_url: 'http://localhost/oauth/callback' },
+  silenceMonitor: { for: '30m' },
+};
 
 const keyedRoutes = ROUTES.filter(({ auth }) => auth === 'key');
 const collectionOf = (route) => route.path.split('/:')[0];

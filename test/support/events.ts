@@ -1,12 +1,6 @@
-export const NO_DRIFT = {
-  changed: true,
-  severity: 'breaking',
-  added: [],
-  removed: [],
-  renamed: [],
-  modified: [],
-  flagged: [],
-};
+import { noDrift } from '../../src/drift/snapshot.ts';
+
+export const NO_DRIFT = { ...noDrift(), changed: true, severity: 'breaking' };
 
 export function narrowedEnum(name = 'search', change = {}) {
   const changes = [

@@ -10,8 +10,8 @@ export const smtpUrl = z
   .max(2048);
 
 const address = z.strictObject({
-  to: mailbox,
-  from: mailbox.optional().describe('The sender, with a relay of your own'),
+  to: mailbox.describe('One address'),
+  from: mailbox.optional().describe('Used only with a relay of your own'),
   url: smtpUrl.optional().describe("A relay of your own, smtp:// or smtps://; the operator's by default"),
 });
 

@@ -10,13 +10,18 @@ const SERVER = 'https://ntfy.sh';
 const TOPIC = /^[\w-]{1,64}$/;
 
 const keys = z.strictObject({
-  topic: z.string().regex(TOPIC, 'must be up to 64 letters, digits, - and _').optional(),
+  topic: z
+    .string()
+    .regex(TOPIC, 'must be up to 64 letters, digits, - and _')
+    .optional()
+    .describe('Required, unless `url` ends in it'),
   token: z
     .string()
     .trim()
     .regex(/^[!-~]{1,256}$/, 'must be an access token such as tk_…')
-    .optional(),
-  url: httpUrl.optional().describe(`The server, ${SERVER} by default, or the topic's own URL`),
+    .optional()
+    .describe('For a topic that is protected'),
+  url: httpUrl.optional().describe(`The server; ${SERVER} by default`),
 });
 
 function topicOf({ topic, url = SERVER }: z.infer<typeof keys>): string {

@@ -10,8 +10,11 @@ const address = z.strictObject({
   token: z
     .string()
     .trim()
-    .regex(/^[\w:-]{1,256}$/, 'must be a bot token such as 123456:ABC-DEF'),
-  chat_id: z.union([z.int(), z.string().trim().min(1).max(64)], { error: 'must be a chat id or @channelname' }),
+    .regex(/^[\w:-]{1,256}$/, 'must be a bot token such as 123456:ABC-DEF')
+    .describe('From BotFather'),
+  chat_id: z
+    .union([z.int(), z.string().trim().min(1).max(64)], { error: 'must be a chat id or @channelname' })
+    .describe("A chat's number, or a public channel's @name"),
   url: httpUrl.optional().describe(`The Bot API server; ${API} by default`),
 });
 

@@ -10,7 +10,7 @@ const toBase64 = (bytes: Uint8Array): string => btoa(String.fromCharCode(...byte
 const unprefixed = (secret: string): string => (secret.startsWith(PREFIX) ? secret.slice(PREFIX.length) : secret);
 
 const address = z.strictObject({
-  url: httpUrl,
+  url: httpUrl.describe('Gets each event as a POST of JSON'),
   secret: z
     .string()
     .trim()

@@ -12,6 +12,7 @@ import { retryAfterOf } from './retry.ts';
 /** The lease is short, and is renewed while a message is in flight, so a crash delays an alert by no more than this. */
 export const LEASE_MS = 5000;
 const RENEW_EVERY_MS = 1000;
+const LOOK_AGAIN_MS = 1000;
 /** How many messages a webhook gets at once to begin with. Each success allows one more, and each failure one fewer. */
 const INITIAL_CONCURRENCY = 4;
 /** What a Worker may have open at once. */
@@ -55,13 +56,13 @@ class Flights {
     });
   }
 
-  /** The attempts that have finished. Waits for one, but only until the lease needs renewing. */
+  /** The attempts that have finished. Waits for one, but not so long that other alerts which become due would be late. */
   async takeFinished(): Promise<Attempt[]> {
     if (this.finished.length === 0) {
       let timer: ReturnType<typeof setTimeout> | undefined;
       await new Promise<void>((resolve) => {
         this.wake = resolve;
-        timer = setTimeout(resolve, RENEW_EVERY_MS);
+        timer = setTimeout(resolve, LOOK_AGAIN_MS);
       });
       clearTimeout(timer);
     }
@@ -71,17 +72,15 @@ class Flights {
   }
 }
 
-/** Sends what is due on one channel, unless another node has its lease. */
-export async function deliverToChannel(
+/** Sends until nothing is due, the receiver needs a pause, or the lease is lost. */
+async function sendUnderLease(
   service: Service,
-  channelId: string,
-  signal?: AbortSignal,
-  maxConcurrency = DEFAULT_MAX_CONCURRENCY,
+  lease: outbox.Lease,
+  claimed: ChannelRow,
+  { signal, maxConcurrency }: { signal?: AbortSignal; maxConcurrency: number },
 ): Promise<void> {
   const { db, now } = service;
-  const lease = { channelId, token: randomHex(8) };
-  let channel = await outbox.claimChannel(db, lease, now(), now() + LEASE_MS);
-  if (!channel) return;
+  let channel: ChannelRow | undefined = claimed;
   const context = sendContextFor(service, await findTenant(db, 'id', channel.tenant_id));
   const { groups, gapMs } = channelType(channel.type);
   const flights = new Flights();
@@ -93,7 +92,7 @@ export async function deliverToChannel(
     const limit = concurrency - flights.subjects.size;
     if (limit <= 0 || pauseUntil > 0 || signal?.aborted) return [];
     if (!groups) {
-      const rows = await outbox.selectDue(db, channelId, { now: now(), limit, except: [...flights.subjects] });
+      const rows = await outbox.selectDue(db, leased.id, { now: now(), limit, except: [...flights.subjects] });
       return rows.map((row) => [row]);
     }
     const group = await nextGroup(service, leased);
@@ -117,4 +116,22 @@ export async function deliverToChannel(
     }
     channel = await saveAttempts(service, lease, attempts);
   }
+}
+
+/** Sends what is due on one channel, unless another node has its lease. */
+export async function deliverToChannel(
+  service: Service,
+  channelId: string,
+  signal?: AbortSignal,
+  maxConcurrency = DEFAULT_MAX_CONCURRENCY,
+): Promise<void> {
+  const { db, now } = service;
+  const lease = { channelId, token: randomHex(8) };
+  const channel = await outbox.claimChannel(db, lease, now(), now() + LEASE_MS);
+  if (!channel) return;
+  const renew = (): Promise<unknown> =>
+    db.attempt([outbox.underLease(db, lease, { busy_until: now() + LEASE_MS })], { routine: true });
+  // If a renewal fails, the lease expires, and the next write detects that.
+  const renewal = setInterval(() => renew().catch(() => {}), RENEW_EVERY_MS);
+  await sendUnderLease(service, lease, channel, { signal, maxConcurrency }).finally(() => clearInterval(renewal));
 }

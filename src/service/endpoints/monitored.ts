@@ -21,6 +21,9 @@ import { withSlot } from '../slots.ts';
 
 // For a tenant that monitors a URL, the monitor is the one source of truth: reads come from it, and checks go into it.
 
+/** By one request, which keeps its write small. */
+const MAX_HASHES_STORED = 200;
+
 export const monitorStateSchema = monitorSchema
   .pick({ id: true, name: true, state: true, inMaintenance: true, openIncidents: true })
   .optional()
@@ -43,7 +46,7 @@ export async function findMonitorOf(service: Service, tenant: Tenant | null, url
   const unhashed = rows.filter(({ url_hash }) => url_hash === null);
   for (const row of unhashed) row.url_hash = hashOf(parseEndpoint(JSON.parse(secrets.open(row.id, row.input)).url));
   await db.batch(
-    unhashed.map((row) => setUrlHash(db, row)),
+    unhashed.slice(0, MAX_HASHES_STORED).map((row) => setUrlHash(db, row)),
     { routine: true },
   );
   const found = rows.find(({ url_hash }) => url_hash === wanted);

@@ -50,7 +50,12 @@ function groupOf({ path }: Operation): string {
 const anchorOf = (group: string): string => group.toLowerCase().replaceAll(' ', '-');
 
 function Fields({ title, parameters }: { title: string; parameters: Parameter[] }): Html | null {
-  return parameters.length > 0 ? <ParameterTable title={title} parameters={parameters} /> : null;
+  // A pattern is left to the OpenAPI document: a refusal says the same in words.
+  const readable = parameters.map((it) => ({
+    ...it,
+    limits: it.limits.filter((limit) => !limit.startsWith('matches ')),
+  }));
+  return parameters.length > 0 ? <ParameterTable title={title} parameters={readable} /> : null;
 }
 
 /** Nested fields are left to the OpenAPI document, except those of a list's items. */

@@ -7,6 +7,7 @@ import {
   channelType,
 } from '../../../alerts/channel-types.ts';
 import { parseLabelFilter } from '../../../health/labels.ts';
+import { MASK } from '../../../health/monitor-settings.ts';
 import { labelList } from '../../../service/alerts/audience.ts';
 import { type Channel, createChannel, getChannel, updateChannel } from '../../../service/alerts/channels.ts';
 import type { Service, Tenant } from '../../../service/context.ts';
@@ -15,6 +16,7 @@ import { Card, type Html, PageHeading } from '../../components/blocks.tsx';
 import { CheckboxField, ChoicesField, Form, SubmitOrCancel, TextField, TICK_ONE } from '../../components/form.tsx';
 import { webhookSecretView } from '../../components/secret.tsx';
 import { onlyEdited, trackEdits } from '../../edits.ts';
+import { HELD_FIELD } from '../../form-fields.ts';
 import { displayText } from '../../format.ts';
 import { holdSecrets, restoreSecrets, type SecretFields, WHOLE } from '../../held-secrets.ts';
 import { pageRoute, type View } from '../../page-route.ts';
@@ -43,7 +45,7 @@ function addressFields({ mailer }: Service, type: ChannelTypeName): AddressField
     const [label, example] = TYPE_WORDING[type].fields[key] ?? [key];
     const field = { key, label, example, hint: schema.description, isOptional: schema.safeParse(undefined).success };
     // The API also takes an ntfy topic as the end of the URL. The form has one way to give it.
-    if (type === 'ntfy' && key === 'topic') return { ...field, isOptional: false };
+    if (type === 'ntfy' && key === 'topic') return { ...field, isOptional: false, hint: undefined };
     const needsOwnRelay = type === 'email' && key === 'url' && !mailer?.hasRelay;
     return needsOwnRelay ? { ...field, isOptional: false, hint: 'This service has no relay of its own' } : field;
   });
@@ -129,7 +131,11 @@ function formView(
     : 'URLs and secrets are stored encrypted, and never shown again.';
   const body = (
     <div class="medium stack">
-      <PageHeading title={title} lead={lead} back={back} />
+      <PageHeading
+        title={title}
+        lead={values.get(HELD_FIELD) ? `${lead} ${MASK} stands for what you typed.` : lead}
+        back={back}
+      />
       <Form
         action={channel ? `/channels/${channel.id}/edit` : `/channels/new/${type}`}
         class="stack"
