@@ -1,7 +1,7 @@
 import { groupBy } from '../base/memo.ts';
 import { listOf } from '../base/quote.ts';
 import type { ClientVerdict, Reason } from './result.ts';
-import { STRENGTH_WORDS } from './vocabulary.ts';
+import { EFFECTS, STRENGTH_WORDS } from './vocabulary.ts';
 
 /** One problem of a server, with all the clients that meet it. */
 export interface SharedReason extends Pick<Reason, 'problem' | 'fix'> {
@@ -17,11 +17,12 @@ export function sourceOf({ strength, source, date }: Reason): string {
   return `${STRENGTH_WORDS[strength]}: ${source} (${date})`;
 }
 
-/** The reasons that bear on a verdict, with each problem given once. */
+/** The reasons that bear on a verdict, with each problem given once, the most severe first. */
 export function shareReasons(verdicts: readonly ClientVerdict[]): SharedReason[] {
   const all = verdicts.flatMap(({ name, reasons }) =>
     reasons.filter(({ effect }) => effect !== 'note').map((reason) => ({ name, ...reason })),
   );
+  all.sort((a, b) => EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect));
   return [...groupBy(all, ({ problem }) => problem)].map(([problem, group]) => {
     const namesIn = (reasons: typeof group): string[] => [...new Set(reasons.map(({ name }) => name))];
     const byConsequence = groupBy(

@@ -48,7 +48,7 @@ test.for([
 
 test('a failed opening names its step, and is only reported where its source is second hand', async () => {
   const { by } = await judge(PICKY_SERVERS['no elicitation.form']);
-  expect(by.vscode.reasons[0].message).toMatch(/At initialize: .*-32603.* VS Code cannot connect\.$/);
+  expect(by.vscode.reasons[0].message).toMatch(/initialize got .*-32603.* VS Code cannot connect\.$/);
   expect([by.cursor.verdict, by.cursor.reasons[0].message]).toEqual([
     'unknown',
     expect.stringMatching(/It is reported/),

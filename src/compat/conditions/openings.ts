@@ -5,7 +5,11 @@ export const openingRefused: Condition = {
   topic: 'opening',
   problem: 'The server fails what this client sends when it connects.',
   fix: 'Accept what the specification lets a client send, and ignore capabilities and fields that you do not know. Add --verbose to connect to see the requests.',
-  find: ({ opening }) => opening?.failure && { detail: `At ${opening.failure.step}: ${opening.failure.message}` },
+  find({ opening }) {
+    if (!opening?.failure) return null;
+    const { step, message } = opening.failure;
+    return { detail: message.includes(step) ? message : `At ${step}: ${message}` };
+  },
 };
 
 const wasRead = ({ evidence, era }: ClientView): boolean => evidence.eras[era] === 'works';

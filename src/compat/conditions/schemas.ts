@@ -175,7 +175,8 @@ function declaredDialect({ $schema }: JsonObject): Dialect | null {
   return draft === 'draft/2020-12' ? '2020-12' : 'draft-07';
 }
 
-const INVALID_FIX = 'Validate it against the metaschema, and fix what that finds.';
+const INVALID_FIX =
+  'The finding schema-invalid names the parameter. If there is none, validate it against that metaschema.';
 
 export const invalidAsDraft07 = inputRoot(
   'invalid-schema',

@@ -13,8 +13,13 @@ import { STATELESS_REVISION } from '../vocabulary.ts';
 import type { Opening } from './opening.ts';
 
 const OWN_WORDS = { title: PRODUCT_NAME, description: 'Checks MCP servers' };
-/** Many servers send the headers of the GET stream only with its first event, so the wait for them is short. */
+/**
+ * How much longer than `initialize` took we wait for what may rightly never come, such as the headers of the GET
+ * stream, which many servers send only with its first event.
+ */
 const GRACE_MS = 50;
+/** The empty body of a 202 can come in a later packet than its headers. */
+const BODY_WAIT_MS = 450;
 
 /** What one opening came to. */
 export interface Replay {
@@ -66,7 +71,7 @@ export async function replay(state: ProbeState, link: ReplayLink, opening: Openi
   async function openHandshake(channel: Channel): Promise<Tool[]> {
     const params = { protocolVersion: opening.revision, capabilities, clientInfo };
     const initialized = (await channel.request({ method: step, id: ids[0], params, revision: null })).result();
-    const roundTripMs = state.deadline.elapsed();
+    const graceMs = state.deadline.elapsed() + GRACE_MS;
     if (typeof initialized.protocolVersion !== 'string') throw new Refusal('malformed');
     const revision = opening.omitsVersionHeader ? null : initialized.protocolVersion;
     step = 'notifications/initialized';
@@ -75,11 +80,11 @@ export async function replay(state: ProbeState, link: ReplayLink, opening: Openi
       if (!(error instanceof Refusal)) throw error;
       state.addFinding('initialized-rejected');
     });
-    const acknowledgement = link.lastReply;
+    if (link.lastReply && (await state.waitUpTo(link.lastReply.over, graceMs + BODY_WAIT_MS)) === null)
+      state.addFinding('notification-unended');
     const stream = link.openGetStream?.(revision).catch(() => {});
     const tools = await listTools(channel, initialized, revision);
-    await state.waitUpTo(Promise.all([stream, acknowledgement?.over]), roundTripMs + GRACE_MS);
-    if (acknowledgement?.isOver === false) state.addFinding('notification-unended');
+    if (stream) await state.waitUpTo(stream, graceMs);
     return tools;
   }
 
