@@ -16,7 +16,8 @@ create table daily_totals (
   ) without rowid;
 
 with recursive ranges(subject, since, until) as (
-    select subject, 0, max(started_at) from spans where status in ('up', 'auth_required', 'degraded', 'down') group by subject
+    select subject, (max(started_at) / 86400000 - 45) * 86400000, max(started_at)
+    from spans where status in ('up', 'auth_required', 'degraded', 'down') group by subject
   ),
   closed as (
     select spans.*, ranges.since, ranges.until,

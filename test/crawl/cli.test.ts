@@ -73,7 +73,10 @@ test('optout adds, lists and removes', async () => {
   const server = await mock({ host: '127.0.0.2' });
   registry.publish('com.example/shy', server.url);
   expect((await run(['optout', 'list'])).stderr).toContain('There is no database');
-  expect((await run(['optout', 'add', server.url, 'B.test'])).code).toBe(0);
+  expect(await run(['optout', 'add', server.url, 'B.test'])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('b.test will be left alone. No listed endpoint has this host name'),
+  });
   expect((await run(['optout', 'list'])).stdout).toMatch(/^127\.0\.0\.2 .*\nb\.test .*\n$/);
   await crawl();
   expect(server.connections()).toBe(0);

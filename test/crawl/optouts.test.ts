@@ -4,7 +4,7 @@ import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
 import { PUBLIC_ADDRESS } from '../service/target.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { ADMIN_SECRET, startService } from '../support/service.ts';
-import { mock, requireOAuth } from './harness.ts';
+import { mock, requireOAuth, startCrawl } from './harness.ts';
 
 const BLOCKED = {
   status: 400,
@@ -31,6 +31,16 @@ async function setUp(options = {}) {
 }
 
 onEveryDatabase('opt-outs', ({ open }) => {
+  test('say what they cover, and which names below them they do not', async () => {
+    const { registry, sync, request } = await startCrawl({ db: await open() });
+    const hosts = ['mcp.shy.test', 'mcp.shy.test', 'eu.mcp.shy.test', 'notshy.test'];
+    for (const [index, host] of hosts.entries()) registry.publish(`com.example/${index}`, `https://${host}/${index}`);
+    await sync();
+    const add = async (host) => (await request('POST', '/admin/optouts', { key: ADMIN_SECRET, body: { host } })).body;
+    expect(await add('shy.test')).toMatchObject({ endpoints: 0, subdomains: ['eu.mcp.shy.test', 'mcp.shy.test'] });
+    expect(await add('mcp.shy.test')).toMatchObject({ endpoints: 2, subdomains: ['eu.mcp.shy.test'] });
+  });
+
   test('bar callers without a key, under any spelling of the host, until taken back', async () => {
     const { admin, check, server, signUp, request } = await setUp({ db: await open() });
     for (const host of ['https://Shy.Example.com:8443/mcp', ' shy.example.com. '])

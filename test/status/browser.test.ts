@@ -64,12 +64,27 @@ test('a page is published, read, changed and deleted in Chromium', async (contex
   expect(errors).toEqual([]);
 });
 
+test('saving the form changes only what was edited in it', async () => {
+  const { call, get, post } = await (await startSite()).signIn();
+  const { id } = (await call('POST', '/v1/status-pages', { slug: 'main', title: 'Ours', monitors: [] })).body;
+  const original = /name="original" value="([^"]*)"/.exec((await get(`/status-pages/${id}`)).html)[1];
+  await call('POST', '/v1/monitors', { name: 'docs', url: 'https://127.0.0.1/mcp' });
+  await call('PATCH', `/v1/status-pages/${id}`, { description: 'From another tab', monitors: ['docs'] });
+  const form = { original: original.replaceAll('&quot;', '"'), slug: 'main', title: 'Renamed', description: '' };
+  expect((await post(`/status-pages/${id}`, form)).status).toBe(303);
+  expect((await call('GET', `/v1/status-pages/${id}`)).body).toMatchObject({
+    title: 'Renamed',
+    description: 'From another tab',
+    monitors: ['docs'],
+  });
+});
+
 test('with many monitors the form takes names, and a refusal keeps what was typed', async () => {
   const { call, get, post } = await (await startSite()).signIn();
   for (let n = 0; n <= 200; n++) await call('POST', '/v1/monitors', { name: `m-${n}`, url: 'https://127.0.0.1/mcp' });
   const refused = await post('/status-pages/new', { slug: 'main', monitors: 'm-7\r\nm-x' });
   expect(refused.status).toBe(400);
-  expect(refused.html).toMatch(/>m-7\r\nm-x<\/textarea>.*No monitor is named m-x/s);
+  expect(refused.html).toMatch(/>m-7\r\nm-x<\/textarea>.*Entry 2: no monitor is named m-x/s);
   const { location } = await post('/status-pages/new', { slug: 'main', monitors: 'm-7\r\n\r\n m-3 \r\n' });
   expect((await get(location)).html).toContain('>m-7\nm-3</textarea>');
 });

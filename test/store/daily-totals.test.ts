@@ -49,7 +49,7 @@ async function expectSameAsSpans(service, id) {
     ...measureUptime(spans, startOfDay(now) - 6 * DAY_MS, now),
     days: dailyUptime(spans, 7, now),
   });
-  for (const days of [1, 30])
+  for (const days of [1, 30, 90])
     expect(await readRollingUptime(service, id, days)).toEqual(measureUptime(spans, now - days * DAY_MS, now));
 }
 
@@ -76,9 +76,10 @@ onEveryDatabase('daily totals', ({ engine, open, empty }) => {
     const histories = fc.sample(fc.array(span, { maxLength: 20, size: 'max' }), { seed: 2, numRuns });
     const now = START + 10 * DAY_MS;
     for (const [index, spans] of histories.entries()) {
-      let at = START;
+      // Some begin before the days that the migration adds up.
+      let at = START - (index % 2) * 50 * DAY_MS;
       const rows = spans.map(([status, gapMs, waitMs]) => {
-        at += waitMs + 1;
+        at += (at < START ? 5 : 1) * waitMs + 1;
         return { subject: `s${index}`, started_at: at, ends_at: at + 2 * gapMs, status, code: null, expires_at: at };
       });
       await db.batch(rows.filter((row) => row.started_at < now).map((row) => insertSpan(db, row)));

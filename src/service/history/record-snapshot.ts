@@ -33,7 +33,6 @@ interface RecordedSnapshot {
   head: SnapshotHead;
   statements: Statement[];
   drift: Drift | null;
-  isRecorded: boolean;
   addedBytes: number;
 }
 
@@ -114,7 +113,7 @@ export async function recordSnapshot(
   const { hash, count } = snapshot;
   if (latest?.hash === hash) {
     const recorded = await recordWaiting(service, history, snapshot, { ...latest, observedAt }, null);
-    return { ...recorded, drift: null, isRecorded: true, addedBytes: 0 };
+    return { ...recorded, drift: null, addedBytes: 0 };
   }
 
   const { db } = service;
@@ -139,12 +138,12 @@ export async function recordSnapshot(
       driftText: null,
       keepDays: history.keepDays,
     });
-    return { head, statements: [...stored, ...first], drift: null, isRecorded: true, addedBytes };
+    return { head, statements: [...stored, ...first], drift: null, addedBytes };
   }
 
   const drift = await driftSince(service, latest.hash, snapshot);
   // A snapshot that only knows more or fewer parts than the last one is no change.
-  if (drift?.changed === false) return { head, statements: stored, drift: null, isRecorded: false, addedBytes };
+  if (drift?.changed === false) return { head, statements: stored, drift: null, addedBytes };
 
   const { waiting = { hash: latest.hash, toolsHash: latest.toolsHash, burst: 0 }, limit = NO_CHANGES } = latest;
   const changed = {
@@ -154,6 +153,5 @@ export async function recordSnapshot(
     waiting: { ...waiting, burst: Math.max(waiting.burst, burstFor(limit, kindOf(service, drift))) },
   };
   const recorded = await recordWaiting(service, history, snapshot, changed, { drift, from: latest, bytes: addedBytes });
-  const isRecorded = recorded.head.waiting === undefined;
-  return { head: recorded.head, statements: [...stored, ...recorded.statements], drift, isRecorded, addedBytes };
+  return { head: recorded.head, statements: [...stored, ...recorded.statements], drift, addedBytes };
 }

@@ -55,8 +55,6 @@ export interface RecordedCheck {
   snapshot: SnapshotHead | null;
   /** From the snapshot before. Null for the first snapshot, for an unchanged one, and for a check without one. */
   drift: Drift | null;
-  /** False for a changed snapshot that the history leaves out for now. It is deleted soon after the next change. */
-  isRecorded: boolean;
   /** The size of the snapshot, if it is new. */
   addedBytes: number;
   statements: Statement[];
@@ -79,7 +77,6 @@ export async function recordCheck(
     span: span.head,
     snapshot: recorded?.head ?? latest,
     drift: recorded?.drift ?? null,
-    isRecorded: recorded?.isRecorded ?? true,
     addedBytes: recorded?.addedBytes ?? 0,
     statements: [...span.statements, ...(recorded?.statements ?? [])],
   };

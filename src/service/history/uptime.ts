@@ -79,18 +79,22 @@ export async function readDailyUptime(
   );
 }
 
-/** The uptime of exactly `days` times 24 hours. The period starts within a day, whose spans are read for that. */
+/**
+ * The uptime of exactly `days` times 24 hours. Spans are also read for the part of a day with which the period starts,
+ * and for any days before the totals begin, as in a database that was upgraded.
+ */
 export async function readRollingUptime(service: Service, subject: string, days: number): Promise<Uptime> {
   const now = service.now();
   const from = now - days * DAY_MS;
-  const firstWholeDay = startOfDay(from) + DAY_MS;
   const [history] = (await readHistories(service, [subject], startOfDay(from), now)) as [StoredHistory];
-  const { recent, countedUntil, end } = history;
-  const counted = await readSpansAfter(service.db, { [subject]: from }, Math.min(firstWholeDay, countedUntil));
-  const totals = addTotals([
-    totalSpans(counted.get(subject) ?? [], from, Math.min(firstWholeDay, countedUntil)),
+  const { totals, recent, countedUntil, end } = history;
+  const firstWholeDay = Math.max(startOfDay(from) + DAY_MS, totals[0]?.day ?? 0);
+  const earlyEnd = Math.min(firstWholeDay, countedUntil);
+  const early = await readSpansAfter(service.db, { [subject]: from }, earlyEnd);
+  const sum = addTotals([
+    totalSpans(early.get(subject) ?? [], from, earlyEnd),
     totalSpans(recent, Math.max(from, countedUntil), firstWholeDay),
     totalsBetween(history, firstWholeDay, end),
   ]);
-  return uptimeOf(totals, end - from);
+  return uptimeOf(sum, end - from);
 }

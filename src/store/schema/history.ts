@@ -13,8 +13,8 @@ export interface HistoryTables {
     expires_at: number;
   };
   /**
-   * A subject's spans added up for one UTC day, from its start until `counted_until`. The rows hold all that came
-   * before the last row's `counted_until` and nothing later, so the newest rows can always be deleted and added again.
+   * A subject's spans added up for one UTC day, from its start until `counted_until`. The rows hold all from the
+   * first one's day until the last one's `counted_until`, so the newest rows can always be deleted and added again.
    */
   daily_totals: {
     subject: string;

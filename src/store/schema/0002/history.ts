@@ -4,6 +4,9 @@ import type { Schema } from '../schema.ts';
 
 const DAY_MS = 86_400_000;
 
+/** More than a list or a bar shows. Adding up a whole year could take a large database past its time limit. */
+const MIGRATED_DAYS = 45;
+
 const earlier = (a: string, b: string): string => `case when ${a} < ${b} then ${a} else ${b} end`;
 const sumWhere = (statuses: string, amount: string): string =>
   `sum(case when status in (${statuses}) then ${amount} else 0 end)`;
@@ -73,7 +76,8 @@ export const historyChanges: Schema = ({ clustered }) => [
     primary key (subject, day)
   ) ${clustered}`,
   `with recursive ranges(subject, since, until) as (
-    select subject, 0, max(started_at) from spans where status in (${PASSED}, 'down') group by subject
+    select subject, (max(started_at) / ${DAY_MS} - ${MIGRATED_DAYS}) * ${DAY_MS}, max(started_at)
+    from spans where status in (${PASSED}, 'down') group by subject
   )${ADD_RANGES_TO_TOTALS}`,
   'create index daily_totals_by_expiry on daily_totals (expires_at)',
 
