@@ -1,8 +1,11 @@
 import { existsSync } from 'node:fs';
+import { sleep } from '../src/base/time.ts';
 import { judgeClients } from '../src/compat/verdicts.ts';
+import { CLIENT_IDS } from '../src/compat/vocabulary.ts';
 import { observe } from '../src/hosts/node/checks/check.ts';
 import { runSdk } from '../test/compat/sdk-clients.ts';
 import { readInventories } from '../test/compat/support.ts';
+import { cliPath, runProgram } from '../test/support/cli.ts';
 import { SAMPLE_TOOLS, startMcpServer } from '../test/support/mcp-server.ts';
 import { corpusDir } from '../test/support/needs.ts';
 import { median } from './support/figures.ts';
@@ -35,10 +38,18 @@ async function measure(what, tools) {
   await server.close();
   const ms = (value) => `${value.toFixed(1)} ms`.padStart(10);
   console.log(
-    `${`${what}, ${tools.length} tools`.padEnd(36)} 12 verdicts ${ms(judging)}   connect ${ms(whole)}   running 2 SDK clients ${ms(peer)} (ratio ${(whole / peer).toFixed(2)}, target 1)`,
+    `${`${what}, ${tools.length} tools`.padEnd(36)} ${CLIENT_IDS.length} verdicts ${ms(judging)}   connect ${ms(whole)}   running 2 SDK clients ${ms(peer)} (ratio ${(whole / peer).toFixed(2)})`,
   );
 }
 
+async function measureCommand(era) {
+  const server = await startMcpServer({ era, intercept: () => sleep(20) });
+  const [ms] = await mediansMs(() => runProgram(process.execPath, [cliPath, 'connect', server.url]));
+  console.log(`The command, on a server (${era}) that answers in 20 ms: ${ms.toFixed(0)} ms (target 1000)`);
+  await server.close();
+}
+
+for (const era of ['handshake', 'both']) await measureCommand(era);
 await measure('a small server', SAMPLE_TOOLS);
 if (existsSync(corpusDir)) {
   const { tools } = readInventories(corpusDir).reduce((a, b) => (b.tools.length > a.tools.length ? b : a));
