@@ -1,5 +1,6 @@
 import { displayUrl } from '../probe/endpoint.ts';
 import { redactedUrl } from '../probe/redaction/redact.ts';
+import type { TlsFlags } from './options.ts';
 import type { Target } from './targets/target.ts';
 import { jsonLine, safe } from './terminal.ts';
 
@@ -20,12 +21,28 @@ export function shellOption(flag: string, value: string): string {
   return `${flag}${value.startsWith('-') ? '=' : ' '}${shellWord(value)}`;
 }
 
+/** With `:?`, the shell refuses to run the command while the variable is unset. */
+const requiredVariable = (name: string): string => `"\${${name}:?}"`;
+
 export const commandLine = (...words: string[]): string => ['mcp-lookout', ...words].join(' ');
 
+/** The TLS flags of this run, to repeat in another. Without `--cert`, `--key` is an API key. */
+export function tlsWords({ insecure, ca, cert, key }: TlsFlags = {}): string[] {
+  const files = Object.entries({ '--ca': ca, '--cert': cert, '--key': cert && key });
+  return [
+    ...(insecure ? ['--insecure'] : []),
+    ...files.flatMap(([flag, path]) => (path ? shellOption(flag, path) : [])),
+  ];
+}
+
 /** A grant belongs to a URL without its query. A path that may hold a token is not printed, since reports get posted. */
-export function loginCommand({ server, secrets }: Pick<Target, 'server' | 'secrets'>): string {
+export function loginCommand({ server, secrets, tlsFlags }: Target): string {
   const isPlain = server instanceof URL && redactedUrl(server, secrets) === displayUrl(server);
-  return commandLine('login', isPlain ? shellWord(displayUrl(server)) : 'URL');
+  return commandLine(
+    'login',
+    isPlain ? shellWord(displayUrl(server)) : requiredVariable('SERVER_URL'),
+    ...tlsWords(tlsFlags),
+  );
 }
 
 /** Writes secrets as shell variables, since reports get posted. */
@@ -47,7 +64,6 @@ export class SecretWords {
       .replace(/^(?![A-Z])/, 'V');
     const name = this.unset.has(base) ? `${base}_${this.unset.size + 1}` : base;
     this.unset.set(name, meaning);
-    // With `:?`, the shell refuses to run the command while the variable is unset.
-    return `${start}"\${${name}:?}"`;
+    return start + requiredVariable(name);
   }
 }

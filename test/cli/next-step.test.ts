@@ -13,6 +13,8 @@ test('a table of checks and a gate point to login for OAuth, and not for a token
     `The server wants credentials. To authorize: mcp-lookout login ${oauth.url}`,
     'The server wants credentials.',
   ]);
+  const { stdout } = await cli(['diff', oauth.url, oauth.url, '--insecure', '--format', 'markdown']);
+  expect(stdout).toContain(`\`mcp-lookout login ${oauth.url} --insecure\``);
   const refused = await cli(['lock', oauth.url, '-H', 'Authorization: Bearer wrong']);
   expect(refused.stdout).toMatch(/The server refused the credentials\.$/m);
 });

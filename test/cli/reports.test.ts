@@ -72,6 +72,15 @@ test('many text changes never bury a break, and accepting shows every one whole'
   expect(plain(driftLines(report.servers[0].drift)).match(/End \d+\./g)).toHaveLength(40);
 });
 
+test('Markdown for very many servers fits a comment, and keeps those that fail', () => {
+  const passing = many(2000, (name) => [name, [[tool('a')], [tool('a', undefined, readOnly)]]]);
+  const markdown = markdownReport(reportOf({ ...Object.fromEntries(passing), last: [[tool('a')], []] }), false).join(
+    '\n',
+  );
+  expect(markdown.length).toBeLessThan(65_536);
+  expect(markdown).toMatch(/❌ `last`: 1 breaking.*and 1901 more servers.*\*\*breaking\*\* `a`/s);
+});
+
 test('says likely renames once', () => {
   const described = (name, description) => tool(name, { [description]: { type: 'string' } }, { description });
   const [before, after] = [

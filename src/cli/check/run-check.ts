@@ -45,6 +45,6 @@ export async function runCheck(operands: Operands, flags: CheckFlags): Promise<E
   const checked = outcomes.filter(isChecked);
   const [first] = checked;
   if (!first) throw new InputError('No server was checked.');
-  if (!json) print((isSingle ? summaryLines(first.result, tools) : overviewLines(checked, tools)).join('\n'));
+  if (!json) print((isSingle ? summaryLines(first.result, tools, flags) : overviewLines(checked, tools)).join('\n'));
   return overallExit(outcomes.map(exitOf));
 }

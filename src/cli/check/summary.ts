@@ -5,7 +5,8 @@ import { LIST_PARTS, type ListPart, nameOf } from '../../drift/parts.ts';
 import type { Auth, CallResult, CheckResult, Finding } from '../../probe/result.ts';
 import { type Status, TRANSPORT_NAMES } from '../../probe/vocabulary.ts';
 import { indent, table } from '../layout.ts';
-import { commandLine, shellWord } from '../shell.ts';
+import type { TlsFlags } from '../options.ts';
+import { commandLine, shellWord, tlsWords } from '../shell.ts';
 import { colors, safe } from '../terminal.ts';
 
 const { bold, cyan, dim, green, red, yellow } = colors;
@@ -51,14 +52,14 @@ function describeCertificate({ tls, checkedAt }: CheckResult): string {
   return `${tls.issuer}, ${days < 0 ? `expired ${date}` : `expires ${date} (in ${plural(days, 'day')})`}`;
 }
 
-function authFacts(auth: Auth, { status, endpoint }: CheckResult): [string, string][] {
+function authFacts(auth: Auth, { status, endpoint }: CheckResult, tls?: TlsFlags): [string, string][] {
   if (auth.method === 'token') return [['Auth', "a token: send it with -H 'Authorization: Bearer …'"]];
   const methods = auth.registration.map((method) => REGISTRATION_NAMES[method]);
   return [
     ['Auth', `OAuth${auth.issuer ? ` at ${auth.issuer}` : ''}${auth.pkce ? ', with PKCE' : ''}`],
     ['Client id', methods.join(' or ') || 'must be registered beforehand'],
     ['Scopes', auth.scopes.join(' ')],
-    ['Next', status === 'auth_required' ? commandLine('login', shellWord(endpoint)) : ''],
+    ['Next', status === 'auth_required' ? commandLine('login', shellWord(endpoint), ...tlsWords(tls)) : ''],
   ];
 }
 
@@ -73,14 +74,14 @@ function listFact(part: ListPart, result: CheckResult, withNames: boolean): [str
 }
 
 /** `isBrief` adds the start of each list and of the instructions, for a report that does not go on to give them whole. */
-function factLines(result: CheckResult, isBrief: boolean): string[] {
+function factLines(result: CheckResult, isBrief: boolean, tls?: TlsFlags): string[] {
   const { transport, protocolVersion, auth, instructions } = result;
   const facts: [string, string][] = [
     ['Server', serverLabel(result)],
     ['Protocol', [protocolVersion, transport && TRANSPORT_NAMES[transport]].filter(Boolean).join(' over ')],
     ...LIST_PARTS.map((part) => listFact(part, result, isBrief)),
     ['Instructions', isBrief && instructions ? truncate(instructions.replace(/\s+/g, ' ').trim(), 80) : ''],
-    ...(auth ? authFacts(auth, result) : []),
+    ...(auth ? authFacts(auth, result, tls) : []),
     ['Certificate', describeCertificate(result)],
     ['Time', describeTime(result)],
   ];
@@ -128,11 +129,11 @@ export function contentLines(result: CheckResult): string[] {
   ];
 }
 
-/** The full report of one check. */
-export function summaryLines(result: CheckResult, listTools: boolean): string[] {
+/** The full report of one check. A suggested command repeats the `tls` flags. */
+export function summaryLines(result: CheckResult, listTools: boolean, tls?: TlsFlags): string[] {
   const sections = [
     errorLines(result),
-    factLines(result, !listTools),
+    factLines(result, !listTools, tls),
     callLines(result.calls),
     result.findings.flatMap(findingLines),
     listTools ? contentLines(result) : [],

@@ -18,6 +18,8 @@ export interface Problem {
   message: string;
   /** The server's own words. */
   detail?: string;
+  /** A command in the message, which a report must not alter. */
+  command?: string;
   /** `ok` for a server that is skipped on purpose. */
   exit: ExitStatus;
 }
@@ -81,8 +83,9 @@ export function observedServerOf(outcome: Outcome): ObservedServer {
   if (!isChecked(outcome)) return notCompared(name, 'not_checked', outcome.reason, outcome.exit || EXIT.notJudged);
   const { result, observation, target } = outcome;
   const { status, error, unreadable, countedOnly, calls } = result;
-  const advice = needsLogin(outcome) ? ` To authorize: ${loginCommand(target)}` : '';
-  const problem = error && { ...error, message: error.message + advice, exit: EXIT_FOR_STATUS[status] };
+  const command = needsLogin(outcome) ? loginCommand(target) : undefined;
+  const advice = command ? ` To authorize: ${command}` : '';
+  const problem = error && { ...error, message: error.message + advice, command, exit: EXIT_FOR_STATUS[status] };
   const connection = (target.options.thorough && connectionFactsOf(observation)) || undefined;
   const warnings = result.findings.filter(({ id }) => WARNINGS.includes(id));
   const snapshot = snapshotInResult(result);

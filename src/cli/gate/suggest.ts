@@ -1,7 +1,7 @@
 // The `lock` command that a report suggests. It reaches the servers as `verify` just did, so it works when pasted.
 import { redactedUrl } from '../../probe/redaction/redact.ts';
 import { DEFAULT_LOCK_PATH, type TargetFlags } from '../options.ts';
-import { commandLine, SecretWords, shellOption, shellWord } from '../shell.ts';
+import { commandLine, SecretWords, shellOption, shellWord, tlsWords } from '../shell.ts';
 import { type Candidate, isTarget, type Target } from '../targets/target.ts';
 import type { Overrides } from './overrides.ts';
 import { mayHoldSecret } from './source.ts';
@@ -23,13 +23,10 @@ function flagWords(flags: TargetFlags): string[] {
   const valued = {
     '--timeout': flags.timeout && (flags.timeout % 1000 ? `${flags.timeout}ms` : `${flags.timeout / 1000}s`),
     '--protocol-version': flags.protocolVersion,
-    '--ca': flags.ca,
-    '--cert': flags.cert,
-    '--key': flags.cert && flags.key,
   };
   return [
     ...(flags.allowStdio ? ['--allow-stdio'] : []),
-    ...(flags.insecure ? ['--insecure'] : []),
+    ...tlsWords(flags),
     ...Object.entries(valued).flatMap(([flag, value]) => (value ? shellOption(flag, value) : [])),
   ];
 }

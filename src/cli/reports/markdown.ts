@@ -17,6 +17,7 @@ import {
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_CHARACTERS = 60_000;
 const MAX_TEXT_CHARACTERS = 2000;
+const MAX_SERVERS = 100;
 const MAX_NAMES = 10;
 /** More lines of text changes than this are folded, so that they do not bury what breaks. */
 const MAX_OPEN_TEXT_LINES = 8;
@@ -88,23 +89,42 @@ function section(server: JudgedServer, budget: Budget, all: boolean): string[] {
 /** The command is one line that starts with our name, so nothing in it can end the block. */
 const adviceLines = ({ purpose, command }: Advice): string[] => [`${purpose}:`, '', '```sh', command, '```'];
 
+function serverLine(server: JudgedServer): string {
+  const [headline, command] = [headlineOf(server), server.problem?.command];
+  const text = command ? headline.split(command).map(prose).join(code(command)) : prose(headline);
+  return `- ${MARKS[markOf(server)]} ${code(server.name)}: ${text}`;
+}
+
+/** Of too many servers, those that failed are kept first. */
+function listedServers(servers: JudgedServer[]): JudgedServer[] {
+  if (servers.length <= MAX_SERVERS) return servers;
+  const rank = (server: JudgedServer): number => Object.keys(MARKS).indexOf(markOf(server));
+  return servers.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_SERVERS);
+}
+
 export function markdownReport(report: Report, all: boolean): string[] {
-  const { servers, advice } = report;
+  const { advice } = report;
+  const servers = listedServers(report.servers);
+  const unlisted = report.servers.length - servers.length;
   const head = [
     '## MCP tool drift',
     '',
     `**${verdictOf(report)}**`,
     '',
-    ...servers.map((server) => `- ${MARKS[markOf(server)]} ${code(server.name)}: ${prose(headlineOf(server))}`),
+    ...servers.map(serverLine),
+    ...(unlisted > 0 ? [`- … and ${plural(unlisted, 'more server')}; see \`--format text\``] : []),
     '',
     ...notesOf(servers).flatMap((note) => [`> ${prose(note)}`, '']),
   ];
   const tail = [...hintsOf(report).flatMap((hint) => ['', prose(hint)]), '', ...(advice ? adviceLines(advice) : [])];
   const changed = servers.filter(({ drift }) => drift?.changed).length;
+  const failed = servers.filter(({ failing }) => failing.length > 0).length;
   // Each section also has a heading and up to two folds.
-  const share = (MAX_CHARACTERS - [...head, ...tail].join('\n').length) / Math.max(changed, 1) - 400;
+  const available = MAX_CHARACTERS - [...head, ...tail].join('\n').length - 300 * changed;
+  // A server that fails gets ten times the room of one that passes.
+  const share = available / (changed + 9 * failed);
   const sections = servers.flatMap((server) => {
-    const lines = section(server, new Budget(share), all);
+    const lines = section(server, new Budget(server.failing.length > 0 ? 10 * share : share), all);
     return lines.length > 0 ? ['', `### ${code(server.name)}`, '', ...lines] : [];
   });
   return [...head, ...sections, ...tail].filter(

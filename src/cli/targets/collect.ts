@@ -40,9 +40,10 @@ export async function applyFlags(
     if (!isTarget(candidate)) return candidate;
     const options = { ...candidate.options, ...given };
     if (given.tls) options.tls = { ...candidate.options.tls, ...given.tls };
-    if (!recipients?.has(candidate)) return { ...candidate, options };
+    if (!recipients?.has(candidate)) return { ...candidate, tlsFlags: flags, options };
     return {
       ...candidate,
+      tlsFlags: flags,
       missingHeaderReason: undefined,
       options: { ...options, headers: { ...options.headers, ...flags.header } },
     };

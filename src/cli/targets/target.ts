@@ -4,6 +4,7 @@ import type { OAuthSettings } from '../../oauth/grant.ts';
 import type { Observation } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { EXIT, type ExitStatus } from '../exit-status.ts';
+import type { TlsFlags } from '../options.ts';
 
 /** The file that lists a server, and its name there. */
 interface Listing {
@@ -22,6 +23,8 @@ export interface Target {
   secrets?: string[];
   /** Why we cannot send a header that the client would send. Without it, the server may list different tools. */
   missingHeaderReason?: string;
+  /** The flags that its TLS options came from, for a suggested command. */
+  tlsFlags?: TlsFlags;
   /** An authorization challenge counts as healthy for this server. */
   expectAuth?: boolean;
   /** The OAuth client that its config names. */
