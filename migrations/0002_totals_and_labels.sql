@@ -132,6 +132,8 @@ update incidents set tenant_id = coalesce(
 
 create index incidents_by_tenant on incidents (tenant_id, started_at, id);
 
+create index incidents_by_kind on incidents (tenant_id, kind, started_at, id);
+
 create index incidents_open on incidents (tenant_id, started_at, id) where ended_at is null;
 
 create table incident_notes (

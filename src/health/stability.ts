@@ -26,21 +26,23 @@ export type RecentFailures = Partial<Record<Watched, RecentFailure[]>>;
  * The time between the checks that confirm a failure. Three of them span `confirm_for`. A server that fails now and
  * then often fails three by chance, so there it takes ten, within the same time.
  */
-export function recheckGapMs({ confirm_for }: MonitorSettings, { outage }: Partial<IncidentStates> = {}): number {
+export function recheckGapMs(
+  { confirm_for }: MonitorSettings,
+  { outage, blind }: Partial<IncidentStates> = {},
+): number {
   const confirmMs = confirm_for * 1000;
-  const isRecurring = outage?.recurring && !outage.incident;
+  const isRecurring = [outage, blind].some((state) => state?.recurring && !state.incident);
   return isRecurring ? Math.max(250, Math.ceil(confirmMs / 9)) : Math.max(1000, Math.ceil(confirmMs / 2));
 }
 
-/** Marks an open incident that is flapping, and a suspected outage that follows other failures. */
+/** Marks an open incident that is flapping, and a suspected one that follows other failures. */
 function marked(kind: Watched, state: IncidentState, failures: RecentFailure[], isUnstable: boolean): IncidentState {
   if (state.incident) {
     const isFlapping = failures.length >= FAILURES_WHEN_FLAPPING[kind] || (kind === 'outage' && isUnstable);
     return isFlapping ? { ...state, flapping: true } : state;
   }
   const since = state.suspicion?.since ?? 0;
-  const isRecurring =
-    kind === 'outage' && (isUnstable || failures.some(({ at, confirmed }) => !confirmed && at < since));
+  const isRecurring = kind !== 'slow' && (isUnstable || failures.some(({ at, confirmed }) => !confirmed && at < since));
   return isRecurring ? { ...state, recurring: true } : state;
 }
 

@@ -84,7 +84,8 @@ export function selectTenantIncidents(
     .where(monitorId ? sql`tenant_id || ''` : sql`tenant_id`, '=', tenantId)
     .where(name, 'is not', null);
   if (open !== undefined) select = select.where('ended_at', open ? 'is' : 'is not', null);
-  if (kind) select = select.where('kind', '=', kind);
+  // Likewise, the few open incidents are found faster by their own index than by their kind.
+  if (kind) select = select.where(open ? sql`kind || ''` : sql`kind`, '=', kind);
   if (monitorId) select = select.where('monitor_id', '=', monitorId);
   if (labels.length > 0) select = select.where(hasLabels(db, tenantId, 'incidents.monitor_id', labels));
   if (before) select = select.where(sql<boolean>`(started_at, id) < (${sql.join(before)})`);

@@ -124,17 +124,18 @@ test('monitors of one name are numbered, and a default name follows its host', a
   expect(await patched(2, { url: 'https://127.0.0.2/mcp' })).toBe('127.0.0.2');
 });
 
-test("the overview's counts and one monitor's incidents are found by their own indexes", async () => {
+test("the overview's counts and filtered incidents are found by their own indexes", async () => {
   const { service, db, signUp } = await startService();
   const { tenant } = await signUp();
   const all = vi.spyOn(db, 'all');
   await monitorOverview(service, tenant, { limit: 1 });
   await listTenantIncidents(service, tenant, { monitor: 'mon_a', limit: 1 });
+  await listTenantIncidents(service, tenant, { kind: 'slow', limit: 1 });
   const plans = all.mock.calls.map(([statement]) => {
     const { sql, parameters } = compile(statement);
     return db.all({ sql: `explain query plan ${sql}`, parameters });
   });
   const details = JSON.stringify(await Promise.all(plans));
-  for (const index of ['monitors_failing_silently', 'incidents_open', 'incidents_by_monitor'])
+  for (const index of ['monitors_failing_silently', 'incidents_open', 'incidents_by_monitor', 'incidents_by_kind'])
     expect(details).toContain(index);
 });

@@ -24,6 +24,7 @@ export const monitorsChanges: Schema = ({ clustered }) => [
     (select tenant_id from removed_monitors where removed_monitors.id = incidents.monitor_id)
   )`,
   'create index incidents_by_tenant on incidents (tenant_id, started_at, id)',
+  'create index incidents_by_kind on incidents (tenant_id, kind, started_at, id)',
   'create index incidents_open on incidents (tenant_id, started_at, id) where ended_at is null',
   `create table incident_notes (
     incident_id text not null,
