@@ -3,7 +3,7 @@ import type { CheckResult } from '../probe/result.ts';
 import type { Health } from './health.ts';
 import { sendsCredential } from './monitor-secrets.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
-import type { Vote } from './verdict.ts';
+import type { Votes } from './verdict.ts';
 
 // A server that asks for OAuth is not down just because the monitor's owner has yet to authorize it.
 
@@ -17,9 +17,14 @@ export function awaitsAuthorization(health: Health, result: CheckResult, setting
   return !hasCredential && result.error?.code === 'auth_required' && result.auth?.method === 'oauth';
 }
 
-/** The vote on `blind` of a monitor that awaits authorization. */
-export function reminderVote({ unauthorizedSince }: Health, at: number): Vote {
-  if (at - (unauthorizedSince ?? at) < REMIND_AFTER_MS) return null;
+export function votesWhileWaiting({ unauthorizedSince, tracks }: Health, at: number): Votes {
+  const isForgotten = at - (unauthorizedSince ?? at) >= REMIND_AFTER_MS;
   const message = 'The server asks for OAuth, and nobody has authorized this monitor. Its tools cannot be read.';
-  return { key: 'unauthorized', code: 'auth_required', message };
+  return {
+    // An outage that this very challenge opened has not recovered until the monitor gets past it.
+    outage: tracks.outage?.incident?.cause.code === 'auth_required' ? null : 'good',
+    blind: isForgotten ? { key: 'unauthorized', code: 'auth_required', message } : null,
+    drift: null,
+    slow: null,
+  };
 }

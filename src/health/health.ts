@@ -1,7 +1,8 @@
 import { isoTime } from '../base/time.ts';
 import type { CheckResult } from '../probe/result.ts';
+import { attemptOf } from './attempts.ts';
 import { type AuthState, authVote, nextAuthState } from './auth-state.ts';
-import { awaitsAuthorization, reminderVote } from './awaiting-authorization.ts';
+import { awaitsAuthorization, votesWhileWaiting } from './awaiting-authorization.ts';
 import { certificateWarning } from './certificate.ts';
 import { type ClientWatch, clientsVote } from './clients.ts';
 import {
@@ -13,7 +14,6 @@ import {
   type Resolution,
 } from './events.ts';
 import {
-  type Attempt,
   advanceIncident,
   type IncidentPolicy,
   type IncidentStates,
@@ -23,7 +23,6 @@ import {
   withNotifiedCause,
   withoutSuspicion,
 } from './incident-state.ts';
-import { withoutPaths } from './monitor-secrets.ts';
 import { isOverdue } from './overdue.ts';
 import type { MonitorSettings } from './resolve-settings.ts';
 import { MAX_RETRY_AFTER_MS } from './schedule.ts';
@@ -75,7 +74,7 @@ export interface LocationResult {
   result: CheckResult | null;
   /** The check failed while this location's own network was out. */
   offline: boolean;
-  /** The tool list compared with the baseline. */
+  /** The snapshot compared with the baseline. */
   tools: Vote;
   /** The listed clients' verdicts compared with the baseline. Absent if none are listed. */
   clients?: Vote;
@@ -108,26 +107,6 @@ interface Judgement {
   failed: boolean;
 }
 
-/** What the server said in its own words, without the paths of URLs. */
-export function ownerDetailsOf({ error, calls }: CheckResult, withCalls = true): Pick<Attempt, 'detail' | 'calls'> {
-  const shown = withCalls && calls?.map((call) => ({ ...call, message: call.message && withoutPaths(call.message) }));
-  return { ...(error?.detail && { detail: withoutPaths(error.detail) }), ...(shown && { calls: shown }) };
-}
-
-function attemptOf({ location, result, offline }: LocationResult, at: number): Attempt {
-  return {
-    location,
-    checkedAt: result?.checkedAt ?? isoTime(at),
-    status: offline ? 'offline' : (result?.status ?? 'unreachable'),
-    code: result?.error?.code ?? null,
-    message: result?.error ? withoutPaths(result.error.message) : null,
-    latencyMs: result?.latencyMs ?? null,
-    protocolVersion: result?.protocolVersion ?? null,
-    toolsHash: result?.toolsHash ?? null,
-    ...(result && ownerDetailsOf(result, result.error?.code === 'mcp_call_failed')),
-  };
-}
-
 function votesOf(
   result: CheckResult,
   { tools, clients, parts = 'good' }: LocationResult,
@@ -135,9 +114,7 @@ function votesOf(
   health: Health,
   at: number,
 ): Votes {
-  if (awaitsAuthorization(health, result, settings)) {
-    return { outage: 'good', drift: null, blind: reminderVote(health, at), slow: null };
-  }
+  if (awaitsAuthorization(health, result, settings)) return votesWhileWaiting(health, at);
   const auth = nextAuthState(health.signIn, result, settings);
   const driftVotes = result.status === 'auth_required' ? [] : [tools];
   if (auth) driftVotes.push(authVote(auth));

@@ -12,7 +12,7 @@ function checkDurationMs({ latencyMs, calls = [] }: CheckResult, settings: Monit
 export function slowVote(result: CheckResult, outage: Vote, settings: MonitorSettings): Vote {
   const limitMs = settings.slow_after;
   if (limitMs === null) return 'good';
-  if (outage !== 'good') return null;
+  if (outage !== 'good' || result.error?.code === 'credential_expired') return null;
   const durationMs = checkDurationMs(result, settings);
   if (durationMs <= limitMs) return 'good';
   const message = `Checks take longer than ${limitMs} ms. The latest took ${Math.round(durationMs)} ms.`;

@@ -32,6 +32,9 @@ test('a monitor that nobody authorizes says so after an hour', async () => {
 test('a monitor that was not told to wait, or whose server wants a plain token, is down', async () => {
   const oauth = await startOAuthMonitor();
   await oauth.check(3);
+  // Beginning to authorize it does not make it recover.
+  await oauth.call('POST', `${oauth.path}/sign-in`, {});
+  await oauth.check(3);
   expect(headlines(await oauth.events())).toEqual(['incident.opened outage']);
 
   const { service, tenant, target, clock, call } = await startMonitor({
@@ -65,4 +68,12 @@ test("a monitor can be authorized when the day's checks are used up", async () =
   expect((await call('POST', `${path}/check`)).body.error.code).toBe('quota_exceeded');
   await authorizeMonitor();
   expect((await check()).state).toBe('up');
+});
+
+test('calls carry the token, and none is made without one', async () => {
+  const calls = [{ tool: 'search', allow_side_effects: true }];
+  const { authorizeMonitor, check } = await startOAuthMonitor({ input: { calls } });
+  expect((await check()).lastCheck.calls).toBeUndefined();
+  await authorizeMonitor();
+  expect((await check()).lastCheck.calls).toMatchObject([{ name: 'search', latencyMs: expect.any(Number) }]);
 });

@@ -1,7 +1,8 @@
 import { isoTime } from '../../base/time.ts';
 import type { Drift } from '../../drift/model/drift.ts';
+import { ownerDetailsOf } from '../../health/attempts.ts';
 import type { AlertSource, CertificateData, IncidentEvent, IncidentNote, MonitorEvent } from '../../health/events.ts';
-import { type IncidentChange, ownerDetailsOf, summarizeIncident } from '../../health/health.ts';
+import { type IncidentChange, summarizeIncident } from '../../health/health.ts';
 import { MAX_INCIDENT_ROUNDS } from '../../health/incident-state.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import type { Statement } from '../../store/database.ts';

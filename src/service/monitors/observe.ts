@@ -5,7 +5,7 @@ import { isUndecided } from '../../health/incident-state.ts';
 import { LOCAL } from '../../health/monitor-settings.ts';
 import { probeTargetOf } from '../../health/resolve-settings.ts';
 import { nextScheduledAt } from '../../health/schedule.ts';
-import { dueCalls, isMadeOnce, nextStanding, type StandingCall, withOtherCalls } from '../../health/standing-calls.ts';
+import type { StandingCall } from '../../health/standing-calls.ts';
 import { withExpiry } from '../../health/verdict.ts';
 import { privateKind } from '../../net/address.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
@@ -18,6 +18,7 @@ import { grantUpdater } from '../oauth/keeper.ts';
 import { observeWithGrant } from '../oauth/observe-with-grant.ts';
 import { knownOutcome } from './baseline.ts';
 import type { Monitor, Progress } from './monitor.ts';
+import { RoundCalls } from './round-calls.ts';
 import { readPinned } from './snapshot-state.ts';
 
 // The one place where a monitor's probes are made.
@@ -62,8 +63,10 @@ async function probeFrom(
 
   const knownHash = progress.lists.latest?.hash ?? null;
   const judgesClients = settings.clients.length > 0;
-  const needsTools = knownHash !== null && (judgesClients || knownOutcome(monitor, knownHash) === undefined);
-  const readKnown = needsTools ? () => readPinned(service, knownHash) : null;
+  // Once changing fields come to rest, a snapshot that is known is compared again.
+  const mayBeRead = judgesClients || progress.lists.changing !== undefined;
+  const needsSnapshot = knownHash !== null && (mayBeRead || knownOutcome(monitor, knownHash) === undefined);
+  const readKnown = needsSnapshot ? () => readPinned(service, knownHash) : null;
   const request = { target, trusted, knownHash, readKnown, withOlderList: judgesClients };
   return { location, observation: null, offline: false, ...(await probeRemotely(service, location, request)) };
 }
@@ -136,31 +139,21 @@ export async function observeRound(service: Service, owner: Owner, monitor: Moni
     // is a failing monitor, where the older era may be the one that fails.
     alternateEras: Boolean(tracks.outage || tracks.blind) || !isUndecided(tracks.drift),
   };
-  const due = dueCalls(settings, progress.calls, startedAt);
-  const caller = settings.locations.includes(LOCAL) ? LOCAL : settings.locations[0];
-  const haveCalled = new Set<string>();
-  /** With a grant this runs again after a refused token, and runs without a token only to see if the server is alive. */
+  const calls = new RoundCalls(monitor, startedAt);
   const probeAll = (headers: ProbeTarget['headers']): Promise<Observed[]> =>
     Promise.all(
-      settings.locations.map(async (location) => {
-        const mayCall = !haveCalled.has(location) && (!grant || headers?.authorization !== undefined);
-        const calls = due.filter((call) => mayCall && (location === caller || !isMadeOnce(call)));
-        const own = { ...target, headers, calls: calls.length > 0 ? calls : undefined };
-        const observed = await observeFrom(service, owner, monitor, location, own);
-        if (!observed.observation || observed.observation.result.calls) haveCalled.add(location);
-        return observed;
-      }),
+      settings.locations.map((location) =>
+        calls.probe(location, headers, (own) =>
+          observeFrom(service, owner, monitor, location, { ...target, headers, calls: own }),
+        ),
+      ),
     );
   const observed = await (grant
     ? observeWithGrant(service, owner, { ...monitor, grant }, grantUpdater(service, monitor), probeAll)
     : probeAll(target.headers));
-  const made = observed.find(({ location, offline }) => location === caller && !offline)?.observation?.result;
-  const standingCalls = nextStanding(settings, progress.calls, made, startedAt);
-  const shared = [...(standingCalls ?? []), ...(made?.status === 'inconclusive' ? [] : (made?.calls ?? []))];
+  const standingCalls = calls.shareOutcomes(observed);
   for (const { observation } of observed) {
-    if (!observation) continue;
-    const result = withOtherCalls(observation.result, settings, shared);
-    observation.result = withExpiry(result, settings, progress.health.credentialWorked);
+    if (observation) observation.result = withExpiry(observation.result, settings, progress.health.credentialWorked);
   }
   return { startedAt, endedAt: service.now(), thorough, observed: withoutBlocked(service, observed), standingCalls };
 }
