@@ -1,7 +1,8 @@
-// Servers under a private authority, with mutual TLS, and on stdio.
+// Servers under a private authority, with mutual TLS, behind a proxy, and on stdio.
 import { expect, test } from 'vitest';
 import { mcpServer, stdioServerPath, workspace } from '../support/cli.ts';
 import { SAMPLE_TOOLS } from '../support/mcp-server.ts';
+import { startProxy } from '../support/proxy.ts';
 import { createAuthority } from '../support/tls.ts';
 
 async function mutualTls() {
@@ -31,6 +32,21 @@ test('check, lock, verify and diff reach a server that wants a client certificat
 test('login reaches it too', async () => {
   const { cli, server, flags } = await mutualTls();
   await cli(['login', server.url, '--no-browser', ...flags]);
+  expect(server.calls()).toContain('tools/list');
+});
+
+test('each command reaches a server whose name only the proxy knows', async () => {
+  const [{ cli, write }, authority, proxy] = [workspace(), await createAuthority(), await startProxy()];
+  const server = await mcpServer({ tls: await authority.issue({ hosts: ['internal.test'] }) });
+  const url = `https://internal.test:${server.port}/mcp`;
+  const ca = write('ca.pem', authority.cert);
+  const run = (...args) => cli([...args, '--ca', ca], { env: { HTTPS_PROXY: proxy.url } });
+  for (const args of [['check', url], ['lock', url], ['verify'], ['diff', write('tools.json', SAMPLE_TOOLS), url]]) {
+    expect([args[0], (await run(...args)).code]).toEqual([args[0], 0]);
+  }
+  expect((await run('connect', url, '--json')).json()).toMatchObject([{ status: 'up' }]);
+  server.requests.length = 0;
+  await run('login', url, '--no-browser');
   expect(server.calls()).toContain('tools/list');
 });
 

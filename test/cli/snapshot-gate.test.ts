@@ -119,7 +119,7 @@ test('fails, and names the client, when a schema or a dropped era costs it the s
   change({ era: 'stateless' });
   expect(await clients()).toEqual([1, expect.arrayContaining(['typescript-sdk-1'])]);
   change({ era: 'both', tools: [tool('search', {}, output('^(?P<flow>[a-z]+)$'))] });
-  expect(await clients()).toEqual([1, expect.arrayContaining(['opencode'])]);
+  expect(await clients()).toEqual([1, expect.arrayContaining(['typescript-sdk-1'])]);
 });
 
 test('one failed request of the older era is no drift', async () => {

@@ -42,7 +42,7 @@ async function setUp(providerOptions) {
   return { ...space, provider, server, folder, files, startLogin, login };
 }
 
-test('after login, check, lock, verify and diff are authorized, until logout', async () => {
+test('after login, check, connect, lock, verify and diff are authorized, until logout', async () => {
   const { cli, server, provider, login, files, folder, write, read } = await setUp();
   expect(await cli(['check', server.url])).toMatchObject({
     code: 4,
@@ -60,9 +60,9 @@ test('after login, check, lock, verify and diff are authorized, until logout', a
   for (const secret of provider.secrets()) expect(checked.all + read('mcp-lookout.lock.json')).not.toContain(secret);
 
   server.bearers.length = 0;
-  await cli(['connect', server.url]);
   await cli(['check', server.url, '-H', 'Authorization: Bearer typed']);
-  expect(new Set(server.bearers)).toEqual(new Set([null, 'typed']));
+  expect(new Set(server.bearers)).toEqual(new Set(['typed']));
+  expect((await cli(['connect', server.url, '--json'])).json()).toMatchObject([{ status: 'up' }]);
 
   expect((await cli(['logout', server.url])).stdout).toContain('revoked');
   expect(files()).toEqual([]);
