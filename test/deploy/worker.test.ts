@@ -12,11 +12,13 @@ import { projectRoot } from '../support/needs.ts';
 import { OWN_HOST } from '../support/own-host.ts';
 import { startReceiver } from '../support/receivers.ts';
 import { startRegistry } from '../support/registry.ts';
+import { createAuthority } from '../support/tls.ts';
 import { buildWorker, PUBLIC_URL, publicNameOf, startWorker, workerOptions } from '../support/worker.ts';
 
 // What is particular to the Worker. What it shares with the other deployments is in api.test.ts.
 
 const ADMIN = 'an admin secret for tests';
+const authority = await createAuthority();
 
 let build;
 let worker;
@@ -75,6 +77,10 @@ describe('what is deployed', () => {
 
   test.for(['wrangler.jsonc', 'wrangler.location.jsonc'])('reaches only the public internet under %s', (config) => {
     expect(workerOptions(config).compatibilityFlags).toContain('global_fetch_strictly_public');
+  });
+
+  test('stores no logs, which would carry the tokens in request URLs', () => {
+    expect(readFileSync(join(projectRoot, 'wrangler.jsonc'), 'utf8')).toContain('"observability": { "enabled": false }');
   });
 
   test('has a server.json for this version, within the limit of the registry', () => {
@@ -182,7 +188,7 @@ describe('its network', () => {
     });
     const headers = { accept: 'application/json, text/event-stream', 'mcp-protocol-version': '2025-03-26' };
     await worker.request('POST', '/mcp', { key: operator, body, headers });
-    expect(servers.map(({ requests }) => requests.length)).toEqual(Array(10).fill(1));
+    expect(servers.map(({ requests }) => requests.length)).toEqual(Array(10).fill(2));
     expect(most).toBeLessThanOrEqual(5);
   });
 });
@@ -190,6 +196,7 @@ describe('its network', () => {
 test.for([
   ['/v1/monitors', { url: 'https://mcp.example.com/mcp', interval: 30 }, 'interval'],
   ['/v1/monitors', { url: 'https://mcp.example.com/mcp', verify_tls: false }, 'verify_tls'],
+  ['/v1/monitors', { url: 'https://mcp.example.com/mcp', tls: { ca: authority.cert } }, 'tls'],
   ['/v1/monitors', { url: 'https://127.0.0.1/mcp' }, 'url'],
   ['/v1/channels', { name: 'mail', type: 'email', to: 'ops@example.com' }, 'type'],
 ])('refuses at %s what it cannot honour: %j', async ([path, body, field]) => {
@@ -281,7 +288,7 @@ describe('the cron', () => {
     server.requests.length = 0;
     await underCron(async () => expect(await lastCheck()).not.toBe(first));
     expect(Date.parse(await lastCheck())).toBeGreaterThanOrEqual(dueAt);
-    expect(server.calls()).toEqual(['tools/list']);
+    expect(server.calls()).toEqual(['tools/list', 'server/discover']);
   });
 
   test('sends the heartbeat, does the housekeeping and crawls', async () => {
