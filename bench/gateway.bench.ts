@@ -55,6 +55,8 @@ try {
   await eachPage(service, '/v1/monitors?limit=200', ({ id, name, state }) => monitors.push({ id, name, state }));
   report('Monitors up', String(monitors.filter(({ state }) => state === 'up').length), `target ${count}`);
   report('…within', seconds(judgedAt - startedAt), 'target 120 s');
+  const firstCpuMs = usageOf(service.child.pid).cpuMs;
+  report('CPU until then, for each monitor', `${(firstCpuMs / count).toFixed(1)} ms`);
 
   // A monitor keeps to its scheduled times from half an interval after its first check.
   const steadyFrom = judgedAt + INTERVAL_MS / 2;

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { DAY_MS } from '../../src/base/time.ts';
 import { failing, startTarget } from '../monitors/harness.ts';
 import { eventually } from '../support/eventually.ts';
 import { awayFromMidnight } from '../support/midnight.ts';
@@ -44,6 +45,24 @@ test('nodes that start at once on an empty database share the config, the outbox
 
   expect(await Promise.all(nodes.map((node) => node.stop()))).toEqual([0, 0, 0]);
   expect([visits(), errorsOf(...nodes)]).toEqual([30, []]);
+});
+
+test('nodes that all look for overdue monitors announce each one once', async () => {
+  const { startNodes, config, sql } = await setUp();
+  const [target, hook] = [await startTarget(), await startHook()];
+  const monitors = monitorsOf(target, 20);
+  const nodes = await startNodes(
+    2,
+    config('lookout.yaml', { defaults: { interval: '7d' }, monitors, channels: [hook.channel] }),
+  );
+  await eventually(async () => expect(await sql('select id from monitors where brief is null')).toEqual([]));
+
+  await sql(`update running_clock set running_ms = running_ms + ${22 * DAY_MS}`);
+  await eventually(() => expect(new Set(hook.heard.map(({ monitor }) => monitor)).size).toBe(20));
+  expect(await sql('select code, count(*)::int from incidents group by code')).toEqual([
+    { code: 'checks_overdue', count: 20 },
+  ]);
+  expect(errorsOf(...nodes)).toEqual([]);
 });
 
 test('the locations of one node’s file serve a node that has none, with real location processes', async () => {

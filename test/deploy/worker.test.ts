@@ -80,7 +80,9 @@ describe('what is deployed', () => {
   });
 
   test('stores no logs, which would carry the tokens in request URLs', () => {
-    expect(readFileSync(join(projectRoot, 'wrangler.jsonc'), 'utf8')).toContain('"observability": { "enabled": false }');
+    expect(readFileSync(join(projectRoot, 'wrangler.jsonc'), 'utf8')).toContain(
+      '"observability": { "enabled": false }',
+    );
   });
 
   test('has a server.json for this version, within the limit of the registry', () => {

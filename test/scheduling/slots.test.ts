@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { startGateway } from '../../bench/support/gateway.ts';
 import { Admission } from '../../src/net/admission.ts';
-import { claimConfirming } from '../../src/service/monitors/leases.ts';
+import { claimConfirming, claimDue, runClaim } from '../../src/service/monitors/leases.ts';
 import { withSlot } from '../../src/service/slots.ts';
 import { failing, startMonitor, startTarget } from '../monitors/harness.ts';
 import { onEveryDatabase } from '../support/databases.ts';
@@ -91,6 +91,33 @@ test("redirects from many hosts do not multiply a tenant's slots at the host tha
   expect(await runDue(service)).toEqual(Array(12).fill('stored'));
   expect(mostChecks()).toBeGreaterThan(0);
   expect(mostChecks()).toBeLessThanOrEqual(6);
+});
+
+describe('a check that has waited for its slot sends nothing', () => {
+  /** Runs the monitor's check, and `meanwhile` while it waits. */
+  async function checkAfterWait(meanwhile, timing) {
+    const harness = await startMonitor({ hostConcurrency: 1 });
+    const { service, tenant, target, clock } = harness;
+    const [claim] = await claimDue(service, 1);
+    const { checking } = await withSlot(service, tenant, new URL(target.url), async () => {
+      const checking = runClaim(service, claim, timing);
+      await eventually(() => expect(service.admission.waiting).toBe(1));
+      clock.advance(2000);
+      await meanwhile(harness);
+      return { checking };
+    });
+    expect([await checking, target.requests]).toEqual(['skipped', []]);
+    return harness;
+  }
+
+  test('if its monitor was paused meanwhile', () =>
+    checkAfterWait(({ call, path }) => call('PATCH', path, { paused: true })));
+
+  test('if the service is stopping, and stays due', async () => {
+    const stop = new AbortController();
+    const { service } = await checkAfterWait(() => stop.abort(), { stopping: stop.signal });
+    expect(await runDue(service)).toEqual(['stored']);
+  });
 });
 
 onEveryDatabase('a node that is behind', ({ open }) => {

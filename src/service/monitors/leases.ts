@@ -29,6 +29,9 @@ const MAX_WAIT_AFTER_SKIP_MS = 5 * MINUTE_MS;
 /** A server whose check took this long counts as one that hangs, even if it answered in the end. */
 const HANGS_AFTER_MS = 5000;
 
+/** After a wait this long for a slot, the monitor may have changed, so its lease is checked before anything is sent. */
+const LONG_WAIT_MS = 1000;
+
 /** A second run of such a write finds the lease's version changed, or takes a lease that then runs out. */
 const LEASE_WRITE = { routine: true, repeatable: true };
 
@@ -38,6 +41,8 @@ interface Timing {
   start?: Promise<void>;
   /** About how much of the check's time went by because this process was too busy to read its answers. */
   ownDelayMs?: () => number;
+  /** Once it is aborted, a check that has not begun is released. One that began now might not close its session. */
+  stopping?: AbortSignal;
 }
 
 /** Short, so that a dead node's monitors move on within two intervals. A check that takes longer renews it. */
@@ -81,18 +86,26 @@ export async function releaseClaim(
   await service.db.write(releaseLease(service.db, { id, version, dueAt, delayCause, now: service.now() }), LEASE_WRITE);
 }
 
-/** Renews a lease until `end` is called, which says whether it held all the time. */
-function keepLeaseAlive(service: Service, { id, version, lease_ms, claim_at }: Claim): { end(): boolean } {
+interface HeldLease {
+  /** Asks the database, so it also notices an edit, a pause or a deletion. */
+  renew(): Promise<boolean>;
+  /** Stops renewing, and says whether the lease was renewed in time all along. */
+  end(): boolean;
+}
+
+function keepLeaseAlive(service: Service, { id, version, lease_ms, claim_at }: Claim): HeldLease {
   let until = claim_at ?? service.now() + lease_ms;
-  const renew = async (): Promise<void> => {
+  const renew = async (): Promise<boolean> => {
     const now = service.now();
-    if (now > until) return;
-    await service.db.write(renewLease(service.db, { id, version, now }), LEASE_WRITE);
+    if (now > until) return false;
+    const { changes } = await service.db.write(renewLease(service.db, { id, version, now }), LEASE_WRITE);
     until = now + lease_ms;
+    return changes > 0;
   };
   // After a failure the lease runs out, and the scheduler has logged the cause.
   const timer = setInterval(() => renew().catch(() => {}), lease_ms / 3);
   return {
+    renew,
     end() {
       clearInterval(timer);
       // If the clock was set back during the check, its start and end times do not fit together.
@@ -133,14 +146,21 @@ export async function checkClaim(service: Service, claim: Claim, timing: Timing 
   try {
     const url = new URL(monitor.settings.url);
     const account = { id: claim.tenant_id, plan: claim.plan };
-    const { result, statements, routine } = await withBytePool(
-      serviceForMonitor(service, owner, url),
-      async (metered) => {
-        const observe = (admitted: Service): Promise<Round> => observeRound(admitted, owner, monitor);
-        const round = await withSlot(metered, account, url, observe, priorityOf(claim));
-        return judgeRound(service, claim, monitor, round);
-      },
-    );
+    const queuedAt = service.now();
+    const observe = async (admitted: Service): Promise<Round | null> => {
+      const isLost = service.now() - queuedAt >= LONG_WAIT_MS && !(await lease.renew());
+      return isLost || timing.stopping?.aborted ? null : observeRound(admitted, owner, monitor);
+    };
+    const checked = await withBytePool(serviceForMonitor(service, owner, url), async (metered) => {
+      const round = await withSlot(metered, account, url, observe, priorityOf(claim));
+      return round && judgeRound(service, claim, monitor, round);
+    });
+    if (!checked) {
+      lease.end();
+      await releaseClaim(service, claim);
+      return { result: null, stored: false };
+    }
+    const { result, statements, routine } = checked;
     if (result?.error?.code === 'timeout' && (timing.ownDelayMs?.() ?? 0) > monitor.settings.timeout / 2) {
       throw new OverloadedError('The timeout may be our own delay.');
     }
@@ -152,10 +172,9 @@ export async function checkClaim(service: Service, claim: Claim, timing: Timing 
     const { interval, paused } = monitor.settings;
     const gapMs = Math.min(Math.round(interval * 1000), MAX_WAIT_AFTER_SKIP_MS);
     const dueAt = paused ? null : nextScheduledAt(claim.id, gapMs, service.now() + 1000);
+    const cause = error instanceof OverloadedError ? error.reason : 'failed';
     // If this fails too, the lease runs out by itself.
-    await releaseClaim(service, claim, dueAt, error instanceof OverloadedError ? error.reason : 'failed').catch(
-      () => {},
-    );
+    await releaseClaim(service, claim, dueAt, cause).catch(() => {});
     throw error;
   }
 }

@@ -97,7 +97,11 @@ export class Scheduler {
       // Overdue checks are spread over the tick, so that a backlog does not start all at once.
       const delayMs = untilDueMs > 0 ? Math.min(untilDueMs, TICK_MS) : (index * TICK_MS) / claims.length;
       // A timer can fire a millisecond early, and three checks would then fall just short of `confirm_for`.
-      const run = runClaim(service, claim, { start: sleep(delayMs + 1), ownDelayMs }).then((outcome) => {
+      const run = runClaim(service, claim, {
+        start: sleep(delayMs + 1),
+        ownDelayMs,
+        stopping: this.stopping.signal,
+      }).then((outcome) => {
         this.running.delete(claim);
         this.minute[outcome]++;
       });
