@@ -2,7 +2,7 @@ import type { JsonObject } from '../base/json.ts';
 import { PRODUCT_NAME, PRODUCT_VERSION } from '../net/identity.ts';
 import { Refusal } from './failure.ts';
 import type { ProbeState } from './probe-state.ts';
-import { METHOD_NOT_FOUND, refusesRevision } from './refusals.ts';
+import { INTERNAL_ERROR, METHOD_NOT_FOUND, refusesRevision } from './refusals.ts';
 import { STATELESS_REVISION } from './vocabulary.ts';
 
 // What a check tells the server about itself.
@@ -25,7 +25,6 @@ export function paramsIn(revision: string, capabilities: JsonObject, params?: Js
 }
 
 const INVALID_PARAMS = -32602;
-const INTERNAL_ERROR = -32603;
 
 interface FallbackOptions {
   /** False where a request that succeeded cannot be sent again. */

@@ -8,7 +8,7 @@ import {
   openHandshake,
 } from './handshake.ts';
 import type { ProbeState } from './probe-state.ts';
-import { asksForCredentials, recoverableOrThrow, refusesRevision } from './refusals.ts';
+import { asksForCredentials, failureFor, isServerFault, recoverableOrThrow, refusesRevision } from './refusals.ts';
 import type { Channel, Link } from './transports/channel.ts';
 
 // The fallback for when the handshake fails. Over HTTP it is HTTP+SSE. On stdio it is a new process, since
@@ -38,6 +38,9 @@ export async function tryLegacySse(
       state.addFinding('sse-buffered');
       throw error;
     }
+    // The stream worked last time, so a second try would hide a failure that any client would meet.
+    if (state.memory?.transport === 'sse' && error instanceof Refusal && isServerFault(error))
+      throw failureFor(error, 'The GET of the event stream');
     const isForbidden = error instanceof Refusal && error.http?.status === 403;
     const requiresAuth =
       error instanceof Refusal && (isForbidden ? asksForCredentials(error) : error.http?.status === 401);

@@ -14,7 +14,7 @@ import {
 } from './handshake.ts';
 import type { EraOutcome } from './observation.ts';
 import type { ProbeState } from './probe-state.ts';
-import { failureFor, outcomeOf, supportedRevisions } from './refusals.ts';
+import { failureFor, isServerFault, outcomeOf, supportedRevisions } from './refusals.ts';
 import { openStateless, type StatelessDeclined, type StatelessOpened } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
 import { STATELESS_REVISION } from './vocabulary.ts';
@@ -129,9 +129,10 @@ async function fallBack(
     state.transport = link.transport;
   } else if (declined.advertised || pointsToStateless(cause)) {
     // Now that the server's era is certain, any refusal may be about the capabilities that were offered.
-    const mayRefuseOffer = refusal && state.clientCapabilities === FULL_CAPABILITIES && !declined.advertised;
+    const mayRefuseOffer =
+      refusal && state.clientCapabilities === FULL_CAPABILITIES && !declined.advertised && !isServerFault(refusal);
     const again = mayRefuseOffer ? await openStateless(state, link, false) : null;
-    if (again?.type === 'stateless') return again;
+    if (again?.type === 'stateless' && state.clientCapabilities !== FULL_CAPABILITIES) return again;
     recordStatelessListFailure(state, link, cause);
     throw refusal ? failureFor(refusal, 'tools/list') : (declined.cause ?? handshakeFailure(cause));
   }
@@ -151,6 +152,8 @@ async function openPreferred(state: ProbeState, link: Link): Promise<HandshakeOp
 
   const handshake = openHandshake(state, () => link.open(), memory?.offer ?? firstOffer(state));
   const opened = await (memory || link.restart ? handshake : raceWithFallback(state, link, handshake));
+  // This opening worked last time. Negotiating would send it again, and so hide a failure that any client would meet.
+  if (opened.type === 'refused' && memory && isServerFault(opened.cause)) throw handshakeFailure(opened.cause);
   if (opened.type === 'refused' && state.olderEra) {
     // A server may drop the handshake on purpose. Any other refusal means that its handshake clients are failing.
     if (!lacksHandshake(opened.cause)) throw handshakeFailure(opened.cause);

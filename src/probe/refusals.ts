@@ -5,6 +5,7 @@ import type { EraOutcome } from './observation.ts';
 import { stringsOf } from './validators.ts';
 
 export const METHOD_NOT_FOUND = -32601;
+export const INTERNAL_ERROR = -32603;
 export const UNSUPPORTED_VERSION = -32022;
 
 const CHALLENGE_PAGE =
@@ -103,6 +104,12 @@ export function refusesRevision(refusal: Refusal): boolean {
     supportedRevisions(refusal).length > 0 ||
     NAMES_REVISION.test(refusal.serverMessage)
   );
+}
+
+/** Whether the server broke on a request, as opposed to declining its revision or transport. */
+export function isServerFault(cause: Refusal | NetError): boolean {
+  if (cause instanceof NetError) return true;
+  return ((cause.http?.status ?? 0) >= 500 || cause.rpc?.code === INTERNAL_ERROR) && !refusesRevision(cause);
 }
 
 export function noCommonRevision(refusal?: Refusal): Failure {

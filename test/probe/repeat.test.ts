@@ -35,6 +35,30 @@ test('starts with what worked, on one new connection, and negotiates afresh afte
   expect((await again({}, { now: () => Date.now() + 86_400_001 })).calls).toEqual(['tools/list', ...SESSION]);
 });
 
+test.each([
+  ['handshake', 502, false],
+  ['handshake', 502, true],
+  ['handshake', 500, true],
+  ['stateless', 502, false],
+  ['stateless', 502, true],
+  ['stateless', 500, true],
+])('a %s opening that gets one HTTP %i fails the check (capabilities offered: %s)', async (era, status, offer) => {
+  const { server, again } = await watch(startMcpServer({ era }), { offerCapabilities: offer });
+  await again();
+  let failures = 1;
+  server.settings.intercept = (call) => failures-- > 0 && call.send(status);
+  expect((await again()).error?.code).toBe('http_server_error');
+  expect((await again()).status).toBe('up');
+});
+
+test('so does one 502 for the stream of the old transport', async () => {
+  const { memory } = await (await watch(oldSse()())).again();
+  const { again } = await watch(
+    startMcpServer({ era: 'handshake', intercept: (call) => call.method === 'GET' && call.send(502) }),
+  );
+  expect(await again({ memory })).toMatchObject({ error: { code: 'http_server_error' }, calls: ['GET'] });
+});
+
 test('remembers the old transport', async () => {
   const { again } = await watch(oldSse()());
   await again();
