@@ -195,7 +195,7 @@ update deliveries set failed = 1 where due_at is null and error is not null;
 
 create index deliveries_by_subject on deliveries (channel_id, subject_id, kind, seq);
 
-create index deliveries_to_resend on deliveries (channel_id) where failed = 1 and due_at is not null;
+create index deliveries_to_resend on deliveries (channel_id, failed, due_at) where failed = 1 and due_at is not null;
 
 create table submissions (hash text primary key, key_id text not null, sent_at bigint not null, reply text);
 

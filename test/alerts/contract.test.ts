@@ -32,7 +32,7 @@ const OTHER_EVENTS = [
   ['tools.changed', { watch, drift: { ...NO_DRIFT, removed: ['order'] }, toolsHash: 'f' }, 'order'],
   ['auth.changed', { watch, from: null, to: oauth }, 'id.example.com'],
   ['status.changed', { watch, from: 'up', to: 'down', code: 'dns_error' }, 'dns_error'],
-  ['watch.stopped', { watch, reason: 'delisted' }, 'com.example'],
+  ['watch.stopped', { watch, reason: 'delisted' }, 'shop.example.com'],
   ['channel.test', { channel: { id: 'chn_1', name: 'night shift' } }, 'night shift'],
 ];
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
+import { dropOutdated } from '../../src/store/outbox.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { incidentEvent } from '../support/events.ts';
 import { eventually } from '../support/eventually.ts';
@@ -109,10 +110,19 @@ test('monitors that become overdue over a whole interval are one message, which 
   const slack = await addChannel('slack');
   const overdue = { kind: 'blind', status: 'degraded', code: 'checks_overdue', message: 'The host is crowded.' };
   for (let sweep = 0; sweep < 12; sweep++) {
-    await emit(...many(20, (name) => incidentEvent(`${name}-${sweep}`, 'opened', overdue)));
+    await emit(...many(20, (name) => incidentEvent(`${name}_${sweep}`, 'opened', overdue)));
     await run(5000);
   }
   await run(10_000);
   expect(titlesIn(slack.messages)).toEqual(['240 servers cannot be checked']);
   expect(slack.messages[0].text).toContain('240 of them: The host is crowded. (checks_overdue)');
+});
+
+test('storing an attempt does not read the whole queue', async () => {
+  const { db } = (await setUp()).service;
+  // SQLite plans the statement's search like that of a select with the same condition.
+  const { sql, parameters } = dropOutdated(db, { channelId: 'chn_1' });
+  const select = `explain query plan select 1 from deliveries ${sql.slice(sql.indexOf(' where '))}`;
+  const [search] = await db.all({ sql: select, parameters: parameters.slice(-1) });
+  expect(search.detail).toContain('deliveries_to_resend');
 });

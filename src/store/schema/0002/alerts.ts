@@ -13,5 +13,6 @@ export const alertsChanges: Schema = () => [
   `update deliveries set resolves = 1 where event like '{"type":"incident.resolved"%'`,
   'update deliveries set failed = 1 where due_at is null and error is not null',
   'create index deliveries_by_subject on deliveries (channel_id, subject_id, kind, seq)',
-  'create index deliveries_to_resend on deliveries (channel_id) where failed = 1 and due_at is not null',
+  // With `failed` among its columns, SQLite prefers it to the index of everything that is due.
+  'create index deliveries_to_resend on deliveries (channel_id, failed, due_at) where failed = 1 and due_at is not null',
 ];
