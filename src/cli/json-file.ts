@@ -5,6 +5,13 @@ import { MAX_DEPTH } from '../probe/limits.ts';
 
 const SERVER_TABLE = /^(mcpServers|servers|context_servers|mcp)$/;
 
+/** What the text at a syntax error starts with, and what that means. */
+const COMMON_MISTAKES: [RegExp, string][] = [
+  [/^<{7}/, 'a merge conflict is unresolved'],
+  [/^```/, 'not valid JSON: remove the Markdown code fence'],
+  [/^['‘’“”]/, 'not valid JSON: write strings in straight double quotes'],
+];
+
 /** Allows comments and trailing commas. Errors give the line but never quote it, since it may hold a secret. */
 export function parseJson(text: string, path: string): Json {
   try {
@@ -29,8 +36,8 @@ function parseJsonWithComments(text: string, path: string): Json {
   const [first] = errors;
   if (!first) return value;
   const line = text.slice(0, first.offset).split('\n').length;
-  if (text.startsWith('<<<<<<<', first.offset))
-    throw new InputError(`${path}:${line}: a merge conflict is unresolved.`);
+  const mistake = COMMON_MISTAKES.find(([start]) => start.test(text.slice(first.offset, first.offset + 10)))?.[1];
+  if (mistake) throw new InputError(`${path}:${line}: ${mistake}.`);
   const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
   throw new InputError(`${path}:${line}: not valid JSON: ${cause.toLowerCase()}.`);
 }

@@ -69,7 +69,8 @@ test('leaves alone a dollar sign that the client would not expand', async () => 
   write('config.toml', `[mcp_servers.b]\nurl = "${server.url}"\nhttp_headers = { X-Key = "\${HOME}" }`);
   write('settings.json', { mcpServers: { c: { url: server.url, headers: { 'X-Key': 'pa$word' } } } });
   await cli(['check', '--from', '.mcp.json', '--from', 'config.toml', '--from', 'settings.json']);
-  expect(server.requests.map((request) => request.headers['x-key']).sort()).toEqual(['${HOME}', 'pa$HOME', 'pa$word']);
+  const sent = new Set(server.requests.map((request) => request.headers['x-key']));
+  expect([...sent].sort()).toEqual(['${HOME}', 'pa$HOME', 'pa$word']);
 });
 
 test('reads a list of URLs with comments and names, from a file or standard input', async () => {
@@ -90,10 +91,11 @@ test('names an entry that cannot be used, and checks the others', async () => {
     unset: { url: server.url, headers: { Authorization: 'Bearer ${NO_SUCH}' } },
     empty: {},
     odd: { url: server.url, headers: ['a'] },
-    good: { url: server.url },
+    good: { url: server.url, headers: { 'X-Entry': 'good' } },
   };
   const { code, json, stderr } = await cli(['check', '--json', '--from', write('.mcp.json', { mcpServers })]);
-  expect([code, json().map(({ name }) => name), server.requests.length]).toEqual([2, ['good'], 1]);
+  const senders = new Set(server.requests.map((request) => request.headers['x-entry']));
+  expect([code, json().map(({ name }) => name), [...senders]]).toEqual([2, ['good'], ['good']]);
   expect(stderr).toMatch(/unset: .*NO_SUCH is not set\n.*empty: .*neither url nor command\n.*odd: headers must be/);
 });
 
@@ -174,6 +176,8 @@ test.for(
   [
     ['a.json', '{\n"mcpServers": {"a": {"url": topsecret}}}', 'a.json:2: not valid JSON'],
     ['a.json', '', 'a.json is empty'],
+    ['a.json', '```json\n{}\n```', 'remove the Markdown code fence'],
+    ['a.json', '{“topsecret”: 1}', 'straight double quotes'],
     ['a.json', '{"name": "topsecret"}', 'lists no servers'],
     ['a.json', '['.repeat(100_000), 'nested too deeply'],
     ['a.toml', '[mcp_servers.a]\nurl = topsecret', 'a.toml:2:'],

@@ -91,12 +91,13 @@ test('init writes a starting point when it finds nothing, and replaces no file u
 
 test('init reads opencode and Zed, and refuses a named file whose layout it does not know', async () => {
   const { write, cli } = workspace();
-  const headers = { Authorization: 'Bearer {env:DOCS}', 'X-Key': '<YOUR_KEY>' };
+  const headers = { Authorization: 'Bearer {env:DOCS}', 'X-Key': '<YOUR_KEY>', 'X-Org': '{file:org}' };
   write('opencode.json', { mcp: { docs: { type: 'remote', url: 'https://docs.example.com/mcp', headers } } });
   write('.zed/settings.json', { theme: 'One' });
   write('home/.config/zed/settings.json', { context_servers: { wiki: { url: 'https://wiki.example.com/mcp' } } });
   const { stdout, stderr } = await cli(['init', '--no-check', '--output', '-']);
   expect(stdout).toMatch(/name: docs.*Authorization: Bearer \$\{DOCS\}\n +X-Key: \$\{DOCS_KEY\}.*name: wiki/s);
+  expect(stdout).toMatch(/X-Org: \$\{file:\/.+\/org\}/);
   expect(stderr).not.toContain('skipped');
   const refused = await cli(['init', '--from', '.zed/settings.json']);
   expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining('no servers in a known layout')]);

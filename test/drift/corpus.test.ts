@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { diffTools } from '../../src/drift/diff.ts';
+import { detectPromptInjection } from '../../src/drift/prompt-injection.ts';
 import { needCorpus } from '../support/needs.ts';
 import { diffTool, readPairs, unconfirmed } from './judge.ts';
 
@@ -55,6 +56,11 @@ test('no pair is undecided, in either direction', (context) => {
   expect(ids(reversed.filter(({ before, after, changes }) => unconfirmed(after, before, changes).length > 0))).toEqual(
     [],
   );
+});
+
+test('fewer than one real tool in a hundred is flagged at first sight', (context) => {
+  const tools = pairs(context).map(({ after }) => after);
+  expect(tools.filter((tool) => detectPromptInjection({}, tool).length > 0).length).toBeLessThan(tools.length / 100);
 });
 
 test('no real tool is flagged for prompt injection', (context) => {

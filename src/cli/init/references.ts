@@ -48,7 +48,7 @@ export class References {
   }
 
   private keepVariable(reference: Reference, baseName: string, description: string, keepFallback: boolean): string {
-    if (reference.kind === 'file') return this.newVariable(baseName, `the text of ${reference.name}`);
+    if (reference.kind === 'file') return `\${file:${reference.name}}`;
     if (reference.kind === 'placeholder')
       return this.newVariable(baseName, `in place of the placeholder in ${description}`);
     const name = variableFor(reference).replace(/^\d/, '_$&');
