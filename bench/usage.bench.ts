@@ -66,7 +66,8 @@ try {
   const [before, after, calls] = ['before.json', 'after.json', 'calls'].map((name) => join(folder, name));
   writeFileSync(before, JSON.stringify(toolList(['fast', 'deep'], ['tags', 'owners'])));
   writeFileSync(after, JSON.stringify(toolList(['fast'], ['tags'])));
-  const reportPeak = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
+  const reportPeak =
+    'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
   for (const [name, format] of Object.entries(FORMATS)) {
     record(calls, format);
     const start = performance.now();
@@ -75,9 +76,12 @@ try {
     const seconds = (performance.now() - start) / 1000;
     if (!stdout.includes(`"calls":${CALLS},"broken":${CALLS / 10}`))
       throw new Error(`Wrong counts for ${name}: ${stderr}`);
-    const megabytes = Number(/peak (\d+)/.exec(stderr)[1]) / 1024;
+    const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stderr.trim().split('\n').at(-1));
+    const [megabytes, cpuSeconds] = [maxRSS / 1024, (userCPUTime + systemCPUTime) / 1e6];
     const what = `${CALLS.toLocaleString('en-US')} calls as ${name} (${(statSync(calls).size / 1e6).toFixed(0)} MB)`;
-    console.log(`${what.padEnd(60)}${seconds.toFixed(1)} s (target 30 s), ${megabytes.toFixed(0)} MB (target 300 MB)`);
+    console.log(
+      `${what.padEnd(60)}${seconds.toFixed(1)} s (target 30 s), ${cpuSeconds.toFixed(1)} s of CPU, ${megabytes.toFixed(0)} MB (target 300 MB)`,
+    );
   }
 } finally {
   rmSync(folder, { recursive: true });

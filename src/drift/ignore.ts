@@ -15,7 +15,7 @@ import { quote } from '../base/quote.ts';
 import { buildSnapshot, itemId, LIST_PARTS, LISTS, type ListPart, nameOf, PARTS, type Part, splitId } from './parts.ts';
 import { canonicalSnapshot, comparedParts, type Snapshot } from './snapshot.ts';
 
-export const MAX_IGNORE_LENGTH = 500;
+const MAX_IGNORE_LENGTH = 500;
 const MAX_SUGGESTIONS = 10;
 
 /** Why an entry cannot be used, as a sentence without its full stop, or undefined if it can. */

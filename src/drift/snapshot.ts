@@ -1,5 +1,5 @@
 import type { Sha256 } from '../base/hash.ts';
-import { type Json, type JsonObject, jsonEqual, withSortedKeys } from '../base/json.ts';
+import { type Json, type JsonObject, withSortedKeys } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { mapSteps, type Steps } from '../base/steps.ts';
 import { comparedResources } from './data-resources.ts';
@@ -74,35 +74,21 @@ export function canonicalSnapshot(snapshot: Snapshot): Snapshot {
   return buildSnapshot((part) => (parts[part] === undefined ? undefined : canonicalPart(part, parts[part])));
 }
 
-/** The hash of one part of `comparedParts`. That of the tools is what users see as `toolsHash`. */
-export function* hashPartSteps(part: Part, value: Json, sha256: Sha256): Steps<string> {
-  if (part === 'tools') return yield* hashToolsSteps(value as Tool[], sha256);
-  const canonical = canonicalPart(part, value);
-  return sha256(yield* mapSteps(Array.isArray(canonical) ? canonical : [canonical], JSON.stringify));
-}
-
-export type PartHashes = { tools: string } & Partial<Record<Part, string>>;
-
-/** A snapshot's hash, from those of the parts that it knows. With tools alone, it is the hash of the tools. */
-export function joinHashes(hashes: PartHashes, sha256: Sha256): string {
-  const lines = PARTS.flatMap((part) => (hashes[part] === undefined ? [] : `${part} ${hashes[part]}\n`));
-  return lines.length === 1 ? hashes.tools : sha256(lines);
-}
-
-/** Pass `toolsHash` if you have it, to spare hashing the tools again. */
+/**
+ * A snapshot that knows only its tools has their hash, which users see as `toolsHash`. Pass that if you have it, to
+ * spare hashing the tools again.
+ */
 export function* hashSnapshotSteps(snapshot: Snapshot, sha256: Sha256, toolsHash?: string): Steps<string> {
-  const { tools, ...others } = comparedParts(snapshot);
-  const hashes: PartHashes = { tools: toolsHash ?? (yield* hashToolsSteps(tools, sha256)) };
-  for (const [part, value] of Object.entries(others) as [Part, Json][]) {
-    hashes[part] = yield* hashPartSteps(part, value, sha256);
+  const parts = comparedParts(snapshot);
+  const ofTools = toolsHash ?? (yield* hashToolsSteps(parts.tools, sha256));
+  const lines = [`tools ${ofTools}\n`];
+  for (const part of PARTS) {
+    if (part === 'tools' || parts[part] === undefined) continue;
+    const canonical = canonicalPart(part, parts[part]);
+    const texts = yield* mapSteps(Array.isArray(canonical) ? canonical : [canonical], JSON.stringify);
+    lines.push(`${part} ${sha256(texts)}\n`);
   }
-  return joinHashes(hashes, sha256);
-}
-
-/** Whether the two would have the same hash. */
-export function isSameSnapshot(a: Snapshot, b: Snapshot): boolean {
-  const [first, second] = [canonicalSnapshot(a), canonicalSnapshot(b)];
-  return PARTS.every((part) => jsonEqual(first[part], second[part]));
+  return lines.length === 1 ? ofTools : sha256(lines);
 }
 
 /** The drift between two equal snapshots. */

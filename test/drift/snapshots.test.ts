@@ -10,7 +10,7 @@ import { ignoreProblem, suggestIgnore, withoutIgnored } from '../../src/drift/ig
 import { driftSchema } from '../../src/drift/model/drift.ts';
 import { adoptParts, unknownParts } from '../../src/drift/parts.ts';
 import { readSnapshotParts } from '../../src/drift/read-snapshot.ts';
-import { canonicalSnapshot, hashSnapshotSteps, isSameSnapshot } from '../../src/drift/snapshot.ts';
+import { canonicalSnapshot, hashSnapshotSteps } from '../../src/drift/snapshot.ts';
 import { fillDrift, narrowDrift, summarize } from '../../src/drift/summary.ts';
 import { hashToolsSteps } from '../../src/drift/tool-list.ts';
 import { truncateDrift } from '../../src/drift/truncate.ts';
@@ -263,7 +263,7 @@ describe('any two snapshots', () => {
     const property = fc.property(snapshot, snapshot, fc.subarray(Object.keys(base)), (before, other, parts) => {
       const after = { ...before, ...Object.fromEntries(parts.map((part) => [part, other[part]])) };
       const drift = driftSchema.parse(diffSnapshots(before, after));
-      expect([drift.changed, !isSameSnapshot(before, after)]).toEqual(Array(2).fill(hash(before) !== hash(after)));
+      expect(drift.changed).toBe(hash(before) !== hash(after));
       expect(hash(canonicalSnapshot(after))).toBe(hash(after));
       expect(summarize(truncateDrift(drift, 1)).severity).toBe(drift.severity);
     });
