@@ -13,7 +13,7 @@ const TOOLS = 20;
 const cli = fileURLToPath(new URL('../dist/mcp-lookout.cjs', import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), 'usage-bench-'));
 
-/** Every tool loses an enum value and a nested parameter, so each call is validated and searched for that parameter. */
+/** Every tool loses an enum value and a nested parameter, so each call is validated. */
 function toolList(modes, filterFields) {
   const properties = {
     query: { type: 'string', pattern: '^[\\w ]+$' },

@@ -1,5 +1,5 @@
 // Holds one server's drift against its recorded calls.
-import { isObject, type JsonObject } from '../base/json.ts';
+import { isObject, type Json, type JsonObject, pointerSteps } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import type { CallExample, Change, Drift, ToolDrift, ToolUsage } from '../drift/model/drift.ts';
 import { change } from '../drift/model/rules.ts';
@@ -28,6 +28,19 @@ function validatorOf(tools: Tool[] = []): Validator | undefined {
   return isObject(schema) ? new Validator(schema) : undefined;
 }
 
+/** A quick test that spares most calls the walk along both schemas. */
+function usesAny(given: JsonObject, names: Set<string>): boolean {
+  const pending: Json[] = names.size > 0 ? [given] : [];
+  for (const value of pending) {
+    if (typeof value !== 'object' || value === null) continue;
+    for (const key of Object.keys(value)) {
+      if (names.has(key)) return true;
+      pending.push((value as JsonObject)[key] as Json);
+    }
+  }
+  return false;
+}
+
 /** Counts the calls to one removed or changed tool. */
 class ToolTally {
   readonly usage: ToolUsage;
@@ -39,7 +52,8 @@ class ToolTally {
   /** Undefined for a removed tool. */
   private readonly drift: ToolDrift | undefined;
   private readonly hasNewInput: boolean;
-  private readonly lostParameters: boolean;
+  /** The last name of each removed parameter. */
+  private readonly removedNames: Set<string>;
   private readonly old: Validator | undefined;
   private readonly now: Validator | undefined;
 
@@ -49,7 +63,8 @@ class ToolTally {
     this.drift = drift;
     this.breakPaths = new Set(changes.filter(isInputBreak).map(({ path }) => path));
     this.hasNewInput = changes.some(({ path, severity }) => path.startsWith('/inputSchema') && severity !== 'cosmetic');
-    this.lostParameters = changes.some(({ rule }) => rule === 'input-parameter-removed');
+    const removals = changes.filter(({ rule }) => rule === 'input-parameter-removed');
+    this.removedNames = new Set(removals.flatMap(({ path }) => pointerSteps(path).slice(-1)));
     [this.old, this.now] = [validatorOf(before), validatorOf(after)];
   }
 
@@ -71,7 +86,7 @@ class ToolTally {
     if (!this.hasNewInput) return [];
     if (!given || !old || !now) return 'undecided';
     const refusals = now.violations(given, size);
-    const removals = this.lostParameters ? old.removedIn(now, given, size) : [];
+    const removals = usesAny(given, this.removedNames) ? old.removedIn(now, given, size) : [];
     if (refusals.length === 0 && removals.length === 0) return [];
     const wasAccepted = old.accepts(given, size);
     if (wasAccepted === false) return [];
