@@ -74,6 +74,7 @@ async function multiply({ db, secrets }, ids) {
     const own = {
       id,
       name,
+      url_hash: id,
       sort_key: `${name} ${row.host}`,
       input: reseal(row.input),
       last_check: reseal(row.last_check),
