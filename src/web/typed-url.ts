@@ -16,7 +16,7 @@ export function typedUrl(text: string | null): string {
     .trim();
   const asHttps = /^[^/?#]*:\/\//.test(url) ? null : URL.parse(`https://${url}`);
   if (!asHttps) return url;
-  if (asHttps.port && !asHttps.port.endsWith('443') && isLocal(asHttps)) return `http://${url}`;
+  if (asHttps.port && asHttps.port !== '8443' && isLocal(asHttps)) return `http://${url}`;
   // A bare word is left for the caller to refuse.
   return /^[\w-]+(?:[/?#]|$)/.test(url) && asHttps.hostname !== 'localhost' ? url : `https://${url}`;
 }

@@ -157,6 +157,7 @@ test("errors are summed up by the fields' labels", async () => {
   const { path, press } = await startMonitored();
   const summary = async (changes) => textOf(await press(`${path}/edit`, `${path}/edit`, changes));
   expect(await summary({ 'oauth.client_secret': 'x' })).toContain('OAuth client id : is required');
+  expect(await summary({ 'maintenance.0.days': 'sun' })).toContain('Maintenance 1, From : is required');
   expect(await summary({ ignore_findings: 'cursor-null, nonsense' })).toContain(
     'Findings to ignore : entry 2: must be',
   );

@@ -31,13 +31,20 @@ export function ErrorDetail({ code, detail }: { code: ErrorCode | null; detail?:
   return <p class="muted small prose">{code === 'mcp_call_failed' ? text : ['The server said: ', <q>{text}</q>]}</p>;
 }
 
-export function CheckError({ check: { status, error }, owned }: { check: Check; owned?: boolean }): Html | null {
+export function CheckError({
+  check: { status, error, findings },
+  owned,
+}: {
+  check: Check;
+  owned?: boolean;
+}): Html | null {
   return (
     error && (
       <Notice tone={STATES[status].tone}>
         {displayText(error.message)} <span class="rule">{error.code}</span>
         {owned && <ErrorDetail {...error} />}
-        <Advice code={error.code} />
+        {/* A finding of this severity comes with its own fix. */}
+        {!findings.some(({ severity }) => severity === 'error') && <Advice code={error.code} />}
       </Notice>
     )
   );

@@ -9,7 +9,7 @@ import {
 } from '../../drift/describe.ts';
 import type { Change, Drift } from '../../drift/model/drift.ts';
 import { invalidFields } from '../../service/errors.ts';
-import { displayText, formatCount, formatNumber } from '../format.ts';
+import { capitalize, displayText, formatCount, formatNumber } from '../format.ts';
 import { STATES, StateBadge } from './badge.tsx';
 import { CodeBlock, type Html } from './blocks.tsx';
 
@@ -21,7 +21,7 @@ const CONTEXT_CHARACTERS = 160;
 const CHOSEN = 'tools';
 const OFFERED = 'offered';
 
-export const describeDrift = (drift: Drift): string => summaryByAction(drift, formatNumber);
+export const describeDrift = (drift: Drift): string => capitalize(summaryByAction(drift, formatNumber));
 
 function shortened(text: string): string {
   const characters = [...text];

@@ -32,13 +32,19 @@ function wordsOf(path: string): string {
   );
 }
 
+/** A field in a row is named with its row, such as "Maintenance 1, From". */
+function labelOf(name: string, labels: Labels): string {
+  const row = /^\w+\.\d+(?=\.)/.exec(name)?.[0];
+  return `${row ? `${wordsOf(row)}, ` : ''}${labels.get(name)}`;
+}
+
 /** The summary above a form. It names each field by its label, and links to it. */
 export function FormProblemNotice({ problem, labels }: { problem: FormProblem; labels: Labels }): Html {
   const lines = Object.entries(problem.fields).map(([path, text]) => {
     const name = [...labels.keys()].find((field) => isAtOrBelow(path, field));
     return (
       <p>
-        <strong>{name ? <a href={`#field-${name}`}>{labels.get(name)}</a> : wordsOf(path)}:</strong>{' '}
+        <strong>{name ? <a href={`#field-${name}`}>{labelOf(name, labels)}</a> : wordsOf(path)}:</strong>{' '}
         {name ? wordError(name, path, text) : text}
       </p>
     );

@@ -34,7 +34,7 @@ const FEATURES = [
   ],
   [
     'Did a change break callers?',
-    'A monitor compares schemas by meaning. A breaking change comes with a call that used to work and now fails.',
+    'A monitor compares schemas by meaning. A breaking change comes with a call that the old schema accepts and the new one refuses.',
   ],
 ];
 

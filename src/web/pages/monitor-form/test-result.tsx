@@ -1,6 +1,6 @@
 import { checkState, StateBadge } from '../../components/badge.tsx';
 import type { Html } from '../../components/blocks.tsx';
-import { CheckError, ServerFacts } from '../../components/check-report.tsx';
+import { CheckError, Findings, ServerFacts } from '../../components/check-report.tsx';
 import { ChoicesField } from '../../components/form.tsx';
 import { Time } from '../../components/time.tsx';
 import { displayText, formatCount, formatMs } from '../../format.ts';
@@ -11,6 +11,7 @@ const MAX_EXPECTED_TOOLS = 100;
 
 export function TestResult({ trial, values }: { trial: Trial; values: URLSearchParams }): Html {
   const { status, calls, auth } = trial;
+  const errors = trial.findings.filter(({ severity }) => severity === 'error');
   const expected = values.get('expected_tools')?.split('\n') ?? [];
   // Skip names that a form submission would alter, because they could never match the tool afterwards.
   const names = new Set(trial.tools?.map(({ name }) => name).filter((name) => /^[^\s,\p{C}]{1,128}$/u.test(name)));
@@ -24,6 +25,7 @@ export function TestResult({ trial, values }: { trial: Trial; values: URLSearchP
         </span>
       </p>
       <CheckError check={trial} owned />
+      {errors.length > 0 && <Findings findings={errors} />}
       {status === 'auth_required' && (
         <p class="muted small">
           Under Authorization, add a header or client credentials, or expect the challenge.

@@ -135,7 +135,7 @@ function MonitorList({ monitors }: { monitors: MonitorTile[] }): Html {
   return (
     <ul class="monitors">
       <li class="captions" aria-hidden="true">
-        {['State', 'Monitor', 'Last 30 days', 'Uptime', 'Latency', 'Checked'].map((caption) => (
+        {['State', 'Monitor', 'Last 30 days (UTC)', 'Uptime', 'Latency', 'Checked'].map((caption) => (
           <div>{caption}</div>
         ))}
       </li>
