@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { mcpServer, workspace } from '../support/cli.ts';
+import { mcpServer, paste, workspace } from '../support/cli.ts';
 import { eventually } from '../support/eventually.ts';
+import { SAMPLE_TOOLS, tool } from '../support/mcp-server.ts';
 import { createInstallation } from '../support/serve.ts';
 
 test('lists by label, shows incidents, silences, and accepts one item', async () => {
@@ -44,4 +45,22 @@ test('lists by label, shows incidents, silences, and accepts one item', async ()
   const { stdout } = await cli('accept', 'docs', '--item', 'instructions', '--yes');
   expect(stdout).toMatch(/\[-cents\.-\]\{\+dollars\.\+\}\nAccepted\. .* other changes remain/);
   expect((await monitor()).drift).toMatchObject({ textChanges: [], prompts: { removed: ['triage'] } });
+});
+
+test('verify --service says when the monitor sees tools that a lock of format 1 could not', async () => {
+  const installation = createInstallation();
+  const service = await installation.serveForOperator();
+  const { url } = await mcpServer({
+    tools: (offered) => (offered?.roots ? [...SAMPLE_TOOLS, tool('roots')] : SAMPLE_TOOLS),
+  });
+  const { id } = await service.call('POST', '/v1/monitors', { name: 'docs', url });
+  await eventually(async () => expect((await service.call('GET', `/v1/monitors/${id}`)).state).toBe('up'));
+  const space = workspace();
+  space.write('mcp-lookout.lock.json', { lockVersion: 1, servers: { docs: { source: { url }, tools: SAMPLE_TOOLS } } });
+  const env = { LOOKOUT_KEY: await installation.createKey() };
+  const verify = () => space.cli(['verify', '--service', service.url], { env });
+  const { stdout } = await verify();
+  expect(stdout).toContain('Only the monitor offers elicitation, sampling and roots');
+  await paste(space, stdout);
+  expect(await verify()).toMatchObject({ code: 0, stdout: '✔ docs: no changes\n\nPassed.\n' });
 });
