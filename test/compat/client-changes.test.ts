@@ -19,6 +19,7 @@ test('an output pattern that a client cannot compile is drift, though it allows 
     after: 'fails',
     reasons: [{ rule: 'ts-output-compile', tools: ['run'] }],
   });
+  expect(changeOf(drift, 'opencode')).toMatchObject({ before: 'works', after: 'fails' });
   expect(changeOf(drift, 'typescript-sdk-2')).toMatchObject({ before: 'works', after: 'partial' });
 });
 

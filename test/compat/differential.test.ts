@@ -95,7 +95,12 @@ describe.concurrent.for(ERAS)('odd tools on a %s server', (era) => {
 
 describe.concurrent('further servers', () => {
   for (const [name, start] of Object.entries({ ...FURTHER_SERVERS, ...PICKY_SERVERS }))
-    test(name, ({ expect }) => expectAgreement(expect, start, { waits: name.includes('open stream') }));
+    test(name, ({ expect }) =>
+      expectAgreement(expect, start, {
+        waits: name.includes('open stream'),
+        callsFail: name.includes('Python pattern'),
+      }),
+    );
 });
 
 test.for(ERAS)('every corpus inventory on a %s server', { timeout: 300_000 }, async (era, context) => {

@@ -179,6 +179,9 @@ export const PICKY_SERVERS = {
   }),
   'mislabelled replies in 2026-07-28 alone': mislabelled(true),
   'mislabelled replies in the handshake alone': mislabelled(false),
+  'a Python pattern in an output schema': handshake({
+    tools: [withOutput({ properties: { flow: { type: 'string', pattern: '^(?P<flow>[a-z]+)$' } } })],
+  }),
   'a bad tool for clients with roots': handshake({
     tools: (capabilities) => [tool('plain'), ...(capabilities.roots ? [{ name: 'roots', inputSchema: {} }] : [])],
   }),

@@ -42,7 +42,17 @@ const LISTING = [
 test.for([
   ['claude-code', LISTING],
   ['codex', [...LISTING, 'page-stuck', 'page-empty-end', 'notif-200']],
-  ['opencode', [...LISTING, 'page-stuck', 'page-empty-end', 'schema-boolean', 'schema-output-untyped']],
+  [
+    'opencode',
+    [
+      ...LISTING,
+      'page-stuck',
+      'page-empty-end',
+      'schema-boolean',
+      'schema-output-untyped',
+      'a Python pattern in an output schema',
+    ],
+  ],
   // Without an account it only connects.
   ['gemini-cli', CONNECTING],
 ])('%s works exactly where the real client does', { timeout: 600_000 }, async ([id, titles], context) => {

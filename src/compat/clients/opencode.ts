@@ -64,6 +64,7 @@ export const opencode: Client = {
       [tools.malformedFieldBesidesOutput, tools.malformedExecution, schemas.rootNotObject, schemas.malformedInputRoot],
       'server',
     ],
+    ['oc-output-pattern', schemas.outputPatternInvalid, 'server'],
     ['oc-output-type', schemas.outputNotObject, 'fine', 'leaves the outputSchema out'],
     ['oc-name-chars', tools.unusualName, 'note', 'replaces them with _'],
   ),

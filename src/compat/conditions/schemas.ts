@@ -6,7 +6,7 @@ import { HEADER_NAME } from '../../probe/endpoint.ts';
 import type { Dialect } from '../../probe/schema-keywords.ts';
 import { PROPERTY_NAME } from '../../probe/tool-lint.ts';
 import { isStringList } from '../../probe/validators.ts';
-import { compiles } from '../schema/compiles.ts';
+import { compiles, isRegExp } from '../schema/compiles.ts';
 import { conforms } from '../schema/metaschema.ts';
 import { isEmpty, type Subschema, subschemas } from '../schema/subschemas.ts';
 import type { Input } from '../tool-search.ts';
@@ -216,6 +216,15 @@ export const outputNotCompiling = output(
   'An outputSchema does not compile.',
   COMPILE_FIX,
   (root) => !compiles(root, 'draft-07'),
+);
+
+export const outputPatternInvalid = output(
+  'output-pattern',
+  'An outputSchema has a pattern that is no Unicode regular expression in JavaScript.',
+  'The finding output-pattern-invalid names it.',
+  (root) =>
+    !compiles(root, 'draft-07') &&
+    subschemas(root).some(({ schema: { pattern } }) => pattern !== undefined && !isRegExp(pattern)),
 );
 
 export const outputNotCompilingAsDeclared = output(

@@ -20,7 +20,7 @@ import { isEmpty } from './subschemas.ts';
 // The engine's own parser expands each Unicode property, which a hostile pattern can make very costly.
 const patterns = new RegExpValidator({ ecmaVersion: 2024 });
 
-function isRegExp(pattern: Json): boolean {
+export function isRegExp(pattern: Json): boolean {
   if (typeof pattern !== 'string') return false;
   try {
     patterns.validatePattern(pattern, 0, pattern.length, { unicode: true });
