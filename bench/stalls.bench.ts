@@ -85,6 +85,9 @@ await fill(
   `id, ${started}, ${started} + ${DAY_MS}, 'up', null, 1440, ${now + 400 * DAY_MS}`,
   ', monitors order by id',
 );
+const day = `${now - (now % DAY_MS)} - (n - 1) * ${DAY_MS}`;
+const totals = `${DAY_MS}, 0, 0, 0, 1440, 1440, 0, ${now + 400 * DAY_MS}`;
+await fill(30, 'daily_totals', `id, ${day} - ${DAY_MS}, ${day}, ${totals}`, ', monitors order by id');
 await fill(ENDPOINTS, 'endpoints', `'e' || n, 'host', 1, ${now}, hex(randomblob(400))`);
 await fill(ENDPOINTS, 'spans', `'e' || n, ${now}, ${now + 1}, 'up', null, 1, ${expiry}`);
 await fill(ENDPOINTS, 'documents', `hex(randomblob(32)), 0, ${now - DAY_MS}, hex(randomblob(400))`);
@@ -94,8 +97,8 @@ await run(
 );
 await fill(
   3,
-  'incidents',
-  `id || n, id, 'outage', 'down', 'timeout', '', ${now}, ${now}, case when n > 1 then ${now} end, null, null`,
+  'incidents (id, monitor_id, tenant_id, kind, status, code, message, started_at, confirmed_at, ended_at)',
+  `id || n, id, tenant_id, 'outage', 'down', 'timeout', '', ${now}, ${now}, case when n > 1 then ${now} end`,
   ', monitors',
 );
 await fill(3, 'incident_rounds', `incidents.id, n, hex(randomblob(100))`, ', incidents');
