@@ -136,7 +136,7 @@ await measure('an alert for each monitor on two channels', () =>
   deliverDue(service, { signal: AbortSignal.timeout(3000) }),
 );
 await run(
-  `insert into channels select monitors.id, channels.tenant_id, monitors.id, monitors.id, type, kinds, channels.host, address, 0, status, 0, null, 0, null, null from monitors, channels where channels.name = 'hook'`,
+  `insert into channels select monitors.id, channels.tenant_id, monitors.id, monitors.id, type, kinds, channels.host, address, 0, status, 0, null, 0, null, null, match_labels from monitors, channels where channels.name = 'hook'`,
 );
 await run(
   `insert into deliveries (channel_id, subject_id, event_id, event, created_at, due_at) select id, id, id, '${event}', ${now}, ${now} from monitors`,
