@@ -119,3 +119,13 @@ test('an unknown client id is refused by name', async () => {
   const { status, body } = await call('PATCH', path, { clients: ['claude-kode'] });
   expect([status, body.error.message]).toEqual([400, expect.stringMatching(/clients.*claude-code/s)]);
 });
+
+test("a problem that only a newer release's rules see is no regression", async () => {
+  const { db, check, events } = await watching(['typescript-sdk-1'], { tools: withBoolean });
+  await check();
+  const progress = JSON.parse((await db.first(db.query.selectFrom('monitors').select('progress'))).progress);
+  progress.health.clients = { accepted: { 'typescript-sdk-1': [] }, harms: [], familiar: [], stranger: null };
+  await db.write(db.query.updateTable('monitors').set({ progress: JSON.stringify(progress) }));
+  await check(6);
+  expect(await events()).toEqual([]);
+});

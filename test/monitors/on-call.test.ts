@@ -139,3 +139,16 @@ test("the overview's counts and filtered incidents are found by their own indexe
   for (const index of ['monitors_failing_silently', 'incidents_open', 'incidents_by_monitor', 'incidents_by_kind'])
     expect(details).toContain(index);
 });
+
+test.each(['stateless', 'handshake'])(
+  'a %s server that answers every fifth request with 502 is one incident',
+  async (era) => {
+    const { check, read, events, target } = await startMonitor({ server: { era } });
+    await check(2);
+    let requests = 0;
+    target.settings.intercept = (call) => ++requests % 5 === 0 && call.send(502, 'Bad gateway');
+    await check(40);
+    expect((await events()).map(({ type }) => type)).toEqual(['incident.opened']);
+    expect((await read()).successPercent).toBeLessThan(90);
+  },
+);

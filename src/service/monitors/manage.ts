@@ -19,7 +19,7 @@ import { columnsOf, type Edit, withMonitor } from './edit.ts';
 import { driftSubject, type Monitor, NEW_PROGRESS } from './monitor.ts';
 import { withOwnName } from './names.ts';
 import type { MonitorView } from './schemas.ts';
-import { changeWebhook, endsGrant, interrupt, planUpdate } from './update.ts';
+import { changeWebhook, interrupt, saveSettings } from './update.ts';
 import { assertAllowed, resolveFor, type Validated, withFieldErrors } from './validate.ts';
 import { getMonitor } from './views.ts';
 
@@ -88,18 +88,15 @@ export async function updateMonitor(
   id: string,
   patch: MonitorPatch,
 ): Promise<SavedMonitor> {
-  const { webhookSecret, ungranted } = await withMonitor(service, tenant, id, async (row, monitor) => {
+  const webhookSecret = await saveSettings(service, tenant, id, async (row, monitor) => {
     assertNotManaged(row);
     const input = withFieldErrors(() => applyPatch(monitor.input, patch));
     const given = resolveFor(service, tenant, input);
     await assertAllowed(service, tenant, given.settings, monitor.settings);
     await assertChannels(service, tenant, patch.channels);
     const isRenamed = given.settings.name !== monitor.settings.name;
-    const validated = isRenamed ? await withOwnName(service, tenant, id, given) : given;
-    const { statements, result } = await planUpdate(service, tenant, row, monitor, validated);
-    return { statements, result: { webhookSecret: result, ungranted: endsGrant(monitor, given.settings) && monitor } };
+    return isRenamed ? withOwnName(service, tenant, id, given) : given;
   });
-  if (ungranted) await revokeGrant(service, tenant, ungranted);
   return { ...(await getMonitor(service, tenant, id)), webhookSecret };
 }
 

@@ -9,10 +9,9 @@ import type { Service, Tenant } from '../context.ts';
 import { invalidFields, ServiceError, toServiceError } from '../errors.ts';
 import { assertKnownLocations } from '../locations/table.ts';
 import { planOf } from '../plans.ts';
-import { withMonitor } from './edit.ts';
 import { insert } from './manage.ts';
 import { restore, softDelete } from './removed.ts';
-import { changedKeys, planUpdate } from './update.ts';
+import { changedKeys, saveSettings } from './update.ts';
 import { assertAllowed, resolveFor, type Validated } from './validate.ts';
 
 /** A declared monitor that cannot be used. */
@@ -127,10 +126,7 @@ export async function planMonitorSync(
     if (settings.webhook_url) await monitorWebhook(service, tenant, 'unsaved', settings.webhook_url);
     if (kept) creations.push(() => restore(service, tenant, kept, validated));
     else if (!before) creations.push(() => insert(service, tenant, validated, { managed: true }));
-    else
-      updates.push(() =>
-        withMonitor(service, tenant, before.id, (row, it) => planUpdate(service, tenant, row, it, validated)),
-      );
+    else updates.push(() => saveSettings(service, tenant, before.id, () => validated));
   }
   await forEachDeclared(service, declared, declare);
 

@@ -11,7 +11,8 @@ import { deletePin } from '../../store/snapshots.ts';
 import { monitorWebhook } from '../alerts/monitor-channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import { endStatus } from '../history/record.ts';
-import { type Edit, type Planned, reassess, saveEdit } from './edit.ts';
+import { revokeGrant } from '../oauth/revoke.ts';
+import { type Edit, type Planned, reassess, saveEdit, withMonitor } from './edit.ts';
 import { currentDrift, driftSubject, type Monitor, NEW_PROGRESS, type Progress } from './monitor.ts';
 import type { Validated } from './validate.ts';
 
@@ -92,7 +93,7 @@ function move(service: Service, monitor: Monitor, from: URL): Edit {
 }
 
 /** OAuth tokens are dropped when the monitor moves to another origin, or its OAuth client is changed or removed. */
-export function endsGrant({ grant, settings: before }: Monitor, { url, oauth }: MonitorSettings): boolean {
+function endsGrant({ grant, settings: before }: Monitor, { url, oauth }: MonitorSettings): boolean {
   if (new URL(url).origin !== new URL(before.url).origin || (before.oauth && !oauth)) return true;
   return grant !== null && effectiveGrant(grant, url, oauth) === null;
 }
@@ -174,4 +175,23 @@ export async function planUpdate(
     ...(endsGrant(before, settings) && { oauth_grant: null, oauth_pending: null }),
   };
   return { statements: [...(await saveEdit(service, row, edit, more)), ...webhook.statements], result: webhook.secret };
+}
+
+/** Saves the settings that `settingsFor` makes from the monitor as it is. Gives the secret of a new webhook, if any. */
+export async function saveSettings(
+  service: Service,
+  tenant: Tenant,
+  id: string,
+  settingsFor: (row: MonitorRow, monitor: Monitor) => Validated | Promise<Validated>,
+): Promise<string | undefined> {
+  const { webhookSecret, ungranted } = await withMonitor(service, tenant, id, async (row, monitor) => {
+    const validated = await settingsFor(row, monitor);
+    const { statements, result } = await planUpdate(service, tenant, row, monitor, validated);
+    return {
+      statements,
+      result: { webhookSecret: result, ungranted: endsGrant(monitor, validated.settings) && monitor },
+    };
+  });
+  if (ungranted) await revokeGrant(service, tenant, ungranted);
+  return webhookSecret;
 }
