@@ -174,7 +174,7 @@ describe.each(Object.keys(DEPLOYMENTS))('%s', (name) => {
           });
       },
     });
-    const oauth = { client_id: 'lookout', client_secret: 's3cret' };
+    const oauth = { client_id: 'lookout', client_secret: 's3cret', issuer: new URL(server.url).origin };
     const { id } = (await call('POST', '/v1/monitors', { url: server.url, oauth, paused: true })).body;
     expect((await call('POST', `/v1/monitors/${id}/check`)).body).toMatchObject({ status: 'up', toolCount: 2 });
   });
