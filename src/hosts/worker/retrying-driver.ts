@@ -41,7 +41,7 @@ export class RetryingDriver implements Driver {
     return this.driver.read(statement);
   }
 
-  async batch(statements: DriverStatement[], options: BatchOptions & { repeatable?: boolean }): Promise<Outcome[]> {
+  async batch(statements: DriverStatement[], options: BatchOptions): Promise<Outcome[]> {
     // D1 bills each row that is written, so the batches of every check go without a record.
     const record = options.repeatable ? [] : recordBatch();
     for (let retries = 0; ; retries++) {
