@@ -3,6 +3,8 @@ import type { CheckResult } from '../probe/result.ts';
 import type { LocationResult } from './health.ts';
 import type { Attempt } from './incident-state.ts';
 import { withoutPaths } from './monitor-secrets.ts';
+import type { MonitorSettings } from './resolve-settings.ts';
+import { slowDurationMs } from './slow.ts';
 
 // What is kept of a check as evidence for an incident.
 
@@ -12,7 +14,12 @@ export function ownerDetailsOf({ error, calls }: CheckResult, withCalls = true):
   return { ...(error?.detail && { detail: withoutPaths(error.detail) }), ...(shown && { calls: shown }) };
 }
 
-export function attemptOf({ location, result, offline }: LocationResult, at: number): Attempt {
+export function attemptOf(
+  { location, result, offline }: LocationResult,
+  at: number,
+  settings: MonitorSettings,
+): Attempt {
+  const slowMs = result && !result.error ? slowDurationMs(result, settings) : null;
   return {
     location,
     checkedAt: result?.checkedAt ?? isoTime(at),
@@ -22,6 +29,7 @@ export function attemptOf({ location, result, offline }: LocationResult, at: num
     latencyMs: result?.latencyMs ?? null,
     protocolVersion: result?.protocolVersion ?? null,
     toolsHash: result?.toolsHash ?? null,
-    ...(result && ownerDetailsOf(result, result.error?.code === 'mcp_call_failed')),
+    ...(slowMs !== null && { slowMs }),
+    ...(result && ownerDetailsOf(result, slowMs !== null || result.error?.code === 'mcp_call_failed')),
   };
 }

@@ -146,7 +146,10 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
     location.result && !location.offline ? [{ result: location.result, location }] : [],
   );
   const votesByLocation = usable.map(({ result, location }) => votesOf(result, location, settings, before, startedAt));
-  const round: Round = { at: startedAt, attempts: check.locationResults.map((it) => attemptOf(it, startedAt)) };
+  const round: Round = {
+    at: startedAt,
+    attempts: check.locationResults.map((it) => attemptOf(it, startedAt, settings)),
+  };
   const policyOf = (kind: IncidentKind): IncidentPolicy => ({
     kind,
     confirmForMs: settings.confirm_for * 1000,

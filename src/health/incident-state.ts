@@ -21,7 +21,9 @@ export interface Attempt {
   toolsHash: string | null;
   /** The server's own words. */
   detail?: string;
-  /** Kept only if one of them failed. */
+  /** How long the check took with its calls, if that was longer than `slow_after`. */
+  slowMs?: number;
+  /** Kept only if one of them failed, or the check was slow. */
   calls?: CallResult[];
 }
 

@@ -40,7 +40,8 @@ export const incidentWithAttemptsSchema = incidentSchema.extend({
         protocolVersion: z.string().nullable(),
         toolsHash: z.string().nullable(),
         detail: z.string().optional().describe("The server's own words"),
-        calls: checkResultSchema.shape.calls.describe('If one of them failed'),
+        slowMs: z.number().optional().describe('How long the check took with its calls, if longer than `slow_after`'),
+        calls: checkResultSchema.shape.calls.describe('If one of them failed, or the check was slow'),
         round: z.number().describe('Attempts of one check share a number, counted from 1'),
       }),
     )

@@ -11,6 +11,7 @@ import { displayText, formatCount } from '../../format.ts';
 import { type PageInput, pageRoute, type View } from '../../page-route.ts';
 import { attempt, type FormProblem, redirect } from '../../respond.ts';
 import { backLinkTo } from './history.tsx';
+import { WayOut } from './notices.tsx';
 
 const STOP_EXPECTING = 'stop_expecting';
 const IGNORE = 'ignore';
@@ -52,7 +53,7 @@ export function IgnoreOffer({ monitor: { id, managed, suggestedIgnore } }: { mon
   );
 }
 
-function missingExpected({ drift, config }: MonitorView): string[] {
+export function missingExpected({ drift, config }: MonitorView): string[] {
   return config.expected_tools.filter((name) => drift?.removed.includes(name));
 }
 
@@ -68,11 +69,27 @@ function ExpectedTools({ monitor }: { monitor: MonitorView }): Html | null {
     <Card>
       <ChoicesField
         name={STOP_EXPECTING}
-        label="Stop expecting"
+        label="Expected tools"
         options={missing.map((name) => [JSON.stringify(name), `Stop expecting ${displayText(name)}`])}
         hint={why}
       />
     </Card>
+  );
+}
+
+/** An open outage that accepting does not end, such as a configured call that the change has broken. */
+function otherOutage({ openIncidents }: MonitorView): MonitorView['openIncidents'][number] | undefined {
+  return openIncidents.find(({ kind, code }) => kind === 'outage' && code !== 'mcp_missing_tools');
+}
+
+function OutageNotice({ monitor }: { monitor: MonitorView }): Html | null {
+  const outage = otherOutage(monitor);
+  if (!outage) return null;
+  return (
+    <Notice tone="warn">
+      <strong>The monitor is also down, and accepting does not end that.</strong> {displayText(outage.message)}{' '}
+      <WayOut monitor={monitor} incident={outage} />
+    </Notice>
   );
 }
 
@@ -89,6 +106,7 @@ function acceptView(monitor: MonitorView, sent?: URLSearchParams, problem?: Form
   const body = (
     <div class="medium stack">
       <PageHeading title={title} lead={lead} back={backLinkTo(monitor)} />
+      <OutageNotice monitor={monitor} />
       <IgnoreOffer monitor={monitor} />
       <Form action={`/monitors/${id}/accept`} class="stack" values={values} problem={problem}>
         <input type="hidden" name="snapshot_hash" value={snapshotHash ?? ''} />
@@ -131,6 +149,7 @@ async function accept({
     hasDrift(monitor) ? 'The rest of the drift stays open.' : 'This is the baseline from now on.',
     dropped.length > 0 && `The monitor no longer expects ${listOf(dropped)}.`,
     stillExpected.length > 0 && `The monitor stays down, because it still expects ${listOf(stillExpected)}.`,
+    otherOutage(monitor) && 'The outage stays open.',
   ]
     .filter(Boolean)
     .join(' ');

@@ -2,11 +2,11 @@ import type { Tool } from '../../../drift/tool-list.ts';
 import type { Uptime } from '../../../health/uptime.ts';
 import { type AudienceMember, audienceOf } from '../../../service/alerts/audience.ts';
 import { type MonitorDetail, monitorDetail } from '../../../service/monitors/detail.ts';
-import type { FailedCheck, MonitorView } from '../../../service/monitors/schemas.ts';
+import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { checkState, STATES, StateBadge } from '../../components/badge.tsx';
-import { Card, Figures, type Html, Live, PageHeading, Table, useLinkWith } from '../../components/blocks.tsx';
+import { Card, Figures, type Html, Live, PageHeading, useLinkWith } from '../../components/blocks.tsx';
 import { CallOutcome } from '../../components/calls.tsx';
-import { ErrorDetail, Findings, ServerFacts, Timings } from '../../components/check-report.tsx';
+import { Findings, ServerFacts, Timings } from '../../components/check-report.tsx';
 import { DriftView, describeDrift } from '../../components/drift.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { LatencyChart } from '../../components/latency-chart.tsx';
@@ -16,19 +16,11 @@ import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
 import { UptimeBar } from '../../components/uptime-bar.tsx';
-import {
-  displayText,
-  formatCount,
-  formatDuration,
-  formatMs,
-  formatNumber,
-  formatPercent,
-  NONE,
-  withoutTokens,
-} from '../../format.ts';
+import { displayText, formatCount, formatDuration, formatMs, formatNumber, formatPercent, NONE } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
 import { AcceptLink, hasDrift, IgnoreOffer } from './accept.tsx';
 import { Audience, NobodyHearsNotice } from './audience.tsx';
+import { FailedChecks } from './failed-checks.tsx';
 import { IncidentTable } from './history.tsx';
 import { StatusNotices } from './notices.tsx';
 import { Settings } from './settings.tsx';
@@ -112,36 +104,6 @@ function Calls({ monitor: { config, lastCheck } }: { monitor: MonitorView }): Ht
   );
 }
 
-function FailedChecks({ checks }: { checks: FailedCheck[] }): Html | null {
-  if (checks.length === 0) return null;
-  const table = (shown: FailedCheck[]): Html => (
-    <Table
-      columns={['When', 'What it saw', 'Took']}
-      rows={shown.map(({ checkedAt, code, message, detail, latencyMs }) => [
-        <Time at={checkedAt} as="moment" />,
-        [
-          displayText(withoutTokens(message ?? '')),
-          ' ',
-          <span class="rule">{code}</span>,
-          <ErrorDetail code={code} detail={detail} />,
-        ],
-        <span class="number">{formatMs(latencyMs)}</span>,
-      ])}
-    />
-  );
-  return (
-    <Card title="Recent failed checks" aside="Whether or not they raised an alert">
-      {table(checks.slice(0, MAX_RECENT_ITEMS))}
-      {checks.length > MAX_RECENT_ITEMS && (
-        <details class="entry">
-          <summary>Earlier ones</summary>
-          {table(checks.slice(MAX_RECENT_ITEMS))}
-        </details>
-      )}
-    </Card>
-  );
-}
-
 function Ranges({ current }: { current: number }): Html {
   const linkWith = useLinkWith();
   return (
@@ -215,7 +177,7 @@ function MonitorPage({
           <Card title="Incidents in 30 days" aside={<a href={`/monitors/${id}/incidents`}>All incidents</a>}>
             <IncidentTable monitorId={id} incidents={incidents.slice(0, MAX_RECENT_ITEMS)} />
           </Card>
-          <FailedChecks checks={detail.failedChecks} />
+          <FailedChecks checks={detail.failedChecks} aside="Whether or not they raised an alert" />
           {changes && (
             <Card title="Changes" aside={changes.nextCursor && <a href={`/monitors/${id}/changes`}>All changes</a>}>
               <Timeline changes={changes.items} />

@@ -48,6 +48,7 @@ export const incidentsPage = pageRoute({
           <search>
             <form action="/incidents">
               {query.open && <input type="hidden" name="open" value={query.open} />}
+              {wanted.kind && <input type="hidden" name="kind" value={wanted.kind} />}
               <input
                 type="search"
                 name="label"

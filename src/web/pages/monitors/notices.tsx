@@ -9,6 +9,16 @@ import { unconfirmedFailure } from './state.ts';
 
 type Incident = MonitorView['openIncidents'][number];
 
+/** The causes that a change of the monitor's settings can end. */
+const SETTING_CODES = [
+  'redirect',
+  'mcp_missing_tools',
+  'mcp_call_failed',
+  'auth_required',
+  'credential_expired',
+  'slow',
+];
+
 /** An incident's message has no paths, since they may hold tokens. Its owner needs a redirect's target to fix it. */
 function redirectTarget({ lastCheck }: MonitorView): string | undefined {
   if (lastCheck?.error?.code !== 'redirect') return undefined;
@@ -21,12 +31,11 @@ export function WayOut({ monitor, incident: { code } }: { monitor: MonitorView; 
   const target = code === 'redirect' && redirectTarget(monitor);
   const wantsOAuth =
     ['credential_expired', 'auth_required'].includes(code) && (grant || lastCheck?.auth?.method === 'oauth');
-  const isSetting = ['redirect', 'mcp_missing_tools', 'auth_required', 'credential_expired'].includes(code);
   if (wantsOAuth) return <a href={`/monitors/${id}/sign-in`}>{grant ? 'Authorize again' : 'Authorize'}</a>;
   return (
     <>
       {target && ['It leads to ', <code>{displayText(target, 300)}</code>, '. ']}
-      {isSetting && !managed && <a href={`/monitors/${id}/edit`}>Change the settings</a>}
+      {SETTING_CODES.includes(code) && !managed && <a href={`/monitors/${id}/edit`}>Change the settings</a>}
     </>
   );
 }

@@ -49,7 +49,9 @@ export function FirstMonitor(): Html {
 function StatusNote({ monitor }: { monitor: MonitorTile }): Html | null {
   const { openIncidents, inMaintenance, silencedUntil, awaitingAuthorization, state } = monitor;
   if (state === 'paused') return null;
-  const [incident] = openIncidents;
+  // The remark explains the badge beside it.
+  const isOverdue = shownState(monitor) === 'overdue';
+  const incident = openIncidents.find(({ code }) => !isOverdue || code === 'checks_overdue');
   const failure = unconfirmedFailure(monitor);
   const text = [
     inMaintenance && (silencedUntil ? 'Silenced.' : 'In maintenance.'),
