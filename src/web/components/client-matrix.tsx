@@ -30,7 +30,9 @@ function ReasonItem({ reason }: { reason: Reason }): Html {
 function ClientEntry({ client, shared }: { client: ClientVerdict; shared: ReadonlySet<string> }): Html {
   const { id, name, version, verdict, reasons, signIn, setup, setupHint } = client;
   const route = signIn && `Authorization: ${ROUTE_WORDS[signIn]}.`;
-  const own = reasons.find(({ problem, effect }) => effect !== 'note' && !shared.has(problem));
+  const problems = reasons.filter(({ effect }) => effect !== 'note');
+  const own = problems.find(({ problem }) => !shared.has(problem));
+  const otherwise = problems.length > 0 ? 'For the reason above.' : verdict === 'unknown' && 'No problem found so far.';
   return (
     <details class="entry client" data-client={id} data-verdict={verdict}>
       <summary>
@@ -38,7 +40,7 @@ function ClientEntry({ client, shared }: { client: ClientVerdict; shared: Readon
         <span class="outcome">
           <Badge tone={TONES[verdict]}>{capitalize(VERDICT_WORDS[verdict])}</Badge>
         </span>
-        <span class="gist">{own?.message ?? (signIn !== 'none' && route)}</span>
+        <span class="gist">{own?.message ?? ((signIn !== 'none' && route) || otherwise)}</span>
       </summary>
       <div class="stack tight">
         {reasons.length > 0 && (

@@ -3,7 +3,6 @@ import { type Profile, readProfile } from '../../../service/directory/profile.ts
 import { findWatchOn, type Watch } from '../../../service/directory/watches.ts';
 import { Card, Facts, Figures, type Html, Notice, PageHeading, Pager } from '../../components/blocks.tsx';
 import { CheckError, Findings, ServerFacts } from '../../components/check-report.tsx';
-import { ClientMatrix } from '../../components/client-matrix.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
@@ -12,6 +11,7 @@ import { UptimeBar } from '../../components/uptime-bar.tsx';
 import { displayText, formatCount, formatMs, formatNumber, formatPercent, NONE } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
 import { useRenderContext } from '../../render-context.ts';
+import { Clients } from './clients.tsx';
 import { directoryPath, EntryBadge } from './labels.tsx';
 import { StopWatching } from './watches.tsx';
 
@@ -148,14 +148,7 @@ export const endpointPages = [
                   <Findings findings={lastCheck.findings} status={lastCheck.status} />
                 </Card>
               )}
-              {profile.clients && (
-                <Card title="Will it work in my client?">
-                  <ClientMatrix clients={profile.clients} />
-                  <p class="muted small">
-                    From one routine visit. For a thorough check, run <code>mcp-lookout connect</code> on this URL.
-                  </p>
-                </Card>
-              )}
+              {profile.clients && <Clients endpoint={entry.endpoint} clients={profile.clients} />}
             </div>
             <div class="stack">
               {lastCheck && (
