@@ -1,7 +1,7 @@
 // Writes the files that follow from the source. With --check, only says which of them are out of date.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { actorDatasetSchema, actorInputSchema } from '../src/hosts/actor/schemas.ts';
+import { actorDatasetSchema, actorInputSchema, actorOutputSchema } from '../src/hosts/actor/schemas.ts';
 import { configJsonSchema } from '../src/hosts/node/config/json-schema.ts';
 import { d1MigrationFiles } from '../src/store/migrations.ts';
 import { clientsPage } from './docs/clients.ts';
@@ -13,6 +13,7 @@ const FILES: Record<string, () => string | Promise<string>> = {
   'docs/clients.md': clientsPage,
   'docs/findings.md': findingsPage,
   '.actor/input.schema.json': () => json(actorInputSchema()),
+  '.actor/output.schema.json': () => json(actorOutputSchema()),
   '.actor/dataset.schema.json': () => json(actorDatasetSchema()),
   'schemas/mcp-lookout.schema.json': () => json(configJsonSchema()),
 };

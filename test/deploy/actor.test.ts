@@ -6,9 +6,11 @@ import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import Ajv from 'ajv';
 import { expect, onTestFinished, test } from 'vitest';
+import { readInput } from '../../src/hosts/actor/input.ts';
 import { eventually } from '../support/eventually.ts';
 import { SAMPLE_TOOLS, startMcpServer, tool } from '../support/mcp-server.ts';
 import { projectRoot } from '../support/needs.ts';
+import { CHANGED_PARTS, DRIFT_OF_PARTS, OTHER_PARTS } from '../support/snapshot-parts.ts';
 
 // The built Actor under the real SDK, in its local pay-per-event mode, where each event costs $1.
 
@@ -123,6 +125,21 @@ test('reports a lost prompt, and nothing for the parts that a state of tools alo
   expect(await drift()).toMatchObject({ severity: 'breaking', prompts: { removed: ['triage'] } });
 });
 
+test('lists every part of a snapshot, compares each with the last run, and calls nothing', async () => {
+  const server = await target({ era: 'both', pageSize: 1, ...OTHER_PARTS });
+  const { run } = account();
+  const row = async () => (await run({ urls: [server.url], include_tools: true })).rows[0];
+  const first = await row();
+  expect(first).toMatchObject({ status: 'up', tools: SAMPLE_TOOLS, ...OTHER_PARTS });
+
+  Object.assign(server.settings, CHANGED_PARTS);
+  const second = await row();
+  expect(second).toMatchObject({ toolsHash: first.toolsHash, drift: DRIFT_OF_PARTS });
+  expect(second.snapshotHash).not.toBe(first.snapshotHash);
+  expect(await row()).toMatchObject({ snapshotHash: second.snapshotHash, drift: { changed: false } });
+  expect(server.calls().filter((method) => /\/(call|get|read)$/.test(method))).toEqual([]);
+});
+
 test('reads a snapshot that was kept as plain JSON', async () => {
   const server = await target();
   const { run, store } = account();
@@ -155,11 +172,38 @@ test.for([
   [{ clients: ['netscape'] }, 'clients.0'],
   [{ headers: { Authorization: 'Bearer hunter2' } }, 'headers: would go to several origins'],
   [{ urls: [] }, 'urls: must hold a URL'],
+  [{ urls: ['', ' '] }, 'urls: must hold a URL'],
 ])('fails on %j, with nothing sent or charged', async ([more, message]) => {
   const servers = [await target(), await target()];
   const { code, output, rows, charges } = await account().run({ urls: servers.map(({ url }) => url), ...more });
   expect([code, rows, charges, servers.flatMap(({ requests }) => requests)]).toEqual([1, [], [], []]);
   expect(output).toContain(message);
+});
+
+test.for([null, {}])('fails on the empty input %j, and names the field to fill in', async (input) => {
+  const { code, output, rows, charges } = await account().run(input);
+  expect([code, rows, charges]).toEqual([1, [], []]);
+  expect(output).toContain('Nothing was checked. urls: is required');
+});
+
+test("passes Apify Store's daily test on its prefilled input, even if that server is down", async () => {
+  const { properties } = actorFile(actorFile('actor.json').input);
+  const prefilled = Object.fromEntries(
+    Object.entries(properties).map(([name, field]) => [name, field.prefill ?? field.default]),
+  );
+  expect(readInput(prefilled).entries).toMatchObject([{ url: expect.any(URL) }]);
+
+  // A local server stands in for the public one.
+  const down = await target({ intercept: ({ send }) => send(503) });
+  const { code, rows } = await account().run({ ...prefilled, urls: [down.url] });
+  expect([code, rows.map(({ status }) => status)]).toEqual([0, ['down']]);
+});
+
+test('has an output schema that leads to its rows', () => {
+  expect(actorFile(actorFile('actor.json').output)).toMatchObject({
+    actorOutputSchemaVersion: 1,
+    properties: { checks: { type: 'string', template: '{{links.apiDefaultDatasetUrl}}/items' } },
+  });
 });
 
 /** The path of each check that a server got. */

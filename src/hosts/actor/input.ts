@@ -12,7 +12,10 @@ export const DEFAULT_STORE = 'mcp-lookout';
 export const STORE_NAME = /^[a-zA-Z0-9]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?$/;
 
 const inputSchema = z.strictObject({
-  urls: z.array(z.string()).min(1, 'must hold a URL').max(MAX_URLS),
+  urls: z
+    .array(z.string())
+    .max(MAX_URLS)
+    .refine((texts) => texts.some((text) => text.trim() !== ''), 'must hold a URL'),
   headers: z.record(z.string(), z.unknown()).nullish(),
   include_tools: z.boolean().nullish(),
   clients: z.array(z.enum(CLIENT_IDS)).nullish(),

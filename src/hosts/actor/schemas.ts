@@ -6,6 +6,12 @@ import { rowSchema } from './row.ts';
 
 // The files in .actor/ that follow from the source.
 
+/**
+ * Apify Store runs the prefilled input daily, and expects success and a row. Any status gives both. This is Apify's own
+ * documentation server, so those runs burden nobody else.
+ */
+const EXAMPLE_URL = 'https://mcp.apify.com/?tools=docs';
+
 export function actorInputSchema(): object {
   return {
     title: 'Check MCP servers',
@@ -17,6 +23,7 @@ export function actorInputSchema(): object {
         type: 'array',
         description: 'The MCP endpoints to check, such as https://mcp.example.com/mcp.',
         editor: 'stringList',
+        prefill: [EXAMPLE_URL],
         minItems: 1,
         maxItems: MAX_URLS,
       },
@@ -52,6 +59,21 @@ export function actorInputSchema(): object {
       },
     },
     required: ['urls'],
+  };
+}
+
+export function actorOutputSchema(): object {
+  return {
+    actorOutputSchemaVersion: 1,
+    title: 'MCP server checks',
+    properties: {
+      checks: {
+        type: 'string',
+        title: 'Checks',
+        description: 'One row for each URL, with its status, what it lists, and what changed since the last run.',
+        template: '{{links.apiDefaultDatasetUrl}}/items',
+      },
+    },
   };
 }
 
