@@ -21,10 +21,13 @@ export const KNOWN_LAYOUTS = 'mcpServers, servers, mcp_servers, context_servers 
 export const namesIn = (list: Json | undefined): string[] =>
   Array.isArray(list) ? list.filter((name) => typeof name === 'string') : [];
 
+const textOf = (value: Json | undefined): string | undefined =>
+  value === undefined || typeof value === 'object' ? undefined : String(value);
+
 /** A table of servers may also be a list in which each has a name. */
 function membersOf(table: Json | undefined): [string, Json][] {
   if (!Array.isArray(table)) return isObject(table) ? Object.entries(table) : [];
-  return table.filter(isObject).map((server, index) => [String(server.name ?? `server-${index + 1}`), server]);
+  return table.filter(isObject).map((server, index) => [textOf(server.name) ?? `server-${index + 1}`, server]);
 }
 
 /** A table with a server named `url` has an object there, where a server has text. */
@@ -36,7 +39,7 @@ function clientOfFile(path: string, config: JsonObject): Client | undefined {
   const file = basename(path);
   if (/^\.(mcp|claude)\.json$/.test(file) || /\.claude-plugin[/\\]plugin\.json$/.test(path)) return 'Claude Code';
   if (file === 'claude_desktop_config.json') return 'Claude Desktop';
-  return /^opencode\./.test(file) || String(config.$schema).includes('opencode.ai') ? 'opencode' : undefined;
+  return /^opencode\./.test(file) || textOf(config.$schema)?.includes('opencode.ai') ? 'opencode' : undefined;
 }
 
 /** VS Code also keeps its `mcp` object in a workspace file or a dev container's. */
