@@ -1,12 +1,13 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { SAMPLE_TOOLS, startMcpServer, tool } from '../support/mcp-server.ts';
+import { readOnlyTool, SAMPLE_TOOLS, startMcpServer, textResult, tool } from '../support/mcp-server.ts';
 import { awayFromMidnight } from '../support/midnight.ts';
 import { need } from '../support/needs.ts';
 import { initdb, startPostgres } from '../support/postgres.ts';
 import { startReceiver } from '../support/receivers.ts';
 import { SDK_KINDS, startSdkServer } from '../support/sdk-servers.ts';
 import { createInstallation } from '../support/serve.ts';
+import { CHANGED_PARTS, DRIFT_OF_PARTS, OTHER_PARTS } from '../support/snapshot-parts.ts';
 import { buildWorker, startWorker } from '../support/worker.ts';
 
 // One suite for every way to deploy. It knows a deployment only by its URL and its admin secret.
@@ -179,12 +180,13 @@ describe.each(Object.keys(DEPLOYMENTS))('%s', (name) => {
     expect((await call('POST', `/v1/monitors/${id}/check`)).body).toMatchObject({ status: 'up', toolCount: 2 });
   });
 
-  async function monitored() {
+  async function monitored(serverSettings = {}, monitorSettings = {}) {
     const call = await signUp();
-    const [server, receiver] = await Promise.all([target(), startReceiver('webhook')]);
+    const [server, receiver] = await Promise.all([target(serverSettings), startReceiver('webhook')]);
     const channel = { ...receiver.address, name: 'ops', type: 'webhook', url: service.expose(receiver.address.url) };
     await call('POST', '/v1/channels', channel);
-    const { id } = (await call('POST', '/v1/monitors', { url: server.url, name: 'docs', confirm_for: 2 })).body;
+    const monitor = { url: server.url, name: 'docs', confirm_for: 2, ...monitorSettings };
+    const { id } = (await call('POST', '/v1/monitors', monitor)).body;
     const path = `/v1/monitors/${id}`;
     // The service outlives the test, and would go on checking a port that may be another test's by then.
     onTestFinished(() => call('DELETE', path));
@@ -236,5 +238,33 @@ describe.each(Object.keys(DEPLOYMENTS))('%s', (name) => {
     await eventually(() => expect(events()).toEqual(['incident.opened drift']));
     expect((await call('POST', `${path}/accept`, { tools_hash: toolsHash })).body.state).toBe('up');
     await eventually(() => expect(events()).toEqual(['incident.opened drift', 'incident.resolved drift']));
+  });
+
+  test('alerts on drift in the other parts of a snapshot, until it is accepted', async () => {
+    const { call, server, receiver, path, events } = await monitored(OTHER_PARTS);
+    Object.assign(server.settings, CHANGED_PARTS);
+    const { snapshotHash } = (await call('POST', `${path}/check`)).body;
+    await eventually(() => expect(events()).toEqual(['incident.opened drift']));
+    expect(receiver.messages[0].body.data).toMatchObject({ snapshotHash, drift: DRIFT_OF_PARTS });
+    expect((await call('POST', `${path}/accept`, { snapshot_hash: snapshotHash })).body.state).toBe('up');
+    await eventually(() => expect(events()).toEqual(['incident.opened drift', 'incident.resolved drift']));
+  });
+
+  test('makes the calls of a monitor, and alerts while one fails', async () => {
+    const calls = [{ tool: 'search', arguments: { query: 'refunds' } }];
+    const { call, server, receiver, path, events } = await monitored({ tools: [readOnlyTool('search')] }, { calls });
+    const made = server.requests.find(({ rpc }) => rpc?.method === 'tools/call');
+    expect(made.rpc.params).toMatchObject({ name: 'search', arguments: { query: 'refunds' } });
+
+    server.settings.onCall = () => textResult('The database is down', { isError: true });
+    await call('POST', `${path}/check`);
+    await eventually(() => expect(events()).toEqual(['incident.opened outage']));
+    expect(receiver.messages[0].body.data.calls).toMatchObject([
+      { name: 'search', ok: false, message: expect.stringContaining('The database is down') },
+    ]);
+
+    server.settings.onCall = null;
+    await call('POST', `${path}/check`);
+    await eventually(() => expect(events()).toEqual(['incident.opened outage', 'incident.resolved outage']));
   });
 });
