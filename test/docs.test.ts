@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { projectRoot } from './support/needs.ts';
 
-const manual = readdirSync(join(projectRoot, 'docs'))
+const manual = readdirSync(join(projectRoot, 'docs'), { recursive: true })
   .filter((name) => name.endsWith('.md'))
   .map((name) => join('docs', name));
 
