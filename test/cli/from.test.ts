@@ -66,11 +66,11 @@ test('leaves alone a dollar sign that the client would not expand', async () => 
   const server = await mcpServer();
   const { cli, write } = workspace();
   write('.mcp.json', { mcpServers: { a: { url: server.url, headers: { 'X-Key': 'pa$HOME' } } } });
-  write('config.toml', `[mcp_servers.b]\nurl = "${server.url}"\nhttp_headers = { X-Key = "\${HOME}" }`);
+  write('config.toml', `[mcp_servers.b]\nurl = "${server.url}"\nhttp_headers = { X-Key = "co$HOME" }`);
   write('settings.json', { mcpServers: { c: { url: server.url, headers: { 'X-Key': 'pa$word' } } } });
   await cli(['check', '--from', '.mcp.json', '--from', 'config.toml', '--from', 'settings.json']);
   const sent = new Set(server.requests.map((request) => request.headers['x-key']));
-  expect([...sent].sort()).toEqual(['${HOME}', 'pa$HOME', 'pa$word']);
+  expect([...sent].sort()).toEqual(['co$HOME', 'pa$HOME', 'pa$word']);
 });
 
 test('reads a list of URLs with comments and names, from a file or standard input', async () => {

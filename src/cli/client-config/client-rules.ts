@@ -13,7 +13,7 @@ const CLAUDE_CODE_REMOTE_TYPES: Json[] = ['http', 'streamable-http', 'sse', 'ws'
 /** The ways of writing a variable that the client fills in. */
 export function syntaxesOf({ client, server }: ListedServer, path: string): Syntax[] {
   const readsBare = !FILES_WITHOUT_BARE_VARIABLES.test(basename(path)) || member(server, 'httpUrl') !== undefined;
-  return (client && OWN_SYNTAXES[client]) ?? (readsBare ? ['dollar', 'bare'] : ['dollar']);
+  return (client && OWN_SYNTAXES[client]) ?? (readsBare ? ['dollar', 'bare', 'word'] : ['dollar']);
 }
 
 /** Why the client does not use a remote entry as we do. Each completes a sentence that begins with the entry's name. */
@@ -38,6 +38,7 @@ export function clientNotices({ client, server }: ListedServer, syntaxes: Syntax
   for (const [syntax, example] of [
     ['dollar', '${VAR}'],
     ['braces', '{env:VAR}'],
+    ['word', '$VAR'],
   ] as const) {
     if (!syntaxes.includes(syntax) && uses(syntax))
       notices.push(`has a variable of the form ${example}, which ${client ?? 'its client'} does not fill in`);

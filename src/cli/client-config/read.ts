@@ -10,7 +10,7 @@ import { clientNotices, syntaxesOf } from './client-rules.ts';
 import { type Entry, parseEntry } from './entry.ts';
 import { KNOWN_LAYOUTS, type ListedServer, mcpSectionOf, namesIn, serversOf } from './layouts.ts';
 import { rootOf, workspaceOf } from './locations.ts';
-import { parseTemplate, type Syntax, type Template, type TemplateContext } from './template.ts';
+import { parsePlaceholders, parseTemplate, type Syntax, type Template, type TemplateContext } from './template.ts';
 
 /** Its variables are not expanded yet. */
 type ClientEntry = Entry & { name: string };
@@ -77,12 +77,12 @@ function entryOf(listed: ListedServer, context: TemplateContext): Entry {
     (text: string): Template =>
       parseTemplate(text, syntaxes, context);
   // A variable in another client's syntax is filled in too, so that it is never sent as it stands.
-  const lenient = parser([...own, 'placeholder', 'dollar', 'braces']);
-  // Codex has fields of its own for variables, so there a dollar sign is meant as written.
+  const lenient = parser(['placeholder', ...own, 'dollar', 'braces', 'word']);
   const entry = parseEntry(server, client, {
     command: parser(own),
     bridge: lenient,
-    remote: client === 'Codex' ? parser(own) : lenient,
+    // Codex has fields of its own for variables.
+    remote: client === 'Codex' ? parsePlaceholders : lenient,
   });
   for (const notice of entry.kind === 'remote' ? clientNotices(listed, own) : [])
     note(`${name} in ${context.path} ${notice}`);

@@ -18,6 +18,16 @@ export interface Reference {
 /** A config's string, whichever client's syntax it was written in. */
 export type Template = (string | Reference)[];
 
+/** What is left of an example, a CI template or a shell script, and no client fills in. */
+const PLACEHOLDERS = [
+  // {{token}}, ${{ secrets.TOKEN }}, {token} and <YOUR_TOKEN>
+  String.raw`\$?\{\{[^{}]*\}\}|\{[A-Za-z_-]{2,60}\}|<[A-Za-z][\w .-]{1,60}>`,
+  // YOUR_API_KEY and your-token-here
+  String.raw`\b(?:YOUR[\w-]{0,40}(?:KEY|TOKEN|SECRET)(?:[_-]HERE)?|your[\w-]{0,40}(?:key|token|secret)(?:[_-]here)?)(?![\w.-])`,
+  // $(command), ${A:-${B}}, $env:TOKEN and %TOKEN%
+  String.raw`\$\([^()]{1,200}\)|\$\{\w+:-\$\{[^{}]*\}\}|\$env:\w+|(?<![^\s=])%[A-Z][A-Z\d_]{3,}%(?![^\s&])`,
+];
+
 /** The ways to write a variable. */
 export const SYNTAXES = {
   /** `${VAR}`, `${env:VAR}`, `${input:id}` and the like. */
@@ -26,8 +36,9 @@ export const SYNTAXES = {
   bare: String.raw`\$[A-Za-z_]\w*`,
   /** opencode's `{env:VAR}` and `{file:path}`. */
   braces: String.raw`\{(?:env|file):[^{}]+\}`,
-  /** What is left of an example or a CI template: `<YOUR_TOKEN>`, `{{token}}`, `${{ secrets.TOKEN }}`. */
-  placeholder: String.raw`\$?\{\{[^{}]*\}\}|<[A-Za-z][A-Za-z_ -]{1,60}>`,
+  /** `$TOKEN` as a whole word, which is no part of a password even where the client does not fill it in. */
+  word: String.raw`(?<![^\s=/])\$[A-Z_][A-Z\d_]+(?![^\s&/])`,
+  placeholder: PLACEHOLDERS.join('|'),
 };
 export type Syntax = keyof typeof SYNTAXES;
 
@@ -59,7 +70,14 @@ function builtIn(name: string, { workspace, root }: TemplateContext): string | u
   ]).get(name);
 }
 
+const WHOLE_PLACEHOLDER = new RegExp(`^(?:${SYNTAXES.placeholder})$`);
+
+/** A default that is itself a placeholder is none. */
+const usableDefault = (text: string | undefined): string | undefined =>
+  text && WHOLE_PLACEHOLDER.test(text) ? undefined : text;
+
 function parseVariable(token: string, context: TemplateContext): string | Reference {
+  if (WHOLE_PLACEHOLDER.test(token)) return { kind: 'placeholder', name: token };
   if (/^\$\w/.test(token)) {
     // An upper-case `$TOKEN` is always a variable. The `$word` in `pa$word` is one only if it is set.
     return { kind: 'env', name: token.slice(1), fallback: /[a-z]/.test(token) ? token : undefined };
@@ -68,21 +86,30 @@ function parseVariable(token: string, context: TemplateContext): string | Refere
   const known = builtIn(body, context) ?? builtIn(body.split(':-')[0] as string, context);
   if (known) return known;
   const input = /^(?:input:|user_config\.)(.+)/s.exec(body)?.[1];
-  if (input) return { kind: 'input', name: input, fallback: context.inputDefaults.get(input) };
+  if (input) return { kind: 'input', name: input, fallback: usableDefault(context.inputDefaults.get(input)) };
   if (body.startsWith('file:')) {
     const base = token.startsWith('$') ? context.workspace : dirname(context.path);
     return { kind: 'file', name: resolve(base, fromHome(body.slice('file:'.length))) };
   }
   const [, name, fallback] = /^(?:env:)?(\w+)(?::-(.*))?$/s.exec(body) ?? [];
-  return name ? { kind: 'env', name, fallback } : { kind: 'placeholder', name: token };
+  return name ? { kind: 'env', name, fallback: usableDefault(fallback) } : { kind: 'placeholder', name: token };
 }
 
-export function parseTemplate(text: string, syntaxes: readonly Syntax[], context: TemplateContext): Template {
+function splitAt(text: string, syntaxes: readonly Syntax[], parse: (token: string) => string | Reference): Template {
   if (syntaxes.length === 0) return [text];
   return text
     .split(new RegExp(`(${syntaxes.map((syntax) => SYNTAXES[syntax]).join('|')})`))
-    .map((piece, index) => (index % 2 === 0 ? piece : parseVariable(piece, context)))
+    .map((piece, index) => (index % 2 === 0 ? piece : parse(piece)))
     .filter((part) => part !== '');
+}
+
+export function parseTemplate(text: string, syntaxes: readonly Syntax[], context: TemplateContext): Template {
+  return splitAt(text, syntaxes, (token) => parseVariable(token, context));
+}
+
+/** For a client that fills nothing in, whatever looks like a variable is a placeholder. */
+export function parsePlaceholders(text: string): Template {
+  return splitAt(text, ['placeholder', 'dollar', 'braces', 'word'], (name) => ({ kind: 'placeholder', name }));
 }
 
 /** The environment variable that holds a value: `API_KEY` stands in for VS Code's input `api-key`. */
