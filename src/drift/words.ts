@@ -1,7 +1,7 @@
 // What it means for two texts to have the same words and numbers, whatever their spacing, case and punctuation.
 import { normalizeForModel } from './hidden-text.ts';
 
-/** A longer text counts as one sentence, so a sentence that moves within it is listed as a change. */
+/** A longer text is not taken apart, so any edit over that length, or a sentence that moves in it, is listed. */
 const MAX_SPLIT_LENGTH = 50_000;
 
 const TOKEN = new RegExp(
@@ -18,8 +18,9 @@ const TOKEN = new RegExp(
   'gu',
 );
 
-/** The words, numbers and signs of a text in lower case, with one space between them. */
+/** The words, numbers and signs of a text in lower case, with one space between them. A very long text is kept as it is. */
 export function wordsOf(text: string): string {
+  if (text.length > MAX_SPLIT_LENGTH) return text;
   const plain = normalizeForModel(text).toLowerCase().replaceAll("'", '');
   return plain.match(TOKEN)?.join(' ') ?? '';
 }
@@ -42,6 +43,7 @@ const hasWords = (text: string): boolean => /[a-z\d]/i.test(text) || wordsOf(tex
 export function haveSameWords(before: string, after: string): boolean {
   const [a, b] = differingParts(before, after);
   if (a === '' || b === '') return !hasWords(a + b);
+  if (Math.max(a.length, b.length) > MAX_SPLIT_LENGTH) return a === b;
   const closedUp = (text: string): string => wordsOf(text.replace(/(?<=\p{L})[-_](?=\p{L})/gu, ''));
   return wordsOf(a) === wordsOf(b) || (/[-_]/.test(a + b) && closedUp(a) === closedUp(b));
 }

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { driftChanges } from '../../src/drift/describe.ts';
-import { diffTools } from '../../src/drift/diff.ts';
 import { needCorpus } from '../support/needs.ts';
+import { diffTools } from './diff.ts';
 import { readPairs, runs } from './judge.ts';
 import { object, string } from './schema-cases.ts';
 
@@ -169,4 +169,22 @@ test('a word added to any description of a real tool is listed there alone', (co
     ]);
   });
   fc.assert(property, runs(300));
+});
+
+test('a huge text keeps an exact word diff for one edit, and is shown as replaced between distant ones', () => {
+  const text = 'Finds a note. '.repeat(20_000);
+  const kinds = (description) =>
+    textChanges({ description: `a ${text}b` }, { description })[0].wordDiff.map(({ kind, text }) => [
+      kind,
+      text.length,
+    ]);
+  expect(kinds(`a ${text}c`)).toEqual([
+    ['same', text.length + 2],
+    ['removed', 1],
+    ['added', 1],
+  ]);
+  expect(kinds(`c ${text}d`)).toEqual([
+    ['removed', text.length + 3],
+    ['added', text.length + 3],
+  ]);
 });
