@@ -1,6 +1,6 @@
 import { type JsonObject, jsonEqual, pointerSteps } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
-import { runSync, type Steps } from '../base/steps.ts';
+import type { Steps } from '../base/steps.ts';
 import { capabilityChanges } from './capabilities.ts';
 import { comparedResources } from './data-resources.ts';
 import { compareEntrySteps, newEntryConcerns } from './entry-diff.ts';
@@ -120,7 +120,10 @@ function* instructionChangesSteps(before: Snapshot, after: Snapshot, comparison:
   return yield* compareEntrySteps('instructions', old, now, comparison);
 }
 
-/** As `diffSnapshots`, but it yields after each item, and within the comparison of a changed one. */
+/**
+ * Compares the parts that both snapshots know, with work that is bounded by their size. It yields after each item, and
+ * within the comparison of a changed one.
+ */
 export function* diffSnapshotsSteps(before: Snapshot, after: Snapshot): Steps<Drift> {
   const budget = new Budget();
   const comparison: Comparison = { budget, patterns: new Patterns(budget), textChanges: [] };
@@ -133,17 +136,4 @@ export function* diffSnapshotsSteps(before: Snapshot, after: Snapshot): Steps<Dr
     server: instructions.concat(capabilityChanges(before, after)).sort(worstFirst),
     textChanges: comparison.textChanges.flat(),
   });
-}
-
-/** Compares the parts that both snapshots know. Pure and synchronous, and its work is bounded by their size. */
-export function diffSnapshots(before: Snapshot, after: Snapshot): Drift {
-  return runSync(diffSnapshotsSteps(before, after));
-}
-
-export function diffToolsSteps(before: readonly Tool[], after: readonly Tool[]): Steps<Drift> {
-  return diffSnapshotsSteps({ tools: [...before] }, { tools: [...after] });
-}
-
-export function diffTools(before: readonly Tool[], after: readonly Tool[]): Drift {
-  return runSync(diffToolsSteps(before, after));
 }

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.ts';
 import { lockText, readLock } from '../../src/cli/gate/lock-file.ts';
 import { fileCandidates } from '../../src/cli/targets/from-file.ts';
-import { diffTools } from '../../src/drift/diff.ts';
+import { diffTools } from '../drift/diff.ts';
 import { workspace } from '../support/cli.ts';
 import { parseConfig } from '../support/config.ts';
 import { SAMPLE_TOOLS } from '../support/mcp-server.ts';

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { diffTools } from '../../src/drift/diff.ts';
 import { detectPromptInjection } from '../../src/drift/prompt-injection.ts';
 import { needCorpus } from '../support/needs.ts';
+import { diffTools } from './diff.ts';
 import { diffTool, readPairs, unconfirmed } from './judge.ts';
 
 let compared = null;

@@ -9,8 +9,8 @@ import {
   summaryBySeverity,
   witnessesOf,
 } from '../../src/drift/describe.ts';
-import { diffTools } from '../../src/drift/diff.ts';
 import { truncateDrift } from '../../src/drift/truncate.ts';
+import { diffTools } from './diff.ts';
 
 const search = (modes, description) => ({
   name: 'search',

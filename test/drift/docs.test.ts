@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { diffTools } from '../../src/drift/diff.ts';
 import { ASPECTS, RULES } from '../../src/drift/model/rules.ts';
 import { projectRoot } from '../support/needs.ts';
+import { diffTools } from './diff.ts';
 import { object, string } from './schema-cases.ts';
 
 const page = readFileSync(join(projectRoot, 'docs/drift.md'), 'utf8');

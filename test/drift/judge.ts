@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Ajv from 'ajv';
 import Ajv2020 from 'ajv/dist/2020.js';
 import fc from 'fast-check';
-import { diffTools } from '../../src/drift/diff.ts';
+import { diffTools } from './diff.ts';
 
 const options = { strict: false, validateFormats: false, ownProperties: true, logger: false };
 const judges = { draft7: new Ajv(options), draft2020: new Ajv2020(options) };

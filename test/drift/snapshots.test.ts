@@ -5,7 +5,6 @@ import { describe, expect, test } from 'vitest';
 import { runSync } from '../../src/base/steps.ts';
 import { acceptItems, hasId, toItemId, unknownIds } from '../../src/drift/accept.ts';
 import { driftChanges, driftItems, groupChanges, summaryByName } from '../../src/drift/describe.ts';
-import { diffSnapshots } from '../../src/drift/diff.ts';
 import { ignoreProblem, suggestIgnore, withoutIgnored } from '../../src/drift/ignore.ts';
 import { driftSchema } from '../../src/drift/model/drift.ts';
 import { adoptParts, unknownParts } from '../../src/drift/parts.ts';
@@ -17,6 +16,7 @@ import { truncateDrift } from '../../src/drift/truncate.ts';
 import { diff } from '../../src/hosts/node/diff.ts';
 import { sha256 } from '../../src/hosts/node/sha256.ts';
 import { needCorpus } from '../support/needs.ts';
+import { diffSnapshots } from './diff.ts';
 import { runs } from './judge.ts';
 import { object, string } from './schema-cases.ts';
 

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { diffTools, diffToolsSteps } from '../../src/drift/diff.ts';
 import { driftSchema } from '../../src/drift/model/drift.ts';
 import { wordDiff } from '../../src/drift/model/wording.ts';
 import { FORMS } from '../../src/drift/schema/keywords.ts';
@@ -9,6 +8,7 @@ import { narrowDrift } from '../../src/drift/summary.ts';
 import { canonicalTools } from '../../src/drift/tool-list.ts';
 import { sha256 } from '../../src/hosts/node/sha256.ts';
 import { hashTools } from '../support/hash.ts';
+import { diffTools, diffToolsSteps } from './diff.ts';
 import { hostile } from './hostile.ts';
 import { diffTool, runs } from './judge.ts';
 import { integer, object, string, x } from './schema-cases.ts';

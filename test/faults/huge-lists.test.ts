@@ -1,9 +1,10 @@
 import { expect, test, vi } from 'vitest';
 import { runYielding } from '../../src/base/steps.ts';
-import { diffSnapshotsSteps, diffToolsSteps } from '../../src/drift/diff.ts';
+import { diffSnapshotsSteps } from '../../src/drift/diff.ts';
 import { BytePool } from '../../src/net/byte-pool.ts';
 import { withBytePool } from '../../src/service/context.ts';
 import { probeLocally } from '../../src/service/locations/probe-locally.ts';
+import { diffToolsSteps } from '../drift/diff.ts';
 import { startMonitor } from '../monitors/harness.ts';
 import { mcpServer } from '../support/cli.ts';
 import { isStateless, SAMPLE_TOOLS, tool } from '../support/mcp-server.ts';

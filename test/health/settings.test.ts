@@ -1,13 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
 import { driftItems } from '../../src/drift/describe.ts';
-import { diffSnapshots } from '../../src/drift/diff.ts';
 import { withinScope } from '../../src/health/drift-scope.ts';
 import { runningSummaries, tallyLatency } from '../../src/health/latency.ts';
 import { inMaintenance } from '../../src/health/maintenance.ts';
 import { applyPatch, maskSettings } from '../../src/health/monitor-secrets.ts';
 import { monitorInputSchema } from '../../src/health/monitor-settings.ts';
 import { resolveSettings } from '../../src/health/resolve-settings.ts';
+import { diffSnapshots } from '../drift/diff.ts';
 
 const url = 'https://a.example/mcp';
 const CERT = '-----BEGIN CERTIFICATE-----';
