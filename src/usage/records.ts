@@ -31,7 +31,7 @@ export class RecordSplitter {
   private isAtLineStart = false;
   private isInString = false;
   private isEscaped = false;
-  /** The start of the last string, which is a member's name if an array opens next. */
+  /** The start of the last string outside a record or at its top level, which is a member's name if an array opens next. */
   private key = '';
   /** The depth inside the `spans` array that is open, or 0. */
   private spansDepth = 0;
@@ -49,7 +49,8 @@ export class RecordSplitter {
       if (this.isInString && !this.isEscaped) {
         inString.lastIndex = at;
         const end = inString.test(chunk) ? inString.lastIndex - 1 : chunk.length;
-        if (this.key.length <= MAX_KEY_LENGTH) this.key += chunk.slice(at, Math.min(end, at + MAX_KEY_LENGTH + 1));
+        const mayBeKey = (this.depth === 1 || !this.record) && this.key.length <= MAX_KEY_LENGTH;
+        if (mayBeKey) this.key += chunk.slice(at, Math.min(end, at + MAX_KEY_LENGTH + 1));
         at = end;
       }
       const char = chunk[at];
@@ -71,8 +72,10 @@ export class RecordSplitter {
         }
         this.depth++;
       } else if (this.depth > 0) {
-        if (char === '"') [this.isInString, this.key] = [true, ''];
-        else if (char === '[') this.openArray();
+        if (char === '"') {
+          this.isInString = true;
+          this.key = '';
+        } else if (char === '[') this.openArray();
         else if (char === '}' || char === ']') {
           if (--this.depth < this.spansDepth) this.spansDepth = 0;
           if (this.depth === this.record?.depth) this.emit(chunk.slice(start, at + 1));
