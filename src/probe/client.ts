@@ -62,7 +62,7 @@ export async function withCapabilityFallback<T>(
     const plain = await send({});
     // If the offer works now, the first refusal was an ordinary failure.
     const again = canRepeat ? await send(offered).catch((second: unknown) => second) : error;
-    if (!mayRefuseCapabilities(again, mayBeOlder)) throw error;
+    if (!mayRefuseCapabilities(again, mayBeOlder)) throw again instanceof Error ? again : error;
     state.clientCapabilities = {};
     state.addFinding('client-capabilities-refused');
     return plain;
