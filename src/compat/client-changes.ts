@@ -1,7 +1,7 @@
 import type { Steps } from '../base/steps.ts';
 import type { ClientChange } from '../drift/model/drift.ts';
 import type { Snapshot } from '../drift/snapshot.ts';
-import { type ConnectionFacts, profileOfSnapshot } from './connection-facts.ts';
+import { type ConnectionFacts, profileOfSnapshot, withoutOpenings } from './connection-facts.ts';
 import { applyRulesSteps, hasPrimarySource, isFatal, type Judgement, type Ranked, verdictOf } from './verdicts.ts';
 import { CLIENT_IDS } from './vocabulary.ts';
 
@@ -31,7 +31,9 @@ export interface FactsOfBoth {
 
 /** The clients that a change costs the server or some of its tools. */
 export function* clientChangesSteps(before: Snapshot, after: Snapshot, facts?: FactsOfBoth): Steps<ClientChange[]> {
-  const now = yield* applyRulesSteps(profileOfSnapshot(after, facts?.after), CLIENT_IDS);
+  // An opening that was not tried before may have failed all along.
+  const factsNow = facts?.before.partial ? withoutOpenings(facts.after) : facts?.after;
+  const now = yield* applyRulesSteps(profileOfSnapshot(after, factsNow), CLIENT_IDS);
   const troubled = now.filter(({ ranked }) => ranked.some(costsTools));
   if (troubled.length === 0) return [];
   const ids = troubled.map(({ client }) => client.id);

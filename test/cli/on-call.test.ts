@@ -59,8 +59,11 @@ test('verify --service says when the monitor sees tools that a lock of format 1 
   space.write('mcp-lookout.lock.json', { lockVersion: 1, servers: { docs: { source: { url }, tools: SAMPLE_TOOLS } } });
   const env = { LOOKOUT_KEY: await installation.createKey() };
   const verify = () => space.cli(['verify', '--service', service.url], { env });
-  const { stdout } = await verify();
-  expect(stdout).toContain('Only the monitor offers elicitation, sampling and roots');
+  const { code, stdout } = await verify();
+  expect(code).toBe(0);
+  expect(stdout).toMatch(
+    /Only the monitor offers elicitation, sampling and roots, .* roots\. Such tools are not compared/,
+  );
   await paste(space, stdout);
   expect(await verify()).toMatchObject({ code: 0, stdout: '✔ docs: no changes\n\nPassed.\n' });
 });

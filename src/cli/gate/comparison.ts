@@ -32,8 +32,8 @@ export interface ObservedServer {
   /** Null unless there is one that may be compared. */
   snapshot: Snapshot | null;
   problem: Problem | null;
-  /** Known only from a thorough check. */
-  connection?: ConnectionFacts;
+  /** Known only from a thorough check. Null if that was cut short. */
+  connection?: ConnectionFacts | null;
   unreadable?: Part[];
   /** Lists that are taken for data, and so are not in the snapshot. */
   countedOnly?: Part[];
@@ -47,7 +47,8 @@ export interface ObservedServer {
 /** What a server is compared with. */
 export interface Baseline {
   snapshot: Snapshot;
-  connection?: ConnectionFacts;
+  /** Null if a thorough check was cut short. */
+  connection?: ConnectionFacts | null;
   /** Globs for what is not compared. */
   ignore: string[];
 }
@@ -86,7 +87,7 @@ export function observedServerOf(outcome: Outcome): ObservedServer {
   const command = needsLogin(outcome) ? loginCommand(target) : undefined;
   const advice = command ? ` To authorize: ${command}` : '';
   const problem = error && { ...error, message: error.message + advice, command, exit: EXIT_FOR_STATUS[status] };
-  const connection = (target.options.thorough && connectionFactsOf(observation)) || undefined;
+  const connection = target.options.thorough ? connectionFactsOf(observation) : undefined;
   const warnings = result.findings.filter(({ id }) => WARNINGS.includes(id));
   const snapshot = snapshotInResult(result);
   return { name, status, snapshot, problem, connection, unreadable, countedOnly, calls, warnings };
@@ -110,6 +111,13 @@ function unreadableProblem(unreadable: Part[], before: Snapshot | undefined): Pr
 const sentence = (parts: Part[], write: (names: string) => string): string[] =>
   parts.length > 0 ? [write(partNames(parts))] : [];
 
+/** Says how much of the way that clients connect is unknown on either side. */
+function connectionNotes(sides: Baseline['connection'][]): string[] {
+  const cause = 'since the server did not take every request. It may limit requests or sessions.';
+  if (sides.includes(null)) return [`Not compared: how clients connect, ${cause}`];
+  return sides.some((facts) => facts?.partial) ? [`Not compared: each client's own opening, ${cause}`] : [];
+}
+
 /** Without a baseline there is no drift, but the result still notes what could not be read. */
 export function compareServer(baseline: Baseline | undefined, server: ObservedServer): GateResult {
   const { name, status, problem, calls, snapshot, connection } = server;
@@ -121,6 +129,7 @@ export function compareServer(baseline: Baseline | undefined, server: ObservedSe
     ...(server.notes ?? []),
     ...sentence(unreadable, (names) => `Not compared: ${names}, which could not be read.`),
     ...sentence(countedOnly, (names) => `Not compared: ${names}, since that list is paged or longer than 100.`),
+    ...connectionNotes([baseline?.connection, connection]),
   ];
   const result = { name, status, calls, problem: problem ?? unreadableProblem(unreadable, baseline?.snapshot), notes };
   if (!baseline) return { ...result, drift: null };
@@ -130,7 +139,7 @@ export function compareServer(baseline: Baseline | undefined, server: ObservedSe
   const absent = unlessIgnored(unknownParts(after, before)).filter((part) => !isExplained(part));
   notes.push(...sentence(absent, (names) => `Not compared: ${names}, which only the earlier side has.`));
   if (ignore.length > 0) notes.push(`Ignored: ${ignore.join(', ')}`);
-  const facts = baseline.connection && connection && { before: baseline.connection, after: connection };
+  const facts = baseline.connection && connection ? { before: baseline.connection, after: connection } : undefined;
   const sides = { before: withoutIgnored(before, ignore), after: withoutIgnored(after, ignore) };
   return {
     ...result,

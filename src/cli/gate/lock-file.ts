@@ -3,11 +3,13 @@ import * as z from 'zod';
 import { InputError } from '../../base/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { ConnectionFacts } from '../../compat/connection-facts.ts';
+import { ignoreProblem } from '../../drift/ignore.ts';
 import { LIST_PARTS, LISTS } from '../../drift/parts.ts';
 import { canonicalSnapshot } from '../../drift/snapshot.ts';
 import { readText } from '../../hosts/node/files.ts';
 import { REVISIONS } from '../../probe/vocabulary.ts';
 import { parseJson, repeatedServers } from '../json-file.ts';
+import { type Candidate, isTarget } from '../targets/target.ts';
 import { jsonText } from '../terminal.ts';
 import type { Baseline } from './comparison.ts';
 import { parseIgnore, partsIn } from './snapshot-file.ts';
@@ -36,6 +38,8 @@ const sourceSchema = z
     /** The server was offered elicitation, sampling and roots, which format 1 never did. */
     offerCapabilities: z.literal(true),
     protocolVersion: z.enum(REVISIONS),
+    /** A copy of its monitor's `drift_ignore`, for `verify --service`, which may lack the secrets to read the config. */
+    driftIgnore: z.array(z.string().refine((glob) => !ignoreProblem(glob))),
   })
   .partial();
 
@@ -44,6 +48,13 @@ export type Source = z.infer<typeof sourceSchema>;
 
 export interface LockedServer extends Baseline {
   source: Source;
+}
+
+/** A locked server also ignores what its monitor does in the config. `listed` is the server as the config has it now. */
+export function baselineOf(locked: LockedServer | undefined, listed?: Candidate): Baseline | undefined {
+  if (!locked) return undefined;
+  const inConfig = (listed && isTarget(listed) && listed.driftIgnore) || locked.source.driftIgnore || [];
+  return { ...locked, ignore: [...new Set([...locked.ignore, ...inConfig])] };
 }
 
 const configSchema = z.object({ skipped: z.array(z.string()), removed: z.array(z.string()) }).partial();
@@ -73,7 +84,8 @@ const connectionSchema = z.looseObject({
   laterPages: z.array(z.string()),
 });
 
-const isConnection = (value: unknown): value is ConnectionFacts => connectionSchema.safeParse(value).success;
+const isConnection = (value: unknown): value is ConnectionFacts | null =>
+  connectionSchema.nullable().safeParse(value).success;
 
 function serverIn(saved: Json, origin: string): LockedServer {
   if (!isObject(saved) || !isSource(saved.source)) throw new InputError(`${origin} has no valid source.`);

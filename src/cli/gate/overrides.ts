@@ -54,7 +54,7 @@ function withOverride(candidate: Candidate, server: Target['server'] | undefined
   if (origins[0] === origins[1]) return { ...candidate, server };
   const { headers = {}, ...options } = candidate.options;
   if (Object.keys(headers).length > 0) note(`${name}: its headers are not sent to another origin; -H gives new ones`);
-  return { name, server, options, secrets: candidate.secrets };
+  return { name, server, options, secrets: candidate.secrets, driftIgnore: candidate.driftIgnore };
 }
 
 /** Applies the overrides and the flags. `-H` goes to the overridden servers, or else to those that were locked with it. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { InputError } from '../../base/errors.ts';
+import { withoutOpenings } from '../../compat/connection-facts.ts';
 import { buildSnapshot } from '../../drift/parts.ts';
 import type { Snapshot } from '../../drift/snapshot.ts';
 import { replaceFile } from '../../hosts/node/files.ts';
@@ -9,10 +10,10 @@ import { type LockChange, printLockChanges } from '../reports/lock-changes.ts';
 import { printUnchecked } from '../targets/run.ts';
 import { type Candidate, isTarget, type Target, type Unchecked } from '../targets/target.ts';
 import { note, print, safe } from '../terminal.ts';
-import { compareServer, type GateResult, type ObservedServer } from './comparison.ts';
+import { type Baseline, compareServer, type GateResult, type ObservedServer } from './comparison.ts';
 import { readLive } from './live.ts';
 import { recordConfigs } from './lock-configs.ts';
-import { emptyLock, type Lock, type LockedServer, lockText, readLock, type Source } from './lock-file.ts';
+import { baselineOf, emptyLock, type Lock, lockText, readLock, type Source } from './lock-file.ts';
 import { type LockFlags, type LockPlan, planLock } from './lock-plan.ts';
 import { parseIgnore } from './snapshot-file.ts';
 import { addressOf, credentialsOf, withheldHint } from './source.ts';
@@ -33,19 +34,18 @@ function nextSource(target: Target, earlier: Source | undefined, plan: LockPlan,
     ...(!plan.overrides?.has(target.name) && credentialsOf(target, flags)),
     protocolVersion: flags.protocolVersion ?? earlier?.protocolVersion,
     offerCapabilities: true,
+    driftIgnore: target.driftIgnore?.length ? target.driftIgnore : undefined,
   };
 }
 
-function nextSnapshot(
-  before: LockedServer,
-  server: ObservedServer & { snapshot: Snapshot },
-  result: GateResult,
-): Snapshot {
+function nextSnapshot(before: Baseline, server: ObservedServer & { snapshot: Snapshot }, result: GateResult): Snapshot {
   // What is ignored may differ at every check, and must not change the file each time.
   if (before.ignore.length > 0 && !result.drift?.changed && !result.newParts?.length) return before.snapshot;
   // A part that could not be read stays as it was locked.
   return buildSnapshot((part) => (server.unreadable?.includes(part) ? before : server).snapshot[part]);
 }
+
+const ignoredBy = (baseline: Baseline | undefined): string | undefined => baseline?.ignore.toSorted().join();
 
 function updateEntry(lock: Lock, server: ObservedServer, source: Source | undefined, flags: LockFlags): LockChange {
   const { name, status, snapshot, connection, problem } = server;
@@ -56,14 +56,16 @@ function updateEntry(lock: Lock, server: ObservedServer, source: Source | undefi
   }
   const globs = new Set([...(earlier?.ignore ?? []), ...(flags.ignore ?? [])]);
   const ignore = [...globs].filter((glob) => !flags.unignore?.includes(glob));
-  const before = earlier && { ...earlier, ignore };
+  const before = baselineOf(earlier && { ...earlier, source, ignore });
   const result = compareServer(before, server);
   const next = before ? nextSnapshot(before, { ...server, snapshot }, result) : snapshot;
-  lock.servers.set(name, { source, ignore, connection, snapshot: next });
+  // Which openings get through a server's limit differs from run to run, and must not change the file.
+  const stable = connection?.partial ? withoutOpenings(connection) : connection;
+  lock.servers.set(name, { source, ignore, connection: stable, snapshot: next });
   const hint = withheldHint(name, source);
   if (hint) note(`${name}: ${hint}`);
   const isChanged =
-    result.drift?.changed || result.newParts?.length || ignore.toSorted().join() !== earlier?.ignore.join();
+    result.drift?.changed || result.newParts?.length || ignoredBy(before) !== ignoredBy(baselineOf(earlier));
   const action = earlier ? (isChanged ? 'updated' : 'unchanged') : 'added';
   return { ...result, action, snapshot: next, warnings: server.warnings };
 }

@@ -9,7 +9,7 @@ import { compareServer, type GateResult, notCompared, type ObservedServer, withN
 import { type JudgedServer, judgeServer } from './judge.ts';
 import { readLive } from './live.ts';
 import { type Inventory, lockedEntries, needsStdio, takeInventory, type UnlockedServer } from './locate.ts';
-import { type Lock, readLock } from './lock-file.ts';
+import { baselineOf, type Lock, readLock } from './lock-file.ts';
 import { serverNames } from './names.ts';
 import { narrowToTools, requireKnownTools } from './only.ts';
 import { lockedTargets, type OverrideFlags, parseOverrides } from './overrides.ts';
@@ -81,9 +81,11 @@ export async function runVerify(command: string[], flags: VerifyFlags): Promise<
     ...observed,
     ...Array.from(lock.servers, ([name, { snapshot }]) => ({ name, snapshot })),
   ]);
-  const compared = observed.map((server) =>
-    withNewPartsNoted(compareServer(lock.servers.get(server.name), server), 'are not locked yet'),
-  );
+  const listed = new Map(inventory.locked.map((candidate) => [candidate.name, candidate]));
+  const compared = observed.map((server) => {
+    const baseline = baselineOf(lock.servers.get(server.name), listed.get(server.name));
+    return withNewPartsNoted(compareServer(baseline, server), 'are not locked yet');
+  });
   const results = (await withUsage(compared, flags.usage, (name) => clientNameOf(name, lock))).map(
     (result): GateResult => ({ ...narrowToTools(result, only), optional: optional.includes(result.name) }),
   );

@@ -84,6 +84,8 @@ export function withLockedSettings(candidate: Candidate, locked: LockedServer | 
   } = candidate.options;
   return {
     ...candidate,
+    // A server that did not let every opening through is spared them. Only `lock` tries them again.
+    settings: connection?.partial && candidate.options.thorough === undefined ? { openings: {} } : undefined,
     options: {
       ...candidate.options,
       protocol_version,

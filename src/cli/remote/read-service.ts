@@ -6,7 +6,8 @@ import { sha256 } from '../../hosts/node/sha256.ts';
 import type { MonitorView } from '../../service/monitors/schemas.ts';
 import { EXIT, EXIT_FOR_STATUS } from '../exit-status.ts';
 import { notCompared, type ObservedServer, type Problem, unlessSuddenlyEmpty } from '../gate/comparison.ts';
-import type { Lock, LockedServer } from '../gate/lock-file.ts';
+import type { Lock } from '../gate/lock-file.ts';
+import { withOffersReconciled } from '../gate/service-offers.ts';
 import { findUniqueMonitor, ServiceClient, ServiceResponseError } from './client.ts';
 import type { ServiceFlags } from './options.ts';
 
@@ -46,15 +47,6 @@ async function latestSnapshot(
   }
 }
 
-/** A lock or a monitor from the first release offers no client capabilities, and a server may list fewer tools to it. */
-function offerNotes({ offersCapabilities }: MonitorView, { source }: LockedServer): string[] {
-  if (offersCapabilities === Boolean(source.offerCapabilities)) return [];
-  const side = offersCapabilities ? 'monitor' : 'lock';
-  return [
-    `Only the ${side} offers elicitation, sampling and roots, and the server may list more tools to such a client.`,
-  ];
-}
-
 /** A lock made from a typed URL names the server by that, so such an entry is also matched by its URL. */
 async function monitorOf(
   client: ServiceClient,
@@ -78,11 +70,8 @@ export async function readService(lock: Lock, flags: ServiceFlags): Promise<Obse
     const snapshot = await latestSnapshot(client, monitor, locked.snapshot);
     const problem =
       problemOf(monitor) ?? (snapshot ? null : notJudged('not_checked', 'Its monitor has read no tools.'));
-    const notes = snapshot?.tools.length === locked.snapshot.tools.length ? [] : offerNotes(monitor, locked);
     const { status = null, unreadable, countedOnly, calls } = monitor.lastCheck ?? {};
-    return unlessSuddenlyEmpty(
-      { name, status, snapshot, problem, unreadable, countedOnly, calls, notes },
-      locked.snapshot,
-    );
+    const server = { name, status, snapshot, problem, unreadable, countedOnly, calls };
+    return withOffersReconciled(unlessSuddenlyEmpty(server, locked.snapshot), locked, monitor);
   });
 }

@@ -18,6 +18,7 @@ export function monitorCandidates(file: string, text: string): Candidate[] {
       secrets,
       expectAuth: settings.expect_auth,
       oauth: settings.oauth,
+      driftIgnore: settings.drift_ignore,
       options: {
         headers: parseHeaders(settings.headers),
         protocol_version: probeTargetOf(settings).protocolVersion,

@@ -31,7 +31,7 @@ function observeTarget(target: Target, { verbose, settings }: RunOptions, isSing
   const redactor = new Redactor(target);
   const prefix = isSingle ? '' : `${name} `;
   const trace = verbose ? (line: string): void => printTrace(prefix + redactor.text(line)) : undefined;
-  return interruptible((signal) => observe(server, { ...options, trace, signal }, settings));
+  return interruptible((signal) => observe(server, { ...options, trace, signal }, { ...target.settings, ...settings }));
 }
 
 async function checkOne(target: Target, runOptions: RunOptions, isSingle: boolean): Promise<Outcome> {

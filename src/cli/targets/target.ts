@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import type { CheckOptions, StdioTarget } from '../../hosts/node/checks/check.ts';
 import type { OAuthSettings } from '../../oauth/grant.ts';
-import type { Observation } from '../../probe/observation.ts';
+import type { Observation, ProbeSettings } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { EXIT, type ExitStatus } from '../exit-status.ts';
 import type { TlsFlags } from '../options.ts';
@@ -17,6 +17,8 @@ export interface Target {
   name: string;
   server: URL | StdioTarget;
   options: CheckOptions;
+  /** Probe settings that the library's options do not offer. */
+  settings?: ProbeSettings;
   /** Absent for a target that was given on the command line. */
   listing?: Listing;
   /** For a config entry: the values that came from outside the file, which are masked in all output. */
@@ -29,6 +31,8 @@ export interface Target {
   expectAuth?: boolean;
   /** The OAuth client that its config names. */
   oauth?: OAuthSettings | null;
+  /** Its monitor's `drift_ignore`. */
+  driftIgnore?: string[];
 }
 
 /** A server that is not checked, and the exit status that results. */

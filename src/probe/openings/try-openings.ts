@@ -19,7 +19,8 @@ const INCONCLUSIVE: readonly string[] = ['rate_limited', 'bot_challenge', 'limit
 
 type Send = (opening: Opening, timeoutMs: number) => Promise<Replay>;
 
-function eraWorks({ revision }: Opening, { eras, discover }: Observation['evidence']): boolean {
+/** An opening is sent only in an era that the server speaks. */
+export function eraWorks({ revision }: Opening, { eras, discover }: Observation['evidence']): boolean {
   return revision === STATELESS_REVISION ? discover === 'works' : eras.handshake === 'works';
 }
 
