@@ -133,7 +133,6 @@ test.each([
   [{ json: Array(5000).fill(1) }, structured([...Array(200_000).fill(0), 1]), TOO_LARGE],
   [{ schema: TOTAL }, structured({ total: 1 }), null],
   [{ schema: TOTAL }, text('{}'), 'The result does not fit expect.schema: /total is required. It is {}.'],
-  [{ schema: { type: 'int' } }, text('1'), 'The result could not be tested: expect.schema is invalid or too complex.'],
   [{ error: true }, () => textResult('Denied', { isError: true }), null],
   [{ error: true, contains: 'Denied' }, fails(-32602, 'Denied'), null],
   [
@@ -150,6 +149,17 @@ test.each([
   const { calls, status } = await check((await start({ onCall })).url, { calls: [{ ...search, expect: expectation }] });
   expect([calls[0].message, calls[0].ok, status]).toEqual([message, !message, message ? 'degraded' : 'up']);
 });
+
+test.each([{ type: 'int' }, { type: 5 }, { properties: { total: { type: 'int' } } }, { $ref: '#/$defs/gone' }])(
+  'the expected schema %j is refused before anything is sent',
+  async (schema) => {
+    const { url, requests } = await start({ onCall: text('1') });
+    await expect(check(url, { calls: [{ ...search, expect: { schema } }] })).rejects.toThrow(
+      'Call 1, expect.schema: must be a valid JSON Schema',
+    );
+    expect(requests).toEqual([]);
+  },
+);
 
 test('what a call returned is kept only on request', async () => {
   const server = await start({ onCall: text('{"total":1}') });

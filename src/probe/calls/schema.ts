@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { parseDuration } from '../../base/duration.ts';
 import { InputError } from '../../base/errors.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
+import { findViolation } from '../../drift/validate.ts';
 import { MAX_CALL_LENGTH, MAX_CALLS } from '../limits.ts';
 
 // The probe imports only types from here, so that a CLI check without calls never loads zod.
@@ -50,6 +51,9 @@ export const callSchema = z
       if (typeof value !== 'string') refuse("must be text, as all of a prompt's arguments are", 'arguments', key);
     }
     if (JSON.stringify(call).length > MAX_CALL_LENGTH) refuse('is longer than 16,384 characters');
+    // No result could pass it, so the owner's typo would be the server's outage.
+    else if (call.expect?.schema && findViolation(call.expect.schema, null) === 'undecided')
+      refuse('must be a valid JSON Schema, such as {"type": "object", "required": ["total"]}', 'expect', 'schema');
   });
 
 export const callsSchema = z.array(callSchema).max(MAX_CALLS);
