@@ -138,6 +138,17 @@ export function countMembersByRank(db: Database, of: Members): Promise<{ state_r
   );
 }
 
+/** How many failed their last check during maintenance. It uses the index `monitors_failing_silently`. */
+export async function countMembersFailingSilently(db: Database, of: Members): Promise<number> {
+  const select = db.query
+    .selectFrom('monitors')
+    .select(sql<number>`count(*)`.as('count'))
+    .where('tenant_id', '=', of.tenantId)
+    .where(sql<boolean>`brief like '%"silentFailure"%' and due_at >= 0`)
+    .where(sql`id || ''`, 'in', textList(db, of.ids));
+  return (await db.first(select))?.count ?? 0;
+}
+
 /** How many have an open outage, and how many of the others have checks that are overdue. */
 export async function countMembersInTrouble(db: Database, of: Members): Promise<{ down: number; overdue: number }> {
   const count = (condition: RawBuilder<boolean>) =>

@@ -229,3 +229,15 @@ test('a long page is shown a hundred at a time, under a verdict on all', async (
   expect(first).toMatch(/Waiting for the first results.*href="\/status\/all\?cursor=100"/s);
   expect((first + second).match(/(?<=<strong>)m-\d+/g)).toEqual(names);
 });
+
+test('a server that fails in maintenance on a later page is in the verdict on all', async () => {
+  const { call, created, target, path, text } = await publish();
+  const paused = Array.from({ length: 100 }, (_, n) => `m-${n}`);
+  for (const name of paused) await call('POST', '/v1/monitors', { name, url: target.url, paused: true });
+  await call('POST', '/v1/status-pages', { slug: 'all', monitors: [...paused, created.id] });
+  await call('POST', `${path}/check`);
+  await call('POST', `${path}/silence`, { for: '1h' });
+  target.settings.intercept = failing;
+  await call('POST', `${path}/check`);
+  expect(await text('all')).toContain('Maintenance is under way');
+});

@@ -57,6 +57,8 @@ export interface PublicFeed {
 export interface PublicPage extends PublicFeed {
   /** Counts all of the status page's monitors, not only those in `monitors`. */
   counts: Record<MonitorState | 'overdue', number>;
+  /** One of `monitors` is in maintenance, or any of the page's monitors is failing in maintenance. */
+  hasMaintenance: boolean;
   /** Up to `MONITORS_AT_ONCE`, from the index `start`. */
   monitors: PublicMonitor[];
   start: number;
@@ -139,11 +141,14 @@ export async function publicPage(service: Service, slug: string, from = 0): Prom
   const page = membersOf(row);
   const start = from < page.ids.length ? from : 0;
   const end = start + MONITORS_AT_ONCE;
-  const [{ feed, shown }, counts] = await Promise.all([
+  const [{ feed, shown }, counts, failingSilently] = await Promise.all([
     readFeed(service, row, page, page.ids.slice(start, end)),
     countStates(service, page),
+    store.countMembersFailingSilently(service.db, page),
   ]);
-  return { ...feed, counts, monitors: await withUptime(service, shown), start, hasMore: end < page.ids.length };
+  const monitors = await withUptime(service, shown);
+  const hasMaintenance = failingSilently > 0 || monitors.some(({ state }) => state === 'maintenance');
+  return { ...feed, counts, hasMaintenance, monitors, start, hasMore: end < page.ids.length };
 }
 
 /** `reference` is a monitor's id, its name, or a name that it had before. Of several with one name, the worst is given. */

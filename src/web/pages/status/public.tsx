@@ -48,9 +48,9 @@ function overallStatus({ down, overdue, degraded, pending, up, paused }: PublicP
   return [down ? 'bad' : isTroubled ? 'warn' : 'good', text.join(', ')];
 }
 
-function OverallStatus({ counts, monitors }: PublicPage): Html {
+function OverallStatus({ counts, hasMaintenance }: PublicPage): Html {
   const [tone, text] = overallStatus(counts);
-  const isInMaintenance = tone === 'good' && monitors.some(({ state }) => state === 'maintenance');
+  const isInMaintenance = tone === 'good' && hasMaintenance;
   return (
     <div class={`overall ${isInMaintenance ? 'paused' : tone}`}>
       <h2>{isInMaintenance ? 'Maintenance is under way' : text}</h2>
