@@ -1,14 +1,16 @@
 import { isLocal } from '../probe/oauth/urls.ts';
 
 const QUOTED = /^["'`<“‘](.*)["'`>”’]$/s;
+/** A URL after other text, as in a line of JSON, a command or a Markdown link. */
+const SURROUNDED = /^(?!https?:).*?(?:[\s"']|\]\()(https?:\/\/(?:[^\s"'()]|\([^\s()]*\))+)/is;
 
 /**
  * A URL as people paste it from a config file or a chat: in quotes, with a comma after it, or without its scheme.
  * Without one it is https, except on a local address with a port, where servers rarely have a certificate.
  */
 export function typedUrl(text: string | null): string {
-  const url = (text ?? '')
-    .trim()
+  const pasted = (text ?? '').trim();
+  const url = (SURROUNDED.exec(pasted)?.[1] ?? pasted)
     .replace(/^["']?(?:server|http)?url["']?\s*[:=]\s*(?=["']|https?:)/i, '')
     .replace(/[,;]$/, '')
     .trim()

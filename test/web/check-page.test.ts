@@ -15,6 +15,11 @@ test.for([
   ['localhost:8443/mcp', 'https://localhost:8443/mcp'],
   ['https://localhost:3000', 'https://localhost:3000'],
   ['a.example:3000/mcp?next=http://b', 'https://a.example:3000/mcp?next=http://b'],
+  ['{ "type": "http", "url": "https://a.example/mcp" }', 'https://a.example/mcp'],
+  ['npx mcp-remote https://a.example/mcp --debug', 'https://a.example/mcp'],
+  ['[docs](https://a.example/mcp)', 'https://a.example/mcp'],
+  ['"https://a.example/mcp(1)"', 'https://a.example/mcp(1)'],
+  ['https://a.example/mcp?q=(https://b.example)', 'https://a.example/mcp?q=(https://b.example)'],
   ['weather', 'weather'],
 ])('%s is read as %s', ([typed, url]) => expect(typedUrl(typed)).toBe(url));
 

@@ -191,3 +191,17 @@ test('deleting twice ends on the list, and a mistake in a query on its own page'
   expect((await owner.post(`${path}/delete`, form)).location).toBe('/monitors');
   expect(await text('/monitors')).toContain('No such monitor. It may have been deleted in another tab.');
 });
+
+test('labels may be separated by commas, as in the form of a channel', async () => {
+  const { path, press, read } = await startMonitored();
+  await press(`${path}/edit`, `${path}/edit`, { labels: 'team:payments, env: prod\ntier=1' });
+  expect((await read()).labels).toEqual({ team: 'payments', env: 'prod', tier: '1' });
+});
+
+test('a monitor that is silenced and paused does not say that checks go on', async () => {
+  const { path, press, text } = await startMonitored();
+  await press(path, `${path}/silence`);
+  expect(await text()).toContain('Checks go on');
+  await press(path, `${path}/pause`);
+  expect(await text()).toMatch(/Silenced until [^.]+\. End silence/);
+});

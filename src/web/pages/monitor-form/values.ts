@@ -105,9 +105,12 @@ const linesOf = (text: string | null): string[] =>
     .filter(Boolean);
 
 function readPairs(form: URLSearchParams, key: (typeof PAIRS)[number]): Record<string, string> {
-  const pairs = linesOf(form.get(key)).map((line, index): [string, string] => {
+  // A label holds no comma, and a channel's form separates labels by commas.
+  const lines = key === 'labels' ? readNames(form.get(key)) : linesOf(form.get(key));
+  const pairs = lines.map((line, index): [string, string] => {
     const separator = line.search(key === 'labels' ? /[:=]/ : /:/);
-    if (separator < 1) throw invalidFields({ [key]: `line ${index + 1} must read Name: value` });
+    if (separator < 1)
+      throw invalidFields({ [key]: `${key === 'labels' ? 'entry' : 'line'} ${index + 1} must read Name: value` });
     return [line.slice(0, separator).trim(), line.slice(separator + 1).trim()];
   });
   if (new Set(pairs.map(([name]) => name)).size < pairs.length) throw invalidFields({ [key]: 'a name is given twice' });

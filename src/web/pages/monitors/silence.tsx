@@ -27,14 +27,14 @@ export function SilenceButton({ monitor, kind = '' }: { monitor: MonitorView; ki
 }
 
 export function MaintenanceNotice({ monitor }: { monitor: MonitorView }): Html | null {
-  const { id, inMaintenance, silencedUntil } = monitor;
+  const { id, config, inMaintenance, silencedUntil } = monitor;
   if (!inMaintenance) return null;
   return (
     <Notice tone="paused" quiet>
       <strong>
         {silencedUntil ? ['Silenced until ', <Time at={silencedUntil} />, '.'] : 'In a maintenance window.'}
       </strong>{' '}
-      Checks go on, but no new alert is raised, and uptime is left alone.
+      {!config.paused && 'Checks go on, but no new alert is raised, and uptime is left alone.'}
       {silencedUntil && (
         <div class="actions">
           <ActionButton action={`/monitors/${id}/unsilence`} kind="small">
