@@ -44,11 +44,14 @@ function fromAnyValue(value: Json | undefined): Json {
   if (!isObject(value)) return null;
   if (value.kvlistValue) {
     const pairs = listAt(value.kvlistValue, 'values');
-    return Object.fromEntries(pairs.map((pair) => [member(pair, 'key'), fromAnyValue(member(pair, 'value'))]));
+    return Object.fromEntries(
+      pairs.map((pair) => [asText(member(pair, 'key')) ?? '', fromAnyValue(member(pair, 'value'))]),
+    );
   }
   if (value.arrayValue) return listAt(value.arrayValue, 'values').map(fromAnyValue);
   const number = value.intValue ?? value.doubleValue;
-  return number === undefined ? (value.stringValue ?? value.boolValue ?? value.bytesValue ?? null) : Number(number);
+  if (typeof number === 'string' || typeof number === 'number') return Number(number);
+  return value.stringValue ?? value.boolValue ?? value.bytesValue ?? null;
 }
 
 export function parseOrUndefined(text: string): Json | undefined {
