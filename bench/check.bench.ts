@@ -1,6 +1,6 @@
 // Whole-process CPU for one check of a 30 KB list over a new TLS connection, beside the peers. Linux only.
 // Runs on this Node, and on $NEWER_NODE too where that is set. SHORT=1 measures only the SDK and the service, in about
-// a minute.
+// a minute. CALL=1 adds one tool call to each check of those two.
 // A process that idles between checks runs each on cold caches, so the Node contenders start their checks as the
 // service does: one by one, at the rate of 10,000 monitors. The floor and the SDK of the ratios are given our key
 // exchange, so that all do the same TLS work; the SDK with Node's own is shown apart where the two differ.
@@ -20,7 +20,8 @@ import { median } from './support/figures.ts';
 import { startFleet } from './support/fleet.ts';
 
 const ERAS = ['stateless', 'handshake'];
-const SHORT = Boolean(process.env.SHORT);
+const CALL = process.env.CALL && { tool: 'tool_0', arguments: { field_0: 'a' }, allow_side_effects: true };
+const SHORT = Boolean(process.env.SHORT || CALL);
 const ROUNDS = SHORT ? 3 : 5;
 /** V8 is still compiling the path after 2,000 checks. The service gets about as many before it is measured. */
 const WARM_UP_ROUNDS = 5;
@@ -46,7 +47,7 @@ async function startContender(name, groups = keyExchangeGroups()) {
   cleanups.unshift(() => child.kill());
   child.on('exit', (status) => status && process.exit(1));
   await once(child, 'message');
-  const run = (urls, gapMs) => child.send({ urls, gapMs }) && once(child, 'message');
+  const run = (urls, gapMs) => child.send({ urls, gapMs, call: CALL }) && once(child, 'message');
   return { pid: child.pid, eras: ERAS, run };
 }
 
@@ -99,7 +100,8 @@ async function race(contenders) {
 async function measureScheduled() {
   const service = await install.serveForOperator(env);
   for (let n = 0; n < MONITORS; n++) {
-    await service.call('POST', '/v1/monitors', { name: `m${n}`, url: fleet.url(ERAS[n % 2], n), interval: 5 });
+    const calls = CALL ? [CALL] : [];
+    await service.call('POST', '/v1/monitors', { name: `m${n}`, url: fleet.url(ERAS[n % 2], n), interval: 5, calls });
   }
   await sleep(25_000);
   const samples = [];
@@ -113,6 +115,7 @@ async function measureScheduled() {
   } = await service.call('GET', '/v1/monitors?order=trouble&limit=1');
   if (worst.state !== 'up') throw new Error(`A monitor is ${worst.state}.`);
   if (worst.lastCheck.promptCount !== 5) throw new Error('A monitor did not read the whole snapshot.');
+  if (CALL && !worst.lastCheck.calls?.length) throw new Error('A monitor made no call.');
   await service.stop();
   return median(samples);
 }

@@ -1,5 +1,5 @@
-// One way of checking a server, in a process of its own. Given `{ urls, gapMs }`, it starts one check every `gapMs`,
-// with at most eight in flight, and reports when all are done.
+// One way of checking a server, in a process of its own. Given `{ urls, gapMs, call }`, it starts one check every
+// `gapMs`, with at most eight in flight, and reports when all are done.
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext } from 'node:tls';
@@ -43,11 +43,11 @@ const CONTENDERS = {
     };
   },
 
-  /** Connect, read the four lists, end the session. It is told each server's era, as our checker remembers it. */
+  /** Connect, read the four lists, make any call, end the session. It is told each server's era, as ours remembers it. */
   async sdk() {
     const { Client, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
     const { Agent, fetch } = await import('undici');
-    return async (url) => {
+    return async (url, call) => {
       const dispatcher = new Agent({ connect });
       const transport = new StreamableHTTPClientTransport(new URL(url), {
         fetch: (input, init) => fetch(input, { ...init, dispatcher }),
@@ -59,6 +59,7 @@ const CONTENDERS = {
       const { prompts } = await client.listPrompts();
       await client.listResourceTemplates();
       await client.listResources();
+      if (call) await client.callTool({ name: call.tool, arguments: call.arguments });
       await transport.terminateSession();
       await client.close();
       await dispatcher.destroy();
@@ -78,14 +79,14 @@ const CONTENDERS = {
 };
 
 const check = await CONTENDERS[name]();
-process.on('message', async ({ urls, gapMs }) => {
+process.on('message', async ({ urls, gapMs, call }) => {
   const startedAt = performance.now();
   let next = 0;
   const worker = async () => {
     for (let n = next++; n < urls.length; n = next++) {
       const waitMs = startedAt + n * gapMs - performance.now();
       if (waitMs > 0) await sleep(waitMs);
-      if (!(await check(urls[n]))) throw new Error(`${urls[n]} failed`);
+      if (!(await check(urls[n], call))) throw new Error(`${urls[n]} failed`);
     }
   };
   await Promise.all(Array.from({ length: 8 }, worker));
