@@ -33,7 +33,7 @@ export const claude: Client = {
     ...cite(BUILDING, ['cl-transport', protocol.legacySse, 'note', 'still takes it, but is retiring it']),
     ...cite(
       doc('2026-08', `${DOCS}/troubleshooting`),
-      ['cl-local', reach.localUrl, 'setup', "calls from Anthropic's network, and needs a public one"],
+      ['cl-local', reach.localUrl, 'setup', "calls from Anthropic's network, and needs a public URL"],
       [
         'cl-address',
         [reach.privateAddress, reach.noIpv4],

@@ -35,7 +35,7 @@ function isLocalAddress(address: string): boolean {
 export const localUrl: Condition = {
   topic: 'local-url',
   problem: 'The URL is a local or private one.',
-  fix: 'Deploy the server at a public address, or put a tunnel before it.',
+  fix: 'Deploy the server at a public address, or put a tunnel in front of it.',
   incidental: true,
   find: isLocalUrl,
 };
