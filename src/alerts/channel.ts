@@ -39,6 +39,8 @@ export interface ChannelType<Address> {
   groups: boolean;
   /** The pause between messages that the receiver's rate limit needs. With none, several are sent at once. */
   gapMs: number;
+  /** The receiver keeps each incident open until it gets that one's end, whatever it hears of later incidents. */
+  tracksIncidents?: true;
   /** The kinds of alert that it gets by default; all of them if left out. */
   kinds?: readonly AlertKind[];
   /** The URL that it connects to. Null for the operator's own mail relay. */

@@ -47,14 +47,15 @@ export function selectDeliveries(
 }
 
 /**
- * Keeps pending deliveries, unless their channel was deleted while they were being queued. Also keeps those of open
- * incidents, which record the channels to notify of the resolution.
+ * Keeps pending deliveries, unless their channel was deleted while they were being queued. Also keeps those of
+ * incidents that were open since `time`, which record the channels that must hear of the end.
  */
 export function deleteDeliveriesBefore(db: Database, time: number): Promise<void> {
   const old = db.query
     .deleteFrom('deliveries')
     .where('created_at', '<', time)
     .where((eb) => eb('due_at', 'is', null).or('channel_id', 'not in', eb.selectFrom('channels').select('id')))
-    .where(sql<boolean>`not exists (select 1 from incidents where incidents.id = incident_id and ended_at is null)`);
+    .where(sql<boolean>`not exists (
+      select 1 from incidents where incidents.id = incident_id and (ended_at is null or ended_at >= ${time}))`);
   return sweepTable(db, 'deliveries', 'seq', (inRange) => [old.where(inRange)]);
 }

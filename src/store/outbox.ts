@@ -1,5 +1,6 @@
 import { type RawBuilder, type Selectable, sql } from 'kysely';
 import type { AlertKind } from '../alerts/alert.ts';
+import { CHANNEL_TYPE_NAMES, channelType } from '../alerts/channel-types.ts';
 import { type ChannelRow, SHARED } from './channels.ts';
 import { type Database, required, type Statement } from './database.ts';
 import { type Placeholders, prepared, textList } from './queries.ts';
@@ -78,17 +79,26 @@ const FIRST_IN_LINE = sql<boolean>`not exists (
     and earlier.seq < deliveries.seq and earlier.due_at is not null
     and (earlier.failed = 0 or earlier.due_at <= deliveries.due_at))`;
 
+const TRACKING_TYPES = CHANNEL_TYPE_NAMES.filter((type) => channelType(type).tracksIncidents);
+
+/** Whether the row `other` reports the same state. Where the receiver tracks incidents, each one's end stands alone. */
+const isSameState = (other: string): RawBuilder<boolean> => {
+  const row = sql.raw(other);
+  return sql`${row}.channel_id = deliveries.channel_id and ${row}.subject_id = deliveries.subject_id
+    and ${row}.kind = deliveries.kind
+    and (deliveries.resolves = 0 or ${row}.incident_id = deliveries.incident_id or not exists (
+      select 1 from channels receiver
+      where receiver.id = deliveries.channel_id and receiver.type in (${sql.join(TRACKING_TYPES.map(sql.lit))})))`;
+};
+
 /** A later alert reports the same kind of state for the same subject, so this one is no longer true. */
 export const IS_REPLACED = sql<boolean>`exists (
-  select 1 from deliveries later
-  where later.channel_id = deliveries.channel_id and later.subject_id = deliveries.subject_id
-    and later.kind = deliveries.kind and later.seq > deliveries.seq)`;
+  select 1 from deliveries later where ${isSameState('later')} and later.seq > deliveries.seq)`;
 
 /** The last that the channel received about this kind of state is that an incident is open. */
 const IS_KNOWN_OPEN = sql<boolean>`coalesce((
   select resolves from deliveries sent
-  where sent.channel_id = deliveries.channel_id and sent.subject_id = deliveries.subject_id
-    and sent.kind = deliveries.kind and sent.due_at is null and sent.error is null
+  where ${isSameState('sent')} and sent.due_at is null and sent.error is null
   order by sent.seq desc limit 1), 1) = 0`;
 
 /** Stops resending the failed alerts that were replaced, and the ends of incidents that the channel never heard of. */

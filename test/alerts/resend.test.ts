@@ -2,10 +2,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createMailer } from '../../src/hosts/node/network/mailer.ts';
 import { audienceOf } from '../../src/service/alerts/audience.ts';
+import { pruneDeliveries } from '../../src/service/alerts/delivery-log.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { incidentEvent } from '../support/events.ts';
 import { startReceiver } from '../support/receivers.ts';
-import { eventsIn, failing, setUp, titlesIn } from './harness.ts';
+import { eventsIn, failing, incidentRow, setUp, titlesIn } from './harness.ts';
 
 const DAY = 86_400_000;
 const forbidden = () => ({ status: 403, body: 'action_prohibited' });
@@ -39,6 +40,28 @@ onEveryDatabase('a channel that refuses alerts', ({ open }) => {
     await run(16_000, 4000);
     expect(channel.messages.map(({ text }) => text)).toEqual([expect.stringContaining('docs is down')]);
     expect(await channel.log()).toMatchObject([{ status: 'delivered', canResend: false, error: null }]);
+  });
+
+  test.each([
+    ['is open', [again('opened')], ['trigger inc_second']],
+    ['came and went unheard', [again('opened'), again('resolved')], []],
+  ])('PagerDuty gets the end of an incident while the next one %s', async (_, later, alsoSent) => {
+    const { addChannel, emit, run } = await setUp(await open());
+    const pager = await addChannel('pagerduty');
+    const first = incidentEvent('docs');
+    await emit(first);
+    await run(1000);
+    pager.reply = forbidden;
+    await emit(incidentEvent('docs', 'resolved'), ...later);
+    await run(3000);
+    pager.reply = working;
+    await run(20_000, 2000);
+    const { id } = first.data.incident;
+    expect(pager.messages.map(({ body }) => `${body.event_action} ${body.dedup_key}`)).toEqual([
+      `trigger ${id}`,
+      `resolve ${id}`,
+      ...alsoSent,
+    ]);
   });
 
   test('is not told that a server is down once it is up again', async () => {
@@ -87,6 +110,23 @@ test('the end of an incident that was announced is resent for three days', async
   await run(2 * DAY, DAY);
   expect(titlesIn(soon.messages)).toEqual(['docs is down', 'docs is up again']);
   expect((await late.log())[0]).toMatchObject({ status: 'failed', nextAttemptAt: null, canResend: true });
+});
+
+test('the end of an incident that lasted longer than the log is kept is resent too', async () => {
+  const { addChannel, emit, run, service, clock } = await setUp();
+  const slack = await addChannel('slack');
+  await emit(incidentEvent('docs'));
+  await run(4000);
+  clock.advance(40 * DAY);
+  slack.reply = forbidden;
+  const resolved = incidentEvent('docs', 'resolved', { endedAt: new Date(clock.now()).toISOString() });
+  await service.db.write(incidentRow(service.db, resolved));
+  await emit(resolved);
+  await pruneDeliveries(service);
+  await run(4000);
+  slack.reply = working;
+  await run(20_000, 5000);
+  expect(titlesIn(slack.messages)).toEqual(['docs is down', 'docs is up again']);
 });
 
 test('an alert that a chat refuses takes no later one with it', async () => {

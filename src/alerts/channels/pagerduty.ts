@@ -30,6 +30,7 @@ export const pagerduty: ChannelType<z.infer<typeof address>> = {
   address,
   groups: false,
   gapMs: 500,
+  tracksIncidents: true,
   kinds: ['outage'],
   target: ({ url = EVENTS_API }) => new URL(url),
   async send({ routing_key, url = EVENTS_API }, alerts, context) {
