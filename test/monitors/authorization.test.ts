@@ -1,10 +1,13 @@
 import { expect, test } from 'vitest';
-import { HOUR_MS } from '../../src/base/time.ts';
+import { DAY_MS, HOUR_MS } from '../../src/base/time.ts';
 import { createMonitor } from '../../src/service/monitors/manage.ts';
+import { forgetRemovedMonitors } from '../../src/service/monitors/removed.ts';
+import { planMonitorSync } from '../../src/service/monitors/sync.ts';
 import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { startOAuthMonitor } from '../oauth/harness.ts';
+import { readOnlyTool } from '../support/mcp-server.ts';
 import { runDue } from '../support/run-due.ts';
-import { headlines, startMonitor } from './harness.ts';
+import { headlines, startMonitor, startTarget } from './harness.ts';
 
 const WAITING = { state: 'pending', awaitingAuthorization: true, openIncidents: [] };
 
@@ -61,6 +64,25 @@ test.each([
   expect(revocations()).toHaveLength(1);
 });
 
+test.each([
+  ['moves a monitor', ['moved'], 1],
+  ['brings a removed monitor back', ['removed', 'same'], 0],
+  ['brings one back at another origin', ['removed', 'moved'], 1],
+  ['removes one for good', ['removed', 'week'], 1],
+])('only dropped tokens are revoked when the config file %s', async (_, steps, revoked) => {
+  const { service, db, clock, owner, read, authorizeMonitor, provider } = await startOAuthMonitor();
+  await authorizeMonitor();
+  await db.write(db.query.updateTable('monitors').set({ managed: 1 }));
+  const { name, url } = (await read()).config;
+  const files = { same: [{ name, url }], moved: [{ name, url: (await startTarget()).url, paused: true }], removed: [] };
+  for (const step of steps) {
+    if (step === 'week') clock.advance(8 * DAY_MS);
+    else await (await planMonitorSync(service, owner.tenant, files[step], new Set())).apply();
+    await forgetRemovedMonitors(service);
+  }
+  expect(provider.requests.filter((request) => request.includes('revocation'))).toHaveLength(revoked);
+});
+
 test("a monitor can be authorized when the day's checks are used up", async () => {
   const plans = { ...DEFAULT_PLANS, unlimited: { ...DEFAULT_PLANS.unlimited, checksPerDay: 1 } };
   const { call, path, authorizeMonitor, check } = await startOAuthMonitor({ plans });
@@ -76,4 +98,16 @@ test('calls carry the token, and none is made without one', async () => {
   expect((await check()).lastCheck.calls).toBeUndefined();
   await authorizeMonitor();
   expect((await check()).lastCheck.calls).toMatchObject([{ name: 'search', latencyMs: expect.any(Number) }]);
+});
+
+test('a server that also serves strangers gets no call while the grant has no token', async () => {
+  const provider = await startTarget({ intercept: (call) => call.send(503) });
+  const { check, target, read } = await startMonitor({
+    server: { tools: [readOnlyTool('search')] },
+    input: { calls: [{ tool: 'search' }], oauth: { client_id: 'ours', client_secret: 's', issuer: provider.origin } },
+  });
+  await check(3);
+  expect(target.calls()).toContain('tools/list');
+  expect(target.calls()).not.toContain('tools/call');
+  expect((await read()).state).not.toBe('up');
 });

@@ -6,7 +6,7 @@ import { revokeGrant } from '../oauth/revoke.ts';
 import { columnsOf, withMonitor } from './edit.ts';
 import { eraseHistory, planRemoval } from './manage.ts';
 import { toMonitor } from './monitor.ts';
-import { interrupt, planUpdate } from './update.ts';
+import { endsGrant, interrupt, planUpdate } from './update.ts';
 import type { Validated } from './validate.ts';
 
 // A monitor may be removed from the config file by mistake, so its baseline, history and OAuth grant are kept a while.
@@ -30,8 +30,10 @@ export function softDelete(service: Service, tenant: Tenant, id: string): Promis
 export async function restore(service: Service, tenant: Tenant, kept: MonitorRow, validated: Validated): Promise<void> {
   const { db } = service;
   const row = { ...kept, name: validated.settings.name, due_at: null };
-  const { statements } = await planUpdate(service, tenant, row, toMonitor(service, row), validated);
+  const before = toMonitor(service, row);
+  const { statements } = await planUpdate(service, tenant, row, before, validated);
   await db.batch([deleteRemoved(db, row.id), insertMonitor(db, row), ...statements]);
+  if (endsGrant(before, validated.settings)) await revokeGrant(service, tenant, before);
 }
 
 export async function forgetRemovedMonitors(service: Service): Promise<void> {

@@ -93,7 +93,7 @@ function move(service: Service, monitor: Monitor, from: URL): Edit {
 }
 
 /** OAuth tokens are dropped when the monitor moves to another origin, or its OAuth client is changed or removed. */
-function endsGrant({ grant, settings: before }: Monitor, { url, oauth }: MonitorSettings): boolean {
+export function endsGrant({ grant, settings: before }: Monitor, { url, oauth }: MonitorSettings): boolean {
   if (new URL(url).origin !== new URL(before.url).origin || (before.oauth && !oauth)) return true;
   return grant !== null && effectiveGrant(grant, url, oauth) === null;
 }
