@@ -4,7 +4,7 @@ import type { CallResult, CheckResult } from '../probe/result.ts';
 import type { IncidentState } from './incident-state.ts';
 import { withoutPaths } from './monitor-secrets.ts';
 import type { MonitorSettings, NamedCall } from './resolve-settings.ts';
-import type { Votes } from './verdict.ts';
+import { isFailure, type Votes } from './verdict.ts';
 
 // A call with `every` is not made at each check. Its last outcome stands until it is made again.
 
@@ -77,9 +77,11 @@ export function unlessCallsAreUnknown(
   if (votes.outage !== 'good' || (result.calls?.length ?? 0) >= calls.length) return votes;
   const isAboutCalls = (outage?.incident?.cause ?? outage?.suspicion)?.key === 'mcp_call_failed';
   const message =
-    'The server answers, but not all of the calls could be made. The location that makes them may be out.';
+    result.status === 'up'
+      ? 'The server answers, but not all of the calls could be made. The location that makes them may be out.'
+      : 'The server asks for authorization, so the calls cannot be made. Give the monitor a credential, or remove them.';
   return {
     outage: isAboutCalls ? null : 'good',
-    blind: result.status === 'up' ? { key: 'calls', code: 'mcp_call_failed', message } : votes.blind,
+    blind: isFailure(votes.blind) ? votes.blind : { key: 'calls', code: 'mcp_call_failed', message },
   };
 }

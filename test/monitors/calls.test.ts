@@ -46,6 +46,15 @@ test('a failing call is an outage, and its outcome reaches the alert, the incide
   expect((await read()).state).toBe('up');
 });
 
+test('a monitor that expects a challenge is not up while that keeps its calls from being made', async () => {
+  const { check, read } = await startCalling([search], { token: 't' }, { expect_auth: true });
+  await check(3);
+  expect(await read()).toMatchObject({
+    state: 'degraded',
+    openIncidents: [{ kind: 'blind', message: expect.stringContaining('the calls cannot be made') }],
+  });
+});
+
 test('arguments are stored like secrets, even if the server repeats them, and results are not stored', async () => {
   const { check, read, db, call, path, made, target } = await startCalling([search], {
     onCall: () => textResult('result-secret'),
