@@ -102,7 +102,7 @@ async function judge(
     const accepted: string[] = [];
     // What was known of the client's opening stands if it could not be sent this time.
     if (reasons.some(({ rule }) => rule === 'opening-untried')) {
-      accepted.push(...(known ?? []).filter((rule) => rule === 'opening'));
+      if (isAccepted('opening')) accepted.push('opening');
       watch.harms.push(...regressions.filter(({ rule }) => rule === 'opening'));
     }
     for (const reason of reasons) {
