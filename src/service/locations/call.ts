@@ -40,7 +40,9 @@ function ping(service: Service, url: URL): Promise<boolean> {
  */
 async function post(service: Service, { url: base, secret }: Location, request: LocationRequest): Promise<string> {
   const url = new URL(base.replace(/\/+$/, '') + LOCATION_PATH);
-  const timeoutMs = request.target.timeoutMs + CLEAN_UP_MS + MAX_SLOT_WAIT_MS;
+  // Clients' openings are sent after the check, and have a timeout of their own.
+  const phases = request.target.openings ? 2 : 1;
+  const timeoutMs = phases * (request.target.timeoutMs + CLEAN_UP_MS) + MAX_SLOT_WAIT_MS;
   const client = new HttpClient({ network: service.network, guard: locationGuard(service), timeoutMs });
   let waiting = true;
   let dead = false;
