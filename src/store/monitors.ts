@@ -68,22 +68,6 @@ export function selectMonitors(db: Database, tenantId: string, filter: MonitorFi
   return db.all(select);
 }
 
-export function selectInputsOnHost(
-  db: Database,
-  tenantId: string,
-  host: string,
-  limit: number,
-): Promise<Pick<MonitorRow, 'id' | 'input'>[]> {
-  // The search needs only the index, where `host` alone would read every row.
-  return db.all(
-    matching(db, tenantId, { search: host })
-      .select(['id', 'input'])
-      .where('host', '=', host)
-      .orderBy('sort_key')
-      .limit(limit),
-  );
-}
-
 export function countMonitorsByRank(
   db: Database,
   tenantId: string,
