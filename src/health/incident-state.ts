@@ -65,7 +65,7 @@ export interface IncidentState {
   longestLull: number;
   /** The fault of the open incident comes and goes, so a few good checks do not show that it is over. */
   flapping?: true;
-  /** Other failures passed shortly before the suspected one. */
+  /** The fault has passed and come back, so it takes more checks to confirm it or its end. */
   recurring?: true;
 }
 
@@ -106,13 +106,15 @@ function withRound(evidence: Round[], round: Round): Round[] {
 }
 
 /** How many good checks in a row resolve the incident, or clear the suspicion. */
-function recoveryThreshold({ incident, longestLull, flapping }: IncidentState, kind: IncidentKind): Threshold {
+function recoveryThreshold(state: IncidentState, { kind, confirmForMs }: IncidentPolicy): Threshold {
+  const { incident, longestLull, flapping, recurring } = state;
   if (flapping || kind === 'unstable') return { checks: WINDOW_CHECKS };
   // During a deploy, replicas serve the old and the new tool list at random, so a few good checks prove little.
   if (kind === 'drift' && (longestLull > 0 || !incident)) {
     return { checks: Math.min(longestLull + CONFIRM.checks, MAX_CHECKS_TO_RECOVER) };
   }
-  return incident ? RECOVER : { checks: 1 };
+  if (!incident) return { checks: 1 };
+  return kind === 'outage' && recurring ? { ...RECOVER, minDurationMs: confirmForMs / 2 } : RECOVER;
 }
 
 /** Stores the round as evidence only if it shows something new, so that a long incident stays small. */
@@ -128,8 +130,8 @@ function addEvidence(state: IncidentState, incident: OpenIncident, round: Round,
   };
 }
 
-function afterGood(before: IncidentState, round: Round, kind: IncidentKind): IncidentStep {
-  const { streak: good, isConfirmed } = advanceStreak(before.good, round.at, recoveryThreshold(before, kind));
+function afterGood(before: IncidentState, round: Round, policy: IncidentPolicy): IncidentStep {
+  const { streak: good, isConfirmed } = advanceStreak(before.good, round.at, recoveryThreshold(before, policy));
   const { incident, suspicion } = before;
   if (isConfirmed) {
     return {
@@ -215,7 +217,7 @@ export function advanceIncident(
 ): IncidentStep {
   if (vote === null) return { state, change: null };
   if (vote !== 'good') return afterFailure(state, round, vote, policy);
-  return state ? afterGood(state, round, policy.kind) : { state, change: null };
+  return state ? afterGood(state, round, policy) : { state, change: null };
 }
 
 /** Whether the next few checks will open or resolve an incident. */

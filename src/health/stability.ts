@@ -23,23 +23,28 @@ const WATCHED = Object.keys(FAILURES_WHEN_FLAPPING) as Watched[];
 export type RecentFailures = Partial<Record<Watched, RecentFailure[]>>;
 
 /**
- * The time between the checks that confirm a failure. Three of them span `confirm_for`. A server that fails now and
- * then often fails three by chance, so there it takes ten, within the same time.
+ * The time between the checks that confirm a failure or the end of an outage. Three of them span `confirm_for`, and two
+ * end an outage. A server that fails now and then often gives such a run by chance, so it is checked more often within
+ * the same time.
  */
 export function recheckGapMs(
   { confirm_for }: MonitorSettings,
-  { outage, blind }: Partial<IncidentStates> = {},
+  { outage, blind, unstable }: Partial<IncidentStates> = {},
 ): number {
   const confirmMs = confirm_for * 1000;
-  const isRecurring = [outage, blind].some((state) => state?.recurring && !state.incident);
-  return isRecurring ? Math.max(250, Math.ceil(confirmMs / 9)) : Math.max(1000, Math.ceil(confirmMs / 2));
+  const mayBeStarting = [outage, blind].some((state) => state?.recurring && !state.incident);
+  const mayBeEnding = outage?.recurring && outage.good && !outage.flapping;
+  if (!mayBeStarting && !mayBeEnding) return Math.max(1000, Math.ceil(confirmMs / 2));
+  // Once the owner has been alerted, a wrong call makes a second incident of one fault, so it takes twice the checks.
+  return Math.max(250, Math.ceil(confirmMs / (unstable || mayBeEnding ? 18 : 9)));
 }
 
-/** Marks an open incident that is flapping, and a suspected one that follows other failures. */
+/** Marks an incident, open or suspected, whose fault has come before, and an open one that is flapping. */
 function marked(kind: Watched, state: IncidentState, failures: RecentFailure[], isUnstable: boolean): IncidentState {
   if (state.incident) {
     const isFlapping = failures.length >= FAILURES_WHEN_FLAPPING[kind] || (kind === 'outage' && isUnstable);
-    return isFlapping ? { ...state, flapping: true } : state;
+    if (isFlapping) return { ...state, flapping: true };
+    return kind === 'outage' && failures.length > 1 ? { ...state, recurring: true } : state;
   }
   const since = state.suspicion?.since ?? 0;
   const isRecurring = kind !== 'slow' && (isUnstable || failures.some(({ at, confirmed }) => !confirmed && at < since));

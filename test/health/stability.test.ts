@@ -60,10 +60,21 @@ describe('a server that fails now and then', () => {
   });
 
   it('still has an outage confirmed within confirm_for, and that outage does not flap', () => {
-    const { events, changes } = play(`e.e.e.e.${'e'.repeat(10)}${`...${'e'.repeat(10)}`.repeat(5)}${good(20)}`);
+    const { events, changes } = play(`e.e.e.e.${'e'.repeat(19)}${`...${'e'.repeat(10)}`.repeat(5)}${good(20)}`);
     expect(events).toEqual(['unstable opened', 'outage opened', 'outage resolved', 'unstable resolved']);
     const { incident } = changes.find(({ kind }) => kind === 'outage');
     expect(incident.confirmedAt - incident.startedAt).toBeLessThan(30_100);
+  });
+
+  it.each([
+    ['a plain outage', '.eee', 2],
+    ['one that came back', '.eee.e', 10],
+    ['one that followed a blip', `.e.${'e'.repeat(10)}`, 10],
+  ])('ends %s 15 s after its first good check', (_, failing, checks) => {
+    const { events, times } = play(failing + good(checks));
+    expect(events).toEqual(['outage opened', 'outage resolved']);
+    expect(play(failing + good(checks - 1)).state).toBe('down');
+    expect((times.at(-1) - times.at(-checks)) / 1000).toBeCloseTo(15, 1);
   });
 
   it('leaves nothing in the stored state once it is steady', () => {
@@ -110,6 +121,14 @@ describe('for any seed', () => {
         expect(after.state).toBe('up');
       }),
     );
+  });
+
+  // The rest begin with three failures and two good checks, which is exactly what a short outage looks like.
+  it.each([0.5, 0.67, 0.8])('failures at a rate of %d are one incident in most runs', (rate) => {
+    const runs = Array.from({ length: 50 }, (_, seed) => play(['.', ...times(120, failingAt(rate, seed * 7919))]));
+    const opened = runs.map(({ changes }) => changes.filter(({ event }) => event === 'opened').length);
+    expect(count(opened, 1)).toBeGreaterThanOrEqual(35);
+    expect(count(opened, 0)).toBe(0);
   });
 
   it('a slow spell that lasts is one incident, or two if it begins with a pause', () => {
