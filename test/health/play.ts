@@ -39,12 +39,12 @@ const SEES = {
 
 /**
  * Plays checks on the monitor's own schedule. Each is a letter, or a word with a letter for each location, or a
- * function from the seconds since the start to one of those.
+ * function from the seconds since the start to one of those. With `earlier`, it goes on from the end of that run.
  */
-export function play(checks, input = {}) {
+export function play(checks, input = {}, earlier = null) {
   const settings = resolveSettings({ url: 'https://a.example/mcp', ...input }, 5000);
   const run = {
-    health: NEW_HEALTH,
+    health: earlier?.health ?? NEW_HEALTH,
     events: [],
     changes: [] as IncidentChange[],
     uptime: [],
@@ -52,7 +52,7 @@ export function play(checks, input = {}) {
     warnings: [],
     state: 'pending',
   };
-  let at = START;
+  let at = earlier ? earlier.times.at(-1) + settings.interval * 1000 : START;
   let ids = 0;
   for (const given of checks) {
     const check = typeof given === 'function' ? given((at - START) / 1000) : given;

@@ -107,7 +107,8 @@ describe('for any seed', () => {
     holds(
       fc.property(fc.integer(), rates(0.4, 0.95), (seed, rate) => {
         const failing = times(600, failingAt(rate, seed));
-        const { events, state, changes } = play(['.', ...failing]);
+        const run = play(['.', ...failing]);
+        const { events, state, changes } = run;
         expect(state).not.toBe('up');
         expect(count(events, 'unstable opened')).toBeLessThanOrEqual(1);
         // The first failures look like any short outage. After those, nothing ends while the fault lasts.
@@ -117,8 +118,7 @@ describe('for any seed', () => {
           expect(kind).toBe('outage');
           expect(incident.startedAt - START).toBeLessThan(30 * 60_000);
         }
-        const after = play(['.', ...times(600, failingAt(rate, seed)), ...good(21)]);
-        expect(after.state).toBe('up');
+        expect(play(good(21), {}, run).state).toBe('up');
       }),
     );
   });
