@@ -64,3 +64,10 @@ test('verify waits for a Retry-After that is within its timeout', async () => {
   throttleFirst('3600');
   expect((await cli('verify')).code).toBe(4);
 });
+
+test('a server without tools is not taken for a limited one', async () => {
+  const { cli } = workspace();
+  const { url } = await mcpServer({ era: 'handshake', capabilities: { prompts: {} }, prompts: [{ name: 'triage' }] });
+  await cli(['lock', `docs=${url}`]);
+  expect(await cli(['verify'])).toMatchObject({ code: 0, stdout: '✔ docs: no changes\n\nPassed.\n' });
+});

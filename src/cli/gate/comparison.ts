@@ -87,7 +87,7 @@ export function observedServerOf(outcome: Outcome): ObservedServer {
   const command = needsLogin(outcome) ? loginCommand(target) : undefined;
   const advice = command ? ` To authorize: ${command}` : '';
   const problem = error && { ...error, message: error.message + advice, command, exit: EXIT_FOR_STATUS[status] };
-  const connection = target.options.thorough ? connectionFactsOf(observation) : undefined;
+  const connection = target.options.thorough && observation.list ? connectionFactsOf(observation) : undefined;
   const warnings = result.findings.filter(({ id }) => WARNINGS.includes(id));
   const snapshot = snapshotInResult(result);
   return { name, status, snapshot, problem, connection, unreadable, countedOnly, calls, warnings };
@@ -113,7 +113,7 @@ const sentence = (parts: Part[], write: (names: string) => string): string[] =>
 
 /** Says how much of the way that clients connect is unknown on either side. */
 function connectionNotes(sides: Baseline['connection'][]): string[] {
-  const cause = 'since the server did not take every request. It may limit requests or sessions.';
+  const cause = 'since the server did not take every request in time. It may limit requests or sessions.';
   if (sides.includes(null)) return [`Not compared: how clients connect, ${cause}`];
   return sides.some((facts) => facts?.partial) ? [`Not compared: each client's own opening, ${cause}`] : [];
 }
