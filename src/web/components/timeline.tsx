@@ -9,7 +9,7 @@ import { Time } from './time.tsx';
 export function Timeline({ changes, expanded = 0 }: { changes: ChangeRecord[]; expanded?: number }): Html {
   if (changes.length === 0) return <p class="muted">No change has been recorded.</p>;
   return (
-    <div class="entries">
+    <div class="entries timeline">
       {changes.map(({ observedAt, drift }, index) => (
         <details class="entry" open={index < expanded}>
           <summary>

@@ -163,7 +163,7 @@ function Report({ result, redirects, form, url }: ReportProps): Html {
           </Card>
           <SnapshotParts snapshot={result} />
           {status !== 'down' && (
-            <Card title="Will it work in your client?">
+            <Card title="Will it work in your client?" id="clients">
               <ClientMatrix clients={clients} />
             </Card>
           )}

@@ -16,7 +16,7 @@ function FullCheck({ endpoint, hasQuery }: { endpoint: string; hasQuery: boolean
     );
   }
   return (
-    <Form action="/check" class="actions">
+    <Form action="/check#clients" class="actions">
       <button type="submit" class="button" name="url" value={endpoint}>
         Run the full check
       </button>
