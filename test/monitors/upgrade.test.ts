@@ -60,6 +60,21 @@ test.each([
   expect(await started.read()).toMatchObject({ state: 'up', drift: null });
 });
 
+test('a tool that a released monitor let pass raises no drift, though a client refuses it', async () => {
+  const tools = [...SAMPLE_TOOLS, tool('tag', { ids: { type: 'array' } })];
+  const started = await startMonitor({ server: { ...server, tools }, input: { drift_scope: 'breaking' } });
+  await asReleased(started, SAMPLE_TOOLS, tools, ({ lists }) => {
+    lists.harmlessHash = lists.latest.hash;
+  });
+  await started.check(4);
+  expect(await started.read()).toMatchObject({ state: 'up', drift: null });
+
+  // The same change counts if that version had not seen it yet.
+  await asReleased(started, SAMPLE_TOOLS, SAMPLE_TOOLS);
+  await started.check(4);
+  expect((await started.read()).openIncidents).toMatchObject([{ kind: 'drift' }]);
+});
+
 test("a released monitor's open drift is not announced again, and its old hash accepts it", async () => {
   const started = await startMonitor({ server });
   const { check, target, events, call, path } = started;

@@ -1,5 +1,6 @@
 import { runYielding } from '../../base/steps.ts';
 import { acceptItems, hasId } from '../../drift/accept.ts';
+import { driftItems } from '../../drift/describe.ts';
 import { diffSnapshotsSteps } from '../../drift/diff.ts';
 import type { Change, Drift } from '../../drift/model/drift.ts';
 import { adoptParts, itemId, partOf } from '../../drift/parts.ts';
@@ -11,7 +12,7 @@ import { setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
 import { pinSnapshot, type SnapshotHead, toolsHashOf } from '../history/record.ts';
 import { driftSince, hashTools } from '../history/snapshots.ts';
-import { judgeDrift, judgePlainDrift, needsOnlyPlainDrift } from './judge-drift.ts';
+import { judgeDrift, judgePlainDrift, needsOnlyPlainDrift, scopedDrift } from './judge-drift.ts';
 import { driftSubject, type Monitor } from './monitor.ts';
 import {
   type Drifted,
@@ -53,18 +54,21 @@ export function knownOutcome({ settings, progress }: Monitor, hash: string): Vot
 }
 
 /**
- * Version 0.1.0 called some changes cosmetic that now count, such as reworded text. A tool with no other change joins
- * the baseline as that version last saw it, so that an upgrade raises no drift.
+ * Version 0.1.0 let some changes pass that now count, such as reworded text or a schema that a client refuses. Those
+ * tools join the baseline as that version last saw them, so that an upgrade raises no drift.
  */
-async function readBaseline(service: Service, { settings, progress }: Monitor): Promise<Snapshot> {
-  const { baselineHash, baseline: summary, latest } = progress.lists;
+async function readBaseline(service: Service, monitor: Monitor): Promise<Snapshot> {
+  const { settings, progress } = monitor;
+  const { baselineHash, baseline: summary, latest, harmlessHash } = progress.lists;
   const baseline = await readPinned(service, baselineHash as string);
   if (summary || !latest || latest.hash === baselineHash || settings.drift_scope === 'all') return baseline;
   const lastSeen = await readPinned(service, latest.hash);
   const { modified } = await runYielding(diffSnapshotsSteps(baseline, lastSeen));
   const wasCosmetic = ({ severity, path }: Change): boolean => severity === 'cosmetic' || path.startsWith('/_meta');
   const passed = modified.filter(({ changes }) => changes.every(wasCosmetic));
-  return acceptItems(baseline, lastSeen, hasId(passed.map(({ name }) => itemId('tools', name))));
+  const countsNow = harmlessHash === latest.hash ? driftItems(await scopedDrift(monitor, baseline, lastSeen)) : [];
+  const ids = [...passed.map(({ name }) => itemId('tools', name)), ...countsNow.map(({ id }) => id)];
+  return acceptItems(baseline, lastSeen, hasId(ids));
 }
 
 export async function compareWithBaseline(
