@@ -1,30 +1,17 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { dependencies } from '../../package.json';
-import { mcpServer, runProgram, workspace } from '../support/cli.ts';
+import { mcpServer, workspace } from '../support/cli.ts';
+import { expectToMonitor, INSTALL_TIMEOUT_MS, sourceFiles, succeed } from '../support/installed.ts';
 import { projectRoot } from '../support/needs.ts';
+import { createInstallation } from '../support/serve.ts';
 
-const INSTALL_TIMEOUT_MS = 900_000;
 const MAX_INSTALLED_BYTES = 60_000_000;
-
-async function succeed(cwd, command, ...args) {
-  const env = {
-    ...process.env,
-    npm_config_audit: 'false',
-    npm_config_fund: 'false',
-    npm_config_prefer_offline: 'true',
-  };
-  const { code, all, stdout } = await runProgram(command, args, { cwd, env });
-  expect(code, all).toBe(0);
-  return stdout;
-}
 
 /** Packing builds afresh, which must not happen to the `dist/` that other tests are running. */
 async function copySource(to) {
-  const listed = await succeed(projectRoot, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
-  const files = listed.split('\0').filter((file) => file && existsSync(join(projectRoot, file)));
-  for (const file of files) cpSync(join(projectRoot, file), join(to, file));
+  for (const file of await sourceFiles()) cpSync(join(projectRoot, file), join(to, file));
 }
 
 const SOURCES = {
@@ -76,9 +63,7 @@ test.for(Object.keys(SOURCES))('works when installed from %s', { timeout: INSTAL
   expect(JSON.parse(await succeed(app, bin, 'check', url, '--json')).status).toBe('up');
   await succeed(app, bin, 'lock', url);
   await succeed(app, bin, 'verify');
-  expect(await succeed(app, bin, 'keys', 'create', '--tenant', 'a', '--plan', 'free', '--db', 'a.db')).toMatch(
-    /^\S+\n$/,
-  );
+  await expectToMonitor(createInstallation({}, onTestFinished, [bin]));
 
   write('app/use.ts', CONSUMER);
   await succeed(app, join(projectRoot, 'node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', 'use.ts');

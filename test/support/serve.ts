@@ -25,15 +25,22 @@ export function requester(url) {
   };
 }
 
-/** The built CLI in a folder of its own, where its database lies too, until the test ends or `atEnd` says. */
-export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
+/**
+ * The built CLI in a folder of its own, where its database lies too, until the test ends or `atEnd` says. The third
+ * argument is the command that starts another copy of the CLI.
+ */
+export function createInstallation(
+  baseEnv = {},
+  atEnd = onTestFinished,
+  [program, ...firstArgs] = [process.execPath, cliPath],
+) {
   const dir = mkdtempSync(join(tmpdir(), 'lookout-serve-'));
   atEnd(() => rmSync(dir, { recursive: true, force: true }));
   const optionsWith = (env) => ({ cwd: dir, env: { PATH: process.env.PATH, ...baseEnv, ...env } });
 
   function run(args, env) {
     return new Promise((resolve) => {
-      execFile(process.execPath, [cliPath, ...args], optionsWith(env), (error, stdout, stderr) =>
+      execFile(program, [...firstArgs, ...args], optionsWith(env), (error, stdout, stderr) =>
         resolve({ code: error?.code ?? 0, stdout, stderr }),
       );
     });
@@ -41,7 +48,7 @@ export function createInstallation(baseEnv = {}, atEnd = onTestFinished) {
 
   /** Starts `serve` or `location` on a free port. `stop(signal)` gives its exit status. */
   async function listen(command, args = [], env = {}) {
-    const child = spawn(process.execPath, [cliPath, command, '--port', '0', ...args], optionsWith(env));
+    const child = spawn(program, [...firstArgs, command, '--port', '0', ...args], optionsWith(env));
     const closed = once(child, 'close');
     async function stop(signal = 'SIGTERM') {
       child.kill(signal);
