@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diffSnapshots } from '../../src/drift/diff.ts';
 import { ignoreProblem, withoutIgnored } from '../../src/drift/ignore.ts';
 import { PARTS } from '../../src/drift/parts.ts';
 import { SAMPLE_TOOLS } from '../support/mcp-server.ts';
 import { OTHER_PARTS } from '../support/snapshot-parts.ts';
+import { diffSnapshots } from './diff.ts';
 import { runs } from './judge.ts';
 
 const snapshot = { tools: SAMPLE_TOOLS, capabilities: { tools: {}, prompts: {}, resources: {} }, ...OTHER_PARTS };
