@@ -22,7 +22,8 @@ const five = (make) =>
       ...make(i),
     })),
   );
-const OTHER_LISTS = {
+const RESULTS = {
+  'tools/call': '"content":[{"type":"text","text":"ok"}]',
   'prompts/list': `"prompts":${five(() => ({ arguments: [{ name: 'id', required: true }] }))}`,
   'resources/list': `"resources":${five((i) => ({ uri: `docs://${i}` }))}`,
   'resources/templates/list': `"resourceTemplates":${five((i) => ({ uriTemplate: `table${i}://{id}` }))}`,
@@ -31,8 +32,8 @@ const ALL_PARTS = `"capabilities":{"tools":{},"prompts":{},"resources":{}},"inst
 
 function reply(era, rpc, inSession, withAllParts) {
   const declared = withAllParts ? ALL_PARTS : '"capabilities":{"tools":{}}';
-  const list = OTHER_LISTS[rpc?.method];
-  if (list) return era === 'stateless' ? `{${STATELESS},${list}}` : `{${list}}`;
+  const members = RESULTS[rpc?.method];
+  if (members) return era === 'stateless' ? `{${STATELESS},${members}}` : `{${members}}`;
   if (era === 'stateless') {
     if (rpc?.method === 'tools/list') return `{${STATELESS},"tools":${TOOLS}}`;
     const discovered = `{${STATELESS},"supportedVersions":["2026-07-28"],${declared}}`;

@@ -27,10 +27,13 @@ export async function eachPage(service, path, visit) {
   }
 }
 
-/** Runs `measure` on a `serve` that has been checking `count` monitors of a fleet for one interval. Fills in `ids`. */
-export async function underLoad({ count, intervalMs, ids = [], onCheck = undefined }, measure) {
+/**
+ * Runs `measure` on a `serve` that has been checking `count` monitors of a fleet for one interval. Fills in `ids`.
+ * `settingsOf(n)` gives further settings for monitor N, and the other options go to `startFleet`.
+ */
+export async function underLoad({ count, intervalMs, ids = [], settingsOf = (_n) => ({}), ...fleetOptions }, measure) {
   const authority = await createAuthority();
-  const fleet = await startFleet({ hosts, authority, onCheck });
+  const fleet = await startFleet({ hosts, authority, ...fleetOptions });
   const cleanups = [];
   const install = createInstallation({}, (cleanup) => cleanups.unshift(cleanup));
   try {
@@ -41,7 +44,7 @@ export async function underLoad({ count, intervalMs, ids = [], onCheck = undefin
     const creator = async () => {
       for (let n = made++; n < count; n = made++) {
         const input = { name: `${kindOf(n)}-${n}`, url: fleet.url(kindOf(n), n), interval: intervalMs / 1000 };
-        ids[n] = (await service.call('POST', '/v1/monitors', input)).id;
+        ids[n] = (await service.call('POST', '/v1/monitors', { ...input, ...settingsOf(n) })).id;
       }
     };
     await Promise.all(Array.from({ length: 8 }, creator));
