@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { startServer } from '../support/mcp-server.ts';
+import { eventually } from '../support/eventually.ts';
+import { readOnlyTool, startServer, textResult } from '../support/mcp-server.ts';
 import { createInstallation } from '../support/serve.ts';
+import { OTHER_PARTS } from '../support/snapshot-parts.ts';
 import { failing, startTarget } from './harness.ts';
 
 const KILLS = 50;
@@ -12,16 +14,26 @@ const INTERVAL_MS = 5000;
 const draws = fc.sample(fc.noBias(fc.integer({ min: 0, max: 999 })), { seed: 9, numRuns: 10_000 });
 const between = (least, most) => least + ((most - least) * draws.pop()) / 1000;
 
+const HEALTHY = { tools: [readOnlyTool('search')], ...OTHER_PARTS, intercept: null, onCall: null };
+const FAULTS = [
+  { settings: { intercept: failing }, incident: { kind: 'outage', code: 'http_server_error' } },
+  {
+    settings: { onCall: () => textResult('No database', { isError: true }) },
+    incident: { kind: 'outage', code: 'mcp_call_failed' },
+  },
+  { settings: { prompts: [] }, incident: { kind: 'drift' } },
+];
+
 /** Fails and recovers at random until `signal`, and gives the times between which it failed. */
-async function flap(target, signal) {
+async function flap({ target, fault }, signal) {
   const outages = [];
   while (!signal.aborted) {
     await sleep(between(6000, 14_000), null, { signal }).catch(() => {});
     if (signal.aborted) break;
     const from = Date.now();
-    target.settings.intercept = failing;
+    Object.assign(target.settings, fault.settings);
     await sleep(between(8000, 16_000), null, { signal }).catch(() => {});
-    target.settings.intercept = null;
+    Object.assign(target.settings, HEALTHY);
     outages.push({ from, to: Date.now() });
   }
   return outages;
@@ -43,20 +55,27 @@ test(`${KILLS} kills lose no event, reorder none, and charge no target`, async (
   let service = await install.serveForOperator();
   const monitors = [];
   for (let i = 0; i < 12; i++) {
-    const target = await startTarget({ host: `127.0.0.${i + 1}`, era: i % 2 ? 'handshake' : 'stateless' });
+    const target = await startTarget({ ...HEALTHY, host: `127.0.0.${i + 1}`, era: i % 2 ? 'handshake' : 'stateless' });
     const input = {
       url: target.url,
       interval: INTERVAL_MS / 1000,
       confirm_for: 0,
+      calls: [{ tool: 'search' }],
       webhook_url: `${receiver.origin}/${i}`,
     };
-    monitors.push({ ...(await service.call('POST', '/v1/monitors', input)), target, hook: `/${i}` });
+    const fault = FAULTS[i % FAULTS.length];
+    monitors.push({ ...(await service.call('POST', '/v1/monitors', input)), target, fault, hook: `/${i}` });
   }
+  // Each baseline must be the healthy snapshot.
+  await eventually(async () => expect((await service.call('GET', '/v1/monitors?state=pending')).items).toEqual([]));
   const calm = new AbortController();
-  const histories = Promise.all(monitors.map(({ target }, i) => (i < 2 ? [] : flap(target, calm.signal))));
+  const histories = Promise.all(monitors.map((monitor, i) => (i < 2 ? [] : flap(monitor, calm.signal))));
 
-  // How many outages are confirmed between the kills is chance, so the kills go on until some were.
-  const isEventful = () => new Set(received.map(({ body }) => JSON.parse(body).data.incident.id)).size > 5;
+  // How many outages are confirmed between the kills is chance, so the kills go on until some were, of each fault.
+  const announced = () => received.map(({ body }) => JSON.parse(body).data.incident);
+  const wasAnnounced = ({ incident }) =>
+    announced().some((one) => Object.entries(incident).every(([field, value]) => one[field] === value));
+  const isEventful = () => new Set(announced().map(({ id }) => id)).size > 5 && FAULTS.every(wasAnnounced);
   for (let kill = 1; kill <= KILLS || !isEventful(); kill++) {
     await sleep(between(50, 1500));
     await service.stop('SIGKILL');
@@ -89,6 +108,9 @@ test(`${KILLS} kills lose no event, reorder none, and charge no target`, async (
       { timeout: 90_000, interval: 500 },
     );
     incidentCount += incidents.length;
+    // On a busy machine, the kills can keep a monitor unchecked for long enough that it rightly says so.
+    const charged = incidents.filter(({ code }) => code !== 'checks_overdue');
+    expect(charged).toMatchObject(charged.map(() => monitor.fault.incident));
     // `verify` would judge their age by the present, which may be many minutes on.
     for (const { id, body, headers, at } of own()) {
       const signedAt = new Date(headers['webhook-timestamp'] * 1000);
