@@ -54,6 +54,8 @@ async function expectAgreement(expect, start, { waits = false, callsFail = false
   const real = await Promise.all([one, two].map((client) => realVerdict(start, result, client, timeout)));
   // Listing cannot show that calls would be refused: calls.test.ts does.
   if (callsFail && real[1] !== 'fails') real[1] = 'partial';
+  const needsTask = result.tools?.some(({ execution }) => execution?.taskSupport === 'required');
+  if (needsTask && real[0] === 'works') real[0] = 'partial';
   const why = JSON.stringify([result.status, one.reasons, two.reasons].flat().map((it) => it.message ?? it));
   expect([one, two].map(claimOf), why).toEqual(real);
 

@@ -41,7 +41,10 @@ http_headers = { A = "b" }
 command = "node"
 args = ["server.js"]
 `;
-const LOCK = lockText(new Map([['a', { source: { url: servers.a.url, headers: ['A'] }, tools: SAMPLE_TOOLS }]]));
+const LOCK = lockText({
+  configs: new Map(),
+  servers: new Map([['a', { source: { url: servers.a.url, headers: ['A'] }, snapshot: { tools: SAMPLE_TOOLS } }]]),
+});
 
 const DEEP = `${'['.repeat(20_000)}${']'.repeat(20_000)}`;
 const PIECES = [
@@ -91,7 +94,7 @@ const candidates = (path) => fileCandidates(path, true);
 
 async function useLock(path) {
   const lock = await readLock(path);
-  for (const { tools } of lock.values()) diffTools(tools, SAMPLE_TOOLS);
+  for (const { snapshot } of lock.servers.values()) diffTools(snapshot.tools, SAMPLE_TOOLS);
   lockText(lock);
 }
 

@@ -28,7 +28,7 @@ test('a list that fits the limits once but not twice is up', async () => {
 test('a throttle ends the extra tests of a thorough check', async () => {
   const asked = [];
   const intercept = (call) => call.method === 'POST' && asked.push(call.rpc.method) > 1 && call.send(429);
-  expect((await look({ intercept })).result).toMatchObject({ status: 'up', findings: [] });
+  expect((await look({ intercept })).result).toMatchObject({ status: 'up', findings: [{ id: 'list-unreadable' }] });
   expect(asked).toEqual(['tools/list', 'server/discover']);
 });
 
