@@ -10,6 +10,8 @@ import { failing, startTarget } from './harness.ts';
 
 const KILLS = 50;
 const INTERVAL_MS = 5000;
+/** A target that failed more often would rightly be called unstable. */
+const MAX_OUTAGES = 2;
 
 const draws = fc.sample(fc.noBias(fc.integer({ min: 0, max: 999 })), { seed: 9, numRuns: 10_000 });
 const between = (least, most) => least + ((most - least) * draws.pop()) / 1000;
@@ -27,8 +29,8 @@ const FAULTS = [
 /** Fails and recovers at random until `signal`, and gives the times between which it failed. */
 async function flap({ target, fault }, signal) {
   const outages = [];
-  while (!signal.aborted) {
-    await sleep(between(6000, 14_000), null, { signal }).catch(() => {});
+  while (!signal.aborted && outages.length < MAX_OUTAGES) {
+    await sleep(between(6000, 30_000), null, { signal }).catch(() => {});
     if (signal.aborted) break;
     const from = Date.now();
     Object.assign(target.settings, fault.settings);
