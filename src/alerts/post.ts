@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Json } from '../base/json.ts';
+import { type Json, parseOrUndefined } from '../base/json.ts';
 import { truncate } from '../base/text.ts';
 import { NetError, OverloadedError } from '../net/errors.ts';
 import { byteBudget, type Exchange } from '../net/exchange.ts';
@@ -64,14 +64,6 @@ function secretsOf({ url, secrets = [] }: Post): (string | undefined)[] {
   return [...secrets, ...parts.filter((part) => part.length >= MIN_SECRET_LENGTH && !/^[a-z]+$/.test(part))];
 }
 
-function parseJson(text: string): Json {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
-}
-
 const isSuccess = (status: number): boolean => status >= 200 && status < 300;
 
 async function failureOf(request: Post, response: Exchange, now: number): Promise<Failure | null> {
@@ -79,7 +71,7 @@ async function failureOf(request: Post, response: Exchange, now: number): Promis
   const text = needsBody ? await response.text().catch(() => '') : '';
   const status = (isSuccess(response.status) && request.statusInBody?.(text)) || response.status;
   if (isSuccess(status)) return null;
-  const { message, waitSeconds } = request.readError?.({ text, json: parseJson(text) }) ?? {};
+  const { message, waitSeconds } = request.readError?.({ text, json: parseOrUndefined(text) ?? null }) ?? {};
   const hint = status >= 300 && status < 400 ? 'redirects are not followed' : HINTS[status];
   const why = typeof message === 'string' && message ? quoteReceiver(message, secretsOf(request)) : hint;
   return {

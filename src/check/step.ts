@@ -27,12 +27,10 @@ export function isSuddenlyEmpty(before: Snapshot, after: Snapshot): boolean {
   return before.tools.length > 0 && after.tools.length === 0;
 }
 
-/** Null unless the probe read the whole tool list. The other parts may be unknown. */
-export function observedSnapshot({ snapshot }: Observation): LazySnapshot | null {
-  return snapshot;
-}
-
-/** Also null for the older protocol era of a server that speaks both: it may list other tools there, without drift. */
+/**
+ * Null unless the probe read the whole tool list. Also null for the older protocol era of a server that speaks both: it
+ * may list other tools there, without drift.
+ */
 export function comparableSnapshot(observation: Observation): LazySnapshot | null {
   return observation.olderEra ? null : observation.snapshot;
 }

@@ -81,10 +81,10 @@ export function countMonitorsByRank(
 }
 
 /** SQLite uses the index `monitors_failing_silently` only if its condition is here letter for letter, with a range. */
+export const IS_FAILING_SILENTLY = sql<boolean>`brief like '%"silentFailure"%' and due_at >= 0`;
+
 export async function countFailingSilently(db: Database, tenantId: string): Promise<number> {
-  const select = ofTenant(db, tenantId)
-    .select(sql<number>`count(*)`.as('count'))
-    .where(sql<boolean>`brief like '%"silentFailure"%' and due_at >= 0`);
+  const select = ofTenant(db, tenantId).select(sql<number>`count(*)`.as('count')).where(IS_FAILING_SILENTLY);
   return (await db.first(select))?.count ?? 0;
 }
 

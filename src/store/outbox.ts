@@ -247,7 +247,10 @@ export async function summarizeQueue(db: Database, channelId: string): Promise<Q
 }
 
 /** How many incidents of each kind are open, of those that the channel is alerted about. */
-export function countOpenIncidents(db: Database, channelId: string): Promise<{ kind: string; count: number }[]> {
+export function countAlertedIncidentsByKind(
+  db: Database,
+  channelId: string,
+): Promise<{ kind: string; count: number }[]> {
   return db.all(
     db.query
       .selectFrom('incidents')

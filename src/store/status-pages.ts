@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from 'kysely';
 import { type Database, required, type Statement } from './database.ts';
 import type { IncidentRow } from './incidents.ts';
-import type { MonitorRow } from './monitors.ts';
+import { IS_FAILING_SILENTLY, type MonitorRow } from './monitors.ts';
 import { textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
@@ -138,13 +138,13 @@ export function countMembersByRank(db: Database, of: Members): Promise<{ state_r
   );
 }
 
-/** How many failed their last check during maintenance. It uses the index `monitors_failing_silently`. */
+/** How many failed their last check during maintenance. */
 export async function countMembersFailingSilently(db: Database, of: Members): Promise<number> {
   const select = db.query
     .selectFrom('monitors')
     .select(sql<number>`count(*)`.as('count'))
     .where('tenant_id', '=', of.tenantId)
-    .where(sql<boolean>`brief like '%"silentFailure"%' and due_at >= 0`)
+    .where(IS_FAILING_SILENTLY)
     .where(sql`id || ''`, 'in', textList(db, of.ids));
   return (await db.first(select))?.count ?? 0;
 }

@@ -1,5 +1,5 @@
 // Reads the tool calls in one record of any supported format.
-import { isObject, type Json, type JsonObject, member } from '../base/json.ts';
+import { isObject, type Json, type JsonObject, member, parseOrUndefined } from '../base/json.ts';
 
 export interface RecordedCall {
   /** As recorded, so it may have a client's prefix, as in `mcp__docs__search`. */
@@ -52,14 +52,6 @@ function fromAnyValue(value: Json | undefined): Json {
   const number = value.intValue ?? value.doubleValue;
   if (typeof number === 'string' || typeof number === 'number') return Number(number);
   return value.stringValue ?? value.boolValue ?? value.bytesValue ?? null;
-}
-
-export function parseOrUndefined(text: string): Json | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** By OpenTelemetry's semantic conventions for MCP and GenAI, under which recording the arguments is optional. */

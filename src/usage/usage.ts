@@ -1,9 +1,9 @@
 // Holds the drift of several servers against the calls in a stream of recordings, in one pass.
-import { isObject } from '../base/json.ts';
+import { isObject, parseOrUndefined } from '../base/json.ts';
 import { getOrCreate } from '../base/memo.ts';
 import type { Drift } from '../drift/model/drift.ts';
 import type { Snapshot } from '../drift/snapshot.ts';
-import { callsIn, MAY_HOLD_CALL, parseOrUndefined, type RecordedCall } from './formats.ts';
+import { callsIn, MAY_HOLD_CALL, type RecordedCall } from './formats.ts';
 import { type NameMatch, nameMatcher } from './names.ts';
 import { RecordSplitter } from './records.ts';
 import { Repeats } from './repeats.ts';

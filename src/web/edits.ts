@@ -1,3 +1,4 @@
+import { parseOrUndefined } from '../base/json.ts';
 import { invalidFields } from '../service/errors.ts';
 import { ORIGINAL_FIELD } from './form-fields.ts';
 
@@ -16,11 +17,7 @@ export function trackEdits(values: URLSearchParams, read: ReadSettings<Settings>
 }
 
 function originalOf(form: URLSearchParams): Settings | undefined {
-  try {
-    return JSON.parse(form.get(ORIGINAL_FIELD) ?? '') ?? undefined;
-  } catch {
-    return undefined;
-  }
+  return (parseOrUndefined(form.get(ORIGINAL_FIELD) ?? '') ?? undefined) as Settings | undefined;
 }
 
 /**

@@ -1,4 +1,5 @@
 import { InputError } from '../../base/errors.ts';
+import { parseOrUndefined } from '../../base/json.ts';
 import { sleep } from '../../base/time.ts';
 import { createNodeNetwork } from '../../hosts/node/network/network.ts';
 import { proxyFromEnvironment } from '../../hosts/node/network/proxy.ts';
@@ -48,7 +49,7 @@ export class ServiceClient {
       await sleep(waitMs);
       reply = await this.exchange(method, path, body);
     }
-    const json = parseOrNull(reply.text);
+    const json = parseOrUndefined(reply.text) as { error?: { code: string; message?: unknown } } | null | undefined;
     if (reply.status === 200 && json) return json as Reply;
     if (typeof json?.error?.message === 'string') throw new ServiceResponseError(json.error.code, json.error.message);
     throw new InputError(`${this.base.origin} is not an mcp-lookout service: it answered HTTP ${reply.status}.`);
@@ -103,12 +104,4 @@ export function findUniqueMonitor(name: string, monitors: readonly MonitorView[]
   const named = monitors.filter((monitor) => monitor.name === name || monitor.id === name);
   if (named.length <= 1) return named[0] ?? null;
   throw new InputError(`Several monitors are named ${name}: ${named.map(({ id }) => id).join(', ')}.`);
-}
-
-function parseOrNull(text: string): { error?: { code: string; message?: unknown } } | null {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }

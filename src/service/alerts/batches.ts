@@ -3,7 +3,7 @@ import type { Alerts } from '../../alerts/channel.ts';
 import { fillDrift } from '../../drift/summary.ts';
 import type { AlertEvent } from '../../health/events.ts';
 import type { ChannelRow } from '../../store/channels.ts';
-import { countOpenIncidents, type DeliveryRow, selectPending, summarizeQueue } from '../../store/outbox.ts';
+import { countAlertedIncidentsByKind, type DeliveryRow, selectPending, summarizeQueue } from '../../store/outbox.ts';
 import type { Service } from '../context.ts';
 import { groupWaitUntil } from './group-wait.ts';
 
@@ -63,7 +63,7 @@ function toAlert({ publicUrl }: Service, row: DeliveryRow): Alert {
 export async function alertsOf(service: Service, batch: Batch): Promise<Alerts> {
   const alerts = batch.map((row) => toAlert(service, row)) as Alerts;
   if (alerts.length === 1) return alerts;
-  const open = await countOpenIncidents(service.db, batch[0].channel_id);
+  const open = await countAlertedIncidentsByKind(service.db, batch[0].channel_id);
   for (const alert of alerts) {
     if (alert.incidentLink)
       alert.openOfKind = open.find(({ kind }) => kind === kindOf(alert.event as AlertEvent))?.count;
