@@ -5,8 +5,11 @@ import { fetchNetwork } from '../../src/hosts/worker/network.ts';
 import { RetryingDriver } from '../../src/hosts/worker/retrying-driver.ts';
 import { fetchText } from '../../src/net/fetch-text.ts';
 import { Database } from '../../src/store/database.ts';
+import { setUp } from '../alerts/harness.ts';
 import { failing, startMonitor } from '../monitors/harness.ts';
 import { onEveryDatabase } from '../support/databases.ts';
+import { incidentEvent } from '../support/events.ts';
+import { eventually } from '../support/eventually.ts';
 
 // The Worker's jobs in this process, on a fake clock. test/deploy/worker.test.ts runs them in workerd.
 
@@ -74,6 +77,22 @@ test('a monitor that hangs is confirmed on the slow queue, in a job without othe
   expect((await read()).state).toBe('down');
   const slow = sent.filter(({ name, body }) => name === 'CHORES' && body.kind === 'check');
   expect(new Set(slow.flatMap(({ body }) => body.leases.map(({ id }) => id)))).toEqual(new Set([created.id]));
+});
+
+test("a slow webhook leaves a connection free for D1, which renews the channel's lease", async () => {
+  const { service, addChannel, emit } = await setUp();
+  const hook = await addChannel();
+  const held = [];
+  hook.reply = () => new Promise((resolve) => held.push(resolve));
+  await emit(...Array.from({ length: 14 }, (_, index) => incidentEvent(`m${index}`)));
+  const job = { kind: 'alert', channelId: hook.id, isFailing: false };
+  const sending = invoke(() => runJob({ service, settings: {}, env: {} }, job));
+  for (const inFlight of [4, 5, 5]) {
+    await eventually(() => expect(held).toHaveLength(inFlight));
+    for (const answer of held.splice(0)) answer();
+  }
+  await sending;
+  expect(hook.attempts).toHaveLength(14);
 });
 
 test.each([

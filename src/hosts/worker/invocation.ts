@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { HostSemaphore, type Release } from '../../net/host-semaphore.ts';
 
 /** Of Cloudflare's six connections, one is left for D1. */
-const REQUESTS_AT_ONCE = 5;
+export const REQUESTS_AT_ONCE = 5;
 /** Of D1's 1,000 queries. The rest are left for work in progress to finish. */
 const MAX_QUERIES = 800;
 

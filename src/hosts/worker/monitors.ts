@@ -3,7 +3,7 @@ import { deliverToChannel } from '../../service/alerts/deliver-to-channel.ts';
 import type { Service } from '../../service/context.ts';
 import { type Claim, claimDue, claimOne, type Lease, priorityOf, runClaim } from '../../service/monitors/leases.ts';
 import { selectDueChannels, selectNextSend } from '../../store/outbox.ts';
-import { invocation } from './invocation.ts';
+import { invocation, REQUESTS_AT_ONCE } from './invocation.ts';
 import { type AlertJob, enqueue, inGroupsOf, type Message, type Queues, secondsUntil } from './queue.ts';
 import { CRON_GAP_MS } from './settings.ts';
 
@@ -77,7 +77,7 @@ export async function sendAlerts(service: Service, queues: Queues, { channelId, 
   const due = await selectNextSend(db, channelId);
   // In these cases another job has served the channel meanwhile, and has queued the next attempt.
   if (!due || due.at > now() || (due.isFailing && !isFailing)) return;
-  await deliverToChannel(service, channelId, invocation().signal(CRON_GAP_MS));
+  await deliverToChannel(service, channelId, invocation().signal(CRON_GAP_MS), REQUESTS_AT_ONCE);
   const next = await selectNextSend(db, channelId);
   if (next && next.at < now() + CRON_GAP_MS) {
     await queueAlerts(queues, [{ channelId, isFailing: next.isFailing }], secondsUntil(next.at, now()));

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseOrUndefined } from '../../base/json.ts';
 import { LOCAL } from '../../health/monitor-settings.ts';
 import type { MonitorSettings } from '../../health/resolve-settings.ts';
 import { literalAddress } from '../../net/address.ts';
@@ -28,13 +29,7 @@ const binding = z.custom((value) => typeof value === 'object', 'must be bound in
 const refused = (why: string): z.ZodType => z.never({ error: `cannot be honoured: ${why}` }).optional();
 
 /** A variable may hold JSON, but a secret is always text. */
-function fromJson(value: unknown): unknown {
-  try {
-    return typeof value === 'string' ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
-}
+const fromJson = (value: unknown): unknown => (typeof value === 'string' ? (parseOrUndefined(value) ?? value) : value);
 
 const proberSchema = z.object({
   LOOKOUT_CANARY_URL: optionalUrl,
