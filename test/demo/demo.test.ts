@@ -83,7 +83,9 @@ test('the demo has a month of history, and every scene ends as it says', async (
           },
           { timeout: 60_000, interval: 700 },
         );
-        outcomes[name].push([before.state, before.openIncidents[0]?.kind, before.drift?.severity].join(' ').trim());
+        const { state, openIncidents, drift, suggestedIgnore } = before;
+        const outcome = [state, openIncidents[0]?.kind, drift?.severity, suggestedIgnore.length > 0 && 'changing'];
+        outcomes[name].push(outcome.filter(Boolean).join(' '));
       }
     }),
   );
@@ -94,9 +96,11 @@ test('the demo has a month of history, and every scene ends as it says', async (
     notes: ['degraded drift risky', 'up'],
     tickets: ['degraded blind', 'up'],
     crm: ['down outage', 'up'],
+    shipping: ['degraded unstable', 'up'],
+    calendar: ['degraded drift cosmetic changing', 'up'],
     weather: ['up', 'up'],
   });
-  await eventually(() => expect(alerts).toHaveLength(18));
+  await eventually(() => expect(alerts).toHaveLength(22));
 
   const crm = `/${monitors.crm.id}`;
   const approved = await fetch((await call('POST', `${crm}/sign-in`)).authorizationUrl, { redirect: 'manual' });

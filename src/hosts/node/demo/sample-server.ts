@@ -23,10 +23,9 @@ export async function listenOnLoopback(listener: RequestListener): Promise<Runni
   };
 }
 
-/** The failure, OAuth reply or 401 to respond with. Null lets the request through to the MCP server. */
-function intercept({ failure, token, oauth }: Behaviour, request: Request): Response | null {
+/** The OAuth reply or 401 to respond with. Null lets the request through to the MCP server. */
+function intercept({ token, oauth }: Behaviour, request: Request): Response | null {
   const url = new URL(request.url);
-  if (typeof failure === 'number') return new Response('No healthy upstream', { status: failure });
   if (url.pathname !== '/mcp') return (oauth && oauthResponse(url)) || new Response(null, { status: 404 });
   const wanted = oauth ? OAUTH_TOKEN : token;
   if (!wanted || request.headers.get('authorization') === `Bearer ${wanted}`) return null;
@@ -44,7 +43,7 @@ function mcpServer(
     if (databaseDown) throw new Error(DATABASE_ERROR);
     return text;
   };
-  server.setRequestHandler('tools/list', () => ({ tools }));
+  server.setRequestHandler('tools/list', () => ({ tools: typeof tools === 'function' ? tools() : tools }));
   server.setRequestHandler('tools/call', ({ params }) => {
     const text = databaseDown ? DATABASE_ERROR : JSON.stringify(result ?? { tool: params.name, sample: true });
     return { content: [{ type: 'text', text }], isError: databaseDown };
@@ -65,7 +64,7 @@ function mcpServer(
   return server;
 }
 
-export interface SampleServer extends Running {
+interface SampleServer extends Running {
   url: string;
   /** Overrides its normal behaviour, replacing any earlier override. */
   setBehaviour(change: Partial<Behaviour>): void;
@@ -82,13 +81,18 @@ export async function startSampleServer(name: SampleName): Promise<SampleServer>
   let delayMs = 0;
   const mcp = createMcpHandler(() => mcpServer(name, behaviour));
   const handle = getRequestListener((request) => intercept(behaviour, request) ?? mcp.fetch(request));
-  const delayed = new WeakSet<object>();
+  // A check makes one connection, however many requests its protocol era takes. So delays and failures go by connection.
+  const connectionNumbers = new WeakMap<object, number>();
+  let connections = 0;
   const { origin, stop } = await listenOnLoopback(async (request, response) => {
-    // Delay once per connection, so that a check takes about as long in either protocol era.
-    if (delayMs && !delayed.has(request.socket))
-      await sleep(behaviour.slowMs ?? delayMs * (0.75 + Math.random() * 0.3));
-    delayed.add(request.socket);
-    return behaviour.failure === 'hang-up' ? request.socket.destroy() : handle(request, response);
+    const { socket } = request;
+    if (!connectionNumbers.has(socket)) {
+      connectionNumbers.set(socket, ++connections);
+      if (delayMs) await sleep(behaviour.slowMs ?? delayMs * (0.75 + Math.random() * 0.3));
+    }
+    const { failure, failsOneIn = 1 } = behaviour;
+    if (!failure || (connectionNumbers.get(socket) as number) % failsOneIn > 0) return handle(request, response);
+    return failure === 'hang-up' ? socket.destroy() : response.writeHead(failure).end('No healthy upstream');
   });
   return {
     url: `${origin}/mcp`,

@@ -1,10 +1,21 @@
 import type { Prompt, Resource, Tool } from '@modelcontextprotocol/server';
 import type { MonitorInput } from '../../../health/monitor-settings.ts';
-import { CRM_TOOLS, notesTools, ORDERS, PAYMENT_TOOLS, searchTools, TICKET_TOOLS, weatherTools } from './tools.ts';
+import {
+  CRM_TOOLS,
+  calendarTools,
+  notesTools,
+  ORDERS,
+  PAYMENT_TOOLS,
+  SHIPPING_TOOLS,
+  searchTools,
+  TICKET_TOOLS,
+  weatherTools,
+} from './tools.ts';
 
 /** How a sample server answers at the moment. */
 export interface Behaviour {
-  tools: Tool[];
+  /** A function is asked anew for each list. */
+  tools: Tool[] | (() => Tool[]);
   instructions?: string;
   prompts?: Prompt[];
   resources?: Resource[];
@@ -16,6 +27,8 @@ export interface Behaviour {
   slowMs?: number;
   /** An HTTP status to fail with, or no answer at all. */
   failure?: 502 | 503 | 'hang-up';
+  /** Only one connection in this many gets the failure. */
+  failsOneIn?: number;
   /** The one bearer token that it takes. */
   token?: string;
   /** It wants a token from its own authorization server. */
@@ -73,6 +86,13 @@ const samples = {
     team: 'support',
     description: 'Customer records, behind OAuth.',
     settings: { expect_auth: true },
+  },
+  shipping: { normally: { tools: SHIPPING_TOOLS }, latencyMs: 180, team: 'billing', description: 'Tracks parcels.' },
+  calendar: {
+    normally: { tools: calendarTools() },
+    latencyMs: 60,
+    team: 'support',
+    description: "The team's events and free hours.",
   },
   weather: {
     normally: { tools: weatherTools() },

@@ -1,5 +1,5 @@
 import type { Behaviour, SampleName } from './samples.ts';
-import { notesTools, searchTools, weatherTools } from './tools.ts';
+import { calendarTools, notesTools, searchTools, weatherTools } from './tools.ts';
 
 /** Something that happens while the visitor watches. */
 export interface Scene {
@@ -71,6 +71,20 @@ const scenes: Scene[] = [
     caption: 'has added a tool. Every call still works, so the change is recorded and nobody is woken.',
   },
   { at: 100, server: 'tickets', change: {}, caption: 'takes our token again.' },
+  {
+    at: 70,
+    server: 'shipping',
+    change: { failure: 502, failsOneIn: 3 },
+    caption: 'has begun to fail one check in three. No outage is ever confirmed, but it will be reported as unstable.',
+  },
+  { at: 172, server: 'shipping', change: {}, caption: 'is steady again. Twenty good checks close the incident.' },
+  {
+    at: 108,
+    server: 'calendar',
+    change: { tools: () => calendarTools({ today: new Date().toISOString() }) },
+    caption: 'has put the current time in a description. That makes one incident, which offers to ignore the field.',
+  },
+  { at: 255, server: 'calendar', change: {}, caption: 'has taken the time out of its description.' },
   {
     at: 120,
     server: 'crm',

@@ -43,6 +43,18 @@ export function weatherTools({ period = 'the coming days', warnings = false } = 
   ];
 }
 
+export function calendarTools({ today = 'today' } = {}): Tool[] {
+  const day = { day: text('A date such as 2027-03-01') };
+  return [
+    tool('list_events', `Lists the events of one day. Without a date, it starts from ${today}.`, day, []),
+    tool('find_free_time', 'Finds the free hours of one day.', day, ['day']),
+  ];
+}
+
+export const SHIPPING_TOOLS = [
+  tool('track_parcel', 'Says where a parcel is.', { id: text('A tracking number') }, ['id']),
+];
+
 const invoice = { invoice_id: text('An id from list_invoices') };
 
 export const PAYMENT_TOOLS = [
