@@ -1,5 +1,5 @@
 import { codePointName } from '../base/quote.ts';
-import { plural as plainPlural, truncate } from '../base/text.ts';
+import { plural, truncate } from '../base/text.ts';
 import { hiddenCharacters } from '../drift/hidden-text.ts';
 import { redactedUrl } from '../probe/redaction/redact.ts';
 
@@ -12,7 +12,12 @@ export function formatNumber(value: number | null): string {
 }
 
 export function formatCount(count: number, noun: string): string {
-  return plainPlural(count, noun, formatNumber);
+  return plural(count, noun, formatNumber);
+}
+
+/** Such as "a, b and c". */
+export function formatList(items: string[]): string {
+  return new Intl.ListFormat('en-GB').format(items);
 }
 
 /** Rounded down, so that an outage never reads as 100%. */

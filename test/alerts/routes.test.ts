@@ -6,12 +6,12 @@ import { outboxStatements } from '../../src/service/alerts/enqueue.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { incidentEvent } from '../support/events.ts';
 import { startReceiver, TOKEN, WEBHOOK_SECRET } from '../support/receivers.ts';
-import { startService } from '../support/service.ts';
+import { startSite } from '../support/site.ts';
 
 const HOOK = { type: 'webhook', url: 'https://hooks.example.com/in' };
 
 async function setUp(options, account) {
-  const started = await startService(options);
+  const started = await startSite(options);
   return { ...started, ...(await started.signUp(account)) };
 }
 
@@ -171,23 +171,20 @@ describe('an e-mail address outside unlimited', () => {
   }
 
   test('gets alerts, and the incidents that are open, only once its owner confirms', async () => {
-    const { inbox, created, alert, link, request } = await withRelay();
+    const { inbox, created, alert, link, visitor } = await withRelay();
+    const { get, post } = visitor();
     expect(created.status).toBe('unconfirmed');
     expect(inbox.messages[0].text).not.toContain('pills');
-    expect((await request('GET', link)).body).toContain('<form method="post">');
-    for (const [method, wrong] of [
-      ['POST', `${link}x`],
-      ['GET', `${link}x`],
-      ['GET', link.split('?')[0]],
-    ]) {
-      expect(await request(method, wrong)).toMatchObject({
-        status: 404,
-        body: expect.stringContaining('<p>This link is'),
-      });
+    const { html } = await get(link);
+    expect(html).toContain(`<form method="post" action="${link}">`);
+    expect(html).toContain('href="/assets/lookout.css');
+    expect(html).not.toContain('pills');
+    for (const reply of [await post(`${link}x`), await get(`${link}x`), await get(link.split('?')[0])]) {
+      expect(reply).toMatchObject({ status: 404, html: expect.stringContaining('This link is incomplete') });
     }
     await alert('early');
     expect(inbox.messages).toHaveLength(1);
-    expect((await request('POST', link)).body).toContain('Confirmed');
+    for (const send of [post, get]) expect((await send(link)).html).toContain('Your address is confirmed');
     await alert('late');
     expect(inbox.messages.slice(1)).toMatchObject([
       {
@@ -199,12 +196,12 @@ describe('an e-mail address outside unlimited', () => {
   });
 
   test('must confirm again when it changes, but not when the channel is renamed', async () => {
-    const { created, link, request, call } = await withRelay();
+    const { created, link, visitor, call } = await withRelay();
     const path = `/v1/channels/${created.id}`;
-    await request('POST', link);
+    await visitor().post(link);
     expect((await call('PATCH', path, { name: 'mail' })).body.status).toBe('active');
     expect((await call('PATCH', path, { to: 'b@example.com' })).body.status).toBe('unconfirmed');
-    expect((await request('POST', link)).status).toBe(404);
+    expect((await visitor().post(link)).status).toBe(404);
   });
 
   test('cannot be flooded with requests to confirm', async () => {

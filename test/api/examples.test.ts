@@ -12,7 +12,6 @@ import { exampleOf } from '../../src/api/examples/example.ts';
 import REPLIES from '../../src/api/examples/replies.json' with { type: 'json' };
 import { EXAMPLE_REQUESTS } from '../../src/api/examples/requests.ts';
 import { ROUTES } from '../../src/api/routes.ts';
-import { createMailer } from '../../src/hosts/node/network/mailer.ts';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
 import { mock, startCrawl } from '../crawl/harness.ts';
 import { authorize, startGuardedServer, startProvider } from '../oauth/provider.ts';
@@ -28,9 +27,7 @@ const routeOf = (id) => ROUTES.find((route) => route.id === id);
 
 async function setUp(context) {
   need(context, findProgram('curl'), 'curl');
-  const inbox = await startReceiver('email');
-  const mailer = createMailer({ relay: { url: new URL(inbox.address.url), from: 'lookout@example.com' } });
-  const site = await startCrawl({ mailer, publicUrl: PUBLIC_URL });
+  const site = await startCrawl({ publicUrl: PUBLIC_URL });
   const fetch = (request) => site.app.fetch(request, { peer: '127.0.0.1' });
   const server = serve({ fetch, hostname: '127.0.0.1', port: 0 });
   await once(server, 'listening');
@@ -63,7 +60,7 @@ async function setUp(context) {
       await deliverDue(site.service);
     }
   }
-  return { ...site, inbox, env, replies, run, check };
+  return { ...site, env, replies, run, check };
 }
 
 async function monitorsAndChannels({ env, run, check }, server) {
@@ -112,13 +109,8 @@ async function directory({ env, run, listed, crawl }) {
   await run('updateWatch', 'getWatch', 'listWatches', 'deleteWatch');
 }
 
-async function administration({ env, run, request, inbox }) {
-  const { key } = await run('createTenant');
-  const body = { type: 'email', to: 'ops@example.com' };
-  env.CHANNEL_ID = (await request('POST', '/v1/channels', { key, body })).body.id;
-  env.TOKEN = /token=(\S+)/.exec(inbox.messages[0].text)[1];
-  await run('showChannelConfirmation', 'confirmChannel');
-  env.KEY_ID = (await run('updateTenant', 'createKey')).id;
+async function administration({ env, run }) {
+  env.KEY_ID = (await run('createTenant', 'updateTenant', 'createKey')).id;
   await run('getTenant', 'listTenants', 'revokeKey', 'getStats', 'getHealth');
   await run('addOptout', 'listOptouts', 'removeOptout');
 }

@@ -70,7 +70,8 @@ test('pick a read-only tool, run it, and expect what came back', async (context)
   await logIn();
   await page.setViewportSize(PHONE);
   await page.goto(`${base}/monitors/new`);
-  expect(await page.getByLabel('Time zone').inputValue()).toBe('Asia/Tokyo');
+  const zones = await page.getByLabel('Time zone').evaluateAll((selects) => selects.map(({ value }) => value));
+  expect(zones).toEqual(['Asia/Tokyo', 'Asia/Tokyo']);
   await page.getByLabel('Server URL').fill('not a url');
   await follow('button', 'Test');
   await expectInView(page.locator('.notes .error'));

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { MINUTE_MS } from '../../src/base/time.ts';
 import { forgetExpiredSessions } from '../../src/service/sessions.ts';
 import { onEveryDatabase } from '../support/databases.ts';
+import { readOnlyTool, textResult } from '../support/mcp-server.ts';
 import { startSite } from '../support/site.ts';
 import { fieldsOf, notesOf, runChecks, startMonitored, startReceiver, startTarget, textOf } from './harness.ts';
 
@@ -171,14 +172,53 @@ test('revoking the last key warns', async () => {
   expect(textOf(await owner.get(page))).not.toContain('last key');
 });
 
-test('a window takes the zone as the footer spells it, is shown in words, and is removed', async () => {
+test('a weekly window is shown in words, and is removed', async () => {
   const { path, press, read, text } = await startMonitored();
   const edit = (changes) => press(`${path}/edit`, `${path}/edit`, changes);
-  const row = { days: ['sat', 'sun'], start: '02:00', end: '04:00', timezone: 'America/New York' };
+  const row = { days: ['sat', 'sun'], start: '02:00', end: '04:00', timezone: 'America/New_York' };
   await edit(Object.fromEntries(Object.entries(row).map(([key, value]) => [`maintenance.0.${key}`, value])));
   expect(await text()).toContain('Every Sat, Sun, 02:00 to 04:00, America/New York');
   await edit({ 'maintenance.0.remove': 'on' });
   expect((await read()).config.maintenance).toEqual([]);
+});
+
+test.for([
+  ['', '2027-07-01T02:00', 'Z'],
+  ['Europe/Berlin', '2027-07-01T02:00', '+02:00'],
+  ['Europe/London', '2027-01-10T02:00', '+00:00'],
+  ['America/St_Johns', '2027-01-10T02:00', '-03:30'],
+  ['+05:45', '2027-01-10T02:00', '+05:45'],
+  // On the night when the clocks go forward, and on the night when they go back.
+  ['Europe/Berlin', '2027-03-28T02:30', '+01:00'],
+  ['Europe/Berlin', '2027-03-28T03:00', '+02:00'],
+  ['Europe/Berlin', '2027-10-31T02:30', '+02:00'],
+  ['Europe/Berlin', '2027-10-31T03:00', '+01:00'],
+])('a one-off window in the zone "%s" from %s is stored with the offset %s', async ([timezone, start, offset]) => {
+  const { path, press, read } = await startMonitored();
+  const row = {
+    'maintenance.1.start': start,
+    'maintenance.1.end': '2028-01-01T00:00',
+    'maintenance.1.timezone': timezone,
+  };
+  await press(`${path}/edit`, `${path}/edit`, row);
+  expect((await read()).config.maintenance[0].start).toBe(`${start}:00${offset}`);
+});
+
+test("adding a window in the weekly one's zone moves no stored window", async () => {
+  const maintenance = [
+    { days: ['sun'], start: '02:00', end: '04:00', timezone: 'Europe/Berlin' },
+    { start: '2027-10-31T02:30:00+02:00', end: '2027-10-31T02:30:00+01:00' },
+    { start: '2027-10-31T01:30:15.250Z', end: '2027-11-01T00:00-08:00' },
+  ];
+  const { path, press, read } = await startMonitored({}, { maintenance });
+  const added = { 'maintenance.4.start': '2027-08-01T09:00', 'maintenance.4.end': '2027-08-01T10:00' };
+  await press(`${path}/edit`, `${path}/edit`, added);
+  expect((await read()).config.maintenance).toEqual([
+    maintenance[0],
+    { start: '2027-10-31T02:30:00+02:00', end: '2027-10-31T03:30:00+02:00' },
+    { start: '2027-10-31T01:30:15.250Z', end: '2027-11-01T08:00:00Z' },
+    { start: '2027-08-01T09:00:00+02:00', end: '2027-08-01T10:00:00+02:00' },
+  ]);
 });
 
 test('deleting twice ends on the list, and a mistake in a query on its own page', async () => {
@@ -204,4 +244,20 @@ test('a monitor that is silenced and paused does not say that checks go on', asy
   expect(await text()).toContain('Checks go on');
   await press(path, `${path}/pause`);
   expect(await text()).toMatch(/Silenced until [^.]+\. End silence/);
+});
+
+test("a call's default name follows what is called, and a removed call leaves the monitor's page", async () => {
+  const tools = [readOnlyTool('search'), readOnlyTool('lookup')];
+  const calls = [{ tool: 'search' }, { name: 'smoke', tool: 'search' }];
+  const { path, press, read, text } = await startMonitored({ tools, onCall: () => textResult('ok') }, { calls });
+  expect(await text()).toMatch(/search Passed .* smoke Passed/);
+  await press(`${path}/edit`, `${path}/edit`, { 'calls.0.target': 'lookup', 'calls.1.target': 'lookup' });
+  expect((await read()).config.calls.map(({ name }) => name)).toEqual(['lookup', 'smoke']);
+  expect(await text()).not.toContain('search Passed');
+});
+
+test("the channel list links a monitor's own webhook to it, and offers only what the service can send", async () => {
+  const { owner, path, text } = await startMonitored({}, { webhook_url: (await startReceiver()).origin });
+  expect((await owner.get('/channels')).html).toContain(`Everything from <a href="${path}">its monitor</a>`);
+  expect(await text('/channels')).toMatch(/Telegram Through your own bot ntfy/);
 });

@@ -121,6 +121,15 @@ test.for([
     'maintenance.0.end',
     'after',
   ],
+  [
+    {
+      'maintenance.1.start': '2027-03-01T00:00',
+      'maintenance.1.end': '2027-03-02T00:00',
+      'maintenance.1.timezone': 'Mars/Olympus',
+    },
+    'maintenance.0.timezone',
+    'not a time zone',
+  ],
 ])('%j is refused beside its field, and what was typed is kept', async ([changes, field, message]) => {
   const { target, submit, monitors } = await start();
   const reply = await submit('/monitors/new', { url: target.url, name: 'Typed', ...changes });

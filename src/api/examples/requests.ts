@@ -13,7 +13,6 @@ export const VARIABLES = {
   WEBHOOK_URL: 'a URL of yours that takes JSON',
   CHANNEL_ID: 'an id from GET /v1/channels',
   DELIVERY_ID: "the id of a failed delivery in the channel's log",
-  TOKEN: 'the token in the link of the confirmation e-mail',
   STATUS_PAGE_ID: 'an id from GET /v1/status-pages',
   ENDPOINT_ID: 'an id from GET /v1/directory',
   WATCH_ID: 'an id from GET /v1/watches',
@@ -32,7 +31,6 @@ export interface ExampleRequest {
 const url = '$MCP_URL';
 const monitor = { params: ['$MONITOR_ID'] };
 const channel = { params: ['$CHANNEL_ID'] };
-const confirmation = { ...channel, query: { token: '$TOKEN' } };
 const statusPage = { params: ['$STATUS_PAGE_ID'] };
 const watch = { params: ['$WATCH_ID'] };
 const tenant = { params: ['acme'] };
@@ -77,8 +75,6 @@ export const EXAMPLE_REQUESTS: Record<string, ExampleRequest> = {
   testChannel: channel,
   listDeliveries: channel,
   resendDelivery: { params: ['$CHANNEL_ID', '$DELIVERY_ID'] },
-  showChannelConfirmation: confirmation,
-  confirmChannel: confirmation,
 
   listStatusPages: {},
   createStatusPage: { body: { slug: 'acme', title: 'Acme status', monitors: ['$MONITOR_ID'] } },

@@ -179,8 +179,9 @@ localizeTimes(document);
 const { timeZone } = formats.full.resolvedOptions();
 const zoneName = timeZone.replaceAll('_', ' ');
 document.getElementById('zone')?.replaceChildren(zoneName);
-if (timeZone !== 'UTC')
-  document.querySelector('[data-new-window] select')?.prepend(new Option(zoneName, timeZone, true, true));
+for (const select of document.querySelectorAll('[data-wants-zone] select')) {
+  if (timeZone !== 'UTC') select.prepend(new Option(zoneName, timeZone, true, true));
+}
 const mistake = document.querySelector('[aria-invalid]') ?? document.querySelector('.form-problem');
 if (mistake instanceof HTMLElement) {
   // The browser would otherwise scroll to where the form's button pointed, such as the result of a test.

@@ -18,5 +18,6 @@ export const ADVICE: Partial<Record<ErrorCode, string>> = {
   rate_limited: 'Check less often, or exempt this service from the limit.',
   bot_challenge: "Exempt the MCP path from the CDN's bot protection, since no MCP client can solve a challenge.",
   mcp_missing_tools: 'If the change was intended, change what the monitor expects.',
-  mcp_call_failed: 'The server lists its tools, so look at what is behind them, such as a database or an upstream API.',
+  mcp_call_failed:
+    'If this call used to pass, look at what is behind it, such as a database or an upstream API. If it is new or was not sent, check its name, arguments and expectations.',
 };

@@ -5,7 +5,7 @@ import { type ErrorCode, type Status, TRANSPORT_NAMES } from '../../probe/vocabu
 import { displayText, formatCount, formatMs, formatNumber } from '../format.ts';
 import { useRenderContext } from '../render-context.ts';
 import { ADVICE } from './advice.ts';
-import { Badge, STATES, StateBadge } from './badge.tsx';
+import { Badge, checkState, STATES, StateBadge } from './badge.tsx';
 import { Facts, type Html, Notice } from './blocks.tsx';
 import { Time } from './time.tsx';
 
@@ -40,7 +40,7 @@ export function CheckError({
 }): Html | null {
   return (
     error && (
-      <Notice tone={STATES[status].tone}>
+      <Notice tone={STATES[checkState(status, error.code)].tone}>
         {displayText(error.message)} <span class="rule">{error.code}</span>
         {owned && <ErrorDetail {...error} />}
         {/* A finding of this severity comes with its own fix. */}

@@ -21,13 +21,14 @@ export function errorsOf(problem: FormProblem | undefined, name: string): string
     .map(([path, text]) => wordError(name, path, text));
 }
 
-/** For a key that has no field of its own: `calls.0.arguments` is "Calls 1 arguments". */
+/** For a key that has no field of its own: `calls.0.arguments` is "Call 1 arguments". */
 function wordsOf(path: string): string {
   const words = path.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) + 1 : step.replaceAll('_', ' ')));
   return capitalize(
     words
       .join(' ')
       .replace(/\b(url|tls)\b/g, (short) => short.toUpperCase())
+      .replace(/^calls (?=\d)/, 'call ')
       .replace(/^oauth/, 'OAuth'),
   );
 }

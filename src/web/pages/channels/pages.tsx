@@ -1,3 +1,4 @@
+import { ALERT_KINDS } from '../../../alerts/alert.ts';
 import { labelList } from '../../../service/alerts/audience.ts';
 import { type Channel, deleteChannel, getChannel, listChannels } from '../../../service/alerts/channels.ts';
 import { listDeliveries, resendDelivery } from '../../../service/alerts/delivery-log.ts';
@@ -10,9 +11,10 @@ import { DeliveryTable } from '../../components/deliveries.tsx';
 import { ActionButton } from '../../components/form.tsx';
 import { Time } from '../../components/time.tsx';
 import { confirmationRoutes } from '../../confirmation.tsx';
-import { displayText } from '../../format.ts';
+import { capitalize, displayText, formatList } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';
 import { redirect } from '../../respond.ts';
+import { confirmAddressPages } from './confirm-address.tsx';
 import { channelFormPages } from './form.tsx';
 import { KIND_WORDING, TYPE_WORDING } from './types.ts';
 
@@ -36,23 +38,23 @@ function nameOf(channel: Channel): string {
   return owner ? `A ${owner.noun}'s own webhook` : displayText(channel.name);
 }
 
-function kindsOf({ kinds }: Channel): string {
-  return kinds.length === Object.keys(KIND_WORDING).length
-    ? 'Everything'
-    : kinds.map((kind) => KIND_WORDING[kind]).join(', ');
-}
-
 /** An e-mail's recipient, or else the host, which is all that is shown of a URL. */
 const destinationOf = ({ email, host }: Channel): string => email?.to ?? host;
 
-function MatchedMonitors({ channel }: { channel: Channel }): Html | null {
+/** Such as "outages and drift from monitors labelled team:payments". */
+function Scope({ channel, startsSentence }: { channel: Channel; startsSentence?: boolean }): Html {
+  const kinds =
+    channel.kinds.length === ALERT_KINDS.length
+      ? 'everything'
+      : formatList(channel.kinds.map((kind) => KIND_WORDING[kind].toLowerCase()));
+  const owner = ownerOf(channel);
   const labels = labelList(channel.match);
-  if (labels.length === 0) return null;
-  const href = `/monitors?${new URLSearchParams({ label: labels.join(',') })}`;
+  const labelled = `/monitors?${new URLSearchParams({ label: labels.join(',') })}`;
   return (
     <>
-      {' '}
-      of monitors labelled <a href={href}>{displayText(labels.join(', '))}</a>
+      {startsSentence ? capitalize(kinds) : kinds}
+      {owner && [' from ', <a href={owner.href}>its {owner.noun}</a>]}
+      {labels.length > 0 && [' from monitors labelled ', <a href={labelled}>{displayText(labels.join(', '))}</a>]}
     </>
   );
 }
@@ -65,10 +67,7 @@ function ChannelTable({ channels }: { channels: Channel[] }): Html {
     <>
       {TYPE_WORDING[channel.type].label} <span class="muted">{destinationOf(channel)}</span>
     </>,
-    <>
-      {kindsOf(channel)}
-      <MatchedMonitors channel={channel} />
-    </>,
+    <Scope channel={channel} startsSentence />,
     <ChannelState channel={channel} />,
     channel.lastAttemptAt && <Time at={channel.lastAttemptAt} as="ago" />,
   ]);
@@ -82,8 +81,7 @@ function ChannelHeading({ channel }: { channel: Channel }): Html {
   const lead = (
     <>
       {TYPE_WORDING[type].label} · {destinationOf(channel)}
-      {relay} · alerts for {kindsOf(channel).toLowerCase()}
-      <MatchedMonitors channel={channel} />
+      {relay} · alerts for <Scope channel={channel} />
       {managed && ' · set in the config file'}
     </>
   );
@@ -97,11 +95,6 @@ function ChannelHeading({ channel }: { channel: Channel }): Html {
         <ActionButton action={`/channels/${id}/test`} kind="primary">
           {status === 'unconfirmed' ? 'Ask again to confirm' : 'Send a test'}
         </ActionButton>
-        {owner && (
-          <a class="button" href={owner.href}>
-            Its {owner.noun}
-          </a>
-        )}
         {!managed && !owner && (
           <>
             <a class="button" href={`/channels/${id}/edit`}>
@@ -136,11 +129,13 @@ function ChannelHeading({ channel }: { channel: Channel }): Html {
 
 export const channelPages = [
   ...channelFormPages,
+  ...confirmAddressPages,
   pageRoute({
     path: '/channels',
     access: 'session',
     async handle({ service, tenant, query }) {
       const { items, nextCursor } = await listChannels(service, tenant, parseInput(pageQuerySchema, query));
+      const types = Object.entries(TYPE_WORDING).filter(([type]) => type !== 'email' || service.mailer);
       const body = (
         <>
           <PageHeading
@@ -159,7 +154,7 @@ export const channelPages = [
           <Pager nextCursor={nextCursor} />
           <h2>Add a channel</h2>
           <div class="tiles">
-            {Object.entries(TYPE_WORDING).map(([type, { label, summary }]) => (
+            {types.map(([type, { label, summary }]) => (
               <a href={`/channels/new/${type}`}>
                 <strong>{label}</strong> <span class="muted small">{summary}</span>
               </a>

@@ -30,7 +30,8 @@ function rowOf(call: Call): URLSearchParams {
   return new URLSearchParams({
     kind,
     target: call[kind] ?? '',
-    name: call.name ?? '',
+    // A name that only repeats what is called is left blank, so that it follows when that is edited.
+    name: call.name === call[kind] ? '' : (call.name ?? ''),
     arguments: jsonText(call.arguments),
     every: durationText(call.every, 's'),
     'expect.contains': contains,

@@ -35,7 +35,6 @@ function Outcome({ trial, index, action }: { trial: Trial | undefined; index: nu
 function CallRow({ row, index, state }: { row: URLSearchParams; index: number; state: FormState }): Html {
   const field = (key: string): string => `${CALLS}.${index}.${key}`;
   const action = `${state.action}#call-${index}`;
-  const isSet = (key: string): boolean => Boolean(textIn(row, key)) && row.get(key) !== row.get('target');
   const isMasked = row.get('arguments')?.includes(MASK);
   return (
     <fieldset class="row" id={`call-${index}`}>
@@ -61,7 +60,7 @@ function CallRow({ row, index, state }: { row: URLSearchParams; index: number; s
         rows={row.get('expect.json') ? 5 : 1}
         hint="A subset of the result. Leave out what changes from call to call, such as times and counts."
       />
-      <details open={ADVANCED.some(isSet)}>
+      <details open={ADVANCED.some((key) => textIn(row, key))}>
         <summary>More options</summary>
         <div class="stack tight">
           <div class="fields">

@@ -2,7 +2,7 @@ import type { IncidentKind } from '../../../health/events.ts';
 import type { AudienceMember } from '../../../service/alerts/audience.ts';
 import type { MonitorView } from '../../../service/monitors/schemas.ts';
 import { Card, type Html, Notice } from '../../components/blocks.tsx';
-import { displayText } from '../../format.ts';
+import { displayText, formatList } from '../../format.ts';
 
 const KIND_PLURALS: Record<IncidentKind, string> = {
   outage: 'outages',
@@ -23,8 +23,7 @@ function possibleKinds({ config }: MonitorView): IncidentKind[] {
   return (Object.keys(KIND_PLURALS) as IncidentKind[]).filter((kind) => !isOff[kind as keyof typeof isOff]);
 }
 
-const inWords = (kinds: IncidentKind[]): string =>
-  new Intl.ListFormat('en-GB', { type: 'conjunction' }).format(kinds.map((kind) => KIND_PLURALS[kind]));
+const inWords = (kinds: IncidentKind[]): string => formatList(kinds.map((kind) => KIND_PLURALS[kind]));
 
 function unheardKinds({ monitor, audience }: AudienceProps): IncidentKind[] {
   return possibleKinds(monitor).filter(

@@ -83,8 +83,10 @@ function UnacceptedDrift({ monitor }: { monitor: MonitorView }): Html | null {
 
 function Calls({ monitor: { config, lastCheck } }: { monitor: MonitorView }): Html | null {
   if (config.calls.length === 0) return null;
-  const calls = lastCheck?.calls ?? [];
-  const notMade = config.calls.map(({ name }) => name).filter((name) => !calls.some((call) => call.name === name));
+  const names = config.calls.map(({ name }) => name);
+  // The last check may be older than the settings.
+  const calls = lastCheck?.calls?.filter(({ name }) => names.includes(name)) ?? [];
+  const notMade = names.filter((name) => !calls.some((call) => call.name === name));
   return (
     <Card
       title="Calls"
