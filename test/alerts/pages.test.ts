@@ -118,3 +118,15 @@ test('the API reference gives a command, a reply and a table for each type of ch
   expect(await text()).toMatch(/With type telegram.*chat_id.*With type ntfy/is);
   await expectSound(page);
 });
+
+test('whoever gets the e-mail confirms their address without logging in', async (context) => {
+  const { site, base, page, errors, press, text } = await start(context);
+  const inbox = await startReceiver('email');
+  await (await site.signUp({ plan: 'free' })).call('POST', '/v1/channels', { type: 'email', ...inbox.address });
+  await page.context().clearCookies();
+  await page.goto(base + /\/v1\/channels\/\S+/.exec(inbox.messages[0].text)[0]);
+  await expectSound(page);
+  await press('Send alerts to my address');
+  await page.reload();
+  expect([await text(), errors]).toEqual([expect.stringContaining('Your address is confirmed'), []]);
+});

@@ -74,8 +74,8 @@ const scenes: Scene[] = [
   {
     at: 70,
     server: 'shipping',
-    change: { failure: 502, failsOneIn: 3 },
-    caption: 'has begun to fail one check in three. No outage is ever confirmed, but it will be reported as unstable.',
+    change: { failure: 502, failsOneIn: 4 },
+    caption: 'has begun to fail now and then. No outage is ever confirmed, but it will be reported as unstable.',
   },
   { at: 172, server: 'shipping', change: {}, caption: 'is steady again. Twenty good checks close the incident.' },
   {
