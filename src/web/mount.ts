@@ -3,7 +3,7 @@ import type { Service } from '../service/context.ts';
 import { ServiceError, toServiceError } from '../service/errors.ts';
 import type { Session } from '../service/sessions.ts';
 import { ASSETS, assetResponse } from './assets/assets.ts';
-import { EARLIER_CURSORS } from './components/blocks.tsx';
+import { EARLIER_CURSORS } from './components/pager.tsx';
 import { sessionOf } from './cookies.ts';
 import { assertSameOrigin, hasCsrfToken } from './csrf.ts';
 import { errorPage } from './error-page.tsx';

@@ -1,9 +1,10 @@
 import type { DirectoryEntry, Listing } from '../../../service/directory/entries.ts';
 import { type Profile, readProfile } from '../../../service/directory/profile.ts';
 import { findWatchOn, type Watch } from '../../../service/directory/watches.ts';
-import { Card, Facts, Figures, type Html, Notice, PageHeading, Pager } from '../../components/blocks.tsx';
+import { Card, Facts, Figures, type Html, Notice, PageHeading } from '../../components/blocks.tsx';
 import { CheckError, Findings, ServerFacts } from '../../components/check-report.tsx';
 import { ActionButton } from '../../components/form.tsx';
+import { Pager } from '../../components/pager.tsx';
 import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
 import { ToolList } from '../../components/tools.tsx';

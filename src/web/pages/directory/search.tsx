@@ -8,7 +8,8 @@ import {
   searchDirectory,
 } from '../../../service/directory/search.ts';
 import { parseInput } from '../../../service/errors.ts';
-import { Card, CodeBlock, Empty, Figures, type Html, PageHeading, Pager, Table } from '../../components/blocks.tsx';
+import { Card, CodeBlock, Empty, Figures, type Html, PageHeading, Table } from '../../components/blocks.tsx';
+import { Pager } from '../../components/pager.tsx';
 import { Time } from '../../components/time.tsx';
 import { formatCount, formatNumber, NONE } from '../../format.ts';
 import { pageRoute, type View } from '../../page-route.ts';

@@ -10,8 +10,9 @@ import {
 import { parseInput } from '../../../service/errors.ts';
 import { pageQuerySchema } from '../../../service/paging.ts';
 import { Badge } from '../../components/badge.tsx';
-import { Card, Empty, type Html, PageHeading, Pager, Table } from '../../components/blocks.tsx';
+import { Card, Empty, type Html, PageHeading, Table } from '../../components/blocks.tsx';
 import { ActionButton } from '../../components/form.tsx';
+import { Pager } from '../../components/pager.tsx';
 import { Time } from '../../components/time.tsx';
 import { displayText, NONE } from '../../format.ts';
 import { pageRoute } from '../../page-route.ts';

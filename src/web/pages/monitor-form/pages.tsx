@@ -15,7 +15,7 @@ import { draftIn } from '../../cookies.ts';
 import { holdSecrets, restoreSecrets } from '../../held-secrets.ts';
 import { type PageInput, pageRoute, type View } from '../../page-route.ts';
 import { attempt, type FormProblem, redirect } from '../../respond.ts';
-import { backLinkTo } from '../monitors/history.tsx';
+import { backLinkTo } from '../monitors/back-link.ts';
 import { changesRows, OFFERED_CALLS, offerCalls } from './call-values.ts';
 import { draftValues } from './draft.ts';
 import { MonitorFields } from './fields.tsx';

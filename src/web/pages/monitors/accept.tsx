@@ -10,7 +10,7 @@ import { ChoicesField, Form, SubmitOrCancel } from '../../components/form.tsx';
 import { displayText, formatCount } from '../../format.ts';
 import { type PageInput, pageRoute, type View } from '../../page-route.ts';
 import { attempt, type FormProblem, redirect } from '../../respond.ts';
-import { backLinkTo } from './history.tsx';
+import { backLinkTo } from './back-link.ts';
 import { WayOut } from './notices.tsx';
 
 const STOP_EXPECTING = 'stop_expecting';

@@ -1,76 +1,17 @@
-import type { IncidentKind, IncidentSummary, Resolution } from '../../../health/events.ts';
 import { parseInput } from '../../../service/errors.ts';
 import { listIncidents } from '../../../service/monitors/incidents.ts';
 import { monitorChanges, monitorTools } from '../../../service/monitors/reports.ts';
-import type { MonitorView, TenantIncident } from '../../../service/monitors/schemas.ts';
 import { getMonitor } from '../../../service/monitors/views.ts';
 import { pageQuerySchema } from '../../../service/paging.ts';
-import { Badge, STATES } from '../../components/badge.tsx';
-import { Card, type Html, PageHeading, Pager, Table } from '../../components/blocks.tsx';
+import { Card, type Html, PageHeading } from '../../components/blocks.tsx';
+import { Pager } from '../../components/pager.tsx';
 import { SnapshotParts } from '../../components/snapshot.tsx';
-import { Time } from '../../components/time.tsx';
 import { Timeline } from '../../components/timeline.tsx';
 import { TOOLS_PER_PAGE, ToolList } from '../../components/tools.tsx';
-import { displayText, formatCount, formatDuration } from '../../format.ts';
+import { displayText, formatCount } from '../../format.ts';
 import { type PageInput, type PageRoute, pageRoute } from '../../page-route.ts';
-import { useRenderContext } from '../../render-context.ts';
-
-export const KIND_NAMES: Record<IncidentKind, string> = {
-  outage: 'Outage',
-  drift: 'Drift',
-  blind: 'Blind spot',
-  slow: 'Slow',
-  unstable: 'Unstable',
-};
-
-/** Overdue checks are a blind spot of our own making, and must not read as the server's fault. */
-export function incidentName({ kind, code }: IncidentSummary): string {
-  return code === 'checks_overdue' ? 'Checks overdue' : KIND_NAMES[kind];
-}
-
-const RESOLUTION_NAMES: Record<Resolution, string> = {
-  recovered: 'Recovered',
-  accepted: 'Accepted',
-  reconfigured: 'Settings changed',
-  paused: 'Monitor paused',
-  deleted: 'Monitor deleted',
-};
-
-export function backLinkTo({ id, name }: MonitorView): { href: string; label: string } {
-  return { href: `/monitors/${id}`, label: displayText(name) };
-}
-
-export function incidentDuration({ startedAt, endedAt }: IncidentSummary, now: number): string {
-  return formatDuration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt));
-}
-
-export function IncidentBadge({ incident: { resolution, status } }: { incident: IncidentSummary }): Html {
-  if (!resolution) return <Badge tone={STATES[status].tone}>Open</Badge>;
-  return <Badge tone={resolution === 'recovered' ? 'good' : 'idle'}>{RESOLUTION_NAMES[resolution]}</Badge>;
-}
-
-/** An incident that has its monitor's name is shown with it. */
-type ListedIncident = IncidentSummary & Partial<Pick<TenantIncident, 'monitorId' | 'monitorName'>>;
-
-export function IncidentTable({ monitorId, incidents }: { monitorId?: string; incidents: ListedIncident[] }): Html {
-  const { now } = useRenderContext();
-  if (incidents.length === 0) return <p class="muted">No incidents.</p>;
-  const rows = incidents.map((incident) => [
-    <>
-      <a href={`/monitors/${incident.monitorId ?? monitorId}/incidents/${incident.id}`}>
-        <strong>
-          {incident.monitorName && `${displayText(incident.monitorName)}: `}
-          {incidentName(incident)}
-        </strong>
-      </a>
-      <p class="muted small prose">{displayText(incident.message)}</p>
-    </>,
-    <Time at={incident.startedAt} />,
-    <span class="number">{incidentDuration(incident, now)}</span>,
-    <IncidentBadge incident={incident} />,
-  ]);
-  return <Table columns={['Incident', 'Began', 'Lasted', 'State']} rows={rows} />;
-}
+import { backLinkTo } from './back-link.ts';
+import { IncidentTable } from './incident-table.tsx';
 
 type ListPath = `/monitors/:id/${'incidents' | 'changes' | 'tools'}`;
 

@@ -1,8 +1,9 @@
 import { parseInput } from '../../../service/errors.ts';
 import { incidentQuerySchema, listTenantIncidents } from '../../../service/monitors/incidents.ts';
-import { Card, Empty, type Html, Live, PageHeading, Pager, useLinkWith } from '../../components/blocks.tsx';
+import { Card, Empty, type Html, Live, PageHeading } from '../../components/blocks.tsx';
+import { Pager, useLinkWith } from '../../components/pager.tsx';
 import { pageRoute } from '../../page-route.ts';
-import { IncidentTable, KIND_NAMES } from './history.tsx';
+import { IncidentTable, KIND_NAMES } from './incident-table.tsx';
 import { LabelFilter } from './labels.tsx';
 
 const TABS = [

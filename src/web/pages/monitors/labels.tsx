@@ -1,4 +1,5 @@
-import { type Html, useLinkWith } from '../../components/blocks.tsx';
+import type { Html } from '../../components/blocks.tsx';
+import { useLinkWith } from '../../components/pager.tsx';
 import { displayText } from '../../format.ts';
 
 /** Each label links to the monitors that have it. */

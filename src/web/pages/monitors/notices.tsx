@@ -3,7 +3,7 @@ import { STATES } from '../../components/badge.tsx';
 import { type Html, Notice } from '../../components/blocks.tsx';
 import { displayText, withoutTokens } from '../../format.ts';
 import { useRenderContext } from '../../render-context.ts';
-import { incidentDuration, incidentName } from './history.tsx';
+import { incidentDuration, incidentName } from './incident-table.tsx';
 import { MaintenanceNotice } from './silence.tsx';
 import { unconfirmedFailure } from './state.ts';
 
