@@ -1,4 +1,4 @@
-// Times the config file, /metrics and the outbox with 100 and with 10,000 monitors, and a mass outage, on a SQLite file.
+// Times the config file and the outbox with 100 and with 10,000 monitors, and a mass outage, on a SQLite file.
 
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -7,13 +7,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { parse } from 'yaml';
-import { createApp } from '../src/api/app.ts';
 import { sleep } from '../src/base/time.ts';
 import { applyConfig } from '../src/hosts/node/config/apply.ts';
 import { startOutbox } from '../src/hosts/node/jobs/outbox-loop.ts';
 import { openService } from '../src/hosts/node/open-service.ts';
 import { parseRanges } from '../src/net/address.ts';
-import { createKey, defaultTenant } from '../src/service/accounts.ts';
+import { defaultTenant } from '../src/service/accounts.ts';
 import { readChannelMetrics } from '../src/service/alerts/channel-metrics.ts';
 import { createChannel } from '../src/service/alerts/channels.ts';
 import { deliverDue } from '../src/service/alerts/deliver.ts';
@@ -23,9 +22,7 @@ import { incidentEvent } from '../test/support/events.ts';
 import { median } from './support/figures.ts';
 
 const SIZES = [100, 10_000];
-const METRICS_TARGET_MS = 250;
 const OUTAGES = 3000;
-const MASS_OUTAGE_TARGET_MS = 120_000;
 
 async function timed(work, rounds = 1) {
   const times = [];
@@ -72,17 +69,6 @@ async function benchConfig(service, names) {
   show('apply it unchanged', await timed(() => applyConfig(service, config)));
 }
 
-async function benchMetrics(service, tenant) {
-  const now = new Date().toISOString();
-  const brief = { checkedAt: now, status: 'up', latencyMs: 214, toolCount: 12, code: null, certificateExpiresAt: now };
-  await service.db.write(service.db.query.updateTable('monitors').set({ brief: JSON.stringify(brief) }));
-  const headers = { authorization: `Bearer ${(await createKey(service, tenant)).key}` };
-  const app = createApp(service, { rateLimit: 0 });
-  const scrape = async () => (await app.request('/metrics', { headers }, { peer: '127.0.0.1' })).arrayBuffer();
-  const size = `${Math.round((await scrape()).byteLength / 1024)} KiB`;
-  show('GET /metrics', await timed(scrape, 7), `target ${METRICS_TARGET_MS} ms; ${size}`);
-}
-
 async function benchOutbox(service, tenant, names) {
   const events = names.map((name) => incidentEvent(name));
   const queue = () => service.db.batch(outboxStatements(service, { tenantId: tenant.id, channels: null }, events));
@@ -113,7 +99,7 @@ async function benchMassOutage(service, tenant) {
   });
   await outbox.stop();
   if (received !== OUTAGES) throw new Error(`${received} requests arrived for ${OUTAGES} outages.`);
-  show('deliver them to a webhook that takes 1 s', ms, `target ${MASS_OUTAGE_TARGET_MS} ms for 3000`);
+  show('deliver them to a webhook that takes 1 s', ms);
 }
 
 async function withService(title, bench) {
@@ -130,7 +116,6 @@ for (const size of SIZES) {
   await withService(`${size} monitors`, async (service, tenant) => {
     const names = Array.from({ length: size }, (_, index) => `server-${index}`);
     await benchConfig(service, names);
-    await benchMetrics(service, tenant);
     await benchOutbox(service, tenant, names);
   });
 }

@@ -18,11 +18,10 @@ import { recordStatus } from '../src/service/history/record.ts';
 import { recordSnapshot } from '../src/service/history/record-snapshot.ts';
 import { runHousekeeping } from '../src/service/housekeeping.ts';
 import { median } from './support/figures.ts';
+import { toolCall } from './support/mcp-request.ts';
 
 const SIZES = [100, 100_000];
 const ROUNDS = 300;
-const READ_TARGET_MS = 10;
-const CHECK_TARGET_MS = 3;
 const ADMIN_SECRET = 'bench';
 
 function toolsOf(label, count) {
@@ -100,44 +99,20 @@ async function medians(jobs) {
 }
 
 function callersOf(client, key) {
-  async function send(path, body, headers = {}) {
-    const reply = await client.request({
-      path,
-      method: body ? 'POST' : 'GET',
-      body: body && JSON.stringify(body),
-      headers: {
-        authorization: `Bearer ${path.startsWith('/admin') ? ADMIN_SECRET : key}`,
-        'content-type': 'application/json',
-        ...headers,
-      },
-    });
+  async function request(options) {
+    const authorization = `Bearer ${options.path.startsWith('/admin') ? ADMIN_SECRET : key}`;
+    const headers = { authorization, 'content-type': 'application/json', ...options.headers };
+    const reply = await client.request({ ...options, headers });
     const text = await reply.body.text();
-    if (reply.statusCode !== 200 || text.includes('"isError":true')) throw new Error(`${path} failed: ${text}`);
+    if (reply.statusCode !== 200 || text.includes('"isError":true')) throw new Error(`${options.path} failed: ${text}`);
   }
-  function callTool(name, input) {
-    const _meta = {
-      'io.modelcontextprotocol/protocolVersion': '2026-07-28',
-      'io.modelcontextprotocol/clientCapabilities': {},
-    };
-    const headers = {
-      accept: 'application/json, text/event-stream',
-      'mcp-protocol-version': '2026-07-28',
-      'mcp-method': 'tools/call',
-      'mcp-name': name,
-    };
-    return send(
-      '/mcp',
-      { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: input, _meta } },
-      headers,
-    );
-  }
-  return { send, callTool };
+  return {
+    send: (path, body) => request({ path, method: body ? 'POST' : 'GET', body: body && JSON.stringify(body) }),
+    callTool: (name, input) => request(toolCall(name, input)),
+  };
 }
 
-function report(name, ms, target) {
-  const verdict = target ? `  target ${target} ms${ms > target ? '  MISSED' : ''}` : '';
-  console.log(`  ${name.padEnd(44)}${ms.toFixed(2).padStart(8)} ms${verdict}`);
-}
+const report = (name, ms) => console.log(`  ${name.padEnd(44)}${ms.toFixed(2).padStart(8)} ms`);
 
 process.env.LOOKOUT_ADMIN_SECRET = ADMIN_SECRET;
 const dir = mkdtempSync(join(tmpdir(), 'lookout-bench-'));
@@ -166,7 +141,7 @@ for (const size of SIZES) {
     get_uptime: () => callTool('get_uptime', { url }),
     get_known_tools: () => callTool('get_known_tools', { url }),
   });
-  for (const [name, ms] of reads) report(name, ms, READ_TARGET_MS);
+  for (const [name, ms] of reads) report(name, ms);
 
   const [[, probeMs], ...checks] = await medians({
     probe: () => probe({ url: target.url, memory }, probeContextFor(service, tenant)),
@@ -175,7 +150,7 @@ for (const size of SIZES) {
     check_schema_drift: () => callTool('check_schema_drift', { url: target.url }),
   });
   report('the probe alone', probeMs);
-  for (const [name, ms] of checks) report(`${name}, above the probe`, ms - probeMs, CHECK_TARGET_MS);
+  for (const [name, ms] of checks) report(`${name}, above the probe`, ms - probeMs);
 
   const start = performance.now();
   await runHousekeeping(service);

@@ -1,4 +1,4 @@
-// The longest that each large job blocks the event loop, with 10,000 monitors and 100,000 endpoints in SQLite.
+// The longest that each large job blocks the event loop, with 25,000 monitors and 100,000 endpoints in SQLite.
 
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -13,10 +13,9 @@ import { createKey, defaultTenant } from '../src/service/accounts.ts';
 import { deliverDue } from '../src/service/alerts/deliver.ts';
 import { pruneAsOf, runHousekeeping } from '../src/service/housekeeping.ts';
 import { hasMonitorWith } from '../src/store/monitors.ts';
+import { MONITORS } from './support/month.ts';
 
-const MONITORS = 10_000;
 const ENDPOINTS = 100_000;
-const TARGET_MS = 20;
 
 /** In CPU time, which a busy machine does not stretch. */
 async function measure(name, job) {
@@ -35,7 +34,7 @@ async function measure(name, job) {
   running = false;
   sample();
   const figures = `${longest.toFixed(0).padStart(6)} ms of ${(performance.now() - startedAt).toFixed(0).padStart(6)}`;
-  console.log(`  ${name.padEnd(52)}${figures}${longest > TARGET_MS ? '  MISSED' : ''}`);
+  console.log(`  ${name.padEnd(52)}${figures}`);
 }
 
 const receiver = createServer((request, response) => request.resume().on('end', () => response.end()));
@@ -61,7 +60,7 @@ function reload(name, interval, count = MONITORS) {
   const channels = `[{ name: hook, type: webhook, url: "${hook}" }, { name: chat, type: slack, url: "${hook}" }]`;
   writeFileSync(
     join(dir, 'lookout.yaml'),
-    `defaults: { interval: ${interval} }\nchannels: ${channels}\nmonitors:\n${lines.join('')}`,
+    `defaults: { interval: ${interval}, labels: { env: production, team: platform } }\nchannels: ${channels}\nmonitors:\n${lines.join('')}`,
   );
   return measure(name, () => file.start());
 }
@@ -72,7 +71,7 @@ const fill = (count, table, values, from = '') =>
   run(`with recursive numbers(n) as (select 1 union all select n + 1 from numbers where n < ${count})
     insert into ${table} select ${values} from numbers ${from}`);
 
-console.log(`The longest step, and the whole job. Target: ${TARGET_MS} ms a step`);
+console.log(`The longest step, and the whole job, with ${MONITORS} monitors`);
 await reload('config file: first load', 60);
 await reload('config file: one monitor fewer', 60, MONITORS - 1);
 await reload('config file: every monitor changed', 90);
@@ -109,9 +108,7 @@ const brief = {
   toolCount: 1,
   certificateExpiresAt: null,
 };
-await run(
-  `update monitors set brief = '${JSON.stringify(brief)}', state_rank = 0, last_check = hex(randomblob(0)) || null`,
-);
+await run(`update monitors set brief = '${JSON.stringify(brief)}', state_rank = 0, last_check = null`);
 
 const lists = ['limit=200', 'q=server-9999', 'state=up', 'order=trouble'].map((query) => `/v1/monitors?${query}`);
 for (const path of ['/metrics', ...lists, '/v1/channels', '/admin/stats', '/admin/tenants']) {

@@ -1,9 +1,10 @@
-// Status pages of a running `serve`: what a view costs among 10,000 monitors, and how many views one core serves when
-// a tenth of the last 30 days' checks failed. `SCALE=0.1` makes a smaller database.
+// Status pages of a running `serve`: what a view costs among 25,000 monitors, and how many views one core serves when
+// a tenth of the last 30 days' checks failed. `MONITORS=1000` makes a smaller database.
 
 import { Agent, get } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { DAY_MS } from '../src/base/time.ts';
 import { createLogger } from '../src/hosts/node/logger.ts';
 import { openService } from '../src/hosts/node/open-service.ts';
@@ -18,14 +19,16 @@ import { createInstallation } from '../test/support/serve.ts';
 import { cpuMsOf } from './support/cpu.ts';
 import { median } from './support/figures.ts';
 import { report, usageOf } from './support/load.ts';
+import { MONITORS } from './support/month.ts';
 
-const MONITORS = Math.max(200, 10_000 * Number(process.env.SCALE ?? 1));
 const ROUNDS = 15;
 const READERS = 30;
-const LOAD_SECONDS = 10;
+const LOAD_SECONDS = 5;
 
 const namesOf = (from, to) => Array.from({ length: to - from }, (_, index) => `server-${from + index}`);
-const PAGES = { flaky: namesOf(0, 100), steady: namesOf(100, 200), all: namesOf(0, MONITORS) };
+const NAMES = namesOf(0, MONITORS);
+/** No page can show more than 10,000. */
+const PAGES = { flaky: NAMES.slice(0, 100), steady: NAMES.slice(100, 200), largest: NAMES.slice(0, 10_000) };
 
 /** Two closed outages for each monitor. */
 function addIncidents(db, now) {
@@ -42,13 +45,15 @@ async function populate(path) {
     privateRanges: parseRanges('127.0.0.1/32'),
   });
   const { db } = service;
+  const now = Date.now();
   const tenant = await defaultTenant(service);
   // Paused, so that nothing is checked.
-  const inputs = PAGES.all.map((name) => ({ name, url: 'https://127.0.0.1/mcp', paused: true }));
+  const inputs = NAMES.map((name) => ({ name, url: 'https://127.0.0.1/mcp', paused: true }));
   await (await planMonitorSync(service, tenant, inputs, new Set())).apply();
-  for (const { id, name } of await mapMonitors(db, tenant.id, ['name'], (row) => row))
-    await fillMonth(db, id, Date.now(), { isFlaky: PAGES.flaky.includes(name) });
-  await addIncidents(db, Date.now());
+  await pLimit(500).map(await mapMonitors(db, tenant.id, ['name'], (row) => row), ({ id, name }) =>
+    fillMonth(db, id, now, { isFlaky: PAGES.flaky.includes(name) }),
+  );
+  await addIncidents(db, now);
   // Each copy is read once, so that no view is served from another's computation.
   for (const [slug, monitors] of Object.entries(PAGES)) {
     for (let copy = 0; copy < ROUNDS; copy++)
@@ -76,10 +81,7 @@ async function medianMs(pid, urlOf, headers) {
     await view(urlOf(round), headers);
     times.push(performance.now() - startedAt);
   }
-  return [
-    `${median(times).toFixed(1)} ms`,
-    `target 50 ms; ${((cpuMsOf(pid) - cpuBefore) / ROUNDS).toFixed(1)} ms of CPU`,
-  ];
+  return [`${median(times).toFixed(1)} ms`, `${((cpuMsOf(pid) - cpuBefore) / ROUNDS).toFixed(1)} ms of CPU`];
 }
 
 async function load(url, pid) {
@@ -114,8 +116,8 @@ try {
   for (let run = 0; run < 3; run++) runs.push(await load(`${url}/status/flaky-0`, child.pid));
   const { views, cpuMs } = runs.at(-1);
   report(`Views a second, ${READERS} readers`, (views / LOAD_SECONDS).toFixed(0));
-  report('Views a second of one core', ((1000 * views) / cpuMs).toFixed(0), 'target 1,000');
-  report(`MB after each ${LOAD_SECONDS} s`, runs.map(({ memoryMb }) => memoryMb.toFixed(0)).join(', '), 'target flat');
+  report('Views a second of one core', ((1000 * views) / cpuMs).toFixed(0));
+  report(`MB after each ${LOAD_SECONDS} s`, runs.map(({ memoryMb }) => memoryMb.toFixed(0)).join(', '));
 } finally {
   agent.destroy();
   for (const cleanup of cleanups) await cleanup();

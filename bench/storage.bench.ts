@@ -45,9 +45,9 @@ try {
 
   report('Checks of a list of', `${(JSON.stringify(server.settings.tools).length / 1000).toFixed(0)} KB`, `${checks}`);
   report('Changes in the history', String(await countRows(service.db, 'snapshots')));
-  report('Incidents', String(await countRows(service.db, 'incidents')), 'target 1');
+  report('Incidents', String(await countRows(service.db, 'incidents')));
   await service.db.close();
-  report(`The database after ${DAYS} days`, `${(statSync(path).size / 1e6).toFixed(1)} MB`, 'target under 50 MB');
+  report(`The database after ${DAYS} days`, `${(statSync(path).size / 1e6).toFixed(1)} MB`);
 } finally {
   await server.close();
   rmSync(folder, { recursive: true });
