@@ -43,3 +43,24 @@ test("the server's words reach only the owner, and arguments and keys reach nobo
   expect(forOthers).not.toMatch(/(call|server)-words/);
   for (const secret of ['argument-secret', tls.key.split('\n')[1]]) expect(forOwner + forOthers).not.toContain(secret);
 });
+
+test('incidents and alerts are stored without the secrets that a server echoes', async () => {
+  const { db, check, target } = await startMonitor({
+    server: { tools: [readOnlyTool('search')] },
+    input: { headers: { 'X-Team': 'header-secret' }, calls: [{ tool: 'search', arguments: { q: 'argument-secret' } }] },
+  });
+  const echo = ({ path, headers, rpc }) => `Echo of ${path} ${headers['x-team']} ${rpc?.params?.arguments?.q}`;
+  await check();
+  target.settings.onCall = (_, call) => textResult(`call ${echo(call)}`, { isError: true });
+  await check(3);
+  target.settings.intercept = (call) => call.send(500, `page ${echo(call)}`);
+  await check(3);
+
+  const tables = ['monitors', 'incidents', 'incident_rounds', 'incident_notes', 'deliveries'];
+  const stored = JSON.stringify(
+    await Promise.all(tables.map((table) => db.all(db.query.selectFrom(table).selectAll()))),
+  );
+  expect(stored).toContain('call Echo of');
+  expect(stored).toContain('page Echo of');
+  expect(stored).not.toMatch(/(path|query|header|argument)-secret/);
+});
