@@ -98,6 +98,10 @@ update listings set words = substr(words, 11) where words like 'io.github.%';
 
 update directory set words = replace(words, 'io.github.', '');
 
+drop index directory_by_name;
+
+create index directory_by_name on directory (name, id, status, auth, transport);
+
 alter table watches add column stopped_at bigint;
 
 create table monitor_labels (
@@ -116,6 +120,8 @@ alter table monitors add column url_hash text;
 
 create index monitors_by_url on monitors (tenant_id, url_hash);
 
+create index monitors_by_exact_name on monitors (tenant_id, name, id);
+
 create table failed_checks (
     monitor_id text not null,
     checked_at bigint not null,
@@ -130,11 +136,11 @@ update incidents set tenant_id = coalesce(
     (select tenant_id from removed_monitors where removed_monitors.id = incidents.monitor_id)
   );
 
-create index incidents_by_tenant on incidents (tenant_id, started_at, id);
+create index incidents_by_tenant on incidents (tenant_id, started_at, id, monitor_id);
 
-create index incidents_by_kind on incidents (tenant_id, kind, started_at, id);
+create index incidents_by_kind on incidents (tenant_id, kind, started_at, id, monitor_id);
 
-create index incidents_open on incidents (tenant_id, started_at, id) where ended_at is null;
+create index incidents_open on incidents (tenant_id, started_at, id, monitor_id) where ended_at is null;
 
 create table incident_notes (
     incident_id text not null,

@@ -21,6 +21,19 @@ export function invalidCursor(): ServiceError {
   return invalidFields({ cursor: 'is not a cursor of this list' });
 }
 
+/** For a position that holds free text, such as a name. A cursor must be safe in a URL, and have no spaces. */
+export function encodeCursor(position: readonly (string | number)[]): string {
+  return z.util.uint8ArrayToBase64url(new TextEncoder().encode(JSON.stringify(position)));
+}
+
+export function decodeCursor<Position>(cursor: string, schema: z.ZodType<Position>): Position {
+  try {
+    return schema.parse(JSON.parse(new TextDecoder().decode(z.util.base64urlToUint8Array(cursor))));
+  } catch {
+    throw invalidCursor();
+  }
+}
+
 /** Makes a page of rows that were read with `limit + 1`, so that the extra one shows whether more follow. */
 export function toPage<Item>(rows: Item[], limit: number, cursorOf: (last: Item) => string): Page<Item> {
   const items = rows.slice(0, limit);

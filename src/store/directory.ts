@@ -83,32 +83,25 @@ export function findVisit(db: Database, id: string): Promise<{ state: string; re
   );
 }
 
-interface Tally {
-  status: DirectoryStatus;
-  auth: DirectoryFilter['auth'] | null;
-  endpoints: number;
-  tools: number;
-  changed: number;
-}
+type Counts<Key extends string> = Record<'endpoints' | 'hosts' | 'tools' | 'changed' | Key, number>;
 
-export function selectTallies(db: Database, filter: DirectoryFilter | null, changedSince: number): Promise<Tally[]> {
-  return db.all(
-    matching(db, filter)
-      .select(['status', 'auth', sql<number>`count(*)`.as('endpoints')])
-      .select(sql<number>`coalesce(sum(tool_count), 0)`.as('tools'))
-      .select(sql<number>`count(case when changed_at >= ${changedSince} then 1 end)`.as('changed'))
-      .groupBy(['status', 'auth']),
-  );
-}
-
-export async function countHosts(db: Database, filter: DirectoryFilter | null): Promise<number> {
-  // Without a filter, the partial index holds all that is needed.
-  const listed = db.query
-    .selectFrom('directory')
-    .where('delisted_at', 'is', null)
-    .where('host', 'not in', optedOutHosts(db));
-  const hosts = (filter ? matching(db, filter) : listed).select(sql<number>`count(distinct host)`.as('count'));
-  return (await db.first(hosts))?.count ?? 0;
+/** Reads the matching rows once. Each of `statuses` and `auths` gets a count under its own name. */
+export async function countMatching<Key extends string>(
+  db: Database,
+  filter: DirectoryFilter | null,
+  { changedSince, statuses, auths }: { changedSince: number; statuses: readonly Key[]; auths: readonly Key[] },
+): Promise<Counts<Key>> {
+  const countEach = (column: string, values: readonly Key[]) =>
+    values.map((value) => sql`count(*) filter (where ${sql.ref(column)} = ${sql.lit(value)})`.as(value));
+  const select = matching(db, filter).select([
+    sql`count(*)`.as('endpoints'),
+    sql`count(distinct host)`.as('hosts'),
+    sql`coalesce(sum(tool_count), 0)`.as('tools'),
+    sql`count(*) filter (where changed_at >= ${changedSince})`.as('changed'),
+    ...countEach('status', statuses),
+    ...countEach('auth', auths),
+  ]);
+  return (await db.first(select)) as Counts<Key>;
 }
 
 /** How many listed endpoints this host name has, and which names below it have some. Opt-outs are not considered. */

@@ -29,6 +29,11 @@ export function updateIncident(
   return db.query.updateTable('incidents').set(changes).where('id', '=', id);
 }
 
+/** Changes nothing. On PostgreSQL it makes its batch take turns with one that ends the incident. */
+export function lockIncident(db: Database, id: string): Statement {
+  return db.query.updateTable('incidents').set({ status: sql`status` }).where('id', '=', id);
+}
+
 export const insertNote = prepared((db, values: Placeholders<Tables['incident_notes']>) => {
   const { incident_id, noted_at, type, message, drift_hash } = values;
   return db.query.insertInto('incident_notes').values({ incident_id, noted_at, type, message, drift_hash });

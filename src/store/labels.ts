@@ -1,7 +1,6 @@
 import { type RawBuilder, sql } from 'kysely';
 import type { LabelCondition, Labels } from '../health/labels.ts';
 import type { Database, Statement } from './database.ts';
-import type { Tables } from './tables.ts';
 
 export function deleteLabels(db: Database, monitorId: string): Statement {
   return db.query.deleteFrom('monitor_labels').where('monitor_id', '=', monitorId);
@@ -30,8 +29,11 @@ export function hasLabels(
   return sql`(${sql.join(terms, sql` and `)})`;
 }
 
-export function selectLabels(db: Database, tenantId: string): Promise<Omit<Tables['monitor_labels'], 'tenant_id'>[]> {
-  return db.all(
-    db.query.selectFrom('monitor_labels').select(['monitor_id', 'name', 'value']).where('tenant_id', '=', tenantId),
-  );
+/** The labels of a row of `monitors`, as a JSON object. */
+export function labelsJson(db: Database): RawBuilder<string> {
+  const object =
+    db.dialect === 'postgres'
+      ? sql`coalesce(json_object_agg(name, value)::text, '{}')`
+      : sql`json_group_object(name, value)`;
+  return sql`(select ${object} from monitor_labels where monitor_id = monitors.id)`;
 }

@@ -3,8 +3,8 @@ import { sleep } from '../base/time.ts';
 import type { IncidentState } from '../health/incident-state.ts';
 import type { LabelCondition } from '../health/labels.ts';
 import { type Database, required, type Statement } from './database.ts';
-import { hasLabels } from './labels.ts';
-import { contains } from './queries.ts';
+import { hasLabels, labelsJson } from './labels.ts';
+import { contains, type Placeholders, prepared, textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 export type MonitorRow = Tables['monitors'];
@@ -33,6 +33,18 @@ const ofTenant = (db: Database, tenantId: string) => db.query.selectFrom('monito
 
 export function findMonitor(db: Database, tenantId: string, id: string): Promise<MonitorRow | undefined> {
   return db.first(ofTenant(db, tenantId).selectAll().where('id', '=', id));
+}
+
+/** Without the `||`, SQLite would walk all of the tenant's monitors rather than look these up. */
+const withIds = (db: Database, tenantId: string, ids: readonly string[]) =>
+  db.query.selectFrom('monitors').where('id', 'in', textList(db, ids)).where(sql`tenant_id || ''`, '=', tenantId);
+
+export function selectMonitorsById(
+  db: Database,
+  tenantId: string,
+  ids: readonly string[],
+): Promise<Pick<MonitorRow, 'id' | 'tenant_id' | 'input' | 'progress' | 'oauth_grant'>[]> {
+  return db.all(withIds(db, tenantId, ids).select(['id', 'tenant_id', 'input', 'progress', 'oauth_grant']));
 }
 
 export interface MonitorSearch {
@@ -88,30 +100,62 @@ export async function countFailingSilently(db: Database, tenantId: string): Prom
   return (await db.first(select))?.count ?? 0;
 }
 
-/** The search for a name reads only the index. */
-const namedLike = (db: Database, tenantId: string, text: string) =>
-  ofTenant(db, tenantId).where(contains(db, sql`sort_key`, text.toLowerCase()));
+export type MonitorName = Pick<MonitorRow, 'id' | 'name' | 'managed'>;
 
-export async function isNameTaken(db: Database, tenantId: string, name: string, ownId: string): Promise<boolean> {
-  const select = namedLike(db, tenantId, name).select('id').where('name', '=', name).where('id', '!=', ownId);
-  return (await db.first(select.orderBy('sort_key').limit(1))) !== undefined;
+/** The monitors that have one of these as their name or id. */
+export function selectReferenced(
+  db: Database,
+  tenantId: string,
+  references: readonly string[],
+): Promise<MonitorName[]> {
+  const columns = ['id', 'name', 'managed'] as const;
+  const named = ofTenant(db, tenantId).where('name', 'in', textList(db, references));
+  return db.all(named.select(columns).union(withIds(db, tenantId, references).select(columns)));
 }
 
 export async function countNamesWith(db: Database, tenantId: string, text: string): Promise<number> {
-  return (await db.first(namedLike(db, tenantId, text).select(sql<number>`count(*)`.as('count'))))?.count ?? 0;
+  const select = ofTenant(db, tenantId).where(contains(db, sql`sort_key`, text.toLowerCase()));
+  return (await db.first(select.select(sql<number>`count(*)`.as('count'))))?.count ?? 0;
 }
+
+type MonitorUrl = Pick<MonitorRow, 'id' | 'input' | 'url_hash'>;
+
+/** The monitors whose URL has this hash, and those on its host that have no hash yet. The worst state is first. */
+export async function selectMonitorsOfUrl(
+  db: Database,
+  tenantId: string,
+  hash: string,
+  host: string,
+): Promise<MonitorUrl[]> {
+  const own = ofTenant(db, tenantId).select(['id', 'input', 'url_hash', 'state_rank', 'sort_key']);
+  const rows = await db.all(
+    own.where('url_hash', '=', hash).unionAll(own.where('url_hash', 'is', null).where('host', '=', host)),
+  );
+  // To sort them itself, SQLite would walk all of the tenant's monitors in that order.
+  return rows.sort((a, b) => a.state_rank - b.state_rank || (a.sort_key < b.sort_key ? -1 : 1));
+}
+
+/** Changes nothing if the monitor was edited meanwhile, since an edit stores the hash itself. */
+export const setUrlHash = prepared((db, { id, url_hash }: Placeholders<Omit<MonitorUrl, 'input'>>) =>
+  db.query.updateTable('monitors').set({ url_hash }).where('id', '=', id).where('url_hash', 'is', null),
+);
+
+/** `labels` is a JSON object. */
+type LabelledRow = MonitorRow & { labels: string };
 
 const ROWS_AT_ONCE = 400;
 
 /** Converts every monitor of a tenant, in the order of their names, yielding to the event loop between batches. */
-export async function mapMonitors<Column extends keyof MonitorRow, Result>(
+export async function mapMonitors<Column extends keyof LabelledRow, Result>(
   db: Database,
   tenantId: string,
   columns: Column[],
-  convert: (row: Pick<MonitorRow, Column | 'id'>) => Result,
+  convert: (row: Pick<LabelledRow, Column | 'id'>) => Result,
 ): Promise<Result[]> {
+  const wanted = columns.map((column) => (column === 'labels' ? labelsJson(db).as(column) : column));
   const select = ofTenant(db, tenantId)
-    .select([...columns, 'sort_key', 'id'] as (keyof MonitorRow)[])
+    .select([...wanted, 'sort_key', 'id'] as (keyof MonitorRow)[])
+    .$castTo<LabelledRow>()
     .orderBy('sort_key')
     .orderBy('id')
     .limit(ROWS_AT_ONCE);

@@ -15,6 +15,8 @@ interface Audience {
   /** The subject's labels as `key:value`. */
   labels: readonly string[];
   kinds: readonly AlertKind[];
+  /** Only the channels that have no alert of this incident yet, and only while it is open. */
+  newcomersOnly?: boolean;
 }
 
 type Queued = Pick<
@@ -56,6 +58,7 @@ export function enqueue(db: Database, row: Queued, audience: Audience): Statemen
     .selectFrom('deliveries')
     .select('channel_id')
     .where('incident_id', '=', row.incident_id);
+  const isOpen = sql<boolean>`exists (select 1 from incidents where incidents.id = ${row.incident_id} and ended_at is null)`;
   const receivers = channelsOf(db, audience.tenantId, row.subject_id)
     .select(['id', ...Object.entries(values).map(([column, value]) => sql.val(value).as(column))])
     .where((eb) => {
@@ -64,6 +67,7 @@ export function enqueue(db: Database, row: Queued, audience: Audience): Statemen
         eb.or(audience.kinds.map((kind) => eb('kinds', 'like', `%"${kind}"%`))),
         isPicked(db, audience),
       ]);
+      if (audience.newcomersOnly) return isSubscribed.and('id', 'not in', notifiedBefore).and(isOpen);
       return row.resolves ? isSubscribed.or('id', 'in', notifiedBefore) : isSubscribed;
     });
   return db.query

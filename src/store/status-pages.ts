@@ -62,91 +62,36 @@ export function deleteManagedExcept(db: Database, tenantId: string, slugs: reado
     .where('slug', 'not in', textList(db, slugs));
 }
 
-export type MonitorName = Pick<MonitorRow, 'id' | 'name' | 'managed'>;
-
-/** The monitors that have one of these as their name or id. */
-export function selectReferenced(
-  db: Database,
-  tenantId: string,
-  references: readonly string[],
-): Promise<MonitorName[]> {
-  const list = textList(db, references);
-  return db.all(
-    db.query
-      .selectFrom('monitors')
-      .select(['id', 'name', 'managed'])
-      .where('tenant_id', '=', tenantId)
-      .where(({ or, eb }) => or([eb('name', 'in', list), eb('id', 'in', list)])),
-  );
-}
-
-/** A sort key is the name in lower case, a space and the host, so the index rules out the others unread. */
-export function selectNamed(db: Database, tenantId: string, name: string): Promise<{ id: string }[]> {
-  const start = `${name} `.toLowerCase();
-  return db.all(
-    db.query
-      .selectFrom('monitors')
-      .select('id')
-      .where('tenant_id', '=', tenantId)
-      .where(sql`substr(sort_key, 1, length(${start}))`, '=', start)
-      .where('name', '=', name),
-  );
-}
-
 /** Some monitors of one tenant. An id whose monitor was deleted matches nothing. */
 export interface Members {
   tenantId: string;
   ids: readonly string[];
 }
 
-function members(db: Database, { tenantId, ids }: Members) {
-  // Without the `||`, SQLite would walk all of the tenant's monitors by an index rather than look these up.
+/**
+ * Walks one of the tenant's indexes, which must hold all that is selected. That is quicker than looking up thousands of
+ * rows, and the `||` keeps SQLite from doing so.
+ */
+function walkMembers(db: Database, { tenantId, ids }: Members) {
   return db.query
     .selectFrom('monitors')
-    .where('monitors.id', 'in', textList(db, ids))
-    .where(sql`tenant_id || ''`, '=', tenantId);
+    .where('tenant_id', '=', tenantId)
+    .where(sql`id || ''`, 'in', textList(db, ids));
 }
 
 export function selectMemberNames(db: Database, of: Members): Promise<Pick<MonitorRow, 'id' | 'name'>[]> {
-  return db.all(members(db, of).select(['id', 'name']));
+  return db.all(walkMembers(db, of).select(['id', 'name']));
 }
 
-/** Those that have one of these names. */
-export function selectMembersNamed(
-  db: Database,
-  of: Members,
-  names: readonly string[],
-): Promise<Pick<MonitorRow, 'id' | 'name'>[]> {
-  return db.all(members(db, of).select(['id', 'name']).where('name', 'in', textList(db, names)));
-}
+const COUNT = sql<number>`count(*)`.as('count');
 
-export type MemberRow = Pick<MonitorRow, 'id' | 'tenant_id' | 'input' | 'progress'>;
-
-export function selectMembers(db: Database, of: Members): Promise<MemberRow[]> {
-  return db.all(members(db, of).select(['id', 'tenant_id', 'input', 'progress']));
-}
-
-/** Walks the tenant's index, which holds all that this needs: that is quicker than looking up thousands of rows. */
 export function countMembersByRank(db: Database, of: Members): Promise<{ state_rank: number; count: number }[]> {
-  return db.all(
-    db.query
-      .selectFrom('monitors')
-      .select(['state_rank', sql<number>`count(*)`.as('count')])
-      .where('tenant_id', '=', of.tenantId)
-      .where(sql`id || ''`, 'in', textList(db, of.ids))
-      .groupBy('state_rank'),
-  );
+  return db.all(walkMembers(db, of).select(['state_rank', COUNT]).groupBy('state_rank'));
 }
 
 /** How many failed their last check during maintenance. */
 export async function countMembersFailingSilently(db: Database, of: Members): Promise<number> {
-  const select = db.query
-    .selectFrom('monitors')
-    .select(sql<number>`count(*)`.as('count'))
-    .where('tenant_id', '=', of.tenantId)
-    .where(IS_FAILING_SILENTLY)
-    .where(sql`id || ''`, 'in', textList(db, of.ids));
-  return (await db.first(select))?.count ?? 0;
+  return (await db.first(walkMembers(db, of).select(COUNT).where(IS_FAILING_SILENTLY)))?.count ?? 0;
 }
 
 /** How many have an open outage, and how many of the others have checks that are overdue. */
@@ -160,8 +105,9 @@ export async function countMembersInTrouble(db: Database, of: Members): Promise<
         count(sql`kind = 'outage'`).as('down'),
         count(sql`kind = 'outage' or code = 'checks_overdue'`).as('either'),
       ])
+      .where('tenant_id', '=', of.tenantId)
       .where('ended_at', 'is', null)
-      .where('monitor_id', 'in', textList(db, of.ids)),
+      .where(sql`monitor_id || ''`, 'in', textList(db, of.ids)),
   );
   return { down: row?.down ?? 0, overdue: (row?.either ?? 0) - (row?.down ?? 0) };
 }

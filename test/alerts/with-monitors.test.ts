@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
+import { applyConfig } from '../../src/hosts/node/config/apply.ts';
 import { deliverDue } from '../../src/service/alerts/deliver.ts';
-import { failing, startTarget } from '../monitors/harness.ts';
+import { failing, startMonitor, startTarget } from '../monitors/harness.ts';
+import { parseConfig } from '../support/config.ts';
+import { onEveryDatabase } from '../support/databases.ts';
 import { startReceiver } from '../support/receivers.ts';
 import { runDue } from '../support/run-due.ts';
 import { startService } from '../support/service.ts';
@@ -53,4 +56,56 @@ test('a channel that a monitor names cannot be renamed or deleted', async () => 
   };
   expect((await call('PATCH', `/v1/channels/${channel.id}`, { name: 'ops' })).body).toMatchObject({ error });
   expect((await call('DELETE', `/v1/channels/${channel.id}`)).body).toEqual({ error });
+});
+
+const typesAt = ({ messages }) => messages.map(({ body }) => body.type);
+
+onEveryDatabase('a channel that joins during an outage', ({ open }) => {
+  const elsewhere = { match: { team: 'other' } };
+  test.each([
+    ['is created', null, (call, { address }) => call('POST', '/v1/channels', { type: 'webhook', ...address })],
+    ['takes outages', { kinds: ['drift'] }, (call, { id }) => call('PATCH', `/v1/channels/${id}`, { kinds: null })],
+    ['is named', elsewhere, (call, { path }) => call('PATCH', path, { channels: ['webhook'] })],
+    ['fits a new label', elsewhere, (call, { path }) => call('PATCH', path, { labels: elsewhere.match })],
+  ])('hears of it once when it %s, and then of the recovery', async (_, before, join) => {
+    const { call, check, events, path, target } = await startMonitor({ db: await open() });
+    const receiver = await startReceiver('webhook');
+    const { address } = receiver;
+    const existing = before && (await call('POST', '/v1/channels', { type: 'webhook', ...address, ...before })).body;
+    await check();
+    target.settings.intercept = failing;
+    await check(3);
+    const [opened] = await events();
+    expect(typesAt(receiver)).toEqual([]);
+
+    expect((await join(call, { address, id: existing?.id, path })).status).toBeLessThan(300);
+    await call('POST', '/v1/channels', { type: 'webhook', name: 'unrelated', ...address, match: { env: 'other' } });
+    expect(await events()).toHaveLength(1);
+    expect(receiver.messages).toMatchObject([
+      { body: { type: 'incident.opened', data: { incident: opened.data.incident } } },
+    ]);
+
+    target.settings.intercept = undefined;
+    await check(3);
+    await events();
+    expect(typesAt(receiver)).toEqual(['incident.opened', 'incident.resolved']);
+  });
+});
+
+test('a channel that is added to the config file hears of an open incident once', async () => {
+  const { service, clock } = await startService();
+  const [target, receiver] = [await startTarget({ intercept: failing }), await startReceiver('webhook')];
+  const apply = (channels) =>
+    applyConfig(
+      service,
+      parseConfig(JSON.stringify({ channels, monitors: [{ url: target.url }] }), 'lookout.yaml', {}),
+    );
+  await apply([]);
+  for (let minute = 0; minute < 5; minute++) {
+    await runDue(service);
+    clock.advance(60_000);
+  }
+  for (const _ of ['added', 'unchanged']) await apply([{ type: 'webhook', ...receiver.address }]);
+  await deliverDue(service);
+  expect(typesAt(receiver)).toEqual(['incident.opened']);
 });

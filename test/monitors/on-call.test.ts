@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
+import { resolveMonitor } from '../../src/service/endpoints/monitored.ts';
 import { monitorFacts } from '../../src/service/monitors/facts.ts';
 import { listTenantIncidents } from '../../src/service/monitors/incidents.ts';
 import { planMonitorSync } from '../../src/service/monitors/sync.ts';
@@ -124,13 +125,14 @@ test('monitors of one name are numbered, and a default name follows its host', a
   expect(await patched(2, { url: 'https://127.0.0.2/mcp' })).toBe('127.0.0.2');
 });
 
-test("the overview's counts and filtered incidents are found by their own indexes", async () => {
+test("the overview's counts, filtered incidents and a monitor's name or URL are found by their own indexes", async () => {
   const { service, db, signUp } = await startService();
   const { tenant } = await signUp();
   const all = vi.spyOn(db, 'all');
   await monitorOverview(service, tenant, { limit: 1 });
   await listTenantIncidents(service, tenant, { monitor: 'mon_a', limit: 1 });
   await listTenantIncidents(service, tenant, { kind: 'slow', limit: 1 });
+  await expect(resolveMonitor(service, tenant, 'https://mcp.example.com')).rejects.toThrow('no monitor');
   const plans = all.mock.calls.map(([statement]) => {
     const { sql, parameters } = compile(statement);
     return db.all({ sql: `explain query plan ${sql}`, parameters });
@@ -138,6 +140,7 @@ test("the overview's counts and filtered incidents are found by their own indexe
   const details = JSON.stringify(await Promise.all(plans));
   for (const index of ['monitors_failing_silently', 'incidents_open', 'incidents_by_monitor', 'incidents_by_kind'])
     expect(details).toContain(index);
+  for (const search of ['(tenant_id=? AND name=?)', '(tenant_id=? AND url_hash=?)']) expect(details).toContain(search);
 });
 
 test.each(['stateless', 'handshake'])(

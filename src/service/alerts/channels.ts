@@ -7,7 +7,8 @@ import { assertCapacity } from '../../store/caps.ts';
 import * as store from '../../store/channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, notFound, parseInput, ServiceError } from '../errors.ts';
-import { type Page, type PageQuery, toPage } from '../paging.ts';
+import { announceOpenIncidents } from '../monitors/announce.ts';
+import { decodeCursor, encodeCursor, type Page, type PageQuery, toPage } from '../paging.ts';
 import { capFor } from '../plans.ts';
 import { withQuota } from '../quota.ts';
 import { matchOf } from './audience.ts';
@@ -89,6 +90,7 @@ async function save(service: Service, tenant: Tenant, write: ChannelWrite, maxCh
   }
   // Mail to an unconfirmed address counts against the quota like a check, to limit spam.
   await (write.needsConfirmation ? withQuota(service, { tenant, address: '' }, commit) : commit());
+  await announceOpenIncidents(service, tenant);
   return { ...(await getChannel(service, tenant, write.id)), secret: write.newSecret };
 }
 
@@ -97,12 +99,12 @@ export async function getChannel(service: Service, tenant: Tenant, id: string): 
 }
 
 export async function listChannels(service: Service, tenant: Tenant, query: PageQuery): Promise<Page<Channel>> {
-  const [, monitorId = '', name = ''] = /^(\w*):(.*)$/s.exec(query.cursor ?? '') ?? [];
+  const [monitorId, name] = query.cursor ? decodeCursor(query.cursor, z.tuple([z.string(), z.string()])) : ['', ''];
   const rows = await store.selectChannelPage(service.db, tenant.id, { monitorId, name }, query.limit + 1);
   return toPage(
     rows.map((row) => view(service, row)),
     query.limit,
-    (last) => `${last.monitorId ?? ''}:${last.name}`,
+    (last) => encodeCursor([last.monitorId ?? '', last.name]),
   );
 }
 

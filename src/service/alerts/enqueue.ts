@@ -15,6 +15,8 @@ interface Routing {
   labels?: Labels;
   /** How soon after its first failed check an outage must be announced. */
   confirmWithinMs?: number;
+  /** For an incident that is open already: only the channels that have not heard of it. */
+  newcomersOnly?: boolean;
 }
 
 /**
@@ -23,7 +25,7 @@ interface Routing {
  */
 export function outboxStatements(
   { db, now }: Pick<Service, 'db' | 'now'>,
-  { tenantId, channels, labels, confirmWithinMs }: Routing,
+  { labels, confirmWithinMs, ...routing }: Routing,
   events: readonly AlertEvent[],
 ): Statement[] {
   return events.map((event) => {
@@ -37,6 +39,6 @@ export function outboxStatements(
       resolves: Number(event.type === 'incident.resolved'),
       group_until: groupDeadline(event, now(), confirmWithinMs),
     };
-    return enqueue(db, row, { tenantId, channels, labels: labelList(labels), kinds: kindsFor(event) });
+    return enqueue(db, row, { ...routing, labels: labelList(labels), kinds: kindsFor(event) });
   });
 }

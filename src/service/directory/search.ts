@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { groupBy } from '../../base/memo.ts';
 import { DAY_MS, isoTime } from '../../base/time.ts';
 import { TRANSPORTS } from '../../probe/vocabulary.ts';
 import { MAX_URL_LENGTH } from '../../registry/address.ts';
@@ -69,20 +68,18 @@ export async function directoryTotals(
   query: Partial<DirectoryFilter> = {},
 ): Promise<DirectoryTotals> {
   const given = query.q || query.status || query.auth || query.transport ? storeFilter(query) : null;
-  const tallies = await store.selectTallies(service.db, given, service.now() - 7 * DAY_MS);
-  const sum = (field: 'endpoints' | 'tools' | 'changed', rows = tallies): number =>
-    rows.reduce((total, row) => total + row[field], 0);
-  function countBy<Key extends string>(field: 'status' | 'auth', keys: readonly Key[]): Record<Key, number> {
-    const groups = groupBy(tallies, (row): unknown => row[field]);
-    return Object.fromEntries(keys.map((key) => [key, sum('endpoints', groups.get(key) ?? [])])) as Record<Key, number>;
-  }
+  const counts = await store.countMatching(service.db, given, {
+    changedSince: service.now() - 7 * DAY_MS,
+    statuses: DIRECTORY_STATUSES,
+    auths: AUTH_METHODS,
+  });
+  const pick = <Key extends keyof typeof counts>(keys: readonly Key[]): Record<Key, number> =>
+    Object.fromEntries(keys.map((key) => [key, counts[key]])) as Record<Key, number>;
   return {
-    endpoints: sum('endpoints'),
-    hosts: await store.countHosts(service.db, given),
-    tools: sum('tools'),
-    changedThisWeek: sum('changed'),
-    byStatus: countBy('status', DIRECTORY_STATUSES),
-    byAuthMethod: countBy('auth', AUTH_METHODS),
+    ...pick(['endpoints', 'hosts', 'tools']),
+    changedThisWeek: counts.changed,
+    byStatus: pick(DIRECTORY_STATUSES),
+    byAuthMethod: pick(AUTH_METHODS),
     syncedAt: isoTime(await lastSyncedAt(service)),
   };
 }

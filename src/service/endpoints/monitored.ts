@@ -4,7 +4,7 @@ import { probeTargetOf } from '../../health/resolve-settings.ts';
 import { parseEndpoint } from '../../probe/endpoint.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
-import { selectMonitorsNamed, selectMonitorsOfUrl, setUrlHash } from '../../store/endpoints.ts';
+import { selectMonitorsOfUrl, selectReferenced, setUrlHash } from '../../store/monitors.ts';
 import { type Caller, isTrusted, type Service, type Tenant } from '../context.ts';
 import { invalidFields, ServiceError } from '../errors.ts';
 import { toolsHashOf } from '../history/record.ts';
@@ -55,7 +55,7 @@ export async function findMonitorOf(service: Service, tenant: Tenant | null, url
 
 /** The id of the monitor that has this id, name or URL. An unknown one is an error, and not an empty answer. */
 export async function resolveMonitor(service: Service, tenant: Tenant, text: string): Promise<string> {
-  const named = await selectMonitorsNamed(service.db, tenant.id, text);
+  const named = await selectReferenced(service.db, tenant.id, [text]);
   if (named.length > 1) throw invalidFields({ monitor: 'is the name of several monitors. Give the id' });
   const found =
     named[0] ?? (/^https?:\/\//i.test(text) ? await findMonitorOf(service, tenant, parseEndpoint(text)) : null);

@@ -1,19 +1,36 @@
 import { isoTime } from '../../base/time.ts';
 import type { Drift } from '../../drift/model/drift.ts';
 import { ownerDetailsOf } from '../../health/attempts.ts';
-import type { AlertSource, CertificateData, IncidentEvent, IncidentNote, MonitorEvent } from '../../health/events.ts';
+import {
+  type AlertSource,
+  type CertificateData,
+  INCIDENT_KINDS,
+  type IncidentEvent,
+  type IncidentNote,
+  type MonitorEvent,
+} from '../../health/events.ts';
 import { type IncidentChange, summarizeIncident } from '../../health/health.ts';
 import { MAX_INCIDENT_ROUNDS } from '../../health/incident-state.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import type { Statement } from '../../store/database.ts';
-import { insertNote, insertRound, saveIncident, updateIncident } from '../../store/incidents.ts';
+import {
+  insertNote,
+  insertRound,
+  lockIncident,
+  saveIncident,
+  selectOpenIncidents,
+  updateIncident,
+} from '../../store/incidents.ts';
+import { selectMonitorsById } from '../../store/monitors.ts';
 import { setPin } from '../../store/snapshots.ts';
 import { outboxStatements } from '../alerts/enqueue.ts';
-import type { Service } from '../context.ts';
+import type { Service, Tenant } from '../context.ts';
 import { recordDowntime } from '../history/record.ts';
 import { readDrift } from '../history/snapshots.ts';
 import { authorizationPageUrl } from '../oauth/schemas.ts';
-import { currentDrift, type Monitor } from './monitor.ts';
+import { currentDrift, type Monitor, toMonitor } from './monitor.ts';
+
+const MONITORS_PER_BATCH = 25;
 
 export interface IncidentUpdate {
   changes: readonly IncidentChange[];
@@ -68,8 +85,8 @@ function recordChange(service: Service, monitor: Monitor, change: IncidentChange
 async function eventDataOf(
   service: Service,
   monitor: Monitor,
-  { kind, incident, endedAt, resolution }: IncidentChange,
-  { freshDrift, result }: IncidentUpdate,
+  { kind, incident, endedAt, resolution }: Pick<IncidentChange, 'kind' | 'incident' | 'endedAt' | 'resolution'>,
+  { freshDrift, result }: Omit<IncidentUpdate, 'changes'> = {},
 ): Promise<IncidentEvent['data']> {
   const summary = { ...summarizeIncident(kind, incident, monitor.settings), endedAt: isoTime(endedAt), resolution };
   const isOpen = endedAt === null;
@@ -107,4 +124,30 @@ export async function announce(service: Service, monitor: Monitor, update: Incid
     ...changes.flatMap((change) => recordChange(service, monitor, change)),
     ...outboxStatements(service, audience, events),
   ];
+}
+
+/** The statements that queue a monitor's open incidents for those of its channels that have not heard of them. */
+export async function announceToNewChannels(service: Service, monitor: Monitor): Promise<Statement[]> {
+  const { channels, labels } = monitor.settings;
+  const audience = { tenantId: monitor.tenantId, channels, labels, newcomersOnly: true };
+  const statements: Statement[] = [];
+  for (const kind of INCIDENT_KINDS) {
+    const incident = monitor.progress.health.tracks[kind]?.incident;
+    if (!incident) continue;
+    const data = await eventDataOf(service, monitor, { kind, incident, endedAt: null, resolution: null });
+    const event = { type: 'incident.opened', timestamp: isoTime(service.now()), data } as const;
+    statements.push(lockIncident(service.db, incident.id), ...outboxStatements(service, audience, [event]));
+  }
+  return statements;
+}
+
+/** Call it after a channel is added or changed. Otherwise the first that it heard of an open incident would be its end. */
+export async function announceOpenIncidents(service: Service, tenant: Tenant): Promise<void> {
+  const { db } = service;
+  const ids = [...new Set((await selectOpenIncidents(db, tenant.id)).map(({ monitor_id }) => monitor_id))];
+  while (ids.length > 0) {
+    const rows = await selectMonitorsById(db, tenant.id, ids.splice(0, MONITORS_PER_BATCH));
+    const plans = await Promise.all(rows.map((row) => announceToNewChannels(service, toMonitor(service, row))));
+    await db.batch(plans.flat());
+  }
 }

@@ -3,7 +3,6 @@ import type { IncidentKind } from '../../health/events.ts';
 import { MONITOR_STATES, type MonitorState } from '../../health/health.ts';
 import type { Labels } from '../../health/labels.ts';
 import { selectOpenIncidents } from '../../store/incidents.ts';
-import { selectLabels } from '../../store/labels.ts';
 import { mapMonitors } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
 import type { CheckSummary } from './monitor.ts';
@@ -23,16 +22,15 @@ export interface MonitorFacts {
 /** A few figures for every one of a tenant's monitors, read without decrypting anything. */
 export async function monitorFacts(service: Service, tenant: Tenant): Promise<MonitorFacts[]> {
   const open = groupBy(await selectOpenIncidents(service.db, tenant.id), ({ monitor_id }) => monitor_id);
-  const labels = groupBy(await selectLabels(service.db, tenant.id), ({ monitor_id }) => monitor_id);
   return mapMonitors(
     service.db,
     tenant.id,
-    ['name', 'host', 'state_rank', 'brief'],
-    ({ id, name, host, state_rank, brief }) => ({
+    ['name', 'host', 'state_rank', 'brief', 'labels'],
+    ({ id, name, host, state_rank, brief, labels }) => ({
       id,
       name,
       host,
-      labels: Object.fromEntries(labels.get(id)?.map((label) => [label.name, label.value]) ?? []),
+      labels: JSON.parse(labels),
       state: MONITOR_STATES[state_rank] as MonitorState,
       lastCheck: brief === null ? null : JSON.parse(brief),
       openIncidents: open.get(id)?.map(({ kind }) => kind) ?? [],

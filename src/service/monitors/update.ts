@@ -12,6 +12,7 @@ import { monitorWebhook } from '../alerts/monitor-channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import { endStatus } from '../history/record.ts';
 import { revokeGrant } from '../oauth/revoke.ts';
+import { announceToNewChannels } from './announce.ts';
 import { type Edit, type Planned, reassess, saveEdit, withMonitor } from './edit.ts';
 import { currentDrift, driftSubject, type Monitor, NEW_PROGRESS, type Progress } from './monitor.ts';
 import type { Validated } from './validate.ts';
@@ -22,6 +23,7 @@ type Changed = Set<keyof MonitorSettings>;
 
 /** Settings that affect only who is alerted, and not what a check does or finds. */
 const ALERT_ONLY_SETTINGS = new Set(['name', 'labels', 'channels', 'webhook_url', 'drift_severity', 'maintenance']);
+const ROUTING_SETTINGS = ['labels', 'channels', 'webhook_url'] as const;
 const DRIFT_SETTINGS = [
   'drift_mode',
   'drift_scope',
@@ -174,7 +176,10 @@ export async function planUpdate(
     ...(moved && { brief: null, last_check: null }),
     ...(endsGrant(before, settings) && { oauth_grant: null, oauth_pending: null }),
   };
-  return { statements: [...(await saveEdit(service, row, edit, more)), ...webhook.statements], result: webhook.secret };
+  const statements = [...(await saveEdit(service, row, edit, more)), ...webhook.statements];
+  if (ROUTING_SETTINGS.some((key) => changed.has(key)))
+    statements.push(...(await announceToNewChannels(service, edit.monitor)));
+  return { statements, result: webhook.secret };
 }
 
 /** Saves the settings that `settingsFor` makes from the monitor as it is. Gives the secret of a new webhook, if any. */

@@ -22,7 +22,7 @@ import { readDrifts } from '../history/snapshots.ts';
 import { fillResult } from '../history/stored-result.ts';
 import { type DailyUptime, readDailyUptime } from '../history/uptime.ts';
 import { describeGrant } from '../oauth/schemas.ts';
-import { invalidCursor, type Page, pageQuerySchema, toPage } from '../paging.ts';
+import { decodeCursor, encodeCursor, type Page, pageQuerySchema, toPage } from '../paging.ts';
 import { currentDrift, loadMonitor, type Monitor, type Progress, toMonitor } from './monitor.ts';
 import type { MonitorView } from './schemas.ts';
 
@@ -132,23 +132,6 @@ export async function getMonitor(service: Service, tenant: Tenant, id: string): 
 
 const positionSchema = z.tuple([z.int().min(0).max(MONITOR_STATES.length), z.string(), z.string()]);
 
-function cursorOf({ state_rank, sort_key, id }: MonitorRow): string {
-  const bytes = new TextEncoder().encode(JSON.stringify([state_rank, sort_key, id]));
-  return btoa(String.fromCharCode(...bytes))
-    .replaceAll('+', '-')
-    .replaceAll('/', '_')
-    .replaceAll('=', '');
-}
-
-function positionOf(cursor: string): z.infer<typeof positionSchema> {
-  try {
-    const bytes = Uint8Array.from(atob(cursor.replaceAll('-', '+').replaceAll('_', '/')), (char) => char.charCodeAt(0));
-    return positionSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
-  } catch {
-    throw invalidCursor();
-  }
-}
-
 function searchOf({ q, label }: MonitorQuery): MonitorSearch {
   return { search: q?.toLowerCase(), labels: parseLabelFilter(label) };
 }
@@ -158,10 +141,10 @@ async function pageOfRows(service: Service, tenant: Tenant, query: MonitorQuery)
     ...searchOf(query),
     rank: query.state && MONITOR_STATES.indexOf(query.state),
     unhealthyFirst: query.order === 'trouble',
-    after: query.cursor ? positionOf(query.cursor) : undefined,
+    after: query.cursor ? decodeCursor(query.cursor, positionSchema) : undefined,
     limit: query.limit + 1,
   });
-  return toPage(rows, query.limit, cursorOf);
+  return toPage(rows, query.limit, (last) => encodeCursor([last.state_rank, last.sort_key, last.id]));
 }
 
 export async function listMonitors(service: Service, tenant: Tenant, query: MonitorQuery): Promise<Page<MonitorView>> {

@@ -1,5 +1,6 @@
 import { getOrCreate } from '../../base/memo.ts';
-import { type Members, type MonitorName, type StatusPageRow, selectReferenced } from '../../store/status-pages.ts';
+import { type MonitorName, selectReferenced } from '../../store/monitors.ts';
+import type { Members, StatusPageRow } from '../../store/status-pages.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
 import { newId } from '../ids.ts';

@@ -1,3 +1,4 @@
+import { type MonitorName, selectReferenced } from '../../store/monitors.ts';
 import * as store from '../../store/status-pages.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
@@ -7,7 +8,7 @@ import { forgetShared } from './shared.ts';
 
 // The config file's status pages. Where monitors share a name, the one that the file declares is chosen.
 
-const isDeclared = ({ managed }: store.MonitorName): boolean => managed === 1;
+const isDeclared = ({ managed }: MonitorName): boolean => managed === 1;
 
 /** Throws unless the page can be written once the file's monitors are those of `monitorNames`. */
 export async function assertDeclarable(
@@ -18,7 +19,7 @@ export async function assertDeclarable(
 ): Promise<void> {
   const holder = await store.findBySlug(db, slug);
   if (holder && holder.tenant_id !== tenant.id) throw invalidFields({ slug: SLUG_TAKEN });
-  const others = (await store.selectReferenced(db, tenant.id, monitors)).filter((monitor) => !isDeclared(monitor));
+  const others = (await selectReferenced(db, tenant.id, monitors)).filter((monitor) => !isDeclared(monitor));
   pickMonitors(monitors, [...others, ...monitorNames.map((name) => ({ id: name, name, managed: 1 }))], isDeclared);
 }
 

@@ -6,6 +6,7 @@ import { planChannelSync } from '../../../service/alerts/sync-channels.ts';
 import type { Service, Tenant } from '../../../service/context.ts';
 import { ServiceError } from '../../../service/errors.ts';
 import { locationGuard, storeLocations } from '../../../service/locations/table.ts';
+import { announceOpenIncidents } from '../../../service/monitors/announce.ts';
 import { DeclarationError, type MonitorSync, planMonitorSync } from '../../../service/monitors/sync.ts';
 import { plansWith, storePlans } from '../../../service/plan-table.ts';
 import { assertDeclarable, syncStatusPages } from '../../../service/status-pages/sync.ts';
@@ -85,5 +86,6 @@ export async function applyConfig(service: Service, config: Config): Promise<Omi
   await applyMonitors();
   await syncStatusPages(service, tenant, config.status_pages ?? []);
   await db.batch(channels.removals);
+  await announceOpenIncidents(service, tenant);
   return counts;
 }

@@ -12,6 +12,7 @@ export const monitorsChanges: Schema = ({ clustered }) => [
   `create index monitors_failing_silently on monitors (tenant_id, due_at) where brief like '%"silentFailure"%'`,
   'alter table monitors add column url_hash text',
   'create index monitors_by_url on monitors (tenant_id, url_hash)',
+  'create index monitors_by_exact_name on monitors (tenant_id, name, id)',
   `create table failed_checks (
     monitor_id text not null,
     checked_at bigint not null,
@@ -23,9 +24,10 @@ export const monitorsChanges: Schema = ({ clustered }) => [
     (select tenant_id from monitors where monitors.id = incidents.monitor_id),
     (select tenant_id from removed_monitors where removed_monitors.id = incidents.monitor_id)
   )`,
-  'create index incidents_by_tenant on incidents (tenant_id, started_at, id)',
-  'create index incidents_by_kind on incidents (tenant_id, kind, started_at, id)',
-  'create index incidents_open on incidents (tenant_id, started_at, id) where ended_at is null',
+  // With `monitor_id` in them, a filter by label or status page reads only the rows that pass it.
+  'create index incidents_by_tenant on incidents (tenant_id, started_at, id, monitor_id)',
+  'create index incidents_by_kind on incidents (tenant_id, kind, started_at, id, monitor_id)',
+  'create index incidents_open on incidents (tenant_id, started_at, id, monitor_id) where ended_at is null',
   `create table incident_notes (
     incident_id text not null,
     noted_at bigint not null,
