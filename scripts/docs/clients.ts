@@ -42,6 +42,9 @@ opening still works. If the server throttles the check or takes no further sessi
 counts as not tried and the verdict is \`unknown\`. All openings together get one more timeout. We do not ask for zstd,
 which we cannot decode.
 
+A server that does not accept the \`DELETE\` of a session gets only three openings in the handshake era, so that we do not
+use up its sessions. The other clients are then \`unknown\`: name up to three with \`--client\` to have them judged.
+
 ## The result
 
 It is a check's result with \`clients\`, one entry for each:
@@ -69,7 +72,7 @@ reported", and one of strength \`inference\` is our own. A limit that was \`lift
 | Client | Its verdicts are tested against the real client |
 |---|---|
 | TypeScript SDK 1 and 2 | On every test server, through authorization, listing and a call |
-| Claude Code, Codex CLI, opencode | For connecting and listing, on servers that are picky about what a client sends. What they do with a tool in a model request is not tested |
+| Claude Code, Codex CLI, opencode | For connecting and listing, on servers that are picky about what a client sends, and for which malformed tools Claude Code keeps. What they do with a tool in a model request is not tested |
 | Gemini CLI | For connecting only, since it lists tools only with an account |
 | The others | No |
 

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../base/json.ts';
 import { declares, LISTS } from '../drift/parts.ts';
 import { NetError } from '../net/errors.ts';
 import { Failure, Refusal } from './failure.ts';
@@ -28,14 +29,20 @@ function allowedMs({ settings, timeLeftMs }: ProbeState): number {
   return timeLeftMs * (settings.calls?.length || settings.thorough ? 0.5 : 0.95);
 }
 
+/** Reads the result of `server/discover`, from a server that has listed its tools in 2026-07-28. */
+export function readDiscoveryAfterList(state: ProbeState, found: JsonObject): void {
+  readDiscoverResult(state, found);
+  if (!offersTools(found)) state.addFinding('discover-omits-tools');
+}
+
 /** In 2026-07-28 only `server/discover` gives the capabilities and the instructions. */
 async function readCapabilities(state: ProbeState, { channel }: Session): Promise<void> {
   const discovering = discover(state, channel).catch((error) => requestFailure(error, 'server/discover'));
   const found = await state.waitUpTo(discovering, Math.min(allowedMs(state), 2 * state.fallbackDelayMs));
   if (isDiscovery(found)) {
-    readDiscoverResult(state, found);
-    if (!offersTools(found)) state.addFinding('discover-omits-tools');
+    readDiscoveryAfterList(state, found);
   } else if (found instanceof Failure) {
+    if (found.details.status !== 'inconclusive') state.evidence.discover = 'unsupported';
     state.addFinding('list-unreadable', `server/discover failed. ${found.message}`);
   } else {
     await channel.cancelPending();

@@ -1,11 +1,12 @@
 import { NetError, OverloadedError } from '../net/errors.ts';
-import { Failure } from './failure.ts';
+import { Failure, Refusal } from './failure.ts';
 import { initialize, listInSession, pointsToStateless, startHandshake } from './handshake.ts';
 import type { OpenedChannel } from './negotiate.ts';
 import type { EraOutcome } from './observation.ts';
+import { readDiscoveryAfterList } from './optional-parts.ts';
 import type { Listing, ProbeState } from './probe-state.ts';
-import { outcomeOf } from './refusals.ts';
-import { discover, isDiscovery, offersTools, openStateless, readDiscoverResult } from './stateless.ts';
+import { failureFor, outcomeOf } from './refusals.ts';
+import { discover, isDiscovery, offersTools, openStateless } from './stateless.ts';
 import type { Link } from './transports/channel.ts';
 
 const NONEXISTENT_REVISION = '2025-01-01';
@@ -15,7 +16,7 @@ const OLDER_REVISION = '2025-06-18';
 /** An extra test may take this many times as long as the list did, since the handshake is several requests. */
 const MAX_LIST_TIME_MULTIPLE = 4;
 
-/** The check was throttled, or ran out of its own time or bytes, which says nothing about the server. */
+/** The check was throttled, or ran out of sessions, time or bytes, which says nothing of what the server speaks. */
 class StoppedEarly extends Error {}
 
 /**
@@ -27,7 +28,7 @@ async function tryOptional<T>(state: ProbeState, work: Promise<T>): Promise<T | 
   const allowedMs = Math.max(state.fallbackDelayMs, listMs * MAX_LIST_TIME_MULTIPLE);
   const timeLeft = state.timeLeftMs;
   const outcome = await state.waitUpTo(work, Math.min(allowedMs, timeLeft)).catch((error: Error) => error);
-  if (outcome instanceof OverloadedError) throw outcome;
+  if (outcome instanceof OverloadedError || outcome instanceof StoppedEarly) throw outcome;
   const code = outcome instanceof NetError || outcome instanceof Failure ? outcome.code : null;
   if (code === 'limit_exceeded' || code === 'rate_limited' || code === 'bot_challenge') throw new StoppedEarly();
   if (outcome !== null && code !== 'timeout') return outcome;
@@ -36,14 +37,15 @@ async function tryOptional<T>(state: ProbeState, work: Promise<T>): Promise<T | 
 }
 
 async function tryDiscover(state: ProbeState, link: Link, opening: OpenedChannel): Promise<void> {
+  // It has been sent for the capabilities, and was throttled.
+  if (opening.type === 'stateless' && state.evidence.discover === null && state.findings.has('list-unreadable'))
+    throw new StoppedEarly();
   const found = state.evidence.discover === null ? await tryOptional(state, discover(state, link.open())) : null;
   state.evidence.discover ??= found instanceof Failure ? 'unsupported' : 'silent';
   const { discover: outcome, eras } = state.evidence;
   if (opening.type === 'stateless') {
-    if (isDiscovery(found)) {
-      readDiscoverResult(state, found);
-      if (opening.first && !offersTools(found)) state.addFinding('discover-omits-tools');
-    } else if (outcome !== 'works') state.addFinding('discover-fails');
+    if (isDiscovery(found)) readDiscoveryAfterList(state, found);
+    else if (outcome !== 'works') state.addFinding('discover-fails');
   } else if (outcome === 'server-error') state.addFinding('modern-probe-5xx');
   else if (outcome === 'silent') state.addFinding('modern-probe-hangs');
   else if (isDiscovery(found) && offersTools(found) && eras.stateless !== 'works') {
@@ -61,8 +63,13 @@ async function tryStateless(state: ProbeState, link: Link): Promise<EraOutcome> 
 
 async function listByHandshake(state: ProbeState, link: Link): Promise<EraOutcome | Listing> {
   const opened = await startHandshake(state, link);
-  if (opened.type === 'refused') return pointsToStateless(opened.cause) ? 'unsupported' : outcomeOf(opened.cause);
-  return (await listInSession(state, link, opened)) ?? 'works';
+  if (opened.type === 'handshake') return (await listInSession(state, link, opened)) ?? 'works';
+  const { cause } = opened;
+  if (cause instanceof Refusal && failureFor(cause, 'initialize').details.finding === 'session-limit') {
+    state.addFinding('session-limit');
+    throw new StoppedEarly();
+  }
+  return pointsToStateless(cause) ? 'unsupported' : outcomeOf(cause);
 }
 
 /** Tries the handshake, for a check that used 2026-07-28. */
@@ -111,6 +118,9 @@ async function tryAll(state: ProbeState, link: Link, opening: OpenedChannel): Pr
   state.evidence.eras.stateless ??= await tryStateless(state, link);
   await tryDiscover(state, link, opening);
   if (opening.type === 'stateless') await tryHandshake(state, link);
+  // Each offer opens a session, so a server that is spared every opening is spared these too.
+  const { openings } = state.settings;
+  if (openings && Object.keys(openings).length === 0) return;
   if (state.evidence.handshake) await tryOtherOffers(state, link, state.evidence.handshake.answered);
 }
 

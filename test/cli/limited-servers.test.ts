@@ -43,6 +43,13 @@ test('a server that throttled the lock is spared the openings, and the reports s
   expect(await cli('verify')).toMatchObject({ code: 0, stdout: '✔ docs: no changes\n\nPassed.\n' });
 });
 
+test('a server that refuses DELETE keeps six sessions of a lock, and one of a verify', async () => {
+  const { cli, server, output } = await limitedServer(Infinity, (call) => call.method === 'DELETE' && call.send(405));
+  expect([output, server.sessions.size]).toEqual([expect.stringContaining(NOT_TRIED), 6]);
+  expect(await cli('verify')).toMatchObject({ code: 0, stdout: expect.stringContaining(NOT_TRIED) });
+  expect(server.sessions.size).toBe(7);
+});
+
 test.each([
   [30, NOT_TRIED],
   [3, 'rate_limited'],

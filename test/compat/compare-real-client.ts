@@ -13,7 +13,7 @@ const starts = {
 const servers = await Promise.all(
   titles.map(async (title, index) => ({ ...(await starts[title]()), name: `s${index}` })),
 );
-const output = await runRealClient(id, servers);
+const output = await runRealClient(REAL_CLIENTS[id], servers);
 const outcomes = {};
 for (const [index, title] of titles.entries()) {
   const { verdict } = (await judge(starts[title], { clients: [id] })).by[id];

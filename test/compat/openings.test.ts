@@ -5,6 +5,7 @@ import { connect } from '../../src/hosts/node/library.ts';
 import { mcpServer, stdioServerPath, workspace } from '../support/cli.ts';
 import { startMcpServer, tool } from '../support/mcp-server.ts';
 import { fresh, handshake, is } from '../support/wild/kit.ts';
+import { WILD_SERVERS } from '../support/wild-servers.ts';
 import { PICKY_SERVERS } from './odd-servers.ts';
 import { judge } from './support.ts';
 
@@ -21,7 +22,7 @@ test('each distinct opening is sent once, under our own name, and its session is
   const plain = await startMcpServer({ era: 'handshake' });
   const [result] = await Promise.all([judge(() => server), judge(() => plain, { openings: undefined })]);
   const handshakes = Object.values(openingsOf()).filter(({ revision }) => revision !== '2026-07-28');
-  const distinct = new Set(handshakes.map((opening) => JSON.stringify(opening))).size;
+  const distinct = new Set(handshakes.map(({ keepsFirstSessionId: _, ...sent }) => JSON.stringify(sent))).size;
   expect(distinct).toBeLessThan(CLIENT_IDS.length);
   expect(clientOpenings(server).length - clientOpenings(plain).length).toBe(distinct);
   expect(new Set(clientOpenings(server).map(({ rpc }) => rpc.params.clientInfo.name))).toEqual(
@@ -39,6 +40,7 @@ test.for([
   ['no params in tools/list', ['codex', 'vscode', 'gemini-cli', 'python-sdk']],
   ['the version header on each request', ['gemini-cli']],
   ['one order of Accept', ['codex']],
+  ['a session id that changes', ['vscode', 'gemini-cli', 'opencode', 'typescript-sdk-1']],
   ['Brotli for everyone', ['codex', 'python-sdk']],
   ['a bad tool for clients with roots', ['gemini-cli', 'opencode']],
 ])('a server that takes %s fails the clients that it concerns', async ([name, failing]) => {
@@ -64,6 +66,55 @@ test.for([
   const result = await judge(PICKY_SERVERS[name]);
   expect([findingIds(result), result.by.cursor.verdict, result.by.vscode.verdict]).toEqual([findings, cursor, 'works']);
   if (cursor === 'unknown') expect(result.by.cursor.reasons[0].message).toMatch(/reported that Cursor disconnects/);
+});
+
+test.for([
+  ['stray-error-first', 'codex', 'fails opening'],
+  ['stray-result-first', 'codex', 'fails opening'],
+  ['stray-result-first', 'claude-code', 'works'],
+  ['sse-log-first', 'codex', 'works'],
+  ['sse-resumed', 'claude-code', 'works'],
+  ['sse-resumed-after-a-break', 'claude-code', 'unknown cc-resume'],
+  ['list-nameless-tool', 'claude-code', 'partial cc-nameless'],
+  ['list-nameless-tool', 'codex', 'fails list-fails'],
+  ['list-missing', 'claude-code', 'fails list-fails'],
+])('on the server %s, %s gets: %s', async ([name, client, expected]) => {
+  const { verdict, reasons } = (await judge(WILD_SERVERS.find(({ id }) => id === name).start)).by[client];
+  expect([verdict, ...reasons.map(({ rule }) => rule)].join(' ')).toBe(expected);
+});
+
+describe('a server that does not close sessions', () => {
+  const keepingSessions = (era, intercept = () => false) =>
+    startMcpServer({ era, intercept: (call) => (call.method === 'DELETE' ? call.send(405) : intercept(call)) });
+
+  test('gets three openings with a session, and the other clients are unknown', async () => {
+    const server = await keepingSessions('both');
+    const result = await judge(() => server);
+    expect(server.sessions.size).toBe(6);
+    expect([withVerdict(result, 'fails'), withVerdict(result, 'works')]).toEqual([[], ['claude-code', 'python-sdk']]);
+    expect(result.by.vscode.reasons.map(({ rule }) => rule)).toEqual(['opening-untried']);
+  });
+
+  test('still has three named clients judged', async () => {
+    const refusesTitle = (call) => call.rpc?.params?.clientInfo?.title && call.error(200, -32603, 'Internal error');
+    const { clients } = await judge(() => keepingSessions('handshake', refusesTitle), {
+      clients: ['vscode', 'zed', 'codex'],
+    });
+    expect(clients.map(({ verdict }) => verdict)).toEqual(['works', 'works', 'fails']);
+  });
+
+  test('is not taken for one without a handshake once it is full', async () => {
+    const isFull = (call) => is(call, 'initialize') && call.error(400, -32000, 'Too many sessions');
+    const result = await judge(() => keepingSessions('both', isFull));
+    expect([findingIds(result), withVerdict(result, 'fails')]).toEqual([['session-limit'], []]);
+  });
+});
+
+test('a throttled server/discover is not sent again', async () => {
+  const intercept = (call) => call.rpc?.method === 'server/discover' && call.send(429);
+  const server = await startMcpServer({ era: 'both', intercept });
+  await judge(() => server);
+  expect(server.calls().filter((method) => method !== 'GET')).toEqual(['tools/list', 'server/discover']);
 });
 
 describe('a failure that is not down to the client', () => {

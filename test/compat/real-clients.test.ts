@@ -36,8 +36,22 @@ const LISTING = [
   'json-bom-charset',
   'list-meta-null',
   'page-null',
+  'stray-error-first',
+  'stray-result-first',
+  'sse-resumed',
+  'sse-resumed-twice',
+  'list-missing',
   'an SDK server, v2',
 ];
+
+async function compare(context, script, ...args) {
+  need(context, process.env.REAL_CLIENTS, 'the real clients, which .ci/run installs');
+  need(context, spawnSync('unshare', [...IN_NAMESPACE, 'true']).status === 0, 'a network namespace');
+  const path = join(projectRoot, 'test/compat', script);
+  const run = await runProgram('unshare', [...IN_NAMESPACE, process.execPath, '--import', 'tsx', path, ...args]);
+  expect(run.code, run.stderr).toBe(0);
+  return Object.entries(run.json()[0]);
+}
 
 test.for([
   ['claude-code', LISTING],
@@ -56,21 +70,15 @@ test.for([
   // Without an account it only connects.
   ['gemini-cli', CONNECTING],
 ])('%s works exactly where the real client does', { timeout: 600_000 }, async ([id, titles], context) => {
-  need(context, process.env.REAL_CLIENTS, 'the real clients, which .ci/run installs');
-  need(context, spawnSync('unshare', [...IN_NAMESPACE, 'true']).status === 0, 'a network namespace');
-  const script = join(projectRoot, 'test/compat/compare-real-client.ts');
-  const run = await runProgram('unshare', [
-    ...IN_NAMESPACE,
-    process.execPath,
-    '--import',
-    'tsx',
-    script,
-    id,
-    ...titles,
-  ]);
-  expect(run.code, run.stderr).toBe(0);
-  const outcomes = Object.entries(run.json()[0]);
+  const outcomes = await compare(context, 'compare-real-client.ts', id, ...titles);
   expect(outcomes.map(([title, { verdict }]) => [title, verdict])).toEqual(
     outcomes.map(([title, { connected }]) => [title, connected ? 'works' : 'fails']),
+  );
+});
+
+test('Claude Code loses a tool exactly where the real client does', { timeout: 600_000 }, async (context) => {
+  const outcomes = await compare(context, 'compare-claude-code-tools.ts');
+  expect(outcomes.map(([title, { verdict }]) => [title, verdict])).toEqual(
+    outcomes.map(([title, { loaded }]) => [title, ['fails', 'partial', 'works'][loaded]]),
   );
 });

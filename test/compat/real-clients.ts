@@ -60,15 +60,14 @@ export const REAL_CLIENTS = {
   },
 };
 
-/** Gives all that the client printed. */
-export async function runRealClient(id, servers) {
-  const { command, files, input = '', endsWith } = REAL_CLIENTS[id];
+/** Runs an entry of `REAL_CLIENTS`, and gives all that it printed. */
+export async function runRealClient({ command, files, input = '', endsWith, env: ownEnv }, servers) {
   const home = mkdtempSync(join(tmpdir(), 'lookout-client-'));
   for (const [path, content] of Object.entries(files(servers))) {
     mkdirSync(dirname(join(home, path)), { recursive: true });
     writeFileSync(join(home, path), typeof content === 'string' ? content : JSON.stringify(content));
   }
-  const env = { PATH: process.env.PATH, HOME: home, ...NO_TELEMETRY };
+  const env = { PATH: process.env.PATH, HOME: home, ...NO_TELEMETRY, ...ownEnv };
   const child = spawn(join(process.env.REAL_CLIENTS, 'node_modules', command[0]), command.slice(1), {
     cwd: home,
     env,

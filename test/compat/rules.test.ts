@@ -93,7 +93,7 @@ const CASES = [
   [
     'a bad tool on page two',
     both({ pageSize: 1, tools: [tool('a'), { name: 'b' }] }),
-    { 'gemini-cli': 'partial ge-page', 'python-sdk': 'fails py-root-type', 'claude-code': 'fails cc-root-type' },
+    { 'gemini-cli': 'partial ge-page', 'python-sdk': 'fails py-root-type', 'claude-code': 'partial cc-root-type' },
   ],
   [
     'a null cursor',
@@ -171,7 +171,7 @@ const CASES = [
   [
     'a boolean schema',
     wild('schema-boolean'),
-    { 'gemini-cli': 'fails ge-list-shape', 'python-sdk': 'works', 'claude-code': 'unknown cc-list-shape' },
+    { 'gemini-cli': 'fails ge-list-shape', 'python-sdk': 'works', 'claude-code': 'works' },
   ],
   ['one in both eras', withTool('a', { b: true }), { 'gemini-cli': 'fails ge-list-shape', 'python-sdk': 'works' }],
   ['a draft-07 output', wild('schema-draft07-output'), { claude: 'partial cl-draft07', 'typescript-sdk-2': 'works' }],

@@ -113,7 +113,7 @@ const sentence = (parts: Part[], write: (names: string) => string): string[] =>
 
 /** Says how much of the way that clients connect is unknown on either side. */
 function connectionNotes(sides: Baseline['connection'][]): string[] {
-  const cause = 'since the server did not take every request in time. It may limit requests or sessions.';
+  const cause = 'since the server is slow, limits requests or sessions, or does not close its sessions.';
   if (sides.includes(null)) return [`Not compared: how clients connect, ${cause}`];
   return sides.some((facts) => facts?.partial) ? [`Not compared: each client's own opening, ${cause}`] : [];
 }

@@ -1,7 +1,7 @@
 import type { Opening } from '../../probe/openings/opening.ts';
 import { type Client, cite, code, doc, report, secondHand } from '../client.ts';
 import * as auth from '../conditions/authorization.ts';
-import { inHandshake, inStateless } from '../conditions/condition.ts';
+import { inHandshake } from '../conditions/condition.ts';
 import * as openings from '../conditions/openings.ts';
 import * as protocol from '../conditions/protocol.ts';
 import * as reach from '../conditions/reach.ts';
@@ -29,6 +29,7 @@ const OPENING: Opening = {
   capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
   clientInfoFields: ['title', 'description'],
   keepsFirstSessionId: true,
+  skipsNamelessTools: true,
   acceptEncoding: 'identity',
   decodes: ['gzip', 'deflate', 'br', 'zstd'],
 };
@@ -95,12 +96,25 @@ export const claudeCode: Client = {
       ],
       ['cc-probe', protocol.probeServerError, 'fine', 'falls back to the handshake'],
       ['cc-null-cursor', protocol.nullCursor, 'lifted', 'loaded no tools in mid-2026'],
-      ['cc-root-type', inStateless(schemas.rootNotObject), 'server'],
+      ['cc-root-type', schemas.rootNotObject, 'tool'],
+      ['cc-nameless', openings.namelessTools, 'tool'],
       [
         'cc-list-shape',
-        [inHandshake(schemas.rootNotObject), schemas.malformedRoot, schemas.booleanProperty],
+        [
+          tools.malformedFieldBesidesNulls,
+          inHandshake(tools.malformedExecution),
+          schemas.malformedInputMembers,
+          schemas.dialectNotText,
+          schemas.invalidHeaderParameter,
+        ],
+        'tool',
+      ],
+      ['cc-kept', [schemas.booleanProperty, schemas.outputNotObject], 'fine', 'lists the tool all the same'],
+      [
+        'cc-resume',
+        openings.resumedAfterBreak,
         'unknown',
-        'connects, which older versions did not; whether it keeps those tools is not known',
+        'can lose the event that came just before the break, and then times out',
       ],
     ),
     ...cite(report('2026-08', 'anthropics/claude-code#88882, #90245, #90549'), [

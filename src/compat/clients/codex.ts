@@ -43,6 +43,7 @@ export const codex: Client = {
       decodes: ['gzip', 'zstd'],
       getStream: 'with-session',
       keepsFirstSessionId: true,
+      takesFirstReply: true,
     },
   },
   rules: [

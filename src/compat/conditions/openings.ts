@@ -18,11 +18,25 @@ export const openingUntried: Condition = {
   ...condition(
     'opening-untried',
     'What this client sends when it connects was not tried.',
-    'Run connect. If this is its answer, the server refused further sessions or the time ran out: try again, with a longer timeout.',
+    'Run connect. If this is its answer, the server limits sessions or does not close them, or the time ran out: name up to three clients, or give a longer timeout.',
     (view) => wasRead(view) && !view.opening,
   ),
   incidental: true,
 };
+
+export const namelessTools = condition(
+  'nameless',
+  'The tool list has entries without a name.',
+  'Give every tool a name.',
+  ({ opening }) => opening?.skippedTools,
+);
+
+export const resumedAfterBreak = condition(
+  'stream-break',
+  'The connection breaks before a reply has come, and its stream has to be resumed.',
+  'End the response properly when you close a stream early. A proxy may be cutting it.',
+  ({ opening }) => opening?.resumedAfterBreak,
+);
 
 export const getRefused = fromFinding('get-refused');
 export const getNotAStream = fromFinding('get-not-a-stream');

@@ -10,6 +10,7 @@ const isUnread = (view: ClientView): boolean =>
   view.result.status === 'degraded' &&
   view.result.toolCount === null &&
   !stoppedEarly(view) &&
+  !view.opening?.skippedTools &&
   outcomeOf(view) !== 'works' &&
   view.evidence.eras.stateless !== 'works';
 
@@ -23,7 +24,7 @@ function isUntried(view: ClientView): boolean {
 export const handshakeUntried = condition(
   'handshake-untried',
   'The check used 2026-07-28 and did not try the initialize handshake.',
-  'Run connect, which tries both.',
+  'Run connect, which tries both. If this is its answer, see the findings of the check.',
   isUntried,
 );
 

@@ -81,6 +81,13 @@ export const malformedInputRoot = inputRoot(
     Object.values(properties).some((value) => typeof value !== 'object' || !value),
 );
 
+export const malformedInputMembers = inputRoot(
+  'root-members',
+  "An inputSchema's properties is not an object, or its required is not a list of names.",
+  malformedRoot.fix,
+  ({ properties, required }) => !isObject(properties ?? {}) || !isStringList(required ?? []),
+);
+
 export const scalarProperty = propertySchema(
   'invalid-schema',
   'A property has null, text or a number as its schema.',

@@ -98,6 +98,14 @@ export const requiresTask = inHandshake(
   ),
 );
 
+export const malformedFieldBesidesNulls = toolsWhere(
+  'fields',
+  malformedField.problem,
+  FIELD_FIX,
+  (tool) =>
+    !isValidTool(tool) && !isValidTool(Object.fromEntries(Object.entries(tool).filter(([, value]) => value !== null))),
+);
+
 export const malformedFieldBesidesOutput = toolsWhere(
   'fields',
   malformedField.problem,

@@ -1,3 +1,5 @@
+import { createParser } from 'eventsource-parser';
+import { isObject, type Json, parseOrUndefined } from '../../base/json.ts';
 import type { Exchange } from '../../net/exchange.ts';
 import type { HeaderMap } from '../../net/network.ts';
 import { Failure } from '../failure.ts';
@@ -6,18 +8,42 @@ import type { ProbeContext, ProbeTarget } from '../observation.ts';
 import { HttpLink } from '../transports/http-link.ts';
 import { withHttpLink } from '../with-http-link.ts';
 import type { Opening } from './opening.ts';
-import { type Replay, replay } from './replay.ts';
+import { type HttpFacts, type Replay, replay } from './replay.ts';
 
 /** The limit of Node's `fetch`, and so of the clients that are built on it. */
 const MAX_HEADER_BYTES = 16 * 1024;
+/** A longer event is taken for the answer itself, so that a large list is not parsed twice. */
+const MAX_STRAY_LENGTH = 16 * 1024;
 
 const sizeOf = (headers: HeaderMap): number =>
   Object.entries(headers).reduce((size, [name, value]) => size + name.length + value.length, 0);
+
+/** Makes reading the stream fail if its first reply has another id than the request. */
+function refuseStrayReply(reply: Exchange, requestId: Json): void {
+  const decoder = new TextDecoder();
+  let isAnswered = false;
+  const parser = createParser({
+    onEvent({ data }) {
+      isAnswered ||= data.length > MAX_STRAY_LENGTH;
+      const message = isAnswered ? null : parseOrUndefined(data);
+      if (!isObject(message) || !('result' in message || 'error' in message)) return;
+      isAnswered = String(message.id) === String(requestId);
+      if (!isAnswered) throw new Failure('mcp_protocol_error', "The stream's first reply has another request's id.");
+    },
+  });
+  const read = reply.read.bind(reply);
+  reply.read = (onChunk) =>
+    read((chunk) => {
+      if (!isAnswered) parser.feed(decoder.decode(chunk, { stream: true }));
+      return onChunk(chunk);
+    });
+}
 
 /** Sends HTTP requests with one client's headers, and notes what in the replies would trouble a client. */
 class OpeningLink extends HttpLink {
   private sessionId: string | undefined;
   lastReply: Exchange | undefined;
+  readonly facts: HttpFacts = {};
 
   constructor(
     private readonly opening: Opening,
@@ -27,16 +53,35 @@ class OpeningLink extends HttpLink {
   }
 
   override async send(request: Parameters<HttpLink['send']>[0]): Promise<Exchange> {
-    const { accept, acceptEncoding, decodes, keepsFirstSessionId } = this.opening;
+    const { accept, acceptEncoding } = this.opening;
     const { method, headers } = request;
     headers['accept-encoding'] = acceptEncoding;
     if (accept && method === 'POST') headers.accept = accept;
     if (this.sessionId && method !== 'DELETE') headers['mcp-session-id'] = this.sessionId;
+    if (headers['last-event-id']) {
+      await this.lastReply?.text().catch(() => {
+        this.facts.resumedAfterBreak = true;
+      });
+    }
     const reply = await super.send(request);
-    if (method !== 'POST') return reply;
+    if (method === 'DELETE' && reply.status < 300) this.facts.leftSessionOpen = false;
+    if (method === 'POST') this.inspect(reply, request.body);
+    return reply;
+  }
 
+  private trackSession(id: string | undefined): void {
+    if (!id || id === this.sessionId) return;
+    if (this.sessionId) this.facts.changedSessionId = true;
+    else this.facts.leftSessionOpen = true;
+    if (!this.sessionId || !this.opening.keepsFirstSessionId) this.sessionId = id;
+  }
+
+  private inspect(reply: Exchange, body = '{}'): void {
+    const { decodes, takesFirstReply } = this.opening;
     this.lastReply = reply;
-    if (!this.sessionId || !keepsFirstSessionId) this.sessionId = reply.headers['mcp-session-id'] ?? this.sessionId;
+    this.trackSession(reply.headers['mcp-session-id']);
+    if (takesFirstReply && reply.status === 200 && reply.contentType === 'text/event-stream')
+      refuseStrayReply(reply, JSON.parse(body).id);
     if (reply.hadContinue) this.state.addFinding('unasked-continue');
     if (sizeOf(reply.headers) > MAX_HEADER_BYTES) this.state.addFinding('headers-too-large');
     const codings = reply.headers['content-encoding']?.toLowerCase().split(/\s*,\s*/) ?? [];
@@ -48,7 +93,6 @@ class OpeningLink extends HttpLink {
         `The reply is encoded with ${label(undecodable)}, which was not asked for.`,
       );
     }
-    return reply;
   }
 
   /** Opens the stream for the server's own messages and leaves it open, as a client does while it lists. */
@@ -64,13 +108,21 @@ class OpeningLink extends HttpLink {
   }
 }
 
-export function replayOverHttp(
+export async function replayOverHttp(
   target: ProbeTarget,
   context: ProbeContext,
   opening: Opening,
   isLegacySse: boolean,
 ): Promise<Replay> {
-  const work = (link: OpeningLink): Promise<Replay> =>
-    replay(link.state, isLegacySse ? { open: () => link.openEventStream() } : link, opening);
-  return withHttpLink(target, context, (...parts) => new OpeningLink(opening, ...parts), work);
+  const [outcome, { facts }] = await withHttpLink(
+    target,
+    context,
+    (...parts) => new OpeningLink(opening, ...parts),
+    async (link) => {
+      const channels = isLegacySse ? { open: () => link.openEventStream() } : link;
+      return [await replay(link.state, channels, opening), link] as const;
+    },
+  );
+  // Only now is it known whether the session was closed.
+  return { ...outcome, ...facts };
 }

@@ -26,6 +26,10 @@ export const openingSchema = z.object({
   omitsVersionHeader: z.boolean().optional(),
   /** Other clients take the newest `Mcp-Session-Id` that they were sent. */
   keepsFirstSessionId: z.boolean().optional(),
+  /** It takes the first reply in a POST's event stream for the answer, whatever its id. */
+  takesFirstReply: z.boolean().optional(),
+  /** It passes over list entries that are not tools, where other clients refuse the whole list. */
+  skipsNamelessTools: z.boolean().optional(),
   /** When it opens the GET stream. */
   getStream: z.enum(['always', 'with-session', 'never']),
 });
@@ -39,6 +43,10 @@ export const openingOutcomeSchema = z.object({
   /** Where its first page differs from the check's: the tools that are new or changed, and the names that it lacks. */
   otherTools: z.array(z.custom<Tool>(isTool)).optional(),
   missingTools: z.array(z.string()).optional(),
+  /** It passed over list entries that are not tools, and loaded the others. */
+  skippedTools: z.boolean().optional(),
+  /** A connection broke before its reply came, and the stream was resumed. */
+  resumedAfterBreak: z.boolean().optional(),
 });
 
 export type Opening = z.infer<typeof openingSchema>;

@@ -21,12 +21,21 @@ const GRACE_MS = 50;
 /** The empty body of a 202 can come in a later packet than its headers. */
 const BODY_WAIT_MS = 450;
 
+/** What only an opening over HTTP can show. */
+export interface HttpFacts {
+  changedSessionId?: boolean;
+  /** The server opened a session, and did not accept its DELETE. */
+  leftSessionOpen?: boolean;
+  resumedAfterBreak?: boolean;
+}
+
 /** What one opening came to. */
-export interface Replay {
+export interface Replay extends HttpFacts {
   failure: { step: string; cause: Failure } | null;
   findings: Finding[];
   /** The first page. */
   tools: Tool[];
+  skippedTools?: boolean;
 }
 
 export interface ReplayLink {
@@ -46,6 +55,7 @@ export async function replay(state: ProbeState, link: ReplayLink, opening: Openi
   const { capabilities, ids, listParams } = opening;
   const clientInfo = clientInfoOf(opening);
   let step = opening.revision === STATELESS_REVISION ? 'server/discover' : 'initialize';
+  let skippedTools = false;
 
   async function listTools(
     channel: Channel,
@@ -56,8 +66,11 @@ export async function replay(state: ProbeState, link: ReplayLink, opening: Openi
     if (!isObject(opened.capabilities)) throw new Refusal('malformed');
     if (!opened.capabilities.tools) return [];
     step = 'tools/list';
-    const { tools } = (await channel.request({ method: step, id: ids[1], params, revision })).result();
-    if (!Array.isArray(tools) || !tools.every(isTool)) throw new Refusal('malformed');
+    const { tools: entries } = (await channel.request({ method: step, id: ids[1], params, revision })).result();
+    if (!Array.isArray(entries)) throw new Refusal('malformed');
+    const tools = entries.filter(isTool);
+    skippedTools = tools.length < entries.length;
+    if (skippedTools && (!opening.skipsNamelessTools || tools.length === 0)) throw new Refusal('malformed');
     return tools;
   }
 
@@ -95,5 +108,5 @@ export async function replay(state: ProbeState, link: ReplayLink, opening: Openi
   const findings = [...state.findings.values()];
   return outcome instanceof Failure
     ? { failure: { step, cause: outcome }, findings, tools: [] }
-    : { failure: null, findings, tools: outcome };
+    : { failure: null, findings, tools: outcome, skippedTools };
 }
