@@ -1,3 +1,4 @@
+import { shellQuote } from '../compat/shell-quote.ts';
 import { displayUrl } from '../probe/endpoint.ts';
 import { redactedUrl } from '../probe/redaction/redact.ts';
 import type { TlsFlags } from './options.ts';
@@ -9,16 +10,15 @@ import { jsonLine, safe } from './terminal.ts';
 /** Shorter values, such as `1` or `true`, are in many variables by chance. */
 const MIN_VARIABLE_LENGTH = 8;
 
-/** One argument, quoted if a shell would read it differently. */
+/** One argument, with escapes for what a terminal must not be sent. */
 export function shellWord(text: string): string {
-  if (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(text)) return text;
-  if (safe(text) === text) return `'${text.replaceAll("'", "'\\''")}'`;
+  if (safe(text) === text) return shellQuote(text);
   return `$'${jsonLine(text).slice(1, -1).replaceAll("'", "\\'")}'`;
 }
 
-/** An option and its value, joined if the value would be taken for another option. */
-export function shellOption(flag: string, value: string): string {
-  return `${flag}${value.startsWith('-') ? '=' : ' '}${shellWord(value)}`;
+/** An option and its value, written as `word`. They are joined if the value would be taken for another option. */
+export function shellOption(flag: string, value: string, word = shellWord(value)): string {
+  return `${flag}${value.startsWith('-') ? '=' : ' '}${word}`;
 }
 
 /** With `:?`, the shell refuses to run the command while the variable is unset. */

@@ -1,3 +1,4 @@
+import { shellQuote } from './shell-quote.ts';
 import { type ClientView, usesLegacySse } from './view.ts';
 import type { AuthRoute, SetupFormat } from './vocabulary.ts';
 
@@ -47,11 +48,6 @@ export function connectionOf(view: ClientView): Connection {
 
 export const usesOAuth = ({ route }: Connection): boolean => route !== 'none' && route !== 'token';
 
-/** One word for a POSIX shell. */
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
-
 /** A string in JSON, TOML, TypeScript and Python alike, for ASCII text such as a parsed URL. */
 export const literal = (text: string): string => JSON.stringify(text);
 
@@ -72,7 +68,7 @@ export const callbackHint = ({ route }: Connection, ...callbacks: string[]): Par
 
 /** For a client whose own command line adds a server. */
 export function addCommandSetup(prefix: string, { command, args }: StdioConnection): Setup {
-  return { format: 'shell', text: words(prefix, ...[command, ...args].map(shellWord)), hint: 'Run it in a terminal.' };
+  return { format: 'shell', text: words(prefix, ...[command, ...args].map(shellQuote)), hint: 'Run it in a terminal.' };
 }
 
 export const NO_STDIO_SETUP: Setup = {

@@ -34,9 +34,10 @@ export function shareReasons(verdicts: readonly ClientVerdict[]): SharedReason[]
       problem,
       fix: group[0]?.fix ?? '',
       clients: namesIn(group),
-      outcomes: [...byConsequence].map(
-        ([consequence, reasons]) => `${listOf(namesIn(reasons), 'and')}: ${consequence}.`,
-      ),
+      outcomes: [...byConsequence].map(([consequence, reasons]) => {
+        const names = namesIn(reasons);
+        return `${names.length > 1 ? 'Each of ' : ''}${listOf(names, 'and')} ${consequence}.`;
+      }),
       source: sources.length === 1 ? (sources[0] as string) : null,
     };
   });

@@ -58,15 +58,22 @@ function resolves(root: JsonObject, reference: string): boolean {
   return true;
 }
 
-function isRegExp(pattern: string): boolean {
+const validProperties = new Set<string>();
+
+/** Compiles each Unicode property once, since the engine expands every use, which a hostile pattern makes very costly. */
+function withoutProperties(pattern: string): string {
+  return pattern.replace(/\\(?:[pP]\{([\w=]+)\}|.)/gs, (all, property: string | undefined) => {
+    if (!property) return all;
+    if (!validProperties.has(property) && new RegExp(all, 'u')) validProperties.add(property);
+    return '\\d';
+  });
+}
+
+/** Whether it is a regular expression with the u flag. Modifiers such as `(?i:…)` are refused, as in Node 20 and 22. */
+export function isRegExp(pattern: Json): boolean {
+  if (typeof pattern !== 'string') return false;
   try {
-    // The engine expands each Unicode property, which a hostile pattern can make very costly.
-    return Boolean(
-      new RegExp(
-        pattern.replace(/\\(?:[pP]\{[\w=]+\}|(.))/gs, (all, plain) => (plain ? all : '\\d')),
-        'u',
-      ),
-    );
+    return Boolean(new RegExp(withoutProperties(pattern).replace(/(?<!\\)\(\?[ims-]+:/g, '(?i'), 'u'));
   } catch {
     return false;
   }

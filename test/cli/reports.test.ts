@@ -44,7 +44,7 @@ test('gives a line for each server, then one edit to many tools once, and counts
       '               the new schema refuses (tool_0): {"mode":"b"}',
       '               input-enum-narrowed at /inputSchema/properties/mode',
       '',
-      'Failed: there are changes that are risky or worse.',
+      'Failed: there are breaking changes.',
     ].join('\n'),
   );
   expect(plain(textReport(reportOf(UPGRADE), true))).toMatch(

@@ -154,6 +154,7 @@ describe('behind a token', () => {
     const { code, stdout } = await workspace().cli(['connect', url]);
     expect([code, stdout.match(/wants a token and offers no OAuth/g).length]).toEqual([1, 1]);
     expect(stdout).not.toContain('✔ works');
+    expect(stdout).toMatch(/^ +Each of Claude Code, .* needs one from you\.$/m);
   });
 
   test('with -H the tools are judged, and the setup carries the header but not the token', async () => {

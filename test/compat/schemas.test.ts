@@ -7,6 +7,7 @@ import { expect, test, vi } from 'vitest';
 import { compiles } from '../../src/compat/schema/compiles.ts';
 import { conforms } from '../../src/compat/schema/metaschema.ts';
 import { subschemas } from '../../src/compat/schema/subschemas.ts';
+import { lintSchema } from '../../src/probe/schema-lint.ts';
 import { needCorpus } from '../support/needs.ts';
 import { readInventories } from './support.ts';
 
@@ -77,4 +78,18 @@ test('references that form a ring or a long chain are followed without recursion
   );
   expect(compiles({ $ref: '#/$defs/0', $defs }, 'draft-07')).toBe(false);
   expect(compiles({ $ref: '#/$defs/0', $defs: { ...$defs, 10000: { $ref: '#' } } }, 'draft-07')).toBe(true);
+});
+
+test.for([
+  ['^\\p{L}+\\P{Script=Greek}$', true],
+  ['\\p{Alnum}', false],
+  ['\\\\p{2}', true],
+  ['(?P<name>a)', false],
+  ['(?i:a)', false],
+  ['\\(?i:a', true],
+])('the finding and the verdicts take the pattern %s alike: %s', ([pattern, isValid]) => {
+  const schema = { type: 'object', properties: { a: { pattern } } };
+  const faults = [];
+  lintSchema(schema, 'output', (fault) => faults.push(fault));
+  expect([compiles(schema, 'draft-07'), faults]).toEqual([isValid, isValid ? [] : ['output-pattern-invalid']]);
 });

@@ -78,6 +78,14 @@ test('init keeps an authorization challenge or a redirect from looking like an o
   expect(steps).toContain('mcp-lookout serve --config mcp-lookout.yaml --allow-private 127.0.0.1\n');
 });
 
+test('init says which range to allow for a host name, and quotes the path that it wrote', async () => {
+  const { cli, write } = workspace();
+  write('client.json', { mcpServers: { wiki: { url: 'http://wiki.internal/mcp' } } });
+  const { stderr } = await cli(['init', '--from', 'client.json', '--no-check', '--output', 'my config.yaml']);
+  expect(stderr).toContain('To reach wiki, serve needs --allow-private RANGE.\nIn place of RANGE, give the addresses');
+  expect(stderr).toContain("mcp-lookout serve --config 'my config.yaml' --allow-private RANGE\n");
+});
+
 test('init writes a starting point when it finds nothing, and replaces no file unasked', async () => {
   const { write, cli, read } = workspace();
   expect((await cli(['init'])).stderr).toContain('no remote server was found');

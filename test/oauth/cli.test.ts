@@ -173,6 +173,17 @@ test("a config's client credentials are used and pinned, and stay out of the gra
   expect(postsTo(other)).toEqual([]);
 });
 
+test("client credentials replace a monitor's Authorization header, but not one that is typed", async () => {
+  const { cli, server, provider, write } = await setUp();
+  const monitor = { name: 'docs', url: server.url, oauth: { ...MACHINE, issuer: provider.issuer } };
+  const config = write('mcp-lookout.yaml', { monitors: [{ ...monitor, headers: { Authorization: 'Bearer stale' } }] });
+  expect((await cli(['check', '--from', config])).code).toBe(0);
+  expect(server.bearers).not.toContain('stale');
+  server.bearers.length = 0;
+  await cli(['check', '--from', config, '-H', 'Authorization: Bearer typed']);
+  expect(new Set(server.bearers)).toEqual(new Set(['typed']));
+});
+
 test('a grant file that is damaged or newer is named, and login replaces a damaged one', async () => {
   const { cli, server, login, files } = await setUp();
   await login();

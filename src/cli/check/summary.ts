@@ -40,7 +40,7 @@ export function serverLabel({ server }: CheckResult): string {
 function describeTime({ latencyMs, timings }: CheckResult): string {
   const phases = Object.entries(PHASE_NAMES).flatMap(([key, name]) => {
     const ms = timings[key as keyof typeof PHASE_NAMES];
-    return ms === null ? [] : [`${name} ${Math.round(ms)}`];
+    return ms === null || Math.round(ms) === 0 ? [] : [`${name} ${Math.round(ms)} ms`];
   });
   return `${Math.round(latencyMs)} ms${phases.length > 0 ? ` (${phases.join(', ')})` : ''}`;
 }

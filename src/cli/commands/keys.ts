@@ -13,7 +13,7 @@ export function register(program: Command): void {
     .command('create')
     .description('Print a new key, and make its tenant if there is none')
     .requiredOption('--tenant <name>', 'who owns the key')
-    .option('--plan <plan>', "the tenant's plan: free (for a new tenant, the default), pro or unlimited")
+    .option('--plan <plan>', 'free, pro or unlimited; a new tenant is on free, and the one named default on unlimited')
     .option('--private-network', 'let the tenant reach the ranges of --allow-private')
     .option('--label <text>', 'what the key is for')
     .addOption(dbOption())

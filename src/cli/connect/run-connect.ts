@@ -59,7 +59,7 @@ export async function runConnect(operands: Operands, flags: ConnectFlags): Promi
   print(
     flags.json
       ? jsonLine(result)
-      : [...summaryLines(result, false), ...clientLines(result, Boolean(clients))].join('\n'),
+      : [...summaryLines(result, false, flags), ...clientLines(result, Boolean(clients))].join('\n'),
   );
   return exitOf(result);
 }

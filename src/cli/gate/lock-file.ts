@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { InputError } from '../../base/errors.ts';
-import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject, sortedObject } from '../../base/json.ts';
 import type { ConnectionFacts } from '../../compat/connection-facts.ts';
 import { ignoreProblem } from '../../drift/ignore.ts';
 import { LIST_PARTS, LISTS } from '../../drift/parts.ts';
@@ -122,9 +122,8 @@ export async function readLock(path: string): Promise<Lock> {
   return { path, servers, configs: configsIn(configs, servers, path) };
 }
 
-function sortedObject<Value>(map: Map<string, Value>, write: (value: Value) => object): object {
-  const entries = [...map].sort(([a], [b]) => (a < b ? -1 : 1));
-  return Object.fromEntries(entries.map(([name, value]) => [name, write(value)]));
+function byName<Value>(map: Map<string, Value>, write: (value: Value) => object): JsonObject {
+  return sortedObject(Object.fromEntries(map) as JsonObject, (value) => write(value as Value) as Json);
 }
 
 const sortedUnlessEmpty = (names: string[] = []): string[] | undefined =>
@@ -155,8 +154,8 @@ const configJson = ({ skipped, removed }: LockedConfig): object => ({
 export function lockText({ servers, configs }: Lock): string {
   const file = {
     lockVersion: LOCK_VERSION,
-    configs: configs.size > 0 ? sortedObject(configs, configJson) : undefined,
-    servers: sortedObject(servers, serverJson),
+    configs: configs.size > 0 ? byName(configs, configJson) : undefined,
+    servers: byName(servers, serverJson),
   };
   return `${jsonText(file)}\n`;
 }

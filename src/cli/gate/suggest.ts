@@ -47,9 +47,8 @@ function overrideWords(overrides: Overrides, secrets: SecretWords): string[] {
   for (const [name, server] of overrides) {
     if (server instanceof URL) {
       const isPlain = redactedUrl(server) === server.href;
-      urls.push(
-        `--url=${isPlain ? shellWord(`${name}=${server}`) : secrets.word(`${name}=`, server.href, `${name} URL`)}`,
-      );
+      const word = isPlain ? shellWord(`${name}=${server}`) : secrets.word(`${name}=`, server.href, `${name} URL`);
+      urls.push(shellOption('--url', name, word));
       continue;
     }
     const { args = [] } = server;

@@ -13,6 +13,7 @@ import { findClientConfigs } from '../client-config/locations.ts';
 import { readClientConfig, UnknownLayoutError } from '../client-config/read.ts';
 import { variableFor } from '../client-config/template.ts';
 import { indent, table } from '../layout.ts';
+import { commandLine, shellOption } from '../shell.ts';
 import { note, notice, print, safe } from '../terminal.ts';
 import { References } from './references.ts';
 import { suggestedSettings } from './suggest.ts';
@@ -82,13 +83,14 @@ function monitorOf({ name, source, url, headers }: Server, references: Reference
   return safeHeaders.length > 0 ? { ...monitor, headers: Object.fromEntries(safeHeaders) } : monitor;
 }
 
-/** The range that `--allow-private` must allow for this monitor, if any. Host names are not resolved here. */
-function privateRangeOf({ url }: MonitorInput): string | null {
+/** What `--allow-private` must allow for this monitor. Host names are not resolved here, so theirs is `RANGE`. */
+function privateRangesOf({ url }: MonitorInput): string[] {
   const parsed = URL.parse(url);
-  if (!parsed) return null;
+  if (!parsed) return [];
   const address = literalAddress(parsed);
-  if (parsed.protocol !== 'http:' && serviceGuard()(parsed, address) === null) return null;
-  return address ?? (/(^|\.)localhost$/.test(parsed.hostname) ? '127.0.0.1,::1' : 'RANGE');
+  if (parsed.protocol !== 'http:' && serviceGuard()(parsed, address) === null) return [];
+  if (address) return [address];
+  return /(^|\.)localhost$/.test(parsed.hostname) ? ['127.0.0.1', '::1'] : ['RANGE'];
 }
 
 function printNextSteps(output: string, monitors: MonitorInput[], { needed }: References): void {
@@ -98,13 +100,16 @@ function printNextSteps(output: string, monitors: MonitorInput[], { needed }: Re
     notice('\nIt holds no secrets. Set these variables:');
     for (const line of indent(table([...needed].map((row) => row.map(safe))))) notice(line);
   }
-  const local = monitors.filter(privateRangeOf);
-  const ranges = new Set(local.flatMap((monitor) => privateRangeOf(monitor)?.split(',') ?? []));
-  const names = safe(local.map(({ name }) => name).join(', '));
-  if (local.length > 0) notice(`\nTo reach ${names}, serve needs --allow-private with their range.`);
-  const allowPrivateFlag = local.length > 0 ? ` --allow-private ${[...ranges].join(',')}` : '';
+  const local = monitors.filter((monitor) => privateRangesOf(monitor).length > 0);
+  const ranges = [...new Set(local.flatMap(privateRangesOf))];
+  const allowPrivate = ranges.length > 0 ? [`--allow-private ${ranges.join(',')}`] : [];
+  if (ranges.length > 0)
+    notice(`\nTo reach ${safe(local.map(({ name }) => name).join(', '))}, serve needs ${allowPrivate}.`);
+  if (ranges.includes('RANGE')) notice('In place of RANGE, give the addresses of those hosts, such as 10.0.0.0/8.');
   if (output !== '-')
-    notice(`\nAdd a channel to the file, then run: mcp-lookout serve --config ${safe(output)}${allowPrivateFlag}`);
+    notice(
+      `\nAdd a channel to the file, then run: ${commandLine('serve', shellOption('--config', output), ...allowPrivate)}`,
+    );
 }
 
 export async function runInit({ from, output, force, check }: InitFlags): Promise<void> {

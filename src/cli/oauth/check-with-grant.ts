@@ -54,7 +54,7 @@ export async function checkWithSavedGrant(
   const { seen, problem } = await checkWithGrant({
     grant,
     update,
-    context: context,
+    context,
     check: (token) => check({ ...target, options: { ...options, headers: withToken(options.headers, token) } }),
     isRefused: ({ status }) => status === 'auth_required',
   });

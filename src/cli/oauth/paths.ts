@@ -16,9 +16,9 @@ export function grantPath(server: URL, clientId = ''): string {
   return join(home, 'mcp-lookout', 'grants', `${host}-${hash}.json`);
 }
 
-/** An explicit `Authorization` header takes precedence over a grant. */
+/** An `Authorization` header takes precedence over a grant, unless the target has `oauth` settings, as in a monitor. */
 export function usesGrant(target: Target): target is Target & { server: URL } {
   const { server, options, oauth } = target;
-  if (!(server instanceof URL) || options.headers?.authorization) return false;
+  if (!(server instanceof URL) || (options.headers?.authorization && !oauth)) return false;
   return Boolean(oauth?.client_secret) || existsSync(grantPath(server));
 }

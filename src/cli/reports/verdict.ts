@@ -1,7 +1,9 @@
 // The sentences that every report shares. Server names and problems hold remote text, which the caller escapes.
 import { groupBy } from '../../base/memo.ts';
+import { listOf } from '../../base/quote.ts';
 import { plural } from '../../base/text.ts';
 import { listNames, usageSummary } from '../../drift/describe.ts';
+import { worstFirst } from '../../drift/model/severity.ts';
 import { EXIT, type ExitStatus, overallExit } from '../exit-status.ts';
 import type { GateResult } from '../gate/comparison.ts';
 import { failsBySeverity, type GateRules, type JudgedServer } from '../gate/judge.ts';
@@ -88,7 +90,6 @@ const serversAre = (count: number, state: string): string[] =>
 /** The outcome in a sentence or two. It holds no text from a server, so it needs no escaping. */
 export function verdictOf(report: Report): string {
   const { servers, rules } = report;
-  const level = rules.failOn === 'breaking' ? rules.failOn : `${rules.failOn} or worse`;
   const count = (test: (server: JudgedServer) => unknown): number => servers.filter(test).length;
   if (exitOfReport(report) === EXIT.ok) {
     const unchecked = count(({ drift }) => !drift);
@@ -97,9 +98,10 @@ export function verdictOf(report: Report): string {
   }
   const unlocked = count(({ problem }) => problem?.code === 'not_locked');
   const unhealthy = count(({ problem, optional }) => problem?.exit && !optional) - unlocked;
-  const hasSevere = servers.some(({ failing }) => failing.some((change) => failsBySeverity(change, rules)));
+  const severe = servers.flatMap(({ failing }) => failing.filter((change) => failsBySeverity(change, rules)));
+  const severities = [...new Set(severe.sort(worstFirst).map(({ severity }) => severity))];
   const causes = [
-    ...(hasSevere ? [`there are changes that are ${level}`] : []),
+    ...(severe.length > 0 ? [`there are ${listOf(severities, 'and')} changes`] : []),
     ...(failsForText(report) ? ['text that reaches the model has changed, and needs review'] : []),
     ...serversAre(unlocked, 'not locked'),
     ...serversAre(unhealthy, 'unhealthy or not checked'),

@@ -45,6 +45,7 @@ export async function applyFlags(
       ...candidate,
       tlsFlags: flags,
       missingHeaderReason: undefined,
+      oauth: flags.header?.authorization ? undefined : candidate.oauth,
       options: { ...options, headers: { ...options.headers, ...flags.header } },
     };
   });

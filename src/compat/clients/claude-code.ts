@@ -8,16 +8,8 @@ import * as reach from '../conditions/reach.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
 import { inStatelessEra, TYPESCRIPT_SDK_OPENING } from '../openings.ts';
-import {
-  addCommandSetup,
-  CLIENT_ID,
-  callbackHint,
-  SHELL_HEADER,
-  shellWord,
-  tokenHint,
-  usesOAuth,
-  words,
-} from '../setup.ts';
+import { addCommandSetup, CLIENT_ID, callbackHint, SHELL_HEADER, tokenHint, usesOAuth, words } from '../setup.ts';
+import { shellQuote } from '../shell-quote.ts';
 
 const DOCS = doc('2026-08-22', 'code.claude.com/docs/en/mcp');
 const VERSION = '2.1.358';
@@ -129,7 +121,7 @@ export const claudeCode: Client = {
     return {
       format: 'shell',
       text: words(
-        `claude mcp add --transport ${sse ? 'sse' : 'http'} ${name} ${shellWord(url)}`,
+        `claude mcp add --transport ${sse ? 'sse' : 'http'} ${name} ${shellQuote(url)}`,
         route === 'token' && SHELL_HEADER,
         route === 'client_id' && `--client-id ${CLIENT_ID} --callback-port ${CALLBACK_PORT}`,
       ),

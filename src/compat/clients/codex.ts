@@ -11,12 +11,12 @@ import {
   callbackHint,
   lines,
   literal,
-  shellWord,
   TOKEN_VARIABLE,
   tokenHint,
   usesOAuth,
   words,
 } from '../setup.ts';
+import { shellQuote } from '../shell-quote.ts';
 
 const DOCS = doc('2026-05-04', 'developers.openai.com/codex/mcp');
 const VERSION = '0.177.4';
@@ -124,7 +124,7 @@ export const codex: Client = {
       return { format: 'toml', text, hint: words('Add it to ~/.codex/config.toml.', tokenHint(connection)) };
     }
     const add = words(
-      `codex mcp add ${name} --url ${shellWord(url)}`,
+      `codex mcp add ${name} --url ${shellQuote(url)}`,
       route === 'client_id' && `--oauth-client-id ${CLIENT_ID}`,
     );
     return {

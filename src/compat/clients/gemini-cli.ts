@@ -5,7 +5,8 @@ import * as protocol from '../conditions/protocol.ts';
 import * as schemas from '../conditions/schemas.ts';
 import * as tools from '../conditions/tools.ts';
 import { TYPESCRIPT_SDK_OPENING } from '../openings.ts';
-import { CLIENT_ID, callbackHint, jsonSetup, SHELL_HEADER, shellWord, tokenHint, usesOAuth, words } from '../setup.ts';
+import { CLIENT_ID, callbackHint, jsonSetup, SHELL_HEADER, tokenHint, usesOAuth, words } from '../setup.ts';
+import { shellQuote } from '../shell-quote.ts';
 
 const source = (path: string): ReturnType<typeof code> =>
   code('2026-08-21', `google-gemini/gemini-cli packages/core/src/${path}`);
@@ -131,7 +132,7 @@ export const geminiCli: Client = {
     }
     return {
       format: 'shell',
-      text: words(`gemini mcp add --transport ${type} ${name} ${shellWord(url)}`, route === 'token' && SHELL_HEADER),
+      text: words(`gemini mcp add --transport ${type} ${name} ${shellQuote(url)}`, route === 'token' && SHELL_HEADER),
       hint: words('Run it in a terminal.', tokenHint(connection), authHint),
     };
   },

@@ -1,8 +1,8 @@
-import { RegExpValidator } from '@eslint-community/regexpp';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { Budget, Undecided } from '../../drift/logic/budget.ts';
 import { childSite, References, type Site } from '../../drift/schema/references.ts';
 import type { Dialect } from '../../probe/schema-keywords.ts';
+import { isRegExp } from '../../probe/schema-lint.ts';
 import {
   fieldValidators,
   hasValidFields,
@@ -16,19 +16,6 @@ import { isEmpty } from './subschemas.ts';
 
 // Both TypeScript SDKs compile output schemas with Ajv, which cannot run where eval is barred and is slow on large
 // lists. This predicts whether it would throw, with `strict` and `validateSchema` off as they have them.
-
-// The engine's own parser expands each Unicode property, which a hostile pattern can make very costly.
-const patterns = new RegExpValidator({ ecmaVersion: 2024 });
-
-export function isRegExp(pattern: Json): boolean {
-  if (typeof pattern !== 'string') return false;
-  try {
-    patterns.validatePattern(pattern, 0, pattern.length, { unicode: true });
-    return true;
-  } catch {
-    return false;
-  }
-}
 
 const KEYWORDS = fieldValidators(
   ['maximum minimum exclusiveMaximum exclusiveMinimum multipleOf', isNumber],

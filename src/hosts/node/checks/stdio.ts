@@ -100,7 +100,7 @@ class StdioLink implements Link {
   private isOver = false;
 
   constructor(
-    private readonly run: ProbeState,
+    private readonly state: ProbeState,
     private readonly target: StdioTarget,
   ) {}
 
@@ -118,11 +118,11 @@ class StdioLink implements Link {
   }
 
   private start(): DuplexChannel {
-    const { run } = this;
+    const { state } = this;
     const child = launch(this.target);
     this.children.push(child);
-    const channel = new DuplexChannel(run, 'stdio', async (message) => {
-      run.trace?.(`> ${message}`);
+    const channel = new DuplexChannel(state, 'stdio', async (message) => {
+      state.trace?.(`> ${message}`);
       child.stdin.write(`${message}\n`);
     });
     this.channels.push(channel);
@@ -140,16 +140,16 @@ class StdioLink implements Link {
     });
     child.stdin.on('error', () => {});
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      run.stderr = (run.stderr + text).slice(-MAX_STDERR_LENGTH);
-      run.trace?.(`! ${text.trimEnd()}`);
+      state.stderr = (state.stderr + text).slice(-MAX_STDERR_LENGTH);
+      state.trace?.(`! ${text.trimEnd()}`);
     });
     child.stdout.on('data', (chunk) => {
-      const exceeded = spend(run.budget, Buffer.byteLength(chunk));
+      const exceeded = spend(state.budget, Buffer.byteLength(chunk));
       if (exceeded) failChannel(exceeded);
     });
     onLines(child.stdout, (line) => {
       try {
-        if (!channel.failure && line.trim() !== '' && !channel.receive(line)) run.addFinding('stdout-noise');
+        if (!channel.failure && line.trim() !== '' && !channel.receive(line)) state.addFinding('stdout-noise');
       } catch (error) {
         failChannel(error as Error);
       }
