@@ -46,6 +46,10 @@ const FORMATS = {
         indexes.map((index) => transcriptLine(`mcp__docs__${nameOf(index)}`, argumentsOf(index), `toolu_${index}`)),
       ),
   },
+  'strings in a Docker log': {
+    batch: (indexes) =>
+      jsonLines(indexes.map((index) => ({ log: jsonLines([request(nameOf(index), argumentsOf(index))]) }))),
+  },
   'an OTLP export on one line': {
     head: exportHead,
     batch: (indexes) => `${indexes[0] > 0 ? ',' : ''}${indexes.map((index) => JSON.stringify(spanOf(index)))}`,

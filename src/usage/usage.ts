@@ -1,11 +1,10 @@
 // Holds the drift of several servers against the calls in a stream of recordings, in one pass.
-import { isObject, parseOrUndefined } from '../base/json.ts';
 import { getOrCreate } from '../base/memo.ts';
 import type { Drift } from '../drift/model/drift.ts';
 import type { Snapshot } from '../drift/snapshot.ts';
-import { callsIn, MAY_HOLD_CALL, type RecordedCall } from './formats.ts';
+import { findCalls } from './find-calls.ts';
+import type { RecordedCall } from './formats.ts';
 import { type NameMatch, nameMatcher } from './names.ts';
-import { RecordSplitter } from './records.ts';
 import { Repeats } from './repeats.ts';
 import { type CallSite, ServerUsage } from './server-usage.ts';
 
@@ -47,20 +46,13 @@ export class Usage {
 
   async read(file: string, chunks: AsyncIterable<string> | Iterable<string>): Promise<FileCounts> {
     const counts: FileCounts = { calls: 0, unreadable: 0, firstUnreadableLine: undefined };
-    const splitter = new RecordSplitter(({ text, line }) => {
-      if (!MAY_HOLD_CALL.test(text)) return;
-      const calls = callsInText(text);
-      if (!calls) {
-        counts.unreadable++;
-        counts.firstUnreadableLine ??= line;
-      }
-      for (const call of calls ?? []) {
-        counts.calls++;
-        this.add(call, { file, line, size: text.length });
-      }
+    const scanner = findCalls(({ call, isDamaged, line, size }) => {
+      if (call) this.add(call, { file, line, size });
+      counts[isDamaged ? 'unreadable' : 'calls']++;
+      if (isDamaged) counts.firstUnreadableLine ??= line;
     });
-    for await (const chunk of chunks) splitter.write(chunk);
-    splitter.end();
+    for await (const chunk of chunks) scanner.write(chunk);
+    scanner.end();
     return counts;
   }
 
@@ -83,17 +75,5 @@ export class Usage {
       else if (earlier === 'without arguments' && call.arguments)
         this.servers[server]?.addArguments(tool, call.arguments, site);
     }
-  }
-}
-
-/** Undefined for a record that cannot be read. */
-function callsInText(text: string): RecordedCall[] | undefined {
-  const record = parseOrUndefined(text);
-  try {
-    return isObject(record) ? callsIn(record) : undefined;
-  } catch (error) {
-    // A value that is nested deeper than the call stack goes.
-    if (error instanceof RangeError) return undefined;
-    throw error;
   }
 }

@@ -20,6 +20,8 @@ async function usageOf(text) {
 const format = fc.constantFrom(
   (args) => request('search', args),
   (args) => transcriptLine('mcp__docs__search', args),
+  (args) => ({ data: { message: transcriptLine('mcp__docs__search', args) } }),
+  (args) => ({ log: JSON.stringify(request('search', args)) }),
   (args) => otlpExport([span('search', args)]),
   (args) => otlpExport([span('search', JSON.stringify(args))]),
 );

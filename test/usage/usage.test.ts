@@ -1,13 +1,14 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { driftChanges, usageSummary } from '../../src/drift/describe.ts';
 import { narrowDrift } from '../../src/drift/summary.ts';
 import { judgeUsage } from '../../src/hosts/node/usage.ts';
+import { FragmentScanner } from '../../src/usage/fragments.ts';
 import { nameMatcher } from '../../src/usage/names.ts';
-import { RecordSplitter } from '../../src/usage/records.ts';
 import { Usage } from '../../src/usage/usage.ts';
 import { diffSnapshots } from '../drift/diff.ts';
 import { judge, readPairs, runs } from '../drift/judge.ts';
@@ -186,22 +187,78 @@ describe('formats', () => {
     expect((await driftWith(jsonLines([otlpExport(spans)]))).usage.calls).toBe(2);
   });
 
-  test('records are the same wherever the stream is cut', () => {
+  const call = request('search', args);
+  const harmless = request('ping');
+  const progress = (message) => ({ type: 'progress', data: { type: 'agent_progress', message } });
+  const subAgentCall = transcriptLine('mcp__docs__search', args, 'toolu_1');
+
+  test.each([
+    ['a wrapper', jsonLines([{ level: 'info', message: call }])],
+    ['a wrapper that repeats the method', jsonLines([{ method: 'tools/call', request: call, result: 'ok' }])],
+    ['a list in a wrapper', jsonLines([{ log: { entries: [{ sent: call }] } }])],
+    ["a sub-agent's progress record", jsonLines([progress(subAgentCall)])],
+    ['a progress record and the transcript of its sub-agent', jsonLines([progress(subAgentCall), subAgentCall])],
+    ['a string', jsonLines([{ log: `from client: ${JSON.stringify(call)}\n` }])],
+    ['a string in a string', jsonLines([{ log: JSON.stringify({ body: JSON.stringify(call) }) }])],
+    [
+      'a string as .NET escapes it',
+      `{"log":"${JSON.stringify(subAgentCall).replaceAll('\\', '\\\\').replaceAll('"', '\\u0022')}"}`,
+    ],
+    ['a logfmt line', `level=info msg=${JSON.stringify(`got ${JSON.stringify(call)}`)} took=1ms\n`],
+    ['a wrapper that is not JSON', `Request{id=1, body=${JSON.stringify(call)}}\n`],
+    ['a wrapper that was cut off', `{"message":${JSON.stringify(call)},"at":"20\n`],
+  ])('a call inside %s counts once', async (_, text) => {
+    const { usage, severity } = await driftWith(jsonLines([harmless]) + text);
+    expect(severity).toBe('breaking');
+    expect(usage).toMatchObject({ calls: 2, broken: 1 });
+    expect(usage.tools[1]).toMatchObject({ unchecked: 0, examples: [{ line: 2, parameter: 'limit' }] });
+  });
+
+  test('the calls inside a wrapper that is too long to hold all count', async () => {
+    const text = JSON.stringify({ log: { entries: [call, { image: 'a'.repeat(2 ** 24 + 2 ** 21) }, call] } });
+    const usage = new Usage([docs]);
+    const counts = await usage.read('calls', text.match(/.{1,1000000}/g));
+    expect([counts.calls, counts.unreadable, usage.drifts()[0].usage.broken]).toEqual([2, 0, 2]);
+  });
+
+  test.each([
+    ['the arguments of a call', request('other', { call })],
+    ['a response', { jsonrpc: '2.0', id: 1, result: { content: [{ type: 'text', text: JSON.stringify(call) }] } }],
+    ["a file that Claude Code's own tool writes", progress(transcriptLine('Write', { text: JSON.stringify(call) }))],
+    ['a file that it reads', { message: { role: 'user', content: [] }, toolUseResult: JSON.stringify(call) }],
+  ])('a call that is quoted in %s was not made', async (_, record) => {
+    expect((await driftWith(jsonLines([record]))).usage.calls).toBe(0);
+  });
+
+  test.each([
+    ['was cut off', JSON.stringify(call).slice(0, -20)],
+    ['was cut off in a string', JSON.stringify({ log: JSON.stringify(call) }).slice(0, -20)],
+    ['was cut off in a span', JSON.stringify(otlpExport([span('search', args)])).slice(0, -30)],
+    ['is not JSON', inspect(call, { depth: 3 })],
+    [
+      'is nested too deeply',
+      JSON.stringify(request('search', 0)).replace('0}', '{"a":'.repeat(9999) + '}'.repeat(1e4)),
+    ],
+  ])('a call that %s keeps the breaks of its tool', async (_, text) => {
+    const drift = await driftWith(`${text}\n${jsonLines([harmless])}`);
+    expect(drift.severity).toBe('breaking');
+    expect(drift.usage.tools[1]).toMatchObject({ calls: 1, broken: 0, unchecked: 1 });
+  });
+
+  test('objects are the same wherever the stream is cut', () => {
     const record = fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 3 }), { maxKeys: 4 });
     const property = fc.property(
       fc.array(record, { maxLength: 5 }),
       fc.integer({ min: 1, max: 40 }),
       fc.constantFrom(0, 2),
-      fc.boolean(),
-      (records, size, indent, isOtlp) => {
-        const text = (isOtlp ? [otlpExport(records)] : records)
-          .map((one) => JSON.stringify(one, null, indent))
-          .join('\n');
+      (records, size, indent) => {
+        const texts = records.map((one) => JSON.stringify(one, null, indent));
+        const text = texts.join('\n');
         const found = [];
-        const splitter = new RecordSplitter((one) => found.push(JSON.parse(one.text)));
-        for (let at = 0; at < text.length; at += size) splitter.write(text.slice(at, at + size));
-        splitter.end();
-        expect(JSON.stringify(found)).toBe(JSON.stringify(records));
+        const scanner = new FragmentScanner(({ start, end }) => found.push(scanner.text(start, end)));
+        for (let at = 0; at < text.length; at += size) scanner.write(text.slice(at, at + size));
+        scanner.end();
+        expect(found).toEqual(texts);
       },
     );
     fc.assert(property, runs(300));
@@ -259,9 +316,7 @@ describe('files', () => {
 
   test('a call that cannot be read is reported', async () => {
     const file = join(folderWith({ a: call + call.slice(0, -9) }), 'a');
-    expect((await judgeUsage([docs], [file])).notices).toEqual([
-      `${file}:2: left out 1 call that could not be read as JSON`,
-    ]);
+    expect((await judgeUsage([docs], [file])).notices).toEqual([`${file}:2: 1 call could not be read as JSON`]);
   });
 
   test('a path with no call is an error', async () => {

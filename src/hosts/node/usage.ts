@@ -52,9 +52,7 @@ export async function judgeUsage(
       calls += counts.calls;
       if (unreadable === 0) continue;
       const which = unreadable === 1 ? '' : ', the first of them here';
-      notices.push(
-        `${file}:${firstUnreadableLine}: left out ${plural(unreadable, 'call')} that could not be read as JSON${which}`,
-      );
+      notices.push(`${file}:${firstUnreadableLine}: ${plural(unreadable, 'call')} could not be read as JSON${which}`);
     }
     if (calls === 0) {
       throw new InputError(
