@@ -28,7 +28,7 @@ import type { MonitorSettings } from './resolve-settings.ts';
 import { MAX_RETRY_AFTER_MS } from './schedule.ts';
 import { isInMaintenance } from './silence.ts';
 import { slowVote } from './slow.ts';
-import { judgeStability, type RecentFailures } from './stability.ts';
+import { judgeStability, type RecentFailures, recoveryMs } from './stability.ts';
 import { unlessCallsAreUnknown } from './standing-calls.ts';
 import type { Span } from './uptime.ts';
 import { combine, isFailure, judgeLiveness, majority, type Vote, type Votes } from './verdict.ts';
@@ -153,6 +153,7 @@ export function judgeCheck(before: Health, check: Check, settings: MonitorSettin
   const policyOf = (kind: IncidentKind): IncidentPolicy => ({
     kind,
     confirmForMs: settings.confirm_for * 1000,
+    recoveryMs: recoveryMs(settings),
     forgetAfterMs: Math.max(600_000, 5000 * settings.interval) + (kind === 'blind' ? MAX_RETRY_AFTER_MS : 0),
     newId,
   });

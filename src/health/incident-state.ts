@@ -86,6 +86,7 @@ export interface IncidentStep {
 export interface IncidentPolicy {
   kind: IncidentKind;
   confirmForMs: number;
+  recoveryMs: number;
   /** Failures further apart than this do not form a streak. */
   forgetAfterMs: number;
   newId: () => string;
@@ -106,7 +107,7 @@ function withRound(evidence: Round[], round: Round): Round[] {
 }
 
 /** How many good checks in a row resolve the incident, or clear the suspicion. */
-function recoveryThreshold(state: IncidentState, { kind, confirmForMs }: IncidentPolicy): Threshold {
+function recoveryThreshold(state: IncidentState, { kind, confirmForMs, recoveryMs }: IncidentPolicy): Threshold {
   const { incident, longestLull, flapping, recurring } = state;
   if (flapping || kind === 'unstable') return { checks: WINDOW_CHECKS };
   // During a deploy, replicas serve the old and the new tool list at random, so a few good checks prove little.
@@ -114,7 +115,9 @@ function recoveryThreshold(state: IncidentState, { kind, confirmForMs }: Inciden
     return { checks: Math.min(longestLull + CONFIRM.checks, MAX_CHECKS_TO_RECOVER) };
   }
   if (!incident) return { checks: 1 };
-  return kind === 'outage' && recurring ? { ...RECOVER, minDurationMs: confirmForMs / 2 } : RECOVER;
+  if (kind !== 'outage') return RECOVER;
+  // A regular check may start a little less than an interval after the last, and must still end the outage.
+  return { ...RECOVER, minDurationMs: recurring ? confirmForMs / 2 : recoveryMs * 0.75 };
 }
 
 /** Stores the round as evidence only if it shows something new, so that a long incident stays small. */

@@ -23,20 +23,27 @@ const WATCHED = Object.keys(FAILURES_WHEN_FLAPPING) as Watched[];
 export type RecentFailures = Partial<Record<Watched, RecentFailure[]>>;
 
 /**
- * The time between the checks that confirm a failure or the end of an outage. Three of them span `confirm_for`, and two
- * end an outage. A server that fails now and then often gives such a run by chance, so it is checked more often within
- * the same time.
+ * The time between the checks that confirm a failure or the end of an outage. Three checks span `confirm_for`, and four
+ * span `recoveryMs`. A server that fails now and then often gives such a run by chance, so it is checked more often
+ * within the same time.
  */
 export function recheckGapMs(
-  { confirm_for }: MonitorSettings,
+  settings: MonitorSettings,
   { outage, blind, unstable }: Partial<IncidentStates> = {},
 ): number {
-  const confirmMs = confirm_for * 1000;
+  const confirmMs = settings.confirm_for * 1000;
   const mayBeStarting = [outage, blind].some((state) => state?.recurring && !state.incident);
-  const mayBeEnding = outage?.recurring && outage.good && !outage.flapping;
-  if (!mayBeStarting && !mayBeEnding) return Math.max(1000, Math.ceil(confirmMs / 2));
-  // Once the owner has been alerted, a wrong call makes a second incident of one fault, so it takes twice the checks.
-  return Math.max(250, Math.ceil(confirmMs / (unstable || mayBeEnding ? 18 : 9)));
+  const mayBeEnding = outage?.good && !outage.flapping;
+  if (mayBeStarting || (mayBeEnding && outage.recurring)) {
+    // Once the owner has been alerted, a wrong call makes a second incident of one fault, so it takes twice the checks.
+    return Math.max(250, Math.ceil(confirmMs / (unstable || mayBeEnding ? 18 : 9)));
+  }
+  return Math.max(1000, Math.ceil(mayBeEnding ? recoveryMs(settings) / 3 : confirmMs / 2));
+}
+
+/** How soon after its first good check an outage ends, unless it has come back before. */
+export function recoveryMs({ confirm_for, interval }: MonitorSettings): number {
+  return Math.min(confirm_for / 2, interval) * 1000;
 }
 
 /** Marks an incident, open or suspected, whose fault has come before, and an open one that is flapping. */

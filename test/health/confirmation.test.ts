@@ -51,7 +51,7 @@ function expectedChanges(checks) {
 
 function monitorChanges(checks) {
   const votes = { '.': 'good', x: { key: 'timeout', code: 'timeout', message: 'Timed out.' }, '?': null };
-  const policy = { kind: 'outage', confirmForMs: 0, forgetAfterMs: 1000, newId: () => 'id' };
+  const policy = { kind: 'outage', confirmForMs: 0, recoveryMs: 0, forgetAfterMs: 1000, newId: () => 'id' };
   let state = null;
   return [...checks].flatMap((letter, at) => {
     const step = advanceIncident(state, { at, attempts: [] }, votes[letter], policy);

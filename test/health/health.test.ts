@@ -13,7 +13,7 @@ describe('a monitor', () => {
   it.each([
     ['stays pending until it is seen alive', 'xx', {}, [], 'pending'],
     ['opens an outage on the third failure', '.xxx', {}, ['outage opened'], 'down'],
-    ['needs two good checks to close', '.xxx.', {}, ['outage opened'], 'down'],
+    ['needs four good checks to close', '.xxx...', {}, ['outage opened'], 'down'],
     [
       'keeps one incident through a false recovery',
       'xxx.x.x..........',
@@ -52,7 +52,7 @@ describe('a monitor', () => {
   });
 
   it('confirms within confirm_for, and dates the incident from the first failure to the first good check', () => {
-    const { times, changes } = play('.xxx..');
+    const { times, changes } = play('.xxx....');
     expect(times[3] - times[1]).toBe(30_000);
     expect(changes.at(-1)).toMatchObject({
       endedAt: times[4],
@@ -156,7 +156,7 @@ describe('for any history', () => {
   it('an outage during unaccepted drift still pages, and leaves the drift open', () => {
     fc.assert(
       fc.property(text('B', 3, 9), text('x', 3, 9), (drift, outage) => {
-        expect(play(`.${drift}${outage}BB`)).toMatchObject({
+        expect(play(`.${drift}${outage}BBBB`)).toMatchObject({
           events: ['drift opened', 'outage opened', 'outage resolved'],
           state: 'degraded',
         });

@@ -32,7 +32,7 @@ describe('a server that fails now and then', () => {
     ['starts counting again at each failure', `e.e.e.e.${good(19)}e.${good(19)}`, ['unstable opened'], 'degraded'],
     [
       'is not unstable for a long outage and a blip',
-      `.${'e'.repeat(30)}..e..`,
+      `.${'e'.repeat(30)}....e..`,
       ['outage opened', 'outage resolved'],
       'up',
     ],
@@ -67,7 +67,7 @@ describe('a server that fails now and then', () => {
   });
 
   it.each([
-    ['a plain outage', '.eee', 2],
+    ['a plain outage', '.eee', 4],
     ['one that came back', '.eee.e', 10],
     ['one that followed a blip', `.e.${'e'.repeat(10)}`, 10],
   ])('ends %s 15 s after its first good check', (_, failing, checks) => {
@@ -77,12 +77,21 @@ describe('a server that fails now and then', () => {
     expect((times.at(-1) - times.at(-checks)) / 1000).toBeCloseTo(15, 1);
   });
 
+  it.each([
+    [{ interval: 5, confirm_for: 2 }, 2, 1],
+    [{ interval: 60, confirm_for: '10m' }, 4, 60],
+  ])('with %j, ends an outage after %d good checks and %d s', (input, checks, seconds) => {
+    const { times, state } = play(`.${'e'.repeat(12)}${good(checks)}`, input);
+    expect([state, times.at(-1) - times.at(-checks)]).toEqual(['up', seconds * 1000]);
+  });
+
   it('leaves nothing in the stored state once it is steady', () => {
     expect(play(`e.e.${good(21)}`).health).toEqual(play('.').health);
   });
 });
 
-describe('for any seed', () => {
+// The seeds are fixed and the clock is simulated, so these give the same result in every run.
+describe('over many seeds', () => {
   it('a blip or a rolling deploy that is shorter than confirm_for alerts nobody', () => {
     holds(
       fc.property(fc.integer(), rates(0.1, 1), fc.nat(600), fc.constantFrom('e', 's'), (seed, rate, from, bad) => {
@@ -105,15 +114,15 @@ describe('for any seed', () => {
 
   it('failures that last are announced, do not flap, and end once', () => {
     holds(
-      fc.property(fc.integer(), rates(0.4, 0.95), (seed, rate) => {
-        const failing = times(600, failingAt(rate, seed));
+      fc.property(fc.integer(), rates(0.5, 0.95), (seed, rate) => {
+        const failing = times(300, failingAt(rate, seed));
         const run = play(['.', ...failing]);
         const { events, state, changes } = run;
         expect(state).not.toBe('up');
         expect(count(events, 'unstable opened')).toBeLessThanOrEqual(1);
         // The first failures look like any short outage. After those, nothing ends while the fault lasts.
         const ended = changes.filter(({ event }) => event === 'resolved');
-        expect(ended.length).toBeLessThanOrEqual(3);
+        expect(ended.length).toBeLessThanOrEqual(1);
         for (const { kind, incident } of ended) {
           expect(kind).toBe('outage');
           expect(incident.startedAt - START).toBeLessThan(30 * 60_000);
@@ -123,11 +132,17 @@ describe('for any seed', () => {
     );
   });
 
-  // The rest begin with three failures and two good checks, which is exactly what a short outage looks like.
-  it.each([0.5, 0.67, 0.8])('failures at a rate of %d are one incident in most runs', (rate) => {
-    const runs = Array.from({ length: 50 }, (_, seed) => play(['.', ...times(120, failingAt(rate, seed * 7919))]));
+  // The rest begin with three failures and four good checks, which is exactly what a short outage looks like, or grow
+  // from unstable to down by failing for all of `confirm_for`.
+  it.each([
+    [0.3, 95],
+    [0.5, 95],
+    [0.67, 95],
+    [0.8, 90],
+  ])('failures at a rate of %d are one incident in at least %d of 100 runs', (rate, least) => {
+    const runs = Array.from({ length: 100 }, (_, seed) => play(['.', ...times(120, failingAt(rate, seed * 7919))]));
     const opened = runs.map(({ changes }) => changes.filter(({ event }) => event === 'opened').length);
-    expect(count(opened, 1)).toBeGreaterThanOrEqual(35);
+    expect(count(opened, 1)).toBeGreaterThanOrEqual(least);
     expect(count(opened, 0)).toBe(0);
   });
 

@@ -26,7 +26,7 @@ test('one location that alone cannot reach the target opens no incident, and two
   expect(seen(attempts)).toEqual(Array(3).fill(['oslo down', 'lima down', 'pune up']).flat());
 
   locations[1].cutOff = false;
-  await check(2);
+  await check(4);
   expect(headlines(await events())).toEqual(['incident.opened outage', 'incident.resolved outage']);
 });
 

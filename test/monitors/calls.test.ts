@@ -42,7 +42,7 @@ test('a failing call is an outage, and its outcome reaches the alert, the incide
   ]);
   expect((await read('/failures')).items).toHaveLength(3);
   target.settings.onCall = null;
-  await check(2);
+  await check(4);
   expect((await read()).state).toBe('up');
 });
 

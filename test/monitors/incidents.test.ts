@@ -34,19 +34,19 @@ onEveryDatabase('a monitor', ({ open }) => {
     target.settings.intercept = null;
     await check();
     const recoveredAt = clock.now();
-    await check(2);
+    await check(4);
     expect(headlines(await events())).toEqual(['incident.opened outage', 'incident.resolved outage']);
     const status = await read('/status');
     expect(status.uptimePercent).toBeCloseTo(100 - (100 * (recoveredAt - failedAt)) / (clock.now() - start), 2);
     expect(status).toMatchObject({
-      checks: 12,
+      checks: 14,
       incidents: [{ startedAt: new Date(failedAt).toISOString(), endedAt: new Date(recoveredAt).toISOString() }],
     });
     const [incident] = (await read('/incidents')).items;
     expect(incident.attempts.map((it) => `${it.location} ${it.status}`).join()).toBe(
       'local down,local down,local down,local up,local up',
     );
-    expect((await read('/latency')).items).toMatchObject([{ checks: 6 }]);
+    expect((await read('/latency')).items).toMatchObject([{ checks: 8 }]);
   });
 
   test('reports drift, pages for an outage meanwhile, and accepts tool by tool', async () => {
@@ -65,7 +65,7 @@ onEveryDatabase('a monitor', ({ open }) => {
     await check(3);
     expect((await read()).state).toBe('down');
     target.settings.intercept = null;
-    await check(2);
+    await check(4);
     clock.advance(3_600_000);
     await runHousekeeping(service);
 

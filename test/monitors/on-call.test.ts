@@ -18,7 +18,7 @@ onEveryDatabase('on call', ({ open }) => {
     const { call, check, path, service, tenant, target } = await startMonitor({ db: await open(), input });
     for (const [intercept, checks] of [
       [failing, 3],
-      [null, 2],
+      [null, 4],
       [failing, 3],
     ]) {
       target.settings.intercept = intercept;

@@ -18,7 +18,7 @@ test('a monitor follows an HTTPS server under a private authority through an exp
 
   await expired.close();
   await startTarget({ port: target.port, tls: await authority.issue() });
-  await check(2);
+  await check(4);
   const incidents = headlines(await events()).filter((headline) => headline.startsWith('incident'));
   expect(incidents).toEqual(['incident.opened outage', 'incident.resolved outage']);
 });

@@ -34,7 +34,7 @@ onEveryDatabase('a public status page', ({ open }) => {
     await check(3);
     await expectPublic(/1 server is down.*Happening now/s, '<title>docs is down</title>', 'docs: down');
     target.settings.intercept = undefined;
-    await check(2);
+    await check(4);
     await expectPublic(/1 server is up.*was down for/s, '<title>docs was down for', 'docs: up');
     expect(await text('main/docs.svg?show=uptime')).toMatch(/docs: \d\d?\.\d\d% uptime/);
 

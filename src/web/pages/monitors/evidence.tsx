@@ -12,7 +12,7 @@ import { WayOut } from './notices.tsx';
 type Attempt = IncidentDetail['attempts'][number];
 
 const KIND_EXPLANATIONS: Record<IncidentKind, string> = {
-  outage: 'It counts as downtime from the first failed check, and closes after two good ones.',
+  outage: 'It counts as downtime from the first failed check, and closes after several good ones in a row.',
   drift: 'It is not downtime. It closes when you accept the change, or when the server goes back.',
   slow: 'The server answers, but slowly, so it is not downtime. It closes after two checks in time.',
   unstable: 'Only the time of the failed checks counts as downtime. It closes after 20 good checks in a row.',
