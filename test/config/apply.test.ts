@@ -1,6 +1,7 @@
 import { mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test } from 'vitest';
 import { DAY_MS } from '../../src/base/time.ts';
 import { CONFIG_LEASE_MS, ConfigFile } from '../../src/hosts/node/config/watch.ts';
@@ -13,8 +14,8 @@ import { DEFAULT_PLANS } from '../../src/service/plans.ts';
 import { startTarget } from '../monitors/harness.ts';
 import { onEveryDatabase } from '../support/databases.ts';
 import { incidentEvent } from '../support/events.ts';
-import { tool } from '../support/mcp-server.ts';
-import { startReceiver } from '../support/receivers.ts';
+import { startServer, tool } from '../support/mcp-server.ts';
+import { startReceiver, WEBHOOK_SECRET } from '../support/receivers.ts';
 import { runDue } from '../support/run-due.ts';
 import { startService } from '../support/service.ts';
 
@@ -220,6 +221,36 @@ test('a channel that leaves the file still sends its queued alerts', async () =>
   clock.advance(5000);
   await deliverDue(service);
   expect(slack.messages.map(({ body }) => body.text)).toEqual(['docs is down']);
+});
+
+test('a webhook is signed only with a secret that its owner knows', async () => {
+  const [plain, signed, adopted] = await Promise.all(
+    [1, 2, 3].map(async () => {
+      const receiver = await startServer((request) => request.send(204));
+      onTestFinished(() => receiver.close());
+      return receiver;
+    }),
+  );
+  const hook = (name, { origin }, more = '') => `  - { name: ${name}, type: webhook, url: "${origin}"${more} }\n`;
+  const first = `channels:\n${hook('plain', plain)}${hook('signed', signed, `, secret: ${WEBHOOK_SECRET}`)}`;
+  const { service, tenant, call, save } = await setUp(first);
+  const { secret } = (await call('POST', '/v1/channels', { name: 'adopted', type: 'webhook', url: adopted.origin }))
+    .body;
+  await save(first + hook('adopted', adopted));
+  await service.db.batch(outboxStatements(service, { tenantId: tenant.id, channels: null }, [incidentEvent('docs')]));
+  await deliverDue(service);
+
+  expect(plain.requests[0].headers).not.toHaveProperty('webhook-signature');
+  for (const [receiver, key] of [
+    [signed, WEBHOOK_SECRET],
+    [adopted, secret],
+  ]) {
+    const { headers, rpc } = receiver.requests[0];
+    const sentAt = new Date(headers['webhook-timestamp'] * 1000);
+    expect(headers['webhook-signature']).toBe(
+      new Webhook(key).sign(headers['webhook-id'], sentAt, JSON.stringify(rpc)),
+    );
+  }
 });
 
 test('a channel that is renamed stays the same channel', async () => {

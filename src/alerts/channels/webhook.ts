@@ -18,7 +18,9 @@ const address = z.strictObject({
     .max(256)
     .refine((secret) => !secret.startsWith(PREFIX) || BASE64.test(unprefixed(secret)), `must be base64 after ${PREFIX}`)
     .optional()
-    .describe('Signs each request: whsec_ and a base64 key. Made for you if left out'),
+    .describe(
+      'Signs each request: whsec_ and a base64 key. If left out, the API makes one and a config file signs nothing',
+    ),
 });
 
 export function newWebhookSecret(): string {

@@ -46,7 +46,9 @@ export async function planChannelSync(
       others.get(input.name) ??
       [...removed].find((row) => !listed.has(row.name) && hasSameAddress(service, row, input));
     if (existing) removed.delete(existing);
-    return channelWrite(service, tenant, input, { existing, managed: true }).statements;
+    // A generated secret could never be shown, so a new webhook without one is unsigned. An existing one keeps its secret.
+    const unsigned = input.type === 'webhook' && existing?.type !== 'webhook' && { secret: '' };
+    return channelWrite(service, tenant, { ...unsigned, ...input }, { existing, managed: true }).statements;
   });
   return {
     names: new Set([...inputs, ...rest.filter((row) => !row.managed)].map(({ name }) => name)),
