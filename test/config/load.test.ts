@@ -101,6 +101,13 @@ monitors:
     });
   });
 
+  test("may stand deep inside a call's expected schema", () => {
+    const nested = (leaf) => [1, 2, 3, 4].reduce((inner) => ({ properties: { list: { items: inner } } }), leaf);
+    const call = { tool: 'search', expect: { schema: nested({ const: '${KIND}' }) } };
+    const { calls } = monitor(`    calls: [${JSON.stringify(call)}]`, { KIND: 'report' });
+    expect(calls[0].expect.schema).toEqual(nested({ const: 'report' }));
+  });
+
   test('reads escaped text back as itself', () => {
     const text = fc.string({ unit: fc.constantFrom('$', '{', '}', 'A', ':-') });
     fc.assert(

@@ -6,7 +6,8 @@ import type { SecretFiles } from './secret-files.ts';
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const REFERENCE = /\$\$\{|\$\{(?:([A-Za-z_]\w*)(?::-([^}]*))?\}|file:([^}]+)\})?/g;
-const MAX_DEPTH = 12;
+/** An alias can hold itself. The limit leaves room for a call's arguments and for the schema that it expects. */
+const MAX_DEPTH = 64;
 
 /** Escapes `${`, so that expanding the text gives it back unchanged. */
 export function escapeReferences(text: string): string {
