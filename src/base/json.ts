@@ -74,6 +74,13 @@ export function pointerTo(parent: string, step: string | number): string {
   return `${parent}/${needsEscape ? step.replaceAll('~', '~0').replaceAll('/', '~1') : step}`;
 }
 
+/** A path as a linked list of keys, which is cheaper to extend than a JSON Pointer. Undefined is the root. */
+export type LinkedPath = { step: string; parent: LinkedPath } | undefined;
+
+export function pointerOf(path: LinkedPath): string {
+  return path ? pointerTo(pointerOf(path.parent), path.step) : '';
+}
+
 /** One step of a JSON Pointer as the key that it stands for. */
 export function unescapeStep(step: string): string {
   return step.replaceAll('~1', '/').replaceAll('~0', '~');

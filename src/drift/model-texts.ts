@@ -1,10 +1,10 @@
 // Which texts in a tool, prompt, resource or template reach the model.
-import { isObject, type Json, type JsonObject, member, pointerTo } from '../base/json.ts';
+import { isObject, type Json, type JsonObject, member } from '../base/json.ts';
 import { getOrCreate } from '../base/memo.ts';
 import { DATA, FORMATS, FORMS, KEYED_BY_NAME, STRUCTURAL, WORDING } from './schema/keywords.ts';
 
-/** Where a value is. Building its JSON Pointer is left to the few texts that are reported. */
-export interface Position {
+/** Where a value is, as a `LinkedPath`. */
+interface Position {
   parent: Position | undefined;
   step: string;
   /** Equal for positions that correspond in two versions: it disregards array indexes and the names of definitions. */
@@ -17,9 +17,6 @@ export interface ModelText {
   /** Whether it is in `$defs`, from where it can apply anywhere. */
   isShared: boolean;
 }
-
-export const pathOf = (position: Position | undefined): string =>
-  position ? pointerTo(pathOf(position.parent), position.step) : '';
 
 const TEXT_FIELDS = ['title', 'description', 'instructions'];
 /** The keywords that constrain or organize, or that tell a client how to send a value. */

@@ -1,5 +1,5 @@
 // The prompt injection detector: it reports hidden characters and instructions to the model in a tool's text.
-import { isObject, type Json, type JsonObject, pointerTo } from '../base/json.ts';
+import { isObject, type Json, type JsonObject, type LinkedPath, pointerOf } from '../base/json.ts';
 import { codePointName, listOf, printable, quote } from '../base/quote.ts';
 import { hiddenCharacters } from './hidden-text.ts';
 import { findInjectionPhrases } from './injection-phrases.ts';
@@ -8,13 +8,8 @@ import { change } from './model/rules.ts';
 
 const MAX_CHANGES = 20;
 
-/** Where a text is, as a linked list of keys. Building a JSON Pointer is left to the few texts that are reported. */
-type Position = { step: string; parent: Position } | undefined;
-
-const pathOf = (position: Position): string => (position ? pointerTo(pathOf(position.parent), position.step) : '');
-
 /** Every string and key in a value, since a model reads them all, each with the first position at which it occurs. */
-function textsOf(value: Json, position?: Position, texts = new Map<string, Position>()): Map<string, Position> {
+function textsOf(value: Json, position?: LinkedPath, texts = new Map<string, LinkedPath>()): Map<string, LinkedPath> {
   if (typeof value === 'string' && !texts.has(value)) texts.set(value, position);
   if (typeof value !== 'object' || value === null) return texts;
   for (const step of Object.keys(value)) {
@@ -54,7 +49,7 @@ export function detectPromptInjection(before: Json, after: Json): Change[] {
   const changes: Change[] = [];
   for (const { position, hidden, phrases } of suspects) {
     if (changes.length >= MAX_CHANGES) break;
-    const path = pathOf(position);
+    const path = pointerOf(position);
     const where = printable(path.slice(1).replaceAll('/properties/', '/').replaceAll('/', '.'));
     const characters = [...new Set(hidden.filter(isNewCharacter))].map(codePointName);
     if (characters.length > 0) {

@@ -9,7 +9,7 @@ const MAX_PAIRS = 20_000;
 const MAX_WORDS = 64;
 const MIN_SIMILARITY = 0.55;
 
-function wordsOf(text: unknown): Set<string> {
+function wordSet(text: unknown): Set<string> {
   const spaced = typeof text === 'string' ? text.slice(0, 1000).replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2') : '';
   return new Set(
     spaced
@@ -27,7 +27,7 @@ function overlap(a: Set<string>, b: Set<string>): number | undefined {
 
 function featuresOf(tool: Tool): Set<string>[] {
   const parameters = keysOfBoth(member(tool.inputSchema, 'properties'), undefined).slice(0, MAX_WORDS);
-  return [wordsOf(tool.name), wordsOf(tool.description), new Set(parameters)];
+  return [wordSet(tool.name), wordSet(tool.description), new Set(parameters)];
 }
 
 /** The mean overlap of the features that at least one of the two tools has. */

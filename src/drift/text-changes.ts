@@ -1,11 +1,11 @@
 // Lists the texts whose words changed, came or went between two versions of one item.
-import type { JsonObject } from '../base/json.ts';
+import { type JsonObject, pointerOf } from '../base/json.ts';
 import { groupBy } from '../base/memo.ts';
 import { mapSteps, type Steps } from '../base/steps.ts';
 import type { Change, TextChange } from './model/drift.ts';
 import { REMOVED } from './model/rules.ts';
 import { wordDiff } from './model/wording.ts';
-import { type ModelText, pathOf, TextCollector } from './model-texts.ts';
+import { type ModelText, TextCollector } from './model-texts.ts';
 import { haveSameWords, sentencesOf, wordsOf } from './words.ts';
 
 /** One huge name above many texts would make a report far larger than the item. The texts past this are joined. */
@@ -100,7 +100,7 @@ export function* textChangesSteps(
       rest.push(edit);
       continue;
     }
-    const path = pathOf((edit.now ?? edit.old)?.position);
+    const path = pointerOf((edit.now ?? edit.old)?.position);
     pathCharacters += path.length;
     if (!edit.now && isBelowAny(path, removed)) continue;
     listed.push({ ...item, path, wordDiff: wordDiff(edit.old?.text ?? '', edit.now?.text ?? '') });

@@ -1,5 +1,6 @@
 // What it means for two texts to have the same words and numbers, whatever their spacing, case and punctuation.
 import { normalizeForModel } from './hidden-text.ts';
+import { sharedEnds } from './model/wording.ts';
 
 /** A longer text is not taken apart, so any edit over that length, or a sentence that moves in it, is listed. */
 const MAX_SPLIT_LENGTH = 50_000;
@@ -25,23 +26,13 @@ export function wordsOf(text: string): string {
   return plain.match(TOKEN)?.join(' ') ?? '';
 }
 
-/** The two texts without the words that both start or end with, which spares most of the work on a small edit. */
-function differingParts(a: string, b: string): [string, string] {
-  const shorter = Math.min(a.length, b.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && a[head] === b[head]) head++;
-  head = head === 0 ? 0 : a.lastIndexOf(' ', head - 1) + 1;
-  while (head + tail < shorter && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++;
-  const space = a.indexOf(' ', a.length - tail);
-  tail = space < 0 ? 0 : a.length - space;
-  return [a.slice(head, a.length - tail), b.slice(head, b.length - tail)];
-}
-
 const hasWords = (text: string): boolean => /[a-z\d]/i.test(text) || wordsOf(text) !== '';
 
 /** A hyphen may stand for a space, as in "read-only", or for nothing, as in "e-mail". */
 export function haveSameWords(before: string, after: string): boolean {
-  const [a, b] = differingParts(before, after);
+  // Leaving out what both start and end with spares most of the work on a small edit.
+  const [head, tail] = sharedEnds(before, after);
+  const [a, b] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
   if (a === '' || b === '') return !hasWords(a + b);
   if (Math.max(a.length, b.length) > MAX_SPLIT_LENGTH) return a === b;
   const closedUp = (text: string): string => wordsOf(text.replace(/(?<=\p{L})[-_](?=\p{L})/gu, ''));

@@ -1,4 +1,5 @@
 import { hostName } from '../net/address.ts';
+
 export const MAX_URL_LENGTH = 2048;
 
 const PLACEHOLDERS = [

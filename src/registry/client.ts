@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { InputError } from '../base/errors.ts';
+import { parseOrUndefined } from '../base/json.ts';
 import { isoTime } from '../base/time.ts';
 import { NetError } from '../net/errors.ts';
 import { fetchText, type TextReply } from '../net/fetch-text.ts';
@@ -42,11 +43,9 @@ const pageSchema = z.object({
 });
 
 function parseJson({ text, status }: TextReply): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new RegistryError('The reply is not JSON.', status);
-  }
+  const value = parseOrUndefined(text);
+  if (value === undefined) throw new RegistryError('The reply is not JSON.', status);
+  return value;
 }
 
 /** Reads the MCP Registry, or another that has its API. The operator chose the URL, so it may be a private one. */

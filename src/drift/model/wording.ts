@@ -9,14 +9,14 @@ const MAX_EDITS = 200;
 const MAX_ALIGNED_LENGTH = 200_000;
 
 /** Each word with the space after it, so that two phrases are not aligned on their spaces. */
-const wordsOf = (text: string): string[] => text.match(/\S+\s*|\s+/g) ?? [];
+const splitWords = (text: string): string[] => text.match(/\S+\s*|\s+/g) ?? [];
 
 /** Whether a word or a run of spaces starts or ends at this index. */
 const isBoundary = (text: string, at: number): boolean =>
   at === 0 || at === text.length || /\s/.test(text.charAt(at - 1)) !== /\s/.test(text.charAt(at));
 
 /** The lengths of the whole words and spaces that both texts start with, and that both end with. */
-function sharedEnds(a: string, b: string): [head: number, tail: number] {
+export function sharedEnds(a: string, b: string): [head: number, tail: number] {
   const shorter = Math.min(a.length, b.length);
   let [head, tail] = [0, 0];
   while (head < shorter && a[head] === b[head]) head++;
@@ -32,7 +32,7 @@ export function wordDiff(before: string, after: string): WordDiff {
   const [old, now] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
   const maxEditLength = Math.min(MAX_EDITS, 24 + (before.length + after.length) / 32);
   const isAligned = old.length + now.length <= MAX_ALIGNED_LENGTH;
-  const middle = (isAligned && diffArrays(wordsOf(old), wordsOf(now), { maxEditLength })) || [
+  const middle = (isAligned && diffArrays(splitWords(old), splitWords(now), { maxEditLength })) || [
     { removed: true, added: false, value: [old] },
     { removed: false, added: true, value: [now] },
   ];

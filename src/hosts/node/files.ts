@@ -3,6 +3,7 @@ import { realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../../base/errors.ts';
+import { decoderFor } from '../../base/text.ts';
 
 const MAX_FILE_MIB = 128;
 const MAX_FILE_BYTES = MAX_FILE_MIB * 2 ** 20;
@@ -19,8 +20,7 @@ export async function readText(path: string): Promise<string> {
     (error) => Promise.reject(fileError('read', path, error)),
   );
   if (bytes.length > MAX_FILE_BYTES) throw new InputError(`${path} is larger than ${MAX_FILE_MIB} MiB.`);
-  // Windows PowerShell's `>` writes UTF-16.
-  return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8').decode(bytes);
+  return decoderFor(bytes).decode(bytes);
 }
 
 /** Replaces a file atomically: a concurrent reader, a crash or a full disk never sees or leaves half of it. */

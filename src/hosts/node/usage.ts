@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
-import { plural } from '../../base/text.ts';
+import { decoderFor, plural } from '../../base/text.ts';
 import type { Drift } from '../../drift/model/drift.ts';
 import { type ComparedServer, Usage } from '../../usage/usage.ts';
 import { fileError } from './files.ts';
@@ -26,8 +26,7 @@ async function* textOf(path: string): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   try {
     for await (const bytes of createReadStream(path, { fd: path === '-' ? 0 : undefined })) {
-      // Windows PowerShell's `>` writes UTF-16.
-      decoder ??= new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8');
+      decoder ??= decoderFor(bytes);
       yield decoder.decode(bytes, { stream: true });
     }
   } catch (error) {

@@ -2,6 +2,7 @@ import { readFileSync, type Stats, statSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { getOrCreate } from '../../../base/memo.ts';
+import { decoderFor } from '../../../base/text.ts';
 import { fileError } from '../files.ts';
 
 const MAX_SECRET_BYTES = 2 ** 20;
@@ -33,8 +34,7 @@ export class SecretFiles {
         // A pipe or a device could block the process.
         if (!stats.isFile() || stats.size > MAX_SECRET_BYTES) throw new Error('it is not a file of at most 1 MiB');
         const bytes = readFileSync(path);
-        // Windows PowerShell's `>` writes UTF-16.
-        return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes).trim();
+        return decoderFor(bytes).decode(bytes).trim();
       } catch (error) {
         throw fileError('read', path, error);
       }
