@@ -9,6 +9,7 @@ import { startMcpServer, tool } from '../test/support/mcp-server.ts';
 import { createAuthority } from '../test/support/tls.ts';
 import { median } from './support/figures.ts';
 
+const { check } = await import(new URL('../dist/library.js', import.meta.url).href);
 const sdkScript = join(import.meta.dirname, 'support/minimal-sdk-script.js');
 const dir = mkdtempSync(join(tmpdir(), 'lookout-bench-'));
 const authority = await createAuthority();
@@ -81,13 +82,49 @@ try {
       ['lock', '--from', list, ...lock],
       ['verify', ...lock],
     ];
-    const [check, locking, verify] = await medianTimes(
+    const [checking, locking, verify] = await medianTimes(
       commands.map((args) => [cliPath, ...args]),
       { rounds: 3 },
     );
     console.log(
-      `  ${count}: check ${check} ms, lock ${locking} ms, verify ${verify} ms; one after another, the waiting alone would be ${count * 200} ms`,
+      `  ${count}: check ${checking} ms, lock ${locking} ms, verify ${verify} ms; one after another, the waiting alone would be ${count * 200} ms`,
     );
+  }
+
+  console.log('One server of the handshake era with prompts and resources, which answers after 20 ms');
+  for (const scale of [1, 10]) {
+    const named = (count, more) =>
+      Array.from({ length: count }, (_, index) => ({ name: `n${index}`, ...more?.(index) }));
+    const tools = toolsOf(30 * scale).map((each) => ({ ...each, annotations: { readOnlyHint: true } }));
+    const url = await serve({
+      era: 'handshake',
+      tools,
+      prompts: named(5 * scale),
+      resources: named(10 * scale, (index) => ({ uri: `docs://${index}` })),
+      intercept: () => sleep(20),
+    });
+    const calls = tools.slice(0, 2 * scale).map(({ name }) => ({ tool: name, arguments: { query: 'report' } }));
+    const callFlags = calls.flatMap((call) => ['--call', JSON.stringify(call)]);
+    const lock = ['--lock', `one-${scale}.lock.json`];
+    const commands = {
+      check: ['check', url],
+      [`check with ${calls.length} calls`]: ['check', url, ...callFlags],
+      lock: ['lock', url, ...lock],
+      verify: ['verify', ...lock],
+      [`verify with ${calls.length} calls`]: ['verify', ...lock, ...callFlags],
+    };
+    const times = await medianTimes(Object.values(commands).map((args) => [cliPath, ...args]));
+    const figures = Object.keys(commands).map((name, index) => `${name} ${times[index]} ms`);
+    console.log(`  ${tools.length} tools: ${figures.join(', ')}`);
+
+    const libraryTimes = [];
+    for (let round = 0; round < 5; round++) {
+      const start = performance.now();
+      const { status } = await check(url, { calls, tls: { ca: authority.cert } });
+      if (status !== 'up') throw new Error(`The library's check is ${status}.`);
+      libraryTimes.push(performance.now() - start);
+    }
+    console.log(`    the library's check with ${calls.length} calls: ${Math.round(median(libraryTimes))} ms`);
   }
 
   console.log('diff of two files in which every tool has a break');

@@ -78,15 +78,13 @@ function parseTimeout(text: string): number {
 export const headerOption = (): Option =>
   new Option('-H, --header <header>', "send 'Name: value'; repeat for more").argParser(addHeader);
 
-export const insecureOption = (): Option => new Option('--insecure', 'do not verify TLS certificates (unsafe)');
-
 /** `keyOption` replaces the usual `--key`, for a command in which that flag has a second meaning. */
 export function addTlsOptions(command: Command, keyOption?: Option): Command {
   return command
     .option('--ca <file>', 'also trust the certificate authorities in this PEM file')
     .option('--cert <file>', 'a client certificate for mutual TLS, in PEM')
     .addOption(keyOption ?? new Option('--key <file>', "that certificate's private key, if it is in a file of its own"))
-    .addOption(insecureOption());
+    .option('--insecure', 'do not verify TLS certificates (unsafe)');
 }
 
 export const timeoutOption = (): Option =>

@@ -8,7 +8,6 @@ import { judge } from './support.ts';
 const UNSETTLED = [
   'null properties',
   'a numeric $schema',
-  'output properties as a list',
   'a dangling input reference',
   'a draft-07 output',
   'an unused dangling reference',

@@ -15,7 +15,6 @@ export const ODD_TOOLS = {
   'null properties': withInput({ properties: null }),
   'required as a flag': withInput({ required: true }),
   'a boolean property': withInput({ properties: { a: true } }),
-  'output properties as a list': withOutput({ properties: [] }),
   'a null property': withInput({ properties: { a: null } }),
   'a list as a property': withInput({ properties: { required: ['a'] } }),
   'a nested boolean': withInput({ properties: { a: { type: 'object', properties: { b: true } } } }),

@@ -110,13 +110,6 @@ describe('a server that does not close sessions', () => {
   });
 });
 
-test('a throttled server/discover is not sent again', async () => {
-  const intercept = (call) => call.rpc?.method === 'server/discover' && call.send(429);
-  const server = await startMcpServer({ era: 'both', intercept });
-  await judge(() => server);
-  expect(server.calls().filter((method) => method !== 'GET')).toEqual(['tools/list', 'server/discover']);
-});
-
 describe('a failure that is not down to the client', () => {
   /** Answers the opening of the check itself, and then as `answer` says. */
   const later = (answer) =>

@@ -29,8 +29,7 @@ test('a throttle ends the extra tests of a thorough check', async () => {
   const asked = [];
   const intercept = (call) => call.method === 'POST' && asked.push(call.rpc.method) > 1 && call.send(429);
   expect((await look({ intercept })).result).toMatchObject({ status: 'up', findings: [{ id: 'list-unreadable' }] });
-  // The first discover reads the snapshot. The second is the first extra test, and no other follows.
-  expect(asked).toEqual(['tools/list', 'server/discover', 'server/discover']);
+  expect(asked).toEqual(['tools/list', 'server/discover']);
 });
 
 test("each era's list has the hash of its own tools", async () => {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { assertDatabaseExists, isMissingFile, withService } from '../../hosts/node/open-service.ts';
 import { createKey, getTenant, listKeys, provisionTenant, revokeKey } from '../../service/accounts.ts';
+import { isOperator } from '../../service/context.ts';
 import { table } from '../layout.ts';
 import { jsonLine, notice, print, safe } from '../terminal.ts';
 
@@ -32,7 +33,7 @@ export async function runList(flags: { db: string; tenant?: string; json?: boole
     listKeys(service, flags.tenant === undefined ? null : await getTenant(service, flags.tenant)),
   );
   const rows = keys.map(({ id, tenant, plan, privateNetwork, createdAt, label }) => {
-    const isTrusted = privateNetwork || plan === 'unlimited';
+    const isTrusted = privateNetwork || isOperator({ plan });
     return [id, tenant, plan, isTrusted ? 'yes' : 'no', createdAt.slice(0, 10), label ?? ''].map(safe);
   });
   if (flags.json) for (const key of keys) print(jsonLine(key));
