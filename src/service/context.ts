@@ -98,6 +98,9 @@ export interface Caller {
   address: string;
 }
 
+/** A caller who sent a key. */
+export type Owner = Caller & { tenant: Tenant };
+
 export type NetworkAccess = Pick<Tenant, 'plan' | 'privateNetwork'> | null;
 
 export function isOperator(tenant: Pick<Tenant, 'plan'> | null): boolean {

@@ -1,6 +1,7 @@
 import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import { countRows } from '../store/queries.ts';
 import * as store from '../store/sessions.ts';
+import { expireSubmissions } from '../store/submissions.ts';
 import { createKey, defaultTenant } from './accounts.ts';
 import type { Service, Tenant } from './context.ts';
 import { invalidFields, ServiceError } from './errors.ts';
@@ -59,5 +60,5 @@ export async function redeemLoginLink(service: Service, token: string): Promise<
 
 export async function forgetExpiredSessions({ db, now }: Service): Promise<void> {
   await store.deleteExpiredSessions(db, now());
-  await store.expireSubmissions(db, { replies: now() - REPLY_MS, rows: now() - SESSION_MS });
+  await expireSubmissions(db, { replies: now() - REPLY_MS, rows: now() - SESSION_MS });
 }

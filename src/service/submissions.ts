@@ -1,5 +1,5 @@
-import { MINUTE_MS } from '../base/time.ts';
-import * as store from '../store/sessions.ts';
+import { MINUTE_MS, sleep } from '../base/time.ts';
+import * as store from '../store/submissions.ts';
 import type { Service } from './context.ts';
 import { ServiceError } from './errors.ts';
 
@@ -17,7 +17,7 @@ export interface Repeat {
   ageMs: number;
 }
 
-export interface Submission {
+interface Submission {
   /** Records that the form took effect, and the reply for its repeats. */
   complete(reply: string): Promise<void>;
   /** Lets the same form be sent again, because it had no effect. */
@@ -34,7 +34,7 @@ export async function claimSubmission(service: Service, keyId: string, identity:
       const ageMs = service.now() - earlier.sent_at;
       if (earlier.reply === '' || ageMs >= REPLY_MS) return { reply: null, ageMs };
       if (earlier.reply) return { reply: secrets.open(hash, earlier.reply), ageMs };
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      await sleep(POLL_MS);
     } else if (await store.insertSubmission(db, { hash, key_id: keyId, sent_at: service.now(), reply: null })) {
       return {
         complete: (reply) =>

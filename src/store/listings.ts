@@ -1,5 +1,5 @@
 import { type RawBuilder, type Selectable, sql } from 'kysely';
-import { type Database, required, type Statement } from './database.ts';
+import type { Database, Statement } from './database.ts';
 import { type Placeholders, prepared, textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
@@ -89,15 +89,5 @@ export function selectListingsOf(db: Database, endpointId: string, limit: number
       .where('endpoint_id', '=', endpointId)
       .orderBy(OLDEST_FIRST)
       .limit(limit),
-  );
-}
-
-/** Undoes its batch unless the setting still has the value that was read; null if it had none. */
-export function swapSetting(db: Database, name: string, read: string | null, value: string): Statement {
-  return required(
-    db.query
-      .insertInto('settings')
-      .values({ name, value })
-      .onConflict((conflict) => conflict.column('name').doUpdateSet({ value }).where('settings.value', '=', read)),
   );
 }

@@ -1,4 +1,4 @@
-import { type Insertable, sql } from 'kysely';
+import { type Insertable, type RawBuilder, sql } from 'kysely';
 import { sleep } from '../base/time.ts';
 import type { IncidentState } from '../health/incident-state.ts';
 import type { LabelCondition } from '../health/labels.ts';
@@ -36,15 +36,17 @@ export function findMonitor(db: Database, tenantId: string, id: string): Promise
 }
 
 /** Without the `||`, SQLite would walk all of the tenant's monitors rather than look these up. */
-const withIds = (db: Database, tenantId: string, ids: readonly string[]) =>
-  db.query.selectFrom('monitors').where('id', 'in', textList(db, ids)).where(sql`tenant_id || ''`, '=', tenantId);
+const withIds = (db: Database, tenantId: string, ids: RawBuilder<string>) =>
+  db.query.selectFrom('monitors').where('id', 'in', ids).where(sql`tenant_id || ''`, '=', tenantId);
 
 export function selectMonitorsById(
   db: Database,
   tenantId: string,
   ids: readonly string[],
 ): Promise<Pick<MonitorRow, 'id' | 'tenant_id' | 'input' | 'progress' | 'oauth_grant'>[]> {
-  return db.all(withIds(db, tenantId, ids).select(['id', 'tenant_id', 'input', 'progress', 'oauth_grant']));
+  return db.all(
+    withIds(db, tenantId, textList(db, ids)).select(['id', 'tenant_id', 'input', 'progress', 'oauth_grant']),
+  );
 }
 
 export interface MonitorSearch {
@@ -109,8 +111,9 @@ export function selectReferenced(
   references: readonly string[],
 ): Promise<MonitorName[]> {
   const columns = ['id', 'name', 'managed'] as const;
-  const named = ofTenant(db, tenantId).where('name', 'in', textList(db, references));
-  return db.all(named.select(columns).union(withIds(db, tenantId, references).select(columns)));
+  const list = textList(db, references);
+  const named = ofTenant(db, tenantId).where('name', 'in', list);
+  return db.all(named.select(columns).union(withIds(db, tenantId, list).select(columns)));
 }
 
 export async function countNamesWith(db: Database, tenantId: string, text: string): Promise<number> {
@@ -175,12 +178,11 @@ export async function selectSomeHosts(db: Database, rank: number): Promise<strin
   return (await db.all(some)).map(({ host }) => host);
 }
 
-/** Whether any running monitor of the tenant has an incident state in which this part is set. */
+/** Whether any of the tenant's monitors that are confirming a failure, or have an incident, has this part of its state. */
 export async function hasMonitorWith(db: Database, tenantId: string, part: keyof IncidentState): Promise<boolean> {
-  const select = ofTenant(db, tenantId)
-    .select('id')
-    .where('due_at', 'is not', null)
-    .where('progress', 'like', `%"${part}":{%`)
-    .limit(1);
+  // Each half reads a small partial index. SQLite takes `monitors_confirming` only with a range on its column.
+  const candidates = sql<string>`(select id from monitors where confirming = 1 and claim_at >= 0
+    union all select monitor_id from incidents where tenant_id = ${tenantId} and ended_at is null)`;
+  const select = withIds(db, tenantId, candidates).select('id').where('progress', 'like', `%"${part}":{%`).limit(1);
   return (await db.first(select)) !== undefined;
 }

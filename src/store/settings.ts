@@ -1,4 +1,4 @@
-import type { Database } from './database.ts';
+import { type Database, required, type Statement } from './database.ts';
 import type { BatchOptions } from './driver.ts';
 
 export async function readSetting(db: Database, name: string): Promise<string | null> {
@@ -24,4 +24,14 @@ export async function getOrInsertSetting(db: Database, name: string, value: stri
       .onConflict((conflict) => conflict.doNothing()),
   );
   return readSetting(db, name);
+}
+
+/** Undoes its batch unless the setting still has the value that was read; null if it had none. */
+export function swapSetting(db: Database, name: string, read: string | null, value: string): Statement {
+  return required(
+    db.query
+      .insertInto('settings')
+      .values({ name, value })
+      .onConflict((conflict) => conflict.column('name').doUpdateSet({ value }).where('settings.value', '=', read)),
+  );
 }

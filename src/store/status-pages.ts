@@ -123,7 +123,7 @@ const INCIDENT_COLUMNS = [
   'ended_at',
 ] as const;
 
-export type MemberIncident = Pick<IncidentRow, (typeof INCIDENT_COLUMNS)[number]>;
+type MemberIncident = Pick<IncidentRow, (typeof INCIDENT_COLUMNS)[number]>;
 
 /** Those that were open at `since` or later: the open ones first, then the newest. */
 export function selectMemberIncidents(

@@ -68,7 +68,7 @@ onEveryDatabase('a channel that joins during an outage', ({ open }) => {
     ['is named', elsewhere, (call, { path }) => call('PATCH', path, { channels: ['webhook'] })],
     ['fits a new label', elsewhere, (call, { path }) => call('PATCH', path, { labels: elsewhere.match })],
   ])('hears of it once when it %s, and then of the recovery', async (_, before, join) => {
-    const { call, check, events, path, target } = await startMonitor({ db: await open() });
+    const { call, check, events, path, read, target } = await startMonitor({ db: await open() });
     const receiver = await startReceiver('webhook');
     const { address } = receiver;
     const existing = before && (await call('POST', '/v1/channels', { type: 'webhook', ...address, ...before })).body;
@@ -86,7 +86,7 @@ onEveryDatabase('a channel that joins during an outage', ({ open }) => {
     ]);
 
     target.settings.intercept = undefined;
-    await check(3);
+    while ((await read()).state !== 'up') await check();
     await events();
     expect(typesAt(receiver)).toEqual(['incident.opened', 'incident.resolved']);
   });

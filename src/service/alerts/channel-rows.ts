@@ -7,7 +7,7 @@ import { assertReachable } from '../../net/guard.ts';
 import { type ChannelRow, insertChannel, SHARED, updateChannel } from '../../store/channels.ts';
 import { required, type Statement } from '../../store/database.ts';
 import { retryNow } from '../../store/outbox.ts';
-import { guardFor, networkFor, type Service, type Tenant } from '../context.ts';
+import { guardFor, isOperator, networkFor, type Service, type Tenant } from '../context.ts';
 import { invalidFields } from '../errors.ts';
 import { newId } from '../ids.ts';
 import { labelList } from './audience.ts';
@@ -44,6 +44,8 @@ export interface ChannelWrite {
   /** A webhook's secret, if it was made just now. */
   newSecret: string | undefined;
   needsConfirmation: boolean;
+  /** It may take alerts that it did not take before. */
+  isRerouted: boolean;
 }
 
 /** The statements that store a channel, in place of `existing` if there is one. */
@@ -62,7 +64,7 @@ export function channelWrite(
   const addressChanged = Object.keys({ ...before, ...address }).some(
     (key) => before[key] !== (address as Address)[key],
   );
-  const needsConfirmation = type === 'email' && tenant.plan !== 'unlimited' && addressChanged;
+  const needsConfirmation = type === 'email' && !isOperator(tenant) && addressChanged;
   const row = {
     name,
     type,
@@ -85,5 +87,6 @@ export function channelWrite(
   } else {
     statements = [updateChannel(db, id, { ...row, address: existing.address })];
   }
-  return { id, statements, newSecret, needsConfirmation };
+  const isRerouted = existing?.kinds !== row.kinds || existing.match_labels !== row.match_labels;
+  return { id, statements, newSecret, needsConfirmation, isRerouted };
 }

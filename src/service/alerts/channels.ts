@@ -90,7 +90,7 @@ async function save(service: Service, tenant: Tenant, write: ChannelWrite, maxCh
   }
   // Mail to an unconfirmed address counts against the quota like a check, to limit spam.
   await (write.needsConfirmation ? withQuota(service, { tenant, address: '' }, commit) : commit());
-  await announceOpenIncidents(service, tenant);
+  if (write.isRerouted) await announceOpenIncidents(service, tenant);
   return { ...(await getChannel(service, tenant, write.id)), secret: write.newSecret };
 }
 

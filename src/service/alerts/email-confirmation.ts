@@ -3,6 +3,7 @@ import { type ChannelRow, changeStatus, findChannel } from '../../store/channels
 import { required } from '../../store/database.ts';
 import { retryNow } from '../../store/outbox.ts';
 import type { Service, Tenant } from '../context.ts';
+import { isSameSecret } from '../same-secret.ts';
 import { openAddress, sendContextFor } from './channel-rows.ts';
 import { type Sent, sendNow } from './send-now.ts';
 
@@ -31,10 +32,8 @@ export function sendConfirmation(service: Service, tenant: Tenant, row: ChannelR
 
 /** The channel that a confirmation link is for. Null if the link is wrong, or the address has changed since. */
 export async function channelToConfirm(service: Service, id: string, token: string): Promise<ChannelRow | null> {
-  const { db, secrets } = service;
-  const row = await findChannel(db, null, id);
-  // Comparing keyed hashes leaks nothing through timing.
-  return row && secrets.hash('compare', token) === secrets.hash('compare', tokenFor(service, row)) ? row : null;
+  const row = await findChannel(service.db, null, id);
+  return row && isSameSecret(service, token, tokenFor(service, row)) ? row : null;
 }
 
 /** The incidents that are open are sent at once. */

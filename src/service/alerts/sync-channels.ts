@@ -12,6 +12,7 @@ interface ChannelSync {
   additions: Statement[];
   /** To run once no monitor names the old ones. */
   removals: Statement[];
+  isRerouted: boolean;
 }
 
 function hasSameAddress(service: Service, row: ChannelRow, input: ChannelInput): boolean {
@@ -41,18 +42,19 @@ export async function planChannelSync(
   assertUnused(uses.filter(({ inFile }) => !inFile));
   // A name that monitors list has to stay until they are updated, or an alert in between would reach nobody.
   const listed = new Set(uses.map(({ channel }) => channel));
-  const additions = inputs.flatMap((input) => {
+  const writes = inputs.map((input) => {
     const existing =
       others.get(input.name) ??
       [...removed].find((row) => !listed.has(row.name) && hasSameAddress(service, row, input));
     if (existing) removed.delete(existing);
     // A generated secret could never be shown, so a new webhook without one is unsigned. An existing one keeps its secret.
     const unsigned = input.type === 'webhook' && existing?.type !== 'webhook' && { secret: '' };
-    return channelWrite(service, tenant, { ...unsigned, ...input }, { existing, managed: true }).statements;
+    return channelWrite(service, tenant, { ...unsigned, ...input }, { existing, managed: true });
   });
   return {
     names: new Set([...inputs, ...rest.filter((row) => !row.managed)].map(({ name }) => name)),
-    additions,
+    additions: writes.flatMap(({ statements }) => statements),
+    isRerouted: writes.some(({ isRerouted }) => isRerouted),
     removals: [...removed].map((row) => retireChannel(service.db, row.id)),
   };
 }

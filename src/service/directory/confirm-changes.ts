@@ -20,7 +20,7 @@ export interface WatchedSnapshot extends WatchedValue<string> {
   streaks?: Record<string, number>;
 }
 
-export interface Confirmation {
+interface Confirmation {
   state: WatchedSnapshot | null;
   /** From the last confirmed snapshot to the one that this visit confirmed. */
   drift: Drift | null;

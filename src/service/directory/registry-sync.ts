@@ -1,8 +1,8 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../base/time.ts';
 import { RegistryClient, RegistryError } from '../../registry/client.ts';
 import type { Statement } from '../../store/database.ts';
-import { dropStale, markStale, swapSetting } from '../../store/listings.ts';
-import { readSetting } from '../../store/settings.ts';
+import { dropStale, markStale } from '../../store/listings.ts';
+import { readSetting, swapSetting } from '../../store/settings.ts';
 import type { Service } from '../context.ts';
 import { announceStoppedWatches } from './announce.ts';
 import { type CrawlSettings, crawlerUserAgent } from './crawler-identity.ts';

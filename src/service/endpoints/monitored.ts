@@ -5,12 +5,13 @@ import { parseEndpoint } from '../../probe/endpoint.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import { selectMonitorsOfUrl, selectReferenced, setUrlHash } from '../../store/monitors.ts';
-import { type Caller, isTrusted, type Service, type Tenant } from '../context.ts';
+import { isTrusted, type Owner, type Service, type Tenant } from '../context.ts';
 import { invalidFields, ServiceError } from '../errors.ts';
 import { toolsHashOf } from '../history/record.ts';
 import { driftSince } from '../history/snapshots.ts';
 import { type Probed, probeLocally } from '../locations/probe-locally.ts';
 import { checkMonitorNow } from '../monitors/check-now.ts';
+import { urlHashOf } from '../monitors/edit.ts';
 import { loadMonitor, type Monitor } from '../monitors/monitor.ts';
 import { type MonitorView, monitorSchema } from '../monitors/schemas.ts';
 import { readPinned } from '../monitors/snapshot-state.ts';
@@ -39,7 +40,7 @@ export function stateOfMonitor({ id, name, state, inMaintenance, openIncidents }
 export async function findMonitorOf(service: Service, tenant: Tenant | null, url: URL): Promise<Monitor | null> {
   if (!tenant) return null;
   const { db, secrets } = service;
-  const hashOf = ({ href }: URL): string => secrets.hash('monitor-url', href);
+  const hashOf = ({ href }: URL): string => urlHashOf(service, href);
   const wanted = hashOf(url);
   const rows = await selectMonitorsOfUrl(db, tenant.id, wanted, url.host);
   // A monitor that an earlier version stored has no hash of its URL until it is first looked for.
@@ -62,8 +63,6 @@ export async function resolveMonitor(service: Service, tenant: Tenant, text: str
   if (!found) throw new ServiceError('not_found', 'You have no monitor with this id, name or URL.');
   return found.id;
 }
-
-type Owner = Caller & { tenant: Tenant };
 
 interface MonitoredCheck {
   result: CheckResult & { monitor: MonitorStateView };

@@ -8,7 +8,7 @@ import { ServiceError } from '../errors.ts';
 import { type ChangeRecord, driftHorizon, readChanges, readUptime, uptimeReportSchema } from '../history/read.ts';
 import { type SnapshotHead, toolsHashOf } from '../history/record.ts';
 import { readSnapshot } from '../history/snapshots.ts';
-import { monitorStatus } from '../monitors/reports.ts';
+import { describeSnapshot, statusOf } from '../monitors/reports.ts';
 import { monitorStatusSchema } from '../monitors/schemas.ts';
 import { getMonitor } from '../monitors/views.ts';
 import type { Page, PageQuery } from '../paging.ts';
@@ -71,7 +71,7 @@ export async function endpointStatus(
   const monitor = await findMonitorOf(service, tenant, url);
   if (monitor && tenant) {
     const view = await getMonitor(service, tenant, monitor.id);
-    return { ...(await monitorStatus(service, tenant, monitor.id, days)), monitor: stateOfMonitor(view) };
+    return { ...(await statusOf(service, view, days)), monitor: stateOfMonitor(view) };
   }
   const records = await readableRecords(service, url, tenant);
   const reports = await Promise.all(candidateRecords(records).map(({ id }) => readUptime(service, id, days)));
@@ -92,7 +92,7 @@ async function recordsWithTools(service: Service, tenant: Tenant | null, url: UR
 const firstWithChanges = (records: ReadableRecord[]): ReadableRecord | undefined =>
   records.find(({ state }) => state?.tools?.changedAt);
 
-async function describeSnapshot(
+async function readKnownTools(
   service: Service,
   url: URL,
   latest: SnapshotHead | null | undefined,
@@ -101,25 +101,17 @@ async function describeSnapshot(
   if (!latest || !snapshot) {
     throw new ServiceError('not_found', 'No tool list is known for this exact URL. Check it first.');
   }
-  return {
-    endpoint: displayUrl(url),
-    ...snapshot,
-    toolCount: latest.count,
-    toolsHash: toolsHashOf(latest),
-    snapshotHash: latest.hash,
-    observedAt: isoTime(latest.observedAt),
-    lastChangedAt: isoTime(latest.changedAt),
-  };
+  return describeSnapshot(url, latest, snapshot);
 }
 
 export async function knownTools(service: Service, tenant: Tenant | null, url: URL): Promise<KnownTools> {
   const monitor = await findMonitorOf(service, tenant, url);
   if (monitor && tenant) {
-    const known = await describeSnapshot(service, url, monitor.progress.lists.latest);
+    const known = await readKnownTools(service, url, monitor.progress.lists.latest);
     return { ...known, monitor: stateOfMonitor(await getMonitor(service, tenant, monitor.id)) };
   }
   const records = await recordsWithTools(service, tenant, url);
-  const known = await describeSnapshot(service, url, records[0]?.state?.tools);
+  const known = await readKnownTools(service, url, records[0]?.state?.tools);
   const agreeing = records.filter(({ state }) => state?.tools && toolsHashOf(state.tools) === known.toolsHash);
   return { ...known, lastChangedAt: isoTime(firstWithChanges(agreeing)?.state?.tools?.changedAt ?? null) };
 }

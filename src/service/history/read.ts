@@ -37,7 +37,7 @@ export const changeRecordSchema = z.object({
   drift: driftSchema,
 });
 
-export type UptimeReport = z.infer<typeof uptimeReportSchema>;
+type UptimeReport = z.infer<typeof uptimeReportSchema>;
 export type ChangeRecord = z.infer<typeof changeRecordSchema>;
 
 /** For an endpoint, which has no incidents of its own: its unhealthy periods stand in for them. */

@@ -38,7 +38,7 @@ export interface BaselineComparison {
   extended?: Snapshot;
 }
 
-export interface SnapshotUpdate {
+interface SnapshotUpdate {
   state: SnapshotState;
   statements: Statement[];
 }

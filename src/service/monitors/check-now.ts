@@ -1,5 +1,5 @@
 import type { CheckResult } from '../../probe/result.ts';
-import { type Caller, type Service, serviceForMonitor, type Tenant, withBytePool } from '../context.ts';
+import { type Owner, type Service, serviceForMonitor, type Tenant, withBytePool } from '../context.ts';
 import { notFound, ServiceError } from '../errors.ts';
 import { recordSnapshot } from '../history/record.ts';
 import { withQuota } from '../quota.ts';
@@ -52,7 +52,7 @@ function checkWithoutCalls(service: Service, tenant: Tenant, stored: Monitor): P
 /** Runs a monitor's check now, counted against the daily quota. It takes the lease from a check that is running. */
 export async function checkMonitorNow(
   service: Service,
-  caller: Caller & { tenant: Tenant },
+  caller: Owner,
   id: string,
   { withoutCalls = false } = {},
 ): Promise<CheckResult & { monitor: MonitorView }> {

@@ -1,8 +1,6 @@
 import type { Snapshot } from '../../drift/snapshot.ts';
-import type { Tool } from '../../drift/tool-list.ts';
 import type { IncidentSummary } from '../../health/events.ts';
 import type { Uptime, UptimeDay } from '../../health/uptime.ts';
-import { channelNames } from '../alerts/monitor-channels.ts';
 import type { Service, Tenant } from '../context.ts';
 import type { ChangeRecord } from '../history/read.ts';
 import { type DailyUptime, readDailyUptime, readRollingUptime } from '../history/uptime.ts';
@@ -29,14 +27,10 @@ export interface MonitorDetail {
   changes: Page<ChangeRecord> | null;
   /** Of the latest snapshot. */
   toolCount: number | null;
-  /** Null when there are more tools than the caller wants to show. */
-  tools: Tool[] | null;
-  /** The latest. Null when `tools` is. */
+  /** The latest. Null when it has more tools than the caller wants to show. */
   snapshot: Snapshot | null;
   /** Newest first. */
   failedChecks: FailedCheck[];
-  /** The names of the shared channels that it alerts. */
-  channels: string[];
 }
 
 /** All that a monitor's page shows. */
@@ -48,33 +42,29 @@ export async function monitorDetail(
 ): Promise<MonitorDetail> {
   const { server, lists } = (await loadMonitor(service, tenant, id)).monitor.progress;
   const { latest } = lists;
-  const [monitor, day, week, months, latency, incidents, changes, snapshot, allChannels, failedChecks] =
-    await Promise.all([
-      getMonitor(service, tenant, id),
-      readRollingUptime(service, id, 1),
-      readRollingUptime(service, id, 7),
-      readDailyUptime(service, [id], UPTIME_DAYS),
-      monitorLatency(service, tenant, id, wanted.latencyDays),
-      recentIncidents(service, id, UPTIME_DAYS),
-      planOf(service, tenant).driftHistoryDays > 0
-        ? monitorChanges(service, tenant, id, { limit: wanted.changes })
-        : null,
-      latest && latest.count <= wanted.maxTools ? readPinned(service, latest.hash) : null,
-      channelNames(service, tenant),
-      recentFailedChecks(service, id),
-    ]);
+  const [monitor, day, week, months, latency, incidents, changes, snapshot, failedChecks] = await Promise.all([
+    getMonitor(service, tenant, id),
+    readRollingUptime(service, id, 1),
+    readRollingUptime(service, id, 7),
+    readDailyUptime(service, [id], UPTIME_DAYS),
+    monitorLatency(service, tenant, id, wanted.latencyDays),
+    recentIncidents(service, id, UPTIME_DAYS),
+    planOf(service, tenant).driftHistoryDays > 0
+      ? monitorChanges(service, tenant, id, { limit: wanted.changes })
+      : null,
+    latest && latest.count <= wanted.maxTools ? readPinned(service, latest.hash) : null,
+    recentFailedChecks(service, id),
+  ]);
   const { days, ...month } = months.get(id) as DailyUptime;
   return {
     monitor,
     server,
-    channels: monitor.config.channels ?? [...allChannels],
     uptime: { 1: day, 7: week, 30: month },
     days,
     latency,
     incidents,
     changes,
     toolCount: latest?.count ?? null,
-    tools: snapshot?.tools ?? null,
     snapshot,
     failedChecks,
   };

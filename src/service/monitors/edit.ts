@@ -47,6 +47,8 @@ type Columns = Omit<
   'id' | 'tenant_id' | 'managed' | 'created_at' | 'version' | 'brief' | 'last_check' | `oauth_${string}`
 >;
 
+export const urlHashOf = ({ secrets }: Service, url: string): string => secrets.hash('monitor-url', url);
+
 /** The columns that follow from a monitor's settings and progress. */
 export function columnsOf(service: Service, monitor: Monitor, dueAt: number | null): Columns {
   const { name, url, interval, paused } = monitor.settings;
@@ -56,7 +58,7 @@ export function columnsOf(service: Service, monitor: Monitor, dueAt: number | nu
     name,
     host,
     sort_key: `${name} ${host}`.toLowerCase(),
-    url_hash: service.secrets.hash('monitor-url', url),
+    url_hash: urlHashOf(service, url),
     state_rank: rankOf(monitor),
     due_at: due,
     claim_at: due,

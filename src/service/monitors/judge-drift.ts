@@ -11,7 +11,7 @@ import type { Service } from '../context.ts';
 import { changesTooWidely, changingRemark } from './changing-fields.ts';
 import type { Monitor } from './monitor.ts';
 
-export interface JudgedDrift {
+interface JudgedDrift {
   /** Within the monitor's scope. */
   drift: Drift;
   vote: Cause | 'good';

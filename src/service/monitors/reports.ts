@@ -1,17 +1,18 @@
 import { DAY_MS, HOUR_MS, isoTime } from '../../base/time.ts';
+import type { Snapshot } from '../../drift/snapshot.ts';
 import { runningSummaries } from '../../health/latency.ts';
 import { displayUrl } from '../../probe/endpoint.ts';
 import { LATENCY_KEEP_DAYS, selectLatencies } from '../../store/latencies.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
 import { type ChangeRecord, driftHorizon, readChanges } from '../history/read.ts';
-import { toolsHashOf } from '../history/record.ts';
+import { type SnapshotHead, toolsHashOf } from '../history/record.ts';
 import { readRollingUptime } from '../history/uptime.ts';
 import type { Page, PageQuery } from '../paging.ts';
 import { recentFailedChecks } from './failed-checks.ts';
 import { recentIncidents } from './incidents.ts';
 import { loadMonitor } from './monitor.ts';
-import type { FailedCheck, LatencyReport, MonitorStatus, MonitorTools } from './schemas.ts';
+import type { FailedCheck, LatencyReport, MonitorStatus, MonitorTools, MonitorView } from './schemas.ts';
 import { readPinned } from './snapshot-state.ts';
 import { getMonitor } from './views.ts';
 
@@ -28,7 +29,11 @@ export async function monitorStatus(
   id: string,
   days: number,
 ): Promise<MonitorStatus> {
-  const monitor = await getMonitor(service, tenant, id);
+  return statusOf(service, await getMonitor(service, tenant, id), days);
+}
+
+export async function statusOf(service: Service, monitor: MonitorView, days: number): Promise<MonitorStatus> {
+  const { id } = monitor;
   return {
     endpoint: displayUrl(new URL(monitor.config.url)),
     days,
@@ -72,13 +77,17 @@ export async function monitorTools(service: Service, tenant: Tenant, id: string)
   const { settings, progress } = (await loadMonitor(service, tenant, id)).monitor;
   const { latest } = progress.lists;
   if (!latest) throw notFound('tool list: the monitor has not read a whole one yet');
+  return describeSnapshot(new URL(settings.url), latest, await readPinned(service, latest.hash));
+}
+
+export function describeSnapshot(url: URL, head: SnapshotHead, snapshot: Snapshot): MonitorTools {
   return {
-    endpoint: displayUrl(new URL(settings.url)),
-    ...(await readPinned(service, latest.hash)),
-    toolCount: latest.count,
-    toolsHash: toolsHashOf(latest),
-    snapshotHash: latest.hash,
-    observedAt: isoTime(latest.observedAt),
-    lastChangedAt: isoTime(latest.changedAt),
+    endpoint: displayUrl(url),
+    ...snapshot,
+    toolCount: head.count,
+    toolsHash: toolsHashOf(head),
+    snapshotHash: head.hash,
+    observedAt: isoTime(head.observedAt),
+    lastChangedAt: isoTime(head.changedAt),
   };
 }

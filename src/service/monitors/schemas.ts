@@ -11,7 +11,7 @@ import { grantSchema } from '../oauth/schemas.ts';
 
 // The shapes in which the API returns a monitor and its history.
 
-export const incidentSchema = z.object({
+const incidentSchema = z.object({
   id: z.string(),
   kind: z.enum(INCIDENT_KINDS),
   status: z.enum(['down', 'degraded']).describe('The state that it puts the monitor in'),

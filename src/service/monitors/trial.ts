@@ -6,7 +6,7 @@ import type { UpdateGrant } from '../../oauth/check-with-grant.ts';
 import { effectiveGrant, type Grant } from '../../oauth/grant.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
-import { type Caller, isTrusted, type Service, serviceForMonitor, type Tenant, withBytePool } from '../context.ts';
+import { isTrusted, type Owner, type Service, serviceForMonitor, type Tenant, withBytePool } from '../context.ts';
 import { probeForCaller } from '../endpoints/target.ts';
 import { type Probed, probeLocally } from '../locations/probe-locally.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
@@ -15,8 +15,6 @@ import { withQuota } from '../quota.ts';
 import { withSlot } from '../slots.ts';
 import { loadMonitor, type Monitor, NEW_PROGRESS } from './monitor.ts';
 import { assertAllowed, resolveFor, withFieldErrors } from './validate.ts';
-
-type Owner = Caller & { tenant: Tenant };
 
 /**
  * A token from client credentials is thrown away afterwards. A grant from an authorization code belongs to the stored
@@ -51,7 +49,7 @@ async function tryWithGrant(
 }
 
 /** `callOutputs` holds the start of what each call returned, for its owner to make an expectation of. */
-export type TrialResult = CheckResult & Pick<Observation, 'callOutputs'>;
+type TrialResult = CheckResult & Pick<Observation, 'callOutputs'>;
 
 /** One check with settings that are not saved. It counts against the day's quota, and nothing of it is stored. */
 export async function tryMonitor(

@@ -152,6 +152,12 @@ export async function listMonitors(service: Service, tenant: Tenant, query: Moni
   return { items: await viewsOf(service, items), nextCursor };
 }
 
+export function countsByState(rows: readonly { state_rank: number; count: number }[]): Record<MonitorState, number> {
+  return Object.fromEntries(
+    MONITOR_STATES.map((state, rank) => [state, rows.find((row) => row.state_rank === rank)?.count ?? 0]),
+  ) as Record<MonitorState, number>;
+}
+
 interface Overview extends Page<MonitorTile> {
   /** Of the monitors that match `q` and `label`. */
   counts: Record<MonitorState, number>;
@@ -165,13 +171,10 @@ interface Overview extends Page<MonitorTile> {
 export async function monitorOverview(service: Service, tenant: Tenant, query: MonitorQuery): Promise<Overview> {
   const { items, nextCursor } = await pageOfRows(service, tenant, query);
   const counted = await countMonitorsByRank(service.db, tenant.id, searchOf(query));
-  const counts = Object.fromEntries(
-    MONITOR_STATES.map((state, rank) => [state, counted.find((row) => row.state_rank === rank)?.count ?? 0]),
-  ) as Record<MonitorState, number>;
   return {
     items: await tilesOf(service, items),
     nextCursor,
-    counts,
+    counts: countsByState(counted),
     failingInMaintenance: await countFailingSilently(service.db, tenant.id),
     overdue: await countOpenIncidents(service.db, tenant.id, 'checks_overdue'),
   };

@@ -12,7 +12,7 @@ import { effectiveGrant, type Grant } from '../../oauth/grant.ts';
 import { OAuthError } from '../../oauth/problem.ts';
 import { isLocal, sameIssuer } from '../../probe/oauth/urls.ts';
 import { setPendingAuthorization, takePendingAuthorization } from '../../store/grants.ts';
-import type { Caller, Service, Tenant } from '../context.ts';
+import type { Owner, Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { randomHex } from '../ids.ts';
 import { saveEdit, withMonitor } from '../monitors/edit.ts';
@@ -28,8 +28,6 @@ import {
 } from './schemas.ts';
 
 // The only use cases that register a client or start an authorization flow. Each needs the monitor's owner.
-
-type Owner = Caller & { tenant: Tenant };
 
 /** The service's Client ID Metadata Document. */
 export function clientDocument({ publicUrl }: Service): { client_id: string; client_uri: string } {

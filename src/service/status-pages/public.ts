@@ -1,6 +1,6 @@
 import { DAY_MS } from '../../base/time.ts';
 import type { IncidentSummary } from '../../health/events.ts';
-import { MONITOR_STATES, type MonitorState, openIncidents, stateOf } from '../../health/health.ts';
+import { type MonitorState, openIncidents, stateOf } from '../../health/health.ts';
 import { isInMaintenance } from '../../health/silence.ts';
 import type { UptimeDay } from '../../health/uptime.ts';
 import * as store from '../../store/status-pages.ts';
@@ -8,6 +8,7 @@ import type { Service } from '../context.ts';
 import { notFound } from '../errors.ts';
 import { type DailyUptime, readDailyUptime } from '../history/uptime.ts';
 import type { Monitor } from '../monitors/monitor.ts';
+import { countsByState } from '../monitors/views.ts';
 import { findMemberIds, type Member, readMembers } from './members.ts';
 import { membersOf, statusPageUrl } from './rows.ts';
 
@@ -124,9 +125,7 @@ async function countStates({ db }: Service, page: store.Members): Promise<Public
     store.countMembersByRank(db, page),
     store.countMembersInTrouble(db, page),
   ]);
-  const counts = Object.fromEntries(
-    MONITOR_STATES.map((state, rank) => [state, byRank.find((it) => it.state_rank === rank)?.count ?? 0]),
-  ) as Record<MonitorState, number>;
+  const counts = countsByState(byRank);
   return { ...counts, down, overdue, degraded: Math.max(0, counts.down + counts.degraded - down - overdue) };
 }
 

@@ -86,6 +86,6 @@ export async function applyConfig(service: Service, config: Config): Promise<Omi
   await applyMonitors();
   await syncStatusPages(service, tenant, config.status_pages ?? []);
   await db.batch(channels.removals);
-  await announceOpenIncidents(service, tenant);
+  if (channels.isRerouted) await announceOpenIncidents(service, tenant);
   return counts;
 }
