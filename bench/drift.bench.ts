@@ -1,11 +1,19 @@
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { runSync } from '../src/base/steps.ts';
+import { compareSnapshots } from '../src/check/compare.ts';
+import { driftChanges, groupChanges } from '../src/drift/describe.ts';
+import { suggestIgnore, withoutIgnored } from '../src/drift/ignore.ts';
+import { hashSnapshotSteps } from '../src/drift/snapshot.ts';
 import { hostile } from '../test/drift/hostile.ts';
 import { readPairs } from '../test/drift/judge.ts';
 import { corpusDir } from '../test/support/needs.ts';
+import { median } from './support/figures.ts';
+import { ignoreEntries, wholeSnapshot } from './support/snapshots.ts';
 
 // Use the built library: tsx adds a call that names each closure, and the drift engine creates many closures.
 const { diff: diffTools } = await import(new URL('../dist/library.js', import.meta.url).href);
@@ -107,6 +115,41 @@ function hostileLists() {
   row('16 MiB of such tools', ms, '', result.severity);
 }
 
+const sha256 = (text) => createHash('sha256').update([text].flat().join('')).digest('hex');
+
+const SNAPSHOT_JOBS = {
+  'hash it': ({ before }) => runSync(hashSnapshotSteps(before, sha256)),
+  'compare it with itself': ({ before, same }) => compareSnapshots(before, same),
+  'compare it with its next version': ({ before, after }) => compareSnapshots(before, after),
+  'compare only its long instructions': ({ before, after }) =>
+    compareSnapshots(...[before, after].map(({ instructions }) => ({ tools: [], instructions }))),
+  'word that drift for a report': ({ drift }) => groupChanges(driftChanges(drift)),
+  'apply its ignore globs': ({ before, entries }) => withoutIgnored(before, entries),
+  'suggest ignore globs': ({ before, after }) => suggestIgnore(before, after),
+};
+
+/** At ten times the size, a job should take about ten times as long. */
+function wholeSnapshots() {
+  const inputs = [1, 10].map((scale) => {
+    const [before, same, after] = [false, false, true].map((isEdited) => wholeSnapshot(scale, isEdited));
+    return { before, same, after, drift: compareSnapshots(before, after), entries: ignoreEntries(scale) };
+  });
+  const [usual, large] = inputs.map(({ before }) => Math.round(JSON.stringify(before).length / 1000));
+  console.log(`A whole snapshot of ${usual} KB, and one of ${large} KB (medians)`);
+  for (const [name, job] of Object.entries(SNAPSHOT_JOBS)) {
+    const msFor = (input) => median(Array.from({ length: 9 }, () => timed(() => job(input)).ms));
+    // The large one goes first, so that both run on compiled code.
+    const [largeMs, usualMs] = inputs.toReversed().map(msFor);
+    row(
+      `  ${name}`,
+      usualMs,
+      '',
+      `${largeMs.toFixed(1)} ms at ten times the size (${(largeMs / usualMs).toFixed(0)}x)`,
+    );
+  }
+}
+
 if (existsSync(corpusDir)) await realLists();
 else console.log('Skipped the real lists: needs the corpus in ../shared');
 hostileLists();
+wholeSnapshots();

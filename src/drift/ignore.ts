@@ -33,31 +33,32 @@ export function ignoreProblem(entry: string): string | undefined {
   return undefined;
 }
 
-/** Globs for the keys along a path. `**` stands for any number of keys, and an empty path for the whole value. */
-type PathGlob = string[];
+/** Globs for the keys along a path, as a linked list. `**` stands for any number of keys, and null for the whole value. */
+type PathGlob = { key: string; rest: PathGlob } | null;
 
 /** Every way to read `NAME[/PATH]`, since a URI has slashes of its own. */
-function readings(rest: string): { name: string; path: PathGlob }[] {
-  const ends = [...Array.from(rest.matchAll(/\//g), ({ index }) => index), rest.length];
-  return ends.map((end) => ({ name: rest.slice(0, end), path: pointerSteps(rest.slice(end)) }));
+function readings(text: string): { name: string; path: PathGlob }[] {
+  const ends = [...Array.from(text.matchAll(/\//g), ({ index }) => index), text.length];
+  return ends.map((end) => ({
+    name: text.slice(0, end),
+    path: pointerSteps(text.slice(end)).reduceRight<PathGlob>((rest, key) => ({ key, rest }), null),
+  }));
 }
 
 /** What is left of the paths one key further down. Each is kept once, which bounds the work that `**` causes. */
-function below(paths: PathGlob[], key: string): PathGlob[] {
-  const rests = new Map<string, PathGlob>();
-  for (const path of paths) {
-    let at = 0;
-    for (; path[at] === '**'; at++) rests.set(JSON.stringify(path.slice(at)), path.slice(at));
-    const rest = path.slice(at + 1);
-    if (at === path.length || matchesGlob(path[at] as string, key)) rests.set(JSON.stringify(rest), rest);
+function below(paths: Set<PathGlob>, key: string): Set<PathGlob> {
+  const rests = new Set<PathGlob>();
+  for (let path of paths) {
+    for (; path?.key === '**'; path = path.rest) rests.add(path);
+    if (!path || matchesGlob(path.key, key)) rests.add(path?.rest ?? null);
   }
-  return [...rests.values()];
+  return rests;
 }
 
 /** The value without what the paths match, or undefined if one matches all of it. */
-function without(value: Json, paths: PathGlob[]): Json | undefined {
-  if (paths.some((path) => path.length === 0)) return undefined;
-  if (paths.length === 0 || typeof value !== 'object' || value === null) return value;
+function without(value: Json, paths: Set<PathGlob>): Json | undefined {
+  if (paths.has(null)) return undefined;
+  if (paths.size === 0 || typeof value !== 'object' || value === null) return value;
   const kept = Object.entries(value)
     .map(([key, inner]) => [key, without(inner, below(paths, key))] as const)
     .filter((entry): entry is [string, Json] => entry[1] !== undefined);
@@ -82,10 +83,7 @@ export function withoutIgnored(snapshot: Snapshot, entries: readonly string[]): 
     if (ignoresPart(entries, part)) return part === 'capabilities' ? undefined : part === 'instructions' ? null : [];
     const globs = restsFor(part, entries).flatMap((rest) => readings(rest as string));
     const strip = (name: string, value: Json): Json | undefined =>
-      without(
-        value,
-        globs.filter((glob) => matchesGlob(glob.name, name)).map(({ path }) => path),
-      );
+      without(value, new Set(globs.filter((glob) => matchesGlob(glob.name, name)).map(({ path }) => path)));
     if (part === 'instructions' || !parts[part] || globs.length === 0) return parts[part];
     if (part === 'capabilities') {
       const stripped = Object.entries(parts[part]).map(([name, value]) => [name, strip(name, value)]);

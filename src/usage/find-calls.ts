@@ -3,7 +3,7 @@ import { isObject, parseOrUndefined } from '../base/json.ts';
 import { callInDamaged, callsIn, MAY_BE_CALL, MAY_BE_RECORD, MAY_HOLD_CALL, type RecordedCall } from './formats.ts';
 import { type Fragment, FragmentScanner } from './fragments.ts';
 
-export interface FoundCall {
+interface FoundCall {
   /** Undefined if not even its name could be read. */
   call: RecordedCall | undefined;
   /** It is not valid JSON, so its arguments are unknown. */

@@ -1,7 +1,6 @@
 import { type Schema, validate } from '@cfworker/json-schema';
 import { isObject, type Json } from '../../base/json.ts';
 import type { Budget } from '../logic/budget.ts';
-
 import type { Patterns } from '../pattern/patterns.ts';
 import type { SchemaNode } from './node.ts';
 
