@@ -1,5 +1,7 @@
 import { type Alert, kindOf, truncateEvent } from '../../alerts/alert.ts';
 import type { Alerts } from '../../alerts/channel.ts';
+import { mapSteps, runYielding } from '../../base/steps.ts';
+import { sleep } from '../../base/time.ts';
 import { fillDrift } from '../../drift/summary.ts';
 import type { AlertEvent } from '../../health/events.ts';
 import type { ChannelRow } from '../../store/channels.ts';
@@ -35,6 +37,7 @@ async function readPending({ db }: Service, channelId: string): Promise<Delivery
       rows.push(row);
     }
     if (page.length < ROWS_AT_ONCE) return rows;
+    await sleep(0);
   }
 }
 
@@ -61,7 +64,7 @@ function toAlert({ publicUrl }: Service, row: DeliveryRow): Alert {
 }
 
 export async function alertsOf(service: Service, batch: Batch): Promise<Alerts> {
-  const alerts = batch.map((row) => toAlert(service, row)) as Alerts;
+  const alerts = (await runYielding(mapSteps(batch, (row) => toAlert(service, row)))) as Alerts;
   if (alerts.length === 1) return alerts;
   const open = await countAlertedIncidentsByKind(service.db, batch[0].channel_id);
   for (const alert of alerts) {
