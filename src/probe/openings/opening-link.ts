@@ -8,7 +8,7 @@ import type { ProbeContext, ProbeTarget } from '../observation.ts';
 import { HttpLink } from '../transports/http-link.ts';
 import { withHttpLink } from '../with-http-link.ts';
 import type { Opening } from './opening.ts';
-import { type HttpFacts, type Replay, replay } from './replay.ts';
+import { type HttpFacts, type OpeningToSend, type Replay, replay } from './replay.ts';
 
 /** The limit of Node's `fetch`, and so of the clients that are built on it. */
 const MAX_HEADER_BYTES = 16 * 1024;
@@ -111,7 +111,7 @@ class OpeningLink extends HttpLink {
 export async function replayOverHttp(
   target: ProbeTarget,
   context: ProbeContext,
-  opening: Opening,
+  opening: OpeningToSend,
   isLegacySse: boolean,
 ): Promise<Replay> {
   const [outcome, { facts }] = await withHttpLink(

@@ -8,8 +8,8 @@ import type { ProbeState } from '../probe-state.ts';
 import { failureFor } from '../refusals.ts';
 import type { Finding } from '../result.ts';
 import { asFailure } from '../to-observation.ts';
-import type { Channel } from '../transports/channel.ts';
-import { STATELESS_REVISION } from '../vocabulary.ts';
+import type { Channel, RpcResponse } from '../transports/channel.ts';
+import { eraOf, STATELESS_REVISION } from '../vocabulary.ts';
 import type { Opening } from './opening.ts';
 
 const OWN_WORDS = { title: PRODUCT_NAME, description: 'Checks MCP servers' };
@@ -38,6 +38,12 @@ export interface Replay extends HttpFacts {
   skippedTools?: boolean;
 }
 
+/** An opening, with the first pages that the openings of one check share, so that each distinct reply is parsed once. */
+export interface OpeningToSend extends Opening {
+  /** By era and request id, which are part of a reply's text. */
+  replies: Map<string, RpcResponse>;
+}
+
 export interface ReplayLink {
   open(): Channel | Promise<Channel>;
   /** Absent on transports that have no such stream. */
@@ -51,8 +57,8 @@ function clientInfoOf({ clientInfoFields = [] }: Opening): JsonObject {
 }
 
 /** Sends one client's opening in a session of its own, under our own name. */
-export async function replay(state: ProbeState, link: ReplayLink, opening: Opening): Promise<Replay> {
-  const { capabilities, ids, listParams } = opening;
+export async function replay(state: ProbeState, link: ReplayLink, opening: OpeningToSend): Promise<Replay> {
+  const { capabilities, ids, listParams, replies } = opening;
   const clientInfo = clientInfoOf(opening);
   let step = opening.revision === STATELESS_REVISION ? 'server/discover' : 'initialize';
   let skippedTools = false;
@@ -66,7 +72,12 @@ export async function replay(state: ProbeState, link: ReplayLink, opening: Openi
     if (!isObject(opened.capabilities)) throw new Refusal('malformed');
     if (!opened.capabilities.tools) return [];
     step = 'tools/list';
-    const { tools: entries } = (await channel.request({ method: step, id: ids[1], params, revision })).result();
+    const key = `${eraOf(opening.revision)} ${ids[1]}`;
+    const known = replies.get(key);
+    const reply = await channel.request({ method: step, id: ids[1], params, revision, knownDigest: known?.digest });
+    // This finding shows only when a reply is parsed.
+    if (!known && !state.findings.has('reply-extra-members')) replies.set(key, reply);
+    const { tools: entries } = (reply.digest === known?.digest ? known : reply).result();
     if (!Array.isArray(entries)) throw new Refusal('malformed');
     const tools = entries.filter(isTool);
     skippedTools = tools.length < entries.length;

@@ -8,7 +8,7 @@ import { DEFAULT_TIMEOUT_MS } from '../limits.ts';
 import type { Observation, ProbeSettings } from '../observation.ts';
 import { HANDSHAKE_REVISIONS, STATELESS_REVISION } from '../vocabulary.ts';
 import type { Opening, OpeningOutcome } from './opening.ts';
-import type { Replay } from './replay.ts';
+import type { OpeningToSend, Replay } from './replay.ts';
 
 /** Each holds two connections at most: a request, and its GET stream. */
 const SESSIONS_AT_ONCE = 3;
@@ -17,7 +17,7 @@ const MAX_LATENCY_MULTIPLE = 4;
 /** These failures are about our own check, and say nothing of what a client meets. */
 const INCONCLUSIVE: readonly string[] = ['rate_limited', 'bot_challenge', 'limit_exceeded', 'blocked_target'];
 
-type Send = (opening: Opening, timeoutMs: number) => Promise<Replay>;
+type Send = (opening: OpeningToSend, timeoutMs: number) => Promise<Replay>;
 
 /** An opening is sent only in an era that the server speaks. */
 export function eraWorks({ revision }: Opening, { eras, discover }: Observation['evidence']): boolean {
@@ -82,6 +82,7 @@ export async function tryOpenings(observation: Observation, settings: ProbeSetti
   const timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const allowedMs = Math.min(timeoutMs, Math.max(timeoutMs / 6, result.latencyMs * MAX_LATENCY_MULTIPLE));
   const endsAt = performance.now() + timeoutMs;
+  const replies: OpeningToSend['replies'] = new Map();
   let isStopped = false;
   let keepsSessions = false;
   let sessionsOpened = 0;
@@ -89,7 +90,7 @@ export async function tryOpenings(observation: Observation, settings: ProbeSetti
   async function attempt(opening: Opening): Promise<Replay | null> {
     const leftMs = endsAt - performance.now();
     if (isStopped || leftMs <= 0) return null;
-    const replay = await send(opening, Math.min(allowedMs, leftMs));
+    const replay = await send({ ...opening, replies }, Math.min(allowedMs, leftMs));
     keepsSessions ||= replay.leftSessionOpen === true;
     const code = replay.failure?.cause.code ?? '';
     if (INCONCLUSIVE.includes(code)) isStopped = true;
