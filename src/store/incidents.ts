@@ -87,12 +87,12 @@ export function selectTenantIncidents(
     .select(name.as('monitor_name'))
     // With the `|| ''`, SQLite walks one monitor's incidents by their own index, and not all of the tenant's.
     .where(monitorId ? sql`tenant_id || ''` : sql`tenant_id`, '=', tenantId)
-    .where(name, 'is not', null);
+    .where(name, 'is not', null)
+    .where(hasLabels(db, tenantId, 'incidents.monitor_id', labels));
   if (open !== undefined) select = select.where('ended_at', open ? 'is' : 'is not', null);
   // Likewise, the few open incidents are found faster by their own index than by their kind.
   if (kind) select = select.where(open ? sql`kind || ''` : sql`kind`, '=', kind);
   if (monitorId) select = select.where('monitor_id', '=', monitorId);
-  if (labels.length > 0) select = select.where(hasLabels(db, tenantId, 'incidents.monitor_id', labels));
   if (before) select = select.where(sql<boolean>`(started_at, id) < (${sql.join(before)})`);
   return db.all(select.orderBy('started_at', 'desc').orderBy('id', 'desc').limit(limit));
 }

@@ -1,6 +1,7 @@
 import { type RawBuilder, sql } from 'kysely';
 import type { LabelCondition, Labels } from '../health/labels.ts';
 import type { Database, Statement } from './database.ts';
+import { jsonObjectOf } from './json.ts';
 
 export function deleteLabels(db: Database, monitorId: string): Statement {
   return db.query.deleteFrom('monitor_labels').where('monitor_id', '=', monitorId);
@@ -18,22 +19,18 @@ export function hasLabels(
   column: string,
   conditions: readonly LabelCondition[],
 ): RawBuilder<boolean> {
-  const terms = conditions.map(({ key, value }) => {
+  const [first, ...others] = conditions.map(({ key, value }) => {
     const any = db.query
       .selectFrom('monitor_labels')
       .select('monitor_id')
       .where('tenant_id', '=', tenantId)
       .where('name', '=', key);
-    return sql`${sql.ref(column)} in ${value === undefined ? any : any.where('value', '=', value)}`;
+    return value === undefined ? any : any.where('value', '=', value);
   });
-  return sql`(${sql.join(terms, sql` and `)})`;
+  return first ? sql`${sql.ref(column)} in ${others.reduce((all, next) => all.intersect(next), first)}` : sql`true`;
 }
 
 /** The labels of a row of `monitors`, as a JSON object. */
 export function labelsJson(db: Database): RawBuilder<string> {
-  const object =
-    db.dialect === 'postgres'
-      ? sql`coalesce(json_object_agg(name, value)::text, '{}')`
-      : sql`json_group_object(name, value)`;
-  return sql`(select ${object} from monitor_labels where monitor_id = monitors.id)`;
+  return sql`(select ${jsonObjectOf(db, 'name', 'value')} from monitor_labels where monitor_id = monitors.id)`;
 }

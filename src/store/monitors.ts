@@ -69,7 +69,7 @@ function matching(db: Database, tenantId: string, { search = '', labels = [] }: 
   for (const word of search.split(/\s+/, MAX_SEARCH_WORDS).filter(Boolean)) {
     select = select.where(contains(db, sql`sort_key`, word));
   }
-  return labels.length > 0 ? select.where(hasLabels(db, tenantId, 'monitors.id', labels)) : select;
+  return select.where(hasLabels(db, tenantId, 'monitors.id', labels));
 }
 
 export function selectMonitors(db: Database, tenantId: string, filter: MonitorFilter): Promise<MonitorRow[]> {

@@ -1,7 +1,9 @@
 import { type RawBuilder, sql } from 'kysely';
+import { getOrCreate } from '../base/memo.ts';
 import { type Database, required, type Statement } from './database.ts';
 import type { IncidentRow } from './incidents.ts';
-import { IS_FAILING_SILENTLY, type MonitorRow } from './monitors.ts';
+import { jsonObjectOf } from './json.ts';
+import { IS_FAILING_SILENTLY } from './monitors.ts';
 import { textList } from './queries.ts';
 import type { Tables } from './tables.ts';
 
@@ -68,19 +70,27 @@ export interface Members {
   ids: readonly string[];
 }
 
+const idLists = new WeakMap<Members, RawBuilder<string>>();
+
+/** One view of a page makes several queries, and may have thousands of ids. */
+const idListOf = (db: Database, of: Members): RawBuilder<string> =>
+  getOrCreate(idLists, of, () => textList(db, of.ids));
+
 /**
  * Walks one of the tenant's indexes, which must hold all that is selected. That is quicker than looking up thousands of
  * rows, and the `||` keeps SQLite from doing so.
  */
-function walkMembers(db: Database, { tenantId, ids }: Members) {
+function walkMembers(db: Database, of: Members) {
   return db.query
     .selectFrom('monitors')
-    .where('tenant_id', '=', tenantId)
-    .where(sql`id || ''`, 'in', textList(db, ids));
+    .where('tenant_id', '=', of.tenantId)
+    .where(sql`id || ''`, 'in', idListOf(db, of));
 }
 
-export function selectMemberNames(db: Database, of: Members): Promise<Pick<MonitorRow, 'id' | 'name'>[]> {
-  return db.all(walkMembers(db, of).select(['id', 'name']));
+/** By id. */
+export async function selectMemberNames(db: Database, of: Members): Promise<Record<string, string>> {
+  const row = await db.first(walkMembers(db, of).select(jsonObjectOf(db, 'id', 'name').as('names')));
+  return JSON.parse(row?.names ?? '{}');
 }
 
 const COUNT = sql<number>`count(*)`.as('count');
@@ -107,7 +117,7 @@ export async function countMembersInTrouble(db: Database, of: Members): Promise<
       ])
       .where('tenant_id', '=', of.tenantId)
       .where('ended_at', 'is', null)
-      .where(sql`monitor_id || ''`, 'in', textList(db, of.ids)),
+      .where(sql`monitor_id || ''`, 'in', idListOf(db, of)),
   );
   return { down: row?.down ?? 0, overdue: (row?.either ?? 0) - (row?.down ?? 0) };
 }
@@ -136,7 +146,7 @@ export function selectMemberIncidents(
     db.query
       .selectFrom('incidents')
       .select(INCIDENT_COLUMNS)
-      .where('monitor_id', 'in', textList(db, of.ids))
+      .where('monitor_id', 'in', idListOf(db, of))
       .where(sql<boolean>`coalesce(ended_at, ${since}) >= ${since}`)
       .orderBy(sql`case when ended_at is null then 0 else 1 end, started_at desc`)
       .limit(limit),

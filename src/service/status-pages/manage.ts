@@ -13,24 +13,25 @@ import { forgetShared } from './shared.ts';
 
 const MAX_PAGES = 10;
 
-type Names = ReadonlyMap<string, string>;
+/** By id. */
+type Names = Record<string, string>;
 
 /** Pages often share monitors, whose names are then read once. */
-async function namesOn({ db }: Service, tenantId: string, rows: readonly store.StatusPageRow[]): Promise<Names> {
+function namesOn({ db }: Service, tenantId: string, rows: readonly store.StatusPageRow[]): Promise<Names> {
   const ids = [...new Set(rows.flatMap((row) => membersOf(row).ids))];
-  return new Map((await store.selectMemberNames(db, { tenantId, ids })).map(({ id, name }) => [id, name]));
+  return store.selectMemberNames(db, { tenantId, ids });
 }
 
 async function view(service: Service, row: store.StatusPageRow, known?: Names): Promise<StatusPage> {
   const names = known ?? (await namesOn(service, row.tenant_id, [row]));
-  const monitorIds = membersOf(row).ids.filter((id) => names.has(id));
+  const monitorIds = membersOf(row).ids.filter((id) => id in names);
   return {
     id: row.id,
     slug: row.slug,
     title: row.title,
     description: row.description,
     url: statusPageUrl(service, row.slug),
-    monitors: monitorIds.map((id) => names.get(id) as string),
+    monitors: monitorIds.map((id) => names[id] as string),
     monitorIds,
     managed: row.managed === 1,
     createdAt: isoTime(row.created_at),
