@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from 'kysely';
-import { DAY_MS } from '../base/time.ts';
+import { DAY_MS, sleep } from '../base/time.ts';
 import type { IncidentKind } from '../health/events.ts';
 import type { LabelCondition } from '../health/labels.ts';
 import type { Database, Statement } from './database.ts';
@@ -146,11 +146,26 @@ export function pruneIncidents(db: Database, now: number): Promise<void> {
 const openOf = (db: Database, tenantId: string) =>
   db.query.selectFrom('incidents').where('tenant_id', '=', tenantId).where('ended_at', 'is', null);
 
-export function selectOpenIncidents(
+const ROWS_AT_ONCE = 1000;
+
+/** Yields to the event loop between batches, since in a mass outage every monitor has one. */
+export async function selectOpenIncidents(
   db: Database,
   tenantId: string,
 ): Promise<Pick<IncidentRow, 'monitor_id' | 'kind' | 'code'>[]> {
-  return db.all(openOf(db, tenantId).select(['monitor_id', 'kind', 'code']));
+  const select = openOf(db, tenantId)
+    .select(['monitor_id', 'kind', 'code', 'started_at', 'id'])
+    .orderBy('started_at')
+    .orderBy('id')
+    .limit(ROWS_AT_ONCE);
+  const open = await db.all(select);
+  for (let last = open[ROWS_AT_ONCE - 1]; last; ) {
+    await sleep(0);
+    const rows = await db.all(select.where(sql<boolean>`(started_at, id) > (${last.started_at}, ${last.id})`));
+    open.push(...rows);
+    last = rows[ROWS_AT_ONCE - 1];
+  }
+  return open;
 }
 
 export async function countOpenIncidents(db: Database, tenantId: string, code: IncidentRow['code']): Promise<number> {

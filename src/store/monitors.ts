@@ -1,6 +1,5 @@
 import { type Insertable, type RawBuilder, sql } from 'kysely';
 import { sleep } from '../base/time.ts';
-import type { IncidentState } from '../health/incident-state.ts';
 import type { LabelCondition } from '../health/labels.ts';
 import { type Database, required, type Statement } from './database.ts';
 import { hasLabels, labelsJson } from './labels.ts';
@@ -178,11 +177,13 @@ export async function selectSomeHosts(db: Database, rank: number): Promise<strin
   return (await db.all(some)).map(({ host }) => host);
 }
 
-/** Whether any of the tenant's monitors that are confirming a failure, or have an incident, has this part of its state. */
-export async function hasMonitorWith(db: Database, tenantId: string, part: keyof IncidentState): Promise<boolean> {
-  // Each half reads a small partial index. SQLite takes `monitors_confirming` only with a range on its column.
-  const candidates = sql<string>`(select id from monitors where confirming = 1 and claim_at >= 0
-    union all select monitor_id from incidents where tenant_id = ${tenantId} and ended_at is null)`;
+/** Whether any of the tenant's monitors is confirming a failure (`suspicion`) or a recovery (`good`). */
+export async function hasMonitorWith(db: Database, tenantId: string, part: 'suspicion' | 'good'): Promise<boolean> {
+  // Each reads a small partial index. SQLite takes `monitors_confirming` only with a range on its column.
+  const candidates =
+    part === 'suspicion'
+      ? sql<string>`(select id from monitors where confirming = 1 and claim_at >= 0)`
+      : sql<string>`(select monitor_id from incidents where tenant_id = ${tenantId} and ended_at is null)`;
   const select = withIds(db, tenantId, candidates).select('id').where('progress', 'like', `%"${part}":{%`).limit(1);
   return (await db.first(select)) !== undefined;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { DAY_MS } from '../../src/base/time.ts';
-import { pruneIncidents } from '../../src/store/incidents.ts';
+import { pruneIncidents, selectOpenIncidents } from '../../src/store/incidents.ts';
 import { mapMonitors } from '../../src/store/monitors.ts';
 import { countRows } from '../../src/store/queries.ts';
 import { startMonitor } from '../monitors/harness.ts';
@@ -21,6 +21,16 @@ onEveryDatabase('what is read or swept in parts', ({ open }) => {
     );
     const ids = await mapMonitors(db, tenant.id, [], ({ id }) => id);
     expect([ids.length, new Set(ids).size]).toEqual([800, 800]);
+  });
+
+  test('holds every open incident once, though many began together', async () => {
+    const db = await open();
+    await run(
+      db,
+      `${numbers(2500)} insert into incidents (id, tenant_id, monitor_id, kind, status, code, message, started_at, confirmed_at) select 'inc' || n, 'ten', 'mon' || n, 'outage', 'down', '', '', n % 2, 0 from numbers`,
+    );
+    const ids = (await selectOpenIncidents(db, 'ten')).map(({ monitor_id }) => monitor_id);
+    expect([ids.length, new Set(ids).size]).toEqual([2500, 2500]);
   });
 
   test('loses every old incident, and no other', async () => {

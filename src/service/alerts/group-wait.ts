@@ -1,5 +1,4 @@
 import type { AlertEvent } from '../../health/events.ts';
-import type { IncidentState } from '../../health/incident-state.ts';
 import type { ChannelRow } from '../../store/channels.ts';
 import { hasMonitorWith } from '../../store/monitors.ts';
 import type { QueueSummary } from '../../store/outbox.ts';
@@ -13,7 +12,7 @@ const POLL_MS = 1000;
 const SEND_MARGIN_MS = 2000;
 
 /** For each event, the key that a monitor's incident state has while it is confirming such an event. */
-const PENDING_STATE: Record<string, keyof IncidentState> = {
+const PENDING_STATE: Record<string, 'suspicion' | 'good'> = {
   'incident.opened': 'suspicion',
   'incident.resolved': 'good',
 };
