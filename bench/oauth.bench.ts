@@ -29,11 +29,14 @@ function startGuarded(seconds) {
 }
 
 const [lasting, fleeting] = [await startGuarded(1e8), await startGuarded(0.001)];
-const oauth = { client_id: 'bench', client_secret: 'secret' };
+const withGrant = ({ url, origin }) => ({
+  url,
+  oauth: { client_id: 'bench', client_secret: 'secret', issuer: origin },
+});
 const WAYS = {
   'pasted token': { url: lasting.url, headers: { authorization: `Bearer ${TOKEN}` } },
-  grant: { url: lasting.url, oauth },
-  'grant that is renewed first': { url: fleeting.url, oauth },
+  grant: withGrant(lasting),
+  'grant that is renewed first': withGrant(fleeting),
 };
 
 /** The variants alternate, so that a busy machine slows all alike. */
