@@ -46,6 +46,8 @@ monitors:
   await cli(['lock', '--update', 'docs'], { env: secrets });
   expect((await run('verify')).code).toBe(0);
 
+  // A mail that was still waiting to be grouped would tell only of the acceptance.
+  await eventually(() => expect(inbox.messages[0].text).toContain('docs has drifted'));
   expect(await run('accept', 'docs')).toMatchObject({ code: 2, stderr: expect.stringContaining(snapshotHash) });
   expect((await run('accept', 'docs', '--tools-hash', 'another')).code).toBe(1);
   expect((await run('accept', 'docs', '--tools', 'fetch', '--yes')).stdout).toContain('other changes remain');
@@ -55,7 +57,6 @@ monitors:
   writeFileSync(config, text.replace('name: docs,', 'name: docs, paused: true,'));
   await eventually(async () => expect((await run('monitors', '--json')).json()).toMatchObject([{ state: 'paused' }]));
   expect(await run('verify')).toMatchObject({ code: 4, stdout: expect.stringContaining('paused') });
-  await eventually(() => expect(inbox.messages[0].text).toContain('docs has drifted'));
   expect(service.output()).not.toMatch(/the-token|T0KEN|whsec_/);
 });
 

@@ -95,7 +95,7 @@ describe('a call with every', () => {
     expect(made('create_draft').length).toBeLessThan(30);
     expect(headlines(await events())).toEqual(['incident.opened outage']);
     target.settings.onCall = null;
-    await check(5);
+    await check(7);
     expect((await read()).state).toBe('up');
   });
 

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { pinSnapshot } from '../../src/service/history/record.ts';
-import { hashTools } from '../../src/service/history/snapshots.ts';
+import { hashTools, pinSnapshot } from '../../src/service/history/snapshots.ts';
 import { SAMPLE_TOOLS, tool } from '../support/mcp-server.ts';
 import { headlines, startMonitor } from './harness.ts';
 

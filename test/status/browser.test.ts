@@ -15,7 +15,7 @@ test('a page is published, read, changed and deleted in Chromium', async (contex
   const { service, tenant, target, check, call } = await startMonitor({ input: { name: HOSTILE } });
   for (const intercept of [failing, undefined, failing]) {
     target.settings.intercept = intercept;
-    await check(3);
+    await check(4);
   }
   await call('POST', '/v1/monitors', { name: 'not XML \uffff', url: 'https://127.0.0.1/mcp', paused: true });
   const site = createSite(service, { rateLimit: 0 });
