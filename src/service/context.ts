@@ -10,7 +10,7 @@ import { type Network, type ProxyFor, withProxy } from '../net/network.ts';
 import type { Observation, ProbeContext } from '../probe/observation.ts';
 import type { Tenant } from '../store/accounts.ts';
 import type { Database } from '../store/database.ts';
-import type { Location } from './locations/table.ts';
+import type { Location } from './locations/schema.ts';
 import type { Plans } from './plans.ts';
 
 export type { Tenant };

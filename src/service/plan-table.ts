@@ -1,10 +1,7 @@
 import * as z from 'zod';
 import { parseDuration } from '../base/duration.ts';
-import type { Database } from '../store/database.ts';
-import { readSetting, writeSetting } from '../store/settings.ts';
 import { DEFAULT_PLANS, type Plan, type Plans } from './plans.ts';
 
-const SETTING = 'plans';
 const UNLIMITED = 'unlimited';
 
 /** A bare number is in seconds. NaN if it is no duration. */
@@ -35,7 +32,7 @@ export const planTableSchema = z.record(z.string().regex(/^[\w-]{1,40}$/), planC
   error: (issue) => (issue.code === 'invalid_key' ? 'must be up to 40 letters, digits, - and _' : undefined),
 });
 
-type PlanTable = z.infer<typeof planTableSchema>;
+export type PlanTable = z.infer<typeof planTableSchema>;
 
 function withChanges(plan: Plan, changes: PlanTable[string]): Plan {
   const limit = (value: z.infer<typeof amount> | undefined, unit = 1): number | undefined =>
@@ -56,13 +53,4 @@ export function plansWith(table: PlanTable): Plans {
     return [name, withChanges(base, changes)];
   });
   return { ...DEFAULT_PLANS, ...Object.fromEntries(entries) };
-}
-
-/** The table is kept in the database, so that every node and command sees the same plans. */
-export async function storedPlans(db: Database): Promise<Plans> {
-  return plansWith(JSON.parse((await readSetting(db, SETTING)) ?? '{}'));
-}
-
-export function storePlans(db: Database, table: PlanTable): Promise<void> {
-  return writeSetting(db, SETTING, JSON.stringify(table));
 }

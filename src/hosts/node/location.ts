@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { BytePool } from '../../net/byte-pool.ts';
 import { POOL_BYTES } from '../../service/context.ts';
 import type { Prober } from '../../service/locations/probe-locally.ts';
-import { locationSecretSchema } from '../../service/locations/protocol.ts';
+import { locationSecretSchema } from '../../service/locations/schema.ts';
 import { createCanary } from '../../service/monitors/watchdog.ts';
 import { HttpServer } from './http-server.ts';
 import type { Running } from './jobs/repeat.ts';

@@ -8,7 +8,8 @@ import { BoundedJson } from '../../probe/bounded-json.ts';
 import { CLEAN_UP_MS, MAX_TOTAL_BYTES } from '../../probe/limits.ts';
 import type { Service } from '../context.ts';
 import { LOCATION_PATH, type LocationRequest, type LocationResponse, locationResponseSchema } from './protocol.ts';
-import { type Location, locationGuard } from './table.ts';
+import type { Location } from './schema.ts';
+import { locationGuard } from './table.ts';
 
 /** A location gave no response that can be used. The message is our own text, and says why. */
 export class LocationError extends Error {}

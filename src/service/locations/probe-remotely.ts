@@ -9,7 +9,8 @@ import type { Logger, Service } from '../context.ts';
 import { callLocation, LocationError } from './call.ts';
 import type { Probed } from './probe-locally.ts';
 import type { LocationRequest, LocationResponse } from './protocol.ts';
-import { type Location, storedLocations } from './table.ts';
+import type { Location } from './schema.ts';
+import { storedLocations } from './table.ts';
 
 interface RemoteCheck extends LocationRequest {
   /** Reads the snapshot of `knownHash` from the store. Null when the check has no need of its content. */

@@ -16,11 +16,6 @@ import { OPTIONAL_LISTS, REVISIONS, TRANSPORTS } from '../../probe/vocabulary.ts
 
 export const LOCATION_PATH = '/location/v1/check';
 
-export const locationSecretSchema = z
-  .string()
-  .trim()
-  .regex(/^[\x21-\x7e]{16,512}$/, 'must be 16 to 512 characters without spaces, such as openssl rand -hex 32 prints');
-
 const hash = z.string().regex(/^[\da-f]{64}$/);
 const era = z.enum(['stateless', 'handshake']);
 const count = z.int().min(0).max(MAX_TOOLS);

@@ -1,34 +1,12 @@
-import * as z from 'zod';
 import { LOCAL } from '../../health/monitor-settings.ts';
 import { inRanges, privateKind } from '../../net/address.ts';
 import type { Guard } from '../../net/guard.ts';
 import { readSetting, writeSetting } from '../../store/settings.ts';
 import type { Service } from '../context.ts';
 import { invalidFields } from '../errors.ts';
-import { locationSecretSchema } from './protocol.ts';
+import type { Location } from './schema.ts';
 
 const SETTING = 'locations';
-
-function isBaseUrl(text: string): boolean {
-  const url = URL.parse(text);
-  return url !== null && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.search && !url.hash;
-}
-
-export const locationSchema = z.strictObject({
-  name: z
-    .string()
-    .trim()
-    .regex(/^[\w.-]{1,40}$/, 'must be up to 40 letters, digits, dots, - and _')
-    .refine((name) => name.toLowerCase() !== LOCAL, `${LOCAL} is the service itself; choose another name`),
-  url: z
-    .string()
-    .trim()
-    .refine(isBaseUrl, 'must be an http or https URL without credentials or a query')
-    .describe('Where the location listens: https, or http on loopback or inside --allow-private'),
-  secret: locationSecretSchema.describe("The location's LOOKOUT_LOCATION_SECRET"),
-});
-
-export type Location = z.infer<typeof locationSchema>;
 
 /** The operator chose the address, so it may be private. But each request carries a secret and a monitor's headers. */
 export function locationGuard({ privateRanges }: Service): Guard {

@@ -8,8 +8,9 @@ import { ServiceError } from '../../../service/errors.ts';
 import { locationGuard, storeLocations } from '../../../service/locations/table.ts';
 import { announceOpenIncidents } from '../../../service/monitors/announce.ts';
 import { DeclarationError, type MonitorSync, planMonitorSync } from '../../../service/monitors/sync.ts';
-import { plansWith, storePlans } from '../../../service/plan-table.ts';
+import { plansWith } from '../../../service/plan-table.ts';
 import { assertDeclarable, syncStatusPages } from '../../../service/status-pages/sync.ts';
+import { storePlans } from '../../../service/stored-plans.ts';
 import type { Path, Problem } from './document.ts';
 import { type Config, monitorKeyPath } from './load.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { channelInputSchema } from '../../../alerts/channel-types.ts';
 import { monitorInputSchema } from '../../../health/monitor-settings.ts';
-import { locationSchema } from '../../../service/locations/table.ts';
+import { locationSchema } from '../../../service/locations/schema.ts';
 import { planTableSchema } from '../../../service/plan-table.ts';
 import { statusPageInputSchema } from '../../../service/status-pages/schemas.ts';
 

@@ -3,7 +3,7 @@ import { InputError } from '../../../base/errors.ts';
 import { runYielding } from '../../../base/steps.ts';
 import type { Service } from '../../../service/context.ts';
 import { storedLocations } from '../../../service/locations/table.ts';
-import { storedPlans } from '../../../service/plan-table.ts';
+import { storedPlans } from '../../../service/stored-plans.ts';
 import { leaseRole } from '../../../store/roles.ts';
 import { readText } from '../files.ts';
 import { type Running, repeat } from '../jobs/repeat.ts';

@@ -29,9 +29,8 @@ interface NetworkOptions extends Partial<Dialer> {
   proxyFor?: ProxyFor;
 }
 
-/** One request and the reading of its response. */
+/** One request and the reading of its response. `drop` empties it, since a closed socket keeps it until a full GC. */
 interface Transfer {
-  /** Set to null when the request is dropped, since a closed socket keeps all it refers to until a full GC. */
   listener: ResponseListener | null;
   request: ClientRequest | null;
   /** A socket that is being opened for this request, until the request takes it over. */
@@ -44,6 +43,7 @@ function drop(transfer: Transfer): void {
   for (const decompressor of transfer.decompressors) decompressor.destroy();
   transfer.connecting?.destroy();
   transfer.request?.destroy();
+  transfer.connecting = transfer.request = null;
 }
 
 function fail(transfer: Transfer, error: unknown): void {
@@ -122,7 +122,7 @@ class NodeConnections implements Connections {
   }
 
   close(): void {
-    for (const transfer of this.transfers) drop(transfer);
+    for (const transfer of this.transfers.splice(0)) drop(transfer);
     this.agent.destroy();
   }
 
