@@ -63,7 +63,8 @@ function unmasker(isNewOrigin: boolean): Unmask {
         `${what} holds ${MASK}. Type its whole value, or ${MASK} alone to keep the stored one`,
       );
     }
-    if (stored === undefined) throw new SettingError(key, `${what} has no stored value to keep`);
+    if (stored === undefined)
+      throw new SettingError(key, `${what} has no stored value to keep. Type its value in place of ${MASK}`);
     if (isNewOrigin) throw retypeForOrigin(key, what);
     return stored;
   };

@@ -12,7 +12,7 @@ import { isOperator, type Service, type Tenant } from './context.ts';
  * The default of `--host-concurrency`. Checks that hang get half of it, and 500 hanging monitors need 500 slots while
  * their outages are being confirmed. 5,000 healthy ones a minute, at 100 ms a request, use about 40.
  */
-export const DEFAULT_HOST_CONCURRENCY = 1024;
+const DEFAULT_HOST_CONCURRENCY = 1024;
 /** The most checks that one process runs at once. */
 export const MAX_RUNNING_CHECKS = 4000;
 const TENANT_CHECKS_PER_HOST = 6;

@@ -15,7 +15,7 @@ const placeholders = new Proxy({}, { get: (_, name: string) => sql.val(new Place
 /**
  * For hot paths: building a query costs more than SQLite takes to run it, so this builds it once.
  *
- *     const rename = prepared((db, { id, name }: Slots<{ id: string; name: string }>) =>
+ *     const rename = prepared((db, { id, name }: Placeholders<{ id: string; name: string }>) =>
  *       db.query.updateTable('tenants').set({ name }).where('id', '=', id));
  *     await db.write(rename(db, { id, name }));
  */

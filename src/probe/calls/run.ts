@@ -92,7 +92,7 @@ class CallRunner {
       if (typeof answer !== 'string' && state.settings.keepCallOutputs) this.outputs.set(result, outputOf(answer));
       const fault = typeof answer === 'string' ? answer : this.judge(call, tools[0], answer, result.latencyMs);
       result.ok = fault === null;
-      result.message = fault && `${fault.replace(/\.$/, '')}.`;
+      result.message = fault && (/[.!?]"?$/.test(fault) ? fault : `${fault}.`);
     }
     if (this.blocked) this.inconclusive.add(result);
     return result;

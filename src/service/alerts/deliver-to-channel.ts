@@ -15,8 +15,6 @@ const RENEW_EVERY_MS = 1000;
 const LOOK_AGAIN_MS = 1000;
 /** How many messages a webhook gets at once to begin with. Each success allows one more, and each failure one fewer. */
 const INITIAL_CONCURRENCY = 4;
-/** What a Worker may have open at once. */
-const DEFAULT_MAX_CONCURRENCY = 6;
 const PAUSE_AFTER_FAILURE_MS = 1000;
 
 /** Renews the lease and stores the finished attempts. Returns the channel as it is now, unless the lease was lost. */
@@ -122,8 +120,8 @@ async function sendUnderLease(
 export async function deliverToChannel(
   service: Service,
   channelId: string,
-  signal?: AbortSignal,
-  maxConcurrency = DEFAULT_MAX_CONCURRENCY,
+  signal: AbortSignal | undefined,
+  maxConcurrency: number,
 ): Promise<void> {
   const { db, now } = service;
   const lease = { channelId, token: randomHex(8) };

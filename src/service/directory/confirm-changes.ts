@@ -9,8 +9,7 @@ import type { Statement } from '../../store/database.ts';
 import { setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
 import { DIRECTORY_ACCOUNT } from '../history/prune.ts';
-import { pinSnapshot } from '../history/record.ts';
-import { driftSince, readSnapshot } from '../history/snapshots.ts';
+import { driftSince, pinSnapshot, readSnapshot } from '../history/snapshots.ts';
 
 // Watchers are notified of a change once several visits in a row have seen it. Usually the whole snapshot settles. Where
 // some part of it differs at every visit, each of the other changes is confirmed by itself.

@@ -5,7 +5,7 @@ import type { Tool } from '../../drift/tool-list.ts';
 import type { CheckResult } from '../../probe/result.ts';
 import type { Service } from '../context.ts';
 import { type ChangeRecord, readChanges } from '../history/read.ts';
-import { toolsHashOf } from '../history/record.ts';
+import { toolsHashOf } from '../history/record-snapshot.ts';
 import { readSnapshot } from '../history/snapshots.ts';
 import { type DailyUptime, readDailyUptime } from '../history/uptime.ts';
 import type { Page } from '../paging.ts';

@@ -12,7 +12,8 @@ import type { Statement } from '../../store/database.ts';
 import { markVisited, putVisit } from '../../store/visits.ts';
 import type { Service } from '../context.ts';
 import { DIRECTORY_ACCOUNT } from '../history/prune.ts';
-import { endStatus, recordCheck, type SnapshotHead, type SpanHead, toolsHashOf } from '../history/record.ts';
+import { endStatus, recordCheck, type SpanHead } from '../history/record.ts';
+import { type SnapshotHead, toolsHashOf } from '../history/record-snapshot.ts';
 import { driftSince } from '../history/snapshots.ts';
 import { storableResult } from '../observations.ts';
 import { notifyWatchers } from './announce.ts';
@@ -28,7 +29,7 @@ export interface VisitState {
   cadence: Cadence;
   memory: Observation['memory'];
   span: SpanHead;
-  /** Absent if the released version made the visit. */
+  /** Absent if version 0.1.0 made the visit. */
   visitedAt?: number;
   /** The latest snapshot. */
   tools: SnapshotHead | null;

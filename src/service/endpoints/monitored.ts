@@ -7,7 +7,7 @@ import type { CheckResult } from '../../probe/result.ts';
 import { selectMonitorsOfUrl, selectReferenced, setUrlHash } from '../../store/monitors.ts';
 import { isTrusted, type Owner, type Service, type Tenant } from '../context.ts';
 import { invalidFields, ServiceError } from '../errors.ts';
-import { toolsHashOf } from '../history/record.ts';
+import { toolsHashOf } from '../history/record-snapshot.ts';
 import { driftSince } from '../history/snapshots.ts';
 import { type Probed, probeLocally } from '../locations/probe-locally.ts';
 import { checkMonitorNow } from '../monitors/check-now.ts';

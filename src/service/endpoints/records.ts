@@ -6,7 +6,8 @@ import { saveEndpoint, selectEndpoint } from '../../store/endpoints.ts';
 import { deleteIdleEndpoints } from '../../store/retention.ts';
 import type { Service, Tenant } from '../context.ts';
 import { idOfUrl, lastVisit } from '../directory/history.ts';
-import type { SnapshotHead, SpanHead } from '../history/record.ts';
+import type { SpanHead } from '../history/record.ts';
+import type { SnapshotHead } from '../history/record-snapshot.ts';
 import { fillResult } from '../history/stored-result.ts';
 
 export const KEEP_DAYS = 30;

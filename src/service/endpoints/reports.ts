@@ -6,7 +6,7 @@ import { checkResultSchema, toolSchema } from '../../probe/result.ts';
 import type { Service, Tenant } from '../context.ts';
 import { ServiceError } from '../errors.ts';
 import { type ChangeRecord, driftHorizon, readChanges, readUptime, uptimeReportSchema } from '../history/read.ts';
-import { type SnapshotHead, toolsHashOf } from '../history/record.ts';
+import { type SnapshotHead, toolsHashOf } from '../history/record-snapshot.ts';
 import { readSnapshot } from '../history/snapshots.ts';
 import { describeSnapshot, statusOf } from '../monitors/reports.ts';
 import { monitorStatusSchema } from '../monitors/schemas.ts';

@@ -16,7 +16,7 @@ import { driftSince, hashTools, snapshotText } from './snapshots.ts';
 
 interface Hashes {
   hash: string;
-  /** Absent if the released version stored it, where `hash` is that of the tools. Read it with `toolsHashOf`. */
+  /** Absent if version 0.1.0 stored it, where `hash` is that of the tools. Read it with `toolsHashOf`. */
   toolsHash?: string;
 }
 

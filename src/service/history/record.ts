@@ -1,17 +1,12 @@
 import { DAY_MS } from '../../base/time.ts';
 import type { Drift } from '../../drift/model/drift.ts';
-import type { LazySnapshot, Snapshot } from '../../drift/snapshot.ts';
+import type { LazySnapshot } from '../../drift/snapshot.ts';
 import { isConclusive, SAME_MOMENT_MS, type SpanStatus } from '../../health/uptime.ts';
 import { discardTotals, updateTotals } from '../../store/daily-totals.ts';
 import type { Statement } from '../../store/database.ts';
-import { putDocument } from '../../store/documents.ts';
-import { setPin } from '../../store/snapshots.ts';
 import { confirmDowntime, insertSpan, moveSpanEnd } from '../../store/spans.ts';
 import type { Service } from '../context.ts';
 import { recordSnapshot, type SnapshotHead } from './record-snapshot.ts';
-import { hashTools, snapshotText } from './snapshots.ts';
-
-export { recordSnapshot, type SnapshotHead, toolsHashOf } from './record-snapshot.ts';
 
 // A history is a series of status spans and a series of snapshots. Its owner (an endpoint, a monitor or a directory
 // entry) keeps the head, the newest item, of each series in its own row. So these functions read no state and write
@@ -129,21 +124,5 @@ export function endStatus({ db }: Service, subject: string, open: SpanHead | nul
   if (!open || at >= open.endsAt) return [];
   return [
     moveSpanEnd(db, { subject, startedAt: open.startedAt, endsAt: Math.max(at, open.startedAt + 1), addChecks: 0 }),
-  ];
-}
-
-/** Stores a snapshot and protects it from pruning until the subject pins another in the same role. */
-export async function pinSnapshot(
-  service: Service,
-  subject: string,
-  role: string,
-  hash: string,
-  snapshot: Snapshot,
-  account: string,
-): Promise<Statement[]> {
-  const { db } = service;
-  return [
-    ...putDocument(db, hash, await snapshotText(snapshot), service.now()),
-    setPin(db, { subject, role, tools_hash: hash, list_hash: await hashTools(service, snapshot), account }),
   ];
 }

@@ -6,8 +6,9 @@ import type { Drift } from '../../drift/model/drift.ts';
 import { type LazySnapshot, noDrift, type Snapshot } from '../../drift/snapshot.ts';
 import { fillDrift } from '../../drift/summary.ts';
 import { hashToolsSteps, type Tool } from '../../drift/tool-list.ts';
-import { readDocuments, readDocumentText } from '../../store/documents.ts';
-import { selectDriftOf } from '../../store/snapshots.ts';
+import type { Statement } from '../../store/database.ts';
+import { putDocument, readDocuments, readDocumentText } from '../../store/documents.ts';
+import { selectDriftOf, setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
 
 // A snapshot is stored as a JSON array with a line for each item, so that writing and reading can yield between items.
@@ -45,6 +46,22 @@ export async function readSnapshot({ db }: Service, hash: string): Promise<Snaps
 /** The snapshot's `toolsHash`. */
 export function hashTools({ sha256 }: Service, { tools }: Snapshot): Promise<string> {
   return runYielding(hashToolsSteps(tools, sha256));
+}
+
+/** Stores a snapshot and protects it from pruning until the subject pins another in the same role. */
+export async function pinSnapshot(
+  service: Service,
+  subject: string,
+  role: string,
+  hash: string,
+  snapshot: Snapshot,
+  account: string,
+): Promise<Statement[]> {
+  const { db } = service;
+  return [
+    ...putDocument(db, hash, await snapshotText(snapshot), service.now()),
+    setPin(db, { subject, role, tools_hash: hash, list_hash: await hashTools(service, snapshot), account }),
+  ];
 }
 
 /** Stored drifts by hash. One that an earlier version stored gets the keys that it lacks. */

@@ -7,7 +7,7 @@ import { acceptRegressions } from '../../health/clients.ts';
 import { findInHistory } from '../../store/snapshots.ts';
 import type { Service, Tenant } from '../context.ts';
 import { invalidFields, ServiceError } from '../errors.ts';
-import { toolsHashOf } from '../history/record.ts';
+import { toolsHashOf } from '../history/record-snapshot.ts';
 import { readDrift, readSnapshot } from '../history/snapshots.ts';
 import { setBaseline } from './baseline.ts';
 import { acceptChanging } from './changing-fields.ts';

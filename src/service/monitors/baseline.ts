@@ -10,8 +10,8 @@ import type { Statement } from '../../store/database.ts';
 import { putDocument } from '../../store/documents.ts';
 import { setPin } from '../../store/snapshots.ts';
 import type { Service } from '../context.ts';
-import { pinSnapshot, type SnapshotHead, toolsHashOf } from '../history/record.ts';
-import { driftSince, hashTools } from '../history/snapshots.ts';
+import { type SnapshotHead, toolsHashOf } from '../history/record-snapshot.ts';
+import { driftSince, hashTools, pinSnapshot } from '../history/snapshots.ts';
 import { judgeDrift, judgePlainDrift, needsOnlyPlainDrift, scopedDrift } from './judge-drift.ts';
 import { driftSubject, type Monitor } from './monitor.ts';
 import {

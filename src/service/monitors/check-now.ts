@@ -1,7 +1,7 @@
 import type { CheckResult } from '../../probe/result.ts';
 import { type Owner, type Service, serviceForMonitor, type Tenant, withBytePool } from '../context.ts';
 import { notFound, ServiceError } from '../errors.ts';
-import { recordSnapshot } from '../history/record.ts';
+import { recordSnapshot } from '../history/record-snapshot.ts';
 import { withQuota } from '../quota.ts';
 import { withSlot } from '../slots.ts';
 import { snapshotsAfterCheck } from './baseline.ts';

@@ -11,7 +11,7 @@ import { privateKind } from '../../net/address.ts';
 import type { ProbeMemory } from '../../probe/memory.ts';
 import type { Observation, ProbeTarget } from '../../probe/observation.ts';
 import type { CheckResult } from '../../probe/result.ts';
-import { isTrusted, type Service, type Tenant } from '../context.ts';
+import { isTrusted, type NetworkAccess, type Service } from '../context.ts';
 import { probeLocally } from '../locations/probe-locally.ts';
 import { probeRemotely, warnOfNoVote } from '../locations/probe-remotely.ts';
 import { grantUpdater } from '../oauth/keeper.ts';
@@ -41,8 +41,6 @@ export interface Round {
   standingCalls?: StandingCall[];
 }
 
-export type Owner = Pick<Tenant, 'plan' | 'privateNetwork'>;
-
 /** The first check is thorough, and then one a day, at a time that depends on the monitor's id. */
 function isThoroughDue({ id, progress: { thoroughAt } }: Monitor, now: number): boolean {
   // A time in the future was recorded before the clock was set back.
@@ -52,7 +50,7 @@ function isThoroughDue({ id, progress: { thoroughAt } }: Monitor, now: number): 
 
 async function probeFrom(
   service: Service,
-  owner: Owner,
+  owner: NetworkAccess,
   monitor: Monitor,
   location: string,
   target: ProbeTarget & { timeoutMs: number },
@@ -84,7 +82,7 @@ function hintsAtChange({ lists, health }: Progress, memory: ProbeMemory, result:
 /** Drift is measured in the newer protocol era, so a change that shows in the older era is checked in the newer at once. */
 async function observeFrom(
   service: Service,
-  owner: Owner,
+  owner: NetworkAccess,
   monitor: Monitor,
   location: string,
   common: ProbeTarget,
@@ -124,7 +122,7 @@ function withoutBlocked(service: Service, observed: Observed[]): Observed[] {
 }
 
 /** Probes from each of the monitor's locations. Throws `OverloadedError` when we are too busy to do so. */
-export async function observeRound(service: Service, owner: Owner, monitor: Monitor): Promise<Round> {
+export async function observeRound(service: Service, owner: NetworkAccess, monitor: Monitor): Promise<Round> {
   const startedAt = service.now();
   const thorough = isThoroughDue(monitor, startedAt);
   const { settings, progress, grant } = monitor;

@@ -6,7 +6,7 @@ import { LATENCY_KEEP_DAYS, selectLatencies } from '../../store/latencies.ts';
 import type { Service, Tenant } from '../context.ts';
 import { notFound } from '../errors.ts';
 import { type ChangeRecord, driftHorizon, readChanges } from '../history/read.ts';
-import { type SnapshotHead, toolsHashOf } from '../history/record.ts';
+import { type SnapshotHead, toolsHashOf } from '../history/record-snapshot.ts';
 import { readRollingUptime } from '../history/uptime.ts';
 import type { Page, PageQuery } from '../paging.ts';
 import { recentFailedChecks } from './failed-checks.ts';

@@ -2,7 +2,7 @@ import { PARTS, type Part, partOf } from '../../drift/parts.ts';
 import type { Snapshot } from '../../drift/snapshot.ts';
 import type { Cause } from '../../health/verdict.ts';
 import type { Service } from '../context.ts';
-import type { SnapshotHead } from '../history/record.ts';
+import type { SnapshotHead } from '../history/record-snapshot.ts';
 import { hashTools, readSnapshot } from '../history/snapshots.ts';
 import type { ChangingFields } from './changing-fields.ts';
 

@@ -17,7 +17,7 @@ import {
   selectMonitors,
 } from '../../store/monitors.ts';
 import type { Service, Tenant } from '../context.ts';
-import { toolsHashOf } from '../history/record.ts';
+import { toolsHashOf } from '../history/record-snapshot.ts';
 import { readDrifts } from '../history/snapshots.ts';
 import { fillResult } from '../history/stored-result.ts';
 import { type DailyUptime, readDailyUptime } from '../history/uptime.ts';
