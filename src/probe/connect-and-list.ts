@@ -30,7 +30,7 @@ async function makeCalls(
   const { calls } = state.settings;
   if (!calls?.length) return null;
   caller ??= await state.deadline.pauseDuring(import('./calls/run.ts'));
-  return caller.runCalls(state, link, session, calls, listing?.list);
+  return caller.runCalls(state, link, session, calls, listing);
 }
 
 async function listStateless(

@@ -1,4 +1,5 @@
 import { DAY_MS } from '../base/time.ts';
+import type { Tool } from '../drift/tool-list.ts';
 import type { CheckResult, Finding } from './result.ts';
 import type { Era, OptionalList, Transport } from './vocabulary.ts';
 
@@ -23,6 +24,8 @@ export interface CachedList {
   missing: string[];
   /** The server info in the `_meta` of a 2026-07-28 list. */
   server: CheckResult['server'];
+  /** The tools that the last calls named, so that calling them again needs no parsing either. */
+  called?: Tool[];
 }
 
 /** The analysis of a whole snapshot, with the pages of its lists other than the tools. */

@@ -19,6 +19,8 @@ export interface BatchOptions {
   routine?: boolean;
   /** Running it twice does no harm, so a driver may retry it without knowing whether it was committed. */
   repeatable?: boolean;
+  /** Nobody is waiting for it, so a driver may hold it briefly and commit it together with others. */
+  deferrable?: boolean;
 }
 
 /** What a host supplies for one kind of database. */

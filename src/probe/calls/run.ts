@@ -6,12 +6,13 @@ import { NetError } from '../../net/errors.ts';
 import { wordsOf } from '../error-detail.ts';
 import { Failure, Refusal } from '../failure.ts';
 import { formatNames } from '../findings/catalogue.ts';
-import type { CallOutput, ToolList } from '../observation.ts';
+import type { CallOutput } from '../observation.ts';
 import { requestFailure } from '../optional-parts.ts';
-import type { ProbeState } from '../probe-state.ts';
+import type { Listing, ProbeState } from '../probe-state.ts';
 import { finalFailure } from '../refusals.ts';
 import type { CallResult } from '../result.ts';
 import type { Link, Session } from '../transports/channel.ts';
+import { calledTools } from './called-tools.ts';
 import { type Answer, answerOf, Judge, jsonValuesOf } from './expectation.ts';
 import { withCallNames } from './names.ts';
 import type { Call } from './schema.ts';
@@ -155,15 +156,15 @@ class CallRunner {
   }
 }
 
-/** Makes each call at most once, in order, in the session that listed `list`. */
+/** Makes each call at most once, in order, in the session that gave `listing`. */
 export async function runCalls(
   state: ProbeState,
   link: Link,
   session: Session,
   calls: readonly Call[],
-  list: ToolList | undefined,
+  listing: Listing | null,
 ): Promise<CallsOutcome> {
-  const runner = new CallRunner(state, link, session, calls.some((call) => call.tool) ? (list?.read() ?? []) : []);
+  const runner = new CallRunner(state, link, session, listing ? calledTools(listing, calls) : []);
   const results: CallResult[] = [];
   state.resetLimits();
   for (const call of withCallNames(calls)) results.push(await runner.run(call));

@@ -166,7 +166,8 @@ export async function checkClaim(service: Service, claim: Claim, timing: Timing 
     }
     // If the process stalled until the lease ran out, the result reflects the stall and not the target.
     if (!lease.end()) return { result, stored: false };
-    return { result, stored: (await service.db.attempt(statements, { ...LEASE_WRITE, routine })) !== null };
+    const options = { ...LEASE_WRITE, routine, deferrable: routine && timing.start !== undefined };
+    return { result, stored: (await service.db.attempt(statements, options)) !== null };
   } catch (error) {
     lease.end();
     const { interval, paused } = monitor.settings;

@@ -84,6 +84,7 @@ function headerList({ url, method, headers, body }: HttpRequest): string[] {
 
 interface GuardedRequestArgs extends ClientRequestArgs {
   targetOrigin: string;
+  servername: string;
   connect(): Promise<Socket>;
 }
 
@@ -91,6 +92,11 @@ interface GuardedRequestArgs extends ClientRequestArgs {
 class GuardedAgent extends Agent {
   override getName({ targetOrigin }: GuardedRequestArgs): string {
     return targetOrigin;
+  }
+
+  /** A connection lasts only as long as its job, so it needs no TCP keep-alive. */
+  override keepSocketAlive(): boolean {
+    return true;
   }
 
   override createConnection(
@@ -151,6 +157,8 @@ class NodeConnections implements Connections {
       agent: this.agent,
       targetOrigin: url.origin,
       connect: () => this.connect(url, proxy, transfer),
+      // `connect` names the server. Given no name, the agent would work one out for every request.
+      servername: '',
       method,
       path: (isForwarded ? url.origin : '') + url.pathname + url.search,
       headers,

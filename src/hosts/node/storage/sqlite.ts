@@ -11,6 +11,8 @@ import {
 const MAX_CACHED_STATEMENTS = 500;
 const LOCK_TIMEOUT_MS = 5_000;
 const LOCK_RETRY_MS = 20;
+/** A commit costs more than the writes of a check, so those wait this long for others to share it. */
+const DEFER_MS = 50;
 
 interface QueuedBatch {
   statements: DriverStatement[];
@@ -46,10 +48,11 @@ export class SqliteDriver implements Driver {
     return this.run(statement).rows;
   }
 
-  batch(statements: DriverStatement[], { routine = false }: BatchOptions): Promise<Outcome[]> {
+  batch(statements: DriverStatement[], { routine = false, deferrable }: BatchOptions): Promise<Outcome[]> {
     return new Promise((resolve, reject) => {
       this.queue.push({ statements, routine, deadline: performance.now() + LOCK_TIMEOUT_MS, resolve, reject });
-      this.immediate ??= setImmediate(() => this.flush());
+      if (deferrable) this.timer ??= setTimeout(() => this.flush(), DEFER_MS);
+      else this.immediate ??= setImmediate(() => this.flush());
     });
   }
 
