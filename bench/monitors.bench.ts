@@ -1,5 +1,5 @@
-// 10,000 monitors at 60 s over TLS in one `serve` process, both eras mixed, 5% of them hanging. Linux only.
-// `node --import ./scripts/register.js bench/monitors.bench.ts 1000 10` runs 1,000 at 10 s.
+// 25,000 monitors of whole snapshots at 60 s over TLS in one `serve` process, both eras mixed, 5% of them hanging.
+// Linux only. `node --import ./scripts/register.js bench/monitors.bench.ts 1000 10` runs 1,000 at 10 s.
 
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -17,7 +17,7 @@ import { percentile } from './support/figures.ts';
 import { startFleet } from './support/fleet.ts';
 import { hosts, report, reportVerdicts, underLoad, usageOf } from './support/load.ts';
 
-const count = Number(process.argv[2] ?? 10_000);
+const count = Number(process.argv[2] ?? 25_000);
 const intervalMs = Number(process.argv[3] ?? 60) * 1000;
 
 async function measureLoad() {
@@ -29,7 +29,7 @@ async function measureLoad() {
     const key = `${n} ${turn}`;
     if (turn >= turns.from && turn < turns.to && !lateness.has(key)) lateness.set(key, at - turn);
   };
-  await underLoad({ count, intervalMs, ids, onCheck }, async (service) => {
+  await underLoad({ count, intervalMs, ids, onCheck, withAllParts: true }, async (service) => {
     turns = { from: Date.now(), to: Date.now() + 2 * intervalMs };
     const before = usageOf(service.child.pid);
     await sleep(2 * intervalMs);
@@ -48,7 +48,7 @@ async function measureLoad() {
     report('Checks that start within 1 s of due', `${onTime.toFixed(2)}%`, 'target 99%');
     report('Start after due, median and 99th percentile', `${percentile(late, 0.5)}, ${percentile(late, 0.99)} ms`);
     await reportVerdicts(service);
-    report('Peak memory', `${peakMb.toFixed(0)} MB`, 'target 400 MB; Uptime Kuma holds that at 50 monitors');
+    report('Peak memory', `${peakMb.toFixed(0)} MB`, 'target 512 MB');
     report('CPU of the whole process for each check', `${(cpuMs / late.length).toFixed(2)} ms`);
     report('A page of 50 monitors meanwhile, median', `${percentile(listMs, 0.5).toFixed(1)} ms`, 'target 50 ms');
   });

@@ -46,6 +46,15 @@ test('a failing call is an outage, and its outcome reaches the alert, the incide
   expect((await read()).state).toBe('up');
 });
 
+test('a tool that was called before is not called once it stops being read-only', async () => {
+  const { check, made, read, target } = await startCalling([search]);
+  await check(3);
+  target.settings.tools = [tool('search'), tools[1]];
+  await check();
+  expect(made('search')).toHaveLength(3);
+  expect((await read()).lastCheck.calls[0].message).toContain('does not declare readOnlyHint');
+});
+
 test('a monitor that expects a challenge is not up while that keeps its calls from being made', async () => {
   const { check, read } = await startCalling([search], { token: 't' }, { expect_auth: true });
   await check(3);

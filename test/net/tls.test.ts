@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import https from 'node:https';
+import { expect, onTestFinished, test } from 'vitest';
 import { DAY_MS } from '../../src/base/time.ts';
 import { check } from '../../src/hosts/node/library.ts';
 import { createNodeNetwork } from '../../src/hosts/node/network/network.ts';
@@ -51,6 +53,27 @@ test('a redirect to another origin is not shown the client certificate', async (
   const front = await startTarget({ tls: mutual, intercept: ({ send }) => send(307, '', { location: other.url }) });
   expect((await check(front.url, { tls: { ca, ...client }, follow_redirects: true })).status).toBe('up');
   expect(new Set(shown)).toEqual(new Set([false]));
+});
+
+test('a host that was seen before still has its name matched, and a new chain read', async () => {
+  const intermediate = await createAuthority('Short-lived', { signedBy: authority, days: 3 });
+  const renewed = await intermediate.issue({ days: 90 });
+  const server = https.createServer(serverPair, (_, response) => response.end());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  async function checkTwice() {
+    const run = () => check(`https://127.0.0.1:${server.address().port}/mcp`, { tls: { ca } });
+    return [await run(), await run()].map(({ tls, error }) => [
+      Math.round((Date.parse(tls.expiresAt) - Date.now()) / DAY_MS),
+      error.code === 'tls_error',
+    ]);
+  }
+  const twice = (outcome) => [outcome, outcome];
+  expect(await checkTwice()).toEqual(twice([90, false]));
+  server.setSecureContext({ key: renewed.key, cert: `${renewed.cert}\n${intermediate.cert}` });
+  expect(await checkTwice()).toEqual(twice([3, false]));
+  server.setSecureContext(await authority.issue({ hosts: ['other.test'], days: 30 }));
+  expect(await checkTwice()).toEqual(twice([30, true]));
 });
 
 test('the expiry is that of the first certificate of the chain to expire', async () => {

@@ -6,6 +6,7 @@ import { Deadline } from '../../../net/deadline.ts';
 import { assertReachable } from '../../../net/guard.ts';
 import { HostSemaphore } from '../../../net/host-semaphore.ts';
 import type { ConnectionFacts, ConnectionOptions, TlsOptions } from '../../../net/network.ts';
+import { describeChain, skipKnownIssuers } from './certificate-chain.ts';
 import { openTunnel, proxyUnreachable } from './proxy.ts';
 import { describeSocketError, type Phase } from './socket-errors.ts';
 
@@ -64,21 +65,6 @@ function waitFor(socket: net.Socket, event: string): Promise<void> {
   });
 }
 
-/** The certificate that expires first, since an expired intermediate fails clients just as an expired leaf does. */
-function describeChain(leaf: tls.PeerCertificate): ConnectionFacts['certificate'] {
-  let earliest: ConnectionFacts['certificate'] = null;
-  const seen = new Set<tls.PeerCertificate>();
-  // A root certificate is its own issuer.
-  for (let link = leaf as tls.DetailedPeerCertificate; link && !seen.has(link); link = link.issuerCertificate) {
-    seen.add(link);
-    const expiresAt = Date.parse(link.valid_to);
-    if (expiresAt < (earliest?.expiresAt ?? Infinity)) {
-      earliest = { issuer: String(link.issuer?.O ?? link.issuer?.CN ?? ''), expiresAt };
-    }
-  }
-  return earliest;
-}
-
 async function startTls(
   plain: net.Socket,
   url: URL,
@@ -87,11 +73,12 @@ async function startTls(
 ): Promise<net.Socket> {
   const { facts } = attempt;
   const host = literalAddress(url) ?? url.hostname;
+  const secureContext = settings.secureContext(settings.tlsFor?.(url));
   const socket = tls.connect({
     socket: plain,
     host,
     servername: net.isIP(host) ? undefined : host.replace(/\.$/, ''),
-    secureContext: settings.secureContext(settings.tlsFor?.(url)),
+    secureContext,
     rejectUnauthorized: settings.verifyTls,
     // Records the certificate here, so that it is known even when it is for another host name.
     checkServerIdentity(name, certificate) {
@@ -99,6 +86,7 @@ async function startTls(
       return tls.checkServerIdentity(name, certificate);
     },
   });
+  skipKnownIssuers(socket, secureContext, url.host);
   attempt.onSocket(socket);
   await waitFor(socket, 'secureConnect');
   facts.certificate ??= describeChain(socket.getPeerCertificate(true));
