@@ -1,4 +1,5 @@
 // The phrases by which the prompt injection detector recognizes instructions to the model in a server's text.
+import { once } from '../base/memo.ts';
 import { normalizeForModel } from './hidden-text.ts';
 
 /** Matches up to `max` characters within one sentence. Every gap is bounded, which keeps the search linear. */
@@ -136,11 +137,14 @@ function searchFor(patterns: string[]): RegExp {
   return new RegExp([...(wordPatterns ? [`(?<!\\w)(?=\\w)(?:${wordPatterns})`] : []), ...others].join('|'), 'g');
 }
 
-const SEARCHES = INJECTION_PATTERNS.map(([purpose, patterns, where]) => ({
-  purpose,
-  countsInExamples: where !== undefined,
-  search: searchFor(patterns),
-}));
+const searches = once(() =>
+  INJECTION_PATTERNS.map(([purpose, patterns, where]) => {
+    const search = searchFor(patterns);
+    // For a long text V8 compiles straight to machine code. Its bytecode for a short one would add 25 ms to a CLI check.
+    ' '.repeat(1000).search(search);
+    return { purpose, countsInExamples: where !== undefined, search };
+  }),
+);
 
 /** Words before or after a match which show that it only describes an option or gives an example. */
 const DESCRIBED_BEFORE =
@@ -176,7 +180,7 @@ export function findInjectionPhrases(text: string): InjectionPhrase[] {
     .toLowerCase()
     .replace(/[*`]/g, '')
     .replace(/[\s_]{2,}|[^\S ]|_/g, ' ');
-  return SEARCHES.flatMap(({ purpose, search, countsInExamples }) =>
+  return searches().flatMap(({ purpose, search, countsInExamples }) =>
     plain.search(search) < 0
       ? []
       : [...plain.matchAll(search)]

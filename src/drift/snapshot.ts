@@ -36,6 +36,8 @@ export interface SnapshotSummary {
 }
 
 export interface LazySnapshot extends SnapshotSummary {
+  /** Given where it is known already, to spare hashing the tools again. */
+  toolsHash?: string;
   /** This may parse a large reply, so call it only for a hash that you have not seen before. */
   read(): Snapshot;
 }

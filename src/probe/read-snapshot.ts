@@ -82,7 +82,7 @@ export async function readSnapshot(
 
   const count = (part: OptionalList): number | null => (pages[part] ? countOf(pages[part]) : null);
   return {
-    snapshot: { hash, count: listing?.list.count ?? 0, read },
+    snapshot: { hash, toolsHash: listing?.list.hash, count: listing?.list.count ?? 0, read },
     readParts: () => ({ ...(declared && { instructions: declared.instructions }), ...listed() }),
     cached: {
       key,

@@ -119,7 +119,7 @@ export async function recordSnapshot(
   const { db } = service;
   const text = await snapshotText(snapshot.read());
   const addedBytes = byteLength(text);
-  const toolsHash = await hashTools(service, snapshot.read());
+  const toolsHash = snapshot.toolsHash ?? (await hashTools(service, snapshot.read()));
   const head: SnapshotHead = { changedAt: null, ...latest, hash, toolsHash, count, observedAt };
   const stored = [
     ...putDocument(db, hash, text, service.now()),
