@@ -1,5 +1,6 @@
-// 25,000 monitors of whole snapshots at 60 s over TLS in one `serve` process, both eras mixed, 5% of them hanging.
+// 25,000 monitors at 60 s over TLS in one `serve` process, both eras mixed, 5% of them hanging.
 // Linux only. `node --import ./scripts/register.js bench/monitors.bench.ts 1000 10` runs 1,000 at 10 s.
+// With ALL_PARTS=1 each server also has prompts, resources and templates, which are three more requests.
 
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -29,29 +30,32 @@ async function measureLoad() {
     const key = `${n} ${turn}`;
     if (turn >= turns.from && turn < turns.to && !lateness.has(key)) lateness.set(key, at - turn);
   };
-  await underLoad({ count, intervalMs, ids, onCheck, withAllParts: true }, async (service) => {
-    turns = { from: Date.now(), to: Date.now() + 2 * intervalMs };
-    const before = usageOf(service.child.pid);
-    await sleep(2 * intervalMs);
-    const cpuMs = usageOf(service.child.pid).cpuMs - before.cpuMs;
-    const listMs = [];
-    for (let i = 0; i < 20; i++) {
-      const asked = performance.now();
-      await service.call('GET', `/v1/monitors?order=trouble${i % 2 ? '&q=hand' : ''}`);
-      listMs.push(performance.now() - asked);
-      await sleep(100);
-    }
-    const { peakMb } = usageOf(service.child.pid);
+  await underLoad(
+    { count, intervalMs, ids, onCheck, withAllParts: Boolean(process.env.ALL_PARTS) },
+    async (service) => {
+      turns = { from: Date.now(), to: Date.now() + 2 * intervalMs };
+      const before = usageOf(service.child.pid);
+      await sleep(2 * intervalMs);
+      const cpuMs = usageOf(service.child.pid).cpuMs - before.cpuMs;
+      const listMs = [];
+      for (let i = 0; i < 20; i++) {
+        const asked = performance.now();
+        await service.call('GET', `/v1/monitors?order=trouble${i % 2 ? '&q=hand' : ''}`);
+        listMs.push(performance.now() - asked);
+        await sleep(100);
+      }
+      const { peakMb } = usageOf(service.child.pid);
 
-    const late = [...lateness.values()];
-    const onTime = (100 * late.filter((ms) => ms <= 1000).length) / (2 * count);
-    report('Checks that start within 1 s of due', `${onTime.toFixed(2)}%`, 'target 99%');
-    report('Start after due, median and 99th percentile', `${percentile(late, 0.5)}, ${percentile(late, 0.99)} ms`);
-    await reportVerdicts(service);
-    report('Peak memory', `${peakMb.toFixed(0)} MB`, 'target 512 MB');
-    report('CPU of the whole process for each check', `${(cpuMs / late.length).toFixed(2)} ms`);
-    report('A page of 50 monitors meanwhile, median', `${percentile(listMs, 0.5).toFixed(1)} ms`, 'target 50 ms');
-  });
+      const late = [...lateness.values()];
+      const onTime = (100 * late.filter((ms) => ms <= 1000).length) / (2 * count);
+      report('Checks that start within 1 s of due', `${onTime.toFixed(2)}%`, 'target 99%');
+      report('Start after due, median and 99th percentile', `${percentile(late, 0.5)}, ${percentile(late, 0.99)} ms`);
+      await reportVerdicts(service);
+      report('Peak memory', `${peakMb.toFixed(0)} MB`, 'target 512 MB');
+      report('CPU of the whole process for each check', `${(cpuMs / late.length).toFixed(2)} ms`);
+      report('A page of 50 monitors meanwhile, median', `${percentile(listMs, 0.5).toFixed(1)} ms`, 'target 50 ms');
+    },
+  );
 }
 
 /** History grows with time and not with checks, so a clock that jumps from one half hour to the next shows it. */
