@@ -26,12 +26,12 @@ export class Deadline {
     }
   }
 
-  /** Calls back once `ms` more have been used. Returns a function that cancels it. */
+  /** Calls back once `ms` more have been used, and never sooner. Returns a function that cancels it. */
   after(ms: number, callback: () => void): () => void {
     const dueAt = this.elapsed() + ms;
     const onTimer = (): void => {
       const left = dueAt - this.elapsed();
-      if (left > 1) {
+      if (left > 0) {
         timer = setTimeout(onTimer, this.pauses > 0 ? Math.max(left, 50) : left);
         return;
       }
