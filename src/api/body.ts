@@ -1,6 +1,6 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { isObject, type Json } from '../base/json.ts';
+import { isObject, type Json, withoutNulls } from '../base/json.ts';
 import { invalidFields, ServiceError } from '../service/errors.ts';
 
 const MAX_BYTES = 2 ** 20;
@@ -38,5 +38,5 @@ export async function readJson(c: Context): Promise<Json> {
 export async function readFields(c: Context): Promise<Json> {
   const body = await readJson(c);
   if (c.req.method === 'PATCH' || !isObject(body)) return body;
-  return Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
+  return withoutNulls(body);
 }

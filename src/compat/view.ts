@@ -16,6 +16,8 @@ export interface ClientTraits {
   stateless: 'preferred' | 'opt-in' | 'no' | 'unknown';
   /** It asks for one page, so it never meets what is wrong with the others. */
   firstPageOnly?: boolean;
+  /** It carries on whatever revision `initialize` returns. */
+  acceptsAnyRevision?: boolean;
   /** Null without an OAuth flow. `cimd` lists the token endpoint methods of which it needs one, if it needs any. */
   oauth: { cimd: boolean | readonly string[] } | null;
 }

@@ -124,7 +124,10 @@ export async function openHandshake(
         'The result of initialize lacks protocolVersion, capabilities or serverInfo.name.',
       );
     }
-    if (!ACCEPTED_REVISIONS.includes(revision)) throw noCommonRevision();
+    if (!ACCEPTED_REVISIONS.includes(revision)) {
+      state.evidence.unknownRevision = true;
+      throw noCommonRevision();
+    }
     const fault = initializeResultFault(initializeResult);
     if (fault) state.addFinding('initialize-result-invalid', fault);
     if (offer.withHeader) state.addFinding('version-header-required');

@@ -116,6 +116,8 @@ export interface Evidence {
   discover: EraOutcome | null;
   /** The revision that `initialize` settled on, and the one that was offered then. */
   handshake: { offered: string; answered: string } | null;
+  /** `initialize` settled on a revision that MCP does not define, so the check went no further. */
+  unknownRevision?: boolean;
   /** The result of `initialize`. The key is part of the stored format. */
   greeting: JsonObject | null;
   /** POST found no route, and the GET of HTTP+SSE was asked for credentials. */

@@ -6,14 +6,22 @@ import { judge } from './support.ts';
 
 /** The rules for these are second hand, or leave the outcome open. */
 const UNSETTLED = [
-  'null properties',
   'a numeric $schema',
   'a dangling input reference',
   'a draft-07 output',
   'an unused dangling reference',
   'a long, odd name',
 ];
-const ODD_ENTRIES = { ...ODD_TOOLS, 'no name': { inputSchema: { type: 'object' } }, 'null for a tool': null };
+const ODD_ENTRIES = {
+  ...ODD_TOOLS,
+  'no name': { inputSchema: { type: 'object' } },
+  'null for a tool': null,
+  'null keywords at the root': {
+    name: 'odd',
+    inputSchema: { type: 'object', properties: {}, required: null, description: null },
+  },
+  'a null keyword further down': tool('odd', { a: { type: 'object', properties: null } }),
+};
 
 const cases = ['handshake', 'stateless'].flatMap((era) =>
   Object.entries(ODD_ENTRIES)

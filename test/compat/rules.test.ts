@@ -67,6 +67,22 @@ const CASES = [
     { 'gemini-cli': 'works', codex: 'works', vscode: 'works' },
   ],
   ['only HTTP+SSE', wild('old-sse-only'), { ...all('works'), codex: 'fails cx-sse', zed: 'fails zed-sse' }],
+  [
+    'a revision that does not exist',
+    wild('ver-unknown-answer'),
+    { ...all('fails list-fails'), codex: 'unknown cx-any-revision' },
+  ],
+  ['no revision at all', wild('ver-reject-all'), all('fails list-fails')],
+  [
+    'null properties at the root',
+    both({ tools: [{ name: 'odd', inputSchema: { type: 'object', properties: null } }] }),
+    { 'claude-code': 'works' },
+  ],
+  [
+    'null properties further down',
+    withTool('odd', { a: { type: 'object', properties: null } }),
+    { 'claude-code': 'partial cc-metaschema' },
+  ],
   ['a 200 for the notification', wild('notif-200'), { ...all('works'), codex: 'fails cx-handshake' }],
   [
     'a 500 for the probe',

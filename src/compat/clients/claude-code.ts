@@ -57,7 +57,7 @@ export const claudeCode: Client = {
       ['cc-name', tools.namesLongerThan(128, (server) => `mcp__${server}__`), 'tool'],
       ['cc-name-64', tools.namesLongerThan(64, (server) => `mcp__${server}__`), 'lifted', 'once failed the request'],
       ['cc-property-key', schemas.unusualPropertyName, 'tool', 'drops those tools, or sends them without parameters'],
-      ['cc-metaschema', schemas.invalidAs2020, 'tool'],
+      ['cc-metaschema', schemas.invalidAs2020BesidesRootNulls, 'tool'],
     ),
     ...cite(report('2026-08', 'anthropics/claude-code#88128'), [
       'cc-modern-fields',

@@ -28,6 +28,7 @@ export const codex: Client = {
   name: 'Codex CLI',
   version: `${VERSION}, default mode`,
   stateless: 'no',
+  acceptsAnyRevision: true,
   oauth: { cimd: ['none'] },
   basis: DOCS,
   openings: {
@@ -76,6 +77,7 @@ export const codex: Client = {
         'server',
       ],
       ['cx-handshake', [protocol.demandsVersionHeader, protocol.notificationGets200], 'server', 'cannot connect'],
+      ['cx-any-revision', protocol.unknownRevision, 'unknown', 'connects all the same, but its tools were not read'],
       ['cx-framing', [protocol.wrongContentType, protocol.byteOrderMark, protocol.batchedReply], 'server'],
       ['cx-http', [protocol.repeatedContentType, openings.headersTooLarge, openings.unaskedContinue], 'fine'],
       ['cx-nulls', [protocol.nullCursor, protocol.malformedListMeta], 'fine'],

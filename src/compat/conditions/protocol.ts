@@ -6,10 +6,13 @@ import { checkError, stoppedEarly } from './reach.ts';
 
 const outcomeOf = ({ evidence, era }: ClientView): EraOutcome | null => evidence.eras[era];
 const wasReached = ({ result }: ClientView): boolean => result.status === 'up' || result.status === 'degraded';
+const passesUnknownRevision = ({ client, evidence }: ClientView): boolean =>
+  Boolean(client.acceptsAnyRevision && evidence.unknownRevision);
 const isUnread = (view: ClientView): boolean =>
   view.result.status === 'degraded' &&
   view.result.toolCount === null &&
   !stoppedEarly(view) &&
+  !passesUnknownRevision(view) &&
   !view.opening?.skippedTools &&
   outcomeOf(view) !== 'works' &&
   view.evidence.eras.stateless !== 'works';
@@ -35,6 +38,13 @@ export const listFails = condition(
   (view) => isUnread(view) && !isUntried(view) && view.pages.length === 0 && checkError(view),
 );
 
+export const unknownRevision = condition(
+  'unknown-revision',
+  'The server answers initialize with a revision that MCP does not define.',
+  'Answer with the offered revision if you support it, and otherwise with the newest that you do.',
+  passesUnknownRevision,
+);
+
 export const laterPageFails = condition(
   'later-page',
   'A page of the tool list after the first cannot be read.',
@@ -47,7 +57,10 @@ export const noHandshake = condition(
   'The server works only in 2026-07-28, and not with the initialize handshake.',
   'Serve the handshake too, as the official SDKs do by default.',
   (view) =>
-    view.era === 'handshake' && view.evidence.eras.stateless === 'works' && ![null, 'works'].includes(outcomeOf(view)),
+    view.era === 'handshake' &&
+    view.evidence.eras.stateless === 'works' &&
+    ![null, 'works'].includes(outcomeOf(view)) &&
+    !passesUnknownRevision(view),
 );
 
 export const statelessOnly = inStateless({

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, jsonEqual, member } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject, jsonEqual, member, withoutNulls } from '../../base/json.ts';
 import { getOrCreate } from '../../base/memo.ts';
 import { exceedsBytes } from '../../base/text.ts';
 import type { Tool } from '../../drift/tool-list.ts';
@@ -198,6 +198,17 @@ export const invalidAs2020 = inputRoot(
   'An inputSchema is not valid 2020-12 JSON Schema.',
   INVALID_FIX,
   (root, input) => declaredDialect(root) === '2020-12' && !conforms(input.parts(), '2020-12'),
+);
+
+function withoutRootNulls(part: Subschema): Subschema {
+  return part.under.length > 0 ? part : { ...part, schema: withoutNulls(part.schema) };
+}
+
+export const invalidAs2020BesidesRootNulls = inputRoot(
+  'invalid-schema',
+  invalidAs2020.problem,
+  INVALID_FIX,
+  (root, input) => declaredDialect(root) === '2020-12' && !conforms(input.parts().map(withoutRootNulls), '2020-12'),
 );
 
 export const outputNotObject = inHandshake(

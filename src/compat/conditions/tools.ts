@@ -1,4 +1,4 @@
-import { isObject } from '../../base/json.ts';
+import { isObject, withoutNulls } from '../../base/json.ts';
 import { hasValidExecution, isValidTool } from '../../probe/message-validators.ts';
 import { type Condition, condition, inHandshake, matchTools, toolsWhere } from './condition.ts';
 
@@ -102,8 +102,7 @@ export const malformedFieldBesidesNulls = toolsWhere(
   'fields',
   malformedField.problem,
   FIELD_FIX,
-  (tool) =>
-    !isValidTool(tool) && !isValidTool(Object.fromEntries(Object.entries(tool).filter(([, value]) => value !== null))),
+  (tool) => !isValidTool(tool) && !isValidTool(withoutNulls(tool)),
 );
 
 export const malformedFieldBesidesOutput = toolsWhere(

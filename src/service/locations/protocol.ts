@@ -92,6 +92,7 @@ const evidence: z.ZodType<Evidence> = z.object({
   handshake: z.object({ offered: z.string(), answered: z.string() }).nullable(),
   openings: z.record(z.string(), openingOutcomeSchema).optional(),
   greeting: jsonObject.nullable(),
+  unknownRevision: z.boolean().optional(),
   eventStreamGated: z.boolean(),
   notificationStatus: z.number().nullable(),
   instructions: z.string().nullable(),
