@@ -20,7 +20,7 @@ const ROUND_SECONDS = 300;
 
 const paymentsOutage = (at: number, failure: Behaviour['failure'], caption: string): Scene[] => [
   { at, server: 'payments', change: { failure }, caption: `${caption} Three failed checks open an incident.` },
-  { at: at + 30, server: 'payments', change: {}, caption: 'is answering again. Two good checks close the incident.' },
+  { at: at + 30, server: 'payments', change: {}, caption: 'is answering again. A few good checks close the incident.' },
 ];
 
 const scenes: Scene[] = [
