@@ -18,7 +18,7 @@ export function member(value: Json | undefined, key: string): Json | undefined {
   return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
-export function withoutNulls(value: JsonObject): JsonObject {
+export function withoutNulls<Value>(value: Record<string, Value>): Record<string, Value> {
   return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null));
 }
 

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { isObject, type Json, type JsonObject } from '../../../base/json.ts';
+import { isObject, type Json, type JsonObject, withoutNulls } from '../../../base/json.ts';
 import { validationMessages } from '../../../service/validation-messages.ts';
 import type { ConfigDocument, Path, Problem } from './document.ts';
 
@@ -12,7 +12,7 @@ const LITERAL_KEYS = new Set(['arguments', 'json', 'schema']);
 function withoutBlanks(value: Json): Json {
   if (Array.isArray(value)) return value.map(withoutBlanks);
   if (!isObject(value)) return value;
-  const given = Object.entries(value).filter(([, item]) => item !== null);
+  const given = Object.entries(withoutNulls(value));
   return Object.fromEntries(given.map(([key, item]) => [key, LITERAL_KEYS.has(key) ? item : withoutBlanks(item)]));
 }
 

@@ -1,3 +1,4 @@
+import { withoutNulls } from '../../../base/json.ts';
 import { sendsCredential } from '../../../health/monitor-secrets.ts';
 import {
   type MonitorInput,
@@ -166,8 +167,7 @@ export function readPatch(form: URLSearchParams, { config, givenKeys }: Stored):
 }
 
 export function readInput(form: URLSearchParams): MonitorInput {
-  const given = Object.entries(readSettings(form)).filter(([, value]) => value !== null);
-  const input = parseInput(monitorInputSchema, Object.fromEntries(given));
+  const input = parseInput(monitorInputSchema, withoutNulls(readSettings(form)));
   return form.get(WANTS_TOKEN) && !sendsCredential(resolveSettings(input)) ? { ...input, expect_auth: true } : input;
 }
 
