@@ -72,7 +72,12 @@ const CASES = [
     wild('ver-unknown-answer'),
     { ...all('fails list-fails'), codex: 'unknown cx-any-revision' },
   ],
-  ['no revision at all', wild('ver-reject-all'), all('fails list-fails')],
+  [
+    'a revision that does not exist, beside 2026-07-28',
+    both({ revisions: ['1.0'] }),
+    { 'claude-code': 'works', codex: 'unknown cx-any-revision', 'gemini-cli': 'fails ge-revision' },
+  ],
+  ['every offered revision refused', wild('ver-reject-all'), all('fails list-fails')],
   [
     'null properties at the root',
     both({ tools: [{ name: 'odd', inputSchema: { type: 'object', properties: null } }] }),
