@@ -20,6 +20,7 @@ import { hosts, report, reportVerdicts, underLoad, usageOf } from './support/loa
 
 const count = Number(process.argv[2] ?? 25_000);
 const intervalMs = Number(process.argv[3] ?? 60) * 1000;
+const withAllParts = Boolean(process.env.ALL_PARTS);
 
 async function measureLoad() {
   const ids = [];
@@ -30,32 +31,29 @@ async function measureLoad() {
     const key = `${n} ${turn}`;
     if (turn >= turns.from && turn < turns.to && !lateness.has(key)) lateness.set(key, at - turn);
   };
-  await underLoad(
-    { count, intervalMs, ids, onCheck, withAllParts: Boolean(process.env.ALL_PARTS) },
-    async (service) => {
-      turns = { from: Date.now(), to: Date.now() + 2 * intervalMs };
-      const before = usageOf(service.child.pid);
-      await sleep(2 * intervalMs);
-      const cpuMs = usageOf(service.child.pid).cpuMs - before.cpuMs;
-      const listMs = [];
-      for (let i = 0; i < 20; i++) {
-        const asked = performance.now();
-        await service.call('GET', `/v1/monitors?order=trouble${i % 2 ? '&q=hand' : ''}`);
-        listMs.push(performance.now() - asked);
-        await sleep(100);
-      }
-      const { peakMb } = usageOf(service.child.pid);
+  await underLoad({ count, intervalMs, ids, onCheck, withAllParts }, async (service) => {
+    turns = { from: Date.now(), to: Date.now() + 2 * intervalMs };
+    const before = usageOf(service.child.pid);
+    await sleep(2 * intervalMs);
+    const cpuMs = usageOf(service.child.pid).cpuMs - before.cpuMs;
+    const listMs = [];
+    for (let i = 0; i < 20; i++) {
+      const asked = performance.now();
+      await service.call('GET', `/v1/monitors?order=trouble${i % 2 ? '&q=hand' : ''}`);
+      listMs.push(performance.now() - asked);
+      await sleep(100);
+    }
+    const { peakMb } = usageOf(service.child.pid);
 
-      const late = [...lateness.values()];
-      const onTime = (100 * late.filter((ms) => ms <= 1000).length) / (2 * count);
-      report('Checks that start within 1 s of due', `${onTime.toFixed(2)}%`, 'target 99%');
-      report('Start after due, median and 99th percentile', `${percentile(late, 0.5)}, ${percentile(late, 0.99)} ms`);
-      await reportVerdicts(service);
-      report('Peak memory', `${peakMb.toFixed(0)} MB`, 'target 512 MB');
-      report('CPU of the whole process for each check', `${(cpuMs / late.length).toFixed(2)} ms`);
-      report('A page of 50 monitors meanwhile, median', `${percentile(listMs, 0.5).toFixed(1)} ms`, 'target 50 ms');
-    },
-  );
+    const late = [...lateness.values()];
+    const onTime = (100 * late.filter((ms) => ms <= 1000).length) / (2 * count);
+    report('Checks that start within 1 s of due', `${onTime.toFixed(2)}%`, 'target 99%');
+    report('Start after due, median and 99th percentile', `${percentile(late, 0.5)}, ${percentile(late, 0.99)} ms`);
+    await reportVerdicts(service);
+    report('Peak memory', `${peakMb.toFixed(0)} MB`, 'target 512 MB');
+    report('CPU of the whole process for each check', `${(cpuMs / late.length).toFixed(2)} ms`);
+    report('A page of 50 monitors meanwhile, median', `${percentile(listMs, 0.5).toFixed(1)} ms`, 'target 50 ms');
+  });
 }
 
 /** History grows with time and not with checks, so a clock that jumps from one half hour to the next shows it. */

@@ -16,7 +16,7 @@ export interface ClientTraits {
   stateless: 'preferred' | 'opt-in' | 'no' | 'unknown';
   /** It asks for one page, so it never meets what is wrong with the others. */
   firstPageOnly?: boolean;
-  /** It carries on whatever revision `initialize` returns. */
+  /** It stays connected even if `initialize` returns a revision that it does not know. */
   acceptsAnyRevision?: boolean;
   /** Null without an OAuth flow. `cimd` lists the token endpoint methods of which it needs one, if it needs any. */
   oauth: { cimd: boolean | readonly string[] } | null;

@@ -140,7 +140,8 @@ function searchFor(patterns: string[]): RegExp {
 const searches = once(() =>
   INJECTION_PATTERNS.map(([purpose, patterns, where]) => {
     const search = searchFor(patterns);
-    // For a long text V8 compiles straight to machine code. Its bytecode for a short one would add 25 ms to a CLI check.
+    // A first search of a long text makes V8 compile the pattern straight to machine code. After a short text, it
+    // would compile it to bytecode first, which adds 25 ms to a CLI check.
     ' '.repeat(1000).search(search);
     return { purpose, countsInExamples: where !== undefined, search };
   }),
